@@ -1,0 +1,70 @@
+/* Gauge fields in MILC, NERSC and ILDG/SciDAC files. */
+#ifndef LATTASK_GAUGE_FILE_H
+#define LATTASK_GAUGE_FILE_H
+
+#include <lattask/field.h>
+
+typedef struct lattask_gauge_file lattask_gauge_file;
+
+typedef enum lattask_format {
+    LATTASK_FORMAT_ILDG,
+    LATTASK_FORMAT_MILC,
+    LATTASK_FORMAT_NERSC,
+    LATTASK_FORMAT_SCIDAC, /* read only: the ILDG files that lattask writes are SciDAC files too */
+} lattask_format;
+
+typedef struct lattask_checksum {
+    const char *name; /* such as "milc_sum29" */
+    uint32_t value;   /* computed from the data */
+} lattask_checksum;
+
+typedef struct lattask_gauge_file_info {
+    lattask_format format;
+    int dims[4];
+    int bits;
+    int checksum_count; /* 0 until the links are read */
+    lattask_checksum checksums[2];
+    const char *warning; /* what reading could not verify or was told to ignore; NULL where nothing */
+} lattask_gauge_file_info;
+
+typedef struct lattask_read_options {
+    size_t size;
+    bool reunitarize;
+    bool ignore_checksum; /* a wrong checksum, or plaquette or trace in the header, is only a warning */
+} lattask_read_options;
+
+#define LATTASK_READ_OPTIONS                                                                                 \
+    {                                                                                                        \
+        sizeof(lattask_read_options), true, false                                                            \
+    }
+
+typedef struct lattask_write_options {
+    size_t size;
+    lattask_format format;
+    int bits; /* 32 or 64; 0 is the most that the format holds, which for MILC is 32 */
+} lattask_write_options;
+
+#define LATTASK_WRITE_OPTIONS                                                                                \
+    {                                                                                                        \
+        sizeof(lattask_write_options), LATTASK_FORMAT_ILDG, 0                                                \
+    }
+
+/* "ildg", "milc", "nersc" or "scidac" */
+const char *lattask_format_name(lattask_format format);
+
+/* Finds the format from the content and checks the header against the file's size. Needs no runtime. */
+lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **file);
+void lattask_gauge_file_close(lattask_gauge_file *file);
+
+/* Lives as long as the file is open. */
+const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_file *file);
+
+/* Makes a double-precision gauge field on a lattice of the file's extents, and waits until it is verified. */
+lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
+                                       const lattask_read_options *options, lattask_field **gauge);
+
+/* Waits until the file is whole under its name. On failure, what was at `path` stays as it was. */
+lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
+                                   const lattask_write_options *options);
+
+#endif

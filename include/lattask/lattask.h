@@ -1,0 +1,19 @@
+/* The public API of lattask.
+ *
+ * Calls submit tasks and return, unless their description says that they wait. A runtime and all that is
+ * made from it belong to one thread at a time. Free fields, links and results before their lattice, and
+ * lattices before their runtime; every `free` accepts NULL, and may be called while tasks are pending.
+ *
+ * An option struct starts as its LATTASK_..._OPTIONS initialiser, which holds its size and the defaults.
+ * NULL in its place means the defaults. */
+#ifndef LATTASK_LATTASK_H
+#define LATTASK_LATTASK_H
+
+#include <lattask/field.h>
+#include <lattask/gauge.h>
+#include <lattask/gauge_file.h>
+#include <lattask/runtime.h>
+#include <lattask/staggered.h>
+#include <lattask/status.h>
+
+#endif

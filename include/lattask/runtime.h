@@ -1,0 +1,79 @@
+/* The runtime, which owns the workers, and lattices, which say how fields are cut into tiles. */
+#ifndef LATTASK_RUNTIME_H
+#define LATTASK_RUNTIME_H
+
+#include <lattask/status.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct lattask_runtime lattask_runtime;
+typedef struct lattask_lattice lattask_lattice;
+
+typedef enum lattask_devices {
+    LATTASK_DEVICES_ALL,
+    LATTASK_DEVICES_CPU,
+    LATTASK_DEVICES_GPU, /* CPUs only read and write; an error where there is no GPU */
+} lattask_devices;
+
+typedef enum lattask_simd {
+    LATTASK_SIMD_BEST,
+    LATTASK_SIMD_PORTABLE,
+    LATTASK_SIMD_AVX2,
+    LATTASK_SIMD_AVX512,
+} lattask_simd;
+
+/* None of these changes a bit of any result. */
+typedef struct lattask_runtime_options {
+    size_t size;
+    lattask_devices devices;
+    int threads;           /* CPU workers; 0 leaves the number to StarPU */
+    const char *scheduler; /* "lattask" or a StarPU policy; NULL is $STARPU_SCHED, or else "lattask" */
+    lattask_simd simd;     /* one that the CPU lacks is an error */
+    bool fuse;             /* run consecutive operations on one tile as one task */
+} lattask_runtime_options;
+
+#define LATTASK_RUNTIME_OPTIONS                                                                              \
+    {                                                                                                        \
+        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true               \
+    }
+
+typedef struct lattask_runtime_info {
+    int cpu_workers;
+    int gpu_workers;
+    const char *scheduler;
+    const char *simd;     /* "portable", "avx2" or "avx512" */
+    const char *gpu_name; /* of the first GPU; empty where there is none */
+    uint64_t cache_bytes; /* of all the CPUs' last-level caches */
+    uint64_t peak_bytes;  /* the most that fields have held at once */
+    uint64_t tasks;       /* submitted so far, as are the next two */
+    double flops;
+    double bytes;
+} lattask_runtime_info;
+
+/* Starts StarPU, or joins it where the application has started it: `threads` and `scheduler` are then
+ * the application's. */
+lattask_status lattask_start(const lattask_runtime_options *options, lattask_runtime **runtime);
+
+/* Waits for the runtime's tasks and frees it. */
+void lattask_stop(lattask_runtime *runtime);
+
+/* Lives as long as the runtime, and follows its counts. */
+const lattask_runtime_info *lattask_runtime_describe(const lattask_runtime *runtime);
+
+/* Waits while it times a copy on the first GPU or, where there is none, a triad on all CPU workers. */
+lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, double *gigabytes_per_second);
+
+enum { LATTASK_MIN_EXTENT = 4, LATTASK_MAX_EXTENT = 4096, LATTASK_MIN_TILE = 2, LATTASK_MAX_TILES = 4096 };
+
+/* `dims` is x, y, z, t, each even. `tiles` counts tiles along z and t; NULL or {0, 0} suits the workers. */
+lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4], const int tiles[2],
+                                      lattask_lattice **lattice);
+void lattask_lattice_free(lattask_lattice *lattice);
+
+const int *lattask_lattice_dims(const lattask_lattice *lattice);
+const int *lattask_lattice_tiles(const lattask_lattice *lattice);
+int64_t lattask_lattice_volume(const lattask_lattice *lattice);
+
+#endif

@@ -1,0 +1,71 @@
+/* Staggered quarks: links, the operator M = 2m + D, its inverse and the pion. */
+#ifndef LATTASK_STAGGERED_H
+#define LATTASK_STAGGERED_H
+
+#include <lattask/field.h>
+
+/* The fat and long links of one action on one gauge field, as that field was when they were made. */
+typedef struct lattask_links lattask_links;
+
+typedef enum lattask_action { LATTASK_NAIVE, LATTASK_ASQTAD, LATTASK_HISQ } lattask_action;
+typedef enum lattask_boundary { LATTASK_ANTIPERIODIC, LATTASK_PERIODIC } lattask_boundary;
+
+typedef struct lattask_links_options {
+    size_t size;
+    lattask_action action;
+    lattask_boundary time_boundary;
+    double u0;           /* asqtad's tadpole factor */
+    double naik_epsilon; /* HISQ's correction to the Naik term */
+} lattask_links_options;
+
+#define LATTASK_LINKS_OPTIONS                                                                                \
+    {                                                                                                        \
+        sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0                          \
+    }
+
+/* The links have the gauge field's precision. */
+lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_options *options,
+                                    lattask_links **links);
+void lattask_links_free(lattask_links *links);
+
+/* Copies the forward links, phases and boundary sign included, into two gauge fields of their precision.
+ * Either may be NULL. The naive action's long links are zero. */
+lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, lattask_field *naik);
+
+/* out = scale D in + a x, on the sites of `out`. `in` must have their neighbours and cannot be `out`; `x` may
+ * be NULL. Double-precision links serve single-precision vectors too, through a copy that they keep. */
+lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
+                                       lattask_field *in, double a, lattask_field *x);
+
+typedef struct lattask_solve_options {
+    size_t size;
+    double tolerance; /* on |b - M x| / |b|, recomputed in double precision */
+    int max_iterations;
+    lattask_precision precision; /* of the iteration, raised where it stalls */
+    /* Called now and then from the solving thread, with the worst member's estimated residual. */
+    void (*progress)(void *context, int iterations, double residual);
+    void *progress_context;
+} lattask_solve_options;
+
+#define LATTASK_SOLVE_OPTIONS                                                                                \
+    {                                                                                                        \
+        sizeof(lattask_solve_options), 1e-10, 20000, LATTASK_DOUBLE, NULL, NULL                              \
+    }
+
+typedef struct lattask_solve_report {
+    int iterations;
+    bool converged; /* falling short of the tolerance is told here, not by the status */
+    double true_residual;
+} lattask_solve_report;
+
+/* Waits while it solves (2 mass + D) x = b by even-odd CG, with one report per member. Links and vectors are
+ * in double precision, the vectors on both parities. A member's bits do not depend on the others. */
+lattask_status lattask_staggered_solve(lattask_links *links, double mass, lattask_field *x, lattask_field *b,
+                                       const lattask_solve_options *options, lattask_solve_report *reports);
+
+/* Waits for the Goldstone pion of a point source at the origin: one value per time slice, and the worst of
+ * the three colours' reports. */
+lattask_status lattask_pion(lattask_links *links, double mass, const lattask_solve_options *options,
+                            double *correlator, lattask_solve_report *report);
+
+#endif

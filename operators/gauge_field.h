@@ -1,0 +1,13 @@
+/* What makes a field a gauge field. */
+#ifndef LT_OPERATORS_GAUGE_FIELD_H
+#define LT_OPERATORS_GAUGE_FIELD_H
+
+#include <lattask/field.h>
+
+/* A gauge field with no content yet. */
+lattask_field *lt_gauge_new(lattask_lattice *lattice, lattask_precision precision);
+
+/* Fails, naming the argument, unless `field` is a gauge field. */
+bool lt_require_gauge(const lattask_field *field, const char *name);
+
+#endif
