@@ -1,0 +1,56 @@
+# Every <folder>/test_<topic>.c is the executable tests/bin/test_<folder>_<topic> and the CTest test
+# <folder>/<topic>. The other sources in its folder are linked into it.
+
+find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+
+set(environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+if(LATTASK_REFERENCE_DIR)
+  get_filename_component(reference_dir "${LATTASK_REFERENCE_DIR}" ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
+  list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")
+endif()
+
+# Real copies between memory nodes expose wrong access modes and missing halos without a GPU.
+set(two_memory_nodes
+    "HWLOC_SYNTHETIC=pack:2 [numa(memory=4000000000)] core:1 pu:1" STARPU_USE_NUMA=1 LATTASK_TEST_DEVICES=cpu)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC lattask lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
+
+function(register_suite name target)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${ARGN}")
+endfunction()
+
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source IN LISTS suites)
+  get_filename_component(folder ${source} DIRECTORY)
+  string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
+  string(REPLACE "/" "_" target test_${name})
+
+  file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  add_executable(${target} ${source} ${helpers})
+  target_link_libraries(${target} PRIVATE test_support)
+
+  if(folder MATCHES "^runtime")
+    target_link_libraries(${target} PRIVATE PkgConfig::STARPU)
+  elseif(folder MATCHES "^apps")
+    target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
+    if(TARGET lattask_command)
+      target_compile_definitions(${target} PRIVATE LATTASK_COMMAND="$<TARGET_FILE:lattask_command>")
+      add_dependencies(${target} lattask_command)
+    endif()
+  endif()
+
+  register_suite(${name} ${target} ${environment})
+  if(folder MATCHES "^(codelets|operators|runtime)")
+    register_suite(${name}:two-nodes ${target} ${environment} ${two_memory_nodes})
+  endif()
+endforeach()
