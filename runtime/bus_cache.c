@@ -1,0 +1,352 @@
+/* The cache file is an archive of StarPU's bus folder: a CRC-32 that starts from the machine's key, then each
+ * file's name and text, both ended by a zero byte. */
+#include "runtime/bus_cache.h"
+
+#include "runtime/error.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <hwloc.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <starpu_config.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    MAX_ARCHIVE = 1 << 20, /* ample for eight GPUs */
+    MAX_FOLDER = 160,      /* StarPU cuts paths at 256 bytes, the host's name included */
+    MAX_OPEN_FOLDERS = 8,
+};
+
+/* StarPU looks for files under the first two, and reports on its measuring unless the third is set. */
+enum { MODEL_DIR, CACHE_HOME, SILENT, VARIABLES };
+static const char *const variable_names[VARIABLES] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME",
+                                                      "STARPU_SILENT"};
+
+struct lt_bus_cache {
+    char folder[MAX_FOLDER]; /* StarPU's private one */
+    char bus[MAX_FOLDER + sizeof "/bus"];
+    char file[PATH_MAX]; /* the archive; empty where the user has no place for it */
+    uint32_t key;
+    uint32_t loaded_checksum;
+    bool loaded;
+    bool redirected;
+    char *user_values[VARIABLES];
+};
+
+struct archive {
+    uint32_t checksum;
+    char text[MAX_ARCHIVE];
+};
+
+static const char *nonempty_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
+static uint32_t checksum(uint32_t start, const void *data, size_t size)
+{
+    return (uint32_t)crc32_z(start, data, size);
+}
+
+static uint32_t mix(uint32_t key, const char *text)
+{
+    return text != NULL ? checksum(key, text, strlen(text) + 1) : checksum(key, "", 1);
+}
+
+static uint32_t mix_bitmap(uint32_t key, hwloc_const_bitmap_t bitmap)
+{
+    char text[1024] = "";
+    hwloc_bitmap_list_snprintf(text, sizeof text, bitmap);
+    return mix(key, text);
+}
+
+/* Stands for everything that the measurements and their format depend on. */
+static uint32_t machine_key(void)
+{
+    static const int build[] = {STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION,
+                                STARPU_MAXNODES,      STARPU_MAXCUDADEVS,   STARPU_MAXNUMANODES};
+    static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",  "HWLOC_SYNTHETIC",
+                                            "HWLOC_XMLFILE",        "STARPU_HWLOC_INPUT", "STARPU_HOSTNAME"};
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    uint32_t key = mix(checksum(0, build, sizeof build), host);
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        key = mix(key, getenv(variables[i]));
+
+    hwloc_topology_t topology = NULL;
+    if (hwloc_topology_init(&topology) != 0)
+        return key;
+    if (hwloc_topology_load(topology) == 0) {
+        key = mix_bitmap(key, hwloc_topology_get_allowed_cpuset(topology));
+        key = mix_bitmap(key, hwloc_topology_get_allowed_nodeset(topology));
+    }
+    hwloc_topology_destroy(topology);
+    return key;
+}
+
+static void make_parents(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+}
+
+static void locate_archive(struct lt_bus_cache *cache)
+{
+    static const struct {
+        const char *variable, *below;
+    } places[] = {
+        {"STARPU_PERF_MODEL_DIR", "lattask"}, {"XDG_CACHE_HOME", "lattask"}, {"HOME", ".cache/lattask"}};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        const char *root = nonempty_variable(places[i].variable);
+        if (root == NULL)
+            continue;
+        if (snprintf(cache->file, PATH_MAX, "%s/%s/bus-%08" PRIx32, root, places[i].below, cache->key) <
+            PATH_MAX)
+            make_parents(cache->file);
+        else
+            cache->file[0] = '\0';
+        return;
+    }
+}
+
+/* The size of a plain file that is shorter than `capacity`, or -1. */
+static ssize_t read_file(const char *path, void *data, size_t capacity)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    struct stat status;
+    const bool fits =
+        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size < capacity;
+    const bool whole = fits && read(file, data, (size_t)status.st_size) == status.st_size;
+    close(file);
+    return whole ? status.st_size : -1;
+}
+
+static bool write_and_close(int file, const void *data, size_t size)
+{
+    if (file < 0)
+        return false;
+    const bool whole = write(file, data, size) == (ssize_t)size;
+    return close(file) == 0 && whole;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+{
+    (void)status, (void)kind, (void)position;
+    remove(path);
+    return 0;
+}
+
+/* A name in /tmp that has been given up may have become someone else's. */
+static void remove_tree(const char *folder)
+{
+    struct stat status;
+    if (lstat(folder, &status) == 0 && status.st_uid == geteuid())
+        nftw(folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool unpack(const struct lt_bus_cache *cache, struct archive *archive)
+{
+    const ssize_t size = read_file(cache->file, archive, sizeof *archive) - (ssize_t)sizeof archive->checksum;
+    if (size <= 0 || archive->text[size - 1] != '\0' ||
+        archive->checksum != checksum(cache->key, archive->text, (size_t)size) ||
+        mkdir(cache->bus, S_IRWXU) != 0)
+        return false;
+
+    const char *const end = archive->text + size;
+    for (const char *name = archive->text; name < end;) {
+        const char *const text = name + strlen(name) + 1;
+        char path[PATH_MAX];
+        if (text == end || strchr(name, '/') != NULL || !join(path, cache->bus, name) ||
+            !write_and_close(creat(path, S_IRUSR | S_IWUSR), text, strlen(text))) {
+            remove_tree(cache->bus);
+            return false;
+        }
+        name = text + strlen(text) + 1;
+    }
+    return true;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* The size of the archive's text, or 0. */
+static size_t pack(const struct lt_bus_cache *cache, struct archive *archive)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(cache->bus, &entries, is_visible, alphasort);
+    size_t size = 0;
+    bool whole = true;
+    for (int i = 0; i < count; i++) {
+        const size_t name_size = strlen(entries[i]->d_name) + 1;
+        const size_t text = size + name_size;
+        char path[PATH_MAX];
+        ssize_t length = -1;
+        if (text < MAX_ARCHIVE && join(path, cache->bus, entries[i]->d_name))
+            length = read_file(path, archive->text + text, MAX_ARCHIVE - text);
+        if (length >= 0) {
+            memcpy(archive->text + size, entries[i]->d_name, name_size);
+            size = text + (size_t)length;
+            archive->text[size++] = '\0';
+        } else {
+            whole = false;
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    archive->checksum = checksum(cache->key, archive->text, size);
+    return whole ? size : 0;
+}
+
+/* StarPU measures once in a process and from then on repeats those figures, whatever the machine. */
+static bool first_measured_here(uint32_t key)
+{
+    static bool measured;
+    static uint32_t first_key;
+    if (!measured)
+        first_key = key;
+    measured = true;
+    return key == first_key;
+}
+
+static void store_if_new(const struct lt_bus_cache *cache, struct archive *archive)
+{
+    const size_t size = pack(cache, archive);
+    if (size == 0 || (cache->loaded && archive->checksum == cache->loaded_checksum))
+        return;
+    if (!first_measured_here(cache->key) || cache->file[0] == '\0')
+        return;
+    char draft[PATH_MAX + sizeof ".XXXXXX"];
+    snprintf(draft, sizeof draft, "%s.XXXXXX", cache->file);
+    const int file = mkostemp(draft, O_CLOEXEC);
+    if (file >= 0 &&
+        (!write_and_close(file, archive, sizeof archive->checksum + size) || rename(draft, cache->file) != 0))
+        unlink(draft);
+}
+
+static bool make_private_folder(struct lt_bus_cache *cache)
+{
+    const char *const roots[] = {nonempty_variable("TMPDIR"), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
+        struct statvfs disk;
+        if (roots[i] != NULL && statvfs(roots[i], &disk) == 0 &&
+            disk.f_bavail * disk.f_frsize >= MAX_ARCHIVE &&
+            snprintf(cache->folder, MAX_FOLDER, "%s/lattask-XXXXXX", roots[i]) < MAX_FOLDER &&
+            mkdtemp(cache->folder) != NULL) {
+            snprintf(cache->bus, sizeof cache->bus, "%s/bus", cache->folder);
+            return true;
+        }
+    }
+    lt_fail(LATTASK_ERROR_FILE, "StarPU needs a temporary folder, and $TMPDIR, /tmp and /dev/shm are all "
+                                "missing, full or read-only");
+    return false;
+}
+
+/* The history models of an application's own codelets stay in the folder that the user names. */
+static void link_codelet_models(const struct lt_bus_cache *cache)
+{
+    const char *const named = nonempty_variable(variable_names[MODEL_DIR]);
+    char root[PATH_MAX], target[PATH_MAX], link[PATH_MAX];
+    if (named == NULL || realpath(named, root) == NULL || !join(target, root, "codelets"))
+        return;
+    mkdir(target, S_IRWXU);
+    if (access(target, W_OK | X_OK) == 0 && join(link, cache->folder, "codelets") &&
+        symlink(target, link) != 0)
+        rmdir(target);
+}
+
+static bool redirect_environment(struct lt_bus_cache *cache)
+{
+    bool done = true;
+    for (int i = 0; i < VARIABLES; i++) {
+        const char *const value = getenv(variable_names[i]);
+        cache->user_values[i] = value != NULL ? strdup(value) : NULL;
+        done = done && (value == NULL || cache->user_values[i] != NULL);
+    }
+    cache->redirected = done;
+    done = done && setenv(variable_names[MODEL_DIR], cache->folder, 1) == 0 &&
+           setenv(variable_names[CACHE_HOME], cache->folder, 1) == 0 &&
+           setenv(variable_names[SILENT], "1", 0) == 0;
+    if (!done)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of memory for StarPU's environment");
+    return done;
+}
+
+static void restore_environment(struct lt_bus_cache *cache)
+{
+    for (int i = 0; i < VARIABLES && cache->redirected; i++) {
+        if (cache->user_values[i] != NULL)
+            setenv(variable_names[i], cache->user_values[i], 1);
+        else
+            unsetenv(variable_names[i]);
+    }
+    cache->redirected = false;
+}
+
+struct lt_bus_cache *lt_bus_cache_open(void)
+{
+    struct lt_bus_cache *const cache = lt_allocate(1, sizeof *cache, "the cache of bus measurements");
+    if (cache == NULL || !make_private_folder(cache)) {
+        free(cache);
+        return NULL;
+    }
+    cache->key = machine_key();
+    locate_archive(cache);
+    link_codelet_models(cache);
+
+    struct archive *const archive = malloc(sizeof *archive);
+    cache->loaded = archive != NULL && unpack(cache, archive);
+    if (cache->loaded)
+        cache->loaded_checksum = archive->checksum;
+    free(archive);
+
+    if (redirect_environment(cache))
+        return cache;
+    lt_bus_cache_close(cache);
+    return NULL;
+}
+
+void lt_bus_cache_keep(struct lt_bus_cache *cache)
+{
+    restore_environment(cache);
+    struct archive *const archive = malloc(sizeof *archive);
+    if (archive != NULL)
+        store_if_new(cache, archive);
+    free(archive);
+
+    /* StarPU has read the files, so a run that is killed need leave nothing. The folder stays if it holds
+     * more. */
+    remove_tree(cache->bus);
+    rmdir(cache->folder);
+}
+
+void lt_bus_cache_close(struct lt_bus_cache *cache)
+{
+    if (cache == NULL)
+        return;
+    restore_environment(cache);
+    remove_tree(cache->folder);
+    for (int i = 0; i < VARIABLES; i++)
+        free(cache->user_values[i]);
+    free(cache);
+}
