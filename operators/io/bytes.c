@@ -1,0 +1,98 @@
+/* Positioned reads and writes that finish or say why not. */
+#include "operators/io/bytes.h"
+
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+_Static_assert(sizeof(off_t) == sizeof(int64_t), "gauge files need 64-bit offsets");
+
+enum { EARLY_END = -1 };
+
+static bool check(int cause, const char *action)
+{
+    char buffer[128];
+    if (cause == EARLY_END)
+        lt_fail(LATTASK_ERROR_FILE, "cannot %s: the file has shrunk since it was opened", action);
+    else if (cause != 0)
+        lt_fail(cause == ENOMEM ? LATTASK_ERROR_MEMORY : LATTASK_ERROR_FILE, "cannot %s: %s", action,
+                strerror_r(cause, buffer, sizeof buffer));
+    return lt_ok();
+}
+
+bool lt_check_read(int cause)
+{
+    return check(cause, "read");
+}
+
+bool lt_check_write(int cause)
+{
+    return check(cause, "write");
+}
+
+bool lt_input_open(lt_input *input, const char *path)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+    input->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
+        return check(errno, "open");
+    if (S_ISDIR(status.st_mode))
+        lt_fail(LATTASK_ERROR_FILE, "is a directory, not a gauge file");
+    else if (!S_ISREG(status.st_mode))
+        lt_fail(LATTASK_ERROR_FILE, "is a pipe or a device; gauge fields are read from regular files");
+    else if (fcntl(input->descriptor, F_SETFL, 0) != 0)
+        check(errno, "open");
+    input->size = status.st_size;
+    return lt_ok();
+}
+
+void lt_input_close(lt_input *input)
+{
+    if (input->descriptor >= 0)
+        close(input->descriptor);
+    input->descriptor = -1;
+}
+
+int lt_read_at(int descriptor, int64_t offset, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = pread(descriptor, (char *)bytes + done, size - done, offset + (int64_t)done);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return EARLY_END;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count =
+            pwrite(descriptor, (const char *)bytes + done, size - done, offset + (int64_t)done);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return ENOSPC;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+char *lt_input_text(const lt_input *input, int64_t offset, size_t size)
+{
+    char *text = lt_allocate(size + 1, 1, "a file's header");
+    if (text && !lt_check_read(lt_read_at(input->descriptor, offset, text, size))) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}

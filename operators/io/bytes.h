@@ -1,0 +1,59 @@
+/* Bytes at 64-bit offsets of a file, and integers in either byte order. */
+#ifndef LT_OPERATORS_IO_BYTES_H
+#define LT_OPERATORS_IO_BYTES_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* A regular file that is open for reading. */
+typedef struct lt_input {
+    int descriptor; /* -1 where closed */
+    int64_t size;
+} lt_input;
+
+bool lt_input_open(lt_input *input, const char *path);
+void lt_input_close(lt_input *input);
+
+/* Both move all the bytes and give 0, or give a cause for the two functions below. They leave the pending
+ * error alone, so workers may call them. */
+int lt_read_at(int descriptor, int64_t offset, void *bytes, size_t size);
+int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size);
+
+/* Both fail unless `cause`, an errno value or a result from above, is 0, and return lt_ok(). */
+bool lt_check_read(int cause);
+bool lt_check_write(int cause);
+
+/* Some bytes of the input with a NUL after them, for free(). */
+char *lt_input_text(const lt_input *input, int64_t offset, size_t size);
+
+static inline uint32_t lt_load32(const unsigned char *bytes, bool big_endian)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return big_endian ? be32toh(word) : le32toh(word);
+}
+
+static inline uint64_t lt_load64(const unsigned char *bytes, bool big_endian)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return big_endian ? be64toh(word) : le64toh(word);
+}
+
+/* Whatever lattask writes is big-endian. */
+static inline void lt_store32(unsigned char *bytes, uint32_t word)
+{
+    const uint32_t stored = htobe32(word);
+    memcpy(bytes, &stored, sizeof stored);
+}
+
+static inline void lt_store64(unsigned char *bytes, uint64_t word)
+{
+    const uint64_t stored = htobe64(word);
+    memcpy(bytes, &stored, sizeof stored);
+}
+
+#endif

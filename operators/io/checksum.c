@@ -1,0 +1,42 @@
+/* The NERSC, MILC and SciDAC checksums. */
+#include "operators/io/checksum.h"
+
+#include <zlib.h>
+
+void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const unsigned char *stored,
+                     size_t size, const uint32_t *restrict words, size_t count)
+{
+    switch (partial->kind) {
+    case LT_SUM_OF_WORDS:
+        for (size_t i = 0; i < count; i++)
+            partial->sum += words[i];
+        break;
+    case LT_ROTATED_WORDS: {
+        uint32_t *bins = partial->bins + (rank * (int64_t)count % LT_ROTATION_PERIOD);
+        for (size_t i = 0; i < count; i++)
+            bins[i] ^= words[i];
+        break;
+    }
+    case LT_ROTATED_CRCS:
+        partial->bins[rank % LT_ROTATION_PERIOD] ^= (uint32_t)crc32_z(0, stored, size);
+        break;
+    }
+}
+
+static uint32_t rotated_xor(const lt_partial_checksum *partial, size_t period)
+{
+    uint64_t wide = 0;
+    for (size_t i = 0; i < sizeof partial->bins / sizeof *partial->bins; i++)
+        wide ^= (uint64_t)partial->bins[i] << (i % period);
+    return (uint32_t)(wide ^ (wide >> 32));
+}
+
+void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t totals[2])
+{
+    if (partial->kind == LT_SUM_OF_WORDS) {
+        totals[0] += partial->sum;
+    } else {
+        totals[0] ^= rotated_xor(partial, 29);
+        totals[1] ^= rotated_xor(partial, 31);
+    }
+}

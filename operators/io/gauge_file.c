@@ -1,0 +1,218 @@
+/* The public calls on gauge files, over a table of formats. Errors about a file start with its path. */
+#include <lattask/gauge_file.h>
+
+#include "operators/gauge_field.h"
+#include "operators/io/header.h"
+#include "operators/io/output.h"
+#include "operators/io/payload.h"
+#include "operators/io/verify.h"
+
+#include "runtime/error.h"
+
+#include <lattask/gauge.h>
+
+#include <stdlib.h>
+
+struct lattask_gauge_file {
+    lt_input input;
+    lt_gauge_header header;
+    lattask_gauge_file_info info;
+    lt_warnings warnings; /* the header's, and those of the latest reading */
+    char path[];
+};
+
+static const struct {
+    const char *name;
+    const lt_gauge_format *format;
+} formats[] = {
+    [LATTASK_FORMAT_ILDG] = {"ildg", &lt_scidac_format},
+    [LATTASK_FORMAT_MILC] = {"milc", &lt_milc_format},
+    [LATTASK_FORMAT_NERSC] = {"nersc", &lt_nersc_format},
+    [LATTASK_FORMAT_SCIDAC] = {"scidac", &lt_scidac_format},
+};
+
+enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+
+const char *lattask_format_name(lattask_format format)
+{
+    return (unsigned)format < FORMAT_COUNT ? formats[format].name : "unknown";
+}
+
+static lattask_status finish_with(const char *path)
+{
+    if (!lt_ok())
+        lt_blame(path);
+    return lt_finish();
+}
+
+static void refuse_unknown(const unsigned char *start)
+{
+    static const struct {
+        const char *signature;
+        const char *name;
+    } compressors[] = {
+        {"\x1f\x8b", "gzip"}, {"BZh", "bzip2"}, {"\xfd\x37zXZ", "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}};
+    for (size_t i = 0; i < sizeof compressors / sizeof *compressors; i++)
+        if (memcmp(start, compressors[i].signature, strlen(compressors[i].signature)) == 0)
+            lt_fail(LATTASK_ERROR_FORMAT, "is compressed with %s: decompress it first", compressors[i].name);
+    lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a MILC, NERSC, ILDG or SciDAC gauge file");
+}
+
+static void read_header(const lt_input *input, lt_gauge_header *header)
+{
+    unsigned char start[LT_SIGNATURE_SIZE + 1] = {0};
+    const size_t size = input->size < LT_SIGNATURE_SIZE ? (size_t)input->size : LT_SIGNATURE_SIZE;
+    if (size == 0)
+        lt_fail(LATTASK_ERROR_FORMAT, "the file is empty");
+    if (!lt_check_read(lt_read_at(input->descriptor, 0, start, size)))
+        return;
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (formats[i].format->recognizes(start)) {
+            formats[i].format->read_header(input, header);
+            return;
+        }
+    }
+    refuse_unknown(start);
+}
+
+static void show_warnings(lattask_gauge_file *file)
+{
+    file->info.warning = file->warnings.text[0] ? file->warnings.text : NULL;
+}
+
+/* As the file is before its links are read. */
+static void describe_header(lattask_gauge_file *file)
+{
+    file->info = (lattask_gauge_file_info){.format = file->header.format, .bits = file->header.bits};
+    memcpy(file->info.dims, file->header.dims, sizeof file->info.dims);
+    file->warnings = file->header.warnings;
+    show_warnings(file);
+}
+
+lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **file)
+{
+    if (!LT_GIVEN(file))
+        return lt_finish();
+    *file = NULL;
+    if (!LT_GIVEN(path))
+        return lt_finish();
+    const size_t path_size = strlen(path) + 1;
+    lattask_gauge_file *opened = lt_allocate(1, sizeof *opened + path_size, "an open gauge file");
+    if (!opened)
+        return finish_with(path);
+    memcpy(opened->path, path, path_size);
+    if (lt_input_open(&opened->input, path))
+        read_header(&opened->input, &opened->header);
+    if (lt_ok()) {
+        describe_header(opened);
+        *file = opened;
+    } else {
+        lattask_gauge_file_close(opened);
+    }
+    return finish_with(path);
+}
+
+void lattask_gauge_file_close(lattask_gauge_file *file)
+{
+    if (file)
+        lt_input_close(&file->input);
+    free(file);
+}
+
+const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_file *file)
+{
+    return file ? &file->info : NULL;
+}
+
+static void read_links(lattask_gauge_file *file, lattask_field *gauge, const lattask_read_options *options)
+{
+    const lt_gauge_format *format = formats[file->header.format].format;
+    uint32_t checksums[2];
+    describe_header(file);
+    lt_payload_read(&file->input, &file->header, format->checksum_kind, gauge, checksums);
+    if (!lt_ok())
+        return;
+    file->info.checksum_count = format->checksum_count;
+    for (size_t i = 0; i < sizeof checksums / sizeof *checksums; i++)
+        file->info.checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
+    lt_verify_field(gauge, &file->header, &file->info, options->ignore_checksum, &file->warnings);
+    show_warnings(file);
+    if (lt_ok() && options->reunitarize)
+        lt_try(lattask_reunitarize(gauge));
+}
+
+static bool require_extents(const int *wanted, const int *given)
+{
+    return LT_REQUIRE(memcmp(wanted, given, 4 * sizeof *given) == 0,
+                      "the field is %dx%dx%dx%d, but the lattice is %dx%dx%dx%d", wanted[0], wanted[1],
+                      wanted[2], wanted[3], given[0], given[1], given[2], given[3]);
+}
+
+lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
+                                       const lattask_read_options *options, lattask_field **gauge)
+{
+    lattask_read_options chosen = LATTASK_READ_OPTIONS;
+    if (!LT_GIVEN(gauge))
+        return lt_finish();
+    *gauge = NULL;
+    if (!LT_GIVEN(file) || !LT_GIVEN(lattice) || !lt_take_options(&chosen, options))
+        return lt_finish();
+    if (!require_extents(file->header.dims, lattask_lattice_dims(lattice)))
+        return finish_with(file->path);
+
+    lattask_field *field = lt_gauge_new(lattice, LATTASK_DOUBLE);
+    if (field)
+        read_links(file, field, &chosen);
+    if (lt_ok())
+        *gauge = field;
+    else
+        lattask_field_free(field);
+    return finish_with(file->path);
+}
+
+static bool require_writable(const lattask_write_options *options)
+{
+    if (!LT_REQUIRE((unsigned)options->format < FORMAT_COUNT, "there is no format %d", (int)options->format))
+        return false;
+    const int bits = options->bits;
+    const int most = formats[options->format].format->most_bits;
+    return LT_REQUIRE(options->format != LATTASK_FORMAT_SCIDAC,
+                      "the scidac format is only read: write ildg, which SciDAC readers take too") &&
+           LT_REQUIRE(bits == 0 || bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits) &&
+           LT_REQUIRE(bits <= most, "the %s format holds only %d bits: use ildg or nersc for %d",
+                      formats[options->format].name, most, bits);
+}
+
+static void write_file(int descriptor, lattask_field *gauge, const lattask_write_options *options)
+{
+    const lt_gauge_format *format = formats[options->format].format;
+    lt_gauge_header header = {.bits = options->bits ? options->bits : format->most_bits, .rows = 3};
+    memcpy(header.dims, lattask_lattice_dims(lattask_field_lattice(gauge)), sizeof header.dims);
+
+    /* A file that could not be read back must not replace one that can. */
+    lt_verify_links(gauge);
+    if (format->states_means) {
+        header.plaquette.value = lt_mean_plaquette(gauge);
+        header.link_trace.value = lt_mean_link_trace(gauge);
+    }
+    if (!lt_ok())
+        return;
+    header.payload_offset = format->write_header(descriptor, &header);
+    lt_payload_write(descriptor, &header, format->checksum_kind, gauge, header.checksums);
+    if (lt_ok())
+        format->write_header(descriptor, &header); /* now with the checksums */
+}
+
+lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
+                                   const lattask_write_options *options)
+{
+    lattask_write_options chosen = LATTASK_WRITE_OPTIONS;
+    if (!LT_GIVEN(gauge) || !LT_GIVEN(path) || !lt_require_gauge(gauge, "gauge") ||
+        !lt_take_options(&chosen, options) || !require_writable(&chosen))
+        return lt_finish();
+    lt_output output;
+    if (lt_output_begin(&output, path))
+        write_file(output.descriptor, gauge, &chosen);
+    lt_output_end(&output);
+    return finish_with(path);
+}

@@ -1,0 +1,227 @@
+/* NERSC's text header: `KEY = value` lines between BEGIN_HEADER and END_HEADER. */
+#include "operators/io/header.h"
+#include "operators/io/payload.h"
+#include "operators/io/text.h"
+
+#include "runtime/error.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { LONGEST_HEADER = 1 << 20 };
+
+typedef enum key {
+    DIMENSION_1,
+    DATATYPE = DIMENSION_1 + 4,
+    FLOATING_POINT,
+    CHECKSUM,
+    PLAQUETTE,
+    LINK_TRACE,
+    KEY_COUNT
+} key;
+
+static const char *const key_names[KEY_COUNT] = {
+    "DIMENSION_1",    "DIMENSION_2", "DIMENSION_3", "DIMENSION_4", "DATATYPE",
+    "FLOATING_POINT", "CHECKSUM",    "PLAQUETTE",   "LINK_TRACE",
+};
+
+/* Each key's last value that is not empty, or NULL. */
+typedef struct entries {
+    const char *value[KEY_COUNT];
+} entries;
+
+static bool recognizes(const unsigned char *start)
+{
+    return strstr((const char *)start, "BEGIN_HEADER") != NULL;
+}
+
+/* Cuts the text into entries, and returns the header's length, or 0 where it has no end. */
+static int64_t split(char *text, size_t size, entries *found)
+{
+    char *end = NULL;
+    for (char *line = text; (end = memchr(line, '\n', size - (size_t)(line - text))); line = end + 1) {
+        *end = '\0';
+        char *value = line;
+        const char *name = lt_trim(strsep(&value, "="));
+        if (strcmp(name, "END_HEADER") == 0)
+            return end + 1 - text;
+        if (!value)
+            continue;
+        value = lt_trim(value);
+        for (int k = 0; k < KEY_COUNT; k++)
+            if (*value && strcmp(name, key_names[k]) == 0)
+                found->value[k] = value;
+    }
+    return 0;
+}
+
+static void refuse(const entries *found, key k, const char *expected)
+{
+    if (found->value[k])
+        lt_fail(LATTASK_ERROR_FORMAT, "the header's %s is \"%.40s\", not %s", key_names[k], found->value[k],
+                expected);
+    else
+        lt_fail(LATTASK_ERROR_FORMAT, "the header has no %s", key_names[k]);
+}
+
+static bool is(const char *value, const char *word)
+{
+    return value && strcasecmp(value, word) == 0;
+}
+
+static void take_extents(const entries *found, lt_gauge_header *header)
+{
+    int64_t extents[4] = {0};
+    for (key k = DIMENSION_1; k < DIMENSION_1 + 4; k++)
+        if (!found->value[k] || !lt_parse_integers(found->value[k], &extents[k - DIMENSION_1], 1))
+            refuse(found, k, "an extent");
+    lt_set_extents(header, extents);
+}
+
+static void take_rows(const entries *found, lt_gauge_header *header)
+{
+    if (is(found->value[DATATYPE], "4D_SU3_GAUGE"))
+        header->rows = 2;
+    else if (is(found->value[DATATYPE], "4D_SU3_GAUGE_3x3"))
+        header->rows = 3;
+    else
+        refuse(found, DATATYPE, "4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3");
+}
+
+/* Returns whether the header fixes the byte order: codes disagree on a bare IEEE32 or IEEE64. */
+static bool take_floating_point(const entries *found, lt_gauge_header *header)
+{
+    const char *value = found->value[FLOATING_POINT] ? found->value[FLOATING_POINT] : "IEEE32BIG";
+    const size_t stem = strlen("IEEE32");
+    if (strncasecmp(value, "IEEE32", stem) == 0)
+        header->bits = 32;
+    else if (strncasecmp(value, "IEEE64", stem) == 0)
+        header->bits = 64;
+    const char *order = header->bits ? value + stem : NULL;
+    header->big_endian = is(order, "BIG");
+    const bool fixed = header->big_endian || is(order, "LITTLE");
+    if (!fixed && !is(order, ""))
+        refuse(found, FLOATING_POINT, "IEEE32 or IEEE64, alone or with BIG or LITTLE");
+    return fixed;
+}
+
+static void take_checksum(const entries *found, lt_gauge_header *header)
+{
+    header->has_checksums = found->value[CHECKSUM] != NULL;
+    if (header->has_checksums && !lt_parse_checksum(found->value[CHECKSUM], &header->checksums[0]))
+        refuse(found, CHECKSUM, "a hexadecimal number of 32 bits");
+}
+
+/* 1e-3 for "0.594" and for "5.94e-01". */
+static double worth_of_last_digit(const char *number)
+{
+    const char *point = strchr(number, '.');
+    const char *exponent = strpbrk(number, "eE");
+    const double decimals = point ? (double)strspn(point + 1, "0123456789") : 0;
+    return pow(10, (exponent ? (double)strtol(exponent + 1, NULL, 10) : 0) - decimals);
+}
+
+static lt_stated_mean take_mean(const entries *found, key k)
+{
+    const char *text = found->value[k];
+    if (!text)
+        return (lt_stated_mean){.given = false};
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    if (*end != '\0')
+        refuse(found, k, "a number");
+    return (lt_stated_mean){.given = true, .value = value, .last_digit = worth_of_last_digit(text)};
+}
+
+/* Headers have decimal points whatever the application's locale. Returns the locale to go back to. */
+static locale_t enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static void leave_c_locale(locale_t previous)
+{
+    const locale_t entered = uselocale(previous);
+    if (entered != previous)
+        freelocale(entered);
+}
+
+static void interpret(const lt_input *input, const entries *found, lt_gauge_header *header)
+{
+    const locale_t previous = enter_c_locale();
+    take_rows(found, header);
+    take_extents(found, header);
+    const bool has_byte_order = take_floating_point(found, header);
+    take_checksum(found, header);
+    header->plaquette = take_mean(found, PLAQUETTE);
+    header->link_trace = take_mean(found, LINK_TRACE);
+    leave_c_locale(previous);
+    if (lt_ok() && lt_check_payload_size(header, input->size - header->payload_offset) && !has_byte_order)
+        header->big_endian = lt_payload_looks_big_endian(input, header);
+}
+
+static void read_header(const lt_input *input, lt_gauge_header *header)
+{
+    const size_t size = input->size < LONGEST_HEADER ? (size_t)input->size : LONGEST_HEADER;
+    char *text = lt_input_text(input, 0, size);
+    if (!text)
+        return;
+    entries found = {0};
+    header->format = LATTASK_FORMAT_NERSC;
+    header->payload_offset = split(text, size, &found);
+    if (header->payload_offset == 0)
+        lt_fail(LATTASK_ERROR_FORMAT, "truncated or damaged: no END_HEADER line in the first %zu bytes",
+                size);
+    else
+        interpret(input, &found, header);
+    free(text);
+}
+
+static int64_t write_header(int descriptor, const lt_gauge_header *header)
+{
+    char text[1024];
+    const locale_t previous = enter_c_locale();
+    const int length =
+        snprintf(text, sizeof text,
+                 "BEGIN_HEADER\n"
+                 "HDR_VERSION = 1.0\n"
+                 "DATATYPE = 4D_SU3_GAUGE_3x3\n"
+                 "STORAGE_FORMAT = 1.0\n"
+                 "DIMENSION_1 = %d\n"
+                 "DIMENSION_2 = %d\n"
+                 "DIMENSION_3 = %d\n"
+                 "DIMENSION_4 = %d\n"
+                 "CHECKSUM = %08" PRIx32 "\n"
+                 "LINK_TRACE = %.15f\n"
+                 "PLAQUETTE = %.15f\n"
+                 "BOUNDARY_1 = PERIODIC\n"
+                 "BOUNDARY_2 = PERIODIC\n"
+                 "BOUNDARY_3 = PERIODIC\n"
+                 "BOUNDARY_4 = PERIODIC\n"
+                 "ENSEMBLE_ID = unknown\n"
+                 "ENSEMBLE_LABEL = unknown\n"
+                 "SEQUENCE_NUMBER = 1\n"
+                 "CREATOR = lattask\n"
+                 "FLOATING_POINT = IEEE%dBIG\n"
+                 "END_HEADER\n",
+                 header->dims[0], header->dims[1], header->dims[2], header->dims[3], header->checksums[0],
+                 header->link_trace.value, header->plaquette.value, header->bits);
+    leave_c_locale(previous);
+    lt_check_write(lt_write_at(descriptor, 0, text, strlen(text)));
+    return length;
+}
+
+const lt_gauge_format lt_nersc_format = {
+    .recognizes = recognizes,
+    .read_header = read_header,
+    .write_header = write_header,
+    .most_bits = 64,
+    .states_means = true,
+    .checksum_kind = LT_SUM_OF_WORDS,
+    .checksum_count = 1,
+    .checksum_names = {"nersc_checksum"},
+};

@@ -1,0 +1,141 @@
+/* Atomic output: write a file beside the target, flush it to the disk, rename it. Where the file system
+ * allows, the file has no name until it is whole, so that even a killed process leaves nothing behind. */
+#include "operators/io/output.h"
+
+#include "operators/io/bytes.h"
+
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OPEN_FILES "/proc/self/fd"
+
+enum { NEW_FILE_MODE = 0666 /* less the umask */ };
+
+static bool succeeds(int result)
+{
+    return lt_check_write(result < 0 ? errno : 0);
+}
+
+/* Whether `path` leads to a file that may be replaced. Fails if anything else is there. */
+static bool find_old_file(const char *path, struct stat *old)
+{
+    if (stat(path, old) != 0) {
+        if (errno != ENOENT)
+            lt_check_write(errno);
+        else if (lstat(path, old) == 0)
+            lt_fail(LATTASK_ERROR_FILE, "cannot write: it is a symbolic link that leads nowhere");
+        return false;
+    }
+    if (!S_ISREG(old->st_mode)) {
+        lt_fail(LATTASK_ERROR_FILE, "cannot write: it is %s, not a regular file",
+                S_ISDIR(old->st_mode) ? "a directory" : "a device, pipe or socket");
+        return false;
+    }
+    return succeeds(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS));
+}
+
+static bool open_folder(lt_output *output)
+{
+    char *slash = strrchr(output->path, '/');
+    const char *folder = ".";
+    output->name = output->path;
+    if (slash) {
+        *slash = '\0';
+        folder = slash == output->path ? "/" : output->path;
+        output->name = slash + 1;
+    }
+    if (output->name[0] == '\0')
+        return lt_check_write(ENOENT);
+    output->folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return succeeds(output->folder);
+}
+
+static int create_named(lt_output *output)
+{
+    output->descriptor =
+        openat(output->folder, output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+    return output->descriptor;
+}
+
+static int link_unnamed(lt_output *output)
+{
+    char source[sizeof OPEN_FILES + 16];
+    (void)snprintf(source, sizeof source, OPEN_FILES "/%d", output->descriptor);
+    return linkat(AT_FDCWD, source, output->folder, output->temporary, AT_SYMLINK_FOLLOW);
+}
+
+/* Tries temporary names until `claim` finds one free. */
+static void claim_name(lt_output *output, int (*claim)(lt_output *))
+{
+    int result = -1;
+    for (unsigned attempt = 0; attempt == 0 || (result < 0 && errno == EEXIST); attempt++) {
+        (void)snprintf(output->temporary, sizeof output->temporary, ".lattask-%d-%u.tmp", getpid(), attempt);
+        result = claim(output);
+    }
+    if (!succeeds(result))
+        output->temporary[0] = '\0';
+}
+
+static void inherit_permissions(int descriptor, const struct stat *old)
+{
+    mode_t mode = old->st_mode & ACCESSPERMS;
+    /* What the old group was allowed must not pass to another group. */
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0 && fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode = (mode & ~(mode_t)S_IRWXG) | ((mode & S_IRWXO) << 3);
+    /* This fails only where the file system has no permissions to keep. */
+    (void)fchmod(descriptor, mode);
+}
+
+bool lt_output_begin(lt_output *output, const char *path)
+{
+    *output = (lt_output){.descriptor = -1, .folder = -1};
+    struct stat old;
+    const bool replaces = lt_ok() && find_old_file(path, &old);
+    if (!lt_ok())
+        return false;
+    output->path = replaces ? realpath(path, NULL) : strdup(path);
+    if (!output->path)
+        return lt_check_write(errno);
+    if (!open_folder(output))
+        return false;
+
+    if (access(OPEN_FILES, X_OK) == 0)
+        output->descriptor = openat(output->folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
+    if (output->descriptor < 0)
+        claim_name(output, create_named);
+    if (lt_ok() && replaces)
+        inherit_permissions(output->descriptor, &old);
+    return lt_ok();
+}
+
+/* Makes the new name last through a crash. The file is in place by now, so a refusal is no failure. */
+static void flush_folder(const lt_output *output)
+{
+    const int folder = openat(output->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        (void)fsync(folder);
+        close(folder);
+    }
+}
+
+void lt_output_end(lt_output *output)
+{
+    if (lt_ok() && succeeds(fsync(output->descriptor)) && output->temporary[0] == '\0')
+        claim_name(output, link_unnamed);
+    if (output->descriptor >= 0)
+        succeeds(close(output->descriptor));
+
+    if (lt_ok() && succeeds(renameat(output->folder, output->temporary, output->folder, output->name)))
+        flush_folder(output);
+    else if (output->temporary[0] != '\0')
+        unlinkat(output->folder, output->temporary, 0);
+    if (output->folder >= 0)
+        close(output->folder);
+    free(output->path);
+}

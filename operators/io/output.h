@@ -1,0 +1,22 @@
+/* A file that appears under its name whole or not at all. */
+#ifndef LT_OPERATORS_IO_OUTPUT_H
+#define LT_OPERATORS_IO_OUTPUT_H
+
+#include <stdbool.h>
+
+typedef struct lt_output {
+    int descriptor;     /* of the new file, for writing */
+    int folder;         /* that holds both the new file and its final name */
+    char *path;         /* owns `name` */
+    const char *name;   /* within the folder */
+    char temporary[64]; /* the new file's name meanwhile; empty while it has none */
+} lt_output;
+
+/* Starts a new file for `path`, or for the file that a symbolic link there leads to. Only a regular file that
+ * the user may write is replaced, and it passes its permissions on. */
+bool lt_output_begin(lt_output *output, const char *path);
+
+/* Follows every lt_output_begin. Puts the file in place or, if an error is pending, discards it. */
+void lt_output_end(lt_output *output);
+
+#endif

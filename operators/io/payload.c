@@ -1,0 +1,262 @@
+/* Moving links between a file and a field: one read or write per x-y plane, and one pass over its bytes. */
+#include "operators/io/payload.h"
+
+#include "runtime/error.h"
+#include "runtime/planes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { ROW_REALS = 6, LINK_REALS = 3 * ROW_REALS, LARGEST_SITE = LT_SITE_REALS * sizeof(double) };
+
+/* What the workers share. */
+typedef struct transfer {
+    int descriptor;
+    const lt_gauge_header *header;
+    lt_checksum_kind kind;
+    const uint32_t *rank_of_site; /* where each site is in the file; NULL for the natural order */
+    _Atomic uint32_t checksums[2];
+    _Atomic int cause; /* of a failure */
+} transfer;
+
+static size_t plane_sites(const lt_gauge_header *header)
+{
+    return (size_t)header->dims[0] * (size_t)header->dims[1];
+}
+
+static size_t stored_reals(const lt_gauge_header *header)
+{
+    return (size_t)header->rows * 4 * ROW_REALS;
+}
+
+static int64_t rank_of(const transfer *job, int64_t site)
+{
+    return job->rank_of_site ? job->rank_of_site[site] : site;
+}
+
+static int64_t offset_of(const transfer *job, int64_t rank)
+{
+    return job->header->payload_offset + (rank * (int64_t)lt_stored_site_size(job->header));
+}
+
+static uint32_t fold(uint64_t bits)
+{
+    return (uint32_t)bits + (uint32_t)(bits >> 32);
+}
+
+/* `words` are what the checksums take. */
+static void decode_site(const lt_gauge_header *header, const unsigned char *restrict stored,
+                        double *restrict reals, uint32_t *restrict words)
+{
+    const size_t count = stored_reals(header);
+    const bool big_endian = header->big_endian;
+    if (header->bits == 32) {
+        for (size_t i = 0; i < count; i++) {
+            float narrow;
+            words[i] = lt_load32(stored + (4 * i), big_endian);
+            memcpy(&narrow, &words[i], sizeof narrow);
+            reals[i] = narrow;
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t bits = lt_load64(stored + (8 * i), big_endian);
+            words[i] = fold(bits);
+            memcpy(&reals[i], &bits, sizeof bits);
+        }
+    }
+}
+
+static void encode_site(const lt_gauge_header *header, const double *restrict reals,
+                        unsigned char *restrict stored, uint32_t *restrict words)
+{
+    if (header->bits == 32) {
+        for (size_t i = 0; i < LT_SITE_REALS; i++) {
+            const float narrow = (float)reals[i];
+            memcpy(&words[i], &narrow, sizeof narrow);
+            lt_store32(stored + (4 * i), words[i]);
+        }
+    } else {
+        for (size_t i = 0; i < LT_SITE_REALS; i++) {
+            uint64_t bits;
+            memcpy(&bits, &reals[i], sizeof bits);
+            words[i] = fold(bits);
+            lt_store64(stored + (8 * i), bits);
+        }
+    }
+}
+
+/* Row 2 = (row 0 x row 1)* */
+static void complete_link(const double *restrict rows, double *restrict link)
+{
+    const double *a = rows;
+    const double *b = rows + ROW_REALS;
+    double *c = link + LINK_REALS - ROW_REALS;
+    memcpy(link, rows, sizeof *rows * 2 * ROW_REALS);
+    for (size_t i = 0; i < ROW_REALS; i += 2) {
+        const size_t j = (i + 2) % ROW_REALS;
+        const size_t k = (i + 4) % ROW_REALS;
+        c[i] = (a[j] * b[k] - a[j + 1] * b[k + 1]) - (a[k] * b[j] - a[k + 1] * b[j + 1]);
+        c[i + 1] = (a[k] * b[j + 1] + a[k + 1] * b[j]) - (a[j] * b[k + 1] + a[j + 1] * b[k]);
+    }
+}
+
+/* One read for each run of sites that are neighbours in the file. */
+static int fetch_sites(const transfer *job, int64_t first, size_t count, unsigned char *stored)
+{
+    const size_t size = lt_stored_site_size(job->header);
+    int cause = 0;
+    for (size_t done = 0; done < count && cause == 0;) {
+        const int64_t site = first + (int64_t)done;
+        const int64_t rank = rank_of(job, site);
+        size_t run = 1;
+        while (done + run < count && rank_of(job, site + (int64_t)run) == rank + (int64_t)run)
+            run++;
+        cause = lt_read_at(job->descriptor, offset_of(job, rank), stored + (done * size), run * size);
+        done += run;
+    }
+    return cause;
+}
+
+static void read_plane(void *context, int64_t plane, double *values)
+{
+    transfer *job = context;
+    const lt_gauge_header *header = job->header;
+    const size_t sites = plane_sites(header);
+    const size_t size = lt_stored_site_size(header);
+    const int64_t first = plane * (int64_t)sites;
+
+    /* The bytes go at the end of `values`, where widening from the front never overtakes them. */
+    unsigned char *stored = (unsigned char *)values + (sites * (LARGEST_SITE - size));
+    const int cause = job->cause != 0 ? job->cause : fetch_sites(job, first, sites, stored);
+    if (cause != 0) {
+        job->cause = cause;
+        memset(values, 0, sites * LARGEST_SITE);
+        return;
+    }
+
+    lt_partial_checksum partial = {.kind = job->kind};
+    double reals[LT_SITE_REALS] = {0};
+    uint32_t words[LT_SITE_REALS];
+    for (size_t i = 0; i < sites; i++, stored += size, values += LT_SITE_REALS) {
+        decode_site(header, stored, reals, words);
+        lt_checksum_add(&partial, rank_of(job, first + (int64_t)i), stored, size, words,
+                        stored_reals(header));
+        if (header->rows == 3)
+            memcpy(values, reals, sizeof reals);
+        else
+            for (size_t mu = 0; mu < 4; mu++)
+                complete_link(reals + (mu * 2 * ROW_REALS), values + (mu * LINK_REALS));
+    }
+    lt_checksum_merge(&partial, job->checksums);
+}
+
+static void write_plane(void *context, int64_t plane, double *values)
+{
+    transfer *job = context;
+    if (job->cause != 0)
+        return;
+    const size_t sites = plane_sites(job->header);
+    const size_t size = lt_stored_site_size(job->header);
+    const int64_t first = plane * (int64_t)sites;
+    unsigned char *stored = malloc(sites * size);
+    if (!stored) {
+        job->cause = ENOMEM;
+        return;
+    }
+
+    lt_partial_checksum partial = {.kind = job->kind};
+    uint32_t words[LT_SITE_REALS];
+    for (size_t i = 0; i < sites; i++) {
+        encode_site(job->header, values + (i * LT_SITE_REALS), stored + (i * size), words);
+        lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
+    }
+    lt_checksum_merge(&partial, job->checksums);
+    const int cause = lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size);
+    if (cause != 0)
+        job->cause = cause;
+    free(stored);
+}
+
+/* The inverse of the file's list of sites, for free(). */
+static uint32_t *invert_site_list(const lt_input *input, const lt_gauge_header *header)
+{
+    const size_t volume = (size_t)lt_header_volume(header);
+    if (volume > UINT32_MAX) {
+        lt_fail(LATTASK_ERROR_FORMAT, "a site list of 32-bit numbers cannot cover %zu sites", volume);
+        return NULL;
+    }
+    unsigned char *list = lt_allocate(volume, sizeof(uint32_t), "the file's site list");
+    uint32_t *ranks = lt_allocate(volume, sizeof *ranks, "the order of the file's sites");
+    if (list && ranks &&
+        lt_check_read(
+            lt_read_at(input->descriptor, header->site_list_offset, list, volume * sizeof *ranks))) {
+        memset(ranks, 0xff, volume * sizeof *ranks);
+        for (size_t rank = 0; rank < volume; rank++) {
+            const uint32_t site = lt_load32(list + (rank * sizeof site), header->big_endian);
+            if (site >= volume || ranks[site] != UINT32_MAX) {
+                lt_fail(LATTASK_ERROR_FORMAT, "the site list is damaged: entry %zu, site %" PRIu32 ", is %s",
+                        rank, site, site >= volume ? "outside the lattice" : "a repeat");
+                break;
+            }
+            ranks[site] = (uint32_t)rank;
+        }
+    }
+    free(list);
+    return ranks;
+}
+
+void lt_payload_read(const lt_input *input, const lt_gauge_header *header, lt_checksum_kind kind,
+                     lattask_field *gauge, uint32_t checksums[2])
+{
+    uint32_t *ranks = header->site_list_offset ? invert_site_list(input, header) : NULL;
+    transfer job = {.descriptor = input->descriptor, .header = header, .kind = kind, .rank_of_site = ranks};
+    lt_planes_write(gauge, read_plane, &job);
+    lt_check_read(job.cause);
+    checksums[0] = job.checksums[0];
+    checksums[1] = job.checksums[1];
+    free(ranks);
+}
+
+void lt_payload_write(int descriptor, const lt_gauge_header *header, lt_checksum_kind kind,
+                      lattask_field *gauge, uint32_t checksums[2])
+{
+    transfer job = {.descriptor = descriptor, .header = header, .kind = kind};
+    lt_planes_read(gauge, write_plane, &job);
+    if (job.cause == ENOMEM)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of memory: writing needs %zu bytes for each CPU worker",
+                plane_sites(header) * lt_stored_site_size(header));
+    lt_check_write(job.cause);
+    checksums[0] = job.checksums[0];
+    checksums[1] = job.checksums[1];
+}
+
+static int count_unit_rows(const lt_gauge_header *header, const unsigned char *stored)
+{
+    double reals[LT_SITE_REALS] = {0};
+    uint32_t words[LT_SITE_REALS];
+    decode_site(header, stored, reals, words);
+    int count = 0;
+    for (size_t row = 0; row < LT_SITE_REALS; row += ROW_REALS) {
+        double norm2 = 0;
+        for (size_t i = row; i < row + ROW_REALS; i++)
+            norm2 += reals[i] * reals[i];
+        count += norm2 > 0.99 && norm2 < 1.01;
+    }
+    return count;
+}
+
+bool lt_payload_looks_big_endian(const lt_input *input, const lt_gauge_header *header)
+{
+    enum { SAMPLED_SITES = 16 };
+    const size_t size = lt_stored_site_size(header);
+    unsigned char stored[SAMPLED_SITES * LARGEST_SITE];
+    if (!lt_check_read(lt_read_at(input->descriptor, header->payload_offset, stored, SAMPLED_SITES * size)))
+        return true;
+    const lt_gauge_header big = {.bits = header->bits, .rows = header->rows, .big_endian = true};
+    const lt_gauge_header little = {.bits = header->bits, .rows = header->rows, .big_endian = false};
+    int lead = 0;
+    for (size_t i = 0; i < SAMPLED_SITES; i++)
+        lead += count_unit_rows(&big, stored + (i * size)) - count_unit_rows(&little, stored + (i * size));
+    return lead >= 0;
+}

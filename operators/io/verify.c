@@ -1,0 +1,126 @@
+/* The checks that a field passes on its way from or to a file. */
+#include "operators/io/verify.h"
+
+#include "runtime/error.h"
+
+#include <lattask/gauge.h>
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* Far above the rounding that builds up in a single-precision run. */
+static const double su3_tolerance = 1e-4;
+
+typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);
+
+static bool measure(lattask_field *gauge, measurement *submit, double *values, size_t count)
+{
+    lattask_result *result = NULL;
+    if (lt_ok() && lt_try(lattask_result_create(lattask_field_lattice(gauge), &result)) &&
+        lt_try(submit(gauge, result)))
+        lt_try(lattask_result_wait(result, values, count));
+    lattask_result_free(result);
+    return lt_ok();
+}
+
+double lt_mean_plaquette(lattask_field *gauge)
+{
+    double plaquettes[2] = {0};
+    measure(gauge, lattask_plaquette, plaquettes, 2);
+    return (plaquettes[0] + plaquettes[1]) / 2;
+}
+
+double lt_mean_link_trace(lattask_field *gauge)
+{
+    double trace = 0;
+    measure(gauge, lattask_link_trace, &trace, 1);
+    return trace;
+}
+
+static lattask_status find_distant_link(lattask_field *gauge, lattask_result *result)
+{
+    return lattask_su3_distance(gauge, su3_tolerance, result);
+}
+
+static lattask_status find_infinite_link(lattask_field *gauge, lattask_result *result)
+{
+    return lattask_su3_distance(gauge, DBL_MAX, result);
+}
+
+void lt_verify_links(lattask_field *gauge)
+{
+    enum { DISTANCE, LINK };
+    double found[2] = {0};
+    if (!measure(gauge, find_distant_link, found, 2) || found[LINK] < 0)
+        return;
+    char fault[96] = "is not finite: it holds a NaN or overflows";
+    if (isfinite(found[DISTANCE]))
+        (void)snprintf(fault, sizeof fault,
+                       "is far from SU(3): links are off by up to %.2g, and %g is allowed", found[DISTANCE],
+                       su3_tolerance);
+    else if (!measure(gauge, find_infinite_link, found, 2))
+        return;
+
+    const int *dims = lattask_lattice_dims(lattask_field_lattice(gauge));
+    const int64_t link = (int64_t)found[LINK];
+    int64_t rest = link / 4;
+    int site[4];
+    for (int mu = 0; mu < 4; mu++) {
+        site[mu] = (int)(rest % dims[mu]);
+        rest /= dims[mu];
+    }
+    lt_fail(LATTASK_ERROR_NUMERIC, "the link at site (%d, %d, %d, %d) in direction %c %s", site[0], site[1],
+            site[2], site[3], "xyzt"[link % 4], fault);
+}
+
+/* `ignored` is NULL where a contradiction is an error. */
+static void contradict(const char *message, lt_warnings *ignored)
+{
+    if (ignored)
+        lt_warn(ignored, "ignoring a %s", message);
+    else
+        lt_fail(LATTASK_ERROR_CHECKSUM, "%s", message);
+}
+
+static void verify_checksum(const lattask_checksum *computed, uint32_t stated, lt_warnings *ignored)
+{
+    if (computed->value == stated)
+        return;
+    char message[128];
+    (void)snprintf(message, sizeof message,
+                   "wrong checksum: the file gives %s as %08" PRIx32 ", but its data give %08" PRIx32,
+                   computed->name, stated, computed->value);
+    contradict(message, ignored);
+}
+
+static void verify_mean(const char *name, double measured, const lt_stated_mean *stated, int bits,
+                        lt_warnings *ignored)
+{
+    /* Writers measure before they round the links, some in single precision. A short number such as 0.5 has
+     * more likely lost trailing zeros than digits. */
+    const double tolerance = (bits == 32 ? 1e-5 : 1e-6) + fmin(stated->last_digit, 1e-3);
+    if (!lt_ok() || fabs(measured - stated->value) <= tolerance)
+        return;
+    char message[128];
+    (void)snprintf(message, sizeof message, "wrong %s: the header gives %.10g, but the links give %.10g",
+                   name, stated->value, measured);
+    contradict(message, ignored);
+}
+
+void lt_verify_field(lattask_field *gauge, const lt_gauge_header *header, const lattask_gauge_file_info *info,
+                     bool ignore_checksum, lt_warnings *warnings)
+{
+    lt_warnings *ignored = ignore_checksum ? warnings : NULL;
+    if (header->has_checksums)
+        for (int i = 0; i < info->checksum_count; i++)
+            verify_checksum(&info->checksums[i], header->checksums[i], ignored);
+    else
+        lt_warn(warnings, "no checksum in the file, so damage to its links may go unnoticed");
+    lt_verify_links(gauge);
+    if (header->plaquette.given)
+        verify_mean("plaquette", lt_mean_plaquette(gauge), &header->plaquette, header->bits, ignored);
+    if (header->link_trace.given)
+        verify_mean("link trace", lt_mean_link_trace(gauge), &header->link_trace, header->bits, ignored);
+}

@@ -1,0 +1,14 @@
+/* Values in the XML of a LIME record, which may be padded, NUL-terminated or malformed. */
+#ifndef LT_OPERATORS_IO_XML_H
+#define LT_OPERATORS_IO_XML_H
+
+#include "operators/io/lime.h"
+
+typedef struct lt_xml_value {
+    char text[96];
+} lt_xml_value;
+
+/* The trimmed text of the first element called `name`. Empty where there is no such element or record. */
+lt_xml_value lt_xml_find(const lt_input *input, const lt_lime_record *record, const char *name);
+
+#endif
