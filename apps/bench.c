@@ -1,0 +1,199 @@
+/* `lattask bench`: wall-clock time per operation through the public API, the median of five batches. */
+#include "bench_cases.h"
+#include "command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LATTICE, OPTION_COUNT };
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [LATTICE] = {LATTICE_OPTION, .fallback = "32x32x32x32"},
+};
+
+static const struct option_group bench_options = {"The field", options};
+
+enum { BATCHES = 5, FEWEST_OPERATIONS = 4, MOST_OPERATIONS = 1000, CACHE_MULTIPLE = 4 };
+static const double batch_seconds = 0.2;
+static const double trial_seconds = 0.02; /* long enough to size a batch from */
+
+static const struct bench_case *find_case(const char *name)
+{
+    for (const struct bench_case *which = lt_bench_cases; which->name; which++)
+        if (strcmp(which->name, name) == 0)
+            return which;
+    return NULL;
+}
+
+/* The cases that the operands name, or else all. The list ends with NULL. */
+static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OPERANDS + 1])
+{
+    for (int i = 0; i < job->operand_count; i++) {
+        chosen[i] = find_case(job->operands[i]);
+        if (!chosen[i])
+            return MISUSE(&job->failure, "unknown case '%s'", job->operands[i]);
+    }
+    for (int i = 0; job->operand_count == 0 && i < MAX_OPERANDS && lt_bench_cases[i].name; i++)
+        chosen[i] = &lt_bench_cases[i];
+    return true;
+}
+
+static int count_sets(const struct job *job, const struct bench_case *which)
+{
+    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
+    if (info->gpu_workers > 0 || which->bytes_per_site == 0)
+        return 1;
+    const uint64_t bytes = (uint64_t)lattask_lattice_volume(job->lattice) * (uint64_t)which->bytes_per_site;
+    int sets = 1;
+    while (sets < MAX_SETS && (uint64_t)sets * bytes < CACHE_MULTIPLE * info->cache_bytes)
+        sets++;
+    return sets;
+}
+
+/* `*count` becomes the number of operations that were done. */
+static bool time_batch(struct workbench *bench, int *count, double *seconds)
+{
+    const double start = lt_wall_seconds();
+    const bool done = bench->which->run(bench, count);
+    *seconds = lt_wall_seconds() - start;
+    return done;
+}
+
+/* Uses every set once, which finishes the set-up, and then finds how many operations fill a batch. */
+static bool warm_up(struct workbench *bench, int *count)
+{
+    int trial = bench->sets;
+    double seconds = 0;
+    if (!time_batch(bench, &trial, &seconds))
+        return false;
+    *count = bench->which->fixed_count;
+    if (*count > 0)
+        return true;
+    for (;; trial *= 2) {
+        if (!time_batch(bench, &trial, &seconds))
+            return false;
+        if (seconds >= trial_seconds || trial >= MOST_OPERATIONS)
+            break;
+    }
+    const int fewest = bench->sets > FEWEST_OPERATIONS ? bench->sets : FEWEST_OPERATIONS;
+    const double filling = batch_seconds / seconds * trial;
+    *count = filling < fewest ? fewest : filling > MOST_OPERATIONS ? MOST_OPERATIONS : (int)filling;
+    return true;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool time_case(struct workbench *bench, json_t *results)
+{
+    struct job *const job = bench->job;
+    const struct bench_case *const which = bench->which;
+    int count = 0;
+    lt_progress_say(&job->progress, "%s: warming up", which->name);
+    if (!which->prepare(bench) || !warm_up(bench, &count))
+        return false;
+
+    const lattask_runtime_info *const counters = lattask_runtime_describe(job->runtime);
+    const lattask_runtime_info before = *counters;
+    double times[BATCHES];
+    double operations = 0;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        lt_progress_say(&job->progress, "%s: batch %d of %d", which->name, batch + 1, BATCHES);
+        if (!time_batch(bench, &count, &times[batch]))
+            return false;
+        times[batch] /= count;
+        operations += count;
+    }
+    qsort(times, BATCHES, sizeof *times, ascending);
+    const double median = times[BATCHES / 2];
+
+    json_t *const result = json_pack("{s:s}", "name", which->name);
+    json_object_set_new(result, "microseconds", lt_json_real(1e6 * median / which->members));
+    json_object_set_new(result, "gflops",
+                        lt_json_real(1e-9 * (counters->flops - before.flops) / operations / median));
+    json_object_set_new(result, "gbytes",
+                        lt_json_real(1e-9 * (counters->bytes - before.bytes) / operations / median));
+    json_object_set_new(result, "operations", json_integer(count));
+    json_object_set_new(result, "sets", json_integer(bench->sets));
+    json_array_append_new(results, result);
+    return true;
+}
+
+static json_t *run_bench(struct job *job)
+{
+    const struct bench_case *chosen[MAX_OPERANDS + 1] = {0};
+    int dims[4];
+    lt_job_integers(job, &options[LATTICE], dims);
+    if (!choose_cases(job, chosen) || !lt_job_start(job, dims))
+        return NULL;
+
+    double bandwidth = 0;
+    lt_progress_say(&job->progress, "measuring the memory bandwidth");
+    if (!lt_job_try(job, lattask_measure_bandwidth(job->runtime, &bandwidth)))
+        return NULL;
+
+    struct workbench bench = {.job = job};
+    double plaquette = 0;
+    json_t *const results = json_array();
+    lt_progress_say(&job->progress, "making a rough gauge field");
+    bool done = lt_workbench_open(&bench, &plaquette);
+    for (int i = 0; done && chosen[i]; i++) {
+        bench.which = chosen[i];
+        bench.sets = count_sets(job, chosen[i]);
+        done = time_case(&bench, results);
+        lt_workbench_clear(&bench);
+    }
+    lt_workbench_close(&bench);
+    if (!done) {
+        json_decref(results);
+        return NULL;
+    }
+    return json_pack("{s:o, s:o, s:o, s:o}", "dims", lt_json_integers(dims, 4), "plaquette",
+                     lt_json_real(plaquette), "bandwidth", lt_json_real(bandwidth), "results", results);
+}
+
+static void print_bench(const json_t *report)
+{
+    const double bandwidth = lt_report_real(report, "bandwidth");
+    lt_print_lattice(report);
+    lt_print_label("plaquette");
+    printf("%.4f\n", lt_report_real(report, "plaquette"));
+    lt_print_label("memory bandwidth");
+    printf("%.1f GB/s\n\n", bandwidth);
+    printf("%-26s%14s%10s%10s%14s\n", "case", "microseconds", "GFLOP/s", "GB/s", "of bandwidth");
+    const json_t *const results = json_object_get(report, "results");
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *const result = json_array_get(results, i);
+        const double gbytes = lt_report_real(result, "gbytes");
+        printf("%-26s%14.1f%10.1f%10.1f%13.0f%%\n", lt_report_text(result, "name"),
+               lt_report_real(result, "microseconds"), lt_report_real(result, "gflops"), gbytes,
+               100 * gbytes / bandwidth);
+    }
+}
+
+static void print_cases(void)
+{
+    puts("\nCases:");
+    for (const struct bench_case *which = lt_bench_cases; which->name; which++)
+        printf("  %-24s%s\n", which->name, which->what);
+}
+
+const struct command lt_bench_command = {
+    .name = "bench",
+    .summary = "time the main operations",
+    .description =
+        "Times the named cases, or all, on a rough gauge field: wall-clock time per operation, as the\n"
+        "median of five batches after a warm-up. It measures the memory bandwidth in the same run.\n",
+    .example = "hisq-stencil-double plaquette --lattice 16x16x16x16",
+    .operands = "[NAME...]",
+    .most_operands = MAX_OPERANDS,
+    .groups = {&bench_options},
+    .run = run_bench,
+    .print_table = print_bench,
+    .print_operands_help = print_cases,
+};

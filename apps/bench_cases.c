@@ -1,0 +1,205 @@
+/* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
+#include "bench_cases.h"
+
+#include "update.h"
+
+#include <stdlib.h>
+
+enum { SEED = 1 };
+
+/* A few sweeps from unit links at this coupling give the plaquette of a thermalized field at 6.0. */
+enum { ROUGH_SWEEPS = 3 };
+static const double rough_beta = 5.7;
+static const double thermal_beta = 6.0;
+
+/* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
+ * overflows nor reaches denormals, which are slow. */
+static const double stencil_scale = 1 / 4.7;
+
+/* CG is far from done after a batch. */
+static const double light_mass = 0.001;
+static const double distant_tolerance = 1e-14;
+
+bool lt_workbench_open(struct workbench *bench, double *plaquette)
+{
+    struct job *const job = bench->job;
+    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
+    for (uint32_t sweep = 0; done && sweep < ROUGH_SWEEPS; sweep++)
+        done = lt_job_try(job, lattask_heat_bath(bench->rough, rough_beta, SEED, sweep));
+    double planes[2];
+    if (!done || !lt_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
+        return false;
+    *plaquette = (planes[0] + planes[1]) / 2;
+    return true;
+}
+
+void lt_workbench_clear(struct workbench *bench)
+{
+    for (int i = 0; i < 2 * MAX_SETS; i++) {
+        lattask_field_free(bench->fields[i]);
+        bench->fields[i] = NULL;
+    }
+    lattask_field_free(bench->source);
+    lattask_result_free(bench->result);
+    bench->source = NULL;
+    bench->result = NULL;
+}
+
+void lt_workbench_close(struct workbench *bench)
+{
+    for (int set = 0; set < MAX_SETS; set++)
+        lattask_links_free(bench->links[set]);
+    lattask_field_free(bench->rough);
+}
+
+static bool make_vector(struct workbench *bench, lattask_parity parity, lattask_field **vector)
+{
+    return lt_job_try(bench->job, lattask_vector_create(bench->job->lattice, bench->which->precision, parity,
+                                                        bench->which->members, vector));
+}
+
+static bool make_source(struct workbench *bench, lattask_parity parity)
+{
+    if (!make_vector(bench, parity, &bench->source))
+        return false;
+    const size_t count =
+        (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members * 6;
+    double *const values = calloc(count, sizeof *values);
+    if (!values)
+        return FAIL(&bench->job->failure, "out of memory: a random vector needs %zu bytes",
+                    count * sizeof *values);
+    unsigned short state[3] = {SEED, SEED, SEED};
+    for (size_t i = 0; i < count; i++)
+        values[i] = 2 * erand48(state) - 1;
+    const bool done = lt_job_try(bench->job, lattask_field_import(bench->source, values, count));
+    free(values);
+    return done;
+}
+
+static bool make_links(struct workbench *bench)
+{
+    for (int set = 0; set < bench->sets; set++)
+        if (!bench->links[set] &&
+            !lt_job_try(bench->job, lattask_links_create(bench->rough, NULL, &bench->links[set])))
+            return false;
+    return true;
+}
+
+static bool prepare_stencil(struct workbench *bench)
+{
+    bool done = make_links(bench) && make_source(bench, LATTASK_EVEN);
+    for (int i = 0; done && i < 2 * bench->sets; i++)
+        done = make_vector(bench, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
+    return done;
+}
+
+/* Each batch starts from the source again, and goes round a ring of odd and even vectors. */
+static bool run_stencil(struct workbench *bench, int *count)
+{
+    lattask_field *in = bench->source;
+    for (int i = 0; i < *count; i++) {
+        lattask_field *const out = bench->fields[i % (2 * bench->sets)];
+        if (!lt_job_try(bench->job, lattask_staggered_apply(bench->links[i % bench->sets], out, stencil_scale,
+                                                            in, 0, NULL)))
+            return false;
+        in = out;
+    }
+    return lt_job_try(bench->job, lattask_field_wait(in));
+}
+
+static bool prepare_full_vectors(struct workbench *bench)
+{
+    return make_source(bench, LATTASK_BOTH) && make_vector(bench, LATTASK_BOTH, &bench->fields[0]);
+}
+
+static bool prepare_cg(struct workbench *bench)
+{
+    return make_links(bench) && prepare_full_vectors(bench);
+}
+
+static bool run_cg(struct workbench *bench, int *count)
+{
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    solver.tolerance = distant_tolerance;
+    solver.max_iterations = *count;
+    lattask_solve_report reports[LATTASK_MAX_BATCH];
+    if (!lt_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
+                                                        bench->source, &solver, reports)))
+        return false;
+    *count = 1;
+    for (int member = 0; member < bench->which->members; member++)
+        if (reports[member].iterations > *count)
+            *count = reports[member].iterations;
+    return true;
+}
+
+/* Links are waited for through their first use. One set at a time is in flight, as in a real job. */
+static bool run_links(struct workbench *bench, int *count)
+{
+    struct job *const job = bench->job;
+    bool done = true;
+    for (int i = 0; done && i < *count; i++) {
+        lattask_links *links = NULL;
+        done = lt_job_try(job, lattask_links_create(bench->rough, NULL, &links)) &&
+               lt_job_try(job, lattask_staggered_apply(links, bench->fields[0], 1, bench->source, 0, NULL)) &&
+               lt_job_try(job, lattask_field_wait(bench->fields[0]));
+        lattask_links_free(links);
+    }
+    return done;
+}
+
+static bool prepare_gauge(struct workbench *bench)
+{
+    struct job *const job = bench->job;
+    bool done = lt_job_try(job, lattask_result_create(job->lattice, &bench->result));
+    for (int set = 0; done && set < bench->sets; set++)
+        done = lt_job_try(job,
+                          lattask_gauge_create(job->lattice, bench->which->precision, &bench->fields[set])) &&
+               lt_job_try(job, lattask_field_copy(bench->fields[set], bench->rough));
+    return done;
+}
+
+static bool run_measurement(struct workbench *bench, int *count)
+{
+    for (int i = 0; i < *count; i++)
+        if (!lt_job_try(bench->job, bench->which->measure(bench->fields[i % bench->sets], bench->result)))
+            return false;
+    double values[2];
+    return lt_job_try(bench->job, lattask_result_wait(bench->result, values, 2));
+}
+
+static bool run_updates(struct workbench *bench, int *count)
+{
+    bool done = true;
+    for (int i = 0; done && i < *count; i++)
+        done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], thermal_beta, SEED,
+                                                   ROUGH_SWEEPS + bench->updates++));
+    for (int set = 0; done && set < bench->sets; set++)
+        done = lt_job_try(bench->job, lattask_field_wait(bench->fields[set]));
+    return done;
+}
+
+/* Bytes per site of four links in double precision. A stencil reads 16 links on every second site. */
+enum { GAUGE_BYTES = 4 * 18 * 8, STENCIL_BYTES = 2 * GAUGE_BYTES, CG_ITERATIONS = 200 };
+
+const struct bench_case lt_bench_cases[] = {
+    {"hisq-stencil-double", "the improved stencil on one parity", prepare_stencil, run_stencil, .members = 1,
+     .bytes_per_site = STENCIL_BYTES},
+    {"hisq-stencil-single", "the same in single precision", prepare_stencil, run_stencil,
+     .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = STENCIL_BYTES / 2},
+    {"hisq-stencil-single-x3", "the same on 3 right-hand sides, per right-hand side", prepare_stencil,
+     run_stencil, .precision = LATTASK_SINGLE, .members = 3, .bytes_per_site = STENCIL_BYTES / 2},
+    {"hisq-cg-double", "one iteration of even-odd CG, from a solve of 200", prepare_cg, run_cg, .members = 1,
+     .fixed_count = CG_ITERATIONS},
+    {"hisq-cg-double-x3", "the same on 3 right-hand sides, per right-hand side", prepare_cg, run_cg,
+     .members = 3, .fixed_count = CG_ITERATIONS},
+    {"hisq-links-double", "building HISQ links, and applying D once", prepare_full_vectors, run_links,
+     .members = 1},
+    {"plaquette", "the spatial and the temporal plaquette", prepare_gauge, run_measurement, .members = 1,
+     .measure = lattask_plaquette, .bytes_per_site = GAUGE_BYTES},
+    {"topology", "the clover energy and charge", prepare_gauge, run_measurement, .members = 1,
+     .measure = lattask_topology, .bytes_per_site = GAUGE_BYTES},
+    {"heat-bath-double", "one heat-bath and four over-relaxation sweeps", prepare_gauge, run_updates,
+     .members = 1, .bytes_per_site = GAUGE_BYTES},
+    {0},
+};

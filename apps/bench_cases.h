@@ -1,0 +1,51 @@
+/* The cases that `lattask bench` times, and the fields that they work on. */
+#ifndef LT_APPS_BENCH_CASES_H
+#define LT_APPS_BENCH_CASES_H
+
+#include "job.h"
+
+enum { MAX_SETS = 16 };
+
+struct bench_case;
+
+/* A case cycles through `sets` copies of its fields, so that no cache holds them. */
+struct workbench {
+    struct job *job;
+    lattask_field *rough;           /* shared by all cases, and never changed */
+    lattask_links *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
+
+    /* The present case's own */
+    const struct bench_case *which;
+    int sets;
+    lattask_field *source;
+    lattask_field *fields[2 * MAX_SETS];
+    lattask_result *result;
+    uint32_t updates;
+};
+
+struct bench_case {
+    const char *name; /* NULL ends the table */
+    const char *what;
+    bool (*prepare)(struct workbench *bench);
+
+    /* Submits `*count` operations, waits, and corrects the count where it did another number. */
+    bool (*run)(struct workbench *bench, int *count);
+
+    measurement *measure;
+    lattask_precision precision;
+    int members;        /* of a batch of vectors, which share an operation's time; otherwise 1 */
+    int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
+    int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
+};
+
+extern const struct bench_case lt_bench_cases[];
+
+/* Makes the rough field, and measures its plaquette. */
+bool lt_workbench_open(struct workbench *bench, double *plaquette);
+
+/* Frees the present case's fields. */
+void lt_workbench_clear(struct workbench *bench);
+
+void lt_workbench_close(struct workbench *bench);
+
+#endif

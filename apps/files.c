@@ -1,0 +1,134 @@
+/* Reads and writes gauge files as the options say, and checks where output will go. */
+#include "files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
+
+static const struct option_spec reading_options[READING_COUNT + 1] = {
+    [NO_REUNITARIZE] = {.name = "no-reunitarize", .help = "keep the links as they are stored"},
+    [IGNORE_CHECKSUM] = {.name = "ignore-checksum",
+                         .help = "only warn of a wrong checksum, or plaquette or trace in the header"},
+};
+
+const struct option_group lt_reading_options = {"Reading", reading_options};
+
+enum { FORMAT, BITS, WRITING_COUNT };
+enum { BITS_32, BITS_64 };
+
+static const char *const format_names[] = {
+    [LATTASK_FORMAT_ILDG] = "ildg", [LATTASK_FORMAT_MILC] = "milc", [LATTASK_FORMAT_NERSC] = "nersc", NULL};
+static const char *const bits_names[] = {[BITS_32] = "32", [BITS_64] = "64", NULL};
+
+static const struct option_spec writing_options[WRITING_COUNT + 1] = {
+    [FORMAT] = {.name = "format",
+                .type = OPTION_CHOICE,
+                .choices = format_names,
+                .fallback = "ildg",
+                .help = "the format to write"},
+    [BITS] = {.name = "bits",
+              .type = OPTION_CHOICE,
+              .choices = bits_names,
+              .fallback = "64",
+              .help = "bits per number; milc holds only 32, and defaults to that"},
+};
+
+const struct option_group lt_writing_options = {"Writing", writing_options};
+
+static json_t *describe_header(const lattask_gauge_file_info *info)
+{
+    json_t *const checksums = json_object();
+    for (int i = 0; i < info->checksum_count; i++)
+        json_object_set_new(checksums, info->checksums[i].name,
+                            json_sprintf("%08" PRIx32, info->checksums[i].value));
+    return json_pack("{s:o, s:s, s:i, s:o}", "dims", lt_json_integers(info->dims, 4), "format",
+                     lattask_format_name(info->format), "bits", info->bits, "checksums", checksums);
+}
+
+bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
+{
+    lattask_read_options reading = LATTASK_READ_OPTIONS;
+    reading.reunitarize = !lt_job_given(job, &reading_options[NO_REUNITARIZE]);
+    reading.ignore_checksum = lt_job_given(job, &reading_options[IGNORE_CHECKSUM]);
+
+    lattask_gauge_file *file = NULL;
+    if (!lt_job_try_on(job, path, lattask_gauge_file_open(path, &file)))
+        return false;
+    const lattask_gauge_file_info *const info = lattask_gauge_file_describe(file);
+    bool done = job->lattice || lt_job_start(job, info->dims);
+    if (done) {
+        lt_progress_say(&job->progress, "reading %s", path);
+        const lattask_status status = lattask_gauge_file_read(file, job->lattice, &reading, gauge);
+        if (status == LATTASK_ERROR_CHECKSUM)
+            done = FAIL(&job->failure, "%s (--ignore-checksum reads it anyway)", lattask_error_message());
+        else
+            done = lt_job_try_on(job, path, status);
+    }
+    if (done && info->warning)
+        lt_progress_warn(&job->progress, path, info->warning);
+    if (done && header)
+        *header = describe_header(info);
+    lattask_gauge_file_close(file);
+    return done;
+}
+
+bool lt_job_write_options(struct job *job, lattask_write_options *writing)
+{
+    *writing = (lattask_write_options)LATTASK_WRITE_OPTIONS;
+    writing->format = (lattask_format)lt_job_integer(job, &writing_options[FORMAT]);
+    if (lt_job_given(job, &writing_options[BITS]))
+        writing->bits = lt_job_integer(job, &writing_options[BITS]) == BITS_32 ? 32 : 64;
+    if (writing->format == LATTASK_FORMAT_MILC && writing->bits == 64)
+        return MISUSE(&job->failure, "--bits 64: a MILC file holds 32 bits; --format ildg or nersc holds 64");
+    return true;
+}
+
+bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
+                  const lattask_write_options *writing)
+{
+    lt_progress_say(&job->progress, "writing %s", path);
+    return lt_job_try_on(job, path, lattask_gauge_write(gauge, path, writing));
+}
+
+bool lt_job_check_writable(struct job *job, const char *path)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0 && S_ISDIR(existing.st_mode))
+        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(EISDIR));
+
+    /* Only trying tells: permissions say nothing of quotas, or of what a file server allows. */
+    const char *const slash = strrchr(path, '/');
+    char probe[PATH_MAX];
+    if (snprintf(probe, sizeof probe, "%.*s.lattask-XXXXXX", slash ? (int)(slash - path) + 1 : 0, path) >=
+        (int)sizeof probe)
+        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(ENAMETOOLONG));
+    const int descriptor = mkstemp(probe);
+    if (descriptor < 0)
+        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(errno));
+    unlink(probe);
+    close(descriptor);
+    return true;
+}
+
+bool lt_job_make_directory(struct job *job, const char *path)
+{
+    char part[PATH_MAX];
+    const size_t length = strlen(path);
+    if (length >= sizeof part)
+        return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        snprintf(part, sizeof part, "%.*s", (int)end, path);
+        if (mkdir(part, 0777) != 0 && errno != EEXIST)
+            return FAIL(&job->failure, "%s: cannot make the directory: %s", part, strerror(errno));
+    }
+    return true;
+}

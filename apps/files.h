@@ -1,0 +1,26 @@
+/* Gauge files in and out, with the options of every command that reads or writes one. */
+#ifndef LT_APPS_FILES_H
+#define LT_APPS_FILES_H
+
+#include "job.h"
+
+extern const struct option_group lt_reading_options;
+extern const struct option_group lt_writing_options;
+
+/* Reads and verifies a file, and prints its warning. The first one starts the job, on a lattice of its
+ * extents. `header`, unless NULL, gets a new object with `dims`, `format`, `bits` and `checksums`. */
+bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header);
+
+/* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
+bool lt_job_write_options(struct job *job, lattask_write_options *writing);
+
+bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
+                  const lattask_write_options *writing);
+
+/* Whether a file can be made beside `path`, so that no work is done for an output that cannot be kept. */
+bool lt_job_check_writable(struct job *job, const char *path);
+
+/* Makes a directory and its parents, where they are missing. */
+bool lt_job_make_directory(struct job *job, const char *path);
+
+#endif

@@ -1,0 +1,181 @@
+/* Starts and stops the runtime as the options say, and reports how the job ran. */
+#include "job.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { DEVICES, THREADS, SCHEDULER, SIMD, TILES, NO_FUSE, OPTION_COUNT };
+
+static const char *const device_names[] = {
+    [LATTASK_DEVICES_ALL] = "all", [LATTASK_DEVICES_CPU] = "cpu", [LATTASK_DEVICES_GPU] = "gpu", NULL};
+
+static const char *const simd_names[] = {[LATTASK_SIMD_BEST] = "best",
+                                         [LATTASK_SIMD_PORTABLE] = "portable",
+                                         [LATTASK_SIMD_AVX2] = "avx2",
+                                         [LATTASK_SIMD_AVX512] = "avx512",
+                                         NULL};
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [DEVICES] = {.name = "devices",
+                 .type = OPTION_CHOICE,
+                 .choices = device_names,
+                 .fallback = "all",
+                 .help = "where lattice arithmetic runs; gpu is an error without one"},
+    [THREADS] = {.name = "threads",
+                 .type = OPTION_INTEGER,
+                 .placeholder = "N",
+                 .min = 1,
+                 .max = 4096,
+                 .help = "CPU workers, if not one per free core"},
+    [SCHEDULER] = {.name = "scheduler",
+                   .type = OPTION_TEXT,
+                   .placeholder = "NAME",
+                   .help = "a StarPU policy, if not $STARPU_SCHED or else lattask's own"},
+    [SIMD] = {.name = "simd",
+              .type = OPTION_CHOICE,
+              .choices = simd_names,
+              .fallback = "best",
+              .help = "the CPU kernels' instruction set"},
+    [TILES] = {.name = "tiles",
+               .type = OPTION_INTEGER,
+               .placeholder = "Z,T",
+               .separator = ',',
+               .fewest = 2,
+               .most = 2,
+               .min = 1,
+               .max = LATTASK_MAX_TILES,
+               .help = "tiles along z and t, if not what suits the workers"},
+    [NO_FUSE] = {.name = "no-fuse", .help = "make every operation on a tile a task of its own"},
+};
+
+const struct option_group lt_placement_options = {"Placement, which changes no bit of a result", options};
+
+bool lt_job_given(const struct job *job, const struct option_spec *option)
+{
+    return lt_setting(&job->settings, option)->given;
+}
+
+int lt_job_integer(const struct job *job, const struct option_spec *option)
+{
+    return (int)lt_setting(&job->settings, option)->integers[0];
+}
+
+void lt_job_integers(const struct job *job, const struct option_spec *option, int *values)
+{
+    const struct setting *const setting = lt_setting(&job->settings, option);
+    for (int i = 0; i < setting->count; i++)
+        values[i] = (int)setting->integers[i];
+}
+
+double lt_job_real(const struct job *job, const struct option_spec *option)
+{
+    return lt_setting(&job->settings, option)->reals[0];
+}
+
+const char *lt_job_text(const struct job *job, const struct option_spec *option)
+{
+    return lt_setting(&job->settings, option)->text;
+}
+
+bool lt_job_try(struct job *job, lattask_status status)
+{
+    return status == LATTASK_OK || FAIL(&job->failure, "%s", lattask_error_message());
+}
+
+bool lt_job_try_on(struct job *job, const char *subject, lattask_status status)
+{
+    if (status == LATTASK_OK || strncmp(lattask_error_message(), subject, strlen(subject)) == 0)
+        return lt_job_try(job, status);
+    return FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
+}
+
+bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values, size_t count)
+{
+    lattask_result *result = NULL;
+    const bool done = lt_job_try(job, lattask_result_create(job->lattice, &result)) &&
+                      lt_job_try(job, measure(gauge, result)) &&
+                      lt_job_try(job, lattask_result_wait(result, values, count));
+    lattask_result_free(result);
+    return done;
+}
+
+/* Like lt_job_try, for a call that was passed the options `first` to `last`. The library does not know their
+ * names, so the message starts with those that the user gave, and a value that it refuses is wrong usage. */
+static bool try_options(struct job *job, int first, int last, lattask_status status)
+{
+    if (status == LATTASK_OK)
+        return true;
+    char given[PHRASE_SIZE] = "";
+    for (int i = first; i <= last; i++) {
+        const size_t used = strlen(given);
+        if (lt_job_given(job, &options[i]))
+            snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "", options[i].name,
+                     lt_job_text(job, &options[i]));
+    }
+    if (given[0] == '\0')
+        return lt_job_try(job, status);
+    lt_failure_set(&job->failure, status == LATTASK_ERROR_ARGUMENT ? STATUS_USAGE : STATUS_FAILED, "%s: %s",
+                   given, lattask_error_message());
+    return false;
+}
+
+bool lt_job_start(struct job *job, const int dims[4])
+{
+    lattask_runtime_options placement = LATTASK_RUNTIME_OPTIONS;
+    placement.devices = (lattask_devices)lt_job_integer(job, &options[DEVICES]);
+    placement.threads = lt_job_integer(job, &options[THREADS]);
+    placement.scheduler = lt_job_text(job, &options[SCHEDULER]);
+    placement.simd = (lattask_simd)lt_job_integer(job, &options[SIMD]);
+    placement.fuse = !lt_job_given(job, &options[NO_FUSE]);
+    int tiles[2] = {0, 0};
+    lt_job_integers(job, &options[TILES], tiles);
+
+    lt_progress_say(&job->progress, "starting the workers");
+    return try_options(job, DEVICES, SIMD, lattask_start(&placement, &job->runtime)) &&
+           try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, &job->lattice));
+}
+
+static json_t *describe_run(const struct job *job)
+{
+    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
+    json_t *const devices = json_pack("{s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpu_workers);
+    if (info->gpu_workers > 0)
+        json_object_set_new(devices, "gpu_name", lt_json_text(info->gpu_name));
+    json_t *const run = json_object();
+    json_object_set_new(run, "version", lt_json_text(lattask_version()));
+    json_object_set_new(run, "devices", devices);
+    json_object_set_new(run, "scheduler", lt_json_text(info->scheduler));
+    json_object_set_new(run, "tiles", lt_json_integers(lattask_lattice_tiles(job->lattice), 2));
+    json_object_set_new(run, "simd", lt_json_text(info->simd));
+    json_object_set_new(run, "tasks", json_integer((json_int_t)info->tasks));
+    json_object_set_new(run, "peak_field_bytes", json_integer((json_int_t)info->peak_bytes));
+    json_object_set_new(run, "seconds", lt_json_real(lt_wall_seconds() - job->progress.started));
+    return run;
+}
+
+void lt_job_finish(struct job *job, json_t *report)
+{
+    if (report)
+        json_object_set_new(report, "run", describe_run(job));
+    lattask_lattice_free(job->lattice);
+    if (job->runtime)
+        lattask_stop(job->runtime);
+    job->lattice = NULL;
+    job->runtime = NULL;
+}
+
+void lt_print_run(const json_t *report)
+{
+    const json_t *const run = json_object_get(report, "run");
+    const json_t *const devices = json_object_get(run, "devices");
+    const json_t *const tiles = json_object_get(run, "tiles");
+    const long long gpus = lt_report_integer(devices, "gpu");
+    const long long cpus = lt_report_integer(devices, "cpu");
+    printf("\n%.2f s on ", lt_report_real(run, "seconds"));
+    if (gpus > 0)
+        printf("%lld x %s and ", gpus, lt_report_text(devices, "gpu_name"));
+    printf("%lld CPU worker%s (%s); scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n", cpus,
+           cpus == 1 ? "" : "s", lt_report_text(run, "simd"), lt_report_text(run, "scheduler"),
+           json_integer_value(json_array_get(tiles, 0)), json_integer_value(json_array_get(tiles, 1)),
+           lt_report_integer(run, "tasks"), 1e-6 * lt_report_real(run, "peak_field_bytes"));
+}

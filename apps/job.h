@@ -1,0 +1,58 @@
+/* One run of a command: its settings, the runtime and lattice that it works on, and its outcome. */
+#ifndef LT_APPS_JOB_H
+#define LT_APPS_JOB_H
+
+#include "options.h"
+#include "progress.h"
+#include "report.h"
+
+#include <lattask/lattask.h>
+
+enum { MAX_OPERANDS = 64 };
+
+struct job {
+    struct settings settings;
+    int operand_count;
+    const char *operands[MAX_OPERANDS];
+    struct progress progress;
+    struct failure failure;
+    lattask_runtime *runtime; /* NULL until lt_job_start, as is the lattice */
+    lattask_lattice *lattice;
+};
+
+/* Where and how tasks run. Every command takes these. */
+extern const struct option_group lt_placement_options;
+
+/* The entry for --lattice, but for its default. */
+#define LATTICE_OPTION                                                                                       \
+    .name = "lattice", .type = OPTION_INTEGER, .placeholder = "XxYxZxT", .separator = 'x', .fewest = 4,      \
+    .most = 4, .even = true, .min = LATTASK_MIN_EXTENT, .max = LATTASK_MAX_EXTENT, .help = "the extents"
+
+/* The values of the job's options. A choice is an integer. */
+bool lt_job_given(const struct job *job, const struct option_spec *option);
+int lt_job_integer(const struct job *job, const struct option_spec *option);
+void lt_job_integers(const struct job *job, const struct option_spec *option, int *values);
+double lt_job_real(const struct job *job, const struct option_spec *option);
+const char *lt_job_text(const struct job *job, const struct option_spec *option);
+
+/* Whether a library call succeeded. Where not, its message is the job's failure. */
+bool lt_job_try(struct job *job, lattask_status status);
+
+/* The same, with a message that is sure to name `subject`. */
+bool lt_job_try_on(struct job *job, const char *subject, lattask_status status);
+
+/* Makes a measurement and waits for its `count` values. */
+typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);
+bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values,
+                    size_t count);
+
+/* Starts the runtime and makes the lattice. That takes a moment, so check all that can be checked first. */
+bool lt_job_start(struct job *job, const int dims[4]);
+
+/* Stops what lt_job_start started, and gives `report`, unless that is NULL, its member `run`. */
+void lt_job_finish(struct job *job, json_t *report);
+
+/* The last line of every table. */
+void lt_print_run(const json_t *report);
+
+#endif

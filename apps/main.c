@@ -1,0 +1,107 @@
+/* The lattask command: finds the subcommand, runs it as a job, and prints its report or its failure. */
+#include "command_line.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &lt_info_command, &lt_convert_command, &lt_pion_command, &lt_generate_command, &lt_bench_command, NULL,
+};
+
+static void print_overview(void)
+{
+    puts("Usage: lattask COMMAND [ARGUMENT...] [OPTION...]\n\n"
+         "Lattice QCD as task graphs on GPUs and CPUs.\n\n"
+         "Commands:");
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-10s%s\n", (*command)->name, (*command)->summary);
+    puts("\n'lattask COMMAND --help' describes a command, and 'lattask --version' prints the version.\n"
+         "The exit status is 0 when done, 2 for wrong usage, and 1 for any other failure.");
+}
+
+static void print_version(void)
+{
+    printf("lattask %s\n", lattask_version());
+}
+
+static const struct command *find_command(const char *name, struct failure *failure)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    lt_failure_set(failure, STATUS_USAGE,
+                   name[0] == '-' ? "the command must come before '%s'" : "unknown command '%s'", name);
+    return NULL;
+}
+
+static void run_and_print(const struct command *command, struct job *job, bool as_json)
+{
+    lt_progress_start(&job->progress);
+    json_t *const report = command->run(job);
+    lt_job_finish(job, report);
+    lt_progress_stop(&job->progress);
+    if (!report)
+        return;
+    if (as_json) {
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+        putchar('\n');
+    } else {
+        command->print_table(report);
+        lt_print_run(report);
+    }
+    json_decref(report);
+}
+
+/* Does what the words ask for, and returns the command that they name, if any. */
+static const struct command *obey(int argc, char **argv, struct job *job)
+{
+    if (argc < 2) {
+        lt_failure_set(&job->failure, STATUS_USAGE, "a command is required");
+        return NULL;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        print_version();
+        return NULL;
+    }
+    const bool help =
+        strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
+    if (help && argc == 2) {
+        print_overview();
+        return NULL;
+    }
+    const struct command *const command = find_command(argv[help ? 2 : 1], &job->failure);
+    enum request request = REQUEST_HELP;
+    if (!command || (!help && !lt_command_line_parse(command, argc - 1, argv + 1, job, &request)))
+        return command;
+    if (request == REQUEST_HELP)
+        lt_command_line_help(command);
+    else if (request == REQUEST_VERSION)
+        print_version();
+    else
+        run_and_print(command, job, request == REQUEST_JSON);
+    return command;
+}
+
+int main(int argc, char **argv)
+{
+    /* A write that fails should give a message and leave no partial file, which these signals would prevent.
+     */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    lt_report_setup();
+
+    struct job job = {0};
+    const struct command *const command = obey(argc, argv, &job);
+
+    const bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    if (!printed)
+        fprintf(stderr, "lattask: cannot write to standard output: %s\n", strerror(errno));
+    if (job.failure.status == STATUS_DONE)
+        return printed ? STATUS_DONE : STATUS_FAILED;
+    fprintf(stderr, "lattask: %s\n", job.failure.message);
+    if (job.failure.status == STATUS_USAGE)
+        fprintf(stderr, "Try 'lattask %s%s--help'.\n", command ? command->name : "", command ? " " : "");
+    return (int)job.failure.status;
+}

@@ -1,0 +1,77 @@
+/* Options as tables, and their values. One entry drives parsing, checking and help.
+ *
+ * Values are set from text, wherever that comes from: nothing here knows of argv. */
+#ifndef LT_APPS_OPTIONS_H
+#define LT_APPS_OPTIONS_H
+
+#include "failure.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_LIST = 64, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
+
+enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
+
+struct option_spec {
+    const char *name; /* NULL ends a table */
+    const char *help;
+    const char *placeholder; /* stands for the value in help; choices need none */
+    const char *fallback;    /* the default, as a user would type it */
+    enum option_type type;
+    bool required; /* wherever it applies */
+
+    /* Numbers */
+    bool open_range; /* the bounds themselves are out */
+    bool even;
+    char separator; /* makes it a list of `fewest` to `most` numbers */
+    int fewest, most;
+    double min, max;
+
+    const char *const *choices; /* ends with NULL; the value is the index */
+
+    /* It applies only where this other option's choice is among the bits of `only_for`. */
+    const struct option_spec *depends_on;
+    unsigned only_for;
+};
+
+struct option_group {
+    const char *title;
+    const struct option_spec *options;
+};
+
+struct setting {
+    const struct option_spec *option;
+    bool given;       /* by the user, not by default */
+    const char *text; /* borrowed; NULL for a flag, and where there is no value */
+    int count;
+    union {
+        int64_t integers[MAX_LIST]; /* a choice too */
+        double reals[MAX_LIST];
+    };
+};
+
+struct settings {
+    int count;
+    struct setting entries[MAX_SETTINGS];
+};
+
+/* Adds a group's options, at their defaults. */
+void lt_settings_add(struct settings *settings, const struct option_group *group);
+
+/* Gives an option the user's value. Wrong usage where the text is not what the option takes. */
+bool lt_setting_assign(struct setting *setting, const char *text, struct failure *failure);
+
+/* Wrong usage where a required option is missing, or a given one does not apply. */
+bool lt_settings_check(const struct settings *settings, struct failure *failure);
+
+/* The option's group must have been added. */
+const struct setting *lt_setting(const struct settings *settings, const struct option_spec *option);
+
+/* The choices among the bits of `mask`, as in "milc|nersc". */
+const char *lt_option_choices(const struct option_spec *option, unsigned mask, char phrase[PHRASE_SIZE]);
+
+/* The range of a number, as in "from 1 to 4096". */
+const char *lt_option_range(const struct option_spec *option, char phrase[PHRASE_SIZE]);
+
+#endif

@@ -1,0 +1,93 @@
+/* Values into a report, and out of it. */
+#include "report.h"
+
+#include "failure.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *allocate_or_exit(size_t size)
+{
+    void *const memory = malloc(size);
+    if (!memory) {
+        fprintf(stderr, "lattask: out of memory: the report needs %zu more bytes\n", size);
+        _Exit(STATUS_FAILED);
+    }
+    return memory;
+}
+
+void lt_report_setup(void)
+{
+    json_set_alloc_funcs(allocate_or_exit, free);
+}
+
+json_t *lt_json_real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *lt_json_reals(const double *values, int count)
+{
+    json_t *const array = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(array, lt_json_real(values[i]));
+    return array;
+}
+
+json_t *lt_json_integers(const int *values, int count)
+{
+    json_t *const array = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(array, json_integer(values[i]));
+    return array;
+}
+
+json_t *lt_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    const size_t size = 4 * strlen(text) + 1;
+    char *const escaped = allocate_or_exit(size);
+    size_t used = 0;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        used += (size_t)snprintf(escaped + used, size - used, *byte < 0x80 ? "%c" : "\\x%02x", *byte);
+    string = json_stringn(escaped, used);
+    free(escaped);
+    return string;
+}
+
+double lt_json_to_real(const json_t *number)
+{
+    return json_is_number(number) ? json_number_value(number) : (double)NAN;
+}
+
+double lt_report_real(const json_t *object, const char *key)
+{
+    return lt_json_to_real(json_object_get(object, key));
+}
+
+long long lt_report_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+const char *lt_report_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+void lt_print_label(const char *label)
+{
+    printf("%-22s", label);
+}
+
+void lt_print_lattice(const json_t *report)
+{
+    const json_t *const dims = json_object_get(report, "dims");
+    lt_print_label("lattice");
+    for (size_t mu = 0; mu < 4; mu++)
+        printf("%lld%c", json_integer_value(json_array_get(dims, mu)), mu < 3 ? 'x' : '\n');
+}
