@@ -13,6 +13,10 @@ if(LATTASK_REFERENCE_DIR)
   get_filename_component(reference_dir "${LATTASK_REFERENCE_DIR}" ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")
 endif()
+if(LATTASK_SANITIZE)
+  # hwloc's PCI plugin leaks each time StarPU starts.
+  list(APPEND environment HWLOC_COMPONENTS=-pci)
+endif()
 
 # Real copies between memory nodes expose wrong access modes and missing halos without a GPU.
 set(two_memory_nodes

@@ -1,0 +1,168 @@
+/* Deferred objects of the library, and their exchange with host fields. */
+#include "tests/support/fixtures.h"
+
+#include <float.h>
+#include <math.h>
+
+const int SHAPES[SHAPE_COUNT][4] = {{4, 6, 8, 10}, {6, 6, 6, 6},  {4, 4, 4, 12}, {10, 4, 4, 6},
+                                    {24, 4, 4, 4}, {12, 6, 4, 4}, {32, 4, 4, 4}};
+
+static void release_lattice(void *lattice)
+{
+    lattask_lattice_free(lattice);
+}
+
+static void release_field(void *field)
+{
+    lattask_field_free(field);
+}
+
+static void release_result(void *result)
+{
+    lattask_result_free(result);
+}
+
+static void release_links(void *links)
+{
+    lattask_links_free(links);
+}
+
+setting make_setting(const int dims[4], int z_tiles, int t_tiles, lattask_precision precision)
+{
+    const bool single = precision == LATTASK_SINGLE;
+    setting on = {.dims = dims, .precision = precision, .epsilon = single ? FLT_EPSILON : DBL_EPSILON};
+    test_context("%dx%dx%dx%d, tiles %d,%d, %s", dims[0], dims[1], dims[2], dims[3], z_tiles, t_tiles,
+                 single ? "single" : "double");
+    REQUIRE_OK(lattask_lattice_create(test_runtime(), dims, (const int[]){z_tiles, t_tiles}, &on.lattice));
+    defer(release_lattice, on.lattice);
+    return on;
+}
+
+bool next_setting(setting *on)
+{
+    const int tilings[][2] = {{1, 1}, {2, 1}, {1, 2}, {on->dims[2] < 6 ? 2 : 3, on->dims[3] < 6 ? 2 : 3}};
+    const size_t turn = on->turn, mark = turn ? on->mark : defer_mark();
+    release_to(mark);
+    if (turn == 2 * COUNT_OF(tilings))
+        return false;
+    const int *tiles = tilings[turn / 2];
+    *on = make_setting(on->dims, tiles[0], tiles[1], turn % 2 ? LATTASK_SINGLE : LATTASK_DOUBLE);
+    on->turn = turn + 1;
+    on->mark = mark;
+    return true;
+}
+
+lattask_field *make_gauge(setting on)
+{
+    lattask_field *gauge = NULL;
+    REQUIRE_OK(lattask_gauge_create(on.lattice, on.precision, &gauge));
+    return defer(release_field, gauge);
+}
+
+lattask_field *make_vector(setting on, lattask_parity parity, int batch)
+{
+    lattask_field *vector = NULL;
+    REQUIRE_OK(lattask_vector_create(on.lattice, on.precision, parity, batch, &vector));
+    return defer(release_field, vector);
+}
+
+lattask_result *make_result(setting on)
+{
+    lattask_result *result = NULL;
+    REQUIRE_OK(lattask_result_create(on.lattice, &result));
+    return defer(release_result, result);
+}
+
+lattask_links *make_links(lattask_field *gauge, lattask_links_options options)
+{
+    lattask_links *links = NULL;
+    REQUIRE_OK(lattask_links_create(gauge, &options, &links));
+    return defer(release_links, links);
+}
+
+lattask_links_options action_options(lattask_action action)
+{
+    lattask_links_options options = LATTASK_LINKS_OPTIONS;
+    options.action = action;
+    return options;
+}
+
+lattask_field *upload_parity(setting on, ref_field host, lattask_parity parity)
+{
+    lattask_field *field = host.batch ? make_vector(on, parity, host.batch) : make_gauge(on);
+    REQUIRE_OK(lattask_field_import(field, host.values, host.count));
+    return field;
+}
+
+lattask_field *upload(setting on, ref_field host)
+{
+    return upload_parity(on, host, LATTASK_BOTH);
+}
+
+ref_field download(lattask_field *field, int batch)
+{
+    const ref_field host = ref_zero(lattask_lattice_dims(lattask_field_lattice(field)), batch);
+    for (size_t i = 0; i < host.count; i++)
+        host.values[i] = NAN; /* shows what the export leaves out */
+    REQUIRE_OK(lattask_field_export(field, host.values, host.count));
+    return host;
+}
+
+ref_links download_links(setting on, lattask_links *links)
+{
+    lattask_field *fat = make_gauge(on), *naik = make_gauge(on);
+    REQUIRE_OK(lattask_links_extract(links, fat, naik));
+    return (ref_links){download(fat, 0), download(naik, 0)};
+}
+
+ref_field restricted(ref_field host, lattask_parity parity)
+{
+    return ref_by_parity(host, parity != LATTASK_ODD, parity != LATTASK_EVEN);
+}
+
+double *wait_for(lattask_result *result, size_t count)
+{
+    double *values = test_alloc(count, sizeof *values);
+    REQUIRE_OK(lattask_result_wait(result, values, count));
+    return values;
+}
+
+double *measure(setting on, measurement *submit, lattask_field *field, size_t count)
+{
+    lattask_result *result = make_result(on);
+    REQUIRE_OK(submit(field, result));
+    return wait_for(result, count);
+}
+
+solution solve(setting on, lattask_links *links, double mass, ref_field b,
+               const lattask_solve_options *options)
+{
+    lattask_solve_report *reports = test_alloc((size_t)b.batch, sizeof *reports);
+    lattask_field *x = upload(on, ref_noise(on.dims, b.batch, 99));
+    REQUIRE_OK(lattask_staggered_solve(links, mass, x, upload(on, b), options, reports));
+    return (solution){download(x, b.batch), reports};
+}
+
+bool check_fields(ref_field actual, ref_field expected, double tolerance, const char *file, int line,
+                  const char *text)
+{
+    REQUIRE(actual.count > 0 && actual.count == expected.count);
+    if (tolerance == 0)
+        return check_same_bits(actual.values, expected.values, actual.count, file, line, text);
+
+    size_t worst = 0;
+    double largest = 0;
+    for (size_t i = 0; i < actual.count && !isnan(largest); i++) {
+        const double difference = fabs(actual.values[i] - expected.values[i]);
+        if (!(difference <= largest)) {
+            largest = difference;
+            worst = i;
+        }
+    }
+    const size_t per_site = actual.count / actual.volume;
+    const ref_site site = ref_site_at(actual.dims, worst / per_site);
+    return check_that(largest <= tolerance, file, line,
+                      "%s: number %zu of site (%d, %d, %d, %d) is %.17g, expected %.17g +- %.3g", text,
+                      worst % per_site, site.x[0], site.x[1], site.x[2], site.x[3], actual.values[worst],
+                      expected.values[worst], tolerance);
+}
