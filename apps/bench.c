@@ -55,9 +55,9 @@ static int count_sets(const struct job *job, const struct bench_case *which)
 static bool time_batch(struct workbench *bench, int *count, double *seconds)
 {
     const double start = lt_wall_seconds();
-    const bool done = bench->which->run(bench, count);
+    *count = bench->which->run(bench, *count);
     *seconds = lt_wall_seconds() - start;
-    return done;
+    return *count > 0;
 }
 
 /* Uses every set once, which finishes the set-up, and then finds how many operations fill a batch. */

@@ -94,17 +94,17 @@ static bool prepare_stencil(struct workbench *bench)
 }
 
 /* Each batch starts from the source again, and goes round a ring of odd and even vectors. */
-static bool run_stencil(struct workbench *bench, int *count)
+static int run_stencil(struct workbench *bench, int count)
 {
     lattask_field *in = bench->source;
-    for (int i = 0; i < *count; i++) {
+    for (int i = 0; i < count; i++) {
         lattask_field *const out = bench->fields[i % (2 * bench->sets)];
         if (!lt_job_try(bench->job, lattask_staggered_apply(bench->links[i % bench->sets], out, stencil_scale,
                                                             in, 0, NULL)))
-            return false;
+            return 0;
         in = out;
     }
-    return lt_job_try(bench->job, lattask_field_wait(in));
+    return lt_job_try(bench->job, lattask_field_wait(in)) ? count : 0;
 }
 
 static bool prepare_full_vectors(struct workbench *bench)
@@ -117,35 +117,35 @@ static bool prepare_cg(struct workbench *bench)
     return make_links(bench) && prepare_full_vectors(bench);
 }
 
-static bool run_cg(struct workbench *bench, int *count)
+static int run_cg(struct workbench *bench, int count)
 {
     lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
     solver.tolerance = distant_tolerance;
-    solver.max_iterations = *count;
+    solver.max_iterations = count;
     lattask_solve_report reports[LATTASK_MAX_BATCH];
     if (!lt_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
                                                         bench->source, &solver, reports)))
-        return false;
-    *count = 1;
+        return 0;
+    int iterations = 1;
     for (int member = 0; member < bench->which->members; member++)
-        if (reports[member].iterations > *count)
-            *count = reports[member].iterations;
-    return true;
+        if (reports[member].iterations > iterations)
+            iterations = reports[member].iterations;
+    return iterations;
 }
 
 /* Links are waited for through their first use. One set at a time is in flight, as in a real job. */
-static bool run_links(struct workbench *bench, int *count)
+static int run_links(struct workbench *bench, int count)
 {
     struct job *const job = bench->job;
     bool done = true;
-    for (int i = 0; done && i < *count; i++) {
+    for (int i = 0; done && i < count; i++) {
         lattask_links *links = NULL;
         done = lt_job_try(job, lattask_links_create(bench->rough, NULL, &links)) &&
                lt_job_try(job, lattask_staggered_apply(links, bench->fields[0], 1, bench->source, 0, NULL)) &&
                lt_job_try(job, lattask_field_wait(bench->fields[0]));
         lattask_links_free(links);
     }
-    return done;
+    return done ? count : 0;
 }
 
 static bool prepare_gauge(struct workbench *bench)
@@ -159,24 +159,24 @@ static bool prepare_gauge(struct workbench *bench)
     return done;
 }
 
-static bool run_measurement(struct workbench *bench, int *count)
+static int run_measurement(struct workbench *bench, int count)
 {
-    for (int i = 0; i < *count; i++)
+    for (int i = 0; i < count; i++)
         if (!lt_job_try(bench->job, bench->which->measure(bench->fields[i % bench->sets], bench->result)))
-            return false;
+            return 0;
     double values[2];
-    return lt_job_try(bench->job, lattask_result_wait(bench->result, values, 2));
+    return lt_job_try(bench->job, lattask_result_wait(bench->result, values, 2)) ? count : 0;
 }
 
-static bool run_updates(struct workbench *bench, int *count)
+static int run_updates(struct workbench *bench, int count)
 {
     bool done = true;
-    for (int i = 0; done && i < *count; i++)
+    for (int i = 0; done && i < count; i++)
         done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], thermal_beta, SEED,
                                                    ROUGH_SWEEPS + bench->updates++));
     for (int set = 0; done && set < bench->sets; set++)
         done = lt_job_try(bench->job, lattask_field_wait(bench->fields[set]));
-    return done;
+    return done ? count : 0;
 }
 
 /* Bytes per site of four links in double precision. A stencil reads 16 links on every second site. */

@@ -28,8 +28,8 @@ struct bench_case {
     const char *what;
     bool (*prepare)(struct workbench *bench);
 
-    /* Submits `*count` operations, waits, and corrects the count where it did another number. */
-    bool (*run)(struct workbench *bench, int *count);
+    /* Submits `count` operations and waits. Returns the number that it did, or 0 after a failure. */
+    int (*run)(struct workbench *bench, int count);
 
     measurement *measure;
     lattask_precision precision;
