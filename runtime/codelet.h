@@ -1,0 +1,56 @@
+/* What a codelet is to the runtime: kernels for one tile, their cost, and the operands that they take. */
+#ifndef LT_RUNTIME_CODELET_H
+#define LT_RUNTIME_CODELET_H
+
+#include "runtime/layout.h"
+
+struct lattask_field;
+struct lt_scalars;
+
+enum lt_access { LT_READ = 1, LT_WRITE = 2, LT_UPDATE = LT_READ | LT_WRITE };
+
+/* A codelet's arguments are a struct that begins with its operands. The builder names the data, and the
+ * runtime fills in the view. An operand that names nothing is absent. */
+struct lt_operand {
+    struct lattask_field *field;
+    struct lt_scalars *scalars;
+    enum lt_access access;
+    int reach;    /* how many sites away the kernel reads */
+    bool corners; /* whether it steps along z and t at once */
+    struct lt_view view;
+};
+
+/* The share of one operation that falls to one tile. */
+struct lt_launch {
+    struct lt_tile tile;
+    int t_begin, t_end;
+    int first_parity, parities;
+    int parts;        /* independent pieces of work per site */
+    void *gate;       /* a double: where it is there and zero, the kernel does nothing */
+    void *plane_sums; /* doubles [plane][part][sum], or NULL where no one wants them */
+    void *block_sums; /* doubles [plane][block][parity][part][sum]: a GPU's scratch */
+    void *stream;
+};
+
+typedef void lt_kernel(const struct lt_launch *launch, const void *arguments);
+
+enum lt_target { LT_PORTABLE, LT_AVX2, LT_AVX512, LT_CUDA, LT_TARGETS };
+enum { LT_PRECISIONS = 2 };
+
+/* Per site and part. `reals` counts each number moved once. */
+struct lt_cost {
+    double flops;
+    double reals;
+};
+
+struct lt_codelet {
+    const char *name;
+    size_t argument_bytes;
+    int operands;
+    int sums;   /* numbers that each site and part adds to the lattice's totals */
+    int maxima; /* further numbers, none negative, of which the largest is kept */
+    struct lt_cost (*cost)(const void *arguments);
+    lt_kernel *kernels[LT_TARGETS][LT_PRECISIONS];
+};
+
+#endif

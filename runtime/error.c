@@ -1,0 +1,83 @@
+#include "runtime/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 5120 }; /* a path of the greatest length, and a cause */
+
+static _Thread_local lattask_status pending;
+static _Thread_local char message[MESSAGE_BYTES];
+
+const char *lattask_error_message(void)
+{
+    return message;
+}
+
+const char *lattask_version(void)
+{
+    return LT_VERSION;
+}
+
+void lt_fail(lattask_status status, const char *format, ...)
+{
+    if (pending != LATTASK_OK)
+        return;
+    pending = status;
+    char text[MESSAGE_BYTES]; /* an argument may be the last message */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+bool lt_ok(void)
+{
+    return pending == LATTASK_OK;
+}
+
+lattask_status lt_finish(void)
+{
+    const lattask_status status = pending;
+    pending = LATTASK_OK;
+    return status;
+}
+
+bool lt_try(lattask_status status)
+{
+    if (pending == LATTASK_OK)
+        pending = status;
+    return lt_ok();
+}
+
+void lt_blame(const char *subject)
+{
+    if (!lt_ok())
+        lt_fail(lt_finish(), "%s: %s", subject, message);
+}
+
+void *lt_allocate(size_t count, size_t size, const char *purpose)
+{
+    if (!lt_ok())
+        return NULL;
+    void *memory = calloc(count > 0 ? count : 1, size);
+    if (memory == NULL)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: %.0f bytes needed for %s",
+                (double)count * (double)size, purpose);
+    return memory;
+}
+
+bool lt_take_options(void *defaults, const void *given)
+{
+    if (given == NULL)
+        return true;
+    const size_t known = *(const size_t *)defaults;
+    const size_t size = *(const size_t *)given;
+    if (!LT_REQUIRE(size > sizeof size && size <= known,
+                    "the options have size %zu, not %zu: start from their initialiser", size, known))
+        return false;
+    memcpy(defaults, given, size);
+    return true;
+}

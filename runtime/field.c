@@ -1,0 +1,81 @@
+#include "runtime/field.h"
+
+#include "runtime/error.h"
+
+#include <stdlib.h>
+
+size_t lt_plane_bytes(const lattask_field *field)
+{
+    const int sites = lt_parity_count(field->shape.parity) * lt_tile_of(field->lattice, 0).blocks * LT_BLOCK;
+    return (size_t)sites * (size_t)lt_site_reals(field) * lt_real_bytes(field->shape.precision);
+}
+
+static bool check_shape(struct lt_shape shape)
+{
+    return LT_REQUIRE(shape.precision <= LATTASK_SINGLE, "unknown precision %u", shape.precision) &&
+           LT_REQUIRE(shape.parity >= LATTASK_EVEN && shape.parity <= LATTASK_BOTH, "unknown parity %u",
+                      shape.parity) &&
+           LT_REQUIRE(shape.batch >= 1 && shape.batch <= LATTASK_MAX_BATCH,
+                      "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH);
+}
+
+lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape)
+{
+    if (!lt_ok() || !LT_REQUIRE(lattice != NULL, "the lattice is NULL") || !check_shape(shape))
+        return NULL;
+    lattask_field *field =
+        lt_allocate(1, sizeof *field + (size_t)lattice->tile_count * sizeof *field->tiles, "a field");
+    if (field == NULL)
+        return NULL;
+    field->lattice = lattice;
+    field->shape = shape;
+    field->version = 1;
+
+    const size_t plane_bytes = lt_plane_bytes(field);
+    lt_require_room(lattice->runtime, (double)plane_bytes * lattice->dims[LT_Z] * lattice->dims[LT_T],
+                    "a field");
+    for (int index = 0; index < lattice->tile_count && lt_ok(); index++) {
+        const struct lt_tile tile = lt_tile_of(lattice, index);
+        lt_data_reserve(lattice->runtime, &field->tiles[index].data,
+                        plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent);
+    }
+    return lt_field_if_ok(field);
+}
+
+lattask_field *lt_field_if_ok(lattask_field *field)
+{
+    if (lt_ok())
+        return field;
+    lattask_field_free(field);
+    return NULL;
+}
+
+void lattask_field_free(lattask_field *field)
+{
+    if (field == NULL)
+        return;
+    lattask_runtime *runtime = field->lattice->runtime;
+    for (int tile = 0; tile < field->lattice->tile_count; tile++) {
+        lt_data_discard(runtime, &field->tiles[tile].data);
+        for (int z = 0; z < 3; z++)
+            for (int t = 0; t < 3; t++)
+                lt_data_discard(runtime, &field->tiles[tile].halos[z][t].data);
+    }
+    lt_checks_clear(&field->checks);
+    free(field);
+}
+
+lattask_lattice *lattask_field_lattice(const lattask_field *field)
+{
+    return field->lattice;
+}
+
+lattask_status lattask_field_wait(lattask_field *field)
+{
+    if (!LT_GIVEN(field))
+        return lt_finish();
+    lt_checks_run(&field->checks);
+    for (int tile = 0; tile < field->lattice->tile_count; tile++)
+        lt_data_wait(field->lattice->runtime, &field->tiles[tile].data);
+    return lt_finish();
+}

@@ -1,0 +1,59 @@
+/* A field: at each site of one or both parities, a batch of members of so many reals. Each tile, and each
+ * halo, is a data handle of its own. */
+#ifndef LT_RUNTIME_FIELD_H
+#define LT_RUNTIME_FIELD_H
+
+#include "runtime/checks.h"
+#include "runtime/lattice.h"
+
+#include <lattask/field.h>
+
+struct lt_shape {
+    lattask_precision precision;
+    lattask_parity parity;
+    int batch;
+    int member_reals;
+};
+
+struct lt_halo {
+    struct lt_data data;
+    int depth;
+    uint64_t version; /* of the field, when it was filled */
+};
+
+struct lattask_field {
+    lattask_lattice *lattice;
+    struct lt_shape shape;
+    uint64_t version; /* counts writes */
+    struct lt_checks checks;
+    struct lt_field_tile {
+        struct lt_data data;
+        struct lt_halo halos[3][3];
+    } tiles[];
+};
+
+/* With no content yet. */
+lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape);
+
+/* The field or, with an error pending, NULL once it is freed. */
+lattask_field *lt_field_if_ok(lattask_field *field);
+
+static inline int lt_parity_count(lattask_parity parity)
+{
+    return parity == LATTASK_BOTH ? 2 : 1;
+}
+
+static inline size_t lt_real_bytes(lattask_precision precision)
+{
+    return precision == LATTASK_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
+static inline int lt_site_reals(const lattask_field *field)
+{
+    return field->shape.batch * field->shape.member_reals;
+}
+
+/* Of one x-y plane, with all its parities. */
+size_t lt_plane_bytes(const lattask_field *field);
+
+#endif

@@ -1,0 +1,99 @@
+#include "runtime/gpu.h"
+
+#ifdef LT_HAVE_CUDA
+
+#include "runtime/error.h"
+
+#include <starpu.h>
+
+#include <cuda_runtime_api.h>
+#include <math.h>
+#include <stdio.h>
+
+static double attribute(enum cudaDeviceAttr name, int device)
+{
+    int value = 0;
+    (void)cudaDeviceGetAttribute(&value, name, device);
+    return value;
+}
+
+size_t lt_gpu_describe(int worker, struct lt_machine *machine)
+{
+    const int device = starpu_worker_get_devid(worker);
+    (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "%s",
+                   starpu_cuda_get_device_properties((unsigned)worker)->name);
+
+    /* Clocks are in kHz. Memory moves twice per clock, and a multiprocessor has 128 multiply-adders. */
+    const double peak_bytes = 2e3 * attribute(cudaDevAttrMemoryClockRate, device) *
+                              attribute(cudaDevAttrGlobalMemoryBusWidth, device) / 8;
+    const double peak_flops =
+        256e3 * attribute(cudaDevAttrClockRate, device) * attribute(cudaDevAttrMultiProcessorCount, device);
+    const double slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
+    machine->gpu = (struct lt_rates){.bytes = 0.85 * peak_bytes,
+                                     .flops = {0.4 * peak_flops / slowdown, 0.4 * peak_flops},
+                                     .latency = 3e-6};
+
+    size_t free_bytes = 0, total = 0;
+    (void)cudaSetDevice(device);
+    (void)cudaMemGetInfo(&free_bytes, &total);
+    return free_bytes;
+}
+
+void *lt_gpu_stream(void)
+{
+    return starpu_cuda_get_local_stream();
+}
+
+void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream)
+{
+    (void)cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
+const char *lt_gpu_failure(void)
+{
+    /* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
+    const cudaError_t error = cudaGetLastError();
+    const bool harmless =
+        error == cudaSuccess || error == cudaErrorNotReady || error == cudaErrorMemoryAllocation;
+    return harmless ? NULL : cudaGetErrorString(error);
+}
+
+double lt_gpu_copy_rate(int worker)
+{
+    enum { BYTES = 1 << 30, COPIES = 10, TRIALS = 5 };
+    void *memory = NULL;
+    double best = INFINITY;
+    cudaError_t error = cudaSetDevice(starpu_worker_get_devid(worker));
+    if (error == cudaSuccess)
+        error = cudaMalloc(&memory, 2 * (size_t)BYTES);
+    if (error == cudaSuccess)
+        error = cudaMemset(memory, 0x5a, BYTES);
+    for (int trial = 0; trial < TRIALS && error == cudaSuccess; trial++) {
+        const double start = starpu_timing_now();
+        for (int copy = 0; copy < COPIES; copy++)
+            lt_gpu_copy((char *)memory + BYTES, memory, BYTES, NULL);
+        error = cudaStreamSynchronize(NULL);
+        best = fmin(best, 1e-6 * (starpu_timing_now() - start));
+    }
+    (void)cudaFree(memory);
+    if (error != cudaSuccess)
+        lt_fail(LATTASK_ERROR_DEVICE, "cannot time a copy of 1 GiB on the GPU: %s",
+                cudaGetErrorString(error));
+    return lt_ok() ? 2.0 * BYTES * COPIES / best : 0;
+}
+
+#else
+
+size_t lt_gpu_describe(int worker, struct lt_machine *machine)
+{
+    (void)worker, (void)machine;
+    return 0;
+}
+
+double lt_gpu_copy_rate(int worker)
+{
+    (void)worker;
+    return 0;
+}
+
+#endif

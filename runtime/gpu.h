@@ -1,0 +1,24 @@
+/* The runtime's calls into CUDA. A build without CUDA has no GPU worker, and so never makes them. */
+#ifndef LT_RUNTIME_GPU_H
+#define LT_RUNTIME_GPU_H
+
+#include "runtime/machine.h"
+
+#ifdef LT_HAVE_CUDA
+#define LT_IF_CUDA(function) (function)
+#else
+#define LT_IF_CUDA(function) NULL
+#endif
+
+/* Fills in the machine's GPU name and rates, and returns the bytes that are free on the worker's GPU. */
+size_t lt_gpu_describe(int worker, struct lt_machine *machine);
+
+/* For GPU workers: their stream, a copy queued on it, and the first failed launch since the last call. */
+void *lt_gpu_stream(void);
+void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream);
+const char *lt_gpu_failure(void);
+
+/* Read plus written bytes per second of a large copy, or 0 with an error pending. */
+double lt_gpu_copy_rate(int worker);
+
+#endif

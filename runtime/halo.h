@@ -1,0 +1,17 @@
+/* What a tile sees of a field around itself.
+ *
+ * A region that lies within one tile in the same memory is read in place. Any other is a halo: a handle that
+ * the owners of its planes fill, so that only those planes cross between memories. A halo is filled again
+ * only after the field has changed. */
+#ifndef LT_RUNTIME_HALO_H
+#define LT_RUNTIME_HALO_H
+
+#include "runtime/step.h"
+
+/* Submits the copies that bring the halos of the operand's field up to date, for all tiles. */
+void lt_halos_refresh(const struct lt_operand *operand);
+
+/* Fills in the view of an operand that lies inside `step`, for the step's tile. */
+void lt_view_bind(struct lt_step *step, struct lt_operand *operand);
+
+#endif

@@ -1,0 +1,159 @@
+#include "runtime/lattice.h"
+
+#include "runtime/error.h"
+
+#include <starpu.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Where the cut number `piece` of `pieces` falls: thicknesses differ by at most one. */
+static int cut(int extent, int pieces, int piece)
+{
+    return extent * piece / pieces;
+}
+
+static int piece_at(int extent, int pieces, int coordinate)
+{
+    return ((coordinate + 1) * pieces - 1) / extent;
+}
+
+struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile)
+{
+    const int *dims = lattice->dims, *grid = lattice->grid;
+    const int z = tile % grid[0], t = tile / grid[0];
+    const int plane_sites = dims[LT_X] / 2 * dims[LT_Y];
+    return (struct lt_tile){
+        .dims = {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]},
+        .z_origin = cut(dims[LT_Z], grid[0], z),
+        .t_origin = cut(dims[LT_T], grid[1], t),
+        .z_extent = cut(dims[LT_Z], grid[0], z + 1) - cut(dims[LT_Z], grid[0], z),
+        .t_extent = cut(dims[LT_T], grid[1], t + 1) - cut(dims[LT_T], grid[1], t),
+        .plane_sites = plane_sites,
+        .blocks = (plane_sites + LT_BLOCK - 1) / LT_BLOCK,
+    };
+}
+
+int lt_tile_at(const lattask_lattice *lattice, int z, int t)
+{
+    return piece_at(lattice->dims[LT_Z], lattice->grid[0], z) +
+           piece_at(lattice->dims[LT_T], lattice->grid[1], t) * lattice->grid[0];
+}
+
+struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
+{
+    const struct lt_machine *machine = &lattice->runtime->machine;
+    return (struct lt_place){
+        .lattice = lattice,
+        .tile = lattice->tile_count == 1 ? 0 : tile,
+        .home = machine->homes[tile < 0 ? 0 : tile * machine->home_count / lattice->tile_count],
+    };
+}
+
+static unsigned home_memory(const lattask_lattice *lattice, int tile)
+{
+    return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, tile).home);
+}
+
+bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
+{
+    return a == b ||
+           (lattice->runtime->tiles_stay_home && home_memory(lattice, a) == home_memory(lattice, b));
+}
+
+/* In sites of work: the rounds that the workers need for the largest tile, with a task's overhead and the
+ * neighbours that it reads from other tiles. */
+static double tiling_cost(const int dims[LT_DIRECTIONS], int along_z, int along_t, int workers)
+{
+    const double task_overhead = 400, face_overhead = 0.1;
+    const int z = (dims[LT_Z] + along_z - 1) / along_z, t = (dims[LT_T] + along_t - 1) / along_t;
+    const int rounds = (along_z * along_t + workers - 1) / workers;
+    const double faces = (along_z > 1 ? 2.0 * t : 0) + (along_t > 1 ? 2.0 * z : 0);
+    return rounds * (task_overhead + (double)dims[LT_X] * dims[LT_Y] * (z * t + face_overhead * faces)) +
+           0.1 * task_overhead * along_z * along_t;
+}
+
+/* One tile per GPU, or up to four per CPU worker, none thinner than the longest hop. */
+static void choose_grid(lattask_lattice *lattice)
+{
+    enum { THICKNESS = 3, TILES_PER_CORE = 4 };
+    const struct lt_machine *machine = &lattice->runtime->machine;
+    const int most = machine->home_count * (machine->gpu_workers > 0 ? 1 : TILES_PER_CORE);
+    double least = INFINITY;
+    for (int z = 1; z <= lattice->dims[LT_Z] / THICKNESS; z++) {
+        for (int t = 1; t <= lattice->dims[LT_T] / THICKNESS && z * t <= most; t++) {
+            const double cost = tiling_cost(lattice->dims, z, t, machine->home_count);
+            if (cost < least) {
+                least = cost;
+                lattice->grid[0] = z;
+                lattice->grid[1] = t;
+            }
+        }
+    }
+}
+
+static bool check_dims(const int dims[LT_DIRECTIONS])
+{
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        LT_REQUIRE(dims[mu] >= LATTASK_MIN_EXTENT && dims[mu] <= LATTASK_MAX_EXTENT && dims[mu] % 2 == 0,
+                   "the lattice's extent along %c is %d, but must be even and from %d to %d", "xyzt"[mu],
+                   dims[mu], LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
+    return lt_ok();
+}
+
+static bool check_grid(const int dims[LT_DIRECTIONS], const int grid[2])
+{
+    for (int axis = 0; axis < 2; axis++) {
+        const int extent = dims[LT_Z + axis];
+        LT_REQUIRE(grid[axis] >= 1 && grid[axis] <= extent / LATTASK_MIN_TILE,
+                   "%d tiles along %c do not fit its %d sites: the smallest tile is %d thick, so use 1 to %d",
+                   grid[axis], "zt"[axis], extent, LATTASK_MIN_TILE, extent / LATTASK_MIN_TILE);
+    }
+    return lt_ok() &&
+           LT_REQUIRE(grid[0] * grid[1] <= LATTASK_MAX_TILES, "%d tiles are more than the limit, %d",
+                      grid[0] * grid[1], LATTASK_MAX_TILES);
+}
+
+lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4], const int tiles[2],
+                                      lattask_lattice **lattice)
+{
+    if (!LT_GIVEN(lattice))
+        return lt_finish();
+    *lattice = NULL;
+    const bool automatic = tiles == NULL || (tiles[0] == 0 && tiles[1] == 0);
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !check_dims(dims) || !(automatic || check_grid(dims, tiles)))
+        return lt_finish();
+    lattask_lattice *made = lt_allocate(1, sizeof *made, "a lattice");
+    if (made == NULL)
+        return lt_finish();
+    *made = (lattask_lattice){
+        .runtime = runtime,
+        .dims = {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]},
+        .grid = {automatic ? 1 : tiles[0], automatic ? 1 : tiles[1]},
+    };
+    if (automatic)
+        choose_grid(made);
+    made->tile_count = made->grid[0] * made->grid[1];
+    *lattice = made;
+    return LATTASK_OK;
+}
+
+void lattask_lattice_free(lattask_lattice *lattice)
+{
+    free(lattice);
+}
+
+const int *lattask_lattice_dims(const lattask_lattice *lattice)
+{
+    return lattice->dims;
+}
+
+const int *lattask_lattice_tiles(const lattask_lattice *lattice)
+{
+    return lattice->grid;
+}
+
+int64_t lattask_lattice_volume(const lattask_lattice *lattice)
+{
+    return (int64_t)lattice->dims[LT_X] * lattice->dims[LT_Y] * lattice->dims[LT_Z] * lattice->dims[LT_T];
+}

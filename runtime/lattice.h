@@ -1,0 +1,25 @@
+/* A lattice and its grid of tiles, numbered with z fastest. */
+#ifndef LT_RUNTIME_LATTICE_H
+#define LT_RUNTIME_LATTICE_H
+
+#include "runtime/step.h"
+
+struct lattask_lattice {
+    lattask_runtime *runtime;
+    int dims[LT_DIRECTIONS];
+    int grid[2]; /* tiles along z and t */
+    int tile_count;
+};
+
+struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
+
+/* The tile that holds the plane at z and t. */
+int lt_tile_at(const lattask_lattice *lattice, int z, int t);
+
+/* Tile -1 is the place of work for the whole lattice, such as arithmetic on its sums. */
+struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
+
+/* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
+bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);
+
+#endif

@@ -1,0 +1,144 @@
+#include "runtime/machine.h"
+
+#include "runtime/error.h"
+#include "runtime/gpu.h"
+
+#include <starpu.h>
+
+#include <hwloc.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+const char *lt_simd_name(enum lt_target simd)
+{
+    static const char *const names[] = {
+        [LT_PORTABLE] = "portable", [LT_AVX2] = "avx2", [LT_AVX512] = "avx512"};
+    return names[simd];
+}
+
+static enum lt_target widest_simd(void)
+{
+#ifdef LT_HAVE_X86
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        return LT_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return LT_AVX2;
+#endif
+    return LT_PORTABLE;
+}
+
+static enum lt_target choose_simd(lattask_simd wanted)
+{
+    if (wanted == LATTASK_SIMD_BEST)
+        return widest_simd();
+    const enum lt_target simd = (enum lt_target)(wanted - LATTASK_SIMD_PORTABLE);
+    if (simd > widest_simd())
+        lt_fail(LATTASK_ERROR_DEVICE, "this CPU has no %s; its widest SIMD is %s", lt_simd_name(simd),
+                lt_simd_name(widest_simd()));
+    return simd;
+}
+
+/* Typical of one server core while its neighbours are busy too. */
+static struct lt_rates core_rates(enum lt_target simd)
+{
+    static const double flops[][LT_PRECISIONS] = {
+        [LT_PORTABLE] = {1e9, 1e9}, [LT_AVX2] = {12e9, 24e9}, [LT_AVX512] = {20e9, 40e9}};
+    return (struct lt_rates){.bytes = 10e9, .flops = {flops[simd][0], flops[simd][1]}, .latency = 1e-6};
+}
+
+static uint64_t last_level_cache_bytes(hwloc_topology_t topology)
+{
+    uint64_t bytes = 0;
+    for (hwloc_obj_type_t level = HWLOC_OBJ_L5CACHE; level >= HWLOC_OBJ_L1CACHE && bytes == 0; level--)
+        for (hwloc_obj_t cache = NULL; (cache = hwloc_get_next_obj_by_type(topology, level, cache)) != NULL;)
+            bytes += cache->attr->cache.size;
+    return bytes;
+}
+
+static double free_address_space(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    char pages[32] = "";
+    FILE *usage = fopen("/proc/self/statm", "re");
+    if (usage != NULL) {
+        if (fgets(pages, sizeof pages, usage) == NULL)
+            pages[0] = '\0';
+        (void)fclose(usage);
+    }
+    return fmax(0, 0.9 * ((double)limit.rlim_cur - strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE)));
+}
+
+static double node_capacity(unsigned node)
+{
+    const starpu_ssize_t bytes = starpu_memory_get_total(node);
+    return bytes > 0 ? (double)bytes : (double)INFINITY;
+}
+
+static double host_capacity(hwloc_topology_t topology)
+{
+    double allowed = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+            allowed += node_capacity(node);
+    const double installed = (double)hwloc_get_root_obj(topology)->total_memory;
+    return fmin(fmin(allowed, installed > 0 ? installed : (double)INFINITY), free_address_space());
+}
+
+static double describe_gpus(struct lt_machine *machine)
+{
+    double capacity = 0;
+    for (int gpu = machine->home_count - 1; gpu >= 0; gpu--) {
+        const int worker = machine->homes[gpu];
+        const unsigned node = starpu_worker_get_memory_node((unsigned)worker);
+        /* StarPU leaves a tenth of the free memory alone. */
+        const double bytes = fmin(0.9 * (double)lt_gpu_describe(worker, machine), node_capacity(node));
+        if (gpu == 0 || node != starpu_worker_get_memory_node((unsigned)machine->homes[gpu - 1]))
+            capacity += bytes;
+    }
+    return capacity;
+}
+
+void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options)
+{
+    machine->simd = choose_simd(options->simd);
+    machine->cpu = core_rates(machine->simd);
+    machine->cpu_workers = (int)starpu_cpu_worker_get_count();
+#ifdef LT_HAVE_CUDA
+    machine->gpu_workers = options->devices == LATTASK_DEVICES_CPU ? 0 : (int)starpu_cuda_worker_get_count();
+    const char *const no_gpu = "no CUDA device is visible";
+#else
+    const char *const no_gpu = "this build of lattask has no CUDA";
+#endif
+    if (options->devices == LATTASK_DEVICES_GPU && machine->gpu_workers == 0)
+        lt_fail(LATTASK_ERROR_DEVICE, "a GPU was asked for, but %s", no_gpu);
+
+    const bool on_gpus = machine->gpu_workers > 0;
+    machine->home_count = on_gpus ? machine->gpu_workers : machine->cpu_workers;
+    if (machine->home_count == 0)
+        lt_fail(LATTASK_ERROR_DEVICE, "StarPU has no worker that lattask can use");
+    machine->homes = lt_allocate((size_t)machine->home_count, sizeof *machine->homes, "the list of workers");
+    if (machine->homes == NULL)
+        return;
+    starpu_worker_get_ids_by_type(on_gpus ? STARPU_CUDA_WORKER : STARPU_CPU_WORKER, machine->homes,
+                                  (unsigned)machine->home_count);
+
+    hwloc_topology_t topology = starpu_get_hwloc_topology();
+    machine->cache_bytes = last_level_cache_bytes(topology);
+    machine->host_capacity = host_capacity(topology);
+    machine->home_capacity = on_gpus ? describe_gpus(machine) : machine->host_capacity;
+}
+
+void lt_machine_forget(struct lt_machine *machine)
+{
+    free(machine->homes);
+}
+
+double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision)
+{
+    return rates->latency + fmax(bytes / rates->bytes, flops / rates->flops[precision]);
+}

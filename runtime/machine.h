@@ -1,0 +1,36 @@
+/* The hardware under a started StarPU: where tiles live, how much fits, and how fast work goes. */
+#ifndef LT_RUNTIME_MACHINE_H
+#define LT_RUNTIME_MACHINE_H
+
+#include "runtime/codelet.h"
+
+#include <lattask/runtime.h>
+
+/* What one worker sustains, per second; `latency` is the seconds that any kernel takes. */
+struct lt_rates {
+    double bytes;
+    double flops[LT_PRECISIONS];
+    double latency;
+};
+
+struct lt_machine {
+    int cpu_workers, gpu_workers;
+    int *homes; /* the workers that tiles are dealt to: the GPUs, or else the CPUs */
+    int home_count;
+    enum lt_target simd;
+    struct lt_rates cpu, gpu;
+    double host_capacity; /* bytes */
+    double home_capacity;
+    uint64_t cache_bytes;
+    char gpu_name[256];
+};
+
+void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options);
+void lt_machine_forget(struct lt_machine *machine);
+
+const char *lt_simd_name(enum lt_target simd);
+
+/* The cost model: a kernel is bound by its bytes or by its arithmetic. */
+double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision);
+
+#endif

@@ -1,0 +1,139 @@
+#include "runtime/policy.h"
+
+#include "runtime/task.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* StarPU starts once per process, and gives a policy no way to report a failed allocation. */
+static struct {
+    pthread_mutex_t lock;
+    struct starpu_task_list tasks[STARPU_NMAXWORKERS];
+    double work[STARPU_NMAXWORKERS];     /* predicted microseconds in each queue */
+    atomic_int waiting[STARPU_MAXNODES]; /* lets idle workers spin without the lock */
+} queues = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void lock(void)
+{
+    starpu_worker_relax_on();
+    (void)pthread_mutex_lock(&queues.lock);
+    starpu_worker_relax_off();
+}
+
+static void unlock(void)
+{
+    (void)pthread_mutex_unlock(&queues.lock);
+}
+
+static void start(unsigned context)
+{
+    (void)context;
+    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++) {
+        starpu_task_list_init(&queues.tasks[worker]);
+        queues.work[worker] = 0;
+    }
+}
+
+static void stop(unsigned context)
+{
+    (void)context;
+}
+
+static bool can_run(unsigned worker, struct starpu_task *task)
+{
+    return starpu_worker_can_execute_task_first_impl(worker, task, NULL) != 0;
+}
+
+static unsigned least_busy(struct starpu_task *task)
+{
+    unsigned best = 0;
+    double least = INFINITY;
+    lock();
+    for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++) {
+        if (queues.work[worker] < least && can_run(worker, task)) {
+            best = worker;
+            least = queues.work[worker];
+        }
+    }
+    unlock();
+    return best;
+}
+
+/* Only a StarPU with blocking drivers has sleeping workers. */
+static void wake_workers(unsigned node)
+{
+#ifdef STARPU_NON_BLOCKING_DRIVERS
+    (void)node;
+#else
+    for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++)
+        if (starpu_worker_get_memory_node(worker) == node)
+            (void)starpu_wake_worker_relax_light((int)worker);
+#endif
+}
+
+static int push(struct starpu_task *task)
+{
+    const int home = lt_task_home(task);
+    const unsigned worker = home >= 0 ? (unsigned)home : least_busy(task);
+    const unsigned node = starpu_worker_get_memory_node(worker);
+    const double predicted = starpu_task_worker_expected_length(task, worker, task->sched_ctx, 0);
+    task->predicted = predicted > 0 ? predicted : 1;
+    if (starpu_get_prefetch_flag() && starpu_memory_nodes_get_count() > 1)
+        (void)starpu_prefetch_task_input_for(task, worker);
+
+    lock();
+    starpu_task_list_push_back(&queues.tasks[worker], task);
+    queues.work[worker] += task->predicted;
+    atomic_fetch_add(&queues.waiting[node], 1);
+    starpu_push_task_end(task);
+    unlock();
+    wake_workers(node);
+    return 0;
+}
+
+/* The worker's own queue, or else the busiest in the same memory; -1 where it can take from none. */
+static int queue_for(unsigned self)
+{
+    if (!starpu_task_list_empty(&queues.tasks[self]))
+        return (int)self;
+    int busiest = -1;
+    for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++) {
+        struct starpu_task *first = starpu_task_list_front(&queues.tasks[worker]);
+        if (first != NULL && starpu_worker_get_memory_node(worker) == starpu_worker_get_memory_node(self) &&
+            (busiest < 0 || queues.work[worker] > queues.work[busiest]) && can_run(self, first))
+            busiest = (int)worker;
+    }
+    return busiest;
+}
+
+static struct starpu_task *pop(unsigned context)
+{
+    (void)context;
+    const unsigned self = (unsigned)starpu_worker_get_id();
+    atomic_int *waiting = &queues.waiting[starpu_worker_get_memory_node(self)];
+    if (atomic_load(waiting) == 0)
+        return NULL;
+
+    struct starpu_task *task = NULL;
+    lock();
+    const int queue = queue_for(self);
+    if (queue >= 0) {
+        task = starpu_task_list_pop_front(&queues.tasks[queue]);
+        queues.work[queue] -= task->predicted;
+        atomic_fetch_sub(waiting, 1);
+    }
+    unlock();
+    return task;
+}
+
+struct starpu_sched_policy lt_home_policy = {
+    .init_sched = start,
+    .deinit_sched = stop,
+    .push_task = push,
+    .pop_task = pop,
+    .policy_name = "lattask",
+    .policy_description = "tasks at their tile's home, with stealing inside one memory",
+    .worker_type = STARPU_WORKER_LIST,
+    .prefetches = 1,
+};

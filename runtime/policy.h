@@ -1,0 +1,13 @@
+/* The default scheduling policy.
+ *
+ * A task is queued at its tile's home worker, so that fields do not wander between memories; one with no home
+ * goes to the worker with the least predicted work. An idle worker takes from the one with the most predicted
+ * work among those that share its memory. */
+#ifndef LT_RUNTIME_POLICY_H
+#define LT_RUNTIME_POLICY_H
+
+#include <starpu.h>
+
+extern struct starpu_sched_policy lt_home_policy;
+
+#endif

@@ -1,0 +1,23 @@
+/* The state behind a lattask_runtime. */
+#ifndef LT_RUNTIME_RUNTIME_H
+#define LT_RUNTIME_RUNTIME_H
+
+#include "runtime/machine.h"
+
+struct lattask_runtime {
+    lattask_runtime_info info;
+    struct lt_machine machine;
+    lattask_devices devices;
+    bool fuse;
+    bool tiles_stay_home; /* whether tiles with homes in one memory can count on meeting there */
+    struct lt_bus_cache *bus_cache;
+    bool owns_starpu;
+
+    double live_bytes;
+    struct lt_scalars *gate;
+    struct lt_task *open_task; /* still taking steps */
+    struct lt_named_codelet *codelets;
+    const char *_Atomic device_failure;
+};
+
+#endif

@@ -1,0 +1,209 @@
+#include "runtime/submit.h"
+
+#include "runtime/error.h"
+#include "runtime/fold.h"
+#include "runtime/gpu.h"
+#include "runtime/halo.h"
+#include "runtime/task.h"
+
+/* A call with its defaults resolved. */
+struct operation {
+    struct lt_call call;
+    const struct lt_operand *operands;
+    lattask_lattice *lattice;
+    lattask_precision precision;
+};
+
+void lt_flush(lattask_lattice *lattice)
+{
+    lt_tasks_flush(lattice->runtime);
+}
+
+void lt_skip_unless(lattask_lattice *lattice, struct lt_scalars *gate)
+{
+    lattice->runtime->gate = gate;
+}
+
+static struct operation resolve(struct lt_call call, const struct lt_operand *operands)
+{
+    const lattask_field *first = operands[0].field;
+    struct operation operation = {
+        .call = call,
+        .operands = operands,
+        .lattice = first != NULL ? first->lattice : operands[0].scalars->lattice,
+        .precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE,
+    };
+    operation.call.parts = call.parts > 0 ? call.parts : 1;
+    operation.call.t_end = call.t_end > 0 ? call.t_end : operation.lattice->dims[LT_T];
+    operation.call.parity = call.parity != 0 ? call.parity : LATTASK_BOTH;
+    for (int i = 0; i < call.codelet->operands; i++)
+        if (operands[i].field != NULL && operands[i].reach == 0)
+            operation.call.parity &= operands[i].field->shape.parity;
+    return operation;
+}
+
+/* A write that leaves sites of the field alone must keep them. */
+static enum lt_access access_of(const struct operation *operation, const struct lt_operand *operand)
+{
+    const struct lt_call *call = &operation->call;
+    const bool partial =
+        operand->field != NULL && (call->parity != operand->field->shape.parity ||
+                                   call->t_end - call->t_begin < operation->lattice->dims[LT_T]);
+    return operand->access == LT_WRITE && partial ? LT_UPDATE : operand->access;
+}
+
+static void bind_gate(struct lt_step *step, const lattask_runtime *runtime)
+{
+    if (runtime->gate != NULL)
+        lt_step_bind(step, &step->launch.gate, &runtime->gate->data, LT_READ, 0);
+}
+
+static struct lt_step *codelet_step(const struct operation *operation, int tile)
+{
+    const struct lt_codelet *codelet = operation->call.codelet;
+    struct lt_step *step = lt_step_new(codelet->name, lt_place_of(operation->lattice, tile),
+                                       operation->operands, codelet->argument_bytes);
+    if (step == NULL)
+        return NULL;
+    step->precision = (int)operation->precision;
+    step->on_cpu = codelet->kernels[operation->lattice->runtime->machine.simd][operation->precision];
+    step->on_gpu = codelet->kernels[LT_CUDA][operation->precision];
+    step->launch.tile = lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
+
+    struct lt_operand *operands = (struct lt_operand *)step->arguments;
+    for (struct lt_operand *operand = operands; operand < operands + codelet->operands; operand++) {
+        operand->access = access_of(operation, operand);
+        if (operand->field != NULL)
+            lt_view_bind(step, operand);
+        else if (operand->scalars != NULL)
+            lt_step_bind(step, &operand->view.regions[1][1].base, &operand->scalars->data, operand->access,
+                         0);
+    }
+    return step;
+}
+
+static struct lt_fold_shape fold_shape(const struct lt_call *call)
+{
+    return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
+}
+
+static void bind_sums(struct lt_step *step, const struct operation *operation)
+{
+    lattask_runtime *runtime = operation->lattice->runtime;
+    struct lt_launch *launch = &step->launch;
+    struct lt_tile_sums *sums = &operation->call.sums->tiles[step->place.tile];
+    const size_t bytes = (size_t)launch->tile.z_extent * (size_t)launch->tile.t_extent *
+                         (size_t)lt_fold_count(fold_shape(&operation->call)) * sizeof(double);
+    lt_data_reserve(runtime, &sums->planes, bytes);
+    lt_step_bind(step, &launch->plane_sums, &sums->planes, LT_WRITE, 0);
+    if (runtime->machine.gpu_workers > 0) {
+        lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks);
+        lt_step_bind(step, &launch->block_sums, &sums->blocks, LT_WRITE, 0);
+    }
+}
+
+static int clamp(int value, int most)
+{
+    if (value < 0)
+        return 0;
+    return value < most ? value : most;
+}
+
+static void submit_tile(const struct operation *operation, int index)
+{
+    const struct lt_call *call = &operation->call;
+    const struct lt_tile tile = lt_tile_of(operation->lattice, index);
+    const int t_begin = clamp(call->t_begin - tile.t_origin, tile.t_extent);
+    const int t_end = clamp(call->t_end - tile.t_origin, tile.t_extent);
+    struct lt_step *step = t_begin < t_end ? codelet_step(operation, index) : NULL;
+    if (step == NULL)
+        return;
+    struct lt_launch *launch = &step->launch;
+    launch->t_begin = t_begin;
+    launch->t_end = t_end;
+    launch->first_parity = call->parity == LATTASK_ODD;
+    launch->parities = lt_parity_count(call->parity);
+    launch->parts = call->parts;
+
+    const struct lt_cost cost = call->codelet->cost(operation->operands);
+    const double work =
+        (double)tile.plane_sites * launch->parities * tile.z_extent * (t_end - t_begin) * call->parts;
+    step->flops = work * cost.flops;
+    step->bytes = work * cost.reals * (double)lt_real_bytes(operation->precision);
+    if (call->sums != NULL)
+        bind_sums(step, operation);
+    bind_gate(step, operation->lattice->runtime);
+    lt_tasks_add(operation->lattice->runtime, step);
+}
+
+static void submit_fold(const struct operation *operation, int tile)
+{
+    const lattask_lattice *lattice = operation->lattice;
+    struct lt_scalars *sums = operation->call.sums;
+    const struct lt_fold shape = {.shape = fold_shape(&operation->call),
+                                  .last = tile == lattice->tile_count - 1};
+    struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
+    if (step == NULL)
+        return;
+    struct lt_fold *fold = (struct lt_fold *)step->arguments;
+    step->on_cpu = lt_fold_on_cpu;
+    step->on_gpu = LT_IF_CUDA(lt_fold_on_gpu);
+    step->launch.tile = lt_tile_of(lattice, tile);
+    lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[tile].planes, LT_READ, 0);
+    lt_step_bind(step, &fold->values, &sums->data, tile == 0 ? LT_WRITE : LT_UPDATE, 0);
+    bind_gate(step, lattice->runtime);
+    lt_tasks_add(lattice->runtime, step);
+}
+
+static struct lt_checks *checks_of(const struct lt_operand *operand)
+{
+    if (operand->field != NULL)
+        return &operand->field->checks;
+    return operand->scalars != NULL ? &operand->scalars->checks : NULL;
+}
+
+static void replace_checks(struct lt_checks *checks, const struct lt_checks *with)
+{
+    lt_checks_clear(checks);
+    lt_checks_inherit(checks, with);
+}
+
+/* The outputs are now newer than their halos, and depend on all that the inputs did. */
+static void mark_outputs(const struct operation *operation)
+{
+    const struct lt_operand *operands = operation->operands;
+    const int count = operation->call.codelet->operands;
+    struct lt_checks inherited = {0};
+    for (int i = 0; i < count; i++)
+        if (access_of(operation, &operands[i]) & LT_READ && checks_of(&operands[i]) != NULL)
+            lt_checks_inherit(&inherited, checks_of(&operands[i]));
+    for (int i = 0; i < count; i++) {
+        if (operands[i].access & LT_WRITE && checks_of(&operands[i]) != NULL)
+            replace_checks(checks_of(&operands[i]), &inherited);
+        if (operands[i].access & LT_WRITE && operands[i].field != NULL)
+            operands[i].field->version++;
+    }
+    if (operation->call.sums != NULL)
+        replace_checks(&operation->call.sums->checks, &inherited);
+    lt_checks_clear(&inherited);
+}
+
+void lt_submit(struct lt_call call, const void *arguments)
+{
+    if (!lt_ok())
+        return;
+    const struct operation operation = resolve(call, arguments);
+    const lattask_lattice *lattice = operation.lattice;
+    if (operation.operands[0].field == NULL) {
+        lt_tasks_add(lattice->runtime, codelet_step(&operation, -1));
+    } else {
+        for (int i = 0; i < call.codelet->operands; i++)
+            if (operation.operands[i].reach > 0)
+                lt_halos_refresh(&operation.operands[i]);
+        for (int tile = 0; tile < lattice->tile_count; tile++)
+            submit_tile(&operation, tile);
+        for (int tile = 0; call.sums != NULL && tile < lattice->tile_count; tile++)
+            submit_fold(&operation, tile);
+    }
+    mark_outputs(&operation);
+}

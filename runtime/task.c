@@ -1,0 +1,246 @@
+#include "runtime/task.h"
+
+#include "runtime/error.h"
+#include "runtime/gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 256, MAX_TASKS_AHEAD = 8192 };
+
+/* A task this long hides the 15 to 30 microseconds that StarPU takes between two. */
+static const double long_enough_seconds = 5e-3;
+
+struct lt_task {
+    lattask_runtime *runtime;
+    struct starpu_codelet *codelet;
+    struct lt_step *first, *last;
+    int steps;
+    double cpu_seconds, gpu_seconds;
+    int buffers;
+    starpu_data_handle_t handles[MAX_BUFFERS];
+    enum starpu_data_access_mode modes[MAX_BUFFERS];
+};
+
+struct lt_named_codelet {
+    struct lt_named_codelet *next;
+    struct starpu_codelet codelet;
+};
+
+enum starpu_data_access_mode lt_starpu_mode(enum lt_access access)
+{
+    static const enum starpu_data_access_mode modes[] = {
+        [LT_READ] = STARPU_R, [LT_WRITE] = STARPU_W, [LT_UPDATE] = STARPU_RW};
+    return modes[access];
+}
+
+static void run_steps(void *buffers[], const struct lt_task *task, void *stream)
+{
+    for (struct lt_step *step = task->first; step != NULL; step = step->next) {
+        for (int i = 0; i < step->binding_count; i++) {
+            const struct lt_binding *binding = &step->bindings[i];
+            const struct starpu_variable_interface *buffer = buffers[binding->buffer];
+            *binding->slot = (void *)(buffer->ptr + binding->offset); // NOLINT(performance-no-int-to-ptr)
+        }
+        step->launch.stream = stream;
+        (stream != NULL ? step->on_gpu : step->on_cpu)(&step->launch, step->arguments);
+    }
+}
+
+static void run_on_cpu(void *buffers[], void *task)
+{
+    run_steps(buffers, task, NULL);
+}
+
+#ifdef LT_HAVE_CUDA
+static void run_on_gpu(void *buffers[], void *task)
+{
+    (void)lt_gpu_failure(); /* what others left behind */
+    run_steps(buffers, task, lt_gpu_stream());
+    const char *failure = lt_gpu_failure();
+    if (failure != NULL)
+        ((struct lt_task *)task)->runtime->device_failure = failure;
+}
+#endif
+
+static double predict_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
+                                   unsigned implementation)
+{
+    (void)implementation;
+    const struct lt_task *ours = task->cl_arg;
+    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? ours->gpu_seconds : ours->cpu_seconds);
+}
+
+static struct starpu_perfmodel cost_model = {
+    .type = STARPU_PER_ARCH, .arch_cost_function = predict_microseconds, .symbol = "lattask"};
+
+static uint32_t allowed_workers(const lattask_runtime *runtime)
+{
+    if (runtime->machine.gpu_workers == 0)
+        return STARPU_CPU;
+    return runtime->devices == LATTASK_DEVICES_GPU ? STARPU_CUDA : STARPU_CPU | STARPU_CUDA;
+}
+
+/* Each operation has its own StarPU codelet, so that policies, statistics and traces can tell them apart. */
+static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char *name)
+{
+    for (struct lt_named_codelet *known = runtime->codelets; known != NULL; known = known->next)
+        if (strcmp(known->codelet.name, name) == 0)
+            return &known->codelet;
+    struct lt_named_codelet *added = lt_allocate(1, sizeof *added, "a codelet");
+    if (added == NULL)
+        return NULL;
+    added->codelet = (struct starpu_codelet){
+        .name = name,
+        .where = allowed_workers(runtime),
+        .cpu_funcs = {run_on_cpu},
+        .cuda_funcs = {LT_IF_CUDA(run_on_gpu)},
+        .cuda_flags = {STARPU_CUDA_ASYNC},
+        .nbuffers = STARPU_VARIABLE_NBUFFERS,
+        .model = &cost_model,
+    };
+    added->next = runtime->codelets;
+    runtime->codelets = added;
+    return &added->codelet;
+}
+
+int lt_task_home(const struct starpu_task *task)
+{
+    if (task->cl == NULL || task->cl->model != &cost_model)
+        return -1;
+    return ((const struct lt_task *)task->cl_arg)->first->place.home;
+}
+
+static void free_steps(void *argument)
+{
+    struct lt_task *task = argument;
+    for (struct lt_step *step = task->first, *next; step != NULL; step = next) {
+        next = step->next;
+        free(step);
+    }
+    task->first = NULL;
+}
+
+static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
+{
+    const size_t count = (size_t)ours->buffers;
+    if (count > STARPU_NMAXBUFS) { /* StarPU frees these two with the task */
+        task->dyn_handles = calloc(count, sizeof(starpu_data_handle_t));
+        task->dyn_modes = calloc(count, sizeof *task->dyn_modes);
+        if (task->dyn_handles == NULL || task->dyn_modes == NULL)
+            return false;
+    }
+    task->nbuffers = ours->buffers;
+    memcpy(task->dyn_handles ? task->dyn_handles : task->handles, ours->handles,
+           count * sizeof(starpu_data_handle_t));
+    memcpy(task->dyn_modes ? task->dyn_modes : task->modes, ours->modes, count * sizeof *ours->modes);
+    return true;
+}
+
+void lt_tasks_flush(lattask_runtime *runtime)
+{
+    struct lt_task *ours = runtime->open_task;
+    if (ours == NULL)
+        return;
+    runtime->open_task = NULL;
+    runtime->info.tasks++;
+
+    struct starpu_task *task = starpu_task_create();
+    task->cl = ours->codelet;
+    task->cl_arg = ours;
+    task->cl_arg_size = sizeof *ours;
+    task->cl_arg_free = 1;
+    task->callback_func = free_steps;
+    task->callback_arg = ours;
+    for (const struct lt_step *step = ours->first; step != NULL; step = step->next)
+        task->flops += step->flops;
+    if (!attach_buffers(task, ours) || starpu_task_submit(task) != 0) {
+        runtime->device_failure = "StarPU could not take it";
+        free_steps(ours);
+        task->destroy = 0;
+        starpu_task_destroy(task);
+    }
+    if (starpu_task_nsubmitted() > MAX_TASKS_AHEAD)
+        (void)starpu_task_wait_for_n_submitted(MAX_TASKS_AHEAD / 2);
+}
+
+/* A task reads a buffer only if its first step to touch it does, and only what was ever written. */
+static int buffer_for(struct lt_task *task, const struct lt_binding *binding, int earlier_buffers)
+{
+    int buffer = 0;
+    while (buffer < task->buffers && task->handles[buffer] != binding->data->handle)
+        buffer++;
+    if (buffer == task->buffers)
+        task->handles[task->buffers++] = binding->data->handle;
+    if (buffer >= earlier_buffers && (binding->access & LT_READ) && binding->data->written)
+        task->modes[buffer] |= STARPU_R;
+    if ((binding->access & LT_WRITE) || !binding->data->written)
+        task->modes[buffer] |= STARPU_W;
+    return buffer;
+}
+
+static void append(struct lt_task *task, struct lt_step *step)
+{
+    const int earlier_buffers = task->buffers;
+    for (int i = 0; i < step->binding_count; i++)
+        step->bindings[i].buffer = buffer_for(task, &step->bindings[i], earlier_buffers);
+    for (int i = 0; i < step->binding_count; i++)
+        step->bindings[i].data->written = true;
+    *(task->last != NULL ? &task->last->next : &task->first) = step;
+    task->last = step;
+    task->steps++;
+
+    const struct lt_machine *machine = &task->runtime->machine;
+    task->cpu_seconds += lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
+    if (machine->gpu_workers > 0)
+        task->gpu_seconds += lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
+}
+
+static bool can_join(const struct lt_task *task, const struct lt_step *step)
+{
+    return task->first->place.lattice == step->place.lattice && task->first->place.tile == step->place.tile &&
+           task->buffers + step->binding_count <= MAX_BUFFERS;
+}
+
+static bool is_full(const struct lt_task *task)
+{
+    const double seconds = task->runtime->machine.gpu_workers > 0 ? task->gpu_seconds : task->cpu_seconds;
+    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= long_enough_seconds;
+}
+
+void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
+{
+    if (step == NULL)
+        return;
+    if (runtime->open_task != NULL && !can_join(runtime->open_task, step))
+        lt_tasks_flush(runtime);
+    struct lt_task *task = runtime->open_task;
+    const bool same_kind = task == NULL || strcmp(task->codelet->name, step->name) == 0;
+    struct starpu_codelet *codelet = codelet_named(runtime, same_kind ? step->name : "fused");
+    if (task == NULL)
+        task = runtime->open_task = lt_allocate(1, sizeof *task, "a task");
+    if (task == NULL || !lt_ok()) {
+        free(step);
+        return;
+    }
+    task->runtime = runtime;
+    task->codelet = codelet;
+    append(task, step);
+    runtime->info.flops += step->flops;
+    runtime->info.bytes += step->bytes;
+    if (is_full(task))
+        lt_tasks_flush(runtime);
+}
+
+void lt_tasks_drain(lattask_runtime *runtime)
+{
+    if (runtime->codelets == NULL)
+        return;
+    lt_tasks_flush(runtime);
+    (void)starpu_task_wait_for_all();
+    while (runtime->codelets != NULL) {
+        struct lt_named_codelet *next = runtime->codelets->next;
+        free(runtime->codelets);
+        runtime->codelets = next;
+    }
+}

@@ -1,0 +1,24 @@
+/* Turns steps into StarPU tasks. Consecutive steps of one place fuse into one task, which spares a GPU the
+ * idle time between dependent tasks. Tasks are submitted in the order of their steps. */
+#ifndef LT_RUNTIME_TASK_H
+#define LT_RUNTIME_TASK_H
+
+#include "runtime/step.h"
+
+#include <starpu.h>
+
+/* Takes the step, which may be NULL; with an error pending it is dropped. */
+void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
+
+/* Hands StarPU the task that is still taking steps. */
+void lt_tasks_flush(lattask_runtime *runtime);
+
+/* Waits for all tasks and frees what they needed. */
+void lt_tasks_drain(lattask_runtime *runtime);
+
+/* The worker that the task's tile lives with, or -1 for a task that is not lattask's. */
+int lt_task_home(const struct starpu_task *task);
+
+enum starpu_data_access_mode lt_starpu_mode(enum lt_access access);
+
+#endif
