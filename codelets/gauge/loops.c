@@ -1,0 +1,51 @@
+#include "codelets/gauge/loops.h"
+
+#include "codelets/site/define.h"
+#include "codelets/site/paths.h"
+
+SITE_FUNCTION matrix corner(const struct site *site, const struct lt_operand *gauge, int first, int second)
+{
+    return product(own_link(site, gauge, first), link_at(site, gauge, second, moved(here(), first, 1)));
+}
+
+SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *site)
+{
+    real spatial = splat(0), temporal = splat(0);
+    NO_UNROLL
+    for (int nu = LT_Y; nu <= LT_T; nu++) {
+        NO_UNROLL
+        for (int mu = LT_X; mu < nu; mu++) {
+            const real loop = overlap(corner(site, &op->links, nu, mu), corner(site, &op->links, mu, nu));
+            if (nu == LT_T)
+                temporal += loop;
+            else
+                spatial += loop;
+        }
+    }
+    contribute(site, 0, spatial);
+    contribute(site, 1, temporal);
+}
+
+FIXED_COST(plaquette, 6 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS)
+SITE_CODELET(plaquette, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
+
+SITE_FUNCTION void link_trace_site(const struct lt_loops *op, const struct site *site)
+{
+    const cplx value = trace(own_link(site, &op->links, site->part));
+    contribute(site, 0, value.re);
+    contribute(site, 1, value.im);
+}
+
+FIXED_COST(link_trace, 2 * COLOURS, 2 * COLOURS)
+SITE_CODELET(link_trace, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
+
+SITE_FUNCTION void extend_line_site(const struct lt_extend_line *op, const struct site *site)
+{
+    matrix line = own_link(site, &op->gauge, LT_T);
+    if (is_present(&op->earlier))
+        line = product(link_at(site, &op->earlier, 0, moved(here(), LT_T, -1)), line);
+    store_link(line, site, &op->line, 0);
+}
+
+FIXED_COST(extend_line, PRODUCT_FLOPS, 3 * MATRIX_REALS)
+SITE_CODELET(extend_line, lt_extend_line, OPERANDS(3), SUMS(0), MAXIMA(0))

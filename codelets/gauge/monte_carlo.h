@@ -1,0 +1,23 @@
+/* Monte Carlo updates of the links along mu for the Wilson action, by Cabibbo and Marinari's SU(2) subgroups.
+ * Links of one direction and parity share no plaquette, so they are updated together. Their staples are
+ * summed by a codelet of its own: tiles then never read a field that their neighbours are writing. */
+#ifndef LT_CODELETS_GAUGE_MONTE_CARLO_H
+#define LT_CODELETS_GAUGE_MONTE_CARLO_H
+
+#include "runtime/codelet.h"
+
+struct lt_link_update {
+    struct lt_operand gauge, staples;
+    int mu;
+    double beta; /* these three are for the heat bath */
+    uint64_t seed;
+    uint32_t sweep;
+};
+
+/* Writes `staples`, and reads the box of `gauge` one site around. */
+extern const struct lt_codelet lt_staple_sum_codelet;
+
+/* These read `staples` and update `gauge`. */
+extern const struct lt_codelet lt_heat_bath_codelet, lt_overrelax_codelet;
+
+#endif

@@ -1,0 +1,27 @@
+/* Links onto the group, and how far from it they are. A part is a direction. */
+#ifndef LT_CODELETS_GAUGE_PROJECT_H
+#define LT_CODELETS_GAUGE_PROJECT_H
+
+#include "runtime/codelet.h"
+
+struct lt_project {
+    struct lt_operand out, in;
+};
+
+/* Gram-Schmidt by rows, to SU(3); unit links where `in` is absent. */
+extern const struct lt_codelet lt_reunitarize_codelet;
+
+/* out = V (V^dagger V)^(-1/2), in U(3). */
+extern const struct lt_codelet lt_unitarize_codelet;
+enum { LT_SVD_LINKS, LT_FAILED_LINKS, LT_FIRST_FAILURE, LT_UNITARIZE_VALUES };
+
+/* The larger of |U U^dagger - 1| in the Frobenius norm and |det U - 1|. */
+struct lt_su3_distance {
+    struct lt_operand gauge;
+    double tolerance;
+};
+
+extern const struct lt_codelet lt_su3_distance_codelet;
+enum { LT_LARGEST_DISTANCE, LT_FIRST_TOO_FAR, LT_DISTANCE_VALUES };
+
+#endif

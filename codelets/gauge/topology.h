@@ -1,0 +1,17 @@
+/* The clover field strength F, as energy and topological charge. */
+#ifndef LT_CODELETS_GAUGE_TOPOLOGY_H
+#define LT_CODELETS_GAUGE_TOPOLOGY_H
+
+#include "runtime/codelet.h"
+
+enum { LT_DUAL_PAIRS = 3 };
+
+/* Part k takes the plane (k, t) and its dual, and sums -Tr F^2 of both, and -Tr of their product. Reads the
+ * box one site around. */
+struct lt_topology {
+    struct lt_operand gauge;
+};
+
+extern const struct lt_codelet lt_topology_codelet;
+
+#endif

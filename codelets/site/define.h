@@ -1,0 +1,85 @@
+/* Makes a codelet from a site function.
+ *
+ *     SITE_CODELET(name, type, OPERANDS(n), SUMS(n), MAXIMA(n))
+ *
+ * takes `name_site` and `name_cost`, whose arguments are a `struct type` that begins with n operands. Each
+ * compilation of the source gets its kernel, and the portable double-precision one also `lt_name_codelet`.
+ * SCALAR_CODELET(name, type, OPERANDS(n)) does the same for a function `name` that runs once, on scalars. */
+#ifndef LT_CODELETS_SITE_DEFINE_H
+#define LT_CODELETS_SITE_DEFINE_H
+
+#ifdef __CUDACC__
+#include "codelets/site/launch_cuda.cuh"
+#define DECLARE_KERNEL(kernel)
+#else
+#include "codelets/site/launch_cpu.h"
+#define DECLARE_KERNEL(kernel) lt_kernel kernel;
+#endif
+
+#define OPERANDS(count) count
+#define SUMS(count) count
+#define MAXIMA(count) count
+
+#define COST_FUNCTION static inline __attribute__((unused)) struct lt_cost
+
+COST_FUNCTION cost(double flops, double reals)
+{
+    const struct lt_cost made = {flops, reals};
+    return made;
+}
+
+/* A cost function that needs no arguments. */
+#define FIXED_COST(name, flops, reals)                                                                       \
+    COST_FUNCTION name##_cost(const void *arguments)                                                         \
+    {                                                                                                        \
+        (void)arguments;                                                                                     \
+        return cost(flops, reals);                                                                           \
+    }
+
+#define KERNEL_NAME(name, target, bits) lt_##name##_##target##_##bits
+#define EXPANDED_KERNEL_NAME(name, target, bits) KERNEL_NAME(name, target, bits)
+#define THIS_KERNEL(name) EXPANDED_KERNEL_NAME(name, LT_TARGET, LT_BITS)
+
+#ifdef LT_HAVE_X86
+#define X86_TARGETS(apply, name) apply(name, LT_AVX2, avx2) apply(name, LT_AVX512, avx512)
+#else
+#define X86_TARGETS(apply, name)
+#endif
+#ifdef LT_HAVE_CUDA
+#define CUDA_TARGETS(apply, name) apply(name, LT_CUDA, cuda)
+#else
+#define CUDA_TARGETS(apply, name)
+#endif
+#define EACH_TARGET(apply, name)                                                                             \
+    apply(name, LT_PORTABLE, portable) X86_TARGETS(apply, name) CUDA_TARGETS(apply, name)
+
+#define DECLARE_KERNELS(name, index, target)                                                                 \
+    lt_kernel KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32);
+#define LIST_KERNELS(name, index, target)                                                                    \
+    [index] = {KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32)},
+
+#if LT_BITS == 64 && !defined(LT_SIMD_BYTES) && !defined(__CUDACC__)
+#define DESCRIBE_CODELET(codelet, type, ...)                                                                 \
+    EACH_TARGET(DECLARE_KERNELS, codelet)                                                                    \
+    const struct lt_codelet lt_##codelet##_codelet = {.name = #codelet,                                      \
+                                                      .argument_bytes = sizeof(struct type),                 \
+                                                      .kernels = {EACH_TARGET(LIST_KERNELS, codelet)},       \
+                                                      __VA_ARGS__};
+#else
+#define DESCRIBE_CODELET(codelet, type, ...) DECLARE_KERNEL(THIS_KERNEL(codelet))
+#endif
+
+#define SITE_CODELET(name, type, operand_count, sum_count, maximum_count)                                    \
+    COST_FUNCTION name##_cost_untyped(const void *arguments)                                                 \
+    {                                                                                                        \
+        return name##_cost((const struct type *)arguments);                                                  \
+    }                                                                                                        \
+    DESCRIBE_CODELET(name, type, .operands = (operand_count), .sums = (sum_count),                           \
+                     .maxima = (maximum_count), .cost = name##_cost_untyped)                                 \
+    SITE_KERNEL(THIS_KERNEL(name), name##_site, type, sum_count, maximum_count)
+
+#define SCALAR_CODELET(name, type, operand_count)                                                            \
+    DESCRIBE_CODELET(name, type, .operands = (operand_count))                                                \
+    SCALAR_KERNEL(THIS_KERNEL(name), name, type)
+
+#endif

@@ -1,0 +1,90 @@
+/* Runs a site function over a tile on one CPU core. */
+#ifndef LT_CODELETS_SITE_LAUNCH_CPU_H
+#define LT_CODELETS_SITE_LAUNCH_CPU_H
+
+#include "codelets/site/site.h"
+#include "runtime/fold.h"
+
+/* Blocks go in the order in which their sums are folded. */
+SITE_FUNCTION struct block block_after(const struct lt_launch *launch, struct block block)
+{
+    if (++block.parity < launch->first_parity + launch->parities)
+        return block;
+    block.parity = launch->first_parity;
+    if (++block.index < launch->tile.blocks)
+        return block;
+    block.index = 0;
+    if (++block.z < launch->tile.z_extent)
+        return block;
+    block.z = 0;
+    block.t++;
+    return block;
+}
+
+SITE_FUNCTION double fold_terms(double *terms, bool maximum)
+{
+    UNROLL
+    for (int half = LT_BLOCK / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            terms[i] = lt_combine(terms[i], terms[i + half], maximum);
+    return terms[0];
+}
+
+SITE_FUNCTION void add_to_plane(const struct site *site, int sums, int values, int lanes_used)
+{
+    const struct lt_launch *launch = site->launch;
+    const ptrdiff_t plane = site->block.z + (ptrdiff_t)site->block.t * launch->tile.z_extent;
+    double *totals = (double *)launch->plane_sums + (plane * launch->parts + site->part) * values;
+    const bool first = site->block.index == 0 && site->block.parity == launch->first_parity;
+    for (int k = 0; k < values; k++) {
+        double *terms = site->sums + (ptrdiff_t)k * LT_BLOCK;
+        for (int lane = lanes_used; lane < LT_BLOCK; lane++)
+            terms[lane] = 0;
+        totals[k] = k < sums ? (first ? 0 : totals[k]) + fold_terms(terms, false)
+                             : lt_combine(first ? 0 : totals[k], fold_terms(terms, true), true);
+    }
+}
+
+typedef void site_function(const void *arguments, const struct site *site);
+
+SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *arguments, site_function *function,
+                            double *terms, int sums, int values)
+{
+    if (launch->gate != NULL && *(const double *)launch->gate == 0)
+        return;
+    struct site site = {.launch = launch, .block = {0, launch->t_begin, launch->first_parity, 0}};
+    site.sums = terms;
+    for (; site.block.t < launch->t_end; site.block = site.next) {
+        site.next = block_after(launch, site.block);
+        const int remaining = launch->tile.plane_sites - site.block.index * LT_BLOCK;
+        const int lanes = remaining < LT_BLOCK ? remaining : LT_BLOCK;
+        for (site.part = 0; site.part < launch->parts; site.part++) {
+            for (site.first_lane = 0; site.first_lane < lanes; site.first_lane += LANES) {
+                locate(&site);
+                function(arguments, &site);
+            }
+            if (values > 0 && launch->plane_sums != NULL)
+                add_to_plane(&site, sums, values, lanes);
+        }
+    }
+}
+
+#define SITE_KERNEL(kernel, function, type, sums, maxima)                                                    \
+    SITE_FUNCTION void function##_untyped(const void *arguments, const struct site *site)                    \
+    {                                                                                                        \
+        function((const struct type *)arguments, site);                                                      \
+    }                                                                                                        \
+    void kernel(const struct lt_launch *launch, const void *arguments)                                       \
+    {                                                                                                        \
+        double terms[((sums) + (maxima)) * LT_BLOCK + 1] = {0};                                              \
+        run_tile(launch, arguments, function##_untyped, terms, sums, (sums) + (maxima));                     \
+    }
+
+#define SCALAR_KERNEL(kernel, function, type)                                                                \
+    void kernel(const struct lt_launch *launch, const void *arguments)                                       \
+    {                                                                                                        \
+        (void)launch;                                                                                        \
+        function((const struct type *)arguments);                                                            \
+    }
+
+#endif

@@ -1,0 +1,154 @@
+/* 3x3 complex matrices, by rows. */
+#ifndef LT_CODELETS_SITE_MATRIX_H
+#define LT_CODELETS_SITE_MATRIX_H
+
+#include "codelets/site/complex.h"
+
+enum { ELEMENTS = COLOURS * COLOURS, MATRIX_REALS = 2 * ELEMENTS, PRODUCT_FLOPS = 198 };
+
+typedef struct {
+    cplx e[ELEMENTS];
+} matrix;
+
+#define ROW(m, i) (&(m).e[(ptrdiff_t)COLOURS * (i)])
+
+SITE_FUNCTION matrix diagonal(double value)
+{
+    matrix m;
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        m.e[k] = cplx_of(k % (COLOURS + 1) == 0 ? value : 0);
+    return m;
+}
+
+SITE_FUNCTION matrix adjoint(matrix a)
+{
+    matrix m;
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        m.e[k] = conjugate(ROW(a, k % COLOURS)[k / COLOURS]);
+    return m;
+}
+
+SITE_FUNCTION matrix product(matrix a, matrix b)
+{
+    matrix m;
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++) {
+        const cplx *row = ROW(a, k / COLOURS);
+        const int j = k % COLOURS;
+        m.e[k] = times_plus(row[2], ROW(b, 2)[j], times_plus(row[1], ROW(b, 1)[j], times(row[0], b.e[j])));
+    }
+    return m;
+}
+
+SITE_FUNCTION matrix sum(matrix a, matrix b)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = plus(a.e[k], b.e[k]);
+    return a;
+}
+
+SITE_FUNCTION matrix difference(matrix a, matrix b)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = minus(a.e[k], b.e[k]);
+    return a;
+}
+
+SITE_FUNCTION matrix multiple(real factor, matrix a)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = scaled(factor, a.e[k]);
+    return a;
+}
+
+SITE_FUNCTION matrix multiple_plus(real factor, matrix a, matrix b)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = scaled_plus(factor, a.e[k], b.e[k]);
+    return a;
+}
+
+SITE_FUNCTION matrix choose_matrix(mask m, matrix a, matrix b)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = choose_cplx(m, a.e[k], b.e[k]);
+    return a;
+}
+
+SITE_FUNCTION cplx trace(matrix a)
+{
+    return plus(plus(ROW(a, 0)[0], ROW(a, 1)[1]), ROW(a, 2)[2]);
+}
+
+/* Re Tr(a^dagger b) */
+SITE_FUNCTION real overlap(matrix a, matrix b)
+{
+    return real_dot(ROW(a, 0), ROW(b, 0)) + real_dot(ROW(a, 1), ROW(b, 1)) + real_dot(ROW(a, 2), ROW(b, 2));
+}
+
+SITE_FUNCTION real frobenius2(matrix a)
+{
+    return overlap(a, a);
+}
+
+/* (a - a^dagger) / 2, less its trace. */
+SITE_FUNCTION matrix traceless_antihermitian(matrix a)
+{
+    matrix m = multiple(splat(0.5), difference(a, adjoint(a)));
+    const real mean = trace(m).im * splat(1.0 / COLOURS);
+    UNROLL
+    for (int i = 0; i < COLOURS; i++) {
+        ROW(m, i)[i] = make_cplx(splat(0), ROW(m, i)[i].im - mean);
+        UNROLL
+        for (int j = 0; j < i; j++) /* the same numbers, but the compiler now keeps only half */
+            ROW(m, i)[j] = negative(conjugate(ROW(m, j)[i]));
+    }
+    return m;
+}
+
+/* out = conj(a x b), the row that completes two orthonormal ones to SU(3). */
+SITE_FUNCTION void conjugate_cross(cplx *out, const cplx *a, const cplx *b)
+{
+    UNROLL
+    for (int i = 0; i < COLOURS; i++) {
+        const int j = (i + 1) % COLOURS, k = (i + 2) % COLOURS;
+        out[i] = conjugate(times_plus(negative(a[k]), b[j], times(a[j], b[k])));
+    }
+}
+
+SITE_FUNCTION cplx determinant(matrix a)
+{
+    cplx cofactors[COLOURS];
+    conjugate_cross(cofactors, ROW(a, 1), ROW(a, 2));
+    return dot(cofactors, ROW(a, 0));
+}
+
+SITE_FUNCTION void normalize(cplx *row)
+{
+    const real factor = 1 / root(length2(row));
+    UNROLL
+    for (int i = 0; i < COLOURS; i++)
+        row[i] = scaled(factor, row[i]);
+}
+
+/* Gram-Schmidt on the first two rows; the third follows from them. */
+SITE_FUNCTION matrix reunitarized(matrix a)
+{
+    normalize(ROW(a, 0));
+    const cplx along = negative(dot(ROW(a, 0), ROW(a, 1)));
+    UNROLL
+    for (int i = 0; i < COLOURS; i++)
+        ROW(a, 1)[i] = times_plus(along, ROW(a, 0)[i], ROW(a, 1)[i]);
+    normalize(ROW(a, 1));
+    conjugate_cross(ROW(a, 2), ROW(a, 0), ROW(a, 1));
+    return a;
+}
+
+#endif

@@ -1,0 +1,66 @@
+#include "codelets/staggered/fatten.h"
+
+#include "codelets/site/define.h"
+#include "codelets/site/paths.h"
+
+SITE_FUNCTION matrix weighted_link(const struct lt_fatten *op, const struct site *site, double weight)
+{
+    return multiple(splat(weight), own_link(site, &op->gauge, op->mu));
+}
+
+SITE_FUNCTION void fatten_inner_site(const struct lt_fatten *op, const struct site *site)
+{
+    const int mu = op->mu, sigma = transverse(mu, site->part);
+    const matrix staples = add_staples(diagonal(0), site, &op->gauge, &op->gauge, mu, mu, sigma);
+    const matrix out =
+        multiple_plus(splat(op->weights.seven), staples, weighted_link(op, site, op->weights.five));
+    store_link(out, site, &op->out, site->part);
+}
+
+FIXED_COST(fatten_inner, 2 * STAPLE_FLOPS + 3 * MATRIX_REALS, (1 + 4.0 / 3) * MATRIX_REALS)
+SITE_CODELET(fatten_inner, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
+
+SITE_FUNCTION void fatten_middle_site(const struct lt_fatten *op, const struct site *site)
+{
+    matrix out = weighted_link(op, site, op->weights.three);
+    NO_UNROLL
+    for (int turn = 1; turn <= 2; turn++) {
+        const int rho = (site->part + turn) % 3, sigma = 3 - site->part - rho;
+        out = add_staples(out, site, &op->gauge, &op->inner, sigma, op->mu, transverse(op->mu, rho));
+    }
+    store_link(out, site, &op->out, site->part);
+}
+
+FIXED_COST(fatten_middle, 4 * STAPLE_FLOPS + MATRIX_REALS, (2 + 4.0 / 3) * MATRIX_REALS)
+SITE_CODELET(fatten_middle, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
+
+/* A Lepage path is a staple around the next staple on the same side. */
+SITE_FUNCTION matrix outer_staple(const struct lt_fatten *op, const struct site *site, int k, int sign)
+{
+    const int mu = op->mu, nu = transverse(mu, k);
+    const struct shift aside = moved(here(), nu, sign);
+    matrix middle = link_at(site, &op->inner, k, aside);
+    if (op->weights.lepage != 0)
+        middle = multiple_plus(splat(op->weights.lepage),
+                               staple(site, &op->gauge, &op->gauge, mu, mu, nu, sign, aside), middle);
+    return staple_around(middle, site, &op->gauge, mu, nu, sign, here());
+}
+
+SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct site *site)
+{
+    matrix out = weighted_link(op, site, op->weights.one);
+    NO_UNROLL
+    for (int k = 0; k < 3; k++) {
+        UNROLL_ON_GPU
+        for (int sign = 1; sign >= -1; sign -= 2)
+            out = sum(out, outer_staple(op, site, k, sign));
+    }
+    store_link(out, site, &op->out, op->out_member);
+}
+
+COST_FUNCTION fatten_outer_cost(const struct lt_fatten *op)
+{
+    return cost((op->weights.lepage != 0 ? 12 : 6) * STAPLE_FLOPS + MATRIX_REALS, 8 * MATRIX_REALS);
+}
+
+SITE_CODELET(fatten_outer, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
