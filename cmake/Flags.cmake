@@ -1,0 +1,18 @@
+# The same bits on every device need every multiply-add to be one that the source asks for.
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-ffp-contract=off> $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
+
+add_library(lattask_strict INTERFACE)
+target_compile_options(lattask_strict INTERFACE
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion;-Wshadow;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
+if(LATTASK_WERROR)
+  target_compile_options(lattask_strict INTERFACE
+    $<$<COMPILE_LANGUAGE:C>:-Werror> "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+if(LATTASK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-O1;-g;-fno-omit-frame-pointer>")
+  add_link_options(${sanitizers})
+endif()

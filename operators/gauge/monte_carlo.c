@@ -1,0 +1,43 @@
+/* Sweeps of the Wilson gauge action. */
+#include "codelets/gauge/monte_carlo.h"
+
+#include "operators/gauge_field.h"
+#include "runtime/error.h"
+#include "runtime/submit.h"
+
+#include <lattask/gauge.h>
+
+static const double largest_beta = 1e6;
+
+static void sweep_with(const struct lt_codelet *update, lattask_field *gauge, struct lt_link_update op)
+{
+    for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_ODD; parity++) {
+        lattask_field *staples = lt_matrices_new(gauge, parity, 1);
+        for (op.mu = 0; op.mu < LT_DIRECTIONS; op.mu++) {
+            op.gauge = lt_read_box(gauge, 1);
+            op.staples = lt_write(staples);
+            lt_submit((struct lt_call){.codelet = &lt_staple_sum_codelet}, &op);
+            op.gauge = lt_update(gauge);
+            op.staples = lt_read(staples);
+            lt_submit((struct lt_call){.codelet = update}, &op);
+        }
+        lattask_field_free(staples);
+    }
+}
+
+lattask_status lattask_heat_bath(lattask_field *gauge, double beta, uint64_t seed, uint32_t sweep)
+{
+    if (lt_require_gauge(gauge, "gauge") &&
+        LT_REQUIRE(beta >= 0 && beta <= largest_beta, "beta is %g, but must be from 0 to %g", beta,
+                   largest_beta))
+        sweep_with(&lt_heat_bath_codelet, gauge,
+                   (struct lt_link_update){.beta = beta, .seed = seed, .sweep = sweep});
+    return lt_finish();
+}
+
+lattask_status lattask_overrelax(lattask_field *gauge)
+{
+    if (lt_require_gauge(gauge, "gauge"))
+        sweep_with(&lt_overrelax_codelet, gauge, (struct lt_link_update){0});
+    return lt_finish();
+}

@@ -1,0 +1,100 @@
+/* Gauge observables: a codelet's sums, and their normalisation. */
+#include "codelets/gauge/loops.h"
+#include "codelets/gauge/topology.h"
+#include "operators/gauge_field.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+#include "runtime/result.h"
+
+#include <lattask/gauge.h>
+
+#include <math.h>
+
+static double volume(const lattask_lattice *lattice)
+{
+    return (double)lattask_lattice_volume(lattice);
+}
+
+/* Adds up one of the two sums that each part has. */
+static double over_parts(const double *sums, int parts)
+{
+    double total = 0;
+    for (ptrdiff_t part = 0; part < parts; part++)
+        total += sums[2 * part];
+    return total;
+}
+
+static void mean_plaquettes(const lattask_lattice *lattice, const double *sums, double *values)
+{
+    values[0] = sums[0] / (9 * volume(lattice));
+    values[1] = sums[1] / (9 * volume(lattice));
+}
+
+lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
+{
+    if (lt_require_gauge(gauge, "gauge"))
+        lt_submit((struct lt_call){&lt_plaquette_codelet,
+                                   .sums = lt_result_expect(result, gauge, 2, 2, mean_plaquettes)},
+                  &(struct lt_loops){lt_read_axes(gauge, 1)});
+    return lt_finish();
+}
+
+static void mean_trace(const lattask_lattice *lattice, const double *sums, double *values)
+{
+    values[0] = over_parts(sums, LT_DIRECTIONS) / (12 * volume(lattice));
+}
+
+lattask_status lattask_link_trace(lattask_field *gauge, lattask_result *result)
+{
+    if (lt_require_gauge(gauge, "gauge"))
+        lt_submit((struct lt_call){&lt_link_trace_codelet, .parts = LT_DIRECTIONS,
+                                   .sums = lt_result_expect(result, gauge, 2 * LT_DIRECTIONS, 1, mean_trace)},
+                  &(struct lt_loops){lt_read(gauge)});
+    return lt_finish();
+}
+
+static void mean_on_last_slice(const lattask_lattice *lattice, const double *sums, double *values)
+{
+    const ptrdiff_t slices = lattice->dims[LT_T];
+    for (int k = 0; k < 2; k++)
+        values[k] = sums[2 * slices + k] / (3 * volume(lattice) / (double)slices);
+}
+
+/* The line grows a time slice at a time, so that its products come in one order whatever the tiles. Even and
+ * odd slices have a field each: tiles then never read one that their neighbours are writing. */
+lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *result)
+{
+    if (!lt_require_gauge(gauge, "gauge"))
+        return lt_finish();
+    struct lt_scalars *sums = lt_result_expect(result, gauge, 2, 2, mean_on_last_slice);
+    lattask_field *lines[2] = {lt_matrices_new(gauge, LATTASK_BOTH, 1),
+                               lt_matrices_new(gauge, LATTASK_BOTH, 1)};
+    lt_zero(lines[0]);
+    lt_zero(lines[1]);
+    for (int t = 0; t < gauge->lattice->dims[LT_T]; t++) {
+        struct lt_extend_line extend = {.line = lt_write(lines[t % 2]), .gauge = lt_read(gauge)};
+        if (t > 0)
+            extend.earlier = lt_read_axes(lines[1 - t % 2], 1);
+        lt_submit((struct lt_call){&lt_extend_line_codelet, .t_begin = t, .t_end = t + 1}, &extend);
+    }
+    lt_submit((struct lt_call){&lt_link_trace_codelet, .sums = sums}, &(struct lt_loops){lt_read(lines[1])});
+    lattask_field_free(lines[0]);
+    lattask_field_free(lines[1]);
+    return lt_finish();
+}
+
+static void energy_and_charge(const lattask_lattice *lattice, const double *sums, double *values)
+{
+    values[0] = over_parts(sums, LT_DUAL_PAIRS) / volume(lattice);
+    values[1] = over_parts(sums + 1, LT_DUAL_PAIRS) / (4 * M_PI * M_PI);
+}
+
+lattask_status lattask_topology(lattask_field *gauge, lattask_result *result)
+{
+    if (lt_require_gauge(gauge, "gauge"))
+        lt_submit((struct lt_call){&lt_topology_codelet, .parts = LT_DUAL_PAIRS,
+                                   .sums = lt_result_expect(result, gauge, 2 * LT_DUAL_PAIRS, 2,
+                                                            energy_and_charge)},
+                  &(struct lt_topology){lt_read_box(gauge, 1)});
+    return lt_finish();
+}

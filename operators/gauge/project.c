@@ -1,0 +1,100 @@
+/* Projecting gauge fields onto the group. */
+#include "codelets/gauge/project.h"
+
+#include "operators/gauge_field.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+#include "runtime/result.h"
+
+#include <lattask/gauge.h>
+
+#include <math.h>
+
+/* 4 site + direction of the first link that a kernel marked, or -1. Directions are `stride` values apart. */
+static int64_t first_marked_link(const lattask_lattice *lattice, const double *marks, ptrdiff_t stride)
+{
+    int first = 0;
+    for (int mu = 1; mu < LT_DIRECTIONS; mu++)
+        if (marks[mu * stride] > marks[first * stride])
+            first = mu;
+    const int64_t mark = (int64_t)marks[first * stride];
+    return mark > 0 ? LT_DIRECTIONS * (lattask_lattice_volume(lattice) - mark) + first : -1;
+}
+
+static void worst_and_first(const lattask_lattice *lattice, const double *maxima, double *values)
+{
+    values[0] = 0;
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        values[0] = fmax(values[0], maxima[mu * LT_DISTANCE_VALUES + LT_LARGEST_DISTANCE]);
+    values[1] = (double)first_marked_link(lattice, maxima + LT_FIRST_TOO_FAR, LT_DISTANCE_VALUES);
+}
+
+lattask_status lattask_su3_distance(lattask_field *gauge, double tolerance, lattask_result *result)
+{
+    if (!lt_require_gauge(gauge, "gauge") ||
+        !LT_REQUIRE(tolerance >= 0, "the tolerance is %g, but must be zero or more", tolerance))
+        return lt_finish();
+    struct lt_scalars *maxima =
+        lt_result_expect(result, gauge, LT_DIRECTIONS * LT_DISTANCE_VALUES, 2, worst_and_first);
+    lt_submit((struct lt_call){&lt_su3_distance_codelet, .parts = LT_DIRECTIONS, .sums = maxima},
+              &(struct lt_su3_distance){lt_read(gauge), tolerance});
+    return lt_finish();
+}
+
+lattask_status lattask_reunitarize(lattask_field *gauge)
+{
+    if (lt_require_gauge(gauge, "gauge"))
+        lt_submit((struct lt_call){&lt_reunitarize_codelet, .parts = LT_DIRECTIONS},
+                  &(struct lt_project){lt_write(gauge), lt_read(gauge)});
+    return lt_finish();
+}
+
+static double count_links(const double *totals, int which)
+{
+    double count = 0;
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        count += totals[mu * LT_UNITARIZE_VALUES + which];
+    return count;
+}
+
+static void count_svd_links(const lattask_lattice *lattice, const double *totals, double *values)
+{
+    (void)lattice;
+    values[0] = count_links(totals, LT_SVD_LINKS);
+}
+
+static void judge_unitarization(const lattask_lattice *lattice, const double *totals)
+{
+    const int64_t link = first_marked_link(lattice, totals + LT_FIRST_FAILURE, LT_UNITARIZE_VALUES);
+    if (link < 0)
+        return;
+    int at[LT_DIRECTIONS];
+    int64_t site = link / LT_DIRECTIONS;
+    for (int mu = 0; mu < LT_DIRECTIONS; site /= lattice->dims[mu++])
+        at[mu] = (int)(site % lattice->dims[mu]);
+    lt_fail(
+        LATTASK_ERROR_NUMERIC,
+        "cannot unitarize the link at site (%d, %d, %d, %d) in direction %c: it is not finite, or its rank "
+        "is below 2 (%.0f such in all)",
+        at[LT_X], at[LT_Y], at[LT_Z], at[LT_T], "xyzt"[link % LT_DIRECTIONS],
+        count_links(totals, LT_FAILED_LINKS));
+}
+
+lattask_status lattask_unitarize(lattask_field *out, lattask_field *in, lattask_result *result)
+{
+    enum { VALUES = LT_DIRECTIONS * LT_UNITARIZE_VALUES };
+    if (!lt_require_gauge(out, "out") || !lt_require_gauge(in, "in") ||
+        !lt_require_alike(out, "out", in, "in"))
+        return lt_finish();
+    struct lt_scalars *reported =
+        result != NULL ? lt_result_expect(result, in, VALUES, 1, count_svd_links) : NULL;
+    struct lt_scalars *counts = lt_scalars_new(in->lattice, VALUES);
+    lt_submit((struct lt_call){&lt_unitarize_codelet, .parts = LT_DIRECTIONS, .sums = counts},
+              &(struct lt_project){lt_write(out), lt_read(in)});
+    if (reported != NULL)
+        lt_scalars_copy(reported, counts);
+    lt_checks_add(&out->checks, counts, judge_unitarization);
+    if (reported != NULL)
+        lt_checks_inherit(&reported->checks, &out->checks);
+    return lt_finish();
+}

@@ -1,0 +1,38 @@
+#include "operators/gauge_field.h"
+
+#include "codelets/gauge/project.h"
+#include "runtime/error.h"
+#include "runtime/submit.h"
+
+enum { MATRIX_REALS = 18 };
+
+lattask_field *lt_gauge_new(lattask_lattice *lattice, lattask_precision precision)
+{
+    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, LT_DIRECTIONS, MATRIX_REALS});
+}
+
+lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity, int count)
+{
+    if (!lt_ok())
+        return NULL;
+    return lt_field_new(gauge->lattice,
+                        (struct lt_shape){gauge->shape.precision, parity, count, MATRIX_REALS});
+}
+
+bool lt_require_gauge(const lattask_field *field, const char *name)
+{
+    return LT_REQUIRE(field != NULL, "%s is NULL", name) &&
+           LT_REQUIRE(field->shape.member_reals == MATRIX_REALS, "%s is not a gauge field", name);
+}
+
+lattask_status lattask_gauge_create(lattask_lattice *lattice, lattask_precision precision,
+                                    lattask_field **gauge)
+{
+    if (!LT_GIVEN(gauge))
+        return lt_finish();
+    lattask_field *made = lt_gauge_new(lattice, precision);
+    lt_submit((struct lt_call){&lt_reunitarize_codelet, .parts = LT_DIRECTIONS},
+              &(struct lt_project){.out = lt_write(made)});
+    *gauge = lt_field_if_ok(made);
+    return lt_finish();
+}

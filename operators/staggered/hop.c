@@ -1,0 +1,54 @@
+/* Applies the staggered stencil. */
+#include "codelets/staggered/stencil.h"
+#include "operators/staggered/links.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+
+#include <math.h>
+
+void lt_hop(lattask_links *links, struct lt_hopping hopping)
+{
+    static const struct lt_codelet *const codelets[2][2] = {
+        {&lt_naive_stencil_codelet, &lt_naive_stencil_x3_codelet},
+        {&lt_improved_stencil_codelet, &lt_improved_stencil_x3_codelet},
+    };
+    if (!lt_ok())
+        return;
+    const struct lt_shape shape = hopping.out->shape;
+    const bool improved = links->hops == LT_IMPROVED_HOPS, in_threes = shape.batch % 3 == 0;
+    lt_submit((struct lt_call){codelets[improved][in_threes],
+                               .parts = in_threes ? shape.batch / 3 : shape.batch, .parity = hopping.parity,
+                               .sums = hopping.dot},
+              &(struct lt_stencil){
+                  .out = lt_write(hopping.out),
+                  .links = lt_read(lt_links_in(links, shape.precision)),
+                  .in = lt_read_axes(hopping.in, improved ? 3 : 1),
+                  .x = lt_read(hopping.x),
+                  .scale = hopping.scale,
+                  .a = hopping.x != NULL ? hopping.a : 0,
+              });
+}
+
+static bool check_operand(const lattask_field *field, const char *name, const lattask_field *out,
+                          unsigned needed_parities)
+{
+    return lt_require_vector(field, name) && lt_require_alike(out, "out", field, name) &&
+           LT_REQUIRE((field->shape.parity & needed_parities) == needed_parities,
+                      "%s lacks a parity that out needs", name);
+}
+
+lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
+                                       lattask_field *in, double a, lattask_field *x)
+{
+    if (!LT_GIVEN(links) || !lt_require_vector(out, "out"))
+        return lt_finish();
+    const unsigned own = out->shape.parity, neighbours = own == LATTASK_BOTH ? own : LATTASK_BOTH - own;
+    if (check_operand(in, "in", out, neighbours) && (x == NULL || check_operand(x, "x", out, own)) &&
+        LT_REQUIRE(in != out, "in and out are the same field") &&
+        LT_REQUIRE(out->lattice == links->lattice, "out and the links are on different lattices") &&
+        LT_REQUIRE(out->shape.precision >= links->precision, "out has a higher precision than the links") &&
+        LT_REQUIRE(isfinite(scale) && isfinite(a), "scale is %g and a is %g, but both must be finite", scale,
+                   a))
+        lt_hop(links, (struct lt_hopping){.out = out, .in = in, .x = x, .scale = scale, .a = a});
+    return lt_finish();
+}
