@@ -1,0 +1,355 @@
+/* Gauge files as bytes, with each checksum computed as its definition reads. */
+#include "tests/operators/io/files.h"
+
+#include <zlib.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LIME_HEADER = 144 };
+
+const int DIMS[4] = {4, 6, 8, 10};
+
+/* With a NUL after it, for the tests that look at text. */
+static blob zeros(size_t size)
+{
+    return (blob){test_alloc(size + 1, 1), size};
+}
+
+blob copy_of(const void *bytes, size_t size)
+{
+    const blob copy = zeros(size);
+    memcpy(copy.bytes, bytes, size);
+    return copy;
+}
+
+blob text_blob(const char *text)
+{
+    return copy_of(text, strlen(text));
+}
+
+blob join(blob first, blob second)
+{
+    const blob both = zeros(first.size + second.size);
+    memcpy(both.bytes, first.bytes, first.size);
+    memcpy(both.bytes + first.size, second.bytes, second.size);
+    return both;
+}
+
+blob head(blob whole, size_t size)
+{
+    REQUIRE(size <= whole.size);
+    return copy_of(whole.bytes, size);
+}
+
+bool same_bytes(blob first, blob second)
+{
+    return first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0;
+}
+
+size_t position(blob whole, const char *text)
+{
+    const unsigned char *found = memmem(whole.bytes, whole.size, text, strlen(text));
+    REQUIRE(found != NULL);
+    return (size_t)(found - whole.bytes);
+}
+
+blob replace(blob whole, const char *old_text, const char *new_text)
+{
+    const size_t start = position(whole, old_text);
+    const size_t end = start + strlen(old_text);
+    return join(join(head(whole, start), text_blob(new_text)), (blob){whole.bytes + end, whole.size - end});
+}
+
+blob load(const char *path)
+{
+    struct stat status;
+    REQUIRE(stat(path, &status) == 0);
+    const blob content = zeros((size_t)status.st_size);
+    FILE *file = fopen(path, "rb");
+    REQUIRE(file != NULL);
+    CHECK(fread(content.bytes, 1, content.size, file) == content.size);
+    CHECK(fclose(file) == 0);
+    return content;
+}
+
+const char *save(const char *name, blob content)
+{
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file != NULL);
+    CHECK(fwrite(content.bytes, 1, content.size, file) == content.size);
+    CHECK(fclose(file) == 0);
+    return path;
+}
+
+double *sample_links(void)
+{
+    double *links = test_alloc(REALS, sizeof *links);
+    lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
+    for (uint32_t sweep = 0; sweep < 2; sweep++)
+        REQUIRE_OK(lattask_heat_bath(gauge, 5.7, 11, sweep));
+    REQUIRE_OK(lattask_field_export(gauge, links, REALS));
+    return links;
+}
+
+lattask_field *field_of(setting on, const double *links)
+{
+    lattask_field *gauge = make_gauge(on);
+    REQUIRE_OK(lattask_field_import(gauge, links, REALS));
+    return gauge;
+}
+
+void put_integer(unsigned char *bytes, uint64_t value, size_t size, bool big_endian)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[big_endian ? size - 1 - i : i] = (unsigned char)(value >> (8 * i));
+}
+
+static size_t stored_count(encoding as)
+{
+    return (size_t)as.rows * 6 * 4 * VOLUME;
+}
+
+/* The bits of the file's number `index`. */
+static uint64_t stored_bits(const double *links, encoding as, size_t index)
+{
+    const size_t per_link = (size_t)as.rows * 6;
+    const union {
+        double value;
+        uint64_t bits;
+    } wide = {links[index / per_link * 18 + index % per_link]};
+    const union {
+        float value;
+        uint32_t bits;
+    } narrow = {(float)wide.value};
+    return as.bits == 64 ? wide.bits : narrow.bits;
+}
+
+static uint32_t stored_word(const double *links, encoding as, size_t index)
+{
+    const uint64_t bits = stored_bits(links, as, index);
+    return (uint32_t)(bits + (bits >> 32));
+}
+
+static uint32_t rotate_left(uint32_t word, size_t by)
+{
+    return by == 0 ? word : (word << by) | (word >> (32 - by));
+}
+
+blob encode_links(const double *links, encoding as)
+{
+    const size_t size = (size_t)as.bits / 8;
+    const blob payload = zeros(stored_count(as) * size);
+    for (size_t i = 0; i < stored_count(as); i++)
+        put_integer(payload.bytes + i * size, stored_bits(links, as, i), size, as.big_endian);
+    return payload;
+}
+
+blob milc_file(const double *links, encoding as, const uint32_t *order)
+{
+    const blob header = zeros(96 + (order ? 4 * VOLUME : 0));
+    put_integer(header.bytes, as.bits == 32 ? 20103 : 20104, 4, as.big_endian);
+    for (size_t mu = 0; mu < 4; mu++)
+        put_integer(header.bytes + 4 + 4 * mu, (uint64_t)DIMS[mu], 4, as.big_endian);
+    if (order) {
+        double *listed = test_alloc(REALS, sizeof *listed);
+        put_integer(header.bytes + 84, 1, 4, as.big_endian);
+        for (size_t rank = 0; rank < VOLUME; rank++) {
+            put_integer(header.bytes + 88 + 4 * rank, order[rank], 4, as.big_endian);
+            memcpy(listed + rank * SITE_REALS, links + order[rank] * SITE_REALS, SITE_REALS * sizeof *links);
+        }
+        links = listed;
+    }
+    uint32_t sum29 = 0, sum31 = 0;
+    for (size_t i = 0; i < REALS; i++) {
+        sum29 ^= rotate_left(stored_word(links, as, i), i % 29);
+        sum31 ^= rotate_left(stored_word(links, as, i), i % 31);
+    }
+    put_integer(header.bytes + header.size - 8, sum29, 4, as.big_endian);
+    put_integer(header.bytes + header.size - 4, sum31, 4, as.big_endian);
+    return join(header, encode_links(links, as));
+}
+
+blob nersc_file(const double *links, encoding as, const char *means)
+{
+    if (!means) {
+        const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+        lattask_field *gauge = field_of(on, links);
+        const double *plaquettes = measure(on, lattask_plaquette, gauge, 2);
+        means = test_format("LINK_TRACE = %.10f\nPLAQUETTE = %.10f\n",
+                            *measure(on, lattask_link_trace, gauge, 1), (plaquettes[0] + plaquettes[1]) / 2);
+    }
+    uint32_t sum = 0;
+    for (size_t i = 0; i < stored_count(as); i++)
+        sum += stored_word(links, as, i);
+    const char *header =
+        test_format("BEGIN_HEADER\nDATATYPE = 4D_SU3_GAUGE%s\n"
+                    "DIMENSION_1 = 4\nDIMENSION_2 = 6\nDIMENSION_3 = 8\nDIMENSION_4 = 10\n"
+                    "CHECKSUM = %x\n%sFLOATING_POINT = IEEE%d%s\nEND_HEADER\n",
+                    as.rows == 3 ? "_3x3" : "", sum, means, as.bits, as.big_endian ? "BIG" : "LITTLE");
+    return join(text_blob(header), encode_links(links, as));
+}
+
+blob lime_record(const char *type, blob data)
+{
+    const blob record = zeros(LIME_HEADER + (data.size + 7) / 8 * 8);
+    put_integer(record.bytes, 0x456789ab, 4, true);
+    put_integer(record.bytes + 4, 1, 2, true);
+    put_integer(record.bytes + 8, data.size, 8, true);
+    memcpy(record.bytes + 16, type, strlen(type) + 1);
+    memcpy(record.bytes + LIME_HEADER, data.bytes, data.size);
+    return record;
+}
+
+static blob xml_record(const char *type, const char *body)
+{
+    return lime_record(type, text_blob(test_format("<?xml version=\"1.0\"?>%s", body)));
+}
+
+lime_parts lime_records(const double *links, encoding as, const char *data_type)
+{
+    const blob payload = encode_links(links, as);
+    const size_t size = payload.size / VOLUME;
+    uint32_t a = 0, b = 0;
+    for (size_t site = 0; site < VOLUME; site++) {
+        const uint32_t crc = (uint32_t)crc32_z(0, payload.bytes + site * size, size);
+        a ^= rotate_left(crc, site % 29);
+        b ^= rotate_left(crc, site % 31);
+    }
+    return (lime_parts){
+        .file = xml_record("scidac-private-file-xml",
+                           "<scidacFile><dims>4 6 8 10 </dims><volfmt>0</volfmt></scidacFile>"),
+        .field =
+            xml_record("scidac-private-record-xml",
+                       test_format("<scidacRecord><datatype>ColorMatrix</datatype><precision>%c</precision>"
+                                   "<typesize>%zu</typesize><datacount>4</datacount></scidacRecord>",
+                                   as.bits == 64 ? 'D' : 'F', size / 4)),
+        .format = xml_record("ildg-format",
+                             test_format("<ildgFormat><field>su3gauge</field>%s<precision>%d</precision>"
+                                         "<lx>4</lx><ly>6</ly><lz>8</lz><lt>10</lt></ildgFormat>",
+                                         as.rows == 2 ? "<rows>2</rows>" : "", as.bits)),
+        .data = lime_record(data_type, payload),
+        .checksum =
+            xml_record("scidac-checksum",
+                       test_format("<scidacChecksum><suma>%x</suma><sumb>%x</sumb></scidacChecksum>", a, b)),
+    };
+}
+
+blob lime_file(lime_parts parts, const char *letters)
+{
+    static const char known[] = "fridcu";
+    const blob records[] = {parts.file, parts.field,    parts.format,
+                            parts.data, parts.checksum, lime_record("notes", text_blob("<lx>2</lx>"))};
+    blob file = zeros(0);
+    for (; *letters; letters++)
+        file = join(file, records[strchr(known, *letters) - known]);
+    return file;
+}
+
+blob replace_in_record(blob record, const char *old_text, const char *new_text)
+{
+    const char *start = (const char *)record.bytes;
+    return lime_record(start + 16, replace(text_blob(start + LIME_HEADER), old_text, new_text));
+}
+
+lattask_read_options strict(void)
+{
+    lattask_read_options options = LATTASK_READ_OPTIONS;
+    options.reunitarize = false;
+    return options;
+}
+
+lattask_read_options lenient(void)
+{
+    lattask_read_options options = strict();
+    options.ignore_checksum = true;
+    return options;
+}
+
+static void close_file(void *file)
+{
+    lattask_gauge_file_close(file);
+}
+
+static void free_field(void *field)
+{
+    lattask_field_free(field);
+}
+
+reading read_path(const char *path, lattask_read_options options)
+{
+    lattask_gauge_file *file = NULL;
+    reading got = {.status = lattask_gauge_file_open(path, &file)};
+    got.opened = got.status == LATTASK_OK;
+    if (got.opened) {
+        const lattask_gauge_file_info *info = lattask_gauge_file_describe(defer(close_file, file));
+        CHECK(info->checksum_count == 0);
+        lattask_lattice *lattice = make_setting(info->dims, 2, 2, LATTASK_DOUBLE).lattice;
+        got.status = lattask_gauge_file_read(file, lattice, &options, &got.gauge);
+        got.info = *info;
+    }
+    if (got.status != LATTASK_OK) {
+        got.message = test_format("%s", lattask_error_message());
+        CHECK_THAT(strstr(got.message, path) == got.message, "no path starts \"%s\"", got.message);
+        CHECK(got.gauge == NULL);
+        return got;
+    }
+    defer(free_field, got.gauge);
+    const size_t count = (size_t)lattask_lattice_volume(lattask_field_lattice(got.gauge)) * SITE_REALS;
+    got.message = got.info.warning ? got.info.warning : "";
+    got.links = test_alloc(count, sizeof *got.links);
+    REQUIRE_OK(lattask_field_export(got.gauge, got.links, count));
+    return got;
+}
+
+reading read_blob(blob content, lattask_read_options options)
+{
+    return read_path(save("input", content), options);
+}
+
+reading check_reads(blob content, const double *links, encoding as, const char *warning)
+{
+    const reading got = read_blob(content, strict());
+    CHECK_THAT(got.status == LATTASK_OK, "refused: %s", got.message);
+    if (!got.links)
+        return got;
+    CHECK(memcmp(got.info.dims, DIMS, sizeof DIMS) == 0);
+    CHECK(got.info.bits == as.bits);
+    if (warning)
+        CHECK_CONTAINS(got.message, warning);
+    else
+        CHECK_THAT(got.info.warning == NULL, "warned: %s", got.message);
+
+    size_t wrong = 0;
+    for (size_t i = 0; i < REALS; i++) {
+        const bool rebuilt = i % 18 >= (size_t)as.rows * 6;
+        if (rebuilt)
+            wrong += !(fabs(got.links[i] - links[i]) <= (as.bits == 32 ? 2e-7 : 1e-14));
+        else
+            wrong += got.links[i] != (as.bits == 32 ? (double)(float)links[i] : links[i]);
+    }
+    CHECK_THAT(wrong == 0, "%zu numbers are wrong", wrong);
+    return got;
+}
+
+static void check_refusal(const reading *got, lattask_status status, const char *cause)
+{
+    CHECK_THAT(got->status == status, "status %d, not %d for \"%s\"", got->status, status, cause);
+    CHECK_CONTAINS(got->message, cause);
+}
+
+void check_refused_at_open(blob content, const char *cause)
+{
+    const reading got = read_blob(content, lenient());
+    CHECK(!got.opened);
+    check_refusal(&got, LATTASK_ERROR_FORMAT, cause);
+}
+
+void check_refused(blob content, lattask_read_options options, lattask_status status, const char *cause)
+{
+    const reading got = read_blob(content, options);
+    check_refusal(&got, status, cause);
+}

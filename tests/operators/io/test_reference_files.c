@@ -1,0 +1,101 @@
+/* Files that MILC, Chroma and GLU wrote, against the checksums and plaquettes in the reference's values.tsv.
+ */
+#include "tests/operators/io/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct row {
+    char file[64], quantity[64], parameters[256], value[64], tolerance[32];
+} row;
+
+static bool is_checksum(const row *entry)
+{
+    return strcmp(entry->tolerance, "exact") == 0 && strstr(entry->quantity, "sum") != NULL;
+}
+
+static bool is_plaquette(const row *entry)
+{
+    return strstr(entry->quantity, "plaq_") == entry->quantity &&
+           (strcmp(entry->parameters, "links=stored") == 0 || strcmp(entry->parameters, "links=reunit") == 0);
+}
+
+static void check_checksum(const row *entry, const reading *got)
+{
+    const char *value = "absent";
+    for (int i = 0; i < got->info.checksum_count; i++)
+        if (strcmp(got->info.checksums[i].name, entry->quantity) == 0)
+            value = test_format("%08x", got->info.checksums[i].value);
+    CHECK_CONTAINS(value, entry->value);
+}
+
+static void check_plaquette(const row *entry, const reading *got)
+{
+    const setting on = {.lattice = lattask_field_lattice(got->gauge)};
+    const double *plaquettes = measure(on, lattask_plaquette, got->gauge, 2);
+    CHECK_CLOSE(plaquettes[strcmp(entry->quantity, "plaq_temporal") == 0], strtod(entry->value, NULL),
+                strtod(entry->tolerance + strlen("abs"), NULL));
+}
+
+static void check_row(const row *entry)
+{
+    lattask_read_options options = LATTASK_READ_OPTIONS;
+    options.reunitarize = strcmp(entry->parameters, "links=reunit") == 0;
+    test_context("%s %s %s", entry->file, entry->quantity, entry->parameters);
+    const reading got = read_path(reference_path(entry->file), options);
+
+    /* These two pass their checksums, but are no gauge fields. */
+    if (strcmp(entry->file, "fat.l8") == 0 || strcmp(entry->file, "long.l8") == 0)
+        CHECK_CONTAINS(got.message, "far from SU(3)");
+    else
+        CHECK_THAT(got.status == LATTASK_OK && got.info.warning == NULL, "%s", got.message);
+    if (is_checksum(entry))
+        check_checksum(entry, &got);
+    else if (got.gauge)
+        check_plaquette(entry, &got);
+}
+
+static void checksums_and_plaquettes(void)
+{
+    char *rest = (char *)load(reference_path("values.tsv")).bytes;
+    int checksums = 0, plaquettes = 0;
+    for (const char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
+        row entry;
+        if (sscanf(line, "%63s %63s %255[^\t] %63s %31[^\t]", entry.file, entry.quantity, entry.parameters,
+                   entry.value, entry.tolerance) != 5 ||
+            !(is_checksum(&entry) || is_plaquette(&entry)))
+            continue;
+        const size_t mark = defer_mark();
+        check_row(&entry);
+        release_to(mark);
+        checksums += is_checksum(&entry);
+        plaquettes += is_plaquette(&entry);
+    }
+    CHECK(checksums > 0 && plaquettes > 0);
+}
+
+static void vector_file_is_named_as_such(void)
+{
+    check_refused_at_open(load(reference_path("ksvector.src.sample.l8")), "QDP_F3_ColorVector");
+}
+
+static void rewriting_gives_the_checksums_of_milc(void)
+{
+    const reading source = read_path(reference_path("lat.sample.l4444.scidac"), strict());
+    REQUIRE(source.status == LATTASK_OK);
+    const char *const names[] = {"lat.sample.l4444", "lat.sample.l4444.ildg"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const lattask_gauge_file_info theirs = read_path(reference_path(names[i]), strict()).info;
+        const char *path = scratch_path(names[i]);
+        REQUIRE_OK(lattask_gauge_write(
+            source.gauge, path, &(lattask_write_options){sizeof(lattask_write_options), theirs.format, 32}));
+        const reading ours = read_path(path, strict());
+        CHECK(ours.status == LATTASK_OK);
+        for (size_t k = 0; k < 2; k++)
+            CHECK(ours.info.checksums[k].value == theirs.checksums[k].value);
+    }
+}
+
+TEST_SUITE(TEST(checksums_and_plaquettes), TEST(vector_file_is_named_as_such),
+           TEST(rewriting_gives_the_checksums_of_milc))
