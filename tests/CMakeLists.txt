@@ -8,7 +8,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
-set(environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+set(environment)
 if(LATTASK_REFERENCE_DIR)
   get_filename_component(reference_dir "${LATTASK_REFERENCE_DIR}" ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")
@@ -26,10 +26,14 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC lattask lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
+# The reference multiplies millions of finite matrices, and needs no care for infinite ones.
+target_compile_options(test_support PRIVATE $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
 
-function(register_suite name target)
+# Each topology has its own cache, as StarPU calibrates anew whenever it finds another one's there.
+function(register_suite name target cache)
   add_test(NAME ${name} COMMAND ${target})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${ARGN}")
+  set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/${cache}" ${environment} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${variables}")
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -53,8 +57,8 @@ foreach(source IN LISTS suites)
     endif()
   endif()
 
-  register_suite(${name} ${target} ${environment})
+  register_suite(${name} ${target} cache)
   if(folder MATCHES "^(codelets|operators|runtime)")
-    register_suite(${name}:two-nodes ${target} ${environment} ${two_memory_nodes})
+    register_suite(${name}:two-nodes ${target} cache-two-nodes ${two_memory_nodes})
   endif()
 endforeach()

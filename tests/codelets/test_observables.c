@@ -1,0 +1,102 @@
+/* Plaquette, link trace, Polyakov loop and clover observables: the reference, and gauge invariance. */
+#include "tests/reference/gauge.h"
+#include "tests/support/fixtures.h"
+
+#include <math.h>
+
+static void check_against_reference(measurement *submit, void (*reference)(ref_field, double *), size_t count)
+{
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
+        const ref_field gauge = ref_random_gauge(SHAPES[shape], shape, 0.4);
+        double expected[2];
+        reference(gauge, expected);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            const double *values = measure(on, submit, upload(on, gauge), count);
+            for (size_t i = 0; i < count; i++)
+                CHECK_CLOSE(values[i], expected[i], 16 * on.epsilon);
+        }
+    }
+}
+
+static void plaquette_matches_the_reference(void)
+{
+    check_against_reference(lattask_plaquette, ref_plaquette, 2);
+}
+
+static void link_trace_matches_the_reference(void)
+{
+    check_against_reference(lattask_link_trace, ref_link_trace, 1);
+}
+
+static void polyakov_loop_matches_the_reference(void)
+{
+    check_against_reference(lattask_polyakov_loop, ref_polyakov_loop, 2);
+}
+
+static void topology_matches_the_reference(void)
+{
+    check_against_reference(lattask_topology, ref_topology, 2);
+}
+
+static void loops_are_gauge_invariant(void)
+{
+    measurement *const loops[] = {lattask_plaquette, lattask_polyakov_loop, lattask_topology};
+    const ref_field gauge = ref_random_gauge(SHAPES[0], 1, 0.4), transformed = ref_transformed(gauge, 2);
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+        lattask_field *before = upload(on, gauge), *after = upload(on, transformed);
+        for (size_t i = 0; i < COUNT_OF(loops); i++) {
+            const double *expected = measure(on, loops[i], before, 2),
+                         *values = measure(on, loops[i], after, 2);
+            CHECK_CLOSE(values[0], expected[0], 16 * on.epsilon);
+            CHECK_CLOSE(values[1], expected[1], 16 * on.epsilon);
+        }
+        CHECK(fabs(*measure(on, lattask_link_trace, after, 1)) < 0.05);
+    }
+}
+
+static void unit_links_have_exact_values(void)
+{
+    for (setting on = {.dims = SHAPES[3]}; next_setting(&on);) {
+        lattask_field *gauge = make_gauge(on);
+        const double *plaquette = measure(on, lattask_plaquette, gauge, 2);
+        const double *polyakov = measure(on, lattask_polyakov_loop, gauge, 2);
+        const double *topology = measure(on, lattask_topology, gauge, 2);
+        CHECK(plaquette[0] == 1 && plaquette[1] == 1);
+        CHECK(polyakov[0] == 1 && polyakov[1] == 0);
+        CHECK(topology[0] == 0 && topology[1] == 0);
+        CHECK(*measure(on, lattask_link_trace, gauge, 1) == 1);
+    }
+}
+
+/* Gives every mu-nu plaquette the angle 2 pi / area along diag(1, -1, 0), and returns its sine. */
+static double add_flux_quantum(ref_field gauge, int mu, int nu)
+{
+    const double angle = 2 * M_PI / (gauge.dims[mu] * gauge.dims[nu]);
+    for (size_t i = 0; i < gauge.volume; i++) {
+        const ref_site site = ref_site_at(gauge.dims, i);
+        const double complex phase = cexp(I * angle * site.x[mu]);
+        const double complex twist = cexp(-I * angle * gauge.dims[mu] * site.x[nu]);
+        gauge.links[i][nu] = ref_diagonal(phase, conj(phase), 1);
+        if (site.x[mu] == gauge.dims[mu] - 1)
+            gauge.links[i][mu] = ref_diagonal(twist, conj(twist), 1);
+    }
+    return sin(angle);
+}
+
+static void constant_flux_has_charge_two(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[0], 0, 0);
+    const double xy = add_flux_quantum(gauge, 0, 1), zt = add_flux_quantum(gauge, 2, 3);
+    const double charge = 2 * xy * zt * (double)gauge.volume / (4 * M_PI * M_PI);
+    CHECK_CLOSE(charge, 2, 0.03);
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+        const double *topology = measure(on, lattask_topology, upload(on, gauge), 2);
+        CHECK_CLOSE(topology[0], 2 * (xy * xy + zt * zt), 16 * on.epsilon);
+        CHECK_CLOSE(topology[1], charge, 64 * on.epsilon);
+    }
+}
+
+TEST_SUITE(TEST(plaquette_matches_the_reference), TEST(link_trace_matches_the_reference),
+           TEST(polyakov_loop_matches_the_reference), TEST(topology_matches_the_reference),
+           TEST(loops_are_gauge_invariant), TEST(unit_links_have_exact_values),
+           TEST(constant_flux_has_charge_two))

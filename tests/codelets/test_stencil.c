@@ -1,0 +1,154 @@
+/* The staggered stencil: the reference on the library's own links, and the identities of D. */
+#include "tests/support/fixtures.h"
+
+#include <math.h>
+
+/* An element of D x sums 96 products and is of order 10. */
+enum { STENCIL_ROUNDINGS = 128 };
+
+static const int BATCHES[] = {1, 2, 3, 4, 6};
+
+static lattask_parity neighbours_of(lattask_parity parity)
+{
+    return parity == LATTASK_BOTH ? parity : LATTASK_BOTH - parity;
+}
+
+static ref_field apply(setting on, lattask_links *links, ref_field in)
+{
+    lattask_field *out = make_vector(on, LATTASK_BOTH, in.batch);
+    REQUIRE_OK(lattask_staggered_apply(links, out, 1, upload(on, in), 0, NULL));
+    return download(out, in.batch);
+}
+
+static void check_stencil(setting on, lattask_links *links, ref_links host_links, int batch)
+{
+    const ref_field in = ref_noise(on.dims, batch, 1), x = ref_noise(on.dims, batch, 2);
+    const ref_field hopped = ref_dirac(host_links, 0, in), with_x = ref_combine(-0.5, hopped, 0.7, x);
+    for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_BOTH; parity++) {
+        lattask_field *out = upload_parity(on, in, parity),
+                      *from = upload_parity(on, in, neighbours_of(parity));
+        REQUIRE_OK(lattask_staggered_apply(links, out, 1, from, 0, NULL));
+        CHECK_FIELDS_CLOSE(download(out, batch), restricted(hopped, parity), STENCIL_ROUNDINGS * on.epsilon);
+        REQUIRE_OK(lattask_staggered_apply(links, out, -0.5, from, 0.7, upload_parity(on, x, parity)));
+        CHECK_FIELDS_CLOSE(download(out, batch), restricted(with_x, parity), STENCIL_ROUNDINGS * on.epsilon);
+    }
+}
+
+/* Over the shapes, every batch meets every precision and tiling. */
+static void check_action(lattask_action action)
+{
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
+        const ref_field gauge = ref_random_gauge(SHAPES[shape], shape, 0.4);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            lattask_links *links = make_links(upload(on, gauge), action_options(action));
+            check_stencil(on, links, download_links(on, links),
+                          BATCHES[(shape + on.turn) % COUNT_OF(BATCHES)]);
+        }
+    }
+}
+
+static void naive_stencil_matches_the_reference(void)
+{
+    check_action(LATTASK_NAIVE);
+}
+
+static void improved_stencil_matches_the_reference(void)
+{
+    check_action(LATTASK_ASQTAD);
+}
+
+/* The stored form of the links may differ with the action, the boundary and the Naik term. */
+static void hisq_stencil_keeps_every_sign_and_scale(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[2], 3, 0.4);
+    for (int variant = 0; variant < 4; variant++) {
+        lattask_links_options options = action_options(LATTASK_HISQ);
+        options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
+        options.naik_epsilon = variant / 2 ? -0.1 : 0;
+        const ref_links expected = ref_make_links(gauge, options);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            setting exact = on;
+            exact.precision = LATTASK_DOUBLE;
+            check_stencil(on, make_links(upload(exact, gauge), options), expected, 1 + variant);
+        }
+    }
+}
+
+static void operands_may_overlap_and_have_more_sites(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[3], 4, 0.4), in = ref_noise(gauge.dims, 2, 5);
+    const ref_field expected = ref_dirac(ref_make_links(gauge, action_options(LATTASK_ASQTAD)), 0.1, in);
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        lattask_field *both = upload(on, in), *odd = make_vector(on, LATTASK_ODD, 2), *sum = upload(on, in);
+        REQUIRE_OK(lattask_staggered_apply(links, odd, 1, both, 0.2, both));
+        CHECK_FIELDS_CLOSE(download(odd, 2), restricted(expected, LATTASK_ODD),
+                           STENCIL_ROUNDINGS * on.epsilon);
+        REQUIRE_OK(lattask_staggered_apply(links, sum, 1, both, 0.2, sum));
+        CHECK_FIELDS_CLOSE(download(sum, 2), expected, STENCIL_ROUNDINGS * on.epsilon);
+    }
+}
+
+static void halos_follow_every_write(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[3], 6, 0.4), noise = ref_noise(gauge.dims, 1, 7);
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        lattask_field *in = upload(on, noise), *other = upload(on, noise),
+                      *out = make_vector(on, LATTASK_BOTH, 1);
+        for (int write = 0; write < 5; write++) {
+            REQUIRE_OK(lattask_staggered_apply(links, out, 1, in, 0, NULL));
+            REQUIRE_OK(write == 0   ? lattask_axpy(0.5, other, in)
+                       : write == 1 ? lattask_point_source(in, (const int[]){1, 0, 1, 2})
+                       : write == 2 ? lattask_field_copy(in, out)
+                       : write == 3 ? lattask_staggered_apply(links, in, 1, other, 0, NULL)
+                                    : lattask_field_import(in, noise.values, noise.count));
+            REQUIRE_OK(lattask_staggered_apply(links, out, 1, in, 0, NULL));
+            CHECK_FIELDS_SAME(download(out, 1), apply(on, links, download(in, 1)));
+        }
+    }
+}
+
+static void a_member_does_not_depend_on_its_companions(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[3], 8, 0.4);
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        const int batch = 1 + (int)on.turn;
+        const ref_field in = ref_noise(on.dims, batch, 9), out = apply(on, links, in);
+        for (int k = 0; k < batch; k++)
+            CHECK_FIELDS_SAME(ref_member(out, k), apply(on, links, ref_member(in, k)));
+    }
+}
+
+static void the_stencil_is_antihermitian(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[1], 10, 0.4);
+    const ref_field a = ref_noise(gauge.dims, 1, 11), b = ref_noise(gauge.dims, 1, 12);
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            lattask_links *links = make_links(upload(on, gauge), action_options(action));
+            const double complex right = ref_dot(a, apply(on, links, b)),
+                                 left = ref_dot(apply(on, links, a), b);
+            CHECK(cabs(right) > 1);
+            CHECK_CLOSE(cabs(left + right), 0, 32 * on.epsilon * sqrt((double)a.count));
+        }
+}
+
+static void the_stencil_is_gauge_covariant(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[5], 13, 0.4), in = ref_noise(gauge.dims, 1, 14);
+    const ref_field rotated_gauge = ref_transformed(gauge, 15), rotated_in = ref_transformed(in, 15);
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            const ref_field out = apply(on, make_links(upload(on, gauge), action_options(action)), in);
+            CHECK_FIELDS_CLOSE(
+                apply(on, make_links(upload(on, rotated_gauge), action_options(action)), rotated_in),
+                ref_transformed(out, 15), STENCIL_ROUNDINGS * on.epsilon);
+        }
+}
+
+TEST_SUITE(TEST(naive_stencil_matches_the_reference), TEST(improved_stencil_matches_the_reference),
+           TEST(hisq_stencil_keeps_every_sign_and_scale), TEST(operands_may_overlap_and_have_more_sites),
+           TEST(halos_follow_every_write), TEST(a_member_does_not_depend_on_its_companions),
+           TEST(the_stencil_is_antihermitian), TEST(the_stencil_is_gauge_covariant))
