@@ -1,0 +1,97 @@
+/* The fat and long links of each action, element by element against explicit path sums. */
+#include "tests/support/fixtures.h"
+
+static void check_links(setting on, lattask_links *links, ref_links expected)
+{
+    const ref_links actual = download_links(on, links);
+    CHECK_FIELDS_CLOSE(actual.fat, expected.fat, 64 * on.epsilon);
+    CHECK_FIELDS_CLOSE(actual.naik, expected.naik, 4 * on.epsilon);
+}
+
+/* The shapes take turns at the time boundaries and at the action's parameter. */
+static void check_action(lattask_action action)
+{
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
+        lattask_links_options options = action_options(action);
+        options.time_boundary = shape % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
+        options.u0 = action == LATTASK_ASQTAD && shape % 4 < 2 ? 0.86 : 1;
+        options.naik_epsilon = action == LATTASK_HISQ && shape % 4 < 2 ? -0.1 : 0;
+        const ref_field gauge = ref_random_gauge(SHAPES[shape], shape, 0.4);
+        const ref_links expected = ref_make_links(gauge, options);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);)
+            check_links(on, make_links(upload(on, gauge), options), expected);
+    }
+}
+
+static void naive_links_match_the_reference(void)
+{
+    check_action(LATTASK_NAIVE);
+}
+
+static void asqtad_links_match_the_reference(void)
+{
+    check_action(LATTASK_ASQTAD);
+}
+
+static void hisq_links_match_the_reference(void)
+{
+    check_action(LATTASK_HISQ);
+}
+
+/* Links read without reunitarization are not quite SU(3), and no stored form may assume that they are. */
+static void links_outside_su3_are_used_as_they_are(void)
+{
+    const ref_field gauge =
+        ref_combine(1, ref_random_gauge(SHAPES[2], 1, 0.4), 1e-3, ref_noise(SHAPES[2], 0, 2));
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        const setting on = make_setting(gauge.dims, 1, 2, LATTASK_DOUBLE);
+        check_links(on, make_links(upload(on, gauge), action_options(action)),
+                    ref_make_links(gauge, action_options(action)));
+    }
+}
+
+static void unit_links_give_the_tree_level_weights(void)
+{
+    const ref_field unit = ref_random_gauge(SHAPES[3], 0, 0);
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        const bool naive = action == LATTASK_NAIVE;
+        const ref_links expected = {ref_combine(naive ? 1 : 9.0 / 8, unit, 0, unit),
+                                    ref_combine(naive ? 0 : -1.0 / 24, unit, 0, unit)};
+        ref_rephase(expected, LATTASK_ANTIPERIODIC);
+        for (setting on = {.dims = unit.dims}; next_setting(&on);)
+            check_links(on, make_links(make_gauge(on), action_options(action)), expected);
+    }
+}
+
+static void either_kind_can_be_extracted_alone(void)
+{
+    const setting on = make_setting(SHAPES[2], 2, 2, LATTASK_DOUBLE);
+    lattask_links *links =
+        make_links(upload(on, ref_random_gauge(on.dims, 3, 0.4)), action_options(LATTASK_HISQ));
+    const ref_links both = download_links(on, links);
+    lattask_field *out = make_gauge(on);
+    REQUIRE_OK(lattask_links_extract(links, out, NULL));
+    CHECK_FIELDS_SAME(download(out, 0), both.fat);
+    REQUIRE_OK(lattask_links_extract(links, NULL, out));
+    CHECK_FIELDS_SAME(download(out, 0), both.naik);
+}
+
+static void links_are_of_the_gauge_field_as_it_was(void)
+{
+    const ref_field original = ref_random_gauge(SHAPES[2], 4, 0.4);
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        const setting on = make_setting(original.dims, 2, 3, LATTASK_DOUBLE);
+        const lattask_links_options options = action_options(action);
+        lattask_field *gauge = upload(on, original);
+        lattask_links *before = make_links(gauge, options);
+        REQUIRE_OK(lattask_overrelax(gauge));
+        lattask_links *after = make_links(gauge, options);
+        check_links(on, before, ref_make_links(original, options));
+        check_links(on, after, ref_make_links(download(gauge, 0), options));
+    }
+}
+
+TEST_SUITE(TEST(naive_links_match_the_reference), TEST(asqtad_links_match_the_reference),
+           TEST(hisq_links_match_the_reference), TEST(links_outside_su3_are_used_as_they_are),
+           TEST(unit_links_give_the_tree_level_weights), TEST(either_kind_can_be_extracted_alone),
+           TEST(links_are_of_the_gauge_field_as_it_was))
