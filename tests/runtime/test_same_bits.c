@@ -1,0 +1,247 @@
+/* Every operation, in both precisions, gives the same bits however and wherever it runs. */
+#include "tests/support/fixtures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OUTPUTS = 256 };
+
+static const int SMALL_DIMS[4] = {6, 4, 6, 6};
+
+/* The outputs of a first run, which later runs must repeat in order. It outlives the runtimes. */
+typedef struct transcript {
+    const char *variant; /* NULL during the first run */
+    size_t position;
+    double *outputs[MOST_OUTPUTS];
+} transcript;
+
+static void release_transcript(void *object)
+{
+    transcript *record = object;
+    for (size_t i = 0; i < MOST_OUTPUTS; i++)
+        free(record->outputs[i]);
+}
+
+static void note(transcript *record, const char *name, const double *values, size_t count)
+{
+    REQUIRE(record->position < MOST_OUTPUTS);
+    double **first = &record->outputs[record->position++];
+    if (record->variant) {
+        check_same_bits(values, *first, count, __FILE__, __LINE__,
+                        test_format("%s: %s", record->variant, name));
+        return;
+    }
+    *first = malloc(count * sizeof *values);
+    REQUIRE(*first);
+    memcpy(*first, values, count * sizeof *values);
+}
+
+static void note_field(transcript *record, const char *name, ref_field field)
+{
+    note(record, name, field.values, field.count);
+}
+
+static void note_report(transcript *record, lattask_solve_report report)
+{
+    note(record, "solve report", (const double[]){report.iterations, report.true_residual}, 2);
+}
+
+static void run_algebra(transcript *record, setting on)
+{
+    setting other = on;
+    other.precision = on.precision == LATTASK_DOUBLE ? LATTASK_SINGLE : LATTASK_DOUBLE;
+    lattask_field *x = upload(on, ref_noise(on.dims, 3, 1)), *y = make_vector(on, LATTASK_BOTH, 3);
+    lattask_field *converted = make_vector(other, LATTASK_ODD, 3);
+    REQUIRE_OK(lattask_point_source(y, (const int[]){3, 2, 3, 1}));
+    REQUIRE_OK(lattask_axpy(0.3, x, y));
+    REQUIRE_OK(lattask_axpy(-1.7, y, x));
+    REQUIRE_OK(lattask_field_copy(converted, x));
+    note(record, "norm2", measure(on, lattask_norm2, x, 3), 3);
+    note_field(record, "axpy", download(x, 3));
+    note_field(record, "copy", download(converted, 3));
+}
+
+static void run_gauge(transcript *record, setting on)
+{
+    const ref_field noise = ref_noise(on.dims, 0, 2);
+    noise.links[77][1] = ref_product(ref_diagonal(1, 1, 0), noise.links[77][1]);
+    noise.links[noise.volume - 2][3] = ref_product(noise.links[0][0], ref_diagonal(1, 1e-9, 1));
+    lattask_field *gauge = upload(on, noise), *unitary = make_gauge(on);
+    lattask_result *result = make_result(on);
+    REQUIRE_OK(lattask_su3_distance(gauge, 3, result));
+    note(record, "su3 distance", wait_for(result, 2), 2);
+    REQUIRE_OK(lattask_unitarize(unitary, gauge, result));
+    note(record, "svd count", wait_for(result, 1), 1);
+    note_field(record, "unitarize", download(unitary, 0));
+    REQUIRE_OK(lattask_reunitarize(gauge));
+    note_field(record, "reunitarize", download(gauge, 0));
+
+    REQUIRE_OK(lattask_heat_bath(gauge, 0.5, 3, 0));
+    REQUIRE_OK(lattask_heat_bath(gauge, 6, 3, 1));
+    note_field(record, "heat bath", download(gauge, 0));
+    REQUIRE_OK(lattask_overrelax(gauge));
+    note_field(record, "over-relaxation", download(gauge, 0));
+    note(record, "plaquette", measure(on, lattask_plaquette, gauge, 2), 2);
+    note(record, "link trace", measure(on, lattask_link_trace, gauge, 1), 1);
+    note(record, "Polyakov loop", measure(on, lattask_polyakov_loop, gauge, 2), 2);
+    note(record, "topology", measure(on, lattask_topology, gauge, 2), 2);
+}
+
+static void run_stencil(transcript *record, setting on, lattask_links *links, int batch)
+{
+    lattask_field *even = upload_parity(on, ref_noise(on.dims, batch, 4), LATTASK_EVEN);
+    lattask_field *odd = make_vector(on, LATTASK_ODD, batch);
+    REQUIRE_OK(lattask_staggered_apply(links, odd, 1, even, 0, NULL));
+    REQUIRE_OK(lattask_staggered_apply(links, even, -0.9, odd, 0.04, even));
+    note_field(record, "stencil", download(even, batch));
+}
+
+/* The mass is heavy to keep this short, yet a single-precision iteration needs restarts for this tolerance.
+ */
+static void run_solver(transcript *record, setting on, lattask_links *links, lattask_precision precision)
+{
+    const double mass = 2;
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.precision = precision;
+    const solution found = solve(on, links, mass, ref_noise(on.dims, 1, 5), &options);
+    note_field(record, "solution", found.x);
+    note_report(record, *found.reports);
+
+    double *correlator = test_alloc((size_t)on.dims[3], sizeof *correlator);
+    REQUIRE_OK(lattask_pion(links, mass, &options, correlator, found.reports));
+    note(record, "pion", correlator, (size_t)on.dims[3]);
+    note_report(record, *found.reports);
+}
+
+static void run_staggered(transcript *record, setting on, lattask_action action)
+{
+    const int batches[] = {1, 2, 3, 4, 6};
+    lattask_links *links = make_links(upload(on, ref_random_gauge(on.dims, 6, 0.4)), action_options(action));
+    const ref_links host = download_links(on, links);
+    note_field(record, "fat links", host.fat);
+    note_field(record, "long links", host.naik);
+    if (action == LATTASK_ASQTAD)
+        return; /* its operator is HISQ's on other links */
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        run_stencil(record, on, links, batches[i]);
+    if (on.precision == LATTASK_DOUBLE) {
+        run_solver(record, on, links, LATTASK_DOUBLE);
+        run_solver(record, on, links, LATTASK_SINGLE);
+    }
+}
+
+static void run_everything(transcript *record, const char *variant, const int dims[4], int z_tiles,
+                           int t_tiles)
+{
+    record->variant = variant;
+    record->position = 0;
+    const size_t mark = defer_mark();
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        const setting on = make_setting(dims, z_tiles, t_tiles, precision);
+        run_algebra(record, on);
+        run_gauge(record, on);
+        for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+            run_staggered(record, on, action);
+        release_to(mark);
+    }
+}
+
+/* Uncut, on the runtime that is running. */
+static transcript *first_run(const int dims[4])
+{
+    transcript *record = defer(release_transcript, test_alloc(1, sizeof *record));
+    run_everything(record, NULL, dims, 1, 1);
+    return record;
+}
+
+static lattask_runtime_options cpu_options(void)
+{
+    lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
+    options.devices = LATTASK_DEVICES_CPU;
+    return options;
+}
+
+static const lattask_runtime_info *restart(lattask_runtime_options options)
+{
+    REQUIRE_OK(restart_test_runtime(&options));
+    return lattask_runtime_describe(test_runtime());
+}
+
+static void tilings_agree(void)
+{
+    const int dims[4] = {4, 4, 6, 10}, tilings[][2] = {{0, 0}, {2, 1}, {1, 2}, {3, 4}};
+    transcript *record = first_run(dims);
+    for (size_t i = 0; i < COUNT_OF(tilings); i++)
+        run_everything(record, "cut", dims, tilings[i][0], tilings[i][1]);
+}
+
+static void simd_widths_agree(void)
+{
+    const char *const names[] = {
+        [LATTASK_SIMD_PORTABLE] = "portable", [LATTASK_SIMD_AVX2] = "avx2", [LATTASK_SIMD_AVX512] = "avx512"};
+    const int shapes[][4] = {{10, 6, 4, 4}, {32, 4, 4, 4}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        lattask_runtime_options options = cpu_options();
+        const char *best = test_format("%s", restart(options)->simd);
+        if (strcmp(best, "portable") == 0)
+            skip_test("this CPU has one SIMD width");
+        transcript *record = first_run(shapes[i]);
+        for (options.simd = LATTASK_SIMD_PORTABLE;
+             options.simd < LATTASK_SIMD_AVX512 && strcmp(names[options.simd], best) != 0; options.simd++) {
+            CHECK_CONTAINS(restart(options)->simd, names[options.simd]);
+            run_everything(record, names[options.simd], shapes[i], 1, 1 + (int)i);
+        }
+    }
+}
+
+static void thread_counts_agree(void)
+{
+    transcript *record = first_run(SMALL_DIMS);
+    lattask_runtime_options options = cpu_options();
+    for (options.threads = 1; options.threads <= 3; options.threads++) {
+        CHECK(restart(options)->cpu_workers == options.threads);
+        run_everything(record, test_format("%d threads", options.threads), SMALL_DIMS, 0, 0);
+    }
+}
+
+static void fusion_changes_nothing(void)
+{
+    transcript *record = first_run(SMALL_DIMS);
+    lattask_runtime_options options = test_runtime_options();
+    options.fuse = false;
+    restart(options);
+    run_everything(record, "unfused", SMALL_DIMS, 1, 1);
+    run_everything(record, "unfused", SMALL_DIMS, 2, 2);
+}
+
+static void policies_agree(void)
+{
+    const char *const policies[] = {"eager", "random", "lws", "dmda"};
+    transcript *record = first_run(SMALL_DIMS);
+    lattask_runtime_options options = test_runtime_options();
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        options.scheduler = policies[i];
+        CHECK_CONTAINS(restart(options)->scheduler, policies[i]);
+        run_everything(record, policies[i], SMALL_DIMS, 1 + (int)i % 2, 2);
+    }
+}
+
+static void gpu_agrees_with_cpu(void)
+{
+    if (lattask_runtime_describe(test_runtime())->gpu_workers == 0)
+        skip_test("no GPU is in use");
+    transcript *records[SHAPE_COUNT];
+    lattask_runtime_options options = cpu_options();
+    restart(options);
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++)
+        records[shape] = first_run(SHAPES[shape]);
+
+    options.devices = LATTASK_DEVICES_GPU;
+    restart(options);
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++)
+        for (int tiles = 1; tiles <= 2; tiles++)
+            run_everything(records[shape], "GPU", SHAPES[shape], tiles, tiles);
+}
+
+TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
+           TEST(fusion_changes_nothing), TEST(policies_agree), TEST(gpu_agrees_with_cpu))
