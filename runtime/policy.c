@@ -5,6 +5,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <time.h>
 
 /* StarPU starts once per process, and gives a policy no way to report a failed allocation. */
 static struct {
@@ -13,6 +14,8 @@ static struct {
     double work[STARPU_NMAXWORKERS];     /* predicted microseconds in each queue */
     atomic_int waiting[STARPU_MAXNODES]; /* lets idle workers spin without the lock */
 } queues = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local double idle_since;
 
 static void lock(void)
 {
@@ -107,13 +110,34 @@ static int queue_for(unsigned self)
     return busiest;
 }
 
+/* StarPU's idle workers spin, and a thread that submits tasks then waits milliseconds for a core while the
+ * GPU runs dry. So a CPU worker that has long been idle naps, for a small share of that time. */
+static void rest(unsigned self)
+{
+    const double spin = 200, longest_nap = 1000; /* microseconds */
+    if (starpu_worker_get_type((int)self) != STARPU_CPU_WORKER)
+        return;
+    const double now = starpu_timing_now();
+    if (idle_since == 0)
+        idle_since = now;
+    if (now - idle_since < spin)
+        return;
+    const struct timespec nap = {.tv_nsec = (long)(1e3 * fmin((now - idle_since) / 32, longest_nap))};
+    starpu_worker_relax_on();
+    (void)nanosleep(&nap, NULL);
+    starpu_worker_relax_off();
+}
+
 static struct starpu_task *pop(unsigned context)
 {
     (void)context;
     const unsigned self = (unsigned)starpu_worker_get_id();
     atomic_int *waiting = &queues.waiting[starpu_worker_get_memory_node(self)];
-    if (atomic_load(waiting) == 0)
+    if (atomic_load(waiting) == 0) {
+        rest(self);
         return NULL;
+    }
+    idle_since = 0;
 
     struct starpu_task *task = NULL;
     lock();
