@@ -1,74 +1,13 @@
-/* Starting and stopping StarPU. */
 #include "runtime/runtime.h"
 
-#include "runtime/bus_cache.h"
 #include "runtime/error.h"
 #include "runtime/policy.h"
+#include "runtime/startup.h"
 #include "runtime/task.h"
 
 #include <starpu.h>
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static struct starpu_sched_policy *find_policy(const char *name)
-{
-    if (name == NULL || name[0] == '\0' || strcmp(name, lt_home_policy.policy_name) == 0)
-        return &lt_home_policy;
-    char known[1024] = "";
-    for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
-        if (strcmp(name, (*policy)->policy_name) == 0)
-            return *policy;
-        const size_t used = strlen(known);
-        (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
-    }
-    lt_fail(LATTASK_ERROR_ARGUMENT, "there is no scheduler \"%s\"; there are %s%s", name,
-            lt_home_policy.policy_name, known);
-    return NULL;
-}
-
-/* StarPU lets STARPU_SCHED beat a policy that it is handed, so the variable is hidden while it starts. */
-static int start_with_policy(struct starpu_conf *conf)
-{
-    const char *variable = getenv("STARPU_SCHED");
-    char *saved = variable != NULL ? strdup(variable) : NULL;
-    (void)unsetenv("STARPU_SCHED");
-    const int status = starpu_init(conf);
-    if (saved != NULL)
-        (void)setenv("STARPU_SCHED", saved, 1);
-    free(saved);
-    return status;
-}
-
-static void start_starpu(lattask_runtime *runtime, const lattask_runtime_options *options)
-{
-    struct starpu_conf conf;
-    (void)starpu_conf_init(&conf);
-    conf.precedence_over_environment_variables = 1;
-    conf.sched_policy = find_policy(options->scheduler != NULL ? options->scheduler : conf.sched_policy_name);
-    conf.sched_policy_name = NULL;
-    conf.catch_signals = 0;
-    conf.nopencl = conf.nhip = 0;
-    if (options->threads > 0)
-        conf.ncpus = options->threads;
-    if (options->devices == LATTASK_DEVICES_CPU)
-        conf.ncuda = 0;
-#ifndef LT_HAVE_CUDA
-    conf.ncuda = 0;
-#endif
-    if (lt_ok())
-        runtime->bus_cache = lt_bus_cache_open();
-    if (!lt_ok())
-        return;
-
-    const int status = start_with_policy(&conf);
-    runtime->owns_starpu = status == 0;
-    if (runtime->owns_starpu)
-        lt_bus_cache_keep(runtime->bus_cache);
-    else
-        lt_fail(LATTASK_ERROR_DEVICE, "StarPU did not start: %s", strerror(-status));
-}
 
 static bool check_options(const lattask_runtime_options *options)
 {
@@ -107,8 +46,7 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     started->devices = chosen.devices;
     started->fuse = chosen.fuse;
 
-    if (!starpu_is_initialized())
-        start_starpu(started, &chosen);
+    started->holds_starpu = lt_starpu_hold(&chosen);
     if (lt_ok())
         lt_machine_discover(&started->machine, &chosen);
     if (!lt_ok()) {
@@ -126,9 +64,8 @@ void lattask_stop(lattask_runtime *runtime)
     if (runtime == NULL)
         return;
     lt_tasks_drain(runtime);
-    if (runtime->owns_starpu)
-        starpu_shutdown();
-    lt_bus_cache_close(runtime->bus_cache);
+    if (runtime->holds_starpu)
+        lt_starpu_release();
     lt_machine_forget(&runtime->machine);
     free(runtime);
 }

@@ -10,8 +10,7 @@ struct lattask_runtime {
     lattask_devices devices;
     bool fuse;
     bool tiles_stay_home; /* whether tiles with homes in one memory can count on meeting there */
-    struct lt_bus_cache *bus_cache;
-    bool owns_starpu;
+    bool holds_starpu;
 
     double live_bytes;
     struct lt_scalars *gate;

@@ -1,0 +1,99 @@
+#include "runtime/startup.h"
+
+#include "runtime/bus_cache.h"
+#include "runtime/error.h"
+#include "runtime/policy.h"
+
+#include <starpu.h>
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    pthread_mutex_t lock;
+    int holders;
+    struct lt_bus_cache *bus_cache;
+} started = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static struct starpu_sched_policy *find_policy(const char *name)
+{
+    if (name == NULL || name[0] == '\0' || strcmp(name, lt_home_policy.policy_name) == 0)
+        return &lt_home_policy;
+    char known[1024] = "";
+    for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
+        if (strcmp(name, (*policy)->policy_name) == 0)
+            return *policy;
+        const size_t used = strlen(known);
+        (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
+    }
+    lt_fail(LATTASK_ERROR_ARGUMENT, "there is no scheduler \"%s\"; there are %s%s", name,
+            lt_home_policy.policy_name, known);
+    return NULL;
+}
+
+/* StarPU lets STARPU_SCHED beat a policy that it is handed, so the variable is hidden while it starts. */
+static int start_with_policy(struct starpu_conf *conf)
+{
+    const char *variable = getenv("STARPU_SCHED");
+    char *saved = variable != NULL ? strdup(variable) : NULL;
+    (void)unsetenv("STARPU_SCHED");
+    const int status = starpu_init(conf);
+    if (saved != NULL)
+        (void)setenv("STARPU_SCHED", saved, 1);
+    free(saved);
+    return status;
+}
+
+static void start_starpu(const lattask_runtime_options *options)
+{
+    struct starpu_conf conf;
+    (void)starpu_conf_init(&conf);
+    conf.precedence_over_environment_variables = 1;
+    conf.sched_policy = find_policy(options->scheduler != NULL ? options->scheduler : conf.sched_policy_name);
+    conf.sched_policy_name = NULL;
+    conf.catch_signals = 0;
+    conf.nopencl = conf.nhip = 0;
+    if (options->threads > 0)
+        conf.ncpus = options->threads;
+    if (options->devices == LATTASK_DEVICES_CPU)
+        conf.ncuda = 0;
+#ifndef LT_HAVE_CUDA
+    conf.ncuda = 0;
+#endif
+    if (lt_ok())
+        started.bus_cache = lt_bus_cache_open();
+    if (!lt_ok())
+        return;
+
+    const int status = start_with_policy(&conf);
+    if (status == 0) {
+        lt_bus_cache_keep(started.bus_cache);
+    } else {
+        lt_bus_cache_close(started.bus_cache);
+        lt_fail(LATTASK_ERROR_DEVICE, "StarPU did not start: %s", strerror(-status));
+    }
+}
+
+bool lt_starpu_hold(const lattask_runtime_options *options)
+{
+    (void)pthread_mutex_lock(&started.lock);
+    const bool ours = started.holders > 0 || !starpu_is_initialized();
+    if (ours && started.holders == 0)
+        start_starpu(options);
+    const bool held = ours && lt_ok();
+    started.holders += held;
+    (void)pthread_mutex_unlock(&started.lock);
+    return held;
+}
+
+void lt_starpu_release(void)
+{
+    (void)pthread_mutex_lock(&started.lock);
+    if (--started.holders == 0) {
+        starpu_shutdown();
+        lt_bus_cache_close(started.bus_cache);
+    }
+    (void)pthread_mutex_unlock(&started.lock);
+}

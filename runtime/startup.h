@@ -1,0 +1,12 @@
+/* StarPU runs once per process: the first runtime starts it and the last one stops it, unless the application
+ * has started it and so will stop it too. */
+#ifndef LT_RUNTIME_STARTUP_H
+#define LT_RUNTIME_STARTUP_H
+
+#include <lattask/runtime.h>
+
+/* Whether the caller now has to call lt_starpu_release(). */
+bool lt_starpu_hold(const lattask_runtime_options *options);
+void lt_starpu_release(void);
+
+#endif
