@@ -5,15 +5,38 @@
 
 #include <starpu.h>
 
+#include <stdio.h>
+
+struct size_text {
+    char text[32];
+};
+
+static struct size_text spell(double bytes)
+{
+    struct size_text size;
+    const bool large = bytes >= 1e9;
+    (void)snprintf(size.text, sizeof size.text, large ? "%.2f GB" : "%.2f MB", bytes / (large ? 1e9 : 1e6));
+    return size;
+}
+
+static bool require_room(const char *memory, double capacity, double taken, double bytes, const char *purpose)
+{
+    if (taken + bytes > capacity)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of %s memory: %s needs %s, and %s of the usable %s are taken",
+                memory, purpose, spell(bytes).text, spell(taken).text, spell(capacity).text);
+    return lt_ok();
+}
+
 bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose)
 {
     const struct lt_machine *machine = &runtime->machine;
-    if (runtime->live_bytes + bytes > machine->home_capacity)
-        lt_fail(LATTASK_ERROR_MEMORY,
-                "out of %s memory: %s needs %.4g GB, and %.4g of the %.4g GB that can be used are taken",
-                machine->gpu_workers > 0 ? "GPU" : "host", purpose, 1e-9 * bytes, 1e-9 * runtime->live_bytes,
-                1e-9 * machine->home_capacity);
-    return lt_ok();
+    return require_room(machine->gpu_workers > 0 ? "GPU" : "host", machine->home_capacity,
+                        runtime->live_bytes, bytes, purpose);
+}
+
+bool lt_require_host_room(const lattask_runtime *runtime, double bytes, const char *purpose)
+{
+    return require_room("host", runtime->machine.host_capacity, 0, bytes, purpose);
 }
 
 void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes)

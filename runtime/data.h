@@ -13,6 +13,9 @@ struct lt_data {
 /* StarPU aborts when memory runs out, so this is asked before anything of any size is made. */
 bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose);
 
+/* The same for the host's copy of data whose home may be a GPU. */
+bool lt_require_host_room(const lattask_runtime *runtime, double bytes, const char *purpose);
+
 /* Gives `data` a handle of this size, unless it has one. The content of another size is lost. */
 void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes);
 

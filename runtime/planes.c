@@ -87,9 +87,7 @@ static void visit(lattask_field *field, enum lt_access access, lt_plane_visitor 
     const lattask_lattice *lattice = field->lattice;
     const struct lt_machine *machine = &lattice->runtime->machine;
     const double bytes = (double)lt_plane_bytes(field) * lattice->dims[LT_Z] * lattice->dims[LT_T];
-    if (bytes > machine->host_capacity)
-        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: a field needs %.4g GB, and %.4g GB can be used",
-                1e-9 * bytes, 1e-9 * machine->host_capacity);
+    lt_require_host_room(lattice->runtime, bytes, "a field");
 
     const size_t workers = machine->cpu_workers > 0 ? (size_t)machine->cpu_workers : 1;
     struct tour tour = {.field = field, .access = access, .visitor = visitor, .context = context};

@@ -165,6 +165,7 @@ static void measure_source(struct solve *solve)
 static void run_rounds(struct solve *solve)
 {
     measure_source(solve);
+    lt_zero(solve->x); /* it is written a parity at a time, which would keep a failure in its past */
     lt_zero(solve->x_even);
     find_residual(solve);
     for (int precision = (int)solve->options->precision; precision >= LATTASK_DOUBLE; precision--) {
