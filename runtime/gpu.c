@@ -60,7 +60,7 @@ const char *lt_gpu_failure(void)
 
 double lt_gpu_copy_rate(int worker)
 {
-    enum { BYTES = 1 << 30, COPIES = 10, TRIALS = 5 };
+    enum { BYTES = 1 << 30, COPIES = 10, TRIALS = 40 };
     void *memory = NULL;
     double best = INFINITY;
     cudaError_t error = cudaSetDevice(starpu_worker_get_devid(worker));

@@ -1,5 +1,6 @@
 #include "codelets/staggered/stencil.h"
 
+#define GPU_RESIDENT_BLOCKS 4
 #include "codelets/site/define.h"
 #include "codelets/site/matrix.h"
 
