@@ -11,15 +11,15 @@ struct block {
 };
 
 struct site {
+    integer x, y;
+    integer row_start; /* y X/2 */
+    mask is_real;      /* padding has the coordinates of the plane's last site */
     const struct lt_launch *launch;
+    double *sums;
     struct block block;
     struct block next; /* the block that a CPU will turn to after this one */
     int first_lane;    /* within the block */
     int part;
-    integer x, y;
-    integer row_start; /* y X/2 */
-    mask is_real;      /* padding has the coordinates of the plane's last site */
-    double *sums;
 };
 
 struct shift {

@@ -10,7 +10,7 @@ SITE_FUNCTION void add_hop(cplx *sum, int components, const struct lt_stencil *o
                            int link_number, struct shift to)
 {
     matrix link;
-    cplx in[MAX_COMPONENTS];
+    cplx in[MAX_COMPONENTS] = {cplx_of(0)};
     load_at(in, components, site, &op->in, site->part * components, to);
     load_once(link.e, ELEMENTS, site, &op->links, link_number * ELEMENTS);
     UNROLL
