@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -246,6 +247,13 @@ static void store_if_new(const struct lt_bus_cache *cache, struct archive *archi
 
 static bool make_private_folder(struct lt_bus_cache *cache)
 {
+    const int table_bytes = 8 * STARPU_MAXNODES * STARPU_MAXNODES;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)table_bytes) {
+        lt_fail(LATTASK_ERROR_FILE, "StarPU needs files of %d bytes, and the limit on file size is %ju",
+                table_bytes, (uintmax_t)limit.rlim_cur);
+        return false;
+    }
     const char *const roots[] = {nonempty_variable("TMPDIR"), "/tmp", "/dev/shm"};
     for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
         struct statvfs disk;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -206,6 +207,18 @@ static void unwritable_places_do_no_harm(void)
     CHECK(count_matches("home/.cache/lattask/*", NULL) == 1);
 }
 
+static bool be_refused_under_a_tiny_file_size_limit(void)
+{
+    const struct rlimit limit = {1024, 1024};
+    return setrlimit(RLIMIT_FSIZE, &limit) == 0 && !start_and_stop() &&
+           strstr(lattask_error_message(), "limit on file size") != NULL;
+}
+
+static void a_tiny_file_size_limit_is_an_error(void)
+{
+    run(be_refused_under_a_tiny_file_size_limit, NULL, NULL);
+}
+
 static void damaged_files_of_starpu_are_not_read(void)
 {
     const char *const folders[] = {"home", "home/.starpu", "home/.starpu/sampling",
@@ -280,6 +293,7 @@ static void restarts_work_and_restore_the_environment(void)
 
 TEST_SUITE(TEST(only_the_first_start_measures), TEST(a_start_prints_nothing_and_leaves_only_the_cache),
            TEST(a_killed_run_leaves_no_temporary_folder), TEST(a_damaged_cache_is_replaced),
-           TEST(unwritable_places_do_no_harm), TEST(damaged_files_of_starpu_are_not_read),
-           TEST(starts_at_the_same_time_share_one_cache), TEST(each_topology_has_its_own_cache),
-           TEST(figures_from_another_topology_are_not_kept), TEST(restarts_work_and_restore_the_environment))
+           TEST(unwritable_places_do_no_harm), TEST(a_tiny_file_size_limit_is_an_error),
+           TEST(damaged_files_of_starpu_are_not_read), TEST(starts_at_the_same_time_share_one_cache),
+           TEST(each_topology_has_its_own_cache), TEST(figures_from_another_topology_are_not_kept),
+           TEST(restarts_work_and_restore_the_environment))
