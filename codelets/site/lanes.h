@@ -29,6 +29,12 @@ typedef float number;
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #define UNROLL_ON_GPU UNROLL
+#elif defined(__SANITIZE_ADDRESS__) /* checking every unrolled load takes minutes to compile */
+#define SITE_FUNCTION static __attribute__((unused))
+#define LARGE_SITE_FUNCTION SITE_FUNCTION
+#define UNROLL
+#define NO_UNROLL
+#define UNROLL_ON_GPU
 #else
 #define SITE_FUNCTION static inline __attribute__((always_inline, unused))
 #define LARGE_SITE_FUNCTION static __attribute__((noinline, unused))
