@@ -86,9 +86,9 @@ static void a_huge_lattice_is_planned_and_its_fields_refused(void)
     const setting on = make_setting(dims, 1, 1, LATTASK_DOUBLE);
     CHECK(lattask_lattice_volume(on.lattice) == INT64_C(2717908992));
     lattask_field *field = NULL;
-    CHECK_FAILS(lattask_gauge_create(on.lattice, LATTASK_DOUBLE, &field), LATTASK_ERROR_MEMORY, "1566 GB");
+    CHECK_FAILS(lattask_gauge_create(on.lattice, LATTASK_DOUBLE, &field), LATTASK_ERROR_MEMORY, "1565.52 GB");
     CHECK_FAILS(lattask_vector_create(on.lattice, LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_MAX_BATCH, &field),
-                LATTASK_ERROR_MEMORY, "GB");
+                LATTASK_ERROR_MEMORY, "12524");
     CHECK(field == NULL);
 
     const setting small = make_setting(SHAPES[2], 1, 2, LATTASK_DOUBLE);
