@@ -1,0 +1,215 @@
+/* info, convert and generate. */
+#include "tests/apps/command.h"
+#include "tests/support/fixtures.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const observables[] = {"plaq_spatial", "plaq_temporal", "link_trace", "polyakov_re",
+                                          "polyakov_im",  "E_clover",      "E_plaq",     "Q"};
+
+#define GENERATE "generate --lattice 4x4x4x4 --beta 5.8 --seed 7 --count 1 --thermalization 1 "
+
+static double mean_plaquette(json_t *info)
+{
+    return (number_at(info, "plaq_spatial") + number_at(info, "plaq_temporal")) / 2;
+}
+
+static void info_on_unit_links(void)
+{
+    lattask_json(GENERATE "--lattice 4x6x8x10 --thermalization 0 --output .");
+    json_t *info = lattask_json("info " SAMPLE " --tiles 2,3 --threads 1");
+    CHECK_TEXT(dump_at(info, "dims"), "[4,6,8,10]");
+    CHECK_TEXT(text_at(info, "format"), "ildg");
+    CHECK(number_at(info, "bits") == 64);
+    static const double expected[] = {1, 1, 1, 1, 0, 0, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(observables); i++)
+        CHECK_CLOSE(number_at(info, observables[i]), expected[i], 1e-14);
+
+    CHECK_TEXT(text_at(info, "run/version"), lattask_version());
+    CHECK_TEXT(dump_at(info, "run/tiles"), "[2,3]");
+    CHECK(number_at(info, "run/devices/cpu") == 1);
+    CHECK(number_at(info, "run/tasks") >= 6);
+    CHECK(number_at(info, "run/peak_field_bytes") >= 4 * 6 * 8 * 10 * 576);
+    CHECK(number_at(info, "run/seconds") > 0);
+}
+
+/* Also shows that the JSON's digits lose nothing. */
+static void info_prints_the_librarys_numbers(void)
+{
+    make_sample("4x4x4x6");
+    json_t *info = lattask_json("info " SAMPLE);
+    const outcome table = lattask("info " SAMPLE);
+
+    const setting on = make_setting((const int[]){4, 4, 4, 6}, 1, 1, LATTASK_DOUBLE);
+    lattask_field *read = read_sample(on.lattice);
+    const double *plaquette = measure(on, lattask_plaquette, read, 2);
+    const double *trace = measure(on, lattask_link_trace, read, 1);
+    const double *loop = measure(on, lattask_polyakov_loop, read, 2);
+    const double *topology = measure(on, lattask_topology, read, 2);
+    const double expected[] = {plaquette[0],
+                               plaquette[1],
+                               trace[0],
+                               loop[0],
+                               loop[1],
+                               topology[0],
+                               18 * (2 - plaquette[0] - plaquette[1]),
+                               topology[1]};
+
+    CHECK(table.status == 0);
+    CHECK_CONTAINS(table.out, "4x4x4x6");
+    CHECK_CONTAINS(table.out, text_at(info, "checksums/scidac_suma"));
+    for (size_t i = 0; i < COUNT_OF(observables); i++) {
+        CHECK_CLOSE(number_at(info, observables[i]), expected[i], 0);
+        CHECK_CONTAINS(table.out, test_format("%.12f", expected[i]));
+    }
+}
+
+static void convert_prints_as_info_does(void)
+{
+    static const struct {
+        const char *words, *format, *checksum;
+        int bits;
+    } cases[] = {
+        {"", "ildg", "scidac_sumb", 64},
+        {"--bits 32", "ildg", "scidac_suma", 32},
+        {"--format milc", "milc", "milc_sum29", 32},
+        {"--format milc --bits 32", "milc", "milc_sum31", 32},
+        {"--format nersc", "nersc", "nersc_checksum", 64},
+        {"--format nersc --bits 32", "nersc", "nersc_checksum", 32},
+    };
+    make_sample("4x4x4x6");
+    json_t *original = lattask_json("info " SAMPLE);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        json_t *converted = lattask_json("convert " SAMPLE " copy %s", cases[i].words);
+        CHECK_TEXT(text_at(converted, "format"), cases[i].format);
+        CHECK(number_at(converted, "bits") == cases[i].bits);
+        const char *checksum = text_at(member(converted, "checksums"), cases[i].checksum);
+        CHECK(strlen(checksum) == 8 && strspn(checksum, "0123456789abcdef") == 8);
+        for (size_t k = 0; k < COUNT_OF(observables); k++)
+            CHECK_CLOSE(number_at(converted, observables[k]), number_at(original, observables[k]),
+                        cases[i].bits == 64 ? 1e-13 : 1e-6);
+        CHECK_TEXT(dump_results(lattask_json("info copy")), dump_results(converted));
+    }
+}
+
+static void stored_links_survive_a_round_trip(void)
+{
+    make_sample("4x4x4x6");
+    json_t *wide = lattask_json("info " SAMPLE " --no-reunitarize");
+    lattask_json("convert " SAMPLE " nersc --format nersc --no-reunitarize");
+    CHECK_TEXT(dump_results(lattask_json("convert nersc back --no-reunitarize")), dump_results(wide));
+
+    json_t *narrow = lattask_json("convert " SAMPLE " milc --format milc --no-reunitarize");
+    lattask_json("convert milc ildg --no-reunitarize");
+    CHECK_TEXT(dump_results(lattask_json("convert ildg back --format milc --no-reunitarize")),
+               dump_results(narrow));
+    CHECK(mean_plaquette(lattask_json("info milc")) != mean_plaquette(narrow));
+}
+
+static void bad_files_are_named(void)
+{
+    make_sample("4x4x4x4");
+    REQUIRE(shell("head -c 5000 " SAMPLE " >short && seq 1000 >text && : >empty && mkdir folder").status ==
+            0);
+    static const char *const names[] = {"absent", "short", "text", "empty", "folder"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *message = test_format("lattask: %s: ", names[i]);
+        CHECK_REFUSED(lattask("info %s --json", names[i]), 1, message);
+        CHECK_REFUSED(lattask("pion %s --action naive --mass 1", names[i]), 1, message);
+        CHECK_REFUSED(lattask("convert %s copy", names[i]), 1, message);
+        CHECK(!scratch_has("copy"));
+    }
+}
+
+static void a_checksum_can_be_overridden(void)
+{
+    make_sample("4x4x4x4");
+    json_t *whole = lattask_json("convert " SAMPLE " damaged --format nersc");
+    FILE *file = fopen(scratch_path("damaged"), "r+b");
+    REQUIRE(file);
+    CHECK(fseek(file, -1, SEEK_END) == 0);
+    const int last = fgetc(file);
+    CHECK(fseek(file, -1, SEEK_END) == 0 && fputc(last ^ 1, file) != EOF);
+    REQUIRE(fclose(file) == 0);
+
+    const outcome refused = lattask("info damaged");
+    CHECK_REFUSED(refused, 1, "damaged: wrong checksum");
+    CHECK_CONTAINS(refused.err, "--ignore-checksum");
+    const outcome warned = lattask("info damaged --ignore-checksum --json");
+    CHECK_CONTAINS(warned.err, "warning: damaged: ");
+    CHECK_CLOSE(mean_plaquette(report_of(warned)), mean_plaquette(whole), 1e-14);
+}
+
+static void convert_loses_nothing_when_it_fails(void)
+{
+    make_sample("4x4x4x4");
+    REQUIRE(shell("cp " SAMPLE " kept && ln -s " SAMPLE " alias && mkdir out && echo old >out/file").status ==
+            0);
+    CHECK_REFUSED(lattask("convert " SAMPLE " ./" SAMPLE " --format milc"), 1, "same file");
+    CHECK_REFUSED(lattask("convert " SAMPLE " alias --format milc"), 1, "same file");
+    CHECK_REFUSED(lattask("convert " SAMPLE " absent/copy"), 1, "absent/copy: cannot write");
+    CHECK_REFUSED(lattask("convert " SAMPLE " out"), 1, "out: cannot write");
+    CHECK(shell("cmp " SAMPLE " kept").status == 0);
+
+    /* A limit on file sizes stands in for a full disk. */
+    CHECK_REFUSED(shell("ulimit -f 100; lattask convert " SAMPLE " out/file --devices cpu"), 1, "out/file: ");
+    CHECK_TEXT(shell("ls -A out && cat out/file").out, "file\nold\n");
+}
+
+static void generate_writes_one_chain(void)
+{
+    json_t *chain = lattask_json(GENERATE "--count 3 --separation 2 --format nersc --output new/ensemble/");
+    CHECK_TEXT(shell("ls -A new/ensemble").out, "gauge.0000.nersc\ngauge.0001.nersc\ngauge.0002.nersc\n");
+    CHECK(json_array_size(member(chain, "files")) == 3 && json_array_size(member(chain, "plaquettes")) == 3);
+    for (int i = 0; i < 3; i++) {
+        const char *file = text_at(chain, test_format("files/%d", i));
+        CHECK_TEXT(file, test_format("new/ensemble/gauge.%04d.nersc", i));
+        CHECK_CLOSE(number_at(chain, test_format("plaquettes/%d", i)),
+                    mean_plaquette(lattask_json("info %s --no-reunitarize", file)), 0);
+    }
+    const double last = number_at(chain, "plaquettes/2");
+    CHECK_CLOSE(number_at(lattask_json(GENERATE "--thermalization 5 --output a"), "plaquettes/0"), last, 0);
+    /* This seed differs only beyond 32 bits. */
+    CHECK(number_at(lattask_json(GENERATE "--thermalization 5 --seed 4294967303 --output b"),
+                    "plaquettes/0") != last);
+    const outcome table = lattask(GENERATE "--thermalization 5 --output c");
+    CHECK_CONTAINS(table.out, test_format("5  %.10f  c/" SAMPLE "\n", last));
+}
+
+static void generate_checks_its_output_first(void)
+{
+    REQUIRE(shell("mkdir out && echo old >out/gauge.0001.ildg && : >plain").status == 0);
+    const outcome refused = lattask(GENERATE "--count 2 --output out");
+    CHECK_REFUSED(refused, 1, "out/gauge.0001.ildg exists");
+    CHECK_CONTAINS(refused.err, "--overwrite");
+    CHECK_TEXT(shell("ls -A out && cat out/*").out, "gauge.0001.ildg\nold\n");
+
+    /* Starting the runtime would refuse the scheduler, with status 2. */
+    CHECK_REFUSED(lattask(GENERATE "--output plain --scheduler none"), 1, "plain/");
+    CHECK_REFUSED(lattask(GENERATE "--output plain/below --scheduler none"), 1, "plain/below");
+
+    lattask_json(GENERATE "--count 2 --separation 1 --output out --overwrite");
+    CHECK_TEXT(dump_at(lattask_json("info out/gauge.0001.ildg"), "dims"), "[4,4,4,4]");
+}
+
+static void any_path_gives_valid_json(void)
+{
+    CHECK_TEXT(text_at(lattask_json(GENERATE "--output 'caf\xc3\xa9 \"1\"'"), "files/0"),
+               "caf\xc3\xa9 \"1\"/" SAMPLE);
+    CHECK_TEXT(text_at(lattask_json(GENERATE "--output 'caf\xe9'"), "files/0"), "caf\\xe9/" SAMPLE);
+    CHECK_TEXT(dump_at(lattask_json("info 'caf\xe9/" SAMPLE "'"), "dims"), "[4,4,4,4]");
+}
+
+static void a_lattice_too_large_is_refused(void)
+{
+    CHECK_REFUSED(lattask(GENERATE "--lattice 1024x1024x1024x1024 --output out"), 1, "memory");
+    CHECK_TEXT(shell("ls -A out").out, "");
+}
+
+TEST_SUITE(TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
+           TEST(convert_prints_as_info_does), TEST(stored_links_survive_a_round_trip),
+           TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
+           TEST(convert_loses_nothing_when_it_fails), TEST(generate_writes_one_chain),
+           TEST(generate_checks_its_output_first), TEST(any_path_gives_valid_json),
+           TEST(a_lattice_too_large_is_refused))

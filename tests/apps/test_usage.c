@@ -1,0 +1,169 @@
+/* Help, wrong usage and exit statuses. */
+#include "tests/apps/command.h"
+
+static const char *const commands[] = {"info", "convert", "pion", "generate", "bench"};
+
+static void overview_lists_the_commands(void)
+{
+    const outcome ran = shell("lattask --help");
+    CHECK(ran.status == 0);
+    CHECK_TEXT(ran.err, "");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        CHECK_CONTAINS(ran.out, test_format("\n  %s ", commands[i]));
+    CHECK_TEXT(shell("lattask help").out, ran.out);
+}
+
+static void every_command_has_help(void)
+{
+    static const char *const common[] = {"--json",           "--devices all|cpu|gpu",
+                                         "--threads N",      "--tiles Z,T",
+                                         "--scheduler NAME", "--simd",
+                                         "--no-fuse",        "Example"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const outcome ran = shell("lattask %s --help", commands[i]);
+        CHECK(ran.status == 0);
+        CHECK_CONTAINS(ran.out, test_format("Usage: lattask %s ", commands[i]));
+        for (size_t k = 0; k < COUNT_OF(common); k++)
+            CHECK_CONTAINS(ran.out, common[k]);
+        CHECK_TEXT(shell("lattask %s -h", commands[i]).out, ran.out);
+        CHECK_TEXT(shell("lattask help %s", commands[i]).out, ran.out);
+    }
+    CHECK_CONTAINS(shell("lattask pion --help").out, "FILE --action naive|asqtad|hisq --mass M[,M...]");
+    CHECK_CONTAINS(shell("lattask bench --help").out, "hisq-stencil-double");
+}
+
+static void version_is_the_librarys(void)
+{
+    const outcome ran = shell("lattask --version");
+    CHECK(ran.status == 0);
+    CHECK_TEXT(ran.out, test_format("lattask %s\n", lattask_version()));
+}
+
+#define PION "pion absent --action hisq --mass 0.1 "
+#define GENERATE "generate --lattice 4x4x4x4 --beta 6 --count 1 --seed 1 --output made "
+
+/* The input does not exist, so status 2 shows that the options were checked first. */
+static void wrong_usage_names_the_option(void)
+{
+    static const struct {
+        const char *words, *message;
+    } cases[] = {
+        {"", "a command is required"},
+        {"plot", "unknown command 'plot'"},
+        {"help plot", "unknown command 'plot'"},
+        {"--json info absent", "before '--json'"},
+        {"info", "needs FILE"},
+        {"info ''", "empty"},
+        {"info absent extra", "'extra'"},
+        {"info absent --colour", "unknown option '--colour'"},
+        {"info absent -q", "unknown option '-q'"},
+        {"info absent --mass 0.1", "unknown option '--mass'"},
+        {"info absent --json=yes", "--json takes no value"},
+        {"info absent --threads", "--threads needs a value"},
+        {"info absent --threads 0", "--threads: 0 must be from 1"},
+        {"info absent --threads 1.5", "--threads: '1.5' is not a whole number"},
+        {"info absent --threads 4294967297", "--threads"},
+        {"info absent --devices tpu", "--devices takes all|cpu|gpu"},
+        {"info absent --simd neon", "--simd takes"},
+        {"info absent --scheduler ''", "--scheduler is empty"},
+        {"info absent --tiles 2", "--tiles takes Z,T"},
+        {"info absent --tiles 1,2,3", "--tiles takes Z,T"},
+        {"info absent --tiles 0,1", "--tiles: 0"},
+        {"info absent --tiles 1,", "--tiles: ''"},
+        {"convert absent", "needs IN OUT"},
+        {"convert absent made --format scidac", "--format takes ildg|milc|nersc"},
+        {"convert absent made --bits 16", "--bits takes 32|64"},
+        {"convert absent made --format milc --bits 64", "--bits 64"},
+        {"pion absent --mass 0.1", "--action is required"},
+        {"pion absent --action hisq", "--mass is required"},
+        {PION "--action overlap", "--action takes"},
+        {PION "--mass 0", "--mass: 0 must be above 0"},
+        {PION "--mass 0.1,-0.2", "--mass: -0.2"},
+        {PION "--mass nan", "--mass: 'nan' is not a number"},
+        {PION "--mass inf", "--mass: inf"},
+        {PION "--mass 1e-999", "--mass: 1e-999"},
+        {PION "--mass 0.1GeV", "--mass: '0.1GeV' is not a number"},
+        {PION "--mass ' 0.1'", "--mass: ' 0.1'"},
+        {PION "--mass 0.1,,0.2", "--mass: ''"},
+        {PION "--mass $(seq -s, 65)", "--mass takes at most 64"},
+        {PION "--u0 0.9", "--u0 applies only with --action asqtad"},
+        {PION "--action naive --naik-epsilon 0", "--naik-epsilon applies only with --action hisq"},
+        {PION "--action asqtad --u0 0", "--u0: 0"},
+        {PION "--tolerance 0", "--tolerance: 0"},
+        {PION "--tolerance 1", "--tolerance: 1"},
+        {PION "--tolerance 1e-8,1e-9", "--tolerance"},
+        {PION "--max-iterations 0", "--max-iterations: 0"},
+        {PION "--precision quad", "--precision takes"},
+        {PION "--time-boundary open", "--time-boundary takes"},
+        {"generate --lattice 4x4x4x4 --beta 6 --count 1 --output made", "--seed is required"},
+        {GENERATE "--lattice 4x4x4", "--lattice takes XxYxZxT"},
+        {GENERATE "--lattice 4x4x4x5", "--lattice: 5 must be even"},
+        {GENERATE "--lattice 2x4x4x4", "--lattice: 2"},
+        {GENERATE "--lattice 4x4x4x1073741824", "--lattice: 1073741824"},
+        {GENERATE "--beta -6", "--beta: -6"},
+        {GENERATE "--count 0", "--count: 0"},
+        {GENERATE "--seed -1", "--seed: -1"},
+        {GENERATE "--seed 99999999999999999999", "--seed"},
+        {GENERATE "--separation 0", "--separation: 0"},
+        {GENERATE "--output ''", "--output is empty"},
+        {GENERATE "--format milc --bits 64", "--bits 64"},
+        {"bench plaquette gluon", "unknown case 'gluon'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t mark = defer_mark();
+        const outcome ran = shell("lattask %s", cases[i].words);
+        CHECK_REFUSED(ran, 2, cases[i].message);
+        CHECK_CONTAINS(ran.err, "--help");
+        CHECK(!scratch_has("made"));
+        release_to(mark);
+    }
+}
+
+static void what_the_runtime_refuses_is_wrong_usage(void)
+{
+    make_sample("4x4x4x4");
+    const outcome scheduler = lattask("info " SAMPLE " --scheduler fastest");
+    CHECK_REFUSED(scheduler, 2, "--scheduler fastest");
+    CHECK_CONTAINS(scheduler.err, "dmda");
+    const outcome tiles = lattask("info " SAMPLE " --tiles 1,3");
+    CHECK_REFUSED(tiles, 2, "--tiles 1,3");
+    CHECK_CONTAINS(tiles.err, "smallest tile");
+}
+
+static void scheduler_option_beats_the_variable(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_TEXT(
+        text_at(report_of(shell("STARPU_SCHED=eager lattask info " SAMPLE " --json")), "run/scheduler"),
+        "eager");
+    CHECK_TEXT(text_at(report_of(shell("STARPU_SCHED=eager lattask info " SAMPLE " --json --scheduler lws")),
+                       "run/scheduler"),
+               "lws");
+}
+
+static void gpu_is_no_quiet_fallback(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_REFUSED(shell("CUDA_VISIBLE_DEVICES= lattask info " SAMPLE " --devices gpu"), 1, "--devices gpu");
+}
+
+static void lost_output_is_a_failure(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_REFUSED(shell("lattask --help >/dev/full"), 1, "standard output");
+    CHECK_REFUSED(lattask("info " SAMPLE " >/dev/full"), 1, "standard output");
+    CHECK_REFUSED(lattask("info " SAMPLE " --json >/dev/full"), 1, "standard output");
+    CHECK_REFUSED(lattask("info " SAMPLE " --json >&-"), 1, "standard output");
+}
+
+static void a_file_may_look_like_an_option(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_TEXT(dump_at(report_of(shell("mv " SAMPLE " ./--gauge && lattask info --json -- --gauge")), "dims"),
+               "[4,4,4,4]");
+}
+
+TEST_SUITE(TEST(overview_lists_the_commands), TEST(every_command_has_help), TEST(version_is_the_librarys),
+           TEST(wrong_usage_names_the_option), TEST(what_the_runtime_refuses_is_wrong_usage),
+           TEST(scheduler_option_beats_the_variable), TEST(gpu_is_no_quiet_fallback),
+           TEST(lost_output_is_a_failure), TEST(a_file_may_look_like_an_option))
