@@ -22,12 +22,16 @@ endif()
 set(two_memory_nodes
     "HWLOC_SYNTHETIC=pack:2 [numa(memory=4000000000)] core:1 pu:1" STARPU_USE_NUMA=1 LATTASK_TEST_DEVICES=cpu)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c)
-add_library(test_support STATIC ${support_sources})
+# The reference multiplies some 1e8 finite matrices, which under the sanitizers would outlast all the rest.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
+set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS
+                            "-O3;-fno-sanitize=all;$<$<C_COMPILER_ID:GNU>:-fcx-limited-range>")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources} ${reference_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC lattask lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
-# The reference multiplies millions of finite matrices, and needs no care for infinite ones.
-target_compile_options(test_support PRIVATE $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 # Each topology has its own cache, as StarPU calibrates anew whenever it finds another one's there.
 function(register_suite name target cache)
