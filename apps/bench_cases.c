@@ -14,7 +14,7 @@ static const double thermal_beta = 6.0;
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
  * overflows nor reaches denormals, which are slow. */
-static const double stencil_scale = 1 / 4.7;
+static const double stencil_scale = 1 / 4.58;
 
 /* CG is far from done after a batch. */
 static const double light_mass = 0.001;

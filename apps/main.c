@@ -2,9 +2,11 @@
 #include "command_line.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &lt_info_command, &lt_convert_command, &lt_pion_command, &lt_generate_command, &lt_bench_command, NULL,
@@ -84,12 +86,20 @@ static const struct command *obey(int argc, char **argv, struct job *job)
     return command;
 }
 
+/* A gauge file could get a closed standard stream's descriptor, and with it that stream's messages. */
+static void hold_closed_streams(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY); /* takes the lowest free number; writing to it still fails */
+}
+
 int main(int argc, char **argv)
 {
-    /* A write that fails should give a message and leave no partial file, which these signals would prevent.
-     */
+    /* These would kill the program where a failed write should give a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    hold_closed_streams();
     lt_report_setup();
 
     struct job job = {0};
