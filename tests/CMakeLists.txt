@@ -16,6 +16,8 @@ endif()
 if(LATTASK_SANITIZE)
   # hwloc's PCI plugin leaks each time StarPU starts.
   list(APPEND environment HWLOC_COMPONENTS=-pci)
+  list(APPEND environment
+       "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 endif()
 
 # Real copies between memory nodes expose wrong access modes and missing halos without a GPU.
