@@ -12,10 +12,13 @@ ref_matrix ref_path(ref_field gauge, size_t start, const int *steps)
     ref_site site = ref_site_at(gauge.dims, start);
     for (; *steps; steps++) {
         const int mu = abs(*steps) - 1;
-        const ref_site next = ref_shifted(gauge.dims, site, mu, *steps > 0 ? 1 : -1);
-        product = ref_product(product, *steps > 0 ? gauge.links[ref_index(gauge.dims, site)][mu]
-                                                  : ref_dagger(gauge.links[ref_index(gauge.dims, next)][mu]));
-        site = next;
+        if (*steps > 0) {
+            product = ref_product(product, gauge.links[ref_index(gauge.dims, site)][mu]);
+            site = ref_shifted(gauge.dims, site, mu, 1);
+        } else {
+            site = ref_shifted(gauge.dims, site, mu, -1);
+            product = ref_product(product, ref_dagger(gauge.links[ref_index(gauge.dims, site)][mu]));
+        }
     }
     return product;
 }
