@@ -16,6 +16,8 @@ static const double thermal_beta = 6.0;
  * overflows nor reaches denormals, which are slow. */
 static const double stencil_scale = 1 / 4.58;
 
+static const double axpy_factor = 1e-3;
+
 /* CG is far from done after a batch. */
 static const double light_mass = 0.001;
 static const double distant_tolerance = 1e-14;
@@ -52,18 +54,19 @@ void lt_workbench_close(struct workbench *bench)
     lattask_field_free(bench->rough);
 }
 
-static bool make_vector(struct workbench *bench, lattask_parity parity, lattask_field **vector)
+static bool make_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
+                        lattask_field **vector)
 {
-    return lt_job_try(bench->job, lattask_vector_create(bench->job->lattice, bench->which->precision, parity,
-                                                        bench->which->members, vector));
+    return lt_job_try(bench->job, (bench->which->pass ? lattask_spinor_create : lattask_vector_create)(
+                                      bench->job->lattice, precision, parity, bench->which->members, vector));
 }
 
-static bool make_source(struct workbench *bench, lattask_parity parity)
+static bool make_source(struct workbench *bench, lattask_precision precision, lattask_parity parity)
 {
-    if (!make_vector(bench, parity, &bench->source))
+    if (!make_vector(bench, precision, parity, &bench->source))
         return false;
-    const size_t count =
-        (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members * 6;
+    const size_t count = (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members *
+                         (bench->which->pass ? 24 : 6);
     double *const values = calloc(count, sizeof *values);
     if (!values)
         return FAIL(&bench->job->failure, "out of memory: a random vector needs %zu bytes",
@@ -87,9 +90,10 @@ static bool make_links(struct workbench *bench)
 
 static bool prepare_stencil(struct workbench *bench)
 {
-    bool done = make_links(bench) && make_source(bench, LATTASK_EVEN);
+    const lattask_precision precision = bench->which->precision;
+    bool done = make_links(bench) && make_source(bench, precision, LATTASK_EVEN);
     for (int i = 0; done && i < 2 * bench->sets; i++)
-        done = make_vector(bench, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
+        done = make_vector(bench, precision, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
     return done;
 }
 
@@ -109,7 +113,8 @@ static int run_stencil(struct workbench *bench, int count)
 
 static bool prepare_full_vectors(struct workbench *bench)
 {
-    return make_source(bench, LATTASK_BOTH) && make_vector(bench, LATTASK_BOTH, &bench->fields[0]);
+    return make_source(bench, LATTASK_DOUBLE, LATTASK_BOTH) &&
+           make_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]);
 }
 
 static bool prepare_cg(struct workbench *bench)
@@ -122,6 +127,7 @@ static int run_cg(struct workbench *bench, int count)
     lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
     solver.tolerance = distant_tolerance;
     solver.max_iterations = count;
+    solver.precision = bench->which->precision;
     lattask_solve_report reports[LATTASK_MAX_BATCH];
     if (!lt_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
                                                         bench->source, &solver, reports)))
@@ -145,6 +151,48 @@ static int run_links(struct workbench *bench, int count)
                lt_job_try(job, lattask_field_wait(bench->fields[0]));
         lattask_links_free(links);
     }
+    return done ? count : 0;
+}
+
+static bool prepare_spinors(struct workbench *bench)
+{
+    struct job *const job = bench->job;
+    const lattask_precision precision = bench->which->precision;
+    bool done = lt_job_try(job, lattask_result_create(job->lattice, &bench->result)) &&
+                make_source(bench, precision, LATTASK_EVEN);
+    for (int i = 0; done && i < 2 * bench->sets; i++)
+        done = make_vector(bench, precision, LATTASK_EVEN, &bench->fields[i]) &&
+               lt_job_try(job, lattask_field_copy(bench->fields[i], bench->source));
+    return done;
+}
+
+static lattask_status axpy(lattask_field *x, lattask_field *y, lattask_result *result)
+{
+    (void)result;
+    return lattask_axpy(axpy_factor, x, y);
+}
+
+static lattask_status axpy_norm(lattask_field *x, lattask_field *y, lattask_result *result)
+{
+    return lattask_combine(&(lattask_pass){
+        .out = y, .terms = {{y, .re = 1}, {x, .re = axpy_factor}}, .norm2 = y, .result = result});
+}
+
+/* Each pass follows the one before through its y or its result. */
+static int run_passes(struct workbench *bench, int count)
+{
+    struct job *const job = bench->job;
+    bool done = true;
+    for (int i = 0; done && i < count; i++) {
+        lattask_field *const *const pair = &bench->fields[2 * (i % bench->sets)];
+        done = lt_job_try(job, bench->which->pass(pair[0], pair[1], bench->result));
+    }
+    double values[2];
+    if (done && bench->which->pass != axpy)
+        done = lt_job_try(
+            job, lattask_result_wait(bench->result, values, bench->which->pass == lattask_dot ? 2 : 1));
+    for (int set = 0; done && set < bench->sets; set++)
+        done = lt_job_try(job, lattask_field_wait(bench->fields[2 * set + 1]));
     return done ? count : 0;
 }
 
@@ -182,6 +230,9 @@ static int run_updates(struct workbench *bench, int count)
 /* Bytes per site of four links in double precision. A stencil reads 16 links on every second site. */
 enum { GAUGE_BYTES = 4 * 18 * 8, STENCIL_BYTES = 2 * GAUGE_BYTES, CG_ITERATIONS = 200 };
 
+/* The same for two spinors on one parity. */
+enum { SPINOR_PAIR_BYTES = 24 * 8 };
+
 const struct bench_case lt_bench_cases[] = {
     {"hisq-stencil-double", "the improved stencil on one parity", prepare_stencil, run_stencil, .members = 1,
      .bytes_per_site = STENCIL_BYTES},
@@ -189,10 +240,30 @@ const struct bench_case lt_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = STENCIL_BYTES / 2},
     {"hisq-stencil-single-x3", "the same on 3 right-hand sides, per right-hand side", prepare_stencil,
      run_stencil, .precision = LATTASK_SINGLE, .members = 3, .bytes_per_site = STENCIL_BYTES / 2},
+    {"hisq-stencil-single-x12", "the same on 12 right-hand sides", prepare_stencil, run_stencil,
+     .precision = LATTASK_SINGLE, .members = 12, .bytes_per_site = STENCIL_BYTES},
+    {"hisq-stencil-half", "the stencil with 16-bit links and vectors", prepare_stencil, run_stencil,
+     .precision = LATTASK_HALF, .members = 1, .bytes_per_site = STENCIL_BYTES / 4},
     {"hisq-cg-double", "one iteration of even-odd CG, from a solve of 200", prepare_cg, run_cg, .members = 1,
      .fixed_count = CG_ITERATIONS},
     {"hisq-cg-double-x3", "the same on 3 right-hand sides, per right-hand side", prepare_cg, run_cg,
      .members = 3, .fixed_count = CG_ITERATIONS},
+    {"hisq-cg-single", "one iteration of double/single CG, reliable updates included", prepare_cg, run_cg,
+     .precision = LATTASK_SINGLE, .members = 1, .fixed_count = CG_ITERATIONS},
+    {"hisq-cg-single-x12", "the same on 12 right-hand sides, per right-hand side", prepare_cg, run_cg,
+     .precision = LATTASK_SINGLE, .members = 12, .fixed_count = CG_ITERATIONS},
+    {"hisq-cg-half", "one iteration of double/16-bit CG, reliable updates included", prepare_cg, run_cg,
+     .precision = LATTASK_HALF, .members = 1, .fixed_count = CG_ITERATIONS},
+    {"axpy-double", "y += a x, on 4 spins and one parity", prepare_spinors, run_passes, .pass = axpy,
+     .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
+    {"axpy-single", "the same in single precision", prepare_spinors, run_passes, .pass = axpy,
+     .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
+    {"axpy-norm-single", "the same with |y|^2", prepare_spinors, run_passes, .pass = axpy_norm,
+     .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
+    {"axpy-norm-half", "the same in 16 bits", prepare_spinors, run_passes, .pass = axpy_norm,
+     .precision = LATTASK_HALF, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 4},
+    {"cdot-double", "the complex dot product, on 4 spins and one parity", prepare_spinors, run_passes,
+     .pass = lattask_dot, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
     {"hisq-links-double", "building HISQ links, and applying D once", prepare_full_vectors, run_links,
      .members = 1},
     {"plaquette", "the spatial and the temporal plaquette", prepare_gauge, run_measurement, .members = 1,

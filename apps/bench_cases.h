@@ -32,8 +32,9 @@ struct bench_case {
     int (*run)(struct workbench *bench, int count);
 
     measurement *measure;
-    lattask_precision precision;
-    int members;        /* of a batch of vectors, which share an operation's time; otherwise 1 */
+    lattask_status (*pass)(lattask_field *x, lattask_field *y, lattask_result *result);
+    lattask_precision precision; /* of the vectors, or of a solver's iteration */
+    int members;                 /* of a batch of vectors, which share an operation's time; otherwise 1 */
     int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
     int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
 };

@@ -65,7 +65,8 @@ static bool parse_number(struct setting *setting, const char *text, int length, 
         return MISUSE(failure, "--%s: '%.*s' is not a %s", option->name, length, text,
                       whole ? "whole number" : "number");
     if (errno == ERANGE || isinf(value))
-        return MISUSE(failure, "--%s: %.*s does not fit in 64 bits", option->name, length, text);
+        return MISUSE(failure, "--%s: %.*s does not fit in 64 bits%s", option->name, length, text,
+                      whole ? " with a sign" : "");
     char range[PHRASE_SIZE];
     if (!in_range(option, value) || (option->even && integer % 2 != 0))
         return MISUSE(failure, "--%s: %.*s must be %s", option->name, length, text,

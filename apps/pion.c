@@ -4,13 +4,25 @@
 
 #include <stdio.h>
 
-enum { ACTION, MASS, U0, NAIK_EPSILON, TIME_BOUNDARY, TOLERANCE, MAX_ITERATIONS, PRECISION, OPTION_COUNT };
+enum {
+    ACTION,
+    MASS,
+    U0,
+    NAIK_EPSILON,
+    TIME_BOUNDARY,
+    TOLERANCE,
+    RELATIVE_TOLERANCE,
+    MAX_ITERATIONS,
+    PRECISION,
+    OPTION_COUNT
+};
 
 static const char *const action_names[] = {
     [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq", NULL};
 static const char *const boundary_names[] = {
     [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
-static const char *const precision_names[] = {[LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", NULL};
+static const char *const precision_names[] = {
+    [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [ACTION] = {.name = "action",
@@ -59,6 +71,13 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .open_range = true,
                    .fallback = "1e-10",
                    .help = "on the true residual |b - Mx| / |b|"},
+    [RELATIVE_TOLERANCE] = {.name = "relative-tolerance",
+                            .type = OPTION_REAL,
+                            .placeholder = "R",
+                            .min = 0,
+                            .max = 0.5,
+                            .fallback = "0",
+                            .help = "also on |r| / |x| site by site, as heavy quarks need; 0 is off"},
     [MAX_ITERATIONS] = {.name = "max-iterations",
                         .type = OPTION_INTEGER,
                         .placeholder = "N",
@@ -69,7 +88,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [PRECISION] = {.name = "precision",
                    .type = OPTION_CHOICE,
                    .choices = precision_names,
-                   .fallback = "double",
+                   .fallback = "single",
                    .help = "of the iteration; the answer meets the tolerance in double"},
 };
 
@@ -93,6 +112,8 @@ static bool make_links(struct job *job, lattask_links **links)
     return done;
 }
 
+static const double doubtful_relative_residual = 1e-3;
+
 struct solving {
     struct progress *progress;
     double mass;
@@ -110,6 +131,7 @@ static bool add_correlator(struct job *job, lattask_links *links, double mass, j
     struct solving solving = {&job->progress, mass};
     lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
     solver.tolerance = lt_job_real(job, &options[TOLERANCE]);
+    solver.relative_tolerance = lt_job_real(job, &options[RELATIVE_TOLERANCE]);
     solver.max_iterations = lt_job_integer(job, &options[MAX_ITERATIONS]);
     solver.precision = (lattask_precision)lt_job_integer(job, &options[PRECISION]);
     solver.progress = show_iterations;
@@ -119,11 +141,22 @@ static bool add_correlator(struct job *job, lattask_links *links, double mass, j
     lattask_solve_report solve;
     if (!lt_job_try_on(job, job->operands[0], lattask_pion(links, mass, &solver, values, &solve)))
         return false;
+    if (solve.converged && solver.relative_tolerance == 0 &&
+        solve.relative_residual > doubtful_relative_residual) {
+        char warning[256];
+        snprintf(warning, sizeof warning,
+                 "mass %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+                 "where it is "
+                 "smallest; --relative-tolerance 1e-6 mends that",
+                 mass, solve.relative_residual);
+        lt_progress_warn(&job->progress, job->operands[0], warning);
+    }
     json_array_append_new(correlators,
-                          json_pack("{s:f, s:o, s:i, s:o, s:b}", "mass", mass, "values",
+                          json_pack("{s:f, s:o, s:i, s:o, s:o, s:b}", "mass", mass, "values",
                                     lt_json_reals(values, lattask_lattice_dims(job->lattice)[3]),
                                     "iterations", solve.iterations, "true_residual",
-                                    lt_json_real(solve.true_residual), "converged", solve.converged));
+                                    lt_json_real(solve.true_residual), "relative_residual",
+                                    lt_json_real(solve.relative_residual), "converged", solve.converged));
     return true;
 }
 
@@ -138,10 +171,12 @@ static void fail_unless_converged(struct job *job, const json_t *correlators)
         const json_t *const correlator = json_array_get(correlators, i);
         if (!converged(correlator))
             lt_failure_set(&job->failure, STATUS_FAILED,
-                           "%s: mass %g did not converge: the true residual is %.2e after %lld iterations, "
+                           "%s: mass %g did not converge: the true residual is %.2e, and %.2e site by site, "
+                           "after %lld iterations, "
                            "with --tolerance %s and --max-iterations %s",
                            job->operands[0], lt_report_real(correlator, "mass"),
                            lt_report_real(correlator, "true_residual"),
+                           lt_report_real(correlator, "relative_residual"),
                            lt_report_integer(correlator, "iterations"), lt_job_text(job, &options[TOLERANCE]),
                            lt_job_text(job, &options[MAX_ITERATIONS]));
     }
@@ -160,6 +195,8 @@ static json_t *describe_quarks(const struct job *job)
     json_object_set_new(report, "time_boundary", json_string(lt_job_text(job, &options[TIME_BOUNDARY])));
     json_object_set_new(report, "precision", json_string(lt_job_text(job, &options[PRECISION])));
     json_object_set_new(report, "tolerance", json_real(lt_job_real(job, &options[TOLERANCE])));
+    json_object_set_new(report, "relative_tolerance",
+                        json_real(lt_job_real(job, &options[RELATIVE_TOLERANCE])));
     return report;
 }
 

@@ -1,11 +1,20 @@
 # Every codelet's source is compiled once for each target and precision (see site/lanes.h).
 file(GLOB_RECURSE codelet_sources CONFIGURE_DEPENDS *.c)
 
+set(sources_64 ${codelet_sources})
+set(sources_32 ${codelet_sources})
+foreach(source IN LISTS codelet_sources)
+  file(STRINGS ${source} with_half REGEX "^#define WITH_HALF_PRECISION")
+  if(with_half)
+    list(APPEND sources_16 ${source})
+  endif()
+endforeach()
+
 function(lattask_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 kernels "" "" "OPTIONS")
-  foreach(bits 64 32)
+  foreach(bits 64 32 16)
     set(name lattask_${target}_${bits})
-    add_library(${name} OBJECT ${codelet_sources})
+    add_library(${name} OBJECT ${sources_${bits}})
     target_link_libraries(${name} PRIVATE lattask_internal)
     target_include_directories(${name} SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
     target_compile_definitions(${name} PRIVATE LT_TARGET=${target} LT_BITS=${bits})

@@ -30,6 +30,7 @@ lattask_status lattask_gauge_create(lattask_lattice *lattice, lattask_precision 
 {
     if (!LT_GIVEN(gauge))
         return lt_finish();
+    LT_REQUIRE(precision != LATTASK_HALF, "a gauge field is in double or single precision");
     lattask_field *made = lt_gauge_new(lattice, precision);
     lt_submit((struct lt_call){&lt_reunitarize_codelet, .parts = LT_DIRECTIONS},
               &(struct lt_project){.out = lt_write(made)});

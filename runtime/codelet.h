@@ -35,12 +35,12 @@ struct lt_launch {
 typedef void lt_kernel(const struct lt_launch *launch, const void *arguments);
 
 enum lt_target { LT_PORTABLE, LT_AVX2, LT_AVX512, LT_CUDA, LT_TARGETS };
-enum { LT_PRECISIONS = 2 };
+enum { LT_PRECISIONS = 3 };
 
-/* Per site and part. `reals` counts each number moved once. */
+/* Per site and part, with each number that moves counted once. */
 struct lt_cost {
     double flops;
-    double reals;
+    double bytes;
 };
 
 struct lt_codelet {
@@ -49,7 +49,7 @@ struct lt_codelet {
     int operands;
     int sums;   /* numbers that each site and part adds to the lattice's totals */
     int maxima; /* further numbers, none negative, of which the largest is kept */
-    struct lt_cost (*cost)(const void *arguments);
+    struct lt_cost (*cost)(const void *arguments); /* their views are filled in */
     lt_kernel *kernels[LT_TARGETS][LT_PRECISIONS];
 };
 

@@ -5,7 +5,11 @@
 
 #include <starpu.h>
 
+#include <math.h>
+#include <pthread.h>
 #include <stdio.h>
+
+_Static_assert(STARPU_MAXNODES <= 64, "a set of memory nodes is one word");
 
 struct size_text {
     char text[32];
@@ -27,28 +31,80 @@ static bool require_room(const char *memory, double capacity, double taken, doub
     return lt_ok();
 }
 
+static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned node)
+{
+    struct lt_machine *machine = &runtime->machine;
+    struct lt_memory *memory = &machine->memories[node];
+    const double bytes = (double)data->bytes;
+    if (data->memories >> node & 1 ||
+        !require_room(memory->on_gpu ? "GPU" : "host", memory->capacity, memory->taken, bytes,
+                      "a tile's data") ||
+        !(memory->on_gpu ||
+          require_room("host", machine->host_capacity, machine->host_taken, bytes, "a tile's data")))
+        return;
+    data->memories |= UINT64_C(1) << node;
+    memory->taken += bytes;
+    machine->host_taken += memory->on_gpu ? 0 : bytes;
+}
+
+/* A policy that ignores homes may leave a copy on any host node, and StarPU evicts from none of those. */
+void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worker)
+{
+    expect_on(runtime, data, starpu_worker_get_memory_node((unsigned)worker));
+    for (unsigned node = 0; !runtime->tiles_stay_home && node < starpu_memory_nodes_get_count(); node++)
+        if (!runtime->machine.memories[node].on_gpu && runtime->devices != LATTASK_DEVICES_GPU)
+            expect_on(runtime, data, node);
+}
+
+static void forget_copies(struct lt_machine *machine, const struct lt_data *data)
+{
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
+        const double bytes = data->memories >> node & 1 ? (double)data->bytes : 0;
+        machine->memories[node].taken -= bytes;
+        machine->host_taken -= machine->memories[node].on_gpu ? 0 : bytes;
+    }
+}
+
 bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose)
 {
     const struct lt_machine *machine = &runtime->machine;
-    return require_room(machine->gpu_workers > 0 ? "GPU" : "host", machine->home_capacity,
+    const bool on_gpus = machine->gpu_workers > 0;
+    double capacity = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        capacity += machine->memories[node].on_gpu == on_gpus ? machine->memories[node].capacity : 0;
+    return require_room(on_gpus ? "GPU" : "host", on_gpus ? capacity : fmin(capacity, machine->host_capacity),
                         runtime->live_bytes, bytes, purpose);
 }
 
-bool lt_require_host_room(const lattask_runtime *runtime, double bytes, const char *purpose)
+static struct starpu_data_interface_ops uncached_variable;
+
+static void define_uncached_variable(void)
 {
-    return require_room("host", runtime->machine.host_capacity, 0, bytes, purpose);
+    uncached_variable = starpu_interface_variable_ops;
+    uncached_variable.dontcache = 1;
 }
 
-void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes)
+void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes, int home,
+                     enum lt_reuse reuse)
 {
+    static pthread_once_t defined = PTHREAD_ONCE_INIT;
     if (data->handle != NULL && data->bytes == bytes)
         return;
     lt_data_discard(runtime, data);
-    if (!lt_require_room(runtime, (double)bytes, "a working buffer"))
+    data->bytes = bytes;
+    lt_data_expect_at(runtime, data, home);
+    if (!lt_ok()) {
+        forget_copies(&runtime->machine, data);
+        *data = (struct lt_data){0};
         return;
-    starpu_data_handle_t handle;
-    starpu_variable_data_register(&handle, -1, 0, bytes); /* a vector's length would be 32-bit */
-    *data = (struct lt_data){.handle = handle, .bytes = bytes};
+    }
+    (void)pthread_once(&defined, define_uncached_variable);
+    starpu_data_handle_t handle; /* of a variable, since a vector's length is 32-bit */
+    starpu_data_register(
+        &handle, -1,
+        &(struct starpu_variable_interface){.id = STARPU_VARIABLE_INTERFACE_ID, .elemsize = bytes},
+        reuse == LT_KEEP_FOR_REUSE ? &starpu_interface_variable_ops : &uncached_variable);
+    data->handle = handle;
     runtime->live_bytes += (double)bytes;
     if (runtime->live_bytes > (double)runtime->info.peak_bytes)
         runtime->info.peak_bytes = (uint64_t)runtime->live_bytes;
@@ -60,6 +116,7 @@ void lt_data_discard(lattask_runtime *runtime, struct lt_data *data)
         return;
     lt_tasks_flush(runtime);
     starpu_data_unregister_submit(data->handle);
+    forget_copies(&runtime->machine, data);
     runtime->live_bytes -= (double)data->bytes;
     *data = (struct lt_data){0};
 }
@@ -84,6 +141,7 @@ static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, en
 
 void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, enum lt_access access)
 {
+    expect_on(runtime, data, STARPU_MAIN_RAM);
     if (!acquire(runtime, data, STARPU_MAIN_RAM, access))
         return NULL;
     data->written = true;

@@ -7,17 +7,25 @@
 struct lt_data {
     void *handle; /* NULL while there is none */
     size_t bytes;
-    bool written; /* by a task that is at least submitted */
+    uint64_t memories; /* the nodes that may hold a copy, one bit each */
+    bool written;      /* by a task that is at least submitted */
 };
 
-/* StarPU aborts when memory runs out, so this is asked before anything of any size is made. */
+/* StarPU aborts or hangs when a memory runs out, so this is asked before a field is made: whether so many
+ * more bytes fit the tiles' homes together. */
 bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose);
 
-/* The same for the host's copy of data whose home may be a GPU. */
-bool lt_require_host_room(const lattask_runtime *runtime, double bytes, const char *purpose);
+/* Counts the data against a worker's memory, and fails where that is full. */
+void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worker);
 
-/* Gives `data` a handle of this size, unless it has one. The content of another size is lost. */
-void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes);
+/* StarPU keeps a GPU's freed buffers for the next of the same size. That spares solvers their allocations,
+ * but would hold on to the large fields that only link construction needs. */
+enum lt_reuse { LT_KEEP_FOR_REUSE, LT_RETURN_TO_DEVICE };
+
+/* Gives `data` a handle of this size that lives with the worker `home`, unless it has one. The content of
+ * another size is lost. */
+void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes, int home,
+                     enum lt_reuse reuse);
 
 /* Frees the memory after the tasks that use it. */
 void lt_data_discard(lattask_runtime *runtime, struct lt_data *data);

@@ -7,12 +7,12 @@
 size_t lt_plane_bytes(const lattask_field *field)
 {
     const int sites = lt_parity_count(field->shape.parity) * lt_tile_of(field->lattice, 0).blocks * LT_BLOCK;
-    return (size_t)sites * (size_t)lt_site_reals(field) * lt_real_bytes(field->shape.precision);
+    return (size_t)sites * lt_site_bytes(field);
 }
 
 static bool check_shape(struct lt_shape shape)
 {
-    return LT_REQUIRE(shape.precision <= LATTASK_SINGLE, "unknown precision %u", shape.precision) &&
+    return LT_REQUIRE(shape.precision <= LATTASK_HALF, "unknown precision %u", shape.precision) &&
            LT_REQUIRE(shape.parity >= LATTASK_EVEN && shape.parity <= LATTASK_BOTH, "unknown parity %u",
                       shape.parity) &&
            LT_REQUIRE(shape.batch >= 1 && shape.batch <= LATTASK_MAX_BATCH,
@@ -31,13 +31,18 @@ lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape)
     field->shape = shape;
     field->version = 1;
 
+    enum { WIDE_SITE = 400 }; /* bytes: three double-precision matrices are wider, three vectors are not */
     const size_t plane_bytes = lt_plane_bytes(field);
+    const enum lt_reuse reuse = shape.parity == LATTASK_BOTH && lt_site_bytes(field) > WIDE_SITE
+                                    ? LT_RETURN_TO_DEVICE
+                                    : LT_KEEP_FOR_REUSE;
     lt_require_room(lattice->runtime, (double)plane_bytes * lattice->dims[LT_Z] * lattice->dims[LT_T],
                     "a field");
     for (int index = 0; index < lattice->tile_count && lt_ok(); index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
         lt_data_reserve(lattice->runtime, &field->tiles[index].data,
-                        plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent);
+                        plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent,
+                        lt_place_of(lattice, index).home, reuse);
     }
     return lt_field_if_ok(field);
 }

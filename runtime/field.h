@@ -43,14 +43,25 @@ static inline int lt_parity_count(lattask_parity parity)
     return parity == LATTASK_BOTH ? 2 : 1;
 }
 
-static inline size_t lt_real_bytes(lattask_precision precision)
+static inline int lt_bits(lattask_precision precision)
 {
-    return precision == LATTASK_DOUBLE ? sizeof(double) : sizeof(float);
+    return 64 >> precision;
 }
 
 static inline int lt_site_reals(const lattask_field *field)
 {
     return field->shape.batch * field->shape.member_reals;
+}
+
+static inline int lt_site_rows(const lattask_field *field)
+{
+    const struct lt_shape shape = field->shape;
+    return shape.batch * (shape.precision == LATTASK_HALF ? 1 + shape.member_reals / 2 : shape.member_reals);
+}
+
+static inline size_t lt_site_bytes(const lattask_field *field)
+{
+    return (size_t)lt_site_rows(field) * (field->shape.precision == LATTASK_DOUBLE ? 8 : 4);
 }
 
 /* Of one x-y plane, with all its parities. */

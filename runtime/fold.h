@@ -28,7 +28,7 @@ struct lt_fold {
     bool last;
 };
 
-LT_SHARED_FUNCTION double lt_combine(double a, double b, bool maximum)
+LT_SHARED_FUNCTION double lt_accumulate(double a, double b, bool maximum)
 {
     return maximum ? (b > a ? b : a) : a + b;
 }
@@ -48,7 +48,7 @@ LT_SHARED_FUNCTION double lt_fold_rows(struct lt_fold_shape shape, double start,
 #pragma unroll 16
 #endif
     for (int row = 0; row < rows; row++)
-        start = lt_combine(start, first_row[row * count + k], maximum);
+        start = lt_accumulate(start, first_row[row * count + k], maximum);
     return start;
 }
 

@@ -30,7 +30,8 @@ size_t lt_gpu_describe(int worker, struct lt_machine *machine)
         256e3 * attribute(cudaDevAttrClockRate, device) * attribute(cudaDevAttrMultiProcessorCount, device);
     const double slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
     machine->gpu = (struct lt_rates){.bytes = 0.85 * peak_bytes,
-                                     .flops = {0.4 * peak_flops / slowdown, 0.4 * peak_flops},
+                                     .double_flops = 0.4 * peak_flops / slowdown,
+                                     .single_flops = 0.4 * peak_flops,
                                      .latency = 3e-6};
 
     size_t free_bytes = 0, total = 0;

@@ -81,10 +81,11 @@ static void copy_piece(lattask_field *field, struct piece piece, struct lt_halo 
 }
 
 static void fill(lattask_field *field, const struct lt_tile *tile, struct rectangle region,
-                 struct lt_halo *halo)
+                 struct lt_halo *halo, int home)
 {
     lt_data_reserve(field->lattice->runtime, &halo->data,
-                    lt_plane_bytes(field) * (size_t)region.z_extent * (size_t)region.t_extent);
+                    lt_plane_bytes(field) * (size_t)region.z_extent * (size_t)region.t_extent, home,
+                    LT_KEEP_FOR_REUSE);
     struct piece piece = {0};
     for (int t = 0; t < region.t_extent; t += piece.planes.t_extent) {
         for (int z = 0; z < region.z_extent; z += piece.planes.z_extent) {
@@ -112,7 +113,8 @@ void lt_halos_refresh(const struct lt_operand *operand)
                 (halo->version == field->version && halo->depth >= operand->reach))
                 continue;
             halo->depth = halo->depth > operand->reach ? halo->depth : operand->reach;
-            fill(field, &tile, region_of(&tile, z_side, t_side, halo->depth), halo);
+            fill(field, &tile, region_of(&tile, z_side, t_side, halo->depth), halo,
+                 lt_place_of(lattice, index).home);
         }
     }
 }
@@ -139,9 +141,9 @@ static void bind_region(struct lt_step *step, struct lt_operand *operand, int z_
 
 void lt_view_bind(struct lt_step *step, struct lt_operand *operand)
 {
-    operand->view.reals = lt_site_reals(operand->field);
+    operand->view.rows = lt_site_rows(operand->field);
     operand->view.parities = lt_parity_count(operand->field->shape.parity);
-    operand->view.single = operand->field->shape.precision == LATTASK_SINGLE;
+    operand->view.bits = lt_bits(operand->field->shape.precision);
     for (int z_side = 0; z_side < 3; z_side++)
         for (int t_side = 0; t_side < 3; t_side++)
             if (is_read(operand, z_side, t_side))

@@ -62,12 +62,12 @@ bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 }
 
 /* In sites of work: the rounds that the workers need for the largest tile, with a task's overhead and the
- * neighbours that it reads from other tiles. */
+ * neighbours that it reads from other tiles. Cores never run equally fast, which costs half a round. */
 static double tiling_cost(const int dims[LT_DIRECTIONS], int along_z, int along_t, int workers)
 {
     const double task_overhead = 400, face_overhead = 0.1;
     const int z = (dims[LT_Z] + along_z - 1) / along_z, t = (dims[LT_T] + along_t - 1) / along_t;
-    const int rounds = (along_z * along_t + workers - 1) / workers;
+    const double rounds = ceil((double)(along_z * along_t) / workers) + (workers > 1 ? 0.5 : 0);
     const double faces = (along_z > 1 ? 2.0 * t : 0) + (along_t > 1 ? 2.0 * z : 0);
     return rounds * (task_overhead + (double)dims[LT_X] * dims[LT_Y] * (z * t + face_overhead * faces)) +
            0.1 * task_overhead * along_z * along_t;

@@ -1,8 +1,12 @@
 /* How a field lies in memory, the same on host and device.
  *
- * A tile is a rectangle of whole x-y planes, and its memory is [t][z][parity][block][real][32]. The sites of
+ * A tile is a rectangle of whole x-y planes, and its memory is [t][z][parity][block][row][32]. The sites of
  * one parity in a plane are numbered y X/2 + x/2 and padded to whole blocks of 32. Padding may hold anything:
- * it never reaches a real site or a sum. */
+ * it never reaches a real site or a sum.
+ *
+ * In double and single precision each real is a row of 32 numbers. In half precision a row holds 32-bit
+ * words: a member has one row of float scales, and then one for each complex number, whose real and imaginary
+ * part are the low and the high 16 bits, as multiples of the scale plus 2^15. */
 #ifndef LT_RUNTIME_LAYOUT_H
 #define LT_RUNTIME_LAYOUT_H
 
@@ -32,9 +36,9 @@ struct lt_region {
  * behind and ahead: the same tile wrapped around, a neighbour in the same memory, or a halo. */
 struct lt_view {
     struct lt_region regions[3][3];
-    int reals;    /* per site, over all members */
+    int rows;     /* of a block, over all members */
     int parities; /* 1 or 2 */
-    bool single;
+    int bits;     /* of a real: 64, 32 or 16 */
 };
 
 #endif

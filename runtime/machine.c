@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -44,9 +45,10 @@ static enum lt_target choose_simd(lattask_simd wanted)
 /* Typical of one server core while its neighbours are busy too. */
 static struct lt_rates core_rates(enum lt_target simd)
 {
-    static const double flops[][LT_PRECISIONS] = {
+    static const double flops[][2] = {
         [LT_PORTABLE] = {1e9, 1e9}, [LT_AVX2] = {12e9, 24e9}, [LT_AVX512] = {20e9, 40e9}};
-    return (struct lt_rates){.bytes = 10e9, .flops = {flops[simd][0], flops[simd][1]}, .latency = 1e-6};
+    return (struct lt_rates){
+        .bytes = 10e9, .double_flops = flops[simd][0], .single_flops = flops[simd][1], .latency = 1e-6};
 }
 
 static uint64_t last_level_cache_bytes(hwloc_topology_t topology)
@@ -58,19 +60,45 @@ static uint64_t last_level_cache_bytes(hwloc_topology_t topology)
     return bytes;
 }
 
-static double free_address_space(void)
+/* The number that a file starts with; infinite where there is none. */
+static double number_in(const char *path)
+{
+    char text[32] = "", *end = text;
+    FILE *file = fopen(path, "re");
+    if (file == NULL)
+        return INFINITY;
+    const double number = fgets(text, sizeof text, file) != NULL ? strtod(text, &end) : 0;
+    (void)fclose(file);
+    return end != text ? number : (double)INFINITY;
+}
+
+double lt_free_address_space(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return INFINITY;
-    char pages[32] = "";
-    FILE *usage = fopen("/proc/self/statm", "re");
-    if (usage != NULL) {
-        if (fgets(pages, sizeof pages, usage) == NULL)
-            pages[0] = '\0';
-        (void)fclose(usage);
+    const double pages = number_in("/proc/self/statm");
+    return fmax(0, (double)limit.rlim_cur - (isfinite(pages) ? pages : 0) * (double)sysconf(_SC_PAGESIZE));
+}
+
+/* The limit of a batch job or a container: the least of the process's control group and those above it. */
+static double control_group_limit(void)
+{
+    char line[1024], path[1100];
+    double limit = INFINITY;
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    while (groups != NULL && fgets(line, sizeof line, groups) != NULL) {
+        if (strncmp(line, "0::", 3) != 0)
+            continue;
+        for (char *end = line + strcspn(line, "\n"); end != NULL; end = strrchr(line, '/')) {
+            *end = '\0';
+            (void)snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", line + 3);
+            limit = fmin(limit, number_in(path));
+        }
     }
-    return fmax(0, 0.9 * ((double)limit.rlim_cur - strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE)));
+    if (groups != NULL)
+        (void)fclose(groups);
+    return limit;
 }
 
 static double node_capacity(unsigned node)
@@ -79,28 +107,20 @@ static double node_capacity(unsigned node)
     return bytes > 0 ? (double)bytes : (double)INFINITY;
 }
 
-static double host_capacity(hwloc_topology_t topology)
+static void measure_memories(struct lt_machine *machine, hwloc_topology_t topology)
 {
-    double allowed = 0;
-    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
-            allowed += node_capacity(node);
     const double installed = (double)hwloc_get_root_obj(topology)->total_memory;
-    return fmin(fmin(allowed, installed > 0 ? installed : (double)INFINITY), free_address_space());
-}
-
-static double describe_gpus(struct lt_machine *machine)
-{
-    double capacity = 0;
-    for (int gpu = machine->home_count - 1; gpu >= 0; gpu--) {
+    machine->host_capacity = fmin(installed > 0 ? installed : (double)INFINITY,
+                                  0.9 * fmin(lt_free_address_space(), control_group_limit()));
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        machine->memories[node] = (struct lt_memory){.capacity = node_capacity(node),
+                                                     .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
+    for (int gpu = machine->gpu_workers - 1; gpu >= 0; gpu--) {
         const int worker = machine->homes[gpu];
-        const unsigned node = starpu_worker_get_memory_node((unsigned)worker);
+        struct lt_memory *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
         /* StarPU leaves a tenth of the free memory alone. */
-        const double bytes = fmin(0.9 * (double)lt_gpu_describe(worker, machine), node_capacity(node));
-        if (gpu == 0 || node != starpu_worker_get_memory_node((unsigned)machine->homes[gpu - 1]))
-            capacity += bytes;
+        memory->capacity = fmin(memory->capacity, 0.9 * (double)lt_gpu_describe(worker, machine));
     }
-    return capacity;
 }
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options)
@@ -122,23 +142,25 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
     if (machine->home_count == 0)
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU has no worker that lattask can use");
     machine->homes = lt_allocate((size_t)machine->home_count, sizeof *machine->homes, "the list of workers");
-    if (machine->homes == NULL)
+    machine->memories = lt_allocate(STARPU_MAXNODES, sizeof *machine->memories, "the list of memories");
+    if (machine->homes == NULL || machine->memories == NULL)
         return;
     starpu_worker_get_ids_by_type(on_gpus ? STARPU_CUDA_WORKER : STARPU_CPU_WORKER, machine->homes,
                                   (unsigned)machine->home_count);
 
     hwloc_topology_t topology = starpu_get_hwloc_topology();
     machine->cache_bytes = last_level_cache_bytes(topology);
-    machine->host_capacity = host_capacity(topology);
-    machine->home_capacity = on_gpus ? describe_gpus(machine) : machine->host_capacity;
+    measure_memories(machine, topology);
 }
 
 void lt_machine_forget(struct lt_machine *machine)
 {
     free(machine->homes);
+    free(machine->memories);
 }
 
 double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision)
 {
-    return rates->latency + fmax(bytes / rates->bytes, flops / rates->flops[precision]);
+    return rates->latency +
+           fmax(bytes / rates->bytes, flops / (precision == 0 ? rates->double_flops : rates->single_flops));
 }

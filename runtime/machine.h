@@ -9,7 +9,7 @@
 /* What one worker sustains, per second; `latency` is the seconds that any kernel takes. */
 struct lt_rates {
     double bytes;
-    double flops[LT_PRECISIONS];
+    double double_flops, single_flops;
     double latency;
 };
 
@@ -19,14 +19,21 @@ struct lt_machine {
     int home_count;
     enum lt_target simd;
     struct lt_rates cpu, gpu;
-    double host_capacity; /* bytes */
-    double home_capacity;
+    double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
+    double host_taken;
+    struct lt_memory {
+        double capacity, taken;
+        bool on_gpu;
+    } * memories; /* by StarPU's memory node */
     uint64_t cache_bytes;
     char gpu_name[256];
 };
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options);
 void lt_machine_forget(struct lt_machine *machine);
+
+/* What `ulimit -v` leaves, in bytes. */
+double lt_free_address_space(void);
 
 const char *lt_simd_name(enum lt_target simd);
 

@@ -76,7 +76,7 @@ static void visit_planes(void *argument)
     }
 }
 
-static size_t plane_values(const lattask_field *field)
+size_t lt_plane_values(const lattask_field *field)
 {
     return (size_t)field->lattice->dims[LT_X] * (size_t)field->lattice->dims[LT_Y] *
            (size_t)lt_site_reals(field);
@@ -86,12 +86,9 @@ static void visit(lattask_field *field, enum lt_access access, lt_plane_visitor 
 {
     const lattask_lattice *lattice = field->lattice;
     const struct lt_machine *machine = &lattice->runtime->machine;
-    const double bytes = (double)lt_plane_bytes(field) * lattice->dims[LT_Z] * lattice->dims[LT_T];
-    lt_require_host_room(lattice->runtime, bytes, "a field");
-
     const size_t workers = machine->cpu_workers > 0 ? (size_t)machine->cpu_workers : 1;
     struct tour tour = {.field = field, .access = access, .visitor = visitor, .context = context};
-    tour.plane_values = plane_values(field);
+    tour.plane_values = lt_plane_values(field);
     tour.buffers = lt_allocate(workers * tour.plane_values, sizeof(double), "planes of a field");
     tour.tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles");
     for (int tile = 0; tour.tiles != NULL && tile < lattice->tile_count; tile++)
@@ -124,41 +121,4 @@ void lt_planes_read(lattask_field *field, lt_plane_visitor *visitor, void *conte
         return;
     lt_checks_run(&field->checks);
     visit(field, LT_READ, visitor, context);
-}
-
-/* One of `from` and `to` is the caller's array. */
-struct transfer {
-    const double *from;
-    double *to;
-    size_t plane_values;
-};
-
-static void transfer_plane(void *context, int64_t plane, double *values)
-{
-    const struct transfer *transfer = context;
-    const size_t first = (size_t)plane * transfer->plane_values;
-    memcpy(transfer->to != NULL ? transfer->to + first : values,
-           transfer->from != NULL ? transfer->from + first : values, transfer->plane_values * sizeof *values);
-}
-
-static bool check_count(const lattask_field *field, size_t count)
-{
-    const size_t needed = (size_t)lattask_lattice_volume(field->lattice) * (size_t)lt_site_reals(field);
-    return LT_REQUIRE(count == needed, "count is %zu, but the field has %zu values", count, needed);
-}
-
-lattask_status lattask_field_import(lattask_field *field, const double *values, size_t count)
-{
-    if (LT_GIVEN(field) && LT_GIVEN(values) && check_count(field, count))
-        lt_planes_write(field, transfer_plane,
-                        &(struct transfer){.from = values, .plane_values = plane_values(field)});
-    return lt_finish();
-}
-
-lattask_status lattask_field_export(lattask_field *field, double *values, size_t count)
-{
-    if (LT_GIVEN(field) && LT_GIVEN(values) && check_count(field, count))
-        lt_planes_read(field, transfer_plane,
-                       &(struct transfer){.to = values, .plane_values = plane_values(field)});
-    return lt_finish();
 }

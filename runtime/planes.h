@@ -8,7 +8,10 @@
  * finds, failures too, per plane. */
 typedef void lt_plane_visitor(void *context, int64_t plane, double *values);
 
-/* Both wait. The first stores what the visitor leaves in `values`; the second shows it the field. */
+size_t lt_plane_values(const lattask_field *field);
+
+/* Both wait, and take double or single precision. The first stores what the visitor leaves in `values`; the
+ * second shows it the field. */
 void lt_planes_write(lattask_field *field, lt_plane_visitor *visitor, void *context);
 void lt_planes_read(lattask_field *field, lt_plane_visitor *visitor, void *context);
 

@@ -11,6 +11,7 @@ struct lattask_result {
     lattask_lattice *lattice;
     struct lt_scalars *sums;
     size_t value_count;
+    int members; /* 0 unless the values are per member of a batch */
     lt_interpreter *interpreter;
 };
 
@@ -43,7 +44,30 @@ struct lt_scalars *lt_result_expect(lattask_result *result, const lattask_field 
     }
     result->value_count = (size_t)values;
     result->interpreter = interpreter;
+    result->members = 0;
     return result->sums;
+}
+
+struct lt_scalars *lt_result_expect_each(lattask_result *result, const lattask_field *field, int each)
+{
+    const int count = each * field->shape.batch;
+    struct lt_scalars *sums = lt_result_expect(result, field, count, count, NULL);
+    if (sums != NULL)
+        result->members = field->shape.batch;
+    return sums;
+}
+
+struct lt_scalars *lt_result_of_each(const lattask_result *result, const lattask_field *field)
+{
+    if (LT_REQUIRE(result->lattice == field->lattice,
+                   "a coefficient and its field are on different lattices") &&
+        LT_REQUIRE(result->members > 0 && result->sums != NULL,
+                   "a coefficient's result holds no norm or dot product") &&
+        LT_REQUIRE(result->members == field->shape.batch,
+                   "a coefficient and its field differ in batch size: %d and %d", result->members,
+                   field->shape.batch))
+        return result->sums;
+    return NULL;
 }
 
 lattask_status lattask_result_wait(lattask_result *result, double *values, size_t count)

@@ -11,4 +11,11 @@ typedef void lt_interpreter(const lattask_lattice *lattice, const double *sums, 
 struct lt_scalars *lt_result_expect(lattask_result *result, const lattask_field *field, int sums, int values,
                                     lt_interpreter *interpreter);
 
+/* The same for `each` sums per member of the field, which are the values too. */
+struct lt_scalars *lt_result_expect_each(lattask_result *result, const lattask_field *field, int each);
+
+/* The scalars of such a result, where it has them for each member of `field`; otherwise NULL, and an error.
+ */
+struct lt_scalars *lt_result_of_each(const lattask_result *result, const lattask_field *field);
+
 #endif

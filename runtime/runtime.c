@@ -21,7 +21,9 @@ static void describe(lattask_runtime *runtime)
 {
     const struct starpu_sched_policy *policy = starpu_sched_get_sched_policy();
     const struct lt_machine *machine = &runtime->machine;
-    runtime->tiles_stay_home = policy == &lt_home_policy || starpu_memory_nodes_get_count() == 1;
+    /* StarPU runs a copy of the policy that it is given. */
+    runtime->tiles_stay_home =
+        policy->push_task == lt_home_policy.push_task || starpu_memory_nodes_get_count() == 1;
     runtime->info = (lattask_runtime_info){
         .cpu_workers = machine->cpu_workers,
         .gpu_workers = machine->gpu_workers,

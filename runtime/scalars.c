@@ -16,7 +16,8 @@ struct lt_scalars *lt_scalars_new(lattask_lattice *lattice, int count)
     scalars->count = count;
     scalars->host_copy = lt_allocate(values, sizeof(double), "scalars");
     scalars->tiles = lt_allocate((size_t)lattice->tile_count, sizeof *scalars->tiles, "scalars");
-    lt_data_reserve(lattice->runtime, &scalars->data, values * sizeof(double));
+    lt_data_reserve(lattice->runtime, &scalars->data, values * sizeof(double), lt_place_of(lattice, -1).home,
+                    LT_KEEP_FOR_REUSE);
     if (lt_ok())
         return scalars;
     lt_scalars_free(scalars);

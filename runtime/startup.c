@@ -2,6 +2,7 @@
 
 #include "runtime/bus_cache.h"
 #include "runtime/error.h"
+#include "runtime/machine.h"
 #include "runtime/policy.h"
 
 #include <starpu.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct {
     pthread_mutex_t lock;
@@ -46,8 +48,35 @@ static int start_with_policy(struct starpu_conf *conf)
     return status;
 }
 
+/* StarPU aborts where a count in its environment is no number. */
+static void check_counts(void)
+{
+    static const char *const names[] = {"STARPU_NCPU",          "STARPU_NCPUS",
+                                        "STARPU_NCUDA",         "STARPU_RESERVE_NCPU",
+                                        "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *value = getenv(names[i]);
+        if (value != NULL && (value[0] == '\0' || value[strspn(value, "0123456789")] != '\0'))
+            lt_fail(LATTASK_ERROR_DEVICE, "%s is \"%s\", which is no count", names[i], value);
+    }
+}
+
+/* It also aborts where it cannot make a thread. glibc may reserve a heap for each, beside its stack. */
+static void check_address_space(int cpu_workers)
+{
+    const double each = 72 << 20, free_bytes = lt_free_address_space();
+    const double threads = cpu_workers > 0 ? cpu_workers : (double)sysconf(_SC_NPROCESSORS_ONLN);
+    if (free_bytes < (threads + 1) * each)
+        lt_fail(LATTASK_ERROR_MEMORY,
+                "out of address space: %.0f workers need %.0f MB, and `ulimit -v` leaves %.0f MB", threads,
+                1e-6 * (threads + 1) * each, 1e-6 * free_bytes);
+}
+
 static void start_starpu(const lattask_runtime_options *options)
 {
+    check_counts();
+    if (!lt_ok())
+        return;
     struct starpu_conf conf;
     (void)starpu_conf_init(&conf);
     conf.precedence_over_environment_variables = 1;
@@ -62,6 +91,7 @@ static void start_starpu(const lattask_runtime_options *options)
 #ifndef LT_HAVE_CUDA
     conf.ncuda = 0;
 #endif
+    check_address_space(conf.ncpus);
     if (lt_ok())
         started.bus_cache = lt_bus_cache_open();
     if (!lt_ok())

@@ -33,6 +33,8 @@ static struct operation resolve(struct lt_call call, const struct lt_operand *op
         .lattice = first != NULL ? first->lattice : operands[0].scalars->lattice,
         .precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE,
     };
+    if (call.packed)
+        operation.precision = LATTASK_HALF;
     operation.call.parts = call.parts > 0 ? call.parts : 1;
     operation.call.t_end = call.t_end > 0 ? call.t_end : operation.lattice->dims[LT_T];
     operation.call.parity = call.parity != 0 ? call.parity : LATTASK_BOTH;
@@ -94,10 +96,11 @@ static void bind_sums(struct lt_step *step, const struct operation *operation)
     struct lt_tile_sums *sums = &operation->call.sums->tiles[step->place.tile];
     const size_t bytes = (size_t)launch->tile.z_extent * (size_t)launch->tile.t_extent *
                          (size_t)lt_fold_count(fold_shape(&operation->call)) * sizeof(double);
-    lt_data_reserve(runtime, &sums->planes, bytes);
+    lt_data_reserve(runtime, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
     lt_step_bind(step, &launch->plane_sums, &sums->planes, LT_WRITE, 0);
     if (runtime->machine.gpu_workers > 0) {
-        lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks);
+        lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks, step->place.home,
+                        LT_KEEP_FOR_REUSE);
         lt_step_bind(step, &launch->block_sums, &sums->blocks, LT_WRITE, 0);
     }
 }
@@ -125,11 +128,11 @@ static void submit_tile(const struct operation *operation, int index)
     launch->parities = lt_parity_count(call->parity);
     launch->parts = call->parts;
 
-    const struct lt_cost cost = call->codelet->cost(operation->operands);
+    const struct lt_cost cost = call->codelet->cost(step->arguments);
     const double work =
         (double)tile.plane_sites * launch->parities * tile.z_extent * (t_end - t_begin) * call->parts;
     step->flops = work * cost.flops;
-    step->bytes = work * cost.reals * (double)lt_real_bytes(operation->precision);
+    step->bytes = work * cost.bytes;
     if (call->sums != NULL)
         bind_sums(step, operation);
     bind_gate(step, operation->lattice->runtime);

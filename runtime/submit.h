@@ -1,7 +1,8 @@
 /* Submits one operation on the whole lattice: halos, a step per tile, and the folding of its sums.
  *
- * The operation runs in the precision of its first operand, on the parities that all its fields have, apart
- * from those that it reads at neighbours. A codelet whose first operand is scalars runs once. */
+ * The operation runs in the precision of its first operand unless the call names another, on the parities
+ * that all its fields have, apart from those that it reads at neighbours. A codelet whose first operand is
+ * scalars runs once. */
 #ifndef LT_RUNTIME_SUBMIT_H
 #define LT_RUNTIME_SUBMIT_H
 
@@ -10,6 +11,7 @@
 
 struct lt_call {
     const struct lt_codelet *codelet;
+    bool packed;             /* run the half-precision kernel, whatever the first operand */
     int parts;               /* 0 is 1 */
     lattask_parity parity;   /* where set, only these sites */
     int t_begin, t_end;      /* where t_end is set, only these time slices, and no sums */

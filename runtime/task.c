@@ -212,6 +212,8 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
 {
     if (step == NULL)
         return;
+    for (int i = 0; i < step->binding_count && lt_ok(); i++)
+        lt_data_expect_at(runtime, step->bindings[i].data, step->place.home);
     if (runtime->open_task != NULL && !can_join(runtime->open_task, step))
         lt_tasks_flush(runtime);
     struct lt_task *task = runtime->open_task;

@@ -5,7 +5,7 @@
 
 #include "codelets/site/lanes.h"
 
-enum { COLOURS = 3 };
+enum { COLOURS = 3, SPIN_COLOURS = 4 * COLOURS };
 
 typedef struct {
     real re, im;

@@ -4,7 +4,8 @@
  *
  * takes `name_site` and `name_cost`, whose arguments are a `struct type` that begins with n operands. Each
  * compilation of the source gets its kernel, and the portable double-precision one also `lt_name_codelet`.
- * SCALAR_CODELET(name, type, OPERANDS(n)) does the same for a function `name` that runs once, on scalars. */
+ * SCALAR_CODELET(name, type, OPERANDS(n)) does the same for a function `name` that runs once, on scalars.
+ * A source that defines WITH_HALF_PRECISION first has kernels for packed fields too. */
 #ifndef LT_CODELETS_SITE_DEFINE_H
 #define LT_CODELETS_SITE_DEFINE_H
 
@@ -22,18 +23,23 @@
 
 #define COST_FUNCTION static inline __attribute__((unused)) struct lt_cost
 
-COST_FUNCTION cost(double flops, double reals)
+COST_FUNCTION cost(double flops, double bytes)
 {
-    const struct lt_cost made = {flops, reals};
+    const struct lt_cost made = {flops, bytes};
     return made;
 }
 
-/* A cost function that needs no arguments. */
+/* Of one member of so many complex components; 0 for an absent operand. */
+static inline __attribute__((unused)) double member_bytes(const struct lt_operand *operand, int components)
+{
+    return operand->view.bits == 16 ? 4 * (1 + components) : operand->view.bits / 4.0 * components;
+}
+
+/* A cost that does not depend on the arguments: flops, and reals in the first operand's precision. */
 #define FIXED_COST(name, flops, reals)                                                                       \
     COST_FUNCTION name##_cost(const void *arguments)                                                         \
     {                                                                                                        \
-        (void)arguments;                                                                                     \
-        return cost(flops, reals);                                                                           \
+        return cost(flops, (reals)*member_bytes((const struct lt_operand *)arguments, 1) / 2);               \
     }
 
 #define KERNEL_NAME(name, target, bits) lt_##name##_##target##_##bits
@@ -53,10 +59,14 @@ COST_FUNCTION cost(double flops, double reals)
 #define EACH_TARGET(apply, name)                                                                             \
     apply(name, LT_PORTABLE, portable) X86_TARGETS(apply, name) CUDA_TARGETS(apply, name)
 
-#define DECLARE_KERNELS(name, index, target)                                                                 \
-    lt_kernel KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32);
-#define LIST_KERNELS(name, index, target)                                                                    \
-    [index] = {KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32)},
+#ifdef WITH_HALF_PRECISION
+#define KERNELS(name, target)                                                                                \
+    KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32), KERNEL_NAME(name, target, 16)
+#else
+#define KERNELS(name, target) KERNEL_NAME(name, target, 64), KERNEL_NAME(name, target, 32)
+#endif
+#define DECLARE_KERNELS(name, index, target) lt_kernel KERNELS(name, target);
+#define LIST_KERNELS(name, index, target) [index] = {KERNELS(name, target)},
 
 #if LT_BITS == 64 && !defined(LT_SIMD_BYTES) && !defined(__CUDACC__)
 #define DESCRIBE_CODELET(codelet, type, ...)                                                                 \
@@ -77,6 +87,18 @@ COST_FUNCTION cost(double flops, double reals)
     DESCRIBE_CODELET(name, type, .operands = (operand_count), .sums = (sum_count),                           \
                      .maxima = (maximum_count), .cost = name##_cost_untyped)                                 \
     SITE_KERNEL(THIS_KERNEL(name), name##_site, type, sum_count, maximum_count)
+
+/* One of several codelets from `function` and `function_cost`, which take the last arguments as constants. */
+#define CODELET_VARIANT(name, function, operand_count, sum_count, ...)                                       \
+    SITE_FUNCTION void name##_site(const struct lt_##function *op, const struct site *site)                  \
+    {                                                                                                        \
+        function(op, site, __VA_ARGS__);                                                                     \
+    }                                                                                                        \
+    COST_FUNCTION name##_cost(const struct lt_##function *op)                                                \
+    {                                                                                                        \
+        return function##_cost(op, __VA_ARGS__);                                                             \
+    }                                                                                                        \
+    SITE_CODELET(name, lt_##function, operand_count, sum_count, MAXIMA(0))
 
 #define SCALAR_CODELET(name, type, operand_count)                                                            \
     DESCRIBE_CODELET(name, type, .operands = (operand_count))                                                \

@@ -3,7 +3,8 @@
  * Each codelet's source is compiled once per target and precision. A `real` holds one `number` per lane, and
  * a lane is a site: one in a CUDA thread and in the portable build, a SIMD vector of them otherwise. The
  * operators + - * / work on reals, and comparisons give a `mask` for & | choose() and any_lane(). A constant
- * that is no small integer goes through splat(), which keeps it from widening the arithmetic. */
+ * that is no small integer goes through splat(), which keeps it from widening the arithmetic. Half precision
+ * is a way of storing: it computes in single precision. */
 #ifndef LT_CODELETS_SITE_LANES_H
 #define LT_CODELETS_SITE_LANES_H
 
@@ -38,7 +39,7 @@ typedef float number;
 #else
 #define SITE_FUNCTION static inline __attribute__((always_inline, unused))
 #define LARGE_SITE_FUNCTION static __attribute__((noinline, unused))
-#define UNROLL _Pragma("GCC unroll 18")
+#define UNROLL _Pragma("GCC unroll 24")
 #define NO_UNROLL _Pragma("GCC unroll 1")
 #define UNROLL_ON_GPU NO_UNROLL
 #endif
@@ -55,6 +56,11 @@ typedef float number;
 SITE_FUNCTION mask opposite(mask m)
 {
     return m == 0;
+}
+
+SITE_FUNCTION real magnitude(real a)
+{
+    return choose(a < 0, -a, a);
 }
 
 SITE_FUNCTION real larger(real a, real b)

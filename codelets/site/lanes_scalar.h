@@ -6,6 +6,7 @@ enum { LANES = 1 };
 typedef number real;
 typedef int integer;
 typedef int mask;
+typedef uint32_t word;
 
 #define LANE(value, lane) (value)
 

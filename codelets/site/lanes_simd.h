@@ -8,6 +8,7 @@ enum { LANES = LT_SIMD_BYTES / sizeof(number) };
 typedef number real __attribute__((vector_size(LT_SIMD_BYTES)));
 typedef BY_PRECISION(int64_t, int32_t) integer __attribute__((vector_size(LT_SIMD_BYTES)));
 typedef integer mask;
+typedef uint32_t word __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 #define LANE(value, lane) (value)[lane]
 

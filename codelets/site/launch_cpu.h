@@ -2,7 +2,7 @@
 #ifndef LT_CODELETS_SITE_LAUNCH_CPU_H
 #define LT_CODELETS_SITE_LAUNCH_CPU_H
 
-#include "codelets/site/site.h"
+#include "codelets/site/access.h"
 #include "runtime/fold.h"
 
 /* Blocks go in the order in which their sums are folded. */
@@ -26,7 +26,7 @@ SITE_FUNCTION double fold_terms(double *terms, bool maximum)
     UNROLL
     for (int half = LT_BLOCK / 2; half > 0; half /= 2)
         for (int i = 0; i < half; i++)
-            terms[i] = lt_combine(terms[i], terms[i + half], maximum);
+            terms[i] = lt_accumulate(terms[i], terms[i + half], maximum);
     return terms[0];
 }
 
@@ -41,7 +41,7 @@ SITE_FUNCTION void add_to_plane(const struct site *site, int sums, int values, i
         for (int lane = lanes_used; lane < LT_BLOCK; lane++)
             terms[lane] = 0;
         totals[k] = k < sums ? (first ? 0 : totals[k]) + fold_terms(terms, false)
-                             : lt_combine(first ? 0 : totals[k], fold_terms(terms, true), true);
+                             : lt_accumulate(first ? 0 : totals[k], fold_terms(terms, true), true);
     }
 }
 

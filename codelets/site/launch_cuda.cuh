@@ -2,7 +2,7 @@
 #ifndef LT_CODELETS_SITE_LAUNCH_CUDA_CUH
 #define LT_CODELETS_SITE_LAUNCH_CUDA_CUH
 
-#include "codelets/site/site.h"
+#include "codelets/site/access.h"
 #include "runtime/fold.h"
 
 #ifndef GPU_WARPS
@@ -59,7 +59,7 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
         double term = site->sums[k];
         UNROLL
         for (unsigned half = LT_BLOCK / 2; half > 0; half /= 2)
-            term = lt_combine(term, __shfl_down_sync(~0U, term, half), k >= sums);
+            term = lt_accumulate(term, __shfl_down_sync(~0U, term, half), k >= sums);
         if (site->first_lane == 0)
             ((double *)launch->block_sums)[warp * values + k] = term;
     }

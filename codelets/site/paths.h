@@ -2,28 +2,28 @@
 #ifndef LT_CODELETS_SITE_PATHS_H
 #define LT_CODELETS_SITE_PATHS_H
 
+#include "codelets/site/access.h"
 #include "codelets/site/matrix.h"
-#include "codelets/site/site.h"
 
 enum { STAPLE_FLOPS = 2 * PRODUCT_FLOPS + MATRIX_REALS };
 
 SITE_FUNCTION matrix own_link(const struct site *site, const struct lt_operand *links, int member)
 {
     matrix m;
-    load(m.e, ELEMENTS, site, links, member * ELEMENTS);
+    load(m.e, one_member(ELEMENTS, member), site, links);
     return m;
 }
 
 SITE_FUNCTION void store_link(matrix m, const struct site *site, const struct lt_operand *links, int member)
 {
-    store(m.e, ELEMENTS, site, links, member * ELEMENTS);
+    store(m.e, one_member(ELEMENTS, member), site, links);
 }
 
 SITE_FUNCTION matrix link_at(const struct site *site, const struct lt_operand *links, int member,
                              struct shift at)
 {
     matrix m;
-    load_at(m.e, ELEMENTS, site, links, member * ELEMENTS, at);
+    load_at(m.e, one_member(ELEMENTS, member), site, links, at);
     return m;
 }
 

@@ -60,7 +60,8 @@ SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct si
 
 COST_FUNCTION fatten_outer_cost(const struct lt_fatten *op)
 {
-    return cost((op->weights.lepage != 0 ? 12 : 6) * STAPLE_FLOPS + MATRIX_REALS, 8 * MATRIX_REALS);
+    return cost((op->weights.lepage != 0 ? 12 : 6) * STAPLE_FLOPS + MATRIX_REALS,
+                8 * member_bytes(&op->out, ELEMENTS));
 }
 
 SITE_CODELET(fatten_outer, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))

@@ -38,7 +38,8 @@ SITE_FUNCTION void place_links_site(const struct lt_place_links *op, const struc
 
 COST_FUNCTION place_links_cost(const struct lt_place_links *op)
 {
-    return cost(op->gauge.field != NULL ? PRODUCT_FLOPS : MATRIX_REALS, 1.5 * MATRIX_REALS);
+    return cost(op->gauge.field != NULL ? PRODUCT_FLOPS : MATRIX_REALS,
+                1.5 * member_bytes(&op->links, ELEMENTS));
 }
 
 SITE_CODELET(place_links, lt_place_links, OPERANDS(3), SUMS(0), MAXIMA(0))

@@ -1,32 +1,41 @@
 /* CG's arithmetic on scalars, for each member of a batch. It runs where the vectors are, so the host need not
- * wait for it. A member that has stopped gets alpha = beta = 0, which leaves its x and r as they are. */
+ * wait for it. */
 #ifndef LT_CODELETS_VECTOR_CG_SCALARS_H
 #define LT_CODELETS_VECTOR_CG_SCALARS_H
 
 #include "runtime/codelet.h"
 
-/* One member's state. It is all doubles, to live in scalars. */
+/* One member's state. It is all doubles, to live in scalars. A member that is neither running nor finished
+ * waits for the next reliable update. */
 struct lt_cg_member {
-    double rr;     /* |r|^2 */
-    double target; /* for rr */
+    double rr;       /* |r|^2 */
+    double target;   /* for rr */
+    double trusted;  /* the factor by which rr may fall between reliable updates; 0 where there are none */
+    double exact_rr; /* at the latest of those */
     double iterations, max_iterations;
-    double running;
+    double running, finished;
 };
 
 enum { LT_CG_MEMBER_VALUES = sizeof(struct lt_cg_member) / sizeof(double) };
 
-/* alpha = rr / (p, A p). `any_running` becomes 1 or 0. */
+/* alpha = rr / (p, A p). `running`, per member, and `any_running` become 1 or 0. */
 struct lt_cg_alpha {
-    struct lt_operand state, p_ap, alpha, any_running;
+    struct lt_operand state, p_ap, alpha, running, any_running;
     int batch;
 };
 
-/* beta = new rr / rr; counts the iteration, and stops the members that are done. */
+/* beta = new rr / rr; counts the iteration, and stops the members that are done or due for an update. */
 struct lt_cg_beta {
     struct lt_operand state, new_rr, beta;
     int batch;
 };
 
-extern const struct lt_codelet lt_cg_alpha_codelet, lt_cg_beta_codelet;
+/* Takes the rr that a reliable update found, and finishes or resumes each member. */
+struct lt_cg_resume {
+    struct lt_operand state, exact_rr, any_running, any_unfinished;
+    int batch;
+};
+
+extern const struct lt_codelet lt_cg_alpha_codelet, lt_cg_beta_codelet, lt_cg_resume_codelet;
 
 #endif

@@ -1,4 +1,4 @@
-/* Fields on a lattice, their algebra, and results: the numbers that tasks compute from fields. */
+/* Fields on a lattice, and results: the numbers that tasks compute from fields. */
 #ifndef LATTASK_FIELD_H
 #define LATTASK_FIELD_H
 
@@ -7,20 +7,26 @@
 typedef struct lattask_field lattask_field;
 typedef struct lattask_result lattask_result;
 
-typedef enum lattask_precision { LATTASK_DOUBLE, LATTASK_SINGLE } lattask_precision;
+/* Half precision stores 16-bit fixed-point numbers, with a scale for each member at each site, and computes
+ * in single precision. */
+typedef enum lattask_precision { LATTASK_DOUBLE, LATTASK_SINGLE, LATTASK_HALF } lattask_precision;
 
 /* A site is even where x + y + z + t is. */
 typedef enum lattask_parity { LATTASK_EVEN = 1, LATTASK_ODD = 2, LATTASK_BOTH = 3 } lattask_parity;
 
 enum { LATTASK_MAX_BATCH = 96 };
 
-/* A gauge field of unit links. */
+/* A gauge field of unit links, in double or single precision. */
 lattask_status lattask_gauge_create(lattask_lattice *lattice, lattask_precision precision,
                                     lattask_field **gauge);
 
 /* A batch of colour vectors, all zero. */
 lattask_status lattask_vector_create(lattask_lattice *lattice, lattask_precision precision,
                                      lattask_parity parity, int batch, lattask_field **vector);
+
+/* The same with four spins. */
+lattask_status lattask_spinor_create(lattask_lattice *lattice, lattask_precision precision,
+                                     lattask_parity parity, int batch, lattask_field **spinor);
 
 void lattask_field_free(lattask_field *field);
 lattask_lattice *lattask_field_lattice(const lattask_field *field);
@@ -31,6 +37,7 @@ lattask_status lattask_field_wait(lattask_field *field);
 /* Both wait. The array holds `count` numbers and covers the whole lattice, slowest index first:
  *     gauge field  t, z, y, x, direction, row, column, real/imaginary
  *     vector       t, z, y, x, member, colour, real/imaginary
+ *     spinor       t, z, y, x, member, spin, colour, real/imaginary
  * Sites of a parity that the field lacks are ignored on import and zero on export. */
 lattask_status lattask_field_import(lattask_field *field, const double *values, size_t count);
 lattask_status lattask_field_export(lattask_field *field, double *values, size_t count);
@@ -38,14 +45,8 @@ lattask_status lattask_field_export(lattask_field *field, double *values, size_t
 /* Copies the sites that both fields have. The precisions may differ. */
 lattask_status lattask_field_copy(lattask_field *out, lattask_field *in);
 
-/* Member k becomes 1 in colour k mod 3 at `site`, and 0 elsewhere. */
+/* Member k becomes 1 in component k mod 3, or mod 12 for spinors, at `site`, and 0 elsewhere. */
 lattask_status lattask_point_source(lattask_field *vector, const int site[4]);
-
-/* y += a x */
-lattask_status lattask_axpy(double a, lattask_field *x, lattask_field *y);
-
-/* One value per member: the sum of |x|^2. */
-lattask_status lattask_norm2(lattask_field *x, lattask_result *result);
 
 /* A result holds what the latest measurement into it will give. */
 lattask_status lattask_result_create(lattask_lattice *lattice, lattask_result **result);

@@ -9,6 +9,7 @@
 #ifndef LATTASK_LATTASK_H
 #define LATTASK_LATTASK_H
 
+#include <lattask/algebra.h>
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>

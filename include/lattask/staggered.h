@@ -32,16 +32,20 @@ void lattask_links_free(lattask_links *links);
  * Either may be NULL. The naive action's long links are zero. */
 lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, lattask_field *naik);
 
-/* out = scale D in + a x, on the sites of `out`. `in` must have their neighbours and cannot be `out`; `x` may
- * be NULL. Double-precision links serve single-precision vectors too, through a copy that they keep. */
+/* out = scale D in + a x, on the sites of `out`; D^dagger is -D. `in` must have their neighbours and cannot
+ * be `out`; `x` may be NULL. Links serve vectors of a lower precision too, through a copy that they keep. */
 lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x);
 
 typedef struct lattask_solve_options {
     size_t size;
     double tolerance; /* on |b - M x| / |b|, recomputed in double precision */
+    /* For heavy quarks: on the root of the site average of |r|^2 / |x|^2 as well, where a site whose x is
+     * zero counts as 1. Zero asks for nothing. */
+    double relative_tolerance;
     int max_iterations;
     lattask_precision precision; /* of the iteration, raised where it stalls */
+    bool use_guess;              /* start from x as it is, not from zero */
     /* Called now and then from the solving thread, with the worst member's estimated residual. */
     void (*progress)(void *context, int iterations, double residual);
     void *progress_context;
@@ -49,13 +53,14 @@ typedef struct lattask_solve_options {
 
 #define LATTASK_SOLVE_OPTIONS                                                                                \
     {                                                                                                        \
-        sizeof(lattask_solve_options), 1e-10, 20000, LATTASK_DOUBLE, NULL, NULL                              \
+        sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL                    \
     }
 
 typedef struct lattask_solve_report {
     int iterations;
     bool converged; /* falling short of the tolerance is told here, not by the status */
     double true_residual;
+    double relative_residual;
 } lattask_solve_report;
 
 /* Waits while it solves (2 mass + D) x = b by even-odd CG, with one report per member. Links and vectors are

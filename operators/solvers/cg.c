@@ -1,107 +1,191 @@
 #include "operators/solvers/cg.h"
 
-#include "codelets/vector/algebra.h"
+#include "operators/algebra.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
 #include <string.h>
 
 /* Iterations between two looks at the state. The host keeps one such run queued while it looks. */
-enum { LOOK_EVERY = 8 };
+enum { RUN_LENGTH = 8 };
+
+static const struct {
+    int runs_per_update;
+    double trusted; /* fall of |r|^2 between updates */
+} reliable[LT_PRECISIONS] = {[LATTASK_SINGLE] = {16, 1e-8}, [LATTASK_HALF] = {8, 1e-4}};
+
+enum {
+    STATE,
+    SNAPSHOT,
+    OTHER_SNAPSHOT,
+    P_AP,
+    NEW_RR,
+    ALPHA,
+    BETA,
+    RUNNING,
+    ANY_RUNNING,
+    ANY_UNFINISHED,
+    SCALARS
+};
 
 struct cg {
     const struct lt_operator *a;
+    lattask_precision precision;
     int batch;
     lattask_field *x, *r, *p, *ap;
-    struct lt_scalars *state, *p_ap, *new_rr, *alpha, *beta, *any_running;
-    struct lt_scalars *snapshots[2];
+    lattask_field *solution, *b, *wide; /* in double precision; x and r are the first two, or else narrower */
+    struct lt_scalars *s[SCALARS];
 };
+
+static struct lt_operand reading(const struct cg *cg, int scalars)
+{
+    return lt_scalars(cg->s[scalars], LT_READ);
+}
+
+static struct lt_operand writing(const struct cg *cg, int scalars)
+{
+    return lt_scalars(cg->s[scalars], scalars == STATE ? LT_UPDATE : LT_WRITE);
+}
 
 static void submit_iteration(const struct cg *cg)
 {
-    const struct lt_operand state = lt_scalars(cg->state, LT_UPDATE);
+    lattask_field *x = cg->x, *r = cg->r, *p = cg->p, *ap = cg->ap;
+    struct lt_scalars *alpha = cg->s[ALPHA], *beta = cg->s[BETA], *running = cg->s[RUNNING];
 
-    cg->a->apply(cg->a->context, cg->ap, cg->p, cg->p_ap);
+    cg->a->apply(cg->a->context, ap, p, cg->s[P_AP]);
 
     /* alpha = (r, r) / (p, A p) */
     lt_submit((struct lt_call){.codelet = &lt_cg_alpha_codelet},
-              &(struct lt_cg_alpha){state, lt_scalars(cg->p_ap, LT_READ), lt_scalars(cg->alpha, LT_WRITE),
-                                    lt_scalars(cg->any_running, LT_WRITE), cg->batch});
+              &(struct lt_cg_alpha){writing(cg, STATE), reading(cg, P_AP), writing(cg, ALPHA),
+                                    writing(cg, RUNNING), writing(cg, ANY_RUNNING), cg->batch});
 
     /* r -= alpha A p */
-    lt_axpy(cg->r, -1, cg->alpha, cg->ap, cg->r, cg->new_rr);
+    lt_combine((struct lt_pass){
+        r, {lt_times(1, r), lt_times_each(-1, alpha, ap)}, .sums = cg->s[NEW_RR], .running = running});
 
     /* beta = new (r, r) / old (r, r) */
     lt_submit((struct lt_call){.codelet = &lt_cg_beta_codelet},
-              &(struct lt_cg_beta){state, lt_scalars(cg->new_rr, LT_READ), lt_scalars(cg->beta, LT_WRITE),
-                                   cg->batch});
+              &(struct lt_cg_beta){writing(cg, STATE), reading(cg, NEW_RR), writing(cg, BETA), cg->batch});
 
     /* x += alpha p, and p = r + beta p */
-    lt_submit((struct lt_call){&lt_cg_update_codelet, .parts = cg->batch},
-              &(struct lt_cg_update){lt_update(cg->x), lt_update(cg->p), lt_read(cg->r),
-                                     lt_scalars(cg->alpha, LT_READ), lt_scalars(cg->beta, LT_READ)});
+    lt_combine((struct lt_pass){x,
+                                {lt_times(1, x), lt_times_each(1, alpha, p)},
+                                p,
+                                {lt_times(1, r), lt_times_each(1, beta, p)},
+                                .running = running});
 }
 
-static void submit_run(const struct cg *cg, struct lt_scalars *snapshot)
+static void submit_reliable_update(const struct cg *cg)
 {
-    for (int iteration = 0; iteration < LOOK_EVERY; iteration++)
-        submit_iteration(cg);
-    lt_scalars_copy(snapshot, cg->state);
-    lt_flush(cg->x->lattice); /* or the snapshot could share a task with the next run, and wait for it */
+    lattask_field *wide = cg->wide, *true_r = cg->x; /* x is free once the solution has taken it */
+    lt_skip_unless(wide->lattice, cg->s[ANY_UNFINISHED]);
+    lt_copy(wide, cg->x);
+    lt_combine((struct lt_pass){cg->solution, .terms = {lt_times(1, cg->solution), lt_times(1, wide)}});
+    cg->a->apply(cg->a->context, wide, cg->solution, NULL);
+    lt_combine((struct lt_pass){wide, {lt_times(1, cg->b), lt_times(-1, wide)}, .sums = cg->s[NEW_RR]});
+    lt_copy(true_r, wide);
+
+    /* p was r + beta p, and becomes that with the true r. */
+    lt_combine((struct lt_pass){cg->p,
+                                {lt_times(1, true_r), lt_times(-1, cg->r), lt_times(1, cg->p)},
+                                cg->r,
+                                .then_terms = {lt_times(1, true_r)}});
+    lt_zero(cg->x);
+    lt_submit((struct lt_call){.codelet = &lt_cg_resume_codelet},
+              &(struct lt_cg_resume){writing(cg, STATE), reading(cg, NEW_RR), writing(cg, ANY_RUNNING),
+                                     writing(cg, ANY_UNFINISHED), cg->batch});
 }
 
-static bool still_running(const struct cg *cg, struct lt_scalars *snapshot, struct lt_cg_member *members)
+static void submit_run(const struct cg *cg, bool then_update, struct lt_scalars *snapshot)
+{
+    lattask_lattice *lattice = cg->b->lattice;
+    lt_skip_unless(lattice, cg->s[ANY_RUNNING]);
+    for (int iteration = 0; iteration < RUN_LENGTH; iteration++)
+        submit_iteration(cg);
+    if (then_update)
+        submit_reliable_update(cg);
+    lt_skip_unless(lattice, NULL);
+    lt_scalars_copy(snapshot, cg->s[STATE]);
+    lt_flush(lattice); /* or the snapshot could share a task with the next run, and wait for it */
+}
+
+enum sight { ALL_FINISHED, NONE_RUNNING, SOME_RUNNING };
+
+static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct lt_cg_member *members)
 {
     const double *values = lt_scalars_wait(snapshot);
     if (values == NULL)
-        return false;
+        return ALL_FINISHED;
     memcpy(members, values, (size_t)cg->batch * sizeof *members);
     cg->a->observe(cg->a->context, members);
-    for (int k = 0; k < cg->batch; k++)
-        if (members[k].running != 0)
-            return true;
-    return false;
+    enum sight sight = ALL_FINISHED;
+    for (int k = 0; k < cg->batch && sight != SOME_RUNNING; k++)
+        if (members[k].finished == 0)
+            sight = members[k].running != 0 ? SOME_RUNNING : NONE_RUNNING;
+    return sight;
 }
 
-void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *r, struct lt_cg_member *members)
+/* Where every member waits, the iterations left before the update would do nothing, and are left out. A look
+ * lags by a run, so it tells that only if the latest run brought no update. */
+static void iterate(const struct cg *cg, struct lt_cg_member *members)
+{
+    enum sight sight = SOME_RUNNING;
+    for (int run = 0, since_update = 0; sight != ALL_FINISHED; run++) {
+        const bool early = sight == NONE_RUNNING && since_update > 0;
+        const bool update = ++since_update == reliable[cg->precision].runs_per_update || early;
+        since_update = update ? 0 : since_update;
+        submit_run(cg, update, cg->s[SNAPSHOT + run % 2]);
+        if (run > 0)
+            sight = look(cg, cg->s[SNAPSHOT + 1 - run % 2], members);
+    }
+}
+
+static void start(struct cg *cg, struct lt_cg_member *members)
+{
+    const bool mixed = cg->precision != LATTASK_DOUBLE;
+    cg->x = mixed ? lt_field_in(cg->b, LATTASK_SINGLE) : cg->solution;
+    cg->r = mixed ? lt_field_in(cg->b, LATTASK_SINGLE) : cg->b;
+    cg->wide = mixed ? lt_field_like(cg->b) : NULL;
+    cg->p = lt_field_in(cg->b, cg->precision);
+    cg->ap = lt_field_like(cg->p);
+    for (int i = 0; i < SCALARS; i++) {
+        const int each = i <= OTHER_SNAPSHOT ? LT_CG_MEMBER_VALUES : 1;
+        cg->s[i] = lt_scalars_new(cg->b->lattice, i < ANY_RUNNING ? each * cg->batch : 1);
+    }
+
+    for (int k = 0; k < cg->batch; k++) {
+        members[k].trusted = reliable[cg->precision].trusted;
+        members[k].exact_rr = members[k].rr;
+        members[k].finished = 1 - members[k].running;
+    }
+    lt_scalars_set(cg->s[STATE], &members->rr);
+    lt_scalars_set(cg->s[ANY_RUNNING], &(double){1});
+    lt_scalars_set(cg->s[ANY_UNFINISHED], &(double){1});
+    lt_zero(cg->solution);
+    lt_copy(cg->p, cg->b);
+    if (mixed) {
+        lt_zero(cg->x);
+        lt_copy(cg->r, cg->b);
+    }
+}
+
+void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
+           struct lt_cg_member *members)
 {
     if (!lt_ok())
         return;
-    lattask_lattice *lattice = x->lattice;
-    const int batch = x->shape.batch, state_values = batch * LT_CG_MEMBER_VALUES;
-    const struct cg cg = {
-        .a = a,
-        .batch = batch,
-        .x = x,
-        .r = r,
-        .p = lt_field_like(x),
-        .ap = lt_field_like(x),
-        .state = lt_scalars_new(lattice, state_values),
-        .p_ap = lt_scalars_new(lattice, batch),
-        .new_rr = lt_scalars_new(lattice, batch),
-        .alpha = lt_scalars_new(lattice, batch),
-        .beta = lt_scalars_new(lattice, batch),
-        .any_running = lt_scalars_new(lattice, 1),
-        .snapshots = {lt_scalars_new(lattice, state_values), lt_scalars_new(lattice, state_values)},
-    };
-    lt_scalars_set(cg.state, &members->rr);
-    lt_scalars_set(cg.any_running, &(double){1});
-    lt_zero(x);
-    lt_copy(cg.p, r);
+    struct cg cg = {.a = a, .precision = precision, .batch = b->shape.batch, .solution = x, .b = b};
+    start(&cg, members);
+    if (lt_ok())
+        iterate(&cg, members);
 
-    lt_skip_unless(lattice, cg.any_running);
-    int run = 0;
-    submit_run(&cg, cg.snapshots[0]);
-    do {
-        run = 1 - run;
-        submit_run(&cg, cg.snapshots[run]);
-    } while (still_running(&cg, cg.snapshots[1 - run], members));
-    lt_skip_unless(lattice, NULL);
-
+    if (precision != LATTASK_DOUBLE) {
+        lattask_field_free(cg.x);
+        lattask_field_free(cg.r);
+    }
+    lattask_field_free(cg.wide);
     lattask_field_free(cg.p);
     lattask_field_free(cg.ap);
-    struct lt_scalars *const scalars[] = {cg.state, cg.p_ap,        cg.new_rr,       cg.alpha,
-                                          cg.beta,  cg.any_running, cg.snapshots[0], cg.snapshots[1]};
-    for (size_t i = 0; i < sizeof scalars / sizeof(struct lt_scalars *); i++)
-        lt_scalars_free(scalars[i]);
+    for (int i = 0; i < SCALARS; i++)
+        lt_scalars_free(cg.s[i]);
 }

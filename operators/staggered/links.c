@@ -141,9 +141,7 @@ lattask_field *lt_links_in(lattask_links *links, lattask_precision precision)
 {
     if (links->fields[precision] == NULL) {
         lattask_field *own = links->fields[links->precision];
-        struct lt_shape shape = own->shape;
-        shape.precision = precision;
-        lattask_field *copy = lt_field_new(links->lattice, shape);
+        lattask_field *copy = lt_field_in(own, precision);
         lt_copy(copy, own);
         links->fields[precision] = lt_field_if_ok(copy);
     }

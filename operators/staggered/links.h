@@ -6,7 +6,7 @@
 
 #include <lattask/staggered.h>
 
-/* Links never change, so their single-precision copy, made on first use, cannot go stale. */
+/* Links never change, so their copies in lower precisions, made on first use, cannot go stale. */
 struct lattask_links {
     lattask_lattice *lattice;
     lattask_precision precision;

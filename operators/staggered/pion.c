@@ -1,4 +1,5 @@
 /* The Goldstone pion: C(t) is |M^-1|^2, summed over a time slice and over all source and sink colours. */
+#include "operators/algebra.h"
 #include "operators/staggered/links.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
@@ -15,6 +16,8 @@ static lattask_solve_report worst_of(const lattask_solve_report reports[COLOURS]
             worst.iterations = report->iterations;
         if (!(report->true_residual <= worst.true_residual))
             worst.true_residual = report->true_residual;
+        if (!(report->relative_residual <= worst.relative_residual))
+            worst.relative_residual = report->relative_residual;
     }
     return worst;
 }
@@ -22,7 +25,7 @@ static lattask_solve_report worst_of(const lattask_solve_report reports[COLOURS]
 static void contract(lattask_field *propagator, double *correlator)
 {
     struct lt_scalars *norms = lt_scalars_new(propagator->lattice, COLOURS);
-    lt_norm2(propagator, LATTASK_BOTH, norms);
+    lt_combine((struct lt_pass){.terms = {lt_times(1, propagator)}, .sums = norms});
     const double *sums = lt_scalars_wait(norms);
     for (ptrdiff_t t = 0; sums != NULL && t < propagator->lattice->dims[LT_T]; t++) {
         const double *slice = sums + COLOURS * (1 + t);

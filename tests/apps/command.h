@@ -15,7 +15,11 @@ typedef struct outcome {
     const char *err;
 } outcome;
 
-/* Runs a line of shell, in which `lattask` is the command. It names the line for the checks that follow. */
+/* Variables that split the host's memory into two nodes, of one core each. */
+#define TWO_MEMORY_NODES "HWLOC_SYNTHETIC='pack:2 [numa(memory=4000000000)] core:1 pu:1' STARPU_USE_NUMA=1"
+
+/* Runs a line of shell, in which `lattask` is the command and "$0" its path.
+ * It names the line for the checks that follow. */
 outcome shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Runs `lattask <words>` on the devices of LATTASK_TEST_DEVICES, unless the words choose others. */

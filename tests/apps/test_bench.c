@@ -14,8 +14,18 @@ static void all_cases_report(void)
     static const char *const names[] = {"hisq-stencil-double",
                                         "hisq-stencil-single",
                                         "hisq-stencil-single-x3",
+                                        "hisq-stencil-single-x12",
+                                        "hisq-stencil-half",
                                         "hisq-cg-double",
                                         "hisq-cg-double-x3",
+                                        "hisq-cg-single",
+                                        "hisq-cg-single-x12",
+                                        "hisq-cg-half",
+                                        "axpy-double",
+                                        "axpy-single",
+                                        "axpy-norm-single",
+                                        "axpy-norm-half",
+                                        "cdot-double",
                                         "hisq-links-double",
                                         "plaquette",
                                         "topology",
@@ -39,9 +49,14 @@ static void all_cases_report(void)
      */
     const double stencil = flops_per_site(member(report, "results/0"));
     CHECK_CLOSE(stencil, 1146 / 2.0, 20);
-    CHECK_CLOSE(flops_per_site(member(report, "results/1")), stencil, 1e-6);
-    CHECK_CLOSE(flops_per_site(member(report, "results/2")), stencil, 1e-6);
-    CHECK(number_at(report, "results/3/operations") == 200);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        test_context("%s", names[i]);
+        json_t *result = member(report, test_format("results/%zu", i));
+        if (strstr(names[i], "-stencil-"))
+            CHECK_CLOSE(flops_per_site(result), stencil, 1e-6);
+        if (strstr(names[i], "-cg-double"))
+            CHECK(number_at(result, "operations") == 200);
+    }
 }
 
 static void names_choose_the_cases(void)

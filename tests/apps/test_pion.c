@@ -2,6 +2,8 @@
 #include "tests/apps/command.h"
 #include "tests/support/fixtures.h"
 
+#include <string.h>
+
 enum { SLICES = 6 };
 
 static void options_reach_the_library(void)
@@ -13,11 +15,11 @@ static void options_reach_the_library(void)
         lattask_boundary boundary;
         lattask_precision precision;
     } cases[] = {
-        {"naive", 1, 0, 1e-10, LATTASK_NAIVE, LATTASK_ANTIPERIODIC, LATTASK_DOUBLE},
-        {"asqtad --tolerance 1e-6", 1, 0, 1e-6, LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, LATTASK_DOUBLE},
-        {"asqtad --u0 0.86 --time-boundary periodic", 0.86, 0, 1e-10, LATTASK_ASQTAD, LATTASK_PERIODIC,
-         LATTASK_DOUBLE},
-        {"hisq", 1, 0, 1e-10, LATTASK_HISQ, LATTASK_ANTIPERIODIC, LATTASK_DOUBLE},
+        {"naive --precision double", 1, 0, 1e-10, LATTASK_NAIVE, LATTASK_ANTIPERIODIC, LATTASK_DOUBLE},
+        {"asqtad --tolerance 1e-6", 1, 0, 1e-6, LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, LATTASK_SINGLE},
+        {"asqtad --u0 0.86 --time-boundary periodic --precision half", 0.86, 0, 1e-10, LATTASK_ASQTAD,
+         LATTASK_PERIODIC, LATTASK_HALF},
+        {"hisq", 1, 0, 1e-10, LATTASK_HISQ, LATTASK_ANTIPERIODIC, LATTASK_SINGLE},
         {"hisq --naik-epsilon -0.2 --precision single", 1, -0.2, 1e-10, LATTASK_HISQ, LATTASK_ANTIPERIODIC,
          LATTASK_SINGLE},
     };
@@ -46,6 +48,7 @@ static void options_reach_the_library(void)
         for (int t = 0; t < SLICES; t++)
             CHECK_CLOSE(number_at(correlator, test_format("values/%d", t)), expected[t], 0);
         CHECK_CLOSE(number_at(correlator, "true_residual"), solved.true_residual, 0);
+        CHECK_CLOSE(number_at(correlator, "relative_residual"), solved.relative_residual, 0);
         CHECK(number_at(correlator, "iterations") == solved.iterations);
         CHECK(json_is_true(member(correlator, "converged")));
     }
@@ -97,5 +100,39 @@ static void an_unreachable_tolerance_is_not_converged(void)
     CHECK(residual > 1e-30 && residual < 1e-13);
 }
 
+static void a_heavy_quark_is_warned_of_and_mended(void)
+{
+    make_sample("4x4x4x48");
+    const outcome plain = lattask("pion " SAMPLE " --action hisq --mass 0.8 --json");
+    CHECK_CONTAINS(plain.err, "mass 0.8: ");
+    CHECK_CONTAINS(plain.err, "--relative-tolerance");
+    CHECK(number_at(report_of(plain), "relative_tolerance") == 0);
+    CHECK(number_at(report_of(plain), "correlators/0/relative_residual") > 1e-3);
+
+    const outcome mended =
+        lattask("pion " SAMPLE " --action hisq --mass 0.8 --relative-tolerance 1e-6 --json");
+    CHECK(!strstr(mended.err, "--relative-tolerance"));
+    CHECK(number_at(report_of(mended), "relative_tolerance") == 1e-6);
+    CHECK(number_at(report_of(mended), "correlators/0/relative_residual") <= 1e-6);
+}
+
+/* The limits are megabytes per node: too few, about as many as the links need, and plenty. */
+static void tight_memory_gives_the_answer_or_a_message(void)
+{
+    const int limits[] = {8, 13, 14, 32};
+    make_sample("8x8x8x8");
+    const char *words = "pion " SAMPLE " --action hisq --mass 2 --devices cpu";
+    const char *expected = dump_results(lattask_json("%s", words));
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        const outcome ran = shell(
+            TWO_MEMORY_NODES " STARPU_LIMIT_CPU_NUMA_MEM=%d timeout 60 \"$0\" %s --json", limits[i], words);
+        if (i > 0 && (ran.status == 0 || i + 1 == COUNT_OF(limits)))
+            CHECK_TEXT(dump_results(report_of(ran)), expected);
+        else
+            CHECK_REFUSED(ran, 1, "out of host memory");
+    }
+}
+
 TEST_SUITE(TEST(options_reach_the_library), TEST(masses_keep_their_order_and_their_bits),
-           TEST(too_few_iterations_still_print), TEST(an_unreachable_tolerance_is_not_converged))
+           TEST(too_few_iterations_still_print), TEST(an_unreachable_tolerance_is_not_converged),
+           TEST(a_heavy_quark_is_warned_of_and_mended), TEST(tight_memory_gives_the_answer_or_a_message))

@@ -10,8 +10,9 @@ static const char *const jobs[] = {
     "generate --lattice " LATTICE
     " --beta 5.8 --count 2 --seed 3 --thermalization 1 --separation 1 --output out --overwrite",
     "info " SAMPLE,
-    "pion " SAMPLE " --action hisq --mass 0.6 --naik-epsilon -0.1 --tolerance 1e-8",
+    "pion " SAMPLE " --action hisq --mass 0.6 --precision double --naik-epsilon -0.1 --tolerance 1e-8",
     "pion " SAMPLE " --action hisq --mass 0.6 --precision single --time-boundary periodic",
+    "pion " SAMPLE " --action naive --mass 2 --precision half --tolerance 1e-5 --relative-tolerance 1e-6",
 };
 
 enum { JOB_COUNT = COUNT_OF(jobs) };
@@ -99,12 +100,10 @@ static void across_policies(void)
 
 static void across_two_memory_nodes(void)
 {
-    static const char *const two_nodes =
-        "HWLOC_SYNTHETIC='pack:2 [numa(memory=4000000000)] core:1 pu:1' STARPU_USE_NUMA=1";
     run_baseline();
-    CHECK(number_at(compare_in(two_nodes, "--devices cpu --tiles 2,3"), "devices/cpu") == 2);
-    compare_in(two_nodes, "--devices cpu --tiles 3,2 --scheduler random");
-    compare_in(two_nodes, "--devices cpu --tiles 1,1 --scheduler eager --no-fuse");
+    CHECK(number_at(compare_in(TWO_MEMORY_NODES, "--devices cpu --tiles 2,3"), "devices/cpu") == 2);
+    compare_in(TWO_MEMORY_NODES, "--devices cpu --tiles 3,2 --scheduler random");
+    compare_in(TWO_MEMORY_NODES, "--devices cpu --tiles 1,1 --scheduler eager --no-fuse");
 }
 
 static void on_gpu_and_cpu(void)

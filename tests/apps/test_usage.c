@@ -93,6 +93,8 @@ static void wrong_usage_names_the_option(void)
         {PION "--tolerance 0", "--tolerance: 0"},
         {PION "--tolerance 1", "--tolerance: 1"},
         {PION "--tolerance 1e-8,1e-9", "--tolerance"},
+        {PION "--relative-tolerance -1e-6", "--relative-tolerance: -1e-6"},
+        {PION "--relative-tolerance 1", "--relative-tolerance: 1"},
         {PION "--max-iterations 0", "--max-iterations: 0"},
         {PION "--precision quad", "--precision takes"},
         {PION "--time-boundary open", "--time-boundary takes"},
@@ -148,6 +150,12 @@ static void gpu_is_no_quiet_fallback(void)
     CHECK_REFUSED(shell("CUDA_VISIBLE_DEVICES= lattask info " SAMPLE " --devices gpu"), 1, "--devices gpu");
 }
 
+static void a_count_in_the_environment_must_be_one(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_REFUSED(shell("STARPU_NCPU=abc lattask info " SAMPLE), 1, "STARPU_NCPU is \"abc\"");
+}
+
 static void lost_output_is_a_failure(void)
 {
     make_sample("4x4x4x4");
@@ -167,4 +175,5 @@ static void a_file_may_look_like_an_option(void)
 TEST_SUITE(TEST(overview_lists_the_commands), TEST(every_command_has_help), TEST(version_is_the_librarys),
            TEST(wrong_usage_names_the_option), TEST(what_the_runtime_refuses_is_wrong_usage),
            TEST(scheduler_option_beats_the_variable), TEST(gpu_is_no_quiet_fallback),
-           TEST(lost_output_is_a_failure), TEST(a_file_may_look_like_an_option))
+           TEST(a_count_in_the_environment_must_be_one), TEST(lost_output_is_a_failure),
+           TEST(a_file_may_look_like_an_option))

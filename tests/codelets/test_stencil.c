@@ -6,6 +6,10 @@
 /* An element of D x sums 96 products and is of order 10. */
 enum { STENCIL_ROUNDINGS = 128 };
 
+/* In 16 bits the output is off by half a step of its largest number, which is below 16, and the inputs' and
+ * links' errors add up to a few steps. */
+enum { HALF_STENCIL_STEPS = 16 };
+
 static const int BATCHES[] = {1, 2, 3, 4, 6};
 
 static lattask_parity neighbours_of(lattask_parity parity)
@@ -24,13 +28,15 @@ static void check_stencil(setting on, lattask_links *links, ref_links host_links
 {
     const ref_field in = ref_noise(on.dims, batch, 1), x = ref_noise(on.dims, batch, 2);
     const ref_field hopped = ref_dirac(host_links, 0, in), with_x = ref_combine(-0.5, hopped, 0.7, x);
+    const double tolerance =
+        (on.precision == LATTASK_HALF ? HALF_STENCIL_STEPS : STENCIL_ROUNDINGS) * on.epsilon;
     for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_BOTH; parity++) {
         lattask_field *out = upload_parity(on, in, parity),
                       *from = upload_parity(on, in, neighbours_of(parity));
         REQUIRE_OK(lattask_staggered_apply(links, out, 1, from, 0, NULL));
-        CHECK_FIELDS_CLOSE(download(out, batch), restricted(hopped, parity), STENCIL_ROUNDINGS * on.epsilon);
+        CHECK_FIELDS_CLOSE(download(out, batch), restricted(hopped, parity), tolerance);
         REQUIRE_OK(lattask_staggered_apply(links, out, -0.5, from, 0.7, upload_parity(on, x, parity)));
-        CHECK_FIELDS_CLOSE(download(out, batch), restricted(with_x, parity), STENCIL_ROUNDINGS * on.epsilon);
+        CHECK_FIELDS_CLOSE(download(out, batch), restricted(with_x, parity), tolerance);
     }
 }
 
@@ -41,8 +47,11 @@ static void check_action(lattask_action action)
         const ref_field gauge = ref_random_gauge(SHAPES[shape], shape, 0.4);
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
             lattask_links *links = make_links(upload(on, gauge), action_options(action));
-            check_stencil(on, links, download_links(on, links),
-                          BATCHES[(shape + on.turn) % COUNT_OF(BATCHES)]);
+            const ref_links host_links = download_links(on, links);
+            const int batch = BATCHES[(shape + on.turn) % COUNT_OF(BATCHES)];
+            check_stencil(on, links, host_links, batch);
+            if ((shape + on.turn) % 3 == 0)
+                check_stencil(in_precision(on, LATTASK_HALF), links, host_links, batch);
         }
     }
 }
@@ -67,9 +76,10 @@ static void hisq_stencil_keeps_every_sign_and_scale(void)
         options.naik_epsilon = variant / 2 ? -0.1 : 0;
         const ref_links expected = ref_make_links(gauge, options);
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-            setting exact = on;
-            exact.precision = LATTASK_DOUBLE;
-            check_stencil(on, make_links(upload(exact, gauge), options), expected, 1 + variant);
+            lattask_links *links = make_links(upload(in_precision(on, LATTASK_DOUBLE), gauge), options);
+            check_stencil(on, links, expected, 1 + variant);
+            if (on.precision == LATTASK_SINGLE)
+                check_stencil(in_precision(on, LATTASK_HALF), links, expected, 1 + variant);
         }
     }
 }
@@ -115,9 +125,12 @@ static void a_member_does_not_depend_on_its_companions(void)
     for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
         lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
         const int batch = 1 + (int)on.turn;
-        const ref_field in = ref_noise(on.dims, batch, 9), out = apply(on, links, in);
-        for (int k = 0; k < batch; k++)
-            CHECK_FIELDS_SAME(ref_member(out, k), apply(on, links, ref_member(in, k)));
+        const setting vectors[] = {on, in_precision(on, LATTASK_HALF)};
+        for (size_t i = 0; i < COUNT_OF(vectors); i++) {
+            const ref_field in = ref_noise(on.dims, batch, 9), out = apply(vectors[i], links, in);
+            for (int k = 0; k < batch; k++)
+                CHECK_FIELDS_SAME(ref_member(out, k), apply(vectors[i], links, ref_member(in, k)));
+        }
     }
 }
 

@@ -11,7 +11,8 @@ static const int ORIGIN[4] = {0, 0, 0, 0};
 /* Good operands, and vectors that differ from x in one respect each. */
 typedef struct operands {
     setting on;
-    lattask_field *gauge, *x, *y, *even, *odd, *wider, *single, *foreign, *single_gauge, *foreign_gauge;
+    lattask_field *gauge, *x, *y, *even, *odd, *wider, *single, *spinor, *foreign, *single_gauge,
+        *foreign_gauge;
     lattask_links *links;
     lattask_result *result;
 } operands;
@@ -31,6 +32,7 @@ static operands make_operands(void)
                       .odd = make_vector(on, LATTASK_ODD, 1),
                       .wider = make_vector(on, LATTASK_BOTH, 2),
                       .single = make_vector(single, LATTASK_BOTH, 1),
+                      .spinor = make_spinor(on, LATTASK_BOTH, 1),
                       .foreign = make_vector(other, LATTASK_BOTH, 1),
                       .single_gauge = make_gauge(single),
                       .foreign_gauge = make_gauge(other),
@@ -58,6 +60,10 @@ static void fields_refuse_bad_shapes(void)
     CHECK_REFUSED(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, 0, &field), "batch");
     CHECK_REFUSED(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_MAX_BATCH + 1, &field),
                   "batch");
+    CHECK_REFUSED(lattask_gauge_create(lattice, LATTASK_HALF, &field), "precision");
+    CHECK_REFUSED(lattask_spinor_create(lattice, (lattask_precision)7, LATTASK_BOTH, 1, &field), "precision");
+    CHECK_REFUSED(lattask_spinor_create(lattice, LATTASK_HALF, LATTASK_BOTH, 0, &field), "batch");
+    CHECK_REFUSED(lattask_spinor_create(lattice, LATTASK_HALF, LATTASK_BOTH, 1, NULL), "NULL");
     CHECK(field == NULL);
 
     const ref_field host = ref_zero(DIMS, 1);
@@ -72,7 +78,7 @@ static void fields_refuse_bad_shapes(void)
 static void algebra_refuses_mismatched_operands(void)
 {
     const operands o = make_operands();
-    lattask_field *const unlike[] = {NULL, o.gauge, o.wider, o.foreign};
+    lattask_field *const unlike[] = {NULL, o.gauge, o.spinor, o.wider, o.foreign};
     for (size_t i = 0; i < COUNT_OF(unlike); i++) {
         test_context("operand %zu", i);
         CHECK_REFUSED(lattask_field_copy(o.x, unlike[i]), "");
@@ -166,7 +172,7 @@ static void links_refuse_bad_options(void)
 static void the_stencil_refuses_mismatched_operands(void)
 {
     const operands o = make_operands();
-    lattask_field *const unlike[] = {o.gauge, o.wider, o.single, o.foreign};
+    lattask_field *const unlike[] = {o.gauge, o.spinor, o.wider, o.single, o.foreign};
     for (size_t i = 0; i < COUNT_OF(unlike); i++) {
         test_context("operand %zu", i);
         CHECK_REFUSED(lattask_staggered_apply(o.links, unlike[i], 1, o.x, 0, NULL), "");
@@ -193,7 +199,7 @@ static void the_solver_refuses_mismatched_operands(void)
     const operands o = make_operands();
     lattask_solve_report reports[2];
     double correlator[6];
-    lattask_field *const unlike[] = {NULL, o.gauge, o.wider, o.single, o.foreign, o.even, o.x};
+    lattask_field *const unlike[] = {NULL, o.gauge, o.spinor, o.wider, o.single, o.foreign, o.even, o.x};
     for (size_t i = 0; i < COUNT_OF(unlike); i++) {
         test_context("operand %zu", i);
         CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, o.x, unlike[i], NULL, reports), "");
@@ -237,6 +243,14 @@ static void the_solver_refuses_bad_parameters(void)
         CHECK_REFUSED(lattask_staggered_solve(o.links, cases[i].mass, o.x, o.y, &options, &report),
                       cases[i].cause);
         CHECK_REFUSED(lattask_pion(o.links, cases[i].mass, &options, correlator, &report), cases[i].cause);
+    }
+    const double relative_tolerances[] = {NAN, -1, 1};
+    for (size_t i = 0; i < COUNT_OF(relative_tolerances); i++) {
+        lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+        options.relative_tolerance = relative_tolerances[i];
+        lattask_solve_report report;
+        CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, o.x, o.y, &options, &report),
+                      "relative tolerance");
     }
     check_untouched(&o);
 }

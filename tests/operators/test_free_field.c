@@ -50,6 +50,9 @@ static ref_field wave_field(const int dims[4], plane_wave wave, double a, double
 
 static void plane_waves_follow_the_formula(void)
 {
+    /* A wave is an eigenvector, which CG in double precision solves to rounding, whatever the tolerance. */
+    lattask_solve_options in_double = LATTASK_SOLVE_OPTIONS;
+    in_double.precision = LATTASK_DOUBLE;
     for (size_t i = 0; i < COUNT_OF(ACTIONS); i++)
         for (setting on = {.dims = SHAPES[0]}; next_setting(&on);) {
             const plane_wave wave = wave_of(on.dims, (ref_site){{1, 2, 1, 3}}, ACTIONS[i]);
@@ -60,7 +63,7 @@ static void plane_waves_follow_the_formula(void)
             CHECK_FIELDS_CLOSE(download(out, 1), wave_field(on.dims, wave, 0, 1), 128 * on.epsilon);
             if (on.precision == LATTASK_DOUBLE)
                 CHECK_FIELDS_CLOSE(
-                    solve(on, links, MASS, source, NULL).x,
+                    solve(on, links, MASS, source, &in_double).x,
                     wave_field(on.dims, wave, 2 * MASS / wave.eigenvalue, -1 / wave.eigenvalue), 1e-12);
         }
 }

@@ -58,7 +58,7 @@ static void solutions_match_the_reference(void)
         const problem p = make_problem(SHAPES[shape], 1 + (int)shape / 4, 1 + (int)shape % 2, shape % 3);
         const ref_field b = ref_noise(p.on.dims, 1 + (int)shape % 2, 2),
                         expected = ref_solve(p.host_links, MASS, b);
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++)
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
             CHECK_FIELDS_CLOSE(checked_solve(p, MASS, b, solve_options(precision, 1e-12), true).x, expected,
                                1e-10);
     }
@@ -70,7 +70,7 @@ static void the_pion_matches_the_reference(void)
         const problem p = make_problem(SHAPES[1 + action], 2, 3 - (int)action, action);
         const double *expected = ref_pion(p.host_links, MASS);
         double *correlator = test_alloc((size_t)p.on.dims[3], sizeof *correlator);
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
             const lattask_solve_options options = solve_options(precision, 1e-12);
             lattask_solve_report report;
             REQUIRE_OK(lattask_pion(p.links, MASS, &options, correlator, &report));
@@ -97,12 +97,12 @@ static void the_pion_is_gauge_invariant(void)
         CHECK_CLOSE(correlators[1][t] / correlators[0][t], 1, 1e-10);
 }
 
-static void light_and_heavy_masses_converge_in_both_precisions(void)
+static void light_and_heavy_masses_converge_in_every_precision(void)
 {
     const problem p = small_problem();
     const double masses[] = {0.002, 1, 100};
     for (size_t i = 0; i < COUNT_OF(masses); i++)
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
             test_context("mass %g, precision %d", masses[i], precision);
             checked_solve(p, masses[i], ref_noise(p.on.dims, 1, 5), solve_options(precision, 1e-10), true);
         }
@@ -114,7 +114,7 @@ static void the_scale_of_the_source_does_not_matter(void)
     const ref_field b = ref_noise(p.on.dims, 1, 6);
     const double scales[] = {1e-50, 1e50};
     for (size_t i = 0; i < COUNT_OF(scales); i++)
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
             test_context("scale %g, precision %d", scales[i], precision);
             checked_solve(p, MASS, ref_combine(scales[i], b, 0, b), solve_options(precision, 1e-10), true);
         }
@@ -123,7 +123,7 @@ static void the_scale_of_the_source_does_not_matter(void)
 static void a_source_may_have_one_parity(void)
 {
     const problem p = small_problem();
-    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++)
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
         for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_ODD; parity++)
             checked_solve(p, MASS, restricted(ref_noise(p.on.dims, 2, 7), parity),
                           solve_options(precision, 1e-12), true);
@@ -139,7 +139,7 @@ static void check_zero_member(solution found, int member)
 static void a_zero_source_has_a_zero_solution(void)
 {
     const problem p = small_problem();
-    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
         const lattask_solve_options options = solve_options(precision, 1e-10);
         check_zero_member(solve(p.on, p.links, MASS, ref_zero(p.on.dims, 1), &options), 0);
     }
@@ -169,7 +169,7 @@ static void a_member_does_not_depend_on_its_companions(void)
     const ref_field b = unlike_sources(p);
     const double tolerances[] = {1e-4, 1e-12, 1e-30};
     for (size_t i = 0; i < COUNT_OF(tolerances); i++)
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
             const lattask_solve_options options = solve_options(precision, tolerances[i]);
             const solution together = solve(p.on, p.links, MASS, b, &options);
             check_zero_member(together, 1);
@@ -179,6 +179,7 @@ static void a_member_does_not_depend_on_its_companions(void)
                 CHECK_FIELDS_SAME(ref_member(together.x, k), alone.x);
                 CHECK(together.reports[k].iterations == alone.reports->iterations);
                 CHECK_SAME_BITS(&together.reports[k].true_residual, &alone.reports->true_residual, 1);
+                CHECK_SAME_BITS(&together.reports[k].relative_residual, &alone.reports->relative_residual, 1);
             }
         }
 }
@@ -186,7 +187,7 @@ static void a_member_does_not_depend_on_its_companions(void)
 static void an_unreachable_tolerance_is_given_up(void)
 {
     const problem p = small_problem();
-    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
         const lattask_solve_options options = solve_options(precision, 1e-30);
         const solution found = checked_solve(p, MASS, ref_noise(p.on.dims, 1, 11), options, false);
         CHECK_CLOSE(found.reports->true_residual, 0, 1e-14);
@@ -197,7 +198,7 @@ static void an_unreachable_tolerance_is_given_up(void)
 static void too_few_iterations_are_reported(void)
 {
     const problem p = small_problem();
-    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
         lattask_solve_options options = solve_options(precision, 1e-10);
         options.max_iterations = 7;
         CHECK(checked_solve(p, MASS, ref_noise(p.on.dims, 2, 12), options, false).reports->iterations == 7);
@@ -248,6 +249,163 @@ static void new_links_leave_nothing_of_the_old(void)
     }
 }
 
+static solution solve_from(problem p, ref_field guess, ref_field b, lattask_solve_options options)
+{
+    options.use_guess = true;
+    lattask_solve_report *reports = test_alloc((size_t)b.batch, sizeof *reports);
+    lattask_field *x = upload(p.on, guess);
+    REQUIRE_OK(lattask_staggered_solve(p.links, MASS, x, upload(p.on, b), &options, reports));
+    return (solution){download(x, b.batch), reports};
+}
+
+static void a_guess_saves_iterations(void)
+{
+    const problem p = small_problem();
+    const ref_field b = ref_noise(p.on.dims, 1, 17), noise = ref_noise(p.on.dims, 1, 18);
+    const ref_field exact = ref_solve(p.host_links, MASS, b);
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+        test_context("precision %d", precision);
+        const lattask_solve_options options = solve_options(precision, 1e-12);
+        const solution right = solve_from(p, exact, b, options), bad = solve_from(p, noise, b, options),
+                       near = solve_from(p, ref_combine(1, exact, 1e-9, noise), b, options);
+        CHECK(right.reports->converged && right.reports->iterations == 0);
+        CHECK_FIELDS_SAME(right.x, exact);
+        CHECK(near.reports->converged && bad.reports->converged);
+        CHECK(near.reports->iterations < checked_solve(p, MASS, b, options, true).reports->iterations / 2);
+        CHECK_FIELDS_CLOSE(near.x, exact, 1e-10);
+        CHECK_FIELDS_CLOSE(bad.x, exact, 1e-10);
+        check_zero_member(solve_from(p, noise, ref_zero(p.on.dims, 1), options), 0);
+    }
+}
+
+static void a_nan_in_the_guess_never_passes_for_a_solution(void)
+{
+    const problem p = small_problem();
+    const ref_field b = ref_noise(p.on.dims, 1, 19), guess = ref_copy(b);
+    guess.values[100] = NAN;
+    const solution found = solve_from(p, guess, b, solve_options(LATTASK_SINGLE, 1e-10));
+    CHECK(found.reports->converged == (ref_residual(p.host_links, MASS, found.x, b) <= 1e-10));
+    CHECK(found.reports->iterations < 1000);
+}
+
+/* The largest |difference| / |x| of a time slice. */
+static double worst_slice(ref_field difference, ref_field x)
+{
+    const double *errors = ref_slice_norms2(difference), *norms = ref_slice_norms2(x);
+    double worst = 0;
+    for (int t = 0; t < x.dims[3]; t++)
+        worst = fmax(worst, norms[t] > 0 ? sqrt(errors[t] / norms[t]) : 1);
+    return worst;
+}
+
+static ref_field residual_of(problem p, double mass, ref_field x, ref_field b)
+{
+    return ref_combine(1, b, -1, ref_dirac(p.host_links, mass, x));
+}
+
+static double relative_residual(ref_field r, ref_field x)
+{
+    double sum = 0;
+    for (size_t site = 0; site < x.volume; site++) {
+        double r2 = 0, x2 = 0;
+        for (size_t i = 6 * site; i < 6 * site + 6; i++) {
+            r2 += r.values[i] * r.values[i];
+            x2 += x.values[i] * x.values[i];
+        }
+        sum += x2 > 0 ? r2 / x2 : 1;
+    }
+    return sqrt(sum / (double)x.volume);
+}
+
+static void a_heavy_quark_is_right_on_every_time_slice(void)
+{
+    static const int dims[4] = {4, 4, 4, 48};
+    const double mass = 0.8, relative_tolerance = 1e-9;
+    const problem p = make_problem(dims, 1, 2, LATTASK_HISQ);
+    for (int x = 0; x < 2; x++) {
+        const ref_field b = ref_point_source(dims, 1, (ref_site){{x, 0, 0, 0}});
+        const ref_field expected = ref_solve_to(p.host_links, mass, b, 1e-40);
+        CHECK_CLOSE(worst_slice(residual_of(p, mass, expected, b), expected), 0, 1e-3 * relative_tolerance);
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+            test_context("source at x = %d, precision %d", x, precision);
+            lattask_solve_options options = solve_options(precision, 1e-8);
+            const solution plain = checked_solve(p, mass, b, options, true);
+            CHECK(worst_slice(ref_combine(1, plain.x, -1, expected), expected) > 1e-3);
+            CHECK_CLOSE(plain.reports->relative_residual /
+                            relative_residual(residual_of(p, mass, plain.x, b), plain.x),
+                        1, 1e-9);
+
+            options.relative_tolerance = relative_tolerance;
+            const solution found = checked_solve(p, mass, b, options, true);
+            CHECK(found.reports->relative_residual <= relative_tolerance);
+            /* The average over 48 slices can hide a factor of 7 on one. */
+            CHECK_CLOSE(worst_slice(ref_combine(1, found.x, -1, expected), expected), 0,
+                        7 * relative_tolerance);
+        }
+    }
+}
+
+static void an_unreachable_relative_tolerance_is_given_up(void)
+{
+    const problem p = small_problem();
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.relative_tolerance = 1e-30;
+    const lattask_solve_report report =
+        *solve(p.on, p.links, 1, ref_noise(p.on.dims, 1, 20), &options).reports;
+    CHECK(!report.converged && report.true_residual < 1e-14 && report.relative_residual < 1e-13);
+    CHECK(report.iterations < options.max_iterations / 10);
+}
+
+static void a_tiny_mass_in_half_precision_converges_or_says_so(void)
+{
+    const problem p = small_problem();
+    const ref_field b = ref_noise(p.on.dims, 1, 21);
+    const double masses[] = {1e-4, 1e-8, 1e-12};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        test_context("mass %g", masses[i]);
+        lattask_solve_options options = solve_options(LATTASK_HALF, 1e-10);
+        options.max_iterations = 5000;
+        const solution found = solve(p.on, p.links, masses[i], b, &options);
+        const double residual = ref_residual(p.host_links, masses[i], found.x, b);
+        CHECK_CLOSE(found.reports->true_residual, residual, 1e-12 * (1 + residual));
+        CHECK(found.reports->converged == (residual <= options.tolerance));
+    }
+}
+
+/* Periodic unit links have exact zero modes, so x is of order 1 / mass. */
+static void zero_modes_do_not_stop_a_tiny_mass(void)
+{
+    static const int dims[4] = {4, 4, 4, 4};
+    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        lattask_links_options periodic = action_options(action);
+        periodic.time_boundary = LATTASK_PERIODIC;
+        problem p = {.on = make_setting(dims, 1, 1, LATTASK_DOUBLE)};
+        p.links = make_links(make_gauge(p.on), periodic);
+        p.host_links = download_links(p.on, p.links);
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+            test_context("action %d, precision %d", action, precision);
+            checked_solve(p, 3e-4, ref_point_source(dims, 3, (ref_site){{0}}),
+                          solve_options(precision, 1e-10), true);
+            checked_solve(p, 3e-4, ref_noise(dims, 1, 22), solve_options(precision, 1e-10), true);
+        }
+    }
+}
+
+static void a_source_too_small_to_square_is_refused(void)
+{
+    const problem p = small_problem();
+    const ref_field noise = ref_noise(p.on.dims, 1, 23);
+    checked_solve(p, MASS, ref_combine(1e-120, noise, 0, noise), solve_options(LATTASK_SINGLE, 1e-10), true);
+    const double scales[] = {1e-125, 1e-200, 1e-320};
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        lattask_field *x = upload(p.on, noise), *b = upload(p.on, ref_combine(scales[i], noise, 0, noise));
+        lattask_solve_report report;
+        CHECK_FAILS(lattask_staggered_solve(p.links, MASS, x, b, NULL, &report), LATTASK_ERROR_NUMERIC,
+                    "below 1e-120");
+        CHECK_FIELDS_SAME(download(x, 1), noise);
+    }
+}
+
 static void record_progress(void *context, int iterations, double residual)
 {
     int *latest = context;
@@ -268,9 +426,13 @@ static void progress_is_told_and_changes_nothing(void)
 }
 
 TEST_SUITE(TEST(solutions_match_the_reference), TEST(the_pion_matches_the_reference),
-           TEST(the_pion_is_gauge_invariant), TEST(light_and_heavy_masses_converge_in_both_precisions),
+           TEST(the_pion_is_gauge_invariant), TEST(light_and_heavy_masses_converge_in_every_precision),
            TEST(the_scale_of_the_source_does_not_matter), TEST(a_source_may_have_one_parity),
            TEST(a_zero_source_has_a_zero_solution), TEST(a_member_does_not_depend_on_its_companions),
            TEST(an_unreachable_tolerance_is_given_up), TEST(too_few_iterations_are_reported),
            TEST(a_nan_in_the_source_never_converges), TEST(new_links_leave_nothing_of_the_old),
-           TEST(progress_is_told_and_changes_nothing))
+           TEST(a_guess_saves_iterations), TEST(a_nan_in_the_guess_never_passes_for_a_solution),
+           TEST(a_heavy_quark_is_right_on_every_time_slice),
+           TEST(an_unreachable_relative_tolerance_is_given_up),
+           TEST(a_tiny_mass_in_half_precision_converges_or_says_so), TEST(zero_modes_do_not_stop_a_tiny_mass),
+           TEST(a_source_too_small_to_square_is_refused), TEST(progress_is_told_and_changes_nothing))

@@ -127,10 +127,10 @@ double ref_residual(ref_links links, double mass, ref_field x, ref_field b)
 }
 
 /* CG on M M^dagger y = b, all members as one vector. M^dagger is -M with the mass negated. */
-ref_field ref_solve(ref_links links, double mass, ref_field b)
+ref_field ref_solve_to(ref_links links, double mass, ref_field b, double reduction)
 {
     const ref_field x = ref_zero(b.dims, b.batch), r = ref_copy(b), p = ref_copy(b);
-    const double target = 1e-28 * ref_norm2(b);
+    const double target = reduction * reduction * ref_norm2(b);
     const size_t mark = defer_mark();
     for (double rr = ref_norm2(r); rr > target; release_to(mark)) {
         const ref_field q = ref_dirac(links, -mass, p), mq = ref_dirac(links, mass, q);
@@ -147,6 +147,11 @@ ref_field ref_solve(ref_links links, double mass, ref_field b)
     return x;
 }
 
+ref_field ref_solve(ref_links links, double mass, ref_field b)
+{
+    return ref_solve_to(links, mass, b, 1e-14);
+}
+
 ref_field ref_point_source(const int dims[4], int batch, ref_site site)
 {
     const ref_field source = ref_zero(dims, batch);
@@ -155,12 +160,16 @@ ref_field ref_point_source(const int dims[4], int batch, ref_site site)
     return source;
 }
 
+double *ref_slice_norms2(ref_field field)
+{
+    const size_t slices = (size_t)field.dims[3];
+    double *norms = test_alloc(slices, sizeof *norms);
+    for (size_t i = 0; i < field.count; i++)
+        norms[i / (field.count / slices)] += field.values[i] * field.values[i];
+    return norms;
+}
+
 double *ref_pion(ref_links links, double mass)
 {
-    const ref_field propagator = ref_solve(links, mass, ref_point_source(links.fat.dims, 3, (ref_site){{0}}));
-    const size_t slices = (size_t)propagator.dims[3];
-    double *correlator = test_alloc(slices, sizeof *correlator);
-    for (size_t i = 0; i < propagator.count; i++)
-        correlator[i / (propagator.count / slices)] += propagator.values[i] * propagator.values[i];
-    return correlator;
+    return ref_slice_norms2(ref_solve(links, mass, ref_point_source(links.fat.dims, 3, (ref_site){{0}})));
 }

@@ -29,10 +29,15 @@ double ref_residual(ref_links links, double mass, ref_field x, ref_field b);
 /* M^-1 b, to a residual of about 1e-14. */
 ref_field ref_solve(ref_links links, double mass, ref_field b);
 
+/* The same until the iterated residual has fallen by `reduction`. Going far past the rounding error of the
+ * large sites still improves the small ones. */
+ref_field ref_solve_to(ref_links links, double mass, ref_field b, double reduction);
+
 /* Member k is 1 in colour k mod 3 at `site`. */
 ref_field ref_point_source(const int dims[4], int batch, ref_site site);
 
 /* One value per time slice. */
+double *ref_slice_norms2(ref_field field);
 double *ref_pion(ref_links links, double mass);
 
 #endif

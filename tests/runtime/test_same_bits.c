@@ -1,4 +1,4 @@
-/* Every operation, in both precisions, gives the same bits however and wherever it runs. */
+/* Every operation, in every precision, gives the same bits however and wherever it runs. */
 #include "tests/support/fixtures.h"
 
 #include <stdlib.h>
@@ -43,13 +43,13 @@ static void note_field(transcript *record, const char *name, ref_field field)
 
 static void note_report(transcript *record, lattask_solve_report report)
 {
-    note(record, "solve report", (const double[]){report.iterations, report.true_residual}, 2);
+    note(record, "solve report",
+         (const double[]){report.iterations, report.true_residual, report.relative_residual}, 3);
 }
 
 static void run_algebra(transcript *record, setting on)
 {
-    setting other = on;
-    other.precision = on.precision == LATTASK_DOUBLE ? LATTASK_SINGLE : LATTASK_DOUBLE;
+    const setting other = in_precision(on, on.precision == LATTASK_DOUBLE ? LATTASK_SINGLE : LATTASK_DOUBLE);
     lattask_field *x = upload(on, ref_noise(on.dims, 3, 1)), *y = make_vector(on, LATTASK_BOTH, 3);
     lattask_field *converted = make_vector(other, LATTASK_ODD, 3);
     REQUIRE_OK(lattask_point_source(y, (const int[]){3, 2, 3, 1}));
@@ -59,6 +59,45 @@ static void run_algebra(transcript *record, setting on)
     note(record, "norm2", measure(on, lattask_norm2, x, 3), 3);
     note_field(record, "axpy", download(x, 3));
     note_field(record, "copy", download(converted, 3));
+}
+
+/* Each kind of sum, both outputs, and coefficients that are real, complex and taken from results. */
+static void run_passes(transcript *record, setting on, int spins)
+{
+    enum { BATCH = 2 };
+    lattask_field *(*const make)(setting, lattask_parity, int) = spins == 4 ? make_spinor : make_vector;
+    lattask_field *x = make(on, LATTASK_ODD, BATCH), *y = make(on, LATTASK_ODD, BATCH),
+                  *z = make(on, LATTASK_ODD, BATCH),
+                  *half = make(in_precision(on, LATTASK_HALF), LATTASK_ODD, BATCH);
+    const ref_field noise = ref_noise(on.dims, BATCH * spins, 7);
+    lattask_result *norm = make_result(on), *dot = make_result(on), *both = make_result(on);
+    REQUIRE_OK(lattask_field_import(x, noise.values, noise.count));
+    REQUIRE_OK(lattask_point_source(y, (const int[]){3, 2, 3, 1}));
+    REQUIRE_OK(lattask_combine(
+        &(lattask_pass){y, {{y, .re = 1}, {x, .re = 0.3, .im = -0.7}}, .norm2 = y, .result = norm}));
+    REQUIRE_OK(lattask_dot(x, y, dot));
+    REQUIRE_OK(lattask_scale(1.1, x));
+    REQUIRE_OK(
+        lattask_combine(&(lattask_pass){z,
+                                        {{z, .re = 1}, {x, 1e-4, 0, norm}, {y, 0, 1e-4, dot}, {x, .im = 0.2}},
+                                        y,
+                                        {{y, .re = 0.9}, {z, 1e-4, 1e-4, dot}},
+                                        {x, y},
+                                        y,
+                                        both}));
+    REQUIRE_OK(lattask_field_copy(half, z));
+    note(record, "pass: norm", wait_for(norm, BATCH), BATCH);
+    note(record, "pass: dot", wait_for(dot, 2 * (size_t)BATCH), 2 * (size_t)BATCH);
+    note(record, "pass: dot and norm", wait_for(both, 3 * (size_t)BATCH), 3 * (size_t)BATCH);
+    note_field(record, "pass: second output", download(y, noise.batch));
+    note_field(record, "copy to half", download(half, noise.batch));
+}
+
+static void run_vectors(transcript *record, setting on)
+{
+    run_algebra(record, on);
+    run_passes(record, on, 1);
+    run_passes(record, on, 4);
 }
 
 static void run_gauge(transcript *record, setting on)
@@ -122,12 +161,14 @@ static void run_staggered(transcript *record, setting on, lattask_action action)
     note_field(record, "long links", host.naik);
     if (action == LATTASK_ASQTAD)
         return; /* its operator is HISQ's on other links */
-    for (size_t i = 0; i < COUNT_OF(batches); i++)
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
         run_stencil(record, on, links, batches[i]);
-    if (on.precision == LATTASK_DOUBLE) {
-        run_solver(record, on, links, LATTASK_DOUBLE);
-        run_solver(record, on, links, LATTASK_SINGLE);
+        if (on.precision == LATTASK_SINGLE)
+            run_stencil(record, in_precision(on, LATTASK_HALF), links, batches[i]);
     }
+    if (on.precision == LATTASK_DOUBLE)
+        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
+            run_solver(record, on, links, precision);
 }
 
 static void run_everything(transcript *record, const char *variant, const int dims[4], int z_tiles,
@@ -138,7 +179,9 @@ static void run_everything(transcript *record, const char *variant, const int di
     const size_t mark = defer_mark();
     for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
         const setting on = make_setting(dims, z_tiles, t_tiles, precision);
-        run_algebra(record, on);
+        run_vectors(record, on);
+        if (precision == LATTASK_SINGLE)
+            run_vectors(record, in_precision(on, LATTASK_HALF));
         run_gauge(record, on);
         for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
             run_staggered(record, on, action);

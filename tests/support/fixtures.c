@@ -27,12 +27,22 @@ static void release_links(void *links)
     lattask_links_free(links);
 }
 
+setting in_precision(setting on, lattask_precision precision)
+{
+    const double epsilons[] = {
+        [LATTASK_DOUBLE] = DBL_EPSILON, [LATTASK_SINGLE] = FLT_EPSILON, [LATTASK_HALF] = 1.0 / INT16_MAX};
+    on.precision = precision;
+    on.epsilon = epsilons[precision];
+    return on;
+}
+
 setting make_setting(const int dims[4], int z_tiles, int t_tiles, lattask_precision precision)
 {
-    const bool single = precision == LATTASK_SINGLE;
-    setting on = {.dims = dims, .precision = precision, .epsilon = single ? FLT_EPSILON : DBL_EPSILON};
+    const char *const names[] = {
+        [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half"};
+    setting on = in_precision((setting){.dims = dims}, precision);
     test_context("%dx%dx%dx%d, tiles %d,%d, %s", dims[0], dims[1], dims[2], dims[3], z_tiles, t_tiles,
-                 single ? "single" : "double");
+                 names[precision]);
     REQUIRE_OK(lattask_lattice_create(test_runtime(), dims, (const int[]){z_tiles, t_tiles}, &on.lattice));
     defer(release_lattice, on.lattice);
     return on;
@@ -64,6 +74,13 @@ lattask_field *make_vector(setting on, lattask_parity parity, int batch)
     lattask_field *vector = NULL;
     REQUIRE_OK(lattask_vector_create(on.lattice, on.precision, parity, batch, &vector));
     return defer(release_field, vector);
+}
+
+lattask_field *make_spinor(setting on, lattask_parity parity, int batch)
+{
+    lattask_field *spinor = NULL;
+    REQUIRE_OK(lattask_spinor_create(on.lattice, on.precision, parity, batch, &spinor));
+    return defer(release_field, spinor);
 }
 
 lattask_result *make_result(setting on)

@@ -10,7 +10,8 @@
 enum { SHAPE_COUNT = 7 };
 extern const int SHAPES[SHAPE_COUNT][4];
 
-/* Walks one shape through both precisions, whole and cut along z, t and both, evenly and unevenly:
+/* Walks one shape through double and single precision, whole and cut along z, t and both, evenly and
+ * unevenly:
  *
  *     for (setting on = {.dims = dims}; next_setting(&on);)
  *
@@ -29,8 +30,12 @@ bool next_setting(setting *on);
 /* One setting outside such a loop. */
 setting make_setting(const int dims[4], int z_tiles, int t_tiles, lattask_precision precision);
 
+/* The same lattice. In half precision, epsilon is one step where a site's largest number is 1. */
+setting in_precision(setting on, lattask_precision precision);
+
 lattask_field *make_gauge(setting on);
 lattask_field *make_vector(setting on, lattask_parity parity, int batch);
+lattask_field *make_spinor(setting on, lattask_parity parity, int batch);
 lattask_result *make_result(setting on);
 lattask_links *make_links(lattask_field *gauge, lattask_links_options options);
 
@@ -41,7 +46,7 @@ lattask_links_options action_options(lattask_action action);
 lattask_field *upload(setting on, ref_field host);
 lattask_field *upload_parity(setting on, ref_field host, lattask_parity parity);
 
-/* `batch` is 0 for a gauge field. */
+/* `batch` is 0 for a gauge field, and counts each spin of a spinor. */
 ref_field download(lattask_field *field, int batch);
 ref_links download_links(setting on, lattask_links *links);
 

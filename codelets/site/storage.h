@@ -1,0 +1,138 @@
+/* Between complex numbers and the rows that store them (runtime/layout.h). */
+#ifndef LT_CODELETS_SITE_STORAGE_H
+#define LT_CODELETS_SITE_STORAGE_H
+
+#include "codelets/site/complex.h"
+#include "runtime/layout.h"
+
+#include <string.h>
+
+#define PACKED (LT_BITS == 16)
+
+enum { MAX_ROWS = 24, LARGEST_STEP = 32767, STEP_OFFSET = 32768 };
+
+/* Consecutive members of an operand, of so many complex components each. All but `first` are constants. */
+struct span {
+    int components;
+    int members;
+    int first;
+    bool packed;
+};
+
+SITE_FUNCTION struct span one_member(int components, int member)
+{
+    const struct span span = {components, 1, member, PACKED};
+    return span;
+}
+
+SITE_FUNCTION int member_rows(struct span span)
+{
+    return span.packed ? 1 + span.components : 2 * span.components;
+}
+
+SITE_FUNCTION int row_count(struct span span)
+{
+    return span.members * member_rows(span);
+}
+
+SITE_FUNCTION ptrdiff_t first_row_offset(struct span span)
+{
+    return (ptrdiff_t)span.first * member_rows(span) * LT_BLOCK;
+}
+
+#if PACKED
+
+/* Floats from 2^23 up are whole numbers, which their low bits spell. So rounding to an integer and back are
+ * additions, which a GPU does eight times as fast as conversions. */
+#define STEP_BIAS (8388608.0 + STEP_OFFSET)
+#define BIAS_BITS 0x4b000000U
+
+SITE_FUNCTION word word_of(real value)
+{
+    word bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+SITE_FUNCTION real real_of(word bits)
+{
+    real value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+SITE_FUNCTION void unpack(cplx *out, int components, const real *rows)
+{
+    UNROLL
+    for (int k = 0; k < components; k++) {
+        const word both = word_of(rows[1 + k]);
+        out[k] = scaled(rows[0], make_cplx(real_of((both & 0xffffU) | BIAS_BITS) - splat(STEP_BIAS),
+                                           real_of(both >> 16 | BIAS_BITS) - splat(STEP_BIAS)));
+    }
+}
+
+SITE_FUNCTION void pack(real *rows, int components, const cplx *in)
+{
+    real largest = splat(0), poison = splat(0); /* a NaN or an infinity must not pass for a number */
+    UNROLL
+    for (int k = 0; k < components; k++) {
+        largest = larger(largest, larger(magnitude(in[k].re), magnitude(in[k].im)));
+        poison = multiply_add(in[k].re + in[k].im, splat(0), poison);
+    }
+    const real steps = choose(largest > splat(1e-33), LARGEST_STEP / largest, splat(0));
+    rows[0] = multiply_add(largest, splat(1.0 / LARGEST_STEP), poison);
+    UNROLL
+    for (int k = 0; k < components; k++)
+        rows[1 + k] = real_of((word_of(multiply_add(in[k].re, steps, splat(STEP_BIAS))) & 0xffffU) |
+                              word_of(multiply_add(in[k].im, steps, splat(STEP_BIAS))) << 16);
+}
+
+#endif
+
+SITE_FUNCTION void decode(cplx *out, struct span span, const real *rows)
+{
+#if PACKED
+    if (span.packed) {
+        UNROLL
+        for (ptrdiff_t m = 0; m < span.members; m++)
+            unpack(out + m * span.components, span.components, rows + m * member_rows(span));
+        return;
+    }
+#endif
+    UNROLL
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)span.members * span.components; k++)
+        out[k] = make_cplx(rows[2 * k], rows[2 * k + 1]);
+}
+
+SITE_FUNCTION void encode(real *rows, struct span span, const cplx *in)
+{
+#if PACKED
+    if (span.packed) {
+        UNROLL
+        for (ptrdiff_t m = 0; m < span.members; m++)
+            pack(rows + m * member_rows(span), span.components, in + m * span.components);
+        return;
+    }
+#endif
+    UNROLL
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)span.members * span.components; k++) {
+        rows[2 * k] = in[k].re;
+        rows[2 * k + 1] = in[k].im;
+    }
+}
+
+/* One lane of one real, from a member in any precision whose first row for that lane is at `member`. */
+SITE_FUNCTION number stored_number(const void *member, int bits, int real_index)
+{
+    const ptrdiff_t row = (ptrdiff_t)real_index * LT_BLOCK;
+    if (bits == 64)
+        return (number)((const double *)member)[row];
+    if (bits == 32)
+        return (number)((const float *)member)[row];
+    uint32_t both;
+    memcpy(&both, (const float *)member + (ptrdiff_t)(1 + real_index / 2) * LT_BLOCK, sizeof both);
+    const int steps = (int)(both >> (real_index % 2 * 16) & 0xffffU) - STEP_OFFSET;
+    return (number)(*(const float *)member * (float)steps);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Setting whole members. A part is a member. */
+#ifndef LT_CODELETS_VECTOR_ASSIGN_H
+#define LT_CODELETS_VECTOR_ASSIGN_H
+
+#include "runtime/codelet.h"
+
+/* out = in, from any precision; zero where `in` is absent. */
+struct lt_assign {
+    struct lt_operand out, in;
+};
+
+extern const struct lt_codelet lt_assign_vector_codelet, lt_assign_matrix_codelet, lt_assign_spinor_codelet;
+
+/* Member k is 1 in component k, modulo their number, at one site, and 0 elsewhere. */
+struct lt_point {
+    struct lt_operand out;
+    int site[LT_DIRECTIONS];
+};
+
+extern const struct lt_codelet lt_point_vector_codelet, lt_point_spinor_codelet;
+
+#endif

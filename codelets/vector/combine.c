@@ -1,0 +1,126 @@
+#include "codelets/vector/combine.h"
+
+#define WITH_HALF_PRECISION
+#include "codelets/site/define.h"
+
+typedef struct {
+    cplx c[SPIN_COLOURS];
+} member;
+
+SITE_FUNCTION struct span unpacked(struct span span)
+{
+    span.packed = false;
+    return span;
+}
+
+SITE_FUNCTION member read_member(const struct lt_operand *field, struct span span, const struct site *site)
+{
+    member x = {{cplx_of(0)}};
+    if (PACKED && field->view.bits != 16) {
+        read_ahead(unpacked(span), site, field);
+        load(x.c, unpacked(span), site, field);
+    } else {
+        read_ahead(span, site, field);
+        load(x.c, span, site, field);
+    }
+    return x;
+}
+
+SITE_FUNCTION void write_member(const member *x, const struct lt_operand *field, struct span span,
+                                const struct site *site)
+{
+    if (PACKED && field->view.bits == 32)
+        store(x->c, unpacked(span), site, field);
+    else if (is_present(field))
+        store(x->c, span, site, field);
+}
+
+SITE_FUNCTION cplx coefficient(const struct lt_combine *op, int term, int part)
+{
+    const struct lt_factor *factor = &op->factors[term];
+    if (!is_present(&op->each[term]))
+        return make_cplx(splat(factor->re), splat(factor->im));
+    const double *each = scalars_of(&op->each[term]) + (ptrdiff_t)part * factor->stride;
+    const double re = each[0], im = factor->stride > 1 ? each[1] : 0;
+    return make_cplx(splat(factor->re * re - factor->im * im), splat(factor->re * im + factor->im * re));
+}
+
+SITE_FUNCTION member sum_of_terms(const struct lt_combine *op, const struct site *site, struct span span,
+                                  int begin, int end, const member *first_sum)
+{
+    member sum = {{cplx_of(0)}};
+    UNROLL_ON_GPU
+    for (int term = begin; term < end; term++) {
+        if (!is_present(&op->fields[term]))
+            break;
+        const member x = first_sum != NULL && op->factors[term].of_first_sum
+                             ? *first_sum
+                             : read_member(&op->fields[term], span, site);
+        const cplx a = coefficient(op, term, site->part);
+        UNROLL
+        for (int k = 0; k < span.components; k++)
+            sum.c[k] = times_plus(a, x.c[k], sum.c[k]);
+    }
+    return sum;
+}
+
+SITE_FUNCTION cplx inner_product(const member *a, const member *b, int components)
+{
+    cplx sum = dot(a->c, b->c);
+    UNROLL
+    for (int k = COLOURS; k < components; k += COLOURS)
+        sum = plus(sum, dot(&a->c[k], &b->c[k]));
+    return sum;
+}
+
+SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site, int components, int sums)
+{
+    if (is_present(&op->running) && scalars_of(&op->running)[site->part] == 0) {
+        UNROLL
+        for (int k = 0; k < sums; k++)
+            contribute(site, k, splat(0));
+        return;
+    }
+    const struct span span = one_member(components, site->part);
+    member last = sum_of_terms(op, site, span, 0, LT_FIRST_TERMS, NULL);
+    write_member(&last, &op->out[0], span, site);
+    if (is_present(&op->out[1])) {
+        last = sum_of_terms(op, site, span, LT_FIRST_TERMS, LT_TERMS, &last);
+        write_member(&last, &op->out[1], span, site);
+    }
+
+    if (sums == 1) {
+        contribute(site, 0, inner_product(&last, &last, components).re);
+        return;
+    }
+    const member other = read_member(&op->dot_with, span, site);
+    const cplx product = inner_product(&other, &last, components);
+    contribute(site, 0, product.re);
+    contribute(site, 1, product.im);
+    if (sums == 3)
+        contribute(site, 2,
+                   op->norm_of_dot_with ? inner_product(&other, &other, components).re
+                                        : inner_product(&last, &last, components).re);
+}
+
+COST_FUNCTION combine_cost(const struct lt_combine *op, int components, int sums)
+{
+    struct lt_cost total = cost(4 * components * sums, member_bytes(&op->out[0], components) +
+                                                           member_bytes(&op->out[1], components) +
+                                                           member_bytes(&op->dot_with, components));
+    for (int term = 0; term < LT_TERMS; term++) {
+        bool first_use = op->fields[term].field != op->dot_with.field;
+        for (int earlier = 0; earlier < term; earlier++)
+            first_use = first_use && op->fields[earlier].field != op->fields[term].field;
+        total.flops += op->fields[term].field != NULL ? 8 * components : 0;
+        total.bytes += first_use ? member_bytes(&op->fields[term], components) : 0;
+    }
+    return total;
+}
+
+CODELET_VARIANT(vector_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), COLOURS, 1)
+CODELET_VARIANT(vector_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), COLOURS, 2)
+CODELET_VARIANT(vector_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), COLOURS, 3)
+CODELET_VARIANT(spinor_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), SPIN_COLOURS, 1)
+CODELET_VARIANT(spinor_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), SPIN_COLOURS, 2)
+CODELET_VARIANT(spinor_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), SPIN_COLOURS, 3)

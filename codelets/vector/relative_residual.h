@@ -1,0 +1,14 @@
+/* The heavy-quark residual. */
+#ifndef LT_CODELETS_VECTOR_RELATIVE_RESIDUAL_H
+#define LT_CODELETS_VECTOR_RELATIVE_RESIDUAL_H
+
+#include "runtime/codelet.h"
+
+/* Sums |r|^2 / |x|^2, or 1 where x is zero, over the sites of each vector. A part is a member. */
+struct lt_relative_residual {
+    struct lt_operand r, x;
+};
+
+extern const struct lt_codelet lt_relative_residual_codelet;
+
+#endif

@@ -1,0 +1,46 @@
+/* Vector algebra: linear combinations and their sums, each one pass over memory.
+ *
+ * The fields of a pass are vectors or spinors that agree in lattice, precision, parity, spins and batch size.
+ * Sums are accumulated in double precision, and (x, y) conjugates x. docs/api.md has many examples. */
+#ifndef LATTASK_ALGEBRA_H
+#define LATTASK_ALGEBRA_H
+
+#include <lattask/field.h>
+
+/* (re + i im) x. Where `each` is a norm or a dot product, on a batch of the same size, each member is also
+ * multiplied by its own value; no one has to wait for that. A result with both gives its dot product. */
+typedef struct lattask_term {
+    lattask_field *x;
+    double re, im;
+    lattask_result *each;
+} lattask_term;
+
+/* In this order, leaving out what is NULL:
+ *
+ *     out = the sum of `terms`
+ *     then_out = the sum of `then_terms`, in which `out` has its new value
+ *     result = for each member: the real and imaginary part of (dot[0], dot[1]), and then |norm2|^2
+ *
+ * An output may be any input. After an assignment, dot[1] is the last output. Beside a dot product, `norm2`
+ * is one of its two fields, and otherwise the last output. The later steps take a half-precision output
+ * before it is rounded to 16 bits, except as dot[0]. */
+typedef struct lattask_pass {
+    lattask_field *out;
+    lattask_term terms[4];
+    lattask_field *then_out;
+    lattask_term then_terms[2];
+    lattask_field *dot[2];
+    lattask_field *norm2;
+    lattask_result *result;
+} lattask_pass;
+
+lattask_status lattask_combine(const lattask_pass *pass);
+
+/* The commonest passes: x = 0; x = a x; y += a x; |x|^2; and (x, y). */
+lattask_status lattask_zero(lattask_field *x);
+lattask_status lattask_scale(double a, lattask_field *x);
+lattask_status lattask_axpy(double a, lattask_field *x, lattask_field *y);
+lattask_status lattask_norm2(lattask_field *x, lattask_result *result);
+lattask_status lattask_dot(lattask_field *x, lattask_field *y, lattask_result *result);
+
+#endif

@@ -1,0 +1,44 @@
+/* Vector algebra as solvers use it: lattask_combine() without its checks, and with scalars for results.
+ *
+ * A pass covers the parities that all its fields have, and may mix half with single precision. */
+#ifndef LT_OPERATORS_ALGEBRA_H
+#define LT_OPERATORS_ALGEBRA_H
+
+#include "codelets/vector/combine.h"
+#include "runtime/submit.h"
+
+/* `each` has one real per member, or starts each member's values with a complex number. */
+struct lt_term {
+    lattask_field *x;
+    double re, im;
+    struct lt_scalars *each;
+};
+
+enum lt_pass_sums { LT_NORM, LT_DOT, LT_DOT_AND_NORM, LT_DOT_AND_OTHER_NORM };
+
+/* The sums are of the last linear combination, which needs no output. A member whose `running` is zero is
+ * left as it is. */
+struct lt_pass {
+    lattask_field *out;
+    struct lt_term terms[LT_FIRST_TERMS];
+    lattask_field *then_out;
+    struct lt_term then_terms[LT_SECOND_TERMS];
+    lattask_field *dot_with;
+    enum lt_pass_sums kind;
+    struct lt_scalars *sums;
+    struct lt_scalars *running;
+};
+
+void lt_combine(struct lt_pass pass);
+
+static inline struct lt_term lt_times(double a, lattask_field *x)
+{
+    return (struct lt_term){.x = x, .re = a};
+}
+
+static inline struct lt_term lt_times_each(double a, struct lt_scalars *each, lattask_field *x)
+{
+    return (struct lt_term){.x = x, .re = a, .each = each};
+}
+
+#endif
