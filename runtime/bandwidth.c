@@ -51,6 +51,7 @@ static double triad_rate(const struct lt_machine *machine)
     if (memory == NULL)
         return 0;
     triad.memory = (double *)memory + (64 - (uintptr_t)memory % 64) / sizeof(double);
+    lt_prefer_huge_pages(memory, 3 * triad.length * workers * sizeof(double)); /* as fields do */
 
     starpu_execute_on_each_worker(prepare, &triad, STARPU_CPU);
     double best = INFINITY;

@@ -144,8 +144,11 @@ void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, enum lt_ac
     expect_on(runtime, data, STARPU_MAIN_RAM);
     if (!acquire(runtime, data, STARPU_MAIN_RAM, access))
         return NULL;
+    void *memory = starpu_data_handle_to_pointer(data->handle, STARPU_MAIN_RAM);
+    if (!data->written)
+        lt_prefer_huge_pages(memory, data->bytes);
     data->written = true;
-    return starpu_data_handle_to_pointer(data->handle, STARPU_MAIN_RAM);
+    return memory;
 }
 
 void lt_data_release(struct lt_data *data)

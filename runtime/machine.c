@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -157,6 +158,13 @@ void lt_machine_forget(struct lt_machine *machine)
 {
     free(machine->homes);
     free(machine->memories);
+}
+
+void lt_prefer_huge_pages(void *memory, size_t bytes)
+{
+    const size_t huge_page = 2 << 20, skipped = -(uintptr_t)memory % huge_page;
+    if (bytes >= skipped + huge_page)
+        (void)madvise((char *)memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision)

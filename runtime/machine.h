@@ -35,6 +35,9 @@ void lt_machine_forget(struct lt_machine *machine);
 /* What `ulimit -v` leaves, in bytes. */
 double lt_free_address_space(void);
 
+/* For host memory that is about to be touched first: streaming through small pages wears out the TLB. */
+void lt_prefer_huge_pages(void *memory, size_t bytes);
+
 const char *lt_simd_name(enum lt_target simd);
 
 /* The cost model: a kernel is bound by its bytes or by its arithmetic. */

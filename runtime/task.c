@@ -20,6 +20,7 @@ struct lt_task {
     int buffers;
     starpu_data_handle_t handles[MAX_BUFFERS];
     enum starpu_data_access_mode modes[MAX_BUFFERS];
+    bool untouched[MAX_BUFFERS];
 };
 
 struct lt_named_codelet {
@@ -34,21 +35,28 @@ enum starpu_data_access_mode lt_starpu_mode(enum lt_access access)
     return modes[access];
 }
 
+static char *memory_of(void *buffer)
+{
+    return (char *)STARPU_VARIABLE_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr)
+}
+
 static void run_steps(void *buffers[], const struct lt_task *task, void *stream)
 {
     for (struct lt_step *step = task->first; step != NULL; step = step->next) {
-        for (int i = 0; i < step->binding_count; i++) {
-            const struct lt_binding *binding = &step->bindings[i];
-            const struct starpu_variable_interface *buffer = buffers[binding->buffer];
-            *binding->slot = (void *)(buffer->ptr + binding->offset); // NOLINT(performance-no-int-to-ptr)
-        }
+        for (const struct lt_binding *binding = step->bindings;
+             binding < step->bindings + step->binding_count; binding++)
+            *binding->slot = memory_of(buffers[binding->buffer]) + binding->offset;
         step->launch.stream = stream;
         (stream != NULL ? step->on_gpu : step->on_cpu)(&step->launch, step->arguments);
     }
 }
 
-static void run_on_cpu(void *buffers[], void *task)
+static void run_on_cpu(void *buffers[], void *argument)
 {
+    const struct lt_task *task = argument;
+    for (int buffer = 0; buffer < task->buffers; buffer++)
+        if (task->untouched[buffer])
+            lt_prefer_huge_pages(memory_of(buffers[buffer]), STARPU_VARIABLE_GET_ELEMSIZE(buffers[buffer]));
     run_steps(buffers, task, NULL);
 }
 
@@ -176,6 +184,7 @@ static int buffer_for(struct lt_task *task, const struct lt_binding *binding, in
         task->modes[buffer] |= STARPU_R;
     if ((binding->access & LT_WRITE) || !binding->data->written)
         task->modes[buffer] |= STARPU_W;
+    task->untouched[buffer] = task->untouched[buffer] || !binding->data->written;
     return buffer;
 }
 

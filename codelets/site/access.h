@@ -187,6 +187,16 @@ SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
     const number *plane =
         numbers_of(region) + block_offset(site, view, region, start) + first_row_offset(span);
     const ptrdiff_t block_size = (ptrdiff_t)view->rows * LT_BLOCK;
+#ifdef LT_SIMD_BYTES
+    /* Other planes, and the rows ahead in this one, have left the cache: ask for what later blocks will read.
+     */
+    if (by.x == 0 && by.y >= 0) {
+        const number *later = plane + (site->block.index + 1 + by.y) * block_size + site->first_lane;
+        UNROLL
+        for (ptrdiff_t k = 0; k < row_count(span); k++)
+            __builtin_prefetch(later + k * LT_BLOCK, 0, 2);
+    }
+#endif
     if (LANES > 1 && by.x == 0 && by.y == 0) {
         load_rows(out, span, plane + site->block.index * block_size + site->first_lane);
         return;
