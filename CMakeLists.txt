@@ -44,7 +44,7 @@ target_compile_definitions(lattask PRIVATE LT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lattask PRIVATE
   lattask_internal PkgConfig::STARPU PkgConfig::HWLOC ZLIB::ZLIB LibXml2::LibXml2 Threads::Threads m)
 if(LATTASK_CUDA)
-  target_sources(lattask PRIVATE runtime/fold.cu)
+  target_sources(lattask PRIVATE runtime/fold.cu runtime/gpu_launch.cu)
   target_link_libraries(lattask PRIVATE CUDA::cudart)
 endif()
 

@@ -26,7 +26,7 @@ static const struct bench_case *find_case(const char *name)
     return NULL;
 }
 
-/* The cases that the operands name, or else all. The list ends with NULL. */
+/* The cases that the operands name, or else all but the whole solves. The list ends with NULL. */
 static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OPERANDS + 1])
 {
     for (int i = 0; i < job->operand_count; i++) {
@@ -34,8 +34,9 @@ static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OP
         if (!chosen[i])
             return MISUSE(&job->failure, "unknown case '%s'", job->operands[i]);
     }
-    for (int i = 0; job->operand_count == 0 && i < MAX_OPERANDS && lt_bench_cases[i].name; i++)
-        chosen[i] = &lt_bench_cases[i];
+    for (const struct bench_case *which = lt_bench_cases; job->operand_count == 0 && which->name; which++)
+        if (which->masses == 0)
+            *chosen++ = which;
     return true;
 }
 
@@ -180,15 +181,15 @@ static void print_cases(void)
 {
     puts("\nCases:");
     for (const struct bench_case *which = lt_bench_cases; which->name; which++)
-        printf("  %-24s%s\n", which->name, which->what);
+        printf("  %-26s%s\n", which->name, which->what);
 }
 
 const struct command lt_bench_command = {
     .name = "bench",
     .summary = "time the main operations",
     .description =
-        "Times the named cases, or all, on a rough gauge field: wall-clock time per operation, as the\n"
-        "median of five batches after a warm-up. It measures the memory bandwidth in the same run.\n",
+        "Times the named cases, or all but the whole solves: wall-clock time per operation, as the median\n"
+        "of five batches after a warm-up. It measures the memory bandwidth in the same run.\n",
     .example = "hisq-stencil-double plaquette --lattice 16x16x16x16",
     .operands = "[NAME...]",
     .most_operands = MAX_OPERANDS,

@@ -51,6 +51,7 @@ void lt_workbench_close(struct workbench *bench)
 {
     for (int set = 0; set < MAX_SETS; set++)
         lattask_links_free(bench->links[set]);
+    lattask_links_free(bench->thermal_links);
     lattask_field_free(bench->rough);
 }
 
@@ -74,7 +75,8 @@ static bool make_source(struct workbench *bench, lattask_precision precision, la
     unsigned short state[3] = {SEED, SEED, SEED};
     for (size_t i = 0; i < count; i++)
         values[i] = 2 * erand48(state) - 1;
-    const bool done = lt_job_try(bench->job, lattask_field_import(bench->source, values, count));
+    const bool done =
+        lt_job_try(bench->job, lattask_field_import(bench->source, values, count * sizeof(double), NULL));
     free(values);
     return done;
 }
@@ -137,6 +139,49 @@ static int run_cg(struct workbench *bench, int count)
         if (reports[member].iterations > iterations)
             iterations = reports[member].iterations;
     return iterations;
+}
+
+static bool make_thermal_links(struct workbench *bench)
+{
+    enum { UPDATES = 200 };
+    struct job *const job = bench->job;
+    lattask_field *gauge = NULL;
+    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &gauge));
+    for (uint32_t update = 0; done && update < UPDATES; update++)
+        done = lt_job_try(job, update_gauge(gauge, thermal_beta, SEED, update));
+    done = done && lt_job_try(job, lattask_links_create(gauge, NULL, &bench->thermal_links));
+    lattask_field_free(gauge);
+    return done;
+}
+
+/* The source is noise on the even sites. It is kept after the solutions, with zeros on the odd ones. */
+static bool prepare_solve(struct workbench *bench)
+{
+    const int masses = bench->which->masses;
+    bool done = (bench->thermal_links || make_thermal_links(bench)) &&
+                make_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
+    for (int i = 0; done && i <= masses; i++)
+        done = make_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
+    return done && lt_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
+}
+
+static int run_solve(struct workbench *bench, int count)
+{
+    enum { MOST_MASSES = 8 };
+    static const double masses[MOST_MASSES] = {0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2, 0.4};
+    const struct bench_case *const which = bench->which;
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    solver.precision = which->precision;
+    lattask_solve_report reports[MOST_MASSES * LATTASK_MAX_BATCH];
+    bool done = true;
+    for (int i = 0; done && i < count; i++) {
+        done = lt_job_try(bench->job, lattask_staggered_solve_masses(
+                                          bench->thermal_links, which->masses, masses, bench->fields,
+                                          bench->fields[which->masses], &solver, reports));
+        for (int k = 0; done && k < which->masses * which->members; k++)
+            done = reports[k].converged || FAIL(&bench->job->failure, "%s did not converge", which->name);
+    }
+    return done ? count : 0;
 }
 
 /* Links are waited for through their first use. One set at a time is in flight, as in a real job. */
@@ -272,5 +317,19 @@ const struct bench_case lt_bench_cases[] = {
      .measure = lattask_topology, .bytes_per_site = GAUGE_BYTES},
     {"heat-bath-double", "one heat-bath and four over-relaxation sweeps", prepare_gauge, run_updates,
      .members = 1, .bytes_per_site = GAUGE_BYTES},
+    {"hisq-solve-double", "a whole solve at beta 6 and mass 0.01, to 1e-10", prepare_solve, run_solve,
+     .precision = LATTASK_DOUBLE, .members = 1, .fixed_count = 1, .masses = 1},
+    {"hisq-solve-single", "the same by double/single CG", prepare_solve, run_solve,
+     .precision = LATTASK_SINGLE, .members = 1, .fixed_count = 1, .masses = 1},
+    {"hisq-solve-half", "the same by double/16-bit CG", prepare_solve, run_solve, .precision = LATTASK_HALF,
+     .members = 1, .fixed_count = 1, .masses = 1},
+    {"hisq-solve-single-x12", "hisq-solve-single on 12 right-hand sides, per right-hand side", prepare_solve,
+     run_solve, .precision = LATTASK_SINGLE, .members = 12, .fixed_count = 1, .masses = 1},
+    {"hisq-solve-double-shifts", "hisq-solve-double for 8 masses from 0.01 to 0.4", prepare_solve, run_solve,
+     .precision = LATTASK_DOUBLE, .members = 1, .fixed_count = 1, .masses = 8},
+    {"hisq-solve-single-shifts", "the same by double/single CG", prepare_solve, run_solve,
+     .precision = LATTASK_SINGLE, .members = 1, .fixed_count = 1, .masses = 8},
+    {"hisq-solve-half-shifts", "the same by double/16-bit CG", prepare_solve, run_solve,
+     .precision = LATTASK_HALF, .members = 1, .fixed_count = 1, .masses = 8},
     {0},
 };

@@ -13,6 +13,7 @@ struct workbench {
     struct job *job;
     lattask_field *rough;           /* shared by all cases, and never changed */
     lattask_links *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
+    lattask_links *thermal_links;   /* likewise, of a thermalized field */
 
     /* The present case's own */
     const struct bench_case *which;
@@ -37,6 +38,7 @@ struct bench_case {
     int members;                 /* of a batch of vectors, which share an operation's time; otherwise 1 */
     int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
     int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
+    int masses;         /* of a whole solve. Those take long, and run only when they are named. */
 };
 
 extern const struct bench_case lt_bench_cases[];

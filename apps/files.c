@@ -52,10 +52,15 @@ static json_t *describe_header(const lattask_gauge_file_info *info)
                      lattask_format_name(info->format), "bits", info->bits, "checksums", checksums);
 }
 
+bool lt_job_reunitarizes(const struct job *job)
+{
+    return !lt_job_given(job, &reading_options[NO_REUNITARIZE]);
+}
+
 bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
 {
     lattask_read_options reading = LATTASK_READ_OPTIONS;
-    reading.reunitarize = !lt_job_given(job, &reading_options[NO_REUNITARIZE]);
+    reading.reunitarize = lt_job_reunitarizes(job);
     reading.ignore_checksum = lt_job_given(job, &reading_options[IGNORE_CHECKSUM]);
 
     lattask_gauge_file *file = NULL;

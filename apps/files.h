@@ -7,6 +7,8 @@
 extern const struct option_group lt_reading_options;
 extern const struct option_group lt_writing_options;
 
+bool lt_job_reunitarizes(const struct job *job);
+
 /* Reads and verifies a file, and prints its warning. The first one starts the job, on a lattice of its
  * extents. `header`, unless NULL, gets a new object with `dims`, `format`, `bits` and `checksums`. */
 bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEVICES, THREADS, SCHEDULER, SIMD, TILES, NO_FUSE, OPTION_COUNT };
+enum { DEVICES, THREADS, SCHEDULER, SIMD, TILES, NO_FUSE, NO_TUNE, OPTION_COUNT };
 
 static const char *const device_names[] = {
     [LATTASK_DEVICES_ALL] = "all", [LATTASK_DEVICES_CPU] = "cpu", [LATTASK_DEVICES_GPU] = "gpu", NULL};
@@ -46,6 +46,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .max = LATTASK_MAX_TILES,
                .help = "tiles along z and t, if not what suits the workers"},
     [NO_FUSE] = {.name = "no-fuse", .help = "make every operation on a tile a task of its own"},
+    [NO_TUNE] = {.name = "no-tune", .help = "keep to the default launch shapes, and leave their cache alone"},
 };
 
 const struct option_group lt_placement_options = {"Placement, which changes no bit of a result", options};
@@ -127,6 +128,7 @@ bool lt_job_start(struct job *job, const int dims[4])
     placement.scheduler = lt_job_text(job, &options[SCHEDULER]);
     placement.simd = (lattask_simd)lt_job_integer(job, &options[SIMD]);
     placement.fuse = !lt_job_given(job, &options[NO_FUSE]);
+    placement.tune = !lt_job_given(job, &options[NO_TUNE]);
     int tiles[2] = {0, 0};
     lt_job_integers(job, &options[TILES], tiles);
 

@@ -1,163 +1,141 @@
-/* `lattask pion`: the Goldstone pion's correlator on a gauge file, for one or more masses. */
+/* `lattask pion`: the Goldstone pion's correlator on a gauge file, for one or more masses and sources. */
 #include "command.h"
 #include "files.h"
+#include "propagators.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum {
-    ACTION,
-    MASS,
-    U0,
-    NAIK_EPSILON,
-    TIME_BOUNDARY,
-    TOLERANCE,
-    RELATIVE_TOLERANCE,
-    MAX_ITERATIONS,
-    PRECISION,
-    OPTION_COUNT
-};
-
-static const char *const action_names[] = {
-    [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq", NULL};
-static const char *const boundary_names[] = {
-    [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
-static const char *const precision_names[] = {
-    [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
-
-static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {.name = "action",
-                .type = OPTION_CHOICE,
-                .choices = action_names,
-                .required = true,
-                .help = "the quark action"},
-    [MASS] = {.name = "mass",
-              .type = OPTION_REAL,
-              .placeholder = "M[,M...]",
-              .separator = ',',
-              .fewest = 1,
-              .most = MAX_LIST,
-              .min = 1e-12,
-              .max = 1e6,
-              .required = true,
-              .help = "bare quark masses m, in the operator 2m + D"},
-    [U0] = {.name = "u0",
-            .type = OPTION_REAL,
-            .placeholder = "U",
-            .min = 0.1,
-            .max = 2,
-            .fallback = "1",
-            .depends_on = &options[ACTION],
-            .only_for = 1U << LATTASK_ASQTAD,
-            .help = "the tadpole factor"},
-    [NAIK_EPSILON] = {.name = "naik-epsilon",
-                      .type = OPTION_REAL,
-                      .placeholder = "E",
-                      .min = -10,
-                      .max = 10,
-                      .fallback = "0",
-                      .depends_on = &options[ACTION],
-                      .only_for = 1U << LATTASK_HISQ,
-                      .help = "the correction to the Naik term"},
-    [TIME_BOUNDARY] = {.name = "time-boundary",
-                       .type = OPTION_CHOICE,
-                       .choices = boundary_names,
-                       .fallback = "antiperiodic",
-                       .help = "the quarks' boundary condition in time"},
-    [TOLERANCE] = {.name = "tolerance",
-                   .type = OPTION_REAL,
-                   .placeholder = "T",
-                   .min = 0,
-                   .max = 1,
-                   .open_range = true,
-                   .fallback = "1e-10",
-                   .help = "on the true residual |b - Mx| / |b|"},
-    [RELATIVE_TOLERANCE] = {.name = "relative-tolerance",
-                            .type = OPTION_REAL,
-                            .placeholder = "R",
-                            .min = 0,
-                            .max = 0.5,
-                            .fallback = "0",
-                            .help = "also on |r| / |x| site by site, as heavy quarks need; 0 is off"},
-    [MAX_ITERATIONS] = {.name = "max-iterations",
-                        .type = OPTION_INTEGER,
-                        .placeholder = "N",
-                        .min = 1,
-                        .max = 1e9,
-                        .fallback = "20000",
-                        .help = "the most CG iterations per mass"},
-    [PRECISION] = {.name = "precision",
-                   .type = OPTION_CHOICE,
-                   .choices = precision_names,
-                   .fallback = "single",
-                   .help = "of the iteration; the answer meets the tolerance in double"},
-};
-
-static const struct option_group pion_options = {"Quarks and solver", options};
-
-/* The gauge field goes as soon as the links are submitted, so that the solver has its memory. */
-static bool make_links(struct job *job, lattask_links **links)
-{
-    lattask_links_options quarks = LATTASK_LINKS_OPTIONS;
-    quarks.action = (lattask_action)lt_job_integer(job, &options[ACTION]);
-    quarks.time_boundary = (lattask_boundary)lt_job_integer(job, &options[TIME_BOUNDARY]);
-    quarks.u0 = lt_job_real(job, &options[U0]);
-    quarks.naik_epsilon = lt_job_real(job, &options[NAIK_EPSILON]);
-
-    lattask_field *gauge = NULL;
-    if (!lt_job_read(job, job->operands[0], &gauge, NULL))
-        return false;
-    lt_progress_say(&job->progress, "building the %s links", action_names[quarks.action]);
-    const bool done = lt_job_try_on(job, job->operands[0], lattask_links_create(gauge, &quarks, links));
-    lattask_field_free(gauge);
-    return done;
-}
-
-static const double doubtful_relative_residual = 1e-3;
-
-struct solving {
-    struct progress *progress;
-    double mass;
+/* The masses that have one Naik epsilon, and so share their links and their solves. */
+struct group {
+    struct job *job;
+    const struct pion_plan *plan;
+    int count;
+    int places[MAX_LIST]; /* among all the masses */
+    double masses[MAX_LIST];
 };
 
 static void show_iterations(void *context, int iterations, double residual)
 {
-    const struct solving *const solving = context;
-    lt_progress_say(solving->progress, "mass %g: iteration %d, residual %.1e", solving->mass, iterations,
-                    residual);
+    const struct group *const group = context;
+    lt_progress_say(&group->job->progress, "solving for %d mass%s: iteration %d, residual %.1e", group->count,
+                    group->count == 1 ? "" : "es", iterations, residual);
 }
 
-static bool add_correlator(struct job *job, lattask_links *links, double mass, json_t *correlators)
+static lattask_status keep_propagator(void *context, int mass, int source,
+                                      const lattask_propagator *propagator)
 {
-    struct solving solving = {&job->progress, mass};
-    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
-    solver.tolerance = lt_job_real(job, &options[TOLERANCE]);
-    solver.relative_tolerance = lt_job_real(job, &options[RELATIVE_TOLERANCE]);
-    solver.max_iterations = lt_job_integer(job, &options[MAX_ITERATIONS]);
-    solver.precision = (lattask_precision)lt_job_integer(job, &options[PRECISION]);
-    solver.progress = show_iterations;
-    solver.progress_context = &solving;
+    const struct group *const group = context;
+    const lattask_status status =
+        lt_propagator_save(group->job, group->plan, group->places[mass], source, propagator);
+    lt_job_try(group->job, status);
+    return status;
+}
 
-    double values[LATTASK_MAX_EXTENT];
-    lattask_solve_report solve;
-    if (!lt_job_try_on(job, job->operands[0], lattask_pion(links, mass, &solver, values, &solve)))
-        return false;
-    if (solve.converged && solver.relative_tolerance == 0 &&
-        solve.relative_residual > doubtful_relative_residual) {
-        char warning[256];
-        snprintf(warning, sizeof warning,
-                 "mass %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
-                 "where it is "
-                 "smallest; --relative-tolerance 1e-6 mends that",
-                 mass, solve.relative_residual);
-        lt_progress_warn(&job->progress, job->operands[0], warning);
+static json_t *describe_sources(const struct group *group, int place, const double *correlators, int extent)
+{
+    const struct pion_plan *const plan = group->plan;
+    json_t *const sources = json_array();
+    for (int i = 0; i < plan->sources.time_count * plan->sources.hits; i++) {
+        json_t *const source = json_pack("{s:i, s:i, s:o}", "time", plan->times[i / plan->sources.hits],
+                                         "hit", i % plan->sources.hits, "values",
+                                         lt_json_reals(correlators + (ptrdiff_t)i * extent, extent));
+        char path[PATH_MAX];
+        if (plan->folder && lt_propagator_path(path, group->job, plan, place, i))
+            json_object_set_new(source, "file", lt_json_text(path));
+        json_array_append_new(sources, source);
     }
-    json_array_append_new(correlators,
-                          json_pack("{s:f, s:o, s:i, s:o, s:o, s:b}", "mass", mass, "values",
-                                    lt_json_reals(values, lattask_lattice_dims(job->lattice)[3]),
-                                    "iterations", solve.iterations, "true_residual",
-                                    lt_json_real(solve.true_residual), "relative_residual",
-                                    lt_json_real(solve.relative_residual), "converged", solve.converged));
-    return true;
+    return sources;
+}
+
+static json_t *describe_mass(const struct group *group, int place, const double *correlators,
+                             lattask_solve_report solve)
+{
+    const struct pion_plan *const plan = group->plan;
+    const int extent = lattask_lattice_dims(group->job->lattice)[3],
+              sources = plan->sources.time_count * plan->sources.hits;
+    double mean[LATTASK_MAX_EXTENT] = {0}, effective_masses[LATTASK_MAX_EXTENT];
+    for (int t = 0; t < extent; t++) {
+        for (ptrdiff_t source = 0; source < sources; source++)
+            mean[t] += correlators[source * extent + t];
+        mean[t] /= sources;
+    }
+    for (int t = 0; t < extent; t++)
+        effective_masses[t] = lattask_effective_mass(mean, extent, t);
+
+    json_t *const described = json_pack("{s:f}", "mass", plan->masses[place]);
+    if (plan->quarks.action == LATTASK_HISQ)
+        json_object_set_new(described, "naik_epsilon", json_real(plan->naik_epsilons[place]));
+    json_object_update_new(described,
+                           json_pack("{s:o, s:o, s:i, s:o, s:o, s:b, s:o}", "values",
+                                     lt_json_reals(mean, extent), "effective_mass",
+                                     lt_json_reals(effective_masses, extent), "iterations", solve.iterations,
+                                     "true_residual", lt_json_real(solve.true_residual), "relative_residual",
+                                     lt_json_real(solve.relative_residual), "converged", solve.converged,
+                                     "sources", describe_sources(group, place, correlators, extent)));
+    return described;
+}
+
+static bool measure_group(struct group *group, lattask_links *links, json_t *described)
+{
+    struct job *const job = group->job;
+    lattask_solve_options solver = group->plan->solver;
+    solver.progress = show_iterations;
+    solver.progress_context = group;
+    lattask_pion_options sources = group->plan->sources;
+    sources.keep = group->plan->folder ? keep_propagator : NULL;
+    sources.keep_context = group;
+
+    const size_t per_mass =
+        (size_t)sources.time_count * (size_t)sources.hits * (size_t)lattask_lattice_dims(job->lattice)[3];
+    double *const correlators = calloc((size_t)group->count * per_mass, sizeof *correlators);
+    if (!correlators)
+        return FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
+                    (size_t)group->count * per_mass * sizeof *correlators);
+    lattask_solve_report reports[MAX_LIST];
+    const bool done = lt_job_try_on(
+        job, job->operands[0],
+        lattask_pion(links, group->count, group->masses, &sources, &solver, correlators, reports));
+    for (int i = 0; done && i < group->count; i++)
+        json_array_set_new(
+            described, (size_t)group->places[i],
+            describe_mass(group, group->places[i], correlators + (size_t)i * per_mass, reports[i]));
+    free(correlators);
+    return done;
+}
+
+/* The gauge field goes as soon as the last links are submitted, so that the solver has its memory. */
+static bool measure_all(struct job *job, const struct pion_plan *plan, lattask_field **gauge,
+                        json_t *described)
+{
+    for (int i = 0; i < plan->mass_count; i++)
+        json_array_append_new(described, json_null());
+    bool done = true;
+    for (int first = 0, left = plan->mass_count; done && left > 0; first++) {
+        if (!json_is_null(json_array_get(described, (size_t)first)))
+            continue;
+        lattask_links_options quarks = plan->quarks;
+        quarks.naik_epsilon = plan->naik_epsilons[first];
+        struct group group = {job, plan, .count = 1, {first}, {plan->masses[first]}};
+        for (int i = first + 1; i < plan->mass_count; i++) {
+            if (plan->naik_epsilons[i] == quarks.naik_epsilon) {
+                group.places[group.count] = i;
+                group.masses[group.count++] = plan->masses[i];
+            }
+        }
+        lattask_links *links = NULL;
+        lt_progress_say(&job->progress, "building the links");
+        done = lt_job_try_on(job, job->operands[0], lattask_links_create(*gauge, &quarks, &links));
+        left -= group.count;
+        if (left == 0) {
+            lattask_field_free(*gauge);
+            *gauge = NULL;
+        }
+        done = done && measure_group(&group, links, described);
+        lattask_links_free(links);
+    }
+    return done;
 }
 
 static bool converged(const json_t *correlator)
@@ -165,69 +143,68 @@ static bool converged(const json_t *correlator)
     return json_is_true(json_object_get(correlator, "converged"));
 }
 
-static void fail_unless_converged(struct job *job, const json_t *correlators)
+static void judge(struct job *job, const lattask_solve_options *solver, const json_t *correlator)
 {
-    for (size_t i = 0; i < json_array_size(correlators); i++) {
-        const json_t *const correlator = json_array_get(correlators, i);
-        if (!converged(correlator))
-            lt_failure_set(&job->failure, STATUS_FAILED,
-                           "%s: mass %g did not converge: the true residual is %.2e, and %.2e site by site, "
-                           "after %lld iterations, "
-                           "with --tolerance %s and --max-iterations %s",
-                           job->operands[0], lt_report_real(correlator, "mass"),
-                           lt_report_real(correlator, "true_residual"),
-                           lt_report_real(correlator, "relative_residual"),
-                           lt_report_integer(correlator, "iterations"), lt_job_text(job, &options[TOLERANCE]),
-                           lt_job_text(job, &options[MAX_ITERATIONS]));
+    const double doubtful_relative_residual = 1e-3;
+    const double mass = lt_report_real(correlator, "mass"),
+                 relative = lt_report_real(correlator, "relative_residual");
+    if (!converged(correlator)) {
+        lt_failure_set(&job->failure, STATUS_FAILED,
+                       "%s: mass %g did not converge: the true residual is %.2e, and %.2e site by site, "
+                       "after %lld iterations, with --tolerance %g and --max-iterations %d",
+                       job->operands[0], mass, lt_report_real(correlator, "true_residual"), relative,
+                       lt_report_integer(correlator, "iterations"), solver->tolerance,
+                       solver->max_iterations);
+    } else if (solver->relative_tolerance == 0 && relative > doubtful_relative_residual) {
+        char warning[256];
+        snprintf(warning, sizeof warning,
+                 "mass %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+                 "where it is smallest; --relative-tolerance 1e-6 mends that",
+                 mass, relative);
+        lt_progress_warn(&job->progress, job->operands[0], warning);
     }
-}
-
-static json_t *describe_quarks(const struct job *job)
-{
-    json_t *const report =
-        json_pack("{s:o, s:s}", "dims", lt_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-                  lt_job_text(job, &options[ACTION]));
-    const int action = lt_job_integer(job, &options[ACTION]);
-    if (action == LATTASK_ASQTAD)
-        json_object_set_new(report, "u0", json_real(lt_job_real(job, &options[U0])));
-    if (action == LATTASK_HISQ)
-        json_object_set_new(report, "naik_epsilon", json_real(lt_job_real(job, &options[NAIK_EPSILON])));
-    json_object_set_new(report, "time_boundary", json_string(lt_job_text(job, &options[TIME_BOUNDARY])));
-    json_object_set_new(report, "precision", json_string(lt_job_text(job, &options[PRECISION])));
-    json_object_set_new(report, "tolerance", json_real(lt_job_real(job, &options[TOLERANCE])));
-    json_object_set_new(report, "relative_tolerance",
-                        json_real(lt_job_real(job, &options[RELATIVE_TOLERANCE])));
-    return report;
 }
 
 static json_t *run_pion(struct job *job)
 {
-    const struct setting *const masses = lt_setting(&job->settings, &options[MASS]);
+    struct pion_plan plan;
+    lattask_field *gauge = NULL;
     json_t *const correlators = json_array();
-    lattask_links *links = NULL;
-    bool done = make_links(job, &links);
-    for (int i = 0; done && i < masses->count; i++)
-        done = add_correlator(job, links, masses->reals[i], correlators);
-    lattask_links_free(links);
+    const bool done = lt_pion_plan(job, &plan) && lt_job_read(job, job->operands[0], &gauge, NULL) &&
+                      lt_pion_check_times(job, &plan) &&
+                      (!plan.folder || lt_propagators_prepare(job, &plan)) &&
+                      measure_all(job, &plan, &gauge, correlators);
+    lattask_field_free(gauge);
     if (!done) {
         json_decref(correlators);
         return NULL;
     }
-    fail_unless_converged(job, correlators);
-    json_t *const report = describe_quarks(job);
+    for (size_t i = 0; i < json_array_size(correlators); i++)
+        judge(job, &plan.solver, json_array_get(correlators, i));
+    json_t *const report = lt_pion_describe(job, &plan);
     json_object_set_new(report, "correlators", correlators);
     return report;
 }
 
 static void print_correlator(const json_t *correlator)
 {
-    printf("\nmass %g: %s after %lld iterations, true residual %.2e\n", lt_report_real(correlator, "mass"),
+    printf("\nmass %g", lt_report_real(correlator, "mass"));
+    if (json_number_value(json_object_get(correlator, "naik_epsilon")) != 0)
+        printf(", Naik epsilon %g", lt_report_real(correlator, "naik_epsilon"));
+    printf(": %s after %lld iterations, true residual %.2e\n",
            converged(correlator) ? "converged" : "NOT CONVERGED", lt_report_integer(correlator, "iterations"),
            lt_report_real(correlator, "true_residual"));
-    printf("%4s  %s\n", "t", "C(t)");
-    const json_t *const values = json_object_get(correlator, "values");
-    for (size_t t = 0; t < json_array_size(values); t++)
-        printf("%4zu  %.12e\n", t, lt_json_to_real(json_array_get(values, t)));
+    printf("%4s  %-18s  %s\n", "t", "C(t)", "effective mass");
+    const json_t *const values = json_object_get(correlator, "values"), *const masses = json_object_get(
+                                                                            correlator, "effective_mass");
+    for (size_t t = 0; t < json_array_size(values); t++) {
+        const double mass = lt_json_to_real(json_array_get(masses, t));
+        printf("%4zu  %.12e  ", t, lt_json_to_real(json_array_get(values, t)));
+        if (isnan(mass))
+            puts("-");
+        else
+            printf("%.6f\n", mass);
+    }
 }
 
 static void print_pion(const json_t *report)
@@ -237,9 +214,18 @@ static void print_pion(const json_t *report)
     printf("%s", lt_report_text(report, "action"));
     if (json_object_get(report, "u0"))
         printf(", u0 %g", lt_report_real(report, "u0"));
-    if (json_object_get(report, "naik_epsilon"))
-        printf(", Naik epsilon %g", lt_report_real(report, "naik_epsilon"));
     printf(", %s in time\n", lt_report_text(report, "time_boundary"));
+
+    lt_print_label("source");
+    printf("%s", lt_report_text(report, "source"));
+    const json_t *const times = json_object_get(report, "source_times");
+    for (size_t i = 0; i < json_array_size(times); i++)
+        printf("%s%lld", i == 0 ? " at t = " : ", ", json_integer_value(json_array_get(times, i)));
+    if (json_object_get(report, "hits"))
+        printf("; hits %lld, seed %lld", lt_report_integer(report, "hits"),
+               lt_report_integer(report, "seed"));
+    putchar('\n');
+
     const json_t *const correlators = json_object_get(report, "correlators");
     for (size_t i = 0; i < json_array_size(correlators); i++)
         print_correlator(json_array_get(correlators, i));
@@ -249,13 +235,14 @@ const struct command lt_pion_command = {
     .name = "pion",
     .summary = "compute the pion correlator on a gauge file",
     .description =
-        "Computes the Goldstone pion's correlator C(t) from a point source at the origin, for each mass.\n"
-        "Where a solve does not converge, the results are still printed, and the exit status is 1.\n",
+        "Computes the Goldstone pion's correlator C(t) for each mass, as the mean over the sources, with t\n"
+        "counted from each source. Where a solve does not converge, the results are still printed, and the\n"
+        "exit status is 1.\n",
     .example = "gauge.0000.ildg --action hisq --mass 0.01,0.05",
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&pion_options, &lt_reading_options},
+    .groups = {&lt_quark_options, &lt_source_options, &lt_reading_options},
     .run = run_pion,
     .print_table = print_pion,
 };

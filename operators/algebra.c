@@ -51,6 +51,24 @@ void lt_combine(struct lt_pass pass)
     lt_submit(call, &op);
 }
 
+void lt_scale_each(const double *factors, lattask_field *x)
+{
+    struct lt_scalars *each = lt_ok() ? lt_scalars_new(x->lattice, x->shape.batch) : NULL;
+    lt_scalars_set(each, factors);
+    lt_combine((struct lt_pass){x, .terms = {lt_times_each(1, each, x)}});
+    lt_scalars_free(each);
+}
+
+void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX_BATCH])
+{
+    struct lt_scalars *sums = lt_ok() ? lt_scalars_new(x->lattice, x->shape.batch) : NULL;
+    lt_combine((struct lt_pass){.terms = {lt_times(factor, x)}, .sums = sums});
+    const double *totals = lt_scalars_wait(sums);
+    for (int k = 0; k < LATTASK_MAX_BATCH; k++)
+        norms[k] = totals != NULL && k < x->shape.batch ? totals[k] : 0;
+    lt_scalars_free(sums);
+}
+
 /* The first field that a pass names is the one that the others must agree with. */
 struct agreement {
     const lattask_field *model;

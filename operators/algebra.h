@@ -31,6 +31,12 @@ struct lt_pass {
 
 void lt_combine(struct lt_pass pass);
 
+/* Multiplies each member by its own factor. */
+void lt_scale_each(const double *factors, lattask_field *x);
+
+/* Waits for |factor x|^2 of each member; zeros after an error. */
+void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX_BATCH]);
+
 static inline struct lt_term lt_times(double a, lattask_field *x)
 {
     return (struct lt_term){.x = x, .re = a};

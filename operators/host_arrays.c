@@ -1,59 +1,247 @@
-/* Fields to and from the caller's arrays. */
+/* Fields to and from an application's arrays. The CPU workers copy each plane's share of those into or out of
+ * a staging field unchanged, and a codelet does all the converting. */
+#include "codelets/vector/host_order.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 #include "runtime/planes.h"
 
+#include <lattask/host_array.h>
+
+#include <math.h>
 #include <string.h>
 
-/* One of `from` and `to` is the caller's array. */
-struct transfer {
-    const double *from;
-    double *to;
-    size_t plane_values;
+struct exchange {
+    lattask_field *field;
+    lattask_layout layout;
+    enum lt_access access; /* to the field */
+    void *const *arrays;
+    int array_count;
 };
 
-static void transfer_plane(void *context, int64_t plane, double *values)
+static bool is_interleaved(const lattask_layout *layout)
 {
-    const struct transfer *transfer = context;
-    const size_t first = (size_t)plane * transfer->plane_values;
-    memcpy(transfer->to != NULL ? transfer->to + first : values,
-           transfer->from != NULL ? transfer->from + first : values, transfer->plane_values * sizeof *values);
+    return layout->parity == LATTASK_BOTH && layout->sites == LATTASK_LEXICOGRAPHIC;
 }
 
-static bool check_count(const lattask_field *field, size_t count)
+static size_t plane_sites(const struct exchange *exchange)
 {
-    const size_t needed = (size_t)lattask_lattice_volume(field->lattice) * (size_t)lt_site_reals(field);
-    return LT_REQUIRE(count == needed, "count is %zu, but the field has %zu values", count, needed);
+    return (size_t)lt_tile_of(exchange->field->lattice, 0).plane_sites *
+           (size_t)lt_parity_count(exchange->layout.parity);
 }
 
-/* Only kernels pack and unpack, so a half-precision field passes through a single-precision one. */
-static lattask_field *staging_for(const lattask_field *field)
+static size_t plane_count(const struct exchange *exchange)
 {
-    return field->shape.precision == LATTASK_HALF ? lt_field_in(field, LATTASK_SINGLE) : NULL;
+    const int *dims = exchange->field->lattice->dims;
+    return (size_t)dims[LT_Z] * (size_t)dims[LT_T];
 }
 
-lattask_status lattask_field_import(lattask_field *field, const double *values, size_t count)
+/* An array has a section of numbers and then, in half precision, one of scales. */
+enum { NUMBERS, SCALES, SECTIONS };
+
+struct section {
+    size_t items; /* per site, of one array */
+    size_t item_bytes;
+};
+
+static struct section section_of(const struct exchange *exchange, int which)
 {
-    if (!LT_GIVEN(field) || !LT_GIVEN(values) || !check_count(field, count))
+    const struct lt_shape shape = exchange->field->shape;
+    const size_t members = (size_t)(shape.batch / exchange->array_count);
+    if (which == SCALES)
+        return (struct section){exchange->layout.precision == LATTASK_HALF ? members : 0, sizeof(float)};
+    return (struct section){members * (size_t)shape.member_reals,
+                            (size_t)lt_bits(exchange->layout.precision) / 8};
+}
+
+/* Of one array. */
+static size_t bytes_per_plane(const struct exchange *exchange, int which)
+{
+    const struct section section = section_of(exchange, which);
+    return plane_sites(exchange) * section.items * section.item_bytes;
+}
+
+/* A plane's share of a section is one run of bytes, or one for each parity, or each of those for each item
+ * where sites run fastest. The staged plane is those runs end to end. */
+static void copy_plane(void *context, int64_t plane, char *staged)
+{
+    const struct exchange *exchange = context;
+    const lattask_layout *layout = &exchange->layout;
+    const size_t halves = layout->parity == LATTASK_BOTH && !is_interleaved(layout) ? 2 : 1;
+    for (int which = NUMBERS; which < SECTIONS && bytes_per_plane(exchange, which) > 0; which++) {
+        const size_t runs =
+            halves * (layout->indices == LATTASK_SITE_FASTEST ? section_of(exchange, which).items : 1);
+        const size_t bytes = bytes_per_plane(exchange, which) / runs;
+        const size_t start = which == SCALES ? plane_count(exchange) * bytes_per_plane(exchange, NUMBERS) : 0;
+        for (int array = 0; array < exchange->array_count; array++) {
+            for (size_t run = 0; run < runs; run++, staged += bytes) {
+                char *host = (char *)exchange->arrays[array] + start +
+                             (run * plane_count(exchange) + (size_t)plane) * bytes;
+                if (exchange->access == LT_WRITE)
+                    memcpy(staged, host, bytes);
+                else
+                    memcpy(host, staged, bytes);
+            }
+        }
+    }
+}
+
+static struct lt_site_strides site_strides(const struct exchange *exchange, ptrdiff_t member_items)
+{
+    const ptrdiff_t whole_member = member_items * (ptrdiff_t)plane_sites(exchange);
+    if (exchange->layout.indices == LATTASK_SITE_FASTEST)
+        return (struct lt_site_strides){1, whole_member};
+    if (exchange->array_count > 1)
+        return (struct lt_site_strides){member_items, whole_member};
+    return (struct lt_site_strides){member_items * exchange->field->shape.batch, member_items};
+}
+
+static void set_component_strides(struct lt_host_order *op, const struct exchange *exchange)
+{
+    enum { COLOURS = 3 };
+    const int reals = exchange->field->shape.member_reals;
+    const bool site_fastest = exchange->layout.indices == LATTASK_SITE_FASTEST,
+               spin_inside =
+                   reals == LT_SPINOR_REALS && exchange->layout.indices != LATTASK_COLOUR_INSIDE_SPIN;
+    const ptrdiff_t component = site_fastest ? (ptrdiff_t)plane_sites(exchange) : 2;
+    op->spin_stride = component * (spin_inside ? 1 : COLOURS);
+    op->colour_stride = component * (spin_inside ? LT_SPINS : 1);
+    op->imaginary_stride = site_fastest ? component * reals / 2 : 1;
+}
+
+static void set_rotation(struct lt_host_order *op, const struct exchange *exchange)
+{
+    static const double from_degrand_rossi[][LT_SPINS][LT_SPINS] = {
+        [LATTASK_UKQCD] = {{0, M_SQRT1_2, 0, M_SQRT1_2},
+                           {-M_SQRT1_2, 0, -M_SQRT1_2, 0},
+                           {0, M_SQRT1_2, 0, -M_SQRT1_2},
+                           {-M_SQRT1_2, 0, M_SQRT1_2, 0}},
+        [LATTASK_CHIRAL] = {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
+    };
+    const double(*matrix)[LT_SPINS] = from_degrand_rossi[exchange->layout.basis];
+    op->rotates = exchange->layout.basis != LATTASK_DEGRAND_ROSSI &&
+                  exchange->field->shape.member_reals == LT_SPINOR_REALS;
+    for (int i = 0; i < LT_SPINS; i++)
+        for (int j = 0; j < LT_SPINS; j++)
+            op->rotation[i][j] = exchange->access == LT_WRITE ? matrix[j][i] : matrix[i][j];
+}
+
+static void submit_conversion(const struct exchange *exchange, lattask_field *field, lattask_field *staging)
+{
+    static const struct lt_codelet *const codelets[2][LT_MEMBER_KINDS] = {
+        {&lt_export_vector_codelet, &lt_export_matrix_codelet, &lt_export_spinor_codelet},
+        {&lt_import_vector_codelet, &lt_import_matrix_codelet, &lt_import_spinor_codelet},
+    };
+    if (!lt_ok())
+        return;
+    const lattask_layout *layout = &exchange->layout;
+    const bool inwards = exchange->access == LT_WRITE;
+    struct lt_host_order op = {
+        .field = inwards ? lt_write(field) : lt_read(field),
+        .staging = inwards ? lt_read(staging) : lt_write(staging),
+        .plane_bytes = lt_plane_bytes(staging),
+        .scales_offset = (size_t)exchange->array_count * bytes_per_plane(exchange, NUMBERS),
+        .interleaved = is_interleaved(layout),
+        .numbers = site_strides(exchange, field->shape.member_reals),
+        .scales = site_strides(exchange, layout->precision == LATTASK_HALF),
+        .has_signs = layout->staggered_phases,
+        .antiperiodic = layout->time_boundary == LATTASK_ANTIPERIODIC,
+    };
+    if (layout->parity == LATTASK_BOTH)
+        op.first_site[layout->sites == LATTASK_EVEN_THEN_ODD] = (ptrdiff_t)plane_sites(exchange) / 2;
+    set_component_strides(&op, exchange);
+    set_rotation(&op, exchange);
+    lt_submit((struct lt_call){codelets[inwards][lt_member_kind(field)], .parts = field->shape.batch}, &op);
+}
+
+/* A copy of a field of one parity, with zeros on the other. */
+static lattask_field *with_both_parities(lattask_field *field)
+{
+    struct lt_shape shape = field->shape;
+    shape.parity = LATTASK_BOTH;
+    lattask_field *both = lt_field_new(field->lattice, shape);
+    lt_zero(both);
+    lt_copy(both, field);
+    return both;
+}
+
+static bool check_layout(const lattask_layout *layout, const lattask_field *field)
+{
+    return LT_REQUIRE(layout->precision <= LATTASK_HALF, "unknown precision %u", layout->precision) &&
+           LT_REQUIRE(layout->parity >= LATTASK_EVEN && layout->parity <= LATTASK_BOTH, "unknown parity %u",
+                      layout->parity) &&
+           LT_REQUIRE(layout->sites <= LATTASK_ODD_THEN_EVEN, "unknown order of sites %u", layout->sites) &&
+           LT_REQUIRE(layout->indices <= LATTASK_SITE_FASTEST, "unknown order of indices %u",
+                      layout->indices) &&
+           LT_REQUIRE(layout->basis <= LATTASK_CHIRAL, "unknown gamma basis %u", layout->basis) &&
+           LT_REQUIRE(layout->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
+                      layout->time_boundary) &&
+           LT_REQUIRE(layout->parity & field->shape.parity,
+                      "the field and the array have no parity in common");
+}
+
+static bool check_arrays(const struct exchange *exchange, size_t bytes)
+{
+    for (int array = 0; array < exchange->array_count; array++)
+        LT_REQUIRE(exchange->arrays[array] != NULL, "array %d is NULL", array);
+    const size_t needed =
+        plane_count(exchange) * (bytes_per_plane(exchange, NUMBERS) + bytes_per_plane(exchange, SCALES));
+    return lt_ok() &&
+           LT_REQUIRE(bytes == needed, "an array has %zu bytes, but the field takes %zu in its layout", bytes,
+                      needed);
+}
+
+static lattask_status run_exchange(lattask_field *field, enum lt_access access, void *const *arrays,
+                                   bool per_member, size_t bytes, const lattask_layout *layout)
+{
+    if (!LT_REQUIRE(field != NULL, "the field is NULL") ||
+        !LT_REQUIRE(arrays != NULL, "the list of arrays is NULL"))
         return lt_finish();
-    lattask_field *staging = staging_for(field);
-    lt_planes_write(staging != NULL ? staging : field, transfer_plane,
-                    &(struct transfer){.from = values, .plane_values = lt_plane_values(field)});
-    if (staging != NULL)
-        lt_copy(field, staging);
+    struct exchange exchange = {field, LATTASK_LAYOUT, access, arrays, per_member ? field->shape.batch : 1};
+    if (!lt_take_options(&exchange.layout, layout) || !check_layout(&exchange.layout, field) ||
+        !check_arrays(&exchange, bytes))
+        return lt_finish();
+
+    struct lt_shape shape = field->shape;
+    shape.precision = exchange.layout.precision;
+    shape.parity = exchange.layout.parity;
+    lattask_field *staging = lt_field_new(field->lattice, shape);
+    if (access == LT_WRITE) {
+        lt_planes_lend(staging, LT_WRITE, copy_plane, &exchange);
+        submit_conversion(&exchange, field, staging);
+    } else {
+        lattask_field *padded = shape.parity & ~field->shape.parity ? with_both_parities(field) : NULL;
+        submit_conversion(&exchange, padded != NULL ? padded : field, staging);
+        lattask_field_free(padded);
+        lt_planes_lend(staging, LT_READ, copy_plane, &exchange);
+    }
     lattask_field_free(staging);
     return lt_finish();
 }
 
-lattask_status lattask_field_export(lattask_field *field, double *values, size_t count)
+lattask_status lattask_field_import(lattask_field *field, const void *array, size_t bytes,
+                                    const lattask_layout *layout)
 {
-    if (!LT_GIVEN(field) || !LT_GIVEN(values) || !check_count(field, count))
-        return lt_finish();
-    lattask_field *staging = staging_for(field);
-    if (staging != NULL)
-        lt_copy(staging, field);
-    lt_planes_read(staging != NULL ? staging : field, transfer_plane,
-                   &(struct transfer){.to = values, .plane_values = lt_plane_values(field)});
-    lattask_field_free(staging);
-    return lt_finish();
+    const union {
+        const void *given;
+        void *only_read;
+    } list = {array};
+    return run_exchange(field, LT_WRITE, &list.only_read, false, bytes, layout);
+}
+
+lattask_status lattask_field_export(lattask_field *field, void *array, size_t bytes,
+                                    const lattask_layout *layout)
+{
+    return run_exchange(field, LT_READ, &array, false, bytes, layout);
+}
+
+lattask_status lattask_field_import_members(lattask_field *field, void *const *arrays, size_t bytes,
+                                            const lattask_layout *layout)
+{
+    return run_exchange(field, LT_WRITE, arrays, true, bytes, layout);
+}
+
+lattask_status lattask_field_export_members(lattask_field *field, void *const *arrays, size_t bytes,
+                                            const lattask_layout *layout)
+{
+    return run_exchange(field, LT_READ, arrays, true, bytes, layout);
 }

@@ -3,6 +3,13 @@
 #include "codelets/vector/assign.h"
 #include "runtime/error.h"
 
+enum lt_member_kind lt_member_kind(const lattask_field *field)
+{
+    if (field->shape.member_reals == LT_VECTOR_REALS)
+        return LT_VECTOR;
+    return field->shape.member_reals == LT_SPINOR_REALS ? LT_SPINOR : LT_MATRIX;
+}
+
 lattask_field *lt_vector_new(lattask_lattice *lattice, lattask_precision precision, lattask_parity parity,
                              int batch)
 {
@@ -59,14 +66,11 @@ void lt_zero(lattask_field *field)
 
 void lt_copy(lattask_field *out, lattask_field *in)
 {
+    static const struct lt_codelet *const codelets[LT_MEMBER_KINDS] = {
+        &lt_assign_vector_codelet, &lt_assign_matrix_codelet, &lt_assign_spinor_codelet};
     if (!lt_ok())
         return;
-    const struct lt_codelet *codelet = &lt_assign_matrix_codelet;
-    if (out->shape.member_reals == LT_VECTOR_REALS)
-        codelet = &lt_assign_vector_codelet;
-    else if (out->shape.member_reals == LT_SPINOR_REALS)
-        codelet = &lt_assign_spinor_codelet;
-    lt_submit((struct lt_call){codelet, .parts = out->shape.batch},
+    lt_submit((struct lt_call){codelets[lt_member_kind(out)], .parts = out->shape.batch},
               &(struct lt_assign){lt_write(out), lt_read(in)});
 }
 
@@ -97,23 +101,5 @@ lattask_status lattask_field_copy(lattask_field *out, lattask_field *in)
     if (LT_GIVEN(out) && LT_GIVEN(in) && require_same_sites(out, "out", in, "in") &&
         LT_REQUIRE(out->shape.parity & in->shape.parity, "out and in have no parity in common"))
         lt_copy(out, in);
-    return lt_finish();
-}
-
-lattask_status lattask_point_source(lattask_field *vector, const int site[4])
-{
-    if (!lt_require_fermion(vector, "the source") || !LT_GIVEN(site))
-        return lt_finish();
-    struct lt_point point = {.out = lt_write(vector)};
-    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
-        const int extent = vector->lattice->dims[mu];
-        LT_REQUIRE(site[mu] >= 0 && site[mu] < extent, "the source's site has %c = %d, outside 0 to %d",
-                   "xyzt"[mu], site[mu], extent - 1);
-        point.site[mu] = site[mu];
-    }
-    const bool spinor = vector->shape.member_reals == LT_SPINOR_REALS;
-    lt_submit((struct lt_call){spinor ? &lt_point_spinor_codelet : &lt_point_vector_codelet,
-                               .parts = vector->shape.batch},
-              &point);
     return lt_finish();
 }

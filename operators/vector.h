@@ -6,6 +6,9 @@
 
 enum { LT_VECTOR_REALS = 6, LT_SPINOR_REALS = 24 };
 
+enum lt_member_kind { LT_VECTOR, LT_MATRIX, LT_SPINOR, LT_MEMBER_KINDS };
+enum lt_member_kind lt_member_kind(const lattask_field *field);
+
 /* With no content yet. */
 lattask_field *lt_vector_new(lattask_lattice *lattice, lattask_precision precision, lattask_parity parity,
                              int batch);

@@ -2,13 +2,13 @@
  * file's name and text, both ended by a zero byte. */
 #include "runtime/bus_cache.h"
 
+#include "runtime/cache_file.h"
 #include "runtime/error.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <hwloc.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <starpu_config.h>
 #include <stdio.h>
@@ -18,7 +18,6 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     MAX_ARCHIVE = 1 << 20, /* ample for eight GPUs */
@@ -47,32 +46,16 @@ struct archive {
     char text[MAX_ARCHIVE];
 };
 
-static const char *nonempty_variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value != NULL && value[0] != '\0' ? value : NULL;
-}
-
 static bool join(char path[PATH_MAX], const char *folder, const char *name)
 {
     return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
-}
-
-static uint32_t checksum(uint32_t start, const void *data, size_t size)
-{
-    return (uint32_t)crc32_z(start, data, size);
-}
-
-static uint32_t mix(uint32_t key, const char *text)
-{
-    return text != NULL ? checksum(key, text, strlen(text) + 1) : checksum(key, "", 1);
 }
 
 static uint32_t mix_bitmap(uint32_t key, hwloc_const_bitmap_t bitmap)
 {
     char text[1024] = "";
     hwloc_bitmap_list_snprintf(text, sizeof text, bitmap);
-    return mix(key, text);
+    return lt_mix_text(key, text);
 }
 
 /* Stands for everything that the measurements and their format depend on. */
@@ -84,9 +67,9 @@ static uint32_t machine_key(void)
                                             "HWLOC_XMLFILE",        "STARPU_HWLOC_INPUT", "STARPU_HOSTNAME"};
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
-    uint32_t key = mix(checksum(0, build, sizeof build), host);
+    uint32_t key = lt_mix_text(lt_mix_bytes(0, build, sizeof build), host);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-        key = mix(key, getenv(variables[i]));
+        key = lt_mix_text(key, getenv(variables[i]));
 
     hwloc_topology_t topology = NULL;
     if (hwloc_topology_init(&topology) != 0)
@@ -97,56 +80,6 @@ static uint32_t machine_key(void)
     }
     hwloc_topology_destroy(topology);
     return key;
-}
-
-static void make_parents(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
-static void locate_archive(struct lt_bus_cache *cache)
-{
-    static const struct {
-        const char *variable, *below;
-    } places[] = {
-        {"STARPU_PERF_MODEL_DIR", "lattask"}, {"XDG_CACHE_HOME", "lattask"}, {"HOME", ".cache/lattask"}};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        const char *root = nonempty_variable(places[i].variable);
-        if (root == NULL)
-            continue;
-        if (snprintf(cache->file, PATH_MAX, "%s/%s/bus-%08" PRIx32, root, places[i].below, cache->key) <
-            PATH_MAX)
-            make_parents(cache->file);
-        else
-            cache->file[0] = '\0';
-        return;
-    }
-}
-
-/* The size of a plain file that is shorter than `capacity`, or -1. */
-static ssize_t read_file(const char *path, void *data, size_t capacity)
-{
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    struct stat status;
-    const bool fits =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size < capacity;
-    const bool whole = fits && read(file, data, (size_t)status.st_size) == status.st_size;
-    close(file);
-    return whole ? status.st_size : -1;
-}
-
-static bool write_and_close(int file, const void *data, size_t size)
-{
-    if (file < 0)
-        return false;
-    const bool whole = write(file, data, size) == (ssize_t)size;
-    return close(file) == 0 && whole;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
@@ -166,9 +99,10 @@ static void remove_tree(const char *folder)
 
 static bool unpack(const struct lt_bus_cache *cache, struct archive *archive)
 {
-    const ssize_t size = read_file(cache->file, archive, sizeof *archive) - (ssize_t)sizeof archive->checksum;
+    const ssize_t size =
+        lt_read_small_file(cache->file, archive, sizeof *archive) - (ssize_t)sizeof archive->checksum;
     if (size <= 0 || archive->text[size - 1] != '\0' ||
-        archive->checksum != checksum(cache->key, archive->text, (size_t)size) ||
+        archive->checksum != lt_mix_bytes(cache->key, archive->text, (size_t)size) ||
         mkdir(cache->bus, S_IRWXU) != 0)
         return false;
 
@@ -177,7 +111,7 @@ static bool unpack(const struct lt_bus_cache *cache, struct archive *archive)
         const char *const text = name + strlen(name) + 1;
         char path[PATH_MAX];
         if (text == end || strchr(name, '/') != NULL || !join(path, cache->bus, name) ||
-            !write_and_close(creat(path, S_IRUSR | S_IWUSR), text, strlen(text))) {
+            !lt_write_and_close(creat(path, S_IRUSR | S_IWUSR), text, strlen(text))) {
             remove_tree(cache->bus);
             return false;
         }
@@ -204,7 +138,7 @@ static size_t pack(const struct lt_bus_cache *cache, struct archive *archive)
         char path[PATH_MAX];
         ssize_t length = -1;
         if (text < MAX_ARCHIVE && join(path, cache->bus, entries[i]->d_name))
-            length = read_file(path, archive->text + text, MAX_ARCHIVE - text);
+            length = lt_read_small_file(path, archive->text + text, MAX_ARCHIVE - text);
         if (length >= 0) {
             memcpy(archive->text + size, entries[i]->d_name, name_size);
             size = text + (size_t)length;
@@ -215,7 +149,7 @@ static size_t pack(const struct lt_bus_cache *cache, struct archive *archive)
         free(entries[i]);
     }
     free(entries);
-    archive->checksum = checksum(cache->key, archive->text, size);
+    archive->checksum = lt_mix_bytes(cache->key, archive->text, size);
     return whole ? size : 0;
 }
 
@@ -235,14 +169,8 @@ static void store_if_new(const struct lt_bus_cache *cache, struct archive *archi
     const size_t size = pack(cache, archive);
     if (size == 0 || (cache->loaded && archive->checksum == cache->loaded_checksum))
         return;
-    if (!first_measured_here(cache->key) || cache->file[0] == '\0')
-        return;
-    char draft[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", cache->file);
-    const int file = mkostemp(draft, O_CLOEXEC);
-    if (file >= 0 &&
-        (!write_and_close(file, archive, sizeof archive->checksum + size) || rename(draft, cache->file) != 0))
-        unlink(draft);
+    if (first_measured_here(cache->key))
+        lt_cache_replace(cache->file, archive, sizeof archive->checksum + size);
 }
 
 static bool make_private_folder(struct lt_bus_cache *cache)
@@ -254,7 +182,7 @@ static bool make_private_folder(struct lt_bus_cache *cache)
                 table_bytes, (uintmax_t)limit.rlim_cur);
         return false;
     }
-    const char *const roots[] = {nonempty_variable("TMPDIR"), "/tmp", "/dev/shm"};
+    const char *const roots[] = {lt_nonempty_variable("TMPDIR"), "/tmp", "/dev/shm"};
     for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
         struct statvfs disk;
         if (roots[i] != NULL && statvfs(roots[i], &disk) == 0 &&
@@ -273,7 +201,7 @@ static bool make_private_folder(struct lt_bus_cache *cache)
 /* The history models of an application's own codelets stay in the folder that the user names. */
 static void link_codelet_models(const struct lt_bus_cache *cache)
 {
-    const char *const named = nonempty_variable(variable_names[MODEL_DIR]);
+    const char *const named = lt_nonempty_variable(variable_names[MODEL_DIR]);
     char root[PATH_MAX], target[PATH_MAX], link[PATH_MAX];
     if (named == NULL || realpath(named, root) == NULL || !join(target, root, "codelets"))
         return;
@@ -319,7 +247,7 @@ struct lt_bus_cache *lt_bus_cache_open(void)
         return NULL;
     }
     cache->key = machine_key();
-    locate_archive(cache);
+    lt_cache_locate(cache->file, "bus", cache->key);
     link_codelet_models(cache);
 
     struct archive *const archive = malloc(sizeof *archive);

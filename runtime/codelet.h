@@ -20,10 +20,25 @@ struct lt_operand {
     struct lt_view view;
 };
 
-/* The share of one operation that falls to one tile. */
+/* A rectangle of planes, counted from a tile's origin. */
+struct lt_planes {
+    int z_begin, z_end, t_begin, t_end;
+};
+
+/* The order of the work, which changes no result. Planes go through all t in slabs along z, so that a
+ * neighbour in t is still in the cache. */
+struct lt_launch_shape {
+    int slab_bits; /* a slab is 2 to this power thick */
+    int warps;     /* in a GPU's thread block */
+};
+
+enum { LT_MAX_WARPS = 4 };
+
+/* The share of one operation that falls to one tile, or to its interior or a side of its boundary. */
 struct lt_launch {
     struct lt_tile tile;
-    int t_begin, t_end;
+    struct lt_planes planes;
+    struct lt_launch_shape shape;
     int first_parity, parities;
     int parts;        /* independent pieces of work per site */
     void *gate;       /* a double: where it is there and zero, the kernel does nothing */

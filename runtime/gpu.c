@@ -50,6 +50,13 @@ void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream)
     (void)cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
 }
 
+void lt_gpu_fetch(double *to, const void *from, void *stream)
+{
+    if (from != NULL)
+        (void)cudaMemcpyAsync(to, from, sizeof *to, cudaMemcpyDeviceToHost, stream);
+    (void)cudaStreamSynchronize(stream);
+}
+
 const char *lt_gpu_failure(void)
 {
     /* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
@@ -89,6 +96,11 @@ size_t lt_gpu_describe(int worker, struct lt_machine *machine)
 {
     (void)worker, (void)machine;
     return 0;
+}
+
+void lt_gpu_fetch(double *to, const void *from, void *stream) // NOLINT(readability-non-const-parameter)
+{
+    (void)to, (void)from, (void)stream;
 }
 
 double lt_gpu_copy_rate(int worker)

@@ -18,6 +18,9 @@ void *lt_gpu_stream(void);
 void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream);
 const char *lt_gpu_failure(void);
 
+/* Waits for the stream and then, unless `from` is NULL, copies a number from the GPU. */
+void lt_gpu_fetch(double *to, const void *from, void *stream);
+
 /* Read plus written bytes per second of a large copy, or 0 with an error pending. */
 double lt_gpu_copy_rate(int worker);
 

@@ -22,6 +22,11 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
 /* A side is 0 behind the tile, 1 level with it, 2 ahead. */
 static struct rectangle region_of(const struct lt_tile *tile, int z_side, int t_side, int depth)
 {
@@ -56,6 +61,33 @@ static bool in_place(const lattask_lattice *lattice, int tile, struct rectangle 
 {
     return first.planes.z_extent == region.z_extent && first.planes.t_extent == region.t_extent &&
            lt_tiles_share_memory(lattice, tile, first.owner);
+}
+
+static bool needs_halo(const struct lt_operand *operand, int index, int z_side, int t_side)
+{
+    const lattask_lattice *lattice = operand->field->lattice;
+    const struct lt_tile tile = lt_tile_of(lattice, index);
+    const struct rectangle region = region_of(&tile, z_side, t_side, operand->reach);
+    return is_read(operand, z_side, t_side) &&
+           !in_place(lattice, index, region, first_piece(lattice, &tile, region));
+}
+
+struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile)
+{
+    if (operand->reach == 0)
+        return planes;
+    const struct lt_tile whole = lt_tile_of(operand->field->lattice, tile);
+    if (needs_halo(operand, tile, 0, 1))
+        planes.z_begin = larger(planes.z_begin, operand->reach);
+    if (needs_halo(operand, tile, 2, 1))
+        planes.z_end = smaller(planes.z_end, whole.z_extent - operand->reach);
+    for (int z_side = 0; z_side < 3; z_side++) { /* leaving a face in t leaves its corners too */
+        if (needs_halo(operand, tile, z_side, 0))
+            planes.t_begin = larger(planes.t_begin, operand->reach);
+        if (needs_halo(operand, tile, z_side, 2))
+            planes.t_end = smaller(planes.t_end, whole.t_extent - operand->reach);
+    }
+    return planes;
 }
 
 static void copy_piece(lattask_field *field, struct piece piece, struct lt_halo *halo, int halo_row,
@@ -98,25 +130,26 @@ static void fill(lattask_field *field, const struct lt_tile *tile, struct rectan
     halo->version = lt_ok() ? field->version : 0;
 }
 
-void lt_halos_refresh(const struct lt_operand *operand)
+bool lt_halos_refresh(const struct lt_operand *operand)
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
+    bool copied = false;
     for (int index = 0; index < lattice->tile_count; index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
         for (int side = 0; side < 9; side++) {
             const int z_side = side / 3, t_side = side % 3;
             struct lt_halo *halo = &field->tiles[index].halos[z_side][t_side];
-            const struct rectangle region = region_of(&tile, z_side, t_side, operand->reach);
-            if (!is_read(operand, z_side, t_side) ||
-                in_place(lattice, index, region, first_piece(lattice, &tile, region)) ||
+            if (!needs_halo(operand, index, z_side, t_side) ||
                 (halo->version == field->version && halo->depth >= operand->reach))
                 continue;
-            halo->depth = halo->depth > operand->reach ? halo->depth : operand->reach;
+            halo->depth = larger(halo->depth, operand->reach);
             fill(field, &tile, region_of(&tile, z_side, t_side, halo->depth), halo,
                  lt_place_of(lattice, index).home);
+            copied = true;
         }
     }
+    return copied;
 }
 
 static void bind_region(struct lt_step *step, struct lt_operand *operand, int z_side, int t_side)
@@ -139,13 +172,22 @@ static void bind_region(struct lt_step *step, struct lt_operand *operand, int z_
     }
 }
 
+static bool reaches(int begin, int end, int extent, int reach, int side)
+{
+    return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
+}
+
 void lt_view_bind(struct lt_step *step, struct lt_operand *operand)
 {
+    const struct lt_planes planes = step->launch.planes;
+    const struct lt_tile *tile = &step->launch.tile;
     operand->view.rows = lt_site_rows(operand->field);
     operand->view.parities = lt_parity_count(operand->field->shape.parity);
     operand->view.bits = lt_bits(operand->field->shape.precision);
     for (int z_side = 0; z_side < 3; z_side++)
         for (int t_side = 0; t_side < 3; t_side++)
-            if (is_read(operand, z_side, t_side))
+            if (is_read(operand, z_side, t_side) &&
+                reaches(planes.z_begin, planes.z_end, tile->z_extent, operand->reach, z_side) &&
+                reaches(planes.t_begin, planes.t_end, tile->t_extent, operand->reach, t_side))
                 bind_region(step, operand, z_side, t_side);
 }

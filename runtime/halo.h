@@ -8,10 +8,14 @@
 
 #include "runtime/step.h"
 
-/* Submits the copies that bring the halos of the operand's field up to date, for all tiles. */
-void lt_halos_refresh(const struct lt_operand *operand);
+/* Submits the copies that bring the halos of the operand's field up to date, for all tiles, and tells whether
+ * there were any. */
+bool lt_halos_refresh(const struct lt_operand *operand);
 
-/* Fills in the view of an operand that lies inside `step`, for the step's tile. */
+/* Those of a tile's planes that can read the operand without a halo. */
+struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile);
+
+/* Fills in the view of an operand that lies inside `step`, as far as the step's planes reach. */
 void lt_view_bind(struct lt_step *step, struct lt_operand *operand);
 
 #endif

@@ -5,6 +5,7 @@
 #include <starpu.h>
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Where the cut number `piece` of `pieces` falls: thicknesses differ by at most one. */
@@ -59,6 +60,16 @@ bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 {
     return a == b ||
            (lattice->runtime->tiles_stay_home && home_memory(lattice, a) == home_memory(lattice, b));
+}
+
+struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
+{
+    short at[LT_DIRECTIONS];
+    for (int mu = 0; mu < LT_DIRECTIONS; site /= lattice->dims[mu++])
+        at[mu] = (short)(site % lattice->dims[mu]);
+    struct lt_site_name name;
+    (void)snprintf(name.text, sizeof name.text, "(%d, %d, %d, %d)", at[LT_X], at[LT_Y], at[LT_Z], at[LT_T]);
+    return name;
 }
 
 /* In sites of work: the rounds that the workers need for the largest tile, with a task's overhead and the

@@ -22,4 +22,11 @@ struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
 /* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);
 
+/* "(x, y, z, t)", for a site's number with x fastest. */
+struct lt_site_name {
+    char text[40];
+};
+
+struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site);
+
 #endif

@@ -152,6 +152,9 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
     hwloc_topology_t topology = starpu_get_hwloc_topology();
     machine->cache_bytes = last_level_cache_bytes(topology);
     measure_memories(machine, topology);
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package != NULL ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    (void)snprintf(machine->cpu_name, sizeof machine->cpu_name, "%s", model != NULL ? model : "");
 }
 
 void lt_machine_forget(struct lt_machine *machine)

@@ -26,7 +26,7 @@ struct lt_machine {
         bool on_gpu;
     } * memories; /* by StarPU's memory node */
     uint64_t cache_bytes;
-    char gpu_name[256];
+    char cpu_name[128], gpu_name[256];
 };
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options);

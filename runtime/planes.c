@@ -9,16 +9,62 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct loan {
+    const lattask_field *field;
+    lt_plane_borrower *borrower;
+    void *context;
+    char **tiles; /* the tiles' memory on the host */
+    atomic_int next_plane;
+};
+
+static void lend_planes(void *argument)
+{
+    struct loan *loan = argument;
+    const lattask_lattice *lattice = loan->field->lattice;
+    const int depth = lattice->dims[LT_Z];
+    for (int plane = loan->next_plane++; plane < depth * lattice->dims[LT_T]; plane = loan->next_plane++) {
+        const int z = plane % depth, t = plane / depth, index = lt_tile_at(lattice, z, t);
+        const struct lt_tile tile = lt_tile_of(lattice, index);
+        const int number = z - tile.z_origin + (t - tile.t_origin) * tile.z_extent;
+        loan->borrower(loan->context, plane,
+                       loan->tiles[index] + lt_plane_bytes(loan->field) * (size_t)number);
+    }
+}
+
+void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrower *borrower, void *context)
+{
+    if (!lt_ok())
+        return;
+    const lattask_lattice *lattice = field->lattice;
+    if (access == LT_READ)
+        lt_checks_run(&field->checks);
+    struct loan loan = {field, borrower, context,
+                        .tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles")};
+    if (loan.tiles == NULL)
+        return;
+    for (int tile = 0; tile < lattice->tile_count; tile++)
+        loan.tiles[tile] = lt_data_acquire(lattice->runtime, &field->tiles[tile].data, access);
+
+    if (lt_ok() && lattice->runtime->machine.cpu_workers > 0)
+        starpu_execute_on_each_worker_ex(lend_planes, &loan, STARPU_CPU, "visit_planes");
+    else if (lt_ok())
+        lend_planes(&loan);
+
+    for (int tile = 0; tile < lattice->tile_count && loan.tiles[tile] != NULL; tile++)
+        lt_data_release(&field->tiles[tile].data);
+    free(loan.tiles);
+    field->version += access == LT_WRITE;
+    if (access == LT_WRITE && lt_ok())
+        lt_checks_clear(&field->checks);
+}
+
 struct tour {
     const lattask_field *field;
     enum lt_access access;
     lt_plane_visitor *visitor;
     void *context;
-    char **tiles;    /* the tiles' memory on the host */
     double *buffers; /* a plane for each worker */
     size_t plane_values;
-    atomic_size_t next_buffer;
-    atomic_int next_plane;
 };
 
 /* Moves one site between the host's order and the tile's, in which its reals are a block apart. */
@@ -38,13 +84,10 @@ static void move_site(const struct tour *tour, double *values, char *plane, size
     }
 }
 
-static void move_plane(const struct tour *tour, int z, int t, double *values)
+static void move_plane(const struct tour *tour, int z, int t, char *plane, double *values)
 {
     const lattask_field *field = tour->field;
-    const int index = lt_tile_at(field->lattice, z, t);
-    const struct lt_tile tile = lt_tile_of(field->lattice, index);
-    const int number = z - tile.z_origin + (t - tile.t_origin) * tile.z_extent;
-    char *plane = tour->tiles[index] + lt_plane_bytes(field) * (size_t)number;
+    const struct lt_tile tile = lt_tile_of(field->lattice, 0);
     const size_t reals = (size_t)lt_site_reals(field);
     if (tour->access == LT_WRITE && tile.plane_sites % LT_BLOCK != 0)
         memset(plane, 0, lt_plane_bytes(field)); /* stray bits in the padding could be slow denormals */
@@ -62,63 +105,37 @@ static void move_plane(const struct tour *tour, int z, int t, double *values)
     }
 }
 
-static void visit_planes(void *argument)
+static void visit_plane(void *context, int64_t plane, char *bytes)
 {
-    struct tour *tour = argument;
-    const int *dims = tour->field->lattice->dims;
-    double *values = tour->buffers + tour->plane_values * tour->next_buffer++;
-    for (int plane = tour->next_plane++; plane < dims[LT_Z] * dims[LT_T]; plane = tour->next_plane++) {
-        if (tour->access == LT_WRITE)
-            tour->visitor(tour->context, plane, values);
-        move_plane(tour, plane % dims[LT_Z], plane / dims[LT_Z], values);
-        if (tour->access == LT_READ)
-            tour->visitor(tour->context, plane, values);
-    }
-}
-
-size_t lt_plane_values(const lattask_field *field)
-{
-    return (size_t)field->lattice->dims[LT_X] * (size_t)field->lattice->dims[LT_Y] *
-           (size_t)lt_site_reals(field);
+    const struct tour *tour = context;
+    const int worker = starpu_worker_get_id(), depth = tour->field->lattice->dims[LT_Z];
+    double *values = tour->buffers + tour->plane_values * (size_t)(worker < 0 ? 0 : worker);
+    if (tour->access == LT_WRITE)
+        tour->visitor(tour->context, plane, values);
+    move_plane(tour, (int)(plane % depth), (int)(plane / depth), bytes, values);
+    if (tour->access == LT_READ)
+        tour->visitor(tour->context, plane, values);
 }
 
 static void visit(lattask_field *field, enum lt_access access, lt_plane_visitor *visitor, void *context)
 {
-    const lattask_lattice *lattice = field->lattice;
-    const struct lt_machine *machine = &lattice->runtime->machine;
-    const size_t workers = machine->cpu_workers > 0 ? (size_t)machine->cpu_workers : 1;
-    struct tour tour = {.field = field, .access = access, .visitor = visitor, .context = context};
-    tour.plane_values = lt_plane_values(field);
-    tour.buffers = lt_allocate(workers * tour.plane_values, sizeof(double), "planes of a field");
-    tour.tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles");
-    for (int tile = 0; tour.tiles != NULL && tile < lattice->tile_count; tile++)
-        tour.tiles[tile] = lt_data_acquire(lattice->runtime, &field->tiles[tile].data, access);
-
-    if (lt_ok() && machine->cpu_workers > 0)
-        starpu_execute_on_each_worker_ex(visit_planes, &tour, STARPU_CPU, "visit_planes");
-    else if (lt_ok() && tour.tiles != NULL && tour.buffers != NULL)
-        visit_planes(&tour);
-
-    for (int tile = 0; tour.tiles != NULL && tile < lattice->tile_count && tour.tiles[tile] != NULL; tile++)
-        lt_data_release(&field->tiles[tile].data);
-    free(tour.tiles);
-    free(tour.buffers);
+    if (!lt_ok())
+        return;
+    const int *dims = field->lattice->dims;
+    const size_t plane_values = (size_t)dims[LT_X] * (size_t)dims[LT_Y] * (size_t)lt_site_reals(field);
+    double *buffers =
+        lt_allocate(starpu_worker_get_count() * plane_values, sizeof(double), "planes of a field");
+    lt_planes_lend(field, access, visit_plane,
+                   &(struct tour){field, access, visitor, context, buffers, plane_values});
+    free(buffers);
 }
 
 void lt_planes_write(lattask_field *field, lt_plane_visitor *visitor, void *context)
 {
-    if (!lt_ok())
-        return;
     visit(field, LT_WRITE, visitor, context);
-    field->version++;
-    if (lt_ok())
-        lt_checks_clear(&field->checks);
 }
 
 void lt_planes_read(lattask_field *field, lt_plane_visitor *visitor, void *context)
 {
-    if (!lt_ok())
-        return;
-    lt_checks_run(&field->checks);
     visit(field, LT_READ, visitor, context);
 }

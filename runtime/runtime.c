@@ -4,6 +4,7 @@
 #include "runtime/policy.h"
 #include "runtime/startup.h"
 #include "runtime/task.h"
+#include "runtime/tuner.h"
 
 #include <starpu.h>
 
@@ -51,6 +52,8 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     started->holds_starpu = lt_starpu_hold(&chosen);
     if (lt_ok())
         lt_machine_discover(&started->machine, &chosen);
+    if (chosen.tune)
+        started->tuner = lt_tuner_open(&started->machine);
     if (!lt_ok()) {
         lattask_stop(started);
         return lt_finish();
@@ -66,6 +69,7 @@ void lattask_stop(lattask_runtime *runtime)
     if (runtime == NULL)
         return;
     lt_tasks_drain(runtime);
+    lt_tuner_close(runtime->tuner);
     if (runtime->holds_starpu)
         lt_starpu_release();
     lt_machine_forget(&runtime->machine);

@@ -7,6 +7,7 @@
 struct lattask_runtime {
     lattask_runtime_info info;
     struct lt_machine machine;
+    struct lt_tuner *tuner; /* NULL where tuning is off */
     lattask_devices devices;
     bool fuse;
     bool tiles_stay_home; /* whether tiles with homes in one memory can count on meeting there */

@@ -31,6 +31,7 @@ struct lt_step {
     struct lt_place place;
     double flops, bytes;
     int precision;
+    bool shape_matters; /* it reads neighbours, which the order of its work keeps in the cache or not */
     int binding_count;
     struct lt_binding bindings[LT_MAX_BINDINGS];
     struct lt_launch launch;

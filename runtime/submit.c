@@ -12,6 +12,14 @@ struct operation {
     const struct lt_operand *operands;
     lattask_lattice *lattice;
     lattask_precision precision;
+    bool reads_neighbours;
+};
+
+/* Planes of one tile. A piece that follows another must keep what that wrote. */
+struct piece {
+    int tile;
+    struct lt_planes planes;
+    bool follows;
 };
 
 void lt_flush(lattask_lattice *lattice)
@@ -38,9 +46,12 @@ static struct operation resolve(struct lt_call call, const struct lt_operand *op
     operation.call.parts = call.parts > 0 ? call.parts : 1;
     operation.call.t_end = call.t_end > 0 ? call.t_end : operation.lattice->dims[LT_T];
     operation.call.parity = call.parity != 0 ? call.parity : LATTASK_BOTH;
-    for (int i = 0; i < call.codelet->operands; i++)
-        if (operands[i].field != NULL && operands[i].reach == 0)
+    for (int i = 0; i < call.codelet->operands; i++) {
+        if (operands[i].reach > 0)
+            operation.reads_neighbours = true;
+        else if (operands[i].field != NULL)
             operation.call.parity &= operands[i].field->shape.parity;
+    }
     return operation;
 }
 
@@ -60,8 +71,9 @@ static void bind_gate(struct lt_step *step, const lattask_runtime *runtime)
         lt_step_bind(step, &step->launch.gate, &runtime->gate->data, LT_READ, 0);
 }
 
-static struct lt_step *codelet_step(const struct operation *operation, int tile)
+static struct lt_step *codelet_step(const struct operation *operation, struct piece piece)
 {
+    const int tile = piece.tile;
     const struct lt_codelet *codelet = operation->call.codelet;
     struct lt_step *step = lt_step_new(codelet->name, lt_place_of(operation->lattice, tile),
                                        operation->operands, codelet->argument_bytes);
@@ -71,10 +83,12 @@ static struct lt_step *codelet_step(const struct operation *operation, int tile)
     step->on_cpu = codelet->kernels[operation->lattice->runtime->machine.simd][operation->precision];
     step->on_gpu = codelet->kernels[LT_CUDA][operation->precision];
     step->launch.tile = lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
+    step->launch.planes = piece.planes;
+    step->shape_matters = operation->reads_neighbours;
 
     struct lt_operand *operands = (struct lt_operand *)step->arguments;
     for (struct lt_operand *operand = operands; operand < operands + codelet->operands; operand++) {
-        operand->access = access_of(operation, operand);
+        operand->access = access_of(operation, operand) | (piece.follows ? LT_READ : 0);
         if (operand->field != NULL)
             lt_view_bind(step, operand);
         else if (operand->scalars != NULL)
@@ -89,7 +103,7 @@ static struct lt_fold_shape fold_shape(const struct lt_call *call)
     return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
 }
 
-static void bind_sums(struct lt_step *step, const struct operation *operation)
+static void bind_sums(struct lt_step *step, const struct operation *operation, enum lt_access access)
 {
     lattask_runtime *runtime = operation->lattice->runtime;
     struct lt_launch *launch = &step->launch;
@@ -97,7 +111,7 @@ static void bind_sums(struct lt_step *step, const struct operation *operation)
     const size_t bytes = (size_t)launch->tile.z_extent * (size_t)launch->tile.t_extent *
                          (size_t)lt_fold_count(fold_shape(&operation->call)) * sizeof(double);
     lt_data_reserve(runtime, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
-    lt_step_bind(step, &launch->plane_sums, &sums->planes, LT_WRITE, 0);
+    lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
     if (runtime->machine.gpu_workers > 0) {
         lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks, step->place.home,
                         LT_KEEP_FOR_REUSE);
@@ -112,31 +126,81 @@ static int clamp(int value, int most)
     return value < most ? value : most;
 }
 
-static void submit_tile(const struct operation *operation, int index)
+static bool is_empty(struct lt_planes planes)
+{
+    return planes.z_begin >= planes.z_end || planes.t_begin >= planes.t_end;
+}
+
+static void submit_piece(const struct operation *operation, struct piece piece)
 {
     const struct lt_call *call = &operation->call;
-    const struct lt_tile tile = lt_tile_of(operation->lattice, index);
-    const int t_begin = clamp(call->t_begin - tile.t_origin, tile.t_extent);
-    const int t_end = clamp(call->t_end - tile.t_origin, tile.t_extent);
-    struct lt_step *step = t_begin < t_end ? codelet_step(operation, index) : NULL;
+    const struct lt_planes planes = piece.planes;
+    struct lt_step *step = is_empty(planes) ? NULL : codelet_step(operation, piece);
     if (step == NULL)
         return;
     struct lt_launch *launch = &step->launch;
-    launch->t_begin = t_begin;
-    launch->t_end = t_end;
     launch->first_parity = call->parity == LATTASK_ODD;
     launch->parities = lt_parity_count(call->parity);
     launch->parts = call->parts;
 
     const struct lt_cost cost = call->codelet->cost(step->arguments);
-    const double work =
-        (double)tile.plane_sites * launch->parities * tile.z_extent * (t_end - t_begin) * call->parts;
+    const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *
+                        (planes.z_end - planes.z_begin) * (planes.t_end - planes.t_begin);
     step->flops = work * cost.flops;
     step->bytes = work * cost.bytes;
     if (call->sums != NULL)
-        bind_sums(step, operation);
+        bind_sums(step, operation, piece.follows ? LT_UPDATE : LT_WRITE);
     bind_gate(step, operation->lattice->runtime);
     lt_tasks_add(operation->lattice->runtime, step);
+}
+
+static struct lt_planes all_planes(const struct operation *operation, int index)
+{
+    const struct lt_tile tile = lt_tile_of(operation->lattice, index);
+    return (struct lt_planes){0, tile.z_extent, clamp(operation->call.t_begin - tile.t_origin, tile.t_extent),
+                              clamp(operation->call.t_end - tile.t_origin, tile.t_extent)};
+}
+
+static struct lt_planes interior_planes(const struct operation *operation, int tile)
+{
+    struct lt_planes planes = all_planes(operation, tile);
+    for (int i = 0; i < operation->call.codelet->operands; i++)
+        planes = lt_interior_of(planes, &operation->operands[i], tile);
+    return planes;
+}
+
+static void submit_boundary(const struct operation *operation, int tile)
+{
+    const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile);
+    if (is_empty(inner)) {
+        submit_piece(operation, (struct piece){tile, all, .follows = false});
+        return;
+    }
+    const struct lt_planes sides[] = {
+        {all.z_begin, all.z_end, all.t_begin, inner.t_begin},
+        {all.z_begin, all.z_end, inner.t_end, all.t_end},
+        {all.z_begin, inner.z_begin, inner.t_begin, inner.t_end},
+        {inner.z_end, all.z_end, inner.t_begin, inner.t_end},
+    };
+    for (size_t side = 0; side < sizeof sides / sizeof *sides; side++)
+        submit_piece(operation, (struct piece){tile, sides[side], .follows = true});
+}
+
+/* A task's data move before it starts and after it ends, so halos, interiors and boundaries share none. */
+static void submit_tiles(const struct operation *operation)
+{
+    lattask_lattice *lattice = operation->lattice;
+    bool copied = false;
+    for (int i = 0; i < operation->call.codelet->operands; i++)
+        copied |= operation->operands[i].reach > 0 && lt_halos_refresh(&operation->operands[i]);
+    if (copied)
+        lt_flush(lattice);
+    for (int tile = 0; tile < lattice->tile_count; tile++)
+        submit_piece(operation, (struct piece){tile, interior_planes(operation, tile), .follows = false});
+    if (copied)
+        lt_flush(lattice);
+    for (int tile = 0; operation->reads_neighbours && tile < lattice->tile_count; tile++)
+        submit_boundary(operation, tile);
 }
 
 static void submit_fold(const struct operation *operation, int tile)
@@ -198,13 +262,9 @@ void lt_submit(struct lt_call call, const void *arguments)
     const struct operation operation = resolve(call, arguments);
     const lattask_lattice *lattice = operation.lattice;
     if (operation.operands[0].field == NULL) {
-        lt_tasks_add(lattice->runtime, codelet_step(&operation, -1));
+        lt_tasks_add(lattice->runtime, codelet_step(&operation, (struct piece){.tile = -1}));
     } else {
-        for (int i = 0; i < call.codelet->operands; i++)
-            if (operation.operands[i].reach > 0)
-                lt_halos_refresh(&operation.operands[i]);
-        for (int tile = 0; tile < lattice->tile_count; tile++)
-            submit_tile(&operation, tile);
+        submit_tiles(&operation);
         for (int tile = 0; call.sums != NULL && tile < lattice->tile_count; tile++)
             submit_fold(&operation, tile);
     }

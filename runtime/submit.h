@@ -1,4 +1,5 @@
-/* Submits one operation on the whole lattice: halos, a step per tile, and the folding of its sums.
+/* Submits one operation on the whole lattice: halos, a step per tile, and the folding of its sums. A tile
+ * with halos gets one step for its interior, which does not wait for them, and one for each side.
  *
  * The operation runs in the precision of its first operand unless the call names another, on the parities
  * that all its fields have, apart from those that it reads at neighbours. A codelet whose first operand is

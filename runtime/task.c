@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/gpu.h"
+#include "runtime/tuner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ static void run_steps(void *buffers[], const struct lt_task *task, void *stream)
              binding < step->bindings + step->binding_count; binding++)
             *binding->slot = memory_of(buffers[binding->buffer]) + binding->offset;
         step->launch.stream = stream;
-        (stream != NULL ? step->on_gpu : step->on_cpu)(&step->launch, step->arguments);
+        lt_tuner_run(task->runtime->tuner, step);
     }
 }
 

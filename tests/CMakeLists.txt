@@ -59,7 +59,7 @@ foreach(source IN LISTS suites)
     target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
     if(TARGET lattask_command)
       target_compile_definitions(${target} PRIVATE LATTASK_COMMAND="$<TARGET_FILE:lattask_command>")
-      add_dependencies(${target} lattask_command)
+      add_dependencies(${target} lattask_command example_host_solve)
     endif()
   endif()
 

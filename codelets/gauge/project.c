@@ -2,6 +2,7 @@
 
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
+#include "codelets/site/series.h"
 #include "codelets/site/su2.h"
 
 SITE_FUNCTION void reunitarize_site(const struct lt_project *op, const struct site *site)
@@ -77,16 +78,28 @@ LARGE_SITE_FUNCTION matrix polar_by_svd(matrix v, real *second_singular2)
     return product(adjoint(g), b);
 }
 
-SITE_FUNCTION void unitarize_site(const struct lt_project *op, const struct site *site)
+/* Divided by the principal cube root of its determinant. */
+SITE_FUNCTION matrix with_unit_determinant(matrix w)
 {
-    /* On |det|^2, once the mean squared singular value is 1. Newton's error grows as EPSILON / |det|. */
-    const double well_conditioned = BY_PRECISION(1e-6, 1e-3);
+    const cplx factor = unit_phase(turns_of(determinant(w)) * splat(-1.0 / COLOURS));
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        w.e[k] = times(factor, w.e[k]);
+    return w;
+}
 
+SITE_FUNCTION real unitarity_error2(matrix u)
+{
+    return frobenius2(difference(product(u, adjoint(u)), diagonal(1)));
+}
+
+SITE_FUNCTION void unitarize_site(const struct lt_unitarize *op, const struct site *site)
+{
     const matrix link = own_link(site, &op->in, site->part);
     const real size2 = frobenius2(link);
     const matrix v = multiple(root(COLOURS / size2), link);
     const mask usable = (size2 > 0) & (frobenius2(v) > 1) & (frobenius2(v) < 9); /* false for a NaN */
-    const mask ill = usable & (modulus2(determinant(v)) < splat(well_conditioned)) & site->is_real;
+    const mask ill = usable & (modulus2(determinant(v)) < splat(op->svd_below)) & site->is_real;
     mask failed = opposite(usable);
 
     matrix w = polar_by_newton(v, usable & opposite(ill) & site->is_real);
@@ -95,20 +108,22 @@ SITE_FUNCTION void unitarize_site(const struct lt_project *op, const struct site
         w = choose_matrix(ill, polar_by_svd(choose_matrix(ill, v, diagonal(1)), &second_singular2), w);
         failed |= ill & (second_singular2 < splat(256 * EPSILON * EPSILON));
     }
+    if (op->special)
+        w = with_unit_determinant(w);
+    failed |= opposite(root(unitarity_error2(w)) <= splat(op->tolerance));
     store_link(w, site, &op->out, site->part);
     contribute(site, LT_SVD_LINKS, choose(ill, splat(1), splat(0)));
     contribute(site, LT_FAILED_LINKS, choose(failed, splat(1), splat(0)));
     contribute_first(site, LT_FIRST_FAILURE, failed);
 }
 
-FIXED_COST(unitarize, 5 * 390 /* Newton steps on a typical link */, 2 * MATRIX_REALS)
-SITE_CODELET(unitarize, lt_project, OPERANDS(2), SUMS(2), MAXIMA(1))
+FIXED_COST(unitarize, 5 * 390 /* Newton steps on a typical link */ + PRODUCT_FLOPS, 2 * MATRIX_REALS)
+SITE_CODELET(unitarize, lt_unitarize, OPERANDS(2), SUMS(2), MAXIMA(1))
 
 SITE_FUNCTION void su3_distance_site(const struct lt_su3_distance *op, const struct site *site)
 {
     const matrix u = own_link(site, &op->gauge, site->part);
-    const real from_unitary = frobenius2(difference(product(u, adjoint(u)), diagonal(1)));
-    const real worse = root(larger(from_unitary, modulus2(minus(determinant(u), cplx_of(1)))));
+    const real worse = root(larger(unitarity_error2(u), modulus2(minus(determinant(u), cplx_of(1)))));
     const real distance = choose(worse >= 0, worse, splat((double)INFINITY));
     contribute(site, LT_LARGEST_DISTANCE, distance);
     contribute_first(site, LT_FIRST_TOO_FAR, distance > splat(op->tolerance));

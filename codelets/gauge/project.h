@@ -11,7 +11,13 @@ struct lt_project {
 /* Gram-Schmidt by rows, to SU(3); unit links where `in` is absent. */
 extern const struct lt_codelet lt_reunitarize_codelet;
 
-/* out = V (V^dagger V)^(-1/2), in U(3). */
+/* out = V (V^dagger V)^(-1/2), as lattask_unitarize_options describes. */
+struct lt_unitarize {
+    struct lt_operand out, in;
+    double svd_below, tolerance;
+    bool special;
+};
+
 extern const struct lt_codelet lt_unitarize_codelet;
 enum { LT_SVD_LINKS, LT_FAILED_LINKS, LT_FIRST_FAILURE, LT_UNITARIZE_VALUES };
 

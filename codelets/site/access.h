@@ -70,39 +70,26 @@ SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *si
 }
 
 /* A CPU's vector reads its block with gaps, which the prefetcher follows badly. So a kernel that reads all of
- * an operand asks, with each load, for a share of the next block; those shares come in the order of memory.
- */
-SITE_FUNCTION void read_ahead(struct span span, const struct site *site, const struct lt_operand *operand)
+ * an operand asks, with each load, for a share of the next block, in the order of memory. */
+SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *site,
+                                   const struct lt_operand *operand)
 {
 #ifdef __CUDA_ARCH__
-    (void)span, (void)site, (void)operand;
+    (void)first_row, (void)rows, (void)site, (void)operand;
 #else
     const struct lt_view *view = &operand->view;
-    const number *next =
-        numbers_of(&view->regions[1][1]) + block_offset(site, view, &view->regions[1][1], site->next) +
-        (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)span.first * member_rows(span) * LANES;
+    const number *next = numbers_of(&view->regions[1][1]) +
+                         block_offset(site, view, &view->regions[1][1], site->next) +
+                         (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES;
     UNROLL
-    for (int k = 0; k < row_count(span) * LANES; k += 64 / (int)sizeof(number))
+    for (int k = 0; k < rows * LANES; k += 64 / (int)sizeof(number))
         __builtin_prefetch(next + k, 0, 2);
 #endif
 }
 
-/* As load(), for a large operand that the kernel reads whole and just once. */
-SITE_FUNCTION void load_once(cplx *out, struct span span, const struct site *site,
-                             const struct lt_operand *operand)
+SITE_FUNCTION void read_ahead(struct span span, const struct site *site, const struct lt_operand *operand)
 {
-#ifdef __CUDA_ARCH__
-    /* Marked for early eviction, it leaves the cache to what is read again. */
-    const number *from = own_numbers(span, site, operand);
-    real rows[MAX_ROWS];
-    UNROLL
-    for (int k = 0; k < row_count(span); k++)
-        rows[k] = __ldcs(from + k * LT_BLOCK);
-    decode(out, span, rows);
-#else
-    read_ahead(span, site, operand);
-    load(out, span, site, operand);
-#endif
+    read_rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
 }
 
 SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site *site,
@@ -125,9 +112,7 @@ SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site
 SITE_FUNCTION void load_converted(cplx *out, struct span span, const struct site *site,
                                   const struct lt_operand *operand)
 {
-    if (operand->view.bits == LT_BITS)
-        load(out, span, site, operand);
-    else if (operand->view.bits == 64)
+    if (operand->view.bits == 64)
         load_stored_as(out, span, site, &operand->view, 64);
     else if (operand->view.bits == 32)
         load_stored_as(out, span, site, &operand->view, 32);

@@ -35,6 +35,12 @@ static inline __attribute__((unused)) double member_bytes(const struct lt_operan
     return operand->view.bits == 16 ? 4 * (1 + components) : operand->view.bits / 4.0 * components;
 }
 
+/* Of all its members. */
+static inline __attribute__((unused)) double site_bytes(const struct lt_operand *operand)
+{
+    return operand->view.rows * (operand->view.bits == 64 ? 8.0 : 4.0);
+}
+
 /* A cost that does not depend on the arguments: flops, and reals in the first operand's precision. */
 #define FIXED_COST(name, flops, reals)                                                                       \
     COST_FUNCTION name##_cost(const void *arguments)                                                         \

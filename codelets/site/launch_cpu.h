@@ -5,7 +5,7 @@
 #include "codelets/site/access.h"
 #include "runtime/fold.h"
 
-/* Blocks go in the order in which their sums are folded. */
+/* A plane's blocks go in the order in which their sums are folded. */
 SITE_FUNCTION struct block block_after(const struct lt_launch *launch, struct block block)
 {
     if (++block.parity < launch->first_parity + launch->parities)
@@ -14,10 +14,15 @@ SITE_FUNCTION struct block block_after(const struct lt_launch *launch, struct bl
     if (++block.index < launch->tile.blocks)
         return block;
     block.index = 0;
-    if (++block.z < launch->tile.z_extent)
+
+    const struct lt_planes *planes = &launch->planes;
+    const int slab = 1 << launch->shape.slab_bits, slab_begin = block.z - (block.z - planes->z_begin) % slab;
+    if (++block.z < slab_begin + slab && block.z < planes->z_end)
         return block;
-    block.z = 0;
-    block.t++;
+    if (++block.t < planes->t_end)
+        block.z = slab_begin;
+    else
+        block.t = planes->t_begin;
     return block;
 }
 
@@ -52,9 +57,10 @@ SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *argument
 {
     if (launch->gate != NULL && *(const double *)launch->gate == 0)
         return;
-    struct site site = {.launch = launch, .block = {0, launch->t_begin, launch->first_parity, 0}};
+    struct site site = {.launch = launch,
+                        .block = {launch->planes.z_begin, launch->planes.t_begin, launch->first_parity, 0}};
     site.sums = terms;
-    for (; site.block.t < launch->t_end; site.block = site.next) {
+    for (; site.block.z < launch->planes.z_end; site.block = site.next) {
         site.next = block_after(launch, site.block);
         const int remaining = launch->tile.plane_sites - site.block.index * LT_BLOCK;
         const int lanes = remaining < LT_BLOCK ? remaining : LT_BLOCK;

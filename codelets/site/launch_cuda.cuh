@@ -4,32 +4,26 @@
 
 #include "codelets/site/access.h"
 #include "runtime/fold.h"
-
-#ifndef GPU_WARPS
-#define GPU_WARPS 4
-#endif
+#include "runtime/gpu_launch.cuh"
 
 /* A codelet may set how many thread blocks must fit a multiprocessor at once, which caps its registers. */
 #ifndef GPU_RESIDENT_BLOCKS
 #define GPU_RESIDENT_BLOCKS 1
 #endif
 
-/* Planes go through all t in slabs this thick along z, so that a neighbour in t is still in the L2 cache. */
-#ifndef GPU_SLAB
-#define GPU_SLAB 8
-#endif
-
 static inline dim3 grid_of(const struct lt_launch *launch)
 {
-    const int warps = launch->tile.blocks * launch->parities * launch->parts;
-    return dim3((unsigned)((warps + GPU_WARPS - 1) / GPU_WARPS),
-                (unsigned)(GPU_SLAB * (launch->t_end - launch->t_begin)),
-                (unsigned)((launch->tile.z_extent + GPU_SLAB - 1) / GPU_SLAB));
+    const struct lt_planes *planes = &launch->planes;
+    const int warps = launch->tile.blocks * launch->parities * launch->parts,
+              slab = 1 << launch->shape.slab_bits;
+    return dim3((unsigned)((warps + launch->shape.warps - 1) / launch->shape.warps),
+                (unsigned)(slab * (planes->t_end - planes->t_begin)),
+                (unsigned)((planes->z_end - planes->z_begin + slab - 1) / slab));
 }
 
 SITE_FUNCTION unsigned warp_in_plane(void)
 {
-    return blockIdx.x * GPU_WARPS + threadIdx.x / LT_BLOCK;
+    return blockIdx.x * (blockDim.x / LT_BLOCK) + threadIdx.x / LT_BLOCK;
 }
 
 /* False where this warp has nothing to do. */
@@ -38,15 +32,18 @@ SITE_FUNCTION bool find_site(struct site *site, const struct lt_launch *launch, 
     const int half_block = (int)(warp_in_plane() / (unsigned)launch->parts);
     site->launch = launch;
     site->part = (int)warp_in_plane() - half_block * launch->parts;
-    site->block.z = (int)(blockIdx.z * GPU_SLAB + blockIdx.y % GPU_SLAB);
-    site->block.t = launch->t_begin + (int)(blockIdx.y / GPU_SLAB);
+    const int slab_bits = launch->shape.slab_bits;
+    site->block.z =
+        launch->planes.z_begin + (int)((blockIdx.z << slab_bits) + (blockIdx.y & ((1U << slab_bits) - 1)));
+    site->block.t = launch->planes.t_begin + (int)(blockIdx.y >> slab_bits);
     site->block.parity = launch->first_parity + (half_block & (launch->parities - 1));
     site->block.index = half_block >> (launch->parities - 1);
     site->first_lane = (int)(threadIdx.x % LT_BLOCK);
     site->sums = terms;
     locate(site);
-    return site->block.index < launch->tile.blocks && site->block.z < launch->tile.z_extent &&
-           (launch->gate == NULL || __ldg((const double *)launch->gate) != 0);
+    lt_await_earlier_kernels();
+    return site->block.index < launch->tile.blocks && site->block.z < launch->planes.z_end &&
+           (launch->gate == NULL || *(const double *)launch->gate != 0);
 }
 
 SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
@@ -66,7 +63,7 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
 }
 
 #define SITE_KERNEL(kernel, function, type, sums, maxima)                                                    \
-    static __global__ void __launch_bounds__(GPU_WARPS *LT_BLOCK, GPU_RESIDENT_BLOCKS) function##_kernel(    \
+    static __global__ void __launch_bounds__(LT_MAX_WARPS *LT_BLOCK, GPU_RESIDENT_BLOCKS) function##_kernel( \
         const __grid_constant__ struct lt_launch launch, const __grid_constant__ struct type arguments)      \
     {                                                                                                        \
         struct site site;                                                                                    \
@@ -80,8 +77,9 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
     extern "C" void kernel(const struct lt_launch *launch, const void *arguments)                            \
     {                                                                                                        \
         const struct lt_fold_shape shape = {launch->parts, sums, maxima};                                    \
-        function##_kernel<<<grid_of(launch), GPU_WARPS * LT_BLOCK, 0, (cudaStream_t)launch->stream>>>(       \
-            *launch, *(const struct type *)arguments);                                                       \
+        const void *parameters[] = {launch, arguments};                                                      \
+        lt_gpu_launch((const void *)function##_kernel, grid_of(launch), launch->shape.warps *LT_BLOCK,       \
+                      parameters, launch->stream);                                                           \
         if (launch->plane_sums != NULL)                                                                      \
             lt_fold_blocks_on_gpu(launch, shape);                                                            \
     }
@@ -89,11 +87,12 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
 #define SCALAR_KERNEL(kernel, function, type)                                                                \
     static __global__ void function##_kernel(const __grid_constant__ struct type arguments)                  \
     {                                                                                                        \
+        lt_await_earlier_kernels();                                                                          \
         function(&arguments);                                                                                \
     }                                                                                                        \
     extern "C" void kernel(const struct lt_launch *launch, const void *arguments)                            \
     {                                                                                                        \
-        function##_kernel<<<1, 1, 0, (cudaStream_t)launch->stream>>>(*(const struct type *)arguments);       \
+        lt_gpu_launch((const void *)function##_kernel, 1, 1, &arguments, launch->stream);                    \
     }
 
 #endif

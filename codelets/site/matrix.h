@@ -30,6 +30,14 @@ SITE_FUNCTION matrix adjoint(matrix a)
     return m;
 }
 
+SITE_FUNCTION matrix negated(matrix a)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = negative(a.e[k]);
+    return a;
+}
+
 SITE_FUNCTION matrix product(matrix a, matrix b)
 {
     matrix m;

@@ -40,6 +40,23 @@ SITE_FUNCTION ptrdiff_t first_row_offset(struct span span)
     return (ptrdiff_t)span.first * member_rows(span) * LT_BLOCK;
 }
 
+struct fixed_point {
+    real scale, steps_per_unit;
+};
+
+SITE_FUNCTION struct fixed_point fixed_point_for(const cplx *in, int components)
+{
+    real largest = splat(0), poison = splat(0); /* a NaN or an infinity must not pass for a number */
+    UNROLL
+    for (int k = 0; k < components; k++) {
+        largest = larger(largest, larger(magnitude(in[k].re), magnitude(in[k].im)));
+        poison = multiply_add(in[k].re + in[k].im, splat(0), poison);
+    }
+    const struct fixed_point fixed = {multiply_add(largest, splat(1.0 / LARGEST_STEP), poison),
+                                      choose(largest > splat(1e-33), LARGEST_STEP / largest, splat(0))};
+    return fixed;
+}
+
 #if PACKED
 
 /* Floats from 2^23 up are whole numbers, which their low bits spell. So rounding to an integer and back are
@@ -61,30 +78,34 @@ SITE_FUNCTION real real_of(word bits)
     return value;
 }
 
+/* The two integers of a row, each plus STEP_BIAS. */
+SITE_FUNCTION cplx biased_steps(real row)
+{
+    const word both = word_of(row);
+    return make_cplx(real_of((both & 0xffffU) | BIAS_BITS), real_of(both >> 16 | BIAS_BITS));
+}
+
+SITE_FUNCTION real packed_row(cplx value, real steps_per_unit)
+{
+    return real_of((word_of(multiply_add(value.re, steps_per_unit, splat(STEP_BIAS))) & 0xffffU) |
+                   word_of(multiply_add(value.im, steps_per_unit, splat(STEP_BIAS))) << 16);
+}
+
 SITE_FUNCTION void unpack(cplx *out, int components, const real *rows)
 {
+    const cplx bias = make_cplx(splat(STEP_BIAS), splat(STEP_BIAS));
     UNROLL
-    for (int k = 0; k < components; k++) {
-        const word both = word_of(rows[1 + k]);
-        out[k] = scaled(rows[0], make_cplx(real_of((both & 0xffffU) | BIAS_BITS) - splat(STEP_BIAS),
-                                           real_of(both >> 16 | BIAS_BITS) - splat(STEP_BIAS)));
-    }
+    for (int k = 0; k < components; k++)
+        out[k] = scaled(rows[0], minus(biased_steps(rows[1 + k]), bias));
 }
 
 SITE_FUNCTION void pack(real *rows, int components, const cplx *in)
 {
-    real largest = splat(0), poison = splat(0); /* a NaN or an infinity must not pass for a number */
-    UNROLL
-    for (int k = 0; k < components; k++) {
-        largest = larger(largest, larger(magnitude(in[k].re), magnitude(in[k].im)));
-        poison = multiply_add(in[k].re + in[k].im, splat(0), poison);
-    }
-    const real steps = choose(largest > splat(1e-33), LARGEST_STEP / largest, splat(0));
-    rows[0] = multiply_add(largest, splat(1.0 / LARGEST_STEP), poison);
+    const struct fixed_point fixed = fixed_point_for(in, components);
+    rows[0] = fixed.scale;
     UNROLL
     for (int k = 0; k < components; k++)
-        rows[1 + k] = real_of((word_of(multiply_add(in[k].re, steps, splat(STEP_BIAS))) & 0xffffU) |
-                              word_of(multiply_add(in[k].im, steps, splat(STEP_BIAS))) << 16);
+        rows[1 + k] = packed_row(in[k], fixed.steps_per_unit);
 }
 
 #endif

@@ -3,26 +3,52 @@
 #define WITH_HALF_PRECISION
 #define GPU_RESIDENT_BLOCKS 4
 #include "codelets/site/define.h"
-#include "codelets/site/matrix.h"
+#include "codelets/staggered/stored_link.h"
 
 enum { MAX_COMPONENTS = 3 * COLOURS };
 
-SITE_FUNCTION void add_hop(cplx *sum, struct span vectors, const struct lt_stencil *op,
-                           const struct site *site, int link_number, struct shift to)
+SITE_FUNCTION void add_product(cplx *sum, matrix link, const cplx *in, int members)
 {
-    matrix link;
-    cplx in[MAX_COMPONENTS] = {cplx_of(0)};
-    load_at(in, vectors, site, &op->in, to);
-    load_once(link.e, one_member(ELEMENTS, link_number), site, &op->links);
     UNROLL
     for (int j = 0; j < COLOURS; j++) {
         UNROLL
-        for (int k = 0; k < vectors.members * COLOURS; k++)
+        for (int k = 0; k < members * COLOURS; k++)
             sum[k] = times_plus(ROW(link, k % COLOURS)[j], in[k - k % COLOURS + j], sum[k]);
     }
 }
 
-SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site, int hops, int members)
+/* sum += U_mu(x) in(x + mu) - U_mu(x - mu)^dagger in(x - mu), over all mu */
+SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_stencil *op,
+                            const struct site *site, int range, int reals)
+{
+    const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
+    const struct slices links = slices_to_read(site, &op->links[range]);
+    UNROLL_ON_GPU
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
+        const cplx arguments = stored_arguments(links, form, mu);
+        UNROLL
+        for (int backward = 0; backward < 2; backward++) {
+            cplx in[MAX_COMPONENTS] = {cplx_of(0)};
+            load_at(in, vectors, site, &op->in, moved(here(), mu, backward ? -form.length : form.length));
+            const matrix link = stored_link(links, arguments, form, mu, backward);
+            add_product(sum, backward ? negated(adjoint(link)) : link, in, vectors.members);
+        }
+    }
+}
+
+/* Each form has its own straight code, in which a GPU can issue loads far ahead of their use. */
+SITE_FUNCTION void add_range(cplx *sum, struct span vectors, const struct lt_stencil *op,
+                             const struct site *site, int range)
+{
+    if (op->forms[range].reals == LT_FULL_REALS)
+        add_hops(sum, vectors, op, site, range, LT_FULL_REALS);
+    else if (op->forms[range].reals == LT_U3_REALS)
+        add_hops(sum, vectors, op, site, range, LT_U3_REALS);
+    else
+        add_hops(sum, vectors, op, site, range, LT_SU3_REALS);
+}
+
+SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site, int members)
 {
     const struct span vectors = {COLOURS, members, site->part * members, PACKED};
     const int components = members * COLOURS;
@@ -31,11 +57,13 @@ SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site,
     for (int k = 0; k < components; k++)
         out[k] = x[k] = cplx_of(0);
 
-    UNROLL_ON_GPU
-    for (int link = 0; link < LT_DIRECTIONS * hops; link++) {
-        const int length = link % hops < LT_NAIVE_HOPS ? 1 : 3;
-        add_hop(out, vectors, op, site, link, moved(here(), link / hops, link % 2 ? -length : length));
+    if (is_present(&op->links[LT_FAR])) {
+        add_range(out, vectors, op, site, LT_FAR);
+        UNROLL
+        for (int k = 0; k < components; k++)
+            out[k] = scaled(splat(op->forms[LT_FAR].weight), out[k]);
     }
+    add_range(out, vectors, op, site, LT_NEAR);
 
     if (is_present(&op->x))
         load(x, vectors, site, &op->x);
@@ -48,16 +76,14 @@ SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site,
         contribute(site, k / COLOURS, real_dot(&x[k], &out[k]));
 }
 
-/* 570 and 1146 flops for the hops, as is customary. */
-COST_FUNCTION stencil_cost(const struct lt_stencil *op, int hops, int members)
+/* 570 and 1146 flops for the hops, as is customary: rebuilding a link does not count. */
+COST_FUNCTION stencil_cost(const struct lt_stencil *op, int members)
 {
-    const int links = LT_DIRECTIONS * hops, added = op->x.field != NULL;
-    return cost(members * (72 * links - 6 + 24 * added),
-                links * member_bytes(&op->links, ELEMENTS) +
+    const int added = op->x.field != NULL;
+    return cost(members * ((op->links[LT_FAR].field != NULL ? 1146 : 570) + 24 * added),
+                site_bytes(&op->links[LT_NEAR]) + site_bytes(&op->links[LT_FAR]) +
                     members * (2 + added) * member_bytes(&op->out, COLOURS));
 }
 
-CODELET_VARIANT(naive_stencil, stencil, OPERANDS(4), SUMS(1), LT_NAIVE_HOPS, 1)
-CODELET_VARIANT(naive_stencil_x3, stencil, OPERANDS(4), SUMS(3), LT_NAIVE_HOPS, 3)
-CODELET_VARIANT(improved_stencil, stencil, OPERANDS(4), SUMS(1), LT_IMPROVED_HOPS, 1)
-CODELET_VARIANT(improved_stencil_x3, stencil, OPERANDS(4), SUMS(3), LT_IMPROVED_HOPS, 3)
+CODELET_VARIANT(stencil_x1, stencil, OPERANDS(5), SUMS(1), 1)
+CODELET_VARIANT(stencil_x3, stencil, OPERANDS(5), SUMS(3), 3)

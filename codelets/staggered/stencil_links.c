@@ -2,52 +2,66 @@
 
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
-#include "codelets/staggered/stencil.h"
+#include "codelets/staggered/stored_link.h"
 
-/* MILC's phases: eta_t = 1, eta_x = (-1)^t, eta_y = (-1)^(t + x), eta_z = (-1)^(t + x + y). */
-SITE_FUNCTION real staggered_phase(const struct site *site, int mu)
+SITE_FUNCTION matrix link_to_store(const struct lt_place_links *op, const struct site *site, int backward)
 {
-    const integer exponent =
-        (site->x & (mu == LT_Y || mu == LT_Z)) + (site->y & (mu == LT_Z)) + (mu == LT_T ? 0 : global_t(site));
-    return choose((exponent & 1) == 1, splat(-1), splat(1));
-}
-
-SITE_FUNCTION matrix long_link(const struct lt_place_links *op, const struct site *site, struct shift from)
-{
-    matrix path = link_at(site, &op->gauge, op->mu, from);
+    const int distance = backward ? -op->form.length : op->form.length;
+    const struct shift start = moved(here(), op->mu, backward ? distance : 0);
+    matrix path = link_at(site, &op->from, op->member, start);
     NO_UNROLL
-    for (int step = 1; step < 3; step++)
-        path = product(path, link_at(site, &op->gauge, op->mu, moved(from, op->mu, step)));
-    return multiple(splat(op->naik), path);
+    for (int step = 1; step < op->steps; step++)
+        path = product(path, link_at(site, &op->from, op->member, moved(start, op->mu, step)));
+    const real sign = hop_sign(site, op->mu, distance, op->form.antiperiodic);
+    return multiple(op->is_complete ? splat(1 / op->form.weight) : sign, path);
 }
 
 SITE_FUNCTION void place_links_site(const struct lt_place_links *op, const struct site *site)
 {
-    const int mu = op->mu, length = site->part < LT_NAIVE_HOPS ? 1 : 3;
-    const bool backward = site->part % 2 == 1;
-    const struct shift from = moved(here(), mu, backward ? -length : 0);
-    const matrix link =
-        length == 1 ? link_at(site, &op->fat, op->fat_member, from) : long_link(op, site, from);
-
-    const int t = global_t(site) + from.t;
-    const bool crosses = mu == LT_T && (t < 0 || t + length >= site->launch->tile.dims[LT_T]);
-    const real sign = staggered_phase(site, mu) * splat((op->antiperiodic && crosses) != backward ? -1 : 1);
-    store_link(multiple(sign, backward ? adjoint(link) : link), site, &op->links,
-               mu * site->launch->parts + site->part);
+    const double tolerance2 = BY_PRECISION(1e-20, 1e-6);
+    const struct lt_link_form form = op->form;
+    const struct slices links = slices_to_write(site, &op->links, 0);
+    cplx arguments = cplx_of(0);
+    mask changed = {0};
+    NO_UNROLL
+    for (int backward = 0; backward < 2; backward++) {
+        const matrix link = link_to_store(op, site, backward);
+        const int first = first_component(form, op->mu, backward);
+        store_slice(link.e, links, first, 2 * COLOURS);
+        if (form.reals == LT_FULL_REALS) {
+            store_slice(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
+            continue;
+        }
+        const real argument = 2 * turns_of(determinant(link));
+        arguments = backward ? make_cplx(arguments.re, argument) : make_cplx(argument, argument);
+        const matrix rebuilt = completed(link, arguments, site, form, op->mu, backward);
+        changed |= opposite(frobenius2(difference(rebuilt, link)) < splat(tolerance2));
+    }
+    if (form.reals == LT_U3_REALS)
+        store_slice(&arguments, links, first_component(form, op->mu, 2), 1);
+    contribute_first(site, 0, changed);
 }
 
 COST_FUNCTION place_links_cost(const struct lt_place_links *op)
 {
-    return cost(op->gauge.field != NULL ? PRODUCT_FLOPS : MATRIX_REALS,
-                1.5 * member_bytes(&op->links, ELEMENTS));
+    const double compressing = op->form.reals == LT_FULL_REALS ? 0 : 550;
+    return cost(2 * ((op->steps - 1) * PRODUCT_FLOPS + MATRIX_REALS + compressing),
+                member_bytes(&op->links, ELEMENTS + op->form.reals));
 }
 
-SITE_CODELET(place_links, lt_place_links, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(place_links, lt_place_links, OPERANDS(2), SUMS(0), MAXIMA(1))
 
 SITE_FUNCTION void extract_links_site(const struct lt_extract_links *op, const struct site *site)
 {
-    store_link(own_link(site, &op->links, site->part * op->hops + op->hop), site, &op->out, site->part);
+    const int mu = site->part, first = first_component(op->form, mu, 0);
+    const struct slices links = slices_to_read(site, &op->links);
+    matrix link = diagonal(0);
+    load_slice(link.e, links, first, 2 * COLOURS);
+    if (op->form.reals == LT_FULL_REALS)
+        load_slice(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
+    link = completed(link, stored_arguments(links, op->form, mu), site, op->form, mu, 0);
+    store_link(multiple(splat(op->form.weight), link), site, &op->out, mu);
 }
 
-FIXED_COST(extract_links, 0, 2 * MATRIX_REALS)
+FIXED_COST(extract_links, MATRIX_REALS, 2 * MATRIX_REALS)
 SITE_CODELET(extract_links, lt_extract_links, OPERANDS(2), SUMS(0), MAXIMA(0))

@@ -1,22 +1,23 @@
-/* Between gauge fields and the links as the stencil wants them (codelets/staggered/stencil.h). */
+/* Between gauge fields and the links as the stencil wants them. */
 #ifndef LT_CODELETS_STAGGERED_STENCIL_LINKS_H
 #define LT_CODELETS_STAGGERED_STENCIL_LINKS_H
 
+#include "codelets/staggered/link_form.h"
 #include "runtime/codelet.h"
 
-/* Sets the hops along mu, one per part. The short ones come from a member of `fat`, read one site away, and
- * the long ones from `naik` times three links of `gauge`, read three away. */
+/* Sets the two links along mu, each from the product of `steps` matrices of one member of `from`, which is
+ * read a hop away. Its maximum marks the first site where compressing a link would change it. */
 struct lt_place_links {
-    struct lt_operand links, fat, gauge;
-    int mu, fat_member;
-    double naik;
-    bool antiperiodic;
+    struct lt_operand links, from;
+    struct lt_link_form form;
+    int mu, member, steps;
+    bool is_complete; /* `from` has the signs and the weight in it already */
 };
 
-/* Copies hop number `hop` of the `hops` in each direction, one direction per part, into a gauge field. */
+/* Copies the forward links, with their weight, into a gauge field. A part is a direction. */
 struct lt_extract_links {
     struct lt_operand out, links;
-    int hop, hops;
+    struct lt_link_form form;
 };
 
 extern const struct lt_codelet lt_place_links_codelet, lt_extract_links_codelet;

@@ -11,12 +11,4 @@ struct lt_assign {
 
 extern const struct lt_codelet lt_assign_vector_codelet, lt_assign_matrix_codelet, lt_assign_spinor_codelet;
 
-/* Member k is 1 in component k, modulo their number, at one site, and 0 elsewhere. */
-struct lt_point {
-    struct lt_operand out;
-    int site[LT_DIRECTIONS];
-};
-
-extern const struct lt_codelet lt_point_vector_codelet, lt_point_spinor_codelet;
-
 #endif

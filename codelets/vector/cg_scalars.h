@@ -14,6 +14,7 @@ struct lt_cg_member {
     double exact_rr; /* at the latest of those */
     double iterations, max_iterations;
     double running, finished;
+    double shifts; /* how many shifted systems, from the first on, still follow it */
 };
 
 enum { LT_CG_MEMBER_VALUES = sizeof(struct lt_cg_member) / sizeof(double) };

@@ -14,6 +14,9 @@ typedef enum lattask_precision { LATTASK_DOUBLE, LATTASK_SINGLE, LATTASK_HALF } 
 /* A site is even where x + y + z + t is. */
 typedef enum lattask_parity { LATTASK_EVEN = 1, LATTASK_ODD = 2, LATTASK_BOTH = 3 } lattask_parity;
 
+/* Of quarks, in time. */
+typedef enum lattask_boundary { LATTASK_ANTIPERIODIC, LATTASK_PERIODIC } lattask_boundary;
+
 enum { LATTASK_MAX_BATCH = 96 };
 
 /* A gauge field of unit links, in double or single precision. */
@@ -34,19 +37,15 @@ lattask_lattice *lattask_field_lattice(const lattask_field *field);
 /* Waits for the tasks that write the field, and reports a failure in any that led to it. */
 lattask_status lattask_field_wait(lattask_field *field);
 
-/* Both wait. The array holds `count` numbers and covers the whole lattice, slowest index first:
- *     gauge field  t, z, y, x, direction, row, column, real/imaginary
- *     vector       t, z, y, x, member, colour, real/imaginary
- *     spinor       t, z, y, x, member, spin, colour, real/imaginary
- * Sites of a parity that the field lacks are ignored on import and zero on export. */
-lattask_status lattask_field_import(lattask_field *field, const double *values, size_t count);
-lattask_status lattask_field_export(lattask_field *field, double *values, size_t count);
-
 /* Copies the sites that both fields have. The precisions may differ. */
 lattask_status lattask_field_copy(lattask_field *out, lattask_field *in);
 
 /* Member k becomes 1 in component k mod 3, or mod 12 for spinors, at `site`, and 0 elsewhere. */
 lattask_status lattask_point_source(lattask_field *vector, const int site[4]);
+
+/* Member k becomes hit `first_hit` + k of a random wall: a random phase in each colour at each site of slice
+ * `t`, and 0 elsewhere. The phases depend on the seed, the hit and the site alone. */
+lattask_status lattask_wall_source(lattask_field *vector, int t, uint64_t seed, uint32_t first_hit);
 
 /* A result holds what the latest measurement into it will give. */
 lattask_status lattask_result_create(lattask_lattice *lattice, lattask_result **result);

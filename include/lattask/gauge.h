@@ -23,10 +23,26 @@ lattask_status lattask_su3_distance(lattask_field *gauge, double tolerance, latt
 /* Makes each link SU(3): Gram-Schmidt on its first two rows, and the third from those. */
 lattask_status lattask_reunitarize(lattask_field *gauge);
 
-/* out = V (V^dagger V)^(-1/2) for each link V of `in`, which may be `out`. `result` may be NULL, or gets one
- * value: the number of ill-conditioned links, which took the SVD path. A link that is not finite or has rank
- * below 2 is an error, with its site and direction, for whoever waits on anything computed from `out`. */
-lattask_status lattask_unitarize(lattask_field *out, lattask_field *in, lattask_result *result);
+typedef struct lattask_unitarize_options {
+    size_t size;
+    bool special; /* go on to SU(3), dividing by the principal cube root of the determinant */
+    /* A link takes the SVD path where det(V^dagger V) is below this, once the mean eigenvalue is scaled to 1.
+     * 0 is 1e-6, or 1e-3 in single precision; 2 sends every link there. */
+    double svd_below;
+    double tolerance; /* on |W W^dagger - 1| for the result W. 0 is 1e-10, or 1e-4 in single precision. */
+} lattask_unitarize_options;
+
+#define LATTASK_UNITARIZE_OPTIONS                                                                            \
+    {                                                                                                        \
+        sizeof(lattask_unitarize_options), false, 0, 0                                                       \
+    }
+
+/* out = V (V^dagger V)^(-1/2) for each link V of `in`, which may be `out`. A link fails if it is not finite,
+ * has rank below 2 or misses the tolerance. That is an error, with site and direction, for whoever waits on
+ * anything computed from `out`, but not on `result`. That may be NULL, or gets three values: how many links
+ * took the SVD path, how many failed, and 4 * site + direction of the first that did, or -1. */
+lattask_status lattask_unitarize(lattask_field *out, lattask_field *in,
+                                 const lattask_unitarize_options *options, lattask_result *result);
 
 /* One heat-bath sweep for the Wilson action. Its random numbers depend on `seed`, `sweep` and the link alone,
  * so give each sweep of a chain its own number. */

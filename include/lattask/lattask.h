@@ -13,6 +13,9 @@
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>
+#include <lattask/host_array.h>
+#include <lattask/pion.h>
+#include <lattask/propagator_file.h>
 #include <lattask/runtime.h>
 #include <lattask/staggered.h>
 #include <lattask/status.h>

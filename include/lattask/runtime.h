@@ -32,11 +32,12 @@ typedef struct lattask_runtime_options {
     const char *scheduler; /* "lattask" or a StarPU policy; NULL is $STARPU_SCHED, or else "lattask" */
     lattask_simd simd;     /* one that the CPU lacks is an error */
     bool fuse;             /* run consecutive operations on one tile as one task */
+    bool tune;             /* time launch shapes as kernels run, and keep the fastest in the cache folder */
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \
     {                                                                                                        \
-        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true               \
+        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true         \
     }
 
 typedef struct lattask_runtime_info {

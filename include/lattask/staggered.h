@@ -1,4 +1,4 @@
-/* Staggered quarks: links, the operator M = 2m + D, its inverse and the pion. */
+/* Staggered quarks: links, the operator M = 2m + D, and its inverse. */
 #ifndef LATTASK_STAGGERED_H
 #define LATTASK_STAGGERED_H
 
@@ -8,7 +8,6 @@
 typedef struct lattask_links lattask_links;
 
 typedef enum lattask_action { LATTASK_NAIVE, LATTASK_ASQTAD, LATTASK_HISQ } lattask_action;
-typedef enum lattask_boundary { LATTASK_ANTIPERIODIC, LATTASK_PERIODIC } lattask_boundary;
 
 typedef struct lattask_links_options {
     size_t size;
@@ -16,16 +15,26 @@ typedef struct lattask_links_options {
     lattask_boundary time_boundary;
     double u0;           /* asqtad's tadpole factor */
     double naik_epsilon; /* HISQ's correction to the Naik term */
+    /* Stored per long link, or per link of the naive action: 18, 13 for U(3), or 12 for SU(3). A link that
+     * does not fit is an error for whoever waits on anything computed from it. 0 is 13 where lattask builds
+     * HISQ's links, and otherwise 18. */
+    int link_reals;
 } lattask_links_options;
 
 #define LATTASK_LINKS_OPTIONS                                                                                \
     {                                                                                                        \
-        sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0                          \
+        sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0                       \
     }
 
 /* The links have the gauge field's precision. */
 lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_options *options,
                                     lattask_links **links);
+
+/* Copies links that the application has built: two gauge fields, with phases, boundary sign and weights
+ * included. `naik` is NULL for the naive action. The other options matter only to compression. */
+lattask_status lattask_links_adopt(lattask_field *fat, lattask_field *naik,
+                                   const lattask_links_options *options, lattask_links **links);
+
 void lattask_links_free(lattask_links *links);
 
 /* Copies the forward links, phases and boundary sign included, into two gauge fields of their precision.
@@ -68,9 +77,14 @@ typedef struct lattask_solve_report {
 lattask_status lattask_staggered_solve(lattask_links *links, double mass, lattask_field *x, lattask_field *b,
                                        const lattask_solve_options *options, lattask_solve_report *reports);
 
-/* Waits for the Goldstone pion of a point source at the origin: one value per time slice, and the worst of
- * the three colours' reports. */
-lattask_status lattask_pion(lattask_links *links, double mass, const lattask_solve_options *options,
-                            double *correlator, lattask_solve_report *report);
+enum { LATTASK_MAX_MASSES = 64 };
+
+/* The same for several masses in any order, with an x for each and the reports ordered [mass][member]. They
+ * share a multi-shift CG where that pays, and each is then refined until its own true residual meets the
+ * tolerance. With `use_guess` they are solved one by one. */
+lattask_status lattask_staggered_solve_masses(lattask_links *links, int count, const double *masses,
+                                              lattask_field *const *x, lattask_field *b,
+                                              const lattask_solve_options *options,
+                                              lattask_solve_report *reports);
 
 #endif

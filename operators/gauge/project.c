@@ -57,44 +57,55 @@ static double count_links(const double *totals, int which)
     return count;
 }
 
-static void count_svd_links(const lattask_lattice *lattice, const double *totals, double *values)
+static void count_outcomes(const lattask_lattice *lattice, const double *totals, double *values)
 {
-    (void)lattice;
     values[0] = count_links(totals, LT_SVD_LINKS);
+    values[1] = count_links(totals, LT_FAILED_LINKS);
+    values[2] = (double)first_marked_link(lattice, totals + LT_FIRST_FAILURE, LT_UNITARIZE_VALUES);
 }
 
 static void judge_unitarization(const lattask_lattice *lattice, const double *totals)
 {
     const int64_t link = first_marked_link(lattice, totals + LT_FIRST_FAILURE, LT_UNITARIZE_VALUES);
-    if (link < 0)
-        return;
-    int at[LT_DIRECTIONS];
-    int64_t site = link / LT_DIRECTIONS;
-    for (int mu = 0; mu < LT_DIRECTIONS; site /= lattice->dims[mu++])
-        at[mu] = (int)(site % lattice->dims[mu]);
-    lt_fail(
-        LATTASK_ERROR_NUMERIC,
-        "cannot unitarize the link at site (%d, %d, %d, %d) in direction %c: it is not finite, or its rank "
-        "is below 2 (%.0f such in all)",
-        at[LT_X], at[LT_Y], at[LT_Z], at[LT_T], "xyzt"[link % LT_DIRECTIONS],
-        count_links(totals, LT_FAILED_LINKS));
+    if (link >= 0)
+        lt_fail(
+            LATTASK_ERROR_NUMERIC,
+            "cannot unitarize the link at site %s in direction %c: it is not finite, its rank is below 2, or "
+            "the result misses the tolerance (%.0f such in all)",
+            lt_site_name(lattice, link / LT_DIRECTIONS).text, "xyzt"[link % LT_DIRECTIONS],
+            count_links(totals, LT_FAILED_LINKS));
 }
 
-lattask_status lattask_unitarize(lattask_field *out, lattask_field *in, lattask_result *result)
+/* Newton's error grows as the precision's epsilon over |det|, which sets the default thresholds. */
+static bool complete_options(lattask_unitarize_options *options, lattask_precision precision)
 {
-    enum { VALUES = LT_DIRECTIONS * LT_UNITARIZE_VALUES };
+    if (options->svd_below == 0)
+        options->svd_below = precision == LATTASK_DOUBLE ? 1e-6 : 1e-3;
+    if (options->tolerance == 0)
+        options->tolerance = precision == LATTASK_DOUBLE ? 1e-10 : 1e-4;
+    return LT_REQUIRE(options->svd_below > 0, "svd_below is %g, but must be positive, or 0 for the default",
+                      options->svd_below) &&
+           LT_REQUIRE(options->tolerance > 0,
+                      "the tolerance is %g, but must be positive, or 0 for the default", options->tolerance);
+}
+
+lattask_status lattask_unitarize(lattask_field *out, lattask_field *in,
+                                 const lattask_unitarize_options *options, lattask_result *result)
+{
+    enum { SUMS = LT_DIRECTIONS * LT_UNITARIZE_VALUES };
+    lattask_unitarize_options chosen = LATTASK_UNITARIZE_OPTIONS;
     if (!lt_require_gauge(out, "out") || !lt_require_gauge(in, "in") ||
-        !lt_require_alike(out, "out", in, "in"))
+        !lt_require_alike(out, "out", in, "in") || !lt_take_options(&chosen, options) ||
+        !complete_options(&chosen, in->shape.precision))
         return lt_finish();
     struct lt_scalars *reported =
-        result != NULL ? lt_result_expect(result, in, VALUES, 1, count_svd_links) : NULL;
-    struct lt_scalars *counts = lt_scalars_new(in->lattice, VALUES);
+        result != NULL ? lt_result_expect(result, in, SUMS, 3, count_outcomes) : NULL;
+    struct lt_scalars *counts = lt_scalars_new(in->lattice, SUMS);
     lt_submit((struct lt_call){&lt_unitarize_codelet, .parts = LT_DIRECTIONS, .sums = counts},
-              &(struct lt_project){lt_write(out), lt_read(in)});
+              &(struct lt_unitarize){lt_write(out), lt_read(in), chosen.svd_below, chosen.tolerance,
+                                     chosen.special});
     if (reported != NULL)
         lt_scalars_copy(reported, counts);
     lt_checks_add(&out->checks, counts, judge_unitarization);
-    if (reported != NULL)
-        lt_checks_inherit(&reported->checks, &out->checks);
     return lt_finish();
 }

@@ -96,3 +96,46 @@ char *lt_input_text(const lt_input *input, int64_t offset, size_t size)
     }
     return text;
 }
+
+static uint32_t fold(uint64_t wide)
+{
+    return (uint32_t)wide + (uint32_t)(wide >> 32);
+}
+
+void lt_decode_reals(int bits, bool big_endian, const unsigned char *restrict stored, size_t count,
+                     double *restrict reals, uint32_t *restrict words)
+{
+    if (bits == 32) {
+        for (size_t i = 0; i < count; i++) {
+            float narrow;
+            words[i] = lt_load32(stored + (4 * i), big_endian);
+            memcpy(&narrow, &words[i], sizeof narrow);
+            reals[i] = narrow;
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t wide = lt_load64(stored + (8 * i), big_endian);
+            words[i] = fold(wide);
+            memcpy(&reals[i], &wide, sizeof wide);
+        }
+    }
+}
+
+void lt_encode_reals(int bits, const double *restrict reals, size_t count, unsigned char *restrict stored,
+                     uint32_t *restrict words)
+{
+    if (bits == 32) {
+        for (size_t i = 0; i < count; i++) {
+            const float narrow = (float)reals[i];
+            memcpy(&words[i], &narrow, sizeof narrow);
+            lt_store32(stored + (4 * i), words[i]);
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            uint64_t wide;
+            memcpy(&wide, &reals[i], sizeof wide);
+            words[i] = fold(wide);
+            lt_store64(stored + (8 * i), wide);
+        }
+    }
+}

@@ -1,4 +1,4 @@
-/* Bytes at 64-bit offsets of a file, and integers in either byte order. */
+/* Bytes at 64-bit offsets of a file, and numbers in either byte order. */
 #ifndef LT_OPERATORS_IO_BYTES_H
 #define LT_OPERATORS_IO_BYTES_H
 
@@ -55,5 +55,11 @@ static inline void lt_store64(unsigned char *bytes, uint64_t word)
     const uint64_t stored = htobe64(word);
     memcpy(bytes, &stored, sizeof stored);
 }
+
+/* Between doubles and stored numbers of 32 or 64 bits. `words` get what the checksums take (checksum.h). */
+void lt_decode_reals(int bits, bool big_endian, const unsigned char *restrict stored, size_t count,
+                     double *restrict reals, uint32_t *restrict words);
+void lt_encode_reals(int bits, const double *restrict reals, size_t count, unsigned char *restrict stored,
+                     uint32_t *restrict words);
 
 #endif

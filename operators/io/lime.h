@@ -21,6 +21,11 @@ typedef enum lt_lime_place {
 
 bool lt_lime_recognizes(const unsigned char *start);
 
+static inline bool lt_lime_is(const lt_lime_record *record, const char *type)
+{
+    return strcmp(record->type, type) == 0;
+}
+
 /* Steps to the next record, or from a zeroed one to the first. False at the end of the file and on failure.
  */
 bool lt_lime_next(const lt_input *input, lt_lime_record *record);

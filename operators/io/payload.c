@@ -40,50 +40,10 @@ static int64_t offset_of(const transfer *job, int64_t rank)
     return job->header->payload_offset + (rank * (int64_t)lt_stored_site_size(job->header));
 }
 
-static uint32_t fold(uint64_t bits)
+static void decode_site(const lt_gauge_header *header, const unsigned char *stored, double *reals,
+                        uint32_t *words)
 {
-    return (uint32_t)bits + (uint32_t)(bits >> 32);
-}
-
-/* `words` are what the checksums take. */
-static void decode_site(const lt_gauge_header *header, const unsigned char *restrict stored,
-                        double *restrict reals, uint32_t *restrict words)
-{
-    const size_t count = stored_reals(header);
-    const bool big_endian = header->big_endian;
-    if (header->bits == 32) {
-        for (size_t i = 0; i < count; i++) {
-            float narrow;
-            words[i] = lt_load32(stored + (4 * i), big_endian);
-            memcpy(&narrow, &words[i], sizeof narrow);
-            reals[i] = narrow;
-        }
-    } else {
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t bits = lt_load64(stored + (8 * i), big_endian);
-            words[i] = fold(bits);
-            memcpy(&reals[i], &bits, sizeof bits);
-        }
-    }
-}
-
-static void encode_site(const lt_gauge_header *header, const double *restrict reals,
-                        unsigned char *restrict stored, uint32_t *restrict words)
-{
-    if (header->bits == 32) {
-        for (size_t i = 0; i < LT_SITE_REALS; i++) {
-            const float narrow = (float)reals[i];
-            memcpy(&words[i], &narrow, sizeof narrow);
-            lt_store32(stored + (4 * i), words[i]);
-        }
-    } else {
-        for (size_t i = 0; i < LT_SITE_REALS; i++) {
-            uint64_t bits;
-            memcpy(&bits, &reals[i], sizeof bits);
-            words[i] = fold(bits);
-            lt_store64(stored + (8 * i), bits);
-        }
-    }
+    lt_decode_reals(header->bits, header->big_endian, stored, stored_reals(header), reals, words);
 }
 
 /* Row 2 = (row 0 x row 1)* */
@@ -168,7 +128,8 @@ static void write_plane(void *context, int64_t plane, double *values)
     lt_partial_checksum partial = {.kind = job->kind};
     uint32_t words[LT_SITE_REALS];
     for (size_t i = 0; i < sites; i++) {
-        encode_site(job->header, values + (i * LT_SITE_REALS), stored + (i * size), words);
+        lt_encode_reals(job->header->bits, values + (i * LT_SITE_REALS), LT_SITE_REALS, stored + (i * size),
+                        words);
         lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
     }
     lt_checksum_merge(&partial, job->checksums);

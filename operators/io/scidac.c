@@ -1,36 +1,23 @@
 /* ILDG and SciDAC files: LIME records of XML around a binary record of links. */
 #include "operators/io/header.h"
-#include "operators/io/lime.h"
-#include "operators/io/text.h"
+#include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
 
 #include "runtime/error.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
 
-#define FILE_RECORD "scidac-private-file-xml"
-#define FIELD_RECORD "scidac-private-record-xml"
 #define FORMAT_RECORD "ildg-format"
-#define CHECKSUM_RECORD "scidac-checksum"
 #define ILDG_DATA "ildg-binary-data"
-#define SCIDAC_DATA "scidac-binary-data"
 
 /* A binary record and those that describe it. Any may be absent. */
 typedef struct field_records {
     lt_lime_record file, field, format, data, checksum;
 } field_records;
 
-static bool has_type(const lt_lime_record *record, const char *type)
-{
-    return strcmp(record->type, type) == 0;
-}
-
 static bool is_data(const lt_lime_record *record)
 {
-    return has_type(record, ILDG_DATA) || has_type(record, SCIDAC_DATA);
+    return lt_lime_is(record, ILDG_DATA) || lt_lime_is(record, SCIDAC_DATA);
 }
 
 static bool present(const lt_lime_record *record)
@@ -41,43 +28,27 @@ static bool present(const lt_lime_record *record)
 /* Keeps the record in its place in `records`, if it has one. */
 static void note(field_records *records, const lt_lime_record *record)
 {
-    if (has_type(record, FILE_RECORD))
+    if (lt_lime_is(record, FILE_RECORD))
         records->file = *record;
-    else if (has_type(record, FIELD_RECORD))
+    else if (lt_lime_is(record, FIELD_RECORD))
         records->field = *record;
-    else if (has_type(record, FORMAT_RECORD))
+    else if (lt_lime_is(record, FORMAT_RECORD))
         records->format = *record;
-    else if (has_type(record, CHECKSUM_RECORD))
+    else if (lt_lime_is(record, CHECKSUM_RECORD))
         records->checksum = *record;
     else if (is_data(record))
         records->data = *record;
 }
 
-static bool find_integer(const lt_input *input, const lt_lime_record *record, const char *name,
-                         int64_t *value)
-{
-    const lt_xml_value found = lt_xml_find(input, record, name);
-    return lt_parse_integers(found.text, value, 1);
-}
-
-/* 0 where the field's record does not say. */
-static int scidac_bits(const lt_input *input, const field_records *records)
-{
-    const lt_xml_value precision = lt_xml_find(input, &records->field, "precision");
-    if (strcasecmp(precision.text, "F") == 0)
-        return 32;
-    return strcasecmp(precision.text, "D") == 0 ? 64 : 0;
-}
-
 /* Codes name the type as they like, so go by sizes: four matrices a site, counted as four items or as one. */
 static bool may_be_gauge_field(const lt_input *input, const field_records *records)
 {
-    const int64_t site_size = (int64_t)LT_SITE_REALS * scidac_bits(input, records) / 8;
+    const int64_t site_size = (int64_t)LT_SITE_REALS * lt_scidac_bits(input, &records->field) / 8;
     int64_t size = 0;
     int64_t count = 0;
     if (present(&records->format) || site_size == 0 ||
-        !find_integer(input, &records->field, "typesize", &size) ||
-        !find_integer(input, &records->field, "datacount", &count))
+        !lt_scidac_integer(input, &records->field, "typesize", &size) ||
+        !lt_scidac_integer(input, &records->field, "datacount", &count))
         return true;
     return (count == 4 || count == 1) && size == site_size / count;
 }
@@ -98,7 +69,7 @@ static field_records first_gauge_field(const lt_input *input, lt_warnings *warni
             if (described && may_be_gauge_field(input, &pending) && gauge_fields++ == 0)
                 chosen = pending;
             pending = (field_records){.file = pending.file};
-        } else if (has_type(&record, CHECKSUM_RECORD) && latest_data == chosen.data.offset) {
+        } else if (lt_lime_is(&record, CHECKSUM_RECORD) && latest_data == chosen.data.offset) {
             chosen.checksum = record;
         }
     }
@@ -140,12 +111,6 @@ static void refuse(const lt_input *input, const lt_lime_record *record, const ch
         lt_fail(LATTASK_ERROR_FORMAT, "the %s record has no <%s>", record->type, name);
 }
 
-static bool find_scidac_extents(const lt_input *input, const field_records *records, int64_t extents[4])
-{
-    const lt_xml_value dims = lt_xml_find(input, &records->file, "dims");
-    return lt_parse_integers(dims.text, extents, 4);
-}
-
 static void describe_ildg(const lt_input *input, const field_records *records, lt_gauge_header *header)
 {
     static const char *const axes[4] = {"lx", "ly", "lz", "lt"};
@@ -157,19 +122,19 @@ static void describe_ildg(const lt_input *input, const field_records *records, l
         refuse(input, format, "field", "su3gauge");
 
     int64_t number = 0;
-    if (find_integer(input, format, "precision", &number) && (number == 32 || number == 64))
+    if (lt_scidac_integer(input, format, "precision", &number) && (number == 32 || number == 64))
         header->bits = (int)number;
     else
         refuse(input, format, "precision", "32 or 64");
-    if (find_integer(input, format, "rows", &number) && number == 2)
+    if (lt_scidac_integer(input, format, "rows", &number) && number == 2)
         header->rows = 2;
 
     int64_t extents[4] = {0};
     for (int mu = 0; mu < 4; mu++)
-        if (!find_integer(input, format, axes[mu], &extents[mu]))
+        if (!lt_scidac_integer(input, format, axes[mu], &extents[mu]))
             refuse(input, format, axes[mu], "an extent");
     int64_t also[4];
-    if (lt_set_extents(header, extents) && find_scidac_extents(input, records, also) &&
+    if (lt_set_extents(header, extents) && lt_scidac_extents(input, &records->file, also) &&
         memcmp(also, extents, sizeof also) != 0)
         refuse(input, &records->file, "dims", "the extents in the " FORMAT_RECORD " record");
 }
@@ -181,11 +146,11 @@ static void describe_scidac(const lt_input *input, const field_records *records,
         lt_fail(LATTASK_ERROR_FORMAT,
                 "nothing describes the data: there is no " FORMAT_RECORD " or %s record",
                 present(&records->file) ? FIELD_RECORD : FILE_RECORD);
-    header->bits = scidac_bits(input, records);
+    header->bits = lt_scidac_bits(input, &records->field);
     if (header->bits == 0)
         refuse(input, &records->field, "precision", "F or D");
     int64_t extents[4];
-    if (find_scidac_extents(input, records, extents))
+    if (lt_scidac_extents(input, &records->file, extents))
         lt_set_extents(header, extents);
     else
         refuse(input, &records->file, "dims", "four extents");
@@ -195,7 +160,7 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
 {
     const field_records records = find_gauge_field(input, &header->warnings);
     int64_t volume_format = 0;
-    if (find_integer(input, &records.file, "volfmt", &volume_format) && volume_format != 0 &&
+    if (lt_scidac_integer(input, &records.file, "volfmt", &volume_format) && volume_format != 0 &&
         !present(&records.format))
         lt_fail(LATTASK_ERROR_FORMAT,
                 "is one part of a SciDAC multi-file set: join the parts into a single file");
@@ -210,65 +175,34 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
     if (!lt_ok() || !lt_check_payload_size(header, records.data.size))
         return;
 
-    const lt_xml_value a = lt_xml_find(input, &records.checksum, "suma");
-    const lt_xml_value b = lt_xml_find(input, &records.checksum, "sumb");
-    header->has_checksums =
-        lt_parse_checksum(a.text, &header->checksums[0]) && lt_parse_checksum(b.text, &header->checksums[1]);
+    header->has_checksums = lt_scidac_checksums(input, &records.checksum, header->checksums);
     if (present(&records.checksum) && !header->has_checksums)
         lt_warn(&header->warnings, "the " CHECKSUM_RECORD " record is unreadable");
 }
 
-/* The NUL is part of the record, as QIO writes it. */
-__attribute__((format(printf, 5, 6))) static void append_text(int descriptor, lt_lime_record *record,
-                                                              const char *type, lt_lime_place place,
-                                                              const char *format, ...)
-{
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    lt_lime_append(descriptor, record, type, place, text, (int64_t)strlen(text) + 1);
-}
-
-#define PROLOGUE "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
-
-/* QIO needs these records in this order. The date is fixed so that equal fields give equal files, and Grid
- * needs a logical file name. */
+/* QIO needs these records in this order, and Grid needs a logical file name. */
 static int64_t write_header(int descriptor, const lt_gauge_header *header)
 {
+    static const char file_name[] = "lfn://unregistered";
     const int *dims = header->dims;
-    const char precision = header->bits == 64 ? 'D' : 'F';
     lt_lime_record record = {0};
-    append_text(descriptor, &record, FILE_RECORD, LT_LIME_FIRST,
-                PROLOGUE "<scidacFile><version>1.1</version><spacetime>4</spacetime>"
-                         "<dims>%d %d %d %d </dims><volfmt>0</volfmt></scidacFile>",
-                dims[0], dims[1], dims[2], dims[3]);
-    append_text(descriptor, &record, "scidac-file-xml", LT_LIME_LAST,
-                PROLOGUE "<title>lattask gauge configuration</title>");
+    lt_scidac_append_extents(descriptor, &record, dims);
+    lt_scidac_append_xml(descriptor, &record, USER_FILE_RECORD, LT_LIME_LAST,
+                         "<title>lattask gauge configuration</title>");
 
-    append_text(descriptor, &record, FIELD_RECORD, LT_LIME_FIRST,
-                PROLOGUE "<scidacRecord><version>1.1</version><date>Thu Jan  1 00:00:00 1970 UTC</date>"
-                         "<recordtype>0</recordtype><datatype>QDP_%c3_ColorMatrix</datatype>"
-                         "<precision>%c</precision><colors>3</colors><spins>1</spins>"
-                         "<typesize>%zu</typesize><datacount>4</datacount></scidacRecord>",
-                precision, precision, lt_stored_site_size(header) / 4);
-    append_text(descriptor, &record, "scidac-record-xml", LT_LIME_WITHIN,
-                PROLOGUE "<info>gauge links</info>");
-    append_text(descriptor, &record, FORMAT_RECORD, LT_LIME_WITHIN,
-                PROLOGUE "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" "
+    lt_scidac_append_type(descriptor, &record, "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
+    lt_scidac_append_xml(descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN, "<info>gauge links</info>");
+    lt_scidac_append_xml(descriptor, &record, FORMAT_RECORD, LT_LIME_WITHIN,
+                         "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" "
                          "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" "
                          "xsi:schemaLocation=\"http://www.lqcd.org/ildg/filefmt.xsd\">"
                          "<version>1.0</version><field>su3gauge</field><precision>%d</precision>"
                          "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
-                header->bits, dims[0], dims[1], dims[2], dims[3]);
-    append_text(descriptor, &record, "ildg-data-lfn", LT_LIME_WITHIN, "lfn://unregistered");
+                         header->bits, dims[0], dims[1], dims[2], dims[3]);
+    lt_lime_append(descriptor, &record, "ildg-data-lfn", LT_LIME_WITHIN, file_name, sizeof file_name);
     lt_lime_append(descriptor, &record, ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
     const int64_t payload_offset = record.offset;
-    append_text(descriptor, &record, CHECKSUM_RECORD, LT_LIME_LAST,
-                PROLOGUE "<scidacChecksum><version>1.0</version>"
-                         "<suma>%08" PRIx32 "</suma><sumb>%08" PRIx32 "</sumb></scidacChecksum>",
-                header->checksums[0], header->checksums[1]);
+    lt_scidac_append_checksums(descriptor, &record, header->checksums);
     return payload_offset;
 }
 

@@ -2,6 +2,7 @@
 #include "operators/io/verify.h"
 
 #include "runtime/error.h"
+#include "runtime/lattice.h"
 
 #include <lattask/gauge.h>
 
@@ -63,16 +64,9 @@ void lt_verify_links(lattask_field *gauge)
     else if (!measure(gauge, find_infinite_link, found, 2))
         return;
 
-    const int *dims = lattask_lattice_dims(lattask_field_lattice(gauge));
     const int64_t link = (int64_t)found[LINK];
-    int64_t rest = link / 4;
-    int site[4];
-    for (int mu = 0; mu < 4; mu++) {
-        site[mu] = (int)(rest % dims[mu]);
-        rest /= dims[mu];
-    }
-    lt_fail(LATTASK_ERROR_NUMERIC, "the link at site (%d, %d, %d, %d) in direction %c %s", site[0], site[1],
-            site[2], site[3], "xyzt"[link % 4], fault);
+    lt_fail(LATTASK_ERROR_NUMERIC, "the link at site %s in direction %c %s",
+            lt_site_name(lattask_field_lattice(gauge), link / 4).text, "xyzt"[link % 4], fault);
 }
 
 /* `ignored` is NULL where a contradiction is an error. */

@@ -2,7 +2,9 @@
 #include "operators/io/xml.h"
 
 #include "operators/io/text.h"
+#include "runtime/error.h"
 
+#include <libxml/entities.h>
 #include <libxml/parser.h>
 
 #include <stdio.h>
@@ -51,4 +53,19 @@ lt_xml_value lt_xml_find(const lt_input *input, const lt_lime_record *record, co
     xmlFreeDoc(document);
     free(text);
     return value;
+}
+
+char *lt_xml_escape(const char *text)
+{
+    for (const char *c = text; *c; c++)
+        LT_REQUIRE((unsigned char)*c >= ' ' || strchr(LT_BLANKS, *c),
+                   "the text holds the control character %d", *c);
+    if (!lt_ok() || !LT_REQUIRE(xmlCheckUTF8((const xmlChar *)text), "the text is not UTF-8"))
+        return NULL;
+    xmlChar *encoded = xmlEncodeSpecialChars(NULL, (const xmlChar *)text);
+    char *escaped = encoded ? strdup((const char *)encoded) : NULL;
+    xmlFree(encoded);
+    if (!escaped)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for %zu bytes of text", strlen(text));
+    return escaped;
 }

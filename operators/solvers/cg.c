@@ -35,6 +35,7 @@ struct cg {
     lattask_field *x, *r, *p, *ap;
     lattask_field *solution, *b, *wide; /* in double precision; x and r are the first two, or else narrower */
     struct lt_scalars *s[SCALARS];
+    struct lt_shifts *shifts;
 };
 
 static struct lt_operand reading(const struct cg *cg, int scalars)
@@ -73,14 +74,25 @@ static void submit_iteration(const struct cg *cg)
                                 p,
                                 {lt_times(1, r), lt_times_each(1, beta, p)},
                                 .running = running});
+
+    lt_shifts_follow(cg->shifts, r, cg->s[STATE], alpha, beta, running);
+}
+
+static void add_progress(const struct cg *cg, lattask_field *solution, lattask_field *progress)
+{
+    lt_copy(cg->wide, progress);
+    lt_combine((struct lt_pass){solution, .terms = {lt_times(1, solution), lt_times(1, cg->wide)}});
 }
 
 static void submit_reliable_update(const struct cg *cg)
 {
     lattask_field *wide = cg->wide, *true_r = cg->x; /* x is free once the solution has taken it */
     lt_skip_unless(wide->lattice, cg->s[ANY_UNFINISHED]);
-    lt_copy(wide, cg->x);
-    lt_combine((struct lt_pass){cg->solution, .terms = {lt_times(1, cg->solution), lt_times(1, wide)}});
+    for (int i = 0; i < cg->shifts->count; i++) {
+        add_progress(cg, cg->shifts->each[i].x, cg->shifts->x[i]);
+        lt_zero(cg->shifts->x[i]);
+    }
+    add_progress(cg, cg->solution, cg->x);
     cg->a->apply(cg->a->context, wide, cg->solution, NULL);
     lt_combine((struct lt_pass){wide, {lt_times(1, cg->b), lt_times(-1, wide)}, .sums = cg->s[NEW_RR]});
     lt_copy(true_r, wide);
@@ -118,6 +130,7 @@ static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct 
         return ALL_FINISHED;
     memcpy(members, values, (size_t)cg->batch * sizeof *members);
     cg->a->observe(cg->a->context, members);
+    lt_shifts_observe(cg->shifts, members, cg->batch);
     enum sight sight = ALL_FINISHED;
     for (int k = 0; k < cg->batch && sight != SOME_RUNNING; k++)
         if (members[k].finished == 0)
@@ -158,27 +171,34 @@ static void start(struct cg *cg, struct lt_cg_member *members)
         members[k].exact_rr = members[k].rr;
         members[k].finished = 1 - members[k].running;
     }
-    lt_scalars_set(cg->s[STATE], &members->rr);
-    lt_scalars_set(cg->s[ANY_RUNNING], &(double){1});
-    lt_scalars_set(cg->s[ANY_UNFINISHED], &(double){1});
     lt_zero(cg->solution);
     lt_copy(cg->p, cg->b);
     if (mixed) {
         lt_zero(cg->x);
         lt_copy(cg->r, cg->b);
     }
+    lt_shifts_start(cg->shifts, cg->r, cg->precision, members);
+    lt_scalars_set(cg->s[STATE], &members->rr);
+    lt_scalars_set(cg->s[ANY_RUNNING], &(double){1});
+    lt_scalars_set(cg->s[ANY_UNFINISHED], &(double){1});
 }
 
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
-           struct lt_cg_member *members)
+           struct lt_cg_member *members, struct lt_shift *shifts, int shift_count)
 {
     if (!lt_ok())
         return;
-    struct cg cg = {.a = a, .precision = precision, .batch = b->shape.batch, .solution = x, .b = b};
+    struct cg cg = {.a = a,
+                    .precision = precision,
+                    .batch = b->shape.batch,
+                    .solution = x,
+                    .b = b,
+                    .shifts = &(struct lt_shifts){shifts, .count = shift_count}};
     start(&cg, members);
     if (lt_ok())
         iterate(&cg, members);
 
+    lt_shifts_finish(cg.shifts, cg.batch);
     if (precision != LATTASK_DOUBLE) {
         lattask_field_free(cg.x);
         lattask_field_free(cg.r);

@@ -10,8 +10,7 @@
 #ifndef LT_OPERATORS_SOLVERS_CG_H
 #define LT_OPERATORS_SOLVERS_CG_H
 
-#include "codelets/vector/cg_scalars.h"
-#include "runtime/submit.h"
+#include "operators/solvers/shifts.h"
 
 struct lt_operator {
     /* Submits out = A in, in the fields' precision, and dot = Re (in, out) for each member unless that is
@@ -23,8 +22,9 @@ struct lt_operator {
 };
 
 /* Waits while it solves from x = 0. x and b are in double precision, and b is used up. Of each member, the
- * caller sets rr, target, iterations, max_iterations and running, and gets the final state. */
+ * caller sets rr, target, iterations, max_iterations and running, and gets the final state. The shifted
+ * systems, if any, are solved along with it. */
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
-           struct lt_cg_member *members);
+           struct lt_cg_member *members, struct lt_shift *shifts, int shift_count);
 
 #endif

@@ -8,21 +8,18 @@
 
 void lt_hop(lattask_links *links, struct lt_hopping hopping)
 {
-    static const struct lt_codelet *const codelets[2][2] = {
-        {&lt_naive_stencil_codelet, &lt_naive_stencil_x3_codelet},
-        {&lt_improved_stencil_codelet, &lt_improved_stencil_x3_codelet},
-    };
     if (!lt_ok())
         return;
     const struct lt_shape shape = hopping.out->shape;
-    const bool improved = links->hops == LT_IMPROVED_HOPS, in_threes = shape.batch % 3 == 0;
-    lt_submit((struct lt_call){codelets[improved][in_threes],
-                               .parts = in_threes ? shape.batch / 3 : shape.batch, .parity = hopping.parity,
-                               .sums = hopping.dot},
+    const bool in_threes = shape.batch % 3 == 0;
+    lattask_field *const *fields = lt_links_in(links, shape.precision);
+    lt_submit((struct lt_call){in_threes ? &lt_stencil_x3_codelet : &lt_stencil_x1_codelet,
+                               .parts = in_threes ? shape.batch / 3 : shape.batch, .sums = hopping.dot},
               &(struct lt_stencil){
                   .out = lt_write(hopping.out),
-                  .links = lt_read(lt_links_in(links, shape.precision)),
-                  .in = lt_read_axes(hopping.in, improved ? 3 : 1),
+                  .links = {lt_read(fields[LT_NEAR]), lt_read(fields[LT_FAR])},
+                  .forms = {links->forms[LT_NEAR], links->forms[LT_FAR]},
+                  .in = lt_read_axes(hopping.in, links->forms[links->ranges - 1].length),
                   .x = lt_read(hopping.x),
                   .scale = hopping.scale,
                   .a = hopping.x != NULL ? hopping.a : 0,

@@ -1,150 +1,82 @@
-/* Builds the links of the naive, asqtad and HISQ actions. */
+/* Stores staggered links, in each precision that is asked for. */
 #include "operators/staggered/links.h"
 
-#include "codelets/staggered/fatten.h"
-#include "codelets/staggered/stencil.h"
+#include "codelets/staggered/narrow_links.h"
 #include "codelets/staggered/stencil_links.h"
 #include "operators/gauge_field.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
-#include <lattask/gauge.h>
-
-#include <math.h>
 #include <stdlib.h>
 
-static const struct lt_path_weights hisq_first_level = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0};
-
-static struct lt_path_weights hisq_second_level(double epsilon)
+lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
+                            const struct lt_link_form forms[LT_RANGES])
 {
-    return (struct lt_path_weights){1 + epsilon / 8, 1.0 / 16, 1.0 / 64,
-                                    1.0 / 384,       -1.0 / 8, -(1 + epsilon) / 24};
-}
-
-static struct lt_path_weights asqtad(double u0)
-{
-    const double t = 1 / (u0 * u0);
-    return (struct lt_path_weights){5.0 / 8, t / 16, t * t / 64, t * t * t / 384, -t * t / 16, -t / 24};
-}
-
-/* Three matrices per site each, for the two inner levels of fattening. */
-struct workspace {
-    lattask_field *inner, *middle;
-};
-
-/* `out` may be the workspace's `inner`, which the last level no longer needs. */
-static void fatten(lattask_field *out, int member, lattask_field *gauge, int mu,
-                   struct lt_path_weights weights, struct workspace work)
-{
-    struct lt_fatten op = {lt_write(work.inner), lt_read_box(gauge, 1), .weights = weights, .mu = mu};
-    lt_submit((struct lt_call){&lt_fatten_inner_codelet, .parts = 3}, &op);
-
-    op.out = lt_write(work.middle);
-    op.inner = lt_read_axes(work.inner, 1);
-    lt_submit((struct lt_call){&lt_fatten_middle_codelet, .parts = 3}, &op);
-
-    op.out = lt_update(out);
-    op.out_member = member;
-    op.gauge = lt_read_box(gauge, weights.lepage != 0 ? 2 : 1);
-    op.inner = lt_read_axes(work.middle, 1);
-    lt_submit((struct lt_call){.codelet = &lt_fatten_outer_codelet}, &op);
-}
-
-static void place(lattask_links *links, struct lt_place_links op, const lattask_links_options *options)
-{
-    op.links = lt_update(links->fields[links->precision]);
-    op.antiperiodic = options->time_boundary == LATTASK_ANTIPERIODIC;
-    lt_submit((struct lt_call){&lt_place_links_codelet, .parts = links->hops}, &op);
-}
-
-static void build_naive(lattask_links *links, lattask_field *gauge, const lattask_links_options *options)
-{
-    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
-        place(links, (struct lt_place_links){.fat = lt_read_axes(gauge, 1), .mu = mu, .fat_member = mu},
-              options);
-}
-
-static void build_improved(lattask_links *links, lattask_field *gauge, const lattask_links_options *options)
-{
-    const bool hisq = options->action == LATTASK_HISQ;
-    const struct workspace work = {lt_matrices_new(gauge, LATTASK_BOTH, 3),
-                                   lt_matrices_new(gauge, LATTASK_BOTH, 3)};
-    lattask_field *smoothed = hisq ? lt_field_like(gauge) : NULL;
-    if (smoothed != NULL) {
-        for (int mu = 0; mu < LT_DIRECTIONS; mu++)
-            fatten(smoothed, mu, gauge, mu, hisq_first_level, work);
-        lt_try(lattask_unitarize(smoothed, smoothed, NULL));
-        gauge = smoothed;
+    lattask_links *links = lt_allocate(1, sizeof *links, "links");
+    if (links == NULL)
+        return NULL;
+    *links =
+        (lattask_links){.lattice = gauge->lattice, .precision = gauge->shape.precision, .ranges = ranges};
+    for (int range = 0; range < ranges; range++) {
+        links->forms[range] = forms[range];
+        links->fields[links->precision][range] =
+            lt_field_new(links->lattice, (struct lt_shape){links->precision, LATTASK_BOTH, 1,
+                                                           LT_SITE_LINKS * forms[range].reals});
     }
-
-    const struct lt_path_weights weights =
-        hisq ? hisq_second_level(options->naik_epsilon) : asqtad(options->u0);
-    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
-        fatten(work.inner, 0, gauge, mu, weights, work);
-        place(links,
-              (struct lt_place_links){.fat = lt_read_axes(work.inner, 1),
-                                      .gauge = lt_read_axes(gauge, 3),
-                                      .mu = mu,
-                                      .naik = weights.naik},
-              options);
-    }
-    lattask_field_free(smoothed);
-    lattask_field_free(work.inner);
-    lattask_field_free(work.middle);
-}
-
-static bool check_options(const lattask_links_options *options)
-{
-    const double least_u0 = 1e-3, most = 1e3;
-    return LT_REQUIRE(options->action <= LATTASK_HISQ, "unknown action %u", options->action) &&
-           LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
-                      options->time_boundary) &&
-           LT_REQUIRE(options->u0 >= least_u0 && options->u0 <= most, "u0 is %g, but must be from %g to %g",
-                      options->u0, least_u0, most) &&
-           LT_REQUIRE(fabs(options->naik_epsilon) <= most, "naik_epsilon is %g, but must be from %g to %g",
-                      options->naik_epsilon, -most, most);
-}
-
-lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_options *options,
-                                    lattask_links **links)
-{
-    lattask_links_options chosen = LATTASK_LINKS_OPTIONS;
-    if (!LT_GIVEN(links))
-        return lt_finish();
-    *links = NULL;
-    if (!lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) || !check_options(&chosen))
-        return lt_finish();
-    lattask_links *made = lt_allocate(1, sizeof *made, "links");
-    if (made == NULL)
-        return lt_finish();
-    made->lattice = gauge->lattice;
-    made->precision = gauge->shape.precision;
-    made->hops = chosen.action == LATTASK_NAIVE ? LT_NAIVE_HOPS : LT_IMPROVED_HOPS;
-    made->fields[made->precision] = lt_matrices_new(gauge, LATTASK_BOTH, LT_DIRECTIONS * made->hops);
-
-    (chosen.action == LATTASK_NAIVE ? build_naive : build_improved)(made, gauge, &chosen);
-    if (lt_ok())
-        *links = made;
-    else
-        lattask_links_free(made);
-    return lt_finish();
+    return links;
 }
 
 void lattask_links_free(lattask_links *links)
 {
     for (int precision = 0; links != NULL && precision < LT_PRECISIONS; precision++)
-        lattask_field_free(links->fields[precision]);
+        for (int range = 0; range < LT_RANGES; range++)
+            lattask_field_free(links->fields[precision][range]);
     free(links);
 }
 
-lattask_field *lt_links_in(lattask_links *links, lattask_precision precision)
+static void judge_compression(const lattask_lattice *lattice, const double *mark)
 {
-    if (links->fields[precision] == NULL) {
-        lattask_field *own = links->fields[links->precision];
-        lattask_field *copy = lt_field_in(own, precision);
-        lt_copy(copy, own);
-        links->fields[precision] = lt_field_if_ok(copy);
-    }
+    if (*mark > 0)
+        lt_fail(
+            LATTASK_ERROR_NUMERIC,
+            "cannot compress a link at site %s: 13 reals need links in U(3), and 12 in SU(3), but for the "
+            "action's signs and weight; 18 take any",
+            lt_site_name(lattice, lattask_lattice_volume(lattice) - (int64_t)*mark).text);
+}
+
+void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_source source)
+{
+    if (!lt_ok())
+        return;
+    const struct lt_link_form form = links->forms[range];
+    lattask_field *field = links->fields[links->precision][range];
+    struct lt_scalars *mark = form.reals != LT_FULL_REALS ? lt_scalars_new(links->lattice, 1) : NULL;
+    lt_submit((struct lt_call){&lt_place_links_codelet, .sums = mark},
+              &(struct lt_place_links){lt_update(field), lt_read_axes(source.from, form.length), form, mu,
+                                       source.member, source.steps, source.is_complete});
+    if (mark != NULL)
+        lt_checks_add(&field->checks, mark, judge_compression);
+}
+
+static lattask_field *narrowed(lattask_field *field, int reals, lattask_precision precision)
+{
+    lattask_field *copy = lt_field_in(field, precision);
+    struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(field->lattice, 1) : NULL;
+    if (largest != NULL)
+        lt_submit((struct lt_call){&lt_largest_in_links_codelet, .sums = largest},
+                  &(struct lt_largest_in_links){lt_read(field), reals});
+    lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
+              &(struct lt_narrow_links){lt_write(copy), lt_read(field), lt_scalars(largest, LT_READ), reals});
+    lt_scalars_free(largest);
+    return lt_field_if_ok(copy);
+}
+
+lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precision)
+{
+    for (int range = 0; range < links->ranges; range++)
+        if (links->fields[precision][range] == NULL)
+            links->fields[precision][range] =
+                narrowed(links->fields[links->precision][range], links->forms[range].reals, precision);
     return links->fields[precision];
 }
 
@@ -157,21 +89,21 @@ static bool check_target(const lattask_links *links, const lattask_field *out, c
                        name));
 }
 
-static void extract(lattask_links *links, lattask_field *out, int hop)
+static void extract(lattask_links *links, lattask_field *out, int range)
 {
-    if (out != NULL && hop >= links->hops)
+    if (out != NULL && range >= links->ranges)
         lt_zero(out);
     else if (out != NULL)
         lt_submit((struct lt_call){&lt_extract_links_codelet, .parts = LT_DIRECTIONS},
-                  &(struct lt_extract_links){lt_write(out), lt_read(links->fields[links->precision]), hop,
-                                             links->hops});
+                  &(struct lt_extract_links){lt_write(out), lt_read(links->fields[links->precision][range]),
+                                             links->forms[range]});
 }
 
 lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, lattask_field *naik)
 {
     if (LT_GIVEN(links) && check_target(links, fat, "fat") && check_target(links, naik, "naik")) {
-        extract(links, fat, 0);
-        extract(links, naik, LT_NAIVE_HOPS);
+        extract(links, fat, LT_NEAR);
+        extract(links, naik, LT_FAR);
     }
     return lt_finish();
 }

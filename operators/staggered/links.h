@@ -2,6 +2,7 @@
 #ifndef LT_OPERATORS_STAGGERED_LINKS_H
 #define LT_OPERATORS_STAGGERED_LINKS_H
 
+#include "codelets/staggered/link_form.h"
 #include "runtime/submit.h"
 
 #include <lattask/staggered.h>
@@ -10,22 +11,35 @@
 struct lattask_links {
     lattask_lattice *lattice;
     lattask_precision precision;
-    int hops; /* per direction */
-    lattask_field *fields[LT_PRECISIONS];
+    int ranges; /* 1 for the naive action, whose far fields are NULL */
+    struct lt_link_form forms[LT_RANGES];
+    lattask_field *fields[LT_PRECISIONS][LT_RANGES];
 };
 
-/* out = scale D in + a x, and dot = Re (x, out), on the sites of `out` with this parity. `x` and `dot` may be
- * NULL. */
+/* With no content yet, on the lattice and in the precision of `gauge`. */
+lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
+                            const struct lt_link_form forms[LT_RANGES]);
+
+/* Sets the links of one range along mu. Each is the product of `steps` matrices from one member of `from`,
+ * unless that is complete: then it is taken as it is, with its signs and its weight. */
+struct lt_link_source {
+    lattask_field *from;
+    int member, steps;
+    bool is_complete;
+};
+
+void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_source source);
+
+/* The fields of both ranges, in a precision no higher than the links' own. */
+lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precision);
+
+/* out = scale D in + a x, and dot = Re (x, out), on the sites of `out`. `x` and `dot` may be NULL. */
 struct lt_hopping {
     lattask_field *out, *in, *x;
     double scale, a;
-    lattask_parity parity; /* 0 is all */
     struct lt_scalars *dot;
 };
 
 void lt_hop(lattask_links *links, struct lt_hopping hopping);
-
-/* The links in a precision no higher than their own. */
-lattask_field *lt_links_in(lattask_links *links, lattask_precision precision);
 
 #endif

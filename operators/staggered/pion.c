@@ -1,54 +1,164 @@
-/* The Goldstone pion: C(t) is |M^-1|^2, summed over a time slice and over all source and sink colours. */
+/* The Goldstone pion: C(t) is |M^-1 b|^2, summed over a time slice and over a source's vectors b. */
 #include "operators/algebra.h"
+#include "operators/source.h"
 #include "operators/staggered/links.h"
+#include "operators/staggered/solve.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
-enum { COLOURS = 3 };
+#include <lattask/pion.h>
 
-static lattask_solve_report worst_of(const lattask_solve_report reports[COLOURS])
+#include <math.h>
+#include <stdlib.h>
+
+struct measurement {
+    lattask_links *links;
+    int mass_count;
+    const double *masses;
+    lattask_pion_options options;
+    lattask_solve_options solver;
+    int sources, vectors_each;
+    double *correlators;
+    lattask_solve_report *reports;
+};
+
+/* Consecutive sources, which are solved together. */
+struct batch {
+    int first, count;
+    lattask_field *b;
+};
+
+static int time_of(const struct measurement *m, int source)
 {
-    lattask_solve_report worst = reports[0];
-    for (int colour = 1; colour < COLOURS; colour++) {
-        const lattask_solve_report *report = &reports[colour];
-        worst.converged = worst.converged && report->converged;
-        if (report->iterations > worst.iterations)
-            worst.iterations = report->iterations;
-        if (!(report->true_residual <= worst.true_residual))
-            worst.true_residual = report->true_residual;
-        if (!(report->relative_residual <= worst.relative_residual))
-            worst.relative_residual = report->relative_residual;
-    }
-    return worst;
+    return m->options.times != NULL ? m->options.times[source / m->options.hits] : 0;
 }
 
-static void contract(lattask_field *propagator, double *correlator)
+static void make_sources(const struct measurement *m, struct batch batch)
 {
-    struct lt_scalars *norms = lt_scalars_new(propagator->lattice, COLOURS);
-    lt_combine((struct lt_pass){.terms = {lt_times(1, propagator)}, .sums = norms});
+    struct lt_point point = {0};
+    struct lt_wall wall = {.seed = m->options.seed};
+    for (int k = 0; k < batch.count * m->vectors_each; k++) {
+        const int source = batch.first + k / m->vectors_each;
+        point.times[k] = wall.times[k] = time_of(m, source);
+        wall.hits[k] = (uint32_t)(source % m->options.hits);
+    }
+    if (m->options.source == LATTASK_POINT)
+        lt_point_source(batch.b, point);
+    else
+        lt_wall_source(batch.b, wall);
+}
+
+static void keep_the_worse(lattask_solve_report *worst, const lattask_solve_report *report)
+{
+    worst->converged = worst->converged && report->converged;
+    if (report->iterations > worst->iterations)
+        worst->iterations = report->iterations;
+    if (isnan(report->true_residual) || report->true_residual > worst->true_residual)
+        worst->true_residual = report->true_residual;
+    if (isnan(report->relative_residual) || report->relative_residual > worst->relative_residual)
+        worst->relative_residual = report->relative_residual;
+}
+
+static void contract(const struct measurement *m, struct batch batch, int mass, lattask_field *x)
+{
+    const int *dims = x->lattice->dims;
+    const ptrdiff_t extent = dims[LT_T], members = x->shape.batch;
+    const double divisor =
+        m->options.source == LATTASK_POINT ? 1 : (double)dims[LT_X] * dims[LT_Y] * dims[LT_Z];
+    struct lt_scalars *norms = lt_scalars_new(x->lattice, x->shape.batch);
+    lt_combine((struct lt_pass){.terms = {lt_times(1, x)}, .sums = norms});
     const double *sums = lt_scalars_wait(norms);
-    for (ptrdiff_t t = 0; sums != NULL && t < propagator->lattice->dims[LT_T]; t++) {
-        const double *slice = sums + COLOURS * (1 + t);
-        correlator[t] = slice[0] + slice[1] + slice[2];
+    for (int i = 0; sums != NULL && i < batch.count; i++) {
+        double *correlator = m->correlators + ((ptrdiff_t)mass * m->sources + batch.first + i) * extent;
+        for (int t = 0; t < extent; t++) {
+            const double *slice = sums + members * (1 + (time_of(m, batch.first + i) + t) % extent);
+            double sum = 0;
+            for (int k = 0; k < m->vectors_each; k++)
+                sum += slice[i * m->vectors_each + k];
+            correlator[t] = sum / divisor;
+        }
     }
     lt_scalars_free(norms);
 }
 
-lattask_status lattask_pion(lattask_links *links, double mass, const lattask_solve_options *options,
-                            double *correlator, lattask_solve_report *report)
+static void show_propagators(const struct measurement *m, struct batch batch, int mass, lattask_field *x)
 {
-    if (!LT_GIVEN(links) || !LT_GIVEN(correlator) || !LT_GIVEN(report))
-        return lt_finish();
-    const int origin[LT_DIRECTIONS] = {0};
-    lattask_solve_report reports[COLOURS];
-    lattask_field *source = lt_vector_new(links->lattice, LATTASK_DOUBLE, LATTASK_BOTH, COLOURS);
-    lattask_field *propagator = lt_field_like(source);
-    if (lt_ok() && lt_try(lattask_point_source(source, origin)) &&
-        lt_try(lattask_staggered_solve(links, mass, propagator, source, options, reports))) {
-        contract(propagator, correlator);
-        *report = worst_of(reports);
+    for (int i = 0; m->options.keep != NULL && i < batch.count && lt_ok(); i++) {
+        const lattask_propagator propagator = {batch.b, x, i * m->vectors_each, m->vectors_each};
+        lt_try(m->options.keep(m->options.keep_context, mass, batch.first + i, &propagator));
     }
-    lattask_field_free(source);
-    lattask_field_free(propagator);
+}
+
+static void measure_batch(const struct measurement *m, struct batch batch)
+{
+    const int members = batch.count * m->vectors_each;
+    lattask_field *x[LATTASK_MAX_MASSES] = {0};
+    lattask_solve_report *reports =
+        lt_allocate((size_t)m->mass_count * (size_t)members, sizeof *reports, "reports");
+    batch.b = lt_vector_new(m->links->lattice, LATTASK_DOUBLE, LATTASK_BOTH, members);
+    for (int mass = 0; mass < m->mass_count; mass++)
+        x[mass] = lt_field_like(batch.b);
+    make_sources(m, batch);
+    if (lt_ok())
+        lt_try(lattask_staggered_solve_masses(m->links, m->mass_count, m->masses, x, batch.b, &m->solver,
+                                              reports));
+
+    for (int mass = 0; mass < m->mass_count && lt_ok(); mass++) {
+        if (batch.first == 0)
+            m->reports[mass] = (lattask_solve_report){.converged = true};
+        for (int k = 0; k < members; k++)
+            keep_the_worse(&m->reports[mass], &reports[mass * members + k]);
+        contract(m, batch, mass, x[mass]);
+        show_propagators(m, batch, mass, x[mass]);
+    }
+    for (int mass = 0; mass < m->mass_count; mass++)
+        lattask_field_free(x[mass]);
+    lattask_field_free(batch.b);
+    free(reports);
+}
+
+static bool check_options(const lattask_pion_options *options, const lattask_lattice *lattice)
+{
+    const int extent = lattice->dims[LT_T];
+    if (!LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) ||
+        !LT_REQUIRE(options->time_count >= 1 && options->time_count <= extent,
+                    "there are %d source times, but must be from 1 to %d", options->time_count, extent) ||
+        !LT_REQUIRE(options->times != NULL || options->time_count == 1, "the list of source times is NULL"))
+        return false;
+    for (int i = 0; options->times != NULL && i < options->time_count && lt_ok(); i++) {
+        lt_require_source_coordinate(lattice, LT_T, options->times[i]);
+        for (int earlier = 0; earlier < i; earlier++)
+            LT_REQUIRE(options->times[earlier] != options->times[i], "the source time %d is given twice",
+                       options->times[i]);
+    }
+    return lt_ok() &&
+           LT_REQUIRE(options->hits >= 1 && options->hits <= LATTASK_MAX_HITS,
+                      "hits is %d, but must be from 1 to %d", options->hits, LATTASK_MAX_HITS) &&
+           LT_REQUIRE(options->hits == 1 || options->source != LATTASK_POINT,
+                      "hits is %d, but a point source has no noise", options->hits) &&
+           LT_REQUIRE(options->batch >= 1 && options->batch <= LATTASK_MAX_BATCH,
+                      "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
+}
+
+lattask_status lattask_pion(lattask_links *links, int count, const double *masses,
+                            const lattask_pion_options *options, const lattask_solve_options *solver,
+                            double *correlators, lattask_solve_report *reports)
+{
+    enum { COLOURS = 3 };
+    struct measurement m = {links, count, masses, LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
+    if (!LT_GIVEN(links) || !LT_GIVEN(correlators) || !LT_GIVEN(reports) ||
+        !lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
+        !check_options(&m.options, links->lattice) || !lt_check_solve(count, masses, &m.solver))
+        return lt_finish();
+    m.solver.use_guess = false;
+    m.sources = m.options.time_count * m.options.hits;
+    m.vectors_each = m.options.source == LATTASK_POINT ? COLOURS : 1;
+    m.correlators = correlators;
+    m.reports = reports;
+
+    const int most = m.options.batch > m.vectors_each ? m.options.batch / m.vectors_each : 1;
+    for (int first = 0; first < m.sources && lt_ok(); first += most)
+        measure_batch(&m,
+                      (struct batch){first, .count = m.sources - first < most ? m.sources - first : most});
     return lt_finish();
 }

@@ -68,4 +68,12 @@ static void names_choose_the_cases(void)
     CHECK(!strstr(table.out, "hisq"));
 }
 
-TEST_SUITE(TEST(all_cases_report), TEST(names_choose_the_cases))
+static void whole_solves_run_when_named(void)
+{
+    json_t *report = lattask_json("bench hisq-solve-single hisq-solve-double-shifts --lattice 4x4x4x8");
+    CHECK(number_at(report, "results/0/operations") == 1);
+    CHECK(flops_per_site(member(report, "results/0")) > 50 * 1146);
+    CHECK(flops_per_site(member(report, "results/1")) > 50 * 1146);
+}
+
+TEST_SUITE(TEST(whole_solves_run_when_named), TEST(all_cases_report), TEST(names_choose_the_cases))

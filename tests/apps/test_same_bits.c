@@ -10,8 +10,9 @@ static const char *const jobs[] = {
     "generate --lattice " LATTICE
     " --beta 5.8 --count 2 --seed 3 --thermalization 1 --separation 1 --output out --overwrite",
     "info " SAMPLE,
-    "pion " SAMPLE " --action hisq --mass 0.6 --precision double --naik-epsilon -0.1 --tolerance 1e-8",
-    "pion " SAMPLE " --action hisq --mass 0.6 --precision single --time-boundary periodic",
+    "pion " SAMPLE " --action hisq --mass 0.6 --precision double --naik-epsilon -0.1 --tolerance 1e-8 "
+    "--source wall --source-times 7",
+    "pion " SAMPLE " --action hisq --mass 0.8,4 --precision single --time-boundary periodic",
     "pion " SAMPLE " --action naive --mass 2 --precision half --tolerance 1e-5 --relative-tolerance 1e-6",
 };
 

@@ -146,7 +146,7 @@ static ref_field noise(form f, uint64_t seed)
 static lattask_field *put(form f, ref_field host)
 {
     lattask_field *field = (f.spins == 4 ? make_spinor : make_vector)(f.on, f.parity, f.batch);
-    REQUIRE_OK(lattask_field_import(field, host.values, host.count));
+    REQUIRE_OK(lattask_field_import(field, host.values, host.count * sizeof(double), NULL));
     return field;
 }
 
@@ -315,7 +315,7 @@ static void check_copies(form from)
         lattask_field *out = put(to, noise(to, 2));
         REQUIRE_OK(lattask_field_copy(out, in));
         const ref_field copied = get(to, out);
-        if (precision == LATTASK_DOUBLE)
+        if (precision <= from.on.precision)
             CHECK_FIELDS_SAME(copied, get(from, in));
         for (size_t i = 0; i < copied.count; i++)
             copied.values[i] /= sizes[i / per_member % COUNT_OF(sizes)];

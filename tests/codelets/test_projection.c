@@ -81,13 +81,19 @@ static void a_nan_is_infinitely_far(void)
     }
 }
 
-static ref_field unitarized(setting on, ref_field host, double svd_count)
+static ref_field unitarized_with(setting on, ref_field host, const lattask_unitarize_options *options,
+                                 double svd_count)
 {
     lattask_field *out = make_gauge(on);
     lattask_result *result = make_result(on);
-    REQUIRE_OK(lattask_unitarize(out, upload(on, host), result));
-    CHECK_CLOSE(*wait_for(result, 1), svd_count, 0);
+    REQUIRE_OK(lattask_unitarize(out, upload(on, host), options, result));
+    CHECK_SAME_BITS(wait_for(result, 3), ((const double[]){svd_count, 0, -1}), 3);
     return download(out, 0);
+}
+
+static ref_field unitarized(setting on, ref_field host, double svd_count)
+{
+    return unitarized_with(on, host, NULL, svd_count);
 }
 
 static void unitarize_matches_the_reference(void)
@@ -98,9 +104,45 @@ static void unitarize_matches_the_reference(void)
             const ref_field out = unitarized(on, host, 0);
             CHECK_FIELDS_CLOSE(out, expected, 32 * on.epsilon);
             lattask_field *in_place = upload(on, host);
-            REQUIRE_OK(lattask_unitarize(in_place, in_place, NULL));
+            REQUIRE_OK(lattask_unitarize(in_place, in_place, NULL, NULL));
             CHECK_FIELDS_SAME(download(in_place, 0), out);
         }
+    }
+}
+
+static ref_matrix special_unitarized(ref_matrix m)
+{
+    const ref_matrix w = ref_unitarized(m);
+    return ref_scaled(cpow(ref_determinant(w), -1.0 / 3), w);
+}
+
+static void both_paths_can_go_on_to_su3(void)
+{
+    const ref_field host = nearly_unitary(SHAPES[3]);
+    uint64_t state = 11;
+    for (size_t i = 0; i < host.volume; i++) /* determinants all around the circle, but for the cut */
+        host.links[i][0] = ref_scaled(cexp(I * ref_random(&state)), ref_random_su3(&state, 10));
+    const ref_field expected = ref_map(host, special_unitarized);
+    for (setting on = {.dims = host.dims}; next_setting(&on);) {
+        lattask_unitarize_options options = LATTASK_UNITARIZE_OPTIONS;
+        options.special = true;
+        CHECK_FIELDS_CLOSE(unitarized_with(on, host, &options, 0), expected, 32 * on.epsilon);
+        options.svd_below = 2;
+        CHECK_FIELDS_CLOSE(unitarized_with(on, host, &options, 4 * (double)host.volume), expected,
+                           32 * on.epsilon);
+    }
+}
+
+static void a_result_beyond_the_tolerance_fails(void)
+{
+    for (setting on = {.dims = SHAPES[3]}; next_setting(&on);) {
+        const ref_field host = ref_random_gauge(on.dims, 0, 0);
+        *spoiled_link(host) = *spoiled_link(nearly_unitary(on.dims));
+        lattask_unitarize_options options = LATTASK_UNITARIZE_OPTIONS;
+        options.tolerance = 1e-30;
+        lattask_field *gauge = upload(on, host);
+        REQUIRE_OK(lattask_unitarize(gauge, gauge, &options, NULL));
+        CHECK_FAILS(lattask_field_wait(gauge), LATTASK_ERROR_NUMERIC, "(3, 1, 2, 5) in direction z");
     }
 }
 
@@ -112,7 +154,7 @@ static void multiples_of_unitary_links_lose_the_factor(void)
         for (size_t i = 0; i < COUNT_OF(factors); i++) {
             const ref_field host = ref_random_gauge(on.dims, 6, on.turn <= 4 ? 0 : 10);
             lattask_field *gauge = upload(on, ref_combine(factors[i], host, 0, host));
-            REQUIRE_OK(lattask_unitarize(gauge, gauge, NULL));
+            REQUIRE_OK(lattask_unitarize(gauge, gauge, NULL, NULL));
             CHECK_FIELDS_CLOSE(download(gauge, 0), host, 16 * on.epsilon);
         }
 }
@@ -167,7 +209,7 @@ static void no_condition_number_falls_between_the_paths(void)
     for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
         const setting on = make_setting(host.dims, 1, 2, precision);
         lattask_field *gauge = upload(on, host);
-        REQUIRE_OK(lattask_unitarize(gauge, gauge, NULL));
+        REQUIRE_OK(lattask_unitarize(gauge, gauge, NULL, NULL));
         const ref_field out = download(gauge, 0);
         for (size_t i = 0; i < host.volume; i++)
             for (int mu = 0; mu < 4; mu++)
@@ -188,12 +230,13 @@ static void hopeless_links_are_errors_with_site_and_direction(void)
     for (setting on = {.dims = SHAPES[3]}; next_setting(&on);)
         for (size_t i = 0; i < COUNT_OF(hopeless); i++) {
             const ref_field host = nearly_unitary(on.dims);
-            *spoiled_link(host) = hopeless[i];
+            *spoiled_link(host) = host.links[host.volume - 1][0] = hopeless[i];
             lattask_field *out = make_gauge(on);
             lattask_result *result = make_result(on);
-            double count;
-            REQUIRE_OK(lattask_unitarize(out, upload(on, host), result));
-            check_names_the_spoiled_link(lattask_result_wait(result, &count, 1));
+            REQUIRE_OK(lattask_unitarize(out, upload(on, host), NULL, result));
+            const double *values = wait_for(result, 3);
+            CHECK_CLOSE(values[1], 2, 0);
+            CHECK_CLOSE(values[2], (double)(4 * ref_index(on.dims, SPOILED_SITE)) + SPOILED_DIRECTION, 0);
             check_names_the_spoiled_link(lattask_field_wait(out));
         }
 }
@@ -208,14 +251,15 @@ static void the_error_reaches_dependent_results_alone(void)
         lattask_field *spoiled = upload(on, host);
         lattask_result *dependent = make_result(on), *unrelated = make_result(on);
 
-        REQUIRE_OK(lattask_unitarize(spoiled, spoiled, NULL));
+        REQUIRE_OK(lattask_unitarize(spoiled, spoiled, NULL, NULL));
         REQUIRE_OK(lattask_field_copy(copy, spoiled));
         REQUIRE_OK(lattask_plaquette(copy, dependent));
         REQUIRE_OK(lattask_plaquette(healthy, unrelated));
         CHECK_SAME_BITS(wait_for(unrelated, 2), expected, 2);
         double values[2];
         check_names_the_spoiled_link(lattask_result_wait(dependent, values, 2));
-        check_names_the_spoiled_link(lattask_field_export(copy, host.values, host.count));
+        check_names_the_spoiled_link(
+            lattask_field_export(copy, host.values, host.count * sizeof(double), NULL));
 
         /* What is overwritten no longer comes from the failure. */
         REQUIRE_OK(lattask_field_copy(copy, healthy));
@@ -237,7 +281,8 @@ static void the_error_reaches_a_solve_on_hisq_links(void)
         /* Smearing has spread the NaN, so the site is one near it. */
         CHECK_FAILS(lattask_staggered_solve(links, 0.1, x, b, NULL, &report), LATTASK_ERROR_NUMERIC,
                     "direction");
-        CHECK_FAILS(lattask_pion(links, 0.1, NULL, correlator, &report), LATTASK_ERROR_NUMERIC, "direction");
+        CHECK_FAILS(lattask_pion(links, 1, &(double){0.1}, NULL, NULL, correlator, &report),
+                    LATTASK_ERROR_NUMERIC, "direction");
 
         lattask_links *healthy = make_links(make_gauge(on), action_options(LATTASK_HISQ));
         REQUIRE_OK(lattask_staggered_solve(healthy, 0.1, x, b, NULL, &report));
@@ -247,7 +292,8 @@ static void the_error_reaches_a_solve_on_hisq_links(void)
 
 TEST_SUITE(TEST(reunitarize_matches_the_reference), TEST(su3_links_are_at_no_distance),
            TEST(distance_finds_the_largest_and_the_first), TEST(a_nan_is_infinitely_far),
-           TEST(unitarize_matches_the_reference), TEST(multiples_of_unitary_links_lose_the_factor),
+           TEST(unitarize_matches_the_reference), TEST(both_paths_can_go_on_to_su3),
+           TEST(a_result_beyond_the_tolerance_fails), TEST(multiples_of_unitary_links_lose_the_factor),
            TEST(ill_conditioned_links_take_the_svd_and_are_counted),
            TEST(no_condition_number_falls_between_the_paths),
            TEST(hopeless_links_are_errors_with_site_and_direction),

@@ -19,6 +19,8 @@ static void the_phase_is_right_to_rounding(void)
         const double turns = step / 2000.0;
         CHECK_CLOSE(unit_phase(turns).re, cos(2 * M_PI * turns), 8 * DBL_EPSILON);
         CHECK_CLOSE(unit_phase(turns).im, sin(2 * M_PI * turns), 8 * DBL_EPSILON);
+        const cplx z = make_cplx(3 * cos(2 * M_PI * turns), 3 * sin(2 * M_PI * turns));
+        CHECK_CLOSE(turns_of(z), turns, 2 * DBL_EPSILON);
     }
 }
 

@@ -66,21 +66,60 @@ static void improved_stencil_matches_the_reference(void)
     check_action(LATTASK_ASQTAD);
 }
 
-/* The stored form of the links may differ with the action, the boundary and the Naik term. */
-static void hisq_stencil_keeps_every_sign_and_scale(void)
+static void check_forms(ref_field gauge, lattask_links_options options)
 {
-    const ref_field gauge = ref_random_gauge(SHAPES[2], 3, 0.4);
-    for (int variant = 0; variant < 4; variant++) {
-        lattask_links_options options = action_options(LATTASK_HISQ);
-        options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
-        options.naik_epsilon = variant / 2 ? -0.1 : 0;
-        const ref_links expected = ref_make_links(gauge, options);
-        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-            lattask_links *links = make_links(upload(in_precision(on, LATTASK_DOUBLE), gauge), options);
-            check_stencil(on, links, expected, 1 + variant);
+    const ref_links expected = ref_make_links(gauge, options);
+    const int forms[] = {18, 13, 12};
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);)
+        for (size_t i = 0; i < COUNT_OF(forms) - (options.action == LATTASK_HISQ); i++) {
+            const setting wide = in_precision(on, LATTASK_DOUBLE);
+            const int batch = 1 + (int)(on.turn + i) % 3;
+            options.link_reals = forms[i];
+            lattask_links *links =
+                on.turn % 3 ? make_links(upload(wide, gauge), options) : adopt_links(wide, expected, options);
+            check_stencil(on, links, expected, batch);
             if (on.precision == LATTASK_SINGLE)
-                check_stencil(in_precision(on, LATTASK_HALF), links, expected, 1 + variant);
+                check_stencil(in_precision(on, LATTASK_HALF), links, expected, batch);
         }
+}
+
+static void compressed_links_keep_every_sign_and_scale(void)
+{
+    for (int variant = 0; variant < 8; variant++) {
+        lattask_links_options options =
+            action_options(variant < 4 ? (lattask_action)(variant / 2) : LATTASK_HISQ);
+        options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
+        options.naik_epsilon = variant >= 6 ? -0.1 : 0;
+        check_forms(ref_random_gauge(SHAPES[2], 3, 0.4), options);
+    }
+}
+
+static void a_nan_in_the_links_is_not_lost_in_16_bits(void)
+{
+    const setting on = make_setting(SHAPES[2], 1, 2, LATTASK_DOUBLE);
+    const ref_field gauge = ref_random_gauge(on.dims, 3, 0.4);
+    gauge.links[5][2].at[1][1] = NAN;
+    const ref_field out =
+        apply(in_precision(on, LATTASK_HALF), make_links(upload(on, gauge), action_options(LATTASK_NAIVE)),
+              ref_noise(on.dims, 1, 1));
+    CHECK(isnan(ref_norm2(out)));
+}
+
+/* Where tiles lie in different memories, these are thick enough to have an interior. */
+static void thick_tiles_give_the_bits_of_the_whole(void)
+{
+    const int dims[4] = {4, 4, 14, 16}, tilings[][2] = {{2, 1}, {1, 2}, {2, 2}};
+    const ref_field gauge = ref_random_gauge(dims, 16, 0.4), b = ref_noise(dims, 1, 17);
+    solution whole = {0};
+    for (size_t i = 0; i <= COUNT_OF(tilings); i++) {
+        const setting on =
+            make_setting(dims, i ? tilings[i - 1][0] : 1, i ? tilings[i - 1][1] : 1, LATTASK_DOUBLE);
+        const solution found =
+            solve(on, make_links(upload(on, gauge), action_options(LATTASK_HISQ)), 2, b, NULL);
+        if (i == 0)
+            whole = found;
+        CHECK(found.reports->converged);
+        CHECK_FIELDS_SAME(found.x, whole.x);
     }
 }
 
@@ -111,8 +150,9 @@ static void halos_follow_every_write(void)
             REQUIRE_OK(write == 0   ? lattask_axpy(0.5, other, in)
                        : write == 1 ? lattask_point_source(in, (const int[]){1, 0, 1, 2})
                        : write == 2 ? lattask_field_copy(in, out)
-                       : write == 3 ? lattask_staggered_apply(links, in, 1, other, 0, NULL)
-                                    : lattask_field_import(in, noise.values, noise.count));
+                       : write == 3
+                           ? lattask_staggered_apply(links, in, 1, other, 0, NULL)
+                           : lattask_field_import(in, noise.values, noise.count * sizeof(double), NULL));
             REQUIRE_OK(lattask_staggered_apply(links, out, 1, in, 0, NULL));
             CHECK_FIELDS_SAME(download(out, 1), apply(on, links, download(in, 1)));
         }
@@ -162,6 +202,7 @@ static void the_stencil_is_gauge_covariant(void)
 }
 
 TEST_SUITE(TEST(naive_stencil_matches_the_reference), TEST(improved_stencil_matches_the_reference),
-           TEST(hisq_stencil_keeps_every_sign_and_scale), TEST(operands_may_overlap_and_have_more_sites),
+           TEST(compressed_links_keep_every_sign_and_scale), TEST(a_nan_in_the_links_is_not_lost_in_16_bits),
+           TEST(thick_tiles_give_the_bits_of_the_whole), TEST(operands_may_overlap_and_have_more_sites),
            TEST(halos_follow_every_write), TEST(a_member_does_not_depend_on_its_companions),
            TEST(the_stencil_is_antihermitian), TEST(the_stencil_is_gauge_covariant))

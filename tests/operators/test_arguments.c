@@ -66,11 +66,6 @@ static void fields_refuse_bad_shapes(void)
     CHECK_REFUSED(lattask_spinor_create(lattice, LATTASK_HALF, LATTASK_BOTH, 1, NULL), "NULL");
     CHECK(field == NULL);
 
-    const ref_field host = ref_zero(DIMS, 1);
-    CHECK_REFUSED(lattask_field_import(o.x, host.values, host.count - 1), test_format("%zu", host.count));
-    CHECK_REFUSED(lattask_field_export(o.gauge, host.values, host.count), test_format("%zu", host.count));
-    CHECK_REFUSED(lattask_field_import(o.x, NULL, host.count), "NULL");
-    CHECK_REFUSED(lattask_field_export(NULL, host.values, host.count), "NULL");
     CHECK_REFUSED(lattask_field_wait(NULL), "NULL");
     check_untouched(&o);
 }
@@ -126,13 +121,20 @@ static void gauge_operations_refuse_other_operands(void)
         }
         CHECK_REFUSED(lattask_su3_distance(no_gauge[i], 1e-6, o.result), "gauge");
         CHECK_REFUSED(lattask_reunitarize(no_gauge[i]), "gauge");
-        CHECK_REFUSED(lattask_unitarize(no_gauge[i], o.gauge, NULL), "");
-        CHECK_REFUSED(lattask_unitarize(o.gauge, no_gauge[i], NULL), "");
+        CHECK_REFUSED(lattask_unitarize(no_gauge[i], o.gauge, NULL, NULL), "");
+        CHECK_REFUSED(lattask_unitarize(o.gauge, no_gauge[i], NULL, NULL), "");
         CHECK_REFUSED(lattask_heat_bath(no_gauge[i], 6, 0, 0), "gauge");
         CHECK_REFUSED(lattask_overrelax(no_gauge[i]), "gauge");
     }
-    CHECK_REFUSED(lattask_unitarize(o.gauge, o.single_gauge, NULL), "precision");
-    CHECK_REFUSED(lattask_unitarize(o.gauge, o.foreign_gauge, NULL), "lattice");
+    CHECK_REFUSED(lattask_unitarize(o.gauge, o.single_gauge, NULL, NULL), "precision");
+    CHECK_REFUSED(lattask_unitarize(o.gauge, o.foreign_gauge, NULL, NULL), "lattice");
+    const size_t size = sizeof(lattask_unitarize_options);
+    CHECK_REFUSED(
+        lattask_unitarize(o.gauge, o.gauge, &(lattask_unitarize_options){size, .svd_below = NAN}, NULL),
+        "svd_below");
+    CHECK_REFUSED(
+        lattask_unitarize(o.gauge, o.gauge, &(lattask_unitarize_options){size, .tolerance = -1}, NULL),
+        "tolerance");
     CHECK_REFUSED(lattask_su3_distance(o.gauge, NAN, o.result), "tolerance");
     CHECK_REFUSED(lattask_heat_bath(o.gauge, NAN, 0, 0), "beta");
     CHECK_REFUSED(lattask_heat_bath(o.gauge, INFINITY, 0, 0), "beta");
@@ -148,16 +150,27 @@ static void links_refuse_bad_options(void)
         lattask_links_options options;
         const char *cause;
     } cases[] = {
-        {{0, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0}, "options"},
-        {{size, (lattask_action)7, LATTASK_PERIODIC, 1, 0}, "action"},
-        {{size, LATTASK_HISQ, (lattask_boundary)7, 1, 0}, "boundary"},
-        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, 0, 0}, "u0"},
-        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, NAN, 0}, "u0"},
-        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, NAN}, "epsilon"},
+        {{0, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 0}, "options"},
+        {{size, (lattask_action)7, LATTASK_PERIODIC, 1, 0, 0}, "action"},
+        {{size, LATTASK_HISQ, (lattask_boundary)7, 1, 0, 0}, "boundary"},
+        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, 0, 0, 0}, "u0"},
+        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, NAN, 0, 0}, "u0"},
+        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, NAN, 0}, "epsilon"},
+        {{size, LATTASK_NAIVE, LATTASK_PERIODIC, 1, 0, 8}, "link_reals"},
+        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 12}, "U(3)"},
     };
     lattask_links *links = NULL;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         CHECK_REFUSED(lattask_links_create(o.gauge, &cases[i].options, &links), cases[i].cause);
+        CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &cases[i].options, &links), cases[i].cause);
+    }
+    const lattask_links_options naive = action_options(LATTASK_NAIVE),
+                                weightless = {size, LATTASK_HISQ, LATTASK_PERIODIC, 1, -1, 13};
+    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &naive, &links), "no long links");
+    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &weightless, &links), "weight zero");
+    CHECK_REFUSED(lattask_links_adopt(o.gauge, NULL, NULL, &links), "naik is NULL");
+    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.single_gauge, NULL, &links), "precision");
+    CHECK_REFUSED(lattask_links_adopt(o.x, o.gauge, NULL, &links), "gauge");
     CHECK_REFUSED(lattask_links_create(NULL, NULL, &links), "gauge");
     CHECK_REFUSED(lattask_links_create(o.x, NULL, &links), "gauge");
     CHECK_REFUSED(lattask_links_create(o.gauge, NULL, NULL), "NULL");
@@ -209,10 +222,10 @@ static void the_solver_refuses_mismatched_operands(void)
     CHECK_REFUSED(lattask_staggered_solve(single, 0.1, o.x, o.y, NULL, reports), "precision");
     CHECK_REFUSED(lattask_staggered_solve(NULL, 0.1, o.x, o.y, NULL, reports), "NULL");
     CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, o.x, o.y, NULL, NULL), "NULL");
-    CHECK_REFUSED(lattask_pion(single, 0.1, NULL, correlator, reports), "precision");
-    CHECK_REFUSED(lattask_pion(NULL, 0.1, NULL, correlator, reports), "NULL");
-    CHECK_REFUSED(lattask_pion(o.links, 0.1, NULL, NULL, reports), "NULL");
-    CHECK_REFUSED(lattask_pion(o.links, 0.1, NULL, correlator, NULL), "NULL");
+    CHECK_REFUSED(lattask_pion(single, 1, &(double){0.1}, NULL, NULL, correlator, reports), "precision");
+    CHECK_REFUSED(lattask_pion(NULL, 1, &(double){0.1}, NULL, NULL, correlator, reports), "NULL");
+    CHECK_REFUSED(lattask_pion(o.links, 1, &(double){0.1}, NULL, NULL, NULL, reports), "NULL");
+    CHECK_REFUSED(lattask_pion(o.links, 1, &(double){0.1}, NULL, NULL, correlator, NULL), "NULL");
     check_untouched(&o);
 }
 
@@ -242,7 +255,8 @@ static void the_solver_refuses_bad_parameters(void)
         double correlator[6];
         CHECK_REFUSED(lattask_staggered_solve(o.links, cases[i].mass, o.x, o.y, &options, &report),
                       cases[i].cause);
-        CHECK_REFUSED(lattask_pion(o.links, cases[i].mass, &options, correlator, &report), cases[i].cause);
+        CHECK_REFUSED(lattask_pion(o.links, 1, &cases[i].mass, NULL, &options, correlator, &report),
+                      cases[i].cause);
     }
     const double relative_tolerances[] = {NAN, -1, 1};
     for (size_t i = 0; i < COUNT_OF(relative_tolerances); i++) {

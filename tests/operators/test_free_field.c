@@ -7,9 +7,9 @@
 static const double MASS = 0.15;
 
 static const lattask_links_options ACTIONS[] = {
-    {sizeof(lattask_links_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0},
-    {sizeof(lattask_links_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0},
-    {sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1},
+    {sizeof(lattask_links_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0, 0},
+    {sizeof(lattask_links_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0, 0},
+    {sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1, 0},
 };
 
 typedef struct plane_wave {
@@ -81,7 +81,8 @@ static void the_summed_pion_is_the_trace_over_momenta(void)
         const int slices = on.dims[3];
         double *correlator = test_alloc((size_t)slices, sizeof *correlator);
         lattask_solve_report report;
-        REQUIRE_OK(lattask_pion(make_links(make_gauge(on), ACTIONS[i]), MASS, NULL, correlator, &report));
+        REQUIRE_OK(
+            lattask_pion(make_links(make_gauge(on), ACTIONS[i]), 1, &MASS, NULL, NULL, correlator, &report));
         for (int t = 0; t < slices; t++) {
             sum += correlator[t];
             CHECK_CLOSE(correlator[t], correlator[(slices - t) % slices], 1e-10);

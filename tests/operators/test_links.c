@@ -1,6 +1,8 @@
 /* The fat and long links of each action, element by element against explicit path sums. */
 #include "tests/support/fixtures.h"
 
+#include <math.h>
+
 static void check_links(setting on, lattask_links *links, ref_links expected)
 {
     const ref_links actual = download_links(on, links);
@@ -50,6 +52,46 @@ static void links_outside_su3_are_used_as_they_are(void)
     }
 }
 
+static void check_every_form(ref_field gauge, lattask_links_options options)
+{
+    const ref_links expected = ref_make_links(gauge, options);
+    const int forms[] = {18, 13, 12};
+    for (setting on = {.dims = gauge.dims}; next_setting(&on);)
+        for (size_t i = 0; i < COUNT_OF(forms) - (options.action == LATTASK_HISQ); i++) {
+            options.link_reals = forms[i];
+            check_links(on, make_links(upload(on, gauge), options), expected);
+            check_links(on, adopt_links(on, expected, options), expected);
+        }
+}
+
+static void built_and_adopted_links_survive_compression(void)
+{
+    for (int variant = 0; variant < 6; variant++) {
+        lattask_links_options options = action_options((lattask_action)(variant / 2));
+        options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
+        options.u0 = variant == 2 ? 0.86 : 1;
+        options.naik_epsilon = variant == 4 ? -0.1 : 0;
+        check_every_form(ref_random_gauge(SHAPES[2], 5, variant == 5 ? 0 : 0.4), options);
+    }
+    check_every_form(ref_random_gauge(SHAPES[2], 0, 0), action_options(LATTASK_ASQTAD));
+}
+
+static void links_that_compression_would_change_are_an_error(void)
+{
+    const ref_matrix faults[] = {ref_diagonal(1, 1, 1.01), ref_diagonal(NAN, 1, 1), ref_diagonal(1, I, 1)};
+    for (setting on = {.dims = SHAPES[2]}; next_setting(&on);)
+        for (size_t i = 0; i < COUNT_OF(faults); i++) {
+            const ref_field gauge = ref_random_gauge(on.dims, 6, 0.4);
+            gauge.links[ref_index(on.dims, (ref_site){{1, 2, 3, 7}})][1] = faults[i];
+            lattask_links_options options = action_options(LATTASK_NAIVE);
+            options.link_reals = i == 0 ? 13 : 12;
+            lattask_field *out = make_gauge(on);
+            REQUIRE_OK(lattask_links_extract(make_links(upload(on, gauge), options), out, NULL));
+            CHECK_FAILS(lattask_field_wait(out), LATTASK_ERROR_NUMERIC,
+                        "compress a link at site (1, 2, 3, 7)");
+        }
+}
+
 static void unit_links_give_the_tree_level_weights(void)
 {
     const ref_field unit = ref_random_gauge(SHAPES[3], 0, 0);
@@ -93,5 +135,7 @@ static void links_are_of_the_gauge_field_as_it_was(void)
 
 TEST_SUITE(TEST(naive_links_match_the_reference), TEST(asqtad_links_match_the_reference),
            TEST(hisq_links_match_the_reference), TEST(links_outside_su3_are_used_as_they_are),
+           TEST(built_and_adopted_links_survive_compression),
+           TEST(links_that_compression_would_change_are_an_error),
            TEST(unit_links_give_the_tree_level_weights), TEST(either_kind_can_be_extracted_alone),
            TEST(links_are_of_the_gauge_field_as_it_was))

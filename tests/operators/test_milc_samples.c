@@ -11,8 +11,8 @@
 
 static const int SAMPLE_DIMS[4] = {8, 8, 8, 8};
 static const double SAMPLE_MASS = 0.1;
-static const lattask_links_options SAMPLE_ACTION = {sizeof(lattask_links_options), LATTASK_ASQTAD,
-                                                    LATTASK_ANTIPERIODIC, 0.502, 0};
+static const lattask_links_options SAMPLE_ACTION = {
+    sizeof(lattask_links_options), LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, 0.502, 0, 12};
 
 static void close_stream(void *stream)
 {
@@ -103,6 +103,18 @@ static void the_solver_gives_the_sample_answers(void)
     check_sample_answer(ref_by_parity(y, 1, -1), "ksvector.ans.MdaggerMinv.sample.l8");
 }
 
+static void milcs_own_links_and_source_give_its_answer(void)
+{
+    const setting on = make_setting(SAMPLE_DIMS, 2, 1, LATTASK_DOUBLE);
+    const lattask_propagator read = read_propagator(on, reference_path("ksvector.src.sample.l8"));
+    REQUIRE(read.count == 1 && read.source == NULL);
+    const ref_field b = download(read.solution, 1);
+    CHECK_FIELDS_SAME(b, read_sample("ksvector.src.sample.l8", 1));
+    lattask_links *links = adopt_links(on, (ref_links){read_sample("fat.l8", 0), read_sample("long.l8", 0)},
+                                       action_options(LATTASK_ASQTAD));
+    check_sample_answer(solve(on, links, SAMPLE_MASS, b, NULL).x, "ksvector.ans.Minv.sample.l8");
+}
+
 static void close_gauge_file(void *file)
 {
     lattask_gauge_file_close(file);
@@ -175,4 +187,5 @@ static void link_summaries_match_the_table(void)
 }
 
 TEST_SUITE(TEST(the_reference_gives_the_sample_links), TEST(the_library_gives_the_sample_links),
-           TEST(the_solver_gives_the_sample_answers), TEST(link_summaries_match_the_table))
+           TEST(the_solver_gives_the_sample_answers), TEST(milcs_own_links_and_source_give_its_answer),
+           TEST(link_summaries_match_the_table))

@@ -1,54 +1,13 @@
-/* The solver and the pion: right answers, honest reports, and sources that have tripped other solvers. */
-#include "tests/support/fixtures.h"
+/* The solver: right answers, honest reports, and sources that have tripped other solvers. */
+#include "tests/operators/problem.h"
 
 #include <math.h>
 
-static const double MASS = 0.2;
-
-typedef struct problem {
-    setting on;
-    lattask_links *links;
-    ref_links host_links;
-} problem;
-
-static problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_action action)
-{
-    problem p = {.on = make_setting(dims, z_tiles, t_tiles, LATTASK_DOUBLE)};
-    p.links = make_links(upload(p.on, ref_random_gauge(dims, 1, 0.4)), action_options(action));
-    p.host_links = download_links(p.on, p.links);
-    return p;
-}
-
-static problem small_problem(void)
-{
-    static const int dims[4] = {6, 4, 4, 4};
-    return make_problem(dims, 1, 2, LATTASK_HISQ);
-}
-
-static lattask_solve_options solve_options(lattask_precision precision, double tolerance)
-{
-    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
-    options.precision = precision;
-    options.tolerance = tolerance;
-    return options;
-}
-
-/* Solves, and holds each report against the residual that the reference finds. */
 static solution checked_solve(problem p, double mass, ref_field b, lattask_solve_options options,
                               bool converges)
 {
     const solution found = solve(p.on, p.links, mass, b, &options);
-    for (int k = 0; k < b.batch; k++) {
-        const lattask_solve_report report = found.reports[k];
-        const ref_field x = ref_member(found.x, k), source = ref_member(b, k);
-        const double rounding = 8 * p.on.epsilon * sqrt(ref_norm2(x) / ref_norm2(source));
-        const double residual = ref_residual(p.host_links, mass, x, source);
-        CHECK_CLOSE(report.true_residual, residual, rounding + 1e-12 * residual);
-        CHECK_THAT(report.converged == converges, "residual %g after %d iterations", residual,
-                   report.iterations);
-        CHECK(report.converged == (report.true_residual <= options.tolerance));
-        CHECK(report.iterations > 0 && report.iterations <= options.max_iterations);
-    }
+    check_reports(p, mass, b, options, found, converges);
     return found;
 }
 
@@ -62,39 +21,6 @@ static void solutions_match_the_reference(void)
             CHECK_FIELDS_CLOSE(checked_solve(p, MASS, b, solve_options(precision, 1e-12), true).x, expected,
                                1e-10);
     }
-}
-
-static void the_pion_matches_the_reference(void)
-{
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
-        const problem p = make_problem(SHAPES[1 + action], 2, 3 - (int)action, action);
-        const double *expected = ref_pion(p.host_links, MASS);
-        double *correlator = test_alloc((size_t)p.on.dims[3], sizeof *correlator);
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
-            const lattask_solve_options options = solve_options(precision, 1e-12);
-            lattask_solve_report report;
-            REQUIRE_OK(lattask_pion(p.links, MASS, &options, correlator, &report));
-            CHECK(report.converged && report.true_residual > 0 && report.true_residual <= 1e-12);
-            for (int t = 0; t < p.on.dims[3]; t++)
-                CHECK_CLOSE(correlator[t] / expected[t], 1, 1e-10);
-        }
-    }
-}
-
-static void the_pion_is_gauge_invariant(void)
-{
-    const setting on = make_setting(SHAPES[3], 1, 2, LATTASK_DOUBLE);
-    const ref_field gauge = ref_random_gauge(on.dims, 3, 0.4), gauges[] = {gauge, ref_transformed(gauge, 4)};
-    const lattask_solve_options options = solve_options(LATTASK_DOUBLE, 1e-12);
-    double *correlators[2];
-    for (int i = 0; i < 2; i++) {
-        lattask_links *links = make_links(upload(on, gauges[i]), action_options(LATTASK_HISQ));
-        lattask_solve_report report;
-        correlators[i] = test_alloc((size_t)on.dims[3], sizeof(double));
-        REQUIRE_OK(lattask_pion(links, MASS, &options, correlators[i], &report));
-    }
-    for (int t = 0; t < on.dims[3]; t++)
-        CHECK_CLOSE(correlators[1][t] / correlators[0][t], 1, 1e-10);
 }
 
 static void light_and_heavy_masses_converge_in_every_precision(void)
@@ -145,24 +71,6 @@ static void a_zero_source_has_a_zero_solution(void)
     }
 }
 
-/* Noise, zero, noise on odd sites, a point, and M^3 noise, which is poor in the slow modes. */
-static ref_field unlike_sources(problem p)
-{
-    const int *dims = p.on.dims;
-    ref_field smooth = ref_noise(dims, 1, 8);
-    for (int i = 0; i < 3; i++)
-        smooth = ref_dirac(p.host_links, MASS, smooth);
-    const ref_field members[] = {ref_noise(dims, 1, 9), ref_zero(dims, 1),
-                                 restricted(ref_noise(dims, 1, 10), LATTASK_ODD),
-                                 ref_point_source(dims, 1, (ref_site){{1, 1, 0, 2}}), smooth};
-    const ref_field batch = ref_zero(dims, COUNT_OF(members));
-    for (size_t i = 0; i < batch.volume; i++)
-        for (int k = 0; k < batch.batch; k++)
-            for (int colour = 0; colour < 3; colour++)
-                ref_colours(batch, i, k)[colour] = ref_colours(members[k], i, 0)[colour];
-    return batch;
-}
-
 static void a_member_does_not_depend_on_its_companions(void)
 {
     const problem p = small_problem();
@@ -204,8 +112,8 @@ static void too_few_iterations_are_reported(void)
         CHECK(checked_solve(p, MASS, ref_noise(p.on.dims, 2, 12), options, false).reports->iterations == 7);
 
         lattask_solve_report report;
-        REQUIRE_OK(
-            lattask_pion(p.links, MASS, &options, test_alloc((size_t)p.on.dims[3], sizeof(double)), &report));
+        REQUIRE_OK(lattask_pion(p.links, 1, &MASS, NULL, &options,
+                                test_alloc((size_t)p.on.dims[3], sizeof(double)), &report));
         const solution colours =
             solve(p.on, p.links, MASS, ref_point_source(p.on.dims, 3, (ref_site){{0}}), &options);
         double worst = 0;
@@ -425,8 +333,7 @@ static void progress_is_told_and_changes_nothing(void)
     CHECK(latest > 0);
 }
 
-TEST_SUITE(TEST(solutions_match_the_reference), TEST(the_pion_matches_the_reference),
-           TEST(the_pion_is_gauge_invariant), TEST(light_and_heavy_masses_converge_in_every_precision),
+TEST_SUITE(TEST(solutions_match_the_reference), TEST(light_and_heavy_masses_converge_in_every_precision),
            TEST(the_scale_of_the_source_does_not_matter), TEST(a_source_may_have_one_parity),
            TEST(a_zero_source_has_a_zero_solution), TEST(a_member_does_not_depend_on_its_companions),
            TEST(an_unreachable_tolerance_is_given_up), TEST(too_few_iterations_are_reported),

@@ -55,11 +55,11 @@ static double complex cofactor(const ref_matrix *m, int row, int column)
     return m->at[i][k] * m->at[j][l] - m->at[i][l] * m->at[j][k];
 }
 
-static double complex determinant(const ref_matrix *m)
+double complex ref_determinant(ref_matrix m)
 {
     double complex sum = 0;
     for (int j = 0; j < 3; j++)
-        sum += m->at[0][j] * cofactor(m, 0, j);
+        sum += m.at[0][j] * cofactor(&m, 0, j);
     return sum;
 }
 
@@ -75,7 +75,7 @@ double ref_distance(ref_matrix a, ref_matrix b)
 double ref_su3_distance(ref_matrix m)
 {
     return fmax(ref_distance(ref_product(m, ref_dagger(m)), ref_diagonal(1, 1, 1)),
-                cabs(determinant(&m) - 1));
+                cabs(ref_determinant(m) - 1));
 }
 
 ref_matrix ref_traceless_antihermitian(ref_matrix m)
@@ -109,7 +109,7 @@ ref_matrix ref_reunitarized(ref_matrix m)
 ref_matrix ref_unitarized(ref_matrix m)
 {
     for (;;) {
-        const double complex det = determinant(&m);
+        const double complex det = ref_determinant(m);
         ref_matrix next;
         for (int i = 0; i < 3; i++)
             for (int j = 0; j < 3; j++)

@@ -17,6 +17,7 @@ ref_matrix ref_add(ref_matrix a, double complex factor, ref_matrix b);
 ref_matrix ref_product(ref_matrix a, ref_matrix b);
 ref_matrix ref_dagger(ref_matrix m);
 double complex ref_trace(ref_matrix m);
+double complex ref_determinant(ref_matrix m);
 
 /* The Frobenius norm of a - b. */
 double ref_distance(ref_matrix a, ref_matrix b);

@@ -101,12 +101,12 @@ static void bad_options_start_nothing(void)
         lattask_runtime_options options;
         const char *cause;
     } cases[] = {
-        {{0, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true}, "options"},
-        {{size, (lattask_devices)7, 0, NULL, LATTASK_SIMD_BEST, true}, "devices"},
-        {{size, LATTASK_DEVICES_CPU, -1, NULL, LATTASK_SIMD_BEST, true}, "thread"},
-        {{size, LATTASK_DEVICES_CPU, 1 << 20, NULL, LATTASK_SIMD_BEST, true}, "thread"},
-        {{size, LATTASK_DEVICES_CPU, 0, "no-such-policy", LATTASK_SIMD_BEST, true}, "no-such-policy"},
-        {{size, LATTASK_DEVICES_CPU, 0, NULL, (lattask_simd)7, true}, "SIMD"},
+        {{0, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true, true}, "options"},
+        {{size, (lattask_devices)7, 0, NULL, LATTASK_SIMD_BEST, true, true}, "devices"},
+        {{size, LATTASK_DEVICES_CPU, -1, NULL, LATTASK_SIMD_BEST, true, true}, "thread"},
+        {{size, LATTASK_DEVICES_CPU, 1 << 20, NULL, LATTASK_SIMD_BEST, true, true}, "thread"},
+        {{size, LATTASK_DEVICES_CPU, 0, "no-such-policy", LATTASK_SIMD_BEST, true, true}, "no-such-policy"},
+        {{size, LATTASK_DEVICES_CPU, 0, NULL, (lattask_simd)7, true, true}, "SIMD"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_start_fails(cases[i].options, LATTASK_ERROR_ARGUMENT, cases[i].cause);

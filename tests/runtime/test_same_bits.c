@@ -1,10 +1,11 @@
 /* Every operation, in every precision, gives the same bits however and wherever it runs. */
+#include "tests/reference/host_array.h"
 #include "tests/support/fixtures.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTPUTS = 256 };
+enum { MOST_OUTPUTS = 320 };
 
 static const int SMALL_DIMS[4] = {6, 4, 6, 6};
 
@@ -59,6 +60,8 @@ static void run_algebra(transcript *record, setting on)
     note(record, "norm2", measure(on, lattask_norm2, x, 3), 3);
     note_field(record, "axpy", download(x, 3));
     note_field(record, "copy", download(converted, 3));
+    REQUIRE_OK(lattask_wall_source(y, 3, 1, 2));
+    note_field(record, "wall", download(y, 3));
 }
 
 /* Each kind of sum, both outputs, and coefficients that are real, complex and taken from results. */
@@ -71,7 +74,7 @@ static void run_passes(transcript *record, setting on, int spins)
                   *half = make(in_precision(on, LATTASK_HALF), LATTASK_ODD, BATCH);
     const ref_field noise = ref_noise(on.dims, BATCH * spins, 7);
     lattask_result *norm = make_result(on), *dot = make_result(on), *both = make_result(on);
-    REQUIRE_OK(lattask_field_import(x, noise.values, noise.count));
+    REQUIRE_OK(lattask_field_import(x, noise.values, noise.count * sizeof(double), NULL));
     REQUIRE_OK(lattask_point_source(y, (const int[]){3, 2, 3, 1}));
     REQUIRE_OK(lattask_combine(
         &(lattask_pass){y, {{y, .re = 1}, {x, .re = 0.3, .im = -0.7}}, .norm2 = y, .result = norm}));
@@ -93,11 +96,30 @@ static void run_passes(transcript *record, setting on, int spins)
     note_field(record, "copy to half", download(half, noise.batch));
 }
 
+static void run_exchange(transcript *record, setting on, lattask_precision of_arrays)
+{
+    lattask_layout layout = LATTASK_LAYOUT;
+    layout.precision = of_arrays;
+    layout.basis = LATTASK_UKQCD;
+    layout.sites = (lattask_site_order)of_arrays;
+    layout.indices = (lattask_index_order)on.precision;
+    const ref_field noise = ref_noise(on.dims, 4, 8);
+    const ref_arrays arrays = ref_to_arrays(noise, 4, layout, false);
+    lattask_field *spinor = make_spinor(on, LATTASK_BOTH, 1);
+    REQUIRE_OK(lattask_field_import(spinor, arrays.each[0], arrays.bytes, &layout));
+    note_field(record, "import", download(spinor, 4));
+    REQUIRE_OK(lattask_scale(0.7, spinor));
+    REQUIRE_OK(lattask_field_export(spinor, arrays.each[0], arrays.bytes, &layout));
+    note_field(record, "export", ref_from_arrays(&arrays, noise));
+}
+
 static void run_vectors(transcript *record, setting on)
 {
     run_algebra(record, on);
     run_passes(record, on, 1);
     run_passes(record, on, 4);
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
+        run_exchange(record, on, precision);
 }
 
 static void run_gauge(transcript *record, setting on)
@@ -109,9 +131,13 @@ static void run_gauge(transcript *record, setting on)
     lattask_result *result = make_result(on);
     REQUIRE_OK(lattask_su3_distance(gauge, 3, result));
     note(record, "su3 distance", wait_for(result, 2), 2);
-    REQUIRE_OK(lattask_unitarize(unitary, gauge, result));
-    note(record, "svd count", wait_for(result, 1), 1);
+    REQUIRE_OK(lattask_unitarize(unitary, gauge, NULL, result));
+    note(record, "svd count", wait_for(result, 3), 3);
     note_field(record, "unitarize", download(unitary, 0));
+    lattask_unitarize_options to_su3 = LATTASK_UNITARIZE_OPTIONS;
+    to_su3.special = true;
+    REQUIRE_OK(lattask_unitarize(unitary, gauge, &to_su3, NULL));
+    note_field(record, "unitarize to SU(3)", download(unitary, 0));
     REQUIRE_OK(lattask_reunitarize(gauge));
     note_field(record, "reunitarize", download(gauge, 0));
 
@@ -146,21 +172,30 @@ static void run_solver(transcript *record, setting on, lattask_links *links, lat
     note_field(record, "solution", found.x);
     note_report(record, *found.reports);
 
-    double *correlator = test_alloc((size_t)on.dims[3], sizeof *correlator);
-    REQUIRE_OK(lattask_pion(links, mass, &options, correlator, found.reports));
-    note(record, "pion", correlator, (size_t)on.dims[3]);
-    note_report(record, *found.reports);
+    const double masses[] = {2, 3};
+    lattask_pion_options sources = LATTASK_PION_OPTIONS;
+    sources.source = precision == LATTASK_DOUBLE ? LATTASK_RANDOM_WALL : LATTASK_POINT;
+    const size_t count = 2 * (size_t)on.dims[3];
+    double *correlators = test_alloc(count, sizeof *correlators);
+    lattask_solve_report reports[2];
+    REQUIRE_OK(lattask_pion(links, 2, masses, &sources, &options, correlators, reports));
+    note(record, "pion", correlators, count);
+    note_report(record, reports[1]);
 }
 
 static void run_staggered(transcript *record, setting on, lattask_action action)
 {
     const int batches[] = {1, 2, 3, 4, 6};
-    lattask_links *links = make_links(upload(on, ref_random_gauge(on.dims, 6, 0.4)), action_options(action));
+    lattask_links_options options = action_options(action);
+    options.link_reals = action == LATTASK_NAIVE ? 12 : 0;
+    lattask_links *links = make_links(upload(on, ref_random_gauge(on.dims, 6, 0.4)), options);
     const ref_links host = download_links(on, links);
     note_field(record, "fat links", host.fat);
     note_field(record, "long links", host.naik);
-    if (action == LATTASK_ASQTAD)
-        return; /* its operator is HISQ's on other links */
+    if (action == LATTASK_ASQTAD) { /* only the form of its links is new */
+        run_stencil(record, on, links, 1);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(batches); i++) {
         run_stencil(record, on, links, batches[i]);
         if (on.precision == LATTASK_SINGLE)
@@ -247,11 +282,11 @@ static void thread_counts_agree(void)
     }
 }
 
-static void fusion_changes_nothing(void)
+static void fusion_and_tuning_change_nothing(void)
 {
     transcript *record = first_run(SMALL_DIMS);
     lattask_runtime_options options = test_runtime_options();
-    options.fuse = false;
+    options.fuse = options.tune = false;
     restart(options);
     run_everything(record, "unfused", SMALL_DIMS, 1, 1);
     run_everything(record, "unfused", SMALL_DIMS, 2, 2);
@@ -287,4 +322,4 @@ static void gpu_agrees_with_cpu(void)
 }
 
 TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
-           TEST(fusion_changes_nothing), TEST(policies_agree), TEST(gpu_agrees_with_cpu))
+           TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(gpu_agrees_with_cpu))

@@ -97,6 +97,15 @@ lattask_links *make_links(lattask_field *gauge, lattask_links_options options)
     return defer(release_links, links);
 }
 
+lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options)
+{
+    lattask_links *links = NULL;
+    REQUIRE_OK(lattask_links_adopt(upload(on, host.fat),
+                                   options.action == LATTASK_NAIVE ? NULL : upload(on, host.naik), &options,
+                                   &links));
+    return defer(release_links, links);
+}
+
 lattask_links_options action_options(lattask_action action)
 {
     lattask_links_options options = LATTASK_LINKS_OPTIONS;
@@ -104,10 +113,19 @@ lattask_links_options action_options(lattask_action action)
     return options;
 }
 
+lattask_propagator read_propagator(setting on, const char *path)
+{
+    lattask_propagator propagator;
+    REQUIRE_OK(lattask_propagator_read(path, on.lattice, &propagator));
+    defer(release_field, propagator.source);
+    defer(release_field, propagator.solution);
+    return propagator;
+}
+
 lattask_field *upload_parity(setting on, ref_field host, lattask_parity parity)
 {
     lattask_field *field = host.batch ? make_vector(on, parity, host.batch) : make_gauge(on);
-    REQUIRE_OK(lattask_field_import(field, host.values, host.count));
+    REQUIRE_OK(lattask_field_import(field, host.values, host.count * sizeof(double), NULL));
     return field;
 }
 
@@ -121,7 +139,7 @@ ref_field download(lattask_field *field, int batch)
     const ref_field host = ref_zero(lattask_lattice_dims(lattask_field_lattice(field)), batch);
     for (size_t i = 0; i < host.count; i++)
         host.values[i] = NAN; /* shows what the export leaves out */
-    REQUIRE_OK(lattask_field_export(field, host.values, host.count));
+    REQUIRE_OK(lattask_field_export(field, host.values, host.count * sizeof(double), NULL));
     return host;
 }
 
@@ -151,13 +169,24 @@ double *measure(setting on, measurement *submit, lattask_field *field, size_t co
     return wait_for(result, count);
 }
 
+solution *solve_masses(setting on, lattask_links *links, int count, const double *masses, ref_field b,
+                       const lattask_solve_options *options)
+{
+    lattask_solve_report *reports = test_alloc((size_t)count * (size_t)b.batch, sizeof *reports);
+    solution *solutions = test_alloc((size_t)count, sizeof *solutions);
+    lattask_field *x[LATTASK_MAX_MASSES];
+    for (int i = 0; i < count; i++)
+        x[i] = upload(on, ref_noise(on.dims, b.batch, 99));
+    REQUIRE_OK(lattask_staggered_solve_masses(links, count, masses, x, upload(on, b), options, reports));
+    for (ptrdiff_t i = 0; i < count; i++)
+        solutions[i] = (solution){download(x[i], b.batch), reports + i * b.batch};
+    return solutions;
+}
+
 solution solve(setting on, lattask_links *links, double mass, ref_field b,
                const lattask_solve_options *options)
 {
-    lattask_solve_report *reports = test_alloc((size_t)b.batch, sizeof *reports);
-    lattask_field *x = upload(on, ref_noise(on.dims, b.batch, 99));
-    REQUIRE_OK(lattask_staggered_solve(links, mass, x, upload(on, b), options, reports));
-    return (solution){download(x, b.batch), reports};
+    return *solve_masses(on, links, 1, &mass, b, options);
 }
 
 bool check_fields(ref_field actual, ref_field expected, double tolerance, const char *file, int line,

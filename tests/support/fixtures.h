@@ -38,9 +38,13 @@ lattask_field *make_vector(setting on, lattask_parity parity, int batch);
 lattask_field *make_spinor(setting on, lattask_parity parity, int batch);
 lattask_result *make_result(setting on);
 lattask_links *make_links(lattask_field *gauge, lattask_links_options options);
+lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options);
 
 /* Antiperiodic, with u0 = 1 and no Naik correction. */
 lattask_links_options action_options(lattask_action action);
+
+/* Its fields last until the test ends. */
+lattask_propagator read_propagator(setting on, const char *path);
 
 /* A gauge field, or a vector on both parities. */
 lattask_field *upload(setting on, ref_field host);
@@ -65,6 +69,10 @@ typedef struct solution {
 /* `on` must be in double precision. The solver is given an x full of noise. */
 solution solve(setting on, lattask_links *links, double mass, ref_field b,
                const lattask_solve_options *options);
+
+/* One solution for each mass. */
+solution *solve_masses(setting on, lattask_links *links, int count, const double *masses, ref_field b,
+                       const lattask_solve_options *options);
 
 /* Element by element, within an absolute tolerance. */
 #define CHECK_FIELDS_CLOSE(actual, expected, tolerance)                                                      \

@@ -91,14 +91,14 @@ double *sample_links(void)
     lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
     for (uint32_t sweep = 0; sweep < 2; sweep++)
         REQUIRE_OK(lattask_heat_bath(gauge, 5.7, 11, sweep));
-    REQUIRE_OK(lattask_field_export(gauge, links, REALS));
+    REQUIRE_OK(lattask_field_export(gauge, links, REALS * sizeof(double), NULL));
     return links;
 }
 
 lattask_field *field_of(setting on, const double *links)
 {
     lattask_field *gauge = make_gauge(on);
-    REQUIRE_OK(lattask_field_import(gauge, links, REALS));
+    REQUIRE_OK(lattask_field_import(gauge, links, REALS * sizeof(double), NULL));
     return gauge;
 }
 
@@ -301,7 +301,7 @@ reading read_path(const char *path, lattask_read_options options)
     const size_t count = (size_t)lattask_lattice_volume(lattask_field_lattice(got.gauge)) * SITE_REALS;
     got.message = got.info.warning ? got.info.warning : "";
     got.links = test_alloc(count, sizeof *got.links);
-    REQUIRE_OK(lattask_field_export(got.gauge, got.links, count));
+    REQUIRE_OK(lattask_field_export(got.gauge, got.links, count * sizeof(double), NULL));
     return got;
 }
 

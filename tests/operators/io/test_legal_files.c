@@ -210,7 +210,7 @@ static void links_are_reunitarized_by_default(void)
     REQUIRE(stored.status == LATTASK_OK && projected.status == LATTASK_OK);
     REQUIRE_OK(lattask_reunitarize(stored.gauge));
     double *expected = test_alloc(REALS, sizeof *expected);
-    REQUIRE_OK(lattask_field_export(stored.gauge, expected, REALS));
+    REQUIRE_OK(lattask_field_export(stored.gauge, expected, REALS * sizeof(double), NULL));
     CHECK_SAME_BITS(projected.links, expected, REALS);
     CHECK(projected.links[0] != stored.links[0]);
 }

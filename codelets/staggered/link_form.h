@@ -1,0 +1,28 @@
+/* The links as the stencil wants them.
+ *
+ * The hops of length 1 are one field, and those of length 3 another. In each, a site holds every link that it
+ * reads: for each direction, the one that starts at the site and the one that ends there. Phases and the
+ * boundary's sign are folded in. So links stream through memory in order, and need no halo.
+ *
+ * A compressed link has two rows, and the third is their conjugate cross product times the determinant. With
+ * 12 reals that is the folded sign. With 13, a direction's two links are followed by the arguments of their
+ * determinants over pi, as one complex number.
+ *
+ * In half precision a field has the same scale everywhere. A link's two copies then round alike, and D stays
+ * exactly anti-hermitian. */
+#ifndef LT_CODELETS_STAGGERED_LINK_FORM_H
+#define LT_CODELETS_STAGGERED_LINK_FORM_H
+
+#include <stdbool.h>
+
+enum { LT_SU3_REALS = 12, LT_U3_REALS = 13, LT_FULL_REALS = 18, LT_SITE_LINKS = 8 };
+enum { LT_NEAR, LT_FAR, LT_RANGES };
+
+struct lt_link_form {
+    int length;    /* of the hop: 1 or 3 */
+    int reals;     /* per link */
+    double weight; /* what the stored links lack: the Naik term's, or 1 */
+    bool antiperiodic;
+};
+
+#endif

@@ -1,0 +1,59 @@
+/* Fields to and from an application's arrays, in its own precision, order and gamma basis. */
+#ifndef LATTASK_HOST_ARRAY_H
+#define LATTASK_HOST_ARRAY_H
+
+#include <lattask/field.h>
+
+/* Within a parity, or throughout, x runs fastest and then y, z and t. */
+typedef enum lattask_site_order {
+    LATTASK_LEXICOGRAPHIC,
+    LATTASK_EVEN_THEN_ODD,
+    LATTASK_ODD_THEN_EVEN,
+} lattask_site_order;
+
+/* The indices, slowest first. A gauge field's member is a direction, and in every order it has row and then
+ * column in place of spin and colour. */
+typedef enum lattask_index_order {
+    LATTASK_COLOUR_INSIDE_SPIN, /* site, member, spin, colour, real/imaginary */
+    LATTASK_SPIN_INSIDE_COLOUR, /* site, member, colour, spin, real/imaginary */
+    LATTASK_SITE_FASTEST,       /* member, real/imaginary, colour, spin, site */
+} lattask_index_order;
+
+/* lattask's own spinors are in the first. */
+typedef enum lattask_basis { LATTASK_DEGRAND_ROSSI, LATTASK_UKQCD, LATTASK_CHIRAL } lattask_basis;
+
+typedef struct lattask_layout {
+    size_t size;
+    /* An array in half precision holds all its numbers as int16_t, and then a float for each site and member,
+     * in the same order, by which those are multiplied. */
+    lattask_precision precision;
+    lattask_parity parity; /* the sites that the array has */
+    lattask_site_order sites;
+    lattask_index_order indices;
+    lattask_basis basis; /* for spinors alone */
+    /* For gauge fields alone: the array's links carry the staggered phases and this boundary's sign, which
+     * import removes and export applies. */
+    bool staggered_phases;
+    lattask_boundary time_boundary;
+} lattask_layout;
+
+#define LATTASK_LAYOUT                                                                                       \
+    {                                                                                                        \
+        sizeof(lattask_layout), LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_LEXICOGRAPHIC,                         \
+            LATTASK_COLOUR_INSIDE_SPIN, LATTASK_DEGRAND_ROSSI, false, LATTASK_ANTIPERIODIC                   \
+    }
+
+/* Both wait until the array is free again. `bytes` must be its exact size. Import sets the sites that the
+ * field and the array both have, and export writes zeros where the field has none. */
+lattask_status lattask_field_import(lattask_field *field, const void *array, size_t bytes,
+                                    const lattask_layout *layout);
+lattask_status lattask_field_export(lattask_field *field, void *array, size_t bytes,
+                                    const lattask_layout *layout);
+
+/* The same with one array of `bytes` for each member, or each direction. */
+lattask_status lattask_field_import_members(lattask_field *field, void *const *arrays, size_t bytes,
+                                            const lattask_layout *layout);
+lattask_status lattask_field_export_members(lattask_field *field, void *const *arrays, size_t bytes,
+                                            const lattask_layout *layout);
+
+#endif

@@ -1,0 +1,198 @@
+/* The public calls on propagator files. Errors about a file start with its path. */
+#include <lattask/propagator_file.h>
+
+#include "operators/io/output.h"
+#include "operators/io/scidac_records.h"
+#include "operators/io/vector_payload.h"
+#include "operators/io/xml.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define PAIRS "USQCD_ColorVector_Source_Sink_Pairs"
+
+enum { LONGEST_INFO = 4096, MOST_RECORDS = 2 * LATTASK_MAX_BATCH };
+
+static int64_t record_size(const lattask_lattice *lattice, int bits)
+{
+    return lattask_lattice_volume(lattice) * LT_VECTOR_REALS * bits / 8;
+}
+
+/* Writes all but the vectors, whose places do not depend on the checksums. */
+static void write_descriptions(int descriptor, const lattask_lattice *lattice, const char *info,
+                               lt_vector_record *vectors, int count)
+{
+    lt_lime_record record = {0};
+    lt_scidac_append_extents(descriptor, &record, lattice->dims);
+    lt_scidac_append_xml(descriptor, &record, USER_FILE_RECORD, LT_LIME_LAST,
+                         "<usqcdKSPropFile><version>1.0</version><type>" PAIRS
+                         "</type><info>%s</info></usqcdKSPropFile>",
+                         info);
+    for (int i = 0; i < count; i++) {
+        lt_scidac_append_type(descriptor, &record, "ColorVector", vectors[i].bits, LT_VECTOR_REALS, 1);
+        if (i % 2 == 0)
+            lt_scidac_append_xml(
+                descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+                "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
+        else
+            lt_scidac_append_xml(descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+                                 "<usqcdKSPropInfo><version>1.0</version><color>%d</color><info>solution</"
+                                 "info></usqcdKSPropInfo>",
+                                 i / 2);
+        lt_lime_append(descriptor, &record, SCIDAC_DATA, LT_LIME_WITHIN, NULL,
+                       record_size(lattice, vectors[i].bits));
+        vectors[i].data = record;
+        lt_scidac_append_checksums(descriptor, &record,
+                                   (const uint32_t[]){vectors[i].checksums[0], vectors[i].checksums[1]});
+    }
+}
+
+static void write_file(int descriptor, const lattask_propagator *propagator, int bits, const char *info)
+{
+    const int count = 2 * propagator->count;
+    lt_vector_record vectors[MOST_RECORDS] = {0};
+    for (int i = 0; i < count; i++)
+        vectors[i].bits = bits;
+    write_descriptions(descriptor, propagator->source->lattice, info, vectors, count);
+    lt_vectors_write(descriptor, propagator->source, propagator->first, propagator->count, vectors, 2);
+    lt_vectors_write(descriptor, propagator->solution, propagator->first, propagator->count, vectors + 1, 2);
+    if (lt_ok())
+        write_descriptions(descriptor, propagator->source->lattice, info, vectors, count);
+}
+
+static bool check_propagator(const lattask_propagator *p)
+{
+    return lt_require_vector(p->source, "the source") && lt_require_vector(p->solution, "the solution") &&
+           lt_require_alike(p->source, "the source", p->solution, "the solution") &&
+           LT_REQUIRE(p->source->shape.precision == LATTASK_DOUBLE, "a propagator is in double precision") &&
+           LT_REQUIRE(p->source->shape.parity == LATTASK_BOTH && p->solution->shape.parity == LATTASK_BOTH,
+                      "a propagator needs both parities") &&
+           LT_REQUIRE(p->first >= 0 && p->count >= 1 && p->count <= p->source->shape.batch - p->first,
+                      "%d members from number %d on are not within a batch of %d", p->count, p->first,
+                      p->source->shape.batch);
+}
+
+lattask_status lattask_propagator_write(const lattask_propagator *propagator, const char *path, int bits,
+                                        const char *info)
+{
+    if (!LT_GIVEN(propagator) || !LT_GIVEN(path) || !check_propagator(propagator) ||
+        !LT_REQUIRE(bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits) ||
+        !LT_REQUIRE(!info || strnlen(info, LONGEST_INFO + 1) <= LONGEST_INFO, "info is longer than %d bytes",
+                    LONGEST_INFO))
+        return lt_finish();
+    char *escaped = lt_xml_escape(info ? info : "");
+    if (!escaped) {
+        lt_blame("info");
+        return lt_finish();
+    }
+    lt_output output;
+    if (lt_output_begin(&output, path))
+        write_file(output.descriptor, propagator, bits, escaped);
+    lt_output_end(&output);
+    free(escaped);
+    lt_blame(path);
+    return lt_finish();
+}
+
+/* What a file's descriptions say. */
+typedef struct contents {
+    bool has_extents, in_pairs;
+    int count;
+    lt_vector_record vectors[MOST_RECORDS];
+    lt_lime_record checksums[MOST_RECORDS];
+} contents;
+
+static bool check_extents(const lt_input *input, const lt_lime_record *record, const int dims[4])
+{
+    int64_t found[4];
+    if (!lt_scidac_extents(input, record, found))
+        return false;
+    return LT_REQUIRE(
+        found[0] == dims[0] && found[1] == dims[1] && found[2] == dims[2] && found[3] == dims[3],
+        "the field is %" PRId64 "x%" PRId64 "x%" PRId64 "x%" PRId64 ", but the lattice is %dx%dx%dx%d",
+        found[0], found[1], found[2], found[3], dims[0], dims[1], dims[2], dims[3]);
+}
+
+static void add_vector(contents *file, const lt_input *input, const lattask_lattice *lattice,
+                       const lt_lime_record *type, const lt_lime_record *data)
+{
+    const int bits = lt_scidac_bits(input, type);
+    const lt_xml_value name = lt_xml_find(input, type, "datatype");
+    if (!file->has_extents)
+        lt_fail(LATTASK_ERROR_FORMAT, "no " FILE_RECORD " record gives the extents");
+    else if (bits == 0 || data->size != record_size(lattice, bits))
+        lt_fail(LATTASK_ERROR_FORMAT, "field %d, of type \"%s\", is not one colour vector at each site",
+                file->count, name.text);
+    else if (file->count == (file->in_pairs ? MOST_RECORDS : LATTASK_MAX_BATCH))
+        lt_fail(LATTASK_ERROR_FORMAT, "holds more solutions than a batch can, which is %d",
+                LATTASK_MAX_BATCH);
+    else
+        file->vectors[file->count++] = (lt_vector_record){*data, .bits = bits};
+}
+
+static void list_contents(contents *file, const lt_input *input, const lattask_lattice *lattice)
+{
+    lt_lime_record type = {0};
+    for (lt_lime_record record = {0}; lt_lime_next(input, &record);) {
+        if (lt_lime_is(&record, FILE_RECORD))
+            file->has_extents = check_extents(input, &record, lattice->dims);
+        else if (lt_lime_is(&record, USER_FILE_RECORD))
+            file->in_pairs = strcmp(lt_xml_find(input, &record, "type").text, PAIRS) == 0;
+        else if (lt_lime_is(&record, FIELD_RECORD))
+            type = record;
+        else if (lt_lime_is(&record, SCIDAC_DATA))
+            add_vector(file, input, lattice, &type, &record);
+        else if (lt_lime_is(&record, CHECKSUM_RECORD) && file->count > 0)
+            file->checksums[file->count - 1] = record;
+    }
+    if (file->count == 0)
+        lt_fail(LATTASK_ERROR_FORMAT, "holds no SciDAC colour vector");
+    else if (file->in_pairs && file->count % 2 != 0)
+        lt_fail(LATTASK_ERROR_FORMAT, "truncated: its last source has no solution");
+}
+
+static void verify(const contents *file, const lt_input *input)
+{
+    for (int i = 0; i < file->count && lt_ok(); i++) {
+        uint32_t stated[2];
+        if (!lt_scidac_checksums(input, &file->checksums[i], stated))
+            lt_fail(LATTASK_ERROR_FORMAT, "truncated or damaged: field %d has no checksum", i);
+        else if (stated[0] != file->vectors[i].checksums[0] || stated[1] != file->vectors[i].checksums[1])
+            lt_fail(LATTASK_ERROR_CHECKSUM, "field %d has a wrong checksum", i);
+    }
+}
+
+static void read_file(const lt_input *input, lattask_lattice *lattice, lattask_propagator *propagator)
+{
+    contents file = {0};
+    list_contents(&file, input, lattice);
+    const int stride = file.in_pairs ? 2 : 1;
+    propagator->count = file.count / stride;
+    propagator->solution = lt_vector_new(lattice, LATTASK_DOUBLE, LATTASK_BOTH, propagator->count);
+    lt_vectors_read(input->descriptor, propagator->solution, file.vectors + stride - 1, stride);
+    if (file.in_pairs) {
+        propagator->source = lt_field_like(propagator->solution);
+        lt_vectors_read(input->descriptor, propagator->source, file.vectors, stride);
+    }
+    verify(&file, input);
+    propagator->source = lt_field_if_ok(propagator->source);
+    propagator->solution = lt_field_if_ok(propagator->solution);
+}
+
+lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattice,
+                                       lattask_propagator *propagator)
+{
+    if (!LT_GIVEN(propagator))
+        return lt_finish();
+    *propagator = (lattask_propagator){0};
+    if (!LT_GIVEN(path) || !LT_GIVEN(lattice))
+        return lt_finish();
+    lt_input input;
+    if (lt_input_open(&input, path))
+        read_file(&input, lattice, propagator);
+    lt_input_close(&input);
+    lt_blame(path);
+    return lt_finish();
+}

@@ -1,0 +1,74 @@
+#include "operators/io/vector_payload.h"
+
+#include "operators/io/checksum.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+#include "runtime/planes.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* What the workers share. */
+typedef struct transfer {
+    int descriptor;
+    const lattask_field *vector;
+    int first, count, stride;
+    lt_vector_record *records;
+    bool writing;
+    _Atomic int cause; /* of a failure */
+} transfer;
+
+static int move_member(const transfer *job, lt_vector_record *record, int64_t plane, double *values)
+{
+    const int *dims = job->vector->lattice->dims;
+    const size_t sites = (size_t)dims[LT_X] * (size_t)dims[LT_Y],
+                 size = LT_VECTOR_REALS * (size_t)record->bits / 8;
+    const int64_t first_site = plane * (int64_t)sites,
+                  offset = record->data.offset + first_site * (int64_t)size;
+    unsigned char *stored = calloc(sites, size);
+    if (!stored)
+        return ENOMEM;
+    int cause = job->writing ? 0 : lt_read_at(job->descriptor, offset, stored, sites * size);
+    lt_partial_checksum partial = {.kind = LT_ROTATED_CRCS};
+    uint32_t words[LT_VECTOR_REALS];
+    for (size_t i = 0; i < sites; i++, values += lt_site_reals(job->vector)) {
+        if (job->writing)
+            lt_encode_reals(record->bits, values, LT_VECTOR_REALS, stored + i * size, words);
+        else
+            lt_decode_reals(record->bits, true, stored + i * size, LT_VECTOR_REALS, values, words);
+        lt_checksum_add(&partial, first_site + (int64_t)i, stored + i * size, size, words, LT_VECTOR_REALS);
+    }
+    lt_checksum_merge(&partial, record->checksums);
+    if (job->writing)
+        cause = lt_write_at(job->descriptor, offset, stored, sites * size);
+    free(stored);
+    return cause;
+}
+
+static void move_plane(void *context, int64_t plane, double *values)
+{
+    transfer *job = context;
+    for (ptrdiff_t k = 0; k < job->count && job->cause == 0; k++) {
+        const int cause = move_member(job, &job->records[k * job->stride], plane,
+                                      values + (job->first + k) * LT_VECTOR_REALS);
+        if (cause != 0)
+            job->cause = cause;
+    }
+}
+
+void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count, lt_vector_record *records,
+                      int stride)
+{
+    transfer job = {descriptor, vector, first, count, stride, records, .writing = true};
+    lt_planes_read(vector, move_plane, &job);
+    lt_check_write(job.cause);
+}
+
+void lt_vectors_read(int descriptor, lattask_field *vector, lt_vector_record *records, int stride)
+{
+    if (!lt_ok())
+        return;
+    transfer job = {descriptor, vector, 0, vector->shape.batch, stride, records, .writing = false};
+    lt_planes_write(vector, move_plane, &job);
+    lt_check_read(job.cause);
+}

@@ -1,0 +1,81 @@
+#include "operators/solvers/shifts.h"
+
+#include "codelets/vector/shifted_cg.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The fall of |r|^2 that a shifted system's true residual keeps up with. */
+static const double deepest_fall[LT_PRECISIONS] = {[LATTASK_SINGLE] = 1e-14, [LATTASK_HALF] = 1e-10};
+
+void lt_shifts_start(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
+                     struct lt_cg_member *members)
+{
+    if (!lt_ok() || shifts->count == 0)
+        return;
+    const int batch = r->shape.batch;
+    struct lt_shift_state *states =
+        lt_allocate((size_t)shifts->count * (size_t)batch, sizeof *states, "the shifts");
+    if (states == NULL)
+        return;
+    for (int i = 0; i < shifts->count; i++) {
+        shifts->x[i] = precision == LATTASK_DOUBLE ? shifts->each[i].x : lt_field_like(r);
+        shifts->p[i] = lt_field_like(r);
+        lt_zero(shifts->each[i].x);
+        lt_zero(shifts->x[i]);
+        lt_copy(shifts->p[i], r);
+        for (int k = 0; k < batch; k++) {
+            members[k].shifts = members[k].running != 0 ? shifts->count : 0;
+            states[i * batch + k] = (struct lt_shift_state){
+                .sigma = shifts->each[i].sigma,
+                .target = fmax(members[k].target, deepest_fall[precision] * members[k].rr),
+                .zeta = 1,
+                .ratio = 1,
+                .running = members[k].running,
+            };
+        }
+    }
+    shifts->following = shifts->count;
+    shifts->states = lt_scalars_new(r->lattice, shifts->count * batch * LT_SHIFT_VALUES);
+    lt_scalars_set(shifts->states, &states->sigma);
+    free(states);
+}
+
+void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct lt_scalars *state,
+                      struct lt_scalars *alpha, struct lt_scalars *beta, struct lt_scalars *running)
+{
+    if (shifts->following == 0)
+        return;
+    lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet},
+              &(struct lt_shift_scalars){lt_scalars(shifts->states, LT_UPDATE), lt_scalars(state, LT_UPDATE),
+                                         lt_scalars(alpha, LT_READ), lt_scalars(beta, LT_READ),
+                                         lt_scalars(running, LT_READ), r->shape.batch});
+    for (int i = 0; i < shifts->following; i++)
+        lt_submit((struct lt_call){&lt_shift_vectors_codelet, .parts = r->shape.batch},
+                  &(struct lt_shift_vectors){lt_update(shifts->x[i]), lt_update(shifts->p[i]), lt_read(r),
+                                             lt_scalars(shifts->states, LT_READ), i});
+}
+
+void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_cg_member *members, int batch)
+{
+    shifts->following = 0;
+    for (int k = 0; k < batch; k++)
+        if (members[k].finished == 0 && members[k].shifts > shifts->following)
+            shifts->following = (int)members[k].shifts;
+}
+
+void lt_shifts_finish(struct lt_shifts *shifts, int batch)
+{
+    const struct lt_shift_state *states =
+        shifts->states != NULL ? (const struct lt_shift_state *)lt_scalars_wait(shifts->states) : NULL;
+    for (int i = 0; i < shifts->count; i++) {
+        for (int k = 0; states != NULL && k < batch; k++)
+            shifts->each[i].iterations[k] = (int)states[i * batch + k].iterations;
+        if (shifts->x[i] != shifts->each[i].x)
+            lattask_field_free(shifts->x[i]);
+        lattask_field_free(shifts->p[i]);
+    }
+    lt_scalars_free(shifts->states);
+}

@@ -1,0 +1,114 @@
+/* M^-1 b = (2m - D) (4m^2 - D^2)^-1 b, and on each parity of b the masses are shifts of one system. A source
+ * on both parities thus takes two multi-shift solves, where a single mass takes one plain one. */
+#include "operators/staggered/multi_mass.h"
+
+#include "operators/algebra.h"
+#include "operators/staggered/links.h"
+#include "operators/staggered/normal.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+
+#include <stdlib.h>
+
+/* Iterations go as the root of the condition number. D's eigenvalues reach about 5. */
+static double effort_for(double mass)
+{
+    return sqrt(1 + 6 / (mass * mass));
+}
+
+/* The lightest mass to share a solve with all heavier ones; `count` where sharing does not pay. */
+static int first_to_share(const struct lt_quark *quarks, int count, lattask_precision precision, int solves)
+{
+    /* Of a mass's own solve: the vector updates for its shift, and then what is left to refine. */
+    static const double shifted_effort[LT_PRECISIONS] = {
+        [LATTASK_DOUBLE] = 0.1, [LATTASK_SINGLE] = 0.55, [LATTASK_HALF] = 0.8};
+    int first = count;
+    double best_gain = 0, heavier = 0;
+    for (int i = count - 1; i >= 0; i--) {
+        const double effort = effort_for(quarks[i].mass);
+        const double gain = (1 - shifted_effort[precision]) * heavier - (solves - 1) * effort;
+        if (gain > best_gain) {
+            best_gain = gain;
+            first = i;
+        }
+        heavier += effort;
+    }
+    return first;
+}
+
+static lattask_field *part_of(lattask_field *b, lattask_parity parity)
+{
+    lattask_field *part = lt_vector_new(b->lattice, LATTASK_DOUBLE, parity, b->shape.batch);
+    lt_copy(part, b);
+    return part;
+}
+
+/* x += (2m - D) y */
+static void add_solution(lattask_links *links, struct lt_quark *quark, lattask_field *y,
+                         lattask_field *other_parity)
+{
+    lattask_field *x = quark->x;
+    lt_hop(links, (struct lt_hopping){.out = other_parity, .scale = -1, .in = y});
+    lt_combine((struct lt_pass){x, .terms = {lt_times(1, x), lt_times(2 * quark->mass, y)}});
+    lt_combine((struct lt_pass){x, .terms = {lt_times(1, x), lt_times(1, other_parity)}});
+    quark->x_is_zero = false;
+}
+
+/* For the members whose source has a `norms` above zero on this parity. */
+static void solve_parity(const struct lt_staggered_system *system, struct lt_quark *quarks, int count,
+                         lattask_parity parity, const double *norms)
+{
+    const int batch = system->b->shape.batch;
+    struct lt_goal goals[LATTASK_MAX_BATCH];
+    bool any = false;
+    for (int k = 0; k < batch; k++) {
+        const bool takes_part = norms[k] > 0;
+        goals[k] = (struct lt_goal){takes_part ? lt_useful_reduction(0.9 * system->options->tolerance) : 1,
+                                    sqrt(norms[k]), takes_part, quarks->reports[k].iterations};
+        any = any || takes_part;
+    }
+    struct lt_shift *shifts = any ? lt_allocate((size_t)count - 1, sizeof *shifts, "the shifts") : NULL;
+    if (shifts == NULL)
+        return;
+    lattask_field *source = part_of(system->b, parity), *y = lt_field_like(source);
+    for (int i = 1; i < count; i++) {
+        shifts[i - 1].sigma = 4 * (quarks[i].mass - quarks->mass) * (quarks[i].mass + quarks->mass);
+        shifts[i - 1].x = lt_field_like(source);
+    }
+    lt_solve_normal((struct lt_normal_system){system->links, quarks->mass, system->options,
+                                              system->options->precision, shifts, count - 1},
+                    y, source, goals);
+    lattask_field_free(source);
+
+    lattask_field *other = lt_vector_new(system->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);
+    for (int i = 0; i < count; i++) {
+        lattask_field *solution = i == 0 ? y : shifts[i - 1].x;
+        add_solution(system->links, &quarks[i], solution, other);
+        lattask_field_free(solution);
+        for (int k = 0; k < batch; k++)
+            quarks[i].reports[k].iterations =
+                i == 0 ? goals[k].iterations : quarks[i].reports[k].iterations + shifts[i - 1].iterations[k];
+    }
+    lattask_field_free(other);
+    free(shifts);
+}
+
+/* Members with one parity and with two are treated apart, so that none depends on its companions. */
+void lt_approximate_together(const struct lt_staggered_system *system, struct lt_quark *quarks, int count)
+{
+    double norms[2][LATTASK_MAX_BATCH];
+    for (int odd = 0; odd < 2; odd++) {
+        lattask_field *part = part_of(system->b, odd ? LATTASK_ODD : LATTASK_EVEN);
+        lt_wait_for_norms(1, part, norms[odd]);
+        lattask_field_free(part);
+    }
+    for (int parities = 1; parities <= 2; parities++) {
+        const int first = first_to_share(quarks, count, system->options->precision, parities);
+        for (int odd = 0; odd < 2 && first < count; odd++) {
+            double chosen[LATTASK_MAX_BATCH];
+            for (int k = 0; k < LATTASK_MAX_BATCH; k++)
+                chosen[k] = (norms[0][k] > 0) + (norms[1][k] > 0) == parities ? norms[odd][k] : 0;
+            solve_parity(system, quarks + first, count - first, odd ? LATTASK_ODD : LATTASK_EVEN, chosen);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/* CG on M^dagger M = 4m^2 - D^2, which keeps the parities apart. */
+#ifndef LT_OPERATORS_STAGGERED_NORMAL_H
+#define LT_OPERATORS_STAGGERED_NORMAL_H
+
+#include "operators/solvers/shifts.h"
+
+#include <math.h>
+
+/* The most by which a reduction of the residual shows in its norm. */
+#define LT_VISIBLE_REDUCTION 1e-15
+
+static inline double lt_useful_reduction(double wanted)
+{
+    return fmin(0.25, fmax(wanted, LT_VISIBLE_REDUCTION));
+}
+
+/* What one member is to reach. */
+struct lt_goal {
+    double reduction;   /* of its residual; 1 leaves it out, with a solution of zero */
+    double length;      /* of its source */
+    double as_reported; /* its first residual, in the terms of the caller's progress reports */
+    int iterations;     /* so far, and counted on */
+};
+
+struct lt_normal_system {
+    lattask_links *links;
+    double mass;
+    const lattask_solve_options *options; /* for the limit on iterations and the progress reports */
+    lattask_precision precision;
+    struct lt_shift *shifts; /* heavier masses, if any */
+    int shift_count;
+};
+
+/* Waits while it solves for y. That and the source, which is used up, have one and the same parity. */
+void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_field *source,
+                     struct lt_goal *goals);
+
+#endif

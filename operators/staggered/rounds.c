@@ -1,0 +1,174 @@
+/* Each round takes the true residual r = b - M x, in double precision, and adds to x the solution of M d = r:
+ *
+ *     (4m^2 - D^2) d_e = 2m r_e - D r_o,    d_o = (r_o - D d_e) / 2m.
+ *
+ * One round is usual. A member whose round does not halve its residual goes on in the next higher precision.
+ *
+ * A heavy quark's far sites lie below the rounding error of the near ones, which the norm of r cannot see.
+ * CG's recursion stays accurate site by site, though, long after that norm has stopped falling. So the
+ * relative tolerance is met by rounds in double precision that iterate ever further past it. */
+#include "operators/staggered/rounds.h"
+
+#include "codelets/vector/relative_residual.h"
+#include "operators/algebra.h"
+#include "operators/staggered/links.h"
+#include "operators/staggered/normal.h"
+#include "operators/vector.h"
+#include "runtime/error.h"
+
+#include <math.h>
+
+/* The most by which a round can reduce the residual while its square stays clear of underflow. */
+static const double deepest_reduction = 1e-121;
+
+struct member {
+    double depth; /* the reduction for its next round, once only the relative tolerance is unmet */
+    bool stalled; /* in the current precision */
+};
+
+struct solve {
+    lattask_links *links;
+    double mass;
+    const lattask_solve_options *options;
+    const double *source2;
+    int batch;
+    lattask_field *x, *b, *r;
+    struct lt_scalars *norms, *ratios, *running;
+    struct member members[LATTASK_MAX_BATCH];
+    lattask_solve_report *reports;
+};
+
+static bool meets_norm(const struct solve *solve, int k)
+{
+    return solve->reports[k].true_residual <= solve->options->tolerance;
+}
+
+static void find_residual(struct solve *solve, bool x_is_zero)
+{
+    lattask_field *r = solve->r, *x = solve->x;
+    if (!x_is_zero)
+        lt_hop(solve->links,
+               (struct lt_hopping){.out = r, .scale = 1, .in = x, .a = 2 * solve->mass, .x = x});
+    lt_combine((struct lt_pass){
+        r, {lt_times(1, solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
+    lt_submit((struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
+              &(struct lt_relative_residual){lt_read(r), lt_read(x)});
+
+    const double *norms = lt_scalars_wait(solve->norms), *ratios = lt_scalars_wait(solve->ratios);
+    const double volume = (double)lattask_lattice_volume(x->lattice),
+                 relative = solve->options->relative_tolerance;
+    for (int k = 0; k < solve->batch && norms != NULL && ratios != NULL; k++) {
+        struct member *member = &solve->members[k];
+        lattask_solve_report *report = &solve->reports[k];
+        const double residual = solve->source2[k] > 0 ? sqrt(norms[k] / solve->source2[k]) : 0;
+        member->stalled = member->stalled || !(residual < report->true_residual / 2);
+        report->true_residual = residual;
+        report->relative_residual = solve->source2[k] > 0 ? sqrt(ratios[k] / volume) : 0;
+        report->converged = meets_norm(solve, k) && (relative == 0 || report->relative_residual <= relative);
+    }
+}
+
+/* The factor by which the member's next round is to reduce its residual; 1 where it takes no part. The aim is
+ * a little below the tolerance, so that rounding seldom forces another round. */
+static double next_reduction(const struct solve *solve, int k, lattask_precision precision)
+{
+    const struct member *member = &solve->members[k];
+    const lattask_solve_report *report = &solve->reports[k];
+    if (report->converged || report->iterations >= solve->options->max_iterations ||
+        !isfinite(report->true_residual))
+        return 1;
+    if (meets_norm(solve, k))
+        return precision == LATTASK_DOUBLE && member->depth > deepest_reduction ? member->depth : 1;
+    return member->stalled ? 1 : fmin(0.25, 0.9 * solve->options->tolerance / report->true_residual);
+}
+
+static bool any_needs_round(const struct solve *solve, lattask_precision precision)
+{
+    for (int k = 0; k < solve->batch; k++)
+        if (next_reduction(solve, k, precision) < 1)
+            return lt_ok();
+    return false;
+}
+
+/* What CG is to do for a member whose source on the even sites has this length. */
+static struct lt_goal plan(struct solve *solve, int k, lattask_precision precision, double length)
+{
+    const lattask_solve_report *report = &solve->reports[k];
+    struct lt_goal goal = {.reduction = 1, .length = length, .iterations = report->iterations};
+    const double reduction = next_reduction(solve, k, precision);
+    if (reduction < 1 && meets_norm(solve, k))
+        solve->members[k].depth *= solve->members[k].depth;
+    if (reduction < 1 && length > 0 && isfinite(length)) {
+        goal.as_reported = length / (2 * solve->mass * sqrt(solve->source2[k]));
+        goal.reduction = meets_norm(solve, k)
+                             ? reduction
+                             : lt_useful_reduction(reduction * report->true_residual / goal.as_reported);
+    }
+    return goal;
+}
+
+static void run_round(struct solve *solve, lattask_precision precision)
+{
+    const double m2 = 2 * solve->mass;
+    lattask_field *x = solve->x, *r = solve->r;
+    lattask_field *even = lt_vector_new(x->lattice, LATTASK_DOUBLE, LATTASK_EVEN, solve->batch);
+    lattask_field *source = lt_field_like(even);
+    lt_hop(solve->links, (struct lt_hopping){.out = source, .scale = -1, .in = r, .a = m2, .x = r});
+
+    double running[LATTASK_MAX_BATCH], norms[LATTASK_MAX_BATCH];
+    struct lt_goal goals[LATTASK_MAX_BATCH];
+    lt_wait_for_norms(1, source, norms);
+    for (int k = 0; k < solve->batch; k++) {
+        running[k] = next_reduction(solve, k, precision) < 1;
+        goals[k] = plan(solve, k, precision, sqrt(norms[k]));
+    }
+    lt_scalars_set(solve->running, running);
+    lt_solve_normal(
+        (struct lt_normal_system){solve->links, solve->mass, solve->options, .precision = precision}, even,
+        source, goals);
+    for (int k = 0; k < solve->batch; k++)
+        solve->reports[k].iterations = goals[k].iterations;
+    lattask_field_free(source);
+
+    lattask_field *odd = lt_vector_new(x->lattice, LATTASK_DOUBLE, LATTASK_ODD, solve->batch);
+    lt_hop(solve->links, (struct lt_hopping){.out = odd, .scale = -1 / m2, .in = even, .a = 1 / m2, .x = r});
+    lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, even)}, .running = solve->running});
+    lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, odd)}, .running = solve->running});
+    lattask_field_free(even);
+    lattask_field_free(odd);
+}
+
+void lt_solve_in_rounds(const struct lt_staggered_system *system, double mass, lattask_field *x,
+                        bool x_is_zero, lattask_solve_report *reports)
+{
+    const int batch = x->shape.batch;
+    struct solve solve = {
+        .links = system->links,
+        .mass = mass,
+        .options = system->options,
+        .source2 = system->source2,
+        .batch = batch,
+        .x = x,
+        .b = system->b,
+        .r = lt_field_like(x),
+        .norms = lt_scalars_new(x->lattice, batch),
+        .ratios = lt_scalars_new(x->lattice, batch),
+        .running = lt_scalars_new(x->lattice, batch),
+        .reports = reports,
+    };
+    for (int k = 0; k < batch; k++)
+        solve.members[k].depth = LT_VISIBLE_REDUCTION;
+    find_residual(&solve, x_is_zero);
+    for (int precision = (int)solve.options->precision; precision >= LATTASK_DOUBLE; precision--) {
+        for (int k = 0; k < batch; k++)
+            solve.members[k].stalled = false;
+        while (any_needs_round(&solve, (lattask_precision)precision)) {
+            run_round(&solve, (lattask_precision)precision);
+            find_residual(&solve, false);
+        }
+    }
+    lattask_field_free(solve.r);
+    lt_scalars_free(solve.norms);
+    lt_scalars_free(solve.ratios);
+    lt_scalars_free(solve.running);
+}

@@ -1,0 +1,58 @@
+#include "tests/operators/problem.h"
+
+#include <math.h>
+
+problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_action action)
+{
+    problem p = {.on = make_setting(dims, z_tiles, t_tiles, LATTASK_DOUBLE)};
+    p.links = make_links(upload(p.on, ref_random_gauge(dims, 1, 0.4)), action_options(action));
+    p.host_links = download_links(p.on, p.links);
+    return p;
+}
+
+problem small_problem(void)
+{
+    static const int dims[4] = {6, 4, 4, 4};
+    return make_problem(dims, 1, 2, LATTASK_HISQ);
+}
+
+lattask_solve_options solve_options(lattask_precision precision, double tolerance)
+{
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.precision = precision;
+    options.tolerance = tolerance;
+    return options;
+}
+
+void check_reports(problem p, double mass, ref_field b, lattask_solve_options options, solution found,
+                   bool converges)
+{
+    for (int k = 0; k < b.batch; k++) {
+        const lattask_solve_report report = found.reports[k];
+        const ref_field x = ref_member(found.x, k), source = ref_member(b, k);
+        const double rounding = (8 + 4 * mass) * p.on.epsilon * sqrt(ref_norm2(x) / ref_norm2(source));
+        const double residual = ref_residual(p.host_links, mass, x, source);
+        CHECK_CLOSE(report.true_residual, residual, rounding + 1e-12 * residual);
+        CHECK_THAT(report.converged == converges, "residual %g after %d iterations", residual,
+                   report.iterations);
+        CHECK(report.converged == (report.true_residual <= options.tolerance));
+        CHECK(report.iterations > 0 && report.iterations <= options.max_iterations);
+    }
+}
+
+ref_field unlike_sources(problem p)
+{
+    const int *dims = p.on.dims;
+    ref_field smooth = ref_noise(dims, 1, 8);
+    for (int i = 0; i < 3; i++)
+        smooth = ref_dirac(p.host_links, MASS, smooth);
+    const ref_field members[] = {ref_noise(dims, 1, 9), ref_zero(dims, 1),
+                                 restricted(ref_noise(dims, 1, 10), LATTASK_ODD),
+                                 ref_point_source(dims, 1, (ref_site){{1, 1, 0, 2}}), smooth};
+    const ref_field batch = ref_zero(dims, COUNT_OF(members));
+    for (size_t i = 0; i < batch.volume; i++)
+        for (int k = 0; k < batch.batch; k++)
+            for (int colour = 0; colour < 3; colour++)
+                ref_colours(batch, i, k)[colour] = ref_colours(members[k], i, 0)[colour];
+    return batch;
+}

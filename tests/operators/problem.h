@@ -1,0 +1,26 @@
+/* What the suites of the solvers share. */
+#ifndef LATTASK_TESTS_OPERATORS_PROBLEM_H
+#define LATTASK_TESTS_OPERATORS_PROBLEM_H
+
+#include "tests/support/fixtures.h"
+
+static const double MASS = 0.2;
+
+typedef struct problem {
+    setting on;
+    lattask_links *links;
+    ref_links host_links;
+} problem;
+
+problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_action action);
+problem small_problem(void);
+lattask_solve_options solve_options(lattask_precision precision, double tolerance);
+
+/* Holds each report against the residual that the reference finds. */
+void check_reports(problem p, double mass, ref_field b, lattask_solve_options options, solution found,
+                   bool converges);
+
+/* Noise, zero, noise on odd sites, a point, and M^3 noise, which is poor in the slow modes. */
+ref_field unlike_sources(problem p);
+
+#endif
