@@ -16,24 +16,39 @@ static double effort_for(double mass)
     return sqrt(1 + 6 / (mass * mass));
 }
 
-/* The lightest mass to share a solve with all heavier ones; `count` where sharing does not pay. */
-static int first_to_share(const struct lt_quark *quarks, int count, lattask_precision precision, int solves)
+/* The lightest mass that shares a solve with all heavier ones, and the precision of that solve. */
+struct sharing {
+    int first;
+    lattask_precision precision;
+};
+
+/* `first` is `count` where sharing does not pay. Many close masses are quickest in double precision, which
+ * leaves nothing to refine. */
+static struct sharing plan_sharing(const struct lt_quark *quarks, int count, lattask_precision asked,
+                                   int solves)
 {
-    /* Of a mass's own solve: the vector updates for its shift, and then what is left to refine. */
-    static const double shifted_effort[LT_PRECISIONS] = {
-        [LATTASK_DOUBLE] = 0.1, [LATTASK_SINGLE] = 0.55, [LATTASK_HALF] = 0.8};
-    int first = count;
+    static const struct {
+        double iteration, shift; /* the time of each, in iterations in double precision */
+        double left;             /* the share of a mass's own solve that refining it then takes */
+    } costs[LT_PRECISIONS] = {[LATTASK_DOUBLE] = {1, 0.07, 0},
+                              [LATTASK_SINGLE] = {0.55, 0.03, 0.45},
+                              [LATTASK_HALF] = {0.35, 0.02, 0.65}};
+    const lattask_precision choices[] = {asked, LATTASK_DOUBLE};
+    struct sharing best = {count, asked};
     double best_gain = 0, heavier = 0;
     for (int i = count - 1; i >= 0; i--) {
         const double effort = effort_for(quarks[i].mass);
-        const double gain = (1 - shifted_effort[precision]) * heavier - (solves - 1) * effort;
-        if (gain > best_gain) {
-            best_gain = gain;
-            first = i;
+        for (const lattask_precision *p = choices; p < choices + 2; p++) {
+            const double saved = costs[asked].iteration * (effort + (1 - costs[*p].left) * heavier);
+            const double gain = saved - solves * (costs[*p].iteration * effort + costs[*p].shift * heavier);
+            if (gain > best_gain) {
+                best_gain = gain;
+                best = (struct sharing){i, *p};
+            }
         }
         heavier += effort;
     }
-    return first;
+    return best;
 }
 
 static lattask_field *part_of(lattask_field *b, lattask_parity parity)
@@ -56,7 +71,7 @@ static void add_solution(lattask_links *links, struct lt_quark *quark, lattask_f
 
 /* For the members whose source has a `norms` above zero on this parity. */
 static void solve_parity(const struct lt_staggered_system *system, struct lt_quark *quarks, int count,
-                         lattask_parity parity, const double *norms)
+                         lattask_precision precision, lattask_parity parity, const double *norms)
 {
     const int batch = system->b->shape.batch;
     struct lt_goal goals[LATTASK_MAX_BATCH];
@@ -75,9 +90,9 @@ static void solve_parity(const struct lt_staggered_system *system, struct lt_qua
         shifts[i - 1].sigma = 4 * (quarks[i].mass - quarks->mass) * (quarks[i].mass + quarks->mass);
         shifts[i - 1].x = lt_field_like(source);
     }
-    lt_solve_normal((struct lt_normal_system){system->links, quarks->mass, system->options,
-                                              system->options->precision, shifts, count - 1},
-                    y, source, goals);
+    lt_solve_normal(
+        (struct lt_normal_system){system->links, quarks->mass, system->options, precision, shifts, count - 1},
+        y, source, goals);
     lattask_field_free(source);
 
     lattask_field *other = lt_vector_new(system->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);
@@ -103,12 +118,13 @@ void lt_approximate_together(const struct lt_staggered_system *system, struct lt
         lattask_field_free(part);
     }
     for (int parities = 1; parities <= 2; parities++) {
-        const int first = first_to_share(quarks, count, system->options->precision, parities);
-        for (int odd = 0; odd < 2 && first < count; odd++) {
+        const struct sharing plan = plan_sharing(quarks, count, system->options->precision, parities);
+        for (int odd = 0; odd < 2 && plan.first < count; odd++) {
             double chosen[LATTASK_MAX_BATCH];
             for (int k = 0; k < LATTASK_MAX_BATCH; k++)
                 chosen[k] = (norms[0][k] > 0) + (norms[1][k] > 0) == parities ? norms[odd][k] : 0;
-            solve_parity(system, quarks + first, count - first, odd ? LATTASK_ODD : LATTASK_EVEN, chosen);
+            solve_parity(system, quarks + plan.first, count - plan.first, plan.precision,
+                         odd ? LATTASK_ODD : LATTASK_EVEN, chosen);
         }
     }
 }

@@ -18,25 +18,32 @@ static void every_true_residual_meets_the_tolerance(void)
             for (int i = 0; i < COUNT; i++)
                 check_reports(p, MASSES[i], b, options, found[i], true);
             CHECK_FIELDS_SAME(found[4].x, found[0].x);
-            CHECK(found[1].reports->iterations < found[2].reports->iterations / 2);
+            CHECK(found[1].reports->iterations < found[2].reports->iterations);
         }
 }
 
-/* Refinement would hide shifts that did nothing, but the arithmetic that is counted shows them. */
-static void shifts_save_most_of_the_work(void)
+/* The arithmetic of solving together, over that of solving one by one. */
+static double share_of_work(problem p, int count, lattask_precision precision)
+{
+    const double masses[] = {0.05, 0.06, 0.07, 0.08, 0.09, 0.1, 0.11, 0.12};
+    const ref_field b = restricted(ref_noise(p.on.dims, 1, 2), LATTASK_ODD);
+    const lattask_solve_options options = solve_options(precision, 1e-9);
+    const double *flops = &lattask_runtime_describe(test_runtime())->flops, start = *flops;
+    solve_masses(p.on, p.links, count, masses, b, &options);
+    const double together = *flops - start;
+    for (int i = 0; i < count; i++)
+        solve(p.on, p.links, masses[i], b, &options);
+    return together / (*flops - start - together);
+}
+
+/* Refinement would hide shifts that did nothing: that would take more work than separate solves. */
+static void shifts_save_work(void)
 {
     const problem p = small_problem();
-    const double masses[] = {0.05, 0.06, 0.07, 0.08, 0.09, 0.1, 0.11, 0.12}, most[] = {0.3, 0.6, 0.8};
-    const ref_field b = restricted(ref_noise(p.on.dims, 1, 2), LATTASK_ODD);
-    const double *flops = &lattask_runtime_describe(test_runtime())->flops;
     for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
-        const lattask_solve_options options = solve_options(precision, 1e-9);
-        const double start = *flops;
-        solve_masses(p.on, p.links, COUNT_OF(masses), masses, b, &options);
-        const double together = *flops - start;
-        for (size_t i = 0; i < COUNT_OF(masses); i++)
-            solve(p.on, p.links, masses[i], b, &options);
-        CHECK_CLOSE(together / (*flops - start - together), 0, most[precision]);
+        test_context("precision %d", precision);
+        CHECK_CLOSE(share_of_work(p, 8, precision), 0, 0.3);
+        CHECK_CLOSE(share_of_work(p, 3, precision), 0, 0.95);
     }
 }
 
@@ -135,7 +142,7 @@ static void bad_lists_are_refused(void)
     CHECK_FIELDS_SAME(download(x, 1), noise);
 }
 
-TEST_SUITE(TEST(every_true_residual_meets_the_tolerance), TEST(shifts_save_most_of_the_work),
+TEST_SUITE(TEST(every_true_residual_meets_the_tolerance), TEST(shifts_save_work),
            TEST(neither_companions_nor_the_order_of_masses_change_a_bit),
            TEST(a_mass_that_falls_short_says_so_alone), TEST(extreme_masses_and_scales_stay_finite),
            TEST(each_guess_is_used), TEST(bad_lists_are_refused))
