@@ -14,7 +14,13 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 static const struct option_group bench_options = {"The field", options};
 
-enum { BATCHES = 5, FEWEST_OPERATIONS = 4, MOST_OPERATIONS = 1000, CACHE_MULTIPLE = 4 };
+enum {
+    BATCHES = 5,
+    FEWEST_OPERATIONS = 4,
+    MOST_OPERATIONS = 1000,
+    MOST_BEFORE_RESET = 16,
+    CACHE_MULTIPLE = 4
+};
 static const double batch_seconds = 0.2;
 static const double trial_seconds = 0.02; /* long enough to size a batch from */
 
@@ -55,6 +61,8 @@ static int count_sets(const struct job *job, const struct bench_case *which)
 /* `*count` becomes the number of operations that were done. */
 static bool time_batch(struct workbench *bench, int *count, double *seconds)
 {
+    if (bench->which->reset && !bench->which->reset(bench))
+        return false;
     const double start = lt_wall_seconds();
     *count = bench->which->run(bench, *count);
     *seconds = lt_wall_seconds() - start;
@@ -79,7 +87,8 @@ static bool warm_up(struct workbench *bench, int *count)
     }
     const int fewest = bench->sets > FEWEST_OPERATIONS ? bench->sets : FEWEST_OPERATIONS;
     const double filling = batch_seconds / seconds * trial;
-    *count = filling < fewest ? fewest : filling > MOST_OPERATIONS ? MOST_OPERATIONS : (int)filling;
+    const int most = bench->which->reset ? MOST_BEFORE_RESET : MOST_OPERATIONS;
+    *count = filling < fewest ? fewest : filling > most ? most : (int)filling;
     return true;
 }
 

@@ -37,6 +37,10 @@ bool lt_workbench_open(struct workbench *bench, double *plaquette)
 
 void lt_workbench_clear(struct workbench *bench)
 {
+    for (int set = 0; set < MAX_SETS; set++) {
+        lattask_smoother_free(bench->smoothers[set]);
+        bench->smoothers[set] = NULL;
+    }
     for (int i = 0; i < 2 * MAX_SETS; i++) {
         lattask_field_free(bench->fields[i]);
         bench->fields[i] = NULL;
@@ -261,15 +265,57 @@ static int run_measurement(struct workbench *bench, int count)
     return lt_job_try(bench->job, lattask_result_wait(bench->result, values, 2)) ? count : 0;
 }
 
+static bool wait_for_sets(struct workbench *bench)
+{
+    bool done = true;
+    for (int set = 0; done && set < bench->sets; set++)
+        done = lt_job_try(bench->job, lattask_field_wait(bench->fields[set]));
+    return done;
+}
+
 static int run_updates(struct workbench *bench, int count)
 {
     bool done = true;
     for (int i = 0; done && i < count; i++)
         done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], thermal_beta, SEED,
                                                    ROUGH_SWEEPS + bench->updates++));
+    return done && wait_for_sets(bench) ? count : 0;
+}
+
+static bool prepare_smoothers(struct workbench *bench)
+{
+    bool done = prepare_gauge(bench);
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(bench->job, lattask_field_wait(bench->fields[set]));
-    return done ? count : 0;
+        done = lt_job_try(bench->job, lattask_smoother_create(bench->fields[set], &bench->smoothers[set]));
+    return done;
+}
+
+/* A field that has become smooth would spare the projections their iterations. */
+static bool roughen(struct workbench *bench)
+{
+    bool done = true;
+    for (int set = 0; done && set < bench->sets; set++)
+        done = lt_job_try(bench->job, lattask_field_copy(bench->fields[set], bench->rough));
+    return done && wait_for_sets(bench);
+}
+
+static int run_smearing(struct workbench *bench, int count)
+{
+    const lattask_smear_options options = LATTASK_SMEAR_OPTIONS(bench->which->smearing);
+    bool done = true;
+    for (int i = 0; done && i < count; i++)
+        done = lt_job_try(bench->job, lattask_smear(bench->smoothers[i % bench->sets], &options, 1));
+    return done && wait_for_sets(bench) ? count : 0;
+}
+
+static int run_flow(struct workbench *bench, int count)
+{
+    const double dt = 0.02;
+    bool done = true;
+    for (int i = 0; done && i < count; i++)
+        done = lt_job_try(bench->job,
+                          lattask_flow(bench->smoothers[i % bench->sets], bench->which->flow, dt, 1));
+    return done && wait_for_sets(bench) ? count : 0;
 }
 
 /* Bytes per site of four links in double precision. A stencil reads 16 links on every second site. */
@@ -317,6 +363,21 @@ const struct bench_case lt_bench_cases[] = {
      .measure = lattask_topology, .bytes_per_site = GAUGE_BYTES},
     {"heat-bath-double", "one heat-bath and four over-relaxation sweeps", prepare_gauge, run_updates,
      .members = 1, .bytes_per_site = GAUGE_BYTES},
+    {"stout-double", "one 4D stout step", prepare_smoothers, run_smearing, roughen, .smearing = LATTASK_STOUT,
+     .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
+    {"overimproved-double", "one 4D over-improved stout step", prepare_smoothers, run_smearing, roughen,
+     .smearing = LATTASK_OVERIMPROVED, .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
+    {"overimproved-single", "the same in single precision", prepare_smoothers, run_smearing, roughen,
+     .smearing = LATTASK_OVERIMPROVED, .precision = LATTASK_SINGLE, .members = 1,
+     .bytes_per_site = GAUGE_BYTES},
+    {"ape-double", "one 4D APE step", prepare_smoothers, run_smearing, roughen, .smearing = LATTASK_APE,
+     .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
+    {"hyp-double", "one 4D HYP step", prepare_smoothers, run_smearing, roughen, .smearing = LATTASK_HYP,
+     .members = 1, .bytes_per_site = 8 * GAUGE_BYTES},
+    {"wilson-flow-double", "one third-order Runge-Kutta step", prepare_smoothers, run_flow, roughen,
+     .flow = LATTASK_WILSON_FLOW, .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
+    {"symanzik-flow-double", "the same with rectangles", prepare_smoothers, run_flow, roughen,
+     .flow = LATTASK_SYMANZIK_FLOW, .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
     {"hisq-solve-double", "a whole solve at beta 6 and mass 0.01, to 1e-10", prepare_solve, run_solve,
      .precision = LATTASK_DOUBLE, .members = 1, .fixed_count = 1, .masses = 1},
     {"hisq-solve-single", "the same by double/single CG", prepare_solve, run_solve,

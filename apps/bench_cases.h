@@ -21,6 +21,7 @@ struct workbench {
     lattask_field *source;
     lattask_field *fields[2 * MAX_SETS];
     lattask_result *result;
+    lattask_smoother *smoothers[MAX_SETS];
     uint32_t updates;
 };
 
@@ -32,7 +33,12 @@ struct bench_case {
     /* Submits `count` operations and waits. Returns the number that it did, or 0 after a failure. */
     int (*run)(struct workbench *bench, int count);
 
+    /* Unless NULL, restores the fields before each batch, off the clock. Such batches are short. */
+    bool (*reset)(struct workbench *bench);
+
     measurement *measure;
+    lattask_smearing smearing;
+    lattask_flow_action flow;
     lattask_status (*pass)(lattask_field *x, lattask_field *y, lattask_result *result);
     lattask_precision precision; /* of the vectors, or of a solver's iteration */
     int members;                 /* of a batch of vectors, which share an operation's time; otherwise 1 */

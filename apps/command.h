@@ -4,7 +4,7 @@
 
 #include "job.h"
 
-enum { MAX_GROUPS = 3 };
+enum { MAX_GROUPS = 5 };
 
 struct command {
     const char *name;
@@ -26,6 +26,8 @@ struct command {
 extern const struct command lt_info_command;
 extern const struct command lt_convert_command;
 extern const struct command lt_pion_command;
+extern const struct command lt_smear_command;
+extern const struct command lt_flow_command;
 extern const struct command lt_generate_command;
 extern const struct command lt_bench_command;
 

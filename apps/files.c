@@ -59,8 +59,14 @@ bool lt_job_reunitarizes(const struct job *job)
 
 bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
 {
+    return lt_job_read_as(job, path, lt_job_reunitarizes(job), gauge, header);
+}
+
+bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask_field **gauge,
+                    json_t **header)
+{
     lattask_read_options reading = LATTASK_READ_OPTIONS;
-    reading.reunitarize = lt_job_reunitarizes(job);
+    reading.reunitarize = reunitarize;
     reading.ignore_checksum = lt_job_given(job, &reading_options[IGNORE_CHECKSUM]);
 
     lattask_gauge_file *file = NULL;
@@ -82,6 +88,11 @@ bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_
         *header = describe_header(info);
     lattask_gauge_file_close(file);
     return done;
+}
+
+bool lt_job_has_write_options(const struct job *job)
+{
+    return lt_job_given(job, &writing_options[FORMAT]) || lt_job_given(job, &writing_options[BITS]);
 }
 
 bool lt_job_write_options(struct job *job, lattask_write_options *writing)
@@ -119,6 +130,15 @@ bool lt_job_check_writable(struct job *job, const char *path)
         return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(errno));
     unlink(probe);
     close(descriptor);
+    return true;
+}
+
+bool lt_job_check_distinct(struct job *job, const char *in, const char *out)
+{
+    struct stat a;
+    struct stat b;
+    if (stat(in, &a) == 0 && stat(out, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return FAIL(&job->failure, "%s: the output is the same file as the input", out);
     return true;
 }
 

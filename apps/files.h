@@ -13,6 +13,12 @@ bool lt_job_reunitarizes(const struct job *job);
  * extents. `header`, unless NULL, gets a new object with `dims`, `format`, `bits` and `checksums`. */
 bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header);
 
+/* The same, whatever --no-reunitarize says. */
+bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask_field **gauge,
+                    json_t **header);
+
+bool lt_job_has_write_options(const struct job *job);
+
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
 bool lt_job_write_options(struct job *job, lattask_write_options *writing);
 
@@ -21,6 +27,9 @@ bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
 
 /* Whether a file can be made beside `path`, so that no work is done for an output that cannot be kept. */
 bool lt_job_check_writable(struct job *job, const char *path);
+
+/* Whether writing `out` spares `in`: no command replaces its own input. */
+bool lt_job_check_distinct(struct job *job, const char *in, const char *out);
 
 /* Makes a directory and its parents, where they are missing. */
 bool lt_job_make_directory(struct job *job, const char *path);

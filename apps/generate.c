@@ -1,16 +1,27 @@
-/* `lattask generate`: a chain of quenched Wilson-action gauge fields, from unit links. */
+/* `lattask generate`: a chain of quenched Wilson-action gauge fields. */
+#include "chain.h"
 #include "command.h"
 #include "files.h"
+#include "snapshot.h"
 #include "update.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { LATTICE, BETA, COUNT, SEED, OUTPUT, THERMALIZATION, SEPARATION, OVERWRITE, OPTION_COUNT };
+enum {
+    LATTICE,
+    BETA,
+    COUNT,
+    SEED,
+    OUTPUT,
+    THERMALIZATION,
+    SEPARATION,
+    START,
+    RESUME,
+    OVERWRITE,
+    OPTION_COUNT
+};
 
 /* The ranges keep an update's number within an int. */
 static const struct option_spec options[OPTION_COUNT + 1] = {
@@ -29,7 +40,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .min = 1,
                .max = 10000,
                .required = true,
-               .help = "the number of files"},
+               .help = "the number of files, those of earlier runs included"},
     [SEED] = {.name = "seed",
               .type = OPTION_INTEGER,
               .placeholder = "S",
@@ -56,105 +67,189 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                     .max = 1e5,
                     .fallback = "20",
                     .help = "updates between files"},
+    [START] = {.name = "start",
+               .type = OPTION_TEXT,
+               .placeholder = "FILE",
+               .help = "a gauge file to start from, in place of unit links"},
+    [RESUME] = {.name = "resume",
+                .help = "go on from the directory's last file, if any, as an unbroken run would"},
     [OVERWRITE] = {.name = "overwrite", .help = "replace files that exist"},
 };
 
 static const struct option_group generate_options = {"The chain", options};
 
-struct chain {
-    struct job *job;
-    lattask_write_options writing;
+/* Updates are submitted this far ahead of the host, and so go on while it writes a file. */
+enum { UPDATES_AHEAD = 64 };
+
+struct run {
+    struct chain chain;
+    int dims[4];
     double beta;
     int64_t seed;
     int count, thermalization, separation;
     lattask_field *gauge;
-    int updates; /* done so far */
+    struct snapshot snapshot;
+
+    int first_update;
+    lattask_result *results[UPDATES_AHEAD];
+    json_t *history; /* the plaquette after first_update updates, and after each later one */
 };
 
-static bool name_file(const struct chain *chain, int index, char path[PATH_MAX])
+static int files_written(const struct run *run)
 {
-    const char *const directory = lt_job_text(chain->job, &options[OUTPUT]);
-    const char *const slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    return snprintf(path, PATH_MAX, "%s%sgauge.%04d.%s", directory, slash, index,
-                    lattask_format_name(chain->writing.format)) < PATH_MAX ||
-           FAIL(&chain->job->failure, "%s: %s", directory, strerror(ENAMETOOLONG));
+    return (int)json_array_size(run->chain.plaquettes);
 }
 
-static bool prepare_output(const struct chain *chain)
+static int updates_before(const struct run *run, int index)
 {
-    struct job *const job = chain->job;
-    if (!lt_job_make_directory(job, lt_job_text(job, &options[OUTPUT])))
+    return run->thermalization + index * run->separation;
+}
+
+/* Takes the plaquettes up to that after so many updates. */
+static bool collect_until(struct run *run, int updates)
+{
+    struct job *const job = run->chain.job;
+    for (int next = run->first_update + (int)json_array_size(run->history); next <= updates; next++) {
+        double planes[2];
+        if (!lt_job_try(job, lattask_result_wait(run->results[next % UPDATES_AHEAD], planes, 2)))
+            return false;
+        json_array_append_new(run->history, lt_json_real((planes[0] + planes[1]) / 2));
+        lt_progress_say(&job->progress, "update %d of %d", next, updates_before(run, run->count - 1));
+    }
+    return true;
+}
+
+static bool save_file(struct run *run)
+{
+    if (!run->snapshot.waiting)
+        return true;
+    const int updates = updates_before(run, files_written(run));
+    if (!collect_until(run, updates) || !lt_snapshot_save(run->chain.job, &run->snapshot))
         return false;
-    for (int i = 0; i < chain->count; i++) {
+    json_array_append(run->chain.plaquettes,
+                      json_array_get(run->history, (size_t)(updates - run->first_update)));
+    return lt_chain_write_record(&run->chain);
+}
+
+static bool run_chain(struct run *run)
+{
+    struct job *const job = run->chain.job;
+    for (int updates = run->first_update, index = files_written(run); index < run->count; updates++) {
+        lattask_result **const result = &run->results[updates % UPDATES_AHEAD];
+        if (!collect_until(run, updates - UPDATES_AHEAD) ||
+            (!*result && !lt_job_try(job, lattask_result_create(job->lattice, result))) ||
+            (updates > run->first_update &&
+             !lt_job_try(job,
+                         update_gauge(run->gauge, run->beta, (uint64_t)run->seed, (uint32_t)updates - 1))) ||
+            !lt_job_try(job, lattask_plaquette(run->gauge, *result)))
+            return false;
+        const bool due = updates == updates_before(run, index);
+        if ((due || updates == updates_before(run, index - 1) + UPDATES_AHEAD) && !save_file(run))
+            return false;
         char path[PATH_MAX];
-        struct stat existing;
-        if (!name_file(chain, i, path))
-            return false;
-        const bool exists = lstat(path, &existing) == 0;
-        if (exists && !lt_job_given(job, &options[OVERWRITE]))
-            return FAIL(&job->failure, "%s exists (--overwrite replaces it)", path);
-        if ((exists || i == 0) && !lt_job_check_writable(job, path))
+        if (due && !(lt_chain_name_file(&run->chain, index++, path) &&
+                     lt_snapshot_take(job, &run->snapshot, run->gauge, path)))
             return false;
     }
-    return true;
+    return save_file(run);
 }
 
-static int updates_before(const struct chain *chain, int index)
+/* A 64-bit file has the chain's very bits, which reunitarizing would change. */
+static bool read_last_file(struct run *run)
 {
-    return chain->thermalization + index * chain->separation;
-}
-
-static bool add_file(struct chain *chain, int index, json_t *report)
-{
-    struct job *const job = chain->job;
-    for (; chain->updates < updates_before(chain, index); chain->updates++) {
-        lt_progress_say(&job->progress, "update %d of %d, for file %d of %d", chain->updates + 1,
-                        updates_before(chain, chain->count - 1), index + 1, chain->count);
-        /* Waiting keeps the progress true and the queue short. */
-        if (!lt_job_try(job, update_gauge(chain->gauge, chain->beta, (uint64_t)chain->seed,
-                                          (uint32_t)chain->updates)) ||
-            !lt_job_try(job, lattask_field_wait(chain->gauge)))
-            return false;
-    }
+    struct job *const job = run->chain.job;
+    const int last = files_written(run) - 1;
+    const bool exact = lt_report_integer(run->chain.settings, "bits") == 64;
     char path[PATH_MAX];
-    double plaquettes[2];
-    if (!name_file(chain, index, path) ||
-        !lt_job_measure(job, lattask_plaquette, chain->gauge, plaquettes, 2) ||
-        !lt_job_write(job, chain->gauge, path, &chain->writing))
+    double planes[2];
+    if (!lt_chain_name_file(&run->chain, last, path) ||
+        !lt_job_read_as(job, path, !exact, &run->gauge, NULL) ||
+        !lt_job_measure(job, lattask_plaquette, run->gauge, planes, 2))
         return false;
-    json_array_append_new(json_object_get(report, "files"), lt_json_text(path));
-    json_array_append_new(json_object_get(report, "plaquettes"),
-                          lt_json_real((plaquettes[0] + plaquettes[1]) / 2));
+    if (!(fabs((planes[0] + planes[1]) / 2 -
+               json_number_value(json_array_get(run->chain.plaquettes, (size_t)last))) <= (exact ? 0 : 1e-7)))
+        return FAIL(&job->failure,
+                    "%s is not the file that this chain wrote: its plaquette differs from the record's",
+                    path);
+    if (!exact)
+        lt_progress_warn(&job->progress, path,
+                         "it has 32 bits, so the chain goes on soundly, but not as an unbroken one would");
+    run->first_update = updates_before(run, last);
     return true;
+}
+
+static bool make_first_field(struct run *run)
+{
+    struct job *const job = run->chain.job;
+    if (files_written(run) > 0)
+        return read_last_file(run);
+    if (lt_job_given(job, &options[START]))
+        return lt_job_read(job, lt_job_text(job, &options[START]), &run->gauge, NULL);
+    return lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->gauge));
+}
+
+static bool open_chain(struct run *run)
+{
+    struct chain *const chain = &run->chain;
+    struct job *const job = chain->job;
+    const lattask_write_options *const writing = &run->snapshot.writing;
+    if (!lt_job_write_options(job, &run->snapshot.writing))
+        return false;
+    chain->format = writing->format;
+    const int most_bits = writing->format == LATTASK_FORMAT_MILC ? 32 : 64;
+    chain->settings = json_pack(
+        "{s:o, s:f, s:I, s:i, s:i, s:s, s:i}", "lattice", lt_json_integers(run->dims, 4), "beta", run->beta,
+        "seed", (json_int_t)run->seed, "thermalization", run->thermalization, "separation", run->separation,
+        "format", lattask_format_name(writing->format), "bits", writing->bits ? writing->bits : most_bits);
+    if (lt_job_given(job, &options[RESUME]) && !lt_chain_read_record(chain))
+        return false;
+
+    /* A run that was killed between a file and its record has left one file more. */
+    const int replaceable = lt_job_given(job, &options[OVERWRITE]) ? run->count : chain->has_record;
+    for (int i = 0; lt_job_given(job, &options[START]) && files_written(run) == 0 && i < run->count; i++) {
+        char path[PATH_MAX];
+        if (!lt_chain_name_file(chain, i, path) ||
+            !lt_job_check_distinct(job, lt_job_text(job, &options[START]), path))
+            return false;
+    }
+    return lt_chain_prepare(chain, run->count, replaceable);
+}
+
+static json_t *describe(const struct run *run)
+{
+    json_t *const files = json_array();
+    char path[PATH_MAX];
+    for (int i = 0; i < files_written(run) && lt_chain_name_file(&run->chain, i, path); i++)
+        json_array_append_new(files, lt_json_text(path));
+    return json_pack("{s:o, s:f, s:I, s:i, s:i, s:o, s:O, s:i, s:O}", "dims", lt_json_integers(run->dims, 4),
+                     "beta", run->beta, "seed", (json_int_t)run->seed, "thermalization", run->thermalization,
+                     "separation", run->separation, "files", files, "plaquettes", run->chain.plaquettes,
+                     "first_update", run->first_update, "plaquette_history", run->history);
 }
 
 static json_t *run_generate(struct job *job)
 {
-    struct chain chain = {
-        .job = job,
+    struct run run = {
+        .chain = {job, lt_job_text(job, &options[OUTPUT]), .plaquettes = json_array()},
         .beta = lt_job_real(job, &options[BETA]),
         .seed = lt_setting(&job->settings, &options[SEED])->integers[0],
         .count = lt_job_integer(job, &options[COUNT]),
         .thermalization = lt_job_integer(job, &options[THERMALIZATION]),
         .separation = lt_job_integer(job, &options[SEPARATION]),
+        .history = json_array(),
     };
-    int dims[4];
-    lt_job_integers(job, &options[LATTICE], dims);
-    if (!lt_job_write_options(job, &chain.writing) || !prepare_output(&chain) || !lt_job_start(job, dims))
-        return NULL;
-
-    json_t *const report =
-        json_pack("{s:o, s:f, s:I, s:i, s:i, s:[], s:[]}", "dims", lt_json_integers(dims, 4), "beta",
-                  chain.beta, "seed", (json_int_t)chain.seed, "thermalization", chain.thermalization,
-                  "separation", chain.separation, "files", "plaquettes");
-    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &chain.gauge));
-    for (int i = 0; done && i < chain.count; i++)
-        done = add_file(&chain, i, report);
-    lattask_field_free(chain.gauge);
-    if (done)
-        return report;
-    json_decref(report);
-    return NULL;
+    lt_job_integers(job, &options[LATTICE], run.dims);
+    const bool done = open_chain(&run) && lt_job_start(job, run.dims) && make_first_field(&run) &&
+                      lt_chain_write_record(&run.chain) && run_chain(&run);
+    json_t *const report = done ? describe(&run) : NULL;
+    for (int i = 0; i < UPDATES_AHEAD; i++)
+        lattask_result_free(run.results[i]);
+    lattask_field_free(run.snapshot.copy);
+    lattask_field_free(run.gauge);
+    json_decref(run.history);
+    json_decref(run.chain.settings);
+    json_decref(run.chain.plaquettes);
+    return report;
 }
 
 static void print_generate(const json_t *report)
@@ -176,10 +271,10 @@ const struct command lt_generate_command = {
     .name = "generate",
     .summary = "generate quenched gauge fields",
     .description =
-        "Runs a Markov chain for the Wilson gauge action from unit links, and writes DIR/gauge.0000.ildg\n"
-        "and so on. An update is one heat-bath sweep and four over-relaxation sweeps.\n",
+        "Runs a Markov chain for the Wilson gauge action, and writes DIR/gauge.0000.ildg and so on.\n"
+        "An update is one heat-bath sweep and four over-relaxation sweeps.\n",
     .example = "--lattice 8x8x8x16 --beta 6.0 --count 2 --seed 1 --output ensemble",
-    .groups = {&generate_options, &lt_writing_options},
+    .groups = {&generate_options, &lt_writing_options, &lt_reading_options},
     .run = run_generate,
     .print_table = print_generate,
 };

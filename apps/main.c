@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &lt_info_command, &lt_convert_command, &lt_pion_command, &lt_generate_command, &lt_bench_command, NULL,
+    &lt_info_command, &lt_convert_command,  &lt_pion_command,  &lt_smear_command,
+    &lt_flow_command, &lt_generate_command, &lt_bench_command, NULL,
 };
 
 static void print_overview(void)

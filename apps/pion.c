@@ -14,6 +14,7 @@ struct group {
     int count;
     int places[MAX_LIST]; /* among all the masses */
     double masses[MAX_LIST];
+    json_t *saved; /* an object whose keys are paths */
 };
 
 static void show_iterations(void *context, int iterations, double residual)
@@ -23,10 +24,15 @@ static void show_iterations(void *context, int iterations, double residual)
                     group->count == 1 ? "" : "es", iterations, residual);
 }
 
+/* Nothing in its file would keep another program from using a propagator that has not converged. */
 static lattask_status keep_propagator(void *context, int mass, int source,
-                                      const lattask_propagator *propagator)
+                                      const lattask_propagator *propagator, const lattask_solve_report *worst)
 {
     const struct group *const group = context;
+    char path[PATH_MAX];
+    if (!worst->converged || !lt_propagator_path(path, group->job, group->plan, group->places[mass], source))
+        return LATTASK_OK;
+    json_object_set_new_nocheck(group->saved, path, json_true());
     const lattask_status status =
         lt_propagator_save(group->job, group->plan, group->places[mass], source, propagator);
     lt_job_try(group->job, status);
@@ -42,7 +48,8 @@ static json_t *describe_sources(const struct group *group, int place, const doub
                                          "hit", i % plan->sources.hits, "values",
                                          lt_json_reals(correlators + (ptrdiff_t)i * extent, extent));
         char path[PATH_MAX];
-        if (plan->folder && lt_propagator_path(path, group->job, plan, place, i))
+        if (plan->folder && lt_propagator_path(path, group->job, plan, place, i) &&
+            json_object_get(group->saved, path))
             json_object_set_new(source, "file", lt_json_text(path));
         json_array_append_new(sources, source);
     }
@@ -117,7 +124,7 @@ static bool measure_all(struct job *job, const struct pion_plan *plan, lattask_f
             continue;
         lattask_links_options quarks = plan->quarks;
         quarks.naik_epsilon = plan->naik_epsilons[first];
-        struct group group = {job, plan, .count = 1, {first}, {plan->masses[first]}};
+        struct group group = {job, plan, .count = 1, {first}, {plan->masses[first]}, json_object()};
         for (int i = first + 1; i < plan->mass_count; i++) {
             if (plan->naik_epsilons[i] == quarks.naik_epsilon) {
                 group.places[group.count] = i;
@@ -134,6 +141,7 @@ static bool measure_all(struct job *job, const struct pion_plan *plan, lattask_f
         }
         done = done && measure_group(&group, links, described);
         lattask_links_free(links);
+        json_decref(group.saved);
     }
     return done;
 }

@@ -31,6 +31,16 @@ static bool require_room(const char *memory, double capacity, double taken, doub
     return lt_ok();
 }
 
+/* A later task that took such memory first would leave an earlier one waiting for ever. */
+static void reclaim_discarded(lattask_runtime *runtime)
+{
+    lt_tasks_flush(runtime);
+    (void)starpu_task_wait_for_all();
+    runtime->machine.host_discarded = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        runtime->machine.memories[node].discarded = 0;
+}
+
 static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned node)
 {
     struct lt_machine *machine = &runtime->machine;
@@ -45,6 +55,9 @@ static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned n
     data->memories |= UINT64_C(1) << node;
     memory->taken += bytes;
     machine->host_taken += memory->on_gpu ? 0 : bytes;
+    if (memory->taken + memory->discarded > memory->capacity ||
+        machine->host_taken + machine->host_discarded > machine->host_capacity)
+        reclaim_discarded(runtime);
 }
 
 /* A policy that ignores homes may leave a copy on any host node, and StarPU evicts from none of those. */
@@ -60,8 +73,11 @@ static void forget_copies(struct lt_machine *machine, const struct lt_data *data
 {
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
         const double bytes = data->memories >> node & 1 ? (double)data->bytes : 0;
+        const double on_host = machine->memories[node].on_gpu ? 0 : bytes;
         machine->memories[node].taken -= bytes;
-        machine->host_taken -= machine->memories[node].on_gpu ? 0 : bytes;
+        machine->memories[node].discarded += bytes;
+        machine->host_taken -= on_host;
+        machine->host_discarded += on_host;
     }
 }
 
@@ -126,6 +142,11 @@ static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, en
     if (!lt_ok())
         return false;
     lt_tasks_flush(runtime);
+    if (runtime->lost_a_task) {
+        lt_fail(LATTASK_ERROR_MEMORY,
+                "out of host memory: a task could not be submitted, so the runtime must stop");
+        return false;
+    }
     const int status = starpu_data_acquire_on_node(data->handle, node, lt_starpu_mode(access));
     if (status != 0) {
         lt_fail(LATTASK_ERROR_ARGUMENT, "a task or its callback cannot wait for a result");

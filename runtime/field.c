@@ -55,6 +55,20 @@ lattask_field *lt_field_if_ok(lattask_field *field)
     return NULL;
 }
 
+void lt_field_swap(lattask_field *a, lattask_field *b)
+{
+    if (!lt_ok())
+        return;
+    const lattask_field head = *a;
+    *a = *b;
+    *b = head;
+    for (int index = 0; index < a->lattice->tile_count; index++) {
+        const struct lt_field_tile tile = a->tiles[index];
+        a->tiles[index] = b->tiles[index];
+        b->tiles[index] = tile;
+    }
+}
+
 void lattask_field_free(lattask_field *field)
 {
     if (field == NULL)

@@ -38,6 +38,9 @@ lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape);
 /* The field or, with an error pending, NULL once it is freed. */
 lattask_field *lt_field_if_ok(lattask_field *field);
 
+/* Exchanges the contents of two fields of one shape, and moves no data. */
+void lt_field_swap(lattask_field *a, lattask_field *b);
+
 static inline int lt_parity_count(lattask_parity parity)
 {
     return parity == LATTASK_BOTH ? 2 : 1;

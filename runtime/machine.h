@@ -20,9 +20,10 @@ struct lt_machine {
     enum lt_target simd;
     struct lt_rates cpu, gpu;
     double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
-    double host_taken;
+    double host_taken, host_discarded;
     struct lt_memory {
         double capacity, taken;
+        double discarded; /* no longer taken, but perhaps still held by tasks */
         bool on_gpu;
     } * memories; /* by StarPU's memory node */
     uint64_t cache_bytes;

@@ -163,8 +163,8 @@ void lt_tasks_flush(lattask_runtime *runtime)
     task->callback_arg = ours;
     for (const struct lt_step *step = ours->first; step != NULL; step = step->next)
         task->flops += step->flops;
-    if (!attach_buffers(task, ours) || starpu_task_submit(task) != 0) {
-        runtime->device_failure = "StarPU could not take it";
+    if (runtime->lost_a_task || !attach_buffers(task, ours) || starpu_task_submit(task) != 0) {
+        runtime->lost_a_task = true;
         free_steps(ours);
         task->destroy = 0;
         starpu_task_destroy(task);

@@ -11,21 +11,12 @@ SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct
     matrix staples = diagonal(0);
     NO_UNROLL
     for (int k = 0; k < 3; k++)
-        staples = add_staples(staples, site, &op->gauge, &op->gauge, op->mu, op->mu, transverse(op->mu, k));
+        staples = add_staples(staples, site, &op->gauge, op->mu, transverse(op->mu, k));
     store_link(staples, site, &op->staples, 0);
 }
 
 FIXED_COST(staple_sum, 6 * STAPLE_FLOPS, 8 * MATRIX_REALS)
 SITE_CODELET(staple_sum, lt_link_update, OPERANDS(2), SUMS(0), MAXIMA(0))
-
-/* k V^dagger, where a rotation R of this pair of rows has the weight exp(beta/3 k Re Tr R V). */
-SITE_FUNCTION su2 subgroup_force(matrix link, matrix staples, int pair)
-{
-    const int i = upper_row(pair), j = lower_row(pair);
-    const cplx along = plus(dot(ROW(link, i), ROW(staples, i)), dot(ROW(staples, j), ROW(link, j)));
-    const cplx across = minus(dot(ROW(link, j), ROW(staples, i)), dot(ROW(staples, j), ROW(link, i)));
-    return make_su2(scaled(splat(0.5), along), scaled(splat(0.5), across));
-}
 
 /* Draws x from sqrt(1 - x^2) exp(alpha x), by Kennedy and Pendleton's method or, where alpha is too small for
  * that, from flat proposals. Either accepts over a third, so no lane will ever run out of attempts. */

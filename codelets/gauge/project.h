@@ -11,6 +11,10 @@ struct lt_project {
 /* Gram-Schmidt by rows, to SU(3); unit links where `in` is absent. */
 extern const struct lt_codelet lt_reunitarize_codelet;
 
+/* The closed form loses accuracy as the determinant falls, and these keep that loss below two digits. */
+#define LT_SVD_BELOW_DOUBLE 1e-6
+#define LT_SVD_BELOW_SINGLE 1e-3
+
 /* out = V (V^dagger V)^(-1/2), as lattask_unitarize_options describes. */
 struct lt_unitarize {
     struct lt_operand out, in;

@@ -1,4 +1,4 @@
-/* The clover field strength F, as energy and topological charge. */
+/* The field strength F, as energy and topological charge. */
 #ifndef LT_CODELETS_GAUGE_TOPOLOGY_H
 #define LT_CODELETS_GAUGE_TOPOLOGY_H
 
@@ -6,12 +6,12 @@
 
 enum { LT_DUAL_PAIRS = 3 };
 
-/* Part k takes the plane (k, t) and its dual, and sums -Tr F^2 of both, and -Tr of their product. Reads the
- * box one site around. */
+/* Part k takes the plane (k, t) and its dual, and sums -Tr F^2 of both, and -Tr of their product. The clover
+ * reads the box one site around, and the five loops (hep-lat/0203008) three. */
 struct lt_topology {
     struct lt_operand gauge;
 };
 
-extern const struct lt_codelet lt_topology_codelet;
+extern const struct lt_codelet lt_clover_topology_codelet, lt_five_loop_topology_codelet;
 
 #endif

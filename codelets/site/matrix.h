@@ -50,6 +50,18 @@ SITE_FUNCTION matrix product(matrix a, matrix b)
     return m;
 }
 
+/* a b + c */
+SITE_FUNCTION matrix product_plus(matrix a, matrix b, matrix c)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++) {
+        UNROLL
+        for (int j = 0; j < COLOURS; j++)
+            c.e[k] = times_plus(ROW(a, k / COLOURS)[j], ROW(b, j)[k % COLOURS], c.e[k]);
+    }
+    return c;
+}
+
 SITE_FUNCTION matrix sum(matrix a, matrix b)
 {
     UNROLL
@@ -71,6 +83,14 @@ SITE_FUNCTION matrix multiple(real factor, matrix a)
     UNROLL
     for (int k = 0; k < ELEMENTS; k++)
         a.e[k] = scaled(factor, a.e[k]);
+    return a;
+}
+
+SITE_FUNCTION matrix complex_multiple(cplx factor, matrix a)
+{
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        a.e[k] = times(factor, a.e[k]);
     return a;
 }
 

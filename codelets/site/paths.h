@@ -27,35 +27,65 @@ SITE_FUNCTION matrix link_at(const struct site *site, const struct lt_operand *l
     return m;
 }
 
+/* One member of a field of matrices. */
+struct link_source {
+    const struct lt_operand *field;
+    int member;
+};
+
+SITE_FUNCTION struct link_source links_along(const struct lt_operand *gauge, int mu)
+{
+    const struct link_source source = {gauge, mu};
+    return source;
+}
+
 /* The transporter for one step along nu, forwards for a sign of 1 and backwards for -1. */
+SITE_FUNCTION matrix hop_on(const struct site *site, struct link_source links, int nu, int sign,
+                            struct shift from)
+{
+    const matrix link = link_at(site, links.field, links.member, moved(from, nu, sign > 0 ? 0 : -1));
+    return sign > 0 ? link : adjoint(link);
+}
+
 SITE_FUNCTION matrix hop(const struct site *site, const struct lt_operand *gauge, int nu, int sign,
                          struct shift from)
 {
-    return sign > 0 ? link_at(site, gauge, nu, from) : adjoint(link_at(site, gauge, nu, moved(from, nu, -1)));
+    return hop_on(site, links_along(gauge, nu), nu, sign, from);
 }
 
 /* From `at` to `at` + mu: a step aside along nu, `middle`, and a step back. */
-SITE_FUNCTION matrix staple_around(matrix middle, const struct site *site, const struct lt_operand *gauge,
-                                   int mu, int nu, int sign, struct shift at)
+SITE_FUNCTION matrix staple_around(matrix middle, const struct site *site, struct link_source sides, int mu,
+                                   int nu, int sign, struct shift at)
 {
-    return product(product(hop(site, gauge, nu, sign, at), middle),
-                   adjoint(hop(site, gauge, nu, sign, moved(at, mu, 1))));
+    return product(product(hop_on(site, sides, nu, sign, at), middle),
+                   adjoint(hop_on(site, sides, nu, sign, moved(at, mu, 1))));
 }
 
-/* The staple whose middle is a member of the field `middles`. */
-LARGE_SITE_FUNCTION matrix staple(const struct site *site, const struct lt_operand *gauge,
-                                  const struct lt_operand *middles, int member, int mu, int nu, int sign,
-                                  struct shift at)
+LARGE_SITE_FUNCTION matrix staple_of(const struct site *site, struct link_source sides,
+                                     struct link_source middles, int mu, int nu, int sign, struct shift at)
 {
-    return staple_around(link_at(site, middles, member, moved(at, nu, sign)), site, gauge, mu, nu, sign, at);
+    return staple_around(link_at(site, middles.field, middles.member, moved(at, nu, sign)), site, sides, mu,
+                         nu, sign, at);
+}
+
+SITE_FUNCTION matrix staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu, int sign,
+                            struct shift at)
+{
+    return staple_of(site, links_along(gauge, nu), links_along(gauge, mu), mu, nu, sign, at);
 }
 
 /* `start` plus the staples on both sides. */
-SITE_FUNCTION matrix add_staples(matrix start, const struct site *site, const struct lt_operand *gauge,
-                                 const struct lt_operand *middles, int member, int mu, int nu)
+SITE_FUNCTION matrix add_staples_of(matrix start, const struct site *site, struct link_source sides,
+                                    struct link_source middles, int mu, int nu)
 {
-    start = sum(start, staple(site, gauge, middles, member, mu, nu, 1, here()));
-    return sum(start, staple(site, gauge, middles, member, mu, nu, -1, here()));
+    start = sum(start, staple_of(site, sides, middles, mu, nu, 1, here()));
+    return sum(start, staple_of(site, sides, middles, mu, nu, -1, here()));
+}
+
+SITE_FUNCTION matrix add_staples(matrix start, const struct site *site, const struct lt_operand *gauge,
+                                 int mu, int nu)
+{
+    return add_staples_of(start, site, links_along(gauge, nu), links_along(gauge, mu), mu, nu);
 }
 
 /* The three directions other than mu, for k = 0, 1, 2. */

@@ -63,4 +63,14 @@ SITE_FUNCTION matrix rotated(su2 r, matrix m, int pair)
     return m;
 }
 
+/* k V^dagger, where a rotation R of this pair of the link's rows adds k Re Tr R V to its overlap with the
+ * staples. */
+SITE_FUNCTION su2 subgroup_force(matrix link, matrix staples, int pair)
+{
+    const int i = upper_row(pair), j = lower_row(pair);
+    const cplx along = plus(dot(ROW(link, i), ROW(staples, i)), dot(ROW(staples, j), ROW(link, j)));
+    const cplx across = minus(dot(ROW(link, j), ROW(staples, i)), dot(ROW(staples, j), ROW(link, i)));
+    return make_su2(scaled(splat(0.5), along), scaled(splat(0.5), across));
+}
+
 #endif

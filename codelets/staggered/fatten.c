@@ -11,7 +11,7 @@ SITE_FUNCTION matrix weighted_link(const struct lt_fatten *op, const struct site
 SITE_FUNCTION void fatten_inner_site(const struct lt_fatten *op, const struct site *site)
 {
     const int mu = op->mu, sigma = transverse(mu, site->part);
-    const matrix staples = add_staples(diagonal(0), site, &op->gauge, &op->gauge, mu, mu, sigma);
+    const matrix staples = add_staples(diagonal(0), site, &op->gauge, mu, sigma);
     const matrix out =
         multiple_plus(splat(op->weights.seven), staples, weighted_link(op, site, op->weights.five));
     store_link(out, site, &op->out, site->part);
@@ -26,7 +26,9 @@ SITE_FUNCTION void fatten_middle_site(const struct lt_fatten *op, const struct s
     NO_UNROLL
     for (int turn = 1; turn <= 2; turn++) {
         const int rho = (site->part + turn) % 3, sigma = 3 - site->part - rho;
-        out = add_staples(out, site, &op->gauge, &op->inner, sigma, op->mu, transverse(op->mu, rho));
+        const int along = transverse(op->mu, rho);
+        out = add_staples_of(out, site, links_along(&op->gauge, along), links_along(&op->inner, sigma),
+                             op->mu, along);
     }
     store_link(out, site, &op->out, site->part);
 }
@@ -41,9 +43,9 @@ SITE_FUNCTION matrix outer_staple(const struct lt_fatten *op, const struct site 
     const struct shift aside = moved(here(), nu, sign);
     matrix middle = link_at(site, &op->inner, k, aside);
     if (op->weights.lepage != 0)
-        middle = multiple_plus(splat(op->weights.lepage),
-                               staple(site, &op->gauge, &op->gauge, mu, mu, nu, sign, aside), middle);
-    return staple_around(middle, site, &op->gauge, mu, nu, sign, here());
+        middle =
+            multiple_plus(splat(op->weights.lepage), staple(site, &op->gauge, mu, nu, sign, aside), middle);
+    return staple_around(middle, site, links_along(&op->gauge, nu), mu, nu, sign, here());
 }
 
 SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct site *site)

@@ -52,9 +52,10 @@ SITE_FUNCTION void cg_beta(const struct lt_cg_beta *op)
 
 SCALAR_CODELET(cg_beta, lt_cg_beta, OPERANDS(3))
 
+/* A true residual that lags far behind the iterated one, or twice running, is down to its rounding errors. */
 SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
 {
-    const double widest_gap = 16; /* beyond it, the iteration no longer tracks the true residual */
+    const double widest_gap = 16, telling_gap = 2;
     struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
     bool any_running = false;
     for (int k = 0; k < op->batch; k++) {
@@ -63,7 +64,9 @@ SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
             continue;
         const double expected_rr = fmax(member.rr, member.trusted * member.exact_rr);
         member.rr = member.exact_rr = scalars_of(&op->exact_rr)[k];
-        member.running = flag(has_work(member) && member.rr <= widest_gap * expected_rr);
+        const bool lags = expected_rr <= member.target || member.rr > telling_gap * expected_rr;
+        member.misses = lags ? member.misses + 1 : 0;
+        member.running = flag(has_work(member) && member.rr <= widest_gap * expected_rr && member.misses < 2);
         member.finished = 1 - member.running;
         any_running = any_running || member.running != 0;
         members[k] = member;

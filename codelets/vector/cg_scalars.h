@@ -12,6 +12,7 @@ struct lt_cg_member {
     double target;   /* for rr */
     double trusted;  /* the factor by which rr may fall between reliable updates; 0 where there are none */
     double exact_rr; /* at the latest of those */
+    double misses;   /* how many in a row have found the true residual lagging behind */
     double iterations, max_iterations;
     double running, finished;
     double shifts; /* how many shifted systems, from the first on, still follow it */

@@ -16,6 +16,12 @@ lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *resul
 /* Two values: the clover energy density E and the topological charge Q. */
 lattask_status lattask_topology(lattask_field *gauge, lattask_result *result);
 
+typedef enum lattask_field_strength { LATTASK_CLOVER, LATTASK_FIVE_LOOP } lattask_field_strength;
+
+/* 2 + 2 T values: E and Q, and then for each time slice the mean of E and its share of Q. */
+lattask_status lattask_topology_by_slice(lattask_field *gauge, lattask_field_strength strength,
+                                         lattask_result *result);
+
 /* Two values: the largest distance of a link from SU(3), infinite for a NaN; and 4 * site + direction of the
  * first link that is further than `tolerance`, or -1. Sites count with x fastest. */
 lattask_status lattask_su3_distance(lattask_field *gauge, double tolerance, lattask_result *result);

@@ -17,6 +17,7 @@
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>
 #include <lattask/runtime.h>
+#include <lattask/smooth.h>
 #include <lattask/staggered.h>
 #include <lattask/status.h>
 

@@ -89,12 +89,38 @@ static void energy_and_charge(const lattask_lattice *lattice, const double *sums
     values[1] = over_parts(sums + 1, LT_DUAL_PAIRS) / (4 * M_PI * M_PI);
 }
 
+static void totals_and_slices(const lattask_lattice *lattice, const double *sums, double *values)
+{
+    const ptrdiff_t slices = lattice->dims[LT_T];
+    for (ptrdiff_t row = 0; row <= slices; row++) {
+        energy_and_charge(lattice, sums + row * 2 * LT_DUAL_PAIRS, values + 2 * row);
+        values[2 * row] *= row > 0 ? (double)slices : 1;
+    }
+}
+
+static lattask_status measure_topology(lattask_field *gauge, lattask_field_strength strength, bool by_slice,
+                                       lattask_result *result)
+{
+    const bool clover = strength == LATTASK_CLOVER;
+    if (!lt_require_gauge(gauge, "gauge") ||
+        !LT_REQUIRE(strength <= LATTASK_FIVE_LOOP, "unknown field strength %u", strength))
+        return lt_finish();
+    struct lt_scalars *sums =
+        lt_result_expect(result, gauge, 2 * LT_DUAL_PAIRS, by_slice ? 2 + 2 * gauge->lattice->dims[LT_T] : 2,
+                         by_slice ? totals_and_slices : energy_and_charge);
+    lt_submit((struct lt_call){clover ? &lt_clover_topology_codelet : &lt_five_loop_topology_codelet,
+                               .parts = LT_DUAL_PAIRS, .sums = sums},
+              &(struct lt_topology){lt_read_box(gauge, clover ? 1 : 3)});
+    return lt_finish();
+}
+
 lattask_status lattask_topology(lattask_field *gauge, lattask_result *result)
 {
-    if (lt_require_gauge(gauge, "gauge"))
-        lt_submit((struct lt_call){&lt_topology_codelet, .parts = LT_DUAL_PAIRS,
-                                   .sums = lt_result_expect(result, gauge, 2 * LT_DUAL_PAIRS, 2,
-                                                            energy_and_charge)},
-                  &(struct lt_topology){lt_read_box(gauge, 1)});
-    return lt_finish();
+    return measure_topology(gauge, LATTASK_CLOVER, false, result);
+}
+
+lattask_status lattask_topology_by_slice(lattask_field *gauge, lattask_field_strength strength,
+                                         lattask_result *result)
+{
+    return measure_topology(gauge, strength, true, result);
 }

@@ -76,11 +76,10 @@ static void judge_unitarization(const lattask_lattice *lattice, const double *to
             count_links(totals, LT_FAILED_LINKS));
 }
 
-/* Newton's error grows as the precision's epsilon over |det|, which sets the default thresholds. */
 static bool complete_options(lattask_unitarize_options *options, lattask_precision precision)
 {
     if (options->svd_below == 0)
-        options->svd_below = precision == LATTASK_DOUBLE ? 1e-6 : 1e-3;
+        options->svd_below = precision == LATTASK_DOUBLE ? LT_SVD_BELOW_DOUBLE : LT_SVD_BELOW_SINGLE;
     if (options->tolerance == 0)
         options->tolerance = precision == LATTASK_DOUBLE ? 1e-10 : 1e-4;
     return LT_REQUIRE(options->svd_below > 0, "svd_below is %g, but must be positive, or 0 for the default",

@@ -1,5 +1,6 @@
 /* M^-1 b = (2m - D) (4m^2 - D^2)^-1 b, and on each parity of b the masses are shifts of one system. A source
- * on both parities thus takes two multi-shift solves, where a single mass takes one plain one. */
+ * on both parities thus takes two multi-shift solves, where a single mass takes one plain one. The two count
+ * as one solve on the whole lattice, with the iterations of the longer. */
 #include "operators/staggered/multi_mass.h"
 
 #include "operators/algebra.h"
@@ -79,7 +80,7 @@ static void solve_parity(const struct lt_staggered_system *system, struct lt_qua
     for (int k = 0; k < batch; k++) {
         const bool takes_part = norms[k] > 0;
         goals[k] = (struct lt_goal){takes_part ? lt_useful_reduction(0.9 * system->options->tolerance) : 1,
-                                    sqrt(norms[k]), takes_part, quarks->reports[k].iterations};
+                                    sqrt(norms[k]), takes_part, .iterations = 0};
         any = any || takes_part;
     }
     struct lt_shift *shifts = any ? lt_allocate((size_t)count - 1, sizeof *shifts, "the shifts") : NULL;
@@ -100,9 +101,11 @@ static void solve_parity(const struct lt_staggered_system *system, struct lt_qua
         lattask_field *solution = i == 0 ? y : shifts[i - 1].x;
         add_solution(system->links, &quarks[i], solution, other);
         lattask_field_free(solution);
-        for (int k = 0; k < batch; k++)
-            quarks[i].reports[k].iterations =
-                i == 0 ? goals[k].iterations : quarks[i].reports[k].iterations + shifts[i - 1].iterations[k];
+        for (int k = 0; k < batch; k++) {
+            int *counted = &quarks[i].reports[k].iterations;
+            const int iterations = i == 0 ? goals[k].iterations : shifts[i - 1].iterations[k];
+            *counted = iterations > *counted ? iterations : *counted;
+        }
     }
     lattask_field_free(other);
     free(shifts);

@@ -81,11 +81,19 @@ static void contract(const struct measurement *m, struct batch batch, int mass, 
     lt_scalars_free(norms);
 }
 
-static void show_propagators(const struct measurement *m, struct batch batch, int mass, lattask_field *x)
+static void hand_over(const struct measurement *m, struct batch batch, int mass, lattask_field *x,
+                      const lattask_solve_report *reports)
 {
-    for (int i = 0; m->options.keep != NULL && i < batch.count && lt_ok(); i++) {
+    for (int i = 0; i < batch.count && lt_ok(); i++) {
         const lattask_propagator propagator = {batch.b, x, i * m->vectors_each, m->vectors_each};
-        lt_try(m->options.keep(m->options.keep_context, mass, batch.first + i, &propagator));
+        lattask_solve_report worst = {.converged = true};
+        for (int k = 0; k < propagator.count; k++)
+            keep_the_worse(&worst, &reports[propagator.first + k]);
+        if (batch.first + i == 0)
+            m->reports[mass] = worst;
+        keep_the_worse(&m->reports[mass], &worst);
+        if (m->options.keep != NULL)
+            lt_try(m->options.keep(m->options.keep_context, mass, batch.first + i, &propagator, &worst));
     }
 }
 
@@ -104,12 +112,8 @@ static void measure_batch(const struct measurement *m, struct batch batch)
                                               reports));
 
     for (int mass = 0; mass < m->mass_count && lt_ok(); mass++) {
-        if (batch.first == 0)
-            m->reports[mass] = (lattask_solve_report){.converged = true};
-        for (int k = 0; k < members; k++)
-            keep_the_worse(&m->reports[mass], &reports[mass * members + k]);
         contract(m, batch, mass, x[mass]);
-        show_propagators(m, batch, mass, x[mass]);
+        hand_over(m, batch, mass, x[mass], &reports[(ptrdiff_t)mass * members]);
     }
     for (int mass = 0; mass < m->mass_count; mass++)
         lattask_field_free(x[mass]);

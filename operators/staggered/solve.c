@@ -33,17 +33,29 @@ static void measure_source(struct lt_staggered_system *system)
 }
 
 /* A zero source has the solution zero, whatever the guess. */
+static void take_guess(const struct lt_staggered_system *system, lattask_field *x)
+{
+    double norms[LATTASK_MAX_BATCH], is_zero[LATTASK_MAX_BATCH];
+    lt_wait_for_norms(1, x, norms);
+    for (int k = 0; k < x->shape.batch; k++) {
+        is_zero[k] = system->source2[k] == 0;
+        if (system->source2[k] > 0 && !isfinite(norms[k]))
+            lt_fail(LATTASK_ERROR_NUMERIC, "member %d of the guess is not finite", k);
+    }
+    struct lt_scalars *mask = lt_scalars_new(x->lattice, x->shape.batch);
+    lt_scalars_set(mask, is_zero);
+    lt_combine((struct lt_pass){x, {lt_times(1, system->b)}, .running = mask});
+    lt_scalars_free(mask);
+}
+
 static void start_quark(const struct lt_staggered_system *system, const struct lt_quark *quark)
 {
-    double nonzero[LATTASK_MAX_BATCH];
-    for (int k = 0; k < system->b->shape.batch; k++) {
+    for (int k = 0; k < system->b->shape.batch; k++)
         quark->reports[k] = (lattask_solve_report){.true_residual = INFINITY};
-        nonzero[k] = system->source2[k] > 0;
-    }
     if (quark->x_is_zero)
         lt_zero(quark->x);
     else
-        lt_scale_each(nonzero, quark->x);
+        take_guess(system, quark->x);
 }
 
 static int by_mass(const void *left, const void *right)

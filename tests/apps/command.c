@@ -178,6 +178,11 @@ const char *dump_results(json_t *report)
     return dump(results);
 }
 
+double mean_plaquette(json_t *info)
+{
+    return (number_at(info, "plaq_spatial") + number_at(info, "plaq_temporal")) / 2;
+}
+
 bool scratch_has(const char *name)
 {
     return access(scratch_path(name), F_OK) == 0;

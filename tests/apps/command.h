@@ -44,6 +44,9 @@ json_t *member(json_t *report, const char *path);
 double number_at(json_t *report, const char *path);
 const char *text_at(json_t *report, const char *path);
 
+/* Over all six planes, from what `info` prints. */
+double mean_plaquette(json_t *info);
+
 /* Compact JSON of a member, to 17 digits: equal texts mean equal bits. */
 const char *dump_at(json_t *report, const char *path);
 

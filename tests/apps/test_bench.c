@@ -29,7 +29,14 @@ static void all_cases_report(void)
                                         "hisq-links-double",
                                         "plaquette",
                                         "topology",
-                                        "heat-bath-double"};
+                                        "heat-bath-double",
+                                        "stout-double",
+                                        "overimproved-double",
+                                        "overimproved-single",
+                                        "ape-double",
+                                        "hyp-double",
+                                        "wilson-flow-double",
+                                        "symanzik-flow-double"};
     json_t *report = lattask_json("bench --lattice 4x4x4x8");
     CHECK_TEXT(dump_at(report, "dims"), "[4,4,4,8]");
     CHECK(number_at(report, "bandwidth") > 0);

@@ -1,4 +1,4 @@
-/* info, convert and generate. */
+/* info and convert. */
 #include "tests/apps/command.h"
 #include "tests/support/fixtures.h"
 
@@ -8,16 +8,9 @@
 static const char *const observables[] = {"plaq_spatial", "plaq_temporal", "link_trace", "polyakov_re",
                                           "polyakov_im",  "E_clover",      "E_plaq",     "Q"};
 
-#define GENERATE "generate --lattice 4x4x4x4 --beta 5.8 --seed 7 --count 1 --thermalization 1 "
-
-static double mean_plaquette(json_t *info)
-{
-    return (number_at(info, "plaq_spatial") + number_at(info, "plaq_temporal")) / 2;
-}
-
 static void info_on_unit_links(void)
 {
-    lattask_json(GENERATE "--lattice 4x6x8x10 --thermalization 0 --output .");
+    lattask_json("generate --lattice 4x6x8x10 --beta 6 --seed 1 --count 1 --thermalization 0 --output .");
     json_t *info = lattask_json("info " SAMPLE " --tiles 2,3 --threads 1");
     CHECK_TEXT(dump_at(info, "dims"), "[4,6,8,10]");
     CHECK_TEXT(text_at(info, "format"), "ildg");
@@ -157,59 +150,7 @@ static void convert_loses_nothing_when_it_fails(void)
     CHECK_TEXT(shell("ls -A out && cat out/file").out, "file\nold\n");
 }
 
-static void generate_writes_one_chain(void)
-{
-    json_t *chain = lattask_json(GENERATE "--count 3 --separation 2 --format nersc --output new/ensemble/");
-    CHECK_TEXT(shell("ls -A new/ensemble").out, "gauge.0000.nersc\ngauge.0001.nersc\ngauge.0002.nersc\n");
-    CHECK(json_array_size(member(chain, "files")) == 3 && json_array_size(member(chain, "plaquettes")) == 3);
-    for (int i = 0; i < 3; i++) {
-        const char *file = text_at(chain, test_format("files/%d", i));
-        CHECK_TEXT(file, test_format("new/ensemble/gauge.%04d.nersc", i));
-        CHECK_CLOSE(number_at(chain, test_format("plaquettes/%d", i)),
-                    mean_plaquette(lattask_json("info %s --no-reunitarize", file)), 0);
-    }
-    const double last = number_at(chain, "plaquettes/2");
-    CHECK_CLOSE(number_at(lattask_json(GENERATE "--thermalization 5 --output a"), "plaquettes/0"), last, 0);
-    /* This seed differs only beyond 32 bits. */
-    CHECK(number_at(lattask_json(GENERATE "--thermalization 5 --seed 4294967303 --output b"),
-                    "plaquettes/0") != last);
-    const outcome table = lattask(GENERATE "--thermalization 5 --output c");
-    CHECK_CONTAINS(table.out, test_format("5  %.10f  c/" SAMPLE "\n", last));
-}
-
-static void generate_checks_its_output_first(void)
-{
-    REQUIRE(shell("mkdir out && echo old >out/gauge.0001.ildg && : >plain").status == 0);
-    const outcome refused = lattask(GENERATE "--count 2 --output out");
-    CHECK_REFUSED(refused, 1, "out/gauge.0001.ildg exists");
-    CHECK_CONTAINS(refused.err, "--overwrite");
-    CHECK_TEXT(shell("ls -A out && cat out/*").out, "gauge.0001.ildg\nold\n");
-
-    /* Starting the runtime would refuse the scheduler, with status 2. */
-    CHECK_REFUSED(lattask(GENERATE "--output plain --scheduler none"), 1, "plain/");
-    CHECK_REFUSED(lattask(GENERATE "--output plain/below --scheduler none"), 1, "plain/below");
-
-    lattask_json(GENERATE "--count 2 --separation 1 --output out --overwrite");
-    CHECK_TEXT(dump_at(lattask_json("info out/gauge.0001.ildg"), "dims"), "[4,4,4,4]");
-}
-
-static void any_path_gives_valid_json(void)
-{
-    CHECK_TEXT(text_at(lattask_json(GENERATE "--output 'caf\xc3\xa9 \"1\"'"), "files/0"),
-               "caf\xc3\xa9 \"1\"/" SAMPLE);
-    CHECK_TEXT(text_at(lattask_json(GENERATE "--output 'caf\xe9'"), "files/0"), "caf\\xe9/" SAMPLE);
-    CHECK_TEXT(dump_at(lattask_json("info 'caf\xe9/" SAMPLE "'"), "dims"), "[4,4,4,4]");
-}
-
-static void a_lattice_too_large_is_refused(void)
-{
-    CHECK_REFUSED(lattask(GENERATE "--lattice 1024x1024x1024x1024 --output out"), 1, "memory");
-    CHECK_TEXT(shell("ls -A out").out, "");
-}
-
 TEST_SUITE(TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
            TEST(convert_prints_as_info_does), TEST(stored_links_survive_a_round_trip),
            TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
-           TEST(convert_loses_nothing_when_it_fails), TEST(generate_writes_one_chain),
-           TEST(generate_checks_its_output_first), TEST(any_path_gives_valid_json),
-           TEST(a_lattice_too_large_is_refused))
+           TEST(convert_loses_nothing_when_it_fails))

@@ -152,6 +152,11 @@ static void propagators_replace_nothing_unasked(void)
     CHECK_REFUSED(lattask(WALLS " --propagators " SAMPLE "/q"), 1, "cannot make the directory");
     CHECK_REFUSED(lattask(WALLS " --propagators r --source-times 6"), 2, "--source-times: 6");
     CHECK(!scratch_has("r"));
+
+    json_t *report = parse_output(
+        lattask("pion " SAMPLE " --action hisq --mass 0.01,50 --max-iterations 9 --propagators r --json"));
+    CHECK(!json_object_get(member(report, "correlators/0/sources/0"), "file"));
+    CHECK_TEXT(shell("ls r").out, SAMPLE ".m50.t0.scidac\n");
 }
 
 /* The free propagator at the origin, summed over momenta. */
@@ -233,8 +238,22 @@ static void tight_memory_gives_the_answer_or_a_message(void)
     }
 }
 
-TEST_SUITE(TEST(options_reach_the_library), TEST(masses_keep_their_order),
-           TEST(each_mass_has_its_naik_epsilon), TEST(links_are_compressed_only_where_that_loses_nothing),
+/* Memory that is freed is still held by the tasks queued before. */
+static void memory_near_the_limit_never_hangs(void)
+{
+    make_sample("4x6x8x10");
+    for (int limit = 18; limit <= 23; limit++) {
+        const outcome ran = shell("STARPU_LIMIT_CPU_MEM=%d timeout 30 \"$0\" pion " SAMPLE
+                                  " --action hisq --mass 2,3 --naik-epsilon 0,-0.3 --devices cpu --threads 1",
+                                  limit);
+        if (ran.status != 0 || limit == 18)
+            CHECK_REFUSED(ran, 1, "out of host memory");
+    }
+}
+
+TEST_SUITE(TEST(memory_near_the_limit_never_hangs), TEST(options_reach_the_library),
+           TEST(masses_keep_their_order), TEST(each_mass_has_its_naik_epsilon),
+           TEST(links_are_compressed_only_where_that_loses_nothing),
            TEST(saved_propagators_solve_their_sources_and_give_the_correlators),
            TEST(propagators_replace_nothing_unasked), TEST(the_example_solves_in_milcs_order),
            TEST(too_few_iterations_still_print), TEST(an_unreachable_tolerance_is_not_converged),

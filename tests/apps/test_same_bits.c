@@ -10,6 +10,8 @@ static const char *const jobs[] = {
     "generate --lattice " LATTICE
     " --beta 5.8 --count 2 --seed 3 --thermalization 1 --separation 1 --output out --overwrite",
     "info " SAMPLE,
+    "smear " SAMPLE " --method hyp --steps 2 --slices",
+    "flow " SAMPLE " --action symanzik --dt 0.03 --time 0.05 --precision single",
     "pion " SAMPLE " --action hisq --mass 0.6 --precision double --naik-epsilon -0.1 --tolerance 1e-8 "
     "--source wall --source-times 7",
     "pion " SAMPLE " --action hisq --mass 0.8,4 --precision single --time-boundary periodic",

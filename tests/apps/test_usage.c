@@ -1,7 +1,7 @@
 /* Help, wrong usage and exit statuses. */
 #include "tests/apps/command.h"
 
-static const char *const commands[] = {"info", "convert", "pion", "generate", "bench"};
+static const char *const commands[] = {"info", "convert", "pion", "smear", "flow", "generate", "bench"};
 
 static void overview_lists_the_commands(void)
 {
@@ -40,6 +40,8 @@ static void version_is_the_librarys(void)
 }
 
 #define PION "pion absent --action hisq --mass 0.1 "
+#define SMEAR "smear absent --method stout --steps 1 "
+#define FLOW "flow absent --action wilson --time 1 "
 #define GENERATE "generate --lattice 4x4x4x4 --beta 6 --count 1 --seed 1 --output made "
 
 /* The input does not exist, so status 2 shows that the options were checked first. */
@@ -108,6 +110,24 @@ static void wrong_usage_names_the_option(void)
         {PION "--max-iterations 0", "--max-iterations: 0"},
         {PION "--precision quad", "--precision takes"},
         {PION "--time-boundary open", "--time-boundary takes"},
+        {"smear absent --steps 1", "--method is required"},
+        {SMEAR "--steps -1", "--steps: -1"},
+        {SMEAR "--dims 2", "--dims: 2"},
+        {SMEAR "--rho nan", "--rho: 'nan' is not a number"},
+        {SMEAR "--rho -0.1", "--rho: -0.1"},
+        {SMEAR "--epsilon 0", "--epsilon applies only with --method overimproved"},
+        {SMEAR "--alpha 0.5", "--alpha applies only with --method ape"},
+        {SMEAR "--method ape --alpha 1.5", "--alpha: 1.5"},
+        {SMEAR "--method ape --alpha 0.5,0.4,0.3", "--alpha"},
+        {SMEAR "--method hyp --alpha 0.5", "--alpha"},
+        {SMEAR "--every 0", "--every: 0"},
+        {SMEAR "--format milc", "only with --output"},
+        {"flow absent --action wilson", "--time is required"},
+        {FLOW "--dt 0", "--dt: 0"},
+        {FLOW "--time nan", "--time: 'nan'"},
+        {FLOW "--time 1000 --dt 1e-6", "more than 100000 steps"},
+        {FLOW "--adaptive 1e-8 --precision single", "--adaptive"},
+        {FLOW "--stop-at 0", "--stop-at: 0"},
         {"generate --lattice 4x4x4x4 --beta 6 --count 1 --output made", "--seed is required"},
         {GENERATE "--lattice 4x4x4", "--lattice takes XxYxZxT"},
         {GENERATE "--lattice 4x4x4x5", "--lattice: 5 must be even"},

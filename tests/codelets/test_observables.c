@@ -38,6 +38,23 @@ static void topology_matches_the_reference(void)
     check_against_reference(lattask_topology, ref_topology, 2);
 }
 
+static void slices_match_the_reference(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[3], 9, 0.4);
+    const size_t count = 2 + 2 * (size_t)gauge.dims[3];
+    double *expected = test_alloc(count, sizeof *expected);
+    for (lattask_field_strength strength = LATTASK_CLOVER; strength <= LATTASK_FIVE_LOOP; strength++) {
+        ref_topology_by_slice(gauge, strength == LATTASK_FIVE_LOOP, expected);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            lattask_result *result = make_result(on);
+            REQUIRE_OK(lattask_topology_by_slice(upload(on, gauge), strength, result));
+            const double *values = wait_for(result, count);
+            for (size_t i = 0; i < count; i++)
+                CHECK_CLOSE(values[i], expected[i], 64 * on.epsilon);
+        }
+    }
+}
+
 static void loops_are_gauge_invariant(void)
 {
     measurement *const loops[] = {lattask_plaquette, lattask_polyakov_loop, lattask_topology};
@@ -96,7 +113,22 @@ static void constant_flux_has_charge_two(void)
     }
 }
 
+/* With flux angles of 0.08, errors of second order are 4e-3, and those of fourth order 3e-4. */
+static void five_loops_cancel_the_error_of_second_order(void)
+{
+    const ref_field gauge = ref_random_gauge((const int[]){8, 10, 10, 8}, 0, 0);
+    add_flux_quantum(gauge, 0, 1);
+    add_flux_quantum(gauge, 2, 3);
+    const setting on = make_setting(gauge.dims, 1, 1, LATTASK_DOUBLE);
+    lattask_field *field = upload(on, gauge);
+    lattask_result *result = make_result(on);
+    REQUIRE_OK(lattask_topology_by_slice(field, LATTASK_FIVE_LOOP, result));
+    CHECK_CLOSE(wait_for(result, 2 + 2 * (size_t)gauge.dims[3])[1], 2, 4e-4);
+    CHECK_CLOSE(measure(on, lattask_topology, field, 2)[1], 2 - 4e-3, 4e-4);
+}
+
 TEST_SUITE(TEST(plaquette_matches_the_reference), TEST(link_trace_matches_the_reference),
            TEST(polyakov_loop_matches_the_reference), TEST(topology_matches_the_reference),
-           TEST(loops_are_gauge_invariant), TEST(unit_links_have_exact_values),
-           TEST(constant_flux_has_charge_two))
+           TEST(slices_match_the_reference), TEST(loops_are_gauge_invariant),
+           TEST(unit_links_have_exact_values), TEST(constant_flux_has_charge_two),
+           TEST(five_loops_cancel_the_error_of_second_order))

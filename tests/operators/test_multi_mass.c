@@ -85,6 +85,18 @@ static void a_mass_that_falls_short_says_so_alone(void)
         }
 }
 
+static void sharing_needs_no_higher_limit_on_iterations(void)
+{
+    const problem p = small_problem();
+    const double masses[] = {0.05, 0.051, 0.052, 0.053, 0.054, 0.055, 0.3};
+    const ref_field b = ref_noise(p.on.dims, 1, 7);
+    lattask_solve_options options = solve_options(LATTASK_DOUBLE, 1e-10);
+    options.max_iterations = solve(p.on, p.links, masses[0], b, &options).reports->iterations + 2;
+    const solution *found = solve_masses(p.on, p.links, COUNT_OF(masses), masses, b, &options);
+    for (size_t i = 0; i < COUNT_OF(masses); i++)
+        check_reports(p, masses[i], b, options, found[i], true);
+}
+
 static void extreme_masses_and_scales_stay_finite(void)
 {
     const problem p = small_problem();
@@ -145,4 +157,5 @@ static void bad_lists_are_refused(void)
 TEST_SUITE(TEST(every_true_residual_meets_the_tolerance), TEST(shifts_save_work),
            TEST(neither_companions_nor_the_order_of_masses_change_a_bit),
            TEST(a_mass_that_falls_short_says_so_alone), TEST(extreme_masses_and_scales_stay_finite),
-           TEST(each_guess_is_used), TEST(bad_lists_are_refused))
+           TEST(each_guess_is_used), TEST(sharing_needs_no_higher_limit_on_iterations),
+           TEST(bad_lists_are_refused))

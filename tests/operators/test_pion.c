@@ -149,9 +149,11 @@ static void the_mean_of_many_walls_is_the_point_source(void)
 }
 
 static lattask_status refuse_the_second(void *context, int mass, int source,
-                                        const lattask_propagator *propagator)
+                                        const lattask_propagator *propagator,
+                                        const lattask_solve_report *worst)
 {
     int *calls = context;
+    CHECK(worst->converged && worst->iterations > 0);
     CHECK(mass == 0 && source == *calls && propagator->first == 3 * source && propagator->count == 3);
     return ++*calls == 2 ? LATTASK_ERROR_FILE : LATTASK_OK;
 }

@@ -191,9 +191,29 @@ static void a_nan_in_the_guess_never_passes_for_a_solution(void)
     const problem p = small_problem();
     const ref_field b = ref_noise(p.on.dims, 1, 19), guess = ref_copy(b);
     guess.values[100] = NAN;
-    const solution found = solve_from(p, guess, b, solve_options(LATTASK_SINGLE, 1e-10));
-    CHECK(found.reports->converged == (ref_residual(p.host_links, MASS, found.x, b) <= 1e-10));
-    CHECK(found.reports->iterations < 1000);
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    check_zero_member(solve_from(p, guess, ref_zero(p.on.dims, 1), options), 0);
+    options.use_guess = true;
+    lattask_solve_report report;
+    CHECK_FAILS(
+        lattask_staggered_solve(p.links, MASS, upload(p.on, guess), upload(p.on, b), &options, &report),
+        LATTASK_ERROR_NUMERIC, "guess is not finite");
+}
+
+/* A target just below what rounding allows must end a round, not use up the iterations. */
+static void mixed_precision_gives_way_at_its_floor(void)
+{
+    const problem p = make_problem((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_NAIVE);
+    const ref_field b = ref_point_source(p.on.dims, 3, (ref_site){{0, 0, 0, 1}});
+    for (int digits = 20; digits <= 32; digits++)
+        for (lattask_precision precision = LATTASK_SINGLE; precision <= LATTASK_HALF; precision++) {
+            const lattask_solve_options options = solve_options(precision, pow(10, -digits / 2.0));
+            test_context("tolerance %g, precision %d", options.tolerance, precision);
+            const solution found = solve(p.on, p.links, 1e-4, b, &options);
+            for (int k = 0; k < b.batch; k++)
+                CHECK(found.reports[k].iterations < 2000 &&
+                      found.reports[k].true_residual < fmax(options.tolerance, 1e-15));
+        }
 }
 
 /* The largest |difference| / |x| of a time slice. */
@@ -338,7 +358,8 @@ TEST_SUITE(TEST(solutions_match_the_reference), TEST(light_and_heavy_masses_conv
            TEST(a_zero_source_has_a_zero_solution), TEST(a_member_does_not_depend_on_its_companions),
            TEST(an_unreachable_tolerance_is_given_up), TEST(too_few_iterations_are_reported),
            TEST(a_nan_in_the_source_never_converges), TEST(new_links_leave_nothing_of_the_old),
-           TEST(a_guess_saves_iterations), TEST(a_nan_in_the_guess_never_passes_for_a_solution),
+           TEST(a_guess_saves_iterations), TEST(mixed_precision_gives_way_at_its_floor),
+           TEST(a_nan_in_the_guess_never_passes_for_a_solution),
            TEST(a_heavy_quark_is_right_on_every_time_slice),
            TEST(an_unreachable_relative_tolerance_is_given_up),
            TEST(a_tiny_mass_in_half_precision_converges_or_says_so), TEST(zero_modes_do_not_stop_a_tiny_mass),

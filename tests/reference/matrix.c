@@ -84,6 +84,24 @@ ref_matrix ref_traceless_antihermitian(ref_matrix m)
     return ref_add(antihermitian, -ref_trace(antihermitian) / 3, ref_diagonal(1, 1, 1));
 }
 
+ref_matrix ref_exponential(ref_matrix m)
+{
+    const int last = 14 + (int)(8 * ref_distance(m, ref_diagonal(0, 0, 0)));
+    ref_matrix result;
+    for (int column = 0; column < 3; column++) {
+        long double complex v[3] = {0};
+        for (int n = last + 1; n >= 1; n--) {
+            const long double complex before[3] = {v[0] / n, v[1] / n, v[2] / n};
+            for (int i = 0; i < 3; i++)
+                v[i] =
+                    (i == column) + m.at[i][0] * before[0] + m.at[i][1] * before[1] + m.at[i][2] * before[2];
+        }
+        for (int i = 0; i < 3; i++)
+            result.at[i][column] = (double complex)v[i];
+    }
+    return result;
+}
+
 static void normalize(double complex row[3])
 {
     const double length = sqrt(squared(row[0]) + squared(row[1]) + squared(row[2]));

@@ -27,6 +27,9 @@ double ref_su3_distance(ref_matrix m);
 
 ref_matrix ref_traceless_antihermitian(ref_matrix m);
 
+/* Taylor's series, in long double. */
+ref_matrix ref_exponential(ref_matrix m);
+
 /* Gram-Schmidt on the first two rows, and their conjugate cross product. */
 ref_matrix ref_reunitarized(ref_matrix m);
 

@@ -152,6 +152,28 @@ static void run_gauge(transcript *record, setting on)
     note(record, "topology", measure(on, lattask_topology, gauge, 2), 2);
 }
 
+/* Strong steps on random links reach the exponential's squaring and the projections' slow paths. */
+static void run_smoothing(transcript *record, setting on)
+{
+    lattask_field *gauge = upload(on, ref_random_gauge(on.dims, 9, 2));
+    lattask_smoother *smoother = make_smoother(gauge);
+    for (int method = LATTASK_HYP; method >= LATTASK_STOUT; method--) {
+        lattask_smear_options options = LATTASK_SMEAR_OPTIONS((lattask_smearing)method);
+        options.rho = method == LATTASK_STOUT ? 0.4 : 0.06;
+        options.projection = method == LATTASK_APE ? LATTASK_MAX_TRACE : LATTASK_POLAR;
+        REQUIRE_OK(lattask_smear(smoother, &options, 1));
+    }
+    note_field(record, "smearing", download(gauge, 0));
+    double steps[2] = {0.1, 0};
+    REQUIRE_OK(lattask_flow_adaptive(smoother, LATTASK_WILSON_FLOW, 0.02, &steps[0], &steps[1]));
+    note(record, "adaptive steps", steps, 2);
+    note_field(record, "flow", download(gauge, 0));
+    lattask_result *result = make_result(on);
+    const size_t count = 2 + 2 * (size_t)on.dims[3];
+    REQUIRE_OK(lattask_topology_by_slice(gauge, LATTASK_FIVE_LOOP, result));
+    note(record, "five loops", wait_for(result, count), count);
+}
+
 static void run_stencil(transcript *record, setting on, lattask_links *links, int batch)
 {
     lattask_field *even = upload_parity(on, ref_noise(on.dims, batch, 4), LATTASK_EVEN);
@@ -218,6 +240,7 @@ static void run_everything(transcript *record, const char *variant, const int di
         if (precision == LATTASK_SINGLE)
             run_vectors(record, in_precision(on, LATTASK_HALF));
         run_gauge(record, on);
+        run_smoothing(record, on);
         for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
             run_staggered(record, on, action);
         release_to(mark);

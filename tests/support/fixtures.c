@@ -27,6 +27,11 @@ static void release_links(void *links)
     lattask_links_free(links);
 }
 
+static void release_smoother(void *smoother)
+{
+    lattask_smoother_free(smoother);
+}
+
 setting in_precision(setting on, lattask_precision precision)
 {
     const double epsilons[] = {
@@ -60,6 +65,13 @@ bool next_setting(setting *on)
     on->turn = turn + 1;
     on->mark = mark;
     return true;
+}
+
+lattask_smoother *make_smoother(lattask_field *gauge)
+{
+    lattask_smoother *smoother = NULL;
+    REQUIRE_OK(lattask_smoother_create(gauge, &smoother));
+    return defer(release_smoother, smoother);
 }
 
 lattask_field *make_gauge(setting on)

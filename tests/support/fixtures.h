@@ -37,6 +37,7 @@ lattask_field *make_gauge(setting on);
 lattask_field *make_vector(setting on, lattask_parity parity, int batch);
 lattask_field *make_spinor(setting on, lattask_parity parity, int batch);
 lattask_result *make_result(setting on);
+lattask_smoother *make_smoother(lattask_field *gauge);
 lattask_links *make_links(lattask_field *gauge, lattask_links_options options);
 lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options);
 

@@ -1,0 +1,103 @@
+#include "chain.h"
+
+#include "files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECORD "chain.json"
+
+enum { RECORD_VERSION = 1 };
+
+static bool name_within(const struct chain *chain, const char *name, char path[PATH_MAX])
+{
+    const char *const directory = chain->directory, *const slash =
+                                                        directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name) < PATH_MAX ||
+           FAIL(&chain->job->failure, "%s: %s", directory, strerror(ENAMETOOLONG));
+}
+
+bool lt_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX])
+{
+    char name[32];
+    snprintf(name, sizeof name, "gauge.%04d.%s", index, lattask_format_name(chain->format));
+    return name_within(chain, name, path);
+}
+
+static bool check_record(const struct chain *chain, const char *path, const json_t *record)
+{
+    struct failure *const failure = &chain->job->failure;
+    if (lt_report_integer(record, "version") != RECORD_VERSION ||
+        !json_is_array(json_object_get(record, "plaquettes")))
+        return FAIL(failure, "%s is not a chain's record of version %d", path, RECORD_VERSION);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (chain->settings, key, value)
+        if (!json_equal(value, json_object_get(record, key)))
+            return FAIL(failure, "%s: that chain has another --%s, and cannot go on with this one", path,
+                        key);
+    return true;
+}
+
+bool lt_chain_read_record(struct chain *chain)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    if (!name_within(chain, RECORD, path))
+        return false;
+    if (stat(path, &status) != 0)
+        return true;
+    json_error_t error = {.text = "not a plain file"};
+    json_t *const record = S_ISREG(status.st_mode) ? json_load_file(path, 0, &error) : NULL;
+    const bool fits = record ? check_record(chain, path, record)
+                             : FAIL(&chain->job->failure, "%s: cannot read: %s", path, error.text);
+    chain->has_record = fits;
+    if (fits)
+        json_array_extend(chain->plaquettes, json_object_get(record, "plaquettes"));
+    json_decref(record);
+    return fits;
+}
+
+bool lt_chain_prepare(const struct chain *chain, int count, int replaceable)
+{
+    struct job *const job = chain->job;
+    const int first = (int)json_array_size(chain->plaquettes);
+    if (!lt_job_make_directory(job, chain->directory))
+        return false;
+    for (int i = first; i < count; i++) {
+        char path[PATH_MAX];
+        struct stat existing;
+        if (!lt_chain_name_file(chain, i, path))
+            return false;
+        const bool exists = lstat(path, &existing) == 0;
+        if (exists && i - first >= replaceable)
+            return FAIL(&job->failure,
+                        "%s exists (--overwrite replaces it, and --resume goes on with a chain)", path);
+        if ((exists || i == first) && !lt_job_check_writable(job, path))
+            return false;
+    }
+    return true;
+}
+
+bool lt_chain_write_record(const struct chain *chain)
+{
+    char path[PATH_MAX], draft[PATH_MAX];
+    if (!name_within(chain, RECORD, path) || !name_within(chain, "." RECORD ".new", draft))
+        return false;
+    json_t *const record = json_pack("{s:i}", "version", RECORD_VERSION);
+    json_object_update(record, chain->settings);
+    json_object_set(record, "plaquettes", chain->plaquettes);
+    FILE *const file = fopen(draft, "we");
+    bool done = file && json_dumpf(record, file, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) == 0 &&
+                fflush(file) == 0 && fsync(fileno(file)) == 0;
+    done = file && fclose(file) == 0 && done && rename(draft, path) == 0;
+    if (!done) {
+        lt_failure_set(&chain->job->failure, STATUS_FAILED, "%s: cannot write: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    json_decref(record);
+    return done;
+}

@@ -1,0 +1,174 @@
+/* `lattask smear`: steps of one smearing method, with the observables along the way. */
+#include "command.h"
+#include "files.h"
+#include "schedule.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { METHOD, STEPS, DIMS, RHO, EPSILON, ALPHA, PROJECT, OPTION_COUNT };
+enum {
+    EXPONENTIATED = 1 << LATTASK_STOUT | 1 << LATTASK_OVERIMPROVED,
+    PROJECTED = 1 << LATTASK_APE | 1 << LATTASK_HYP
+};
+
+static const char *const method_names[] = {[LATTASK_STOUT] = "stout",
+                                           [LATTASK_OVERIMPROVED] = "overimproved",
+                                           [LATTASK_APE] = "ape",
+                                           [LATTASK_HYP] = "hyp",
+                                           NULL};
+static const char *const projection_names[] = {
+    [LATTASK_POLAR] = "polar", [LATTASK_MAX_TRACE] = "maxtrace", NULL};
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [METHOD] = {.name = "method",
+                .type = OPTION_CHOICE,
+                .choices = method_names,
+                .required = true,
+                .help = "how to smear"},
+    [STEPS] = {.name = "steps",
+               .type = OPTION_INTEGER,
+               .placeholder = "N",
+               .min = 0,
+               .max = MAX_STEPS,
+               .required = true,
+               .help = "how often"},
+    [DIMS] = {.name = "dims",
+              .type = OPTION_INTEGER,
+              .placeholder = "3|4",
+              .min = 3,
+              .max = 4,
+              .fallback = "4",
+              .help = "3 neither changes nor uses the time links"},
+    [RHO] = {.name = "rho",
+             .type = OPTION_REAL,
+             .placeholder = "R",
+             .min = 0,
+             .max = 1,
+             .depends_on = &options[METHOD],
+             .only_for = EXPONENTIATED,
+             .help = "the staples' weight, if not 0.1 for stout and 0.06 for overimproved"},
+    [EPSILON] = {.name = "epsilon",
+                 .type = OPTION_REAL,
+                 .placeholder = "E",
+                 .min = -10,
+                 .max = 10,
+                 .fallback = "-0.25",
+                 .depends_on = &options[METHOD],
+                 .only_for = 1U << LATTASK_OVERIMPROVED,
+                 .help = "1 is the Wilson action, and 0 Symanzik's"},
+    [ALPHA] = {.name = "alpha",
+               .type = OPTION_REAL,
+               .placeholder = "A[,A2,A3]",
+               .separator = ',',
+               .fewest = 1,
+               .most = 3,
+               .min = 0,
+               .max = 1,
+               .depends_on = &options[METHOD],
+               .only_for = PROJECTED,
+               .help = "the staples' share, if not 0.5 for ape and 0.75,0.6,0.3 for hyp"},
+    [PROJECT] = {.name = "project",
+                 .type = OPTION_CHOICE,
+                 .choices = projection_names,
+                 .fallback = "polar",
+                 .depends_on = &options[METHOD],
+                 .only_for = PROJECTED,
+                 .help = "the way back to SU(3)"},
+};
+
+static const struct option_group smear_options = {"Smearing", options};
+
+static int alpha_count(lattask_smearing method)
+{
+    return method == LATTASK_HYP ? 3 : 1;
+}
+
+static bool choose_smearing(struct job *job, lattask_smear_options *smearing)
+{
+    const lattask_smearing method = (lattask_smearing)lt_job_integer(job, &options[METHOD]);
+    const struct setting *const alpha = lt_setting(&job->settings, &options[ALPHA]);
+    *smearing = (lattask_smear_options)LATTASK_SMEAR_OPTIONS(method);
+    smearing->dims = lt_job_integer(job, &options[DIMS]);
+    smearing->epsilon = lt_job_real(job, &options[EPSILON]);
+    smearing->projection = (lattask_projection)lt_job_integer(job, &options[PROJECT]);
+    if (lt_job_given(job, &options[RHO]))
+        smearing->rho = lt_job_real(job, &options[RHO]);
+    memcpy(smearing->alpha, alpha->reals, (size_t)alpha->count * sizeof *alpha->reals);
+    return !alpha->given || alpha->count == alpha_count(method) ||
+           MISUSE(&job->failure, "--alpha takes %s for %s, not '%s'",
+                  method == LATTASK_HYP ? "three numbers" : "one number", method_names[method], alpha->text);
+}
+
+static json_t *describe(const lattask_smear_options *smearing)
+{
+    json_t *const report =
+        json_pack("{s:s, s:i}", "method", method_names[smearing->method], "smeared_dims", smearing->dims);
+    if (1U << smearing->method & EXPONENTIATED)
+        json_object_set_new(report, "rho", json_real(smearing->rho));
+    else
+        json_object_update_new(report,
+                               json_pack("{s:o, s:s}", "alpha",
+                                         lt_json_reals(smearing->alpha, alpha_count(smearing->method)),
+                                         "project", projection_names[smearing->projection]));
+    if (smearing->method == LATTASK_OVERIMPROVED)
+        json_object_set_new(report, "epsilon", json_real(smearing->epsilon));
+    return report;
+}
+
+static json_t *run_smear(struct job *job)
+{
+    static const char *const advice[] = {[LATTASK_STOUT] = "lower --rho",
+                                         [LATTASK_OVERIMPROVED] =
+                                             "lower --rho, or bring --epsilon nearer to 1",
+                                         [LATTASK_APE] = "lower --alpha",
+                                         [LATTASK_HYP] = "lower --alpha"};
+    lattask_smear_options smearing;
+    double growth = 0;
+    if (!choose_smearing(job, &smearing) || !lt_job_try(job, lattask_smear_growth(&smearing, &growth)))
+        return NULL;
+    lt_warn_of_growth(job, growth, advice[smearing.method]);
+
+    const int steps = lt_job_integer(job, &options[STEPS]);
+    struct schedule schedule;
+    bool going = lt_schedule_open(&schedule, job, false);
+    for (int step = 0; going && step <= steps; step++)
+        going = lt_job_try(job, lattask_smear(schedule.smoother, &smearing, step > 0)) &&
+                lt_schedule_reach(&schedule, step, 0, step == steps);
+    return lt_schedule_close(&schedule, describe(&smearing));
+}
+
+static void print_smear(const json_t *report)
+{
+    lt_print_lattice(report);
+    lt_print_label("smearing");
+    printf("%s in %lld dimensions", lt_report_text(report, "method"),
+           lt_report_integer(report, "smeared_dims"));
+    if (json_object_get(report, "rho"))
+        printf(", rho %g", lt_report_real(report, "rho"));
+    if (json_object_get(report, "epsilon"))
+        printf(", epsilon %g", lt_report_real(report, "epsilon"));
+    const json_t *const alpha = json_object_get(report, "alpha");
+    for (size_t i = 0; i < json_array_size(alpha); i++)
+        printf("%s%g", i == 0 ? ", alpha " : ",", json_real_value(json_array_get(alpha, i)));
+    if (alpha)
+        printf(", %s projection", lt_report_text(report, "project"));
+    putchar('\n');
+    lt_print_history(report);
+}
+
+const struct command lt_smear_command = {
+    .name = "smear",
+    .summary = "smear a gauge field, and follow its action and topological charge",
+    .description =
+        "Applies stout, over-improved stout, APE or HYP smearing, and prints the plaquettes, the energy\n"
+        "density and the topological charge along the way. Unstable parameters get a warning.\n",
+    .example = "gauge.0000.ildg --method overimproved --steps 50 --every 10 --five-loop",
+    .operands = "FILE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = {&smear_options, &lt_schedule_options, &lt_probe_options, &lt_reading_options,
+               &lt_writing_options},
+    .run = run_smear,
+    .print_table = print_smear,
+};

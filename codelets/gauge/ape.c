@@ -1,0 +1,47 @@
+#include "codelets/gauge/ape.h"
+
+#include "codelets/gauge/project.h"
+
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
+#include "codelets/site/define.h"
+#include "codelets/site/paths.h"
+#include "codelets/site/polar.h"
+
+SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool max_trace)
+{
+    const struct lt_decorated_link *link = &op->links[site->part];
+    if (link->pair_count == 0) {
+        store_link(own_link(site, &op->gauge, link->mu), site, &op->out, site->part);
+        return;
+    }
+    matrix staples = diagonal(0);
+    NO_UNROLL
+    for (const struct lt_staple_pair *pair = link->pairs; pair < link->pairs + link->pair_count; pair++) {
+        const struct link_source sides = {&op->inner, pair->sides}, middles = {&op->inner, pair->middle};
+        staples = add_staples_of(staples, site, sides, middles, link->mu, pair->nu);
+    }
+    const matrix v = multiple_plus(splat(op->alpha / (2 * link->pair_count)), staples,
+                                   multiple(splat(1 - op->alpha), own_link(site, &op->gauge, link->mu)));
+    const mask finite = frobenius2(v) >= 0;
+
+    const struct polar polar =
+        polar_factor(v, BY_PRECISION(LT_SVD_BELOW_DOUBLE, LT_SVD_BELOW_SINGLE), site->is_real);
+    matrix w = with_unit_determinant(polar.w);
+    if (max_trace)
+        w = with_largest_trace(w, v, site->is_real & opposite(polar.failed));
+    if (any_lane(polar.failed & finite))
+        w = choose_matrix(polar.failed & finite, own_link(site, &op->gauge, link->mu), w);
+    store_link(w, site, &op->out, site->part);
+}
+
+/* The largest trace takes about 20 sweeps. */
+COST_FUNCTION ape_cost(const struct lt_ape *op, bool max_trace)
+{
+    const double own = 4.0 * (op->inner.field != op->gauge.field) * MATRIX_REALS / op->out.view.rows;
+    return cost(2 * op->links->pair_count * STAPLE_FLOPS + POLAR_FLOPS + 500 + (max_trace ? 20 * 600 : 0),
+                (1 + own + (double)op->inner.view.rows / op->out.view.rows) *
+                    member_bytes(&op->out, ELEMENTS));
+}
+
+CODELET_VARIANT(ape_polar, ape, OPERANDS(3), SUMS(0), false)
+CODELET_VARIANT(ape_max_trace, ape, OPERANDS(3), SUMS(0), true)
