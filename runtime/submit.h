@@ -36,13 +36,14 @@ static inline struct lt_operand lt_read(lattask_field *field)
 /* Reads up to `reach` sites away, along one axis at a time. */
 static inline struct lt_operand lt_read_axes(lattask_field *field, int reach)
 {
-    return (struct lt_operand){.field = field, .access = LT_READ, .reach = reach};
+    return (struct lt_operand){.field = field, .access = LT_READ, .reach = field != NULL ? reach : 0};
 }
 
 /* Reads up to `reach` sites away along each axis, diagonals too. */
 static inline struct lt_operand lt_read_box(lattask_field *field, int reach)
 {
-    return (struct lt_operand){.field = field, .access = LT_READ, .reach = reach, .corners = true};
+    return (struct lt_operand){
+        .field = field, .access = LT_READ, .reach = field != NULL ? reach : 0, .corners = true};
 }
 
 /* Sets every member at the operation's sites. */

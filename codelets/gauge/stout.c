@@ -1,59 +1,55 @@
 #include "codelets/gauge/stout.h"
 
+#include "codelets/gauge/rectangles.h"
+
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/exponential.h"
 #include "codelets/site/paths.h"
 
-/* Adds the staple and the three rectangles on one side. Sharing their common links takes 11 products, not 14.
- */
-LARGE_SITE_FUNCTION matrix add_improved_staple(matrix sum, const struct lt_stout *op, const struct site *site,
-                                               int mu, int nu, int sign)
-{
-    const struct lt_operand *u = &op->gauge;
-    const struct shift aside = moved(here(), nu, sign), ahead = moved(here(), mu, 1),
-                       behind = moved(here(), mu, -1);
-    const real rectangle = splat(op->rectangle);
-
-    /* All that starts with a step aside: the rectangle that overshoots, the tall one, and the staple. */
-    matrix rest =
-        product(multiple(rectangle, link_at(site, u, mu, aside)), link_at(site, u, mu, moved(aside, mu, 1)));
-    rest = product(product(rest, adjoint(hop(site, u, nu, sign, moved(ahead, mu, 1)))),
-                   adjoint(link_at(site, u, mu, ahead)));
-    const matrix middle = multiple_plus(rectangle, staple(site, u, mu, nu, sign, aside),
-                                        multiple(splat(op->plaquette), link_at(site, u, mu, aside)));
-    rest = product_plus(middle, adjoint(hop(site, u, nu, sign, ahead)), rest);
-    sum = product_plus(hop(site, u, nu, sign, here()), rest, sum);
-
-    /* The rectangle that starts with a step back. */
-    matrix back =
-        product(multiple(rectangle, adjoint(link_at(site, u, mu, behind))), hop(site, u, nu, sign, behind));
-    back = product(product(back, link_at(site, u, mu, moved(aside, mu, -1))), link_at(site, u, mu, aside));
-    return product_plus(back, adjoint(hop(site, u, nu, sign, ahead)), sum);
-}
-
-SITE_FUNCTION matrix weighted_staples(const struct lt_stout *op, const struct site *site, int mu,
-                                      bool improved)
+SITE_FUNCTION generator staple_force(const struct lt_stout *op, const struct site *site, int mu)
 {
     matrix staples = diagonal(0);
     NO_UNROLL
+    for (int k = 0; k < op->dims - 1; k++)
+        staples = add_staples(staples, site, &op->gauge, mu, transverse(mu, k));
+    return generator_multiple(splat(op->plaquette),
+                              generator_of(product(staples, adjoint(own_link(site, &op->gauge, mu)))));
+}
+
+/* With T_nu carrying a loop one step ahead along nu, the loops on this link add up to
+ *
+ *     sum_nu [S - T_nu (S + (1 - T_nu) H(nu, mu))]  +  T_mu sum_nu (1 - T_nu) H(mu, nu). */
+SITE_FUNCTION generator loop_force(const struct lt_stout *op, const struct site *site, int mu)
+{
+    const struct lt_operand *u = &op->gauge, *loops = &op->loops;
+    const struct shift behind = moved(here(), mu, -1);
+    generator own = {{cplx_of(0)}}, from_behind = own;
+    NO_UNROLL
     for (int k = 0; k < op->dims - 1; k++) {
-        if (!improved) {
-            staples = add_staples(staples, site, &op->gauge, mu, transverse(mu, k));
-            continue;
-        }
-        UNROLL_ON_GPU
-        for (int sign = 1; sign >= -1; sign -= 2)
-            staples = add_improved_staple(staples, op, site, mu, transverse(mu, k), sign);
+        const int nu = transverse(mu, k), plane = mu < nu ? nu * (nu - 1) / 2 + mu : mu * (mu - 1) / 2 + nu;
+        const int s = LT_LOOPS_PER_PLANE * plane, wide = s + (mu < nu ? LT_ALONG_MU : LT_ALONG_NU),
+                  tall = s + (mu < nu ? LT_ALONG_NU : LT_ALONG_MU);
+        const real sign = splat(mu < nu ? 1 : -1);
+        const struct shift below = moved(here(), nu, -1), far_below = moved(here(), nu, -2),
+                           corner = moved(behind, nu, -1);
+
+        generator lower =
+            carried(generator_at(site, loops, tall, far_below), su3_link_at(site, u, nu, far_below));
+        lower = generator_difference(generator_at(site, loops, tall, below), lower);
+        lower = generator_multiple_plus(sign, generator_at(site, loops, s, below), lower);
+        own = generator_difference(generator_multiple_plus(sign, generator_at(site, loops, s, here()), own),
+                                   carried(lower, su3_link_at(site, u, nu, below)));
+        from_behind = generator_difference(
+            generator_sum(from_behind, generator_at(site, loops, wide, behind)),
+            carried(generator_at(site, loops, wide, corner), su3_link_at(site, u, nu, corner)));
     }
-    return improved ? staples : multiple(splat(op->plaquette), staples);
+    return generator_sum(own, carried(from_behind, su3_link_at(site, u, mu, behind)));
 }
 
 SITE_FUNCTION generator own_generator(const struct site *site, const struct lt_operand *generators)
 {
-    generator x;
-    load(x.e, one_member(GENERATOR_COMPONENTS, site->part), site, generators);
-    return x;
+    return generator_at(site, generators, site->part, here());
 }
 
 SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, bool improved)
@@ -63,26 +59,27 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
         store_link(own_link(site, &op->gauge, mu), site, &op->out, mu);
         return;
     }
-    const matrix staples = weighted_staples(op, site, mu, improved), link = own_link(site, &op->gauge, mu);
-    generator x = generator_of(product(staples, adjoint(link)));
+    generator x = improved ? loop_force(op, site, mu) : staple_force(op, site, mu);
     if (is_present(&op->before))
         x = generator_multiple_plus(splat(op->memory), own_generator(site, &op->before), x);
     if (is_present(&op->after))
-        store(x.e, one_member(GENERATOR_COMPONENTS, mu), site, &op->after);
-    store_link(product(exponential(x), link), site, &op->out, mu);
+        store_generator(x, site, &op->after, mu);
+    store_link(product(exponential(x), own_link(site, &op->gauge, mu)), site, &op->out, mu);
 }
 
 COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)
 {
-    const int products = 2 * (op->dims - 1) * (improved ? 11 : 2) + 2;
-    return cost((products * (PRODUCT_FLOPS + MATRIX_REALS / 2.0) + EXPONENTIAL_FLOPS) * op->dims /
-                    LT_DIRECTIONS,
-                2 * member_bytes(&op->out, ELEMENTS) + member_bytes(&op->before, GENERATOR_COMPONENTS) +
-                    member_bytes(&op->after, GENERATOR_COMPONENTS));
+    const int planes = op->dims - 1;
+    const double force =
+        improved ? (3 * planes + 1) * CARRY_FLOPS : 2 * planes * STAPLE_FLOPS + PRODUCT_FLOPS;
+    return cost((force + EXPONENTIAL_FLOPS + PRODUCT_FLOPS) * op->dims / LT_DIRECTIONS,
+                (2 * site_bytes(&op->out) + site_bytes(&op->loops) + site_bytes(&op->before) +
+                 site_bytes(&op->after)) /
+                    LT_DIRECTIONS);
 }
 
-CODELET_VARIANT(stout_plain, stout, OPERANDS(4), SUMS(0), false)
-CODELET_VARIANT(stout_improved, stout, OPERANDS(4), SUMS(0), true)
+CODELET_VARIANT(stout_plain, stout, OPERANDS(5), SUMS(0), false)
+CODELET_VARIANT(stout_improved, stout, OPERANDS(5), SUMS(0), true)
 
 SITE_FUNCTION void flow_error_site(const struct lt_flow_error *op, const struct site *site)
 {

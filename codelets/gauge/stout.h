@@ -1,8 +1,9 @@
 /* Stout smearing, and the stages of the gradient flow, which are stout steps with a memory:
  *
- *     X = TA[(plaquette S + rectangle R) U^dagger] + memory X_before,    out = exp(X) U,
+ *     X = force + memory X_before,    out = exp(X) U.
  *
- * where S and R sum the three-link and the five-link staples. A part is a direction. */
+ * The force is the traceless antihermitian part of the loops that end with U^dagger. A part is a direction.
+ */
 #ifndef LT_CODELETS_GAUGE_STOUT_H
 #define LT_CODELETS_GAUGE_STOUT_H
 
@@ -12,12 +13,13 @@ enum { LT_GENERATOR_REALS = 8 };
 
 /* `before` and `after`, which gets X, may be absent or the same. Directions from `dims` on are copied. */
 struct lt_stout {
-    struct lt_operand out, gauge, before, after;
-    double plaquette, rectangle, memory;
+    struct lt_operand out, gauge, loops, before, after;
+    double plaquette, memory;
     int dims;
 };
 
-/* The first leaves out the rectangles. They read the box one and two sites around. */
+/* The first weights the plaquettes with `plaquette`, and reads the box one site around. The second takes
+ * all from the `loops` of rectangles.h, and reads the box two sites around. */
 extern const struct lt_codelet lt_stout_plain_codelet, lt_stout_improved_codelet;
 
 /* The maximum is the squared distance of `end` from exp(first_weight first + second_weight second) start. */

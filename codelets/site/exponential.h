@@ -1,58 +1,10 @@
-/* The Lie algebra of SU(3), and its exponential. */
+/* From the Lie algebra of SU(3) to the group. */
 #ifndef LT_CODELETS_SITE_EXPONENTIAL_H
 #define LT_CODELETS_SITE_EXPONENTIAL_H
 
-#include "codelets/site/matrix.h"
+#include "codelets/site/generator.h"
 
-/* A traceless antihermitian matrix: its elements 12, 02 and 01, then the imaginary parts of 00 and 11. */
-enum { DIAGONAL = COLOURS, GENERATOR_COMPONENTS, EXPONENTIAL_FLOPS = 400 };
-
-typedef struct {
-    cplx e[GENERATOR_COMPONENTS];
-} generator;
-
-/* Element k above the diagonal is in the row and the column that are not k. */
-SITE_FUNCTION int row_without(int k)
-{
-    return k == 0 ? 1 : 0;
-}
-
-SITE_FUNCTION int column_without(int k)
-{
-    return k == 2 ? 1 : 2;
-}
-
-SITE_FUNCTION generator generator_of(matrix a)
-{
-    const matrix m = traceless_antihermitian(a);
-    const generator x = {
-        {ROW(m, 1)[2], ROW(m, 0)[2], ROW(m, 0)[1], make_cplx(ROW(m, 0)[0].im, ROW(m, 1)[1].im)}};
-    return x;
-}
-
-SITE_FUNCTION generator generator_multiple(real factor, generator x)
-{
-    UNROLL
-    for (int k = 0; k < GENERATOR_COMPONENTS; k++)
-        x.e[k] = scaled(factor, x.e[k]);
-    return x;
-}
-
-SITE_FUNCTION generator generator_multiple_plus(real factor, generator x, generator y)
-{
-    UNROLL
-    for (int k = 0; k < GENERATOR_COMPONENTS; k++)
-        x.e[k] = scaled_plus(factor, x.e[k], y.e[k]);
-    return x;
-}
-
-SITE_FUNCTION real diagonal_of(generator x, int k)
-{
-    const cplx two = x.e[DIAGONAL];
-    if (k == 2)
-        return -(two.re + two.im);
-    return k == 0 ? two.re : two.im;
-}
+enum { EXPONENTIAL_FLOPS = 400 };
 
 /* i a z + c */
 SITE_FUNCTION cplx imaginary_times_plus(real a, cplx z, cplx c)

@@ -151,6 +151,18 @@ SITE_FUNCTION void conjugate_cross(cplx *out, const cplx *a, const cplx *b)
     }
 }
 
+SITE_FUNCTION matrix with_third_row(matrix a)
+{
+    conjugate_cross(ROW(a, 2), ROW(a, 0), ROW(a, 1));
+    return a;
+}
+
+/* A chain of these carries two rows alone, since the compiler drops each third row that is not used. */
+SITE_FUNCTION matrix su3_product(matrix a, matrix b)
+{
+    return with_third_row(product(a, b));
+}
+
 SITE_FUNCTION cplx determinant(matrix a)
 {
     cplx cofactors[COLOURS];
@@ -175,8 +187,7 @@ SITE_FUNCTION matrix reunitarized(matrix a)
     for (int i = 0; i < COLOURS; i++)
         ROW(a, 1)[i] = times_plus(along, ROW(a, 0)[i], ROW(a, 1)[i]);
     normalize(ROW(a, 1));
-    conjugate_cross(ROW(a, 2), ROW(a, 0), ROW(a, 1));
-    return a;
+    return with_third_row(a);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #define LT_CODELETS_SITE_PATHS_H
 
 #include "codelets/site/access.h"
-#include "codelets/site/matrix.h"
+#include "codelets/site/generator.h"
 
 enum { STAPLE_FLOPS = 2 * PRODUCT_FLOPS + MATRIX_REALS };
 
@@ -25,6 +25,30 @@ SITE_FUNCTION matrix link_at(const struct site *site, const struct lt_operand *l
     matrix m;
     load_at(m.e, one_member(ELEMENTS, member), site, links, at);
     return m;
+}
+
+/* Reads two rows of a link in SU(3), which is worth the third's arithmetic where the caches are the bound. */
+SITE_FUNCTION matrix su3_link_at(const struct site *site, const struct lt_operand *links, int member,
+                                 struct shift at)
+{
+    const struct span two_rows = {COLOURS, 2, COLOURS * member, false};
+    matrix m;
+    load_at(m.e, two_rows, site, links, at);
+    return with_third_row(m);
+}
+
+SITE_FUNCTION generator generator_at(const struct site *site, const struct lt_operand *generators, int member,
+                                     struct shift at)
+{
+    generator x;
+    load_at(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators, at);
+    return x;
+}
+
+SITE_FUNCTION void store_generator(generator x, const struct site *site, const struct lt_operand *generators,
+                                   int member)
+{
+    store(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators);
 }
 
 /* One member of a field of matrices. */

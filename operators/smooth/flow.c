@@ -12,14 +12,16 @@ static double epsilon_of(lattask_flow_action action)
 }
 
 /* Stage k takes links[k] to links[k + 1]. The first two leave their exponents in `first` and `second`. */
-static void runge_kutta(lattask_flow_action action, double h, lattask_field *const links[4],
-                        lattask_field *first, lattask_field *second)
+static void runge_kutta(lattask_smoother *smoother, lattask_flow_action action, double h,
+                        lattask_field *const links[4], lattask_field *first, lattask_field *second)
 {
     const double epsilon = epsilon_of(action);
-    lt_stout((struct lt_stout_step){links[1], links[0], LT_DIRECTIONS, h / 4, epsilon, 0, NULL, first});
-    lt_stout((struct lt_stout_step){links[2], links[1], LT_DIRECTIONS, 8 * h / 9, epsilon, -17.0 / 9, first,
-                                    second});
-    lt_stout((struct lt_stout_step){links[3], links[2], LT_DIRECTIONS, 3 * h / 4, epsilon, -1, second, NULL});
+    lt_stout(smoother,
+             (struct lt_stout_step){links[1], links[0], LT_DIRECTIONS, h / 4, epsilon, 0, NULL, first});
+    lt_stout(smoother, (struct lt_stout_step){links[2], links[1], LT_DIRECTIONS, 8 * h / 9, epsilon,
+                                              -17.0 / 9, first, second});
+    lt_stout(smoother,
+             (struct lt_stout_step){links[3], links[2], LT_DIRECTIONS, 3 * h / 4, epsilon, -1, second, NULL});
 }
 
 static bool check_step(lattask_flow_action action, double dt)
@@ -35,7 +37,8 @@ lattask_status lattask_flow(lattask_smoother *smoother, lattask_flow_action acti
     for (int step = 0; step < steps && lt_ok(); step++) {
         lattask_field *gauge = smoother->gauge, *next = lt_scratch(smoother, LT_NEXT_LINKS, LT_DIRECTIONS);
         lattask_field *exponents = lt_scratch(smoother, LT_GENERATORS, LT_DIRECTIONS);
-        runge_kutta(action, dt, (lattask_field *[]){gauge, next, gauge, next}, exponents, exponents);
+        runge_kutta(smoother, action, dt, (lattask_field *[]){gauge, next, gauge, next}, exponents,
+                    exponents);
         lt_field_swap(gauge, next);
     }
     return lt_finish();
@@ -50,7 +53,7 @@ static double try_step(lattask_smoother *smoother, lattask_flow_action action, d
                   *first = lt_scratch(smoother, LT_GENERATORS, LT_DIRECTIONS),
                   *second = lt_scratch(smoother, LT_OTHER_GENERATORS, LT_DIRECTIONS);
     struct lt_scalars *maxima = lt_scalars_new(gauge->lattice, LT_DIRECTIONS);
-    runge_kutta(action, h, (lattask_field *[]){gauge, next, other, next}, first, second);
+    runge_kutta(smoother, action, h, (lattask_field *[]){gauge, next, other, next}, first, second);
     lt_submit(
         (struct lt_call){&lt_flow_error_codelet, .parts = LT_DIRECTIONS, .sums = maxima},
         &(struct lt_flow_error){lt_read(next), lt_read(gauge), lt_read(first), lt_read(second), 0.25, 2.25});

@@ -115,8 +115,8 @@ lattask_status lattask_smear(lattask_smoother *smoother, const lattask_smear_opt
         else if (chosen.method == LATTASK_APE)
             decorate(next, gauge, gauge, chosen.dims - 1, 0, chosen.alpha[0], &chosen);
         else
-            lt_stout(
-                (struct lt_stout_step){next, gauge, chosen.dims, chosen.rho, .epsilon = epsilon_of(&chosen)});
+            lt_stout(smoother, (struct lt_stout_step){next, gauge, chosen.dims, chosen.rho,
+                                                      .epsilon = epsilon_of(&chosen)});
         lt_field_swap(gauge, next);
     }
     return lt_finish();

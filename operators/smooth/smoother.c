@@ -1,5 +1,6 @@
 #include "operators/smooth/smoother.h"
 
+#include "codelets/gauge/rectangles.h"
 #include "codelets/gauge/stout.h"
 #include "operators/gauge_field.h"
 #include "runtime/error.h"
@@ -42,18 +43,25 @@ static double plaquette_weight(double epsilon)
     return (5 - 2 * epsilon) / 3;
 }
 
-void lt_stout(struct lt_stout_step step)
+void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
 {
     const bool improved = step.epsilon != 1;
+    const int planes = step.dims * (step.dims - 1) / 2;
+    const double plaquette = step.step * plaquette_weight(step.epsilon),
+                 rectangle = step.step * (step.epsilon - 1) / 12;
+    lattask_field *loops = improved ? lt_scratch(smoother, LT_LOOPS, LT_LOOPS_PER_PLANE * planes) : NULL;
+    if (improved)
+        lt_submit((struct lt_call){&lt_rectangles_codelet, .parts = planes},
+                  &(struct lt_rectangles){lt_write(loops), lt_read_box(step.in, 2), plaquette, rectangle});
     lt_submit((struct lt_call){improved ? &lt_stout_improved_codelet : &lt_stout_plain_codelet,
                                .parts = LT_DIRECTIONS},
               &(struct lt_stout){
                   .out = lt_write(step.out),
                   .gauge = lt_read_box(step.in, improved ? 2 : 1),
+                  .loops = lt_read_box(loops, 2),
                   .before = lt_read(step.before),
                   .after = lt_write(step.after),
-                  .plaquette = step.step * plaquette_weight(step.epsilon),
-                  .rectangle = step.step * (step.epsilon - 1) / 12,
+                  .plaquette = plaquette,
                   .memory = step.memory,
                   .dims = step.dims,
               });

@@ -14,6 +14,7 @@ enum lt_scratch {
     LT_SECOND_LEVEL,
     LT_GENERATORS,
     LT_OTHER_GENERATORS,
+    LT_LOOPS,
     LT_SCRATCH_FIELDS
 };
 
@@ -35,7 +36,7 @@ struct lt_stout_step {
     lattask_field *before, *after;
 };
 
-void lt_stout(struct lt_stout_step step);
+void lt_stout(lattask_smoother *smoother, struct lt_stout_step step);
 
 /* The rates at which Z(epsilon) damps the waves at the corners of the Brillouin zone lie between these. */
 void lt_stout_damping(int dims, double epsilon, double rates[2]);
