@@ -16,6 +16,7 @@ static const struct option_group bench_options = {"The field", options};
 
 enum {
     BATCHES = 5,
+    WHOLE_SOLVES = 3,
     FEWEST_OPERATIONS = 4,
     MOST_OPERATIONS = 1000,
     MOST_BEFORE_RESET = 16,
@@ -110,17 +111,18 @@ static bool time_case(struct workbench *bench, json_t *results)
 
     const lattask_runtime_info *const counters = lattask_runtime_describe(job->runtime);
     const lattask_runtime_info before = *counters;
+    const int batches = which->masses > 0 ? WHOLE_SOLVES : BATCHES;
     double times[BATCHES];
     double operations = 0;
-    for (int batch = 0; batch < BATCHES; batch++) {
-        lt_progress_say(&job->progress, "%s: batch %d of %d", which->name, batch + 1, BATCHES);
+    for (int batch = 0; batch < batches; batch++) {
+        lt_progress_say(&job->progress, "%s: batch %d of %d", which->name, batch + 1, batches);
         if (!time_batch(bench, &count, &times[batch]))
             return false;
         times[batch] /= count;
         operations += count;
     }
-    qsort(times, BATCHES, sizeof *times, ascending);
-    const double median = times[BATCHES / 2];
+    qsort(times, (size_t)batches, sizeof *times, ascending);
+    const double median = times[batches / 2];
 
     json_t *const result = json_pack("{s:s}", "name", which->name);
     json_object_set_new(result, "microseconds", lt_json_real(1e6 * median / which->members));

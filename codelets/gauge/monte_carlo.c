@@ -1,5 +1,6 @@
 #include "codelets/gauge/monte_carlo.h"
 
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 #include "codelets/site/random.h"
@@ -10,12 +11,14 @@ SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct
 {
     matrix staples = diagonal(0);
     NO_UNROLL
-    for (int k = 0; k < 3; k++)
-        staples = add_staples(staples, site, &op->gauge, op->mu, transverse(op->mu, k));
+    for (int k = 0; k < 3; k++) {
+        staples = sum(staples, su3_staple(site, &op->gauge, op->mu, transverse(op->mu, k), 1));
+        staples = sum(staples, su3_staple(site, &op->gauge, op->mu, transverse(op->mu, k), -1));
+    }
     store_link(staples, site, &op->staples, 0);
 }
 
-FIXED_COST(staple_sum, 6 * STAPLE_FLOPS, 8 * MATRIX_REALS)
+FIXED_COST(staple_sum, 6 * STAPLE_FLOPS, (1 + 7 * 2.0 / 3) * MATRIX_REALS)
 SITE_CODELET(staple_sum, lt_link_update, OPERANDS(2), SUMS(0), MAXIMA(0))
 
 /* Draws x from sqrt(1 - x^2) exp(alpha x), by Kennedy and Pendleton's method or, where alpha is too small for
@@ -57,7 +60,7 @@ LARGE_SITE_FUNCTION su2 draw_su2(const struct site *site, struct random_stream s
 SITE_FUNCTION void update_link(const struct lt_link_update *op, const struct site *site, bool heat)
 {
     const matrix staples = own_link(site, &op->staples, 0);
-    matrix link = own_link(site, &op->gauge, op->mu);
+    matrix link = su3_link_at(site, &op->gauge, op->mu, here());
     UNROLL
     for (int pair = 0; pair < ROW_PAIRS; pair++) {
         const su2 force = subgroup_force(link, staples, pair), to_minimum = su2_normalized(force);

@@ -141,6 +141,11 @@ SITE_FUNCTION void load_sites(cplx *out, struct span span, const number *plane, 
                               integer index)
 {
 #ifdef LT_SIMD_BYTES
+    const unsigned first = (unsigned)index[0];
+    if (first % LT_BLOCK <= LT_BLOCK - LANES && !any_lane(index != lane_numbers() + (int)first)) {
+        load_rows(out, span, plane + first / LT_BLOCK * block_size + first % LT_BLOCK);
+        return;
+    }
     /* Neighbours lie in a few aligned vectors, and loading and permuting those beats a gather. */
     const integer vector = index & -LANES;
     real rows[MAX_ROWS] = {splat(0)};
@@ -173,13 +178,13 @@ SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
         numbers_of(region) + block_offset(site, view, region, start) + first_row_offset(span);
     const ptrdiff_t block_size = (ptrdiff_t)view->rows * LT_BLOCK;
 #ifdef LT_SIMD_BYTES
-    /* Other planes, and the rows ahead in this one, have left the cache: ask for what later blocks will read.
+    /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block.
      */
     if (by.x == 0 && by.y >= 0) {
-        const number *later = plane + (site->block.index + 1 + by.y) * block_size + site->first_lane;
+        const number *later = plane + (site->block.index + 1 + by.y) * block_size + site->first_lane * row_count(span);
         UNROLL
-        for (ptrdiff_t k = 0; k < row_count(span); k++)
-            __builtin_prefetch(later + k * LT_BLOCK, 0, 2);
+        for (int k = 0; k < row_count(span) * LANES; k += 64 / (int)sizeof(number))
+            __builtin_prefetch(later + k, 0, 2);
     }
 #endif
     if (LANES > 1 && by.x == 0 && by.y == 0) {

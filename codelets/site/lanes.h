@@ -53,6 +53,14 @@ typedef float number;
 /* For the rare step with no vector form. LANE(v, lane) is an lvalue. */
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++) // NOLINT(bugprone-macro-parentheses)
 
+SITE_FUNCTION integer lane_numbers(void)
+{
+    integer numbers = {0};
+    EACH_LANE (lane)
+        LANE(numbers, lane) = lane;
+    return numbers;
+}
+
 SITE_FUNCTION mask opposite(mask m)
 {
     return m == 0;

@@ -98,6 +98,15 @@ SITE_FUNCTION matrix staple(const struct site *site, const struct lt_operand *ga
     return staple_of(site, links_along(gauge, nu), links_along(gauge, mu), mu, nu, sign, at);
 }
 
+/* As staple(), from this site, for links in SU(3). */
+LARGE_SITE_FUNCTION matrix su3_staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu, int sign)
+{
+    const struct shift low = moved(here(), nu, sign > 0 ? 0 : -1);
+    const matrix near = su3_link_at(site, gauge, nu, low), far = su3_link_at(site, gauge, nu, moved(low, mu, 1));
+    const matrix middle = su3_link_at(site, gauge, mu, moved(here(), nu, sign));
+    return su3_product(su3_product(sign > 0 ? near : adjoint(near), middle), sign > 0 ? adjoint(far) : far);
+}
+
 /* `start` plus the staples on both sides. */
 SITE_FUNCTION matrix add_staples_of(matrix start, const struct site *site, struct link_source sides,
                                     struct link_source middles, int mu, int nu)

@@ -72,10 +72,7 @@ SITE_FUNCTION void locate(struct site *site)
     const int first = site->block.index * LT_BLOCK + site->first_lane;
     const int first_y = (int)((unsigned)(first < last ? first : last) / (unsigned)row);
     const integer zero = {0};
-    integer index = zero;
-    EACH_LANE (lane)
-        LANE(index, lane) = lane;
-    index += first;
+    integer index = lane_numbers() + first;
     site->is_real = index <= last;
     index = choose_integer(site->is_real, index, zero + last);
     site->y = zero + first_y;

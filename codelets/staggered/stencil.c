@@ -10,10 +10,12 @@ enum { MAX_COMPONENTS = 3 * COLOURS };
 SITE_FUNCTION void add_product(cplx *sum, matrix link, const cplx *in, int members)
 {
     UNROLL
-    for (int j = 0; j < COLOURS; j++) {
+    for (int first = 0; first < members * COLOURS; first += COLOURS) {
         UNROLL
-        for (int k = 0; k < members * COLOURS; k++)
-            sum[k] = times_plus(ROW(link, k % COLOURS)[j], in[k - k % COLOURS + j], sum[k]);
+        for (int k = 0; k < ELEMENTS; k++) {
+            const int i = k % COLOURS, j = k / COLOURS;
+            sum[first + i] = times_plus(ROW(link, i)[j], in[first + j], sum[first + i]);
+        }
     }
 }
 

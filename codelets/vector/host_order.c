@@ -37,7 +37,7 @@ SITE_FUNCTION number read_staged(struct staged from, int bits, ptrdiff_t offset)
     if (bits == 64)
         return (number)((const double *)from.plane)[at];
     return (number)(bits == 32 ? ((const float *)from.plane)[at]
-                               : *from.scale * ((const int16_t *)from.plane)[at]);
+                               : *from.scale * (float)((const int16_t *)from.plane)[at]);
 }
 
 SITE_FUNCTION void write_staged(struct staged to, int bits, ptrdiff_t offset, number value)
