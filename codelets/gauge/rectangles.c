@@ -7,11 +7,13 @@
 /* The path (first, second) */
 SITE_FUNCTION matrix corner(const struct site *site, const struct lt_operand *gauge, int first, int second)
 {
-    return su3_product(su3_link_at(site, gauge, first, here()), su3_link_at(site, gauge, second, moved(here(), first, 1)));
+    return su3_product(su3_link_at(site, gauge, first, here()),
+                       su3_link_at(site, gauge, second, moved(here(), first, 1)));
 }
 
 /* Closes the corner (nu, mu) by (mu, -nu, -mu, -mu). */
-LARGE_SITE_FUNCTION generator rectangle(matrix path, const struct lt_rectangles *op, const struct site *site, int mu, int nu)
+LARGE_SITE_FUNCTION generator rectangle(matrix path, const struct lt_rectangles *op, const struct site *site,
+                                        int mu, int nu)
 {
     const struct shift ahead = moved(here(), mu, 1);
     path = su3_product(path, su3_link_at(site, &op->gauge, mu, moved(ahead, nu, 1)));
@@ -27,7 +29,8 @@ SITE_FUNCTION void rectangles_site(const struct lt_rectangles *op, const struct 
     const int first = LT_LOOPS_PER_PLANE * site->part;
     const matrix nu_mu = corner(site, &op->gauge, nu, mu), mu_nu = corner(site, &op->gauge, mu, nu);
     const generator plaquette = generator_of(su3_product(nu_mu, adjoint(mu_nu)));
-    const generator along_mu = rectangle(nu_mu, op, site, mu, nu), along_nu = rectangle(mu_nu, op, site, nu, mu);
+    const generator along_mu = rectangle(nu_mu, op, site, mu, nu),
+                    along_nu = rectangle(mu_nu, op, site, nu, mu);
     store_generator(
         generator_multiple_plus(splat(op->plaquette), plaquette, generator_difference(along_mu, along_nu)),
         site, &op->loops, first + LT_LOOP_SUM);

@@ -181,7 +181,8 @@ SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
     /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block.
      */
     if (by.x == 0 && by.y >= 0) {
-        const number *later = plane + (site->block.index + 1 + by.y) * block_size + site->first_lane * row_count(span);
+        const number *later =
+            plane + (site->block.index + 1 + by.y) * block_size + site->first_lane * row_count(span);
         UNROLL
         for (int k = 0; k < row_count(span) * LANES; k += 64 / (int)sizeof(number))
             __builtin_prefetch(later + k, 0, 2);

@@ -99,10 +99,12 @@ SITE_FUNCTION matrix staple(const struct site *site, const struct lt_operand *ga
 }
 
 /* As staple(), from this site, for links in SU(3). */
-LARGE_SITE_FUNCTION matrix su3_staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu, int sign)
+LARGE_SITE_FUNCTION matrix su3_staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu,
+                                      int sign)
 {
     const struct shift low = moved(here(), nu, sign > 0 ? 0 : -1);
-    const matrix near = su3_link_at(site, gauge, nu, low), far = su3_link_at(site, gauge, nu, moved(low, mu, 1));
+    const matrix near = su3_link_at(site, gauge, nu, low),
+                 far = su3_link_at(site, gauge, nu, moved(low, mu, 1));
     const matrix middle = su3_link_at(site, gauge, mu, moved(here(), nu, sign));
     return su3_product(su3_product(sign > 0 ? near : adjoint(near), middle), sign > 0 ? adjoint(far) : far);
 }

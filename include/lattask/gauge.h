@@ -50,8 +50,8 @@ typedef struct lattask_unitarize_options {
 lattask_status lattask_unitarize(lattask_field *out, lattask_field *in,
                                  const lattask_unitarize_options *options, lattask_result *result);
 
-/* One heat-bath sweep for the Wilson action, on links in SU(3). Its random numbers depend on `seed`, `sweep` and the link alone,
- * so give each sweep of a chain its own number. */
+/* One heat-bath sweep for the Wilson action, on links in SU(3). Its random numbers depend on `seed`, `sweep`
+ * and the link alone, so give each sweep of a chain its own number. */
 lattask_status lattask_heat_bath(lattask_field *gauge, double beta, uint64_t seed, uint32_t sweep);
 
 /* One over-relaxation sweep, which keeps the Wilson action. */
