@@ -3,8 +3,10 @@
 #include "files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +27,16 @@ bool lt_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX
     char name[32];
     snprintf(name, sizeof name, "gauge.%04d.%s", index, lattask_format_name(chain->format));
     return name_within(chain, name, path);
+}
+
+/* The lock ends with the process. A file system that has no locks does without. */
+bool lt_chain_claim(const struct chain *chain)
+{
+    if (!lt_job_make_directory(chain->job, chain->directory))
+        return false;
+    const int descriptor = open(chain->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           FAIL(&chain->job->failure, "%s: another run is generating there", chain->directory);
 }
 
 static bool check_record(const struct chain *chain, const char *path, const json_t *record)
@@ -61,25 +73,42 @@ bool lt_chain_read_record(struct chain *chain)
     return fits;
 }
 
-bool lt_chain_prepare(const struct chain *chain, int count, int replaceable)
+static bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool refuse_existing(const struct chain *chain, const char *path)
+{
+    return FAIL(&chain->job->failure, "%s exists%s", path,
+                chain->has_record ? ", but is not in this chain's record (--overwrite replaces it)"
+                                  : " (--overwrite replaces it, and --resume goes on with a chain)");
+}
+
+bool lt_chain_prepare(const struct chain *chain, int count, bool overwrite)
 {
     struct job *const job = chain->job;
     const int first = (int)json_array_size(chain->plaquettes);
-    if (!lt_job_make_directory(job, chain->directory))
-        return false;
+    char path[PATH_MAX];
     for (int i = first; i < count; i++) {
-        char path[PATH_MAX];
-        struct stat existing;
         if (!lt_chain_name_file(chain, i, path))
             return false;
-        const bool exists = lstat(path, &existing) == 0;
-        if (exists && i - first >= replaceable)
-            return FAIL(&job->failure,
-                        "%s exists (--overwrite replaces it, and --resume goes on with a chain)", path);
-        if ((exists || i == first) && !lt_job_check_writable(job, path))
+        /* A run that was killed between a file and its record has left one file more. */
+        if (exists(path) && !overwrite && !(chain->has_record && i == first))
+            return refuse_existing(chain, path);
+        if ((exists(path) || i == first) && !lt_job_check_writable(job, path))
             return false;
     }
-    return true;
+    if (!name_within(chain, RECORD, path) ||
+        (exists(path) && !overwrite && !chain->has_record && !refuse_existing(chain, path)))
+        return false;
+    if (first > 0 && lt_chain_name_file(chain, first - 1, path) && !exists(path))
+        return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
+                    path);
+    if (lt_chain_name_file(chain, first > count ? first : count, path) && exists(path))
+        lt_progress_warn(&job->progress, path, "this and any later files are not in this chain's record");
+    return job->failure.status == STATUS_DONE;
 }
 
 bool lt_chain_write_record(const struct chain *chain)

@@ -15,14 +15,17 @@ struct chain {
     json_t *plaquettes; /* of each file that is written */
 };
 
+/* Makes the directory, and keeps other runs out of it. */
+bool lt_chain_claim(const struct chain *chain);
+
 bool lt_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX]);
 
 /* Takes the plaquettes from the record, if there is one. It must be of a chain with the same settings. */
 bool lt_chain_read_record(struct chain *chain);
 
-/* Makes the folder, and checks that the files still to come, up to `count`, may be written. Of those, the
- * first `replaceable` may exist. */
-bool lt_chain_prepare(const struct chain *chain, int count, int replaceable);
+/* Checks that the record, and the files that are still to come, can be written and replace nothing unasked.
+ */
+bool lt_chain_prepare(const struct chain *chain, int count, bool overwrite);
 
 /* The old record stays whole until the new one is. */
 bool lt_chain_write_record(const struct chain *chain);

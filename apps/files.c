@@ -116,8 +116,11 @@ bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
 bool lt_job_check_writable(struct job *job, const char *path)
 {
     struct stat existing;
-    if (stat(path, &existing) == 0 && S_ISDIR(existing.st_mode))
-        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(EISDIR));
+    const bool exists = stat(path, &existing) == 0;
+    if (exists ? S_ISDIR(existing.st_mode) : errno != ENOENT)
+        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(exists ? EISDIR : errno));
+    if (exists && !S_ISREG(existing.st_mode))
+        return FAIL(&job->failure, "%s: cannot write: it is a device, pipe or socket", path);
 
     /* Only trying tells: permissions say nothing of quotas, or of what a file server allows. */
     const char *const slash = strrchr(path, '/');

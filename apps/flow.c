@@ -110,6 +110,9 @@ static bool integrate(struct flow *flow)
 
 static bool check_steps(struct job *job, const struct flow *flow)
 {
+    if (flow->tolerance > 1e-2)
+        lt_progress_warn(&job->progress, job->operands[0],
+                         "above 0.01, --adaptive may let unstable steps pass");
     if (flow->tolerance > 0)
         return flow->tolerance >= 1e-5 || !lt_schedule_is_single(job) ||
                MISUSE(&job->failure, "--adaptive: single precision cannot meet less than 1e-5");

@@ -201,18 +201,17 @@ static bool open_chain(struct run *run)
         "{s:o, s:f, s:I, s:i, s:i, s:s, s:i}", "lattice", lt_json_integers(run->dims, 4), "beta", run->beta,
         "seed", (json_int_t)run->seed, "thermalization", run->thermalization, "separation", run->separation,
         "format", lattask_format_name(writing->format), "bits", writing->bits ? writing->bits : most_bits);
-    if (lt_job_given(job, &options[RESUME]) && !lt_chain_read_record(chain))
+    const char *const start = lt_job_text(job, &options[START]);
+    json_object_set_new(chain->settings, "start", start ? lt_json_text(start) : json_null());
+    if (!lt_chain_claim(chain) || (lt_job_given(job, &options[RESUME]) && !lt_chain_read_record(chain)))
         return false;
 
-    /* A run that was killed between a file and its record has left one file more. */
-    const int replaceable = lt_job_given(job, &options[OVERWRITE]) ? run->count : chain->has_record;
-    for (int i = 0; lt_job_given(job, &options[START]) && files_written(run) == 0 && i < run->count; i++) {
+    for (int i = 0; start && files_written(run) == 0 && i < run->count; i++) {
         char path[PATH_MAX];
-        if (!lt_chain_name_file(chain, i, path) ||
-            !lt_job_check_distinct(job, lt_job_text(job, &options[START]), path))
+        if (!lt_chain_name_file(chain, i, path) || !lt_job_check_distinct(job, start, path))
             return false;
     }
-    return lt_chain_prepare(chain, run->count, replaceable);
+    return lt_chain_prepare(chain, run->count, lt_job_given(job, &options[OVERWRITE]));
 }
 
 static json_t *describe(const struct run *run)

@@ -64,7 +64,9 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
         x = generator_multiple_plus(splat(op->memory), own_generator(site, &op->before), x);
     if (is_present(&op->after))
         store_generator(x, site, &op->after, mu);
-    store_link(product(exponential(x), own_link(site, &op->gauge, mu)), site, &op->out, mu);
+    /* Single precision's rounding would take a link 1e-4 from SU(3) in a thousand steps. */
+    const matrix link = product(exponential(x), own_link(site, &op->gauge, mu));
+    store_link(BY_PRECISION(link, reunitarized(link)), site, &op->out, mu);
 }
 
 COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)

@@ -4,6 +4,8 @@
 #include <lattask/smooth.h>
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_POINTS = 4 };
 
@@ -60,6 +62,19 @@ static double first_crossing(const double *times, const double *energies, size_t
     return NAN;
 }
 
+/* A step far shorter than the one before would magnify rounding errors in the slope, so it joins that one. */
+static size_t merge_slivers(double *times, double *energies, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++, kept++) {
+        if (kept >= 2 && 16 * (times[i] - times[kept - 1]) < times[kept - 1] - times[kept - 2])
+            kept--;
+        times[kept] = times[i];
+        energies[kept] = energies[i];
+    }
+    return kept;
+}
+
 lattask_status lattask_flow_scales(const double *times, const double *energies, size_t count,
                                    double reference, double *t0, double *w0)
 {
@@ -72,9 +87,14 @@ lattask_status lattask_flow_scales(const double *times, const double *energies, 
                    "time %zu is %g, but the times must rise from 0 or more", i, times[i]);
         LT_REQUIRE(isfinite(energies[i]), "energy %zu is %g, not a finite number", i, energies[i]);
     }
-    if (lt_ok()) {
-        *t0 = first_crossing(times, energies, count, reference, false);
-        *w0 = sqrt(first_crossing(times, energies, count, reference, true));
+    double *copy = lt_ok() ? lt_allocate(2 * count + 1, sizeof *copy, "the flow's history") : NULL;
+    if (copy != NULL) {
+        memcpy(copy, times, count * sizeof *copy);
+        memcpy(copy + count, energies, count * sizeof *copy);
+        const size_t kept = merge_slivers(copy, copy + count, count);
+        *t0 = first_crossing(copy, copy + count, kept, reference, false);
+        *w0 = sqrt(first_crossing(copy, copy + count, kept, reference, true));
     }
+    free(copy);
     return lt_finish();
 }

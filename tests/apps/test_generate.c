@@ -90,6 +90,21 @@ static void only_the_same_chain_is_resumed(void)
     CHECK_CONTAINS(narrow.err, "32 bits");
 }
 
+static void no_other_run_spoils_a_chain(void)
+{
+    lattask_json(CHAIN "--count 3 --output a");
+    CHECK_REFUSED(lattask(CHAIN "--output a --format nersc"), 1, "a/chain.json exists");
+    CHECK_REFUSED(shell("flock a \"$0\" " CHAIN "--count 4 --output a --resume"), 1, "another run");
+    CHECK_REFUSED(lattask(CHAIN "--count 4 --output a --resume --start a/" SAMPLE), 1, "another --start");
+
+    const outcome shorter = lattask(CHAIN "--output a --seed 8 --overwrite");
+    CHECK(shorter.status == 0);
+    CHECK_CONTAINS(shorter.err, "gauge.0001.ildg: this and any later files");
+    CHECK_REFUSED(lattask(CHAIN "--count 3 --output a --seed 8 --resume"), 1, "not in this chain's record");
+    REQUIRE(shell("rm a/*.ildg").status == 0);
+    CHECK_REFUSED(lattask(CHAIN "--count 3 --output a --seed 8 --resume"), 1, SAMPLE " is missing");
+}
+
 static void a_chain_may_start_from_a_file(void)
 {
     json_t *first = lattask_json(GENERATE "--output .");
@@ -103,4 +118,4 @@ static void a_chain_may_start_from_a_file(void)
 TEST_SUITE(TEST(generate_writes_one_chain), TEST(generate_checks_its_output_first),
            TEST(any_path_gives_valid_json), TEST(a_lattice_too_large_is_refused),
            TEST(a_resumed_chain_is_the_unbroken_one), TEST(only_the_same_chain_is_resumed),
-           TEST(a_chain_may_start_from_a_file))
+           TEST(no_other_run_spoils_a_chain), TEST(a_chain_may_start_from_a_file))

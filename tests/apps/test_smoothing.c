@@ -133,6 +133,7 @@ static void unstable_steps_get_a_warning(void)
         {"smear " SAMPLE " --steps 1 --method overimproved --epsilon -1", "--epsilon"},
         {"smear " SAMPLE " --steps 1 --method ape --alpha 0.8", "--alpha"},
         {"flow " SAMPLE " --time 0.1 --action wilson --dt 0.1", NULL},
+        {"flow " SAMPLE " --time 0.1 --action wilson --adaptive 0.5", "--adaptive"},
         {"flow " SAMPLE " --time 0.1 --action symanzik --dt 0.1", "--dt"},
     };
     make_sample("4x4x4x4");
@@ -152,6 +153,9 @@ static void the_input_is_never_written_over(void)
     CHECK_REFUSED(lattask(FLOW "--time 1 --output absent/out"), 1, "absent/out: cannot write");
     CHECK_REFUSED(lattask("smear out.step2 --method ape --steps 3 --output out --output-every 2"), 1,
                   "same file");
+    /* Starting the runtime would refuse the scheduler, with status 2. */
+    CHECK_REFUSED(lattask(FLOW "--time 1 --output /dev/null --scheduler none"), 1, "it is a device");
+    CHECK_REFUSED(lattask(FLOW "--time 1 --output %0300d --scheduler none", 0), 1, "too long");
     CHECK(shell("cmp " SAMPLE " out.step2").status == 0);
 }
 

@@ -178,6 +178,28 @@ static void scales_are_exact_for_a_cubic(void)
                 LATTASK_ERROR_ARGUMENT, "energy 1");
 }
 
+/* t^2 E = t / 10, but for an error of single precision in a last step of 4e-9. */
+static void a_sliver_of_a_step_invents_no_scale(void)
+{
+    const double times[] = {1, 1.5, 2, 2.5, 2.5 + 4e-9};
+    const double energies[] = {0.1, 0.1 / 1.5, 0.05, 0.04, 0.04 * (1 + 1e-7)};
+    double t0 = 0, w0 = 0;
+    REQUIRE_OK(lattask_flow_scales(times, energies, COUNT_OF(times), 0.3, &t0, &w0));
+    CHECK(isnan(t0) && isnan(w0));
+    REQUIRE_OK(lattask_flow_scales(times, energies, COUNT_OF(times), 0.24, &t0, &w0));
+    CHECK_CLOSE(w0 * w0, 2.4, 1e-5);
+}
+
+static void single_precision_does_not_drift_from_su3(void)
+{
+    const setting on = make_setting(DIMS, 1, 1, LATTASK_SINGLE);
+    lattask_field *gauge = upload(on, ref_random_gauge(DIMS, 5, 0.4));
+    lattask_result *result = make_result(on);
+    REQUIRE_OK(lattask_smear(make_smoother(gauge), NULL, 200));
+    REQUIRE_OK(lattask_su3_distance(gauge, 1, result));
+    CHECK_CLOSE(*wait_for(result, 2), 0, 8 * on.epsilon);
+}
+
 static void bad_parameters_are_refused_by_name(void)
 {
     const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
@@ -217,4 +239,5 @@ TEST_SUITE(TEST(the_flow_converges_at_third_order), TEST(adaptive_steps_meet_the
            TEST(a_schedule_mixes_methods_and_measurements),
            TEST(overimproved_stout_keeps_an_instanton_that_stout_shrinks),
            TEST(growth_is_that_of_the_shortest_waves), TEST(scales_are_exact_for_a_cubic),
+           TEST(a_sliver_of_a_step_invents_no_scale), TEST(single_precision_does_not_drift_from_su3),
            TEST(bad_parameters_are_refused_by_name))
