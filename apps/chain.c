@@ -94,15 +94,17 @@ bool lt_chain_prepare(const struct chain *chain, int count, bool overwrite)
     for (int i = first; i < count; i++) {
         if (!lt_chain_name_file(chain, i, path))
             return false;
+        const bool taken = exists(path);
         /* A run that was killed between a file and its record has left one file more. */
-        if (exists(path) && !overwrite && !(chain->has_record && i == first))
+        if (taken && !overwrite && !(chain->has_record && i == first))
             return refuse_existing(chain, path);
-        if ((exists(path) || i == first) && !lt_job_check_writable(job, path))
+        if ((taken || i == first) && !lt_job_check_writable(job, path))
             return false;
     }
-    if (!name_within(chain, RECORD, path) ||
-        (exists(path) && !overwrite && !chain->has_record && !refuse_existing(chain, path)))
+    if (!name_within(chain, RECORD, path))
         return false;
+    if (!overwrite && !chain->has_record && exists(path))
+        return refuse_existing(chain, path);
     if (first > 0 && lt_chain_name_file(chain, first - 1, path) && !exists(path))
         return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
                     path);

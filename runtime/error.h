@@ -35,4 +35,11 @@ void *lt_allocate(size_t count, size_t size, const char *purpose);
 /* Lays the caller's options, which may be NULL or from an older header, over `defaults`. */
 bool lt_take_options(void *defaults, const void *given);
 
+/* Both ends are allowed, and a NaN is not. */
+static inline bool lt_require_range(const char *name, double value, double least, double most)
+{
+    return LT_REQUIRE(value >= least && value <= most, "%s is %g, but must be from %g to %g", name, value,
+                      least, most);
+}
+
 #endif

@@ -42,8 +42,9 @@ static inline struct lt_operand lt_read_axes(lattask_field *field, int reach)
 /* Reads up to `reach` sites away along each axis, diagonals too. */
 static inline struct lt_operand lt_read_box(lattask_field *field, int reach)
 {
-    return (struct lt_operand){
-        .field = field, .access = LT_READ, .reach = field != NULL ? reach : 0, .corners = true};
+    struct lt_operand operand = lt_read_axes(field, reach);
+    operand.corners = true;
+    return operand;
 }
 
 /* Sets every member at the operation's sites. */

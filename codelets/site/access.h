@@ -69,6 +69,16 @@ SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *si
         store_real(to + k * LT_BLOCK, rows[k]);
 }
 
+#ifndef __CUDA_ARCH__
+/* As many numbers as one vector reads from so many rows, in the order of memory. */
+SITE_FUNCTION void prefetch_share(const number *from, int rows)
+{
+    UNROLL
+    for (int k = 0; k < rows * LANES; k += 64 / (int)sizeof(number))
+        __builtin_prefetch(from + k, 0, 2);
+}
+#endif
+
 /* A CPU's vector reads its block with gaps, which the prefetcher follows badly. So a kernel that reads all of
  * an operand asks, with each load, for a share of the next block, in the order of memory. */
 SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *site,
@@ -81,9 +91,7 @@ SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *s
     const number *next = numbers_of(&view->regions[1][1]) +
                          block_offset(site, view, &view->regions[1][1], site->next) +
                          (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES;
-    UNROLL
-    for (int k = 0; k < rows * LANES; k += 64 / (int)sizeof(number))
-        __builtin_prefetch(next + k, 0, 2);
+    prefetch_share(next, rows);
 #endif
 }
 
@@ -183,9 +191,7 @@ SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
     if (by.x == 0 && by.y >= 0) {
         const number *later =
             plane + (site->block.index + 1 + by.y) * block_size + site->first_lane * row_count(span);
-        UNROLL
-        for (int k = 0; k < row_count(span) * LANES; k += 64 / (int)sizeof(number))
-            __builtin_prefetch(later + k, 0, 2);
+        prefetch_share(later, row_count(span));
     }
 #endif
     if (LANES > 1 && by.x == 0 && by.y == 0) {

@@ -27,9 +27,7 @@ static void sweep_with(const struct lt_codelet *update, lattask_field *gauge, st
 
 lattask_status lattask_heat_bath(lattask_field *gauge, double beta, uint64_t seed, uint32_t sweep)
 {
-    if (lt_require_gauge(gauge, "gauge") &&
-        LT_REQUIRE(beta >= 0 && beta <= largest_beta, "beta is %g, but must be from 0 to %g", beta,
-                   largest_beta))
+    if (lt_require_gauge(gauge, "gauge") && lt_require_range("beta", beta, 0, largest_beta))
         sweep_with(&lt_heat_bath_codelet, gauge,
                    (struct lt_link_update){.beta = beta, .seed = seed, .sweep = sweep});
     return lt_finish();

@@ -81,12 +81,6 @@ static double epsilon_of(const lattask_smear_options *options)
     return options->method == LATTASK_STOUT ? 1 : options->epsilon;
 }
 
-static bool in_range(const char *name, double value, double least, double most)
-{
-    return LT_REQUIRE(value >= least && value <= most, "%s is %g, but must be from %g to %g", name, value,
-                      least, most);
-}
-
 static bool take_options(lattask_smear_options *chosen, const lattask_smear_options *given)
 {
     *chosen = (lattask_smear_options)LATTASK_SMEAR_OPTIONS(LATTASK_STOUT);
@@ -95,9 +89,11 @@ static bool take_options(lattask_smear_options *chosen, const lattask_smear_opti
         !LT_REQUIRE(chosen->dims == 3 || chosen->dims == 4, "dims is %d, but must be 3 or 4", chosen->dims))
         return false;
     if (chosen->method <= LATTASK_OVERIMPROVED)
-        return in_range("rho", chosen->rho, 0, 1) && in_range("epsilon", epsilon_of(chosen), -10, 10);
+        return lt_require_range("rho", chosen->rho, 0, 1) &&
+               lt_require_range("epsilon", epsilon_of(chosen), -10, 10);
     for (int i = 0; i < (chosen->method == LATTASK_APE ? 1 : 3); i++)
-        in_range((const char *const[]){"alpha[0]", "alpha[1]", "alpha[2]"}[i], chosen->alpha[i], 0, 1);
+        lt_require_range((const char *const[]){"alpha[0]", "alpha[1]", "alpha[2]"}[i], chosen->alpha[i], 0,
+                         1);
     return lt_ok() &&
            LT_REQUIRE(chosen->projection <= LATTASK_MAX_TRACE, "unknown projection %u", chosen->projection);
 }

@@ -7,8 +7,6 @@
 
 #include <lattask/gauge.h>
 
-#include <math.h>
-
 static const struct lt_path_weights hisq_first_level = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0};
 
 static struct lt_path_weights hisq_second_level(double epsilon)
@@ -87,10 +85,8 @@ static bool check_options(const lattask_links_options *options)
     return LT_REQUIRE(options->action <= LATTASK_HISQ, "unknown action %u", options->action) &&
            LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
                       options->time_boundary) &&
-           LT_REQUIRE(options->u0 >= least_u0 && options->u0 <= most, "u0 is %g, but must be from %g to %g",
-                      options->u0, least_u0, most) &&
-           LT_REQUIRE(fabs(options->naik_epsilon) <= most, "naik_epsilon is %g, but must be from %g to %g",
-                      options->naik_epsilon, -most, most) &&
+           lt_require_range("u0", options->u0, least_u0, most) &&
+           lt_require_range("naik_epsilon", options->naik_epsilon, -most, most) &&
            LT_REQUIRE(reals == 0 || reals == LT_SU3_REALS || reals == LT_U3_REALS || reals == LT_FULL_REALS,
                       "link_reals is %d, but must be 12, 13, 18 or 0", reals) &&
            LT_REQUIRE(reals != LT_SU3_REALS || options->action != LATTASK_HISQ,

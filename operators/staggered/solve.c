@@ -121,8 +121,7 @@ bool lt_check_solve(int count, const double *masses, const lattask_solve_options
         !LT_REQUIRE(masses != NULL, "the list of masses is NULL"))
         return false;
     for (int i = 0; i < count; i++)
-        LT_REQUIRE(masses[i] >= least_mass && masses[i] <= largest_mass,
-                   "the mass is %g, but must be from %g to %g", masses[i], least_mass, largest_mass);
+        lt_require_range("the mass", masses[i], least_mass, largest_mass);
     return lt_ok() &&
            LT_REQUIRE(options->tolerance > 0 && options->tolerance < 1,
                       "the tolerance is %g, but must lie between 0 and 1", options->tolerance) &&
