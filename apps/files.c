@@ -76,7 +76,9 @@ bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask
     bool done = job->lattice || lt_job_start(job, info->dims);
     if (done) {
         lt_progress_say(&job->progress, "reading %s", path);
+        const double start = lt_wall_seconds();
         const lattask_status status = lattask_gauge_file_read(file, job->lattice, &reading, gauge);
+        job->reading_seconds += lt_wall_seconds() - start;
         if (status == LATTASK_ERROR_CHECKSUM)
             done = FAIL(&job->failure, "%s (--ignore-checksum reads it anyway)", lattask_error_message());
         else

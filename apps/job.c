@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEVICES, THREADS, SCHEDULER, SIMD, TILES, NO_FUSE, NO_TUNE, OPTION_COUNT };
@@ -132,6 +133,10 @@ bool lt_job_start(struct job *job, const int dims[4])
     int tiles[2] = {0, 0};
     lt_job_integers(job, &options[TILES], tiles);
 
+    /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
+    if (placement.devices == LATTASK_DEVICES_CPU)
+        setenv("CUDA_VISIBLE_DEVICES", "", 1);
+
     lt_progress_say(&job->progress, "starting the workers");
     return try_options(job, DEVICES, SIMD, lattask_start(&placement, &job->runtime)) &&
            try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, &job->lattice));
@@ -151,6 +156,8 @@ static json_t *describe_run(const struct job *job)
     json_object_set_new(run, "simd", lt_json_text(info->simd));
     json_object_set_new(run, "tasks", json_integer((json_int_t)info->tasks));
     json_object_set_new(run, "peak_field_bytes", json_integer((json_int_t)info->peak_bytes));
+    if (job->reading_seconds > 0)
+        json_object_set_new(run, "reading_seconds", lt_json_real(job->reading_seconds));
     json_object_set_new(run, "seconds", lt_json_real(lt_wall_seconds() - job->progress.started));
     return run;
 }

@@ -18,6 +18,7 @@ struct job {
     struct failure failure;
     lattask_runtime *runtime; /* NULL until lt_job_start, as is the lattice */
     lattask_lattice *lattice;
+    double reading_seconds; /* spent on gauge files */
 };
 
 /* Where and how tasks run. Every command takes these. */

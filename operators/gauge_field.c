@@ -1,6 +1,7 @@
 #include "operators/gauge_field.h"
 
 #include "codelets/gauge/project.h"
+#include "codelets/gauge/traits.h"
 #include "runtime/error.h"
 #include "runtime/submit.h"
 
@@ -17,6 +18,12 @@ lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity
         return NULL;
     return lt_field_new(gauge->lattice,
                         (struct lt_shape){gauge->shape.precision, parity, count, MATRIX_REALS});
+}
+
+void lt_note_rebuilt_rows(lattask_field *gauge)
+{
+    if (lt_ok())
+        gauge->traits |= LT_THIRD_ROWS_FOLLOW;
 }
 
 bool lt_require_gauge(const lattask_field *field, const char *name)

@@ -70,8 +70,12 @@ void lt_copy(lattask_field *out, lattask_field *in)
         &lt_assign_vector_codelet, &lt_assign_matrix_codelet, &lt_assign_spinor_codelet};
     if (!lt_ok())
         return;
+    const bool exact =
+        in != NULL && in->shape.precision == out->shape.precision && in->shape.parity == out->shape.parity;
+    const unsigned traits = exact ? in->traits : 0;
     lt_submit((struct lt_call){codelets[lt_member_kind(out)], .parts = out->shape.batch},
               &(struct lt_assign){lt_write(out), lt_read(in)});
+    out->traits = lt_ok() ? traits : 0;
 }
 
 static lattask_status create_zero(lattask_lattice *lattice, struct lt_shape shape, lattask_field **field)

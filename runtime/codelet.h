@@ -15,8 +15,9 @@ struct lt_operand {
     struct lattask_field *field;
     struct lt_scalars *scalars;
     enum lt_access access;
-    int reach;    /* how many sites away the kernel reads */
-    bool corners; /* whether it steps along z and t at once */
+    int reach;       /* how many sites away the kernel reads */
+    bool corners;    /* whether it steps along z and t at once */
+    unsigned traits; /* the field's, which the runtime fills in too */
     struct lt_view view;
 };
 
@@ -43,7 +44,9 @@ struct lt_launch {
     int parts;        /* independent pieces of work per site */
     void *gate;       /* a double: where it is there and zero, the kernel does nothing */
     void *plane_sums; /* doubles [plane][part][sum], or NULL where no one wants them */
-    void *block_sums; /* doubles [plane][block][parity][part][sum]: a GPU's scratch */
+    void *block_sums; /* doubles [part][sum][block][parity][plane]: a GPU's scratch */
+    void *totals; /* doubles, the totals and then [t][part][sum], where this launch is to add its planes to
+                     them */
     void *stream;
 };
 

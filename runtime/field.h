@@ -25,6 +25,7 @@ struct lattask_field {
     lattask_lattice *lattice;
     struct lt_shape shape;
     uint64_t version; /* counts writes */
+    unsigned traits;  /* what operators have noted of its content since the last write */
     struct lt_checks checks;
     struct lt_field_tile {
         struct lt_data data;
@@ -40,6 +41,12 @@ lattask_field *lt_field_if_ok(lattask_field *field);
 
 /* Exchanges the contents of two fields of one shape, and moves no data. */
 void lt_field_swap(lattask_field *a, lattask_field *b);
+
+static inline void lt_field_mark_written(lattask_field *field)
+{
+    field->version++;
+    field->traits = 0;
+}
 
 static inline int lt_parity_count(lattask_parity parity)
 {

@@ -53,7 +53,8 @@ void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrow
     for (int tile = 0; tile < lattice->tile_count && loan.tiles[tile] != NULL; tile++)
         lt_data_release(&field->tiles[tile].data);
     free(loan.tiles);
-    field->version += access == LT_WRITE;
+    if (access == LT_WRITE)
+        lt_field_mark_written(field);
     if (access == LT_WRITE && lt_ok())
         lt_checks_clear(&field->checks);
 }

@@ -89,6 +89,7 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
     struct lt_operand *operands = (struct lt_operand *)step->arguments;
     for (struct lt_operand *operand = operands; operand < operands + codelet->operands; operand++) {
         operand->access = access_of(operation, operand) | (piece.follows ? LT_READ : 0);
+        operand->traits = operand->field != NULL ? operand->field->traits : 0;
         if (operand->field != NULL)
             lt_view_bind(step, operand);
         else if (operand->scalars != NULL)
@@ -103,6 +104,7 @@ static struct lt_fold_shape fold_shape(const struct lt_call *call)
     return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
 }
 
+/* A lone tile has a single piece, which finishes the sums itself. */
 static void bind_sums(struct lt_step *step, const struct operation *operation, enum lt_access access)
 {
     lattask_runtime *runtime = operation->lattice->runtime;
@@ -112,6 +114,8 @@ static void bind_sums(struct lt_step *step, const struct operation *operation, e
                          (size_t)lt_fold_count(fold_shape(&operation->call)) * sizeof(double);
     lt_data_reserve(runtime, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
     lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
+    if (operation->lattice->tile_count == 1)
+        lt_step_bind(step, &launch->totals, &operation->call.sums->data, LT_WRITE, 0);
     if (runtime->machine.gpu_workers > 0) {
         lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks, step->place.home,
                         LT_KEEP_FOR_REUSE);
@@ -207,17 +211,16 @@ static void submit_fold(const struct operation *operation, int tile)
 {
     const lattask_lattice *lattice = operation->lattice;
     struct lt_scalars *sums = operation->call.sums;
-    const struct lt_fold shape = {.shape = fold_shape(&operation->call),
-                                  .last = tile == lattice->tile_count - 1};
+    const struct lt_fold_shape shape = fold_shape(&operation->call);
     struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
     if (step == NULL)
         return;
-    struct lt_fold *fold = (struct lt_fold *)step->arguments;
     step->on_cpu = lt_fold_on_cpu;
     step->on_gpu = LT_IF_CUDA(lt_fold_on_gpu);
     step->launch.tile = lt_tile_of(lattice, tile);
+    step->launch.planes = all_planes(operation, tile);
     lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[tile].planes, LT_READ, 0);
-    lt_step_bind(step, &fold->values, &sums->data, tile == 0 ? LT_WRITE : LT_UPDATE, 0);
+    lt_step_bind(step, &step->launch.totals, &sums->data, tile == 0 ? LT_WRITE : LT_UPDATE, 0);
     bind_gate(step, lattice->runtime);
     lt_tasks_add(lattice->runtime, step);
 }
@@ -248,7 +251,7 @@ static void mark_outputs(const struct operation *operation)
         if (operands[i].access & LT_WRITE && checks_of(&operands[i]) != NULL)
             replace_checks(checks_of(&operands[i]), &inherited);
         if (operands[i].access & LT_WRITE && operands[i].field != NULL)
-            operands[i].field->version++;
+            lt_field_mark_written(operands[i].field);
     }
     if (operation->call.sums != NULL)
         replace_checks(&operation->call.sums->checks, &inherited);
@@ -265,7 +268,7 @@ void lt_submit(struct lt_call call, const void *arguments)
         lt_tasks_add(lattice->runtime, codelet_step(&operation, (struct piece){.tile = -1}));
     } else {
         submit_tiles(&operation);
-        for (int tile = 0; call.sums != NULL && tile < lattice->tile_count; tile++)
+        for (int tile = 0; call.sums != NULL && lattice->tile_count > 1 && tile < lattice->tile_count; tile++)
             submit_fold(&operation, tile);
     }
     mark_outputs(&operation);

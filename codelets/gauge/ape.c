@@ -14,14 +14,15 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
         store_link(own_link(site, &op->gauge, link->mu), site, &op->out, site->part);
         return;
     }
+    const struct links inner = su3_links(&op->inner), gauge = su3_links(&op->gauge);
     matrix staples = diagonal(0);
     NO_UNROLL
     for (const struct lt_staple_pair *pair = link->pairs; pair < link->pairs + link->pair_count; pair++) {
-        const struct link_source sides = {&op->inner, pair->sides}, middles = {&op->inner, pair->middle};
-        staples = add_staples_of(staples, site, sides, middles, link->mu, pair->nu);
+        const struct staple_plane plane = {link->mu, pair->nu, inner, inner, pair->sides, pair->middle};
+        staples = add_staples(staples, site, plane);
     }
     const matrix v = multiple_plus(splat(op->alpha / (2 * link->pair_count)), staples,
-                                   multiple(splat(1 - op->alpha), own_link(site, &op->gauge, link->mu)));
+                                   multiple(splat(1 - op->alpha), link_at(site, gauge, link->mu, here())));
     const mask finite = frobenius2(v) >= 0;
 
     const struct polar polar =
@@ -31,7 +32,7 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
         w = with_largest_trace(w, v, site->is_real & opposite(polar.failed));
     if (any_lane(polar.failed & finite))
         w = choose_matrix(polar.failed & finite, own_link(site, &op->gauge, link->mu), w);
-    store_link(w, site, &op->out, site->part);
+    store_link(with_third_row(w), site, &op->out, site->part);
 }
 
 /* The largest trace takes about 20 sweeps. */

@@ -2,8 +2,9 @@
  *
  *     out = P[(1 - alpha) U_mu + alpha (the mean of the staples)],
  *
- * where the staples' links come from `inner`, which is read in the box one site around. A part is a member of
- * `out`. Where P is not unique, because the rank is below 2, the link stays as it is. */
+ * where the staples' links come from `inner`, which is read in the box one site around. All links are in
+ * SU(3). A part is a member of `out`. Where P is not unique, because the rank is below 2, the link stays as
+ * it is. */
 #ifndef LT_CODELETS_GAUGE_APE_H
 #define LT_CODELETS_GAUGE_APE_H
 

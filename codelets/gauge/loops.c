@@ -1,32 +1,27 @@
 #include "codelets/gauge/loops.h"
 
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
-SITE_FUNCTION matrix corner(const struct site *site, const struct lt_operand *gauge, int first, int second)
+SITE_FUNCTION real plaquette_trace(const struct site *site, struct links gauge, int mu, int nu)
 {
-    return product(own_link(site, gauge, first), link_at(site, gauge, second, moved(here(), first, 1)));
+    return overlap(corner(site, gauge, nu, mu), corner(site, gauge, mu, nu));
+}
+
+SITE_FUNCTION void plaquette(const struct site *site, struct links gauge)
+{
+    const int k = site->part;
+    contribute(site, 0, plaquette_trace(site, gauge, (k + 1) % 3, (k + 2) % 3));
+    contribute(site, 1, plaquette_trace(site, gauge, k, LT_T));
 }
 
 SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *site)
 {
-    real spatial = splat(0), temporal = splat(0);
-    NO_UNROLL
-    for (int nu = LT_Y; nu <= LT_T; nu++) {
-        NO_UNROLL
-        for (int mu = LT_X; mu < nu; mu++) {
-            const real loop = overlap(corner(site, &op->links, nu, mu), corner(site, &op->links, mu, nu));
-            if (nu == LT_T)
-                temporal += loop;
-            else
-                spatial += loop;
-        }
-    }
-    contribute(site, 0, spatial);
-    contribute(site, 1, temporal);
+    WITH_FEWEST_ROWS(plaquette, site, &op->links);
 }
 
-FIXED_COST(plaquette, 6 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS)
+FIXED_COST(plaquette, 2 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS / 3.0)
 SITE_CODELET(plaquette, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
 
 SITE_FUNCTION void link_trace_site(const struct lt_loops *op, const struct site *site)
@@ -43,7 +38,7 @@ SITE_FUNCTION void extend_line_site(const struct lt_extend_line *op, const struc
 {
     matrix line = own_link(site, &op->gauge, LT_T);
     if (is_present(&op->earlier))
-        line = product(link_at(site, &op->earlier, 0, moved(here(), LT_T, -1)), line);
+        line = product(link_at(site, any_links(&op->earlier), 0, moved(here(), LT_T, -1)), line);
     store_link(line, site, &op->line, 0);
 }
 

@@ -11,10 +11,8 @@ SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct
 {
     matrix staples = diagonal(0);
     NO_UNROLL
-    for (int k = 0; k < 3; k++) {
-        staples = sum(staples, su3_staple(site, &op->gauge, op->mu, transverse(op->mu, k), 1));
-        staples = sum(staples, su3_staple(site, &op->gauge, op->mu, transverse(op->mu, k), -1));
-    }
+    for (int k = 0; k < 3; k++)
+        staples = add_staples(staples, site, plane_of(su3_links(&op->gauge), op->mu, transverse(op->mu, k)));
     store_link(staples, site, &op->staples, 0);
 }
 
@@ -60,7 +58,7 @@ LARGE_SITE_FUNCTION su2 draw_su2(const struct site *site, struct random_stream s
 SITE_FUNCTION void update_link(const struct lt_link_update *op, const struct site *site, bool heat)
 {
     const matrix staples = own_link(site, &op->staples, 0);
-    matrix link = su3_link_at(site, &op->gauge, op->mu, here());
+    matrix link = link_at(site, su3_links(&op->gauge), op->mu, here());
     UNROLL
     for (int pair = 0; pair < ROW_PAIRS; pair++) {
         const su2 force = subgroup_force(link, staples, pair), to_minimum = su2_normalized(force);

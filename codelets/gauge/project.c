@@ -15,7 +15,7 @@ SITE_CODELET(reunitarize, lt_project, OPERANDS(2), SUMS(0), MAXIMA(0))
 
 SITE_FUNCTION real unitarity_error2(matrix u)
 {
-    return frobenius2(difference(product(u, adjoint(u)), diagonal(1)));
+    return frobenius2(difference(product_with_adjoint(u, u), diagonal(1)));
 }
 
 SITE_FUNCTION void unitarize_site(const struct lt_unitarize *op, const struct site *site)

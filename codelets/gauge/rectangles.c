@@ -4,22 +4,16 @@
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
-/* The path (first, second) */
-SITE_FUNCTION matrix corner(const struct site *site, const struct lt_operand *gauge, int first, int second)
-{
-    return su3_product(su3_link_at(site, gauge, first, here()),
-                       su3_link_at(site, gauge, second, moved(here(), first, 1)));
-}
-
 /* Closes the corner (nu, mu) by (mu, -nu, -mu, -mu). */
 LARGE_SITE_FUNCTION generator rectangle(matrix path, const struct lt_rectangles *op, const struct site *site,
                                         int mu, int nu)
 {
+    const struct links u = su3_links(&op->gauge);
     const struct shift ahead = moved(here(), mu, 1);
-    path = su3_product(path, su3_link_at(site, &op->gauge, mu, moved(ahead, nu, 1)));
-    path = su3_product(path, adjoint(su3_link_at(site, &op->gauge, nu, moved(ahead, mu, 1))));
-    path = su3_product(path, adjoint(su3_link_at(site, &op->gauge, mu, ahead)));
-    path = su3_product(path, adjoint(su3_link_at(site, &op->gauge, mu, here())));
+    path = su3_product(path, link_at(site, u, mu, moved(ahead, nu, 1)));
+    path = su3_product_with_adjoint(path, link_at(site, u, nu, moved(ahead, mu, 1)));
+    path = su3_product_with_adjoint(path, link_at(site, u, mu, ahead));
+    path = su3_product_with_adjoint(path, link_at(site, u, mu, here()));
     return generator_multiple(splat(op->rectangle), generator_of(path));
 }
 
@@ -27,8 +21,9 @@ SITE_FUNCTION void rectangles_site(const struct lt_rectangles *op, const struct 
 {
     const int nu = 1 + (site->part >= 1) + (site->part >= 3), mu = site->part - nu * (nu - 1) / 2;
     const int first = LT_LOOPS_PER_PLANE * site->part;
-    const matrix nu_mu = corner(site, &op->gauge, nu, mu), mu_nu = corner(site, &op->gauge, mu, nu);
-    const generator plaquette = generator_of(su3_product(nu_mu, adjoint(mu_nu)));
+    const matrix nu_mu = corner(site, su3_links(&op->gauge), nu, mu),
+                 mu_nu = corner(site, su3_links(&op->gauge), mu, nu);
+    const generator plaquette = generator_of(su3_product_with_adjoint(nu_mu, mu_nu));
     const generator along_mu = rectangle(nu_mu, op, site, mu, nu),
                     along_nu = rectangle(mu_nu, op, site, nu, mu);
     store_generator(

@@ -9,12 +9,13 @@
 
 SITE_FUNCTION generator staple_force(const struct lt_stout *op, const struct site *site, int mu)
 {
+    const struct links u = su3_links(&op->gauge);
     matrix staples = diagonal(0);
     NO_UNROLL
     for (int k = 0; k < op->dims - 1; k++)
-        staples = add_staples(staples, site, &op->gauge, mu, transverse(mu, k));
+        staples = add_staples(staples, site, plane_of(u, mu, transverse(mu, k)));
     return generator_multiple(splat(op->plaquette),
-                              generator_of(product(staples, adjoint(own_link(site, &op->gauge, mu)))));
+                              generator_of(product_with_adjoint(staples, link_at(site, u, mu, here()))));
 }
 
 /* With T_nu carrying a loop one step ahead along nu, the loops on this link add up to
@@ -22,7 +23,8 @@ SITE_FUNCTION generator staple_force(const struct lt_stout *op, const struct sit
  *     sum_nu [S - T_nu (S + (1 - T_nu) H(nu, mu))]  +  T_mu sum_nu (1 - T_nu) H(mu, nu). */
 SITE_FUNCTION generator loop_force(const struct lt_stout *op, const struct site *site, int mu)
 {
-    const struct lt_operand *u = &op->gauge, *loops = &op->loops;
+    const struct links u = su3_links(&op->gauge);
+    const struct lt_operand *loops = &op->loops;
     const struct shift behind = moved(here(), mu, -1);
     generator own = {{cplx_of(0)}}, from_behind = own;
     NO_UNROLL
@@ -32,19 +34,19 @@ SITE_FUNCTION generator loop_force(const struct lt_stout *op, const struct site 
                   tall = s + (mu < nu ? LT_ALONG_NU : LT_ALONG_MU);
         const real sign = splat(mu < nu ? 1 : -1);
         const struct shift below = moved(here(), nu, -1), far_below = moved(here(), nu, -2),
-                           corner = moved(behind, nu, -1);
+                           behind_below = moved(behind, nu, -1);
 
         generator lower =
-            carried(generator_at(site, loops, tall, far_below), su3_link_at(site, u, nu, far_below));
+            carried(generator_at(site, loops, tall, far_below), link_at(site, u, nu, far_below));
         lower = generator_difference(generator_at(site, loops, tall, below), lower);
         lower = generator_multiple_plus(sign, generator_at(site, loops, s, below), lower);
         own = generator_difference(generator_multiple_plus(sign, generator_at(site, loops, s, here()), own),
-                                   carried(lower, su3_link_at(site, u, nu, below)));
+                                   carried(lower, link_at(site, u, nu, below)));
         from_behind = generator_difference(
             generator_sum(from_behind, generator_at(site, loops, wide, behind)),
-            carried(generator_at(site, loops, wide, corner), su3_link_at(site, u, nu, corner)));
+            carried(generator_at(site, loops, wide, behind_below), link_at(site, u, nu, behind_below)));
     }
-    return generator_sum(own, carried(from_behind, su3_link_at(site, u, mu, behind)));
+    return generator_sum(own, carried(from_behind, link_at(site, u, mu, behind)));
 }
 
 SITE_FUNCTION generator own_generator(const struct site *site, const struct lt_operand *generators)
@@ -64,9 +66,9 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
         x = generator_multiple_plus(splat(op->memory), own_generator(site, &op->before), x);
     if (is_present(&op->after))
         store_generator(x, site, &op->after, mu);
-    /* Single precision's rounding would take a link 1e-4 from SU(3) in a thousand steps. */
-    const matrix link = product(exponential(x), own_link(site, &op->gauge, mu));
-    store_link(BY_PRECISION(link, reunitarized(link)), site, &op->out, mu);
+    /* Unpolished, rebuilt third rows would let rounding errors grow from step to step. */
+    const matrix link = product(exponential(x), link_at(site, su3_links(&op->gauge), mu, here()));
+    store_link(polished(link), site, &op->out, mu);
 }
 
 COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)

@@ -2,8 +2,8 @@
  *
  *     X = force + memory X_before,    out = exp(X) U.
  *
- * The force is the traceless antihermitian part of the loops that end with U^dagger. A part is a direction.
- */
+ * The force is the traceless antihermitian part of the loops that end with U^dagger. The links are in SU(3).
+ * A part is a direction. */
 #ifndef LT_CODELETS_GAUGE_STOUT_H
 #define LT_CODELETS_GAUGE_STOUT_H
 

@@ -1,4 +1,4 @@
-/* How a site function reads and writes its operands, at its site and nearby. */
+/* How a site function reads and writes its operands at its own site. */
 #ifndef LT_CODELETS_SITE_ACCESS_H
 #define LT_CODELETS_SITE_ACCESS_H
 
@@ -58,17 +58,6 @@ SITE_FUNCTION void load(cplx *out, struct span span, const struct site *site,
     load_rows(out, span, own_numbers(span, site, operand));
 }
 
-SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *site,
-                         const struct lt_operand *operand)
-{
-    number *to = own_numbers(span, site, operand);
-    real rows[MAX_ROWS] = {splat(0)};
-    encode(rows, span, in);
-    UNROLL
-    for (ptrdiff_t k = 0; k < row_count(span); k++)
-        store_real(to + k * LT_BLOCK, rows[k]);
-}
-
 #ifndef __CUDA_ARCH__
 /* As many numbers as one vector reads from so many rows, in the order of memory. */
 SITE_FUNCTION void prefetch_share(const number *from, int rows)
@@ -100,6 +89,18 @@ SITE_FUNCTION void read_ahead(struct span span, const struct site *site, const s
     read_rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
 }
 
+SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *site,
+                         const struct lt_operand *operand)
+{
+    read_ahead(span, site, operand); /* a CPU reads a line before it writes there */
+    number *to = own_numbers(span, site, operand);
+    real rows[MAX_ROWS] = {splat(0)};
+    encode(rows, span, in);
+    UNROLL
+    for (ptrdiff_t k = 0; k < row_count(span); k++)
+        store_real(to + k * LT_BLOCK, rows[k]);
+}
+
 SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site *site,
                                   const struct lt_view *view, int bits)
 {
@@ -126,80 +127,6 @@ SITE_FUNCTION void load_converted(cplx *out, struct span span, const struct site
         load_stored_as(out, span, site, &operand->view, 32);
     else
         load_stored_as(out, span, site, &operand->view, 16);
-}
-
-SITE_FUNCTION integer wrapped(integer value, int step, int period)
-{
-    value += step;
-    if (step > 0)
-        return choose_integer(value >= period, value - period, value);
-    return step < 0 ? choose_integer(value < 0, value + period, value) : value;
-}
-
-/* Which of a view's regions, along one axis, holds a coordinate that has moved by `step`. */
-SITE_FUNCTION int side_of(int coordinate, int step, int extent)
-{
-    if (step > 0)
-        return coordinate >= extent ? 2 : 1;
-    return step < 0 && coordinate < 0 ? 0 : 1;
-}
-
-/* Reads, in each lane, the site of a half plane that `index` names. */
-SITE_FUNCTION void load_sites(cplx *out, struct span span, const number *plane, ptrdiff_t block_size,
-                              integer index)
-{
-#ifdef LT_SIMD_BYTES
-    const unsigned first = (unsigned)index[0];
-    if (first % LT_BLOCK <= LT_BLOCK - LANES && !any_lane(index != lane_numbers() + (int)first)) {
-        load_rows(out, span, plane + first / LT_BLOCK * block_size + first % LT_BLOCK);
-        return;
-    }
-    /* Neighbours lie in a few aligned vectors, and loading and permuting those beats a gather. */
-    const integer vector = index & -LANES;
-    real rows[MAX_ROWS] = {splat(0)};
-    for (unsigned missing = (1U << LANES) - 1; missing != 0;) {
-        const int start = (int)vector[__builtin_ctz(missing)];
-        const mask found = vector == start;
-        const number *from = plane + (unsigned)start / LT_BLOCK * block_size + (unsigned)start % LT_BLOCK;
-        UNROLL
-        for (ptrdiff_t k = 0; k < row_count(span); k++)
-            rows[k] = choose(found, permute(load_real(from + k * LT_BLOCK), index), rows[k]);
-        missing &= ~(unsigned)lane_bits(found);
-    }
-    decode(out, span, rows);
-#else
-    load_rows(out, span, plane + (unsigned)index / LT_BLOCK * block_size + (unsigned)index % LT_BLOCK);
-#endif
-}
-
-/* As load(), from a site that lies within the operand's reach. */
-SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
-                           const struct lt_operand *operand, struct shift by)
-{
-    const struct lt_tile *tile = &site->launch->tile;
-    const struct lt_view *view = &operand->view;
-    const struct block start = {site->block.z + by.z, site->block.t + by.t,
-                                (site->block.parity + by.x + by.y + by.z + by.t) & 1, 0};
-    const struct lt_region *region =
-        &view->regions[side_of(start.z, by.z, tile->z_extent)][side_of(start.t, by.t, tile->t_extent)];
-    const number *plane =
-        numbers_of(region) + block_offset(site, view, region, start) + first_row_offset(span);
-    const ptrdiff_t block_size = (ptrdiff_t)view->rows * LT_BLOCK;
-#ifdef LT_SIMD_BYTES
-    /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block.
-     */
-    if (by.x == 0 && by.y >= 0) {
-        const number *later =
-            plane + (site->block.index + 1 + by.y) * block_size + site->first_lane * row_count(span);
-        prefetch_share(later, row_count(span));
-    }
-#endif
-    if (LANES > 1 && by.x == 0 && by.y == 0) {
-        load_rows(out, span, plane + site->block.index * block_size + site->first_lane);
-        return;
-    }
-    const integer row_start = wrapped(site->row_start, by.y * (tile->dims[LT_X] / 2), tile->plane_sites);
-    load_sites(out, span, plane, block_size, row_start + (wrapped(site->x, by.x, tile->dims[LT_X]) >> 1));
 }
 
 #endif

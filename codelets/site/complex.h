@@ -1,5 +1,5 @@
 /* Complex numbers, and vectors of three colours. Every multiply-add is spelled out, so that all targets
- * round alike. */
+ * round alike. Products have a form for each sign, since GCC gives a negated operand its own register. */
 #ifndef LT_CODELETS_SITE_COMPLEX_H
 #define LT_CODELETS_SITE_COMPLEX_H
 
@@ -54,13 +54,38 @@ SITE_FUNCTION cplx scaled_plus(real a, cplx b, cplx c)
 
 SITE_FUNCTION cplx times(cplx a, cplx b)
 {
-    return make_cplx(multiply_add(-a.im, b.im, a.re * b.re), multiply_add(a.im, b.re, a.re * b.im));
+    return make_cplx(multiply_subtract(a.im, b.im, a.re * b.re), multiply_add(a.im, b.re, a.re * b.im));
 }
 
 SITE_FUNCTION cplx times_plus(cplx a, cplx b, cplx c)
 {
-    return make_cplx(multiply_add(-a.im, b.im, multiply_add(a.re, b.re, c.re)),
+    return make_cplx(multiply_subtract(a.im, b.im, multiply_add(a.re, b.re, c.re)),
                      multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im)));
+}
+
+/* c - a b */
+SITE_FUNCTION cplx times_minus(cplx a, cplx b, cplx c)
+{
+    return make_cplx(multiply_add(a.im, b.im, multiply_subtract(a.re, b.re, c.re)),
+                     multiply_subtract(a.im, b.re, multiply_subtract(a.re, b.im, c.im)));
+}
+
+/* conj(a) b */
+SITE_FUNCTION cplx conjugate_times(cplx a, cplx b)
+{
+    return make_cplx(multiply_add(a.im, b.im, a.re * b.re), multiply_subtract(a.im, b.re, a.re * b.im));
+}
+
+SITE_FUNCTION cplx conjugate_times_plus(cplx a, cplx b, cplx c)
+{
+    return make_cplx(multiply_add(a.im, b.im, multiply_add(a.re, b.re, c.re)),
+                     multiply_subtract(a.im, b.re, multiply_add(a.re, b.im, c.im)));
+}
+
+SITE_FUNCTION cplx conjugate_times_minus(cplx a, cplx b, cplx c)
+{
+    return make_cplx(multiply_subtract(a.im, b.im, multiply_subtract(a.re, b.re, c.re)),
+                     multiply_add(a.im, b.re, multiply_subtract(a.re, b.im, c.im)));
 }
 
 SITE_FUNCTION real modulus2(cplx a)
@@ -76,7 +101,7 @@ SITE_FUNCTION cplx choose_cplx(mask m, cplx a, cplx b)
 /* The sum of conj(a) b over three colours. */
 SITE_FUNCTION cplx dot(const cplx *a, const cplx *b)
 {
-    return times_plus(conjugate(a[2]), b[2], times_plus(conjugate(a[1]), b[1], times(conjugate(a[0]), b[0])));
+    return conjugate_times_plus(a[2], b[2], conjugate_times_plus(a[1], b[1], conjugate_times(a[0], b[0])));
 }
 
 SITE_FUNCTION real real_dot(const cplx *a, const cplx *b)

@@ -9,7 +9,7 @@ enum { EXPONENTIAL_FLOPS = 400 };
 /* i a z + c */
 SITE_FUNCTION cplx imaginary_times_plus(real a, cplx z, cplx c)
 {
-    return make_cplx(multiply_add(-a, z.im, c.re), multiply_add(a, z.re, c.im));
+    return make_cplx(multiply_subtract(a, z.im, c.re), multiply_add(a, z.re, c.im));
 }
 
 /* X^2, which is hermitian, and what the Cayley-Hamilton theorem needs: X^3 = i d - t X. */
@@ -21,8 +21,8 @@ struct powers {
 
 SITE_FUNCTION struct powers powers_of(generator x)
 {
-    const cplx through[COLOURS] = {negative(times(conjugate(x.e[2]), x.e[1])), times(x.e[2], x.e[0]),
-                                   negative(times(x.e[1], conjugate(x.e[0])))};
+    const cplx through[COLOURS] = {negative(conjugate_times(x.e[2], x.e[1])), times(x.e[2], x.e[0]),
+                                   negative(conjugate_times(x.e[0], x.e[1]))};
     struct powers p;
     p.t = p.d = splat(0);
     UNROLL
@@ -31,7 +31,7 @@ SITE_FUNCTION struct powers powers_of(generator x)
         p.above[k] = imaginary_times_plus(-a, x.e[k], through[k]);
         p.diagonal[k] = -multiply_add(a, a, modulus2(x.e[row_without(k)]) + modulus2(x.e[column_without(k)]));
         p.t = multiply_add(splat(-0.5), p.diagonal[k], p.t);
-        p.d += multiply_add(a, p.diagonal[k], 2 * times(conjugate(p.above[k]), x.e[k]).im);
+        p.d += multiply_add(a, p.diagonal[k], 2 * conjugate_times(p.above[k], x.e[k]).im);
     }
     p.d *= splat(1.0 / 3);
     return p;
@@ -71,7 +71,7 @@ SITE_FUNCTION matrix evaluated(quadratic q, generator x, struct powers p)
         ROW(m, k)
         [k] = imaginary_times_plus(diagonal_of(x, k), q.c[1], scaled_plus(p.diagonal[k], q.c[2], q.c[0]));
         ROW(m, i)[j] = times_plus(q.c[1], x.e[k], times(q.c[2], p.above[k]));
-        ROW(m, j)[i] = times_plus(q.c[1], negative(conjugate(x.e[k])), times(q.c[2], conjugate(p.above[k])));
+        ROW(m, j)[i] = conjugate_times_minus(x.e[k], q.c[1], conjugate_times(p.above[k], q.c[2]));
     }
     return m;
 }

@@ -85,7 +85,7 @@ SITE_FUNCTION generator carried(generator x, matrix u)
         ROW(m, row_without(k))[column_without(k)] = x.e[k];
         ROW(m, column_without(k))[row_without(k)] = negative(conjugate(x.e[k]));
     }
-    return as_generator(product(adjoint(u), product(m, u)));
+    return as_generator(adjoint_product(u, product(m, u)));
 }
 
 #endif

@@ -20,6 +20,12 @@ SITE_FUNCTION real multiply_add(real a, real b, real c)
     return BY_PRECISION(fma, fmaf)(a, b, c);
 }
 
+/* c - a b */
+SITE_FUNCTION real multiply_subtract(real a, real b, real c)
+{
+    return multiply_add(-a, b, c);
+}
+
 SITE_FUNCTION real root(real a)
 {
     return BY_PRECISION(sqrt, sqrtf)(a);

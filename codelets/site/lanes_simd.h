@@ -28,6 +28,11 @@ SITE_FUNCTION real multiply_add(real a, real b, real c)
     return INTRINSIC(fmadd)(a, b, c);
 }
 
+SITE_FUNCTION real multiply_subtract(real a, real b, real c)
+{
+    return INTRINSIC(fnmadd)(a, b, c);
+}
+
 SITE_FUNCTION real root(real a)
 {
     return INTRINSIC(sqrt)(a);

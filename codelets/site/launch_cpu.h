@@ -73,6 +73,8 @@ SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *argument
                 add_to_plane(&site, sums, values, lanes);
         }
     }
+    if (launch->totals != NULL)
+        lt_fold_on_cpu(launch, &(struct lt_fold_shape){launch->parts, sums, values - sums});
 }
 
 #define SITE_KERNEL(kernel, function, type, sums, maxima)                                                    \

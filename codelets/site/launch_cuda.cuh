@@ -50,7 +50,9 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
 {
     const struct lt_launch *launch = site->launch;
     const ptrdiff_t plane = site->block.z + (ptrdiff_t)site->block.t * launch->tile.z_extent;
-    const ptrdiff_t warp = plane * (launch->tile.blocks * launch->parities * launch->parts) + warp_in_plane();
+    const ptrdiff_t planes = (ptrdiff_t)launch->tile.z_extent * launch->tile.t_extent;
+    const int rows = launch->tile.blocks * launch->parities;
+    const int row = site->block.index * launch->parities + site->block.parity - launch->first_parity;
     UNROLL
     for (int k = 0; k < values; k++) {
         double term = site->sums[k];
@@ -58,7 +60,7 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
         for (unsigned half = LT_BLOCK / 2; half > 0; half /= 2)
             term = lt_accumulate(term, __shfl_down_sync(~0U, term, half), k >= sums);
         if (site->first_lane == 0)
-            ((double *)launch->block_sums)[warp * values + k] = term;
+            ((double *)launch->block_sums)[((site->part * values + k) * rows + row) * planes + plane] = term;
     }
 }
 
@@ -81,7 +83,7 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
         lt_gpu_launch((const void *)function##_kernel, grid_of(launch), launch->shape.warps *LT_BLOCK,       \
                       parameters, launch->stream);                                                           \
         if (launch->plane_sums != NULL)                                                                      \
-            lt_fold_blocks_on_gpu(launch, shape);                                                            \
+            lt_fold_on_gpu(launch, &shape);                                                                  \
     }
 
 #define SCALAR_KERNEL(kernel, function, type)                                                                \

@@ -30,14 +30,6 @@ SITE_FUNCTION matrix adjoint(matrix a)
     return m;
 }
 
-SITE_FUNCTION matrix negated(matrix a)
-{
-    UNROLL
-    for (int k = 0; k < ELEMENTS; k++)
-        a.e[k] = negative(a.e[k]);
-    return a;
-}
-
 SITE_FUNCTION matrix product(matrix a, matrix b)
 {
     matrix m;
@@ -47,6 +39,31 @@ SITE_FUNCTION matrix product(matrix a, matrix b)
         const int j = k % COLOURS;
         m.e[k] = times_plus(row[2], ROW(b, 2)[j], times_plus(row[1], ROW(b, 1)[j], times(row[0], b.e[j])));
     }
+    return m;
+}
+
+/* a^dagger b */
+SITE_FUNCTION matrix adjoint_product(matrix a, matrix b)
+{
+    matrix m;
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++) {
+        const int i = k / COLOURS, j = k % COLOURS;
+        m.e[k] = conjugate_times(a.e[i], b.e[j]);
+        UNROLL
+        for (int row = 1; row < COLOURS; row++)
+            m.e[k] = conjugate_times_plus(ROW(a, row)[i], ROW(b, row)[j], m.e[k]);
+    }
+    return m;
+}
+
+/* a b^dagger */
+SITE_FUNCTION matrix product_with_adjoint(matrix a, matrix b)
+{
+    matrix m;
+    UNROLL
+    for (int k = 0; k < ELEMENTS; k++)
+        m.e[k] = conjugate(dot(ROW(a, k / COLOURS), ROW(b, k % COLOURS)));
     return m;
 }
 
@@ -147,7 +164,7 @@ SITE_FUNCTION void conjugate_cross(cplx *out, const cplx *a, const cplx *b)
     UNROLL
     for (int i = 0; i < COLOURS; i++) {
         const int j = (i + 1) % COLOURS, k = (i + 2) % COLOURS;
-        out[i] = conjugate(times_plus(negative(a[k]), b[j], times(a[j], b[k])));
+        out[i] = conjugate(times_minus(a[k], b[j], times(a[j], b[k])));
     }
 }
 
@@ -163,6 +180,11 @@ SITE_FUNCTION matrix su3_product(matrix a, matrix b)
     return with_third_row(product(a, b));
 }
 
+SITE_FUNCTION matrix su3_product_with_adjoint(matrix a, matrix b)
+{
+    return with_third_row(product_with_adjoint(a, b));
+}
+
 SITE_FUNCTION cplx determinant(matrix a)
 {
     cplx cofactors[COLOURS];
@@ -170,24 +192,37 @@ SITE_FUNCTION cplx determinant(matrix a)
     return dot(cofactors, ROW(a, 0));
 }
 
-SITE_FUNCTION void normalize(cplx *row)
+/* Next to a length of 1, one step of Newton's iteration does for the root and the division. */
+SITE_FUNCTION void normalize(cplx *row, bool is_close)
 {
-    const real factor = 1 / root(length2(row));
+    const real factor =
+        is_close ? multiply_subtract(splat(0.5), length2(row), splat(1.5)) : 1 / root(length2(row));
     UNROLL
     for (int i = 0; i < COLOURS; i++)
         row[i] = scaled(factor, row[i]);
 }
 
 /* Gram-Schmidt on the first two rows; the third follows from them. */
-SITE_FUNCTION matrix reunitarized(matrix a)
+SITE_FUNCTION matrix orthonormalized(matrix a, bool is_close)
 {
-    normalize(ROW(a, 0));
-    const cplx along = negative(dot(ROW(a, 0), ROW(a, 1)));
+    normalize(ROW(a, 0), is_close);
+    const cplx along = dot(ROW(a, 0), ROW(a, 1));
     UNROLL
     for (int i = 0; i < COLOURS; i++)
-        ROW(a, 1)[i] = times_plus(along, ROW(a, 0)[i], ROW(a, 1)[i]);
-    normalize(ROW(a, 1));
+        ROW(a, 1)[i] = times_minus(along, ROW(a, 0)[i], ROW(a, 1)[i]);
+    normalize(ROW(a, 1), is_close);
     return with_third_row(a);
+}
+
+SITE_FUNCTION matrix reunitarized(matrix a)
+{
+    return orthonormalized(a, false);
+}
+
+/* For a matrix next to SU(3), whose distance from there it squares. */
+SITE_FUNCTION matrix polished(matrix a)
+{
+    return orthonormalized(a, true);
 }
 
 #endif

@@ -2,8 +2,9 @@
 #ifndef LT_CODELETS_SITE_PATHS_H
 #define LT_CODELETS_SITE_PATHS_H
 
-#include "codelets/site/access.h"
+#include "codelets/gauge/traits.h"
 #include "codelets/site/generator.h"
+#include "codelets/site/neighbours.h"
 
 enum { STAPLE_FLOPS = 2 * PRODUCT_FLOPS + MATRIX_REALS };
 
@@ -19,22 +20,65 @@ SITE_FUNCTION void store_link(matrix m, const struct site *site, const struct lt
     store(m.e, one_member(ELEMENTS, member), site, links);
 }
 
-SITE_FUNCTION matrix link_at(const struct site *site, const struct lt_operand *links, int member,
-                             struct shift at)
+/* The third row of a link in SU(3) follows from the others, which saves a third of the loads. */
+enum link_rows {
+    THREE_ROWS,
+    TWO_ROWS, /* are read, but products have three, and so the bits that three stored rows would give */
+    SU3_ROWS, /* two are read, and two multiplied */
+};
+
+/* A field of matrices, and how to read it. */
+struct links {
+    const struct lt_operand *field;
+    enum link_rows rows;
+};
+
+SITE_FUNCTION struct links any_links(const struct lt_operand *field)
 {
-    matrix m;
-    load_at(m.e, one_member(ELEMENTS, member), site, links, at);
-    return m;
+    const struct links links = {field, THREE_ROWS};
+    return links;
 }
 
-/* Reads two rows of a link in SU(3), which is worth the third's arithmetic where the caches are the bound. */
-SITE_FUNCTION matrix su3_link_at(const struct site *site, const struct lt_operand *links, int member,
-                                 struct shift at)
+SITE_FUNCTION struct links su3_links(const struct lt_operand *field)
 {
-    const struct span two_rows = {COLOURS, 2, COLOURS * member, false};
-    matrix m;
-    load_at(m.e, two_rows, site, links, at);
-    return with_third_row(m);
+    const struct links links = {field, SU3_ROWS};
+    return links;
+}
+
+/* Calls `function(site, links)` for any matrices. Where that changes no bit they are read by two rows, but
+ * not in SIMD lanes, for which a load is the cheaper. */
+#define WITH_FEWEST_ROWS(function, site, operand)                                                            \
+    do {                                                                                                     \
+        const struct links two_rows = {operand, TWO_ROWS};                                                   \
+        if (LANES == 1 && (operand)->traits & LT_THIRD_ROWS_FOLLOW)                                          \
+            function(site, two_rows);                                                                        \
+        else                                                                                                 \
+            function(site, any_links(operand));                                                              \
+    } while (0)
+
+SITE_FUNCTION struct span link_span(enum link_rows rows, int member)
+{
+    const struct span span = {COLOURS, rows == THREE_ROWS ? 3 : 2, COLOURS * member, false};
+    return span;
+}
+
+SITE_FUNCTION matrix link_from(const number *from, enum link_rows rows)
+{
+    matrix m = diagonal(0);
+    load_rows(m.e, link_span(rows, 0), from);
+    return rows == THREE_ROWS ? m : with_third_row(m);
+}
+
+SITE_FUNCTION const number *find_link(struct gathered *spare, const struct site *site, struct links links,
+                                      int member, struct shift at)
+{
+    return rows_at(spare, link_span(links.rows, member), site, links.field, at);
+}
+
+SITE_FUNCTION matrix link_at(const struct site *site, struct links links, int member, struct shift at)
+{
+    struct gathered spare;
+    return link_from(find_link(&spare, site, links, member, at), links.rows);
 }
 
 SITE_FUNCTION generator generator_at(const struct site *site, const struct lt_operand *generators, int member,
@@ -51,76 +95,65 @@ SITE_FUNCTION void store_generator(generator x, const struct site *site, const s
     store(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators);
 }
 
-/* One member of a field of matrices. */
-struct link_source {
-    const struct lt_operand *field;
-    int member;
-};
-
-SITE_FUNCTION struct link_source links_along(const struct lt_operand *gauge, int mu)
-{
-    const struct link_source source = {gauge, mu};
-    return source;
-}
-
 /* The transporter for one step along nu, forwards for a sign of 1 and backwards for -1. */
-SITE_FUNCTION matrix hop_on(const struct site *site, struct link_source links, int nu, int sign,
-                            struct shift from)
+SITE_FUNCTION matrix hop(const struct site *site, struct links gauge, int nu, int sign, struct shift from)
 {
-    const matrix link = link_at(site, links.field, links.member, moved(from, nu, sign > 0 ? 0 : -1));
+    const matrix link = link_at(site, gauge, nu, moved(from, nu, sign > 0 ? 0 : -1));
     return sign > 0 ? link : adjoint(link);
 }
 
-SITE_FUNCTION matrix hop(const struct site *site, const struct lt_operand *gauge, int nu, int sign,
-                         struct shift from)
+/* The path (first, second) from this site. */
+SITE_FUNCTION matrix corner(const struct site *site, struct links gauge, int first, int second)
 {
-    return hop_on(site, links_along(gauge, nu), nu, sign, from);
+    const matrix path =
+        product(link_at(site, gauge, first, here()), link_at(site, gauge, second, moved(here(), first, 1)));
+    return gauge.rows == SU3_ROWS ? with_third_row(path) : path;
 }
 
-/* From `at` to `at` + mu: a step aside along nu, `middle`, and a step back. */
-SITE_FUNCTION matrix staple_around(matrix middle, const struct site *site, struct link_source sides, int mu,
-                                   int nu, int sign, struct shift at)
+/* A step aside, in the direction of the sign, then `middle`, and a step back. */
+SITE_FUNCTION matrix staple_product(matrix near, matrix middle, matrix far, int sign)
 {
-    return product(product(hop_on(site, sides, nu, sign, at), middle),
-                   adjoint(hop_on(site, sides, nu, sign, moved(at, mu, 1))));
+    return sign > 0 ? product_with_adjoint(product(near, middle), far)
+                    : product(adjoint_product(near, middle), far);
 }
 
-LARGE_SITE_FUNCTION matrix staple_of(const struct site *site, struct link_source sides,
-                                     struct link_source middles, int mu, int nu, int sign, struct shift at)
+LARGE_SITE_FUNCTION matrix staple_from(const number *near, const number *middle, const number *far, int sign,
+                                       enum link_rows rows)
 {
-    return staple_around(link_at(site, middles.field, middles.member, moved(at, nu, sign)), site, sides, mu,
-                         nu, sign, at);
+    const matrix path =
+        staple_product(link_from(near, rows), link_from(middle, rows), link_from(far, rows), sign);
+    return rows == SU3_ROWS ? with_third_row(path) : path;
 }
 
-SITE_FUNCTION matrix staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu, int sign,
-                            struct shift at)
+/* The staples from a site to the next along mu, by way of nu, and the members that hold their links. */
+struct staple_plane {
+    int mu, nu;
+    struct links sides, middles;
+    int side_member, middle_member;
+};
+
+SITE_FUNCTION struct staple_plane plane_of(struct links gauge, int mu, int nu)
 {
-    return staple_of(site, links_along(gauge, nu), links_along(gauge, mu), mu, nu, sign, at);
+    const struct staple_plane plane = {mu, nu, gauge, gauge, nu, mu};
+    return plane;
 }
 
-/* As staple(), from this site, for links in SU(3). */
-LARGE_SITE_FUNCTION matrix su3_staple(const struct site *site, const struct lt_operand *gauge, int mu, int nu,
-                                      int sign)
+SITE_FUNCTION matrix staple(const struct site *site, struct staple_plane plane, int sign, struct shift at)
 {
-    const struct shift low = moved(here(), nu, sign > 0 ? 0 : -1);
-    const matrix near = su3_link_at(site, gauge, nu, low),
-                 far = su3_link_at(site, gauge, nu, moved(low, mu, 1));
-    const matrix middle = su3_link_at(site, gauge, mu, moved(here(), nu, sign));
-    return su3_product(su3_product(sign > 0 ? near : adjoint(near), middle), sign > 0 ? adjoint(far) : far);
+    struct gathered spare[3];
+    const struct shift low = moved(at, plane.nu, sign > 0 ? 0 : -1);
+    return staple_from(
+        find_link(&spare[0], site, plane.sides, plane.side_member, low),
+        find_link(&spare[1], site, plane.middles, plane.middle_member, moved(at, plane.nu, sign)),
+        find_link(&spare[2], site, plane.sides, plane.side_member, moved(low, plane.mu, 1)), sign,
+        plane.sides.rows);
 }
 
 /* `start` plus the staples on both sides. */
-SITE_FUNCTION matrix add_staples_of(matrix start, const struct site *site, struct link_source sides,
-                                    struct link_source middles, int mu, int nu)
+SITE_FUNCTION matrix add_staples(matrix start, const struct site *site, struct staple_plane plane)
 {
-    start = sum(start, staple_of(site, sides, middles, mu, nu, 1, here()));
-    return sum(start, staple_of(site, sides, middles, mu, nu, -1, here()));
-}
-
-SITE_FUNCTION matrix add_staples(matrix start, const struct site *site, const struct lt_operand *gauge,
-                                 int mu, int nu)
-{
-    return add_staples_of(start, site, links_along(gauge, nu), links_along(gauge, mu), mu, nu);
+    start = sum(start, staple(site, plane, 1, here()));
+    return sum(start, staple(site, plane, -1, here()));
 }
 
 /* The three directions other than mu, for k = 0, 1, 2. */

@@ -30,7 +30,7 @@ SITE_FUNCTION matrix polar_by_invariants(matrix a, matrix cofactors, cplx det, m
     const real squares = frobenius2(a), w = root(modulus2(det));
     const real u = singular_sum(squares, frobenius2(cofactors), w, wanted);
     const real v = splat(0.5) * multiply_add(u, u, -squares), factor = 1 / multiply_add(u, v, -w);
-    matrix inner = multiple(-factor, product(adjoint(a), a));
+    matrix inner = multiple(-factor, adjoint_product(a, a));
     UNROLL
     for (int k = 0; k < COLOURS; k++) {
         ROW(inner, k)[k] = make_cplx(multiply_add(squares + v, factor, ROW(inner, k)[k].re), splat(0));
@@ -73,7 +73,7 @@ LARGE_SITE_FUNCTION matrix polar_by_svd(matrix v, real *second_singular2)
     UNROLL
     for (int k = 0; k < COLOURS; k++)
         ROW(b, 2)[k] = times(phase, ROW(b, 2)[k]);
-    return product(adjoint(g), b);
+    return adjoint_product(g, b);
 }
 
 struct polar {

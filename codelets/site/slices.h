@@ -1,7 +1,7 @@
 /* Fields whose site is one large member, which a kernel takes a slice of complex components at a time.
  *
- * In half precision the writer chooses the scale. It has only 15 significant bits, so that its product with
- * STEP_BIAS is exact and unpacking a number takes one multiply-add. */
+ * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
+ * product with STEP_BIAS is exact and unpacking a number takes one multiply-add. */
 #ifndef LT_CODELETS_SITE_SLICES_H
 #define LT_CODELETS_SITE_SLICES_H
 
@@ -36,9 +36,8 @@ SITE_FUNCTION real stream_row(struct slices slices, int row)
 SITE_FUNCTION struct slices slices_to_read(const struct site *site, const struct lt_operand *operand)
 {
     struct slices slices = unscaled_slices(site, operand);
-    read_rows_ahead(0, SCALE_ROWS, site, operand);
-    if (PACKED)
-        slices.scale = stream_row(slices, 0);
+    if (PACKED) /* the first site's copy stays in the cache */
+        slices.scale = splat((double)*numbers_of(&operand->view.regions[1][1]));
     return slices;
 }
 

@@ -11,7 +11,7 @@ SITE_FUNCTION matrix weighted_link(const struct lt_fatten *op, const struct site
 SITE_FUNCTION void fatten_inner_site(const struct lt_fatten *op, const struct site *site)
 {
     const int mu = op->mu, sigma = transverse(mu, site->part);
-    const matrix staples = add_staples(diagonal(0), site, &op->gauge, mu, sigma);
+    const matrix staples = add_staples(diagonal(0), site, plane_of(any_links(&op->gauge), mu, sigma));
     const matrix out =
         multiple_plus(splat(op->weights.seven), staples, weighted_link(op, site, op->weights.five));
     store_link(out, site, &op->out, site->part);
@@ -27,8 +27,9 @@ SITE_FUNCTION void fatten_middle_site(const struct lt_fatten *op, const struct s
     for (int turn = 1; turn <= 2; turn++) {
         const int rho = (site->part + turn) % 3, sigma = 3 - site->part - rho;
         const int along = transverse(op->mu, rho);
-        out = add_staples_of(out, site, links_along(&op->gauge, along), links_along(&op->inner, sigma),
-                             op->mu, along);
+        const struct staple_plane plane = {op->mu, along, any_links(&op->gauge), any_links(&op->inner),
+                                           along,  sigma};
+        out = add_staples(out, site, plane);
     }
     store_link(out, site, &op->out, site->part);
 }
@@ -40,12 +41,14 @@ SITE_CODELET(fatten_middle, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
 SITE_FUNCTION matrix outer_staple(const struct lt_fatten *op, const struct site *site, int k, int sign)
 {
     const int mu = op->mu, nu = transverse(mu, k);
-    const struct shift aside = moved(here(), nu, sign);
-    matrix middle = link_at(site, &op->inner, k, aside);
+    const struct links gauge = any_links(&op->gauge);
+    const struct shift aside = moved(here(), nu, sign), low = sign > 0 ? here() : aside;
+    matrix middle = link_at(site, any_links(&op->inner), k, aside);
     if (op->weights.lepage != 0)
-        middle =
-            multiple_plus(splat(op->weights.lepage), staple(site, &op->gauge, mu, nu, sign, aside), middle);
-    return staple_around(middle, site, links_along(&op->gauge, nu), mu, nu, sign, here());
+        middle = multiple_plus(splat(op->weights.lepage), staple(site, plane_of(gauge, mu, nu), sign, aside),
+                               middle);
+    return staple_product(link_at(site, gauge, nu, low), middle, link_at(site, gauge, nu, moved(low, mu, 1)),
+                          sign);
 }
 
 SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct site *site)
@@ -53,9 +56,8 @@ SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct si
     matrix out = weighted_link(op, site, op->weights.one);
     NO_UNROLL
     for (int k = 0; k < 3; k++) {
-        UNROLL_ON_GPU
-        for (int sign = 1; sign >= -1; sign -= 2)
-            out = sum(out, outer_staple(op, site, k, sign));
+        out = sum(out, outer_staple(op, site, k, 1));
+        out = sum(out, outer_staple(op, site, k, -1));
     }
     store_link(out, site, &op->out, op->out_member);
 }

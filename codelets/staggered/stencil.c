@@ -3,18 +3,24 @@
 #define WITH_HALF_PRECISION
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(4, 6)
 #include "codelets/site/define.h"
+#include "codelets/site/neighbours.h"
 #include "codelets/staggered/stored_link.h"
 
 enum { MAX_COMPONENTS = 3 * COLOURS };
 
-SITE_FUNCTION void add_product(cplx *sum, matrix link, const cplx *in, int members)
+/* sum += link in, or backwards sum -= link^dagger in, for each member of `in` */
+SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members)
 {
-    UNROLL
-    for (int first = 0; first < members * COLOURS; first += COLOURS) {
+    UNROLL_ON_GPU
+    for (int member = 0; member < members; member++, sum += COLOURS) {
+        const struct span span = one_member(COLOURS, member);
+        cplx vector[COLOURS];
+        load_rows(vector, span, in + first_row_offset(span));
         UNROLL
         for (int k = 0; k < ELEMENTS; k++) {
             const int i = k % COLOURS, j = k / COLOURS;
-            sum[first + i] = times_plus(ROW(link, i)[j], in[first + j], sum[first + i]);
+            sum[i] = backward ? conjugate_times_minus(ROW(link, j)[i], vector[j], sum[i])
+                              : times_plus(ROW(link, i)[j], vector[j], sum[i]);
         }
     }
 }
@@ -30,10 +36,11 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
         const cplx arguments = stored_arguments(links, form, mu);
         UNROLL
         for (int backward = 0; backward < 2; backward++) {
-            cplx in[MAX_COMPONENTS] = {cplx_of(0)};
-            load_at(in, vectors, site, &op->in, moved(here(), mu, backward ? -form.length : form.length));
-            const matrix link = stored_link(links, arguments, form, mu, backward);
-            add_product(sum, backward ? negated(adjoint(link)) : link, in, vectors.members);
+            struct gathered spare;
+            const number *in = rows_at(&spare, vectors, site, &op->in,
+                                       moved(here(), mu, backward ? -form.length : form.length));
+            add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in,
+                        vectors.members);
         }
     }
 }

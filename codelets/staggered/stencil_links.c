@@ -8,10 +8,10 @@ SITE_FUNCTION matrix link_to_store(const struct lt_place_links *op, const struct
 {
     const int distance = backward ? -op->form.length : op->form.length;
     const struct shift start = moved(here(), op->mu, backward ? distance : 0);
-    matrix path = link_at(site, &op->from, op->member, start);
+    matrix path = link_at(site, any_links(&op->from), op->member, start);
     NO_UNROLL
     for (int step = 1; step < op->steps; step++)
-        path = product(path, link_at(site, &op->from, op->member, moved(start, op->mu, step)));
+        path = product(path, link_at(site, any_links(&op->from), op->member, moved(start, op->mu, step)));
     const real sign = hop_sign(site, op->mu, distance, op->form.antiperiodic);
     return multiple(op->is_complete ? splat(1 / op->form.weight) : sign, path);
 }

@@ -23,6 +23,7 @@ static void sweep_with(const struct lt_codelet *update, lattask_field *gauge, st
         }
         lattask_field_free(staples);
     }
+    lt_note_rebuilt_rows(gauge);
 }
 
 lattask_status lattask_heat_bath(lattask_field *gauge, double beta, uint64_t seed, uint32_t sweep)

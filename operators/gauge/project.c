@@ -46,6 +46,7 @@ lattask_status lattask_reunitarize(lattask_field *gauge)
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_reunitarize_codelet, .parts = LT_DIRECTIONS},
                   &(struct lt_project){lt_write(gauge), lt_read(gauge)});
+    lt_note_rebuilt_rows(gauge);
     return lt_finish();
 }
 

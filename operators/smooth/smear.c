@@ -1,5 +1,6 @@
 /* Stout, over-improved stout, APE and HYP smearing. */
 #include "codelets/gauge/ape.h"
+#include "operators/gauge_field.h"
 #include "operators/smooth/smoother.h"
 #include "runtime/error.h"
 
@@ -60,6 +61,8 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
                                                                     : &lt_ape_max_trace_codelet,
                                .parts = out->shape.batch},
               &op);
+    if (options->dims == LT_DIRECTIONS)
+        lt_note_rebuilt_rows(out);
 }
 
 static void hyp_step(lattask_field *out, lattask_smoother *smoother, const lattask_smear_options *options)

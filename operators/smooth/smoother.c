@@ -65,6 +65,8 @@ void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
                   .memory = step.memory,
                   .dims = step.dims,
               });
+    if (step.dims == LT_DIRECTIONS)
+        lt_note_rebuilt_rows(step.out);
 }
 
 /* A plane's weight is that of its plaquettes where a wave alternates along both its axes, and halfway from
