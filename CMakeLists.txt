@@ -42,7 +42,7 @@ add_library(lattask STATIC ${library_sources})
 target_include_directories(lattask PUBLIC include)
 target_compile_definitions(lattask PRIVATE LT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lattask PRIVATE
-  lattask_internal PkgConfig::STARPU PkgConfig::HWLOC ZLIB::ZLIB LibXml2::LibXml2 Threads::Threads m)
+  lattask_internal PkgConfig::STARPU PkgConfig::HWLOC PkgConfig::DEFLATE LibXml2::LibXml2 Threads::Threads m)
 if(LATTASK_CUDA)
   target_sources(lattask PRIVATE runtime/fold.cu runtime/gpu_launch.cu)
   target_link_libraries(lattask PRIVATE CUDA::cudart)

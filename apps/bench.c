@@ -78,6 +78,8 @@ static bool warm_up(struct workbench *bench, int *count)
     if (!time_batch(bench, &trial, &seconds))
         return false;
     *count = bench->which->fixed_count;
+    if (*count > 1 && lattask_runtime_describe(bench->job->runtime)->gpu_workers > 0)
+        *count = MOST_OPERATIONS; /* a GPU has the time for a solve of a more usual length */
     if (*count > 0)
         return true;
     for (;; trial *= 2) {

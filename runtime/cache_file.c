@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 const char *lt_nonempty_variable(const char *name)
 {
@@ -18,7 +18,7 @@ const char *lt_nonempty_variable(const char *name)
 
 uint32_t lt_mix_bytes(uint32_t key, const void *data, size_t size)
 {
-    return (uint32_t)crc32_z(key, data, size);
+    return libdeflate_crc32(key, data, size);
 }
 
 uint32_t lt_mix_text(uint32_t key, const char *text)

@@ -160,21 +160,21 @@ static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, en
     return lt_ok();
 }
 
-void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, enum lt_access access)
+void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, unsigned node, enum lt_access access)
 {
-    expect_on(runtime, data, STARPU_MAIN_RAM);
-    if (!acquire(runtime, data, STARPU_MAIN_RAM, access))
+    expect_on(runtime, data, node);
+    if (!acquire(runtime, data, (int)node, access))
         return NULL;
-    void *memory = starpu_data_handle_to_pointer(data->handle, STARPU_MAIN_RAM);
-    if (!data->written)
+    void *memory = starpu_data_handle_to_pointer(data->handle, node);
+    if (!data->written && !runtime->machine.memories[node].on_gpu)
         lt_prefer_huge_pages(memory, data->bytes);
     data->written = true;
     return memory;
 }
 
-void lt_data_release(struct lt_data *data)
+void lt_data_release(struct lt_data *data, unsigned node)
 {
-    starpu_data_release_on_node(data->handle, STARPU_MAIN_RAM);
+    starpu_data_release_on_node(data->handle, (int)node);
 }
 
 void lt_data_wait(lattask_runtime *runtime, struct lt_data *data)

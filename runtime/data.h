@@ -30,9 +30,10 @@ void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t byte
 /* Frees the memory after the tasks that use it. */
 void lt_data_discard(lattask_runtime *runtime, struct lt_data *data);
 
-/* Waits for earlier tasks and lends the bytes to the host until lt_data_release(). NULL on an error. */
-void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, enum lt_access access);
-void lt_data_release(struct lt_data *data);
+/* Waits for earlier tasks and lends the bytes, on a memory node, until lt_data_release(). NULL on an error.
+ */
+void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, unsigned node, enum lt_access access);
+void lt_data_release(struct lt_data *data, unsigned node);
 
 /* Waits for the tasks that write it, and moves nothing. */
 void lt_data_wait(lattask_runtime *runtime, struct lt_data *data);

@@ -1,76 +1,85 @@
-/* One thread block folds one value: a warp takes a time slice, and a lane a plane. */
+/* One thread block folds one value: a thread takes a plane's blocks, then one a slice's planes, and so on. */
 #include "runtime/fold.h"
 
 #include "runtime/gpu_launch.cuh"
 
-enum { LANES = 32, WARPS = 32 };
+#include <lattask/runtime.h>
 
-/* Folds the terms of the first `count` lanes onto `start`, in order. */
-static __device__ double fold_lanes(double start, double term, int count, bool maximum)
+enum { THREADS = 1024, IN_FLIGHT = 16 };
+
+/* Folds `count` terms, `stride` apart, onto `sum`. A zero changes neither a sum nor a maximum. */
+static __device__ double fold_terms(double sum, const double *terms, int count, int stride, bool maximum)
 {
-#pragma unroll
-    for (int lane = 0; lane < LANES; lane++) {
-        const double next = __shfl_sync(~0U, term, lane);
-        start = lane < count ? lt_accumulate(start, next, maximum) : start;
+#pragma unroll 1
+    for (; count > 0; count -= IN_FLIGHT, terms += IN_FLIGHT * stride) {
+        double loaded[IN_FLIGHT];
+        for (int i = 0; i < IN_FLIGHT; i++)
+            loaded[i] = i < count ? terms[i * stride] : 0;
+        if (maximum)
+            for (int i = 0; i < IN_FLIGHT; i++)
+                sum = lt_accumulate(sum, loaded[i], true);
+        else
+            for (int i = 0; i < IN_FLIGHT; i++)
+                sum += loaded[i];
     }
-    return start;
-}
-
-static __device__ double plane_sum(const struct lt_launch *launch, ptrdiff_t plane, bool maximum)
-{
-    double *stored = (double *)launch->plane_sums + plane * gridDim.x + blockIdx.x;
-    if (launch->block_sums == NULL)
-        return *stored;
-    const int rows = launch->tile.blocks * launch->parities;
-    const ptrdiff_t planes = (ptrdiff_t)launch->tile.z_extent * launch->tile.t_extent;
-    const double *first = (const double *)launch->block_sums + planes * rows * blockIdx.x + plane;
-    double sum = 0;
-#pragma unroll 16
-    for (int row = 0; row < rows; row++)
-        sum = lt_accumulate(sum, first[row * planes], maximum);
-    *stored = sum;
     return sum;
 }
 
-static __global__ void __launch_bounds__(LANES *WARPS)
+static __device__ double plane_sum(const struct lt_launch *launch, int z, int t, bool maximum)
+{
+    const int plane = z + t * launch->tile.z_extent, planes = launch->tile.z_extent * launch->tile.t_extent;
+    const int rows = launch->tile.blocks * launch->parities;
+    double *sum = (double *)launch->plane_sums + (ptrdiff_t)plane * gridDim.x + blockIdx.x;
+    if (launch->block_sums == NULL)
+        return *sum;
+    const double *blocks = (const double *)launch->block_sums + (ptrdiff_t)planes * rows * blockIdx.x + plane;
+    return *sum = fold_terms(0, blocks, rows, planes, maximum);
+}
+
+static __global__ void __launch_bounds__(THREADS)
     fold(const __grid_constant__ struct lt_launch launch, const struct lt_fold_shape shape)
 {
+    __shared__ double sums[LATTASK_MAX_EXTENT + 1];
     const struct lt_tile *tile = &launch.tile;
     const struct lt_planes planes = launch.planes;
-    const int lane = (int)threadIdx.x % LANES, warp = (int)threadIdx.x / LANES;
-    const ptrdiff_t count = gridDim.x, k = blockIdx.x;
-    const bool maximum = lt_is_maximum(shape, (int)k);
-    double *totals = (double *)launch.totals;
+    const int thread = (int)threadIdx.x, count = (int)gridDim.x, k = (int)blockIdx.x;
+    const int depth = planes.z_end - planes.z_begin, pitch = depth | 1; /* odd, for the memory's banks */
+    const int at_once = min(THREADS, (LATTASK_MAX_EXTENT + 1) / pitch);
+    const bool maximum = lt_is_maximum(shape, k);
+    double *totals = (double *)launch.totals + k;
     lt_await_earlier_kernels();
-    /* The gate is read beside the sums, and so costs no wait of its own. */
-    const bool wanted = totals != NULL && (launch.gate == NULL || *(const double *)launch.gate != 0);
+    const double gate = launch.gate != NULL ? *(const double *)launch.gate : 1;
 
-    for (int t = planes.t_begin + warp; t < planes.t_end; t += WARPS) {
-        const ptrdiff_t slice = count * (1 + tile->t_origin + t) + k;
-        double sum = totals != NULL && tile->z_origin > 0 ? totals[slice] : 0;
-        for (int z = planes.z_begin; z < planes.z_end; z += LANES) {
-            const ptrdiff_t plane = z + lane + (ptrdiff_t)t * tile->z_extent;
-            const double term = z + lane < planes.z_end ? plane_sum(&launch, plane, maximum) : 0;
-            sum = fold_lanes(sum, term, planes.z_end - z, maximum);
+    double slice_sum = 0;
+    for (int first = planes.t_begin; first < planes.t_end; first += at_once) {
+        const int slices = min(at_once, planes.t_end - first);
+        for (int i = thread; i < slices * depth; i += THREADS)
+            sums[i / depth * pitch + i % depth] =
+                plane_sum(&launch, planes.z_begin + i % depth, first + i / depth, maximum);
+        __syncthreads();
+        if (launch.totals != NULL && gate != 0 && thread < slices) {
+            double *slice = totals + count * (1 + tile->t_origin + first + thread);
+            *slice = slice_sum =
+                fold_terms(tile->z_origin > 0 ? *slice : 0, sums + thread * pitch, depth, 1, maximum);
         }
-        if (wanted && lane == 0)
-            totals[slice] = sum;
+        __syncthreads();
     }
-    __syncthreads();
-    if (!wanted || warp > 0 || !lt_is_last_tile(tile))
+    if (launch.totals == NULL || gate == 0 || !lt_is_last_tile(tile))
         return;
+
+    /* Where the slices are all at hand, shared memory spares a trip to the cache. */
     const int slices = tile->dims[LT_T];
-    double total = 0;
-    for (int t = 0; t < slices; t += LANES)
-        total = fold_lanes(total, t + lane < slices ? totals[count * (1 + t + lane) + k] : 0, slices - t,
-                           maximum);
-    if (lane == 0)
-        totals[k] = total;
+    const bool at_hand = slices == planes.t_end - planes.t_begin && slices <= at_once;
+    for (int t = thread; t < slices; t += THREADS)
+        sums[t] = at_hand ? slice_sum : totals[count * (1 + t)];
+    __syncthreads();
+    if (thread == 0)
+        *totals = fold_terms(0, sums, slices, 1, maximum);
 }
 
 void lt_fold_on_gpu(const struct lt_launch *launch, const void *arguments)
 {
     const unsigned values = (unsigned)lt_fold_count(*(const struct lt_fold_shape *)arguments);
     const void *parameters[] = {launch, arguments};
-    lt_gpu_launch((const void *)fold, values, LANES * WARPS, parameters, launch->stream);
+    lt_gpu_launch((const void *)fold, values, THREADS, parameters, launch->stream);
 }

@@ -57,6 +57,16 @@ void lt_gpu_fetch(double *to, const void *from, void *stream)
     (void)cudaStreamSynchronize(stream);
 }
 
+const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes)
+{
+    cudaError_t error = cudaSetDevice(starpu_worker_get_devid(worker));
+    if (error == cudaSuccess)
+        error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread);
+    if (error == cudaSuccess)
+        error = cudaStreamSynchronize(cudaStreamPerThread);
+    return error == cudaSuccess ? NULL : cudaGetErrorString(error);
+}
+
 const char *lt_gpu_failure(void)
 {
     /* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
@@ -101,6 +111,12 @@ size_t lt_gpu_describe(int worker, struct lt_machine *machine)
 void lt_gpu_fetch(double *to, const void *from, void *stream) // NOLINT(readability-non-const-parameter)
 {
     (void)to, (void)from, (void)stream;
+}
+
+const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes)
+{
+    (void)worker, (void)to, (void)from, (void)bytes;
+    return "this build has no CUDA";
 }
 
 double lt_gpu_copy_rate(int worker)

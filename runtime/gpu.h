@@ -21,6 +21,10 @@ const char *lt_gpu_failure(void);
 /* Waits for the stream and then, unless `from` is NULL, copies a number from the GPU. */
 void lt_gpu_fetch(double *to, const void *from, void *stream);
 
+/* For any thread: copies between the host and the worker's GPU, and waits. Returns a failure's text, or NULL.
+ */
+const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes);
+
 /* Read plus written bytes per second of a large copy, or 0 with an error pending. */
 double lt_gpu_copy_rate(int worker);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/field.h"
+#include "runtime/gpu.h"
 
 #include <starpu.h>
 
@@ -9,26 +10,59 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A tile that lives on a GPU stays there, and its planes pass through a small buffer of each worker. Pinning
+ * host memory for a whole field would take longer than reading its file. */
 struct loan {
     const lattask_field *field;
+    enum lt_access access;
     lt_plane_borrower *borrower;
     void *context;
-    char **tiles; /* the tiles' memory on the host */
+    bool on_gpus;
+    char **tiles;
     atomic_int next_plane;
+    const char *_Atomic failure;
 };
+
+static unsigned node_of(const struct loan *loan, int tile)
+{
+    const int home = lt_place_of(loan->field->lattice, tile).home;
+    return loan->on_gpus ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
+}
+
+static void lend_plane(struct loan *loan, int plane, char *buffer)
+{
+    const lattask_lattice *lattice = loan->field->lattice;
+    const int z = plane % lattice->dims[LT_Z], t = plane / lattice->dims[LT_Z];
+    const int index = lt_tile_at(lattice, z, t), home = lt_place_of(lattice, index).home;
+    const struct lt_tile tile = lt_tile_of(lattice, index);
+    const size_t bytes = lt_plane_bytes(loan->field);
+    char *memory =
+        loan->tiles[index] + bytes * (size_t)(z - tile.z_origin + (t - tile.t_origin) * tile.z_extent);
+
+    const char *failure = NULL;
+    if (loan->on_gpus && loan->access == LT_READ)
+        failure = lt_gpu_transfer(home, buffer, memory, bytes);
+    loan->borrower(loan->context, plane, loan->on_gpus ? buffer : memory);
+    if (loan->on_gpus && loan->access == LT_WRITE)
+        failure = lt_gpu_transfer(home, memory, buffer, bytes);
+    if (failure != NULL)
+        loan->failure = failure;
+}
 
 static void lend_planes(void *argument)
 {
     struct loan *loan = argument;
-    const lattask_lattice *lattice = loan->field->lattice;
-    const int depth = lattice->dims[LT_Z];
-    for (int plane = loan->next_plane++; plane < depth * lattice->dims[LT_T]; plane = loan->next_plane++) {
-        const int z = plane % depth, t = plane / depth, index = lt_tile_at(lattice, z, t);
-        const struct lt_tile tile = lt_tile_of(lattice, index);
-        const int number = z - tile.z_origin + (t - tile.t_origin) * tile.z_extent;
-        loan->borrower(loan->context, plane,
-                       loan->tiles[index] + lt_plane_bytes(loan->field) * (size_t)number);
+    const int *dims = loan->field->lattice->dims;
+    const size_t bytes = lt_plane_bytes(loan->field);
+    const uintptr_t buffer = loan->on_gpus ? starpu_malloc_on_node(STARPU_MAIN_RAM, bytes) : 0;
+    if (loan->on_gpus && buffer == 0) {
+        loan->failure = "the host has no memory for a plane";
+        return;
     }
+    for (int plane = loan->next_plane++; plane < dims[LT_Z] * dims[LT_T]; plane = loan->next_plane++)
+        lend_plane(loan, plane, (char *)buffer); // NOLINT(performance-no-int-to-ptr)
+    if (loan->on_gpus)
+        starpu_free_on_node(STARPU_MAIN_RAM, buffer, bytes);
 }
 
 void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrower *borrower, void *context)
@@ -36,22 +70,29 @@ void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrow
     if (!lt_ok())
         return;
     const lattask_lattice *lattice = field->lattice;
+    lattask_runtime *runtime = lattice->runtime;
     if (access == LT_READ)
         lt_checks_run(&field->checks);
-    struct loan loan = {field, borrower, context,
+    struct loan loan = {field,
+                        access,
+                        borrower,
+                        context,
+                        .on_gpus = runtime->machine.gpu_workers > 0,
                         .tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles")};
     if (loan.tiles == NULL)
         return;
     for (int tile = 0; tile < lattice->tile_count; tile++)
-        loan.tiles[tile] = lt_data_acquire(lattice->runtime, &field->tiles[tile].data, access);
+        loan.tiles[tile] = lt_data_acquire(runtime, &field->tiles[tile].data, node_of(&loan, tile), access);
 
-    if (lt_ok() && lattice->runtime->machine.cpu_workers > 0)
+    if (lt_ok() && runtime->machine.cpu_workers > 0)
         starpu_execute_on_each_worker_ex(lend_planes, &loan, STARPU_CPU, "visit_planes");
     else if (lt_ok())
         lend_planes(&loan);
+    if (loan.failure != NULL)
+        lt_fail(LATTASK_ERROR_DEVICE, "cannot copy a field between the host and a GPU: %s", loan.failure);
 
     for (int tile = 0; tile < lattice->tile_count && loan.tiles[tile] != NULL; tile++)
-        lt_data_release(&field->tiles[tile].data);
+        lt_data_release(&field->tiles[tile].data, node_of(&loan, tile));
     free(loan.tiles);
     if (access == LT_WRITE)
         lt_field_mark_written(field);

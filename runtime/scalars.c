@@ -3,6 +3,8 @@
 #include "runtime/error.h"
 #include "runtime/task.h"
 
+#include <starpu.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,11 +44,13 @@ void lt_scalars_free(struct lt_scalars *scalars)
 
 void lt_scalars_set(struct lt_scalars *scalars, const double *values)
 {
-    void *memory = lt_ok() ? lt_data_acquire(scalars->lattice->runtime, &scalars->data, LT_WRITE) : NULL;
+    void *memory = lt_ok()
+                       ? lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LT_WRITE)
+                       : NULL;
     if (memory == NULL)
         return;
     memcpy(memory, values, (size_t)scalars->count * sizeof *values);
-    lt_data_release(&scalars->data);
+    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
     lt_checks_clear(&scalars->checks);
 }
 
@@ -71,10 +75,10 @@ const double *lt_scalars_wait(struct lt_scalars *scalars)
     if (!lt_ok())
         return NULL;
     lt_checks_run(&scalars->checks);
-    const void *memory = lt_data_acquire(scalars->lattice->runtime, &scalars->data, LT_READ);
+    const void *memory = lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LT_READ);
     if (memory == NULL)
         return NULL;
     memcpy(scalars->host_copy, memory, scalars->data.bytes);
-    lt_data_release(&scalars->data);
+    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
     return scalars->host_copy;
 }

@@ -1,5 +1,7 @@
 #include "codelets/gauge/loops.h"
 
+#include "codelets/gauge/traits.h"
+
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
@@ -18,7 +20,13 @@ SITE_FUNCTION void plaquette(const struct site *site, struct links gauge)
 
 SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *site)
 {
-    WITH_FEWEST_ROWS(plaquette, site, &op->links);
+    /* The plaquette is that of any matrices. In SIMD lanes a load is cheaper than a third row's arithmetic.
+     */
+    const struct links two_rows = {&op->links, TWO_ROWS};
+    if (LANES == 1 && op->links.traits & LT_THIRD_ROWS_FOLLOW)
+        plaquette(site, two_rows);
+    else
+        plaquette(site, any_links(&op->links));
 }
 
 FIXED_COST(plaquette, 2 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS / 3.0)

@@ -4,39 +4,41 @@
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
-SITE_FUNCTION matrix lower_less_upper(const struct site *site, struct links gauge, int mu, int nu,
+SITE_FUNCTION matrix lower_less_upper(const struct site *site, const struct lt_operand *gauge, int mu, int nu,
                                       struct shift at)
 {
-    const struct staple_plane plane = plane_of(gauge, mu, nu);
+    const struct staple_plane plane = plane_of(su3_links(gauge), mu, nu);
     return difference(staple(site, plane, -1, at), staple(site, plane, 1, at));
 }
 
 /* Only the antihermitian part counts, so a leaf may be reversed and negated. The two leaves on a link along
  * mu then share their product with it. */
-LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, struct links gauge, int mu, int nu)
+LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lt_operand *gauge, int mu,
+                                           int nu)
 {
     const struct shift back = moved(here(), mu, -1);
     const matrix ahead = traceless_antihermitian(product_with_adjoint(
-        lower_less_upper(site, gauge, mu, nu, here()), link_at(site, gauge, mu, here())));
-    const matrix behind = traceless_antihermitian(
-        adjoint_product(link_at(site, gauge, mu, back), lower_less_upper(site, gauge, mu, nu, back)));
+        lower_less_upper(site, gauge, mu, nu, here()), link_at(site, su3_links(gauge), mu, here())));
+    const matrix behind = traceless_antihermitian(adjoint_product(
+        link_at(site, su3_links(gauge), mu, back), lower_less_upper(site, gauge, mu, nu, back)));
     return multiple(splat(0.25), sum(ahead, behind));
 }
 
-LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, struct links gauge, struct shift from,
-                                  int mu, int steps)
+LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const struct lt_operand *gauge,
+                                  struct shift from, int mu, int steps)
 {
     NO_UNROLL
     for (int step = 0; step < steps; step++)
-        path = product(path, hop(site, gauge, mu, 1, moved(from, mu, step)));
+        path = su3_product(path, link_at(site, su3_links(gauge), mu, moved(from, mu, step)));
     NO_UNROLL
     for (int step = 0; step > steps; step--)
-        path = product(path, hop(site, gauge, mu, -1, moved(from, mu, step)));
+        path = su3_product_with_adjoint(path, link_at(site, su3_links(gauge), mu, moved(from, mu, step - 1)));
     return path;
 }
 
 /* The loop of m steps along mu, n along nu, and back. */
-SITE_FUNCTION matrix leaf(const struct site *site, struct links gauge, int mu, int m, int nu, int n)
+SITE_FUNCTION matrix leaf(const struct site *site, const struct lt_operand *gauge, int mu, int m, int nu,
+                          int n)
 {
     matrix path = diagonal(1);
     struct shift at = here();
@@ -67,7 +69,8 @@ SITE_FUNCTION double five_loop_weight(int m, int n)
     }
 }
 
-LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, struct links gauge, int mu, int nu)
+LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, const struct lt_operand *gauge, int mu,
+                                              int nu)
 {
     matrix loops = diagonal(0);
     NO_UNROLL
@@ -86,32 +89,15 @@ LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, struct li
     return traceless_antihermitian(loops);
 }
 
-SITE_FUNCTION void contribute_pair(const struct site *site, matrix electric, matrix magnetic)
-{
-    contribute(site, 0, frobenius2(electric) + frobenius2(magnetic));
-    contribute(site, 1, overlap(electric, magnetic));
-}
-
-SITE_FUNCTION void clover_pair(const struct site *site, struct links gauge)
-{
-    const int k = site->part;
-    const matrix electric = clover_strength(site, gauge, k, LT_T);
-    contribute_pair(site, electric, clover_strength(site, gauge, (k + 1) % 3, (k + 2) % 3));
-}
-
-SITE_FUNCTION void five_loop_pair(const struct site *site, struct links gauge)
-{
-    const int k = site->part;
-    const matrix electric = five_loop_strength(site, gauge, k, LT_T);
-    contribute_pair(site, electric, five_loop_strength(site, gauge, (k + 1) % 3, (k + 2) % 3));
-}
-
 SITE_FUNCTION void topology(const struct lt_topology *op, const struct site *site, bool five_loop)
 {
-    if (five_loop)
-        five_loop_pair(site, any_links(&op->gauge));
-    else
-        WITH_FEWEST_ROWS(clover_pair, site, &op->gauge);
+    const int k = site->part, i = (k + 1) % 3, j = (k + 2) % 3;
+    const matrix electric = five_loop ? five_loop_strength(site, &op->gauge, k, LT_T)
+                                      : clover_strength(site, &op->gauge, k, LT_T);
+    const matrix magnetic =
+        five_loop ? five_loop_strength(site, &op->gauge, i, j) : clover_strength(site, &op->gauge, i, j);
+    contribute(site, 0, frobenius2(electric) + frobenius2(magnetic));
+    contribute(site, 1, overlap(electric, magnetic));
 }
 
 COST_FUNCTION topology_cost(const struct lt_topology *op, bool five_loop)

@@ -5,7 +5,7 @@
 #include "codelets/gauge/loops.h"
 
 /* Part k takes the plane (k, t) and its dual, and sums -Tr F^2 of both, and -Tr of their product. The clover
- * reads the box one site around, and the five loops (hep-lat/0203008) three. */
+ * reads the box one site around, and the five loops (hep-lat/0203008) three. The links are in SU(3). */
 struct lt_topology {
     struct lt_operand gauge;
 };

@@ -2,7 +2,6 @@
 #ifndef LT_CODELETS_SITE_PATHS_H
 #define LT_CODELETS_SITE_PATHS_H
 
-#include "codelets/gauge/traits.h"
 #include "codelets/site/generator.h"
 #include "codelets/site/neighbours.h"
 
@@ -45,17 +44,6 @@ SITE_FUNCTION struct links su3_links(const struct lt_operand *field)
     return links;
 }
 
-/* Calls `function(site, links)` for any matrices. Where that changes no bit they are read by two rows, but
- * not in SIMD lanes, for which a load is the cheaper. */
-#define WITH_FEWEST_ROWS(function, site, operand)                                                            \
-    do {                                                                                                     \
-        const struct links two_rows = {operand, TWO_ROWS};                                                   \
-        if (LANES == 1 && (operand)->traits & LT_THIRD_ROWS_FOLLOW)                                          \
-            function(site, two_rows);                                                                        \
-        else                                                                                                 \
-            function(site, any_links(operand));                                                              \
-    } while (0)
-
 SITE_FUNCTION struct span link_span(enum link_rows rows, int member)
 {
     const struct span span = {COLOURS, rows == THREE_ROWS ? 3 : 2, COLOURS * member, false};
@@ -93,13 +81,6 @@ SITE_FUNCTION void store_generator(generator x, const struct site *site, const s
                                    int member)
 {
     store(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators);
-}
-
-/* The transporter for one step along nu, forwards for a sign of 1 and backwards for -1. */
-SITE_FUNCTION matrix hop(const struct site *site, struct links gauge, int nu, int sign, struct shift from)
-{
-    const matrix link = link_at(site, gauge, nu, moved(from, nu, sign > 0 ? 0 : -1));
-    return sign > 0 ? link : adjoint(link);
 }
 
 /* The path (first, second) from this site. */

@@ -9,7 +9,8 @@
  * determinants over pi, as one complex number.
  *
  * In half precision a field has the same scale everywhere. A link's two copies then round alike, and D stays
- * exactly anti-hermitian. */
+ * exactly anti-hermitian. Compressed long links are coarse there (site/slices.h): the Naik term's weight of
+ * about 1/24 makes their 11 bits as good as the fat links' 16. */
 #ifndef LT_CODELETS_STAGGERED_LINK_FORM_H
 #define LT_CODELETS_STAGGERED_LINK_FORM_H
 
@@ -24,5 +25,10 @@ struct lt_link_form {
     double weight; /* what the stored links lack: the Naik term's, or 1 */
     bool antiperiodic;
 };
+
+#define LT_COARSE_IN_HALF(form) ((form).length == 3 && (form).reals != LT_FULL_REALS)
+
+/* The complex numbers that a direction's two links take up. A coarse row of a link takes two. */
+#define LT_DIRECTION_COMPONENTS(form, in_half) ((form).reals - ((in_half) && LT_COARSE_IN_HALF(form) ? 4 : 0))
 
 #endif

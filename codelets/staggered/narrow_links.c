@@ -3,16 +3,13 @@
 #define WITH_HALF_PRECISION
 #include "codelets/site/define.h"
 #include "codelets/site/slices.h"
-#include "codelets/staggered/link_form.h"
-
-/* A site has one such slice for each real of a link. */
-enum { SLICE = LT_SITE_LINKS / 2 };
+#include "codelets/staggered/stored_link.h"
 
 SITE_FUNCTION void largest_in_links_site(const struct lt_largest_in_links *op, const struct site *site)
 {
     const struct slices links = slices_to_read(site, &op->links);
     real largest = splat(0);
-    for (int k = 0; k < op->reals * SLICE; k++) {
+    for (int k = 0; k < op->reals * LT_DIRECTIONS; k++) {
         cplx value;
         load_slice(&value, links, k, 1);
         largest =
@@ -29,13 +26,35 @@ COST_FUNCTION largest_in_links_cost(const struct lt_largest_in_links *op)
 
 SITE_CODELET(largest_in_links, lt_largest_in_links, OPERANDS(1), SUMS(0), MAXIMA(1))
 
+SITE_FUNCTION void narrow_row(struct slices out, int first, const struct lt_narrow_links *op, int first_wide)
+{
+    cplx row[COLOURS];
+    UNROLL
+    for (int k = 0; k < COLOURS; k++)
+        load_converted(&row[k], one_member(1, first_wide + k), out.site, &op->in);
+#if PACKED
+    if (LT_COARSE_IN_HALF(op->form)) {
+        store_coarse_slice(row, out, first);
+        return;
+    }
+#endif
+    store_slice(row, out, first, COLOURS);
+}
+
 SITE_FUNCTION void narrow_links_site(const struct lt_narrow_links *op, const struct site *site)
 {
     const struct slices out = slices_to_write(site, &op->out, PACKED ? *scalars_of(&op->largest) : 0);
-    for (int slice = 0; slice < op->reals; slice++) {
-        cplx values[SLICE];
-        load_converted(values, one_member(SLICE, slice), site, &op->in);
-        store_slice(values, out, slice * SLICE, SLICE);
+    const struct lt_link_form form = op->form;
+    const int rows = form.reals / COLOURS, row_components = LT_DIRECTION_COMPONENTS(form, PACKED) / rows;
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
+        for (int row = 0; row < rows; row++)
+            narrow_row(out, first_component(form, mu, 0) + row * row_components, op,
+                       mu * form.reals + row * COLOURS);
+        if (form.reals == LT_U3_REALS) {
+            cplx arguments;
+            load_converted(&arguments, one_member(1, (mu + 1) * form.reals - 1), site, &op->in);
+            store_slice(&arguments, out, first_component(form, mu, 2), 1);
+        }
     }
 }
 

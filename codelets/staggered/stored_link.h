@@ -10,7 +10,8 @@
 
 SITE_FUNCTION int first_component(struct lt_link_form form, int mu, int backward)
 {
-    return mu * form.reals + backward * (form.reals / 2);
+    const int components = LT_DIRECTION_COMPONENTS(form, PACKED);
+    return mu * components + backward * (components / 2);
 }
 
 /* The determinants' arguments for both links along mu, where they are stored. */
@@ -42,7 +43,15 @@ SITE_FUNCTION matrix stored_link(struct slices links, cplx arguments, struct lt_
                                  int backward)
 {
     matrix link = diagonal(0);
-    load_slice(link.e, links, first_component(form, mu, backward), form.reals / 2);
+    const int first = first_component(form, mu, backward);
+#if PACKED
+    if (LT_COARSE_IN_HALF(form)) {
+        load_coarse_slice(ROW(link, 0), links, first);
+        load_coarse_slice(ROW(link, 1), links, first + 2);
+        return completed(link, arguments, links.site, form, mu, backward);
+    }
+#endif
+    load_slice(link.e, links, first, form.reals / 2);
     return completed(link, arguments, links.site, form, mu, backward);
 }
 

@@ -1,7 +1,7 @@
 /* The NERSC, MILC and SciDAC checksums. */
 #include "operators/io/checksum.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const unsigned char *stored,
                      size_t size, const uint32_t *restrict words, size_t count)
@@ -18,7 +18,7 @@ void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const 
         break;
     }
     case LT_ROTATED_CRCS:
-        partial->bins[rank % LT_ROTATION_PERIOD] ^= (uint32_t)crc32_z(0, stored, size);
+        partial->bins[rank % LT_ROTATION_PERIOD] ^= libdeflate_crc32(0, stored, size);
         break;
     }
 }

@@ -4,15 +4,16 @@
 #include "operators/vector.h"
 #include "runtime/error.h"
 
+#include <math.h>
 #include <string.h>
 
-/* Iterations between two looks at the state. The host keeps one such run queued while it looks. */
-enum { RUN_LENGTH = 8 };
+/* A run is the iterations between two looks at the state. The host keeps one queued while it looks. */
+enum { SHORTEST_RUN = 8, LONGEST_RUN = 64 };
 
 static const struct {
-    int runs_per_update;
-    double trusted; /* fall of |r|^2 between updates */
-} reliable[LT_PRECISIONS] = {[LATTASK_SINGLE] = {16, 1e-8}, [LATTASK_HALF] = {8, 1e-4}};
+    int iterations; /* between updates, or 0 */
+    double trusted; /* fall of |r|^2 between them */
+} reliable[LT_PRECISIONS] = {[LATTASK_SINGLE] = {128, 1e-8}, [LATTASK_HALF] = {64, 1e-4}};
 
 enum {
     STATE,
@@ -108,11 +109,11 @@ static void submit_reliable_update(const struct cg *cg)
                                      writing(cg, ANY_UNFINISHED), cg->batch});
 }
 
-static void submit_run(const struct cg *cg, bool then_update, struct lt_scalars *snapshot)
+static void submit_run(const struct cg *cg, int length, bool then_update, struct lt_scalars *snapshot)
 {
     lattask_lattice *lattice = cg->b->lattice;
     lt_skip_unless(lattice, cg->s[ANY_RUNNING]);
-    for (int iteration = 0; iteration < RUN_LENGTH; iteration++)
+    for (int iteration = 0; iteration < length; iteration++)
         submit_iteration(cg);
     if (then_update)
         submit_reliable_update(cg);
@@ -138,16 +139,34 @@ static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct 
     return sight;
 }
 
+/* A GPU idles between runs, and iterations past the end cost their launches. So runs are long only while the
+ * start and, at the rate so far, the end are both far away. Their length changes no result. */
+static int run_length(const struct cg *cg, const struct lt_cg_member *members, int submitted)
+{
+    double left = 0;
+    for (int k = 0; k < cg->batch; k++) {
+        const double fallen = -log(members[k].rr), to_fall = log(members[k].rr / members[k].target);
+        const double estimate = fallen > 0 ? submitted * to_fall / fallen : (double)INFINITY;
+        if (members[k].finished == 0)
+            left = fmax(left, fmin(estimate, members[k].max_iterations - members[k].iterations));
+    }
+    return (int)fmax(SHORTEST_RUN, fmin(LONGEST_RUN, fmin(submitted, left) / 4));
+}
+
 /* Where every member waits, the iterations left before the update would do nothing, and are left out. A look
  * lags by a run, so it tells that only if the latest run brought no update. */
 static void iterate(const struct cg *cg, struct lt_cg_member *members)
 {
+    const int period = reliable[cg->precision].iterations;
     enum sight sight = SOME_RUNNING;
-    for (int run = 0, since_update = 0; sight != ALL_FINISHED; run++) {
+    for (int run = 0, submitted = 0, since_update = 0; sight != ALL_FINISHED; run++) {
         const bool early = sight == NONE_RUNNING && since_update > 0;
-        const bool update = ++since_update == reliable[cg->precision].runs_per_update || early;
-        since_update = update ? 0 : since_update;
-        submit_run(cg, update, cg->s[SNAPSHOT + run % 2]);
+        const int wanted = early ? 0 : run_length(cg, members, submitted);
+        const bool due = period > 0 && since_update + wanted >= period;
+        const int length = due ? period - since_update : wanted;
+        submit_run(cg, length, due || early, cg->s[SNAPSHOT + run % 2]);
+        submitted += length;
+        since_update = due || early ? 0 : since_update + length;
         if (run > 0)
             sight = look(cg, cg->s[SNAPSHOT + 1 - run % 2], members);
     }

@@ -21,9 +21,9 @@ struct lt_operator {
     void *context;
 };
 
-/* Waits while it solves from x = 0. x and b are in double precision, and b is used up. Of each member, the
- * caller sets rr, target, iterations, max_iterations and running, and gets the final state. The shifted
- * systems, if any, are solved along with it. */
+/* Waits while it solves from x = 0. x and b are in double precision, and b, of length 1, is used up. Of each
+ * member, the caller sets rr, target, iterations, max_iterations and running, and gets the final state. The
+ * shifted systems, if any, are solved along with it. */
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
            struct lt_cg_member *members, struct lt_shift *shifts, int shift_count);
 

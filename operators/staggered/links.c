@@ -9,6 +9,13 @@
 
 #include <stdlib.h>
 
+static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form form,
+                                lattask_precision precision)
+{
+    const int reals = LT_SITE_LINKS * LT_DIRECTION_COMPONENTS(form, precision == LATTASK_HALF);
+    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, 1, reals});
+}
+
 lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
                             const struct lt_link_form forms[LT_RANGES])
 {
@@ -19,9 +26,7 @@ lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
         (lattask_links){.lattice = gauge->lattice, .precision = gauge->shape.precision, .ranges = ranges};
     for (int range = 0; range < ranges; range++) {
         links->forms[range] = forms[range];
-        links->fields[links->precision][range] =
-            lt_field_new(links->lattice, (struct lt_shape){links->precision, LATTASK_BOTH, 1,
-                                                           LT_SITE_LINKS * forms[range].reals});
+        links->fields[links->precision][range] = new_field(links->lattice, forms[range], links->precision);
     }
     return links;
 }
@@ -58,15 +63,15 @@ void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_sour
         lt_checks_add(&field->checks, mark, judge_compression);
 }
 
-static lattask_field *narrowed(lattask_field *field, int reals, lattask_precision precision)
+static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, lattask_precision precision)
 {
-    lattask_field *copy = lt_field_in(field, precision);
+    lattask_field *copy = new_field(field->lattice, form, precision);
     struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(field->lattice, 1) : NULL;
     if (largest != NULL)
         lt_submit((struct lt_call){&lt_largest_in_links_codelet, .sums = largest},
-                  &(struct lt_largest_in_links){lt_read(field), reals});
+                  &(struct lt_largest_in_links){lt_read(field), form.reals});
     lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
-              &(struct lt_narrow_links){lt_write(copy), lt_read(field), lt_scalars(largest, LT_READ), reals});
+              &(struct lt_narrow_links){lt_write(copy), lt_read(field), lt_scalars(largest, LT_READ), form});
     lt_scalars_free(largest);
     return lt_field_if_ok(copy);
 }
@@ -76,7 +81,7 @@ lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precis
     for (int range = 0; range < links->ranges; range++)
         if (links->fields[precision][range] == NULL)
             links->fields[precision][range] =
-                narrowed(links->fields[links->precision][range], links->forms[range].reals, precision);
+                narrowed(links->fields[links->precision][range], links->forms[range], precision);
     return links->fields[precision];
 }
 
