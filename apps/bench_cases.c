@@ -7,9 +7,10 @@
 
 enum { SEED = 1 };
 
-/* A few sweeps from unit links at this coupling give the plaquette of a thermalized field at 6.0. */
-enum { ROUGH_SWEEPS = 3 };
-static const double rough_beta = 5.7;
+/* From random links, a few sweeps at this coupling give the plaquette of a thermalized field at 6.0. From
+ * unit links they would leave an order at long distances that lets CG converge ten times as fast. */
+enum { ROUGH_SWEEPS = 6 };
+static const double rough_beta = 7.1;
 static const double thermal_beta = 6.0;
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
@@ -27,7 +28,7 @@ bool lt_workbench_open(struct workbench *bench, double *plaquette)
     struct job *const job = bench->job;
     bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
     for (uint32_t sweep = 0; done && sweep < ROUGH_SWEEPS; sweep++)
-        done = lt_job_try(job, lattask_heat_bath(bench->rough, rough_beta, SEED, sweep));
+        done = lt_job_try(job, lattask_heat_bath(bench->rough, sweep > 0 ? rough_beta : 0, SEED, sweep));
     double planes[2];
     if (!done || !lt_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
         return false;

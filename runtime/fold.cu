@@ -1,20 +1,26 @@
-/* One thread block folds one value: a thread takes a plane's blocks, then one a slice's planes, and so on. */
+/* A warp folds one value over one time slice, a plane in each lane. The last warp to finish folds the slices.
+ */
 #include "runtime/fold.h"
 
 #include "runtime/gpu_launch.cuh"
 
-#include <lattask/runtime.h>
+#include <starpu.h>
 
-enum { THREADS = 1024, IN_FLIGHT = 16 };
+#include <cuda/atomic>
+
+enum { LANES = 32, IN_FLIGHT = 32 };
+
+/* Each worker has its own stream, and so its own count. */
+static __device__ unsigned finished_warps[STARPU_NMAXWORKERS];
 
 /* Folds `count` terms, `stride` apart, onto `sum`. A zero changes neither a sum nor a maximum. */
 static __device__ double fold_terms(double sum, const double *terms, int count, int stride, bool maximum)
 {
 #pragma unroll 1
-    for (; count > 0; count -= IN_FLIGHT, terms += IN_FLIGHT * stride) {
+    for (; count > 0; count -= IN_FLIGHT, terms += (ptrdiff_t)IN_FLIGHT * stride) {
         double loaded[IN_FLIGHT];
         for (int i = 0; i < IN_FLIGHT; i++)
-            loaded[i] = i < count ? terms[i * stride] : 0;
+            loaded[i] = i < count ? terms[(ptrdiff_t)i * stride] : 0;
         if (maximum)
             for (int i = 0; i < IN_FLIGHT; i++)
                 sum = lt_accumulate(sum, loaded[i], true);
@@ -36,50 +42,52 @@ static __device__ double plane_sum(const struct lt_launch *launch, int z, int t,
     return *sum = fold_terms(0, blocks, rows, planes, maximum);
 }
 
-static __global__ void __launch_bounds__(THREADS)
-    fold(const __grid_constant__ struct lt_launch launch, const struct lt_fold_shape shape)
+static __device__ bool finishes_last(int worker)
 {
-    __shared__ double sums[LATTASK_MAX_EXTENT + 1];
-    const struct lt_tile *tile = &launch.tile;
-    const struct lt_planes planes = launch.planes;
-    const int thread = (int)threadIdx.x, count = (int)gridDim.x, k = (int)blockIdx.x;
-    const int depth = planes.z_end - planes.z_begin, pitch = depth | 1; /* odd, for the memory's banks */
-    const int at_once = min(THREADS, (LATTASK_MAX_EXTENT + 1) / pitch);
-    const bool maximum = lt_is_maximum(shape, k);
-    double *totals = (double *)launch.totals + k;
-    lt_await_earlier_kernels();
-    const double gate = launch.gate != NULL ? *(const double *)launch.gate : 1;
-
-    double slice_sum = 0;
-    for (int first = planes.t_begin; first < planes.t_end; first += at_once) {
-        const int slices = min(at_once, planes.t_end - first);
-        for (int i = thread; i < slices * depth; i += THREADS)
-            sums[i / depth * pitch + i % depth] =
-                plane_sum(&launch, planes.z_begin + i % depth, first + i / depth, maximum);
-        __syncthreads();
-        if (launch.totals != NULL && gate != 0 && thread < slices) {
-            double *slice = totals + count * (1 + tile->t_origin + first + thread);
-            *slice = slice_sum =
-                fold_terms(tile->z_origin > 0 ? *slice : 0, sums + thread * pitch, depth, 1, maximum);
-        }
-        __syncthreads();
+    bool last = false;
+    if (threadIdx.x == 0) {
+        cuda::atomic_ref<unsigned, cuda::thread_scope_device> finished(finished_warps[worker]);
+        last = finished.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x * gridDim.y - 1;
+        if (last)
+            finished.store(0, cuda::memory_order_relaxed);
     }
-    if (launch.totals == NULL || gate == 0 || !lt_is_last_tile(tile))
-        return;
+    __syncwarp();
+    return __any_sync(~0U, last);
+}
 
-    /* Where the slices are all at hand, shared memory spares a trip to the cache. */
-    const int slices = tile->dims[LT_T];
-    const bool at_hand = slices == planes.t_end - planes.t_begin && slices <= at_once;
-    for (int t = thread; t < slices; t += THREADS)
-        sums[t] = at_hand ? slice_sum : totals[count * (1 + t)];
-    __syncthreads();
-    if (thread == 0)
-        *totals = fold_terms(0, sums, slices, 1, maximum);
+static __global__ void fold(const __grid_constant__ struct lt_launch launch, const struct lt_fold_shape shape,
+                            int worker)
+{
+    __shared__ double plane_sums[LANES];
+    const struct lt_tile *tile = &launch.tile;
+    const int lane = (int)threadIdx.x, count = (int)gridDim.x, t = launch.planes.t_begin + (int)blockIdx.y;
+    const bool maximum = lt_is_maximum(shape, (int)blockIdx.x);
+    double *totals = (double *)launch.totals;
+    const int slice = count * (1 + tile->t_origin + t) + (int)blockIdx.x;
+    lt_await_earlier_kernels();
+    const double gate = launch.gate != NULL ? *(const double *)launch.gate : 1; /* read beside the sums */
+
+    double sum = totals != NULL && tile->z_origin > 0 ? totals[slice] : 0;
+    for (int z = launch.planes.z_begin; z < launch.planes.z_end; z += LANES) {
+        plane_sums[lane] = z + lane < launch.planes.z_end ? plane_sum(&launch, z + lane, t, maximum) : 0;
+        __syncwarp();
+        sum = fold_terms(sum, plane_sums, LANES, 1, maximum);
+        __syncwarp();
+    }
+    if (totals == NULL || gate == 0)
+        return;
+    if (lane == 0)
+        totals[slice] = sum;
+    if (lt_is_last_tile(tile) && finishes_last(worker))
+        for (int k = lane; k < count; k += LANES)
+            totals[k] = fold_terms(0, totals + count + k, tile->dims[LT_T], count, lt_is_maximum(shape, k));
 }
 
 void lt_fold_on_gpu(const struct lt_launch *launch, const void *arguments)
 {
-    const unsigned values = (unsigned)lt_fold_count(*(const struct lt_fold_shape *)arguments);
-    const void *parameters[] = {launch, arguments};
-    lt_gpu_launch((const void *)fold, values, THREADS, parameters, launch->stream);
+    const dim3 grid((unsigned)lt_fold_count(*(const struct lt_fold_shape *)arguments),
+                    (unsigned)(launch->planes.t_end - launch->planes.t_begin));
+    const int worker = starpu_worker_get_id();
+    const void *parameters[] = {launch, arguments, &worker};
+    lt_gpu_launch((const void *)fold, grid, LANES, parameters, launch->stream);
 }

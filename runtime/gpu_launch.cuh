@@ -7,8 +7,8 @@
 static __device__ __forceinline__ void lt_await_earlier_kernels(void)
 {
 #if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion(); /* first, so that a chain of short kernels is all set up */
     cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

@@ -151,6 +151,27 @@ static struct starpu_task *pop(unsigned context)
     return task;
 }
 
+static struct starpu_task *(*borrowed_pop)(unsigned context);
+
+static struct starpu_task *pop_or_rest(unsigned context)
+{
+    struct starpu_task *task = borrowed_pop(context);
+    if (task == NULL)
+        rest((unsigned)starpu_worker_get_id());
+    else
+        idle_since = 0;
+    return task;
+}
+
+struct starpu_sched_policy *lt_with_naps(const struct starpu_sched_policy *policy)
+{
+    static struct starpu_sched_policy napping;
+    napping = *policy;
+    borrowed_pop = policy->pop_task;
+    napping.pop_task = borrowed_pop != NULL ? pop_or_rest : NULL;
+    return &napping;
+}
+
 struct starpu_sched_policy lt_home_policy = {
     .init_sched = start,
     .deinit_sched = stop,

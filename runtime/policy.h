@@ -10,4 +10,8 @@
 
 extern struct starpu_sched_policy lt_home_policy;
 
+/* A copy of another policy whose idle CPU workers nap too. Under `lws` they would hold a GPU's queue locked,
+ * looking for tasks that they cannot run. There is one copy, as StarPU starts once at a time. */
+struct starpu_sched_policy *lt_with_naps(const struct starpu_sched_policy *policy);
+
 #endif

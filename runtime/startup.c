@@ -26,7 +26,7 @@ static struct starpu_sched_policy *find_policy(const char *name)
     char known[1024] = "";
     for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
         if (strcmp(name, (*policy)->policy_name) == 0)
-            return *policy;
+            return lt_with_naps(*policy);
         const size_t used = strlen(known);
         (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
     }

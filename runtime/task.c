@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 512, MAX_TASKS_AHEAD = 8192 };
+enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_TASKS_AHEAD = 8192 };
 
 /* A task this long hides the 30 to 60 microseconds that a GPU idles between two. */
-static const double long_enough_seconds = 20e-3;
+static const double long_enough_seconds = 30e-3;
 
 struct lt_task {
     lattask_runtime *runtime;

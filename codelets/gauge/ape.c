@@ -14,7 +14,7 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
         store_link(own_link(site, &op->gauge, link->mu), site, &op->out, site->part);
         return;
     }
-    const struct links inner = su3_links(&op->inner), gauge = su3_links(&op->gauge);
+    const struct links inner = {&op->inner, SU3_ROWS, op->inner_rows}, gauge = su3_links(&op->gauge);
     matrix staples = diagonal(0);
     NO_UNROLL
     for (const struct lt_staple_pair *pair = link->pairs; pair < link->pairs + link->pair_count; pair++) {
@@ -32,16 +32,19 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
         w = with_largest_trace(w, v, site->is_real & opposite(polar.failed));
     if (any_lane(polar.failed & finite))
         w = choose_matrix(polar.failed & finite, own_link(site, &op->gauge, link->mu), w);
-    store_link(with_third_row(w), site, &op->out, site->part);
+    if (op->out_rows == COLOURS)
+        store_link(with_third_row(w), site, &op->out, site->part);
+    else
+        store(w.e, link_span(SU3_ROWS, 2 * site->part), site, &op->out);
 }
 
 /* The largest trace takes about 20 sweeps. */
 COST_FUNCTION ape_cost(const struct lt_ape *op, bool max_trace)
 {
-    const double own = 4.0 * (op->inner.field != op->gauge.field) * MATRIX_REALS / op->out.view.rows;
+    const double own = op->inner.field != op->gauge.field ? site_bytes(&op->gauge) : 0;
+    const int parts = op->out.view.rows / (2 * COLOURS * op->out_rows);
     return cost(2 * op->links->pair_count * STAPLE_FLOPS + POLAR_FLOPS + 500 + (max_trace ? 20 * 600 : 0),
-                (1 + own + (double)op->inner.view.rows / op->out.view.rows) *
-                    member_bytes(&op->out, ELEMENTS));
+                (site_bytes(&op->out) + site_bytes(&op->inner) + own) / parts);
 }
 
 CODELET_VARIANT(ape_polar, ape, OPERANDS(3), SUMS(0), false)

@@ -26,6 +26,7 @@ struct lt_decorated_link {
 struct lt_ape {
     struct lt_operand out, gauge, inner;
     double alpha;
+    int out_rows, inner_rows; /* of a member: 3, or 2 in HYP's inner levels */
     struct lt_decorated_link links[LT_MAX_DECORATED];
 };
 

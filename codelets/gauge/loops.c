@@ -6,30 +6,36 @@
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
-SITE_FUNCTION real plaquette_trace(const struct site *site, struct links gauge, int mu, int nu)
-{
-    return overlap(corner(site, gauge, nu, mu), corner(site, gauge, mu, nu));
-}
-
 SITE_FUNCTION void plaquette(const struct site *site, struct links gauge)
 {
-    const int k = site->part;
-    contribute(site, 0, plaquette_trace(site, gauge, (k + 1) % 3, (k + 2) % 3));
-    contribute(site, 1, plaquette_trace(site, gauge, k, LT_T));
+    real spatial = splat(0), temporal = splat(0);
+    UNROLL_ON_GPU
+    for (int nu = LT_Y; nu <= LT_T; nu++) {
+        UNROLL_ON_GPU
+        for (int mu = LT_X; mu < nu; mu++) {
+            const real loop = overlap(corner(site, gauge, nu, mu), corner(site, gauge, mu, nu));
+            if (nu == LT_T)
+                temporal += loop;
+            else
+                spatial += loop;
+        }
+    }
+    contribute(site, 0, spatial);
+    contribute(site, 1, temporal);
 }
 
 SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *site)
 {
     /* The plaquette is that of any matrices. In SIMD lanes a load is cheaper than a third row's arithmetic.
      */
-    const struct links two_rows = {&op->links, TWO_ROWS};
+    const struct links two_rows = {&op->links, TWO_ROWS, COLOURS};
     if (LANES == 1 && op->links.traits & LT_THIRD_ROWS_FOLLOW)
         plaquette(site, two_rows);
     else
         plaquette(site, any_links(&op->links));
 }
 
-FIXED_COST(plaquette, 2 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS / 3.0)
+FIXED_COST(plaquette, 6 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS)
 SITE_CODELET(plaquette, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
 
 SITE_FUNCTION void link_trace_site(const struct lt_loops *op, const struct site *site)

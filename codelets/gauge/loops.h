@@ -8,10 +8,7 @@ struct lt_loops {
     struct lt_operand links;
 };
 
-enum { LT_DUAL_PAIRS = 3 };
-
-/* Part k sums Re Tr P in the plane that is dual to (k, t), and in (k, t). Reads one site away along the axes.
- */
+/* Sums Re Tr P over the spatial planes, and over the temporal ones. Reads one site away along the axes. */
 extern const struct lt_codelet lt_plaquette_codelet;
 
 /* Sums the real and the imaginary part of the trace. A part is a member. */

@@ -2,7 +2,9 @@
 #ifndef LT_CODELETS_GAUGE_TOPOLOGY_H
 #define LT_CODELETS_GAUGE_TOPOLOGY_H
 
-#include "codelets/gauge/loops.h"
+#include "runtime/codelet.h"
+
+enum { LT_DUAL_PAIRS = 3 };
 
 /* Part k takes the plane (k, t) and its dual, and sums -Tr F^2 of both, and -Tr of their product. The clover
  * reads the box one site around, and the five loops (hep-lat/0203008) three. The links are in SU(3). */

@@ -30,23 +30,24 @@ enum link_rows {
 struct links {
     const struct lt_operand *field;
     enum link_rows rows;
+    int stored_rows;
 };
 
 SITE_FUNCTION struct links any_links(const struct lt_operand *field)
 {
-    const struct links links = {field, THREE_ROWS};
+    const struct links links = {field, THREE_ROWS, COLOURS};
     return links;
 }
 
 SITE_FUNCTION struct links su3_links(const struct lt_operand *field)
 {
-    const struct links links = {field, SU3_ROWS};
+    const struct links links = {field, SU3_ROWS, COLOURS};
     return links;
 }
 
-SITE_FUNCTION struct span link_span(enum link_rows rows, int member)
+SITE_FUNCTION struct span link_span(enum link_rows rows, int first_row)
 {
-    const struct span span = {COLOURS, rows == THREE_ROWS ? 3 : 2, COLOURS * member, false};
+    const struct span span = {COLOURS, rows == THREE_ROWS ? 3 : 2, first_row, false};
     return span;
 }
 
@@ -60,7 +61,7 @@ SITE_FUNCTION matrix link_from(const number *from, enum link_rows rows)
 SITE_FUNCTION const number *find_link(struct gathered *spare, const struct site *site, struct links links,
                                       int member, struct shift at)
 {
-    return rows_at(spare, link_span(links.rows, member), site, links.field, at);
+    return rows_at(spare, link_span(links.rows, links.stored_rows * member), site, links.field, at);
 }
 
 SITE_FUNCTION matrix link_at(const struct site *site, struct links links, int member, struct shift at)

@@ -1,7 +1,7 @@
 #include "codelets/staggered/stencil.h"
 
 #define WITH_HALF_PRECISION
-#define GPU_RESIDENT_BLOCKS BY_PRECISION(4, 6)
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(4, (PACKED ? 8 : 6))
 #include "codelets/site/define.h"
 #include "codelets/site/neighbours.h"
 #include "codelets/staggered/stored_link.h"

@@ -26,17 +26,16 @@ static double over_parts(const double *sums, int parts)
 
 static void mean_plaquettes(const lattask_lattice *lattice, const double *sums, double *values)
 {
-    values[0] = over_parts(sums, LT_DUAL_PAIRS) / (9 * volume(lattice));
-    values[1] = over_parts(sums + 1, LT_DUAL_PAIRS) / (9 * volume(lattice));
+    values[0] = sums[0] / (9 * volume(lattice));
+    values[1] = sums[1] / (9 * volume(lattice));
 }
 
 lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
 {
     if (lt_require_gauge(gauge, "gauge"))
-        lt_submit(
-            (struct lt_call){&lt_plaquette_codelet, .parts = LT_DUAL_PAIRS,
-                             .sums = lt_result_expect(result, gauge, 2 * LT_DUAL_PAIRS, 2, mean_plaquettes)},
-            &(struct lt_loops){lt_read_axes(gauge, 1)});
+        lt_submit((struct lt_call){&lt_plaquette_codelet,
+                                   .sums = lt_result_expect(result, gauge, 2, 2, mean_plaquettes)},
+                  &(struct lt_loops){lt_read_axes(gauge, 1)});
     return lt_finish();
 }
 

@@ -44,7 +44,12 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
     if (!lt_ok())
         return;
     const struct level level = level_of(options->dims, size), below = level_of(options->dims, inner_size);
-    struct lt_ape op = {lt_write(out), lt_read(gauge), lt_read_box(inner, 1), .alpha = alpha,
+    struct lt_ape op = {lt_write(out),
+                        lt_read(gauge),
+                        lt_read_box(inner, 1),
+                        .alpha = alpha,
+                        .out_rows = out->shape.member_reals / LT_ROW_REALS,
+                        .inner_rows = inner->shape.member_reals / LT_ROW_REALS,
                         .links[LT_T].mu = LT_T};
     for (int member = 0; member < level.count; member++) {
         const struct decoration wanted = level.links[member];
@@ -61,7 +66,7 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
                                                                     : &lt_ape_max_trace_codelet,
                                .parts = out->shape.batch},
               &op);
-    if (options->dims == LT_DIRECTIONS)
+    if (size == LT_DIRECTIONS - 1)
         lt_note_rebuilt_rows(out);
 }
 

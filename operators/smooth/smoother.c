@@ -31,7 +31,10 @@ lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int
     if (*field == NULL || (*field)->shape.batch != members) {
         struct lt_shape shape = smoother->gauge->shape;
         shape.batch = members;
-        shape.member_reals = which >= LT_GENERATORS ? LT_GENERATOR_REALS : shape.member_reals;
+        if (which >= LT_GENERATORS)
+            shape.member_reals = LT_GENERATOR_REALS;
+        else if (which >= LT_FIRST_LEVEL)
+            shape.member_reals = 2 * LT_ROW_REALS;
         lattask_field_free(*field);
         *field = lt_field_new(smoother->gauge->lattice, shape);
     }

@@ -7,6 +7,8 @@
 
 #include <lattask/smooth.h>
 
+enum { LT_ROW_REALS = 6 };
+
 enum lt_scratch {
     LT_NEXT_LINKS,
     LT_OTHER_LINKS,

@@ -8,12 +8,12 @@
 #include <string.h>
 
 /* A run is the iterations between two looks at the state. The host keeps one queued while it looks. */
-enum { SHORTEST_RUN = 8, LONGEST_RUN = 64 };
+enum { SHORTEST_RUN = 8, LONGEST_RUN = 96 };
 
 static const struct {
     int iterations; /* between updates, or 0 */
     double trusted; /* fall of |r|^2 between them */
-} reliable[LT_PRECISIONS] = {[LATTASK_SINGLE] = {128, 1e-8}, [LATTASK_HALF] = {64, 1e-4}};
+} reliable[LT_PRECISIONS] = {[LATTASK_SINGLE] = {128, 1e-8}, [LATTASK_HALF] = {96, 1e-4}};
 
 enum {
     STATE,
