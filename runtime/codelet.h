@@ -42,6 +42,7 @@ struct lt_launch {
     struct lt_launch_shape shape;
     int first_parity, parities;
     int parts;        /* independent pieces of work per site */
+    bool cpus_only;   /* no GPU will ever see the data */
     void *gate;       /* a double: where it is there and zero, the kernel does nothing */
     void *plane_sums; /* doubles [plane][part][sum], or NULL where no one wants them */
     void *block_sums; /* doubles [part][sum][block][parity][plane]: a GPU's scratch */

@@ -146,6 +146,7 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     launch->first_parity = call->parity == LATTASK_ODD;
     launch->parities = lt_parity_count(call->parity);
     launch->parts = call->parts;
+    launch->cpus_only = operation->lattice->runtime->machine.gpu_workers == 0;
 
     const struct lt_cost cost = call->codelet->cost(step->arguments);
     const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *

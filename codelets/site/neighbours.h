@@ -75,7 +75,7 @@ SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, co
 #ifdef LT_SIMD_BYTES
     const number *block = plane.start + site->block.index * plane.block_size;
     /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block. */
-    if (by.x == 0 && by.y >= 0)
+    if (by.x == 0 && (by.y == 0 || by.y == operand->reach))
         prefetch_share(block + (1 + by.y) * plane.block_size + (ptrdiff_t)site->first_lane * row_count(span),
                        row_count(span));
     if (by.x == 0 && by.y == 0)

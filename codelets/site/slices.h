@@ -1,5 +1,8 @@
 /* Fields whose site is one large member, which a kernel takes a slice of complex components at a time.
  *
+ * Only kernels look into such a field. Without a GPU they order a block [vector][row][lanes], so that a core
+ * reads it from end to end, and need not keep it in a cache.
+ *
  * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
  * product with STEP_BIAS is exact and unpacking a number takes one multiply-add.
  *
@@ -15,33 +18,83 @@ enum { SCALE_ROWS = PACKED ? 1 : 0, COMPONENT_ROWS = PACKED ? 1 : 2, LARGEST_COA
 struct slices {
     const struct site *site;
     const struct lt_operand *operand;
+    bool by_vector;
     number *first_row;
     real scale;
 };
 
-SITE_FUNCTION struct slices unscaled_slices(const struct site *site, const struct lt_operand *operand)
+SITE_FUNCTION bool is_by_vector(const struct site *site)
 {
-    const struct slices slices = {site, operand, own_numbers(one_member(0, 0), site, operand), splat(1)};
+    return LANES > 1 && site->launch->cpus_only;
+}
+
+SITE_FUNCTION struct slices unscaled_slices(const struct site *site, const struct lt_operand *operand,
+                                            bool by_vector)
+{
+    number *first_row = own_numbers(one_member(0, 0), site, operand);
+    if (by_vector)
+        first_row += (ptrdiff_t)site->first_lane * (operand->view.rows - 1);
+    const struct slices slices = {site, operand, by_vector, first_row, splat(1)};
     return slices;
 }
 
-/* Such a field is read whole and just once. Marked for early eviction, it leaves a GPU's cache to what is
- * read again. */
-SITE_FUNCTION real stream_row(struct slices slices, int row)
+SITE_FUNCTION number *row_of(struct slices slices, int row)
+{
+    return slices.first_row + (ptrdiff_t)row * (slices.by_vector ? (int)LANES : (int)LT_BLOCK);
+}
+
+/* Such a field is read whole and just once. Marked for early eviction, it leaves the caches to what is read
+ * again. */
+SITE_FUNCTION void stream_rows(real *out, struct slices slices, int first, int rows)
 {
 #ifdef __CUDA_ARCH__
-    return __ldcs(slices.first_row + row * LT_BLOCK);
+    UNROLL
+    for (int k = 0; k < rows; k++)
+        out[k] = __ldcs(row_of(slices, first + k));
 #else
-    return load_real(slices.first_row + (ptrdiff_t)row * LT_BLOCK);
+    enum { BYTES_AHEAD = 2048, LINE = 64 };
+    if (slices.by_vector) {
+        const char *ahead = (const char *)row_of(slices, first) + BYTES_AHEAD;
+        UNROLL
+        for (size_t byte = 0; byte < (size_t)rows * sizeof(real); byte += LINE)
+            __builtin_prefetch(ahead + byte, 0, 0);
+    } else {
+        read_rows_ahead(first, rows, slices.site, slices.operand);
+    }
+    UNROLL
+    for (int k = 0; k < rows; k++)
+        out[k] = load_real(row_of(slices, first + k));
 #endif
 }
 
-SITE_FUNCTION struct slices slices_to_read(const struct site *site, const struct lt_operand *operand)
+/* `by_vector` is is_by_vector(), which a hot loop wants as a constant. */
+SITE_FUNCTION struct slices slices_to_read(const struct site *site, const struct lt_operand *operand,
+                                           bool by_vector)
 {
-    struct slices slices = unscaled_slices(site, operand);
+    struct slices slices = unscaled_slices(site, operand, by_vector);
     if (PACKED) /* the first site's copy stays in the cache */
         slices.scale = splat((double)*numbers_of(&operand->view.regions[1][1]));
     return slices;
+}
+
+/* One component of a field in double or single precision, whatever this kernel's. */
+SITE_FUNCTION cplx converted_component(const struct site *site, const struct lt_operand *operand,
+                                       int component)
+{
+    const struct lt_view *view = &operand->view;
+    const int group = is_by_vector(site) ? (int)sizeof(real) * 8 / view->bits : (int)LT_BLOCK;
+    const ptrdiff_t row =
+        block_offset(site, view, &view->regions[1][1], site->block) + (ptrdiff_t)2 * component * group;
+    const double *doubles = (const double *)view->regions[1][1].base;
+    const float *floats = (const float *)view->regions[1][1].base;
+    cplx value = cplx_of(0);
+    EACH_LANE (lane) {
+        const int own = site->first_lane + lane, within = own & (group - 1);
+        const ptrdiff_t at = row + (ptrdiff_t)(own - within) * view->rows + within;
+        LANE(value.re, lane) = view->bits == 64 ? (number)doubles[at] : (number)floats[at];
+        LANE(value.im, lane) = view->bits == 64 ? (number)doubles[at + group] : (number)floats[at + group];
+    }
+    return value;
 }
 
 #if PACKED
@@ -54,14 +107,14 @@ SITE_FUNCTION cplx unpacked_row(struct slices slices, real row)
 
 SITE_FUNCTION void load_slice(cplx *out, struct slices slices, int first, int components)
 {
-    const int row = SCALE_ROWS + first * COMPONENT_ROWS;
-    read_rows_ahead(row, components * COMPONENT_ROWS, slices.site, slices.operand);
+    real rows[MAX_ROWS];
+    stream_rows(rows, slices, SCALE_ROWS + first * COMPONENT_ROWS, components * COMPONENT_ROWS);
     UNROLL
-    for (int k = 0; k < components; k++) {
+    for (ptrdiff_t k = 0; k < components; k++) {
 #if PACKED
-        out[k] = unpacked_row(slices, stream_row(slices, row + k));
+        out[k] = unpacked_row(slices, rows[k]);
 #else
-        out[k] = make_cplx(stream_row(slices, row + 2 * k), stream_row(slices, row + 2 * k + 1));
+        out[k] = make_cplx(rows[2 * k], rows[2 * k + 1]);
 #endif
     }
 }
@@ -70,7 +123,7 @@ SITE_FUNCTION void load_slice(cplx *out, struct slices slices, int first, int co
 SITE_FUNCTION struct slices slices_to_write(const struct site *site, const struct lt_operand *operand,
                                             double largest)
 {
-    struct slices slices = unscaled_slices(site, operand);
+    struct slices slices = unscaled_slices(site, operand, is_by_vector(site));
 #if PACKED
     const uint32_t spare_bits = 0x1ff;
     slices.scale =
@@ -84,14 +137,14 @@ SITE_FUNCTION struct slices slices_to_write(const struct site *site, const struc
 
 SITE_FUNCTION void store_slice(const cplx *in, struct slices slices, int first, int components)
 {
-    number *to = slices.first_row + (ptrdiff_t)(SCALE_ROWS + first * COMPONENT_ROWS) * LT_BLOCK;
     UNROLL
-    for (ptrdiff_t k = 0; k < components; k++) {
+    for (int k = 0; k < components; k++) {
+        const int row = SCALE_ROWS + (first + k) * COMPONENT_ROWS;
 #if PACKED
-        store_real(to + k * LT_BLOCK, packed_row(in[k], 1 / slices.scale));
+        store_real(row_of(slices, row), packed_row(in[k], 1 / slices.scale));
 #else
-        store_real(to + 2 * k * LT_BLOCK, in[k].re);
-        store_real(to + (2 * k + 1) * LT_BLOCK, in[k].im);
+        store_real(row_of(slices, row), in[k].re);
+        store_real(row_of(slices, row + 1), in[k].im);
 #endif
     }
 }
@@ -102,14 +155,13 @@ SITE_FUNCTION void store_slice(const cplx *in, struct slices slices, int first, 
 
 SITE_FUNCTION void load_coarse_slice(cplx *out, struct slices slices, int first)
 {
-    read_rows_ahead(SCALE_ROWS + first, 2, slices.site, slices.operand);
-    real third[2];
+    real rows[2], third[2];
+    stream_rows(rows, slices, SCALE_ROWS + first, 2);
     UNROLL
     for (int k = 0; k < 2; k++) {
-        const real row = stream_row(slices, SCALE_ROWS + first + k);
-        out[k] = unpacked_row(slices, row);
+        out[k] = unpacked_row(slices, rows[k]);
         /* One product shifts both groups of bits to the top of the word. */
-        third[k] = unpacked_row(slices, real_of((word_of(row) & LENT_BITS) * (1U << 11 | 1U << 22))).im;
+        third[k] = unpacked_row(slices, real_of((word_of(rows[k]) & LENT_BITS) * (1U << 11 | 1U << 22))).im;
     }
     out[2] = make_cplx(third[0], third[1]);
 }
@@ -118,11 +170,10 @@ SITE_FUNCTION void store_coarse_slice(const cplx *in, struct slices slices, int 
 {
     const word third = word_of(packed_row(in[2], 1 / slices.scale)) + 0x00200020U; /* rounds to 10 bits */
     UNROLL
-    for (ptrdiff_t k = 0; k < 2; k++) {
+    for (int k = 0; k < 2; k++) {
         const word part = third >> (6 + 16 * k), lent = (part & 31U) | (part >> 5 & 31U) << 16;
         const word nearest = word_of(packed_row(in[k], 1 / slices.scale)) - lent + 0x00100010U;
-        store_real(slices.first_row + (SCALE_ROWS + first + k) * LT_BLOCK,
-                   real_of((nearest & ~LENT_BITS) | lent));
+        store_real(row_of(slices, SCALE_ROWS + first + k), real_of((nearest & ~LENT_BITS) | lent));
     }
 }
 

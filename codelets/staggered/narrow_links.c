@@ -7,7 +7,7 @@
 
 SITE_FUNCTION void largest_in_links_site(const struct lt_largest_in_links *op, const struct site *site)
 {
-    const struct slices links = slices_to_read(site, &op->links);
+    const struct slices links = slices_to_read(site, &op->links, is_by_vector(site));
     real largest = splat(0);
     for (int k = 0; k < op->reals * LT_DIRECTIONS; k++) {
         cplx value;
@@ -31,7 +31,7 @@ SITE_FUNCTION void narrow_row(struct slices out, int first, const struct lt_narr
     cplx row[COLOURS];
     UNROLL
     for (int k = 0; k < COLOURS; k++)
-        load_converted(&row[k], one_member(1, first_wide + k), out.site, &op->in);
+        row[k] = converted_component(out.site, &op->in, first_wide + k);
 #if PACKED
     if (LT_COARSE_IN_HALF(op->form)) {
         store_coarse_slice(row, out, first);
@@ -51,8 +51,7 @@ SITE_FUNCTION void narrow_links_site(const struct lt_narrow_links *op, const str
             narrow_row(out, first_component(form, mu, 0) + row * row_components, op,
                        mu * form.reals + row * COLOURS);
         if (form.reals == LT_U3_REALS) {
-            cplx arguments;
-            load_converted(&arguments, one_member(1, (mu + 1) * form.reals - 1), site, &op->in);
+            const cplx arguments = converted_component(site, &op->in, (mu + 1) * form.reals - 1);
             store_slice(&arguments, out, first_component(form, mu, 2), 1);
         }
     }

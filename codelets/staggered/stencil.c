@@ -27,10 +27,10 @@ SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const numb
 
 /* sum += U_mu(x) in(x + mu) - U_mu(x - mu)^dagger in(x - mu), over all mu */
 SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_stencil *op,
-                            const struct site *site, int range, int reals)
+                            const struct site *site, int range, int reals, bool by_vector)
 {
     const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
-    const struct slices links = slices_to_read(site, &op->links[range]);
+    const struct slices links = slices_to_read(site, &op->links[range], by_vector);
     UNROLL_ON_GPU
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
         const cplx arguments = stored_arguments(links, form, mu);
@@ -46,15 +46,24 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
 }
 
 /* Each form has its own straight code, in which a GPU can issue loads far ahead of their use. */
+SITE_FUNCTION void add_form(cplx *sum, struct span vectors, const struct lt_stencil *op,
+                            const struct site *site, int range, bool by_vector)
+{
+    if (op->forms[range].reals == LT_FULL_REALS)
+        add_hops(sum, vectors, op, site, range, LT_FULL_REALS, by_vector);
+    else if (op->forms[range].reals == LT_U3_REALS)
+        add_hops(sum, vectors, op, site, range, LT_U3_REALS, by_vector);
+    else
+        add_hops(sum, vectors, op, site, range, LT_SU3_REALS, by_vector);
+}
+
 SITE_FUNCTION void add_range(cplx *sum, struct span vectors, const struct lt_stencil *op,
                              const struct site *site, int range)
 {
-    if (op->forms[range].reals == LT_FULL_REALS)
-        add_hops(sum, vectors, op, site, range, LT_FULL_REALS);
-    else if (op->forms[range].reals == LT_U3_REALS)
-        add_hops(sum, vectors, op, site, range, LT_U3_REALS);
+    if (is_by_vector(site))
+        add_form(sum, vectors, op, site, range, true);
     else
-        add_hops(sum, vectors, op, site, range, LT_SU3_REALS);
+        add_form(sum, vectors, op, site, range, false);
 }
 
 SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site, int members)

@@ -54,7 +54,7 @@ SITE_CODELET(place_links, lt_place_links, OPERANDS(2), SUMS(0), MAXIMA(1))
 SITE_FUNCTION void extract_links_site(const struct lt_extract_links *op, const struct site *site)
 {
     const int mu = site->part, first = first_component(op->form, mu, 0);
-    const struct slices links = slices_to_read(site, &op->links);
+    const struct slices links = slices_to_read(site, &op->links, is_by_vector(site));
     matrix link = diagonal(0);
     load_slice(link.e, links, first, 2 * COLOURS);
     if (op->form.reals == LT_FULL_REALS)
