@@ -3,9 +3,13 @@
 #define WITH_HALF_PRECISION
 #include "codelets/site/define.h"
 
+/* SIMD registers hold just one spin of a member. A GPU takes all at once, to have their loads in flight, and
+ * so does half precision, to find their scale. */
+enum { LARGEST_PIECE = LANES > 1 && !PACKED ? COLOURS : SPIN_COLOURS };
+
 typedef struct {
-    cplx c[SPIN_COLOURS];
-} member;
+    cplx c[LARGEST_PIECE];
+} piece;
 
 SITE_FUNCTION struct span unpacked(struct span span)
 {
@@ -13,9 +17,9 @@ SITE_FUNCTION struct span unpacked(struct span span)
     return span;
 }
 
-SITE_FUNCTION member read_member(const struct lt_operand *field, struct span span, const struct site *site)
+SITE_FUNCTION piece read_piece(const struct lt_operand *field, struct span span, const struct site *site)
 {
-    member x = {{cplx_of(0)}};
+    piece x = {{cplx_of(0)}};
     if (PACKED && field->view.bits != 16) {
         read_ahead(unpacked(span), site, field);
         load(x.c, unpacked(span), site, field);
@@ -26,8 +30,8 @@ SITE_FUNCTION member read_member(const struct lt_operand *field, struct span spa
     return x;
 }
 
-SITE_FUNCTION void write_member(const member *x, const struct lt_operand *field, struct span span,
-                                const struct site *site)
+SITE_FUNCTION void write_piece(const piece *x, const struct lt_operand *field, struct span span,
+                               const struct site *site)
 {
     if (PACKED && field->view.bits == 32)
         store(x->c, unpacked(span), site, field);
@@ -45,17 +49,17 @@ SITE_FUNCTION cplx coefficient(const struct lt_combine *op, int term, int part)
     return make_cplx(splat(factor->re * re - factor->im * im), splat(factor->re * im + factor->im * re));
 }
 
-SITE_FUNCTION member sum_of_terms(const struct lt_combine *op, const struct site *site, struct span span,
-                                  int begin, int end, const member *first_sum)
+SITE_FUNCTION piece sum_of_terms(const struct lt_combine *op, const struct site *site, struct span span,
+                                 int begin, int end, const piece *first_sum)
 {
-    member sum = {{cplx_of(0)}};
-    UNROLL_ON_GPU
+    piece sum = {{cplx_of(0)}};
+    UNROLL
     for (int term = begin; term < end; term++) {
         if (!is_present(&op->fields[term]))
             break;
-        const member x = first_sum != NULL && op->factors[term].of_first_sum
-                             ? *first_sum
-                             : read_member(&op->fields[term], span, site);
+        const piece x = first_sum != NULL && op->factors[term].of_first_sum
+                            ? *first_sum
+                            : read_piece(&op->fields[term], span, site);
         const cplx a = coefficient(op, term, site->part);
         UNROLL
         for (int k = 0; k < span.components; k++)
@@ -64,43 +68,47 @@ SITE_FUNCTION member sum_of_terms(const struct lt_combine *op, const struct site
     return sum;
 }
 
-SITE_FUNCTION cplx inner_product(const member *a, const member *b, int components)
+/* sum + (a, b) */
+SITE_FUNCTION cplx add_inner_product(cplx sum, const piece *a, const piece *b, int components)
 {
-    cplx sum = dot(a->c, b->c);
     UNROLL
-    for (int k = COLOURS; k < components; k += COLOURS)
+    for (int k = 0; k < components; k += COLOURS)
         sum = plus(sum, dot(&a->c[k], &b->c[k]));
     return sum;
 }
 
-SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site, int components, int sums)
+SITE_FUNCTION piece write_sums(const struct lt_combine *op, const struct site *site, struct span span)
 {
-    if (is_present(&op->running) && scalars_of(&op->running)[site->part] == 0) {
-        UNROLL
-        for (int k = 0; k < sums; k++)
-            contribute(site, k, splat(0));
-        return;
-    }
-    const struct span span = one_member(components, site->part);
-    member last = sum_of_terms(op, site, span, 0, LT_FIRST_TERMS, NULL);
-    write_member(&last, &op->out[0], span, site);
+    piece last = sum_of_terms(op, site, span, 0, LT_FIRST_TERMS, NULL);
+    write_piece(&last, &op->out[0], span, site);
     if (is_present(&op->out[1])) {
         last = sum_of_terms(op, site, span, LT_FIRST_TERMS, LT_TERMS, &last);
-        write_member(&last, &op->out[1], span, site);
+        write_piece(&last, &op->out[1], span, site);
     }
+    return last;
+}
 
-    if (sums == 1) {
-        contribute(site, 0, inner_product(&last, &last, components).re);
-        return;
+SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site, int components, int sums)
+{
+    const int width = components < LARGEST_PIECE ? components : LARGEST_PIECE, pieces = components / width;
+    cplx product = cplx_of(0), norm = product;
+    if (!is_present(&op->running) || scalars_of(&op->running)[site->part] != 0) {
+        NO_UNROLL
+        for (int k = 0; k < pieces; k++) {
+            const struct span span = one_member(width, site->part * pieces + k);
+            const piece last = write_sums(op, site, span),
+                        other = sums > 1 ? read_piece(&op->dot_with, span, site) : last;
+            product = add_inner_product(product, &other, &last, width);
+            if (sums == 3)
+                norm = op->norm_of_dot_with ? add_inner_product(norm, &other, &other, width)
+                                            : add_inner_product(norm, &last, &last, width);
+        }
     }
-    const member other = read_member(&op->dot_with, span, site);
-    const cplx product = inner_product(&other, &last, components);
     contribute(site, 0, product.re);
-    contribute(site, 1, product.im);
-    if (sums == 3)
-        contribute(site, 2,
-                   op->norm_of_dot_with ? inner_product(&other, &other, components).re
-                                        : inner_product(&last, &last, components).re);
+    if (sums > 1)
+        contribute(site, 1, product.im);
+    if (sums > 2)
+        contribute(site, 2, norm.re);
 }
 
 COST_FUNCTION combine_cost(const struct lt_combine *op, int components, int sums)
