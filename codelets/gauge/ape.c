@@ -35,7 +35,7 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
     if (op->out_rows == COLOURS)
         store_link(with_third_row(w), site, &op->out, site->part);
     else
-        store(w.e, link_span(SU3_ROWS, 2 * site->part), site, &op->out);
+        store_two_rows(w, site, &op->out, 2 * site->part);
 }
 
 /* The largest trace takes about 20 sweeps. */

@@ -67,8 +67,11 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
     if (is_present(&op->after))
         store_generator(x, site, &op->after, mu);
     /* Unpolished, rebuilt third rows would let rounding errors grow from step to step. */
-    const matrix link = product(exponential(x), link_at(site, su3_links(&op->gauge), mu, here()));
-    store_link(polished(link), site, &op->out, mu);
+    const matrix link = polished(product(exponential(x), link_at(site, su3_links(&op->gauge), mu, here())));
+    if (op->is_interim)
+        store_two_rows(link, site, &op->out, COLOURS * mu);
+    else
+        store_link(link, site, &op->out, mu);
 }
 
 COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)

@@ -16,6 +16,7 @@ struct lt_stout {
     struct lt_operand out, gauge, loops, before, after;
     double plaquette, memory;
     int dims;
+    bool is_interim; /* only another such step will read `out`, which then gets no third rows */
 };
 
 /* The first weights the plaquettes with `plaquette`, and reads the box one site around. The second takes

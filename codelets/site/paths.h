@@ -51,6 +51,13 @@ SITE_FUNCTION struct span link_span(enum link_rows rows, int first_row)
     return span;
 }
 
+/* Leaves the third row unwritten, for a field that is only ever read by two. */
+SITE_FUNCTION void store_two_rows(matrix m, const struct site *site, const struct lt_operand *links,
+                                  int first_row)
+{
+    store(m.e, link_span(SU3_ROWS, first_row), site, links);
+}
+
 SITE_FUNCTION matrix link_from(const number *from, enum link_rows rows)
 {
     matrix m = diagonal(0);

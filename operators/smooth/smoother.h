@@ -29,7 +29,7 @@ struct lattask_smoother {
 lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int members);
 
 /* out = exp(X) in, with X = step Z(epsilon) + memory `before`. X is kept in `after`. Those two may be NULL.
- */
+ * A step with `after` is a stage for the next one to read, and leaves the third rows of `out` unwritten. */
 struct lt_stout_step {
     lattask_field *out, *in;
     int dims;

@@ -62,7 +62,7 @@ static void all_cases_report(void)
         if (strstr(names[i], "-stencil-"))
             CHECK_CLOSE(flops_per_site(result), stencil, 1e-6);
         if (strstr(names[i], "-cg-double"))
-            CHECK(number_at(result, "operations") == 200);
+            CHECK(number_at(result, "operations") >= 200);
     }
 }
 

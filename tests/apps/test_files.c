@@ -33,6 +33,8 @@ static void info_prints_the_librarys_numbers(void)
     make_sample("4x4x4x6");
     json_t *info = lattask_json("info " SAMPLE);
     const outcome table = lattask("info " SAMPLE);
+    CHECK(number_at(info, "run/reading_seconds") > 0 &&
+          number_at(info, "run/reading_seconds") < number_at(info, "run/seconds"));
 
     const setting on = make_setting((const int[]){4, 4, 4, 6}, 1, 1, LATTASK_DOUBLE);
     lattask_field *read = read_sample(on.lattice);

@@ -71,6 +71,57 @@ static void loops_are_gauge_invariant(void)
     }
 }
 
+/* A copy from the host is one of which lattask knows nothing. */
+static void check_plaquette_of_a_copy(setting on, lattask_field *gauge)
+{
+    const double *own = measure(on, lattask_plaquette, gauge, 2);
+    const double *copied = measure(on, lattask_plaquette, upload(on, download(gauge, 0)), 2);
+    CHECK(own[0] == copied[0] && own[1] == copied[1]);
+}
+
+/* Only kernels of one lane rebuild third rows, where the field's history allows it. */
+static void the_plaquette_depends_on_the_links_alone(void)
+{
+    lattask_runtime_options options = test_runtime_options();
+    options.simd = LATTASK_SIMD_PORTABLE;
+    REQUIRE_OK(restart_test_runtime(&options));
+    const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
+    const setting narrow = in_precision(on, LATTASK_SINGLE);
+    lattask_field *rounded = upload(narrow, ref_random_gauge(on.dims, 1, 0.4)), *gauge = make_gauge(on);
+    lattask_smoother *smoother = make_smoother(gauge);
+    REQUIRE_OK(lattask_reunitarize(rounded));
+    check_plaquette_of_a_copy(narrow, rounded);
+
+    for (lattask_smearing method = LATTASK_STOUT; method <= LATTASK_HYP; method++) {
+        REQUIRE_OK(lattask_field_copy(gauge, rounded));
+        check_plaquette_of_a_copy(on, gauge);
+        lattask_smear_options smearing = LATTASK_SMEAR_OPTIONS(method);
+        for (smearing.dims = 3; smearing.dims <= 4; smearing.dims++) {
+            REQUIRE_OK(lattask_smear(smoother, &smearing, 1));
+            check_plaquette_of_a_copy(on, gauge);
+        }
+    }
+    REQUIRE_OK(lattask_flow(smoother, LATTASK_WILSON_FLOW, 0.02, 1));
+    check_plaquette_of_a_copy(on, gauge);
+    REQUIRE_OK(lattask_heat_bath(gauge, 6, 1, 0));
+    check_plaquette_of_a_copy(on, gauge);
+    REQUIRE_OK(lattask_links_extract(make_links(gauge, action_options(LATTASK_ASQTAD)), gauge, NULL));
+    check_plaquette_of_a_copy(on, gauge);
+}
+
+/* A GPU folds planes, and slices, 32 at a time. */
+static void sums_cover_long_extents(void)
+{
+    const ref_field gauge = ref_random_gauge((const int[]){4, 4, 34, 36}, 3, 0.4);
+    double expected;
+    ref_link_trace(gauge, &expected);
+    const setting whole = make_setting(gauge.dims, 1, 1, LATTASK_DOUBLE),
+                  cut = make_setting(gauge.dims, 2, 3, LATTASK_DOUBLE);
+    const double trace = *measure(whole, lattask_link_trace, upload(whole, gauge), 1);
+    CHECK_CLOSE(trace, expected, 64 * whole.epsilon);
+    CHECK(*measure(cut, lattask_link_trace, upload(cut, gauge), 1) == trace);
+}
+
 static void unit_links_have_exact_values(void)
 {
     for (setting on = {.dims = SHAPES[3]}; next_setting(&on);) {
@@ -130,5 +181,6 @@ static void five_loops_cancel_the_error_of_second_order(void)
 TEST_SUITE(TEST(plaquette_matches_the_reference), TEST(link_trace_matches_the_reference),
            TEST(polyakov_loop_matches_the_reference), TEST(topology_matches_the_reference),
            TEST(slices_match_the_reference), TEST(loops_are_gauge_invariant),
+           TEST(the_plaquette_depends_on_the_links_alone), TEST(sums_cover_long_extents),
            TEST(unit_links_have_exact_values), TEST(constant_flux_has_charge_two),
            TEST(five_loops_cancel_the_error_of_second_order))

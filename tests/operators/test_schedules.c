@@ -200,6 +200,19 @@ static void single_precision_does_not_drift_from_su3(void)
     CHECK_CLOSE(*wait_for(result, 2), 0, 8 * on.epsilon);
 }
 
+/* Large exponents mix a rebuilt third row's errors into the other two. */
+static void unstable_steps_stay_in_su3(void)
+{
+    const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+    lattask_field *gauge = upload(on, ref_random_gauge(DIMS, 5, 0.4));
+    lattask_result *result = make_result(on);
+    lattask_smear_options options = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT);
+    options.rho = 0.5;
+    REQUIRE_OK(lattask_smear(make_smoother(gauge), &options, 100));
+    REQUIRE_OK(lattask_su3_distance(gauge, 1, result));
+    CHECK_CLOSE(*wait_for(result, 2), 0, 8 * on.epsilon);
+}
+
 static void bad_parameters_are_refused_by_name(void)
 {
     const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
@@ -240,4 +253,4 @@ TEST_SUITE(TEST(the_flow_converges_at_third_order), TEST(adaptive_steps_meet_the
            TEST(overimproved_stout_keeps_an_instanton_that_stout_shrinks),
            TEST(growth_is_that_of_the_shortest_waves), TEST(scales_are_exact_for_a_cubic),
            TEST(a_sliver_of_a_step_invents_no_scale), TEST(single_precision_does_not_drift_from_su3),
-           TEST(bad_parameters_are_refused_by_name))
+           TEST(unstable_steps_stay_in_su3), TEST(bad_parameters_are_refused_by_name))
