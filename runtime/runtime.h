@@ -16,6 +16,7 @@ struct lattask_runtime {
     double live_bytes;
     struct lt_scalars *gate;
     struct lt_task *open_task; /* still taking steps */
+    double task_seconds;       /* at which that one is full */
     struct lt_named_codelet *codelets;
     bool lost_a_task; /* so later ones would read data that nothing has written */
     const char *_Atomic device_failure;

@@ -4,13 +4,15 @@
 #include "runtime/gpu.h"
 #include "runtime/tuner.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_TASKS_AHEAD = 8192 };
 
-/* A task this long hides the 30 to 60 microseconds that a GPU idles between two. */
-static const double long_enough_seconds = 30e-3;
+/* A long task hides the 30 to 60 microseconds that a GPU idles between two, but starts only once it is all
+ * submitted. So the first on an idle machine is short, and each covers the submission of a longer one. */
+static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth = 8;
 
 struct lt_task {
     lattask_runtime *runtime;
@@ -215,7 +217,7 @@ static bool can_join(const struct lt_task *task, const struct lt_step *step)
 static bool is_full(const struct lt_task *task)
 {
     const double seconds = task->runtime->machine.gpu_workers > 0 ? task->gpu_seconds : task->cpu_seconds;
-    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= long_enough_seconds;
+    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= task->runtime->task_seconds;
 }
 
 void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
@@ -229,8 +231,11 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
     struct lt_task *task = runtime->open_task;
     const bool same_kind = task == NULL || strcmp(task->codelet->name, step->name) == 0;
     struct starpu_codelet *codelet = codelet_named(runtime, same_kind ? step->name : "fused");
-    if (task == NULL)
+    if (task == NULL) {
         task = runtime->open_task = lt_allocate(1, sizeof *task, "a task");
+        const double grown = starpu_task_nsubmitted() > 0 ? growth * runtime->task_seconds : 0;
+        runtime->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
+    }
     if (task == NULL || !lt_ok()) {
         free(step);
         return;

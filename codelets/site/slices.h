@@ -1,7 +1,7 @@
 /* Fields whose site is one large member, which a kernel takes a slice of complex components at a time.
  *
  * Only kernels look into such a field. Without a GPU they order a block [vector][row][lanes], so that a core
- * reads it from end to end, and need not keep it in a cache.
+ * reads it from end to end.
  *
  * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
  * product with STEP_BIAS is exact and unpacking a number takes one multiply-add.
@@ -43,8 +43,8 @@ SITE_FUNCTION number *row_of(struct slices slices, int row)
     return slices.first_row + (ptrdiff_t)row * (slices.by_vector ? (int)LANES : (int)LT_BLOCK);
 }
 
-/* Such a field is read whole and just once. Marked for early eviction, it leaves the caches to what is read
- * again. */
+/* Such a field is read whole and just once. Marked for early eviction, it leaves a GPU's cache to what is
+ * read again. */
 SITE_FUNCTION void stream_rows(real *out, struct slices slices, int first, int rows)
 {
 #ifdef __CUDA_ARCH__
@@ -52,12 +52,12 @@ SITE_FUNCTION void stream_rows(real *out, struct slices slices, int first, int r
     for (int k = 0; k < rows; k++)
         out[k] = __ldcs(row_of(slices, first + k));
 #else
-    enum { BYTES_AHEAD = 2048, LINE = 64 };
+    enum { BYTES_AHEAD = 4096, LINE = 64 };
     if (slices.by_vector) {
         const char *ahead = (const char *)row_of(slices, first) + BYTES_AHEAD;
         UNROLL
         for (size_t byte = 0; byte < (size_t)rows * sizeof(real); byte += LINE)
-            __builtin_prefetch(ahead + byte, 0, 0);
+            __builtin_prefetch(ahead + byte, 0, 2);
     } else {
         read_rows_ahead(first, rows, slices.site, slices.operand);
     }

@@ -1,5 +1,6 @@
 #include "codelets/staggered/fatten.h"
 
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
