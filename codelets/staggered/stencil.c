@@ -11,7 +11,7 @@ enum { MAX_COMPONENTS = 3 * COLOURS };
 /* sum += link in, or backwards sum -= link^dagger in, for each member of `in` */
 SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members)
 {
-    UNROLL_ON_GPU
+    UNROLL
     for (int member = 0; member < members; member++, sum += COLOURS) {
         const struct span span = one_member(COLOURS, member);
         cplx vector[COLOURS];
