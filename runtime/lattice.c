@@ -73,7 +73,8 @@ struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
 }
 
 /* In sites of work: the rounds that the workers need for the largest tile, with a task's overhead and the
- * neighbours that it reads from other tiles. Cores never run equally fast, which costs half a round. */
+ * neighbours that it reads from other tiles. Cores never run equally fast, which costs half a round. One
+ * thread submits all tiles, and one folds their sums. */
 static double tiling_cost(const int dims[LT_DIRECTIONS], int along_z, int along_t, int workers)
 {
     const double task_overhead = 400, face_overhead = 0.1;
@@ -81,7 +82,7 @@ static double tiling_cost(const int dims[LT_DIRECTIONS], int along_z, int along_
     const double rounds = ceil((double)(along_z * along_t) / workers) + (workers > 1 ? 0.5 : 0);
     const double faces = (along_z > 1 ? 2.0 * t : 0) + (along_t > 1 ? 2.0 * z : 0);
     return rounds * (task_overhead + (double)dims[LT_X] * dims[LT_Y] * (z * t + face_overhead * faces)) +
-           0.1 * task_overhead * along_z * along_t;
+           task_overhead * along_z * along_t;
 }
 
 /* One tile per GPU, or up to four per CPU worker, none thinner than the longest hop. */

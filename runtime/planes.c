@@ -42,7 +42,8 @@ static void lend_plane(struct loan *loan, int plane, char *buffer)
     const char *failure = NULL;
     if (loan->on_gpus && loan->access == LT_READ)
         failure = lt_gpu_transfer(home, buffer, memory, bytes);
-    loan->borrower(loan->context, plane, loan->on_gpus ? buffer : memory);
+    if (failure == NULL)
+        loan->borrower(loan->context, plane, loan->on_gpus ? buffer : memory);
     if (loan->on_gpus && loan->access == LT_WRITE)
         failure = lt_gpu_transfer(home, memory, buffer, bytes);
     if (failure != NULL)
@@ -55,11 +56,10 @@ static void lend_planes(void *argument)
     const int *dims = loan->field->lattice->dims;
     const size_t bytes = lt_plane_bytes(loan->field);
     const uintptr_t buffer = loan->on_gpus ? starpu_malloc_on_node(STARPU_MAIN_RAM, bytes) : 0;
-    if (loan->on_gpus && buffer == 0) {
-        loan->failure = "the host has no memory for a plane";
+    if (loan->on_gpus && buffer == 0)
         return;
-    }
-    for (int plane = loan->next_plane++; plane < dims[LT_Z] * dims[LT_T]; plane = loan->next_plane++)
+    for (int plane = loan->next_plane++; plane < dims[LT_Z] * dims[LT_T] && loan->failure == NULL;
+         plane = loan->next_plane++)
         lend_plane(loan, plane, (char *)buffer); // NOLINT(performance-no-int-to-ptr)
     if (loan->on_gpus)
         starpu_free_on_node(STARPU_MAIN_RAM, buffer, bytes);
@@ -90,6 +90,9 @@ void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrow
         lend_planes(&loan);
     if (loan.failure != NULL)
         lt_fail(LATTASK_ERROR_DEVICE, "cannot copy a field between the host and a GPU: %s", loan.failure);
+    else if (lt_ok() && loan.next_plane == 0)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: a plane of a field needs %zu bytes",
+                lt_plane_bytes(field));
 
     for (int tile = 0; tile < lattice->tile_count && loan.tiles[tile] != NULL; tile++)
         lt_data_release(&field->tiles[tile].data, node_of(&loan, tile));

@@ -10,8 +10,9 @@
 
 extern struct starpu_sched_policy lt_home_policy;
 
-/* A copy of another policy whose idle CPU workers nap too. Under `lws` they would hold a GPU's queue locked,
- * looking for tasks that they cannot run. There is one copy, as StarPU starts once at a time. */
+/* A copy of another policy whose idle CPU workers nap too, if they ask it for tasks. Under `lws` they would
+ * hold a GPU's queue locked, looking for tasks that they cannot run. There is one copy, as StarPU starts once
+ * at a time. */
 struct starpu_sched_policy *lt_with_naps(const struct starpu_sched_policy *policy);
 
 #endif

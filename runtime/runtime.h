@@ -17,6 +17,7 @@ struct lattask_runtime {
     struct lt_scalars *gate;
     struct lt_task *open_task; /* still taking steps */
     double task_seconds;       /* at which that one is full */
+    _Atomic int queued_steps;
     struct lt_named_codelet *codelets;
     bool lost_a_task; /* so later ones would read data that nothing has written */
     const char *_Atomic device_failure;

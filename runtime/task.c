@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_TASKS_AHEAD = 8192 };
+enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16384 };
 
 /* A long task hides the 30 to 60 microseconds that a GPU idles between two, but starts only once it is all
  * submitted. So the first on an idle machine is short, and each covers the submission of a longer one. */
@@ -130,6 +130,7 @@ static void free_steps(void *argument)
         free(step);
     }
     task->first = NULL;
+    task->runtime->queued_steps -= task->steps;
 }
 
 static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
@@ -155,6 +156,7 @@ void lt_tasks_flush(lattask_runtime *runtime)
         return;
     runtime->open_task = NULL;
     runtime->info.tasks++;
+    runtime->queued_steps += ours->steps;
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
@@ -171,8 +173,8 @@ void lt_tasks_flush(lattask_runtime *runtime)
         task->destroy = 0;
         starpu_task_destroy(task);
     }
-    if (starpu_task_nsubmitted() > MAX_TASKS_AHEAD)
-        (void)starpu_task_wait_for_n_submitted(MAX_TASKS_AHEAD / 2);
+    if (runtime->queued_steps > MAX_STEPS_AHEAD) /* each holds a few kilobytes */
+        (void)starpu_task_wait_for_n_submitted((unsigned)starpu_task_nsubmitted() / 2);
 }
 
 /* A task reads a buffer only if its first step to touch it does, and only what was ever written. */

@@ -41,10 +41,10 @@ SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool ma
 /* The largest trace takes about 20 sweeps. */
 COST_FUNCTION ape_cost(const struct lt_ape *op, bool max_trace)
 {
-    const double own = op->inner.field != op->gauge.field ? site_bytes(&op->gauge) : 0;
+    const double own = op->inner.field != op->gauge.field ? 2 * site_bytes(&op->gauge) / COLOURS : 0;
     const int parts = op->out.view.rows / (2 * COLOURS * op->out_rows);
     return cost(2 * op->links->pair_count * STAPLE_FLOPS + POLAR_FLOPS + 500 + (max_trace ? 20 * 600 : 0),
-                (site_bytes(&op->out) + site_bytes(&op->inner) + own) / parts);
+                (site_bytes(&op->out) + 2 * site_bytes(&op->inner) / op->inner_rows + own) / parts);
 }
 
 CODELET_VARIANT(ape_polar, ape, OPERANDS(3), SUMS(0), false)

@@ -54,6 +54,12 @@ SITE_FUNCTION generator own_generator(const struct site *site, const struct lt_o
     return generator_at(site, generators, site->part, here());
 }
 
+/* Unpolished, rebuilt third rows would let rounding errors grow from step to step. */
+SITE_FUNCTION matrix stepped_link(generator x, const struct site *site, const struct lt_operand *gauge)
+{
+    return polished(product(exponential(x), link_at(site, su3_links(gauge), site->part, here())));
+}
+
 SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, bool improved)
 {
     const int mu = site->part;
@@ -66,8 +72,7 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
         x = generator_multiple_plus(splat(op->memory), own_generator(site, &op->before), x);
     if (is_present(&op->after))
         store_generator(x, site, &op->after, mu);
-    /* Unpolished, rebuilt third rows would let rounding errors grow from step to step. */
-    const matrix link = polished(product(exponential(x), link_at(site, su3_links(&op->gauge), mu, here())));
+    const matrix link = stepped_link(x, site, &op->gauge);
     if (op->is_interim)
         store_two_rows(link, site, &op->out, COLOURS * mu);
     else
@@ -80,8 +85,8 @@ COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)
     const double force =
         improved ? (3 * planes + 1) * CARRY_FLOPS : 2 * planes * STAPLE_FLOPS + PRODUCT_FLOPS;
     return cost((force + EXPONENTIAL_FLOPS + PRODUCT_FLOPS) * op->dims / LT_DIRECTIONS,
-                (2 * site_bytes(&op->out) + site_bytes(&op->loops) + site_bytes(&op->before) +
-                 site_bytes(&op->after)) /
+                ((op->is_interim ? 4 : 5) * site_bytes(&op->out) / COLOURS + site_bytes(&op->loops) +
+                 site_bytes(&op->before) + site_bytes(&op->after)) /
                     LT_DIRECTIONS);
 }
 
@@ -94,8 +99,7 @@ SITE_FUNCTION void flow_error_site(const struct lt_flow_error *op, const struct 
         splat(op->first_weight), own_generator(site, &op->first),
         generator_multiple(splat(op->second_weight), own_generator(site, &op->second)));
     const real distance2 =
-        frobenius2(difference(product(exponential(x), own_link(site, &op->start, site->part)),
-                              own_link(site, &op->end, site->part)));
+        frobenius2(difference(stepped_link(x, site, &op->start), own_link(site, &op->end, site->part)));
     contribute(site, 0, choose(distance2 >= 0, distance2, splat((double)INFINITY)));
 }
 

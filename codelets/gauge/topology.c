@@ -103,7 +103,7 @@ SITE_FUNCTION void topology(const struct lt_topology *op, const struct site *sit
 COST_FUNCTION topology_cost(const struct lt_topology *op, bool five_loop)
 {
     return cost(2 * ((five_loop ? 208 : 10) * PRODUCT_FLOPS + (five_loop ? 58 : 8) * MATRIX_REALS),
-                site_bytes(&op->gauge) / LT_DUAL_PAIRS);
+                2 * site_bytes(&op->gauge) / COLOURS / LT_DUAL_PAIRS);
 }
 
 CODELET_VARIANT(clover_topology, topology, OPERANDS(1), SUMS(2), false)

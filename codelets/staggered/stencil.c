@@ -1,7 +1,7 @@
 #include "codelets/staggered/stencil.h"
 
 #define WITH_HALF_PRECISION
-#define GPU_RESIDENT_BLOCKS BY_PRECISION(4, (PACKED ? 8 : 6))
+#define GPU_RESIDENT_BLOCKS (PACKED ? 8 : 4)
 #include "codelets/site/define.h"
 #include "codelets/site/neighbours.h"
 #include "codelets/staggered/stored_link.h"
@@ -98,10 +98,15 @@ SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site,
 COST_FUNCTION stencil_cost(const struct lt_stencil *op, int members)
 {
     const int added = op->x.field != NULL;
+    const double part_bytes = members * member_bytes(&op->out, COLOURS),
+                 share = part_bytes / site_bytes(&op->out);
     return cost(members * ((op->links[LT_FAR].field != NULL ? 1146 : 570) + 24 * added),
-                site_bytes(&op->links[LT_NEAR]) + site_bytes(&op->links[LT_FAR]) +
-                    members * (2 + added) * member_bytes(&op->out, COLOURS));
+                share * (site_bytes(&op->links[LT_NEAR]) + site_bytes(&op->links[LT_FAR])) +
+                    (2 + added) * part_bytes);
 }
 
 CODELET_VARIANT(stencil_x1, stencil, OPERANDS(5), SUMS(1), 1)
+
+#undef GPU_RESIDENT_BLOCKS
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(4, 6)
 CODELET_VARIANT(stencil_x3, stencil, OPERANDS(5), SUMS(3), 3)

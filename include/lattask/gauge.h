@@ -13,7 +13,8 @@ lattask_status lattask_link_trace(lattask_field *gauge, lattask_result *result);
 /* Two values: the real and the imaginary part. */
 lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *result);
 
-/* Two values: the clover energy density E and the topological charge Q. */
+/* Two values: the clover energy density E and the topological charge Q. The links must be in SU(3): their
+ * third rows are not read. */
 lattask_status lattask_topology(lattask_field *gauge, lattask_result *result);
 
 typedef enum lattask_field_strength { LATTASK_CLOVER, LATTASK_FIVE_LOOP } lattask_field_strength;

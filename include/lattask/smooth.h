@@ -7,7 +7,8 @@
 
 #include <lattask/field.h>
 
-/* Changes one gauge field in place, and keeps the scratch fields for that from step to step. */
+/* Changes one gauge field in place, and keeps the scratch fields for that from step to step. The links must
+ * be in SU(3): their third rows are not read. After a step that ran out of memory, the field is undefined. */
 typedef struct lattask_smoother lattask_smoother;
 
 lattask_status lattask_smoother_create(lattask_field *gauge, lattask_smoother **smoother);

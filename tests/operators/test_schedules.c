@@ -200,6 +200,17 @@ static void single_precision_does_not_drift_from_su3(void)
     CHECK_CLOSE(*wait_for(result, 2), 0, 8 * on.epsilon);
 }
 
+static void adaptive_steps_take_links_that_are_off_by_more_than_the_tolerance(void)
+{
+    const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+    lattask_field *gauge = make_gauge(on);
+    REQUIRE_OK(
+        lattask_field_copy(gauge, upload(in_precision(on, LATTASK_SINGLE), ref_random_gauge(DIMS, 5, 0.4))));
+    double dt = 0.01, taken = 0;
+    REQUIRE_OK(lattask_flow_adaptive(make_smoother(gauge), LATTASK_WILSON_FLOW, 1e-9, &dt, &taken));
+    CHECK(taken > 1e-5);
+}
+
 /* Large exponents mix a rebuilt third row's errors into the other two. */
 static void unstable_steps_stay_in_su3(void)
 {
@@ -253,4 +264,5 @@ TEST_SUITE(TEST(the_flow_converges_at_third_order), TEST(adaptive_steps_meet_the
            TEST(overimproved_stout_keeps_an_instanton_that_stout_shrinks),
            TEST(growth_is_that_of_the_shortest_waves), TEST(scales_are_exact_for_a_cubic),
            TEST(a_sliver_of_a_step_invents_no_scale), TEST(single_precision_does_not_drift_from_su3),
+           TEST(adaptive_steps_take_links_that_are_off_by_more_than_the_tolerance),
            TEST(unstable_steps_stay_in_su3), TEST(bad_parameters_are_refused_by_name))
