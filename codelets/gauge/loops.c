@@ -28,11 +28,12 @@ SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *
 {
     /* The plaquette is that of any matrices. In SIMD lanes a load is cheaper than a third row's arithmetic.
      */
-    const struct links two_rows = {&op->links, TWO_ROWS, COLOURS};
-    if (LANES == 1 && op->links.traits & LT_THIRD_ROWS_FOLLOW)
+    if (LANES == 1 && op->links.traits & LT_THIRD_ROWS_FOLLOW) {
+        const struct links two_rows = {&op->links, TWO_ROWS, COLOURS};
         plaquette(site, two_rows);
-    else
+    } else {
         plaquette(site, any_links(&op->links));
+    }
 }
 
 FIXED_COST(plaquette, 6 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS)
