@@ -52,18 +52,36 @@ SITE_FUNCTION void stream_rows(real *out, struct slices slices, int first, int r
     for (int k = 0; k < rows; k++)
         out[k] = __ldcs(row_of(slices, first + k));
 #else
-    enum { BYTES_AHEAD = 4096, LINE = 64 };
-    if (slices.by_vector) {
-        const char *ahead = (const char *)row_of(slices, first) + BYTES_AHEAD;
-        UNROLL
-        for (size_t byte = 0; byte < (size_t)rows * sizeof(real); byte += LINE)
-            __builtin_prefetch(ahead + byte, 0, 2);
-    } else {
+    if (!slices.by_vector)
         read_rows_ahead(first, rows, slices.site, slices.operand);
-    }
     UNROLL
     for (int k = 0; k < rows; k++)
         out[k] = load_real(row_of(slices, first + k));
+#endif
+}
+
+/* Some consecutive components of a field. */
+struct stretch {
+    struct slices slices;
+    int first, components;
+};
+
+/* Asks, in one of so many turns, for a share of what lies a page past the stretch. Memory and arithmetic
+ * overlap only if these requests come evenly among the multiply-adds, so `after` is finished first. */
+SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cplx *after)
+{
+#ifdef LT_SIMD_BYTES
+    enum { PAGE = 4096, LINE = 64 };
+    if (!stretch.slices.by_vector)
+        return;
+    const char *ahead = (const char *)row_of(stretch.slices, stretch.first * COMPONENT_ROWS) + PAGE;
+    const int lines = (stretch.components * COMPONENT_ROWS * LT_SIMD_BYTES + LINE - 1) / LINE;
+    __asm__ volatile("" : "+v"(after->re), "+v"(after->im));
+    UNROLL
+    for (ptrdiff_t line = turn * lines / turns; line < (turn + 1) * lines / turns; line++)
+        __builtin_prefetch(ahead + line * LINE, 0, 2);
+#else
+    (void)stretch, (void)turn, (void)turns, (void)after;
 #endif
 }
 

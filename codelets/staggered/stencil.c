@@ -9,7 +9,8 @@
 enum { MAX_COMPONENTS = 3 * COLOURS };
 
 /* sum += link in, or backwards sum -= link^dagger in, for each member of `in` */
-SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members)
+SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members,
+                               struct stretch stored)
 {
     UNROLL
     for (int member = 0; member < members; member++, sum += COLOURS) {
@@ -21,6 +22,7 @@ SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const numb
             const int i = k % COLOURS, j = k / COLOURS;
             sum[i] = backward ? conjugate_times_minus(ROW(link, j)[i], vector[j], sum[i])
                               : times_plus(ROW(link, i)[j], vector[j], sum[i]);
+            stream_ahead(stored, member * ELEMENTS + k, members * ELEMENTS, &sum[i]);
         }
     }
 }
@@ -39,8 +41,8 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
             struct gathered spare;
             const number *in = rows_at(&spare, vectors, site, &op->in,
                                        moved(here(), mu, backward ? -form.length : form.length));
-            add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in,
-                        vectors.members);
+            add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in, vectors.members,
+                        link_stretch(links, form, mu, backward));
         }
     }
 }

@@ -38,6 +38,14 @@ SITE_FUNCTION matrix completed(matrix link, cplx arguments, const struct site *s
     return link;
 }
 
+/* The backward link's takes in the arguments. */
+SITE_FUNCTION struct stretch link_stretch(struct slices links, struct lt_link_form form, int mu, int backward)
+{
+    const struct stretch stretch = {links, first_component(form, mu, backward),
+                                    (LT_DIRECTION_COMPONENTS(form, PACKED) + backward) / 2};
+    return stretch;
+}
+
 /* Without its weight. */
 SITE_FUNCTION matrix stored_link(struct slices links, cplx arguments, struct lt_link_form form, int mu,
                                  int backward)
