@@ -40,6 +40,9 @@ function(register_suite name target cache)
   add_test(NAME ${name} COMMAND ${target})
   set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/${cache}" ${environment} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${variables}")
+  if(name MATCHES "same_bits|solver|pion") # the longest start first
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
