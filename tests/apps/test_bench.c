@@ -61,8 +61,10 @@ static void all_cases_report(void)
         json_t *result = member(report, test_format("results/%zu", i));
         if (strstr(names[i], "-stencil-"))
             CHECK_CLOSE(flops_per_site(result), stencil, 1e-6);
-        if (strstr(names[i], "-cg-double"))
-            CHECK(number_at(result, "operations") >= 200);
+        const double operations = number_at(result, "operations");
+        if (strstr(names[i], "-cg-double")) /* a GPU's 1000 iterations may end early on so small a lattice */
+            CHECK(number_at(report, "run/devices/gpu") > 0 ? operations >= 200 && operations <= 1000
+                                                           : operations == 200);
     }
 }
 
