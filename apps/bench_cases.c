@@ -8,7 +8,7 @@
 enum { SEED = 1 };
 
 /* From random links, a few sweeps at this coupling give the plaquette of a thermalized field at 6.0. From
- * unit links they would leave an order at long distances that lets CG converge ten times as fast. */
+ * unit links they would leave an order at long distances that lets CG converge within a batch. */
 enum { ROUGH_SWEEPS = 6 };
 static const double rough_beta = 7.1;
 static const double thermal_beta = 6.0;

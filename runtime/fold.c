@@ -14,7 +14,7 @@ void lt_fold_on_cpu(const struct lt_launch *launch, const void *arguments)
     const struct lt_tile *tile = &launch->tile;
     const ptrdiff_t count = lt_fold_count(shape);
     double *totals = launch->totals;
-    if (totals == NULL || (launch->gate != NULL && *(const double *)launch->gate == 0))
+    if (launch->gate != NULL && *(const double *)launch->gate == 0)
         return;
     for (int k = 0; k < count; k++) {
         for (int t = 0; t < tile->t_extent; t++) {

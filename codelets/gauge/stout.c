@@ -73,7 +73,7 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
     if (is_present(&op->after))
         store_generator(x, site, &op->after, mu);
     const matrix link = stepped_link(x, site, &op->gauge);
-    if (op->is_interim)
+    if (is_present(&op->after))
         store_two_rows(link, site, &op->out, COLOURS * mu);
     else
         store_link(link, site, &op->out, mu);
@@ -85,7 +85,7 @@ COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)
     const double force =
         improved ? (3 * planes + 1) * CARRY_FLOPS : 2 * planes * STAPLE_FLOPS + PRODUCT_FLOPS;
     return cost((force + EXPONENTIAL_FLOPS + PRODUCT_FLOPS) * op->dims / LT_DIRECTIONS,
-                ((op->is_interim ? 4 : 5) * site_bytes(&op->out) / COLOURS + site_bytes(&op->loops) +
+                ((op->after.field != NULL ? 4 : 5) * site_bytes(&op->out) / COLOURS + site_bytes(&op->loops) +
                  site_bytes(&op->before) + site_bytes(&op->after)) /
                     LT_DIRECTIONS);
 }

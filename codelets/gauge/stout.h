@@ -11,12 +11,12 @@
 
 enum { LT_GENERATOR_REALS = 8 };
 
-/* `before` and `after`, which gets X, may be absent or the same. Directions from `dims` on are copied. */
+/* `before` and `after`, which gets X, may be absent or the same. With `after`, only a next stage will read
+ * `out`, which then gets no third rows. Directions from `dims` on are copied. */
 struct lt_stout {
     struct lt_operand out, gauge, loops, before, after;
     double plaquette, memory;
     int dims;
-    bool is_interim; /* only another such step will read `out`, which then gets no third rows */
 };
 
 /* The first weights the plaquettes with `plaquette`, and reads the box one site around. The second takes

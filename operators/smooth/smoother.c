@@ -67,7 +67,6 @@ void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
                   .plaquette = plaquette,
                   .memory = step.memory,
                   .dims = step.dims,
-                  .is_interim = step.after != NULL,
               });
     if (step.dims == LT_DIRECTIONS && step.after == NULL)
         lt_note_rebuilt_rows(step.out);
