@@ -72,6 +72,6 @@ lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, double *gigab
     (void)starpu_task_wait_for_all();
     const struct lt_machine *machine = &runtime->machine;
     *gigabytes_per_second =
-        1e-9 * (machine->gpu_workers > 0 ? lt_gpu_copy_rate(machine->homes[0]) : triad_rate(machine));
+        1e-9 * (machine->gpus > 0 ? lt_gpu_copy_rate(machine->homes[0]) : triad_rate(machine));
     return lt_finish();
 }

@@ -3,11 +3,14 @@
 #include "runtime/error.h"
 #include "runtime/scalars.h"
 
+#include <starpu.h>
+
 #include <stdlib.h>
 
 struct lt_check {
-    int references;
-    struct lt_scalars *scalars; /* NULL once the check has passed */
+    _Atomic int references;
+    _Atomic bool passed;
+    struct lt_scalars *scalars;
     lt_judge *judge;
 };
 
@@ -50,8 +53,14 @@ void lt_checks_add(struct lt_checks *checks, struct lt_scalars *scalars, lt_judg
 void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from)
 {
     for (size_t i = 0; i < from->count; i++)
-        if (from->items[i]->scalars != NULL)
+        if (!from->items[i]->passed)
             hold(checks, from->items[i]);
+}
+
+void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with)
+{
+    lt_checks_clear(checks);
+    lt_checks_inherit(checks, with);
 }
 
 void lt_checks_clear(struct lt_checks *checks)
@@ -62,18 +71,21 @@ void lt_checks_clear(struct lt_checks *checks)
     *checks = (struct lt_checks){0};
 }
 
-void lt_checks_run(struct lt_checks *checks)
+static void run(struct lt_check *check)
 {
-    for (size_t i = 0; i < checks->count && lt_ok(); i++) {
-        struct lt_check *check = checks->items[i];
-        const double *totals = check->scalars != NULL ? lt_scalars_wait(check->scalars) : NULL;
-        if (totals != NULL)
-            check->judge(check->scalars->lattice, totals);
-        if (lt_ok()) {
-            lt_scalars_free(check->scalars);
-            check->scalars = NULL;
-        }
-    }
-    if (lt_ok())
-        lt_checks_clear(checks);
+    struct lt_scalars *scalars = check->scalars;
+    const double *totals =
+        lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LT_READ);
+    if (totals == NULL)
+        return;
+    check->judge(scalars->lattice, totals);
+    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
+    check->passed = lt_ok();
+}
+
+void lt_checks_run(const struct lt_checks *checks)
+{
+    for (size_t i = 0; i < checks->count && lt_ok(); i++)
+        if (!checks->items[i]->passed)
+            run(checks->items[i]);
 }

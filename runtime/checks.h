@@ -21,9 +21,10 @@ struct lt_checks {
 void lt_checks_add(struct lt_checks *checks, struct lt_scalars *scalars, lt_judge *judge);
 
 void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from);
+void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with);
 void lt_checks_clear(struct lt_checks *checks);
 
-/* Waits for the checks' sums and judges them, oldest first. */
-void lt_checks_run(struct lt_checks *checks);
+/* Waits for the checks' sums and judges them, oldest first. Several threads may do so at once. */
+void lt_checks_run(const struct lt_checks *checks);
 
 #endif

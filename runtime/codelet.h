@@ -16,7 +16,7 @@ struct lt_operand {
     struct lt_scalars *scalars;
     enum lt_access access;
     int reach;       /* how many sites away the kernel reads */
-    bool corners;    /* whether it steps along z and t at once */
+    int corners;     /* whether it steps along z and t at once; a bool would leave stray bytes */
     unsigned traits; /* the field's, which the runtime fills in too */
     struct lt_view view;
 };

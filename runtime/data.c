@@ -5,8 +5,6 @@
 
 #include <starpu.h>
 
-#include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 
 _Static_assert(STARPU_MAXNODES <= 64, "a set of memory nodes is one word");
@@ -31,19 +29,28 @@ static bool require_room(const char *memory, double capacity, double taken, doub
     return lt_ok();
 }
 
-/* A later task that took such memory first would leave an earlier one waiting for ever. */
-static void reclaim_discarded(lattask_runtime *runtime)
+static void hold_counts(lattask_runtime *runtime)
 {
-    lt_tasks_flush(runtime);
-    (void)starpu_task_wait_for_all();
-    runtime->machine.host_discarded = 0;
-    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        runtime->machine.memories[node].discarded = 0;
+    (void)pthread_mutex_lock(&runtime->lock);
 }
 
-static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned node)
+static void release_counts(lattask_runtime *runtime)
 {
-    struct lt_machine *machine = &runtime->machine;
+    (void)pthread_mutex_unlock(&runtime->lock);
+}
+
+/* A later task that took such memory first would leave an earlier one waiting for ever. No thread can submit
+ * while the counts are held. */
+static void reclaim_discarded(struct lt_machine *machine)
+{
+    (void)starpu_task_wait_for_all();
+    machine->host_discarded = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        machine->memories[node].discarded = 0;
+}
+
+static void count_copy(struct lt_machine *machine, struct lt_data *data, unsigned node)
+{
     struct lt_memory *memory = &machine->memories[node];
     const double bytes = (double)data->bytes;
     if (data->memories >> node & 1 ||
@@ -57,7 +64,16 @@ static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned n
     machine->host_taken += memory->on_gpu ? 0 : bytes;
     if (memory->taken + memory->discarded > memory->capacity ||
         machine->host_taken + machine->host_discarded > machine->host_capacity)
-        reclaim_discarded(runtime);
+        reclaim_discarded(machine);
+}
+
+static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned node)
+{
+    if (data->memories >> node & 1)
+        return;
+    hold_counts(runtime);
+    count_copy(&runtime->machine, data, node);
+    release_counts(runtime);
 }
 
 /* A policy that ignores homes may leave a copy on any host node, and StarPU evicts from none of those. */
@@ -69,8 +85,11 @@ void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worke
             expect_on(runtime, data, node);
 }
 
-static void forget_copies(struct lt_machine *machine, const struct lt_data *data)
+/* `live` is the bytes that its handle was counted with. */
+static void forget(lattask_runtime *runtime, struct lt_data *data, size_t live)
 {
+    struct lt_machine *machine = &runtime->machine;
+    hold_counts(runtime);
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
         const double bytes = data->memories >> node & 1 ? (double)data->bytes : 0;
         const double on_host = machine->memories[node].on_gpu ? 0 : bytes;
@@ -79,17 +98,23 @@ static void forget_copies(struct lt_machine *machine, const struct lt_data *data
         machine->host_taken -= on_host;
         machine->host_discarded += on_host;
     }
+    runtime->live_bytes -= (double)live;
+    release_counts(runtime);
+    *data = (struct lt_data){0};
 }
 
-bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose)
+double lt_live_bytes(lattask_runtime *runtime)
 {
-    const struct lt_machine *machine = &runtime->machine;
-    const bool on_gpus = machine->gpu_workers > 0;
-    double capacity = 0;
-    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        capacity += machine->memories[node].on_gpu == on_gpus ? machine->memories[node].capacity : 0;
-    return require_room(on_gpus ? "GPU" : "host", on_gpus ? capacity : fmin(capacity, machine->host_capacity),
-                        runtime->live_bytes, bytes, purpose);
+    hold_counts(runtime);
+    const double bytes = runtime->live_bytes;
+    release_counts(runtime);
+    return bytes;
+}
+
+bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose)
+{
+    return require_room(runtime->machine.gpus > 0 ? "GPU" : "host", lt_capacity_for_fields(&runtime->machine),
+                        lt_live_bytes(runtime), bytes, purpose);
 }
 
 static struct starpu_data_interface_ops uncached_variable;
@@ -110,8 +135,7 @@ void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t byte
     data->bytes = bytes;
     lt_data_expect_at(runtime, data, home);
     if (!lt_ok()) {
-        forget_copies(&runtime->machine, data);
-        *data = (struct lt_data){0};
+        forget(runtime, data, 0);
         return;
     }
     (void)pthread_once(&defined, define_uncached_variable);
@@ -121,9 +145,11 @@ void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t byte
         &(struct starpu_variable_interface){.id = STARPU_VARIABLE_INTERFACE_ID, .elemsize = bytes},
         reuse == LT_KEEP_FOR_REUSE ? &starpu_interface_variable_ops : &uncached_variable);
     data->handle = handle;
+    hold_counts(runtime);
     runtime->live_bytes += (double)bytes;
     if (runtime->live_bytes > (double)runtime->info.peak_bytes)
         runtime->info.peak_bytes = (uint64_t)runtime->live_bytes;
+    release_counts(runtime);
 }
 
 void lt_data_discard(lattask_runtime *runtime, struct lt_data *data)
@@ -132,9 +158,7 @@ void lt_data_discard(lattask_runtime *runtime, struct lt_data *data)
         return;
     lt_tasks_flush(runtime);
     starpu_data_unregister_submit(data->handle);
-    forget_copies(&runtime->machine, data);
-    runtime->live_bytes -= (double)data->bytes;
-    *data = (struct lt_data){0};
+    forget(runtime, data, data->bytes);
 }
 
 static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, enum lt_access access)
@@ -153,10 +177,10 @@ static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, en
         return false;
     }
     const char *failure = runtime->device_failure;
-    if (failure != NULL) {
-        starpu_data_release_on_node(data->handle, node);
+    if (failure != NULL)
         lt_fail(LATTASK_ERROR_DEVICE, "a task failed: %s", failure);
-    }
+    if (!lt_require_running(runtime)) /* asked only now, since tasks may have been dropped during the wait */
+        starpu_data_release_on_node(data->handle, node);
     return lt_ok();
 }
 
@@ -168,7 +192,7 @@ void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, unsigned n
     void *memory = starpu_data_handle_to_pointer(data->handle, node);
     if (!data->written && !runtime->machine.memories[node].on_gpu)
         lt_prefer_huge_pages(memory, data->bytes);
-    data->written = true;
+    lt_data_note_written(data);
     return memory;
 }
 

@@ -7,13 +7,23 @@
 struct lt_data {
     void *handle; /* NULL while there is none */
     size_t bytes;
-    uint64_t memories; /* the nodes that may hold a copy, one bit each */
-    bool written;      /* by a task that is at least submitted */
+    _Atomic uint64_t memories; /* the nodes that may hold a copy, one bit each */
+    bool written;              /* by a task that is at least submitted */
 };
+
+/* Threads that only read the data leave it as it is. */
+static inline void lt_data_note_written(struct lt_data *data)
+{
+    if (!data->written)
+        data->written = true;
+}
+
+/* Of all handles, each counted once. */
+double lt_live_bytes(lattask_runtime *runtime);
 
 /* StarPU aborts or hangs when a memory runs out, so this is asked before a field is made: whether so many
  * more bytes fit the tiles' homes together. */
-bool lt_require_room(const lattask_runtime *runtime, double bytes, const char *purpose);
+bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose);
 
 /* Counts the data against a worker's memory, and fails where that is full. */
 void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worker);

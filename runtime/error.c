@@ -52,6 +52,11 @@ bool lt_try(lattask_status status)
     return lt_ok();
 }
 
+void lt_forget_message(void)
+{
+    message[0] = '\0';
+}
+
 void lt_blame(const char *subject)
 {
     if (!lt_ok())

@@ -22,6 +22,8 @@ lattask_status lt_finish(void);
 /* Makes the outcome of a public call pending again, and returns lt_ok(). */
 bool lt_try(lattask_status status);
 
+void lt_forget_message(void);
+
 /* Puts "subject: " before the pending error's message. */
 void lt_blame(const char *subject);
 

@@ -31,13 +31,14 @@ lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape)
     field->shape = shape;
     field->version = 1;
 
-    enum { WIDE_SITE = 400 }; /* bytes: three double-precision matrices are wider, three vectors are not */
+    /* Three double-precision matrices are wider than this many bytes, and three vectors are not. Returning
+     * memory waits for the whole GPU, which a small field is not worth. */
+    const double wide_site = 400, large_field = 64e6;
     const size_t plane_bytes = lt_plane_bytes(field);
-    const enum lt_reuse reuse = shape.parity == LATTASK_BOTH && lt_site_bytes(field) > WIDE_SITE
-                                    ? LT_RETURN_TO_DEVICE
-                                    : LT_KEEP_FOR_REUSE;
-    lt_require_room(lattice->runtime, (double)plane_bytes * lattice->dims[LT_Z] * lattice->dims[LT_T],
-                    "a field");
+    const double bytes = (double)plane_bytes * lattice->dims[LT_Z] * lattice->dims[LT_T];
+    const bool is_wide = shape.parity == LATTASK_BOTH && (double)lt_site_bytes(field) > wide_site;
+    const enum lt_reuse reuse = is_wide && bytes > large_field ? LT_RETURN_TO_DEVICE : LT_KEEP_FOR_REUSE;
+    lt_require_room(lattice->runtime, bytes, "a field");
     for (int index = 0; index < lattice->tile_count && lt_ok(); index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
         lt_data_reserve(lattice->runtime, &field->tiles[index].data,

@@ -10,6 +10,12 @@
 #include <math.h>
 #include <stdio.h>
 
+/* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
+static bool is_failure(cudaError_t error)
+{
+    return error != cudaSuccess && error != cudaErrorNotReady && error != cudaErrorMemoryAllocation;
+}
+
 static double attribute(enum cudaDeviceAttr name, int device)
 {
     int value = 0;
@@ -50,6 +56,36 @@ void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream)
     (void)cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
 }
 
+/* An earlier launch's failure must reach the task, so it is not left to be cleared with a graph's. */
+bool lt_gpu_graph_begin(void *stream)
+{
+    return !is_failure(cudaPeekAtLastError()) &&
+           cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == cudaSuccess;
+}
+
+void *lt_gpu_graph_end(void *stream)
+{
+    cudaGraph_t description = NULL;
+    cudaGraphExec_t graph = NULL;
+    const bool made = cudaStreamEndCapture(stream, &description) == cudaSuccess &&
+                      !is_failure(cudaPeekAtLastError()) &&
+                      cudaGraphInstantiateWithFlags(&graph, description, 0) == cudaSuccess;
+    if (description != NULL)
+        (void)cudaGraphDestroy(description);
+    (void)cudaGetLastError();
+    return made ? graph : NULL;
+}
+
+void lt_gpu_graph_launch(void *graph, void *stream)
+{
+    (void)cudaGraphLaunch(graph, stream);
+}
+
+void lt_gpu_graph_free(void *graph)
+{
+    (void)cudaGraphExecDestroy(graph);
+}
+
 void lt_gpu_fetch(double *to, const void *from, void *stream)
 {
     if (from != NULL)
@@ -69,11 +105,8 @@ const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes
 
 const char *lt_gpu_failure(void)
 {
-    /* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
     const cudaError_t error = cudaGetLastError();
-    const bool harmless =
-        error == cudaSuccess || error == cudaErrorNotReady || error == cudaErrorMemoryAllocation;
-    return harmless ? NULL : cudaGetErrorString(error);
+    return is_failure(error) ? cudaGetErrorString(error) : NULL;
 }
 
 double lt_gpu_copy_rate(int worker)

@@ -18,6 +18,13 @@ void *lt_gpu_stream(void);
 void lt_gpu_copy(void *to, const void *from, size_t bytes, void *stream);
 const char *lt_gpu_failure(void);
 
+/* Between the first two, what is queued on the stream goes into a graph instead. That is NULL after a
+ * failure, which harms nothing else. */
+bool lt_gpu_graph_begin(void *stream);
+void *lt_gpu_graph_end(void *stream);
+void lt_gpu_graph_launch(void *graph, void *stream);
+void lt_gpu_graph_free(void *graph);
+
 /* Waits for the stream and then, unless `from` is NULL, copies a number from the GPU. */
 void lt_gpu_fetch(double *to, const void *from, void *stream);
 

@@ -44,10 +44,11 @@ int lt_tile_at(const lattask_lattice *lattice, int z, int t)
 struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
 {
     const struct lt_machine *machine = &lattice->runtime->machine;
+    const int home = lattice->first_home + (tile < 0 ? 0 : tile * machine->home_count / lattice->tile_count);
     return (struct lt_place){
         .lattice = lattice,
         .tile = lattice->tile_count == 1 ? 0 : tile,
-        .home = machine->homes[tile < 0 ? 0 : tile * machine->home_count / lattice->tile_count],
+        .home = machine->homes[home % machine->home_count],
     };
 }
 
@@ -90,7 +91,7 @@ static void choose_grid(lattask_lattice *lattice)
 {
     enum { THICKNESS = 3, TILES_PER_CORE = 4 };
     const struct lt_machine *machine = &lattice->runtime->machine;
-    const int most = machine->home_count * (machine->gpu_workers > 0 ? 1 : TILES_PER_CORE);
+    const int most = machine->home_count * (machine->gpus > 0 ? 1 : TILES_PER_CORE);
     double least = INFINITY;
     for (int z = 1; z <= lattice->dims[LT_Z] / THICKNESS; z++) {
         for (int t = 1; t <= lattice->dims[LT_T] / THICKNESS && z * t <= most; t++) {
@@ -146,12 +147,17 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
     if (automatic)
         choose_grid(made);
     made->tile_count = made->grid[0] * made->grid[1];
+    if (made->tile_count < runtime->machine.home_count)
+        made->first_home = (int)(runtime->small_lattices++ % (unsigned)runtime->machine.home_count);
+    (void)pthread_mutex_init(&made->halo_lock, NULL);
     *lattice = made;
     return LATTASK_OK;
 }
 
 void lattask_lattice_free(lattask_lattice *lattice)
 {
+    if (lattice != NULL)
+        (void)pthread_mutex_destroy(&lattice->halo_lock);
     free(lattice);
 }
 

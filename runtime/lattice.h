@@ -9,6 +9,8 @@ struct lattask_lattice {
     int dims[LT_DIRECTIONS];
     int grid[2]; /* tiles along z and t */
     int tile_count;
+    int first_home;            /* lattices of few tiles take turns with the workers */
+    pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
 };
 
 struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);

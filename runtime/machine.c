@@ -116,12 +116,33 @@ static void measure_memories(struct lt_machine *machine, hwloc_topology_t topolo
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
         machine->memories[node] = (struct lt_memory){.capacity = node_capacity(node),
                                                      .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
-    for (int gpu = machine->gpu_workers - 1; gpu >= 0; gpu--) {
+    for (int gpu = machine->gpus - 1; gpu >= 0; gpu--) {
         const int worker = machine->homes[gpu];
         struct lt_memory *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
         /* StarPU leaves a tenth of the free memory alone. */
         memory->capacity = fmin(memory->capacity, 0.9 * (double)lt_gpu_describe(worker, machine));
     }
+}
+
+double lt_capacity_for_fields(const struct lt_machine *machine)
+{
+    const bool on_gpus = machine->gpus > 0;
+    double capacity = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        capacity += machine->memories[node].on_gpu == on_gpus ? machine->memories[node].capacity : 0;
+    return on_gpus ? capacity : fmin(capacity, machine->host_capacity);
+}
+
+/* A GPU's workers are consecutive, and its first stands for them all. */
+static void count_gpus(struct lt_machine *machine)
+{
+    const int workers = machine->home_count;
+    int *homes = machine->homes;
+    for (int i = 0; i < workers; i++)
+        if (i == 0 || starpu_worker_get_devid(homes[i]) != starpu_worker_get_devid(homes[machine->gpus - 1]))
+            homes[machine->gpus++] = homes[i];
+    machine->home_count = machine->gpus;
+    machine->streams = workers / machine->gpus;
 }
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options)
@@ -130,16 +151,17 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
     machine->cpu = core_rates(machine->simd);
     machine->cpu_workers = (int)starpu_cpu_worker_get_count();
 #ifdef LT_HAVE_CUDA
-    machine->gpu_workers = options->devices == LATTASK_DEVICES_CPU ? 0 : (int)starpu_cuda_worker_get_count();
+    const int gpu_workers = options->devices == LATTASK_DEVICES_CPU ? 0 : (int)starpu_cuda_worker_get_count();
     const char *const no_gpu = "no CUDA device is visible";
 #else
+    const int gpu_workers = 0;
     const char *const no_gpu = "this build of lattask has no CUDA";
 #endif
-    if (options->devices == LATTASK_DEVICES_GPU && machine->gpu_workers == 0)
+    if (options->devices == LATTASK_DEVICES_GPU && gpu_workers == 0)
         lt_fail(LATTASK_ERROR_DEVICE, "a GPU was asked for, but %s", no_gpu);
 
-    const bool on_gpus = machine->gpu_workers > 0;
-    machine->home_count = on_gpus ? machine->gpu_workers : machine->cpu_workers;
+    const bool on_gpus = gpu_workers > 0;
+    machine->home_count = on_gpus ? gpu_workers : machine->cpu_workers;
     if (machine->home_count == 0)
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU has no worker that lattask can use");
     machine->homes = lt_allocate((size_t)machine->home_count, sizeof *machine->homes, "the list of workers");
@@ -148,6 +170,8 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
         return;
     starpu_worker_get_ids_by_type(on_gpus ? STARPU_CUDA_WORKER : STARPU_CPU_WORKER, machine->homes,
                                   (unsigned)machine->home_count);
+    if (on_gpus)
+        count_gpus(machine);
 
     hwloc_topology_t topology = starpu_get_hwloc_topology();
     machine->cache_bytes = last_level_cache_bytes(topology);

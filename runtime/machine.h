@@ -14,8 +14,9 @@ struct lt_rates {
 };
 
 struct lt_machine {
-    int cpu_workers, gpu_workers;
-    int *homes; /* the workers that tiles are dealt to: the GPUs, or else the CPUs */
+    int cpu_workers, gpus;
+    int streams; /* workers on each GPU */
+    int *homes;  /* the workers that tiles are dealt to: one on each GPU, or else the CPUs */
     int home_count;
     enum lt_target simd;
     struct lt_rates cpu, gpu;
@@ -32,6 +33,9 @@ struct lt_machine {
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options);
 void lt_machine_forget(struct lt_machine *machine);
+
+/* Of the tiles' homes together, in bytes. */
+double lt_capacity_for_fields(const struct lt_machine *machine);
 
 /* What `ulimit -v` leaves, in bytes. */
 double lt_free_address_space(void);

@@ -77,7 +77,7 @@ void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrow
                         access,
                         borrower,
                         context,
-                        .on_gpus = runtime->machine.gpu_workers > 0,
+                        .on_gpus = runtime->machine.gpus > 0,
                         .tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles")};
     if (loan.tiles == NULL)
         return;

@@ -101,7 +101,8 @@ static int queue_for(unsigned self)
     if (!starpu_task_list_empty(&queues.tasks[self]))
         return (int)self;
     int busiest = -1;
-    for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++) {
+    const bool steals = starpu_worker_get_type((int)self) == STARPU_CPU_WORKER;
+    for (unsigned worker = 0; steals && worker < starpu_worker_get_count(); worker++) {
         struct starpu_task *first = starpu_task_list_front(&queues.tasks[worker]);
         if (first != NULL && starpu_worker_get_memory_node(worker) == starpu_worker_get_memory_node(self) &&
             (busiest < 0 || queues.work[worker] > queues.work[busiest]) && can_run(self, first))

@@ -1,8 +1,9 @@
 /* The default scheduling policy.
  *
  * A task is queued at its tile's home worker, so that fields do not wander between memories; one with no home
- * goes to the worker with the least predicted work. An idle worker takes from the one with the most predicted
- * work among those that share its memory. */
+ * goes to the worker with the least predicted work. An idle core takes from the one with the most predicted
+ * work among those that share its memory. A GPU's streams keep to their own, whose launches they have
+ * recorded. */
 #ifndef LT_RUNTIME_POLICY_H
 #define LT_RUNTIME_POLICY_H
 

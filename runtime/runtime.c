@@ -8,14 +8,43 @@
 
 #include <starpu.h>
 
+#include <math.h>
 #include <stdlib.h>
+
+static _Thread_local struct lt_submitter *own_submitter;
+
+struct lt_submitter *lt_submitter(lattask_runtime *runtime)
+{
+    return own_submitter != NULL && own_submitter->runtime == runtime ? own_submitter : &runtime->submitter;
+}
+
+struct lt_submitter *lt_submit_through(struct lt_submitter *submitter)
+{
+    struct lt_submitter *before = own_submitter;
+    own_submitter = submitter;
+    return before;
+}
+
+void lattask_interrupt(lattask_runtime *runtime)
+{
+    if (runtime != NULL)
+        runtime->interrupted = true;
+}
+
+bool lt_require_running(const lattask_runtime *runtime)
+{
+    if (runtime->interrupted)
+        lt_fail(LATTASK_ERROR_INTERRUPTED, "the work was interrupted");
+    return lt_ok();
+}
 
 static bool check_options(const lattask_runtime_options *options)
 {
     return LT_REQUIRE(options->devices <= LATTASK_DEVICES_GPU, "unknown devices %u", options->devices) &&
            LT_REQUIRE(options->simd <= LATTASK_SIMD_AVX512, "unknown SIMD width %u", options->simd) &&
            LT_REQUIRE(options->threads >= 0 && options->threads <= STARPU_MAXCPUS,
-                      "threads is %d, but this StarPU takes 1 to %d", options->threads, STARPU_MAXCPUS);
+                      "threads is %d, but this StarPU takes 1 to %d", options->threads, STARPU_MAXCPUS) &&
+           lt_require_range("streams", options->streams, 1, LATTASK_MAX_STREAMS);
 }
 
 static void describe(lattask_runtime *runtime)
@@ -27,11 +56,13 @@ static void describe(lattask_runtime *runtime)
         policy->push_task == lt_home_policy.push_task || starpu_memory_nodes_get_count() == 1;
     runtime->info = (lattask_runtime_info){
         .cpu_workers = machine->cpu_workers,
-        .gpu_workers = machine->gpu_workers,
+        .gpus = machine->gpus,
+        .streams = machine->streams,
         .scheduler = policy->policy_name != NULL ? policy->policy_name : "unnamed",
         .simd = lt_simd_name(machine->simd),
         .gpu_name = machine->gpu_name,
         .cache_bytes = machine->cache_bytes,
+        .memory_bytes = (uint64_t)fmin(lt_capacity_for_fields(machine), 0x1p63),
     };
 }
 
@@ -48,10 +79,15 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
         return lt_finish();
     started->devices = chosen.devices;
     started->fuse = chosen.fuse;
+    started->submitter.runtime = started;
+    (void)pthread_mutex_init(&started->lock, NULL);
 
     started->holds_starpu = lt_starpu_hold(&chosen);
     if (lt_ok())
         lt_machine_discover(&started->machine, &chosen);
+    if (started->machine.streams > 1)
+        started->recordings =
+            lt_allocate(STARPU_NMAXWORKERS, sizeof(struct lt_recordings *), "a list of workers");
     if (chosen.tune)
         started->tuner = lt_tuner_open(&started->machine);
     if (!lt_ok()) {
@@ -73,6 +109,7 @@ void lattask_stop(lattask_runtime *runtime)
     if (runtime->holds_starpu)
         lt_starpu_release();
     lt_machine_forget(&runtime->machine);
+    (void)pthread_mutex_destroy(&runtime->lock);
     free(runtime);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/scalars.h"
 
 #include "runtime/error.h"
+#include "runtime/gpu.h"
 #include "runtime/task.h"
 
 #include <starpu.h>
@@ -66,8 +67,7 @@ void lt_scalars_copy(struct lt_scalars *to, struct lt_scalars *from)
     lt_step_bind(step, &copy->to, &to->data, LT_WRITE, 0);
     lt_step_bind(step, &copy->from, &from->data, LT_READ, 0);
     lt_tasks_add(to->lattice->runtime, step);
-    lt_checks_clear(&to->checks);
-    lt_checks_inherit(&to->checks, &from->checks);
+    lt_checks_replace(&to->checks, &from->checks);
 }
 
 const double *lt_scalars_wait(struct lt_scalars *scalars)
@@ -75,10 +75,21 @@ const double *lt_scalars_wait(struct lt_scalars *scalars)
     if (!lt_ok())
         return NULL;
     lt_checks_run(&scalars->checks);
-    const void *memory = lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LT_READ);
+    lattask_runtime *runtime = scalars->lattice->runtime;
+
+    /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
+    const int home = lt_place_of(scalars->lattice, -1).home;
+    const bool on_gpu = runtime->machine.gpus > 0 && runtime->tiles_stay_home;
+    const unsigned node = on_gpu ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
+    const void *memory = lt_data_acquire(runtime, &scalars->data, node, LT_READ);
     if (memory == NULL)
         return NULL;
-    memcpy(scalars->host_copy, memory, scalars->data.bytes);
-    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
-    return scalars->host_copy;
+    const char *failure =
+        on_gpu ? lt_gpu_transfer(home, scalars->host_copy, memory, scalars->data.bytes) : NULL;
+    if (!on_gpu)
+        memcpy(scalars->host_copy, memory, scalars->data.bytes);
+    lt_data_release(&scalars->data, node);
+    if (failure != NULL)
+        lt_fail(LATTASK_ERROR_DEVICE, "cannot copy a result from a GPU: %s", failure);
+    return lt_ok() ? scalars->host_copy : NULL;
 }

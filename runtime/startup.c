@@ -35,25 +35,50 @@ static struct starpu_sched_policy *find_policy(const char *name)
     return NULL;
 }
 
-/* StarPU lets STARPU_SCHED beat a policy that it is handed, so the variable is hidden while it starts. */
-static int start_with_policy(struct starpu_conf *conf)
+enum { MOST_VARIABLES = 2 };
+
+/* A variable's value while StarPU starts; NULL hides it. */
+struct variable {
+    const char *name, *value;
+};
+
+static void set_variable(const char *name, const char *value)
 {
-    const char *variable = getenv("STARPU_SCHED");
-    char *saved = variable != NULL ? strdup(variable) : NULL;
-    (void)unsetenv("STARPU_SCHED");
+    (void)(value != NULL ? setenv(name, value, 1) : unsetenv(name));
+}
+
+static int start_with_variables(struct starpu_conf *conf, const struct variable *variables, size_t count)
+{
+    char *saved[MOST_VARIABLES];
+    for (size_t i = 0; i < count; i++) {
+        const char *before = getenv(variables[i].name);
+        saved[i] = before != NULL ? strdup(before) : NULL;
+        set_variable(variables[i].name, variables[i].value);
+    }
     const int status = starpu_init(conf);
-    if (saved != NULL)
-        (void)setenv("STARPU_SCHED", saved, 1);
-    free(saved);
+    for (size_t i = 0; i < count; i++) {
+        set_variable(variables[i].name, saved[i]);
+        free(saved[i]);
+    }
     return status;
+}
+
+/* STARPU_SCHED would beat the policy that StarPU is handed, and streams have no setting but a variable. */
+static int start_with_streams(struct starpu_conf *conf, int streams)
+{
+    char count[16];
+    (void)snprintf(count, sizeof count, "%d", streams);
+    const struct variable variables[MOST_VARIABLES] = {{"STARPU_SCHED", NULL},
+                                                       {"STARPU_NWORKER_PER_CUDA", count}};
+    return start_with_variables(conf, variables, getenv(variables[1].name) != NULL ? 1 : MOST_VARIABLES);
 }
 
 /* StarPU aborts where a count in its environment is no number. */
 static void check_counts(void)
 {
-    static const char *const names[] = {"STARPU_NCPU",          "STARPU_NCPUS",
-                                        "STARPU_NCUDA",         "STARPU_RESERVE_NCPU",
-                                        "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM"};
+    static const char *const names[] = {
+        "STARPU_NCPU",          "STARPU_NCPUS",          "STARPU_NCUDA",           "STARPU_RESERVE_NCPU",
+        "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM", "STARPU_NWORKER_PER_CUDA"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const char *value = getenv(names[i]);
         if (value != NULL && (value[0] == '\0' || value[strspn(value, "0123456789")] != '\0'))
@@ -97,7 +122,7 @@ static void start_starpu(const lattask_runtime_options *options)
     if (!lt_ok())
         return;
 
-    const int status = start_with_policy(&conf);
+    const int status = start_with_streams(&conf, options->streams);
     if (status == 0) {
         lt_bus_cache_keep(started.bus_cache);
     } else {

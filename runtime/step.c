@@ -11,6 +11,7 @@ struct lt_step *lt_step_new(const char *name, struct lt_place place, const void 
     if (step != NULL) {
         step->name = name;
         step->place = place;
+        step->argument_bytes = bytes;
         memcpy(step->arguments, arguments, bytes);
     }
     return step;

@@ -27,13 +27,15 @@ struct lt_place {
 struct lt_step {
     struct lt_step *next;
     const char *name;
-    lt_kernel *on_cpu, *on_gpu;
     struct lt_place place;
     double flops, bytes;
     int precision;
     bool shape_matters; /* it reads neighbours, which the order of its work keeps in the cache or not */
     int binding_count;
     struct lt_binding bindings[LT_MAX_BINDINGS];
+    size_t argument_bytes;
+    lt_kernel *on_cpu;
+    lt_kernel *on_gpu; /* from here on, all that a GPU's launch depends on */
     struct lt_launch launch;
     alignas(max_align_t) unsigned char arguments[];
 };

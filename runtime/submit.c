@@ -1,7 +1,6 @@
 #include "runtime/submit.h"
 
 #include "runtime/error.h"
-#include "runtime/fold.h"
 #include "runtime/gpu.h"
 #include "runtime/halo.h"
 #include "runtime/task.h"
@@ -29,7 +28,7 @@ void lt_flush(lattask_lattice *lattice)
 
 void lt_skip_unless(lattask_lattice *lattice, struct lt_scalars *gate)
 {
-    lattice->runtime->gate = gate;
+    lt_submitter(lattice->runtime)->gate = gate;
 }
 
 static struct operation resolve(struct lt_call call, const struct lt_operand *operands)
@@ -65,10 +64,11 @@ static enum lt_access access_of(const struct operation *operation, const struct 
     return operand->access == LT_WRITE && partial ? LT_UPDATE : operand->access;
 }
 
-static void bind_gate(struct lt_step *step, const lattask_runtime *runtime)
+static void bind_gate(struct lt_step *step, lattask_runtime *runtime)
 {
-    if (runtime->gate != NULL)
-        lt_step_bind(step, &step->launch.gate, &runtime->gate->data, LT_READ, 0);
+    struct lt_scalars *gate = lt_submitter(runtime)->gate;
+    if (gate != NULL)
+        lt_step_bind(step, &step->launch.gate, &gate->data, LT_READ, 0);
 }
 
 static struct lt_step *codelet_step(const struct operation *operation, struct piece piece)
@@ -116,7 +116,7 @@ static void bind_sums(struct lt_step *step, const struct operation *operation, e
     lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
     if (operation->lattice->tile_count == 1)
         lt_step_bind(step, &launch->totals, &operation->call.sums->data, LT_WRITE, 0);
-    if (runtime->machine.gpu_workers > 0) {
+    if (runtime->machine.gpus > 0) {
         lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks, step->place.home,
                         LT_KEEP_FOR_REUSE);
         lt_step_bind(step, &launch->block_sums, &sums->blocks, LT_WRITE, 0);
@@ -146,7 +146,7 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     launch->first_parity = call->parity == LATTASK_ODD;
     launch->parities = lt_parity_count(call->parity);
     launch->parts = call->parts;
-    launch->cpus_only = operation->lattice->runtime->machine.gpu_workers == 0;
+    launch->cpus_only = operation->lattice->runtime->machine.gpus == 0;
 
     const struct lt_cost cost = call->codelet->cost(step->arguments);
     const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *
@@ -208,22 +208,32 @@ static void submit_tiles(const struct operation *operation)
         submit_boundary(operation, tile);
 }
 
-static void submit_fold(const struct operation *operation, int tile)
+/* Another thread may deepen a halo, which frees the old one, so no step that reads it is held back. */
+static void submit_tiles_with_halos(const struct operation *operation)
 {
-    const lattask_lattice *lattice = operation->lattice;
-    struct lt_scalars *sums = operation->call.sums;
-    const struct lt_fold_shape shape = fold_shape(&operation->call);
-    struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
-    if (step == NULL)
-        return;
-    step->on_cpu = lt_fold_on_cpu;
-    step->on_gpu = LT_IF_CUDA(lt_fold_on_gpu);
-    step->launch.tile = lt_tile_of(lattice, tile);
-    step->launch.planes = all_planes(operation, tile);
-    lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[tile].planes, LT_READ, 0);
-    lt_step_bind(step, &step->launch.totals, &sums->data, tile == 0 ? LT_WRITE : LT_UPDATE, 0);
-    bind_gate(step, lattice->runtime);
-    lt_tasks_add(lattice->runtime, step);
+    (void)pthread_mutex_lock(&operation->lattice->halo_lock);
+    submit_tiles(operation);
+    lt_flush(operation->lattice);
+    (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
+}
+
+void lt_submit_folds(struct lt_scalars *sums, struct lt_fold_shape shape)
+{
+    const lattask_lattice *lattice = sums->lattice;
+    for (int index = 0; index < lattice->tile_count; index++) {
+        struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
+        if (step == NULL)
+            return;
+        const struct lt_tile tile = lt_tile_of(lattice, index);
+        step->on_cpu = lt_fold_on_cpu;
+        step->on_gpu = LT_IF_CUDA(lt_fold_on_gpu);
+        step->launch.tile = tile;
+        step->launch.planes = (struct lt_planes){0, tile.z_extent, 0, tile.t_extent};
+        lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[index].planes, LT_READ, 0);
+        lt_step_bind(step, &step->launch.totals, &sums->data, index == 0 ? LT_WRITE : LT_UPDATE, 0);
+        bind_gate(step, lattice->runtime);
+        lt_tasks_add(lattice->runtime, step);
+    }
 }
 
 static struct lt_checks *checks_of(const struct lt_operand *operand)
@@ -231,12 +241,6 @@ static struct lt_checks *checks_of(const struct lt_operand *operand)
     if (operand->field != NULL)
         return &operand->field->checks;
     return operand->scalars != NULL ? &operand->scalars->checks : NULL;
-}
-
-static void replace_checks(struct lt_checks *checks, const struct lt_checks *with)
-{
-    lt_checks_clear(checks);
-    lt_checks_inherit(checks, with);
 }
 
 /* The outputs are now newer than their halos, and depend on all that the inputs did. */
@@ -250,12 +254,12 @@ static void mark_outputs(const struct operation *operation)
             lt_checks_inherit(&inherited, checks_of(&operands[i]));
     for (int i = 0; i < count; i++) {
         if (operands[i].access & LT_WRITE && checks_of(&operands[i]) != NULL)
-            replace_checks(checks_of(&operands[i]), &inherited);
+            lt_checks_replace(checks_of(&operands[i]), &inherited);
         if (operands[i].access & LT_WRITE && operands[i].field != NULL)
             lt_field_mark_written(operands[i].field);
     }
     if (operation->call.sums != NULL)
-        replace_checks(&operation->call.sums->checks, &inherited);
+        lt_checks_replace(&operation->call.sums->checks, &inherited);
     lt_checks_clear(&inherited);
 }
 
@@ -265,12 +269,13 @@ void lt_submit(struct lt_call call, const void *arguments)
         return;
     const struct operation operation = resolve(call, arguments);
     const lattask_lattice *lattice = operation.lattice;
-    if (operation.operands[0].field == NULL) {
+    if (operation.operands[0].field == NULL)
         lt_tasks_add(lattice->runtime, codelet_step(&operation, (struct piece){.tile = -1}));
-    } else {
+    else if (operation.reads_neighbours && lattice->tile_count > 1)
+        submit_tiles_with_halos(&operation);
+    else
         submit_tiles(&operation);
-        for (int tile = 0; call.sums != NULL && lattice->tile_count > 1 && tile < lattice->tile_count; tile++)
-            submit_fold(&operation, tile);
-    }
+    if (call.sums != NULL && lattice->tile_count > 1)
+        lt_submit_folds(call.sums, fold_shape(&operation.call));
     mark_outputs(&operation);
 }

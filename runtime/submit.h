@@ -8,6 +8,7 @@
 #define LT_RUNTIME_SUBMIT_H
 
 #include "runtime/field.h"
+#include "runtime/fold.h"
 #include "runtime/scalars.h"
 
 struct lt_call {
@@ -21,11 +22,14 @@ struct lt_call {
 
 void lt_submit(struct lt_call call, const void *arguments);
 
+/* Adds up the sums that each tile has left for its planes. */
+void lt_submit_folds(struct lt_scalars *sums, struct lt_fold_shape shape);
+
 /* Ends the task that operations are being fused into, so that it starts, and ends, on its own. */
 void lt_flush(lattask_lattice *lattice);
 
-/* Until the next call, site operations do nothing if, when their turn comes, the first value is zero. This is
- * how a solver submits ahead. NULL ends it. */
+/* Until the next call, this thread's site operations do nothing if, when their turn comes, the first value is
+ * zero. This is how a solver submits ahead. NULL ends it. */
 void lt_skip_unless(lattask_lattice *lattice, struct lt_scalars *gate);
 
 static inline struct lt_operand lt_read(lattask_field *field)

@@ -2,6 +2,8 @@
 
 #include "runtime/error.h"
 #include "runtime/gpu.h"
+#include "runtime/guest.h"
+#include "runtime/replay.h"
 #include "runtime/tuner.h"
 
 #include <math.h>
@@ -19,6 +21,8 @@ struct lt_task {
     struct starpu_codelet *codelet;
     struct lt_step *first, *last;
     int steps;
+    int home;
+    double flops, bytes;
     double cpu_seconds, gpu_seconds;
     int buffers;
     starpu_data_handle_t handles[MAX_BUFFERS];
@@ -43,15 +47,20 @@ static char *memory_of(void *buffer)
     return (char *)STARPU_VARIABLE_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr)
 }
 
-static void run_steps(void *buffers[], const struct lt_task *task, void *stream)
+static void bind_steps(void *buffers[], const struct lt_task *task, void *stream)
 {
     for (struct lt_step *step = task->first; step != NULL; step = step->next) {
         for (const struct lt_binding *binding = step->bindings;
              binding < step->bindings + step->binding_count; binding++)
             *binding->slot = memory_of(buffers[binding->buffer]) + binding->offset;
         step->launch.stream = stream;
-        lt_tuner_run(task->runtime->tuner, step);
     }
+}
+
+static void run_steps(const struct lt_task *task)
+{
+    for (struct lt_step *step = task->first; step != NULL && !task->runtime->interrupted; step = step->next)
+        lt_tuner_run(task->runtime->tuner, step);
 }
 
 static void run_on_cpu(void *buffers[], void *argument)
@@ -60,17 +69,24 @@ static void run_on_cpu(void *buffers[], void *argument)
     for (int buffer = 0; buffer < task->buffers; buffer++)
         if (task->untouched[buffer])
             lt_prefer_huge_pages(memory_of(buffers[buffer]), STARPU_VARIABLE_GET_ELEMSIZE(buffers[buffer]));
-    run_steps(buffers, task, NULL);
+    bind_steps(buffers, task, NULL);
+    run_steps(task);
 }
 
 #ifdef LT_HAVE_CUDA
-static void run_on_gpu(void *buffers[], void *task)
+static void run_on_gpu(void *buffers[], void *argument)
 {
+    const struct lt_task *task = argument;
+    lattask_runtime *runtime = task->runtime;
     (void)lt_gpu_failure(); /* what others left behind */
-    run_steps(buffers, task, lt_gpu_stream());
+    bind_steps(buffers, task, lt_gpu_stream());
+    if (runtime->recordings != NULL)
+        lt_replay_run(&runtime->recordings[starpu_worker_get_id()], runtime, task->first);
+    else
+        run_steps(task);
     const char *failure = lt_gpu_failure();
     if (failure != NULL)
-        ((struct lt_task *)task)->runtime->device_failure = failure;
+        runtime->device_failure = failure;
 }
 #endif
 
@@ -87,7 +103,7 @@ static struct starpu_perfmodel cost_model = {
 
 static uint32_t allowed_workers(const lattask_runtime *runtime)
 {
-    if (runtime->machine.gpu_workers == 0)
+    if (runtime->machine.gpus == 0)
         return STARPU_CPU;
     return runtime->devices == LATTASK_DEVICES_GPU ? STARPU_CUDA : STARPU_CPU | STARPU_CUDA;
 }
@@ -110,16 +126,18 @@ static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char
         .nbuffers = STARPU_VARIABLE_NBUFFERS,
         .model = &cost_model,
     };
+    (void)pthread_mutex_lock(&runtime->lock);
     added->next = runtime->codelets;
     runtime->codelets = added;
+    (void)pthread_mutex_unlock(&runtime->lock);
     return &added->codelet;
 }
 
 int lt_task_home(const struct starpu_task *task)
 {
     if (task->cl == NULL || task->cl->model != &cost_model)
-        return -1;
-    return ((const struct lt_task *)task->cl_arg)->first->place.home;
+        return lt_guest_home(task);
+    return ((const struct lt_task *)task->cl_arg)->home;
 }
 
 static void free_steps(void *argument)
@@ -149,13 +167,23 @@ static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
     return true;
 }
 
+void lt_tasks_count(lattask_runtime *runtime, double flops, double bytes)
+{
+    (void)pthread_mutex_lock(&runtime->lock);
+    runtime->info.tasks++;
+    runtime->info.flops += flops;
+    runtime->info.bytes += bytes;
+    (void)pthread_mutex_unlock(&runtime->lock);
+}
+
 void lt_tasks_flush(lattask_runtime *runtime)
 {
-    struct lt_task *ours = runtime->open_task;
+    struct lt_submitter *submitter = lt_submitter(runtime);
+    struct lt_task *ours = submitter->open_task;
     if (ours == NULL)
         return;
-    runtime->open_task = NULL;
-    runtime->info.tasks++;
+    submitter->open_task = NULL;
+    lt_tasks_count(runtime, ours->flops, ours->bytes);
     runtime->queued_steps += ours->steps;
 
     struct starpu_task *task = starpu_task_create();
@@ -165,8 +193,7 @@ void lt_tasks_flush(lattask_runtime *runtime)
     task->cl_arg_free = 1;
     task->callback_func = free_steps;
     task->callback_arg = ours;
-    for (const struct lt_step *step = ours->first; step != NULL; step = step->next)
-        task->flops += step->flops;
+    task->flops = ours->flops;
     if (runtime->lost_a_task || !attach_buffers(task, ours) || starpu_task_submit(task) != 0) {
         runtime->lost_a_task = true;
         free_steps(ours);
@@ -199,14 +226,16 @@ static void append(struct lt_task *task, struct lt_step *step)
     for (int i = 0; i < step->binding_count; i++)
         step->bindings[i].buffer = buffer_for(task, &step->bindings[i], earlier_buffers);
     for (int i = 0; i < step->binding_count; i++)
-        step->bindings[i].data->written = true;
+        lt_data_note_written(step->bindings[i].data);
     *(task->last != NULL ? &task->last->next : &task->first) = step;
     task->last = step;
     task->steps++;
+    task->flops += step->flops;
+    task->bytes += step->bytes;
 
     const struct lt_machine *machine = &task->runtime->machine;
     task->cpu_seconds += lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
-    if (machine->gpu_workers > 0)
+    if (machine->gpus > 0)
         task->gpu_seconds += lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
 }
 
@@ -216,27 +245,28 @@ static bool can_join(const struct lt_task *task, const struct lt_step *step)
            task->buffers + step->binding_count <= MAX_BUFFERS;
 }
 
-static bool is_full(const struct lt_task *task)
+static bool is_full(const struct lt_task *task, double longest)
 {
-    const double seconds = task->runtime->machine.gpu_workers > 0 ? task->gpu_seconds : task->cpu_seconds;
-    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= task->runtime->task_seconds;
+    const double seconds = task->runtime->machine.gpus > 0 ? task->gpu_seconds : task->cpu_seconds;
+    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= longest;
 }
 
 void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
 {
     if (step == NULL)
         return;
-    for (int i = 0; i < step->binding_count && lt_ok(); i++)
+    struct lt_submitter *submitter = lt_submitter(runtime);
+    for (int i = 0; i < step->binding_count && lt_require_running(runtime); i++)
         lt_data_expect_at(runtime, step->bindings[i].data, step->place.home);
-    if (runtime->open_task != NULL && !can_join(runtime->open_task, step))
+    if (submitter->open_task != NULL && !can_join(submitter->open_task, step))
         lt_tasks_flush(runtime);
-    struct lt_task *task = runtime->open_task;
+    struct lt_task *task = submitter->open_task;
     const bool same_kind = task == NULL || strcmp(task->codelet->name, step->name) == 0;
     struct starpu_codelet *codelet = codelet_named(runtime, same_kind ? step->name : "fused");
     if (task == NULL) {
-        task = runtime->open_task = lt_allocate(1, sizeof *task, "a task");
-        const double grown = starpu_task_nsubmitted() > 0 ? growth * runtime->task_seconds : 0;
-        runtime->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
+        task = submitter->open_task = lt_allocate(1, sizeof *task, "a task");
+        const double grown = starpu_task_nsubmitted() > 0 ? growth * submitter->task_seconds : 0;
+        submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
     }
     if (task == NULL || !lt_ok()) {
         free(step);
@@ -244,19 +274,23 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
     }
     task->runtime = runtime;
     task->codelet = codelet;
+    task->home =
+        step->place.home + (runtime->machine.gpus > 0 ? submitter->lane % runtime->machine.streams : 0);
     append(task, step);
-    runtime->info.flops += step->flops;
-    runtime->info.bytes += step->bytes;
-    if (is_full(task))
+    if (is_full(task, submitter->task_seconds))
         lt_tasks_flush(runtime);
 }
 
 void lt_tasks_drain(lattask_runtime *runtime)
 {
-    if (runtime->codelets == NULL)
-        return;
     lt_tasks_flush(runtime);
-    (void)starpu_task_wait_for_all();
+    if (runtime->info.tasks > 0)
+        (void)starpu_task_wait_for_all();
+#ifdef LT_HAVE_CUDA
+    for (int worker = 0; runtime->recordings != NULL && worker < STARPU_NMAXWORKERS; worker++)
+        lt_replay_forget(runtime->recordings[worker]);
+#endif
+    free(runtime->recordings);
     while (runtime->codelets != NULL) {
         struct lt_named_codelet *next = runtime->codelets->next;
         free(runtime->codelets);

@@ -1,5 +1,5 @@
 /* Turns steps into StarPU tasks. Consecutive steps of one place fuse into one task, which spares a GPU the
- * idle time between dependent tasks. Tasks are submitted in the order of their steps. */
+ * idle time between dependent tasks. A thread's tasks are submitted in the order of their steps. */
 #ifndef LT_RUNTIME_TASK_H
 #define LT_RUNTIME_TASK_H
 
@@ -10,13 +10,16 @@
 /* Takes the step, which may be NULL; with an error pending it is dropped. */
 void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
 
-/* Hands StarPU the task that is still taking steps. */
+/* Hands StarPU the task that is still taking this thread's steps. */
 void lt_tasks_flush(lattask_runtime *runtime);
+
+/* For each task, before it is submitted. */
+void lt_tasks_count(lattask_runtime *runtime, double flops, double bytes);
 
 /* Waits for all tasks and frees what they needed. */
 void lt_tasks_drain(lattask_runtime *runtime);
 
-/* The worker that the task's tile lives with, or -1 for a task that is not lattask's. */
+/* The worker that the task's tile lives with, or -1 for a task that has no tile. */
 int lt_task_home(const struct starpu_task *task);
 
 enum starpu_data_access_mode lt_starpu_mode(enum lt_access access);

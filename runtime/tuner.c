@@ -197,7 +197,7 @@ void lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step)
         (void)pthread_mutex_unlock(&tuner->lock);
         if (entry.trials >= ROUNDS * shapes->count) {
             step->launch.shape = shapes->each[fastest(&entry, shapes->count)];
-        } else if (catch_up(step)) {
+        } else if (tuner->machine->streams <= 1 && catch_up(step)) { /* other streams would spoil the times */
             try_next_shape(tuner, step, &key);
             return;
         }

@@ -67,4 +67,8 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
 lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
                                    const lattask_write_options *options);
 
+/* Waits, and gives what reading that file would tell, checksums too. Nothing is written. */
+lattask_status lattask_gauge_describe_written(lattask_field *gauge, const lattask_write_options *options,
+                                              lattask_gauge_file_info *info);
+
 #endif

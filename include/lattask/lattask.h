@@ -1,8 +1,9 @@
 /* The public API of lattask.
  *
  * Calls submit tasks and return, unless their description says that they wait. A runtime and all that is
- * made from it belong to one thread at a time. Free fields, links and results before their lattice, and
- * lattices before their runtime; every `free` accepts NULL, and may be called while tasks are pending.
+ * made from it belong to one thread at a time, or to the nodes of a graph (graph.h). Free fields, links and
+ * results before their lattice, and lattices before their runtime; every `free` accepts NULL, and may be
+ * called while tasks are pending.
  *
  * An option struct starts as its LATTASK_..._OPTIONS initialiser, which holds its size and the defaults.
  * NULL in its place means the defaults. */
@@ -10,10 +11,14 @@
 #define LATTASK_LATTASK_H
 
 #include <lattask/algebra.h>
+#include <lattask/codelet.h>
+#include <lattask/cost.h>
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>
+#include <lattask/graph.h>
 #include <lattask/host_array.h>
+#include <lattask/output.h>
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>
 #include <lattask/runtime.h>

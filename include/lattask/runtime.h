@@ -24,6 +24,8 @@ typedef enum lattask_simd {
     LATTASK_SIMD_AVX512,
 } lattask_simd;
 
+enum { LATTASK_MAX_STREAMS = 16 };
+
 /* None of these changes a bit of any result. */
 typedef struct lattask_runtime_options {
     size_t size;
@@ -33,34 +35,41 @@ typedef struct lattask_runtime_options {
     lattask_simd simd;     /* one that the CPU lacks is an error */
     bool fuse;             /* run consecutive operations on one tile as one task */
     bool tune;             /* time launch shapes as kernels run, and keep the fastest in the cache folder */
+    int streams;           /* on each GPU, for a graph's nodes; small lattices need several to fill it */
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \
     {                                                                                                        \
-        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true         \
+        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true, 1      \
     }
 
 typedef struct lattask_runtime_info {
     int cpu_workers;
-    int gpu_workers;
+    int gpus;
+    int streams; /* on each GPU */
     const char *scheduler;
-    const char *simd;     /* "portable", "avx2" or "avx512" */
-    const char *gpu_name; /* of the first GPU; empty where there is none */
-    uint64_t cache_bytes; /* of all the CPUs' last-level caches */
-    uint64_t peak_bytes;  /* the most that fields have held at once */
-    uint64_t tasks;       /* submitted so far, as are the next two */
+    const char *simd;      /* "portable", "avx2" or "avx512" */
+    const char *gpu_name;  /* of the first GPU; empty where there is none */
+    uint64_t cache_bytes;  /* of all the CPUs' last-level caches */
+    uint64_t memory_bytes; /* that fields may take, on the GPUs or else on the host */
+    uint64_t peak_bytes;   /* the most that fields have held at once */
+    uint64_t tasks;        /* submitted so far, as are the next two */
     double flops;
     double bytes;
 } lattask_runtime_info;
 
-/* Starts StarPU, or joins it where the application has started it: `threads` and `scheduler` are then
- * the application's. */
+/* Starts StarPU, or joins it where the application has started it: `threads`, `scheduler` and `streams` are
+ * then the application's. */
 lattask_status lattask_start(const lattask_runtime_options *options, lattask_runtime **runtime);
 
 /* Waits for the runtime's tasks and frees it. */
 void lattask_stop(lattask_runtime *runtime);
 
-/* Lives as long as the runtime, and follows its counts. */
+/* Drops all work that has not begun, for good: whoever submits or waits from now on gets
+ * LATTASK_ERROR_INTERRUPTED. Any thread, and a signal handler, may call it. */
+void lattask_interrupt(lattask_runtime *runtime);
+
+/* Lives as long as the runtime, and follows its counts. Read those only while no graph runs. */
 const lattask_runtime_info *lattask_runtime_describe(const lattask_runtime *runtime);
 
 /* Waits while it times a copy on the first GPU or, where there is none, a triad on all CPU workers. */

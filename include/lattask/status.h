@@ -11,6 +11,7 @@ typedef enum lattask_status {
     LATTASK_ERROR_FORMAT,   /* a damaged or unknown file */
     LATTASK_ERROR_CHECKSUM, /* the data contradict what the file says of them */
     LATTASK_ERROR_NUMERIC,  /* the numbers in a field allow no answer */
+    LATTASK_ERROR_INTERRUPTED,
 } lattask_status;
 
 /* The cause of this thread's latest failure, valid until its next call. */

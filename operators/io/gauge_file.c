@@ -124,6 +124,14 @@ const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_f
     return file ? &file->info : NULL;
 }
 
+static void describe_checksums(lattask_gauge_file_info *info, const uint32_t checksums[2])
+{
+    const lt_gauge_format *format = formats[info->format].format;
+    info->checksum_count = format->checksum_count;
+    for (size_t i = 0; i < 2; i++)
+        info->checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
+}
+
 static void read_links(lattask_gauge_file *file, lattask_field *gauge, const lattask_read_options *options)
 {
     const lt_gauge_format *format = formats[file->header.format].format;
@@ -132,9 +140,7 @@ static void read_links(lattask_gauge_file *file, lattask_field *gauge, const lat
     lt_payload_read(&file->input, &file->header, format->checksum_kind, gauge, checksums);
     if (!lt_ok())
         return;
-    file->info.checksum_count = format->checksum_count;
-    for (size_t i = 0; i < sizeof checksums / sizeof *checksums; i++)
-        file->info.checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
+    describe_checksums(&file->info, checksums);
     lt_verify_field(gauge, &file->header, &file->info, options->ignore_checksum, &file->warnings);
     show_warnings(file);
     if (lt_ok() && options->reunitarize)
@@ -183,11 +189,18 @@ static bool require_writable(const lattask_write_options *options)
                       formats[options->format].name, most, bits);
 }
 
+static lt_gauge_header header_for(const lattask_field *gauge, const lattask_write_options *options)
+{
+    const int most_bits = formats[options->format].format->most_bits;
+    lt_gauge_header header = {.bits = options->bits ? options->bits : most_bits, .rows = 3};
+    memcpy(header.dims, lattask_lattice_dims(lattask_field_lattice(gauge)), sizeof header.dims);
+    return header;
+}
+
 static void write_file(int descriptor, lattask_field *gauge, const lattask_write_options *options)
 {
     const lt_gauge_format *format = formats[options->format].format;
-    lt_gauge_header header = {.bits = options->bits ? options->bits : format->most_bits, .rows = 3};
-    memcpy(header.dims, lattask_lattice_dims(lattask_field_lattice(gauge)), sizeof header.dims);
+    lt_gauge_header header = header_for(gauge, options);
 
     /* A file that could not be read back must not replace one that can. */
     lt_verify_links(gauge);
@@ -215,4 +228,20 @@ lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
         write_file(output.descriptor, gauge, &chosen);
     lt_output_end(&output);
     return finish_with(path);
+}
+
+lattask_status lattask_gauge_describe_written(lattask_field *gauge, const lattask_write_options *options,
+                                              lattask_gauge_file_info *info)
+{
+    lattask_write_options chosen = LATTASK_WRITE_OPTIONS;
+    if (!LT_GIVEN(info) || !lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) ||
+        !require_writable(&chosen))
+        return lt_finish();
+    lt_gauge_header header = header_for(gauge, &chosen);
+    *info = (lattask_gauge_file_info){.format = chosen.format, .bits = header.bits};
+    memcpy(info->dims, header.dims, sizeof info->dims);
+    lt_verify_links(gauge);
+    lt_payload_write(-1, &header, formats[chosen.format].format->checksum_kind, gauge, header.checksums);
+    describe_checksums(info, header.checksums);
+    return lt_finish();
 }

@@ -6,6 +6,8 @@
 
 #include "runtime/error.h"
 
+#include <lattask/output.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -124,6 +126,15 @@ static void flush_folder(const lt_output *output)
     }
 }
 
+static void let_go(lt_output *output)
+{
+    if (output->temporary[0] != '\0')
+        unlinkat(output->folder, output->temporary, 0);
+    if (output->folder >= 0)
+        close(output->folder);
+    free(output->path);
+}
+
 void lt_output_end(lt_output *output)
 {
     if (lt_ok() && succeeds(fsync(output->descriptor)) && output->temporary[0] == '\0')
@@ -131,11 +142,65 @@ void lt_output_end(lt_output *output)
     if (output->descriptor >= 0)
         succeeds(close(output->descriptor));
 
-    if (lt_ok() && succeeds(renameat(output->folder, output->temporary, output->folder, output->name)))
+    if (lt_ok() && succeeds(renameat(output->folder, output->temporary, output->folder, output->name))) {
+        output->temporary[0] = '\0';
         flush_folder(output);
-    else if (output->temporary[0] != '\0')
-        unlinkat(output->folder, output->temporary, 0);
-    if (output->folder >= 0)
-        close(output->folder);
-    free(output->path);
+    }
+    let_go(output);
+}
+
+/* The stream keeps the cause of a failed write, which `errno` would not. */
+struct sink {
+    int descriptor;
+    int64_t offset;
+    int cause;
+};
+
+static ssize_t pour(void *cookie, const char *bytes, size_t size)
+{
+    struct sink *sink = cookie;
+    if (sink->cause == 0)
+        sink->cause = lt_write_at(sink->descriptor, sink->offset, bytes, size);
+    sink->offset += (int64_t)size;
+    return sink->cause == 0 ? (ssize_t)size : 0;
+}
+
+static void fill_through_stream(int descriptor, bool (*fill)(FILE *, void *), void *context)
+{
+    struct sink sink = {.descriptor = descriptor};
+    FILE *file = fopencookie(&sink, "w", (cookie_io_functions_t){.write = pour});
+    if (file == NULL) {
+        lt_check_write(errno);
+        return;
+    }
+    const bool filled = fill(file, context);
+    (void)fclose(file);
+    if (lt_check_write(sink.cause) && !filled)
+        lt_fail(LATTASK_ERROR_FILE, "cannot write: its content could not be made");
+}
+
+lattask_status lattask_write_file(const char *path, bool (*fill)(FILE *file, void *context), void *context)
+{
+    if (!LT_GIVEN(path) || !LT_GIVEN(fill))
+        return lt_finish();
+    lt_output output;
+    if (lt_output_begin(&output, path))
+        fill_through_stream(output.descriptor, fill, context);
+    lt_output_end(&output);
+    lt_blame(path);
+    return lt_finish();
+}
+
+/* Only trying tells: permissions say nothing of quotas, or of what a file server allows. */
+lattask_status lattask_check_writable(const char *path)
+{
+    if (!LT_GIVEN(path))
+        return lt_finish();
+    lt_output output;
+    lt_output_begin(&output, path);
+    if (output.descriptor >= 0)
+        close(output.descriptor);
+    let_go(&output);
+    lt_blame(path);
+    return lt_finish();
 }

@@ -133,7 +133,8 @@ static void write_plane(void *context, int64_t plane, double *values)
         lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
     }
     lt_checksum_merge(&partial, job->checksums);
-    const int cause = lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size);
+    const int cause =
+        job->descriptor >= 0 ? lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size) : 0;
     if (cause != 0)
         job->cause = cause;
     free(stored);

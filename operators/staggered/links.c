@@ -22,8 +22,10 @@ lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
     lattask_links *links = lt_allocate(1, sizeof *links, "links");
     if (links == NULL)
         return NULL;
-    *links =
-        (lattask_links){.lattice = gauge->lattice, .precision = gauge->shape.precision, .ranges = ranges};
+    *links = (lattask_links){.lattice = gauge->lattice,
+                             .precision = gauge->shape.precision,
+                             .ranges = ranges,
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int range = 0; range < ranges; range++) {
         links->forms[range] = forms[range];
         links->fields[links->precision][range] = new_field(links->lattice, forms[range], links->precision);
@@ -78,10 +80,15 @@ static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, l
 
 lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precision)
 {
-    for (int range = 0; range < links->ranges; range++)
-        if (links->fields[precision][range] == NULL)
+    (void)pthread_mutex_lock(&links->lock);
+    for (int range = 0; range < links->ranges; range++) {
+        if (links->fields[precision][range] == NULL) {
             links->fields[precision][range] =
                 narrowed(links->fields[links->precision][range], links->forms[range], precision);
+            lt_flush(links->lattice); /* before another thread can read it */
+        }
+    }
+    (void)pthread_mutex_unlock(&links->lock);
     return links->fields[precision];
 }
 

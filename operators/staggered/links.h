@@ -14,6 +14,7 @@ struct lattask_links {
     int ranges; /* 1 for the naive action, whose far fields are NULL */
     struct lt_link_form forms[LT_RANGES];
     lattask_field *fields[LT_PRECISIONS][LT_RANGES];
+    pthread_mutex_t lock; /* on making those copies */
 };
 
 /* With no content yet, on the lattice and in the precision of `gauge`. */

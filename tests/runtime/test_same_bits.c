@@ -329,7 +329,7 @@ static void policies_agree(void)
 
 static void gpu_agrees_with_cpu(void)
 {
-    if (lattask_runtime_describe(test_runtime())->gpu_workers == 0)
+    if (lattask_runtime_describe(test_runtime())->gpus == 0)
         skip_test("no GPU is in use");
     transcript *records[SHAPE_COUNT];
     lattask_runtime_options options = cpu_options();

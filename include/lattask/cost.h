@@ -1,0 +1,33 @@
+/* Estimates of what work will take, for planning. Nothing is submitted. */
+#ifndef LATTASK_COST_H
+#define LATTASK_COST_H
+
+#include <lattask/pion.h>
+#include <lattask/smooth.h>
+
+typedef struct lattask_cost {
+    double bytes;      /* the most that it adds to the fields that it is given */
+    double kept_bytes; /* of those, what outlasts the call */
+    double seconds;    /* with the workers to itself; rough */
+} lattask_cost;
+
+/* A gauge field, and `measurements` of its plaquette and topology. */
+lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precision precision,
+                                  double measurements, lattask_cost *cost);
+
+/* A smoother keeps its scratch fields. */
+lattask_status lattask_smear_cost(const lattask_lattice *lattice, lattask_precision precision,
+                                  const lattask_smear_options *options, double steps, lattask_cost *cost);
+lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precision precision,
+                                 lattask_flow_action action, bool adaptive, double steps, lattask_cost *cost);
+
+/* In double precision. */
+lattask_status lattask_links_cost(const lattask_lattice *lattice, const lattask_links_options *options,
+                                  lattask_cost *cost);
+
+/* On links with the options `quarks`, which keep their copies in lower precisions. */
+lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_links_options *quarks,
+                                 int count, const double *masses, const lattask_pion_options *options,
+                                 const lattask_solve_options *solver, lattask_cost *cost);
+
+#endif

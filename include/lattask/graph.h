@@ -1,0 +1,62 @@
+/* Many measurements as one graph.
+ *
+ * A node is a function that submits tasks and waits for results, as any program does. Nodes run side by side,
+ * each on a thread, so their tasks join one graph: while one node reads a file or looks at a residual, the
+ * workers have the others' tasks. Nodes that may run at once can read the same fields and links, and must not
+ * write what another uses. A result or a smoother is one node's at a time. */
+#ifndef LATTASK_GRAPH_H
+#define LATTASK_GRAPH_H
+
+#include <lattask/runtime.h>
+
+typedef struct lattask_graph lattask_graph;
+
+typedef struct lattask_node {
+    size_t size;
+    /* Any other status than LATTASK_OK keeps the nodes that follow, and only those, from running. */
+    lattask_status (*run)(void *context);
+    /* Unless NULL, frees what `run` has kept for the nodes that directly follow, once those have ended. It is
+     * called wherever `run` was. */
+    void (*release)(void *context);
+    void *context;
+    int after_count;
+    const int *after;  /* the numbers of the nodes that it follows */
+    double bytes;      /* the most that its fields take while it runs (cost.h) */
+    double kept_bytes; /* of those, what it keeps */
+} lattask_node;
+
+#define LATTASK_NODE                                                                                         \
+    {                                                                                                        \
+        sizeof(lattask_node), NULL, NULL, NULL, 0, NULL, 0, 0                                                \
+    }
+
+lattask_status lattask_graph_create(lattask_runtime *runtime, lattask_graph **graph);
+void lattask_graph_free(lattask_graph *graph);
+
+/* Nodes are numbered from 0, and of those that are ready the first starts first. `number` may be NULL. */
+lattask_status lattask_graph_add(lattask_graph *graph, const lattask_node *node, int *number);
+
+/* The memory that the nodes need, one after another. */
+double lattask_graph_least_bytes(const lattask_graph *graph);
+
+enum { LATTASK_MAX_WIDTH = 256 };
+
+typedef struct lattask_graph_options {
+    size_t size;
+    int width;    /* the most nodes at once; 0 is 3, or one for each of a GPU's streams */
+    double bytes; /* the budget for the nodes' fields; 0 is all the memory that is free */
+} lattask_graph_options;
+
+#define LATTASK_GRAPH_OPTIONS                                                                                \
+    {                                                                                                        \
+        sizeof(lattask_graph_options), 0, 0                                                                  \
+    }
+
+/* Waits for all the nodes, and fails as the one with the lowest number did, if any. A graph that its budget
+ * cannot hold is refused before a node runs. */
+lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_options *options);
+
+/* After a run: the node's status, or that of the failure which kept it from running. */
+lattask_status lattask_graph_status(const lattask_graph *graph, int node);
+
+#endif
