@@ -1,11 +1,15 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+find_package(HDF5 REQUIRED COMPONENTS C)
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c workflow/*.c analysis/*.c)
 add_executable(lattask_command ${command_sources})
 set_target_properties(lattask_command PROPERTIES OUTPUT_NAME lattask)
-target_link_libraries(lattask_command PRIVATE lattask lattask_strict PkgConfig::JANSSON Threads::Threads m)
+target_include_directories(lattask_command PRIVATE .)
+target_link_libraries(lattask_command PRIVATE
+  lattask lattask_strict PkgConfig::JANSSON PkgConfig::YAML PkgConfig::DEFLATE HDF5::HDF5 Threads::Threads m)
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(source IN LISTS examples)
@@ -13,3 +17,4 @@ foreach(source IN LISTS examples)
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE lattask lattask_strict m)
 endforeach()
+target_link_libraries(example_own_codelet PRIVATE PkgConfig::STARPU)

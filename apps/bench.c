@@ -50,7 +50,7 @@ static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OP
 static int count_sets(const struct job *job, const struct bench_case *which)
 {
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
-    if (info->gpu_workers > 0 || which->bytes_per_site == 0)
+    if (info->gpus > 0 || which->bytes_per_site == 0)
         return 1;
     const uint64_t bytes = (uint64_t)lattask_lattice_volume(job->lattice) * (uint64_t)which->bytes_per_site;
     int sets = 1;
@@ -78,7 +78,7 @@ static bool warm_up(struct workbench *bench, int *count)
     if (!time_batch(bench, &trial, &seconds))
         return false;
     *count = bench->which->fixed_count;
-    if (*count > 1 && lattask_runtime_describe(bench->job->runtime)->gpu_workers > 0)
+    if (*count > 1 && lattask_runtime_describe(bench->job->runtime)->gpus > 0)
         *count = MOST_OPERATIONS; /* a GPU has the time for a solve of a more usual length */
     if (*count > 0)
         return true;
@@ -107,7 +107,7 @@ static bool time_case(struct workbench *bench, json_t *results)
     struct job *const job = bench->job;
     const struct bench_case *const which = bench->which;
     int count = 0;
-    lt_progress_say(&job->progress, "%s: warming up", which->name);
+    lt_progress_say(job->progress, "%s: warming up", which->name);
     if (!which->prepare(bench) || !warm_up(bench, &count))
         return false;
 
@@ -117,7 +117,7 @@ static bool time_case(struct workbench *bench, json_t *results)
     double times[BATCHES];
     double operations = 0;
     for (int batch = 0; batch < batches; batch++) {
-        lt_progress_say(&job->progress, "%s: batch %d of %d", which->name, batch + 1, batches);
+        lt_progress_say(job->progress, "%s: batch %d of %d", which->name, batch + 1, batches);
         if (!time_batch(bench, &count, &times[batch]))
             return false;
         times[batch] /= count;
@@ -147,14 +147,14 @@ static json_t *run_bench(struct job *job)
         return NULL;
 
     double bandwidth = 0;
-    lt_progress_say(&job->progress, "measuring the memory bandwidth");
+    lt_progress_say(job->progress, "measuring the memory bandwidth");
     if (!lt_job_try(job, lattask_measure_bandwidth(job->runtime, &bandwidth)))
         return NULL;
 
     struct workbench bench = {.job = job};
     double plaquette = 0;
     json_t *const results = json_array();
-    lt_progress_say(&job->progress, "making a rough gauge field");
+    lt_progress_say(job->progress, "making a rough gauge field");
     bool done = lt_workbench_open(&bench, &plaquette);
     for (int i = 0; done && chosen[i]; i++) {
         bench.which = chosen[i];

@@ -109,26 +109,19 @@ bool lt_chain_prepare(const struct chain *chain, int count, bool overwrite)
         return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
                     path);
     if (lt_chain_name_file(chain, first > count ? first : count, path) && exists(path))
-        lt_progress_warn(&job->progress, path, "this and any later files are not in this chain's record");
+        lt_progress_warn(job->progress, path, "this and any later files are not in this chain's record");
     return job->failure.status == STATUS_DONE;
 }
 
 bool lt_chain_write_record(const struct chain *chain)
 {
-    char path[PATH_MAX], draft[PATH_MAX];
-    if (!name_within(chain, RECORD, path) || !name_within(chain, "." RECORD ".new", draft))
+    char path[PATH_MAX];
+    if (!name_within(chain, RECORD, path))
         return false;
     json_t *const record = json_pack("{s:i}", "version", RECORD_VERSION);
     json_object_update(record, chain->settings);
     json_object_set(record, "plaquettes", chain->plaquettes);
-    FILE *const file = fopen(draft, "we");
-    bool done = file && json_dumpf(record, file, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) == 0 &&
-                fflush(file) == 0 && fsync(fileno(file)) == 0;
-    done = file && fclose(file) == 0 && done && rename(draft, path) == 0;
-    if (!done) {
-        lt_failure_set(&chain->job->failure, STATUS_FAILED, "%s: cannot write: %s", path, strerror(errno));
-        unlink(draft);
-    }
+    const bool done = lt_job_try(chain->job, lt_json_save(record, path));
     json_decref(record);
     return done;
 }

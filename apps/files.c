@@ -32,11 +32,13 @@ static const struct option_spec writing_options[WRITING_COUNT + 1] = {
                 .type = OPTION_CHOICE,
                 .choices = format_names,
                 .fallback = "ildg",
+                .spares_field = true,
                 .help = "the format to write"},
     [BITS] = {.name = "bits",
               .type = OPTION_CHOICE,
               .choices = bits_names,
               .fallback = "64",
+              .spares_field = true,
               .help = "bits per number; milc holds only 32, and defaults to that"},
 };
 
@@ -57,6 +59,20 @@ bool lt_job_reunitarizes(const struct job *job)
     return !lt_job_given(job, &reading_options[NO_REUNITARIZE]);
 }
 
+void lt_job_keep_links_as_stored(struct job *job)
+{
+    lt_setting_assign(lt_setting_named(&job->settings, reading_options[NO_REUNITARIZE].name), NULL,
+                      &job->failure);
+}
+
+bool lt_jobs_read_alike(const struct job *a, const struct job *b)
+{
+    for (const struct option_spec *option = reading_options; option->name; option++)
+        if (lt_job_given(a, option) != lt_job_given(b, option))
+            return false;
+    return true;
+}
+
 bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
 {
     return lt_job_read_as(job, path, lt_job_reunitarizes(job), gauge, header);
@@ -75,7 +91,7 @@ bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask
     const lattask_gauge_file_info *const info = lattask_gauge_file_describe(file);
     bool done = job->lattice || lt_job_start(job, info->dims);
     if (done) {
-        lt_progress_say(&job->progress, "reading %s", path);
+        lt_progress_say(job->progress, "reading %s", path);
         const double start = lt_wall_seconds();
         const lattask_status status = lattask_gauge_file_read(file, job->lattice, &reading, gauge);
         job->reading_seconds += lt_wall_seconds() - start;
@@ -85,11 +101,67 @@ bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask
             done = lt_job_try_on(job, path, status);
     }
     if (done && info->warning)
-        lt_progress_warn(&job->progress, path, info->warning);
+        lt_progress_warn(job->progress, path, info->warning);
     if (done && header)
         *header = describe_header(info);
     lattask_gauge_file_close(file);
     return done;
+}
+
+/* A field that a step has left counts as saved in the default format. */
+static bool describe_supply(struct job *job, json_t **header)
+{
+    lattask_gauge_file_info info;
+    if (job->supply->header)
+        *header = json_deep_copy(job->supply->header);
+    else if (lt_job_try(job, lattask_gauge_describe_written(job->supply->gauge, NULL, &info)))
+        *header = describe_header(&info);
+    return job->failure.status == STATUS_DONE;
+}
+
+bool lt_job_borrow_input(struct job *job, lattask_field **gauge, json_t **header)
+{
+    if (!job->supply)
+        return lt_job_read(job, job->operands[0], gauge, header);
+    *gauge = job->supply->gauge;
+    return !header || describe_supply(job, header);
+}
+
+void lt_job_return_input(struct job *job, lattask_field **gauge)
+{
+    if (!job->supply)
+        lattask_field_free(*gauge);
+    *gauge = NULL;
+}
+
+static bool copy_gauge(struct job *job, lattask_field *from, lattask_precision precision, lattask_field **to)
+{
+    return lt_job_try(job, lattask_gauge_create(job->lattice, precision, to)) &&
+           lt_job_try(job, lattask_field_copy(*to, from));
+}
+
+bool lt_job_change_precision(struct job *job, lattask_precision from, lattask_precision to,
+                             lattask_field **gauge)
+{
+    if (from == to)
+        return true;
+    lattask_field *const old = *gauge;
+    const bool done = copy_gauge(job, old, to, gauge);
+    lattask_field_free(old);
+    return done;
+}
+
+bool lt_job_take_input(struct job *job, lattask_precision precision, lattask_field **gauge)
+{
+    if (job->supply)
+        return copy_gauge(job, job->supply->gauge, precision, gauge);
+    return lt_job_read(job, job->operands[0], gauge, NULL) &&
+           lt_job_change_precision(job, LATTASK_DOUBLE, precision, gauge);
+}
+
+const char *lt_job_format_name(const struct job *job)
+{
+    return lt_job_text(job, &writing_options[FORMAT]);
 }
 
 bool lt_job_has_write_options(const struct job *job)
@@ -111,31 +183,13 @@ bool lt_job_write_options(struct job *job, lattask_write_options *writing)
 bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
                   const lattask_write_options *writing)
 {
-    lt_progress_say(&job->progress, "writing %s", path);
+    lt_progress_say(job->progress, "writing %s", path);
     return lt_job_try_on(job, path, lattask_gauge_write(gauge, path, writing));
 }
 
 bool lt_job_check_writable(struct job *job, const char *path)
 {
-    struct stat existing;
-    const bool exists = stat(path, &existing) == 0;
-    if (exists ? S_ISDIR(existing.st_mode) : errno != ENOENT)
-        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(exists ? EISDIR : errno));
-    if (exists && !S_ISREG(existing.st_mode))
-        return FAIL(&job->failure, "%s: cannot write: it is a device, pipe or socket", path);
-
-    /* Only trying tells: permissions say nothing of quotas, or of what a file server allows. */
-    const char *const slash = strrchr(path, '/');
-    char probe[PATH_MAX];
-    if (snprintf(probe, sizeof probe, "%.*s.lattask-XXXXXX", slash ? (int)(slash - path) + 1 : 0, path) >=
-        (int)sizeof probe)
-        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(ENAMETOOLONG));
-    const int descriptor = mkstemp(probe);
-    if (descriptor < 0)
-        return FAIL(&job->failure, "%s: cannot write: %s", path, strerror(errno));
-    unlink(probe);
-    close(descriptor);
-    return true;
+    return lt_job_try(job, lattask_check_writable(path));
 }
 
 bool lt_job_check_distinct(struct job *job, const char *in, const char *out)

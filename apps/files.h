@@ -8,6 +8,10 @@ extern const struct option_group lt_reading_options;
 extern const struct option_group lt_writing_options;
 
 bool lt_job_reunitarizes(const struct job *job);
+void lt_job_keep_links_as_stored(struct job *job);
+
+/* Whether two jobs would make the same of one file. */
+bool lt_jobs_read_alike(const struct job *a, const struct job *b);
 
 /* Reads and verifies a file, and prints its warning. The first one starts the job, on a lattice of its
  * extents. `header`, unless NULL, gets a new object with `dims`, `format`, `bits` and `checksums`. */
@@ -17,7 +21,20 @@ bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_
 bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask_field **gauge,
                     json_t **header);
 
+/* The field of the job's first operand, not to be changed: the supply's, or else the file's. */
+bool lt_job_borrow_input(struct job *job, lattask_field **gauge, json_t **header);
+void lt_job_return_input(struct job *job, lattask_field **gauge);
+
+/* The same as a field of the job's own. */
+bool lt_job_take_input(struct job *job, lattask_precision precision, lattask_field **gauge);
+
+/* Replaces a field of the job's own by one of that precision, unless it has it. */
+bool lt_job_change_precision(struct job *job, lattask_precision from, lattask_precision to,
+                             lattask_field **gauge);
+
 bool lt_job_has_write_options(const struct job *job);
+
+const char *lt_job_format_name(const struct job *job);
 
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
 bool lt_job_write_options(struct job *job, lattask_write_options *writing);

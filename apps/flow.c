@@ -96,9 +96,10 @@ static bool integrate(struct flow *flow)
             return false;
         if (flow->time == flow->end)
             return true;
-        if (flow->stop_at > 0 && !lt_schedule_collect(schedule))
+        if (flow->stop_at > 0 && !lt_history_collect(schedule->histories))
             return false;
-        if (flow->stop_at > 0 && flow->time * flow->time * schedule->energies[step] >= flow->stop_at)
+        if (flow->stop_at > 0 &&
+            flow->time * flow->time * schedule->histories->energies[step] >= flow->stop_at)
             return lt_schedule_reach(schedule, step, flow->time, true);
         if (step == MAX_STEPS)
             return FAIL(&schedule->job->failure, "%d steps have reached only t = %g: raise --adaptive",
@@ -111,10 +112,10 @@ static bool integrate(struct flow *flow)
 static bool check_steps(struct job *job, const struct flow *flow)
 {
     if (flow->tolerance > 1e-2)
-        lt_progress_warn(&job->progress, job->operands[0],
+        lt_progress_warn(job->progress, job->operands[0],
                          "above 0.01, --adaptive may let unstable steps pass");
     if (flow->tolerance > 0)
-        return flow->tolerance >= 1e-5 || !lt_schedule_is_single(job) ||
+        return flow->tolerance >= 1e-5 || lt_schedule_precision(job) == LATTASK_DOUBLE ||
                MISUSE(&job->failure, "--adaptive: single precision cannot meet less than 1e-5");
     double growth = 0;
     if (flow->end / flow->dt > MAX_STEPS + slack)
@@ -126,17 +127,37 @@ static bool check_steps(struct job *job, const struct flow *flow)
     return true;
 }
 
-static json_t *run_flow(struct job *job)
+static struct flow choose_flow(const struct job *job)
 {
-    struct flow flow = {
+    return (struct flow){
         .action = (lattask_flow_action)lt_job_integer(job, &options[ACTION]),
         .dt = lt_job_real(job, &options[DT]),
         .end = lt_job_real(job, &options[TIME]),
         .tolerance = lt_job_real(job, &options[ADAPTIVE]),
         .stop_at = lt_job_real(job, &options[STOP_AT]),
     };
-    if (!check_steps(job, &flow))
-        return NULL;
+}
+
+static bool check_flow(struct job *job)
+{
+    const struct flow flow = choose_flow(job);
+    return check_steps(job, &flow) && lt_history_check(job);
+}
+
+static bool estimate_flow(struct job *job, lattask_cost *cost)
+{
+    const double usual_adaptive_step = 0.06;
+    const struct flow flow = choose_flow(job);
+    const bool adaptive = flow.tolerance > 0;
+    const double steps = flow.end / (adaptive ? usual_adaptive_step : flow.dt);
+    return lt_job_try(job, lattask_flow_cost(job->lattice, lt_schedule_precision(job), flow.action, adaptive,
+                                             steps, cost)) &&
+           lt_schedule_estimate(job, true, steps, cost);
+}
+
+static json_t *run_flow(struct job *job)
+{
+    struct flow flow = choose_flow(job);
     const double reference = lt_job_real(job, &options[REFERENCE]);
     json_t *const report = json_pack("{s:s, s:f}", "action", action_names[flow.action], "dt", flow.dt);
     if (flow.tolerance > 0)
@@ -144,9 +165,12 @@ static json_t *run_flow(struct job *job)
 
     struct schedule *const schedule = &flow.schedule;
     double t0 = NAN, w0 = NAN;
-    if (lt_schedule_open(schedule, job, true) && integrate(&flow) && lt_schedule_collect(schedule))
-        lt_job_try(job, lattask_flow_scales(schedule->times, schedule->energies, (size_t)schedule->collected,
-                                            reference, &t0, &w0));
+    if (lt_schedule_open(schedule, job, true) && integrate(&flow) &&
+        lt_history_collect(schedule->histories)) {
+        const struct history *const own = schedule->histories;
+        lt_job_try(
+            job, lattask_flow_scales(own->times, own->energies, (size_t)own->collected, reference, &t0, &w0));
+    }
     json_object_update_new(report, json_pack("{s:f, s:o, s:o}", "reference", reference, "t0",
                                              lt_json_real(t0), "w0", lt_json_real(w0)));
     return lt_schedule_close(schedule, report);
@@ -185,8 +209,10 @@ const struct command lt_flow_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&flow_options, &lt_schedule_options, &lt_probe_options, &lt_reading_options,
-               &lt_writing_options},
+    .groups = {&flow_options, &lt_schedule_options, &lt_history_options, &lt_probe_options,
+               &lt_reading_options, &lt_writing_options},
+    .check = check_flow,
     .run = run_flow,
     .print_table = print_flow,
+    .step = {.estimate = estimate_flow, .leaves_field = true},
 };

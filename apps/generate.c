@@ -114,7 +114,7 @@ static bool collect_until(struct run *run, int updates)
         if (!lt_job_try(job, lattask_result_wait(run->results[next % UPDATES_AHEAD], planes, 2)))
             return false;
         json_array_append_new(run->history, lt_json_real((planes[0] + planes[1]) / 2));
-        lt_progress_say(&job->progress, "update %d of %d", next, updates_before(run, run->count - 1));
+        lt_progress_say(job->progress, "update %d of %d", next, updates_before(run, run->count - 1));
     }
     return true;
 }
@@ -172,7 +172,7 @@ static bool read_last_file(struct run *run)
                     "%s is not the file that this chain wrote: its plaquette differs from the record's",
                     path);
     if (!exact)
-        lt_progress_warn(&job->progress, path,
+        lt_progress_warn(job->progress, path,
                          "it has 32 bits, so the chain goes on soundly, but not as an unbroken one would");
     run->first_update = updates_before(run, last);
     return true;

@@ -1,15 +1,14 @@
-#include "schedule.h"
+#include "history.h"
 
 #include "files.h"
+#include "memory.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { EVERY, PRECISION, OUTPUT, OUTPUT_EVERY, OPTION_COUNT };
-
-static const char *const precision_names[] = {[LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", NULL};
+enum { EVERY, OUTPUT, OUTPUT_EVERY, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [EVERY] = {.name = "every",
@@ -18,177 +17,154 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .min = 1,
                .max = 1e9,
                .fallback = "1",
+               .spares_field = true,
                .help = "steps between entries of the history, which always has the first and the last"},
-    [PRECISION] = {.name = "precision",
-                   .type = OPTION_CHOICE,
-                   .choices = precision_names,
-                   .fallback = "double",
-                   .help = "of the links and the arithmetic"},
     [OUTPUT] = {.name = "output",
                 .type = OPTION_TEXT,
                 .placeholder = "FILE",
+                .output = OUTPUT_FILE,
+                .spares_field = true,
                 .help = "write the last field there"},
     [OUTPUT_EVERY] = {.name = "output-every",
                       .type = OPTION_INTEGER,
                       .placeholder = "K",
                       .min = 1,
                       .max = 1e9,
+                      .spares_field = true,
                       .help = "also write FILE.stepN after every K steps"},
 };
 
-const struct option_group lt_schedule_options = {"Schedule", options};
+const struct option_group lt_history_options = {"History and output", options};
 
-bool lt_schedule_is_single(const struct job *job)
+bool lt_history_check(struct job *job)
 {
-    return lt_job_integer(job, &options[PRECISION]) == LATTASK_SINGLE;
+    if (lt_job_given(job, &options[OUTPUT]))
+        return lt_job_write_options(job, &(lattask_write_options){0});
+    return !(lt_job_given(job, &options[OUTPUT_EVERY]) || lt_job_has_write_options(job)) ||
+           MISUSE(&job->failure, "--format, --bits and --output-every apply only with --output");
 }
 
-static bool check_output(struct job *job, lattask_write_options *writing)
+bool lt_history_estimate(struct job *job, lattask_precision precision, bool is_flow, double steps,
+                         lattask_cost *cost)
 {
+    const double entries = 1 + steps / (is_flow ? 1 : lt_job_integer(job, &options[EVERY]));
+    lattask_cost measuring, snapshot;
+    if (!lt_job_try(job, lattask_gauge_cost(job->lattice, precision, entries, &measuring)) ||
+        !lt_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &snapshot)))
+        return false;
+    cost->seconds += measuring.seconds;
+    cost->bytes += lt_job_given(job, &options[OUTPUT_EVERY]) ? snapshot.bytes : 0;
+    return true;
+}
+
+bool lt_history_open(struct history *history, struct job *job, bool is_flow)
+{
+    *history = (struct history){.job = job, .is_flow = is_flow, .kept = json_array(), .files = json_array()};
     const char *const output = lt_job_text(job, &options[OUTPUT]);
-    if (!output && (lt_job_given(job, &options[OUTPUT_EVERY]) || lt_job_has_write_options(job)))
-        return MISUSE(&job->failure, "--format, --bits and --output-every apply only with --output");
     return !output ||
-           (lt_job_write_options(job, writing) && lt_job_check_distinct(job, job->operands[0], output) &&
-            lt_job_check_writable(job, output));
+           (lt_job_write_options(job, &history->snapshot.writing) &&
+            lt_job_check_distinct(job, job->operands[0], output) && lt_job_check_writable(job, output));
 }
 
-static bool narrow(struct job *job, lattask_field **gauge)
+static bool collect_oldest(struct history *history)
 {
-    lattask_field *const wide = *gauge;
-    const bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_SINGLE, gauge)) &&
-                      lt_job_try(job, lattask_field_copy(*gauge, wide));
-    lattask_field_free(wide);
-    return done;
-}
-
-bool lt_schedule_open(struct schedule *schedule, struct job *job, bool is_flow)
-{
-    enum { MOST_PROBES = MAX_STEPS + 2 };
-    *schedule =
-        (struct schedule){.job = job, .is_flow = is_flow, .history = json_array(), .files = json_array()};
-    schedule->times = calloc(2 * (size_t)MOST_PROBES, sizeof *schedule->times);
-    if (!schedule->times)
-        return FAIL(&job->failure, "out of memory for the history");
-    schedule->energies = schedule->times + MOST_PROBES;
-    return check_output(job, &schedule->snapshot.writing) &&
-           lt_job_read(job, job->operands[0], &schedule->gauge, NULL) &&
-           (!lt_schedule_is_single(job) || narrow(job, &schedule->gauge)) &&
-           lt_job_try(job, lattask_smoother_create(schedule->gauge, &schedule->smoother));
-}
-
-static bool collect_oldest(struct schedule *schedule)
-{
-    const int slot = schedule->collected % PROBES_AHEAD;
-    json_t *const entry = schedule->entries[slot];
-    if (!lt_probe_collect(schedule->job, &schedule->probes[slot], entry))
+    const int slot = history->collected % PROBES_AHEAD;
+    json_t *const entry = history->entries[slot];
+    if (!lt_probe_collect(history->job, &history->probes[slot], entry))
         return false;
     const double time = lt_report_real(entry, "t"), energy = lt_report_real(entry, "E_clover");
-    schedule->times[schedule->collected] = time;
-    schedule->energies[schedule->collected++] = energy;
-    if (schedule->is_flow)
+    history->times = lt_grow(history->times, (size_t)history->collected, sizeof time);
+    history->energies = lt_grow(history->energies, (size_t)history->collected, sizeof energy);
+    history->times[history->collected] = time;
+    history->energies[history->collected++] = energy;
+    if (history->is_flow)
         json_object_set_new(entry, "t2E", lt_json_real(time * time * energy));
-    if (!schedule->probes[slot].only_clover)
-        json_array_append(schedule->history, entry);
-    lt_progress_say(&schedule->job->progress, "step %lld is done, with Q = %.3f",
+    if (!history->probes[slot].only_clover)
+        json_array_append(history->kept, entry);
+    lt_progress_say(history->job->progress, "step %lld is done, with Q = %.3f",
                     lt_report_integer(entry, "step"), lt_report_real(entry, "Q"));
     return true;
 }
 
-bool lt_schedule_collect(struct schedule *schedule)
+bool lt_history_collect(struct history *history)
 {
     bool done = true;
-    while (done && schedule->collected < schedule->submitted)
-        done = collect_oldest(schedule);
+    while (done && history->collected < history->submitted)
+        done = collect_oldest(history);
     return done;
 }
 
-static bool measure(struct schedule *schedule, double time, bool only_clover)
+static bool measure(struct history *history, lattask_field *gauge, double time, bool only_clover)
 {
-    if (schedule->submitted - schedule->collected == PROBES_AHEAD && !collect_oldest(schedule))
-        return false;
-    const int slot = schedule->submitted++ % PROBES_AHEAD;
-    json_decref(schedule->entries[slot]);
-    schedule->entries[slot] = json_pack("{s:i}", "step", schedule->step);
-    if (schedule->is_flow)
-        json_object_set_new(schedule->entries[slot], "t", json_real(time));
-    return lt_probe_submit(schedule->job, &schedule->probes[slot], schedule->gauge, only_clover);
+    /* Each wait ends a task, so half of them are collected at once. */
+    const bool full = history->submitted - history->collected == PROBES_AHEAD;
+    for (int i = 0; full && i < PROBES_AHEAD / 2; i++)
+        if (!collect_oldest(history))
+            return false;
+    const int slot = history->submitted++ % PROBES_AHEAD;
+    json_decref(history->entries[slot]);
+    history->entries[slot] = json_pack("{s:i}", "step", history->step);
+    if (history->is_flow)
+        json_object_set_new(history->entries[slot], "t", json_real(time));
+    return lt_probe_submit(history->job, &history->probes[slot], gauge, only_clover);
 }
 
-static bool take_snapshot(struct schedule *schedule)
+static bool take_snapshot(struct history *history, lattask_field *gauge)
 {
-    struct job *const job = schedule->job;
+    struct job *const job = history->job;
     const char *const output = lt_job_text(job, &options[OUTPUT]);
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s.step%d", output, schedule->step) >= (int)sizeof path)
+    if (snprintf(path, sizeof path, "%s.step%d", output, history->step) >= (int)sizeof path)
         return FAIL(&job->failure, "%s: %s", output, strerror(ENAMETOOLONG));
-    schedule->snapshot_step = schedule->step;
-    json_array_append_new(schedule->files, lt_json_text(path));
+    history->snapshot_step = history->step;
+    json_array_append_new(history->files, lt_json_text(path));
     return lt_job_check_distinct(job, job->operands[0], path) &&
-           lt_snapshot_take(job, &schedule->snapshot, schedule->gauge, path);
+           lt_snapshot_take(job, &history->snapshot, gauge, path);
 }
 
-bool lt_schedule_reach(struct schedule *schedule, int step, double time, bool is_last)
+bool lt_history_reach(struct history *history, lattask_field *gauge, int step, double time, bool is_last)
 {
-    struct job *const job = schedule->job;
+    struct job *const job = history->job;
     const bool on_time = step % lt_job_integer(job, &options[EVERY]) == 0;
-    if (step == schedule->step && schedule->submitted > 0) { /* it has turned out to be the last */
-        schedule->submitted = schedule->collected -= !on_time;
-        return on_time || measure(schedule, time, false);
+    if (step == history->step && history->submitted > 0) { /* it has turned out to be the last */
+        if (!lt_history_collect(history))
+            return false;
+        history->submitted = history->collected -= !on_time;
+        return on_time || measure(history, gauge, time, false);
     }
-    schedule->step = step;
-    if (step - schedule->snapshot_step >= PROBES_AHEAD && !lt_snapshot_save(job, &schedule->snapshot))
+    history->step = step;
+    if (step - history->snapshot_step >= PROBES_AHEAD && !lt_snapshot_save(job, &history->snapshot))
         return false;
     if (step > 0 && lt_job_given(job, &options[OUTPUT_EVERY]) &&
-        step % lt_job_integer(job, &options[OUTPUT_EVERY]) == 0 && !take_snapshot(schedule))
+        step % lt_job_integer(job, &options[OUTPUT_EVERY]) == 0 && !take_snapshot(history, gauge))
         return false;
     const bool in_history = on_time || is_last;
-    return !(in_history || schedule->is_flow) || measure(schedule, time, !in_history);
+    return !(in_history || history->is_flow) || measure(history, gauge, time, !in_history);
 }
 
-static bool finish(struct schedule *schedule)
+bool lt_history_finish(struct history *history, lattask_field *gauge, json_t *report)
 {
-    struct job *const job = schedule->job;
+    struct job *const job = history->job;
     const char *const output = lt_job_text(job, &options[OUTPUT]);
     if (output)
-        json_array_append_new(schedule->files, lt_json_text(output));
-    return lt_snapshot_save(job, &schedule->snapshot) && lt_schedule_collect(schedule) &&
-           (!output || lt_job_write(job, schedule->gauge, output, &schedule->snapshot.writing));
+        json_array_append_new(history->files, lt_json_text(output));
+    json_object_update_new(report,
+                           json_pack("{s:O, s:O}", "files", history->files, "history", history->kept));
+    return lt_snapshot_save(job, &history->snapshot) && lt_history_collect(history) &&
+           (!output || lt_job_write(job, gauge, output, &history->snapshot.writing));
 }
 
-json_t *lt_schedule_close(struct schedule *schedule, json_t *report)
+void lt_history_close(struct history *history)
 {
-    struct job *const job = schedule->job;
-    json_t *whole = NULL;
-    if (job->failure.status == STATUS_DONE && finish(schedule)) {
-        whole = json_pack("{s:o}", "dims", lt_json_integers(lattask_lattice_dims(job->lattice), 4));
-        json_object_update(whole, report);
-        json_object_update_new(whole, json_pack("{s:s, s:O, s:O}", "precision",
-                                                lt_job_text(job, &options[PRECISION]), "files",
-                                                schedule->files, "history", schedule->history));
-    }
     for (int slot = 0; slot < PROBES_AHEAD; slot++) {
-        lt_probe_free(&schedule->probes[slot]);
-        json_decref(schedule->entries[slot]);
+        lt_probe_free(&history->probes[slot]);
+        json_decref(history->entries[slot]);
     }
-    lattask_smoother_free(schedule->smoother);
-    lattask_field_free(schedule->snapshot.copy);
-    lattask_field_free(schedule->gauge);
-    free(schedule->times);
-    json_decref(schedule->history);
-    json_decref(schedule->files);
-    json_decref(report);
-    return whole;
-}
-
-void lt_warn_of_growth(struct job *job, double growth, const char *advice)
-{
-    char warning[PHRASE_SIZE];
-    snprintf(warning, sizeof warning,
-             "each step multiplies the shortest waves by %.3g, so many steps are unstable; %s", growth,
-             advice);
-    if (growth > 1 + 1e-12)
-        lt_progress_warn(&job->progress, job->operands[0], warning);
+    lattask_field_free(history->snapshot.copy);
+    free(history->times);
+    free(history->energies);
+    json_decref(history->kept);
+    json_decref(history->files);
 }
 
 void lt_print_history(const json_t *report)

@@ -9,7 +9,7 @@ static bool add_observables(struct job *job, lattask_field *gauge, json_t *repor
 {
     struct probe probe = {0};
     double loop[2];
-    lt_progress_say(&job->progress, "measuring");
+    lt_progress_say(job->progress, "measuring");
     const bool done = lt_probe_submit(job, &probe, gauge, false) &&
                       lt_job_measure(job, lattask_polyakov_loop, gauge, loop, 2) &&
                       lt_probe_collect(job, &probe, report);
@@ -20,34 +20,60 @@ static bool add_observables(struct job *job, lattask_field *gauge, json_t *repor
     return done;
 }
 
-static json_t *describe_file(struct job *job, const char *path)
+/* Takes the header, and returns it as the report. */
+static json_t *describe(struct job *job, bool has_field, lattask_field *gauge, json_t *header)
 {
-    lattask_field *gauge = NULL;
-    json_t *report = NULL;
-    const bool done = lt_job_read(job, path, &gauge, &report) && add_observables(job, gauge, report);
-    lattask_field_free(gauge);
-    if (done)
-        return report;
-    json_decref(report);
+    if (has_field && add_observables(job, gauge, header))
+        return header;
+    json_decref(header);
     return NULL;
 }
 
 static json_t *run_info(struct job *job)
 {
-    return describe_file(job, job->operands[0]);
+    lattask_field *gauge = NULL;
+    json_t *header = NULL;
+    const bool has_field = lt_job_borrow_input(job, &gauge, &header);
+    json_t *const report = describe(job, has_field, gauge, header);
+    lt_job_return_input(job, &gauge);
+    return report;
+}
+
+static bool check_convert(struct job *job)
+{
+    return lt_job_write_options(job, &(lattask_write_options){0});
 }
 
 static json_t *run_convert(struct job *job)
 {
-    const char *const in = job->operands[0];
     const char *const out = job->operands[1];
     lattask_write_options writing;
     lattask_field *gauge = NULL;
-    const bool written = lt_job_write_options(job, &writing) && lt_job_check_distinct(job, in, out) &&
-                         lt_job_check_writable(job, out) && lt_job_read(job, in, &gauge, NULL) &&
+    const bool written = lt_job_write_options(job, &writing) &&
+                         lt_job_check_distinct(job, job->operands[0], out) &&
+                         lt_job_check_writable(job, out) && lt_job_borrow_input(job, &gauge, NULL) &&
                          lt_job_write(job, gauge, out, &writing);
+    lt_job_return_input(job, &gauge);
+
+    json_t *header = NULL;
+    const bool has_field = written && lt_job_read(job, out, &gauge, &header);
+    json_t *const report = describe(job, has_field, gauge, header);
     lattask_field_free(gauge);
-    return written ? describe_file(job, out) : NULL;
+    return report;
+}
+
+static bool estimate_convert(struct job *job, lattask_cost *cost)
+{
+    const bool done = lt_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 2, cost));
+    cost->kept_bytes = 0;
+    return done;
+}
+
+static bool estimate_info(struct job *job, lattask_cost *cost)
+{
+    const bool done = estimate_convert(job, cost);
+    cost->bytes = 0;
+    return done;
 }
 
 static void print_info(const json_t *report)
@@ -92,6 +118,7 @@ const struct command lt_info_command = {
     .groups = {&lt_probe_options, &lt_reading_options},
     .run = run_info,
     .print_table = print_info,
+    .step = {.estimate = estimate_info},
 };
 
 const struct command lt_convert_command = {
@@ -105,6 +132,8 @@ const struct command lt_convert_command = {
     .fewest_operands = 2,
     .most_operands = 2,
     .groups = {&lt_probe_options, &lt_reading_options, &lt_writing_options},
+    .check = check_convert,
     .run = run_convert,
     .print_table = print_info,
+    .step = {.estimate = estimate_convert, .output_suffix = lt_job_format_name},
 };

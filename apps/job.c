@@ -91,6 +91,20 @@ bool lt_job_try_on(struct job *job, const char *subject, lattask_status status)
     return FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
 }
 
+bool lt_same_links(const lattask_links_options *a, const lattask_links_options *b)
+{
+    return a->action == b->action && a->time_boundary == b->time_boundary && a->u0 == b->u0 &&
+           a->naik_epsilon == b->naik_epsilon && a->link_reals == b->link_reals;
+}
+
+const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_links_options *links)
+{
+    for (int i = 0; job->supply && i < job->supply->link_count; i++)
+        if (lt_same_links(&job->supply->links[i].options, links))
+            return &job->supply->links[i];
+    return NULL;
+}
+
 bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values, size_t count)
 {
     lattask_result *result = NULL;
@@ -121,7 +135,7 @@ static bool try_options(struct job *job, int first, int last, lattask_status sta
     return false;
 }
 
-bool lt_job_start(struct job *job, const int dims[4])
+bool lt_job_start_runtime(struct job *job, int streams)
 {
     lattask_runtime_options placement = LATTASK_RUNTIME_OPTIONS;
     placement.devices = (lattask_devices)lt_job_integer(job, &options[DEVICES]);
@@ -130,42 +144,61 @@ bool lt_job_start(struct job *job, const int dims[4])
     placement.simd = (lattask_simd)lt_job_integer(job, &options[SIMD]);
     placement.fuse = !lt_job_given(job, &options[NO_FUSE]);
     placement.tune = !lt_job_given(job, &options[NO_TUNE]);
-    int tiles[2] = {0, 0};
-    lt_job_integers(job, &options[TILES], tiles);
+    placement.streams = streams;
 
     /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
     if (placement.devices == LATTASK_DEVICES_CPU)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
 
-    lt_progress_say(&job->progress, "starting the workers");
-    return try_options(job, DEVICES, SIMD, lattask_start(&placement, &job->runtime)) &&
-           try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, &job->lattice));
+    lt_progress_say(job->progress, "starting the workers");
+    return try_options(job, DEVICES, SIMD, lattask_start(&placement, &job->runtime));
 }
 
-static json_t *describe_run(const struct job *job)
+bool lt_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
+                         lattask_lattice **lattice)
 {
-    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
-    json_t *const devices = json_pack("{s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpu_workers);
-    if (info->gpu_workers > 0)
-        json_object_set_new(devices, "gpu_name", lt_json_text(info->gpu_name));
-    json_t *const run = json_object();
-    json_object_set_new(run, "version", lt_json_text(lattask_version()));
-    json_object_set_new(run, "devices", devices);
-    json_object_set_new(run, "scheduler", lt_json_text(info->scheduler));
-    json_object_set_new(run, "tiles", lt_json_integers(lattask_lattice_tiles(job->lattice), 2));
-    json_object_set_new(run, "simd", lt_json_text(info->simd));
-    json_object_set_new(run, "tasks", json_integer((json_int_t)info->tasks));
-    json_object_set_new(run, "peak_field_bytes", json_integer((json_int_t)info->peak_bytes));
+    int tiles[2] = {0, 0};
+    if (usual_tiles)
+        memcpy(tiles, usual_tiles, sizeof tiles);
+    lt_job_integers(job, &options[TILES], tiles);
+    return try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
+}
+
+bool lt_job_start(struct job *job, const int dims[4])
+{
+    return lt_job_start_runtime(job, 1) && lt_job_make_lattice(job, dims, NULL, &job->lattice);
+}
+
+json_t *lt_job_describe_run(const struct job *job, double seconds)
+{
+    static const lattask_runtime_info no_workers = {.scheduler = "none", .simd = "none"};
+    const lattask_runtime_info *const info =
+        job->runtime ? lattask_runtime_describe(job->runtime) : &no_workers;
+    json_t *const devices = json_pack("{s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus);
+    if (info->gpus > 0)
+        json_object_update_new(devices, json_pack("{s:o, s:i}", "gpu_name", lt_json_text(info->gpu_name),
+                                                  "gpu_streams", info->streams));
+    const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
+    return json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices", devices,
+                     "scheduler", lt_json_text(info->scheduler), "tiles", lt_json_integers(tiles, 2), "simd",
+                     info->simd, "seconds", seconds);
+}
+
+static json_t *describe_whole_run(const struct job *job)
+{
+    json_t *const run = lt_job_describe_run(job, lt_wall_seconds() - job->progress->started);
+    const lattask_runtime_info *const info = job->runtime ? lattask_runtime_describe(job->runtime) : NULL;
+    json_object_update_new(run, json_pack("{s:I, s:I}", "tasks", (json_int_t)(info ? info->tasks : 0),
+                                          "peak_field_bytes", (json_int_t)(info ? info->peak_bytes : 0)));
     if (job->reading_seconds > 0)
         json_object_set_new(run, "reading_seconds", lt_json_real(job->reading_seconds));
-    json_object_set_new(run, "seconds", lt_json_real(lt_wall_seconds() - job->progress.started));
     return run;
 }
 
 void lt_job_finish(struct job *job, json_t *report)
 {
     if (report)
-        json_object_set_new(report, "run", describe_run(job));
+        json_object_set_new(report, "run", describe_whole_run(job));
     lattask_lattice_free(job->lattice);
     if (job->runtime)
         lattask_stop(job->runtime);
@@ -180,6 +213,8 @@ void lt_print_run(const json_t *report)
     const json_t *const tiles = json_object_get(run, "tiles");
     const long long gpus = lt_report_integer(devices, "gpu");
     const long long cpus = lt_report_integer(devices, "cpu");
+    if (gpus + cpus == 0)
+        return;
     printf("\n%.2f s on ", lt_report_real(run, "seconds"));
     if (gpus > 0)
         printf("%lld x %s and ", gpus, lt_report_text(devices, "gpu_name"));

@@ -2,23 +2,41 @@
 #ifndef LT_APPS_JOB_H
 #define LT_APPS_JOB_H
 
+#include "json.h"
 #include "options.h"
 #include "progress.h"
-#include "report.h"
 
 #include <lattask/lattask.h>
 
 enum { MAX_OPERANDS = 64 };
 
+struct shared_links {
+    lattask_links_options options;
+    lattask_links *links;
+};
+
+/* What a workflow has ready for a step, which then reads no file. All of it is only lent. */
+struct supply {
+    lattask_field *gauge;
+    const json_t *header; /* of its file; NULL for a field that another step has left */
+    int link_count;
+    struct shared_links links[MAX_LIST];
+    lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
+};
+
 struct job {
     struct settings settings;
     int operand_count;
     const char *operands[MAX_OPERANDS];
-    struct progress progress;
+    struct progress *progress;
     struct failure failure;
     lattask_runtime *runtime; /* NULL until lt_job_start, as is the lattice */
     lattask_lattice *lattice;
     double reading_seconds; /* spent on gauge files */
+
+    const struct supply *supply; /* NULL for a single command */
+    struct job *twin;    /* the next that smooths the same field in the same way, and shares the work */
+    json_t *twin_report; /* where this job is such a twin */
 };
 
 /* Where and how tasks run. Every command takes these. */
@@ -42,6 +60,11 @@ bool lt_job_try(struct job *job, lattask_status status);
 /* The same, with a message that is sure to name `subject`. */
 bool lt_job_try_on(struct job *job, const char *subject, lattask_status status);
 
+bool lt_same_links(const lattask_links_options *a, const lattask_links_options *b);
+
+/* NULL where the job must build them itself. */
+const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_links_options *links);
+
 /* Makes a measurement and waits for its `count` values. */
 typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);
 bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values,
@@ -49,6 +72,14 @@ bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge,
 
 /* Starts the runtime and makes the lattice. That takes a moment, so check all that can be checked first. */
 bool lt_job_start(struct job *job, const int dims[4]);
+
+/* Its two halves. `usual_tiles`, unless NULL, holds where the options name no tiles. */
+bool lt_job_start_runtime(struct job *job, int streams);
+bool lt_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
+                         lattask_lattice **lattice);
+
+/* A new `run`, without the runtime's counts. The job need not have started. */
+json_t *lt_job_describe_run(const struct job *job, double seconds);
 
 /* Stops what lt_job_start started, and gives `report`, unless that is NULL, its member `run`. */
 void lt_job_finish(struct job *job, json_t *report);

@@ -1,26 +1,21 @@
 /* Values into a report, and out of it. */
-#include "report.h"
+#include "json.h"
 
-#include "failure.h"
+#include "memory.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void *allocate_or_exit(size_t size)
+static void *allocate(size_t size)
 {
-    void *const memory = malloc(size);
-    if (!memory) {
-        fprintf(stderr, "lattask: out of memory: the report needs %zu more bytes\n", size);
-        _Exit(STATUS_FAILED);
-    }
-    return memory;
+    return lt_new(size, 1);
 }
 
 void lt_report_setup(void)
 {
-    json_set_alloc_funcs(allocate_or_exit, free);
+    json_set_alloc_funcs(allocate, free);
 }
 
 json_t *lt_json_real(double value)
@@ -50,7 +45,7 @@ json_t *lt_json_text(const char *text)
     if (string)
         return string;
     const size_t size = 4 * strlen(text) + 1;
-    char *const escaped = allocate_or_exit(size);
+    char *const escaped = allocate(size);
     size_t used = 0;
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
         used += (size_t)snprintf(escaped + used, size - used, *byte < 0x80 ? "%c" : "\\x%02x", *byte);
@@ -77,6 +72,21 @@ long long lt_report_integer(const json_t *object, const char *key)
 const char *lt_report_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
+}
+
+bool lt_json_print(FILE *file, const json_t *value)
+{
+    return json_dumpf(value, file, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) == 0 && fputc('\n', file) != EOF;
+}
+
+static bool fill_with_json(FILE *file, void *value)
+{
+    return lt_json_print(file, value);
+}
+
+lattask_status lt_json_save(json_t *value, const char *path)
+{
+    return lattask_write_file(path, fill_with_json, value);
 }
 
 void lt_print_label(const char *label)

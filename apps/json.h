@@ -1,6 +1,8 @@
 /* A report is the JSON object that a command produces. Tables for people are printed from it. */
-#ifndef LT_APPS_REPORT_H
-#define LT_APPS_REPORT_H
+#ifndef LT_APPS_JSON_H
+#define LT_APPS_JSON_H
+
+#include <lattask/output.h>
 
 #include <jansson.h>
 
@@ -22,6 +24,10 @@ double lt_json_to_real(const json_t *number);
 double lt_report_real(const json_t *object, const char *key);
 long long lt_report_integer(const json_t *object, const char *key);
 const char *lt_report_text(const json_t *object, const char *key);
+
+/* With 17 digits and a final newline. The second writes a file whole or not at all. */
+bool lt_json_print(FILE *file, const json_t *value);
+lattask_status lt_json_save(json_t *value, const char *path);
 
 /* Starts a line of a two-column table. */
 void lt_print_label(const char *label);

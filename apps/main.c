@@ -8,17 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {
-    &lt_info_command, &lt_convert_command,  &lt_pion_command,  &lt_smear_command,
-    &lt_flow_command, &lt_generate_command, &lt_bench_command, NULL,
-};
-
 static void print_overview(void)
 {
     puts("Usage: lattask COMMAND [ARGUMENT...] [OPTION...]\n\n"
          "Lattice QCD as task graphs on GPUs and CPUs.\n\n"
          "Commands:");
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = lt_commands; *command; command++)
         printf("  %-10s%s\n", (*command)->name, (*command)->summary);
     puts("\n'lattask COMMAND --help' describes a command, and 'lattask --version' prints the version.\n"
          "The exit status is 0 when done, 2 for wrong usage, and 1 for any other failure.");
@@ -31,25 +26,23 @@ static void print_version(void)
 
 static const struct command *find_command(const char *name, struct failure *failure)
 {
-    for (const struct command *const *command = commands; *command; command++)
-        if (strcmp((*command)->name, name) == 0)
-            return *command;
-    lt_failure_set(failure, STATUS_USAGE,
-                   name[0] == '-' ? "the command must come before '%s'" : "unknown command '%s'", name);
-    return NULL;
+    const struct command *const command = lt_command_named(name);
+    if (!command)
+        lt_failure_set(failure, STATUS_USAGE,
+                       name[0] == '-' ? "the command must come before '%s'" : "unknown command '%s'", name);
+    return command;
 }
 
 static void run_and_print(const struct command *command, struct job *job, bool as_json)
 {
-    lt_progress_start(&job->progress);
-    json_t *const report = command->run(job);
+    lt_progress_start(job->progress);
+    json_t *const report = !command->check || command->check(job) ? command->run(job) : NULL;
     lt_job_finish(job, report);
-    lt_progress_stop(&job->progress);
+    lt_progress_stop(job->progress);
     if (!report)
         return;
     if (as_json) {
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
-        putchar('\n');
+        lt_json_print(stdout, report);
     } else {
         command->print_table(report);
         lt_print_run(report);
@@ -103,7 +96,8 @@ int main(int argc, char **argv)
     hold_closed_streams();
     lt_report_setup();
 
-    struct job job = {0};
+    struct progress progress;
+    struct job job = {.progress = &progress};
     const struct command *const command = obey(argc, argv, &job);
 
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);

@@ -143,15 +143,29 @@ const struct setting *lt_setting(const struct settings *settings, const struct o
     return &settings->entries[i];
 }
 
+struct setting *lt_setting_named(struct settings *settings, const char *name)
+{
+    for (int i = 0; i < settings->count; i++)
+        if (strcmp(settings->entries[i].option->name, name) == 0)
+            return &settings->entries[i];
+    return NULL;
+}
+
+bool lt_option_applies(const struct settings *settings, const struct option_spec *option)
+{
+    return !option->depends_on ||
+           (option->only_for >> lt_setting(settings, option->depends_on)->integers[0] & 1U);
+}
+
 bool lt_settings_check(const struct settings *settings, struct failure *failure)
 {
     for (int i = 0; i < settings->count; i++) {
         const struct setting *const setting = &settings->entries[i];
         const struct option_spec *const option = setting->option;
         const struct option_spec *const other = option->depends_on;
-        const bool applies = !other || (option->only_for >> lt_setting(settings, other)->integers[0] & 1U);
+        const bool applies = lt_option_applies(settings, option);
         char choices[PHRASE_SIZE];
-        if (setting->given && !applies)
+        if (setting->given && other && !applies)
             return MISUSE(failure, "--%s applies only with --%s %s", option->name, other->name,
                           lt_option_choices(other, option->only_for, choices));
         if (!setting->given && applies && option->required)

@@ -13,6 +13,8 @@ enum { MAX_LIST = 64, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
 
 enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
 
+enum option_output { NO_OUTPUT, OUTPUT_FILE, OUTPUT_FOLDER };
+
 struct option_spec {
     const char *name; /* NULL ends a table */
     const char *help;
@@ -20,6 +22,11 @@ struct option_spec {
     const char *fallback;    /* the default, as a user would type it */
     enum option_type type;
     bool required; /* wherever it applies */
+
+    /* For workflows */
+    enum option_output output; /* what its text names */
+    bool spares_field; /* it decides what is measured or written, and not the field that a step leaves */
+    bool may_vary;     /* from one configuration to the next, as outputs may too */
 
     /* Numbers */
     bool open_range; /* the bounds themselves are out */
@@ -64,6 +71,12 @@ bool lt_setting_assign(struct setting *setting, const char *text, struct failure
 
 /* Wrong usage where a required option is missing, or a given one does not apply. */
 bool lt_settings_check(const struct settings *settings, struct failure *failure);
+
+/* Whether the other options' values leave it a meaning. */
+bool lt_option_applies(const struct settings *settings, const struct option_spec *option);
+
+/* NULL where there is none. */
+struct setting *lt_setting_named(struct settings *settings, const char *name);
 
 /* The option's group must have been added. */
 const struct setting *lt_setting(const struct settings *settings, const struct option_spec *option);

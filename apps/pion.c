@@ -7,21 +7,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The masses that have one Naik epsilon, and so share their links and their solves. */
+/* A group of masses while it is measured. */
 struct group {
     struct job *job;
     const struct pion_plan *plan;
-    int count;
-    int places[MAX_LIST]; /* among all the masses */
-    double masses[MAX_LIST];
+    const struct mass_group *of;
     json_t *saved; /* an object whose keys are paths */
 };
 
 static void show_iterations(void *context, int iterations, double residual)
 {
     const struct group *const group = context;
-    lt_progress_say(&group->job->progress, "solving for %d mass%s: iteration %d, residual %.1e", group->count,
-                    group->count == 1 ? "" : "es", iterations, residual);
+    lt_progress_say(group->job->progress, "solving for %d mass%s: iteration %d, residual %.1e",
+                    group->of->count, group->of->count == 1 ? "" : "es", iterations, residual);
 }
 
 /* Nothing in its file would keep another program from using a propagator that has not converged. */
@@ -30,11 +28,12 @@ static lattask_status keep_propagator(void *context, int mass, int source,
 {
     const struct group *const group = context;
     char path[PATH_MAX];
-    if (!worst->converged || !lt_propagator_path(path, group->job, group->plan, group->places[mass], source))
+    if (!worst->converged ||
+        !lt_propagator_path(path, group->job, group->plan, group->of->places[mass], source))
         return LATTASK_OK;
     json_object_set_new_nocheck(group->saved, path, json_true());
     const lattask_status status =
-        lt_propagator_save(group->job, group->plan, group->places[mass], source, propagator);
+        lt_propagator_save(group->job, group->plan, group->of->places[mass], source, propagator);
     lt_job_try(group->job, status);
     return status;
 }
@@ -96,18 +95,18 @@ static bool measure_group(struct group *group, lattask_links *links, json_t *des
 
     const size_t per_mass =
         (size_t)sources.time_count * (size_t)sources.hits * (size_t)lattask_lattice_dims(job->lattice)[3];
-    double *const correlators = calloc((size_t)group->count * per_mass, sizeof *correlators);
+    double *const correlators = calloc((size_t)group->of->count * per_mass, sizeof *correlators);
     if (!correlators)
         return FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
-                    (size_t)group->count * per_mass * sizeof *correlators);
+                    (size_t)group->of->count * per_mass * sizeof *correlators);
     lattask_solve_report reports[MAX_LIST];
     const bool done = lt_job_try_on(
         job, job->operands[0],
-        lattask_pion(links, group->count, group->masses, &sources, &solver, correlators, reports));
-    for (int i = 0; done && i < group->count; i++)
+        lattask_pion(links, group->of->count, group->of->masses, &sources, &solver, correlators, reports));
+    for (int i = 0; done && i < group->of->count; i++)
         json_array_set_new(
-            described, (size_t)group->places[i],
-            describe_mass(group, group->places[i], correlators + (size_t)i * per_mass, reports[i]));
+            described, (size_t)group->of->places[i],
+            describe_mass(group, group->of->places[i], correlators + (size_t)i * per_mass, reports[i]));
     free(correlators);
     return done;
 }
@@ -118,29 +117,20 @@ static bool measure_all(struct job *job, const struct pion_plan *plan, lattask_f
 {
     for (int i = 0; i < plan->mass_count; i++)
         json_array_append_new(described, json_null());
+    struct mass_group groups[MAX_LIST];
+    const int count = lt_pion_groups(plan, groups);
     bool done = true;
-    for (int first = 0, left = plan->mass_count; done && left > 0; first++) {
-        if (!json_is_null(json_array_get(described, (size_t)first)))
-            continue;
-        lattask_links_options quarks = plan->quarks;
-        quarks.naik_epsilon = plan->naik_epsilons[first];
-        struct group group = {job, plan, .count = 1, {first}, {plan->masses[first]}, json_object()};
-        for (int i = first + 1; i < plan->mass_count; i++) {
-            if (plan->naik_epsilons[i] == quarks.naik_epsilon) {
-                group.places[group.count] = i;
-                group.masses[group.count++] = plan->masses[i];
-            }
-        }
-        lattask_links *links = NULL;
-        lt_progress_say(&job->progress, "building the links");
-        done = lt_job_try_on(job, job->operands[0], lattask_links_create(*gauge, &quarks, &links));
-        left -= group.count;
-        if (left == 0) {
-            lattask_field_free(*gauge);
-            *gauge = NULL;
-        }
-        done = done && measure_group(&group, links, described);
-        lattask_links_free(links);
+    for (int i = 0; done && i < count; i++) {
+        struct group group = {job, plan, &groups[i], json_object()};
+        const struct shared_links *const shared = lt_job_shared_links(job, &groups[i].quarks);
+        lattask_links *own = NULL;
+        lt_progress_say(job->progress, "building the links");
+        done = shared ||
+               lt_job_try_on(job, job->operands[0], lattask_links_create(*gauge, &groups[i].quarks, &own));
+        if (i == count - 1)
+            lt_job_return_input(job, gauge);
+        done = done && measure_group(&group, shared ? shared->links : own, described);
+        lattask_links_free(own);
         json_decref(group.saved);
     }
     return done;
@@ -169,7 +159,7 @@ static void judge(struct job *job, const lattask_solve_options *solver, const js
                  "mass %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
                  "where it is smallest; --relative-tolerance 1e-6 mends that",
                  mass, relative);
-        lt_progress_warn(&job->progress, job->operands[0], warning);
+        lt_progress_warn(job->progress, job->operands[0], warning);
     }
 }
 
@@ -178,11 +168,11 @@ static json_t *run_pion(struct job *job)
     struct pion_plan plan;
     lattask_field *gauge = NULL;
     json_t *const correlators = json_array();
-    const bool done = lt_pion_plan(job, &plan) && lt_job_read(job, job->operands[0], &gauge, NULL) &&
+    const bool done = lt_pion_plan(job, &plan) && lt_job_borrow_input(job, &gauge, NULL) &&
                       lt_pion_check_times(job, &plan) &&
                       (!plan.folder || lt_propagators_prepare(job, &plan)) &&
                       measure_all(job, &plan, &gauge, correlators);
-    lattask_field_free(gauge);
+    lt_job_return_input(job, &gauge);
     if (!done) {
         json_decref(correlators);
         return NULL;
@@ -192,6 +182,44 @@ static json_t *run_pion(struct job *job)
     json_t *const report = lt_pion_describe(job, &plan);
     json_object_set_new(report, "correlators", correlators);
     return report;
+}
+
+static bool check_pion(struct job *job)
+{
+    struct pion_plan plan;
+    return lt_pion_plan(job, &plan);
+}
+
+static int list_links(struct job *job, lattask_links_options links[MAX_LIST])
+{
+    struct pion_plan plan;
+    struct mass_group groups[MAX_LIST];
+    const int count = lt_pion_plan(job, &plan) ? lt_pion_groups(&plan, groups) : 0;
+    for (int i = 0; i < count; i++)
+        links[i] = groups[i].quarks;
+    return count;
+}
+
+static bool estimate_pion(struct job *job, lattask_cost *cost)
+{
+    struct pion_plan plan;
+    struct mass_group groups[MAX_LIST];
+    const int count =
+        lt_pion_plan(job, &plan) && lt_pion_check_times(job, &plan) ? lt_pion_groups(&plan, groups) : 0;
+    *cost = (lattask_cost){0};
+    for (const struct mass_group *group = groups; group < groups + count; group++) {
+        lattask_cost links = {0}, solves;
+        const bool shared = lt_job_shared_links(job, &group->quarks) != NULL;
+        if (!(shared || lt_job_try(job, lattask_links_cost(job->lattice, &group->quarks, &links))) ||
+            !lt_job_try(job, lattask_pion_cost(job->lattice, &group->quarks, group->count, group->masses,
+                                               &plan.sources, &plan.solver, &solves)))
+            return false;
+        cost->bytes = fmax(cost->bytes,
+                           fmax(links.bytes, links.kept_bytes + solves.bytes - shared * solves.kept_bytes));
+        cost->kept_bytes = solves.kept_bytes;
+        cost->seconds += links.seconds + solves.seconds;
+    }
+    return count > 0;
 }
 
 static void print_correlator(const json_t *correlator)
@@ -251,6 +279,8 @@ const struct command lt_pion_command = {
     .fewest_operands = 1,
     .most_operands = 1,
     .groups = {&lt_quark_options, &lt_source_options, &lt_reading_options},
+    .check = check_pion,
     .run = run_pion,
     .print_table = print_pion,
+    .step = {.estimate = estimate_pion, .list_links = list_links},
 };

@@ -143,6 +143,7 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
               .fallback = "1",
               .depends_on = &sources[SOURCE],
               .only_for = 1U << LATTASK_RANDOM_WALL,
+              .may_vary = true,
               .help = "of the noise; give each gauge field its own"},
     [BATCH] = {.name = "batch",
                .type = OPTION_INTEGER,
@@ -154,6 +155,7 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
     [PROPAGATORS] = {.name = "propagators",
                      .type = OPTION_TEXT,
                      .placeholder = "DIR",
+                     .output = OUTPUT_FOLDER,
                      .help = "save each mass and source there as a SciDAC file"},
     [BITS] = {.name = "bits",
               .type = OPTION_CHOICE,
@@ -210,7 +212,7 @@ static bool plan_sources(struct job *job, struct pion_plan *plan)
 
     plan->folder = lt_job_text(job, &sources[PROPAGATORS]);
     plan->bits = 32 << lt_job_integer(job, &sources[BITS]);
-    plan->overwrite = lt_job_given(job, &sources[OVERWRITE]);
+    plan->overwrite = lt_job_given(job, &sources[OVERWRITE]) || job->supply; /* a killed step leaves some */
     for (int option = BITS; option <= OVERWRITE; option++)
         if (!plan->folder && lt_job_given(job, &sources[option]))
             return MISUSE(&job->failure, "--%s applies only with --propagators", sources[option].name);
@@ -226,6 +228,23 @@ bool lt_pion_plan(struct job *job, struct pion_plan *plan)
     plan->solver.max_iterations = lt_job_integer(job, &options[MAX_ITERATIONS]);
     plan->solver.precision = (lattask_precision)lt_job_integer(job, &options[PRECISION]);
     return plan_quarks(job, plan) && plan_sources(job, plan);
+}
+
+int lt_pion_groups(const struct pion_plan *plan, struct mass_group groups[MAX_LIST])
+{
+    int count = 0;
+    for (int i = 0; i < plan->mass_count; i++) {
+        struct mass_group *group = groups;
+        while (group < groups + count && group->quarks.naik_epsilon != plan->naik_epsilons[i])
+            group++;
+        if (group == groups + count) {
+            groups[count++] = (struct mass_group){.quarks = plan->quarks};
+            group->quarks.naik_epsilon = plan->naik_epsilons[i];
+        }
+        group->places[group->count] = i;
+        group->masses[group->count++] = plan->masses[i];
+    }
+    return count;
 }
 
 bool lt_pion_check_times(struct job *job, const struct pion_plan *plan)

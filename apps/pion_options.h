@@ -22,6 +22,17 @@ struct pion_plan {
 bool lt_pion_plan(struct job *job, struct pion_plan *plan);
 bool lt_pion_check_times(struct job *job, const struct pion_plan *plan);
 
+/* The masses that have one Naik epsilon, and so share their links and their solves. */
+struct mass_group {
+    lattask_links_options quarks;
+    int count;
+    int places[MAX_LIST]; /* among all the masses */
+    double masses[MAX_LIST];
+};
+
+/* Returns their number. */
+int lt_pion_groups(const struct pion_plan *plan, struct mass_group groups[MAX_LIST]);
+
 /* A new report, with the settings that decide the results. */
 json_t *lt_pion_describe(const struct job *job, const struct pion_plan *plan);
 

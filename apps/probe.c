@@ -6,8 +6,9 @@ enum { FIVE_LOOP, SLICES, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [FIVE_LOOP] = {.name = "five-loop",
+                   .spares_field = true,
                    .help = "also measure E and Q with the five-loop improved field strength"},
-    [SLICES] = {.name = "slices", .help = "also give E and Q on each time slice"},
+    [SLICES] = {.name = "slices", .spares_field = true, .help = "also give E and Q on each time slice"},
 };
 
 const struct option_group lt_probe_options = {"Observables", options};

@@ -92,13 +92,28 @@ void lt_progress_stop(struct progress *progress)
     pthread_mutex_destroy(&progress->lock);
 }
 
+static void set_activity(struct progress *progress, bool announces, const char *format, va_list arguments)
+{
+    pthread_mutex_lock(&progress->lock);
+    if (announces || !progress->announced)
+        vsnprintf(progress->activity, sizeof progress->activity, format, arguments);
+    progress->announced |= announces;
+    pthread_mutex_unlock(&progress->lock);
+}
+
 void lt_progress_say(struct progress *progress, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    pthread_mutex_lock(&progress->lock);
-    vsnprintf(progress->activity, sizeof progress->activity, format, arguments);
-    pthread_mutex_unlock(&progress->lock);
+    set_activity(progress, false, format, arguments);
+    va_end(arguments);
+}
+
+void lt_progress_announce(struct progress *progress, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_activity(progress, true, format, arguments);
     va_end(arguments);
 }
 

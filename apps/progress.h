@@ -16,6 +16,7 @@ struct progress {
     bool running;
     bool on_terminal;
     bool drawn; /* the terminal's last line is ours */
+    bool announced;
     char activity[256];
 };
 
@@ -28,6 +29,10 @@ void lt_progress_stop(struct progress *progress);
 /* Says what the command is doing now. Cheap: it prints nothing itself. */
 __attribute__((format(printf, 2, 3))) void lt_progress_say(struct progress *progress, const char *format,
                                                            ...);
+
+/* The same for a command that is made of others, which from now on say nothing. */
+__attribute__((format(printf, 2, 3))) void lt_progress_announce(struct progress *progress, const char *format,
+                                                                ...);
 
 void lt_progress_warn(struct progress *progress, const char *subject, const char *warning);
 

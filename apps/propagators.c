@@ -51,7 +51,7 @@ lattask_status lt_propagator_save(struct job *job, const struct pion_plan *plan,
                                                plan->times[source / plan->sources.hits], "hit",
                                                source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
-    lt_progress_say(&job->progress, "writing %s", path);
+    lt_progress_say(job->progress, "writing %s", path);
     const lattask_status status = lattask_propagator_write(propagator, path, plan->bits, info);
     free(info);
     json_decref(settings);

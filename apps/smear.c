@@ -116,7 +116,7 @@ static json_t *describe(const lattask_smear_options *smearing)
     return report;
 }
 
-static json_t *run_smear(struct job *job)
+static bool check_smear(struct job *job)
 {
     static const char *const advice[] = {[LATTASK_STOUT] = "lower --rho",
                                          [LATTASK_OVERIMPROVED] =
@@ -126,9 +126,26 @@ static json_t *run_smear(struct job *job)
     lattask_smear_options smearing;
     double growth = 0;
     if (!choose_smearing(job, &smearing) || !lt_job_try(job, lattask_smear_growth(&smearing, &growth)))
-        return NULL;
+        return false;
     lt_warn_of_growth(job, growth, advice[smearing.method]);
+    return lt_history_check(job);
+}
 
+static bool estimate_smear(struct job *job, lattask_cost *cost)
+{
+    lattask_smear_options smearing;
+    const int steps = lt_job_integer(job, &options[STEPS]);
+    return choose_smearing(job, &smearing) &&
+           lt_job_try(job,
+                      lattask_smear_cost(job->lattice, lt_schedule_precision(job), &smearing, steps, cost)) &&
+           lt_schedule_estimate(job, false, steps, cost);
+}
+
+static json_t *run_smear(struct job *job)
+{
+    lattask_smear_options smearing;
+    if (!choose_smearing(job, &smearing))
+        return NULL;
     const int steps = lt_job_integer(job, &options[STEPS]);
     struct schedule schedule;
     bool going = lt_schedule_open(&schedule, job, false);
@@ -167,8 +184,10 @@ const struct command lt_smear_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&smear_options, &lt_schedule_options, &lt_probe_options, &lt_reading_options,
-               &lt_writing_options},
+    .groups = {&smear_options, &lt_schedule_options, &lt_history_options, &lt_probe_options,
+               &lt_reading_options, &lt_writing_options},
+    .check = check_smear,
     .run = run_smear,
     .print_table = print_smear,
+    .step = {.estimate = estimate_smear, .leaves_field = true},
 };

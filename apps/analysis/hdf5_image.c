@@ -1,0 +1,176 @@
+#include "hdf5_image.h"
+
+#include "memory.h"
+#include "workflow/store.h"
+
+#include <hdf5.h>
+#include <stdlib.h>
+
+struct hdf5_image {
+    hid_t file, text_type, names, groups, datasets; /* the last three say how those are made */
+    bool failed;
+};
+
+/* A call on something that has failed fails too, so one flag serves. */
+static hid_t note(struct hdf5_image *image, hid_t outcome)
+{
+    image->failed |= outcome < 0;
+    return outcome;
+}
+
+/* A JSON value, or an array of such, in memory as HDF5 takes it. */
+struct block {
+    hid_t type, space;
+    void *bytes;
+};
+
+static struct block block_of(struct hdf5_image *image, const json_t *value)
+{
+    const hsize_t count = json_is_array(value) ? json_array_size(value) : 1;
+    const json_t *const first = json_is_array(value) ? json_array_get(value, 0) : value;
+    union element {
+        const char *text;
+        double real;
+        long long integer;
+    } *const elements = lt_new(count, sizeof *elements);
+    _Static_assert(sizeof *elements == sizeof(const char *), "an array of these is one of each member");
+    struct block block = {image->text_type,
+                          json_is_array(value) ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR),
+                          elements};
+    if (first && !json_is_string(first))
+        block.type = json_is_real(first) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LLONG;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *const item = json_is_array(value) ? json_array_get(value, i) : value;
+        if (json_is_string(first))
+            elements[i].text = json_string_value(item);
+        else if (json_is_real(first))
+            elements[i].real = json_number_value(item);
+        else
+            elements[i].integer = json_is_true(item) + json_integer_value(item);
+    }
+    return block;
+}
+
+static void set_attribute(struct hdf5_image *image, hid_t owner, const char *name, const json_t *value)
+{
+    const struct block block = block_of(image, value);
+    const hid_t attribute = H5Acreate2(owner, name, block.type, block.space, H5P_DEFAULT, H5P_DEFAULT);
+    note(image, H5Awrite(attribute, block.type, block.bytes));
+    H5Aclose(attribute);
+    H5Sclose(block.space);
+    free(block.bytes);
+}
+
+/* Takes the object, and leaves out its nulls. */
+static void set_attributes(struct hdf5_image *image, hid_t owner, json_t *attributes)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (attributes, name, value)
+        if (!json_is_null(value))
+            set_attribute(image, owner, name, value);
+    json_decref(attributes);
+}
+
+/* Takes the block's space and the attributes, which may be NULL. */
+static void add_dataset(struct hdf5_image *image, hid_t group, const char *name, struct block block,
+                        json_t *attributes)
+{
+    const hid_t dataset =
+        H5Dcreate2(group, name, block.type, block.space, image->names, image->datasets, H5P_DEFAULT);
+    note(image, H5Dwrite(dataset, block.type, H5S_ALL, H5S_ALL, H5P_DEFAULT, block.bytes));
+    set_attributes(image, dataset, attributes);
+    H5Dclose(dataset);
+    H5Sclose(block.space);
+}
+
+static void add_texts(struct hdf5_image *image, hid_t group, const char *name, const json_t *texts)
+{
+    const struct block block = block_of(image, texts);
+    add_dataset(image, group, name, block, NULL);
+    free(block.bytes);
+}
+
+static void add_dims(struct hdf5_image *image, hid_t group, const struct table *table)
+{
+    int *const dims = lt_new(4 * table->rows, sizeof *dims);
+    for (size_t i = 0; i < 4 * table->rows; i++)
+        dims[i] = (int)json_integer_value(json_array_get(json_array_get(table->dims, i / 4), i % 4));
+    const hsize_t extents[] = {table->rows, 4};
+    add_dataset(image, group, "dims",
+                (struct block){H5T_NATIVE_INT, H5Screate_simple(2, extents, NULL), dims}, NULL);
+    free(dims);
+}
+
+void lt_hdf5_add(struct hdf5_image *image, const struct table *table)
+{
+    const hid_t group =
+        note(image, H5Gcreate2(image->file, table->step, image->names, image->groups, H5P_DEFAULT));
+    char *const recipe = json_dumps(table->recipe, JSON_REAL_PRECISION(17));
+    set_attributes(
+        image, group,
+        json_pack("{s:s, s:s}", "command", lt_report_text(table->recipe, "command"), "recipe", recipe));
+    set_attributes(image, group, json_incref(json_object_get(table->recipe, "parameters")));
+    free(recipe);
+
+    const hid_t inputs = note(image, H5Gcreate2(group, "inputs", image->names, image->groups, H5P_DEFAULT));
+    add_texts(image, inputs, "name", table->configurations);
+    add_texts(image, inputs, "crc32", table->checksums);
+    add_dims(image, inputs, table);
+    H5Gclose(inputs);
+    for (const struct series *series = table->series; series < table->series + table->count; series++) {
+        const hsize_t extents[] = {table->rows, series->columns};
+        const hid_t space = H5Screate_simple(series->kind == SERIES_NUMBER ? 1 : 2, extents, NULL);
+        add_dataset(image, group, series->name, (struct block){H5T_NATIVE_DOUBLE, space, series->values},
+                    json_incref(series->attributes));
+    }
+    H5Gclose(group);
+}
+
+struct hdf5_image *lt_hdf5_new(void)
+{
+    enum { GROWTH = 1 << 16 };
+    struct hdf5_image *const image = lt_new(1, sizeof *image);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    image->text_type = H5Tcopy(H5T_C_S1);
+    image->names = H5Pcreate(H5P_LINK_CREATE);
+    image->groups = H5Pcreate(H5P_GROUP_CREATE);
+    image->datasets = H5Pcreate(H5P_DATASET_CREATE);
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    note(image, H5Tset_size(image->text_type, H5T_VARIABLE));
+    note(image, H5Tset_cset(image->text_type, H5T_CSET_UTF8));
+    note(image, H5Pset_char_encoding(image->names, H5T_CSET_UTF8));
+    note(image, H5Pset_obj_track_times(image->groups, false));
+    note(image, H5Pset_obj_track_times(image->datasets, false));
+    note(image, H5Pset_fapl_core(access, GROWTH, false));
+    /* HDF5 first tries to open a file of the name, and this one cannot exist. */
+    image->file = note(image, H5Fcreate("/dev/null/" HDF5_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    H5Pclose(access);
+    set_attributes(image, image->file,
+                   json_pack("{s:i, s:s}", "format", STORE_FORMAT, "version", lattask_version()));
+    return image;
+}
+
+bool lt_hdf5_fill(FILE *file, void *context)
+{
+    struct hdf5_image *const image = context;
+    note(image, H5Fflush(image->file, H5F_SCOPE_GLOBAL));
+    const ssize_t size = H5Fget_file_image(image->file, NULL, 0);
+    if (image->failed || size < 0)
+        return false;
+    void *const bytes = lt_new((size_t)size, 1);
+    const bool done = H5Fget_file_image(image->file, bytes, (size_t)size) == size &&
+                      fwrite(bytes, (size_t)size, 1, file) == 1;
+    free(bytes);
+    return done;
+}
+
+void lt_hdf5_free(struct hdf5_image *image)
+{
+    H5Fclose(image->file);
+    H5Tclose(image->text_type);
+    H5Pclose(image->names);
+    H5Pclose(image->groups);
+    H5Pclose(image->datasets);
+    free(image);
+}

@@ -1,0 +1,46 @@
+/* Plots as SVG inside a page. Their colours are the page's classes c0 to c5. */
+#ifndef LT_APPS_ANALYSIS_PLOT_H
+#define LT_APPS_ANALYSIS_PLOT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum { PLOT_COLOURS = 6 };
+
+/* Starts as EMPTY_RANGE. */
+struct range {
+    double low, high;
+};
+
+#define EMPTY_RANGE ((struct range){INFINITY, -INFINITY})
+
+/* Takes in a value, unless that is not finite. */
+void lt_range_cover(struct range *range, double value);
+
+struct axis {
+    const char *label;
+    struct range range;
+    bool whole; /* its ticks are whole numbers */
+};
+
+struct plot {
+    FILE *file;
+    struct axis x, y;
+};
+
+/* As text, whatever it holds: also in an attribute's quotes. */
+void lt_print_html(FILE *file, const char *text);
+
+void lt_plot_begin(struct plot *plot, const char *title);
+void lt_plot_end(const struct plot *plot);
+
+/* What is not finite is left out, and a point whose error is unknown is open. `note` shows under the pointer.
+ */
+void lt_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note);
+void lt_plot_bar(const struct plot *plot, double left, double right, double height);
+
+/* Of JSON arrays. Without `xs` they count from 1. */
+void lt_plot_line(const struct plot *plot, const char *style, const json_t *xs, const json_t *ys);
+void lt_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, const json_t *errors);
+
+#endif

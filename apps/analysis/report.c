@@ -1,0 +1,110 @@
+/* `lattask report`: a first look at a campaign's results, as one page. */
+#include "command.h"
+#include "memory.h"
+#include "page.h"
+#include "summary.h"
+#include "workflow/store.h"
+
+#include <stdlib.h>
+
+enum { OUTPUT, BIN, OPTION_COUNT };
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [OUTPUT] = {.name = "output",
+                .type = OPTION_TEXT,
+                .placeholder = "FILE",
+                .help = "the page, if not DIR/" PAGE_FILE},
+    [BIN] = {.name = "bin",
+             .type = OPTION_INTEGER,
+             .placeholder = "N",
+             .min = 1,
+             .max = 1e6,
+             .fallback = "1",
+             .help = "consecutive configurations that the jackknife leaves out together"},
+};
+
+static const struct option_group report_options = {"Report", options};
+
+/* A new array. */
+static json_t *distinct(const json_t *values)
+{
+    json_t *const found = json_array();
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        size_t k = 0;
+        while (k < json_array_size(found) && !json_equal(json_array_get(found, k), json_array_get(values, i)))
+            k++;
+        if (k == json_array_size(found))
+            json_array_append(found, json_array_get(values, i));
+    }
+    return found;
+}
+
+/* Configurations of different extents are never averaged together. */
+static bool summarize_step(struct job *job, const json_t *index, size_t step, json_t *steps)
+{
+    const char *const folder = job->operands[0];
+    const size_t bin = (size_t)lt_job_integer(job, &options[BIN]);
+    struct table table;
+    bool fine = lt_table_load(&table, folder, index, step, NULL, &job->failure);
+    json_t *const all_dims = distinct(table.dims), *const lattices = json_array();
+    for (size_t i = 0; fine && i < json_array_size(all_dims); i++) {
+        if (json_array_size(all_dims) > 1) {
+            lt_table_free(&table);
+            fine = lt_table_load(&table, folder, index, step, json_array_get(all_dims, i), &job->failure);
+        }
+        if (table.rows > 0)
+            json_array_append_new(lattices, lt_summarize(&table, bin));
+    }
+    json_array_append_new(steps, json_pack("{s:s, s:O*, s:o}", "name", table.step, "recipe", table.recipe,
+                                           "lattices", lattices));
+    json_decref(all_dims);
+    lt_table_free(&table);
+    return fine;
+}
+
+static json_t *run_report(struct job *job)
+{
+    const char *const folder = job->operands[0], *const output = lt_job_text(job, &options[OUTPUT]);
+    json_t *index = NULL;
+    if (!lt_store_read_index(folder, &index, &job->failure) ||
+        !(index ||
+          FAIL(&job->failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder)))
+        return NULL;
+    char *const path = output ? lt_format("%s", output) : lt_store_path(folder, PAGE_FILE);
+    json_t *const steps = json_array();
+    json_t *const report = json_pack(
+        "{s:o, s:o, s:I, s:i, s:O, s:o}", "file", lt_json_text(path), "folder", lt_json_text(folder),
+        "configurations", (json_int_t)json_array_size(json_object_get(index, "configurations")), "bin",
+        lt_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
+    bool fine = true;
+    for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
+        fine = summarize_step(job, index, i, steps);
+    fine = fine && lt_job_try(job, lattask_write_file(path, lt_page_fill, report));
+    free(path);
+    json_decref(index);
+    if (fine)
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+static void print_report(const json_t *report)
+{
+    lt_print_label("written");
+    puts(lt_report_text(report, "file"));
+}
+
+const struct command lt_report_command = {
+    .name = "report",
+    .summary = "make one HTML page of a campaign's results",
+    .description =
+        "Plots what 'lattask run' has stored in DIR so far: effective masses with jackknife errors, the\n"
+        "charge's history and histogram, and t^2 E. With --json it also prints those numbers.\n",
+    .example = "results --bin 2",
+    .operands = "DIR",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = {&report_options},
+    .run = run_report,
+    .print_table = print_report,
+};

@@ -1,0 +1,148 @@
+#include "summary.h"
+
+#include "json.h"
+#include "memory.h"
+#include "statistics.h"
+
+#include <lattask/pion.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A new object with `mean` and `error`, each a number or else an array. */
+static json_t *estimate(struct sample sample, of_means *function, bool as_number)
+{
+    double *const values = lt_new(2 * sample.columns, sizeof *values), *const errors =
+                                                                           values + sample.columns;
+    lt_jackknife(sample, function, values, errors);
+    const int count = (int)sample.columns;
+    json_t *const made =
+        json_pack("{s:o, s:o}", "mean", as_number ? lt_json_real(*values) : lt_json_reals(values, count),
+                  "error", as_number ? lt_json_real(*errors) : lt_json_reals(errors, count));
+    free(values);
+    return made;
+}
+
+static void effective_masses(const double *correlator, size_t extent, double *masses)
+{
+    for (int t = 0; t < (int)extent; t++)
+        masses[t] = lattask_effective_mass(correlator, (int)extent, t);
+}
+
+static json_t *summarize_correlator(const struct series *series, size_t rows, size_t bin)
+{
+    const struct sample sample = {series->values, rows, series->columns, bin};
+    json_t *const made = json_pack("{s:s}", "name", series->name);
+    json_object_update(made, series->attributes);
+    json_object_update_new(made, json_pack("{s:o, s:o}", "values", estimate(sample, NULL, false),
+                                           "effective_mass", estimate(sample, effective_masses, false)));
+    return made;
+}
+
+/* Of a row's history, which the table's steps tell. */
+static size_t length_of(const struct table *table, const struct series *series, size_t row)
+{
+    const struct series *const steps = lt_table_series(table, "step");
+    size_t length = series->columns;
+    while (series->kind == SERIES_HISTORY && steps && length > 1 &&
+           (length > steps->columns || isnan(lt_series_row(steps, row)[length - 1])))
+        length--;
+    return length;
+}
+
+/* For free(): each configuration's last value. */
+static double *last_values(const struct table *table, const struct series *series)
+{
+    double *const values = lt_new(table->rows, sizeof *values);
+    for (size_t row = 0; row < table->rows; row++)
+        values[row] = lt_series_row(series, row)[length_of(table, series, row) - 1];
+    return values;
+}
+
+static json_t *summarize_number(const struct table *table, const struct series *series, size_t bin)
+{
+    double *const values = last_values(table, series);
+    size_t count = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        if (!isnan(values[row]))
+            values[count++] = values[row];
+    json_t *const made = estimate((struct sample){values, count, 1, bin}, NULL, true);
+    json_object_set_new(made, "count", json_integer((json_int_t)count));
+    free(values);
+    return made;
+}
+
+static json_t *summarize_charge(const struct table *table, const struct series *series, size_t bin)
+{
+    double *const values = last_values(table, series);
+    json_t *const made =
+        json_pack("{s:s, s:o}", "name", series->name, "history", lt_json_reals(values, (int)table->rows));
+    for (size_t row = 0; row < table->rows; row++)
+        values[row] *= values[row];
+    json_object_set_new(made, "squared", estimate((struct sample){values, table->rows, 1, bin}, NULL, true));
+    free(values);
+    return made;
+}
+
+/* Linear between the entries, where a row has other times than the one that ends first. */
+static void interpolate(const double *times, const double *values, size_t length, const double *grid,
+                        size_t count, double *out)
+{
+    for (size_t k = 0, i = 0; k < count; k++) {
+        while (i + 1 < length && times[i + 1] <= grid[k])
+            i++;
+        const bool between = i + 1 < length && times[i] != grid[k];
+        out[k] =
+            values[i] +
+            (between ? (values[i + 1] - values[i]) * (grid[k] - times[i]) / (times[i + 1] - times[i]) : 0);
+    }
+}
+
+static json_t *summarize_flow(const struct table *table, const struct series *times, const struct series *t2e,
+                              size_t bin)
+{
+    enum { MOST_CURVES = 24 };
+    double *const ends = last_values(table, times);
+    size_t shortest = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        shortest = ends[row] < ends[shortest] ? row : shortest;
+    const size_t count = length_of(table, times, shortest);
+    const double *const grid = lt_series_row(times, shortest);
+    double *const values = lt_new(table->rows * count, sizeof *values);
+    json_t *const curves = json_array();
+    for (size_t row = 0; row < table->rows; row++) {
+        interpolate(lt_series_row(times, row), lt_series_row(t2e, row), length_of(table, t2e, row), grid,
+                    count, values + row * count);
+        if (row % ((table->rows + MOST_CURVES - 1) / MOST_CURVES) == 0)
+            json_array_append_new(curves, lt_json_reals(values + row * count, (int)count));
+    }
+    json_t *const made = json_pack("{s:o, s:o, s:o}", "t", lt_json_reals(grid, (int)count), "t2E",
+                                   estimate((struct sample){values, table->rows, count, bin}, NULL, false),
+                                   "some_curves", curves);
+    free(values);
+    free(ends);
+    return made;
+}
+
+json_t *lt_summarize(const struct table *table, size_t bin)
+{
+    json_t *const correlators = json_array(), *const means = json_object();
+    for (const struct series *series = table->series; series < table->series + table->count; series++) {
+        if (series->kind == SERIES_CORRELATOR)
+            json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
+        else if (strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0)
+            json_object_set_new(means, series->name, summarize_number(table, series, bin));
+    }
+    const struct series *const improved = lt_table_series(table, "Q_5loop"), *const charge =
+                                                                                 improved ? improved
+                                                                                          : lt_table_series(
+                                                                                                table, "Q");
+    const struct series *const times = lt_table_series(table, "t"), *const t2e =
+                                                                        lt_table_series(table, "t2E");
+    const bool flows = times && t2e && times->columns == t2e->columns;
+    return json_pack("{s:O, s:O, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
+                     "configurations", table->configurations, "means", means, "correlators", correlators,
+                     "charge", charge ? summarize_charge(table, charge, bin) : NULL, "flow",
+                     flows ? summarize_flow(table, times, t2e, bin) : NULL);
+}

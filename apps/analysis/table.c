@@ -1,0 +1,163 @@
+#include "table.h"
+
+#include "memory.h"
+#include "workflow/recipe.h"
+#include "workflow/store.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct series *lt_table_series(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (strcmp(table->series[i].name, name) == 0)
+            return &table->series[i];
+    return NULL;
+}
+
+static void widen(struct series *series, size_t rows, size_t columns)
+{
+    double *const values = lt_new(rows * columns, sizeof *values);
+    for (size_t row = 0; row < rows; row++)
+        for (size_t column = 0; column < columns; column++)
+            values[row * columns + column] =
+                column < series->columns ? lt_series_row(series, row)[column] : (double)NAN;
+    free(series->values);
+    series->values = values;
+    series->columns = columns;
+}
+
+/* The series, which the table's newest row can give so many columns. */
+static struct series *series_for(struct table *table, const char *name, enum series_kind kind, size_t columns)
+{
+    struct series *series = (struct series *)lt_table_series(table, name);
+    if (!series) {
+        table->series = lt_grow(table->series, table->count, sizeof *series);
+        series = &table->series[table->count++];
+        *series = (struct series){lt_format("%s", name), kind, .attributes = json_object()};
+    }
+    if (columns > series->columns)
+        widen(series, table->room, columns);
+    return series;
+}
+
+static void set(const struct table *table, struct series *series, size_t column, const json_t *number)
+{
+    series->values[table->rows * series->columns + column] = lt_json_to_real(number);
+}
+
+static void add_numbers(struct table *table, const json_t *result)
+{
+    static const char *const keys[] = {"plaq_spatial", "plaq_temporal", "link_trace", "polyakov_re",
+                                       "polyakov_im",  "E_plaq",        "E_clover",   "Q",
+                                       "E_5loop",      "Q_5loop",       "t0",         "w0"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (json_object_get(result, keys[i]))
+            set(table, series_for(table, keys[i], SERIES_NUMBER, 1), 0, json_object_get(result, keys[i]));
+}
+
+static void add_history(struct table *table, const json_t *history)
+{
+    const size_t count = json_array_size(history);
+    const char *key = NULL;
+    const json_t *first = NULL;
+    json_object_foreach (json_array_get(history, 0), key, first) {
+        struct series *const series =
+            json_is_object(first) ? NULL : series_for(table, key, SERIES_HISTORY, count);
+        for (size_t i = 0; series && i < count; i++)
+            set(table, series, i, json_object_get(json_array_get(history, i), key));
+    }
+}
+
+static void add_correlator(struct table *table, const json_t *correlator)
+{
+    const json_t *const values = json_object_get(correlator, "values");
+    const double mass = lt_report_real(correlator, "mass");
+    const double epsilon = json_number_value(json_object_get(correlator, "naik_epsilon"));
+    char *const name = epsilon != 0 ? lt_format("m%.15g.eps%.15g", mass, epsilon) : lt_format("m%.15g", mass);
+    struct series *const series = series_for(table, name, SERIES_CORRELATOR, json_array_size(values));
+    json_object_update_new(series->attributes,
+                           json_pack("{s:O*, s:O*}", "mass", json_object_get(correlator, "mass"),
+                                     "naik_epsilon", json_object_get(correlator, "naik_epsilon")));
+    for (size_t t = 0; t < json_array_size(values); t++)
+        set(table, series, t, json_array_get(values, t));
+    free(name);
+}
+
+static void add_row(struct table *table, json_t *configuration, const json_t *result)
+{
+    const json_t *const correlators = json_object_get(result, "correlators");
+    const char *const checksum = lt_report_text(json_object_get(lt_provenance_of(result), "input"), "crc32");
+    add_numbers(table, result);
+    add_history(table, json_object_get(result, "history"));
+    for (size_t i = 0; i < json_array_size(correlators); i++)
+        if (json_array_size(json_object_get(json_array_get(correlators, i), "values")) > 0)
+            add_correlator(table, json_array_get(correlators, i));
+    json_array_append(table->configurations, configuration);
+    json_array_append_new(table->checksums, json_string(checksum ? checksum : ""));
+    json_array_append(table->dims, json_object_get(result, "dims"));
+    table->rows++;
+}
+
+/* A new object, whose keys are configurations. */
+static json_t *failed_in(const json_t *index, const json_t *step)
+{
+    const json_t *const failures = json_object_get(index, "failures");
+    json_t *const failed = json_object();
+    for (size_t i = 0; i < json_array_size(failures); i++) {
+        const json_t *const failure = json_array_get(failures, i), *const steps =
+                                                                       json_object_get(failure, "steps");
+        for (size_t k = 0; k < json_array_size(steps); k++)
+            if (json_equal(json_array_get(steps, k), step))
+                json_object_set_new(failed, lt_report_text(failure, "configuration"), json_true());
+    }
+    return failed;
+}
+
+static bool belongs(const struct table *table, const json_t *result, const json_t *dims)
+{
+    const json_t *const provenance = lt_provenance_of(result), *const own = json_object_get(result, "dims");
+    return lt_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
+           !json_object_get(provenance, "failure") && json_array_size(own) == 4 &&
+           (!dims || json_equal(dims, own));
+}
+
+bool lt_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
+                   const json_t *dims, struct failure *failure)
+{
+    const json_t *const entry = json_array_get(json_object_get(index, "steps"), step);
+    const json_t *const names = json_object_get(index, "configurations");
+    *table = (struct table){lt_report_text(entry, "name"),
+                            json_object_get(entry, "recipe"),
+                            .room = json_array_size(names),
+                            json_array(),
+                            json_array(),
+                            .dims = json_array()};
+    json_t *const failed = failed_in(index, json_object_get(entry, "name"));
+    bool fine = true;
+    for (size_t i = 0; fine && i < json_array_size(names); i++) {
+        json_t *const name = json_array_get(names, i), *result = NULL;
+        if (json_object_get(failed, json_string_value(name)))
+            continue;
+        fine = lt_store_read_result(folder, json_string_value(name), table->step, &result, failure);
+        if (belongs(table, result, dims))
+            add_row(table, name, result);
+        json_decref(result);
+    }
+    json_decref(failed);
+    return fine;
+}
+
+void lt_table_free(struct table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        free(table->series[i].name);
+        free(table->series[i].values);
+        json_decref(table->series[i].attributes);
+    }
+    free(table->series);
+    json_decref(table->configurations);
+    json_decref(table->checksums);
+    json_decref(table->dims);
+}

@@ -1,0 +1,45 @@
+/* One step's results over a campaign's configurations, as arrays of numbers. They are found by a result's
+ * shape, so a new kind of step needs nothing here if it has `correlators`, a `history` or gauge observables.
+ */
+#ifndef LT_APPS_ANALYSIS_TABLE_H
+#define LT_APPS_ANALYSIS_TABLE_H
+
+#include "failure.h"
+
+#include <jansson.h>
+
+enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR };
+
+/* A row for each configuration. What one lacks is NaN. */
+struct series {
+    char *name;
+    enum series_kind kind;
+    json_t *attributes;
+    size_t columns;
+    double *values;
+};
+
+struct table {
+    const char *step;
+    const json_t *recipe;
+    size_t rows, room;
+    json_t *configurations, *checksums, *dims; /* by row */
+    size_t count;
+    struct series *series;
+};
+
+/* Has those results of the index's step that follow its recipe and have not failed. `dims`, unless NULL,
+ * picks one lattice. lt_table_free() follows. */
+bool lt_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
+                   const json_t *dims, struct failure *failure);
+void lt_table_free(struct table *table);
+
+/* NULL where there is none. */
+const struct series *lt_table_series(const struct table *table, const char *name);
+
+static inline const double *lt_series_row(const struct series *series, size_t row)
+{
+    return series->values + row * series->columns;
+}
+
+#endif

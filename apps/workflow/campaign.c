@@ -1,0 +1,245 @@
+#include "campaign.h"
+
+#include "memory.h"
+#include "nodes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+void lt_configuration_fail(struct configuration *configuration, step_set steps, const char *message)
+{
+    struct campaign *const campaign = configuration->campaign;
+    json_t *const names = lt_step_names(&campaign->workflow, steps);
+    pthread_mutex_lock(&campaign->lock);
+    if (!configuration->failures)
+        configuration->failures = json_array();
+    json_array_append_new(configuration->failures,
+                          json_pack("{s:s, s:o, s:o}", "configuration", configuration->name, "steps", names,
+                                    "message", lt_json_text(message)));
+    configuration->failed |= steps;
+    pthread_mutex_unlock(&campaign->lock);
+    lt_progress_warn(campaign->job->progress, configuration->name, message);
+}
+
+json_t *lt_campaign_failures(const struct campaign *campaign)
+{
+    json_t *const failures = json_array();
+    for (size_t i = 0; i < campaign->count; i++)
+        json_array_extend(failures, campaign->configurations[i].failures);
+    return failures;
+}
+
+void lt_campaign_stop(struct campaign *campaign, const char *reason)
+{
+    if (!campaign->stop_reason)
+        campaign->stop_reason = reason;
+    campaign->stopping = true;
+    lattask_interrupt(campaign->job->runtime);
+}
+
+/* Returns the largest volume. */
+static double read_headers(struct campaign *campaign)
+{
+    double largest = 0;
+    for (size_t i = 0; i < campaign->count; i++) {
+        struct configuration *const configuration = &campaign->configurations[i];
+        const char *const path = json_string_value(json_array_get(campaign->workflow.configurations, i));
+        *configuration = (struct configuration){campaign, path, .name = lt_file_name(path)};
+        lattask_gauge_file *file = NULL;
+        if (campaign->stopping)
+            continue;
+        lt_progress_say(campaign->job->progress, "opening %s", path);
+        if (lattask_gauge_file_open(path, &file) != LATTASK_OK) {
+            lt_configuration_fail(configuration, campaign->plan.items->serves, lattask_error_message());
+            continue;
+        }
+        const int *const dims = lattask_gauge_file_describe(file)->dims;
+        memcpy(configuration->dims, dims, sizeof configuration->dims);
+        largest = fmax(largest, (double)dims[0] * dims[1] * dims[2] * dims[3]);
+        lattask_gauge_file_close(file);
+    }
+    return largest;
+}
+
+/* So many lattices of this size fill a GPU, or a node's cores. More than this limit gain little, and would
+ * make the memory depend on a short campaign's length. */
+static int count_abreast(double volume)
+{
+    const double filling_volume = 1 << 17, most = 8;
+    return (int)fmax(1, fmin(most, filling_volume / volume));
+}
+
+static bool add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph)
+{
+    const struct plan *const plan = &configuration->campaign->plan;
+    int claim = 0;
+    for (int i = 0; i < plan->count; i++) {
+        const struct item *const item = &plan->items[i];
+        int after[sizeof item->after / sizeof *item->after];
+        for (int k = 0; k < item->after_count; k++)
+            after[k] = claim + item->after[k];
+        lattask_node node = LATTASK_NODE;
+        node.run = lt_piece_run;
+        node.release = lt_piece_release;
+        node.context = configuration->pieces ? &configuration->pieces[i] : NULL;
+        node.after_count = item->after_count;
+        node.after = after;
+        node.bytes = costs[i].bytes;
+        node.kept_bytes = costs[i].kept_bytes;
+        if (!lt_job_try(configuration->campaign->job,
+                        lattask_graph_add(graph, &node, i == 0 ? &claim : NULL)))
+            return false;
+    }
+    return true;
+}
+
+static void measure(struct sizing *sizing, struct configuration *model, const int *tiles)
+{
+    struct campaign *const campaign = model->campaign;
+    struct job *const job = campaign->job;
+    lattask_lattice *lattice = NULL;
+    lattask_graph *graph = NULL;
+    if (lt_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
+        lt_plan_estimate(&campaign->plan, &campaign->workflow, job, lattice, sizing->costs, &job->failure) &&
+        lt_job_try(job, lattask_graph_create(job->runtime, &graph)) && add_nodes(model, sizing->costs, graph))
+        sizing->least_bytes = lattask_graph_least_bytes(graph);
+    if (sizing->least_bytes > campaign->graph_options.bytes)
+        lt_failure_set(&job->failure, STATUS_FAILED,
+                       "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
+                       campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
+                       sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
+    sizing->failure = job->failure;
+    job->failure.status = STATUS_DONE;
+    lattask_graph_free(graph);
+    if (!job->lattice)
+        job->lattice = lattice; /* for the report's tiles */
+    else
+        lattask_lattice_free(lattice);
+}
+
+static const struct sizing *sizing_for(struct configuration *configuration, const int *tiles)
+{
+    struct campaign *const campaign = configuration->campaign;
+    struct sizing **link = &campaign->sizings;
+    while (*link && memcmp((*link)->dims, configuration->dims, sizeof configuration->dims) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = lt_new(1, sizeof **link);
+        memcpy((*link)->dims, configuration->dims, sizeof configuration->dims);
+        (*link)->costs = lt_new((size_t)campaign->plan.count, sizeof(lattask_cost));
+        measure(*link, configuration, tiles);
+    }
+    return *link;
+}
+
+static bool equip(struct configuration *configuration, const struct sizing *sizing, const int *tiles)
+{
+    struct campaign *const campaign = configuration->campaign;
+    if (sizing->failure.status != STATUS_DONE) {
+        lt_configuration_fail(configuration, campaign->plan.items->serves, sizing->failure.message);
+        return true;
+    }
+    configuration->sizing = sizing;
+    configuration->pieces = lt_new((size_t)campaign->plan.count, sizeof *configuration->pieces);
+    for (int i = 0; i < campaign->plan.count; i++)
+        configuration->pieces[i] = (struct piece){configuration, .item = &campaign->plan.items[i]};
+    return lt_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
+}
+
+/* Extents that the workflow does not suit fail alone, unless there are no others. */
+static bool size_all(struct campaign *campaign, const int *tiles)
+{
+    struct configuration *const first = campaign->configurations, *const end = first + campaign->count;
+    bool any_fits = false;
+    for (struct configuration *configuration = first; configuration < end; configuration++)
+        if (configuration->dims[0] > 0)
+            any_fits |= sizing_for(configuration, tiles)->failure.status == STATUS_DONE;
+    if (!any_fits && campaign->sizings) {
+        campaign->job->failure = campaign->sizings->failure;
+        return false;
+    }
+    for (struct configuration *configuration = first; configuration < end; configuration++)
+        if (configuration->dims[0] > 0 && !equip(configuration, sizing_for(configuration, tiles), tiles))
+            return false;
+    return true;
+}
+
+bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes)
+{
+    enum { FEWEST_AT_ONCE = 3 }; /* one to compute, one to fill its gaps, and one to read or write */
+    struct job *const job = campaign->job;
+    lt_plan_make(&campaign->plan, &campaign->workflow, job);
+    campaign->count = json_array_size(campaign->workflow.configurations);
+    campaign->configurations = lt_new(campaign->count, sizeof *campaign->configurations);
+    int abreast = count_abreast(read_headers(campaign));
+    abreast = width > 0 && width < abreast ? width : abreast;
+    if (!lt_job_start_runtime(job, abreast))
+        return false;
+
+    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
+    const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
+    const bool uncut = abreast > 1 && abreast >= workers && campaign->count >= 2 * (size_t)workers;
+    if (info->gpus == 0 && abreast > workers)
+        abreast = workers + 1;
+    const double usable = (info->gpus > 0 ? 1 : 0.8) * (double)info->memory_bytes;
+    campaign->graph_options = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
+    campaign->graph_options.width = width > 0 ? width : (int)fmax(FEWEST_AT_ONCE, abreast);
+    campaign->graph_options.bytes = bytes > 0 ? fmin(bytes, (double)info->memory_bytes) : usable;
+    return size_all(campaign, uncut ? (const int[]){1, 1} : NULL);
+}
+
+static size_t count_elsewhere(const struct campaign *campaign)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->count; i++)
+        count += campaign->configurations[i].elsewhere;
+    return count;
+}
+
+static bool run_graph(struct campaign *campaign)
+{
+    struct job *const job = campaign->job;
+    lattask_graph *graph = NULL;
+    bool fine = lt_job_try(job, lattask_graph_create(job->runtime, &graph));
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++)
+        fine = fine && (!each->sizing || each->assessed || each->failed ||
+                        add_nodes(each, each->sizing->costs, graph));
+    if (fine) {
+        const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
+        fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || lt_job_try(job, status);
+    }
+    lattask_graph_free(graph);
+    return fine;
+}
+
+bool lt_campaign_work(struct campaign *campaign)
+{
+    const struct timespec pause = {.tv_nsec = 200000000};
+    while (!campaign->stopping && run_graph(campaign) && count_elsewhere(campaign) > 0) {
+        lt_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
+                             count_elsewhere(campaign));
+        nanosleep(&pause, NULL);
+    }
+    return campaign->job->failure.status == STATUS_DONE;
+}
+
+void lt_campaign_free(struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->count; i++) {
+        lattask_lattice_free(campaign->configurations[i].lattice);
+        free(campaign->configurations[i].pieces);
+        json_decref(campaign->configurations[i].failures);
+    }
+    for (struct sizing *sizing = campaign->sizings, *next = NULL; sizing; sizing = next) {
+        next = sizing->next;
+        free(sizing->costs);
+        free(sizing);
+    }
+    free(campaign->configurations);
+    free(campaign->plan.items);
+    lt_locks_close(&campaign->locks);
+    lt_workflow_free(&campaign->workflow);
+}

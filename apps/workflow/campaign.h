@@ -1,0 +1,78 @@
+/* A workflow on all its configurations. */
+#ifndef LT_APPS_WORKFLOW_CAMPAIGN_H
+#define LT_APPS_WORKFLOW_CAMPAIGN_H
+
+#include "locks.h"
+#include "plan.h"
+
+/* What configurations of the same extents have in common. */
+struct sizing {
+    struct sizing *next;
+    int dims[4];
+    lattask_cost *costs; /* by item */
+    double least_bytes;
+    struct failure failure; /* where the workflow cannot run on them */
+};
+
+/* One item of the plan on one configuration, and what it keeps for others. */
+struct piece {
+    struct configuration *configuration;
+    const struct item *item;
+    lattask_field *gauge;
+    json_t *header;
+    lattask_links *links;
+};
+
+struct configuration {
+    struct campaign *campaign;
+    const char *path, *name;
+    int dims[4];
+    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next two */
+    lattask_lattice *lattice;
+    struct piece *pieces; /* by item */
+
+    bool assessed;  /* so that `to_do` holds */
+    bool elsewhere; /* another job had it, when this one last asked */
+    step_set to_do;
+    json_t *input;
+
+    /* Under the campaign's lock */
+    step_set computed, failed;
+    json_t *failures; /* each with `configuration`, `steps` and `message`; NULL for none */
+};
+
+struct campaign {
+    struct job *job;
+    struct workflow workflow;
+    struct plan plan;
+    const char *folder; /* NULL for a dry run without one */
+    struct locks locks;
+    size_t count;
+    struct configuration *configurations;
+    struct sizing *sizings;
+    lattask_graph_options graph_options;
+
+    pthread_mutex_t lock;
+    size_t ended;
+    _Atomic bool stopping, folder_is_full;
+    const char *_Atomic stop_reason;
+};
+
+/* Reads the headers, starts the runtime, and sizes the work. `width` and `bytes` are 0 where the user has no
+ * wish. lt_campaign_free() follows. */
+bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes);
+void lt_campaign_free(struct campaign *campaign);
+
+/* Does all that is left to do, or waits until other jobs have. */
+bool lt_campaign_work(struct campaign *campaign);
+
+/* Ends the work soon. A signal handler may call it. */
+void lt_campaign_stop(struct campaign *campaign, const char *reason);
+
+/* Notes that these steps have failed, and warns of it. */
+void lt_configuration_fail(struct configuration *configuration, step_set steps, const char *message);
+
+/* A new array of all the failures. */
+json_t *lt_campaign_failures(const struct campaign *campaign);
+
+#endif

@@ -1,0 +1,60 @@
+#include "locks.h"
+
+#include "store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool lt_locks_open(struct locks *locks, const char *folder, struct failure *failure)
+{
+    char *const path = lt_store_path(folder, LOCK_FILE);
+    *locks = (struct locks){folder, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+    const bool done = locks->descriptor >= 0 || FAIL(failure, "%s: cannot write: %s", path, strerror(errno));
+    free(path);
+    return done;
+}
+
+void lt_locks_close(struct locks *locks)
+{
+    if (locks->folder && locks->descriptor >= 0)
+        close(locks->descriptor);
+}
+
+static int set_lock(const struct locks *locks, const char *configuration, short type)
+{
+    const off_t byte =
+        configuration ? 1 + (off_t)libdeflate_crc32(0, configuration, strlen(configuration)) : 0;
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return fcntl(locks->descriptor, configuration ? F_OFD_SETLK : F_OFD_SETLKW, &range);
+}
+
+static void sweep(const struct locks *locks, const char *configuration)
+{
+    char *const path = lt_store_path(locks->folder, configuration ? configuration : ".");
+    DIR *const folder = opendir(path);
+    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
+        if (fnmatch(LATTASK_UNFINISHED_FILES, entry->d_name, 0) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+    free(path);
+}
+
+bool lt_lock(const struct locks *locks, const char *configuration)
+{
+    if (set_lock(locks, configuration, F_WRLCK) != 0)
+        return errno != EAGAIN && errno != EACCES;
+    sweep(locks, configuration);
+    return true;
+}
+
+void lt_unlock(const struct locks *locks, const char *configuration)
+{
+    set_lock(locks, configuration, F_UNLCK);
+}

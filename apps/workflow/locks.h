@@ -1,0 +1,23 @@
+/* How jobs share one output folder: each configuration has a byte of one file, which the job that works on it
+ * locks. A lock ends with its process. Where the file system has none, jobs may repeat each other's work. */
+#ifndef LT_APPS_WORKFLOW_LOCKS_H
+#define LT_APPS_WORKFLOW_LOCKS_H
+
+#include "failure.h"
+
+#define LOCK_FILE ".lock"
+
+struct locks {
+    const char *folder;
+    int descriptor;
+};
+
+bool lt_locks_open(struct locks *locks, const char *folder, struct failure *failure);
+void lt_locks_close(struct locks *locks);
+
+/* False where another job has it. NULL stands for the folder's own files, and waits. Whoever gets a lock also
+ * removes the unfinished files that a killed job has left under it. */
+bool lt_lock(const struct locks *locks, const char *configuration);
+void lt_unlock(const struct locks *locks, const char *configuration);
+
+#endif

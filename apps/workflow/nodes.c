@@ -1,0 +1,118 @@
+#include "nodes.h"
+
+#include "files.h"
+#include "input.h"
+#include "results.h"
+
+static bool claim(struct configuration *configuration)
+{
+    configuration->elsewhere = !lt_lock(&configuration->campaign->locks, configuration->name);
+    return !configuration->elsewhere && lt_results_assess(configuration);
+}
+
+static void give_up_claim(struct configuration *configuration)
+{
+    struct campaign *const campaign = configuration->campaign;
+    if (configuration->elsewhere)
+        return;
+    lt_unlock(&campaign->locks, configuration->name);
+    json_decref(configuration->input);
+    configuration->input = NULL;
+    pthread_mutex_lock(&campaign->lock);
+    lt_progress_announce(campaign->job->progress, "%zu of %zu configurations have ended", ++campaign->ended,
+                         campaign->count);
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+static const struct piece *piece_before(const struct piece *piece, int which)
+{
+    return &piece->configuration->pieces[piece->item->after[which]];
+}
+
+static bool read_gauge(struct piece *piece, struct job *job)
+{
+    const struct configuration *const configuration = piece->configuration;
+    return lt_job_read(job, configuration->path, &piece->gauge, &piece->header) &&
+           lt_input_check_unchanged(configuration->input, configuration->path, &job->failure);
+}
+
+static bool build_links(struct piece *piece, struct job *job)
+{
+    lattask_field *const gauge = piece_before(piece, AFTER_FIELD)->gauge;
+    return lt_job_try_on(job, piece->configuration->path,
+                         lattask_links_create(gauge, &piece->item->links, &piece->links));
+}
+
+static void gather_supply(struct piece *piece, struct supply *supply)
+{
+    const struct item *const item = piece->item;
+    lt_plan_supply(&piece->configuration->campaign->plan, item, supply);
+    supply->gauge = piece_before(piece, AFTER_FIELD)->gauge;
+    supply->header = piece_before(piece, AFTER_FIELD)->header;
+    for (int k = 0; k < supply->link_count; k++)
+        supply->links[k].links = piece_before(piece, AFTER_LINKS + k)->links;
+    if (item->serves & ~item->steps & piece->configuration->to_do)
+        supply->leave = &piece->gauge;
+}
+
+/* Without results that are wanted, it only makes the field again for the steps that follow. */
+static bool take_steps(struct piece *piece, struct step_job *first, bool for_results)
+{
+    struct configuration *const configuration = piece->configuration;
+    struct supply supply;
+    gather_supply(piece, &supply);
+    for (struct step_job *job = first; for_results && job; job = lt_twin_of(job))
+        if (!lt_results_prepare(configuration, job))
+            return FAIL(&first->job.failure, "%s", job->job.failure.message);
+
+    const double start = lt_wall_seconds();
+    first->job.supply = &supply;
+    json_t *const report = first->step->command->run(&first->job);
+    first->job.supply = NULL;
+    const double seconds = lt_wall_seconds() - start;
+    for (struct step_job *job = first; for_results && report && job; job = lt_twin_of(job))
+        lt_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
+    json_decref(report);
+    return report != NULL;
+}
+
+static bool work_on(struct piece *piece)
+{
+    struct configuration *const configuration = piece->configuration;
+    const struct campaign *const campaign = configuration->campaign;
+    const struct item *const item = piece->item;
+    const step_set wanted = item->steps & configuration->to_do;
+    struct step_job *const job =
+        lt_step_jobs_new(&campaign->workflow, wanted ? wanted : lt_only(item->step), configuration->path,
+                         wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
+    bool done = false;
+    if (item->kind == ITEM_STEPS) {
+        done = take_steps(piece, job, wanted != 0);
+    } else {
+        job->job.failure.status = STATUS_DONE; /* a seed that it cannot fill in is the step's own trouble */
+        done = item->kind == ITEM_READ ? read_gauge(piece, &job->job) : build_links(piece, &job->job);
+    }
+    if (!done)
+        lt_results_fail(configuration, item->serves & configuration->to_do, &job->job.failure);
+    lt_step_job_free(job);
+    return done;
+}
+
+lattask_status lt_piece_run(void *context)
+{
+    struct piece *const piece = context;
+    if (piece->item->kind == ITEM_CLAIM)
+        return claim(piece->configuration) ? LATTASK_OK : NODE_FAILED;
+    return !(piece->item->serves & piece->configuration->to_do) || work_on(piece) ? LATTASK_OK : NODE_FAILED;
+}
+
+void lt_piece_release(void *context)
+{
+    struct piece *const piece = context;
+    if (piece->item->kind == ITEM_CLAIM)
+        give_up_claim(piece->configuration);
+    lattask_field_free(piece->gauge);
+    lattask_links_free(piece->links);
+    json_decref(piece->header);
+    *piece = (struct piece){piece->configuration, .item = piece->item};
+}

@@ -1,0 +1,14 @@
+/* What the nodes of a campaign's graph do. */
+#ifndef LT_APPS_WORKFLOW_NODES_H
+#define LT_APPS_WORKFLOW_NODES_H
+
+#include "campaign.h"
+
+/* What a node returns to keep its followers from running. Its configuration knows why. */
+#define NODE_FAILED LATTASK_ERROR_FILE
+
+/* Their context is a piece. */
+lattask_status lt_piece_run(void *context);
+void lt_piece_release(void *context);
+
+#endif

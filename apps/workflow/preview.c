@@ -1,0 +1,143 @@
+#include "preview.h"
+
+#include "results.h"
+
+#include <math.h>
+
+/* Lattices that are not cut for all the workers share those. So do a GPU's streams, in part. */
+static double overlap_of(const struct configuration *configuration)
+{
+    const struct campaign *const campaign = configuration->campaign;
+    const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
+    const int *const tiles = lattask_lattice_tiles(configuration->lattice);
+    const double workers = info->gpus > 0 ? info->gpus * fmin(info->streams, 2) : info->cpu_workers;
+    return fmax(1, fmin(campaign->graph_options.width, workers / (tiles[0] * tiles[1])));
+}
+
+static const char *work_of(const struct campaign *campaign, const struct item *item)
+{
+    static const char *const kinds[] = {[ITEM_CLAIM] = "check", [ITEM_READ] = "read", [ITEM_LINKS] = "links"};
+    return item->kind == ITEM_STEPS ? campaign->workflow.steps[item->step].command->name : kinds[item->kind];
+}
+
+static json_t *describe_item(const struct campaign *campaign, int number)
+{
+    const struct item *const item = &campaign->plan.items[number];
+    const struct step *const steps = campaign->workflow.steps;
+    const int from = item->kind == ITEM_READ ? NO_STEP : steps[item->step].from;
+    double bytes = 0, seconds = 0;
+    int count = 0;
+    for (const struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++) {
+        if (!each->sizing)
+            continue;
+        const bool needed = each->to_do & item->serves;
+        count += needed;
+        bytes = fmax(bytes, each->sizing->costs[number].bytes);
+        seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
+    }
+    return json_pack("{s:s, s:o, s:s?, s:i, s:I, s:f}", "work", work_of(campaign, item), "steps",
+                     lt_step_names(&campaign->workflow, item->steps ? item->steps : item->serves), "from",
+                     from != NO_STEP ? steps[from].name : NULL, "configurations", count, "bytes",
+                     (json_int_t)bytes, "seconds", seconds);
+}
+
+void lt_preview_estimate(struct campaign *campaign, json_t *report)
+{
+    double least = 0, seconds = 0;
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++) {
+        if (!each->sizing || campaign->stopping)
+            continue;
+        lt_progress_say(campaign->job->progress, "checking %s", each->path);
+        lt_results_assess(each);
+        json_decref(each->input);
+        least = fmax(least, each->sizing->least_bytes);
+    }
+    json_t *const items = json_array();
+    for (int i = 1; i < campaign->plan.count; i++) {
+        json_t *const item = describe_item(campaign, i);
+        seconds += lt_report_real(item, "seconds");
+        json_array_append_new(items, item);
+    }
+    const int width = campaign->graph_options.width;
+    const double budget = campaign->graph_options.bytes;
+    json_object_set_new(report, "plan",
+                        json_pack("{s:o, s:i, s:I, s:I, s:I, s:f}", "nodes", items, "side_by_side", width,
+                                  "least_bytes", (json_int_t)least, "most_bytes",
+                                  (json_int_t)fmin(width * least, budget), "budget_bytes", (json_int_t)budget,
+                                  "seconds", seconds));
+}
+
+void lt_print_preview(const json_t *report)
+{
+    const json_t *const plan = json_object_get(report, "plan"), *const nodes = json_object_get(plan, "nodes");
+    printf("\n%-8s%16s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *const node = json_array_get(nodes, i), *const steps = json_object_get(node, "steps");
+        printf("%-8s%16lld%12.1f%12.3g ", lt_report_text(node, "work"),
+               lt_report_integer(node, "configurations"), 1e-6 * lt_report_real(node, "bytes"),
+               lt_report_real(node, "seconds"));
+        for (size_t k = 0; k < json_array_size(steps); k++)
+            printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(steps, k)));
+        if (lt_report_text(node, "from"))
+            printf(" (from %s)", lt_report_text(node, "from"));
+        putchar('\n');
+    }
+    putchar('\n');
+    lt_print_label("memory for fields");
+    printf("%.3g GB at least, and up to %.3g GB for %lld side by side; the budget is %.3g GB\n",
+           1e-9 * lt_report_real(plan, "least_bytes"), 1e-9 * lt_report_real(plan, "most_bytes"),
+           lt_report_integer(plan, "side_by_side"), 1e-9 * lt_report_real(plan, "budget_bytes"));
+    lt_print_label("estimated time");
+    const double seconds = lt_report_real(plan, "seconds"), hour = 3600;
+    printf(seconds < hour ? "%.1f s\n" : "%.1f h\n", seconds < hour ? seconds : seconds / hour);
+}
+
+/* Graphviz reads escapes and HTML's entities in a label. */
+static void print_as_label(FILE *file, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '&')
+            fputs("&amp;", file);
+        else
+            fprintf(file, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
+    }
+}
+
+static void draw_item(FILE *file, const struct campaign *campaign, size_t configuration, int number)
+{
+    const struct item *const item = &campaign->plan.items[number];
+    fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, number, item->steps ? "shape=box, " : "",
+            work_of(campaign, item));
+    for (int i = 0; i < campaign->workflow.step_count; i++) {
+        if (item->steps & lt_only(i)) {
+            fputs("\\n", file);
+            print_as_label(file, campaign->workflow.steps[i].name);
+        }
+    }
+    fputs("\"];\n", file);
+    for (int k = item->after_count > 1; k < item->after_count; k++) /* the claim is implied */
+        fprintf(file, "    n%zu_%d -> n%zu_%d;\n", configuration, item->after[k], configuration, number);
+}
+
+static bool draw(FILE *file, void *context)
+{
+    const struct campaign *const campaign = context;
+    fputs("digraph campaign {\n  rankdir=LR;\n", file);
+    for (size_t c = 0; c < campaign->count; c++) {
+        fprintf(file, "  subgraph cluster_%zu {\n    label=\"", c);
+        print_as_label(file, campaign->configurations[c].name);
+        fputs("\";\n", file);
+        for (int i = 0; i < campaign->plan.count; i++)
+            draw_item(file, campaign, c, i);
+        fputs("  }\n", file);
+    }
+    fputs("}\n", file);
+    return true;
+}
+
+bool lt_preview_draw(struct campaign *campaign, const char *path)
+{
+    return lt_job_try(campaign->job, lattask_write_file(path, draw, campaign));
+}

@@ -1,0 +1,154 @@
+#include "results.h"
+
+#include "files.h"
+#include "input.h"
+#include "recipe.h"
+#include "store.h"
+
+#include <stdlib.h>
+
+static bool fill_probe(FILE *file, void *filled)
+{
+    enum { BYTES = 1 << 16 };
+    *(bool *)filled = fprintf(file, "%*s", BYTES, "") == BYTES && fflush(file) == 0;
+    return false; /* so that it is never put in place */
+}
+
+static bool folder_has_room(const struct campaign *campaign)
+{
+    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
+    bool filled = false;
+    lattask_write_file(path, fill_probe, &filled);
+    free(path);
+    return filled;
+}
+
+void lt_results_fail(struct configuration *configuration, step_set steps, const struct failure *failure)
+{
+    struct campaign *const campaign = configuration->campaign;
+    if (campaign->stopping)
+        return;
+    lt_configuration_fail(configuration, steps, failure->message);
+    if (campaign->locks.folder && !folder_has_room(campaign)) {
+        campaign->folder_is_full = true;
+        lt_campaign_stop(campaign, "since the output folder takes no more");
+    }
+}
+
+static void place(const struct configuration *configuration, struct step_job *job)
+{
+    char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
+    lt_step_job_place(job, folder);
+    free(folder);
+}
+
+static bool has_outputs(const struct configuration *configuration, const struct step *step)
+{
+    const struct campaign *const campaign = configuration->campaign;
+    struct step_job *const job =
+        lt_step_job_new(&campaign->workflow, step, configuration->path, FOR_RESULT, campaign->job);
+    place(configuration, job);
+    const bool found = lt_step_job_has_outputs(job);
+    lt_step_job_free(job);
+    return found;
+}
+
+static bool read_provenances(struct configuration *configuration, json_t *provenances[],
+                             struct failure *failure)
+{
+    const struct campaign *const campaign = configuration->campaign;
+    for (int i = 0; campaign->folder && i < campaign->workflow.step_count; i++) {
+        json_t *result = NULL;
+        if (!lt_store_read_result(campaign->folder, configuration->name, campaign->workflow.steps[i].name,
+                                  &result, failure))
+            return false;
+        provenances[i] = json_incref(lt_provenance_of(result));
+        lt_input_recall_checksum(configuration->input, json_object_get(provenances[i], "input"));
+        json_decref(result);
+    }
+    return true;
+}
+
+static void judge(struct configuration *configuration, int number, const json_t *provenance)
+{
+    const struct step *const step = &configuration->campaign->workflow.steps[number];
+    const char *const failure = lt_report_text(provenance, "failure");
+    if (!lt_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
+        !lt_recipe_answers(json_object_get(provenance, "recipe"), step->recipe) ||
+        !has_outputs(configuration, step))
+        configuration->to_do |= lt_only(number);
+    else if (failure)
+        lt_configuration_fail(configuration, lt_only(number), failure);
+}
+
+bool lt_results_assess(struct configuration *configuration)
+{
+    struct campaign *const campaign = configuration->campaign;
+    const int steps = campaign->workflow.step_count;
+    struct failure failure = {0};
+    json_t *provenances[MAX_WORKFLOW_STEPS] = {0};
+    configuration->input = lt_input_describe(configuration->path, &failure);
+    bool fine = configuration->input && read_provenances(configuration, provenances, &failure);
+
+    bool needs_checksum =
+        campaign->locks.folder != NULL; /* a dry run stores none, and needs it only to compare */
+    for (int i = 0; i < steps; i++)
+        needs_checksum |= provenances[i] != NULL;
+    fine = fine && (!needs_checksum || lt_input_checksum(configuration->input, configuration->path,
+                                                         &campaign->stopping, &failure));
+    for (int i = 0; i < steps; i++) {
+        if (fine)
+            judge(configuration, i, provenances[i]);
+        json_decref(provenances[i]);
+    }
+    if (!fine)
+        lt_results_fail(configuration, campaign->plan.items->serves, &failure);
+    configuration->assessed = fine;
+    return fine;
+}
+
+static char *path_of(const struct configuration *configuration, const struct step_job *job)
+{
+    return lt_store_result_path(configuration->campaign->folder, configuration->name, job->step->name);
+}
+
+bool lt_results_prepare(const struct configuration *configuration, struct step_job *job)
+{
+    char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
+    char *const path = path_of(configuration, job);
+    place(configuration, job);
+    const bool fine = lt_step_job_prepare_outputs(job) && lt_job_make_directory(&job->job, folder) &&
+                      lt_job_check_writable(&job->job, path);
+    free(path);
+    free(folder);
+    return fine;
+}
+
+void lt_results_store(struct configuration *configuration, struct step_job *job, json_t *report,
+                      double seconds)
+{
+    struct campaign *const campaign = configuration->campaign;
+    const struct failure *const own = &job->job.failure;
+    const step_set step = lt_only((int)(job->step - campaign->workflow.steps));
+    json_t *const run = lt_job_describe_run(&job->job, seconds);
+    json_object_set_new(run, "provenance",
+                        json_pack("{s:i, s:s, s:O, s:O, s:o*}", "format", STORE_FORMAT, "version",
+                                  lattask_version(), "input", configuration->input, "recipe",
+                                  job->step->recipe, "failure",
+                                  own->status != STATUS_DONE ? lt_json_text(own->message) : NULL));
+    json_object_set_new(report, "run", run);
+
+    char *const path = path_of(configuration, job);
+    struct failure failure = {0};
+    if (lt_json_save(report, path) != LATTASK_OK) {
+        lt_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
+        lt_results_fail(configuration, step, &failure);
+    } else if (own->status != STATUS_DONE) {
+        lt_configuration_fail(configuration, step, own->message);
+    } else {
+        pthread_mutex_lock(&campaign->lock);
+        configuration->computed |= step;
+        pthread_mutex_unlock(&campaign->lock);
+    }
+    free(path);
+}

@@ -1,0 +1,261 @@
+/* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
+#include "analysis/export.h"
+#include "files.h"
+#include "preview.h"
+#include "store.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DRY_RUN, GRAPH, OPTION_COUNT };
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [OUTPUT] = {.name = "output",
+                .type = OPTION_TEXT,
+                .placeholder = "DIR",
+                .help = "the folder for the results; only --dry-run does without"},
+    [TIME_LIMIT] = {.name = "time-limit",
+                    .type = OPTION_REAL,
+                    .placeholder = "SECONDS",
+                    .min = 0,
+                    .max = 1e9,
+                    .open_range = true,
+                    .help = "stop after so long, as on SIGTERM"},
+    [MEMORY] = {.name = "memory",
+                .type = OPTION_REAL,
+                .placeholder = "GB",
+                .min = 0,
+                .max = INFINITY,
+                .open_range = true,
+                .help = "the budget for fields, if not the GPUs' memory, or most of the host's"},
+    [SIDE_BY_SIDE] = {.name = "side-by-side",
+                      .type = OPTION_INTEGER,
+                      .placeholder = "N",
+                      .min = 1,
+                      .max = LATTASK_MAX_WIDTH,
+                      .help = "the most steps at once, if not what suits the lattice"},
+    [DRY_RUN] = {.name = "dry-run", .help = "only print the steps, the memory and the estimated time"},
+    [GRAPH] = {.name = "graph",
+               .type = OPTION_TEXT,
+               .placeholder = "FILE",
+               .help = "write the graph for Graphviz"},
+};
+
+static const struct option_group run_options = {"Campaign", options};
+
+static struct campaign *_Atomic running;
+
+static void stop_on(int signal)
+{
+    static const char *const reasons[] = {
+        [SIGINT] = "by SIGINT", [SIGTERM] = "by SIGTERM", [SIGALRM] = "at --time-limit"};
+    struct campaign *const campaign = running;
+    if (campaign)
+        lt_campaign_stop(campaign, reasons[signal]);
+}
+
+/* A second interrupt from the keyboard ends the process at once, which harms nothing either. */
+static void catch_stops(struct campaign *campaign)
+{
+    running = campaign;
+    struct sigaction action = {.sa_handler = stop_on, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGALRM, &action, NULL);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+    const long long microseconds = llround(ceil(1e6 * lt_job_real(campaign->job, &options[TIME_LIMIT])));
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
+              NULL);
+}
+
+/* The folder's files may be replaced only where it is a campaign's. */
+static bool check_folder(struct campaign *campaign)
+{
+    static const char *const replaced[] = {HDF5_FILE, ROWS_FILE};
+    struct failure *const failure = &campaign->job->failure;
+    json_t *index = NULL;
+    bool fine = lt_store_read_index(campaign->folder, &index, failure);
+    char *const lock = lt_store_path(campaign->folder, LOCK_FILE);
+    for (size_t i = 0; fine && !index && access(lock, F_OK) != 0 && i < sizeof replaced / sizeof *replaced;
+         i++) {
+        char *const path = lt_store_path(campaign->folder, replaced[i]);
+        fine = access(path, F_OK) != 0 ||
+               FAIL(failure, "%s exists, and is no campaign's: choose another --output", path);
+        free(path);
+    }
+    const json_t *const inputs = campaign->workflow.configurations;
+    for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
+        char *const path =
+            lt_store_path(campaign->folder, lt_file_name(json_string_value(json_array_get(inputs, i))));
+        struct stat status;
+        fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
+               FAIL(failure,
+                    "%s must be a folder, and is the configuration itself or another file: choose another "
+                    "--output",
+                    path);
+        free(path);
+    }
+    free(lock);
+    json_decref(index);
+    return fine;
+}
+
+static bool check_graph_file(const struct campaign *campaign, const char *path)
+{
+    const json_t *const configurations = campaign->workflow.configurations;
+    bool fine = lt_job_check_distinct(campaign->job, campaign->workflow.path, path);
+    for (size_t i = 0; fine && i < json_array_size(configurations); i++)
+        fine =
+            lt_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)), path);
+    return fine;
+}
+
+static json_t *make_index(const struct campaign *campaign)
+{
+    json_t *const configurations = json_array(), *const steps = json_array();
+    for (size_t i = 0; i < campaign->count; i++)
+        json_array_append_new(configurations, json_string(campaign->configurations[i].name));
+    for (int i = 0; i < campaign->workflow.step_count; i++) {
+        const struct step *const step = &campaign->workflow.steps[i];
+        json_array_append_new(steps, json_pack("{s:s, s:O}", "name", step->name, "recipe", step->recipe));
+    }
+    return json_pack("{s:i, s:s, s:o, s:o, s:o}", "format", STORE_FORMAT, "version", lattask_version(),
+                     "configurations", configurations, "steps", steps, "failures",
+                     lt_campaign_failures(campaign));
+}
+
+static bool write_summaries(struct campaign *campaign, bool with_exports)
+{
+    struct job *const job = campaign->job;
+    json_t *const index = make_index(campaign);
+    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
+    lt_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
+                                                     : "no configuration has ended yet");
+    lt_lock(&campaign->locks, NULL);
+    const bool done = lt_job_try(job, lt_json_save(index, path)) &&
+                      (!with_exports || lt_export(campaign->folder, index, &job->failure));
+    lt_unlock(&campaign->locks, NULL);
+    free(path);
+    json_decref(index);
+    return done;
+}
+
+static const char *outcome_of(const struct configuration *configuration)
+{
+    if (configuration->failed)
+        return "failed";
+    if (!configuration->assessed || configuration->to_do != configuration->computed)
+        return "pending";
+    return configuration->computed ? "done" : "skipped";
+}
+
+static void add_outcomes(const struct campaign *campaign, json_t *report)
+{
+    for (size_t i = 0; i < campaign->count; i++)
+        json_array_append_new(json_object_get(report, outcome_of(&campaign->configurations[i])),
+                              json_string(campaign->configurations[i].name));
+    json_object_set_new(report, "failures", lt_campaign_failures(campaign));
+
+    const size_t pending = json_array_size(json_object_get(report, "pending")),
+                 failed = json_array_size(json_object_get(report, "failed"));
+    if (pending > 0 && campaign->stopping)
+        lt_failure_set(&campaign->job->failure, STATUS_FAILED,
+                       "stopped %s, with %zu of %zu configurations left; the same command goes on from here",
+                       campaign->stop_reason, pending, campaign->count);
+    else if (failed > 0)
+        lt_failure_set(&campaign->job->failure, STATUS_FAILED,
+                       "%zu of %zu configurations failed, the first with: %s", failed, campaign->count,
+                       lt_report_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
+}
+
+static json_t *conduct(struct campaign *campaign)
+{
+    struct job *const job = campaign->job;
+    const char *const folder = campaign->folder, *const graph = lt_job_text(job, &options[GRAPH]);
+    const bool dry = lt_job_given(job, &options[DRY_RUN]);
+    if (!lt_workflow_read(&campaign->workflow, job->operands[0], job) ||
+        (folder && !check_folder(campaign)) || (graph && !check_graph_file(campaign, graph)) ||
+        !lt_campaign_prepare(campaign, lt_job_integer(job, &options[SIDE_BY_SIDE]),
+                             1e9 * lt_job_real(job, &options[MEMORY])))
+        return NULL;
+    if (!dry &&
+        !(lt_job_make_directory(job, folder) && lt_locks_open(&campaign->locks, folder, &job->failure)))
+        return NULL;
+    if ((graph && !lt_preview_draw(campaign, graph)) || (!dry && !write_summaries(campaign, false)))
+        return NULL;
+
+    json_t *const report = json_pack("{s:[], s:[], s:[], s:[]}", "done", "skipped", "failed", "pending");
+    if (dry)
+        lt_preview_estimate(campaign, report);
+    else if (lt_campaign_work(campaign) && !campaign->folder_is_full)
+        write_summaries(campaign, true);
+    add_outcomes(campaign, report);
+    return report;
+}
+
+static bool check_run(struct job *job)
+{
+    return lt_job_given(job, &options[OUTPUT]) || lt_job_given(job, &options[DRY_RUN]) ||
+           MISUSE(&job->failure, "--output is required");
+}
+
+static json_t *run_campaign(struct job *job)
+{
+    struct campaign campaign = {job, .folder = lt_job_text(job, &options[OUTPUT]),
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    catch_stops(&campaign);
+    json_t *const report = conduct(&campaign);
+    running = NULL;
+    lt_campaign_free(&campaign);
+    return report;
+}
+
+static void print_campaign(const json_t *report)
+{
+    static const char *const outcomes[] = {"done", "skipped", "failed", "pending"};
+    for (size_t i = 0; i < sizeof outcomes / sizeof *outcomes; i++) {
+        lt_print_label(outcomes[i]);
+        printf("%zu\n", json_array_size(json_object_get(report, outcomes[i])));
+    }
+    const json_t *const failures = json_object_get(report, "failures");
+    for (size_t i = 0; i < json_array_size(failures); i++) {
+        const json_t *const failure = json_array_get(failures, i), *const steps =
+                                                                       json_object_get(failure, "steps");
+        printf("%s%s", i == 0 ? "\n" : "", lt_report_text(failure, "configuration"));
+        for (size_t k = 0; k < json_array_size(steps); k++)
+            printf("%s%s", k == 0 ? " (" : ", ", json_string_value(json_array_get(steps, k)));
+        printf("): %s\n", lt_report_text(failure, "message"));
+    }
+    if (json_object_get(report, "plan"))
+        lt_print_preview(report);
+}
+
+const struct command lt_run_command = {
+    .name = "run",
+    .summary = "run a workflow's steps on many configurations, as one graph",
+    .description =
+        "Takes the steps of a YAML file on each of its configurations, and writes "
+        "DIR/CONFIGURATION/STEP.json,\n"
+        "DIR/" HDF5_FILE " and DIR/" ROWS_FILE
+        ". Running it again is always safe: it skips what is done, and\n"
+        "shares the rest with other jobs on that folder. A step's keys are its command's options:\n\n"
+        "  configurations: ensemble/*.ildg\n"
+        "  steps:\n"
+        "    - name: cooled\n"
+        "      smear: {method: overimproved, steps: 20}\n"
+        "    - name: light\n"
+        "      from: cooled\n"
+        "      pion: {action: hisq, mass: [0.01, 0.05]}\n",
+    .example = "workflow.yaml --output results --time-limit 3500",
+    .operands = "WORKFLOW",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = {&run_options},
+    .check = check_run,
+    .run = run_campaign,
+    .print_table = print_campaign,
+};

@@ -1,0 +1,300 @@
+#include "step.h"
+
+#include "files.h"
+#include "memory.h"
+#include "recipe.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CONFIGURATION "$configuration"
+#define NUMBER "$number"
+
+static void add_groups(struct settings *settings, const struct command *command)
+{
+    for (const struct option_group *const *group = command->groups; *group; group++)
+        lt_settings_add(settings, *group);
+}
+
+static bool may_vary(const struct option_spec *option)
+{
+    return option->may_vary || option->output != NO_OUTPUT;
+}
+
+/* The last digits in a name, as "1200" in "l3264.1200.ildg". Returns their number. */
+static int find_number(const char *name, const char **start)
+{
+    const char *end = name + strlen(name);
+    while (end > name && !isdigit((unsigned char)end[-1]))
+        end--;
+    for (*start = end; *start > name && isdigit((unsigned char)(*start)[-1]);)
+        --*start;
+    return (int)(end - *start);
+}
+
+/* For free(), or NULL where the name has no number and needs one. */
+static char *fill_in(const char *text, const char *name)
+{
+    const char *number = NULL;
+    const int digits = find_number(name, &number);
+    if (digits == 0 && strstr(text, NUMBER))
+        return NULL;
+    char *filled = lt_format("%s", "");
+    while (*text) {
+        char *const before = filled;
+        const bool names = strncmp(text, CONFIGURATION, strlen(CONFIGURATION)) == 0;
+        if (names || strncmp(text, NUMBER, strlen(NUMBER)) == 0) {
+            filled = lt_format("%s%.*s", before, names ? (int)strlen(name) : digits, names ? name : number);
+            text += strlen(names ? CONFIGURATION : NUMBER);
+        } else {
+            const int plain = 1 + (int)strcspn(text + 1, "$");
+            filled = lt_format("%s%.*s", before, plain, text);
+            text += plain;
+        }
+        free(before);
+    }
+    return filled;
+}
+
+static bool read_flag(struct document *document, const struct member *member, bool *value)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    const char *const text = lt_document_text(document, member->value, member->key);
+    for (size_t i = 0; text && i < sizeof words / sizeof *words; i++) {
+        *value = i % 2;
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    }
+    return text && REFUSE(document, member->line, "%s is true or false, not '%s'", member->key, text);
+}
+
+/* A list becomes what a user would type, as does "1, 2". */
+static bool read_value(struct document *document, const struct member *member,
+                       const struct option_spec *option, char text[PATH_MAX])
+{
+    const size_t count = option->separator ? lt_item_count(member->value) : 1;
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        const yaml_node_t *const node =
+            option->separator ? lt_document_item(document, member->value, i) : member->value;
+        const char *item = lt_document_text(document, node, member->key);
+        if (!item)
+            return false;
+        if (used + strlen(item) + 2 > PATH_MAX)
+            return REFUSE(document, member->line, "%s is longer than %d bytes", member->key, PATH_MAX - 2);
+        if (i > 0)
+            text[used++] = option->separator;
+        for (; *item; item++)
+            if (*item != ' ' || used == 0 || text[used - 1] != option->separator)
+                text[used++] = *item;
+    }
+    text[used] = '\0';
+    return count > 0 || REFUSE(document, member->line, "%s is an empty list", member->key);
+}
+
+static bool refuse_key(struct document *document, const struct step *step, const struct member *member,
+                       const char *name)
+{
+    for (const struct option_spec *option = lt_placement_options.options; option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
+                          name);
+    return REFUSE(document, member->line, "unknown key '%s' for %s; 'lattask %s --help' lists its options",
+                  member->key, step->command->name, step->command->name);
+}
+
+static bool read_option(struct step *step, struct document *document, const struct member *member,
+                        struct settings *settings)
+{
+    char name[PHRASE_SIZE], text[PATH_MAX] = "";
+    snprintf(name, sizeof name, "%s", member->key);
+    for (char *c = strchr(name, '_'); c; c = strchr(c, '_'))
+        *c = '-';
+    const struct setting *const setting = lt_setting_named(settings, name);
+    if (!setting)
+        return refuse_key(document, step, member, name);
+    if (json_object_get(step->options, name))
+        return REFUSE(document, member->line, "'%s' is already given on line %d", name,
+                      lt_step_line_of(step, name));
+    bool given = true;
+    if (!(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
+                                               : read_value(document, member, setting->option, text)))
+        return false;
+    json_object_set_new(step->options, name,
+                        json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
+    return true;
+}
+
+bool lt_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping)
+{
+    struct settings settings = {0};
+    struct members members;
+    add_groups(&settings, step->command);
+    bool fine = lt_document_members(document, mapping, "a command's options", &members);
+    for (int i = 0; fine && i < members.count; i++)
+        fine = read_option(step, document, &members.each[i], &settings);
+    return fine;
+}
+
+int lt_step_line_of(const struct step *step, const char *option)
+{
+    const json_t *const given = json_object_get(step->options, option);
+    return given ? (int)lt_report_integer(given, "line") : step->line;
+}
+
+const char *lt_step_given(const struct step *step, const struct option_spec *option)
+{
+    return lt_report_text(json_object_get(step->options, option->name), "text");
+}
+
+char *lt_step_text(const struct workflow *workflow, const struct step *step, const struct option_spec *option,
+                   const char *configuration)
+{
+    const char *const given = lt_step_given(step, option);
+    if (!given)
+        return NULL;
+    char *const text =
+        may_vary(option) ? fill_in(given, lt_file_name(configuration)) : lt_format("%s", given);
+    if (!text || option->output == NO_OUTPUT)
+        return text;
+    char *const path = lt_workflow_resolve(workflow, text);
+    free(text);
+    return path;
+}
+
+struct step_job *lt_step_job_new(const struct workflow *workflow, const struct step *step,
+                                 const char *configuration, enum step_purpose purpose,
+                                 const struct job *whole)
+{
+    struct step_job *const made = lt_new(1, sizeof *made);
+    struct job *const job = &made->job;
+    made->step = step;
+    job->progress = whole->progress;
+    job->runtime = whole->runtime;
+    job->operands[job->operand_count++] = configuration;
+    add_groups(&job->settings, step->command);
+    for (int i = 0; i < job->settings.count; i++) {
+        struct setting *const setting = &job->settings.entries[i];
+        const struct option_spec *const option = setting->option;
+        if (!lt_step_given(step, option) || (purpose == FOR_FIELD && option->spares_field))
+            continue;
+        made->texts[i] = lt_step_text(workflow, step, option, configuration);
+        if (made->texts[i])
+            lt_setting_assign(setting, made->texts[i], &job->failure);
+        else
+            lt_failure_set(&job->failure, STATUS_FAILED,
+                           "%s: --%s needs " NUMBER ", and the file's name has no digits", configuration,
+                           option->name);
+    }
+    if (step->from != NO_STEP)
+        lt_job_keep_links_as_stored(job);
+    struct setting *const every = lt_setting_named(&job->settings, "every");
+    if (purpose == FOR_FIELD && every)
+        lt_setting_assign(every, "1000000000", &job->failure);
+    return made;
+}
+
+struct step_job *lt_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
+                                  enum step_purpose purpose, const struct job *whole,
+                                  lattask_lattice *lattice)
+{
+    struct step_job *first = NULL;
+    for (int i = workflow->step_count - 1; i >= 0; i--) {
+        if (steps & lt_only(i)) {
+            struct step_job *const made =
+                lt_step_job_new(workflow, &workflow->steps[i], configuration, purpose, whole);
+            made->job.lattice = lattice;
+            made->job.twin = first ? &first->job : NULL;
+            first = made;
+        }
+    }
+    return first;
+}
+
+void lt_step_job_free(struct step_job *job)
+{
+    while (job) {
+        struct step_job *const twin = lt_twin_of(job);
+        for (int i = 0; i <= MAX_SETTINGS; i++)
+            free(job->texts[i]);
+        json_decref(job->job.twin_report);
+        free(job);
+        job = twin;
+    }
+}
+
+void lt_step_job_place(struct step_job *job, const char *folder)
+{
+    const struct step_kind *const kind = &job->step->command->step;
+    if (kind->output_suffix)
+        job->job.operands[job->job.operand_count++] = job->texts[MAX_SETTINGS] =
+            lt_format("%s/%s.%s", folder, job->step->name, kind->output_suffix(&job->job));
+}
+
+/* The path of the job's output number `i`, if it has one. */
+static const char *output_at(const struct step_job *job, int i)
+{
+    const struct settings *const settings = &job->job.settings;
+    return i >= settings->count || settings->entries[i].option->output != NO_OUTPUT ? job->texts[i] : NULL;
+}
+
+bool lt_step_job_has_outputs(const struct step_job *job)
+{
+    for (int i = 0; i <= MAX_SETTINGS; i++)
+        if (output_at(job, i) && access(output_at(job, i), F_OK) != 0)
+            return false;
+    return true;
+}
+
+bool lt_step_job_prepare_outputs(struct step_job *job)
+{
+    for (int i = 0; i <= MAX_SETTINGS && job->job.failure.status == STATUS_DONE; i++) {
+        const char *const path = output_at(job, i);
+        char *const folder = path ? lt_format("%.*s", (int)(lt_file_name(path) - path), path) : NULL;
+        if (folder)
+            lt_job_make_directory(&job->job, folder);
+        free(folder);
+    }
+    return job->job.failure.status == STATUS_DONE;
+}
+
+/* Messages about an option start with its name. */
+void lt_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure)
+{
+    const struct step *const step = job->step;
+    const char *const message = job->job.failure.message;
+    char name[PHRASE_SIZE] = "";
+    const int line = sscanf(message, "--%80[a-z0-9-]", name) == 1 ? lt_step_line_of(step, name) : step->line;
+    lt_fail_at(failure, workflow->path, line, "step '%s': %s", step->name, message);
+}
+
+static bool check_reading(const struct workflow *workflow, const struct step *step, struct failure *failure)
+{
+    for (const struct option_spec *option = lt_reading_options.options; option->name; option++)
+        if (step->from != NO_STEP && lt_step_given(step, option))
+            return FAIL(failure,
+                        "--%s applies only to a step that reads the configuration, and not to one from '%s'",
+                        option->name, workflow->steps[step->from].name);
+    return true;
+}
+
+bool lt_step_check(const struct workflow *workflow, struct step *step, struct job *whole)
+{
+    struct step_job *const trial = lt_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+    struct job *const job = &trial->job;
+    char *const place = lt_format("%s:%d", workflow->path, step->line);
+    job->operands[0] = place; /* the subject of warnings */
+    const bool fine =
+        job->failure.status == STATUS_DONE && lt_settings_check(&job->settings, &job->failure) &&
+        check_reading(workflow, step, &job->failure) && (!step->command->check || step->command->check(job));
+    if (fine)
+        lt_make_recipes(workflow, step, &job->settings);
+    else
+        lt_step_blame(workflow, trial, &whole->failure);
+    free(place);
+    lt_step_job_free(trial);
+    return fine;
+}

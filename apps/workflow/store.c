@@ -1,0 +1,116 @@
+#include "store.h"
+
+#include "locks.h"
+#include "memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool lt_store_reserves(const char *name)
+{
+    static const char *const names[] = {INDEX_FILE, HDF5_FILE, ROWS_FILE, PAGE_FILE, LOCK_FILE};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+char *lt_store_path(const char *folder, const char *name)
+{
+    return lt_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+char *lt_store_result_path(const char *folder, const char *configuration, const char *step)
+{
+    char *const own = lt_store_path(folder, configuration), *const path = lt_format("%s/%s.json", own, step);
+    free(own);
+    return path;
+}
+
+enum finding { ABSENT, PRESENT, UNREADABLE };
+
+/* `*value` is NULL for a file that is no JSON. */
+static enum finding load(const char *path, json_t **value, struct failure *failure)
+{
+    struct stat status;
+    *value = NULL;
+    const bool found = stat(path, &status) == 0;
+    if (!found && errno == ENOENT)
+        return ABSENT;
+    FILE *const file = found && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (file)
+        *value = json_loadf(file, 0, NULL);
+    const bool read = file && !ferror(file);
+    if (!read)
+        lt_failure_set(failure, STATUS_FAILED, "%s: cannot read: %s", path,
+                       found && !S_ISREG(status.st_mode) ? "it is not a regular file" : strerror(errno));
+    if (file)
+        fclose(file);
+    return read ? PRESENT : UNREADABLE;
+}
+
+static bool check_format(const char *path, const json_t *record, struct failure *failure)
+{
+    const long long format = lt_report_integer(record, "format");
+    return format <= STORE_FORMAT ||
+           FAIL(failure, "%s has format %lld, and this lattask reads up to %d: use a later one", path, format,
+                STORE_FORMAT);
+}
+
+static bool is_list_of_names(const json_t *list, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *const item = json_array_get(list, i);
+        const char *const name = json_string_value(key ? json_object_get(item, key) : item);
+        if (!name || !*name || strchr(name, '/'))
+            return false;
+    }
+    return json_is_array(list);
+}
+
+static bool is_index(const json_t *index)
+{
+    return lt_report_integer(index, "format") > 0 &&
+           is_list_of_names(json_object_get(index, "configurations"), NULL) &&
+           is_list_of_names(json_object_get(index, "steps"), "name") &&
+           is_list_of_names(json_object_get(index, "failures"), "configuration");
+}
+
+bool lt_store_read_index(const char *folder, json_t **index, struct failure *failure)
+{
+    char *const path = lt_store_path(folder, INDEX_FILE);
+    const enum finding finding = load(path, index, failure);
+    const bool fine =
+        finding == ABSENT || (finding == PRESENT && check_format(path, *index, failure) &&
+                              (is_index(*index) || FAIL(failure,
+                                                        "%s is not a campaign's index: move it away, and "
+                                                        "'lattask run' writes a new one",
+                                                        path)));
+    if (!fine) {
+        json_decref(*index);
+        *index = NULL;
+    }
+    free(path);
+    return fine;
+}
+
+json_t *lt_provenance_of(const json_t *result)
+{
+    return json_object_get(json_object_get(result, "run"), "provenance");
+}
+
+bool lt_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
+                          struct failure *failure)
+{
+    char *const path = lt_store_result_path(folder, configuration, step);
+    const bool fine =
+        load(path, result, failure) != UNREADABLE && check_format(path, lt_provenance_of(*result), failure);
+    if (!fine || !lt_provenance_of(*result)) {
+        json_decref(*result);
+        *result = NULL;
+    }
+    free(path);
+    return fine;
+}

@@ -1,0 +1,226 @@
+/* Reads a workflow's steps, and puts them in order. */
+#include "workflow.h"
+
+#include "configurations.h"
+#include "memory.h"
+#include "step.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reader {
+    struct document document;
+    struct workflow *workflow;
+    struct job *job;
+    struct member sources[MAX_WORKFLOW_STEPS]; /* each step's `from`, if any */
+};
+
+const char *lt_file_name(const char *path)
+{
+    const char *const slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *lt_workflow_resolve(const struct workflow *workflow, const char *path)
+{
+    const char *const home = getenv("HOME");
+    if (home && strncmp(path, "~/", 2) == 0)
+        return lt_format("%s%s", home, path + 1);
+    const int folder = path[0] == '/' ? 0 : (int)(lt_file_name(workflow->path) - workflow->path);
+    return lt_format("%.*s%s", folder, workflow->path, path);
+}
+
+json_t *lt_step_names(const struct workflow *workflow, step_set steps)
+{
+    json_t *const names = json_array();
+    for (int i = 0; i < workflow->step_count; i++)
+        if (steps & lt_only(i))
+            json_array_append_new(names, json_string(workflow->steps[i].name));
+    return names;
+}
+
+static int step_named(const struct workflow *workflow, const char *name)
+{
+    for (int i = 0; i < workflow->step_count; i++)
+        if (workflow->steps[i].name && strcmp(workflow->steps[i].name, name) == 0)
+            return i;
+    return NO_STEP;
+}
+
+static bool read_name(struct reader *reader, struct step *step, const struct member *member)
+{
+    struct document *const document = &reader->document;
+    const char *const name = lt_document_text(document, member->value, "the step's name");
+    if (!name)
+        return false;
+    bool fits = name[0] != '.' && strlen(name) <= MAX_NAME;
+    for (const char *c = name; *c; c++)
+        fits = fits && *c != '/' && !iscntrl((unsigned char)*c);
+    if (!fits)
+        return REFUSE(
+            document, member->line,
+            "a step's name becomes a file's: it has at most %d bytes, no / and no control character, and "
+            "does not start with a dot",
+            MAX_NAME);
+    const int other = step_named(reader->workflow, name);
+    if (other != NO_STEP)
+        return REFUSE(document, member->line, "the step on line %d is already named '%s'",
+                      reader->workflow->steps[other].line, name);
+    step->name = lt_format("%s", name);
+    return true;
+}
+
+static const char *list_kinds(char phrase[PHRASE_SIZE])
+{
+    phrase[0] = '\0';
+    for (const struct command *const *command = lt_commands; *command; command++) {
+        const size_t used = strlen(phrase);
+        if ((*command)->step.estimate)
+            snprintf(phrase + used, PHRASE_SIZE - used, "%s%s", used ? ", " : "", (*command)->name);
+    }
+    return phrase;
+}
+
+static bool read_command(struct reader *reader, struct step *step, const struct member *member)
+{
+    struct document *const document = &reader->document;
+    const struct command *const command = lt_command_named(member->key);
+    char kinds[PHRASE_SIZE];
+    if (!command || !command->step.estimate)
+        return REFUSE(document, member->line, "unknown key '%s': a step has name, from, and one of %s",
+                      member->key, list_kinds(kinds));
+    if (step->command)
+        return REFUSE(document, member->line, "a step has one command, and this one has %s and %s",
+                      step->command->name, command->name);
+    step->command = command;
+    return lt_step_read_options(step, document, member->value);
+}
+
+static bool read_step(struct reader *reader, yaml_node_t *node)
+{
+    struct document *const document = &reader->document;
+    const int number = reader->workflow->step_count++;
+    struct step *const step = &reader->workflow->steps[number];
+    *step = (struct step){.line = lt_line_of(node), .from = NO_STEP, .options = json_object()};
+    struct members members;
+    bool fine = lt_document_members(document, node, "a step", &members);
+    for (const struct member *member = members.each; fine && member < members.each + members.count;
+         member++) {
+        if (strcmp(member->key, "name") == 0)
+            fine = read_name(reader, step, member);
+        else if (strcmp(member->key, "from") == 0)
+            reader->sources[number] = *member;
+        else
+            fine = read_command(reader, step, member);
+    }
+    char kinds[PHRASE_SIZE];
+    return fine && (step->name || REFUSE(document, step->line, "the step has no name")) &&
+           (step->command || REFUSE(document, step->line, "the step '%s' has no command: give it one of %s",
+                                    step->name, list_kinds(kinds)));
+}
+
+static bool find_source(struct reader *reader, int number)
+{
+    struct document *const document = &reader->document;
+    const struct member *const member = &reader->sources[number];
+    struct step *const steps = reader->workflow->steps;
+    if (!member->key)
+        return true;
+    const char *const name = lt_document_text(document, member->value, "from");
+    if (!name)
+        return false;
+    const int from = steps[number].from = step_named(reader->workflow, name);
+    if (from == NO_STEP)
+        return REFUSE(document, member->line, "from: there is no step named '%s'", name);
+    for (int above = from; above != NO_STEP; above = steps[above].from)
+        if (above == number)
+            return REFUSE(document, member->line, "from: a cycle leads from '%s' back to '%s'", name,
+                          steps[number].name);
+    return steps[from].command->step.leaves_field ||
+           REFUSE(document, member->line, "from: '%s' is a step of %s, which leaves no field", name,
+                  steps[from].command->name);
+}
+
+/* Depth first, so that a field is kept no longer than it must be. */
+static void put_in_order(struct workflow *workflow)
+{
+    step_set placed = 0;
+    for (int count = 0, at = NO_STEP; count < workflow->step_count;) {
+        int next = 0;
+        while (next < workflow->step_count && (placed & lt_only(next) || workflow->steps[next].from != at))
+            next++;
+        if (next == workflow->step_count) {
+            at = workflow->steps[at].from;
+        } else {
+            at = workflow->order[count++] = next;
+            placed |= lt_only(next);
+        }
+    }
+}
+
+static bool read_steps(struct reader *reader, const struct member *member)
+{
+    struct document *const document = &reader->document;
+    struct workflow *const workflow = reader->workflow;
+    const size_t count = lt_item_count(member->value);
+    if (member->value->type != YAML_SEQUENCE_NODE || count == 0)
+        return REFUSE(document, member->line,
+                      "steps must be a list of one or more, each starting with `- name:`");
+    if (count > MAX_WORKFLOW_STEPS)
+        return REFUSE(document, member->line, "a workflow has at most %d steps", MAX_WORKFLOW_STEPS);
+    bool fine = true;
+    for (size_t i = 0; fine && i < count; i++)
+        fine = read_step(reader, lt_document_item(document, member->value, i));
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = find_source(reader, i);
+    if (fine)
+        put_in_order(workflow);
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = lt_step_check(workflow, &workflow->steps[workflow->order[i]], reader->job);
+    return fine;
+}
+
+static bool read_root(struct reader *reader)
+{
+    struct document *const document = &reader->document;
+    const struct member *configurations = NULL, *steps = NULL;
+    struct members members;
+    if (!lt_document_members(document, document->root, "a workflow", &members))
+        return false;
+    for (const struct member *member = members.each; member < members.each + members.count; member++) {
+        if (strcmp(member->key, "configurations") == 0)
+            configurations = member;
+        else if (strcmp(member->key, "steps") == 0)
+            steps = member;
+        else
+            return REFUSE(document, member->line, "unknown key '%s': a workflow has configurations and steps",
+                          member->key);
+    }
+    if (!configurations || !steps)
+        return REFUSE(document, lt_line_of(document->root), "the workflow has no %s",
+                      steps ? "configurations" : "steps");
+    return read_steps(reader, steps) && lt_find_configurations(reader->workflow, document, configurations) &&
+           lt_check_outputs(reader->workflow, document);
+}
+
+bool lt_workflow_read(struct workflow *workflow, const char *path, struct job *job)
+{
+    *workflow = (struct workflow){path, .configurations = json_array(), .patterns = json_array()};
+    struct reader reader = {.workflow = workflow, .job = job};
+    const bool done = lt_document_load(&reader.document, path, &job->failure) && read_root(&reader);
+    lt_document_free(&reader.document);
+    return done;
+}
+
+void lt_workflow_free(struct workflow *workflow)
+{
+    for (struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++) {
+        free(step->name);
+        json_decref(step->options);
+        json_decref(step->recipe);
+        json_decref(step->field_recipe);
+    }
+    json_decref(workflow->configurations);
+    json_decref(workflow->patterns);
+}

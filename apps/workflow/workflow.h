@@ -1,0 +1,55 @@
+/* A workflow file, read and checked: its configurations, and the steps to take on each. */
+#ifndef LT_APPS_WORKFLOW_WORKFLOW_H
+#define LT_APPS_WORKFLOW_WORKFLOW_H
+
+#include "command.h"
+
+enum {
+    MAX_WORKFLOW_STEPS = 64,
+    MAX_CONFIGURATIONS = 100000,
+    MAX_RESULTS = 1000000,
+    MAX_NAME = 200,
+    NO_STEP = -1
+};
+
+typedef uint64_t step_set; /* a bit for each step */
+
+static inline step_set lt_only(int step)
+{
+    return UINT64_C(1) << step;
+}
+
+struct step {
+    char *name;
+    int line;
+    const struct command *command;
+    int from;        /* or NO_STEP */
+    json_t *options; /* those given, by name: the `text` that a user would type, and the `line` */
+
+    /* Objects with `command`, `parameters` and, for a step that has one, the field recipe of its `from`. The
+     * second leaves out what does not decide the field. */
+    json_t *recipe, *field_recipe;
+};
+
+struct workflow {
+    const char *path;
+    json_t *configurations; /* their paths, in order */
+    json_t *patterns;       /* that found them, for fnmatch() */
+    int step_count;
+    struct step steps[MAX_WORKFLOW_STEPS];
+    int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it */
+};
+
+/* lt_workflow_free() follows every reading. */
+bool lt_workflow_read(struct workflow *workflow, const char *path, struct job *job);
+void lt_workflow_free(struct workflow *workflow);
+
+/* For free(): a path in the file, as the process would name it. */
+char *lt_workflow_resolve(const struct workflow *workflow, const char *path);
+
+/* A new array. */
+json_t *lt_step_names(const struct workflow *workflow, step_set steps);
+
+const char *lt_file_name(const char *path);
+
+#endif

@@ -1,0 +1,40 @@
+#include "tests/apps/campaign.h"
+
+#include <stdio.h>
+
+void make_ensemble(const char *lattice, int count)
+{
+    lattask_json(
+        "generate --lattice %s --beta 5.8 --count %d --seed 7 --thermalization 3 --separation 1 --output e",
+        lattice, count);
+}
+
+void write_text(const char *name, const char *text)
+{
+    FILE *file = fopen(scratch_path(name), "we");
+    REQUIRE(file);
+    const bool written = fputs(text, file) >= 0;
+    REQUIRE(fclose(file) == 0 && written);
+}
+
+void write_workflow(const char *steps)
+{
+    write_text("w.yaml", test_format("configurations: e/*.ildg\nsteps:\n%s", steps));
+}
+
+json_t *run_workflow(void)
+{
+    return lattask_json("run w.yaml --output out");
+}
+
+json_t *stored_result(const char *configuration, const char *step)
+{
+    return report_of(shell("cat 'out/%s/%s.json'", configuration, step));
+}
+
+const char *list_files(const char *pattern)
+{
+    const outcome listed = shell("stat -c '%%n %%i %%z' %s", pattern);
+    REQUIRE(listed.status == 0);
+    return listed.out;
+}

@@ -1,0 +1,141 @@
+/* A campaign's exports hold its results to the bit, and its report the right errors. */
+#include "tests/apps/campaign.h"
+
+#include <hdf5.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COUNT = 5, T = 6 };
+
+#define STEPS                                                                                                \
+    "- {name: light, pion: {action: naive, mass: 0.4}}\n"                                                    \
+    "- {name: scale, flow: {action: wilson, adaptive: 1e-3, time: 0.5}}\n"
+
+static json_t *result_number(int number, const char *step)
+{
+    return stored_result(test_format("gauge.%04d.ildg", number), step);
+}
+
+static void run_campaign(double correlators[COUNT][T])
+{
+    make_ensemble("4x4x4x6", COUNT);
+    write_workflow(STEPS);
+    run_workflow();
+    for (int i = 0; i < COUNT; i++) {
+        json_t *result = result_number(i, "light");
+        for (int t = 0; t < T; t++)
+            correlators[i][t] = number_at(result, test_format("correlators/0/values/%d", t));
+    }
+}
+
+static double *read_dataset(hid_t file, const char *name, hsize_t extents[2])
+{
+    const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT), space = H5Dget_space(dataset);
+    REQUIRE(H5Sget_simple_extent_dims(space, extents, NULL) == 2 && extents[0] == COUNT);
+    double *values = test_alloc(extents[0] * extents[1], sizeof *values);
+    REQUIRE(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    H5Sclose(space);
+    H5Dclose(dataset);
+    return values;
+}
+
+static void exports_hold_the_results(void)
+{
+    double correlators[COUNT][T], mass = 0;
+    run_campaign(correlators);
+    const hid_t file = H5Fopen(scratch_path("out/results.h5"), H5F_ACC_RDONLY, H5P_DEFAULT);
+    hsize_t extents[2];
+    const double *values = read_dataset(file, "light/m0.4", extents);
+    REQUIRE(extents[1] == T);
+    CHECK_SAME_BITS(values, &correlators[0][0], (size_t)COUNT * T);
+    const hid_t attribute = H5Aopen_by_name(file, "light/m0.4", "mass", H5P_DEFAULT, H5P_DEFAULT);
+    CHECK(H5Aread(attribute, H5T_NATIVE_DOUBLE, &mass) >= 0 && mass == 0.4);
+    H5Aclose(attribute);
+
+    const double *charges = read_dataset(file, "scale/Q", extents);
+    for (int i = 0; i < COUNT; i++) {
+        json_t *history = member(result_number(i, "scale"), "history");
+        for (size_t k = 0; k < extents[1]; k++, charges++)
+            CHECK(k < json_array_size(history) ? *charges == number_at(json_array_get(history, k), "Q")
+                                               : isnan(*charges));
+    }
+    H5Fclose(file);
+
+    char *rest = test_format("%s", shell("sed -n 's|^light/m0.4 ||p' out/results.txt").out);
+    for (int i = 0; i < COUNT * T; i++)
+        CHECK(strtod(rest, &rest) == correlators[i / T][i % T]);
+    CHECK_TEXT(rest, "\n");
+    CHECK_TEXT(shell("grep -c '^# scale/t0 nan$' out/results.txt").out, "5\n");
+}
+
+static double mass_without(double correlators[COUNT][T], int first, int end, int t)
+{
+    double mean[T] = {0};
+    for (int i = 0; i < COUNT * T; i++)
+        mean[i % T] += i / T < first || i / T >= end ? correlators[i / T][i % T] / (COUNT - end + first) : 0;
+    return lattask_effective_mass(mean, T, t);
+}
+
+static void the_report_gives_jackknife_errors(void)
+{
+    double correlators[COUNT][T];
+    run_campaign(correlators);
+    json_t *report = lattask_json("report out"),
+           *masses = member(report, "steps/0/lattices/0/correlators/0/effective_mass");
+    double sum = 0, squares = 0;
+    for (int i = 0; i < COUNT; i++) {
+        sum += mass_without(correlators, i, i + 1, 1);
+        squares += pow(mass_without(correlators, i, i + 1, 1), 2);
+    }
+    CHECK_CLOSE(number_at(masses, "mean/1"), mass_without(correlators, 0, 0, 1), 1e-12);
+    CHECK_CLOSE(number_at(masses, "error/1"), sqrt((squares - sum * sum / COUNT) * (COUNT - 1) / COUNT),
+                1e-9);
+    CHECK_CLOSE(number_at(lattask_json("report out --bin 2"),
+                          "steps/0/lattices/0/correlators/0/effective_mass/error/1"),
+                fabs(mass_without(correlators, 0, 2, 1) - mass_without(correlators, 2, COUNT, 1)) / 2, 1e-12);
+
+    json_t *flow = member(report, "steps/1/lattices/0"), *curve = member(flow, "flow/t2E/mean");
+    double t2e = 0;
+    for (int i = 0; i < COUNT; i++) {
+        json_t *history = member(result_number(i, "scale"), "history");
+        json_t *last = json_array_get(history, json_array_size(history) - 1);
+        CHECK(number_at(flow, test_format("charge/history/%d", i)) == number_at(last, "Q"));
+        t2e += number_at(last, "t2E") / COUNT;
+    }
+    CHECK_CLOSE(json_real_value(json_array_get(curve, json_array_size(curve) - 1)), t2e, 1e-14);
+    CHECK_TEXT(
+        shell("grep -c '<svg' out/report.html; grep -c 'nan\\|inf\\|src=\\|href=' out/report.html").out,
+        "4\n0\n");
+}
+
+static void names_stay_text_and_lattices_stay_apart(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    make_sample("4x4x4x6");
+    REQUIRE(shell("mv " SAMPLE " 'e/<img src=x>\".ildg' && echo bad >'e/<script>.ildg'").status == 0);
+    write_workflow("- {name: '# <i>&', info: }\n");
+    CHECK(lattask("run w.yaml --output '<u>'").status == 1);
+    json_t *report = lattask_json("report '<u>' --output page.html");
+    CHECK(json_array_size(member(report, "steps/0/lattices")) == 2);
+    const char *page = shell("cat page.html").out;
+    CHECK(!strstr(page, "<img") && !strstr(page, "<script") && !strstr(page, "<i>") && !strstr(page, "<u>"));
+    CHECK_CONTAINS(page, "<h2># &#60;i&#62;&#38;</h2>");
+    CHECK_CONTAINS(page, "&#60;img src=x&#62;&#34;.ildg");
+    CHECK_TEXT(shell("grep -c '^%%23%%20<i>&/Q ' '<u>/results.txt'").out, "2\n");
+    CHECK_REFUSED(lattask("report e"), 1, "e has no campaign.json");
+}
+
+static void results_of_other_parameters_are_left_out(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, smear: {method: ape, steps: 1}}\n");
+    run_workflow();
+    REQUIRE(shell("cp out/" FIRST "/a.json old && sed -i 's/steps: 1/steps: 2/' w.yaml").status == 0);
+    run_workflow();
+    REQUIRE(shell("cp old out/" FIRST "/a.json").status == 0);
+    CHECK_TEXT(dump_at(lattask_json("report out"), "steps/0/lattices/0/configurations"), "[\"" SECOND "\"]");
+}
+
+TEST_SUITE(TEST(exports_hold_the_results), TEST(the_report_gives_jackknife_errors),
+           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))

@@ -1,0 +1,131 @@
+/* A campaign that is killed, stopped, shared or out of disk ends with the results of an unbroken one. */
+#include "tests/apps/campaign.h"
+#include "tests/reference/field.h"
+
+#include <string.h>
+
+enum { CONFIGURATIONS = 6 };
+
+static void write_campaign(void)
+{
+    write_workflow("- {name: cooled, smear: {method: stout, steps: 3}}\n"
+                   "- {name: kept, from: cooled, convert: {format: milc}}\n"
+                   "- {name: scale, flow: {action: wilson, dt: 0.02, time: 0.3}}\n"
+                   "- {name: light, from: cooled, pion: {action: naive, mass: 0.2}}\n");
+}
+
+/* All that a folder holds, but for each result's `run`. */
+static const char *content_of(const char *folder)
+{
+    const outcome listed = shell("cd %s && find . | sort && cksum results.* campaign.json */*.milc && "
+                                 "for f in */*.json; do sed '/^  \"run\": {/,$d' $f | cksum; done",
+                                 folder);
+    REQUIRE(listed.status == 0);
+    return listed.out;
+}
+
+static const char *run_unbroken(void)
+{
+    make_ensemble("4x4x4x4", CONFIGURATIONS);
+    write_campaign();
+    lattask_json("run w.yaml --output whole");
+    return content_of("whole");
+}
+
+/* Each kill waits for a seeded number of results, so that all fall inside the work on any machine. */
+static void twenty_kills_change_no_result(void)
+{
+    const char *expected = run_unbroken();
+    uint64_t state = 11;
+    int unfinished = 0;
+    for (int kill = 0; kill < 20; kill++) {
+        const int results = (int)((ref_random(&state) + 1) / 2 * 3 * CONFIGURATIONS);
+        const double pause = (ref_random(&state) + 1) * 1e-3;
+        shell("rm -rf out; " RUN "--output out & "
+              "until [ $(ls out/*/*.json 2>/dev/null | wc -l) -ge %d ] || [ -e out/results.h5 ] || ! kill -0 "
+              "$!; do :; done; "
+              "sleep %.4f; kill -KILL $!; wait",
+              results, pause);
+        unfinished += json_array_size(member(run_workflow(), "done")) > 0;
+        CHECK_TEXT(content_of("out"), expected);
+    }
+    CHECK_THAT(unfinished >= 10, "only %d kills came before the end", unfinished);
+}
+
+static void signals_and_the_time_limit_stop_it_cleanly(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: quick, info: }\n- {name: endless, smear: {method: hyp, steps: 100000}}\n");
+    const outcome signalled =
+        shell(RUN "--output out & until [ -e out/" SECOND "/quick.json ] || ! kill -0 $!; "
+                  "do sleep 0.01; done; kill -TERM $!; wait $!");
+    const outcome timed = lattask("run w.yaml --output out --time-limit 0.2 --json");
+    CHECK(signalled.status == 1 && timed.status == 1);
+    CHECK_CONTAINS(signalled.err, "stopped by SIGTERM, with 2 of 2 configurations left");
+    CHECK_CONTAINS(timed.err, "stopped at --time-limit");
+    CHECK_TEXT(dump_results(parse_output(signalled)),
+               "{\"done\":[],\"skipped\":[],\"failed\":[],\"pending\":[\"" FIRST "\",\"" SECOND
+               "\"],\"failures\":[]}");
+    CHECK_TEXT(shell("ls -A out/" SECOND "; grep -c ^quick/Q out/results.txt").out, "quick.json\n2\n");
+}
+
+static void two_jobs_share_the_work(void)
+{
+    const char *expected = run_unbroken();
+    REQUIRE(shell(RUN "--output out --threads 1 >a & " RUN "--output out --threads 1 >b && wait $!").status ==
+            0);
+    json_t *a = report_of(shell("cat a")), *b = report_of(shell("cat b"));
+    CHECK(json_array_size(member(a, "done")) + json_array_size(member(b, "done")) == CONFIGURATIONS);
+    CHECK_TEXT(dump_at(a, "done"), dump_at(b, "skipped"));
+    CHECK_TEXT(content_of("out"), expected);
+}
+
+static void a_job_takes_over_from_one_that_dies(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: quick, info: }\n- {name: other, smear: {method: hyp, steps: 100000}}\n");
+    const outcome ran =
+        shell(RUN "--output out & first=$!; until [ -e out/" FIRST "/quick.json ] || ! kill -0 $!; "
+                  "do sleep 0.01; done; sed -i s/100000/1/ w.yaml; touch out/" FIRST "/.lattask-1-0.tmp; " RUN
+                  "--output out & sleep 0.5; ls out/" FIRST " >&2; kill -KILL $first; wait $!");
+    CHECK(strstr(ran.err, "other.json") == NULL);
+    CHECK_TEXT(dump_at(report_of(ran), "done"), "[\"" FIRST "\"]");
+    CHECK_TEXT(shell("ls -A out/" FIRST).out, "other.json\nquick.json\n");
+}
+
+/* A limit on the size of files refuses writes midway, as a full disk does. */
+static void a_full_disk_loses_nothing(void)
+{
+    const char *expected = run_unbroken(), *before = list_files("whole/*/* whole/results.*");
+    write_text("w.yaml",
+               shell("sed 's/steps: 3/steps: 40/; s/time: 0.3/time: 1/; /kept/d; /light/d' w.yaml").out);
+    const outcome ran = shell("ulimit -f 16; " RUN "--output whole");
+    CHECK(ran.status == 1);
+    CHECK_CONTAINS(ran.err, "cannot write: File too large");
+    CHECK_CONTAINS(ran.err, "stopped since the output folder takes no more");
+    CHECK_TEXT(list_files("whole/*/* whole/results.*"), before);
+    write_campaign();
+    CHECK(json_array_size(member(lattask_json("run w.yaml --output whole"), "skipped")) == CONFIGURATIONS);
+    CHECK_TEXT(content_of("whole"), expected);
+}
+
+static void a_folder_of_other_files_is_refused(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, info: }\n");
+    REQUIRE(shell("mkdir a b c && echo mine >a/results.txt && echo '{}' >b/campaign.json && "
+                  "echo '{\"format\": 2}' >c/campaign.json")
+                .status == 0);
+    const char *before = list_files("?/* w.yaml");
+    CHECK_REFUSED(lattask("run w.yaml --output a"), 1, "a/results.txt exists, and is no campaign's");
+    CHECK_REFUSED(lattask("run w.yaml --output b"), 1, "b/campaign.json is not a campaign's index");
+    CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has format 2");
+    CHECK_REFUSED(lattask("run w.yaml --output e"), 1, "is the configuration itself");
+    CHECK_REFUSED(lattask("run w.yaml --dry-run --graph w.yaml"), 1, "the same file as the input");
+    CHECK_REFUSED(lattask("run w.yaml"), 2, "--output is required");
+    CHECK_TEXT(list_files("?/* w.yaml"), before);
+}
+
+TEST_SUITE(TEST(twenty_kills_change_no_result), TEST(signals_and_the_time_limit_stop_it_cleanly),
+           TEST(two_jobs_share_the_work), TEST(a_job_takes_over_from_one_that_dies),
+           TEST(a_full_disk_loses_nothing), TEST(a_folder_of_other_files_is_refused))
