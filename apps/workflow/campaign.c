@@ -63,12 +63,18 @@ static double read_headers(struct campaign *campaign)
     return largest;
 }
 
-/* So many lattices of this size fill a GPU, or a node's cores. More than this limit gain little, and would
- * make the memory depend on a short campaign's length. */
+/* So many lattices of this size fill a GPU, or a node's cores. Even of large ones, a second fills the first's
+ * gaps. */
 static int count_abreast(double volume)
 {
-    const double filling_volume = 1 << 17, most = 8;
-    return (int)fmax(1, fmin(most, filling_volume / volume));
+    const double filling_volume = 1 << 17, fewest = 2, most = 5;
+    return (int)fmax(fewest, fmin(most, filling_volume / volume));
+}
+
+/* Beside so many of the largest nodes, others read, write or do less. */
+static int width_for(int abreast)
+{
+    return abreast + (abreast + 1) / 2;
 }
 
 static bool add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph)
@@ -166,28 +172,45 @@ static bool size_all(struct campaign *campaign, const int *tiles)
     return true;
 }
 
+/* A budget that is met at once keeps a long campaign from taking more than a short one, by some coincidence.
+ */
+static void tighten_budget(struct campaign *campaign, int abreast)
+{
+    double largest = 0;
+    for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
+        largest = fmax(largest, sizing->failure.status == STATUS_DONE ? sizing->least_bytes : 0);
+    campaign->graph_options.bytes = fmin(campaign->graph_options.bytes, abreast * largest);
+}
+
 bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes)
 {
-    enum { FEWEST_AT_ONCE = 3 }; /* one to compute, one to fill its gaps, and one to read or write */
+    const double small_volume =
+        1 << 16; /* from which a GPU's kernels are worth tuning, which needs one stream */
     struct job *const job = campaign->job;
     lt_plan_make(&campaign->plan, &campaign->workflow, job);
     campaign->count = json_array_size(campaign->workflow.configurations);
     campaign->configurations = lt_new(campaign->count, sizeof *campaign->configurations);
-    int abreast = count_abreast(read_headers(campaign));
-    abreast = width > 0 && width < abreast ? width : abreast;
-    if (!lt_job_start_runtime(job, abreast))
+    const double volume = read_headers(campaign);
+    const bool small = volume < small_volume;
+    int abreast = width > 0 ? width : count_abreast(volume);
+    if (!lt_job_start_runtime(
+            job, small ? (int)fmin(LATTASK_MAX_STREAMS, width > 0 ? width : width_for(abreast)) : 1))
         return false;
 
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
-    const bool uncut = abreast > 1 && abreast >= workers && campaign->count >= 2 * (size_t)workers;
-    if (info->gpus == 0 && abreast > workers)
-        abreast = workers + 1;
+    if (width == 0 && info->gpus == 0)
+        abreast = (int)fmax(2, fmin(abreast, workers));
+    const bool uncut = small && abreast >= workers && campaign->count >= 2 * (size_t)workers;
     const double usable = (info->gpus > 0 ? 1 : 0.8) * (double)info->memory_bytes;
     campaign->graph_options = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
-    campaign->graph_options.width = width > 0 ? width : (int)fmax(FEWEST_AT_ONCE, abreast);
+    campaign->graph_options.width = width > 0 ? width : width_for(abreast);
     campaign->graph_options.bytes = bytes > 0 ? fmin(bytes, (double)info->memory_bytes) : usable;
-    return size_all(campaign, uncut ? (const int[]){1, 1} : NULL);
+    if (!size_all(campaign, uncut ? (const int[]){1, 1} : NULL))
+        return false;
+    if (bytes == 0)
+        tighten_budget(campaign, abreast);
+    return true;
 }
 
 static size_t count_elsewhere(const struct campaign *campaign)

@@ -63,10 +63,9 @@ void lt_preview_estimate(struct campaign *campaign, json_t *report)
     const int width = campaign->graph_options.width;
     const double budget = campaign->graph_options.bytes;
     json_object_set_new(report, "plan",
-                        json_pack("{s:o, s:i, s:I, s:I, s:I, s:f}", "nodes", items, "side_by_side", width,
+                        json_pack("{s:o, s:i, s:I, s:I, s:f}", "nodes", items, "side_by_side", width,
                                   "least_bytes", (json_int_t)least, "most_bytes",
-                                  (json_int_t)fmin(width * least, budget), "budget_bytes", (json_int_t)budget,
-                                  "seconds", seconds));
+                                  (json_int_t)fmin(width * least, budget), "seconds", seconds));
 }
 
 void lt_print_preview(const json_t *report)
@@ -86,9 +85,9 @@ void lt_print_preview(const json_t *report)
     }
     putchar('\n');
     lt_print_label("memory for fields");
-    printf("%.3g GB at least, and up to %.3g GB for %lld side by side; the budget is %.3g GB\n",
+    printf("%.3g GB at least, and up to %.3g GB for %lld steps side by side\n",
            1e-9 * lt_report_real(plan, "least_bytes"), 1e-9 * lt_report_real(plan, "most_bytes"),
-           lt_report_integer(plan, "side_by_side"), 1e-9 * lt_report_real(plan, "budget_bytes"));
+           lt_report_integer(plan, "side_by_side"));
     lt_print_label("estimated time");
     const double seconds = lt_report_real(plan, "seconds"), hour = 3600;
     printf(seconds < hour ? "%.1f s\n" : "%.1f h\n", seconds < hour ? seconds : seconds / hour);

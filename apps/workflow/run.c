@@ -4,6 +4,7 @@
 #include "preview.h"
 #include "store.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                 .min = 0,
                 .max = INFINITY,
                 .open_range = true,
-                .help = "the budget for fields, if not the GPUs' memory, or most of the host's"},
+                .help = "the budget for fields, if not what keeps the workers busy"},
     [SIDE_BY_SIDE] = {.name = "side-by-side",
                       .type = OPTION_INTEGER,
                       .placeholder = "N",
@@ -207,6 +208,8 @@ static json_t *run_campaign(struct job *job)
 {
     struct campaign campaign = {job, .folder = lt_job_text(job, &options[OUTPUT]),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    /* Freed fields would otherwise stay in the heap of each thread. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 17);
     catch_stops(&campaign);
     json_t *const report = conduct(&campaign);
     running = NULL;
