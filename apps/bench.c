@@ -1,6 +1,7 @@
 /* `lattask bench`: wall-clock time per operation through the public API, the median of five batches. */
 #include "bench_cases.h"
 #include "command.h"
+#include "ranks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,7 @@ static int count_sets(const struct job *job, const struct bench_case *which)
     int sets = 1;
     while (sets < MAX_SETS && (uint64_t)sets * bytes < CACHE_MULTIPLE * info->cache_bytes)
         sets++;
+    lt_ranks_follow_first(&sets, sizeof sets);
     return sets;
 }
 
@@ -67,6 +69,8 @@ static bool time_batch(struct workbench *bench, int *count, double *seconds)
     const double start = lt_wall_seconds();
     *count = bench->which->run(bench, *count);
     *seconds = lt_wall_seconds() - start;
+    if (*count > 0)
+        lt_ranks_follow_first(seconds, sizeof *seconds); /* so that all choose the same counts */
     return *count > 0;
 }
 
@@ -148,7 +152,7 @@ static json_t *run_bench(struct job *job)
 
     double bandwidth = 0;
     lt_progress_say(job->progress, "measuring the memory bandwidth");
-    if (!lt_job_try(job, lattask_measure_bandwidth(job->runtime, &bandwidth)))
+    if (!lt_job_try(job, lattask_measure_bandwidth(job->runtime, LATTASK_DEVICES_ALL, &bandwidth)))
         return NULL;
 
     struct workbench bench = {.job = job};

@@ -1,6 +1,7 @@
 #include "chain.h"
 
 #include "files.h"
+#include "ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +35,7 @@ bool lt_chain_claim(const struct chain *chain)
 {
     if (!lt_job_make_directory(chain->job, chain->directory))
         return false;
-    const int descriptor = open(chain->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int descriptor = lt_rank() == 0 ? open(chain->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     return descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
            FAIL(&chain->job->failure, "%s: another run is generating there", chain->directory);
 }
@@ -121,7 +122,8 @@ bool lt_chain_write_record(const struct chain *chain)
     json_t *const record = json_pack("{s:i}", "version", RECORD_VERSION);
     json_object_update(record, chain->settings);
     json_object_set(record, "plaquettes", chain->plaquettes);
-    const bool done = lt_job_try(chain->job, lt_json_save(record, path));
+    if (lt_rank() == 0)
+        lt_job_try(chain->job, lt_json_save(record, path));
     json_decref(record);
-    return done;
+    return lt_ranks_share(&chain->job->failure);
 }

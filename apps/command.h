@@ -55,6 +55,8 @@ extern const struct command lt_flow_command;
 extern const struct command lt_generate_command;
 extern const struct command lt_run_command;
 extern const struct command lt_report_command;
+extern const struct command lt_machine_command;
+extern const struct command lt_schedule_command;
 extern const struct command lt_bench_command;
 
 #endif

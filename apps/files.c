@@ -184,12 +184,27 @@ bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
                   const lattask_write_options *writing)
 {
     lt_progress_say(job->progress, "writing %s", path);
+    json_array_append_new(job->written, json_string_nocheck(path));
     return lt_job_try_on(job, path, lattask_gauge_write(gauge, path, writing));
 }
 
 bool lt_job_check_writable(struct job *job, const char *path)
 {
     return lt_job_try(job, lattask_check_writable(path));
+}
+
+bool lt_job_check_replaceable(struct job *job, const char *path, const char *start)
+{
+    if (!lt_job_check_writable(job, path))
+        return false;
+    char found[PHRASE_SIZE];
+    FILE *const file = fopen(path, "re");
+    const size_t size = file ? fread(found, 1, strlen(start), file) : 0;
+    if (file)
+        fclose(file);
+    return size == 0 || (size == strlen(start) && memcmp(found, start, size) == 0) ||
+           FAIL(&job->failure, "%s exists, and is another kind of file: remove it, or choose another name",
+                path);
 }
 
 bool lt_job_check_distinct(struct job *job, const char *in, const char *out)

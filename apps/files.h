@@ -45,6 +45,9 @@ bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
 /* Whether a file can be made beside `path`, so that no work is done for an output that cannot be kept. */
 bool lt_job_check_writable(struct job *job, const char *path);
 
+/* The same for a drawing or a page, which may replace only a file that begins as it does. */
+bool lt_job_check_replaceable(struct job *job, const char *path, const char *start);
+
 /* Whether writing `out` spares `in`: no command replaces its own input. */
 bool lt_job_check_distinct(struct job *job, const char *in, const char *out);
 

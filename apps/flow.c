@@ -1,7 +1,7 @@
 /* `lattask flow`: the gradient flow of a gauge field, and the scales t0 and w0. */
 #include "command.h"
 #include "files.h"
-#include "schedule.h"
+#include "smoothing.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -58,7 +58,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 static const struct option_group flow_options = {"Flow", options};
 
 struct flow {
-    struct schedule schedule;
+    struct smoothing smoothing;
     lattask_flow_action action;
     double dt, end;
     double tolerance, stop_at; /* 0 where they are not given */
@@ -73,7 +73,7 @@ static bool fixed_step(struct flow *flow, int step)
     const double left = flow->end - flow->time;
     const double dt = left < flow->dt * (1 - slack) ? left : flow->dt;
     flow->time = left <= flow->dt * (1 + slack) ? flow->end : step * flow->dt;
-    return lt_job_try(flow->schedule.job, lattask_flow(flow->schedule.smoother, flow->action, dt, 1));
+    return lt_job_try(flow->smoothing.job, lattask_flow(flow->smoothing.smoother, flow->action, dt, 1));
 }
 
 /* Two even steps to the end are better for interpolation than a long one and a sliver. */
@@ -83,26 +83,26 @@ static bool adaptive_step(struct flow *flow)
     double taken = 0;
     flow->dt = left <= flow->dt ? left : fmin(flow->dt, left / 2);
     const lattask_status status =
-        lattask_flow_adaptive(flow->schedule.smoother, flow->action, flow->tolerance, &flow->dt, &taken);
+        lattask_flow_adaptive(flow->smoothing.smoother, flow->action, flow->tolerance, &flow->dt, &taken);
     flow->time = taken == left ? flow->end : flow->time + taken;
-    return lt_job_try(flow->schedule.job, status);
+    return lt_job_try(flow->smoothing.job, status);
 }
 
 static bool integrate(struct flow *flow)
 {
-    struct schedule *const schedule = &flow->schedule;
+    struct smoothing *const smoothing = &flow->smoothing;
     for (int step = 0;; step++) {
-        if (!lt_schedule_reach(schedule, step, flow->time, flow->time == flow->end))
+        if (!lt_smoothing_reach(smoothing, step, flow->time, flow->time == flow->end))
             return false;
         if (flow->time == flow->end)
             return true;
-        if (flow->stop_at > 0 && !lt_history_collect(schedule->histories))
+        if (flow->stop_at > 0 && !lt_history_collect(smoothing->histories))
             return false;
         if (flow->stop_at > 0 &&
-            flow->time * flow->time * schedule->histories->energies[step] >= flow->stop_at)
-            return lt_schedule_reach(schedule, step, flow->time, true);
+            flow->time * flow->time * smoothing->histories->energies[step] >= flow->stop_at)
+            return lt_smoothing_reach(smoothing, step, flow->time, true);
         if (step == MAX_STEPS)
-            return FAIL(&schedule->job->failure, "%d steps have reached only t = %g: raise --adaptive",
+            return FAIL(&smoothing->job->failure, "%d steps have reached only t = %g: raise --adaptive",
                         MAX_STEPS, flow->time);
         if (!(flow->tolerance > 0 ? adaptive_step(flow) : fixed_step(flow, step + 1)))
             return false;
@@ -115,7 +115,7 @@ static bool check_steps(struct job *job, const struct flow *flow)
         lt_progress_warn(job->progress, job->operands[0],
                          "above 0.01, --adaptive may let unstable steps pass");
     if (flow->tolerance > 0)
-        return flow->tolerance >= 1e-5 || lt_schedule_precision(job) == LATTASK_DOUBLE ||
+        return flow->tolerance >= 1e-5 || lt_smoothing_precision(job) == LATTASK_DOUBLE ||
                MISUSE(&job->failure, "--adaptive: single precision cannot meet less than 1e-5");
     double growth = 0;
     if (flow->end / flow->dt > MAX_STEPS + slack)
@@ -150,9 +150,9 @@ static bool estimate_flow(struct job *job, lattask_cost *cost)
     const struct flow flow = choose_flow(job);
     const bool adaptive = flow.tolerance > 0;
     const double steps = flow.end / (adaptive ? usual_adaptive_step : flow.dt);
-    return lt_job_try(job, lattask_flow_cost(job->lattice, lt_schedule_precision(job), flow.action, adaptive,
+    return lt_job_try(job, lattask_flow_cost(job->lattice, lt_smoothing_precision(job), flow.action, adaptive,
                                              steps, cost)) &&
-           lt_schedule_estimate(job, true, steps, cost);
+           lt_smoothing_estimate(job, true, steps, cost);
 }
 
 static json_t *run_flow(struct job *job)
@@ -163,17 +163,17 @@ static json_t *run_flow(struct job *job)
     if (flow.tolerance > 0)
         json_object_set_new(report, "adaptive", json_real(flow.tolerance));
 
-    struct schedule *const schedule = &flow.schedule;
+    struct smoothing *const smoothing = &flow.smoothing;
     double t0 = NAN, w0 = NAN;
-    if (lt_schedule_open(schedule, job, true) && integrate(&flow) &&
-        lt_history_collect(schedule->histories)) {
-        const struct history *const own = schedule->histories;
+    if (lt_smoothing_open(smoothing, job, true) && integrate(&flow) &&
+        lt_history_collect(smoothing->histories)) {
+        const struct history *const own = smoothing->histories;
         lt_job_try(
             job, lattask_flow_scales(own->times, own->energies, (size_t)own->collected, reference, &t0, &w0));
     }
     json_object_update_new(report, json_pack("{s:f, s:o, s:o}", "reference", reference, "t0",
                                              lt_json_real(t0), "w0", lt_json_real(w0)));
-    return lt_schedule_close(schedule, report);
+    return lt_smoothing_close(smoothing, report);
 }
 
 static void print_scale(const json_t *report, const char *key, const char *label)
@@ -209,7 +209,7 @@ const struct command lt_flow_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&flow_options, &lt_schedule_options, &lt_history_options, &lt_probe_options,
+    .groups = {&flow_options, &lt_smoothing_options, &lt_history_options, &lt_probe_options,
                &lt_reading_options, &lt_writing_options},
     .check = check_flow,
     .run = run_flow,

@@ -2,6 +2,7 @@
 #include "chain.h"
 #include "command.h"
 #include "files.h"
+#include "ranks.h"
 #include "snapshot.h"
 #include "update.h"
 
@@ -238,8 +239,9 @@ static json_t *run_generate(struct job *job)
         .history = json_array(),
     };
     lt_job_integers(job, &options[LATTICE], run.dims);
-    const bool done = open_chain(&run) && lt_job_start(job, run.dims) && make_first_field(&run) &&
-                      lt_chain_write_record(&run.chain) && run_chain(&run);
+    open_chain(&run);
+    const bool done = lt_ranks_share(&job->failure) && lt_job_start(job, run.dims) &&
+                      make_first_field(&run) && lt_chain_write_record(&run.chain) && run_chain(&run);
     json_t *const report = done ? describe(&run) : NULL;
     for (int i = 0; i < UPDATES_AHEAD; i++)
         lattask_result_free(run.results[i]);

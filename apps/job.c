@@ -1,11 +1,28 @@
 /* Starts and stops the runtime as the options say, and reports how the job ran. */
 #include "job.h"
 
+#include "files.h"
+#include "perfetto.h"
+#include "ranks.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEVICES, THREADS, SCHEDULER, SIMD, TILES, NO_FUSE, NO_TUNE, OPTION_COUNT };
+enum {
+    DEVICES,
+    THREADS,
+    SCHEDULER,
+    SIMD,
+    GPU_MEMORY,
+    CPU_SHARE,
+    TILES,
+    NO_FUSE,
+    NO_TUNE,
+    TRACE,
+    OPTION_COUNT
+};
 
 static const char *const device_names[] = {
     [LATTASK_DEVICES_ALL] = "all", [LATTASK_DEVICES_CPU] = "cpu", [LATTASK_DEVICES_GPU] = "gpu", NULL};
@@ -31,12 +48,24 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [SCHEDULER] = {.name = "scheduler",
                    .type = OPTION_TEXT,
                    .placeholder = "NAME",
-                   .help = "a StarPU policy, if not $STARPU_SCHED or else lattask's own"},
+                   .help = "a StarPU policy or ./mine.so, if not $STARPU_SCHED or else lattask's own"},
     [SIMD] = {.name = "simd",
               .type = OPTION_CHOICE,
               .choices = simd_names,
               .fallback = "best",
               .help = "the CPU kernels' instruction set"},
+    [GPU_MEMORY] = {.name = "gpu-memory",
+                    .type = OPTION_REAL,
+                    .placeholder = "GB",
+                    .min = 0.002,
+                    .max = 1e6,
+                    .help = "the most for fields on each GPU; tiles beyond it wait on the host"},
+    [CPU_SHARE] = {.name = "cpu-share",
+                   .type = OPTION_REAL,
+                   .placeholder = "F",
+                   .min = 0,
+                   .max = 1,
+                   .help = "of the tiles for the cores beside a GPU, if not what the cost model says"},
     [TILES] = {.name = "tiles",
                .type = OPTION_INTEGER,
                .placeholder = "Z,T",
@@ -48,6 +77,10 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .help = "tiles along z and t, if not what suits the workers"},
     [NO_FUSE] = {.name = "no-fuse", .help = "make every operation on a tile a task of its own"},
     [NO_TUNE] = {.name = "no-tune", .help = "keep to the default launch shapes, and leave their cache alone"},
+    [TRACE] = {.name = "trace",
+               .type = OPTION_TEXT,
+               .placeholder = "FILE",
+               .help = "write the tasks and transfers for Perfetto"},
 };
 
 const struct option_group lt_placement_options = {"Placement, which changes no bit of a result", options};
@@ -135,7 +168,7 @@ static bool try_options(struct job *job, int first, int last, lattask_status sta
     return false;
 }
 
-bool lt_job_start_runtime(struct job *job, int streams)
+lattask_runtime_options lt_job_runtime_options(const struct job *job)
 {
     lattask_runtime_options placement = LATTASK_RUNTIME_OPTIONS;
     placement.devices = (lattask_devices)lt_job_integer(job, &options[DEVICES]);
@@ -144,14 +177,26 @@ bool lt_job_start_runtime(struct job *job, int streams)
     placement.simd = (lattask_simd)lt_job_integer(job, &options[SIMD]);
     placement.fuse = !lt_job_given(job, &options[NO_FUSE]);
     placement.tune = !lt_job_given(job, &options[NO_TUNE]);
-    placement.streams = streams;
+    placement.gpu_bytes = 1e9 * lt_job_real(job, &options[GPU_MEMORY]);
+    if (lt_job_given(job, &options[CPU_SHARE]))
+        placement.cpu_share = lt_job_real(job, &options[CPU_SHARE]);
+    placement.trace = lt_job_given(job, &options[TRACE]);
+    placement.communicator = lt_communicator();
+    return placement;
+}
+
+bool lt_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
+{
+    const char *const trace = lt_job_text(job, &options[TRACE]);
+    if (trace && !lt_job_check_replaceable(job, trace, PERFETTO_START))
+        return false;
 
     /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
-    if (placement.devices == LATTASK_DEVICES_CPU)
+    if (placement->devices == LATTASK_DEVICES_CPU)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
 
     lt_progress_say(job->progress, "starting the workers");
-    return try_options(job, DEVICES, SIMD, lattask_start(&placement, &job->runtime));
+    return try_options(job, DEVICES, CPU_SHARE, lattask_start(placement, &job->runtime));
 }
 
 bool lt_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
@@ -164,9 +209,27 @@ bool lt_job_make_lattice(struct job *job, const int dims[4], const int usual_til
     return try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
+/* An estimate may be a fifth too high, and a closer case is left to the library's own counts. */
+static bool check_memory(struct job *job)
+{
+    lattask_cost field = {0}, work = {0};
+    if (job->estimate && !(lt_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &field)) &&
+                           job->estimate(job, &work)))
+        return false;
+    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
+    const double needed =
+        work.bytes + (work.kept_bytes == field.bytes ? 0 : field.bytes); /* a smoother takes its input */
+    return 0.8 * needed <= (double)info->most_bytes ||
+           FAIL(&job->failure,
+                "out of %s memory: the job needs about %.3g GB for its fields, and %.3g GB are usable",
+                info->gpus > 0 ? "GPU and host" : "host", 1e-9 * needed, 1e-9 * (double)info->most_bytes);
+}
+
 bool lt_job_start(struct job *job, const int dims[4])
 {
-    return lt_job_start_runtime(job, 1) && lt_job_make_lattice(job, dims, NULL, &job->lattice);
+    const lattask_runtime_options placement = lt_job_runtime_options(job);
+    return lt_job_start_runtime(job, &placement) && lt_job_make_lattice(job, dims, NULL, &job->lattice) &&
+           check_memory(job);
 }
 
 json_t *lt_job_describe_run(const struct job *job, double seconds)
@@ -174,7 +237,8 @@ json_t *lt_job_describe_run(const struct job *job, double seconds)
     static const lattask_runtime_info no_workers = {.scheduler = "none", .simd = "none"};
     const lattask_runtime_info *const info =
         job->runtime ? lattask_runtime_describe(job->runtime) : &no_workers;
-    json_t *const devices = json_pack("{s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus);
+    json_t *const devices =
+        json_pack("{s:i, s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus, "ranks", lt_rank_count());
     if (info->gpus > 0)
         json_object_update_new(devices, json_pack("{s:o, s:i}", "gpu_name", lt_json_text(info->gpu_name),
                                                   "gpu_streams", info->streams));
@@ -197,11 +261,17 @@ static json_t *describe_whole_run(const struct job *job)
 
 void lt_job_finish(struct job *job, json_t *report)
 {
-    if (report)
-        json_object_set_new(report, "run", describe_whole_run(job));
+    if (report) {
+        json_t *const run = describe_whole_run(job);
+        json_object_update(run, json_object_get(report, "run")); /* what a command knows better */
+        json_object_set_new(report, "run", run);
+    }
+    if (job->failure.status != STATUS_DONE && lt_rank_count() > 1)
+        return; /* stopping would wait for messages that may never come */
+    if (job->runtime && lt_job_given(job, &options[TRACE]))
+        lt_perfetto_write(job, lt_job_text(job, &options[TRACE]));
     lattask_lattice_free(job->lattice);
-    if (job->runtime)
-        lattask_stop(job->runtime);
+    lattask_stop(job->runtime);
     job->lattice = NULL;
     job->runtime = NULL;
 }
@@ -213,9 +283,11 @@ void lt_print_run(const json_t *report)
     const json_t *const tiles = json_object_get(run, "tiles");
     const long long gpus = lt_report_integer(devices, "gpu");
     const long long cpus = lt_report_integer(devices, "cpu");
-    if (gpus + cpus == 0)
+    if (lt_report_integer(run, "tasks") == 0)
         return;
     printf("\n%.2f s on ", lt_report_real(run, "seconds"));
+    if (lt_report_integer(devices, "ranks") > 1)
+        printf("%lld ranks, the first with ", lt_report_integer(devices, "ranks"));
     if (gpus > 0)
         printf("%lld x %s and ", gpus, lt_report_text(devices, "gpu_name"));
     printf("%lld CPU worker%s (%s); scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n", cpus,

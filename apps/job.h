@@ -21,6 +21,7 @@ struct supply {
     const json_t *header; /* of its file; NULL for a field that another step has left */
     int link_count;
     struct shared_links links[MAX_LIST];
+    bool may_overwrite;    /* an earlier attempt has left its files */
     lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
 };
 
@@ -33,6 +34,8 @@ struct job {
     lattask_runtime *runtime; /* NULL until lt_job_start, as is the lattice */
     lattask_lattice *lattice;
     double reading_seconds; /* spent on gauge files */
+    json_t *written;        /* unless NULL, gets the path of each file that is written */
+    bool (*estimate)(struct job *job, lattask_cost *cost); /* may be NULL */
 
     const struct supply *supply; /* NULL for a single command */
     struct job *twin;    /* the next that smooths the same field in the same way, and shares the work */
@@ -73,8 +76,10 @@ bool lt_job_measure(struct job *job, measurement *measure, lattask_field *gauge,
 /* Starts the runtime and makes the lattice. That takes a moment, so check all that can be checked first. */
 bool lt_job_start(struct job *job, const int dims[4]);
 
-/* Its two halves. `usual_tiles`, unless NULL, holds where the options name no tiles. */
-bool lt_job_start_runtime(struct job *job, int streams);
+/* Its parts. The runtime's options may be changed before it starts. `usual_tiles`, unless NULL, holds where
+ * the job's options name no tiles. */
+lattask_runtime_options lt_job_runtime_options(const struct job *job);
+bool lt_job_start_runtime(struct job *job, const lattask_runtime_options *placement);
 bool lt_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
                          lattask_lattice **lattice);
 

@@ -1,5 +1,6 @@
 /* The lattask command: finds the subcommand, runs it as a job, and prints its report or its failure. */
 #include "command_line.h"
+#include "ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,7 +37,9 @@ static const struct command *find_command(const char *name, struct failure *fail
 static void run_and_print(const struct command *command, struct job *job, bool as_json)
 {
     lt_progress_start(job->progress);
+    job->estimate = command->step.estimate;
     json_t *const report = !command->check || command->check(job) ? command->run(job) : NULL;
+    lt_ranks_settle(&job->failure, true);
     lt_job_finish(job, report);
     lt_progress_stop(job->progress);
     if (!report)
@@ -98,15 +101,17 @@ int main(int argc, char **argv)
 
     struct progress progress;
     struct job job = {.progress = &progress};
-    const struct command *const command = obey(argc, argv, &job);
+    const bool began = lt_ranks_begin(&job.failure);
+    if (lt_rank() > 0 && !freopen("/dev/null", "w", stdout))
+        return STATUS_FAILED;
+    const struct command *const command = began ? obey(argc, argv, &job) : NULL;
 
-    const bool printed = fflush(stdout) == 0 && !ferror(stdout);
-    if (!printed)
-        fprintf(stderr, "lattask: cannot write to standard output: %s\n", strerror(errno));
-    if (job.failure.status == STATUS_DONE)
-        return printed ? STATUS_DONE : STATUS_FAILED;
-    fprintf(stderr, "lattask: %s\n", job.failure.message);
-    if (job.failure.status == STATUS_USAGE)
-        fprintf(stderr, "Try 'lattask %s%s--help'.\n", command ? command->name : "", command ? " " : "");
-    return (int)job.failure.status;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        lt_failure_set(&job.failure, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
+    if (!lt_ranks_share(&job.failure) && lt_rank() == 0) {
+        fprintf(stderr, "lattask: %s\n", job.failure.message);
+        if (job.failure.status == STATUS_USAGE)
+            fprintf(stderr, "Try 'lattask %s%s--help'.\n", command ? command->name : "", command ? " " : "");
+    }
+    return lt_ranks_end((int)job.failure.status);
 }

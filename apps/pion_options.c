@@ -212,7 +212,7 @@ static bool plan_sources(struct job *job, struct pion_plan *plan)
 
     plan->folder = lt_job_text(job, &sources[PROPAGATORS]);
     plan->bits = 32 << lt_job_integer(job, &sources[BITS]);
-    plan->overwrite = lt_job_given(job, &sources[OVERWRITE]) || job->supply; /* a killed step leaves some */
+    plan->overwrite = lt_job_given(job, &sources[OVERWRITE]) || (job->supply && job->supply->may_overwrite);
     for (int option = BITS; option <= OVERWRITE; option++)
         if (!plan->folder && lt_job_given(job, &sources[option]))
             return MISUSE(&job->failure, "--%s applies only with --propagators", sources[option].name);

@@ -1,6 +1,8 @@
 /* The thread that shows what a long command is doing. */
 #include "progress.h"
 
+#include "ranks.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +76,7 @@ void lt_progress_start(struct progress *progress)
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&progress->lock, NULL);
     /* The work can do without progress. */
-    if (pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0)
+    if (lt_rank() > 0 || pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0)
         progress->running = false;
 }
 
@@ -121,6 +123,7 @@ void lt_progress_warn(struct progress *progress, const char *subject, const char
 {
     pthread_mutex_lock(&progress->lock);
     erase(progress);
-    fprintf(stderr, "lattask: warning: %s: %s\n", subject, warning);
+    if (lt_rank() == 0 || progress->is_own)
+        fprintf(stderr, "lattask: warning: %s: %s\n", subject, warning);
     pthread_mutex_unlock(&progress->lock);
 }

@@ -17,6 +17,7 @@ struct progress {
     bool on_terminal;
     bool drawn; /* the terminal's last line is ours */
     bool announced;
+    bool is_own; /* this rank has other work than the first, and so other warnings */
     char activity[256];
 };
 

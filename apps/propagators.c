@@ -52,6 +52,7 @@ lattask_status lt_propagator_save(struct job *job, const struct pion_plan *plan,
                                                source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     lt_progress_say(job->progress, "writing %s", path);
+    json_array_append_new(job->written, json_string_nocheck(path));
     const lattask_status status = lattask_propagator_write(propagator, path, plan->bits, info);
     free(info);
     json_decref(settings);

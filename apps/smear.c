@@ -1,7 +1,7 @@
 /* `lattask smear`: steps of one smearing method, with the observables along the way. */
 #include "command.h"
 #include "files.h"
-#include "schedule.h"
+#include "smoothing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -136,9 +136,9 @@ static bool estimate_smear(struct job *job, lattask_cost *cost)
     lattask_smear_options smearing;
     const int steps = lt_job_integer(job, &options[STEPS]);
     return choose_smearing(job, &smearing) &&
-           lt_job_try(job,
-                      lattask_smear_cost(job->lattice, lt_schedule_precision(job), &smearing, steps, cost)) &&
-           lt_schedule_estimate(job, false, steps, cost);
+           lt_job_try(
+               job, lattask_smear_cost(job->lattice, lt_smoothing_precision(job), &smearing, steps, cost)) &&
+           lt_smoothing_estimate(job, false, steps, cost);
 }
 
 static json_t *run_smear(struct job *job)
@@ -147,12 +147,12 @@ static json_t *run_smear(struct job *job)
     if (!choose_smearing(job, &smearing))
         return NULL;
     const int steps = lt_job_integer(job, &options[STEPS]);
-    struct schedule schedule;
-    bool going = lt_schedule_open(&schedule, job, false);
+    struct smoothing smoothing;
+    bool going = lt_smoothing_open(&smoothing, job, false);
     for (int step = 0; going && step <= steps; step++)
-        going = lt_job_try(job, lattask_smear(schedule.smoother, &smearing, step > 0)) &&
-                lt_schedule_reach(&schedule, step, 0, step == steps);
-    return lt_schedule_close(&schedule, describe(&smearing));
+        going = lt_job_try(job, lattask_smear(smoothing.smoother, &smearing, step > 0)) &&
+                lt_smoothing_reach(&smoothing, step, 0, step == steps);
+    return lt_smoothing_close(&smoothing, describe(&smearing));
 }
 
 static void print_smear(const json_t *report)
@@ -184,7 +184,7 @@ const struct command lt_smear_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&smear_options, &lt_schedule_options, &lt_history_options, &lt_probe_options,
+    .groups = {&smear_options, &lt_smoothing_options, &lt_history_options, &lt_probe_options,
                &lt_reading_options, &lt_writing_options},
     .check = check_smear,
     .run = run_smear,

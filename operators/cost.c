@@ -25,6 +25,11 @@ struct work {
     lattask_precision precision;
 };
 
+static double share_of(const lattask_lattice *lattice)
+{
+    return (double)lt_local_planes(lattice) / lattice->dims[LT_Z] / lattice->dims[LT_T];
+}
+
 /* Padding and halos count, and a twentieth for the sums' scratch. */
 static double field_bytes(const lattask_lattice *lattice, lattask_precision precision, double reals)
 {
@@ -34,15 +39,15 @@ static double field_bytes(const lattask_lattice *lattice, lattask_precision prec
     for (int axis = 0; axis < 2; axis++)
         sites *=
             lattice->dims[LT_Z + axis] + (has_halos && lattice->grid[axis] > 1 ? 4 * lattice->grid[axis] : 0);
-    return 1.05 * sites * reals * lt_bits(precision) / 8;
+    return 1.05 * sites * share_of(lattice) * reals * lt_bits(precision) / 8;
 }
 
 static double seconds_for(const lattask_lattice *lattice, double count, struct work each)
 {
     const struct lt_machine *machine = &lattice->runtime->machine;
     const struct lt_rates *rates = machine->gpus > 0 ? &machine->gpu : &machine->cpu;
-    const double sites =
-        (double)lattask_lattice_volume(lattice) / fmin(machine->home_count, lattice->tile_count);
+    const double sites = (double)lattask_lattice_volume(lattice) * share_of(lattice) /
+                         fmin(machine->home_count, lattice->end_tile - lattice->first_tile);
     return count * (each.kernels * rates->latency +
                     lt_predict_seconds(rates, sites * each.flops, sites * each.bytes, (int)each.precision));
 }

@@ -1,62 +1,48 @@
 /* Fields to and from an application's arrays. The CPU workers copy each plane's share of those into or out of
  * a staging field unchanged, and a codelet does all the converting. */
 #include "codelets/vector/host_order.h"
+#include "operators/host_blocks.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 #include "runtime/planes.h"
+#include "runtime/ranks.h"
 
 #include <lattask/host_array.h>
 
 #include <math.h>
 #include <string.h>
 
-struct exchange {
-    lattask_field *field;
-    lattask_layout layout;
-    enum lt_access access; /* to the field */
-    void *const *arrays;
-    int array_count;
-};
-
 static bool is_interleaved(const lattask_layout *layout)
 {
     return layout->parity == LATTASK_BOTH && layout->sites == LATTASK_LEXICOGRAPHIC;
 }
 
-static size_t plane_sites(const struct exchange *exchange)
+static size_t plane_sites(const struct lt_exchange *exchange)
 {
     return (size_t)lt_tile_of(exchange->field->lattice, 0).plane_sites *
            (size_t)lt_parity_count(exchange->layout.parity);
 }
 
-static size_t plane_count(const struct exchange *exchange)
+static size_t plane_count(const struct lt_exchange *exchange)
 {
     const int *dims = exchange->field->lattice->dims;
     return (size_t)dims[LT_Z] * (size_t)dims[LT_T];
 }
 
-/* An array has a section of numbers and then, in half precision, one of scales. */
-enum { NUMBERS, SCALES, SECTIONS };
-
-struct section {
-    size_t items; /* per site, of one array */
-    size_t item_bytes;
-};
-
-static struct section section_of(const struct exchange *exchange, int which)
+static struct lt_section section_of(const struct lt_exchange *exchange, int which)
 {
     const struct lt_shape shape = exchange->field->shape;
     const size_t members = (size_t)(shape.batch / exchange->array_count);
-    if (which == SCALES)
-        return (struct section){exchange->layout.precision == LATTASK_HALF ? members : 0, sizeof(float)};
-    return (struct section){members * (size_t)shape.member_reals,
-                            (size_t)lt_bits(exchange->layout.precision) / 8};
+    if (which == LT_SCALES)
+        return (struct lt_section){exchange->layout.precision == LATTASK_HALF ? members : 0, sizeof(float)};
+    return (struct lt_section){members * (size_t)shape.member_reals,
+                               (size_t)lt_bits(exchange->layout.precision) / 8};
 }
 
 /* Of one array. */
-static size_t bytes_per_plane(const struct exchange *exchange, int which)
+static size_t bytes_per_plane(const struct lt_exchange *exchange, int which)
 {
-    const struct section section = section_of(exchange, which);
+    const struct lt_section section = exchange->sections[which];
     return plane_sites(exchange) * section.items * section.item_bytes;
 }
 
@@ -64,14 +50,15 @@ static size_t bytes_per_plane(const struct exchange *exchange, int which)
  * where sites run fastest. The staged plane is those runs end to end. */
 static void copy_plane(void *context, int64_t plane, char *staged)
 {
-    const struct exchange *exchange = context;
+    const struct lt_exchange *exchange = context;
     const lattask_layout *layout = &exchange->layout;
     const size_t halves = layout->parity == LATTASK_BOTH && !is_interleaved(layout) ? 2 : 1;
-    for (int which = NUMBERS; which < SECTIONS && bytes_per_plane(exchange, which) > 0; which++) {
+    for (int which = LT_NUMBERS; which < LT_SECTIONS && bytes_per_plane(exchange, which) > 0; which++) {
         const size_t runs =
-            halves * (layout->indices == LATTASK_SITE_FASTEST ? section_of(exchange, which).items : 1);
+            halves * (layout->indices == LATTASK_SITE_FASTEST ? exchange->sections[which].items : 1);
         const size_t bytes = bytes_per_plane(exchange, which) / runs;
-        const size_t start = which == SCALES ? plane_count(exchange) * bytes_per_plane(exchange, NUMBERS) : 0;
+        const size_t start =
+            which == LT_SCALES ? plane_count(exchange) * bytes_per_plane(exchange, LT_NUMBERS) : 0;
         for (int array = 0; array < exchange->array_count; array++) {
             for (size_t run = 0; run < runs; run++, staged += bytes) {
                 char *host = (char *)exchange->arrays[array] + start +
@@ -85,7 +72,7 @@ static void copy_plane(void *context, int64_t plane, char *staged)
     }
 }
 
-static struct lt_site_strides site_strides(const struct exchange *exchange, ptrdiff_t member_items)
+static struct lt_site_strides site_strides(const struct lt_exchange *exchange, ptrdiff_t member_items)
 {
     const ptrdiff_t whole_member = member_items * (ptrdiff_t)plane_sites(exchange);
     if (exchange->layout.indices == LATTASK_SITE_FASTEST)
@@ -95,7 +82,7 @@ static struct lt_site_strides site_strides(const struct exchange *exchange, ptrd
     return (struct lt_site_strides){member_items * exchange->field->shape.batch, member_items};
 }
 
-static void set_component_strides(struct lt_host_order *op, const struct exchange *exchange)
+static void set_component_strides(struct lt_host_order *op, const struct lt_exchange *exchange)
 {
     enum { COLOURS = 3 };
     const int reals = exchange->field->shape.member_reals;
@@ -108,7 +95,7 @@ static void set_component_strides(struct lt_host_order *op, const struct exchang
     op->imaginary_stride = site_fastest ? component * reals / 2 : 1;
 }
 
-static void set_rotation(struct lt_host_order *op, const struct exchange *exchange)
+static void set_rotation(struct lt_host_order *op, const struct lt_exchange *exchange)
 {
     static const double from_degrand_rossi[][LT_SPINS][LT_SPINS] = {
         [LATTASK_UKQCD] = {{0, M_SQRT1_2, 0, M_SQRT1_2},
@@ -125,7 +112,8 @@ static void set_rotation(struct lt_host_order *op, const struct exchange *exchan
             op->rotation[i][j] = exchange->access == LT_WRITE ? matrix[j][i] : matrix[i][j];
 }
 
-static void submit_conversion(const struct exchange *exchange, lattask_field *field, lattask_field *staging)
+static void submit_conversion(const struct lt_exchange *exchange, lattask_field *field,
+                              lattask_field *staging)
 {
     static const struct lt_codelet *const codelets[2][LT_MEMBER_KINDS] = {
         {&lt_export_vector_codelet, &lt_export_matrix_codelet, &lt_export_spinor_codelet},
@@ -139,7 +127,7 @@ static void submit_conversion(const struct exchange *exchange, lattask_field *fi
         .field = inwards ? lt_write(field) : lt_read(field),
         .staging = inwards ? lt_read(staging) : lt_write(staging),
         .plane_bytes = lt_plane_bytes(staging),
-        .scales_offset = (size_t)exchange->array_count * bytes_per_plane(exchange, NUMBERS),
+        .scales_offset = (size_t)exchange->array_count * bytes_per_plane(exchange, LT_NUMBERS),
         .interleaved = is_interleaved(layout),
         .numbers = site_strides(exchange, field->shape.member_reals),
         .scales = site_strides(exchange, layout->precision == LATTASK_HALF),
@@ -179,15 +167,37 @@ static bool check_layout(const lattask_layout *layout, const lattask_field *fiel
                       "the field and the array have no parity in common");
 }
 
-static bool check_arrays(const struct exchange *exchange, size_t bytes)
+static bool resolve_block(lattask_layout *layout, const int *dims)
+{
+    if (memcmp(layout->extent, (const int[LT_DIRECTIONS]){0}, sizeof layout->extent) == 0)
+        memcpy(layout->extent, dims, sizeof layout->extent);
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        LT_REQUIRE(layout->origin[mu] >= 0 && layout->extent[mu] > 0 &&
+                       layout->extent[mu] <= dims[mu] - layout->origin[mu],
+                   "along %c the block has %d sites from %d on, and the lattice has %d", "xyzt"[mu],
+                   layout -> extent[mu], layout -> origin[mu], dims[mu]);
+    return lt_ok() && LT_REQUIRE(layout->extent[LT_X] % 2 == 0,
+                                 "the block's extent along x is %d, but must be even", layout->extent[LT_X]);
+}
+
+static bool check_arrays(const struct lt_exchange *exchange, size_t bytes)
 {
     for (int array = 0; array < exchange->array_count; array++)
         LT_REQUIRE(exchange->arrays[array] != NULL, "array %d is NULL", array);
-    const size_t needed =
-        plane_count(exchange) * (bytes_per_plane(exchange, NUMBERS) + bytes_per_plane(exchange, SCALES));
+    const int *extent = exchange->layout.extent;
+    const size_t sites = (size_t)extent[LT_X] / 2 * (size_t)extent[LT_Y] * (size_t)extent[LT_Z] *
+                         (size_t)extent[LT_T] * (size_t)lt_parity_count(exchange->layout.parity);
+    const size_t needed = (bytes_per_plane(exchange, LT_NUMBERS) + bytes_per_plane(exchange, LT_SCALES)) /
+                          plane_sites(exchange) * sites;
     return lt_ok() &&
            LT_REQUIRE(bytes == needed, "an array has %zu bytes, but the field takes %zu in its layout", bytes,
                       needed);
+}
+
+static void move_sites(struct lt_exchange *exchange, lattask_field *staging)
+{
+    if (!lt_exchange_blocks(exchange, staging))
+        lt_planes_lend(staging, exchange->access, copy_plane, exchange);
 }
 
 static lattask_status run_exchange(lattask_field *field, enum lt_access access, void *const *arrays,
@@ -196,9 +206,15 @@ static lattask_status run_exchange(lattask_field *field, enum lt_access access, 
     if (!LT_REQUIRE(field != NULL, "the field is NULL") ||
         !LT_REQUIRE(arrays != NULL, "the list of arrays is NULL"))
         return lt_finish();
-    struct exchange exchange = {field, LATTASK_LAYOUT, access, arrays, per_member ? field->shape.batch : 1};
-    if (!lt_take_options(&exchange.layout, layout) || !check_layout(&exchange.layout, field) ||
-        !check_arrays(&exchange, bytes))
+    struct lt_exchange exchange = {field, LATTASK_LAYOUT, access, arrays,
+                                   .array_count = per_member ? field->shape.batch : 1};
+    if (lt_take_options(&exchange.layout, layout) && check_layout(&exchange.layout, field) &&
+        resolve_block(&exchange.layout, field->lattice->dims)) {
+        for (int which = LT_NUMBERS; which < LT_SECTIONS; which++)
+            exchange.sections[which] = section_of(&exchange, which);
+        check_arrays(&exchange, bytes);
+    }
+    if (!lt_agree(field->lattice->runtime))
         return lt_finish();
 
     struct lt_shape shape = field->shape;
@@ -206,13 +222,13 @@ static lattask_status run_exchange(lattask_field *field, enum lt_access access, 
     shape.parity = exchange.layout.parity;
     lattask_field *staging = lt_field_new(field->lattice, shape);
     if (access == LT_WRITE) {
-        lt_planes_lend(staging, LT_WRITE, copy_plane, &exchange);
+        move_sites(&exchange, staging);
         submit_conversion(&exchange, field, staging);
     } else {
         lattask_field *padded = shape.parity & ~field->shape.parity ? with_both_parities(field) : NULL;
         submit_conversion(&exchange, padded != NULL ? padded : field, staging);
         lattask_field_free(padded);
-        lt_planes_lend(staging, LT_READ, copy_plane, &exchange);
+        move_sites(&exchange, staging);
     }
     lattask_field_free(staging);
     return lt_finish();

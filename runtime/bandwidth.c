@@ -64,14 +64,18 @@ static double triad_rate(const struct lt_machine *machine)
     return 24.0 * (double)(triad.length * workers) / best;
 }
 
-lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, double *gigabytes_per_second)
+lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, lattask_devices devices,
+                                         double *gigabytes_per_second)
 {
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(gigabytes_per_second))
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(gigabytes_per_second) ||
+        !LT_REQUIRE(!LT_SIMULATED, "a simulation measures nothing"))
         return lt_finish();
     lt_tasks_flush(runtime);
     (void)starpu_task_wait_for_all();
     const struct lt_machine *machine = &runtime->machine;
-    *gigabytes_per_second =
-        1e-9 * (machine->gpus > 0 ? lt_gpu_copy_rate(machine->homes[0]) : triad_rate(machine));
+    if (machine->gpus > 0 && devices != LATTASK_DEVICES_CPU)
+        *gigabytes_per_second = 1e-9 * lt_gpu_copy_rate(machine->homes[0]);
+    else if (LT_REQUIRE(machine->cpu_workers > 0, "there is no CPU worker to measure"))
+        *gigabytes_per_second = 1e-9 * triad_rate(machine);
     return lt_finish();
 }

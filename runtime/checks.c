@@ -86,6 +86,6 @@ static void run(struct lt_check *check)
 void lt_checks_run(const struct lt_checks *checks)
 {
     for (size_t i = 0; i < checks->count && lt_ok(); i++)
-        if (!checks->items[i]->passed)
+        if (!checks->items[i]->passed && !LT_SIMULATED)
             run(checks->items[i]);
 }

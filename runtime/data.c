@@ -2,10 +2,12 @@
 
 #include "runtime/error.h"
 #include "runtime/task.h"
+#include "runtime/trace.h"
 
 #include <starpu.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 
 _Static_assert(STARPU_MAXNODES <= 64, "a set of memory nodes is one word");
 
@@ -49,21 +51,23 @@ static void reclaim_discarded(struct lt_machine *machine)
         machine->memories[node].discarded = 0;
 }
 
+/* A GPU that is full leaves tiles on the host, which lt_require_room() has seen to. */
 static void count_copy(struct lt_machine *machine, struct lt_data *data, unsigned node)
 {
     struct lt_memory *memory = &machine->memories[node];
     const double bytes = (double)data->bytes;
     if (data->memories >> node & 1 ||
-        !require_room(memory->on_gpu ? "GPU" : "host", memory->capacity, memory->taken, bytes,
-                      "a tile's data") ||
         !(memory->on_gpu ||
-          require_room("host", machine->host_capacity, machine->host_taken, bytes, "a tile's data")))
+          (require_room("host", memory->capacity, memory->taken, bytes, "a tile's data") &&
+           require_room("host", machine->host_capacity, machine->host_taken, bytes, "a tile's data"))))
         return;
     data->memories |= UINT64_C(1) << node;
     memory->taken += bytes;
     machine->host_taken += memory->on_gpu ? 0 : bytes;
-    if (memory->taken + memory->discarded > memory->capacity ||
-        machine->host_taken + machine->host_discarded > machine->host_capacity)
+    if (memory->taken > memory->capacity)
+        machine->spills = true;
+    else if (memory->taken + memory->discarded > memory->capacity ||
+             machine->host_taken + machine->host_discarded > machine->host_capacity)
         reclaim_discarded(machine);
 }
 
@@ -99,6 +103,8 @@ static void forget(lattask_runtime *runtime, struct lt_data *data, size_t live)
         machine->host_discarded += on_host;
     }
     runtime->live_bytes -= (double)live;
+    if (runtime->live_bytes == 0)
+        machine->spills = false;
     release_counts(runtime);
     *data = (struct lt_data){0};
 }
@@ -113,16 +119,19 @@ double lt_live_bytes(lattask_runtime *runtime)
 
 bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose)
 {
-    return require_room(runtime->machine.gpus > 0 ? "GPU" : "host", lt_capacity_for_fields(&runtime->machine),
-                        lt_live_bytes(runtime), bytes, purpose);
+    return require_room(runtime->machine.gpus > 0 ? "GPU and host" : "host",
+                        lt_capacity_for_fields(&runtime->machine), lt_live_bytes(runtime), bytes, purpose);
 }
 
-static struct starpu_data_interface_ops uncached_variable;
+/* StarPU's variable, whose copies are traced, by whether freed buffers are kept. */
+static struct starpu_data_interface_ops interfaces[2];
 
-static void define_uncached_variable(void)
+static void define_interfaces(void)
 {
-    uncached_variable = starpu_interface_variable_ops;
-    uncached_variable.dontcache = 1;
+    interfaces[LT_KEEP_FOR_REUSE] = starpu_interface_variable_ops;
+    interfaces[LT_KEEP_FOR_REUSE].copy_methods = &lt_traced_copies;
+    interfaces[LT_RETURN_TO_DEVICE] = interfaces[LT_KEEP_FOR_REUSE];
+    interfaces[LT_RETURN_TO_DEVICE].dontcache = 1;
 }
 
 void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes, int home,
@@ -138,12 +147,12 @@ void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t byte
         forget(runtime, data, 0);
         return;
     }
-    (void)pthread_once(&defined, define_uncached_variable);
+    (void)pthread_once(&defined, define_interfaces);
     starpu_data_handle_t handle; /* of a variable, since a vector's length is 32-bit */
     starpu_data_register(
         &handle, -1,
         &(struct starpu_variable_interface){.id = STARPU_VARIABLE_INTERFACE_ID, .elemsize = bytes},
-        reuse == LT_KEEP_FOR_REUSE ? &starpu_interface_variable_ops : &uncached_variable);
+        &interfaces[runtime->machine.spills ? LT_KEEP_FOR_REUSE : reuse]);
     data->handle = handle;
     hold_counts(runtime);
     runtime->live_bytes += (double)bytes;
@@ -205,4 +214,26 @@ void lt_data_wait(lattask_runtime *runtime, struct lt_data *data)
 {
     if (acquire(runtime, data, STARPU_ACQUIRE_NO_NODE, LT_READ))
         starpu_data_release_on_node(data->handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+struct fetch {
+    starpu_data_handle_t handle;
+    int node;
+};
+
+static void end_fetch(void *argument)
+{
+    struct fetch *fetch = argument;
+    starpu_data_release_on_node(fetch->handle, fetch->node);
+    free(fetch);
+}
+
+void lt_data_fetch(lattask_runtime *runtime, struct lt_data *data, int worker)
+{
+    struct fetch *fetch = lt_allocate(1, sizeof *fetch, "a transfer");
+    if (fetch == NULL)
+        return;
+    lt_tasks_flush(runtime);
+    *fetch = (struct fetch){data->handle, (int)starpu_worker_get_memory_node((unsigned)worker)};
+    (void)starpu_data_acquire_on_node_cb(fetch->handle, fetch->node, STARPU_R, end_fetch, fetch);
 }

@@ -22,10 +22,10 @@ static inline void lt_data_note_written(struct lt_data *data)
 double lt_live_bytes(lattask_runtime *runtime);
 
 /* StarPU aborts or hangs when a memory runs out, so this is asked before a field is made: whether so many
- * more bytes fit the tiles' homes together. */
+ * more bytes fit the tiles' homes together, or else the host. */
 bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose);
 
-/* Counts the data against a worker's memory, and fails where that is full. */
+/* Counts the data against a worker's memory, and fails where that is the host's and full. */
 void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worker);
 
 /* StarPU keeps a GPU's freed buffers for the next of the same size. That spares solvers their allocations,
@@ -44,6 +44,9 @@ void lt_data_discard(lattask_runtime *runtime, struct lt_data *data);
  */
 void *lt_data_acquire(lattask_runtime *runtime, struct lt_data *data, unsigned node, enum lt_access access);
 void lt_data_release(struct lt_data *data, unsigned node);
+
+/* Moves it to the worker's memory as soon as the tasks so far have written it. */
+void lt_data_fetch(lattask_runtime *runtime, struct lt_data *data, int worker);
 
 /* Waits for the tasks that write it, and moves nothing. */
 void lt_data_wait(lattask_runtime *runtime, struct lt_data *data);

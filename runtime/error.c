@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 5120 }; /* a path of the greatest length, and a cause */
-
 static _Thread_local lattask_status pending;
-static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local char message[LT_MESSAGE_BYTES];
 
 const char *lattask_error_message(void)
 {
@@ -25,7 +23,7 @@ void lt_fail(lattask_status status, const char *format, ...)
     if (pending != LATTASK_OK)
         return;
     pending = status;
-    char text[MESSAGE_BYTES]; /* an argument may be the last message */
+    char text[LT_MESSAGE_BYTES]; /* an argument may be the last message */
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);

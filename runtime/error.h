@@ -11,6 +11,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { LT_MESSAGE_BYTES = 5120 }; /* a path of the greatest length, and a cause */
+
 __attribute__((format(printf, 2, 3))) void lt_fail(lattask_status status, const char *format, ...);
 
 /* Whether no error is pending. */

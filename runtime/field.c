@@ -35,11 +35,11 @@ lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape)
      * memory waits for the whole GPU, which a small field is not worth. */
     const double wide_site = 400, large_field = 64e6;
     const size_t plane_bytes = lt_plane_bytes(field);
-    const double bytes = (double)plane_bytes * lattice->dims[LT_Z] * lattice->dims[LT_T];
+    const double bytes = (double)plane_bytes * (double)lt_local_planes(lattice);
     const bool is_wide = shape.parity == LATTASK_BOTH && (double)lt_site_bytes(field) > wide_site;
     const enum lt_reuse reuse = is_wide && bytes > large_field ? LT_RETURN_TO_DEVICE : LT_KEEP_FOR_REUSE;
     lt_require_room(lattice->runtime, bytes, "a field");
-    for (int index = 0; index < lattice->tile_count && lt_ok(); index++) {
+    for (int index = lattice->first_tile; index < lattice->end_tile && lt_ok(); index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
         lt_data_reserve(lattice->runtime, &field->tiles[index].data,
                         plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent,
@@ -95,7 +95,7 @@ lattask_status lattask_field_wait(lattask_field *field)
     if (!LT_GIVEN(field))
         return lt_finish();
     lt_checks_run(&field->checks);
-    for (int tile = 0; tile < field->lattice->tile_count; tile++)
+    for (int tile = field->lattice->first_tile; tile < field->lattice->end_tile; tile++)
         lt_data_wait(field->lattice->runtime, &field->tiles[tile].data);
     return lt_finish();
 }

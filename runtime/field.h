@@ -19,6 +19,7 @@ struct lt_halo {
     struct lt_data data;
     int depth;
     uint64_t version; /* of the field, when it was filled */
+    bool has_moved;   /* towards its tile's home, since then */
 };
 
 struct lattask_field {

@@ -1,5 +1,16 @@
 #include "runtime/gpu.h"
 
+#include <stdio.h>
+
+/* What kernels reach of a card's peaks. `slowdown` is that of double precision. */
+static struct lt_rates rates_below(double peak_bytes, double peak_flops, double slowdown)
+{
+    return (struct lt_rates){.bytes = 0.85 * peak_bytes,
+                             .double_flops = 0.4 * peak_flops / slowdown,
+                             .single_flops = 0.4 * peak_flops,
+                             .latency = 3e-6};
+}
+
 #ifdef LT_HAVE_CUDA
 
 #include "runtime/error.h"
@@ -8,7 +19,6 @@
 
 #include <cuda_runtime_api.h>
 #include <math.h>
-#include <stdio.h>
 
 /* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
 static bool is_failure(cudaError_t error)
@@ -23,6 +33,15 @@ static double attribute(enum cudaDeviceAttr name, int device)
     return value;
 }
 
+int lt_gpu_count(char first[LT_BUS_NAME_BYTES])
+{
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess &&
+                   cudaDeviceGetPCIBusId(first, LT_BUS_NAME_BYTES, 0) == cudaSuccess
+               ? count
+               : 0;
+}
+
 size_t lt_gpu_describe(int worker, struct lt_machine *machine)
 {
     const int device = starpu_worker_get_devid(worker);
@@ -35,10 +54,7 @@ size_t lt_gpu_describe(int worker, struct lt_machine *machine)
     const double peak_flops =
         256e3 * attribute(cudaDevAttrClockRate, device) * attribute(cudaDevAttrMultiProcessorCount, device);
     const double slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
-    machine->gpu = (struct lt_rates){.bytes = 0.85 * peak_bytes,
-                                     .double_flops = 0.4 * peak_flops / slowdown,
-                                     .single_flops = 0.4 * peak_flops,
-                                     .latency = 3e-6};
+    machine->gpu = rates_below(peak_bytes, peak_flops, slowdown);
 
     size_t free_bytes = 0, total = 0;
     (void)cudaSetDevice(device);
@@ -135,10 +151,19 @@ double lt_gpu_copy_rate(int worker)
 
 #else
 
+int lt_gpu_count(char first[LT_BUS_NAME_BYTES])
+{
+    first[0] = '\0';
+    return 0;
+}
+
+/* Only a simulation has GPUs here. They are H100s, whose memory the platform gives. */
 size_t lt_gpu_describe(int worker, struct lt_machine *machine)
 {
-    (void)worker, (void)machine;
-    return 0;
+    (void)worker;
+    (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "simulated H100");
+    machine->gpu = rates_below(3352.32e9, 66.908e12, 2);
+    return SIZE_MAX;
 }
 
 void lt_gpu_fetch(double *to, const void *from, void *stream) // NOLINT(readability-non-const-parameter)

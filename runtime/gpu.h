@@ -10,6 +10,11 @@
 #define LT_IF_CUDA(function) NULL
 #endif
 
+enum { LT_BUS_NAME_BYTES = 32 };
+
+/* Before StarPU starts: the visible GPUs, and where the first one is. */
+int lt_gpu_count(char first[LT_BUS_NAME_BYTES]);
+
 /* Fills in the machine's GPU name and rates, and returns the bytes that are free on the worker's GPU. */
 size_t lt_gpu_describe(int worker, struct lt_machine *machine);
 

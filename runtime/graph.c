@@ -242,9 +242,11 @@ static void *serve(void *argument)
 
 static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
 {
-    const double free_bytes = (double)graph->runtime->info.memory_bytes - lt_live_bytes(graph->runtime);
-    const double least = lattask_graph_least_bytes(graph);
-    const double budget = fmin(0x1p62, options->bytes > 0 ? fmin(options->bytes, free_bytes) : free_bytes);
+    const lattask_runtime_info *info = &graph->runtime->info;
+    const double live = lt_live_bytes(graph->runtime), least = lattask_graph_least_bytes(graph);
+    const double wanted =
+        options->bytes > 0 ? options->bytes : fmax(least, (double)info->memory_bytes - live);
+    const double budget = fmin(0x1p62, fmin(wanted, (double)info->most_bytes - live));
     if (least > budget) {
         lt_fail(LATTASK_ERROR_MEMORY, "out of memory: the graph needs %.4g GB, and may take %.4g GB",
                 1e-9 * least, 1e-9 * budget);
@@ -284,7 +286,9 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
         !prepare(graph, &chosen))
         return lt_finish();
     const int streams = graph->runtime->machine.streams;
-    const int width = chosen.width > 0 ? chosen.width : (streams > FEWEST_THREADS ? streams : FEWEST_THREADS);
+    int width = chosen.width > 0 ? chosen.width : (streams > FEWEST_THREADS ? streams : FEWEST_THREADS);
+    if (graph->runtime->info.ranks > 1 || LT_SIMULATED)
+        width = 1; /* ranks must submit in one order, and SimGrid knows only its own threads */
     lt_tasks_flush(graph->runtime);
 
     /* The caller is one of the threads, so the graph can do without the others. */

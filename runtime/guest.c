@@ -66,13 +66,15 @@ static bool check_call(const lattask_codelet_call *call, int fields)
 /* A codelet without a function for the tile's home goes to a worker of the other kind. */
 static int choose_home(const struct starpu_codelet *codelet, const lattask_lattice *lattice, int tile)
 {
-    const int home = lt_place_of(lattice, tile).home, cpus = lattice->runtime->machine.cpu_workers;
-    if (lattice->runtime->machine.gpus > 0 && codelet->cuda_funcs[0] != NULL)
+    const struct lt_machine *machine = &lattice->runtime->machine;
+    const int home = lt_place_of(lattice, tile).home;
+    if (lt_is_gpu(home) && codelet->cuda_funcs[0] != NULL)
         return home;
-    if (!LT_REQUIRE(codelet->cpu_funcs[0] != NULL && cpus > 0, "no worker can run the codelet"))
-        return -1;
-    return lattice->runtime->machine.gpus > 0 ? starpu_worker_get_by_type(STARPU_CPU_WORKER, tile % cpus)
-                                              : home;
+    if (codelet->cpu_funcs[0] != NULL && machine->cpu_workers > 0)
+        return lt_is_gpu(home) ? machine->cores[tile % machine->cpu_workers] : home;
+    return LT_REQUIRE(codelet->cuda_funcs[0] != NULL && machine->gpus > 0, "no worker can run the codelet")
+               ? machine->homes[0]
+               : -1;
 }
 
 static void submit_tile(const lattask_codelet_call *call, int fields, struct lt_scalars *sums, int index)
@@ -111,7 +113,8 @@ static void submit_tile(const lattask_codelet_call *call, int fields, struct lt_
         task->handles[i] = data[i]->handle;
         lt_data_note_written(data[i]);
     }
-    lt_tasks_count(runtime, 0, 0);
+    lt_tasks_count(runtime, task, &(lattask_task){.tile = index, .home = home, .iteration = -1, .steps = 1},
+                   call->codelet->name != NULL ? call->codelet->name : "guest");
     if (runtime->lost_a_task || starpu_task_submit(task) != 0) {
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU refused a task of the codelet");
         task->destroy = 0;
@@ -151,7 +154,7 @@ lattask_status lattask_submit_codelet(const lattask_codelet_call *call)
                                                      chosen.sums * (1 + lattice->dims[LT_T]), NULL)
                                   : NULL;
     lt_flush(lattice);
-    for (int tile = 0; tile < lattice->tile_count && lt_ok(); tile++)
+    for (int tile = lattice->first_tile; tile < lattice->end_tile && lt_ok(); tile++)
         submit_tile(&chosen, fields, sums, tile);
     if (sums != NULL && lt_ok())
         lt_submit_folds(sums, (struct lt_fold_shape){.parts = 1, .sums = chosen.sums});

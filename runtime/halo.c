@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/field.h"
+#include "runtime/ranks.h"
 #include "runtime/task.h"
 
 /* Planes, counted from a tile's origin. */
@@ -90,46 +91,103 @@ struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand
     return planes;
 }
 
-static void copy_piece(lattask_field *field, struct piece piece, struct lt_halo *halo, int halo_row,
-                       int first_plane)
+/* Planes of one buffer, whose rows are so many planes long. */
+struct window {
+    struct lt_data *data;
+    int first_plane, row;
+};
+
+/* The first piece that a buffer gets need not keep what it had. */
+static void copy_piece(const lattask_field *field, int tile, struct rectangle planes, struct window to,
+                       struct window from)
 {
     const size_t plane_bytes = lt_plane_bytes(field);
-    struct lt_step *step = lt_copy_step_new("halo", lt_place_of(field->lattice, piece.owner),
+    struct lt_step *step = lt_copy_step_new("halo", lt_place_of(field->lattice, tile),
                                             (struct lt_copy){
-                                                .to_pitch = plane_bytes * (size_t)halo_row,
-                                                .from_pitch = plane_bytes * (size_t)piece.owner_row,
-                                                .bytes = plane_bytes * (size_t)piece.planes.z_extent,
-                                                .rows = piece.planes.t_extent,
+                                                .to_pitch = plane_bytes * (size_t)to.row,
+                                                .from_pitch = plane_bytes * (size_t)from.row,
+                                                .bytes = plane_bytes * (size_t)planes.z_extent,
+                                                .rows = planes.t_extent,
                                             });
     if (step == NULL)
         return;
     struct lt_copy *copy = (struct lt_copy *)step->arguments;
-    const int source_plane = piece.planes.z + piece.planes.t * piece.owner_row;
-    lt_step_bind(step, &copy->to, &halo->data, first_plane == 0 ? LT_WRITE : LT_UPDATE,
-                 plane_bytes * (size_t)first_plane);
-    lt_step_bind(step, &copy->from, &field->tiles[piece.owner].data, LT_READ,
-                 plane_bytes * (size_t)source_plane);
+    step->is_urgent = true;
+    lt_step_bind(step, &copy->to, to.data, to.first_plane == 0 ? LT_WRITE : LT_UPDATE,
+                 plane_bytes * (size_t)to.first_plane);
+    lt_step_bind(step, &copy->from, from.data, LT_READ, plane_bytes * (size_t)from.first_plane);
     lt_tasks_add(field->lattice->runtime, step);
 }
 
-static void fill(lattask_field *field, const struct lt_tile *tile, struct rectangle region,
-                 struct lt_halo *halo, int home)
+static void reserve(const lattask_field *field, struct lt_data *data, struct rectangle planes, int tile)
 {
-    lt_data_reserve(field->lattice->runtime, &halo->data,
-                    lt_plane_bytes(field) * (size_t)region.z_extent * (size_t)region.t_extent, home,
-                    LT_KEEP_FOR_REUSE);
+    lt_data_reserve(field->lattice->runtime, data,
+                    lt_plane_bytes(field) * (size_t)planes.z_extent * (size_t)planes.t_extent,
+                    lt_place_of(field->lattice, tile).home, LT_KEEP_FOR_REUSE);
+}
+
+/* Between ranks a piece travels as a parcel, which is the halo itself where it is all of that. */
+static void move_piece(lattask_field *field, struct piece piece, int tile, struct window halo, bool is_whole)
+{
+    const lattask_lattice *lattice = field->lattice;
+    const struct window owned = {&field->tiles[piece.owner].data,
+                                 piece.planes.z + piece.planes.t * piece.owner_row, piece.owner_row};
+    const bool has_planes = lt_is_local(lattice, piece.owner), has_halo = lt_is_local(lattice, tile);
+    struct lt_data parcel = {0};
+    const struct window packed = {&parcel, 0, piece.planes.z_extent};
+    if (has_planes && has_halo) {
+        copy_piece(field, piece.owner, piece.planes, halo, owned);
+    } else if (has_planes) {
+        reserve(field, &parcel, piece.planes, piece.owner);
+        copy_piece(field, piece.owner, piece.planes, packed, owned);
+        lt_send(lattice->runtime, &parcel, lt_rank_of(lattice, tile));
+    } else if (has_halo && is_whole) {
+        lt_receive(lattice->runtime, halo.data, lt_rank_of(lattice, piece.owner));
+    } else if (has_halo) {
+        reserve(field, &parcel, piece.planes, tile);
+        lt_receive(lattice->runtime, &parcel, lt_rank_of(lattice, piece.owner));
+        copy_piece(field, tile, piece.planes, halo, packed);
+    }
+    lt_data_discard(lattice->runtime, &parcel);
+}
+
+static void fill(lattask_field *field, int index, struct rectangle region, struct lt_halo *halo)
+{
+    const lattask_lattice *lattice = field->lattice;
+    const struct lt_tile tile = lt_tile_of(lattice, index);
+    if (lt_is_local(lattice, index))
+        reserve(field, &halo->data, region, index);
     struct piece piece = {0};
     for (int t = 0; t < region.t_extent; t += piece.planes.t_extent) {
         for (int z = 0; z < region.z_extent; z += piece.planes.z_extent) {
             const struct rectangle rest = {region.z + z, region.t + t, region.z_extent - z,
                                            region.t_extent - t};
-            piece = first_piece(field->lattice, tile, rest);
-            copy_piece(field, piece, halo, region.z_extent, z + t * region.z_extent);
+            piece = first_piece(lattice, &tile, rest);
+            move_piece(field, piece, index,
+                       (struct window){&halo->data, z + t * region.z_extent, region.z_extent},
+                       piece.planes.z_extent == region.z_extent && piece.planes.t_extent == region.t_extent);
         }
     }
     halo->version = lt_ok() ? field->version : 0;
+    halo->has_moved = false;
 }
 
+/* A task's data move only once it is ready, which a boundary's is after the interior. */
+static void fetch_halos(lattask_field *field)
+{
+    const lattask_lattice *lattice = field->lattice;
+    for (int index = lattice->first_tile; index < lattice->end_tile; index++) {
+        for (int side = 0; side < 9; side++) {
+            struct lt_halo *halo = &field->tiles[index].halos[side / 3][side % 3];
+            if (halo->version == field->version && !halo->has_moved)
+                lt_data_fetch(lattice->runtime, &halo->data, lt_place_of(lattice, index).home);
+            halo->has_moved = true;
+        }
+    }
+}
+
+/* Every rank follows every tile's halos, to know what it must send. It cannot know which of them another rank
+ * reads in place, so a halo's depth owes nothing to those that were wanted before the field changed. */
 bool lt_halos_refresh(const struct lt_operand *operand)
 {
     lattask_field *field = operand->field;
@@ -143,12 +201,14 @@ bool lt_halos_refresh(const struct lt_operand *operand)
             if (!needs_halo(operand, index, z_side, t_side) ||
                 (halo->version == field->version && halo->depth >= operand->reach))
                 continue;
-            halo->depth = larger(halo->depth, operand->reach);
-            fill(field, &tile, region_of(&tile, z_side, t_side, halo->depth), halo,
-                 lt_place_of(lattice, index).home);
+            halo->depth = operand->reach;
+            fill(field, index, region_of(&tile, z_side, t_side, halo->depth), halo);
             copied = true;
         }
     }
+    if (copied && lattice->runtime->follows_homes && !lattice->runtime->machine.spills &&
+        starpu_memory_nodes_get_count() > 1)
+        fetch_halos(field);
     return copied;
 }
 

@@ -1,10 +1,10 @@
 #include "runtime/lattice.h"
 
 #include "runtime/error.h"
+#include "runtime/placement.h"
 
 #include <starpu.h>
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -41,15 +41,27 @@ int lt_tile_at(const lattask_lattice *lattice, int z, int t)
            piece_at(lattice->dims[LT_T], lattice->grid[1], t) * lattice->grid[0];
 }
 
+int lt_rank_of(const lattask_lattice *lattice, int tile)
+{
+    return piece_at(lattice->tile_count, lattice->runtime->info.ranks, tile);
+}
+
 struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
 {
-    const struct lt_machine *machine = &lattice->runtime->machine;
-    const int home = lattice->first_home + (tile < 0 ? 0 : tile * machine->home_count / lattice->tile_count);
+    const int first = lattice->first_tile;
     return (struct lt_place){
         .lattice = lattice,
-        .tile = lattice->tile_count == 1 ? 0 : tile,
-        .home = machine->homes[home % machine->home_count],
+        .tile = lattice->end_tile == first + 1 ? first : tile,
+        .home = lattice->homes[tile < 0 ? 0 : tile - first],
     };
+}
+
+int64_t lt_local_planes(const lattask_lattice *lattice)
+{
+    int64_t planes = 0;
+    for (int index = lattice->first_tile; index < lattice->end_tile; index++)
+        planes += (int64_t)lt_tile_of(lattice, index).z_extent * lt_tile_of(lattice, index).t_extent;
+    return planes;
 }
 
 static unsigned home_memory(const lattask_lattice *lattice, int tile)
@@ -59,8 +71,8 @@ static unsigned home_memory(const lattask_lattice *lattice, int tile)
 
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 {
-    return a == b ||
-           (lattice->runtime->tiles_stay_home && home_memory(lattice, a) == home_memory(lattice, b));
+    return a == b || (lattice->runtime->tiles_stay_home && lt_is_local(lattice, a) &&
+                      lt_is_local(lattice, b) && home_memory(lattice, a) == home_memory(lattice, b));
 }
 
 struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
@@ -71,38 +83,6 @@ struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
     struct lt_site_name name;
     (void)snprintf(name.text, sizeof name.text, "(%d, %d, %d, %d)", at[LT_X], at[LT_Y], at[LT_Z], at[LT_T]);
     return name;
-}
-
-/* In sites of work: the rounds that the workers need for the largest tile, with a task's overhead and the
- * neighbours that it reads from other tiles. Cores never run equally fast, which costs half a round. One
- * thread submits all tiles, and one folds their sums. */
-static double tiling_cost(const int dims[LT_DIRECTIONS], int along_z, int along_t, int workers)
-{
-    const double task_overhead = 400, face_overhead = 0.1;
-    const int z = (dims[LT_Z] + along_z - 1) / along_z, t = (dims[LT_T] + along_t - 1) / along_t;
-    const double rounds = ceil((double)(along_z * along_t) / workers) + (workers > 1 ? 0.5 : 0);
-    const double faces = (along_z > 1 ? 2.0 * t : 0) + (along_t > 1 ? 2.0 * z : 0);
-    return rounds * (task_overhead + (double)dims[LT_X] * dims[LT_Y] * (z * t + face_overhead * faces)) +
-           task_overhead * along_z * along_t;
-}
-
-/* One tile per GPU, or up to four per CPU worker, none thinner than the longest hop. */
-static void choose_grid(lattask_lattice *lattice)
-{
-    enum { THICKNESS = 3, TILES_PER_CORE = 4 };
-    const struct lt_machine *machine = &lattice->runtime->machine;
-    const int most = machine->home_count * (machine->gpus > 0 ? 1 : TILES_PER_CORE);
-    double least = INFINITY;
-    for (int z = 1; z <= lattice->dims[LT_Z] / THICKNESS; z++) {
-        for (int t = 1; t <= lattice->dims[LT_T] / THICKNESS && z * t <= most; t++) {
-            const double cost = tiling_cost(lattice->dims, z, t, machine->home_count);
-            if (cost < least) {
-                least = cost;
-                lattice->grid[0] = z;
-                lattice->grid[1] = t;
-            }
-        }
-    }
 }
 
 static bool check_dims(const int dims[LT_DIRECTIONS])
@@ -136,19 +116,22 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
     const bool automatic = tiles == NULL || (tiles[0] == 0 && tiles[1] == 0);
     if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !check_dims(dims) || !(automatic || check_grid(dims, tiles)))
         return lt_finish();
-    lattask_lattice *made = lt_allocate(1, sizeof *made, "a lattice");
+    int grid[2] = {automatic ? 0 : tiles[0], automatic ? 0 : tiles[1]};
+    if (automatic)
+        lt_choose_grid(runtime, dims, grid);
+    const int count = grid[0] * grid[1], rank = runtime->info.rank, ranks = runtime->info.ranks;
+    if (!lt_ok() || !LT_REQUIRE(count >= ranks, "%d ranks need as many tiles, and there %s %d", ranks,
+                                automatic ? "can be only" : "are", count))
+        return lt_finish();
+    const int first = cut(count, ranks, rank), end = cut(count, ranks, rank + 1);
+    lattask_lattice *made =
+        lt_allocate(1, sizeof *made + (size_t)(end - first) * sizeof *made->homes, "a lattice");
     if (made == NULL)
         return lt_finish();
     *made = (lattask_lattice){
-        .runtime = runtime,
-        .dims = {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]},
-        .grid = {automatic ? 1 : tiles[0], automatic ? 1 : tiles[1]},
-    };
-    if (automatic)
-        choose_grid(made);
-    made->tile_count = made->grid[0] * made->grid[1];
-    if (made->tile_count < runtime->machine.home_count)
-        made->first_home = (int)(runtime->small_lattices++ % (unsigned)runtime->machine.home_count);
+        runtime,        {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]}, {grid[0], grid[1]}, count, first,
+        .end_tile = end};
+    lt_deal_tiles(made);
     (void)pthread_mutex_init(&made->halo_lock, NULL);
     *lattice = made;
     return LATTASK_OK;

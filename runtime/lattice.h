@@ -9,8 +9,9 @@ struct lattask_lattice {
     int dims[LT_DIRECTIONS];
     int grid[2]; /* tiles along z and t */
     int tile_count;
-    int first_home;            /* lattices of few tiles take turns with the workers */
+    int first_tile, end_tile;  /* this rank's */
     pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
+    int homes[];               /* a worker for each of this rank's tiles, from the first on */
 };
 
 struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
@@ -18,8 +19,18 @@ struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
 /* The tile that holds the plane at z and t. */
 int lt_tile_at(const lattask_lattice *lattice, int z, int t);
 
+int lt_rank_of(const lattask_lattice *lattice, int tile);
+
+static inline bool lt_is_local(const lattask_lattice *lattice, int tile)
+{
+    return tile >= lattice->first_tile && tile < lattice->end_tile;
+}
+
 /* Tile -1 is the place of work for the whole lattice, such as arithmetic on its sums. */
 struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
+
+/* Of this rank's tiles together. */
+int64_t lt_local_planes(const lattask_lattice *lattice);
 
 /* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);

@@ -108,11 +108,27 @@ static double node_capacity(unsigned node)
     return bytes > 0 ? (double)bytes : (double)INFINITY;
 }
 
-static void measure_memories(struct lt_machine *machine, hwloc_topology_t topology)
+static void describe_host(struct lt_machine *machine)
 {
+#ifdef STARPU_SIMGRID
+    hwloc_topology_t topology = NULL;
+#else
+    hwloc_topology_t topology = starpu_get_hwloc_topology();
+#endif
+    machine->host_capacity = INFINITY;
+    if (topology == NULL)
+        return;
     const double installed = (double)hwloc_get_root_obj(topology)->total_memory;
     machine->host_capacity = fmin(installed > 0 ? installed : (double)INFINITY,
                                   0.9 * fmin(lt_free_address_space(), control_group_limit()));
+    machine->cache_bytes = last_level_cache_bytes(topology);
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package != NULL ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    (void)snprintf(machine->cpu_name, sizeof machine->cpu_name, "%s", model != NULL ? model : "");
+}
+
+static void measure_memories(struct lt_machine *machine, int gpu_sharers)
+{
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
         machine->memories[node] = (struct lt_memory){.capacity = node_capacity(node),
                                                      .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
@@ -120,17 +136,53 @@ static void measure_memories(struct lt_machine *machine, hwloc_topology_t topolo
         const int worker = machine->homes[gpu];
         struct lt_memory *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
         /* StarPU leaves a tenth of the free memory alone. */
-        memory->capacity = fmin(memory->capacity, 0.9 * (double)lt_gpu_describe(worker, machine));
+        memory->capacity =
+            fmin(memory->capacity, 0.9 * (double)lt_gpu_describe(worker, machine) / fmax(1, gpu_sharers));
     }
 }
 
-double lt_capacity_for_fields(const struct lt_machine *machine)
+double lt_capacity_at_home(const struct lt_machine *machine)
 {
     const bool on_gpus = machine->gpus > 0;
     double capacity = 0;
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
         capacity += machine->memories[node].on_gpu == on_gpus ? machine->memories[node].capacity : 0;
     return on_gpus ? capacity : fmin(capacity, machine->host_capacity);
+}
+
+double lt_capacity_for_fields(const struct lt_machine *machine)
+{
+    return fmax(lt_capacity_at_home(machine),
+                fmin(machine->host_capacity, machine->memories[STARPU_MAIN_RAM].capacity));
+}
+
+double lt_gpu_capacity(const struct lt_machine *machine)
+{
+    return machine->gpus > 0
+               ? machine->memories[starpu_worker_get_memory_node((unsigned)machine->homes[0])].capacity
+               : (double)INFINITY;
+}
+
+bool lt_is_gpu(int worker)
+{
+    return starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
+}
+
+int lt_numa_node_of(int worker)
+{
+    const struct hwloc_obj *place = LT_SIMULATED ? NULL : starpu_worker_get_hwloc_obj(worker);
+    return place != NULL && place->nodeset != NULL && hwloc_bitmap_first(place->nodeset) > 0
+               ? hwloc_bitmap_first(place->nodeset)
+               : 0;
+}
+
+/* Tiles are dealt in order, so that most halos stay within a NUMA node. StarPU drives a GPU from a core near
+ * it. */
+static int by_numa_node(const void *left, const void *right)
+{
+    const int a = *(const int *)left, b = *(const int *)right,
+              apart = lt_numa_node_of(a) - lt_numa_node_of(b);
+    return apart != 0 ? apart : a - b;
 }
 
 /* A GPU's workers are consecutive, and its first stands for them all. */
@@ -145,12 +197,12 @@ static void count_gpus(struct lt_machine *machine)
     machine->streams = workers / machine->gpus;
 }
 
-void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options)
+void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options, int gpu_sharers)
 {
     machine->simd = choose_simd(options->simd);
     machine->cpu = core_rates(machine->simd);
     machine->cpu_workers = (int)starpu_cpu_worker_get_count();
-#ifdef LT_HAVE_CUDA
+#if defined(LT_HAVE_CUDA) || defined(STARPU_SIMGRID)
     const int gpu_workers = options->devices == LATTASK_DEVICES_CPU ? 0 : (int)starpu_cuda_worker_get_count();
     const char *const no_gpu = "no CUDA device is visible";
 #else
@@ -166,24 +218,25 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU has no worker that lattask can use");
     machine->homes = lt_allocate((size_t)machine->home_count, sizeof *machine->homes, "the list of workers");
     machine->memories = lt_allocate(STARPU_MAXNODES, sizeof *machine->memories, "the list of memories");
-    if (machine->homes == NULL || machine->memories == NULL)
+    machine->cores = lt_allocate((size_t)machine->cpu_workers, sizeof *machine->cores, "the list of workers");
+    if (machine->homes == NULL || machine->memories == NULL || machine->cores == NULL)
         return;
     starpu_worker_get_ids_by_type(on_gpus ? STARPU_CUDA_WORKER : STARPU_CPU_WORKER, machine->homes,
                                   (unsigned)machine->home_count);
     if (on_gpus)
         count_gpus(machine);
+    starpu_worker_get_ids_by_type(STARPU_CPU_WORKER, machine->cores, (unsigned)machine->cpu_workers);
+    qsort(machine->homes, (size_t)machine->home_count, sizeof *machine->homes, by_numa_node);
+    qsort(machine->cores, (size_t)machine->cpu_workers, sizeof *machine->cores, by_numa_node);
 
-    hwloc_topology_t topology = starpu_get_hwloc_topology();
-    machine->cache_bytes = last_level_cache_bytes(topology);
-    measure_memories(machine, topology);
-    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
-    const char *model = package != NULL ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
-    (void)snprintf(machine->cpu_name, sizeof machine->cpu_name, "%s", model != NULL ? model : "");
+    describe_host(machine);
+    measure_memories(machine, gpu_sharers);
 }
 
 void lt_machine_forget(struct lt_machine *machine)
 {
     free(machine->homes);
+    free(machine->cores);
     free(machine->memories);
 }
 

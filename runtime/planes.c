@@ -12,90 +12,107 @@
 
 /* A tile that lives on a GPU stays there, and its planes pass through a small buffer of each worker. Pinning
  * host memory for a whole field would take longer than reading its file. */
+struct lent_tile {
+    char *memory;
+    int home;
+    bool on_gpu;
+    unsigned node;
+    atomic_int next_plane;
+};
+
 struct loan {
     const lattask_field *field;
     enum lt_access access;
     lt_plane_borrower *borrower;
     void *context;
-    bool on_gpus;
-    char **tiles;
-    atomic_int next_plane;
+    struct lent_tile *tiles; /* this rank's */
     const char *_Atomic failure;
+    atomic_bool lacks_memory;
 };
 
-static unsigned node_of(const struct loan *loan, int tile)
+static void lend_plane(struct loan *loan, const struct lent_tile *lent, const struct lt_tile *tile, int plane,
+                       char *buffer)
 {
-    const int home = lt_place_of(loan->field->lattice, tile).home;
-    return loan->on_gpus ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
-}
-
-static void lend_plane(struct loan *loan, int plane, char *buffer)
-{
-    const lattask_lattice *lattice = loan->field->lattice;
-    const int z = plane % lattice->dims[LT_Z], t = plane / lattice->dims[LT_Z];
-    const int index = lt_tile_at(lattice, z, t), home = lt_place_of(lattice, index).home;
-    const struct lt_tile tile = lt_tile_of(lattice, index);
     const size_t bytes = lt_plane_bytes(loan->field);
-    char *memory =
-        loan->tiles[index] + bytes * (size_t)(z - tile.z_origin + (t - tile.t_origin) * tile.z_extent);
-
+    const int z = tile->z_origin + plane % tile->z_extent, t = tile->t_origin + plane / tile->z_extent;
+    char *memory = lent->memory + bytes * (size_t)plane;
     const char *failure = NULL;
-    if (loan->on_gpus && loan->access == LT_READ)
-        failure = lt_gpu_transfer(home, buffer, memory, bytes);
+    if (lent->on_gpu && loan->access == LT_READ)
+        failure = lt_gpu_transfer(lent->home, buffer, memory, bytes);
     if (failure == NULL)
-        loan->borrower(loan->context, plane, loan->on_gpus ? buffer : memory);
-    if (loan->on_gpus && loan->access == LT_WRITE)
-        failure = lt_gpu_transfer(home, memory, buffer, bytes);
+        loan->borrower(loan->context, z + (int64_t)t * tile->dims[LT_Z], lent->on_gpu ? buffer : memory);
+    if (lent->on_gpu && loan->access == LT_WRITE)
+        failure = lt_gpu_transfer(lent->home, memory, buffer, bytes);
     if (failure != NULL)
         loan->failure = failure;
 }
 
+/* A core's tile is first touched from its own NUMA node, which puts its pages there. */
 static void lend_planes(void *argument)
 {
     struct loan *loan = argument;
-    const int *dims = loan->field->lattice->dims;
+    const lattask_lattice *lattice = loan->field->lattice;
     const size_t bytes = lt_plane_bytes(loan->field);
-    const uintptr_t buffer = loan->on_gpus ? starpu_malloc_on_node(STARPU_MAIN_RAM, bytes) : 0;
-    if (loan->on_gpus && buffer == 0)
-        return;
-    for (int plane = loan->next_plane++; plane < dims[LT_Z] * dims[LT_T] && loan->failure == NULL;
-         plane = loan->next_plane++)
-        lend_plane(loan, plane, (char *)buffer); // NOLINT(performance-no-int-to-ptr)
-    if (loan->on_gpus)
+    const int self = starpu_worker_get_id();
+    uintptr_t buffer = 0;
+    for (int index = lattice->first_tile; index < lattice->end_tile; index++) {
+        struct lent_tile *lent = &loan->tiles[index - lattice->first_tile];
+        const struct lt_tile tile = lt_tile_of(lattice, index);
+        if (!lt_is_gpu(lent->home) && self >= 0 && lt_numa_node_of(self) != lt_numa_node_of(lent->home))
+            continue;
+        if (lent->on_gpu && buffer == 0)
+            buffer = starpu_malloc_on_node(STARPU_MAIN_RAM, bytes);
+        if (lent->on_gpu && buffer == 0) {
+            loan->lacks_memory = true;
+            return;
+        }
+        for (int plane = lent->next_plane++; plane < tile.z_extent * tile.t_extent && loan->failure == NULL;
+             plane = lent->next_plane++)
+            lend_plane(loan, lent, &tile, plane, (char *)buffer); // NOLINT(performance-no-int-to-ptr)
+    }
+    if (buffer != 0)
         starpu_free_on_node(STARPU_MAIN_RAM, buffer, bytes);
+}
+
+/* Where GPUs cannot hold all their tiles, those are lent on the host. */
+static void acquire_tile(struct loan *loan, lattask_field *field, int index)
+{
+    lattask_runtime *runtime = field->lattice->runtime;
+    struct lent_tile *lent = &loan->tiles[index - field->lattice->first_tile];
+    lent->home = lt_place_of(field->lattice, index).home;
+    lent->on_gpu = lt_is_gpu(lent->home) && !runtime->machine.spills;
+    lent->node = lent->on_gpu || !lt_is_gpu(lent->home) ? starpu_worker_get_memory_node((unsigned)lent->home)
+                                                        : STARPU_MAIN_RAM;
+    lent->memory = lt_data_acquire(runtime, &field->tiles[index].data, lent->node, loan->access);
 }
 
 void lt_planes_lend(lattask_field *field, enum lt_access access, lt_plane_borrower *borrower, void *context)
 {
-    if (!lt_ok())
+    if (!lt_ok() || !LT_REQUIRE(!LT_SIMULATED, "a simulation has no fields to read or write"))
         return;
     const lattask_lattice *lattice = field->lattice;
-    lattask_runtime *runtime = lattice->runtime;
+    const int first = lattice->first_tile, count = lattice->end_tile - first;
     if (access == LT_READ)
         lt_checks_run(&field->checks);
-    struct loan loan = {field,
-                        access,
-                        borrower,
-                        context,
-                        .on_gpus = runtime->machine.gpus > 0,
-                        .tiles = lt_allocate((size_t)lattice->tile_count, sizeof(char *), "a list of tiles")};
+    struct loan loan = {field, access, borrower, context,
+                        .tiles = lt_allocate((size_t)count, sizeof *loan.tiles, "a list of tiles")};
     if (loan.tiles == NULL)
         return;
-    for (int tile = 0; tile < lattice->tile_count; tile++)
-        loan.tiles[tile] = lt_data_acquire(runtime, &field->tiles[tile].data, node_of(&loan, tile), access);
+    for (int i = 0; i < count; i++)
+        acquire_tile(&loan, field, first + i);
 
-    if (lt_ok() && runtime->machine.cpu_workers > 0)
+    if (lt_ok() && lattice->runtime->machine.cpu_workers > 0)
         starpu_execute_on_each_worker_ex(lend_planes, &loan, STARPU_CPU, "visit_planes");
     else if (lt_ok())
         lend_planes(&loan);
     if (loan.failure != NULL)
         lt_fail(LATTASK_ERROR_DEVICE, "cannot copy a field between the host and a GPU: %s", loan.failure);
-    else if (lt_ok() && loan.next_plane == 0)
+    if (loan.lacks_memory)
         lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: a plane of a field needs %zu bytes",
                 lt_plane_bytes(field));
 
-    for (int tile = 0; tile < lattice->tile_count && loan.tiles[tile] != NULL; tile++)
-        lt_data_release(&field->tiles[tile].data, node_of(&loan, tile));
+    for (int i = 0; i < count && loan.tiles[i].memory != NULL; i++)
+        lt_data_release(&field->tiles[first + i].data, loan.tiles[i].node);
     free(loan.tiles);
     if (access == LT_WRITE)
         lt_field_mark_written(field);

@@ -1,4 +1,4 @@
-/* A field's x-y planes on the host. All of these wait.
+/* This rank's x-y planes of a field, on the host. All of these wait.
  *
  * `plane` is z + Z t. Calls come at once from several CPU workers and in no order, so a visitor keeps what it
  * finds, failures too, per plane. */

@@ -3,44 +3,54 @@
 #include "runtime/task.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
 
 /* StarPU starts once per process, and gives a policy no way to report a failed allocation. */
 static struct {
-    pthread_mutex_t lock;
+    starpu_pthread_mutex_t lock;
     struct starpu_task_list tasks[STARPU_NMAXWORKERS];
     double work[STARPU_NMAXWORKERS];     /* predicted microseconds in each queue */
     atomic_int waiting[STARPU_MAXNODES]; /* lets idle workers spin without the lock */
-} queues = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    int numa_nodes[STARPU_NMAXWORKERS];
+} queues;
 
 static _Thread_local double idle_since;
 
 static void lock(void)
 {
     starpu_worker_relax_on();
-    (void)pthread_mutex_lock(&queues.lock);
+    (void)starpu_pthread_mutex_lock(&queues.lock);
     starpu_worker_relax_off();
 }
 
 static void unlock(void)
 {
-    (void)pthread_mutex_unlock(&queues.lock);
+    (void)starpu_pthread_mutex_unlock(&queues.lock);
 }
 
 static void start(unsigned context)
 {
     (void)context;
+    (void)starpu_pthread_mutex_init(&queues.lock, NULL);
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++) {
         starpu_task_list_init(&queues.tasks[worker]);
         queues.work[worker] = 0;
     }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static void add_workers(unsigned context, int *workers, unsigned count)
+{
+    (void)context;
+    for (unsigned i = 0; i < count; i++)
+        queues.numa_nodes[workers[i]] = lt_numa_node_of(workers[i]);
+}
+
 static void stop(unsigned context)
 {
     (void)context;
+    (void)starpu_pthread_mutex_destroy(&queues.lock);
 }
 
 static bool can_run(unsigned worker, struct starpu_task *task)
@@ -63,10 +73,10 @@ static unsigned least_busy(struct starpu_task *task)
     return best;
 }
 
-/* Only a StarPU with blocking drivers has sleeping workers. */
+/* Only a simulation, or a StarPU with blocking drivers, has sleeping workers. */
 static void wake_workers(unsigned node)
 {
-#ifdef STARPU_NON_BLOCKING_DRIVERS
+#if defined(STARPU_NON_BLOCKING_DRIVERS) && !defined(STARPU_SIMGRID)
     (void)node;
 #else
     for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++)
@@ -86,7 +96,10 @@ static int push(struct starpu_task *task)
         (void)starpu_prefetch_task_input_for(task, worker);
 
     lock();
-    starpu_task_list_push_back(&queues.tasks[worker], task);
+    if (task->priority > 0)
+        starpu_task_list_push_front(&queues.tasks[worker], task);
+    else
+        starpu_task_list_push_back(&queues.tasks[worker], task);
     queues.work[worker] += task->predicted;
     atomic_fetch_add(&queues.waiting[node], 1);
     starpu_push_task_end(task);
@@ -105,6 +118,7 @@ static int queue_for(unsigned self)
     for (unsigned worker = 0; steals && worker < starpu_worker_get_count(); worker++) {
         struct starpu_task *first = starpu_task_list_front(&queues.tasks[worker]);
         if (first != NULL && starpu_worker_get_memory_node(worker) == starpu_worker_get_memory_node(self) &&
+            queues.numa_nodes[worker] == queues.numa_nodes[self] &&
             (busiest < 0 || queues.work[worker] > queues.work[busiest]) && can_run(self, first))
             busiest = (int)worker;
     }
@@ -116,7 +130,7 @@ static int queue_for(unsigned self)
 static void rest(unsigned self)
 {
     const double spin = 200, longest_nap = 1000; /* microseconds */
-    if (starpu_worker_get_type((int)self) != STARPU_CPU_WORKER)
+    if (starpu_worker_get_type((int)self) != STARPU_CPU_WORKER || LT_SIMULATED)
         return;
     const double now = starpu_timing_now();
     if (idle_since == 0)
@@ -176,6 +190,7 @@ struct starpu_sched_policy *lt_with_naps(const struct starpu_sched_policy *polic
 struct starpu_sched_policy lt_home_policy = {
     .init_sched = start,
     .deinit_sched = stop,
+    .add_workers = add_workers,
     .push_task = push,
     .pop_task = pop,
     .policy_name = "lattask",

@@ -2,8 +2,8 @@
  *
  * A task is queued at its tile's home worker, so that fields do not wander between memories; one with no home
  * goes to the worker with the least predicted work. An idle core takes from the one with the most predicted
- * work among those that share its memory. A GPU's streams keep to their own, whose launches they have
- * recorded. */
+ * work among those that share its memory and NUMA node. Halos go first. A GPU's streams keep to their own,
+ * whose launches they have recorded. */
 #ifndef LT_RUNTIME_POLICY_H
 #define LT_RUNTIME_POLICY_H
 

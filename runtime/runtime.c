@@ -2,8 +2,10 @@
 
 #include "runtime/error.h"
 #include "runtime/policy.h"
+#include "runtime/ranks.h"
 #include "runtime/startup.h"
 #include "runtime/task.h"
+#include "runtime/trace.h"
 #include "runtime/tuner.h"
 
 #include <starpu.h>
@@ -44,17 +46,25 @@ static bool check_options(const lattask_runtime_options *options)
            LT_REQUIRE(options->simd <= LATTASK_SIMD_AVX512, "unknown SIMD width %u", options->simd) &&
            LT_REQUIRE(options->threads >= 0 && options->threads <= STARPU_MAXCPUS,
                       "threads is %d, but this StarPU takes 1 to %d", options->threads, STARPU_MAXCPUS) &&
-           lt_require_range("streams", options->streams, 1, LATTASK_MAX_STREAMS);
+           lt_require_range("streams", options->streams, 1, LATTASK_MAX_STREAMS) &&
+           lt_require_range("gpu_bytes", options->gpu_bytes, 0, 1e15) &&
+           lt_require_range("cpu_share", options->cpu_share, -INFINITY, 1) &&
+           LT_REQUIRE(options->cpu_share <= 0 || options->devices != LATTASK_DEVICES_GPU,
+                      "the cores cannot have tiles where only GPUs compute");
 }
 
-static void describe(lattask_runtime *runtime)
+static void describe(lattask_runtime *runtime, const lattask_runtime_options *options)
 {
     const struct starpu_sched_policy *policy = starpu_sched_get_sched_policy();
     const struct lt_machine *machine = &runtime->machine;
     /* StarPU runs a copy of the policy that it is given. */
+    runtime->follows_homes = policy->push_task == lt_home_policy.push_task;
     runtime->tiles_stay_home =
-        policy->push_task == lt_home_policy.push_task || starpu_memory_nodes_get_count() == 1;
+        (runtime->follows_homes && !options->loose_tiles) || starpu_memory_nodes_get_count() == 1;
     runtime->info = (lattask_runtime_info){
+        .rank = runtime->info.rank,
+        .ranks = runtime->info.ranks,
+        .simulated = LT_SIMULATED,
         .cpu_workers = machine->cpu_workers,
         .gpus = machine->gpus,
         .streams = machine->streams,
@@ -62,7 +72,8 @@ static void describe(lattask_runtime *runtime)
         .simd = lt_simd_name(machine->simd),
         .gpu_name = machine->gpu_name,
         .cache_bytes = machine->cache_bytes,
-        .memory_bytes = (uint64_t)fmin(lt_capacity_for_fields(machine), 0x1p63),
+        .memory_bytes = (uint64_t)fmin(lt_capacity_at_home(machine), 0x1p63),
+        .most_bytes = (uint64_t)fmin(lt_capacity_for_fields(machine), 0x1p63),
     };
 }
 
@@ -82,20 +93,27 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     started->submitter.runtime = started;
     (void)pthread_mutex_init(&started->lock, NULL);
 
-    started->holds_starpu = lt_starpu_hold(&chosen);
+    started->cpu_share = chosen.cpu_share;
+    started->info.ranks = 1;
+
+    struct lt_share share;
+    lt_find_share(&share, &chosen);
+    started->holds_starpu = lt_ok() && lt_starpu_hold(started, &chosen, &share);
     if (lt_ok())
-        lt_machine_discover(&started->machine, &chosen);
+        lt_machine_discover(&started->machine, &chosen, share.gpu_sharers);
+    if (chosen.trace)
+        lt_trace_start(started);
     if (started->machine.streams > 1)
         started->recordings =
             lt_allocate(STARPU_NMAXWORKERS, sizeof(struct lt_recordings *), "a list of workers");
-    if (chosen.tune)
+    if (chosen.tune && !LT_SIMULATED)
         started->tuner = lt_tuner_open(&started->machine);
-    if (!lt_ok()) {
+    if (!lt_agree(started)) {
         lattask_stop(started);
         return lt_finish();
     }
     starpu_malloc_set_align(128); /* so that no SIMD vector straddles cache lines */
-    describe(started);
+    describe(started, &chosen);
     *runtime = started;
     return LATTASK_OK;
 }
@@ -105,6 +123,8 @@ void lattask_stop(lattask_runtime *runtime)
     if (runtime == NULL)
         return;
     lt_tasks_drain(runtime);
+    lt_ranks_leave(runtime);
+    lt_trace_stop(runtime);
     lt_tuner_close(runtime->tuner);
     if (runtime->holds_starpu)
         lt_starpu_release();

@@ -11,6 +11,7 @@ struct lt_submitter {
     lattask_runtime *runtime;
     int lane; /* picks its stream on each GPU */
     struct lt_scalars *gate;
+    int iteration;             /* counted from 1; 0 outside any */
     struct lt_task *open_task; /* still taking steps */
     double task_seconds;       /* at which that one is full */
 };
@@ -20,8 +21,13 @@ struct lattask_runtime {
     struct lt_machine machine;
     struct lt_tuner *tuner;            /* NULL where tuning is off */
     struct lt_recordings **recordings; /* by worker, where a GPU has several streams */
+    struct lt_ranks *ranks;            /* NULL for one process */
+    struct lt_tracer *tracer;          /* NULL where nothing is traced */
+    struct lt_factor *factors;         /* on the cost model, by codelet */
+    double cpu_share;
     lattask_devices devices;
     bool fuse;
+    bool follows_homes;   /* the policy does */
     bool tiles_stay_home; /* whether tiles with homes in one memory can count on meeting there */
     bool holds_starpu;
     struct lt_submitter submitter;

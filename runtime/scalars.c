@@ -50,7 +50,8 @@ void lt_scalars_set(struct lt_scalars *scalars, const double *values)
                        : NULL;
     if (memory == NULL)
         return;
-    memcpy(memory, values, (size_t)scalars->count * sizeof *values);
+    if (!LT_SIMULATED)
+        memcpy(memory, values, (size_t)scalars->count * sizeof *values);
     lt_data_release(&scalars->data, STARPU_MAIN_RAM);
     lt_checks_clear(&scalars->checks);
 }
@@ -79,14 +80,14 @@ const double *lt_scalars_wait(struct lt_scalars *scalars)
 
     /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
     const int home = lt_place_of(scalars->lattice, -1).home;
-    const bool on_gpu = runtime->machine.gpus > 0 && runtime->tiles_stay_home;
+    const bool on_gpu = lt_is_gpu(home) && runtime->tiles_stay_home && !LT_SIMULATED;
     const unsigned node = on_gpu ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
     const void *memory = lt_data_acquire(runtime, &scalars->data, node, LT_READ);
     if (memory == NULL)
         return NULL;
     const char *failure =
         on_gpu ? lt_gpu_transfer(home, scalars->host_copy, memory, scalars->data.bytes) : NULL;
-    if (!on_gpu)
+    if (!on_gpu && !LT_SIMULATED)
         memcpy(scalars->host_copy, memory, scalars->data.bytes);
     lt_data_release(&scalars->data, node);
     if (failure != NULL)

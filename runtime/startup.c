@@ -4,13 +4,19 @@
 #include "runtime/error.h"
 #include "runtime/machine.h"
 #include "runtime/policy.h"
+#include "runtime/ranks.h"
 
 #include <starpu.h>
 
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static struct {
@@ -19,10 +25,37 @@ static struct {
     struct lt_bus_cache *bus_cache;
 } started = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* The object stays loaded, as StarPU keeps pointers into it. */
+static struct starpu_sched_policy *load_policy(const char *given)
+{
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s", given);
+    char *name = strchr(strrchr(path, '/') != NULL ? strrchr(path, '/') : path, ':');
+    if (name != NULL)
+        *name++ = '\0';
+    void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!LT_REQUIRE(object != NULL, "cannot load a policy: %s", dlerror()))
+        return NULL;
+    const union {
+        void *symbol;
+        struct starpu_sched_policy **(*call)(void);
+    } list = {dlsym(object, "starpu_get_sched_lib_policies")};
+    if (!LT_REQUIRE(list.symbol != NULL, "%s has no function starpu_get_sched_lib_policies", path))
+        return NULL;
+    for (struct starpu_sched_policy **policy = list.call(); policy != NULL && *policy != NULL; policy++)
+        if (name == NULL || ((*policy)->policy_name != NULL && strcmp((*policy)->policy_name, name) == 0))
+            return lt_with_naps(*policy);
+    lt_fail(LATTASK_ERROR_ARGUMENT, "%s has no policy%s%s", path, name != NULL ? " named " : "",
+            name != NULL ? name : "");
+    return NULL;
+}
+
 static struct starpu_sched_policy *find_policy(const char *name)
 {
     if (name == NULL || name[0] == '\0' || strcmp(name, lt_home_policy.policy_name) == 0)
         return &lt_home_policy;
+    if (strchr(name, '/') != NULL)
+        return load_policy(name);
     char known[1024] = "";
     for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
         if (strcmp(name, (*policy)->policy_name) == 0)
@@ -30,47 +63,98 @@ static struct starpu_sched_policy *find_policy(const char *name)
         const size_t used = strlen(known);
         (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
     }
-    lt_fail(LATTASK_ERROR_ARGUMENT, "there is no scheduler \"%s\"; there are %s%s", name,
+    lt_fail(LATTASK_ERROR_ARGUMENT,
+            "there is no scheduler \"%s\"; there are %s%s, and paths such as ./mine.so", name,
             lt_home_policy.policy_name, known);
     return NULL;
 }
 
-enum { MOST_VARIABLES = 2 };
+enum { MOST_VARIABLES = 8 };
 
-/* A variable's value while StarPU starts; NULL hides it. */
-struct variable {
-    const char *name, *value;
+/* Settings that StarPU takes only from its environment, which has them while it starts. */
+struct variables {
+    int count;
+    struct {
+        const char *name;
+        char *before;
+    } each[MOST_VARIABLES];
 };
 
-static void set_variable(const char *name, const char *value)
+static void put_variable(const char *name, const char *value)
 {
     (void)(value != NULL ? setenv(name, value, 1) : unsetenv(name));
 }
 
-static int start_with_variables(struct starpu_conf *conf, const struct variable *variables, size_t count)
+/* NULL hides it. */
+static void change_variable(struct variables *variables, const char *name, const char *value)
 {
-    char *saved[MOST_VARIABLES];
-    for (size_t i = 0; i < count; i++) {
-        const char *before = getenv(variables[i].name);
-        saved[i] = before != NULL ? strdup(before) : NULL;
-        set_variable(variables[i].name, variables[i].value);
-    }
-    const int status = starpu_init(conf);
-    for (size_t i = 0; i < count; i++) {
-        set_variable(variables[i].name, saved[i]);
-        free(saved[i]);
-    }
-    return status;
+    const char *before = getenv(name);
+    variables->each[variables->count].name = name;
+    variables->each[variables->count++].before = before != NULL ? strdup(before) : NULL;
+    put_variable(name, value);
 }
 
-/* STARPU_SCHED would beat the policy that StarPU is handed, and streams have no setting but a variable. */
-static int start_with_streams(struct starpu_conf *conf, int streams)
+/* Unless the user has set it. */
+static void offer_variable(struct variables *variables, const char *name, double value)
 {
-    char count[16];
-    (void)snprintf(count, sizeof count, "%d", streams);
-    const struct variable variables[MOST_VARIABLES] = {{"STARPU_SCHED", NULL},
-                                                       {"STARPU_NWORKER_PER_CUDA", count}};
-    return start_with_variables(conf, variables, getenv(variables[1].name) != NULL ? 1 : MOST_VARIABLES);
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.0f", value);
+    if (getenv(name) == NULL)
+        change_variable(variables, name, text);
+}
+
+static void restore_variables(struct variables *variables)
+{
+    while (variables->count-- > 0) {
+        put_variable(variables->each[variables->count].name, variables->each[variables->count].before);
+        free(variables->each[variables->count].before);
+    }
+}
+
+/* StarPU would take its small buffers out of chunks of 32 MiB. */
+static void cap_gpu_memory(struct variables *variables, double bytes)
+{
+    char mebibytes[32];
+    (void)snprintf(mebibytes, sizeof mebibytes, "%.0f", fmax(1, floor(bytes / 0x1p20)));
+    change_variable(variables, "STARPU_LIMIT_CUDA_MEM", mebibytes);
+    if (bytes < 0x1p32)
+        offer_variable(variables, "STARPU_SUBALLOCATOR", 0);
+}
+
+/* StarPU keeps to the cores that its caller is bound to. Its thread for MPI gets one where there are several.
+ */
+static void take_share(struct starpu_conf *conf, struct variables *variables, const struct lt_share *share)
+{
+    enum { CORES_TO_SPARE_ONE = 4 };
+    (void)sched_setaffinity(0, sizeof share->cpus, &share->cpus);
+    if (share->cores == 0)
+        offer_variable(variables, "STARPU_WORKERS_NOBIND", 1);
+    if (share->cores == 0 && conf->ncpus < 0)
+        conf->ncpus = 1;
+    if (share->cores < CORES_TO_SPARE_ONE)
+        offer_variable(variables, "STARPU_MPI_NOBIND", 1);
+    else if (conf->reserve_ncpus < 0)
+        conf->reserve_ncpus = 1;
+    if (conf->ncuda >= 0 || share->gpus == 0 || getenv("STARPU_WORKERS_CUDAID") != NULL)
+        return;
+    conf->ncuda = share->gpus;
+    conf->use_explicit_workers_cuda_gpuid = 1;
+    for (int i = 0; i < STARPU_NMAXWORKERS; i++)
+        conf->workers_cuda_gpuid[i] = (unsigned)(share->first_gpu + i % share->gpus);
+}
+
+/* A simulation touches no field, so the host's copies may be larger than its memory. */
+static int map_untouched(unsigned node, void **memory, size_t bytes, int flags)
+{
+    (void)node, (void)flags;
+    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return *memory == MAP_FAILED ? -ENOMEM : 0;
+}
+
+static int unmap(unsigned node, void *memory, size_t bytes, int flags)
+{
+    (void)node, (void)flags;
+    return munmap(memory, bytes);
 }
 
 /* StarPU aborts where a count in its environment is no number. */
@@ -97,7 +181,8 @@ static void check_address_space(int cpu_workers)
                 1e-6 * (threads + 1) * each, 1e-6 * free_bytes);
 }
 
-static void start_starpu(const lattask_runtime_options *options)
+static void start_starpu(const lattask_runtime_options *options, const struct lt_share *share,
+                         struct variables *variables)
 {
     check_counts();
     if (!lt_ok())
@@ -113,33 +198,50 @@ static void start_starpu(const lattask_runtime_options *options)
         conf.ncpus = options->threads;
     if (options->devices == LATTASK_DEVICES_CPU)
         conf.ncuda = 0;
-#ifndef LT_HAVE_CUDA
+#if !defined(LT_HAVE_CUDA) && !defined(STARPU_SIMGRID)
     conf.ncuda = 0;
 #endif
+    change_variable(variables, "STARPU_SCHED", NULL); /* which would beat the policy that StarPU is handed */
+    offer_variable(variables, "STARPU_NWORKER_PER_CUDA", options->streams);
+    if (options->gpu_bytes > 0)
+        cap_gpu_memory(variables, options->gpu_bytes);
+    if (share->is_part)
+        take_share(&conf, variables, share);
+    conf.will_use_mpi = share->is_part && !options->ranks_apart;
     check_address_space(conf.ncpus);
-    if (lt_ok())
+    if (lt_ok() && !LT_SIMULATED) /* a simulation's buses are the user's files */
         started.bus_cache = lt_bus_cache_open();
     if (!lt_ok())
         return;
 
-    const int status = start_with_streams(&conf, options->streams);
-    if (status == 0) {
-        lt_bus_cache_keep(started.bus_cache);
-    } else {
+    if (LT_SIMULATED)
+        starpu_malloc_set_hooks(map_untouched, unmap);
+    const int status = starpu_init(&conf);
+    if (status != 0) {
         lt_bus_cache_close(started.bus_cache);
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU did not start: %s", strerror(-status));
+    } else if (started.bus_cache != NULL) {
+        lt_bus_cache_keep(started.bus_cache);
     }
 }
 
-bool lt_starpu_hold(const lattask_runtime_options *options)
+bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *options,
+                    const struct lt_share *share)
 {
+    struct variables variables = {0};
+    cpu_set_t binding;
+    const bool rebinds = share->is_part && sched_getaffinity(0, sizeof binding, &binding) == 0;
     (void)pthread_mutex_lock(&started.lock);
-    const bool ours = started.holders > 0 || !starpu_is_initialized();
+    const bool ours = started.holders > 0 || (LT_SIMULATED || !starpu_is_initialized());
     if (ours && started.holders == 0)
-        start_starpu(options);
+        start_starpu(options, share, &variables);
     const bool held = ours && lt_ok();
     started.holders += held;
+    lt_ranks_join(runtime, options->ranks_apart ? NULL : options->communicator);
+    restore_variables(&variables);
     (void)pthread_mutex_unlock(&started.lock);
+    if (rebinds)
+        (void)sched_setaffinity(0, sizeof binding, &binding);
     return held;
 }
 

@@ -3,10 +3,11 @@
 #ifndef LT_RUNTIME_STARTUP_H
 #define LT_RUNTIME_STARTUP_H
 
-#include <lattask/runtime.h>
+#include "runtime/share.h"
 
 /* Whether the caller now has to call lt_starpu_release(). */
-bool lt_starpu_hold(const lattask_runtime_options *options);
+bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *options,
+                    const struct lt_share *share);
 void lt_starpu_release(void);
 
 #endif

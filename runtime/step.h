@@ -31,6 +31,7 @@ struct lt_step {
     double flops, bytes;
     int precision;
     bool shape_matters; /* it reads neighbours, which the order of its work keeps in the cache or not */
+    bool is_urgent;     /* others wait for what it sends */
     int binding_count;
     struct lt_binding bindings[LT_MAX_BINDINGS];
     size_t argument_bytes;

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/gpu.h"
 #include "runtime/halo.h"
+#include "runtime/ranks.h"
 #include "runtime/task.h"
 
 /* A call with its defaults resolved. */
@@ -29,6 +30,11 @@ void lt_flush(lattask_lattice *lattice)
 void lt_skip_unless(lattask_lattice *lattice, struct lt_scalars *gate)
 {
     lt_submitter(lattice->runtime)->gate = gate;
+}
+
+void lt_mark_iteration(lattask_lattice *lattice, int iteration)
+{
+    lt_submitter(lattice->runtime)->iteration = iteration + 1;
 }
 
 static struct operation resolve(struct lt_call call, const struct lt_operand *operands)
@@ -104,14 +110,18 @@ static struct lt_fold_shape fold_shape(const struct lt_call *call)
     return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
 }
 
+static size_t plane_sum_bytes(struct lt_tile tile, struct lt_fold_shape shape)
+{
+    return (size_t)tile.z_extent * (size_t)tile.t_extent * (size_t)lt_fold_count(shape) * sizeof(double);
+}
+
 /* A lone tile has a single piece, which finishes the sums itself. */
 static void bind_sums(struct lt_step *step, const struct operation *operation, enum lt_access access)
 {
     lattask_runtime *runtime = operation->lattice->runtime;
     struct lt_launch *launch = &step->launch;
     struct lt_tile_sums *sums = &operation->call.sums->tiles[step->place.tile];
-    const size_t bytes = (size_t)launch->tile.z_extent * (size_t)launch->tile.t_extent *
-                         (size_t)lt_fold_count(fold_shape(&operation->call)) * sizeof(double);
+    const size_t bytes = plane_sum_bytes(launch->tile, fold_shape(&operation->call));
     lt_data_reserve(runtime, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
     lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
     if (operation->lattice->tile_count == 1)
@@ -200,11 +210,11 @@ static void submit_tiles(const struct operation *operation)
         copied |= operation->operands[i].reach > 0 && lt_halos_refresh(&operation->operands[i]);
     if (copied)
         lt_flush(lattice);
-    for (int tile = 0; tile < lattice->tile_count; tile++)
+    for (int tile = lattice->first_tile; tile < lattice->end_tile; tile++)
         submit_piece(operation, (struct piece){tile, interior_planes(operation, tile), .follows = false});
     if (copied)
         lt_flush(lattice);
-    for (int tile = 0; operation->reads_neighbours && tile < lattice->tile_count; tile++)
+    for (int tile = lattice->first_tile; operation->reads_neighbours && tile < lattice->end_tile; tile++)
         submit_boundary(operation, tile);
 }
 
@@ -217,9 +227,30 @@ static void submit_tiles_with_halos(const struct operation *operation)
     (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
 }
 
+/* Each rank gets every plane's sums and folds them all, so the order of the sum is that of a single rank. */
+static void share_plane_sums(struct lt_scalars *sums, struct lt_fold_shape shape)
+{
+    const lattask_lattice *lattice = sums->lattice;
+    lattask_runtime *runtime = lattice->runtime;
+    for (int index = 0; index < lattice->tile_count; index++) {
+        struct lt_data *planes = &sums->tiles[index].planes;
+        if (lt_is_local(lattice, index)) {
+            for (int rank = 0; rank < runtime->info.ranks; rank++)
+                if (rank != runtime->info.rank)
+                    lt_send(runtime, planes, rank);
+        } else {
+            lt_data_reserve(runtime, planes, plane_sum_bytes(lt_tile_of(lattice, index), shape),
+                            lt_place_of(lattice, -1).home, LT_KEEP_FOR_REUSE);
+            lt_receive(runtime, planes, lt_rank_of(lattice, index));
+        }
+    }
+}
+
 void lt_submit_folds(struct lt_scalars *sums, struct lt_fold_shape shape)
 {
     const lattask_lattice *lattice = sums->lattice;
+    if (lattice->runtime->info.ranks > 1)
+        share_plane_sums(sums, shape);
     for (int index = 0; index < lattice->tile_count; index++) {
         struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
         if (step == NULL)

@@ -32,6 +32,11 @@ void lt_flush(lattask_lattice *lattice);
  * zero. This is how a solver submits ahead. NULL ends it. */
 void lt_skip_unless(lattask_lattice *lattice, struct lt_scalars *gate);
 
+enum { LT_NO_ITERATION = -1 };
+
+/* Labels this thread's tasks from here on, for traces and policies. */
+void lt_mark_iteration(lattask_lattice *lattice, int iteration);
+
 static inline struct lt_operand lt_read(lattask_field *field)
 {
     return (struct lt_operand){.field = field, .access = LT_READ};

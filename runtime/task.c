@@ -4,7 +4,10 @@
 #include "runtime/gpu.h"
 #include "runtime/guest.h"
 #include "runtime/replay.h"
+#include "runtime/trace.h"
 #include "runtime/tuner.h"
+
+#include <lattask/machine.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,17 +20,21 @@ enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16
 static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth = 8;
 
 struct lt_task {
+    lattask_task described; /* first, for policies */
     lattask_runtime *runtime;
     struct starpu_codelet *codelet;
     struct lt_step *first, *last;
-    int steps;
-    int home;
-    double flops, bytes;
-    double cpu_seconds, gpu_seconds;
+    double buffer_bytes;
     int buffers;
     starpu_data_handle_t handles[MAX_BUFFERS];
     enum starpu_data_access_mode modes[MAX_BUFFERS];
     bool untouched[MAX_BUFFERS];
+};
+
+struct lt_factor {
+    struct lt_factor *next;
+    double value;
+    char codelet[];
 };
 
 struct lt_named_codelet {
@@ -95,11 +102,12 @@ static double predict_microseconds(struct starpu_task *task, struct starpu_perfm
 {
     (void)implementation;
     const struct lt_task *ours = task->cl_arg;
-    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? ours->gpu_seconds : ours->cpu_seconds);
+    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? ours->described.gpu_seconds
+                                                              : ours->described.cpu_seconds);
 }
 
 static struct starpu_perfmodel cost_model = {
-    .type = STARPU_PER_ARCH, .arch_cost_function = predict_microseconds, .symbol = "lattask"};
+    .type = STARPU_PER_ARCH, .arch_cost_function = predict_microseconds, .symbol = LATTASK_MODEL_SYMBOL};
 
 static uint32_t allowed_workers(const lattask_runtime *runtime)
 {
@@ -121,7 +129,7 @@ static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char
         .name = name,
         .where = allowed_workers(runtime),
         .cpu_funcs = {run_on_cpu},
-        .cuda_funcs = {LT_IF_CUDA(run_on_gpu)},
+        .cuda_funcs = {LT_SIMULATED ? run_on_cpu : LT_IF_CUDA(run_on_gpu)}, /* a simulation calls neither */
         .cuda_flags = {STARPU_CUDA_ASYNC},
         .nbuffers = STARPU_VARIABLE_NBUFFERS,
         .model = &cost_model,
@@ -137,7 +145,7 @@ int lt_task_home(const struct starpu_task *task)
 {
     if (task->cl == NULL || task->cl->model != &cost_model)
         return lt_guest_home(task);
-    return ((const struct lt_task *)task->cl_arg)->home;
+    return ((const struct lt_task *)task->cl_arg)->described.home;
 }
 
 static void free_steps(void *argument)
@@ -148,7 +156,7 @@ static void free_steps(void *argument)
         free(step);
     }
     task->first = NULL;
-    task->runtime->queued_steps -= task->steps;
+    task->runtime->queued_steps -= task->described.steps;
 }
 
 static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
@@ -167,13 +175,39 @@ static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
     return true;
 }
 
-void lt_tasks_count(lattask_runtime *runtime, double flops, double bytes)
+void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+                    const char *name)
 {
     (void)pthread_mutex_lock(&runtime->lock);
     runtime->info.tasks++;
-    runtime->info.flops += flops;
-    runtime->info.bytes += bytes;
+    runtime->info.flops += description->flops;
+    runtime->info.bytes += description->bytes;
+    lt_trace_task(runtime, task, description, name);
     (void)pthread_mutex_unlock(&runtime->lock);
+}
+
+static bool starpu_traces(void)
+{
+#ifdef STARPU_USE_FXT
+    return starpu_fxt_is_enabled();
+#else
+    return false;
+#endif
+}
+
+/* StarPU's own traces show one more than the tile as the tag, and take the iteration from a stack that
+ * threads would share. */
+static int submit(lattask_runtime *runtime, struct starpu_task *task, const struct lt_task *ours)
+{
+    lt_tasks_count(runtime, task, &ours->described, ours->first->name);
+    if (!starpu_traces() || ours->described.iteration < 0)
+        return starpu_task_submit(task);
+    (void)pthread_mutex_lock(&runtime->lock);
+    starpu_iteration_push((unsigned long)ours->described.iteration);
+    const int status = starpu_task_submit(task);
+    starpu_iteration_pop();
+    (void)pthread_mutex_unlock(&runtime->lock);
+    return status;
 }
 
 void lt_tasks_flush(lattask_runtime *runtime)
@@ -183,18 +217,19 @@ void lt_tasks_flush(lattask_runtime *runtime)
     if (ours == NULL)
         return;
     submitter->open_task = NULL;
-    lt_tasks_count(runtime, ours->flops, ours->bytes);
-    runtime->queued_steps += ours->steps;
+    runtime->queued_steps += ours->described.steps;
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
     task->cl_arg = ours;
     task->cl_arg_size = sizeof *ours;
     task->cl_arg_free = 1;
+    task->tag_id = (starpu_tag_t)(ours->described.tile + 1);
     task->callback_func = free_steps;
     task->callback_arg = ours;
-    task->flops = ours->flops;
-    if (runtime->lost_a_task || !attach_buffers(task, ours) || starpu_task_submit(task) != 0) {
+    task->flops = ours->described.flops;
+    task->priority = ours->first->is_urgent;
+    if (runtime->lost_a_task || !attach_buffers(task, ours) || submit(runtime, task, ours) != 0) {
         runtime->lost_a_task = true;
         free_steps(ours);
         task->destroy = 0;
@@ -210,14 +245,38 @@ static int buffer_for(struct lt_task *task, const struct lt_binding *binding, in
     int buffer = 0;
     while (buffer < task->buffers && task->handles[buffer] != binding->data->handle)
         buffer++;
-    if (buffer == task->buffers)
+    if (buffer == task->buffers) {
         task->handles[task->buffers++] = binding->data->handle;
+        task->buffer_bytes += (double)binding->data->bytes;
+    }
     if (buffer >= earlier_buffers && (binding->access & LT_READ) && binding->data->written)
         task->modes[buffer] |= STARPU_R;
     if ((binding->access & LT_WRITE) || !binding->data->written)
         task->modes[buffer] |= STARPU_W;
     task->untouched[buffer] = task->untouched[buffer] || !binding->data->written;
     return buffer;
+}
+
+lattask_status lattask_calibrate(lattask_runtime *runtime, const char *codelet, double factor)
+{
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(codelet) || !lt_require_range("the factor", factor, 1e-3, 1e3))
+        return lt_finish();
+    const size_t name_bytes = strlen(codelet) + 1;
+    struct lt_factor *added = lt_allocate(1, sizeof *added + name_bytes, "the cost model");
+    if (added != NULL) {
+        *added = (struct lt_factor){runtime->factors, factor};
+        memcpy(added->codelet, codelet, name_bytes);
+        runtime->factors = added;
+    }
+    return lt_finish();
+}
+
+static double factor_for(const lattask_runtime *runtime, const struct lt_step *step)
+{
+    for (const struct lt_factor *factor = runtime->factors; factor != NULL; factor = factor->next)
+        if (strcmp(factor->codelet, step->name) == 0)
+            return factor->value;
+    return 1;
 }
 
 static void append(struct lt_task *task, struct lt_step *step)
@@ -229,26 +288,74 @@ static void append(struct lt_task *task, struct lt_step *step)
         lt_data_note_written(step->bindings[i].data);
     *(task->last != NULL ? &task->last->next : &task->first) = step;
     task->last = step;
-    task->steps++;
-    task->flops += step->flops;
-    task->bytes += step->bytes;
+    task->described.steps++;
+    task->described.flops += step->flops;
+    task->described.bytes += step->bytes;
 
     const struct lt_machine *machine = &task->runtime->machine;
-    task->cpu_seconds += lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
+    task->described.cpu_seconds +=
+        lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
     if (machine->gpus > 0)
-        task->gpu_seconds += lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
+        task->described.gpu_seconds +=
+            factor_for(task->runtime, step) *
+            lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
 }
 
+/* Of the step's buffers that are not the task's, which may be NULL. */
+static double added_bytes(const struct lt_task *task, const struct lt_step *step)
+{
+    double bytes = 0;
+    for (int i = 0; i < step->binding_count; i++) {
+        const struct lt_data *data = step->bindings[i].data;
+        bool known = false;
+        for (int k = 0; k < i && !known; k++)
+            known = step->bindings[k].data == data;
+        for (int buffer = 0; task != NULL && buffer < task->buffers && !known; buffer++)
+            known = task->handles[buffer] == data->handle;
+        bytes += known ? 0 : (double)data->bytes;
+    }
+    return bytes;
+}
+
+/* A task's buffers are all on its GPU at once. Where tiles come and go, they must leave room for the next
+ * task's. */
 static bool can_join(const struct lt_task *task, const struct lt_step *step)
 {
+    const struct lt_machine *machine = &task->runtime->machine;
     return task->first->place.lattice == step->place.lattice && task->first->place.tile == step->place.tile &&
-           task->buffers + step->binding_count <= MAX_BUFFERS;
+           task->buffers + step->binding_count <= MAX_BUFFERS &&
+           (!machine->spills || task->buffer_bytes + added_bytes(task, step) <= lt_gpu_capacity(machine) / 2);
+}
+
+static void require_fit(const struct lt_machine *machine, const struct lt_step *step)
+{
+    const double bytes = machine->spills ? added_bytes(NULL, step) : 0, room = 0.9 * lt_gpu_capacity(machine);
+    if (bytes > room)
+        lt_fail(LATTASK_ERROR_MEMORY,
+                "out of GPU memory: %s needs %.3g GB for one tile, and %.3g GB are usable; cut the "
+                "lattice into more tiles",
+                step->name, 1e-9 * bytes, 1e-9 * room);
 }
 
 static bool is_full(const struct lt_task *task, double longest)
 {
-    const double seconds = task->runtime->machine.gpus > 0 ? task->gpu_seconds : task->cpu_seconds;
-    return !task->runtime->fuse || task->steps == MAX_STEPS || seconds >= longest;
+    const lattask_task *own = &task->described;
+    return !task->runtime->fuse || own->steps == MAX_STEPS ||
+           (lt_is_gpu(own->home) ? own->gpu_seconds : own->cpu_seconds) >= longest;
+}
+
+static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt_step *step)
+{
+    struct lt_task *task = submitter->open_task = lt_allocate(1, sizeof *task, "a task");
+    if (task == NULL)
+        return NULL;
+    const int home = step->place.home,
+              stream = lt_is_gpu(home) ? submitter->lane % submitter->runtime->machine.streams : 0;
+    task->described = (lattask_task){step->place.tile, home + stream, .iteration = submitter->iteration - 1};
+    task->runtime = submitter->runtime;
+    const double grown = starpu_task_nsubmitted() > 0 ? growth * submitter->task_seconds : 0;
+    submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
+    return task;
 }
 
 void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
@@ -258,24 +365,20 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
     struct lt_submitter *submitter = lt_submitter(runtime);
     for (int i = 0; i < step->binding_count && lt_require_running(runtime); i++)
         lt_data_expect_at(runtime, step->bindings[i].data, step->place.home);
-    if (submitter->open_task != NULL && !can_join(submitter->open_task, step))
+    if (lt_ok())
+        require_fit(&runtime->machine, step);
+    if (lt_ok() && submitter->open_task != NULL && !can_join(submitter->open_task, step))
         lt_tasks_flush(runtime);
     struct lt_task *task = submitter->open_task;
     const bool same_kind = task == NULL || strcmp(task->codelet->name, step->name) == 0;
     struct starpu_codelet *codelet = codelet_named(runtime, same_kind ? step->name : "fused");
-    if (task == NULL) {
-        task = submitter->open_task = lt_allocate(1, sizeof *task, "a task");
-        const double grown = starpu_task_nsubmitted() > 0 ? growth * submitter->task_seconds : 0;
-        submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
-    }
+    if (task == NULL)
+        task = open_task(submitter, step);
     if (task == NULL || !lt_ok()) {
         free(step);
         return;
     }
-    task->runtime = runtime;
     task->codelet = codelet;
-    task->home =
-        step->place.home + (runtime->machine.gpus > 0 ? submitter->lane % runtime->machine.streams : 0);
     append(task, step);
     if (is_full(task, submitter->task_seconds))
         lt_tasks_flush(runtime);
@@ -291,6 +394,11 @@ void lt_tasks_drain(lattask_runtime *runtime)
         lt_replay_forget(runtime->recordings[worker]);
 #endif
     free(runtime->recordings);
+    while (runtime->factors != NULL) {
+        struct lt_factor *next = runtime->factors->next;
+        free(runtime->factors);
+        runtime->factors = next;
+    }
     while (runtime->codelets != NULL) {
         struct lt_named_codelet *next = runtime->codelets->next;
         free(runtime->codelets);

@@ -5,7 +5,7 @@
 
 #include "runtime/step.h"
 
-#include <starpu.h>
+#include <lattask/policy.h>
 
 /* Takes the step, which may be NULL; with an error pending it is dropped. */
 void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
@@ -14,7 +14,8 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
 void lt_tasks_flush(lattask_runtime *runtime);
 
 /* For each task, before it is submitted. */
-void lt_tasks_count(lattask_runtime *runtime, double flops, double bytes);
+void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+                    const char *name);
 
 /* Waits for all tasks and frees what they needed. */
 void lt_tasks_drain(lattask_runtime *runtime);

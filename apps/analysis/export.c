@@ -8,12 +8,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct export
-{
+struct exports {
     const char *folder;
     const json_t *index;
     struct failure *failure;
-    struct hdf5_image *image;
+    json_t *step_counts; /* by configuration: of the steps in which it has a row */
+    long long steps;     /* that have any */
 };
 
 /* A reader splits rows at spaces, Unicode's too, and drops those that start with #. */
@@ -32,16 +32,20 @@ static bool has_lone_nan(const struct table *table, const struct series *series)
     return false;
 }
 
-static void print_rows(FILE *file, const struct table *table)
+/* gvar pairs the rows of two tags by their order, so a configuration that some step lacks is a comment in
+ * all. */
+static void print_rows(FILE *file, const struct exports *exports, const struct table *table)
 {
     bool *const hidden = lt_new(table->count, sizeof *hidden);
     for (size_t i = 0; i < table->count; i++)
         hidden[i] = has_lone_nan(table, &table->series[i]);
     for (size_t row = 0; row < table->rows; row++) {
+        const char *const name = json_string_value(json_array_get(table->configurations, row));
+        const bool is_complete = lt_report_integer(exports->step_counts, name) == exports->steps;
         fputs("# ", file);
-        print_word(file, json_string_value(json_array_get(table->configurations, row)));
+        print_word(file, name);
         for (const struct series *series = table->series; series < table->series + table->count; series++) {
-            fputs(hidden[series - table->series] ? "\n# " : "\n", file);
+            fputs(!is_complete || hidden[series - table->series] ? "\n# " : "\n", file);
             print_word(file, table->step);
             fputc('/', file);
             print_word(file, series->name);
@@ -54,36 +58,60 @@ static void print_rows(FILE *file, const struct table *table)
     free(hidden);
 }
 
-/* One step at a time is in memory, and serves both files. */
+static size_t count_steps(const struct exports *exports)
+{
+    return json_array_size(json_object_get(exports->index, "steps"));
+}
+
+/* One step at a time is in memory. */
 static bool fill_rows(FILE *file, void *context)
 {
-    const struct export *const export = context;
+    const struct exports *const exports = context;
     bool fine = true;
     fprintf(file, "# lattask results, format %d\n", STORE_FORMAT);
-    for (size_t step = 0; fine && step < json_array_size(json_object_get(export->index, "steps")); step++) {
+    for (size_t step = 0; fine && step < count_steps(exports); step++) {
         struct table table;
-        fine = lt_table_load(&table, export->folder, export->index, step, NULL, export->failure);
-        print_rows(file, &table);
-        lt_hdf5_add(export->image, &table);
+        fine = lt_table_load(&table, exports->folder, exports->index, step, NULL, exports->failure);
+        print_rows(file, exports, &table);
         lt_table_free(&table);
     }
     return fine;
 }
 
-static bool write_file(struct export *export, const char *name, bool (*fill)(FILE *, void *), void *context)
+static bool fill_image(struct exports *exports, struct hdf5_image *image)
 {
-    char *const path = lt_store_path(export->folder, name);
+    bool fine = true;
+    for (size_t step = 0; fine && step < count_steps(exports); step++) {
+        struct table table;
+        fine = lt_table_load(&table, exports->folder, exports->index, step, NULL, exports->failure);
+        lt_hdf5_add(image, &table);
+        exports->steps += table.rows > 0;
+        for (size_t row = 0; row < table.rows; row++) {
+            const char *const name = json_string_value(json_array_get(table.configurations, row));
+            json_object_set_new(exports->step_counts, name,
+                                json_integer(lt_report_integer(exports->step_counts, name) + 1));
+        }
+        lt_table_free(&table);
+    }
+    return fine;
+}
+
+static bool write_file(struct exports *exports, const char *name, bool (*fill)(FILE *, void *), void *context)
+{
+    char *const path = lt_store_path(exports->folder, name);
     const bool done = lattask_write_file(path, fill, context) == LATTASK_OK ||
-                      FAIL(export->failure, "%s", lattask_error_message());
+                      FAIL(exports->failure, "%s", lattask_error_message());
     free(path);
     return done;
 }
 
 bool lt_export(const char *folder, const json_t *index, struct failure *failure)
 {
-    struct export export = {folder, index, failure, lt_hdf5_new()};
-    const bool done = write_file(&export, ROWS_FILE, fill_rows, &export) &&
-                      write_file(&export, HDF5_FILE, lt_hdf5_fill, export.image);
-    lt_hdf5_free(export.image);
+    struct exports exports = {folder, index, failure, .step_counts = json_object()};
+    struct hdf5_image *const image = lt_hdf5_new();
+    const bool done = fill_image(&exports, image) && write_file(&exports, ROWS_FILE, fill_rows, &exports) &&
+                      write_file(&exports, HDF5_FILE, lt_hdf5_fill, image);
+    lt_hdf5_free(image);
+    json_decref(exports.step_counts);
     return done;
 }

@@ -1,17 +1,11 @@
 #include "plot.h"
 
+#include "html.h"
 #include "json.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { WIDTH = 480, HEIGHT = 300, LEFT = 66, RIGHT = WIDTH - 14, TOP = 10, BOTTOM = HEIGHT - 42 };
-
-void lt_print_html(FILE *file, const char *text)
-{
-    for (; text && *text; text++)
-        fprintf(file, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
-}
 
 void lt_range_cover(struct range *range, double value)
 {

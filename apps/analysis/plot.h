@@ -28,9 +28,6 @@ struct plot {
     struct axis x, y;
 };
 
-/* As text, whatever it holds: also in an attribute's quotes. */
-void lt_print_html(FILE *file, const char *text);
-
 void lt_plot_begin(struct plot *plot, const char *title);
 void lt_plot_end(const struct plot *plot);
 

@@ -1,7 +1,10 @@
 /* `lattask report`: a first look at a campaign's results, as one page. */
 #include "command.h"
+#include "files.h"
+#include "html.h"
 #include "memory.h"
 #include "page.h"
+#include "ranks.h"
 #include "summary.h"
 #include "workflow/store.h"
 
@@ -52,6 +55,8 @@ static bool summarize_step(struct job *job, const json_t *index, size_t step, js
             lt_table_free(&table);
             fine = lt_table_load(&table, folder, index, step, json_array_get(all_dims, i), &job->failure);
         }
+        if (table.rows > 1 && table.rows < 2 * bin)
+            lt_progress_warn(job->progress, table.step, "--bin leaves fewer than two bins, and so no errors");
         if (table.rows > 0)
             json_array_append_new(lattices, lt_summarize(&table, bin));
     }
@@ -66,7 +71,7 @@ static json_t *run_report(struct job *job)
 {
     const char *const folder = job->operands[0], *const output = lt_job_text(job, &options[OUTPUT]);
     json_t *index = NULL;
-    if (!lt_store_read_index(folder, &index, &job->failure) ||
+    if (lt_rank() > 0 || !lt_store_read_index(folder, &index, &job->failure) ||
         !(index ||
           FAIL(&job->failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder)))
         return NULL;
@@ -76,7 +81,7 @@ static json_t *run_report(struct job *job)
         "{s:o, s:o, s:I, s:i, s:O, s:o}", "file", lt_json_text(path), "folder", lt_json_text(folder),
         "configurations", (json_int_t)json_array_size(json_object_get(index, "configurations")), "bin",
         lt_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
-    bool fine = true;
+    bool fine = lt_job_check_replaceable(job, path, HTML_START);
     for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
         fine = summarize_step(job, index, i, steps);
     fine = fine && lt_job_try(job, lattask_write_file(path, lt_page_fill, report));

@@ -18,7 +18,7 @@ static void evaluate(struct sample sample, const double *totals, size_t first, s
         means[k] = (totals[k] - left_out) / (double)(sample.rows - (end - first));
     }
     if (function)
-        function(means, sample.columns, values);
+        function(sample.context, means, sample.columns, values);
     else
         memcpy(values, means, sample.columns * sizeof *means);
     free(means);

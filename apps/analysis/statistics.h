@@ -9,10 +9,11 @@
 struct sample {
     const double *values;
     size_t rows, columns, bin;
+    const void *context; /* for a function of the means */
 };
 
 /* Gives as many values as it takes. */
-typedef void of_means(const double *means, size_t count, double *values);
+typedef void of_means(const void *context, const double *means, size_t count, double *values);
 
 /* `function` may be NULL, for the means themselves. An error is NaN where there is only one bin, or where
  * some resample has no value. */

@@ -5,6 +5,7 @@
 #include "statistics.h"
 
 #include <lattask/pion.h>
+#include <lattask/smooth.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,15 +25,16 @@ static json_t *estimate(struct sample sample, of_means *function, bool as_number
     return made;
 }
 
-static void effective_masses(const double *correlator, size_t extent, double *masses)
+static void effective_masses(const void *context, const double *correlator, size_t extent, double *masses)
 {
+    (void)context;
     for (int t = 0; t < (int)extent; t++)
         masses[t] = lattask_effective_mass(correlator, (int)extent, t);
 }
 
 static json_t *summarize_correlator(const struct series *series, size_t rows, size_t bin)
 {
-    const struct sample sample = {series->values, rows, series->columns, bin};
+    const struct sample sample = {series->values, rows, series->columns, .bin = bin};
     json_t *const made = json_pack("{s:s}", "name", series->name);
     json_object_update(made, series->attributes);
     json_object_update_new(made, json_pack("{s:o, s:o}", "values", estimate(sample, NULL, false),
@@ -67,7 +69,7 @@ static json_t *summarize_number(const struct table *table, const struct series *
     for (size_t row = 0; row < table->rows; row++)
         if (!isnan(values[row]))
             values[count++] = values[row];
-    json_t *const made = estimate((struct sample){values, count, 1, bin}, NULL, true);
+    json_t *const made = estimate((struct sample){values, count, 1, .bin = bin}, NULL, true);
     json_object_set_new(made, "count", json_integer((json_int_t)count));
     free(values);
     return made;
@@ -80,7 +82,8 @@ static json_t *summarize_charge(const struct table *table, const struct series *
         json_pack("{s:s, s:o}", "name", series->name, "history", lt_json_reals(values, (int)table->rows));
     for (size_t row = 0; row < table->rows; row++)
         values[row] *= values[row];
-    json_object_set_new(made, "squared", estimate((struct sample){values, table->rows, 1, bin}, NULL, true));
+    json_object_set_new(made, "squared",
+                        estimate((struct sample){values, table->rows, 1, .bin = bin}, NULL, true));
     free(values);
     return made;
 }
@@ -97,6 +100,35 @@ static void interpolate(const double *times, const double *values, size_t length
             values[i] +
             (between ? (values[i + 1] - values[i]) * (grid[k] - times[i]) / (times[i + 1] - times[i]) : 0);
     }
+}
+
+struct scale {
+    const double *times;
+    double reference;
+    bool is_w0;
+};
+
+static void find_scale(const void *context, const double *t2e, size_t count, double *values)
+{
+    const struct scale *const scale = context;
+    double found[2] = {NAN, NAN};
+    for (size_t i = 0; i < count; i++)
+        values[i] = scale->times[i] > 0 ? t2e[i] / (scale->times[i] * scale->times[i]) : 0;
+    lattask_flow_scales(scale->times, values, count, scale->reference, &found[0], &found[1]);
+    values[0] = found[scale->is_w0];
+}
+
+/* An ensemble's scales are those of its mean curve. A history that skips steps is too coarse for them. */
+static void add_scales(json_t *flow, const struct table *table, struct sample curves, const double *times)
+{
+    const json_t *const parameters = json_object_get(table->recipe, "parameters");
+    struct scale scale = {times, .reference = lt_report_real(parameters, "reference")};
+    curves.context = &scale;
+    if (lt_report_integer(parameters, "every") != 1)
+        return;
+    json_object_set_new(flow, "t0", estimate(curves, find_scale, true));
+    scale.is_w0 = true;
+    json_object_set_new(flow, "w0", estimate(curves, find_scale, true));
 }
 
 static json_t *summarize_flow(const struct table *table, const struct series *times, const struct series *t2e,
@@ -117,9 +149,11 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
         if (row % ((table->rows + MOST_CURVES - 1) / MOST_CURVES) == 0)
             json_array_append_new(curves, lt_json_reals(values + row * count, (int)count));
     }
-    json_t *const made = json_pack("{s:o, s:o, s:o}", "t", lt_json_reals(grid, (int)count), "t2E",
-                                   estimate((struct sample){values, table->rows, count, bin}, NULL, false),
-                                   "some_curves", curves);
+    json_t *const made =
+        json_pack("{s:o, s:o, s:o}", "t", lt_json_reals(grid, (int)count), "t2E",
+                  estimate((struct sample){values, table->rows, count, .bin = bin}, NULL, false),
+                  "some_curves", curves);
+    add_scales(made, table, (struct sample){values, table->rows, count, .bin = bin}, grid);
     free(values);
     free(ends);
     return made;
@@ -131,7 +165,8 @@ json_t *lt_summarize(const struct table *table, size_t bin)
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
         if (series->kind == SERIES_CORRELATOR)
             json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
-        else if (strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0)
+        else if (strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
+                 strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
             json_object_set_new(means, series->name, summarize_number(table, series, bin));
     }
     const struct series *const improved = lt_table_series(table, "Q_5loop"), *const charge =

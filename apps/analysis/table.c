@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include "memory.h"
+#include "workflow/input.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
 
@@ -63,10 +64,15 @@ static void add_history(struct table *table, const json_t *history)
     const char *key = NULL;
     const json_t *first = NULL;
     json_object_foreach (json_array_get(history, 0), key, first) {
-        struct series *const series =
-            json_is_object(first) ? NULL : series_for(table, key, SERIES_HISTORY, count);
-        for (size_t i = 0; series && i < count; i++)
+        if (json_is_object(first))
+            continue;
+        struct series *const series = series_for(table, key, SERIES_HISTORY, count);
+        for (size_t i = 0; i < count; i++)
             set(table, series, i, json_object_get(json_array_get(history, i), key));
+        char *const last = lt_format(LAST_PREFIX "%s", key);
+        set(table, series_for(table, last, SERIES_NUMBER, 1), 0,
+            json_object_get(json_array_get(history, count - 1), key));
+        free(last);
     }
 }
 
@@ -115,10 +121,11 @@ static json_t *failed_in(const json_t *index, const json_t *step)
     return failed;
 }
 
-static bool belongs(const struct table *table, const json_t *result, const json_t *dims)
+static bool belongs(const struct table *table, const json_t *result, const json_t *input, const json_t *dims)
 {
     const json_t *const provenance = lt_provenance_of(result), *const own = json_object_get(result, "dims");
-    return lt_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
+    return lt_input_matches(json_object_get(provenance, "input"), input) &&
+           lt_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
            !json_object_get(provenance, "failure") && json_array_size(own) == 4 &&
            (!dims || json_equal(dims, own));
 }
@@ -127,21 +134,22 @@ bool lt_table_load(struct table *table, const char *folder, const json_t *index,
                    const json_t *dims, struct failure *failure)
 {
     const json_t *const entry = json_array_get(json_object_get(index, "steps"), step);
-    const json_t *const names = json_object_get(index, "configurations");
+    const json_t *const inputs = json_object_get(index, "configurations");
     *table = (struct table){lt_report_text(entry, "name"),
                             json_object_get(entry, "recipe"),
-                            .room = json_array_size(names),
+                            .room = json_array_size(inputs),
                             json_array(),
                             json_array(),
                             .dims = json_array()};
     json_t *const failed = failed_in(index, json_object_get(entry, "name"));
     bool fine = true;
-    for (size_t i = 0; fine && i < json_array_size(names); i++) {
-        json_t *const name = json_array_get(names, i), *result = NULL;
+    for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
+        const json_t *const input = json_array_get(inputs, i);
+        json_t *const name = json_object_get(input, "name"), *result = NULL;
         if (json_object_get(failed, json_string_value(name)))
             continue;
         fine = lt_store_read_result(folder, json_string_value(name), table->step, &result, failure);
-        if (belongs(table, result, dims))
+        if (belongs(table, result, input, dims))
             add_row(table, name, result);
         json_decref(result);
     }

@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+#define LAST_PREFIX "last_" /* before a history's name, for the number at its end */
+
 enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR };
 
 /* A row for each configuration. What one lacks is NaN. */
@@ -28,8 +30,8 @@ struct table {
     struct series *series;
 };
 
-/* Has those results of the index's step that follow its recipe and have not failed. `dims`, unless NULL,
- * picks one lattice. lt_table_free() follows. */
+/* Has those results of the index's step that follow its recipe, are of its inputs, and have not failed.
+ * `dims`, unless NULL, picks one lattice. lt_table_free() follows. */
 bool lt_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
                    const json_t *dims, struct failure *failure);
 void lt_table_free(struct table *table);

@@ -1,7 +1,9 @@
 #include "campaign.h"
 
+#include "input.h"
 #include "memory.h"
 #include "nodes.h"
+#include "team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,8 +37,25 @@ void lt_campaign_stop(struct campaign *campaign, const char *reason)
 {
     if (!campaign->stop_reason)
         campaign->stop_reason = reason;
+    if (campaign->teamwork == SPREAD)
+        return;
     campaign->stopping = true;
     lattask_interrupt(campaign->job->runtime);
+}
+
+static void read_header(struct configuration *configuration)
+{
+    struct campaign *const campaign = configuration->campaign;
+    struct failure failure = {0};
+    lattask_gauge_file *file = NULL;
+    lt_progress_say(campaign->job->progress, "opening %s", configuration->path);
+    if (lattask_gauge_file_open(configuration->path, &file) != LATTASK_OK)
+        lt_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
+    if (lt_team_share(campaign, &failure))
+        memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
+    else
+        lt_configuration_fail(configuration, campaign->plan.items->serves, failure.message);
+    lattask_gauge_file_close(file);
 }
 
 /* Returns the largest volume. */
@@ -46,19 +65,12 @@ static double read_headers(struct campaign *campaign)
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
         const char *const path = json_string_value(json_array_get(campaign->workflow.configurations, i));
-        *configuration = (struct configuration){campaign, path, .name = lt_file_name(path)};
-        lattask_gauge_file *file = NULL;
-        if (campaign->stopping)
-            continue;
-        lt_progress_say(campaign->job->progress, "opening %s", path);
-        if (lattask_gauge_file_open(path, &file) != LATTASK_OK) {
-            lt_configuration_fail(configuration, campaign->plan.items->serves, lattask_error_message());
-            continue;
-        }
-        const int *const dims = lattask_gauge_file_describe(file)->dims;
-        memcpy(configuration->dims, dims, sizeof configuration->dims);
+        *configuration = (struct configuration){campaign, path, .name = lt_file_name(path),
+                                                .input = lt_input_describe(path, &(struct failure){0})};
+        if (lt_team_works_on(campaign, i) && lt_team_goes_on(campaign))
+            read_header(configuration);
+        const int *const dims = configuration->dims;
         largest = fmax(largest, (double)dims[0] * dims[1] * dims[2] * dims[3]);
-        lattask_gauge_file_close(file);
     }
     return largest;
 }
@@ -116,6 +128,7 @@ static void measure(struct sizing *sizing, struct configuration *model, const in
                        "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
                        campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
                        sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
+    lt_team_share(campaign, &job->failure);
     sizing->failure = job->failure;
     job->failure.status = STATUS_DONE;
     lattask_graph_free(graph);
@@ -179,33 +192,40 @@ static void tighten_budget(struct campaign *campaign, int abreast)
     double largest = 0;
     for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
         largest = fmax(largest, sizing->failure.status == STATUS_DONE ? sizing->least_bytes : 0);
-    campaign->graph_options.bytes = fmin(campaign->graph_options.bytes, abreast * largest);
+    const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
+    const double at_home = fmin(campaign->graph_options.bytes, (double)info->memory_bytes);
+    campaign->graph_options.bytes = fmax(largest, fmin(at_home, abreast * largest));
 }
 
 bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes)
 {
-    const double small_volume =
-        1 << 16; /* from which a GPU's kernels are worth tuning, which needs one stream */
+    /* From which a GPU's kernels are worth tuning, which needs one stream. */
+    const double small_volume = 1 << 16;
     struct job *const job = campaign->job;
     lt_plan_make(&campaign->plan, &campaign->workflow, job);
     campaign->count = json_array_size(campaign->workflow.configurations);
     campaign->configurations = lt_new(campaign->count, sizeof *campaign->configurations);
     const double volume = read_headers(campaign);
     const bool small = volume < small_volume;
+    width = campaign->teamwork == SPREAD ? 1 : width;
     int abreast = width > 0 ? width : count_abreast(volume);
-    if (!lt_job_start_runtime(
-            job, small ? (int)fmin(LATTASK_MAX_STREAMS, width > 0 ? width : width_for(abreast)) : 1))
+    lattask_runtime_options placement = lt_job_runtime_options(job);
+    placement.streams = small ? (int)fmin(LATTASK_MAX_STREAMS, width > 0 ? width : width_for(abreast)) : 1;
+    placement.ranks_apart = campaign->ranks_apart;
+    if (!lt_job_start_runtime(job, &placement))
         return false;
 
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
     if (width == 0 && info->gpus == 0)
         abreast = (int)fmax(2, fmin(abreast, workers));
-    const bool uncut = small && abreast >= workers && campaign->count >= 2 * (size_t)workers;
-    const double usable = (info->gpus > 0 ? 1 : 0.8) * (double)info->memory_bytes;
+    const bool uncut =
+        small && info->ranks == 1 && abreast >= workers && campaign->count >= 2 * (size_t)workers;
+    const double usable =
+        fmax(0.8 * (double)info->most_bytes, info->gpus > 0 ? (double)info->memory_bytes : 0);
     campaign->graph_options = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
     campaign->graph_options.width = width > 0 ? width : width_for(abreast);
-    campaign->graph_options.bytes = bytes > 0 ? fmin(bytes, (double)info->memory_bytes) : usable;
+    campaign->graph_options.bytes = bytes > 0 ? fmin(bytes, (double)info->most_bytes) : usable;
     if (!size_all(campaign, uncut ? (const int[]){1, 1} : NULL))
         return false;
     if (bytes == 0)
@@ -217,7 +237,7 @@ static size_t count_elsewhere(const struct campaign *campaign)
 {
     size_t count = 0;
     for (size_t i = 0; i < campaign->count; i++)
-        count += campaign->configurations[i].elsewhere;
+        count += campaign->configurations[i].claim.elsewhere;
     return count;
 }
 
@@ -228,7 +248,7 @@ static bool run_graph(struct campaign *campaign)
     bool fine = lt_job_try(job, lattask_graph_create(job->runtime, &graph));
     for (struct configuration *each = campaign->configurations;
          each < campaign->configurations + campaign->count; each++)
-        fine = fine && (!each->sizing || each->assessed || each->failed ||
+        fine = fine && (!each->sizing || (each->claim.tried && !each->claim.elsewhere) ||
                         add_nodes(each, each->sizing->costs, graph));
     if (fine) {
         const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
@@ -241,7 +261,7 @@ static bool run_graph(struct campaign *campaign)
 bool lt_campaign_work(struct campaign *campaign)
 {
     const struct timespec pause = {.tv_nsec = 200000000};
-    while (!campaign->stopping && run_graph(campaign) && count_elsewhere(campaign) > 0) {
+    while (lt_team_goes_on(campaign) && run_graph(campaign) && count_elsewhere(campaign) > 0) {
         lt_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
                              count_elsewhere(campaign));
         nanosleep(&pause, NULL);
@@ -255,6 +275,7 @@ void lt_campaign_free(struct campaign *campaign)
         lattask_lattice_free(campaign->configurations[i].lattice);
         free(campaign->configurations[i].pieces);
         json_decref(campaign->configurations[i].failures);
+        json_decref(campaign->configurations[i].input);
     }
     for (struct sizing *sizing = campaign->sizings, *next = NULL; sizing; sizing = next) {
         next = sizing->next;

@@ -31,9 +31,14 @@ struct configuration {
     lattask_lattice *lattice;
     struct piece *pieces; /* by item */
 
-    bool assessed;  /* so that `to_do` holds */
-    bool elsewhere; /* another job had it, when this one last asked */
-    step_set to_do;
+    struct claim {
+        bool tried;
+        bool elsewhere; /* another job had it, when this one last asked */
+        bool assessed;  /* so that the sets hold */
+        step_set to_do;
+        step_set have_files; /* from an earlier attempt, which they may replace */
+    } claim;
+    _Atomic step_set marked; /* as unfinished, by this job */
     json_t *input;
 
     /* Under the campaign's lock */
@@ -46,6 +51,8 @@ struct campaign {
     struct workflow workflow;
     struct plan plan;
     const char *folder; /* NULL for a dry run without one */
+    enum teamwork { ALONE, SPREAD, DEALT } teamwork;
+    bool ranks_apart;
     struct locks locks;
     size_t count;
     struct configuration *configurations;
@@ -66,7 +73,8 @@ void lt_campaign_free(struct campaign *campaign);
 /* Does all that is left to do, or waits until other jobs have. */
 bool lt_campaign_work(struct campaign *campaign);
 
-/* Ends the work soon. A signal handler may call it. */
+/* Ends the work soon or, where lattices are spread, after the step under way. A signal handler may call it.
+ */
 void lt_campaign_stop(struct campaign *campaign, const char *reason);
 
 /* Notes that these steps have failed, and warns of it. */

@@ -1,14 +1,13 @@
 #include "configurations.h"
 
 #include "memory.h"
-#include "step.h"
 #include "store.h"
 
-#include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* For free(). The first `literal` bytes stand for themselves. */
 static char *as_pattern(const char *path, size_t literal)
@@ -20,6 +19,29 @@ static char *as_pattern(const char *path, size_t literal)
         *end++ = path[i];
     }
     return pattern;
+}
+
+static char *from_root(const char *path, bool is_pattern)
+{
+    char *const here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *const start = as_pattern(here ? here : "", is_pattern ? SIZE_MAX : 0);
+    char *const whole = lt_format("%s/%s", start, path), *const plain = lt_new(strlen(whole) + 1, 1);
+    char *rest = NULL, *end = plain;
+    for (const char *part = strtok_r(whole, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
+        if (strcmp(part, "..") == 0 && end > plain)
+            *(end = strrchr(plain, '/')) = '\0';
+        else if (strcmp(part, ".") != 0)
+            end += sprintf(end, "/%s", part);
+    }
+    free(whole);
+    free(start);
+    free(here);
+    return plain;
+}
+
+char *lt_plain_path(const char *path)
+{
+    return from_root(path, false);
 }
 
 static bool add_file(struct workflow *workflow, struct document *document, int line, const char *path,
@@ -56,8 +78,10 @@ static bool add_matches(struct workflow *workflow, struct document *document, in
     struct stat status;
     const bool exists = lstat(path, &status) == 0;
     char *const pattern = as_pattern(path, exists ? length : length - tail);
+    char *const plain = from_root(pattern, true);
     if (!exists)
-        json_array_append_new(workflow->patterns, json_string_nocheck(pattern));
+        json_array_append_new(workflow->patterns, json_string_nocheck(plain));
+    free(plain);
 
     glob_t found = {0};
     if (glob(pattern, GLOB_NOSORT | GLOB_MARK, NULL, &found) == 0)
@@ -90,79 +114,5 @@ bool lt_find_configurations(struct workflow *workflow, struct document *document
         fine = given && add_matches(workflow, document, lt_line_of(item), given, names);
     }
     json_decref(names);
-    return fine;
-}
-
-/* The keys of `inputs` are files' identities, and those of `outputs` paths. */
-struct census {
-    const struct workflow *workflow;
-    struct document *document;
-    json_t *inputs, *outputs;
-};
-
-enum { IDENTITY_SIZE = 48 };
-
-static bool identify(const char *path, char identity[IDENTITY_SIZE])
-{
-    struct stat status;
-    return stat(path, &status) == 0 && snprintf(identity, IDENTITY_SIZE, "%ju:%ju", (uintmax_t)status.st_dev,
-                                                (uintmax_t)status.st_ino) > 0;
-}
-
-static bool is_input(const struct census *census, const char *path)
-{
-    char identity[IDENTITY_SIZE];
-    bool found = identify(path, identity) && json_object_get(census->inputs, identity);
-    const json_t *const patterns = census->workflow->patterns;
-    for (size_t i = 0; !found && i < json_array_size(patterns); i++)
-        found = fnmatch(json_string_value(json_array_get(patterns, i)), path, FNM_PATHNAME | FNM_PERIOD) == 0;
-    return found;
-}
-
-static bool claim_output(struct census *census, const struct step *step, const struct option_spec *option,
-                         const char *path)
-{
-    const int line = lt_step_line_of(step, option->name);
-    const char *const owner = lt_report_text(census->outputs, path);
-    if (owner && strcmp(owner, step->name) != 0)
-        return REFUSE(census->document, line, "%s: the step '%s' writes %s too", option->name, owner, path);
-    if (owner && option->output == OUTPUT_FILE)
-        return REFUSE(census->document, line,
-                      "%s: several configurations would write %s; put $configuration in its name",
-                      option->name, path);
-    if (option->output == OUTPUT_FILE && is_input(census, path))
-        return REFUSE(census->document, line, "%s: %s would be among the configurations; write it elsewhere",
-                      option->name, path);
-    json_object_set_new_nocheck(census->outputs, path, json_string(step->name));
-    return true;
-}
-
-static bool claim_outputs(struct census *census, const struct step *step, const struct option_spec *option)
-{
-    const json_t *const configurations = census->workflow->configurations;
-    bool fine = true;
-    for (size_t i = 0; fine && i < json_array_size(configurations); i++) {
-        char *const path = lt_step_text(census->workflow, step, option,
-                                        json_string_value(json_array_get(configurations, i)));
-        fine = !path || claim_output(census, step, option, path);
-        free(path);
-    }
-    return fine;
-}
-
-bool lt_check_outputs(const struct workflow *workflow, struct document *document)
-{
-    struct census census = {workflow, document, json_object(), json_object()};
-    char identity[IDENTITY_SIZE];
-    for (size_t i = 0; i < json_array_size(workflow->configurations); i++)
-        if (identify(json_string_value(json_array_get(workflow->configurations, i)), identity))
-            json_object_set_new(census.inputs, identity, json_true());
-    bool fine = true;
-    for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++)
-        for (const struct option_group *const *group = step->command->groups; *group; group++)
-            for (const struct option_spec *option = (*group)->options; fine && option->name; option++)
-                fine = option->output == NO_OUTPUT || claim_outputs(&census, step, option);
-    json_decref(census.inputs);
-    json_decref(census.outputs);
     return fine;
 }

@@ -1,4 +1,4 @@
-/* The files that a workflow reads and those that it writes, which must be different ones. */
+/* The files that a workflow reads. */
 #ifndef LT_APPS_WORKFLOW_CONFIGURATIONS_H
 #define LT_APPS_WORKFLOW_CONFIGURATIONS_H
 
@@ -9,7 +9,7 @@
 bool lt_find_configurations(struct workflow *workflow, struct document *document,
                             const struct member *member);
 
-/* Whether each step's outputs are its own on every configuration, and none is an input. */
-bool lt_check_outputs(const struct workflow *workflow, struct document *document);
+/* For free(): from the root, and without `.`, `..` or `//`, as the workflow's `patterns` are. */
+char *lt_plain_path(const char *path);
 
 #endif

@@ -142,6 +142,11 @@ bool lt_is_null(const yaml_node_t *node)
     return *text == '\0' || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0;
 }
 
+bool lt_says_null(const yaml_node_t *node)
+{
+    return lt_is_null(node) && node->data.scalar.length > 0;
+}
+
 static const char *kind_of(const yaml_node_t *node)
 {
     if (node->type == YAML_SCALAR_NODE)

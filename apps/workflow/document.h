@@ -33,6 +33,9 @@ __attribute__((format(printf, 4, 5))) void lt_fail_at(struct failure *failure, c
 /* Nothing, `~` or `null`. */
 bool lt_is_null(const yaml_node_t *node);
 
+/* The last two, which are no slip. */
+bool lt_says_null(const yaml_node_t *node);
+
 /* NULL, with a failure that names `what`, unless the node is a scalar with some text. */
 const char *lt_document_text(struct document *document, const yaml_node_t *node, const char *what);
 

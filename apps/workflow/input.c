@@ -60,6 +60,11 @@ bool lt_input_same_content(const json_t *a, const json_t *b)
     return agree_on(a, b, "crc32");
 }
 
+bool lt_input_matches(const json_t *a, const json_t *b)
+{
+    return agree_on(a, b, "stamp") || lt_input_same_content(a, b);
+}
+
 bool lt_input_check_unchanged(const json_t *input, const char *path, struct failure *failure)
 {
     json_t *const now = lt_input_describe(path, failure);

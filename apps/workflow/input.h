@@ -17,6 +17,9 @@ bool lt_input_checksum(json_t *input, const char *path, const _Atomic bool *stop
 
 bool lt_input_same_content(const json_t *a, const json_t *b);
 
+/* The same, or by their stamps. */
+bool lt_input_matches(const json_t *a, const json_t *b);
+
 /* Fails where the file has changed since it was described. */
 bool lt_input_check_unchanged(const json_t *input, const char *path, struct failure *failure);
 

@@ -58,3 +58,22 @@ void lt_unlock(const struct locks *locks, const char *configuration)
 {
     set_lock(locks, configuration, F_UNLCK);
 }
+
+static bool is_held(const struct locks *locks, off_t first, off_t end)
+{
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = first, .l_len = end - first};
+    return end > first && fcntl(locks->descriptor, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+/* Past the configurations' bytes, each name has a range, and each recipe a byte of that. */
+bool lt_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe)
+{
+    const off_t recipes = 1 << 24;
+    char *const text = json_dumps(recipe, JSON_REAL_PRECISION(17));
+    const off_t first = ((off_t)1 << 33) + recipes * libdeflate_crc32(0, step, strlen(step));
+    const off_t own = first + libdeflate_crc32(0, text, strlen(text)) % recipes;
+    free(text);
+    fcntl(locks->descriptor, F_OFD_SETLK,
+          &(struct flock){.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = own, .l_len = 1});
+    return !is_held(locks, first, own) && !is_held(locks, own + 1, first + recipes);
+}

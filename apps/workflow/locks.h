@@ -5,6 +5,8 @@
 
 #include "failure.h"
 
+#include <jansson.h>
+
 #define LOCK_FILE ".lock"
 
 struct locks {
@@ -19,5 +21,9 @@ void lt_locks_close(struct locks *locks);
  * removes the unfinished files that a killed job has left under it. */
 bool lt_lock(const struct locks *locks, const char *configuration);
 void lt_unlock(const struct locks *locks, const char *configuration);
+
+/* Tells other jobs that this one has such a step. False where one that is alive has another under that name,
+ * so that each would replace the other's results. */
+bool lt_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe);
 
 #endif

@@ -3,21 +3,27 @@
 #include "files.h"
 #include "input.h"
 #include "results.h"
+#include "team.h"
 
 static bool claim(struct configuration *configuration)
 {
-    configuration->elsewhere = !lt_lock(&configuration->campaign->locks, configuration->name);
-    return !configuration->elsewhere && lt_results_assess(configuration);
+    const struct campaign *const campaign = configuration->campaign;
+    struct claim *const claim = &configuration->claim;
+    if (lt_team_keeps_books(campaign)) {
+        *claim = (struct claim){true, .elsewhere = !lt_lock(&campaign->locks, configuration->name)};
+        if (!claim->elsewhere)
+            lt_results_assess(configuration);
+    }
+    lt_team_follow(campaign, claim, sizeof *claim);
+    return claim->assessed;
 }
 
 static void give_up_claim(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
-    if (configuration->elsewhere)
+    if (!configuration->claim.tried || configuration->claim.elsewhere || !lt_team_keeps_books(campaign))
         return;
     lt_unlock(&campaign->locks, configuration->name);
-    json_decref(configuration->input);
-    configuration->input = NULL;
     pthread_mutex_lock(&campaign->lock);
     lt_progress_announce(campaign->job->progress, "%zu of %zu configurations have ended", ++campaign->ended,
                          campaign->count);
@@ -32,15 +38,20 @@ static const struct piece *piece_before(const struct piece *piece, int which)
 static bool read_gauge(struct piece *piece, struct job *job)
 {
     const struct configuration *const configuration = piece->configuration;
-    return lt_job_read(job, configuration->path, &piece->gauge, &piece->header) &&
-           lt_input_check_unchanged(configuration->input, configuration->path, &job->failure);
+    lt_job_read(job, configuration->path, &piece->gauge, &piece->header);
+    lt_team_settle(configuration->campaign, &job->failure);
+    if (job->failure.status == STATUS_DONE && lt_team_keeps_books(configuration->campaign))
+        lt_input_check_unchanged(configuration->input, configuration->path, &job->failure);
+    return lt_team_share(configuration->campaign, &job->failure);
 }
 
 static bool build_links(struct piece *piece, struct job *job)
 {
     lattask_field *const gauge = piece_before(piece, AFTER_FIELD)->gauge;
-    return lt_job_try_on(job, piece->configuration->path,
-                         lattask_links_create(gauge, &piece->item->links, &piece->links));
+    lt_job_try_on(job, piece->configuration->path,
+                  lattask_links_create(gauge, &piece->item->links, &piece->links));
+    lt_team_settle(piece->configuration->campaign, &job->failure);
+    return job->failure.status == STATUS_DONE;
 }
 
 static void gather_supply(struct piece *piece, struct supply *supply)
@@ -49,9 +60,10 @@ static void gather_supply(struct piece *piece, struct supply *supply)
     lt_plan_supply(&piece->configuration->campaign->plan, item, supply);
     supply->gauge = piece_before(piece, AFTER_FIELD)->gauge;
     supply->header = piece_before(piece, AFTER_FIELD)->header;
+    supply->may_overwrite = item->steps & piece->configuration->claim.have_files;
     for (int k = 0; k < supply->link_count; k++)
         supply->links[k].links = piece_before(piece, AFTER_LINKS + k)->links;
-    if (item->serves & ~item->steps & piece->configuration->to_do)
+    if (item->serves & ~item->steps & piece->configuration->claim.to_do)
         supply->leave = &piece->gauge;
 }
 
@@ -62,16 +74,21 @@ static bool take_steps(struct piece *piece, struct step_job *first, bool for_res
     struct supply supply;
     gather_supply(piece, &supply);
     for (struct step_job *job = first; for_results && job; job = lt_twin_of(job))
-        if (!lt_results_prepare(configuration, job))
-            return FAIL(&first->job.failure, "%s", job->job.failure.message);
+        lt_results_place(configuration, job);
 
     const double start = lt_wall_seconds();
     first->job.supply = &supply;
     json_t *const report = first->step->command->run(&first->job);
     first->job.supply = NULL;
     const double seconds = lt_wall_seconds() - start;
-    for (struct step_job *job = first; for_results && report && job; job = lt_twin_of(job))
-        lt_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
+    lt_team_settle(configuration->campaign, &first->job.failure);
+    const bool stores = for_results && lt_team_keeps_books(configuration->campaign);
+    for (struct step_job *job = first; stores && job; job = lt_twin_of(job)) {
+        if (report)
+            lt_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
+        else
+            lt_results_abandon(configuration, job);
+    }
     json_decref(report);
     return report != NULL;
 }
@@ -81,7 +98,13 @@ static bool work_on(struct piece *piece)
     struct configuration *const configuration = piece->configuration;
     const struct campaign *const campaign = configuration->campaign;
     const struct item *const item = piece->item;
-    const step_set wanted = item->steps & configuration->to_do;
+    const step_set followers = item->serves & ~item->steps & configuration->claim.to_do;
+    step_set wanted = item->steps & configuration->claim.to_do;
+    if (lt_team_keeps_books(campaign))
+        wanted = lt_results_prepare(configuration, wanted);
+    lt_team_follow(campaign, &wanted, sizeof wanted);
+    if (!wanted && !followers)
+        return true;
     struct step_job *const job =
         lt_step_jobs_new(&campaign->workflow, wanted ? wanted : lt_only(item->step), configuration->path,
                          wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
@@ -92,8 +115,8 @@ static bool work_on(struct piece *piece)
         job->job.failure.status = STATUS_DONE; /* a seed that it cannot fill in is the step's own trouble */
         done = item->kind == ITEM_READ ? read_gauge(piece, &job->job) : build_links(piece, &job->job);
     }
-    if (!done)
-        lt_results_fail(configuration, item->serves & configuration->to_do, &job->job.failure);
+    if (!done && lt_team_keeps_books(campaign))
+        lt_results_fail(configuration, wanted | followers, &job->job.failure);
     lt_step_job_free(job);
     return done;
 }
@@ -101,9 +124,12 @@ static bool work_on(struct piece *piece)
 lattask_status lt_piece_run(void *context)
 {
     struct piece *const piece = context;
+    if (!lt_team_goes_on(piece->configuration->campaign))
+        return NODE_FAILED;
     if (piece->item->kind == ITEM_CLAIM)
         return claim(piece->configuration) ? LATTASK_OK : NODE_FAILED;
-    return !(piece->item->serves & piece->configuration->to_do) || work_on(piece) ? LATTASK_OK : NODE_FAILED;
+    return !(piece->item->serves & piece->configuration->claim.to_do) || work_on(piece) ? LATTASK_OK
+                                                                                        : NODE_FAILED;
 }
 
 void lt_piece_release(void *context)

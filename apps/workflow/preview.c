@@ -1,5 +1,6 @@
 #include "preview.h"
 
+#include "ranks.h"
 #include "results.h"
 
 #include <math.h>
@@ -11,7 +12,8 @@ static double overlap_of(const struct configuration *configuration)
     const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
     const int *const tiles = lattask_lattice_tiles(configuration->lattice);
     const double workers = info->gpus > 0 ? info->gpus * fmin(info->streams, 2) : info->cpu_workers;
-    return fmax(1, fmin(campaign->graph_options.width, workers / (tiles[0] * tiles[1])));
+    return (campaign->ranks_apart ? lt_rank_count() : 1) *
+           fmax(1, fmin(campaign->graph_options.width, workers / (tiles[0] * tiles[1])));
 }
 
 static const char *work_of(const struct campaign *campaign, const struct item *item)
@@ -31,7 +33,7 @@ static json_t *describe_item(const struct campaign *campaign, int number)
          each < campaign->configurations + campaign->count; each++) {
         if (!each->sizing)
             continue;
-        const bool needed = each->to_do & item->serves;
+        const bool needed = each->claim.to_do & item->serves;
         count += needed;
         bytes = fmax(bytes, each->sizing->costs[number].bytes);
         seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
@@ -51,7 +53,6 @@ void lt_preview_estimate(struct campaign *campaign, json_t *report)
             continue;
         lt_progress_say(campaign->job->progress, "checking %s", each->path);
         lt_results_assess(each);
-        json_decref(each->input);
         least = fmax(least, each->sizing->least_bytes);
     }
     json_t *const items = json_array();
@@ -123,7 +124,7 @@ static void draw_item(FILE *file, const struct campaign *campaign, size_t config
 static bool draw(FILE *file, void *context)
 {
     const struct campaign *const campaign = context;
-    fputs("digraph campaign {\n  rankdir=LR;\n", file);
+    fputs(CAMPAIGN_GRAPH_START "\n  rankdir=LR;\n", file);
     for (size_t c = 0; c < campaign->count; c++) {
         fprintf(file, "  subgraph cluster_%zu {\n    label=\"", c);
         print_as_label(file, campaign->configurations[c].name);

@@ -8,6 +8,8 @@
 void lt_preview_estimate(struct campaign *campaign, json_t *report);
 void lt_print_preview(const json_t *report);
 
+#define CAMPAIGN_GRAPH_START "digraph campaign {"
+
 /* For Graphviz. */
 bool lt_preview_draw(struct campaign *campaign, const char *path);
 

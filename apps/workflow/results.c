@@ -2,10 +2,13 @@
 
 #include "files.h"
 #include "input.h"
+#include "memory.h"
+#include "outputs.h"
 #include "recipe.h"
 #include "store.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool fill_probe(FILE *file, void *filled)
 {
@@ -35,22 +38,50 @@ void lt_results_fail(struct configuration *configuration, step_set steps, const 
     }
 }
 
-static void place(const struct configuration *configuration, struct step_job *job)
+void lt_results_place(const struct configuration *configuration, struct step_job *job)
 {
     char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
     lt_step_job_place(job, folder);
     free(folder);
 }
 
-static bool has_outputs(const struct configuration *configuration, const struct step *step)
+static struct step_job *job_for(const struct configuration *configuration, const struct step *step)
 {
     const struct campaign *const campaign = configuration->campaign;
     struct step_job *const job =
         lt_step_job_new(&campaign->workflow, step, configuration->path, FOR_RESULT, campaign->job);
-    place(configuration, job);
-    const bool found = lt_step_job_has_outputs(job);
+    lt_results_place(configuration, job);
+    return job;
+}
+
+static bool has_files(const struct configuration *configuration, const struct step *step, const json_t *files)
+{
+    struct step_job *const job = job_for(configuration, step);
+    const bool found = lt_outputs_are_there(job, files);
     lt_step_job_free(job);
     return found;
+}
+
+/* For free(). While this file is there, the step's files may be of another attempt than its result. */
+static char *mark_of(const struct configuration *configuration, const struct step *step)
+{
+    return lt_format("%s/%s/.%s.unfinished", configuration->campaign->folder, configuration->name,
+                     step->name);
+}
+
+static bool is_marked(const struct configuration *configuration, const struct step *step)
+{
+    char *const mark = configuration->campaign->folder ? mark_of(configuration, step) : NULL;
+    const bool found = mark && access(mark, F_OK) == 0;
+    free(mark);
+    return found;
+}
+
+static void remove_mark(const struct configuration *configuration, const struct step *step)
+{
+    char *const mark = mark_of(configuration, step);
+    unlink(mark);
+    free(mark);
 }
 
 static bool read_provenances(struct configuration *configuration, json_t *provenances[],
@@ -73,25 +104,30 @@ static void judge(struct configuration *configuration, int number, const json_t 
 {
     const struct step *const step = &configuration->campaign->workflow.steps[number];
     const char *const failure = lt_report_text(provenance, "failure");
-    if (!lt_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
+    const json_t *const files = json_object_get(provenance, "files");
+    const bool marked = is_marked(configuration, step);
+    if (marked || json_array_size(files) > 0)
+        configuration->claim.have_files |= lt_only(number);
+    if (marked || !lt_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
         !lt_recipe_answers(json_object_get(provenance, "recipe"), step->recipe) ||
-        !has_outputs(configuration, step))
-        configuration->to_do |= lt_only(number);
+        !has_files(configuration, step, files))
+        configuration->claim.to_do |= lt_only(number);
     else if (failure)
         lt_configuration_fail(configuration, lt_only(number), failure);
 }
 
-bool lt_results_assess(struct configuration *configuration)
+void lt_results_assess(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
     const int steps = campaign->workflow.step_count;
     struct failure failure = {0};
     json_t *provenances[MAX_WORKFLOW_STEPS] = {0};
+    json_decref(configuration->input);
     configuration->input = lt_input_describe(configuration->path, &failure);
     bool fine = configuration->input && read_provenances(configuration, provenances, &failure);
 
-    bool needs_checksum =
-        campaign->locks.folder != NULL; /* a dry run stores none, and needs it only to compare */
+    /* A dry run stores none, and needs it only to compare. */
+    bool needs_checksum = campaign->locks.folder != NULL;
     for (int i = 0; i < steps; i++)
         needs_checksum |= provenances[i] != NULL;
     fine = fine && (!needs_checksum || lt_input_checksum(configuration->input, configuration->path,
@@ -103,8 +139,7 @@ bool lt_results_assess(struct configuration *configuration)
     }
     if (!fine)
         lt_results_fail(configuration, campaign->plan.items->serves, &failure);
-    configuration->assessed = fine;
-    return fine;
+    configuration->claim.assessed = fine;
 }
 
 static char *path_of(const struct configuration *configuration, const struct step_job *job)
@@ -112,16 +147,51 @@ static char *path_of(const struct configuration *configuration, const struct ste
     return lt_store_result_path(configuration->campaign->folder, configuration->name, job->step->name);
 }
 
-bool lt_results_prepare(const struct configuration *configuration, struct step_job *job)
+static step_set step_of(const struct configuration *configuration, const struct step_job *job)
 {
+    return lt_only((int)(job->step - configuration->campaign->workflow.steps));
+}
+
+static bool mark(struct configuration *configuration, struct step_job *job)
+{
+    if (!lt_outputs_exist(job) || is_marked(configuration, job->step))
+        return true;
+    char *const path = mark_of(configuration, job->step);
+    const bool done = lt_job_try(&job->job, lt_json_save(job->step->recipe, path));
+    free(path);
+    configuration->marked |= step_of(configuration, job);
+    return done;
+}
+
+static bool prepare_step(struct configuration *configuration, const struct step *step)
+{
+    struct step_job *const job = job_for(configuration, step);
     char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
     char *const path = path_of(configuration, job);
-    place(configuration, job);
-    const bool fine = lt_step_job_prepare_outputs(job) && lt_job_make_directory(&job->job, folder) &&
-                      lt_job_check_writable(&job->job, path);
+    const bool fine = job->job.failure.status == STATUS_DONE && lt_job_make_directory(&job->job, folder) &&
+                      lt_job_check_writable(&job->job, path) && lt_outputs_prepare(job) &&
+                      mark(configuration, job);
+    if (!fine)
+        lt_results_fail(configuration, step_of(configuration, job), &job->job.failure);
     free(path);
     free(folder);
+    lt_step_job_free(job);
     return fine;
+}
+
+step_set lt_results_prepare(struct configuration *configuration, step_set steps)
+{
+    const struct workflow *const workflow = &configuration->campaign->workflow;
+    for (int i = 0; i < workflow->step_count; i++)
+        if (steps & lt_only(i) && !prepare_step(configuration, &workflow->steps[i]))
+            steps &= ~lt_only(i);
+    return steps;
+}
+
+void lt_results_abandon(const struct configuration *configuration, const struct step_job *job)
+{
+    if (configuration->marked & step_of(configuration, job) && json_array_size(job->job.written) == 0)
+        remove_mark(configuration, job->step);
 }
 
 void lt_results_store(struct configuration *configuration, struct step_job *job, json_t *report,
@@ -129,18 +199,21 @@ void lt_results_store(struct configuration *configuration, struct step_job *job,
 {
     struct campaign *const campaign = configuration->campaign;
     const struct failure *const own = &job->job.failure;
-    const step_set step = lt_only((int)(job->step - campaign->workflow.steps));
+    const step_set step = step_of(configuration, job);
     json_t *const run = lt_job_describe_run(&job->job, seconds);
     json_object_set_new(run, "provenance",
-                        json_pack("{s:i, s:s, s:O, s:O, s:o*}", "format", STORE_FORMAT, "version",
+                        json_pack("{s:i, s:s, s:O, s:O, s:o, s:o*}", "format", STORE_FORMAT, "version",
                                   lattask_version(), "input", configuration->input, "recipe",
-                                  job->step->recipe, "failure",
+                                  job->step->recipe, "files", lt_outputs_list(job), "failure",
                                   own->status != STATUS_DONE ? lt_json_text(own->message) : NULL));
     json_object_set_new(report, "run", run);
 
     char *const path = path_of(configuration, job);
     struct failure failure = {0};
-    if (lt_json_save(report, path) != LATTASK_OK) {
+    const bool saved = lt_json_save(report, path) == LATTASK_OK;
+    if (saved)
+        remove_mark(configuration, job->step);
+    if (!saved) {
         lt_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
         lt_results_fail(configuration, step, &failure);
     } else if (own->status != STATUS_DONE) {

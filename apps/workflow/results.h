@@ -6,12 +6,18 @@
 #include "step.h"
 
 /* Sets the configuration's `input`, and what is to do: each step without a result from the same content and
- * the same recipe. A step that has failed with those has failed again. */
-bool lt_results_assess(struct configuration *configuration);
+ * the same recipe, or without its files. A step that has failed with those has failed again. */
+void lt_results_assess(struct configuration *configuration);
 
-/* Gives the job the configuration's folder and those of its outputs, and tries whether its result can be
- * kept. */
-bool lt_results_prepare(const struct configuration *configuration, struct step_job *job);
+/* Makes the steps' folders, and marks those that write files as unfinished. Returns the steps whose results
+ * and files can be kept; the others have failed. */
+step_set lt_results_prepare(struct configuration *configuration, step_set steps);
+
+/* Gives the job the configuration's folder. */
+void lt_results_place(const struct configuration *configuration, struct step_job *job);
+
+/* After a job that has given no result. */
+void lt_results_abandon(const struct configuration *configuration, const struct step_job *job);
 
 /* Adds the provenance, and the job's failure if it has one. */
 void lt_results_store(struct configuration *configuration, struct step_job *job, json_t *report,

@@ -1,18 +1,18 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
-#include "analysis/export.h"
 #include "files.h"
+#include "folder.h"
 #include "preview.h"
+#include "ranks.h"
 #include "store.h"
+#include "team.h"
 
 #include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/time.h>
-#include <unistd.h>
 
-enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DRY_RUN, GRAPH, OPTION_COUNT };
+enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DEAL, DRY_RUN, GRAPH, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
@@ -39,6 +39,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .min = 1,
                       .max = LATTASK_MAX_WIDTH,
                       .help = "the most steps at once, if not what suits the lattice"},
+    [DEAL] = {.name = "deal", .help = "give each MPI rank whole configurations, and not a part of each"},
     [DRY_RUN] = {.name = "dry-run", .help = "only print the steps, the memory and the estimated time"},
     [GRAPH] = {.name = "graph",
                .type = OPTION_TEXT,
@@ -73,38 +74,6 @@ static void catch_stops(struct campaign *campaign)
               NULL);
 }
 
-/* The folder's files may be replaced only where it is a campaign's. */
-static bool check_folder(struct campaign *campaign)
-{
-    static const char *const replaced[] = {HDF5_FILE, ROWS_FILE};
-    struct failure *const failure = &campaign->job->failure;
-    json_t *index = NULL;
-    bool fine = lt_store_read_index(campaign->folder, &index, failure);
-    char *const lock = lt_store_path(campaign->folder, LOCK_FILE);
-    for (size_t i = 0; fine && !index && access(lock, F_OK) != 0 && i < sizeof replaced / sizeof *replaced;
-         i++) {
-        char *const path = lt_store_path(campaign->folder, replaced[i]);
-        fine = access(path, F_OK) != 0 ||
-               FAIL(failure, "%s exists, and is no campaign's: choose another --output", path);
-        free(path);
-    }
-    const json_t *const inputs = campaign->workflow.configurations;
-    for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
-        char *const path =
-            lt_store_path(campaign->folder, lt_file_name(json_string_value(json_array_get(inputs, i))));
-        struct stat status;
-        fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
-               FAIL(failure,
-                    "%s must be a folder, and is the configuration itself or another file: choose another "
-                    "--output",
-                    path);
-        free(path);
-    }
-    free(lock);
-    json_decref(index);
-    return fine;
-}
-
 static bool check_graph_file(const struct campaign *campaign, const char *path)
 {
     const json_t *const configurations = campaign->workflow.configurations;
@@ -112,44 +81,14 @@ static bool check_graph_file(const struct campaign *campaign, const char *path)
     for (size_t i = 0; fine && i < json_array_size(configurations); i++)
         fine =
             lt_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)), path);
-    return fine;
-}
-
-static json_t *make_index(const struct campaign *campaign)
-{
-    json_t *const configurations = json_array(), *const steps = json_array();
-    for (size_t i = 0; i < campaign->count; i++)
-        json_array_append_new(configurations, json_string(campaign->configurations[i].name));
-    for (int i = 0; i < campaign->workflow.step_count; i++) {
-        const struct step *const step = &campaign->workflow.steps[i];
-        json_array_append_new(steps, json_pack("{s:s, s:O}", "name", step->name, "recipe", step->recipe));
-    }
-    return json_pack("{s:i, s:s, s:o, s:o, s:o}", "format", STORE_FORMAT, "version", lattask_version(),
-                     "configurations", configurations, "steps", steps, "failures",
-                     lt_campaign_failures(campaign));
-}
-
-static bool write_summaries(struct campaign *campaign, bool with_exports)
-{
-    struct job *const job = campaign->job;
-    json_t *const index = make_index(campaign);
-    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
-    lt_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
-                                                     : "no configuration has ended yet");
-    lt_lock(&campaign->locks, NULL);
-    const bool done = lt_job_try(job, lt_json_save(index, path)) &&
-                      (!with_exports || lt_export(campaign->folder, index, &job->failure));
-    lt_unlock(&campaign->locks, NULL);
-    free(path);
-    json_decref(index);
-    return done;
+    return fine && lt_job_check_replaceable(campaign->job, path, CAMPAIGN_GRAPH_START);
 }
 
 static const char *outcome_of(const struct configuration *configuration)
 {
     if (configuration->failed)
         return "failed";
-    if (!configuration->assessed || configuration->to_do != configuration->computed)
+    if (!configuration->claim.assessed || configuration->claim.to_do != configuration->computed)
         return "pending";
     return configuration->computed ? "done" : "skipped";
 }
@@ -163,7 +102,7 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
 
     const size_t pending = json_array_size(json_object_get(report, "pending")),
                  failed = json_array_size(json_object_get(report, "failed"));
-    if (pending > 0 && campaign->stopping)
+    if (pending > 0 && campaign->stop_reason)
         lt_failure_set(&campaign->job->failure, STATUS_FAILED,
                        "stopped %s, with %zu of %zu configurations left; the same command goes on from here",
                        campaign->stop_reason, pending, campaign->count);
@@ -173,27 +112,44 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
                        lt_report_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
 }
 
-static json_t *conduct(struct campaign *campaign)
+/* The ranks wait for each other between the stages, so that one's failure ends them all. */
+static bool get_ready(struct campaign *campaign, bool dry)
 {
     struct job *const job = campaign->job;
-    const char *const folder = campaign->folder, *const graph = lt_job_text(job, &options[GRAPH]);
-    const bool dry = lt_job_given(job, &options[DRY_RUN]);
-    if (!lt_workflow_read(&campaign->workflow, job->operands[0], job) ||
-        (folder && !check_folder(campaign)) || (graph && !check_graph_file(campaign, graph)) ||
-        !lt_campaign_prepare(campaign, lt_job_integer(job, &options[SIDE_BY_SIDE]),
-                             1e9 * lt_job_real(job, &options[MEMORY])))
-        return NULL;
-    if (!dry &&
-        !(lt_job_make_directory(job, folder) && lt_locks_open(&campaign->locks, folder, &job->failure)))
-        return NULL;
-    if ((graph && !lt_preview_draw(campaign, graph)) || (!dry && !write_summaries(campaign, false)))
-        return NULL;
+    const char *const graph = lt_rank() == 0 ? lt_job_text(job, &options[GRAPH]) : NULL;
+    if (lt_workflow_read(&campaign->workflow, job->operands[0], job) &&
+        (!campaign->folder || lt_folder_check(campaign)) && graph)
+        check_graph_file(campaign, graph);
+    if (!lt_team_assemble(campaign))
+        return false;
+    job->progress->is_own = campaign->teamwork == DEALT;
+    lt_campaign_prepare(campaign, lt_job_integer(job, &options[SIDE_BY_SIDE]),
+                        1e9 * lt_job_real(job, &options[MEMORY]));
+    if (!lt_ranks_share(&job->failure))
+        return false;
+    if ((dry || !lt_team_keeps_books(campaign) || lt_folder_open(campaign)) &&
+        (!graph || lt_preview_draw(campaign, graph)) && !dry && lt_rank() == 0)
+        lt_folder_summarize(campaign, false);
+    return lt_ranks_share(&job->failure);
+}
 
+static json_t *conduct(struct campaign *campaign, bool dry)
+{
+    if (!get_ready(campaign, dry))
+        return NULL;
+    if (!dry) {
+        lt_campaign_work(campaign);
+        lt_team_settle(campaign, &campaign->job->failure);
+        lt_team_report(campaign);
+    }
+    const bool fine = lt_ranks_share(&campaign->job->failure);
+    if (lt_rank() > 0)
+        return NULL;
     json_t *const report = json_pack("{s:[], s:[], s:[], s:[]}", "done", "skipped", "failed", "pending");
     if (dry)
         lt_preview_estimate(campaign, report);
-    else if (lt_campaign_work(campaign) && !campaign->folder_is_full)
-        write_summaries(campaign, true);
+    else if (fine && !campaign->folder_is_full)
+        lt_folder_summarize(campaign, true);
     add_outcomes(campaign, report);
     return report;
 }
@@ -207,11 +163,15 @@ static bool check_run(struct job *job)
 static json_t *run_campaign(struct job *job)
 {
     struct campaign campaign = {job, .folder = lt_job_text(job, &options[OUTPUT]),
+                                .ranks_apart = lt_job_given(job, &options[DEAL]),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    const bool dry = lt_job_given(job, &options[DRY_RUN]);
+    if (lt_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
+        campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
     /* Freed fields would otherwise stay in the heap of each thread. */
     mallopt(M_MMAP_THRESHOLD, 1 << 17);
     catch_stops(&campaign);
-    json_t *const report = conduct(&campaign);
+    json_t *const report = conduct(&campaign, dry);
     running = NULL;
     lt_campaign_free(&campaign);
     return report;

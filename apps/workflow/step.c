@@ -2,16 +2,14 @@
 
 #include "files.h"
 #include "memory.h"
+#include "placeholders.h"
 #include "recipe.h"
 
 #include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#define CONFIGURATION "$configuration"
-#define NUMBER "$number"
 
 static void add_groups(struct settings *settings, const struct command *command)
 {
@@ -22,41 +20,6 @@ static void add_groups(struct settings *settings, const struct command *command)
 static bool may_vary(const struct option_spec *option)
 {
     return option->may_vary || option->output != NO_OUTPUT;
-}
-
-/* The last digits in a name, as "1200" in "l3264.1200.ildg". Returns their number. */
-static int find_number(const char *name, const char **start)
-{
-    const char *end = name + strlen(name);
-    while (end > name && !isdigit((unsigned char)end[-1]))
-        end--;
-    for (*start = end; *start > name && isdigit((unsigned char)(*start)[-1]);)
-        --*start;
-    return (int)(end - *start);
-}
-
-/* For free(), or NULL where the name has no number and needs one. */
-static char *fill_in(const char *text, const char *name)
-{
-    const char *number = NULL;
-    const int digits = find_number(name, &number);
-    if (digits == 0 && strstr(text, NUMBER))
-        return NULL;
-    char *filled = lt_format("%s", "");
-    while (*text) {
-        char *const before = filled;
-        const bool names = strncmp(text, CONFIGURATION, strlen(CONFIGURATION)) == 0;
-        if (names || strncmp(text, NUMBER, strlen(NUMBER)) == 0) {
-            filled = lt_format("%s%.*s", before, names ? (int)strlen(name) : digits, names ? name : number);
-            text += strlen(names ? CONFIGURATION : NUMBER);
-        } else {
-            const int plain = 1 + (int)strcspn(text + 1, "$");
-            filled = lt_format("%s%.*s", before, plain, text);
-            text += plain;
-        }
-        free(before);
-    }
-    return filled;
 }
 
 static bool read_flag(struct document *document, const struct member *member, bool *value)
@@ -71,6 +34,18 @@ static bool read_flag(struct document *document, const struct member *member, bo
     return text && REFUSE(document, member->line, "%s is true or false, not '%s'", member->key, text);
 }
 
+/* YAML's writers spell 10000 as 1e4 or 10000.0 too. */
+static const char *as_whole_number(const char *text, char digits[PHRASE_SIZE])
+{
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    if (*end || text[strspn(text, "0123456789+.eE")] || !strpbrk(text, ".eE") || value != floor(value) ||
+        value > 0x1p53)
+        return text;
+    snprintf(digits, PHRASE_SIZE, "%.0f", value);
+    return digits;
+}
+
 /* A list becomes what a user would type, as does "1, 2". */
 static bool read_value(struct document *document, const struct member *member,
                        const struct option_spec *option, char text[PATH_MAX])
@@ -83,6 +58,8 @@ static bool read_value(struct document *document, const struct member *member,
         const char *item = lt_document_text(document, node, member->key);
         if (!item)
             return false;
+        char digits[PHRASE_SIZE];
+        item = option->type == OPTION_INTEGER ? as_whole_number(item, digits) : item;
         if (used + strlen(item) + 2 > PATH_MAX)
             return REFUSE(document, member->line, "%s is longer than %d bytes", member->key, PATH_MAX - 2);
         if (i > 0)
@@ -119,10 +96,14 @@ static bool read_option(struct step *step, struct document *document, const stru
     if (json_object_get(step->options, name))
         return REFUSE(document, member->line, "'%s' is already given on line %d", name,
                       lt_step_line_of(step, name));
-    bool given = true;
-    if (!(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
+    bool given = !lt_says_null(member->value);
+    if (given &&
+        !(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
                                                : read_value(document, member, setting->option, text)))
         return false;
+    if (may_vary(setting->option) && lt_unknown_placeholder(text))
+        return REFUSE(document, member->line, "%s: '%s' is neither $configuration nor $number", name,
+                      lt_unknown_placeholder(text));
     json_object_set_new(step->options, name,
                         json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
     return true;
@@ -157,7 +138,7 @@ char *lt_step_text(const struct workflow *workflow, const struct step *step, con
     if (!given)
         return NULL;
     char *const text =
-        may_vary(option) ? fill_in(given, lt_file_name(configuration)) : lt_format("%s", given);
+        may_vary(option) ? lt_fill_placeholders(given, lt_file_name(configuration)) : lt_format("%s", given);
     if (!text || option->output == NO_OUTPUT)
         return text;
     char *const path = lt_workflow_resolve(workflow, text);
@@ -172,6 +153,7 @@ struct step_job *lt_step_job_new(const struct workflow *workflow, const struct s
     struct step_job *const made = lt_new(1, sizeof *made);
     struct job *const job = &made->job;
     made->step = step;
+    job->written = json_array();
     job->progress = whole->progress;
     job->runtime = whole->runtime;
     job->operands[job->operand_count++] = configuration;
@@ -186,7 +168,7 @@ struct step_job *lt_step_job_new(const struct workflow *workflow, const struct s
             lt_setting_assign(setting, made->texts[i], &job->failure);
         else
             lt_failure_set(&job->failure, STATUS_FAILED,
-                           "%s: --%s needs " NUMBER ", and the file's name has no digits", configuration,
+                           "%s: --%s needs $number, and the file's name has no digits", configuration,
                            option->name);
     }
     if (step->from != NO_STEP)
@@ -221,6 +203,7 @@ void lt_step_job_free(struct step_job *job)
         for (int i = 0; i <= MAX_SETTINGS; i++)
             free(job->texts[i]);
         json_decref(job->job.twin_report);
+        json_decref(job->job.written);
         free(job);
         job = twin;
     }
@@ -232,33 +215,6 @@ void lt_step_job_place(struct step_job *job, const char *folder)
     if (kind->output_suffix)
         job->job.operands[job->job.operand_count++] = job->texts[MAX_SETTINGS] =
             lt_format("%s/%s.%s", folder, job->step->name, kind->output_suffix(&job->job));
-}
-
-/* The path of the job's output number `i`, if it has one. */
-static const char *output_at(const struct step_job *job, int i)
-{
-    const struct settings *const settings = &job->job.settings;
-    return i >= settings->count || settings->entries[i].option->output != NO_OUTPUT ? job->texts[i] : NULL;
-}
-
-bool lt_step_job_has_outputs(const struct step_job *job)
-{
-    for (int i = 0; i <= MAX_SETTINGS; i++)
-        if (output_at(job, i) && access(output_at(job, i), F_OK) != 0)
-            return false;
-    return true;
-}
-
-bool lt_step_job_prepare_outputs(struct step_job *job)
-{
-    for (int i = 0; i <= MAX_SETTINGS && job->job.failure.status == STATUS_DONE; i++) {
-        const char *const path = output_at(job, i);
-        char *const folder = path ? lt_format("%.*s", (int)(lt_file_name(path) - path), path) : NULL;
-        if (folder)
-            lt_job_make_directory(&job->job, folder);
-        free(folder);
-    }
-    return job->job.failure.status == STATUS_DONE;
 }
 
 /* Messages about an option start with its name. */

@@ -56,10 +56,4 @@ void lt_step_blame(const struct workflow *workflow, const struct step_job *job, 
 /* Gives the job its second operand, if its command has one, in `folder`. */
 void lt_step_job_place(struct step_job *job, const char *folder);
 
-/* Whether all the files and folders that it writes are there. */
-bool lt_step_job_has_outputs(const struct step_job *job);
-
-/* Makes the folders that hold them. */
-bool lt_step_job_prepare_outputs(struct step_job *job);
-
 #endif

@@ -63,7 +63,7 @@ static bool is_list_of_names(const json_t *list, const char *key)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *const item = json_array_get(list, i);
-        const char *const name = json_string_value(key ? json_object_get(item, key) : item);
+        const char *const name = lt_report_text(item, key);
         if (!name || !*name || strchr(name, '/'))
             return false;
     }
@@ -73,7 +73,7 @@ static bool is_list_of_names(const json_t *list, const char *key)
 static bool is_index(const json_t *index)
 {
     return lt_report_integer(index, "format") > 0 &&
-           is_list_of_names(json_object_get(index, "configurations"), NULL) &&
+           is_list_of_names(json_object_get(index, "configurations"), "name") &&
            is_list_of_names(json_object_get(index, "steps"), "name") &&
            is_list_of_names(json_object_get(index, "failures"), "configuration");
 }

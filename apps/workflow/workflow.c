@@ -1,6 +1,7 @@
 /* Reads a workflow's steps, and puts them in order. */
 #include "workflow.h"
 
+#include "clashes.h"
 #include "configurations.h"
 #include "memory.h"
 #include "step.h"
@@ -125,7 +126,7 @@ static bool find_source(struct reader *reader, int number)
     struct document *const document = &reader->document;
     const struct member *const member = &reader->sources[number];
     struct step *const steps = reader->workflow->steps;
-    if (!member->key)
+    if (!member->key || lt_says_null(member->value))
         return true;
     const char *const name = lt_document_text(document, member->value, "from");
     if (!name)
@@ -201,7 +202,7 @@ static bool read_root(struct reader *reader)
         return REFUSE(document, lt_line_of(document->root), "the workflow has no %s",
                       steps ? "configurations" : "steps");
     return read_steps(reader, steps) && lt_find_configurations(reader->workflow, document, configurations) &&
-           lt_check_outputs(reader->workflow, document);
+           lt_check_clashes(reader->workflow, document, reader->job->progress);
 }
 
 bool lt_workflow_read(struct workflow *workflow, const char *path, struct job *job)

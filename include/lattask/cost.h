@@ -1,4 +1,5 @@
-/* Estimates of what work will take, for planning. Nothing is submitted. */
+/* Estimates of what work will take, for planning. Nothing is submitted. With several ranks, each gets its own
+ * part's. */
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 

@@ -3,7 +3,8 @@
  * A node is a function that submits tasks and waits for results, as any program does. Nodes run side by side,
  * each on a thread, so their tasks join one graph: while one node reads a file or looks at a residual, the
  * workers have the others' tasks. Nodes that may run at once can read the same fields and links, and must not
- * write what another uses. A result or a smoother is one node's at a time. */
+ * write what another uses. A result or a smoother is one node's at a time. Where lattices are spread
+ * over ranks, nodes run one after another. */
 #ifndef LATTASK_GRAPH_H
 #define LATTASK_GRAPH_H
 
@@ -44,7 +45,7 @@ enum { LATTASK_MAX_WIDTH = 256 };
 typedef struct lattask_graph_options {
     size_t size;
     int width;    /* the most nodes at once; 0 is 3, or one for each of a GPU's streams */
-    double bytes; /* the budget for the nodes' fields; 0 is all the memory that is free */
+    double bytes; /* the budget for the nodes' fields; 0 is what is free at their homes */
 } lattask_graph_options;
 
 #define LATTASK_GRAPH_OPTIONS                                                                                \

@@ -18,6 +18,7 @@
 #include <lattask/gauge_file.h>
 #include <lattask/graph.h>
 #include <lattask/host_array.h>
+#include <lattask/machine.h>
 #include <lattask/output.h>
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>
@@ -25,5 +26,6 @@
 #include <lattask/smooth.h>
 #include <lattask/staggered.h>
 #include <lattask/status.h>
+#include <lattask/trace.h>
 
 #endif

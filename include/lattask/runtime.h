@@ -30,20 +30,36 @@ enum { LATTASK_MAX_STREAMS = 16 };
 typedef struct lattask_runtime_options {
     size_t size;
     lattask_devices devices;
-    int threads;           /* CPU workers; 0 leaves the number to StarPU */
-    const char *scheduler; /* "lattask" or a StarPU policy; NULL is $STARPU_SCHED, or else "lattask" */
-    lattask_simd simd;     /* one that the CPU lacks is an error */
-    bool fuse;             /* run consecutive operations on one tile as one task */
-    bool tune;             /* time launch shapes as kernels run, and keep the fastest in the cache folder */
-    int streams;           /* on each GPU, for a graph's nodes; small lattices need several to fill it */
+    int threads; /* CPU workers; 0 leaves the number to StarPU */
+    /* "lattask", a StarPU policy, or a shared object's (policy.h). NULL is $STARPU_SCHED, or else "lattask".
+     */
+    const char *scheduler;
+    lattask_simd simd; /* one that the CPU lacks is an error */
+    bool fuse;         /* run consecutive operations on one tile as one task */
+    bool tune;         /* time launch shapes as kernels run, and keep the fastest in the cache folder */
+    int streams;       /* on each GPU, for a graph's nodes; small lattices need several to fill it */
+    double
+        gpu_bytes; /* the most that fields take on each GPU, beyond which tiles wait on the host; 0 is all */
+    double
+        cpu_share; /* of a lattice's tiles that live with the cores beside a GPU; below 0, where that pays */
+    bool loose_tiles; /* every cut between memories has halos, as it has under any policy but the default */
+    bool trace;       /* record tasks and transfers (trace.h) */
+    /* Points to an MPI_Comm, over whose ranks every lattice is spread; NULL for one process. All ranks then
+     * make the same calls in the same order. With `ranks_apart` they only divide their nodes' cores and GPUs.
+     */
+    const void *communicator;
+    bool ranks_apart;
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \
     {                                                                                                        \
-        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true, 1      \
+        sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true, 1, 0,  \
+            -1, false, false, NULL, false                                                                    \
     }
 
 typedef struct lattask_runtime_info {
+    int rank, ranks; /* of those that lattices are spread over; all that follows is this rank's */
+    bool simulated;  /* a build for SimGrid, where no kernel runs and every result is zero */
     int cpu_workers;
     int gpus;
     int streams; /* on each GPU */
@@ -52,14 +68,15 @@ typedef struct lattask_runtime_info {
     const char *gpu_name;  /* of the first GPU; empty where there is none */
     uint64_t cache_bytes;  /* of all the CPUs' last-level caches */
     uint64_t memory_bytes; /* that fields may take, on the GPUs or else on the host */
+    uint64_t most_bytes;   /* the same, where the host keeps what the GPUs cannot */
     uint64_t peak_bytes;   /* the most that fields have held at once */
     uint64_t tasks;        /* submitted so far, as are the next two */
     double flops;
     double bytes;
 } lattask_runtime_info;
 
-/* Starts StarPU, or joins it where the application has started it: `threads`, `scheduler` and `streams` are
- * then the application's. */
+/* Starts StarPU, or joins it where the application has started it: `threads`, `scheduler`, `streams` and
+ * `gpu_bytes` are then the application's. One runtime at a time may have a communicator. */
 lattask_status lattask_start(const lattask_runtime_options *options, lattask_runtime **runtime);
 
 /* Waits for the runtime's tasks and frees it. */
@@ -72,8 +89,10 @@ void lattask_interrupt(lattask_runtime *runtime);
 /* Lives as long as the runtime, and follows its counts. Read those only while no graph runs. */
 const lattask_runtime_info *lattask_runtime_describe(const lattask_runtime *runtime);
 
-/* Waits while it times a copy on the first GPU or, where there is none, a triad on all CPU workers. */
-lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, double *gigabytes_per_second);
+/* Waits while it times a copy on the first GPU or, for LATTASK_DEVICES_CPU or without one, a triad on all CPU
+ * workers. */
+lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, lattask_devices devices,
+                                         double *gigabytes_per_second);
 
 enum { LATTASK_MIN_EXTENT = 4, LATTASK_MAX_EXTENT = 4096, LATTASK_MIN_TILE = 2, LATTASK_MAX_TILES = 4096 };
 

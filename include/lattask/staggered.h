@@ -77,6 +77,11 @@ typedef struct lattask_solve_report {
 lattask_status lattask_staggered_solve(lattask_links *links, double mass, lattask_field *x, lattask_field *b,
                                        const lattask_solve_options *options, lattask_solve_report *reports);
 
+/* Submits so many CG iterations for (4 mass^2 - D^2) y = b from y = 0, and does not wait. Both are in double
+ * precision on one parity. It is for studies of scheduling, where the work must be known beforehand. */
+lattask_status lattask_staggered_iterate(lattask_links *links, double mass, lattask_field *y,
+                                         lattask_field *b, int iterations);
+
 enum { LATTASK_MAX_MASSES = 64 };
 
 /* The same for several masses in any order, with an x for each and the reports ordered [mass][member]. They

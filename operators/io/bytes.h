@@ -26,6 +26,8 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size);
 bool lt_check_read(int cause);
 bool lt_check_write(int cause);
 
+enum { LT_NOWHERE = -2 }; /* a descriptor that takes any write */
+
 /* Some bytes of the input with a NUL after them, for free(). */
 char *lt_input_text(const lt_input *input, int64_t offset, size_t size);
 

@@ -1,7 +1,10 @@
 /* The NERSC, MILC and SciDAC checksums. */
 #include "operators/io/checksum.h"
 
+#include "runtime/ranks.h"
+
 #include <libdeflate.h>
+#include <stdlib.h>
 
 void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const unsigned char *stored,
                      size_t size, const uint32_t *restrict words, size_t count)
@@ -39,4 +42,15 @@ void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t tota
         totals[0] ^= rotated_xor(partial, 29);
         totals[1] ^= rotated_xor(partial, 31);
     }
+}
+
+void lt_checksum_merge_ranks(lattask_runtime *runtime, lt_checksum_kind kind, _Atomic uint32_t totals[2])
+{
+    const uint32_t own[] = {totals[0], totals[1]};
+    uint32_t *all = lt_gather(runtime, own, sizeof own);
+    for (int i = 0; all != NULL && i < 2 * runtime->info.ranks; i++) {
+        const uint32_t so_far = i < 2 ? 0 : totals[i % 2];
+        totals[i % 2] = kind == LT_SUM_OF_WORDS ? so_far + all[i] : so_far ^ all[i];
+    }
+    free(all);
 }

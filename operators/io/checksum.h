@@ -2,6 +2,8 @@
 #ifndef LT_OPERATORS_IO_CHECKSUM_H
 #define LT_OPERATORS_IO_CHECKSUM_H
 
+#include <lattask/runtime.h>
+
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,5 +31,8 @@ void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const 
 
 /* The totals start as zero, and do not depend on the order of merging. */
 void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t totals[2]);
+
+/* Each rank's totals become those of all. A failure that any has pending becomes each one's. */
+void lt_checksum_merge_ranks(lattask_runtime *runtime, lt_checksum_kind kind, _Atomic uint32_t totals[2]);
 
 #endif

@@ -8,6 +8,8 @@
 #include "operators/io/verify.h"
 
 #include "runtime/error.h"
+#include "runtime/field.h"
+#include "runtime/ranks.h"
 
 #include <lattask/gauge.h>
 
@@ -167,7 +169,7 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
         return finish_with(file->path);
 
     lattask_field *field = lt_gauge_new(lattice, LATTASK_DOUBLE);
-    if (field)
+    if (lt_agree(lattice->runtime))
         read_links(file, field, &chosen);
     if (lt_ok())
         *gauge = field;
@@ -197,7 +199,7 @@ static lt_gauge_header header_for(const lattask_field *gauge, const lattask_writ
     return header;
 }
 
-static void write_file(int descriptor, lattask_field *gauge, const lattask_write_options *options)
+static void write_file(const lt_output *output, lattask_field *gauge, const lattask_write_options *options)
 {
     const lt_gauge_format *format = formats[options->format].format;
     lt_gauge_header header = header_for(gauge, options);
@@ -208,12 +210,12 @@ static void write_file(int descriptor, lattask_field *gauge, const lattask_write
         header.plaquette.value = lt_mean_plaquette(gauge);
         header.link_trace.value = lt_mean_link_trace(gauge);
     }
-    if (!lt_ok())
+    if (!lt_agree(gauge->lattice->runtime))
         return;
-    header.payload_offset = format->write_header(descriptor, &header);
-    lt_payload_write(descriptor, &header, format->checksum_kind, gauge, header.checksums);
+    header.payload_offset = format->write_header(output->describing, &header);
+    lt_payload_write(output->descriptor, &header, format->checksum_kind, gauge, header.checksums);
     if (lt_ok())
-        format->write_header(descriptor, &header); /* now with the checksums */
+        format->write_header(output->describing, &header); /* now with the checksums */
 }
 
 lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
@@ -224,8 +226,8 @@ lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
         !lt_take_options(&chosen, options) || !require_writable(&chosen))
         return lt_finish();
     lt_output output;
-    if (lt_output_begin(&output, path))
-        write_file(output.descriptor, gauge, &chosen);
+    if (lt_output_begin(&output, path, gauge->lattice->runtime))
+        write_file(&output, gauge, &chosen);
     lt_output_end(&output);
     return finish_with(path);
 }
@@ -241,7 +243,8 @@ lattask_status lattask_gauge_describe_written(lattask_field *gauge, const lattas
     *info = (lattask_gauge_file_info){.format = chosen.format, .bits = header.bits};
     memcpy(info->dims, header.dims, sizeof info->dims);
     lt_verify_links(gauge);
-    lt_payload_write(-1, &header, formats[chosen.format].format->checksum_kind, gauge, header.checksums);
+    lt_payload_write(LT_NOWHERE, &header, formats[chosen.format].format->checksum_kind, gauge,
+                     header.checksums);
     describe_checksums(info, header.checksums);
     return lt_finish();
 }

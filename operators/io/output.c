@@ -5,6 +5,7 @@
 #include "operators/io/bytes.h"
 
 #include "runtime/error.h"
+#include "runtime/ranks.h"
 
 #include <lattask/output.h>
 
@@ -94,25 +95,60 @@ static void inherit_permissions(int descriptor, const struct stat *old)
     (void)fchmod(descriptor, mode);
 }
 
-bool lt_output_begin(lt_output *output, const char *path)
+static void create(lt_output *output, const char *path)
 {
-    *output = (lt_output){.descriptor = -1, .folder = -1};
     struct stat old;
     const bool replaces = lt_ok() && find_old_file(path, &old);
     if (!lt_ok())
-        return false;
+        return;
     output->path = replaces ? realpath(path, NULL) : strdup(path);
-    if (!output->path)
-        return lt_check_write(errno);
-    if (!open_folder(output))
-        return false;
+    if (!(output->path ? open_folder(output) : lt_check_write(errno)))
+        return;
 
-    if (access(OPEN_FILES, X_OK) == 0)
+    if (!output->runtime && access(OPEN_FILES, X_OK) == 0)
         output->descriptor = openat(output->folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
     if (output->descriptor < 0)
         claim_name(output, create_named);
     if (lt_ok() && replaces)
         inherit_permissions(output->descriptor, &old);
+    output->describing = output->descriptor;
+}
+
+static bool is_first(const lt_output *output)
+{
+    return !output->runtime || output->runtime->info.rank == 0;
+}
+
+/* The other ranks open the first one's new file. */
+static void join(lt_output *output, const char *path)
+{
+    char(*names)[sizeof output->temporary] =
+        lt_gather(output->runtime, output->temporary, sizeof output->temporary);
+    if (names && !is_first(output)) {
+        output->path = realpath(path, NULL);
+        output->path = output->path ? output->path : strdup(path);
+        if (output->path ? open_folder(output) : lt_check_write(errno))
+            output->descriptor = openat(output->folder, names[0], O_WRONLY | O_CLOEXEC);
+        if (lt_ok() && output->descriptor < 0)
+            lt_fail(
+                LATTASK_ERROR_FILE,
+                "cannot write: rank %d cannot open the file that rank 0 has begun; all need one file system",
+                output->runtime->info.rank);
+    }
+    free(names);
+    lt_agree(output->runtime);
+}
+
+bool lt_output_begin(lt_output *output, const char *path, lattask_runtime *runtime)
+{
+    *output = (lt_output){.descriptor = -1,
+                          .describing = LT_NOWHERE,
+                          .folder = -1,
+                          .runtime = runtime && runtime->info.ranks > 1 ? runtime : NULL};
+    if (is_first(output))
+        create(output, path);
+    if (output->runtime)
+        join(output, path);
     return lt_ok();
 }
 
@@ -135,18 +171,25 @@ static void let_go(lt_output *output)
     free(output->path);
 }
 
+static bool agree(const lt_output *output)
+{
+    return output->runtime ? lt_agree(output->runtime) : lt_ok();
+}
+
 void lt_output_end(lt_output *output)
 {
-    if (lt_ok() && succeeds(fsync(output->descriptor)) && output->temporary[0] == '\0')
+    if (lt_ok() && succeeds(fsync(output->descriptor)) && is_first(output) && output->temporary[0] == '\0')
         claim_name(output, link_unnamed);
     if (output->descriptor >= 0)
         succeeds(close(output->descriptor));
 
-    if (lt_ok() && succeeds(renameat(output->folder, output->temporary, output->folder, output->name))) {
+    if (agree(output) && is_first(output) &&
+        succeeds(renameat(output->folder, output->temporary, output->folder, output->name))) {
         output->temporary[0] = '\0';
         flush_folder(output);
     }
     let_go(output);
+    agree(output);
 }
 
 /* The stream keeps the cause of a failed write, which `errno` would not. */
@@ -184,7 +227,7 @@ lattask_status lattask_write_file(const char *path, bool (*fill)(FILE *file, voi
     if (!LT_GIVEN(path) || !LT_GIVEN(fill))
         return lt_finish();
     lt_output output;
-    if (lt_output_begin(&output, path))
+    if (lt_output_begin(&output, path, NULL))
         fill_through_stream(output.descriptor, fill, context);
     lt_output_end(&output);
     lt_blame(path);
@@ -197,7 +240,7 @@ lattask_status lattask_check_writable(const char *path)
     if (!LT_GIVEN(path))
         return lt_finish();
     lt_output output;
-    lt_output_begin(&output, path);
+    lt_output_begin(&output, path, NULL);
     if (output.descriptor >= 0)
         close(output.descriptor);
     let_go(&output);

@@ -2,6 +2,7 @@
 #include "operators/io/payload.h"
 
 #include "runtime/error.h"
+#include "runtime/field.h"
 #include "runtime/planes.h"
 
 #include <errno.h>
@@ -133,8 +134,7 @@ static void write_plane(void *context, int64_t plane, double *values)
         lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
     }
     lt_checksum_merge(&partial, job->checksums);
-    const int cause =
-        job->descriptor >= 0 ? lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size) : 0;
+    const int cause = lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size);
     if (cause != 0)
         job->cause = cause;
     free(stored);
@@ -175,6 +175,7 @@ void lt_payload_read(const lt_input *input, const lt_gauge_header *header, lt_ch
     transfer job = {.descriptor = input->descriptor, .header = header, .kind = kind, .rank_of_site = ranks};
     lt_planes_write(gauge, read_plane, &job);
     lt_check_read(job.cause);
+    lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
     checksums[0] = job.checksums[0];
     checksums[1] = job.checksums[1];
     free(ranks);
@@ -189,6 +190,7 @@ void lt_payload_write(int descriptor, const lt_gauge_header *header, lt_checksum
         lt_fail(LATTASK_ERROR_MEMORY, "out of memory: writing needs %zu bytes for each CPU worker",
                 plane_sites(header) * lt_stored_site_size(header));
     lt_check_write(job.cause);
+    lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
     checksums[0] = job.checksums[0];
     checksums[1] = job.checksums[1];
 }

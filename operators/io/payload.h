@@ -5,8 +5,7 @@
 #include "operators/io/header.h"
 
 /* Both wait while the CPU workers move the planes, and give the checksums of the stored data. Reading
- * rebuilds a missing third row in double precision; writing is of three rows, big-endian, and only
- * sums where the descriptor is negative. */
+ * rebuilds a missing third row in double precision; writing is of three rows, big-endian. */
 void lt_payload_read(const lt_input *input, const lt_gauge_header *header, lt_checksum_kind kind,
                      lattask_field *gauge, uint32_t checksums[2]);
 void lt_payload_write(int descriptor, const lt_gauge_header *header, lt_checksum_kind kind,

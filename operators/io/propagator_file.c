@@ -49,17 +49,20 @@ static void write_descriptions(int descriptor, const lattask_lattice *lattice, c
     }
 }
 
-static void write_file(int descriptor, const lattask_propagator *propagator, int bits, const char *info)
+static void write_file(const lt_output *output, const lattask_propagator *propagator, int bits,
+                       const char *info)
 {
     const int count = 2 * propagator->count;
     lt_vector_record vectors[MOST_RECORDS] = {0};
     for (int i = 0; i < count; i++)
         vectors[i].bits = bits;
-    write_descriptions(descriptor, propagator->source->lattice, info, vectors, count);
-    lt_vectors_write(descriptor, propagator->source, propagator->first, propagator->count, vectors, 2);
-    lt_vectors_write(descriptor, propagator->solution, propagator->first, propagator->count, vectors + 1, 2);
+    write_descriptions(output->describing, propagator->source->lattice, info, vectors, count);
+    lt_vectors_write(output->descriptor, propagator->source, propagator->first, propagator->count, vectors,
+                     2);
+    lt_vectors_write(output->descriptor, propagator->solution, propagator->first, propagator->count,
+                     vectors + 1, 2);
     if (lt_ok())
-        write_descriptions(descriptor, propagator->source->lattice, info, vectors, count);
+        write_descriptions(output->describing, propagator->source->lattice, info, vectors, count);
 }
 
 static bool check_propagator(const lattask_propagator *p)
@@ -88,8 +91,8 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
         return lt_finish();
     }
     lt_output output;
-    if (lt_output_begin(&output, path))
-        write_file(output.descriptor, propagator, bits, escaped);
+    if (lt_output_begin(&output, path, propagator->source->lattice->runtime))
+        write_file(&output, propagator, bits, escaped);
     lt_output_end(&output);
     free(escaped);
     lt_blame(path);

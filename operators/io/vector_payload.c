@@ -56,12 +56,20 @@ static void move_plane(void *context, int64_t plane, double *values)
     }
 }
 
+static void merge_ranks(const transfer *job)
+{
+    for (ptrdiff_t k = 0; k < job->count; k++)
+        lt_checksum_merge_ranks(job->vector->lattice->runtime, LT_ROTATED_CRCS,
+                                job->records[k * job->stride].checksums);
+}
+
 void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count, lt_vector_record *records,
                       int stride)
 {
     transfer job = {descriptor, vector, first, count, stride, records, .writing = true};
     lt_planes_read(vector, move_plane, &job);
     lt_check_write(job.cause);
+    merge_ranks(&job);
 }
 
 void lt_vectors_read(int descriptor, lattask_field *vector, lt_vector_record *records, int stride)
@@ -71,4 +79,5 @@ void lt_vectors_read(int descriptor, lattask_field *vector, lt_vector_record *re
     transfer job = {descriptor, vector, 0, vector->shape.batch, stride, records, .writing = false};
     lt_planes_write(vector, move_plane, &job);
     lt_check_read(job.cause);
+    merge_ranks(&job);
 }

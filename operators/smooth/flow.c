@@ -16,6 +16,7 @@ static void runge_kutta(lattask_smoother *smoother, lattask_flow_action action, 
                         lattask_field *const links[4], lattask_field *first, lattask_field *second)
 {
     const double epsilon = epsilon_of(action);
+    lt_begin_step(smoother);
     lt_stout(smoother,
              (struct lt_stout_step){links[1], links[0], LT_DIRECTIONS, h / 4, epsilon, 0, NULL, first});
     lt_stout(smoother, (struct lt_stout_step){links[2], links[1], LT_DIRECTIONS, 8 * h / 9, epsilon,
@@ -39,7 +40,7 @@ lattask_status lattask_flow(lattask_smoother *smoother, lattask_flow_action acti
         lattask_field *exponents = lt_scratch(smoother, LT_GENERATORS, LT_DIRECTIONS);
         runge_kutta(smoother, action, dt, (lattask_field *[]){gauge, next, gauge, next}, exponents,
                     exponents);
-        lt_field_swap(gauge, next);
+        lt_end_step(smoother);
     }
     return lt_finish();
 }
@@ -89,7 +90,7 @@ lattask_status lattask_flow_adaptive(lattask_smoother *smoother, lattask_flow_ac
         const double error = try_step(smoother, action, h),
                      next = fmin(1, h * step_factor(tolerance / error));
         if (lt_ok() && error <= tolerance) {
-            lt_field_swap(smoother->gauge, smoother->scratch[LT_NEXT_LINKS]);
+            lt_end_step(smoother);
             *taken = h;
             *dt = next;
             break;

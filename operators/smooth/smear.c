@@ -114,6 +114,7 @@ lattask_status lattask_smear(lattask_smoother *smoother, const lattask_smear_opt
     lattask_field *gauge = smoother->gauge;
     for (int step = 0; step < steps && lt_ok(); step++) {
         lattask_field *next = lt_scratch(smoother, LT_NEXT_LINKS, LT_DIRECTIONS);
+        lt_begin_step(smoother);
         if (chosen.method == LATTASK_HYP)
             hyp_step(next, smoother, &chosen);
         else if (chosen.method == LATTASK_APE)
@@ -121,7 +122,7 @@ lattask_status lattask_smear(lattask_smoother *smoother, const lattask_smear_opt
         else
             lt_stout(smoother, (struct lt_stout_step){next, gauge, chosen.dims, chosen.rho,
                                                       .epsilon = epsilon_of(&chosen)});
-        lt_field_swap(gauge, next);
+        lt_end_step(smoother);
     }
     return lt_finish();
 }

@@ -5,6 +5,7 @@
 #include "operators/gauge_field.h"
 #include "runtime/error.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,6 +24,18 @@ void lattask_smoother_free(lattask_smoother *smoother)
     for (int which = 0; smoother != NULL && which < LT_SCRATCH_FIELDS; which++)
         lattask_field_free(smoother->scratch[which]);
     free(smoother);
+}
+
+void lt_begin_step(lattask_smoother *smoother)
+{
+    lt_mark_iteration(smoother->gauge->lattice, smoother->steps);
+}
+
+void lt_end_step(lattask_smoother *smoother)
+{
+    smoother->steps += smoother->steps < INT_MAX - 1;
+    lt_mark_iteration(smoother->gauge->lattice, LT_NO_ITERATION);
+    lt_field_swap(smoother->gauge, smoother->scratch[LT_NEXT_LINKS]);
 }
 
 lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int members)

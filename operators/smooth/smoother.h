@@ -22,8 +22,13 @@ enum lt_scratch {
 
 struct lattask_smoother {
     lattask_field *gauge;
+    int steps; /* taken so far, for traces */
     lattask_field *scratch[LT_SCRATCH_FIELDS];
 };
+
+/* Each step lies between these. The second makes the next links the gauge field's. */
+void lt_begin_step(lattask_smoother *smoother);
+void lt_end_step(lattask_smoother *smoother);
 
 /* Made on first use, and again where the number of members has changed. */
 lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int members);

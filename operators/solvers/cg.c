@@ -85,6 +85,14 @@ static void add_progress(const struct cg *cg, lattask_field *solution, lattask_f
     lt_combine((struct lt_pass){solution, .terms = {lt_times(1, solution), lt_times(1, cg->wide)}});
 }
 
+/* With the newest (r, r). */
+static void submit_resume(const struct cg *cg)
+{
+    lt_submit((struct lt_call){.codelet = &lt_cg_resume_codelet},
+              &(struct lt_cg_resume){writing(cg, STATE), reading(cg, NEW_RR), writing(cg, ANY_RUNNING),
+                                     writing(cg, ANY_UNFINISHED), cg->batch});
+}
+
 static void submit_reliable_update(const struct cg *cg)
 {
     lattask_field *wide = cg->wide, *true_r = cg->x; /* x is free once the solution has taken it */
@@ -104,20 +112,22 @@ static void submit_reliable_update(const struct cg *cg)
                                 cg->r,
                                 .then_terms = {lt_times(1, true_r)}});
     lt_zero(cg->x);
-    lt_submit((struct lt_call){.codelet = &lt_cg_resume_codelet},
-              &(struct lt_cg_resume){writing(cg, STATE), reading(cg, NEW_RR), writing(cg, ANY_RUNNING),
-                                     writing(cg, ANY_UNFINISHED), cg->batch});
+    submit_resume(cg);
 }
 
-static void submit_run(const struct cg *cg, int length, bool then_update, struct lt_scalars *snapshot)
+static void submit_run(const struct cg *cg, int first, int length, bool then_update,
+                       struct lt_scalars *snapshot)
 {
     lattask_lattice *lattice = cg->b->lattice;
     lt_skip_unless(lattice, cg->s[ANY_RUNNING]);
-    for (int iteration = 0; iteration < length; iteration++)
+    for (int iteration = first; iteration < first + length; iteration++) {
+        lt_mark_iteration(lattice, iteration);
         submit_iteration(cg);
+    }
     if (then_update)
         submit_reliable_update(cg);
     lt_skip_unless(lattice, NULL);
+    lt_mark_iteration(lattice, LT_NO_ITERATION);
     lt_scalars_copy(snapshot, cg->s[STATE]);
     lt_flush(lattice); /* or the snapshot could share a task with the next run, and wait for it */
 }
@@ -164,7 +174,7 @@ static void iterate(const struct cg *cg, struct lt_cg_member *members)
         const int wanted = early ? 0 : run_length(cg, members, submitted);
         const bool due = period > 0 && since_update + wanted >= period;
         const int length = due ? period - since_update : wanted;
-        submit_run(cg, length, due || early, cg->s[SNAPSHOT + run % 2]);
+        submit_run(cg, submitted, length, due || early, cg->s[SNAPSHOT + run % 2]);
         submitted += length;
         since_update = due || early ? 0 : since_update + length;
         if (run > 0)
@@ -187,7 +197,7 @@ static void start(struct cg *cg, struct lt_cg_member *members)
 
     for (int k = 0; k < cg->batch; k++) {
         members[k].trusted = reliable[cg->precision].trusted;
-        members[k].exact_rr = members[k].rr;
+        members[k].exact_rr = mixed ? members[k].rr : 0;
         members[k].finished = 1 - members[k].running;
     }
     lt_zero(cg->solution);
@@ -202,29 +212,50 @@ static void start(struct cg *cg, struct lt_cg_member *members)
     lt_scalars_set(cg->s[ANY_UNFINISHED], &(double){1});
 }
 
+static void finish(struct cg *cg)
+{
+    lt_shifts_finish(cg->shifts, cg->batch);
+    if (cg->precision != LATTASK_DOUBLE) {
+        lattask_field_free(cg->x);
+        lattask_field_free(cg->r);
+    }
+    lattask_field_free(cg->wide);
+    lattask_field_free(cg->p);
+    lattask_field_free(cg->ap);
+    for (int i = 0; i < SCALARS; i++)
+        lt_scalars_free(cg->s[i]);
+}
+
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
            struct lt_cg_member *members, struct lt_shift *shifts, int shift_count)
 {
     if (!lt_ok())
         return;
-    struct cg cg = {.a = a,
-                    .precision = precision,
-                    .batch = b->shape.batch,
+    struct cg cg = {a,
+                    precision,
+                    b->shape.batch,
                     .solution = x,
                     .b = b,
                     .shifts = &(struct lt_shifts){shifts, .count = shift_count}};
     start(&cg, members);
     if (lt_ok())
         iterate(&cg, members);
+    finish(&cg);
+}
 
-    lt_shifts_finish(cg.shifts, cg.batch);
-    if (precision != LATTASK_DOUBLE) {
-        lattask_field_free(cg.x);
-        lattask_field_free(cg.r);
-    }
-    lattask_field_free(cg.wide);
-    lattask_field_free(cg.p);
-    lattask_field_free(cg.ap);
-    for (int i = 0; i < SCALARS; i++)
-        lt_scalars_free(cg.s[i]);
+void lt_cg_blindly(const struct lt_operator *a, lattask_field *x, lattask_field *b, int iterations)
+{
+    if (!lt_ok())
+        return;
+    struct cg cg = {
+        a, LATTASK_DOUBLE, b->shape.batch, .solution = x, .b = b, .shifts = &(struct lt_shifts){0}};
+    struct lt_cg_member members[LATTASK_MAX_BATCH];
+    for (int k = 0; k < cg.batch; k++)
+        members[k] = (struct lt_cg_member){.rr = INFINITY, .max_iterations = iterations, .running = 1};
+    start(&cg, members);
+    lt_combine((struct lt_pass){.terms = {lt_times(1, b)}, .sums = cg.s[NEW_RR]});
+    submit_resume(&cg);
+    if (lt_ok())
+        submit_run(&cg, 0, iterations, false, cg.s[SNAPSHOT]);
+    finish(&cg);
 }

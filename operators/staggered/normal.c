@@ -77,3 +77,27 @@ void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_f
     for (int precision = 0; precision < LT_PRECISIONS; precision++)
         lattask_field_free(context.other_parity[precision]);
 }
+
+lattask_status lattask_staggered_iterate(lattask_links *links, double mass, lattask_field *y,
+                                         lattask_field *b, int iterations)
+{
+    if (!LT_GIVEN(links) || !lt_require_vector(y, "y") || !lt_require_vector(b, "b") ||
+        !lt_require_alike(y, "y", b, "b") ||
+        !LT_REQUIRE(y->shape.parity == b->shape.parity && y->shape.parity != LATTASK_BOTH,
+                    "y and b need one and the same parity") ||
+        !LT_REQUIRE(y->lattice == links->lattice, "y and the links are on different lattices") ||
+        !LT_REQUIRE(y->shape.precision == LATTASK_DOUBLE && links->precision == LATTASK_DOUBLE,
+                    "CG needs its links and vectors in double precision") ||
+        !lt_require_range("the mass", mass, 1e-12, 1e6) ||
+        !lt_require_range("iterations", iterations, 0, INFINITY))
+        return lt_finish();
+    struct context context = {{links, .mass = mass}, .batch = y->shape.batch};
+    lattask_field *source = lt_field_like(b);
+    context.other_parity[LATTASK_DOUBLE] =
+        lt_vector_new(y->lattice, LATTASK_DOUBLE, LATTASK_BOTH - y->shape.parity, context.batch);
+    lt_copy(source, b);
+    lt_cg_blindly(&(struct lt_operator){apply, NULL, &context}, y, source, iterations);
+    lattask_field_free(context.other_parity[LATTASK_DOUBLE]);
+    lattask_field_free(source);
+    return lt_finish();
+}

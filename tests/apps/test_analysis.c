@@ -135,7 +135,38 @@ static void results_of_other_parameters_are_left_out(void)
     run_workflow();
     REQUIRE(shell("cp old out/" FIRST "/a.json").status == 0);
     CHECK_TEXT(dump_at(lattask_json("report out"), "steps/0/lattices/0/configurations"), "[\"" SECOND "\"]");
+
+    /* Nor does a run that stops at once pass off the result of a file that has been replaced. */
+    run_workflow();
+    REQUIRE(shell("cp e/" FIRST " e/" SECOND).status == 0);
+    CHECK(lattask("run w.yaml --output out --time-limit 1e-6").status == 1);
+    CHECK_TEXT(shell("grep '^# gauge' out/results.txt").out, "# " FIRST "\n");
+    CHECK_REFUSED(lattask("report out --output w.yaml"), 1, "is another kind of file");
 }
 
-TEST_SUITE(TEST(exports_hold_the_results), TEST(the_report_gives_jackknife_errors),
-           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))
+static void an_ensembles_scales_are_those_of_its_mean_curve(void)
+{
+    enum { ENTRIES = 11 };
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, flow: {action: wilson, dt: 0.02, time: 0.2, reference: 0.02}}\n");
+    run_workflow();
+    json_t *results[] = {result_number(0, "a"), result_number(1, "a")};
+    double times[ENTRIES], energies[ENTRIES] = {0}, t0 = 0, w0 = 0;
+    for (int i = 0; i < 2 * ENTRIES; i++) {
+        times[i / 2] = number_at(results[0], test_format("history/%d/t", i / 2));
+        energies[i / 2] += number_at(results[i % 2], test_format("history/%d/E_clover", i / 2)) / 2;
+    }
+    REQUIRE_OK(lattask_flow_scales(times, energies, ENTRIES, 0.02, &t0, &w0));
+    json_t *flow = member(lattask_json("report out"), "steps/0/lattices/0/flow");
+    CHECK_CLOSE(number_at(flow, "t0/mean"), t0, 1e-12);
+    CHECK_CLOSE(number_at(flow, "w0/mean"), w0, 1e-12);
+    CHECK_CLOSE(number_at(flow, "t0/error"),
+                fabs(number_at(results[0], "t0") - number_at(results[1], "t0")) / 2, 1e-12);
+    CHECK(strtod(shell("sed -n 's|^a/last_Q ||p' out/results.txt").out, NULL) ==
+          number_at(results[0], "history/10/Q"));
+    CHECK_CONTAINS(lattask("report out --bin 2").err, "fewer than two bins");
+}
+
+TEST_SUITE(TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
+           TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
+           TEST(results_of_other_parameters_are_left_out))

@@ -117,6 +117,7 @@ static void on_gpu_and_cpu(void)
     CHECK(number_at(compare("--devices gpu"), "devices/gpu") > 0);
     compare("--devices gpu --tiles 3,4");
     compare("--devices all");
+    compare("--devices all --tiles 2,3 --cpu-share 0.5");
     compare("--devices all --tiles 2,3 --scheduler random");
 }
 

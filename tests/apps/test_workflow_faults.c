@@ -86,11 +86,14 @@ static void a_job_takes_over_from_one_that_dies(void)
     write_workflow("- {name: quick, info: }\n- {name: other, smear: {method: hyp, steps: 100000}}\n");
     const outcome ran =
         shell(RUN "--output out & first=$!; until [ -e out/" FIRST "/quick.json ] || ! kill -0 $!; "
-                  "do sleep 0.01; done; sed -i s/100000/1/ w.yaml; touch out/" FIRST "/.lattask-1-0.tmp; " RUN
+                  "do sleep 0.01; done; sed -i s/100000/1/ w.yaml; " RUN
+                  "--output out; sed -i s/other/new/ w.yaml; touch out/" FIRST "/.lattask-1-0.tmp; " RUN
                   "--output out & sleep 0.5; ls out/" FIRST " >&2; kill -KILL $first; wait $!");
-    CHECK(strstr(ran.err, "other.json") == NULL);
+    CHECK_CONTAINS(ran.err, "another job is running a different step 'other'");
+    CHECK_CONTAINS(ran.err, "lacks 1 of the last one's steps, such as 'other'");
+    CHECK(strstr(ran.err, "new.json") == NULL);
     CHECK_TEXT(dump_at(report_of(ran), "done"), "[\"" FIRST "\"]");
-    CHECK_TEXT(shell("ls -A out/" FIRST).out, "other.json\nquick.json\n");
+    CHECK_TEXT(shell("ls -A out/" FIRST).out, "new.json\nquick.json\n");
 }
 
 /* A limit on the size of files refuses writes midway, as a full disk does. */
@@ -122,10 +125,47 @@ static void a_folder_of_other_files_is_refused(void)
     CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has format 2");
     CHECK_REFUSED(lattask("run w.yaml --output e"), 1, "is the configuration itself");
     CHECK_REFUSED(lattask("run w.yaml --dry-run --graph w.yaml"), 1, "the same file as the input");
+    CHECK_REFUSED(lattask("run w.yaml --dry-run --graph a/results.txt"), 1, "is another kind of file");
     CHECK_REFUSED(lattask("run w.yaml"), 2, "--output is required");
     CHECK_TEXT(list_files("?/* w.yaml"), before);
 }
 
-TEST_SUITE(TEST(twenty_kills_change_no_result), TEST(signals_and_the_time_limit_stop_it_cleanly),
+static void a_step_replaces_its_own_files_and_no_others(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, pion: {action: naive, mass: 1, propagators: p}}\n");
+    run_workflow();
+    const char *before = list_files("p/*");
+    for (int run = 0; run < 2; run++)
+        CHECK_CONTAINS(lattask("run w.yaml --output other").err, "--overwrite replaces it");
+    CHECK_TEXT(list_files("p/*"), before);
+
+    const char *whole = shell("cksum p/*").out;
+    static const char *const mishaps[] = {"truncate -s 9 p/*", "rm p/*", "echo >out/" FIRST "/.a.unfinished"};
+    for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
+        REQUIRE(shell("%s", mishaps[i]).status == 0);
+        CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"" FIRST "\"]");
+        CHECK_TEXT(shell("cksum p/*").out, whole);
+    }
+    CHECK_TEXT(dump_at(run_workflow(), "skipped"), "[\"" FIRST "\"]");
+}
+
+static void a_bad_output_fails_only_its_own_step(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, smear: {method: ape, steps: 1, output: f/$number}}\n"
+                   "- {name: b, smear: {method: ape, steps: 1}}\n- {name: c, from: a, info: }\n");
+    REQUIRE(shell("mkdir -p f/0000").status == 0);
+    json_t *failures = member(parse_output(lattask("run w.yaml --output out --json")), "failures");
+    CHECK(json_array_size(failures) == 1);
+    CHECK_TEXT(dump_at(failures, "0/steps"), "[\"a\"]");
+    CHECK_TEXT(shell("ls -A out/" FIRST).out, "b.json\nc.json\n");
+    /* Rows that a reader pairs are of one configuration. */
+    CHECK_TEXT(shell("grep -c '^[abc]/Q ' out/results.txt; grep -c '^# [bc]/Q ' out/results.txt").out,
+               "3\n2\n");
+}
+
+TEST_SUITE(TEST(a_step_replaces_its_own_files_and_no_others), TEST(a_bad_output_fails_only_its_own_step),
+           TEST(twenty_kills_change_no_result), TEST(signals_and_the_time_limit_stop_it_cleanly),
            TEST(two_jobs_share_the_work), TEST(a_job_takes_over_from_one_that_dies),
            TEST(a_full_disk_loses_nothing), TEST(a_folder_of_other_files_is_refused))

@@ -45,6 +45,15 @@ static void faults_in_steps_name_their_line(void)
          "would be among the configurations"},
         {"- &s {name: a, smear: {method: ape, steps: 1, output: $number}}\n- {<<: *s, name: b}\n",
          "'a' writes 0000 too"},
+        {"- {name: a, smear: {method: ape, steps: 1, output: f/..//e/./$number.ildg}}\n",
+         "would be among the configurations"},
+        {"- {name: a, smear: {method: ape, steps: 1, output: w.yaml}}\n", "or is this file"},
+        {"- {name: a, smear: {method: ape, steps: 1, output: $HOME/$number}}\n",
+         ":3: output: '$HOME/$number' is neither"},
+        {"- {name: a, smear: {method: ape, steps: 1.5}}\n", "'1.5' is not a whole"},
+        {"- name: a\n  smear:\n    method: ape\n    steps: 1\n    output: ${number}\n"
+         "- {name: b, smear: {method: hyp, steps: 1, output: ./$number}}\n",
+         "'a' writes ./0000 too"},
         {"- &s {name: a, <<: *s}\n", ":3: << merges at most"},
         {"- name: a\n\tinfo:\n", "spaces, not tabs"},
         {"- name: caf\xe9\n", ":3: incomplete UTF-8"},
@@ -113,6 +122,8 @@ static void other_spellings_are_the_same_workflow(void)
         "configurations: my fields/a*\nsteps:\n- name: a\n  pion:\n    <<: {action: naive, mass: 3, "
         "max-iterations: +900}\n"
         "    mass: .5, 1.\n---\n",
+        "configurations: my fields/a*\nsteps:\n- {name: a, from: null, pion: {action: naive, mass: [0.5, 1], "
+        "max-iterations: 9e2, u0: ~}}",
         "{\"configurations\": [\"my fields/a ?1?.ildg\"],\n"
         " \"steps\": [{\"name\": \"a\", \"pion\": {\"action\": \"naive\", \"mass\": \"0.5,1\", "
         "\"max-iterations\": 900}}]}",
@@ -130,5 +141,18 @@ static void other_spellings_are_the_same_workflow(void)
     }
 }
 
-TEST_SUITE(TEST(faults_in_steps_name_their_line), TEST(faults_in_configurations_name_their_line),
-           TEST(files_past_the_limits_are_refused), TEST(other_spellings_are_the_same_workflow))
+static void noise_that_would_repeat_is_noticed(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, pion: {action: naive, mass: 1, source: wall}}\n");
+    CHECK_CONTAINS(lattask("run w.yaml --dry-run").err, "w.yaml:3: every configuration gets the same noise");
+    write_workflow("- {name: a, pion: {action: naive, mass: 1, source: wall, seed: $number}}\n- {name: b, "
+                   "pion: {action: naive, mass: 1}}\n");
+    CHECK_TEXT(lattask("run w.yaml --dry-run").err, "");
+    REQUIRE(shell("cp e/" SECOND " e/other.1.ildg").status == 0);
+    CHECK_REFUSED(lattask("run w.yaml --dry-run"), 1, "e/" SECOND " and e/other.1.ildg would both get 1");
+}
+
+TEST_SUITE(TEST(noise_that_would_repeat_is_noticed), TEST(faults_in_steps_name_their_line),
+           TEST(faults_in_configurations_name_their_line), TEST(files_past_the_limits_are_refused),
+           TEST(other_spellings_are_the_same_workflow))

@@ -4,6 +4,7 @@
 #include "tests/support/fixtures.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct trial {
     setting on;
@@ -93,6 +94,41 @@ static void every_layout_matches_the_formulas(void)
     }
 }
 
+static ref_field block_of(ref_field whole, const lattask_layout *layout)
+{
+    const ref_field block = ref_zero(layout->extent, whole.batch);
+    const size_t each = whole.count / whole.volume;
+    for (size_t n = 0; n < block.volume; n++) {
+        ref_site site = ref_site_at(block.dims, n);
+        for (int mu = 0; mu < 4; mu++)
+            site.x[mu] += layout->origin[mu];
+        memcpy(block.values + n * each, whole.values + ref_index(whole.dims, site) * each,
+               each * sizeof(double));
+    }
+    return block;
+}
+
+static void a_block_is_laid_out_as_a_small_lattice(void)
+{
+    for (int number = 0; number < 243; number += 4) {
+        const size_t mark = defer_mark();
+        trial t = make_trial(number);
+        memcpy(t.layout.origin, (const int[]){1, 0, 1, 2}, sizeof t.layout.origin);
+        memcpy(t.layout.extent, (const int[]){2, 4, 2, 2}, sizeof t.layout.extent);
+        const ref_field whole = ref_noise(t.on.dims, t.batch * t.spins, 1);
+        const ref_field wanted = block_of(ref_as_host_sees(whole, t.spins, t.layout), &t.layout);
+        const ref_arrays arrays =
+            ref_to_arrays(ref_noise(wanted.dims, wanted.batch, 2), t.spins, t.layout, true);
+        lattask_field *field = field_holding(&t, whole);
+        REQUIRE_OK(lattask_field_export_members(field, arrays.each, arrays.bytes, &t.layout));
+        CHECK_FIELDS_CLOSE(ref_from_arrays(&arrays, wanted), restricted(wanted, t.parity & t.layout.parity),
+                           t.tolerance);
+        CHECK_FAILS(lattask_field_import_members(field, arrays.each, arrays.bytes, &t.layout),
+                    LATTASK_ERROR_ARGUMENT, "the blocks have 32 of");
+        release_to(mark);
+    }
+}
+
 static void a_nan_stays_one_in_16_bits_and_spoils_no_other_site(void)
 {
     for (setting on = {.dims = SHAPES[2]}; next_setting(&on);) {
@@ -146,5 +182,5 @@ static void bad_layouts_and_sizes_are_refused(void)
     CHECK_FIELDS_SAME(other, ref_noise(on.dims, 2, 5));
 }
 
-TEST_SUITE(TEST(every_layout_matches_the_formulas), TEST(a_nan_stays_one_in_16_bits_and_spoils_no_other_site),
-           TEST(bad_layouts_and_sizes_are_refused))
+TEST_SUITE(TEST(a_block_is_laid_out_as_a_small_lattice), TEST(every_layout_matches_the_formulas),
+           TEST(a_nan_stays_one_in_16_bits_and_spoils_no_other_site), TEST(bad_layouts_and_sizes_are_refused))

@@ -353,7 +353,18 @@ static void progress_is_told_and_changes_nothing(void)
     CHECK(latest > 0);
 }
 
-TEST_SUITE(TEST(solutions_match_the_reference), TEST(light_and_heavy_masses_converge_in_every_precision),
+static void a_fixed_number_of_iterations_solves_the_normal_equation(void)
+{
+    const problem p = small_problem();
+    const ref_field b = restricted(ref_noise(p.on.dims, 1, 24), LATTASK_EVEN);
+    lattask_field *y = make_vector(p.on, LATTASK_EVEN, 1);
+    REQUIRE_OK(lattask_staggered_iterate(p.links, 1, y, upload_parity(p.on, b, LATTASK_EVEN), 60));
+    const ref_field image = ref_dirac(p.host_links, 1, ref_dirac(p.host_links, -1, download(y, 1)));
+    CHECK_FIELDS_CLOSE(ref_combine(-1, image, 0, image), b, 1e-12);
+}
+
+TEST_SUITE(TEST(a_fixed_number_of_iterations_solves_the_normal_equation), TEST(solutions_match_the_reference),
+           TEST(light_and_heavy_masses_converge_in_every_precision),
            TEST(the_scale_of_the_source_does_not_matter), TEST(a_source_may_have_one_parity),
            TEST(a_zero_source_has_a_zero_solution), TEST(a_member_does_not_depend_on_its_companions),
            TEST(an_unreachable_tolerance_is_given_up), TEST(too_few_iterations_are_reported),

@@ -101,14 +101,14 @@ static void bad_options_start_nothing(void)
         lattask_runtime_options options;
         const char *cause;
     } cases[] = {
-        {{0, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true, true, 1}, "options"},
-        {{size, (lattask_devices)7, 0, NULL, LATTASK_SIMD_BEST, true, true, 1}, "devices"},
-        {{size, LATTASK_DEVICES_CPU, -1, NULL, LATTASK_SIMD_BEST, true, true, 1}, "thread"},
-        {{size, LATTASK_DEVICES_CPU, 1 << 20, NULL, LATTASK_SIMD_BEST, true, true, 1}, "thread"},
-        {{size, LATTASK_DEVICES_CPU, 0, "no-such-policy", LATTASK_SIMD_BEST, true, true, 1},
+        {{0, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true, true, .streams = 1}, "options"},
+        {{size, (lattask_devices)7, 0, NULL, LATTASK_SIMD_BEST, true, true, .streams = 1}, "devices"},
+        {{size, LATTASK_DEVICES_CPU, -1, NULL, LATTASK_SIMD_BEST, true, true, .streams = 1}, "thread"},
+        {{size, LATTASK_DEVICES_CPU, 1 << 20, NULL, LATTASK_SIMD_BEST, true, true, .streams = 1}, "thread"},
+        {{size, LATTASK_DEVICES_CPU, 0, "no-such-policy", LATTASK_SIMD_BEST, true, true, .streams = 1},
          "no-such-policy"},
-        {{size, LATTASK_DEVICES_CPU, 0, NULL, (lattask_simd)7, true, true, 1}, "SIMD"},
-        {{size, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true, true, 0}, "streams"},
+        {{size, LATTASK_DEVICES_CPU, 0, NULL, (lattask_simd)7, true, true, .streams = 1}, "SIMD"},
+        {{size, LATTASK_DEVICES_CPU, 0, NULL, LATTASK_SIMD_BEST, true, true, .streams = 0}, "streams"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_start_fails(cases[i].options, LATTASK_ERROR_ARGUMENT, cases[i].cause);

@@ -1,0 +1,57 @@
+#include "html.h"
+
+#include <string.h>
+
+static const char head[] = HTML_START
+    "\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<style>\n"
+    ":root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }\n"
+    "body { max-width: 66rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+    "h2 { margin: 2.5rem 0 0; padding-top: 1rem; border-top: 1px solid #8885 }\n"
+    ".quiet { opacity: 0.7 } p { margin: 0.3rem 0 } summary { cursor: pointer }\n"
+    ".figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); gap: "
+    "1rem }\n"
+    "figure { margin: 1rem 0 0 } figcaption { font-weight: 600 } details { overflow-x: auto }\n"
+    "table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; align-self: "
+    "start }\n"
+    "th, td { padding: 0.1rem 1.2rem 0.1rem 0; text-align: left; vertical-align: top; border-bottom: 1px "
+    "solid #8883 }\n"
+    "details th, details td, .name { white-space: nowrap }\n"
+    "svg text { fill: currentColor; font-size: 12px; text-anchor: middle } svg .end { text-anchor: end }\n"
+    "svg path, polyline { fill: none; stroke: currentColor; stroke-width: 1.5 } circle { fill: currentColor "
+    "}\n"
+    "svg .grid { stroke: #8883; stroke-width: 1 } svg .frame { stroke: #888; stroke-width: 1 }\n"
+    "svg .bar, .band { fill: currentColor; fill-opacity: 0.35 }\n"
+    ".open circle { fill: none; stroke: currentColor }\n"
+    ".thin { stroke-width: 0.8 } .faint { stroke: #8887 } .dashed { stroke-dasharray: 5 4 }\n"
+    ".c0 { color: #2a7fc9 } .c1 { color: #d9660b } .c2 { color: #16996b }\n"
+    ".c3 { color: #c25a9b } .c4 { color: #a68a00 } .c5 { color: #7c6bd6 }\n"
+    "</style>\n";
+
+void lt_print_html(FILE *file, const char *text)
+{
+    for (; text && *text; text++)
+        fprintf(file, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
+}
+
+void lt_print_within(FILE *file, const char *before, const char *text, const char *after)
+{
+    fputs(before, file);
+    lt_print_html(file, text);
+    fputs(after, file);
+}
+
+void lt_html_begin(FILE *file, const char *title)
+{
+    fputs(head, file);
+    lt_print_within(file, "<title>", title, " · lattask</title></head><body>\n");
+    lt_print_within(file, "<h1>", title, "</h1>\n");
+}
+
+void lt_html_end(FILE *file)
+{
+    fputs("</body></html>\n", file);
+}

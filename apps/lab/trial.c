@@ -1,0 +1,123 @@
+#include "trial.h"
+
+#include "metrics.h"
+#include "ranks.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool start(struct job *job, const struct trial *trial)
+{
+    lattask_runtime_options placement = lt_job_runtime_options(job);
+    placement.scheduler = trial->policy;
+    placement.loose_tiles = trial->loose_tiles;
+    placement.trace = true;
+    placement.tune = false;
+    bool done = lt_job_start_runtime(job, &placement) &&
+                lt_job_make_lattice(job, trial->dims, trial->tiles, &job->lattice);
+    const char *codelet = NULL;
+    const json_t *factor = NULL;
+    json_object_foreach (trial->kernel_factors, codelet, factor)
+        done = done &&
+               lt_job_try_on(job, codelet, lattask_calibrate(job->runtime, codelet, lt_json_to_real(factor)));
+    return done;
+}
+
+static bool run_once(struct job *job, const struct trial *trial, struct lab_fields *fields, int length,
+                     json_t *values, lattask_trace **trace)
+{
+    bool done = true;
+    for (int i = 0; done && i < trial->workload->configurations; i++)
+        done = trial->workload->submit(job, &fields[i], length);
+    json_array_clear(values);
+    for (int i = 0; done && i < trial->workload->configurations; i++)
+        done = lt_lab_fields_collect(job, &fields[i], values);
+    lattask_trace_free(*trace);
+    *trace = NULL;
+    return done && lt_job_try(job, lattask_trace_take(job->runtime, trace));
+}
+
+/* A short first run brings the fields to where the policy keeps them. */
+static json_t *run_here(struct job *job, const struct trial *trial)
+{
+    struct lab_fields fields[MOST_CONFIGURATIONS] = {0};
+    json_t *const values = json_array(), *outcome = NULL;
+    lattask_trace *trace = NULL;
+    bool done = start(job, trial);
+    for (int i = 0; done && i < trial->workload->configurations; i++)
+        done = lt_lab_fields_begin(job, &fields[i], i) && trial->workload->prepare(job, &fields[i]);
+    done = done && run_once(job, trial, fields, 1, values, &trace) &&
+           run_once(job, trial, fields, trial->length, values, &trace) &&
+           (lattask_trace_describe(trace)->complete ||
+            FAIL(&job->failure, "the workload has too many tasks to trace: lower --length"));
+    if (done && trial->graph && lt_rank() == 0)
+        done = lt_job_try(job, lattask_write_file(trial->graph, lt_fill_task_graph, trace));
+    if (done) {
+        outcome = lt_measure_schedule(job->runtime, trace);
+        json_object_update_new(outcome, json_pack("{s:O, s:b, s:o}", "values", values, "simulated",
+                                                  lattask_runtime_describe(job->runtime)->simulated, "run",
+                                                  lt_job_describe_run(job, 0)));
+    }
+    lattask_trace_free(trace);
+    json_decref(values);
+    for (int i = 0; i < MOST_CONFIGURATIONS; i++)
+        lt_lab_fields_end(&fields[i]);
+    lt_ranks_settle(&job->failure, true);
+    lt_job_finish(job, NULL);
+    return outcome;
+}
+
+static _Noreturn void serve(struct job *job, const struct trial *trial, int descriptor)
+{
+    struct progress silent = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    job->progress = &silent;
+    json_t *const outcome = run_here(job, trial);
+    json_t *const answer = json_pack("{s:o?, s:i, s:o}", "outcome", outcome, "status",
+                                     (int)job->failure.status, "message", lt_json_text(job->failure.message));
+    FILE *const stream = fdopen(descriptor, "w");
+    _Exit(stream && json_dumpf(answer, stream, JSON_COMPACT | JSON_REAL_PRECISION(17)) == 0 &&
+                  fclose(stream) == 0
+              ? STATUS_DONE
+              : STATUS_FAILED);
+}
+
+static json_t *take_answer(struct job *job, const struct trial *trial, FILE *stream, pid_t child)
+{
+    json_t *const answer = json_loadf(stream, 0, NULL), *const outcome = json_object_get(answer, "outcome");
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (!answer)
+        lt_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s", trial->workload->name,
+                       trial->policy,
+                       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process exited");
+    else if (lt_report_integer(answer, "status") != STATUS_DONE)
+        lt_failure_set(&job->failure, (enum exit_status)lt_report_integer(answer, "status"), "%s",
+                       lt_report_text(answer, "message"));
+    json_t *const kept = job->failure.status == STATUS_DONE ? json_incref(outcome) : NULL;
+    json_decref(answer);
+    return kept;
+}
+
+json_t *lt_trial_run(struct job *job, const struct trial *trial)
+{
+    if (lt_rank_count() > 1)
+        return run_here(job, trial);
+    int ends[2] = {-1, -1};
+    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child == 0)
+        serve(job, trial, ends[1]);
+    FILE *const stream = child > 0 ? fdopen(ends[0], "r") : NULL;
+    if (!stream)
+        lt_failure_set(&job->failure, STATUS_FAILED, "cannot start a process: %s", strerror(errno));
+    close(ends[1]);
+    json_t *const outcome = stream ? take_answer(job, trial, stream, child) : NULL;
+    if (stream)
+        fclose(stream);
+    return outcome;
+}

@@ -1,0 +1,115 @@
+#include "folder.h"
+#include "analysis/export.h"
+#include "files.h"
+#include "memory.h"
+#include "store.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* `own` is an array of this workflow's names or paths. */
+static void warn_of_dropped(const struct campaign *campaign, const json_t *index, const char *key,
+                            const json_t *own)
+{
+    const json_t *const earlier = json_object_get(index, key);
+    json_t *const dropped = json_object();
+    for (size_t i = 0; i < json_array_size(earlier); i++)
+        json_object_set_new(dropped, lt_report_text(json_array_get(earlier, i), "name"), json_true());
+    for (size_t i = 0; i < json_array_size(own); i++)
+        json_object_del(dropped, lt_file_name(json_string_value(json_array_get(own, i))));
+    if (json_object_size(dropped) > 0) {
+        char *const warning = lt_format(
+            "this workflow lacks %zu of the last one's %s, such as '%s': their results stay, but leave "
+            "the exports and the report",
+            json_object_size(dropped), key, json_object_iter_key(json_object_iter(dropped)));
+        lt_progress_warn(campaign->job->progress, campaign->folder, warning);
+        free(warning);
+    }
+    json_decref(dropped);
+}
+
+/* The folder's files may be replaced only where it is a campaign's. */
+bool lt_folder_check(struct campaign *campaign)
+{
+    static const char *const replaced[] = {HDF5_FILE, ROWS_FILE};
+    struct failure *const failure = &campaign->job->failure;
+    json_t *index = NULL;
+    bool fine = lt_store_read_index(campaign->folder, &index, failure);
+    char *const lock = lt_store_path(campaign->folder, LOCK_FILE);
+    for (size_t i = 0; fine && !index && access(lock, F_OK) != 0 && i < sizeof replaced / sizeof *replaced;
+         i++) {
+        char *const path = lt_store_path(campaign->folder, replaced[i]);
+        fine = access(path, F_OK) != 0 ||
+               FAIL(failure, "%s exists, and is no campaign's: choose another --output", path);
+        free(path);
+    }
+    const json_t *const inputs = campaign->workflow.configurations;
+    for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
+        char *const path =
+            lt_store_path(campaign->folder, lt_file_name(json_string_value(json_array_get(inputs, i))));
+        struct stat status;
+        fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
+               FAIL(failure,
+                    "%s must be a folder, and is the configuration itself or another file: choose another "
+                    "--output",
+                    path);
+        free(path);
+    }
+    json_t *const steps = lt_step_names(&campaign->workflow, ~(step_set)0);
+    warn_of_dropped(campaign, index, "steps", steps);
+    warn_of_dropped(campaign, index, "configurations", inputs);
+    json_decref(steps);
+    free(lock);
+    json_decref(index);
+    return fine;
+}
+
+bool lt_folder_open(struct campaign *campaign)
+{
+    struct job *const job = campaign->job;
+    if (!lt_job_make_directory(job, campaign->folder) ||
+        !lt_locks_open(&campaign->locks, campaign->folder, &job->failure))
+        return false;
+    const struct workflow *const workflow = &campaign->workflow;
+    for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++)
+        if (!lt_lock_recipe(&campaign->locks, step->name, step->recipe))
+            return FAIL(
+                &job->failure,
+                "%s: another job is running a different step '%s' there: stop it, or choose another --output",
+                campaign->folder, step->name);
+    return true;
+}
+
+static json_t *make_index(const struct campaign *campaign)
+{
+    json_t *const configurations = json_array(), *const steps = json_array();
+    for (const struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++)
+        json_array_append_new(configurations, json_is_object(each->input)
+                                                  ? json_incref(each->input)
+                                                  : json_pack("{s:s}", "name", each->name));
+    for (int i = 0; i < campaign->workflow.step_count; i++) {
+        const struct step *const step = &campaign->workflow.steps[i];
+        json_array_append_new(steps, json_pack("{s:s, s:O}", "name", step->name, "recipe", step->recipe));
+    }
+    return json_pack("{s:i, s:s, s:o, s:o, s:o}", "format", STORE_FORMAT, "version", lattask_version(),
+                     "configurations", configurations, "steps", steps, "failures",
+                     lt_campaign_failures(campaign));
+}
+
+bool lt_folder_summarize(struct campaign *campaign, bool with_exports)
+{
+    struct job *const job = campaign->job;
+    json_t *const index = make_index(campaign);
+    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
+    lt_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
+                                                     : "no configuration has ended yet");
+    lt_lock(&campaign->locks, NULL);
+    const bool done = lt_job_try(job, lt_json_save(index, path)) &&
+                      (!with_exports || lt_export(campaign->folder, index, &job->failure));
+    lt_unlock(&campaign->locks, NULL);
+    free(path);
+    json_decref(index);
+    return done;
+}

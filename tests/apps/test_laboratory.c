@@ -1,0 +1,106 @@
+/* What `machine`, `--trace` and `schedule` tell is consistent, and a policy loads from a shared object. */
+#include "tests/apps/command.h"
+
+#include <string.h>
+
+#define ON_TWO_NODES(words) report_of(shell(TWO_MEMORY_NODES " lattask " words " --devices cpu --json"))
+#define OWN_POLICY "\"$(dirname \"$0\")/example_by_tile.so\""
+
+static void tiles_cover_the_lattice_from_both_numa_nodes(void)
+{
+    json_t *rank = member(ON_TWO_NODES("machine --lattice 8x8x6x10 --tiles 2,3"), "run/ranks/0");
+    double planes[2] = {0};
+    for (size_t i = 0; i < json_array_size(member(rank, "tiles")); i++) {
+        json_t *tile = json_array_get(member(rank, "tiles"), i);
+        const int node =
+            (int)number_at(rank, test_format("workers/%.0f/numa_node", number_at(tile, "worker")));
+        REQUIRE(node == (i >= 3));
+        planes[node] += number_at(tile, "extent/0") * number_at(tile, "extent/1");
+    }
+    CHECK(planes[0] + planes[1] == 6 * 10);
+    CHECK(number_at(rank, "memories/0/gbytes_to/1") > 0 && number_at(rank, "cpu_triad_gbytes") > 0);
+}
+
+static void a_trace_has_every_task_and_transfer(void)
+{
+    make_sample("4x4x4x8");
+    json_t *report = ON_TWO_NODES("smear " SAMPLE " --method ape --steps 3 --tiles 1,2 --trace t.json");
+    json_t *events = member(report_of(shell("cat t.json")), "traceEvents");
+    int tasks = 0, transfers = 0, last_steps[2] = {0};
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        json_t *event = json_array_get(events, i);
+        transfers += strcmp(text_at(event, "ph"), "b") == 0 && number_at(event, "args/bytes") > 0;
+        if (strcmp(text_at(event, "ph"), "X") != 0)
+            continue;
+        tasks++;
+        CHECK(number_at(event, "dur") >= 0 && number_at(event, "ts") > 0);
+        if (strcmp(text_at(event, "name"), "halo") != 0 && number_at(event, "args/iteration") == 2)
+            last_steps[number_at(event, "args/tile") == 1]++;
+    }
+    CHECK(tasks == number_at(report, "run/tasks"));
+    CHECK(transfers >= 3 * 4 && last_steps[0] > 0 && last_steps[1] > 0);
+    CHECK_REFUSED(lattask("info " SAMPLE " --trace " SAMPLE), 1, "is another kind of file");
+}
+
+static void a_study_keeps_to_its_bounds_and_its_bits(void)
+{
+    json_t *report = ON_TWO_NODES(
+        "schedule --lattice 4x4x4x8 --length 1 --tilings 2x2 --policies lattask,random," OWN_POLICY
+        " --output study");
+    json_t *trials = member(report, "trials");
+    CHECK(json_is_true(member(report, "bits_agree")) && json_is_false(member(report, "simulated")));
+    CHECK(json_array_size(trials) == 9);
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        json_t *trial = json_array_get(trials, i);
+        const double makespan = number_at(trial, "makespan"), area = number_at(trial, "area_bound");
+        CHECK(area > 0 && number_at(trial, "critical_path") > 0 && number_at(trial, "gap") >= 0);
+        CHECK_CLOSE(number_at(trial, "cpu_idle"), 1 - area / makespan, 1e-9);
+        CHECK(number_at(trial, "bytes_moved") > 0 && number_at(trial, "values/0") > 0);
+    }
+    CHECK_TEXT(shell("grep -c '<svg' study/schedule.html").out, "9\n");
+    CHECK_TEXT(shell("grep -c measured_us study/cg-2x2.dot").out,
+               test_format("%.0f\n", number_at(trials, "0/tasks")));
+}
+
+static void a_policy_loads_or_says_why_not(void)
+{
+    make_sample("4x4x4x4");
+    json_t *report = lattask_json("info " SAMPLE " --tiles 2,2 --scheduler " OWN_POLICY ":by_tile");
+    CHECK_TEXT(text_at(report, "run/scheduler"), "by_tile");
+    CHECK_TEXT(dump_results(report), dump_results(lattask_json("info " SAMPLE)));
+    CHECK_REFUSED(lattask("info " SAMPLE " --scheduler " OWN_POLICY ":other"), 2,
+                  "has no policy named other");
+    CHECK_REFUSED(lattask("info " SAMPLE " --scheduler ./" SAMPLE), 2, "cannot load a policy");
+    CHECK_REFUSED(lattask("schedule cg --policies none"), 2, "there is no scheduler \"none\"");
+    CHECK_REFUSED(lattask("schedule cg --tilings 2"), 2, "--tilings takes ZxT");
+    CHECK_REFUSED(lattask("schedule sleep"), 2, "unknown workload 'sleep'");
+}
+
+static void a_job_that_fits_nowhere_is_refused_with_its_size(void)
+{
+    CHECK_REFUSED(lattask("generate --lattice 512x512x512x512 --beta 6 --count 1 --seed 1 --output huge"), 1,
+                  "GB");
+    make_sample("8x8x8x8");
+    CHECK_REFUSED(
+        shell("STARPU_LIMIT_CPU_MEM=8 lattask pion " SAMPLE " --action hisq --mass 1 --devices cpu"), 1,
+        "the job needs about");
+}
+
+static void half_a_gpu_is_enough(void)
+{
+    if (!have_gpu())
+        skip_test("there is no GPU");
+    static const char *const jobs[] = {"smear " SAMPLE " --method hyp --steps 2",
+                                       "pion " SAMPLE " --action hisq --mass 0.5"};
+    make_sample("12x12x16x32");
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        json_t *whole = lattask_json("%s --devices gpu", jobs[i]);
+        const double half = 0.5e-9 * number_at(whole, "run/peak_field_bytes");
+        CHECK_TEXT(dump_results(lattask_json("%s --devices gpu --gpu-memory %g", jobs[i], half)),
+                   dump_results(whole));
+    }
+}
+
+TEST_SUITE(TEST(tiles_cover_the_lattice_from_both_numa_nodes), TEST(a_trace_has_every_task_and_transfer),
+           TEST(a_study_keeps_to_its_bounds_and_its_bits), TEST(a_policy_loads_or_says_why_not),
+           TEST(a_job_that_fits_nowhere_is_refused_with_its_size), TEST(half_a_gpu_is_enough))

@@ -1,0 +1,100 @@
+/* Under MPI every command gives one rank's bits, and one rank's error ends all with one message. */
+#include "tests/apps/campaign.h"
+
+#include <string.h>
+
+/* Rows of 3 straddle SIMD vectors, and four ranks get uneven tiles that are thinner than a long hop. */
+#define LATTICE "6x4x6x10"
+#define LAUNCH "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none"
+#define DEVICES " --devices \"${LATTASK_TEST_DEVICES:-all}\""
+
+static outcome on_ranks(int ranks, const char *words)
+{
+    return shell(LAUNCH " -n %d \"$0\" %s --json" DEVICES, ranks, words);
+}
+
+static const char *checksums_of_files(void)
+{
+    return shell("find out -type f | sort | xargs -r cksum; rm -rf out; mkdir out").out;
+}
+
+static void commands_give_one_ranks_bits(void)
+{
+    static const char *const jobs[] = {
+        "generate --lattice " LATTICE
+        " --beta 5.8 --count 2 --seed 3 --thermalization 1 --separation 1 --output out",
+        "convert " SAMPLE " out/field --format milc",
+        "smear " SAMPLE
+        " --method hyp --steps 2 --slices --five-loop --output out/field --format nersc --tiles 3,2",
+        "flow " SAMPLE " --action symanzik --adaptive 1e-3 --time 0.05 --output out/field",
+        "pion " SAMPLE " --action hisq --mass 0.8,4 --source wall --source-times 7 --propagators out",
+    };
+    make_sample(LATTICE);
+    checksums_of_files();
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        const char *results = dump_results(lattask_json("%s", jobs[i])), *files = checksums_of_files();
+        REQUIRE(files[0] != '\0');
+        for (int ranks = 2; ranks <= 4; ranks += 2) {
+            json_t *report = report_of(on_ranks(ranks, jobs[i]));
+            CHECK(number_at(report, "run/devices/ranks") == ranks);
+            CHECK_TEXT(dump_results(report), results);
+            CHECK_TEXT(checksums_of_files(), files);
+        }
+    }
+}
+
+static void a_host_applications_solve_gives_one_ranks_bits(void)
+{
+    const char *line = LAUNCH " -n %d \"$(dirname \"$0\")/example_host_blocks\"";
+    const outcome alone = shell(line, 1);
+    CHECK(alone.status == 0);
+    CHECK_CONTAINS(alone.out, "at the last site");
+    for (int ranks = 2; ranks <= 4; ranks += 2)
+        CHECK_TEXT(shell(line, ranks).out, alone.out);
+}
+
+static void check_one_message(outcome ran, int status, const char *part)
+{
+    CHECK_REFUSED(ran, status, part);
+    int messages = 0;
+    for (const char *at = ran.err; (at = strstr(at, "lattask: ")); at++)
+        messages += at[strlen("lattask: ")] != '['; /* which starts a line of progress */
+    CHECK_THAT(messages == 1, "%s", ran.err);
+}
+
+static void an_error_ends_all_ranks_with_one_message(void)
+{
+    make_sample("4x4x4x8");
+    REQUIRE(
+        shell("mkdir elsewhere && cp " SAMPLE " bad && printf x | dd of=bad bs=1 seek=290000 conv=notrunc")
+            .status == 0);
+    check_one_message(on_ranks(2, "info bad"), 1, "wrong checksum");
+    check_one_message(on_ranks(2, "info " SAMPLE " --tiles 1,1"), 2, "2 ranks need as many tiles");
+    check_one_message(shell(LAUNCH " -n 1 \"$0\" info " SAMPLE " : -n 1 -wdir elsewhere \"$0\" info " SAMPLE),
+                      1, "rank 1: " SAMPLE ": cannot open");
+}
+
+static void a_campaign_is_spread_or_dealt(void)
+{
+    make_ensemble("4x4x4x4", 3);
+    REQUIRE(shell("printf x | dd of=e/" SECOND " bs=1 seek=9999 conv=notrunc").status == 0);
+    write_workflow("- {name: a, smear: {method: stout, steps: 2, output: f/$number}}\n"
+                   "- {name: b, from: a, pion: {action: naive, mass: 2}}\n");
+    const char *expected = dump_results(parse_output(lattask("run w.yaml --output one --json")));
+    CHECK_CONTAINS(expected, "\"failed\":[\"" SECOND "\"]");
+    const char *files = shell("cksum f/* && rm -r f && cd one && cksum results.* campaign.json").out;
+    for (int dealt = 0; dealt < 2; dealt++) {
+        const outcome ran = on_ranks(2, dealt ? "run w.yaml --output out --deal" : "run w.yaml --output out");
+        CHECK(ran.status == 1);
+        CHECK_TEXT(dump_results(parse_output(ran)), expected);
+        CHECK_TEXT(
+            shell("cksum f/* && rm -r f && cd out && cksum results.* campaign.json && rm -r ../out").out,
+            files);
+    }
+
+    write_workflow("- {name: a, smear: {method: stout, steps: 20}}\n");
+    CHECK_CONTAINS(on_ranks(2, "run w.yaml --output out --time-limit 1e-3").err, "stopped at --time-limit");
+}
+
+TEST_SUITE(TEST(commands_give_one_ranks_bits), TEST(a_host_applications_solve_gives_one_ranks_bits),
+           TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt))
