@@ -158,18 +158,19 @@ static void fill(lattask_field *field, int index, struct rectangle region, struc
     if (lt_is_local(lattice, index))
         reserve(field, &halo->data, region, index);
     struct piece piece = {0};
+    halo->has_moved = true;
     for (int t = 0; t < region.t_extent; t += piece.planes.t_extent) {
         for (int z = 0; z < region.z_extent; z += piece.planes.z_extent) {
             const struct rectangle rest = {region.z + z, region.t + t, region.z_extent - z,
                                            region.t_extent - t};
             piece = first_piece(lattice, &tile, rest);
+            halo->has_moved &= lt_homes_share_memory(lattice, index, piece.owner);
             move_piece(field, piece, index,
                        (struct window){&halo->data, z + t * region.z_extent, region.z_extent},
                        piece.planes.z_extent == region.z_extent && piece.planes.t_extent == region.t_extent);
         }
     }
     halo->version = lt_ok() ? field->version : 0;
-    halo->has_moved = false;
 }
 
 /* A task's data move only once it is ready, which a boundary's is after the interior. */
@@ -193,10 +194,12 @@ bool lt_halos_refresh(const struct lt_operand *operand)
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
     bool copied = false;
-    for (int index = 0; index < lattice->tile_count; index++) {
-        const struct lt_tile tile = lt_tile_of(lattice, index);
+    for (int owner = 0; owner < lattice->tile_count; owner++) { /* so that one task makes all of its copies */
         for (int side = 0; side < 9; side++) {
-            const int z_side = side / 3, t_side = side % 3;
+            const int z_side = side / 3, t_side = side % 3, *grid = lattice->grid;
+            const int index = (owner % grid[0] + grid[0] + 1 - z_side) % grid[0] +
+                              (owner / grid[0] + grid[1] + 1 - t_side) % grid[1] * grid[0];
+            const struct lt_tile tile = lt_tile_of(lattice, index);
             struct lt_halo *halo = &field->tiles[index].halos[z_side][t_side];
             if (!needs_halo(operand, index, z_side, t_side) ||
                 (halo->version == field->version && halo->depth >= operand->reach))

@@ -69,10 +69,15 @@ static unsigned home_memory(const lattask_lattice *lattice, int tile)
     return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, tile).home);
 }
 
+bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b)
+{
+    return lt_is_local(lattice, a) && lt_is_local(lattice, b) &&
+           home_memory(lattice, a) == home_memory(lattice, b);
+}
+
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 {
-    return a == b || (lattice->runtime->tiles_stay_home && lt_is_local(lattice, a) &&
-                      lt_is_local(lattice, b) && home_memory(lattice, a) == home_memory(lattice, b));
+    return a == b || (lattice->runtime->tiles_stay_home && lt_homes_share_memory(lattice, a, b));
 }
 
 struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)

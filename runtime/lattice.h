@@ -32,6 +32,8 @@ struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
 /* Of this rank's tiles together. */
 int64_t lt_local_planes(const lattask_lattice *lattice);
 
+bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b);
+
 /* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);
 

@@ -101,8 +101,9 @@ static double predict_microseconds(struct starpu_task *task, struct starpu_perfm
                                    unsigned implementation)
 {
     (void)implementation;
+    const double gpu_task_seconds = 12e-6; /* fitted to graphs of many small tasks on an H100 */
     const struct lt_task *ours = task->cl_arg;
-    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? ours->described.gpu_seconds
+    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? gpu_task_seconds + ours->described.gpu_seconds
                                                               : ours->described.cpu_seconds);
 }
 

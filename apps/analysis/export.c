@@ -9,9 +9,8 @@
 #include <stdlib.h>
 
 struct exports {
-    const char *folder;
-    const json_t *index;
-    struct failure *failure;
+    size_t count;
+    struct table *tables;
     json_t *step_counts; /* by configuration: of the steps in which it has a row */
     long long steps;     /* that have any */
 };
@@ -58,60 +57,53 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
     free(hidden);
 }
 
-static size_t count_steps(const struct exports *exports)
-{
-    return json_array_size(json_object_get(exports->index, "steps"));
-}
-
-/* One step at a time is in memory. */
 static bool fill_rows(FILE *file, void *context)
 {
     const struct exports *const exports = context;
-    bool fine = true;
     fprintf(file, "# lattask results, format %d\n", STORE_FORMAT);
-    for (size_t step = 0; fine && step < count_steps(exports); step++) {
-        struct table table;
-        fine = lt_table_load(&table, exports->folder, exports->index, step, NULL, exports->failure);
-        print_rows(file, exports, &table);
-        lt_table_free(&table);
-    }
-    return fine;
+    for (size_t step = 0; step < exports->count; step++)
+        print_rows(file, exports, &exports->tables[step]);
+    return true;
 }
 
-static bool fill_image(struct exports *exports, struct hdf5_image *image)
+static void count_rows(struct exports *exports, const struct table *table)
 {
-    bool fine = true;
-    for (size_t step = 0; fine && step < count_steps(exports); step++) {
-        struct table table;
-        fine = lt_table_load(&table, exports->folder, exports->index, step, NULL, exports->failure);
-        lt_hdf5_add(image, &table);
-        exports->steps += table.rows > 0;
-        for (size_t row = 0; row < table.rows; row++) {
-            const char *const name = json_string_value(json_array_get(table.configurations, row));
-            json_object_set_new(exports->step_counts, name,
-                                json_integer(lt_report_integer(exports->step_counts, name) + 1));
-        }
-        lt_table_free(&table);
+    exports->steps += table->rows > 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *const name = json_string_value(json_array_get(table->configurations, row));
+        json_object_set_new(exports->step_counts, name,
+                            json_integer(lt_report_integer(exports->step_counts, name) + 1));
     }
-    return fine;
 }
 
-static bool write_file(struct exports *exports, const char *name, bool (*fill)(FILE *, void *), void *context)
+static bool write_file(const char *folder, const char *name, bool (*fill)(FILE *, void *), void *context,
+                       struct failure *failure)
 {
-    char *const path = lt_store_path(exports->folder, name);
-    const bool done = lattask_write_file(path, fill, context) == LATTASK_OK ||
-                      FAIL(exports->failure, "%s", lattask_error_message());
+    char *const path = lt_store_path(folder, name);
+    const bool done =
+        lattask_write_file(path, fill, context) == LATTASK_OK || FAIL(failure, "%s", lattask_error_message());
     free(path);
     return done;
 }
 
 bool lt_export(const char *folder, const json_t *index, struct failure *failure)
 {
-    struct exports exports = {folder, index, failure, .step_counts = json_object()};
+    const size_t steps = json_array_size(json_object_get(index, "steps"));
+    struct exports exports = {.tables = lt_new(steps, sizeof *exports.tables), .step_counts = json_object()};
     struct hdf5_image *const image = lt_hdf5_new();
-    const bool done = fill_image(&exports, image) && write_file(&exports, ROWS_FILE, fill_rows, &exports) &&
-                      write_file(&exports, HDF5_FILE, lt_hdf5_fill, image);
+    bool fine = true;
+    for (; fine && exports.count < steps; exports.count++) {
+        struct table *const table = &exports.tables[exports.count];
+        fine = lt_table_load(table, folder, index, exports.count, NULL, failure);
+        lt_hdf5_add(image, table);
+        count_rows(&exports, table);
+    }
+    fine = fine && write_file(folder, ROWS_FILE, fill_rows, &exports, failure) &&
+           write_file(folder, HDF5_FILE, lt_hdf5_fill, image, failure);
     lt_hdf5_free(image);
+    for (size_t step = 0; step < exports.count; step++)
+        lt_table_free(&exports.tables[step]);
+    free(exports.tables);
     json_decref(exports.step_counts);
-    return done;
+    return fine;
 }

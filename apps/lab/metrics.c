@@ -124,10 +124,11 @@ static json_t *list_bars(const struct study *study)
 /* A new object: for each codelet, its lone tasks' time on GPUs over the model's. */
 static json_t *find_factors(const struct study *study)
 {
+    const double shortest = 200e-6; /* below which a task's own overhead shows */
     json_t *const measured = json_object(), *const modelled = json_object();
     for (size_t i = 0; i < study->count; i++) {
         const lattask_traced_task *const task = lattask_trace_task(study->trace, i);
-        if (task->steps == 1 && kind_of(study, task) == GPU) {
+        if (task->steps == 1 && kind_of(study, task) == GPU && task->gpu_seconds > shortest) {
             json_object_set_new(measured, task->name,
                                 json_real(json_number_value(json_object_get(measured, task->name)) +
                                           task->end - task->start));

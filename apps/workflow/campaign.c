@@ -5,6 +5,7 @@
 #include "nodes.h"
 #include "team.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -217,6 +218,8 @@ bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes)
 
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
+    if (info->gpus == 0) /* freed fields would otherwise stay in the heap of each thread */
+        mallopt(M_MMAP_THRESHOLD, 1 << 17);
     if (width == 0 && info->gpus == 0)
         abreast = (int)fmax(2, fmin(abreast, workers));
     const bool uncut =

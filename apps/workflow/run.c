@@ -6,7 +6,6 @@
 #include "store.h"
 #include "team.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -168,8 +167,6 @@ static json_t *run_campaign(struct job *job)
     const bool dry = lt_job_given(job, &options[DRY_RUN]);
     if (lt_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
         campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
-    /* Freed fields would otherwise stay in the heap of each thread. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 17);
     catch_stops(&campaign);
     json_t *const report = conduct(&campaign, dry);
     running = NULL;

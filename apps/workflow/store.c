@@ -4,6 +4,7 @@
 #include "memory.h"
 
 #include <errno.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -40,8 +41,10 @@ static enum finding load(const char *path, json_t **value, struct failure *failu
     if (!found && errno == ENOENT)
         return ABSENT;
     FILE *const file = found && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (file)
+    if (file) {
+        __fsetlocking(file, FSETLOCKING_BYCALLER); /* Jansson asks for a byte at a time */
         *value = json_loadf(file, 0, NULL);
+    }
     const bool read = file && !ferror(file);
     if (!read)
         lt_failure_set(failure, STATUS_FAILED, "%s: cannot read: %s", path,
