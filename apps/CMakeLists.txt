@@ -4,7 +4,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_package(HDF5 REQUIRED COMPONENTS C)
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c workflow/*.c analysis/*.c lab/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c workflow/*.c analysis/*.c lab/*.c)
 add_executable(lattask_command ${command_sources})
 set_target_properties(lattask_command PROPERTIES OUTPUT_NAME lattask)
 target_include_directories(lattask_command PRIVATE .)

@@ -50,6 +50,7 @@ const struct command *lt_command_named(const char *name);
 extern const struct command lt_info_command;
 extern const struct command lt_convert_command;
 extern const struct command lt_pion_command;
+extern const struct command lt_hadrons_command;
 extern const struct command lt_smear_command;
 extern const struct command lt_flow_command;
 extern const struct command lt_generate_command;

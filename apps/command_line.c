@@ -141,7 +141,8 @@ void lt_command_line_help(const struct command *command)
     for (int i = 0; i < group_count; i++)
         for (const struct option_spec *option = groups[i]->options; option->name; option++)
             if (option->required) {
-                putchar(' ');
+                const bool is_other = option->depends_on && option[-1].required && option[-1].depends_on;
+                fputs(is_other ? " | " : " ", stdout);
                 print_form(option);
             }
     printf(" [OPTION...]\n\n%s", command->description);

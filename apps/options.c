@@ -78,22 +78,28 @@ static bool parse_number(struct setting *setting, const char *text, int length, 
     return true;
 }
 
+static bool check_length(const struct setting *setting, const char *separators, struct failure *failure)
+{
+    const struct option_spec *const option = setting->option;
+    const int tuple = option->tuple > 0 ? option->tuple : 1;
+    int count = 1;
+    bool ragged = false;
+    for (const char *c = strpbrk(setting->text, separators); c; c = strpbrk(c + 1, separators), count++)
+        ragged = ragged || (*c == ':' && count % tuple != 0);
+    if (count > option->most && option->most > option->fewest)
+        return MISUSE(failure, "--%s takes at most %d numbers", option->name, option->most);
+    return (!ragged && count % tuple == 0 && count >= option->fewest && count <= option->most) ||
+           MISUSE(failure, "--%s takes %s, not '%s'", option->name, option->placeholder, setting->text);
+}
+
 static bool parse_numbers(struct setting *setting, struct failure *failure)
 {
     const struct option_spec *const option = setting->option;
-    const char separator[] = {option->separator, '\0'};
-    if (option->separator) {
-        int count = 1;
-        for (const char *c = setting->text; *c; c++)
-            count += *c == option->separator;
-        if (count > option->most && option->most > option->fewest)
-            return MISUSE(failure, "--%s takes at most %d numbers", option->name, option->most);
-        if (count < option->fewest || count > option->most)
-            return MISUSE(failure, "--%s takes %s, not '%s'", option->name, option->placeholder,
-                          setting->text);
-    }
+    const char separators[] = {option->separator, option->tuple > 0 ? ':' : '\0', '\0'};
+    if (option->separator && !check_length(setting, separators, failure))
+        return false;
     for (const char *text = setting->text;; text++) {
-        const size_t length = strcspn(text, separator);
+        const size_t length = strcspn(text, separators);
         if (!parse_number(setting, text, (int)length, failure))
             return false;
         text += length;
@@ -123,7 +129,7 @@ bool lt_setting_assign(struct setting *setting, const char *text, struct failure
 void lt_settings_add(struct settings *settings, const struct option_group *group)
 {
     for (const struct option_spec *option = group->options; option->name; option++) {
-        assert(settings->count < MAX_SETTINGS && option->most <= MAX_LIST);
+        assert(settings->count < MAX_SETTINGS && option->most <= MAX_NUMBERS);
         struct setting *const setting = &settings->entries[settings->count++];
         *setting = (struct setting){.option = option};
         struct failure bad_default = {0};

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_LIST = 64, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
+enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
 
 enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
 
@@ -33,6 +33,7 @@ struct option_spec {
     bool even;
     char separator; /* makes it a list of `fewest` to `most` numbers */
     int fewest, most;
+    int tuple; /* unless 0, the list is in groups of so many, between which a colon may stand */
     double min, max;
 
     const char *const *choices; /* ends with NULL; the value is the index */
@@ -53,8 +54,8 @@ struct setting {
     const char *text; /* borrowed; NULL for a flag, and where there is no value */
     int count;
     union {
-        int64_t integers[MAX_LIST]; /* a choice too */
-        double reals[MAX_LIST];
+        int64_t integers[MAX_NUMBERS]; /* a choice too */
+        double reals[MAX_NUMBERS];
     };
 };
 

@@ -17,15 +17,16 @@ bool lt_propagator_path(char path[PATH_MAX], const struct job *job, const struct
         snprintf(epsilon, sizeof epsilon, ".eps%.15g", plan->naik_epsilons[mass]);
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
-    return snprintf(path, PATH_MAX, "%s/%s.m%.15g%s.t%d%s.scidac", plan->folder,
-                    slash ? slash + 1 : job->operands[0], plan->masses[mass], epsilon,
-                    plan->times[source / plan->sources.hits], hit) < PATH_MAX;
+    return snprintf(path, PATH_MAX, "%s/%s.%c%.15g%s.t%d%s.scidac", plan->folder,
+                    slash ? slash + 1 : job->operands[0], plan->quarks.is_wilson ? 'k' : 'm',
+                    plan->quarks.masses[mass], epsilon, plan->quarks.times[source / plan->sources.hits],
+                    hit) < PATH_MAX;
 }
 
 bool lt_propagators_prepare(struct job *job, const struct pion_plan *plan)
 {
     char path[PATH_MAX];
-    for (int mass = 0; mass < plan->mass_count; mass++) {
+    for (int mass = 0; mass < plan->quarks.count; mass++) {
         for (int source = 0; source < plan->sources.time_count * plan->sources.hits; source++) {
             if (!lt_propagator_path(path, job, plan, mass, source) ||
                 (access(path, F_OK) != 0 && errno == ENAMETOOLONG))
@@ -46,10 +47,13 @@ lattask_status lt_propagator_save(struct job *job, const struct pion_plan *plan,
     json_t *const settings = lt_pion_describe(job, plan);
     json_object_del(settings, "source_times");
     json_object_del(settings, "hits");
-    json_object_update_new(settings, json_pack("{s:f, s:f, s:i, s:i}", "mass", plan->masses[mass],
-                                               "naik_epsilon", plan->naik_epsilons[mass], "time",
-                                               plan->times[source / plan->sources.hits], "hit",
-                                               source % plan->sources.hits));
+    json_object_set_new(settings, plan->quarks.is_wilson ? "kappa" : "mass",
+                        json_real(plan->quarks.masses[mass]));
+    if (!plan->quarks.is_wilson)
+        json_object_set_new(settings, "naik_epsilon", json_real(plan->naik_epsilons[mass]));
+    json_object_update_new(settings,
+                           json_pack("{s:i, s:i}", "time", plan->quarks.times[source / plan->sources.hits],
+                                     "hit", source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     lt_progress_say(job->progress, "writing %s", path);
     json_array_append_new(job->written, json_string_nocheck(path));

@@ -5,7 +5,11 @@
 #include "codelets/gauge/rectangles.h"
 #include "codelets/gauge/stout.h"
 #include "codelets/staggered/link_form.h"
+#include "codelets/wilson/clover.h"
+#include "codelets/wilson/links.h"
+#include "operators/solvers/problem.h"
 #include "operators/staggered/solve.h"
+#include "operators/wilson/fields.h"
 #include "runtime/error.h"
 #include "runtime/field.h"
 
@@ -146,6 +150,21 @@ static double iterations_for(const lattask_lattice *lattice, double mass, const 
                 -0.43 * log(solver->tolerance) * sqrt(1 + 6 / (mass * mass + gap * gap)));
 }
 
+/* Of links in the lower precisions, over those in double. Half precision may be raised to single. */
+static const double narrow_copies[] = {[LATTASK_SINGLE] = 0.5, [LATTASK_HALF] = 0.77};
+
+struct batches {
+    double members, count;
+};
+
+static struct batches batches_of(const lattask_pion_options *sources, double point_members)
+{
+    const double each = sources->source == LATTASK_POINT ? point_members : 1,
+                 all = each * sources->time_count * sources->hits;
+    const double members = fmax(each, fmin(all, each * floor(sources->batch / each)));
+    return (struct batches){members, ceil(all / members)};
+}
+
 lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_links_options *quarks,
                                  int count, const double *masses, const lattask_pion_options *options,
                                  const lattask_solve_options *solver, lattask_cost *cost)
@@ -157,15 +176,13 @@ lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_l
         !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
         !lt_check_solve(count, masses, &solve))
         return lt_finish();
-    const double each = sources.source == LATTASK_POINT ? 3 : 1,
-                 all = each * sources.time_count * sources.hits;
-    const double members = fmax(each, fmin(all, each * floor(sources.batch / each)));
+    const struct batches batches = batches_of(&sources, 3);
+    const double members = batches.members;
 
-    /* Half precision may be raised to single. A member has its source, solutions, residual and CG's vectors.
-     */
-    static const double copies[] = {[LATTASK_SINGLE] = 0.5, [LATTASK_HALF] = 0.77};
+    /* A member has its source, solutions, residual and CG's vectors. */
     const double member_reals = fmax(31.5 + 6 * count, 19.5 + 12 * count);
-    cost->kept_bytes = field_bytes(lattice, LATTASK_DOUBLE, copies[solve.precision] * link_reals(&links));
+    cost->kept_bytes =
+        field_bytes(lattice, LATTASK_DOUBLE, narrow_copies[solve.precision] * link_reals(&links));
     cost->bytes = cost->kept_bytes + field_bytes(lattice, LATTASK_DOUBLE, members * member_reals);
 
     double longest = 0, total = 0;
@@ -174,7 +191,45 @@ lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_l
         total += iterations_for(lattice, masses[i], &solve);
     }
     const double bytes = (link_reals(&links) + 55 * members) * lt_bits(solve.precision) / 8;
-    cost->seconds = seconds_for(lattice, (longest + total) / 2 * ceil(all / members),
+    cost->seconds = seconds_for(lattice, (longest + total) / 2 * batches.count,
                                 (struct work){8, 1200 * members, bytes, solve.precision});
+    return LATTASK_OK;
+}
+
+/* In reals of double precision for each site: x, b and r, the even system, and the solver's own or else CG's,
+ * which may take over. */
+static double wilson_member_reals(const lattask_solve_options *solver)
+{
+    const double even = 12, narrow = solver->precision == LATTASK_DOUBLE ? 1 : 0.5;
+    const double own = solver->solver == LATTASK_GCR ? 19 * narrow : 0,
+                 cg = solver->precision == LATTASK_DOUBLE ? 5 : 6;
+    return even * (8 + fmax(own, cg));
+}
+
+lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                   const lattask_pion_options *options, const lattask_solve_options *solver,
+                                   lattask_cost *cost)
+{
+    lattask_wilson_options wilson = LATTASK_WILSON_OPTIONS;
+    lattask_pion_options sources = LATTASK_PION_OPTIONS;
+    lattask_solve_options solve = LATTASK_SOLVE_OPTIONS;
+    if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_options(&wilson, quarks) ||
+        !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
+        !lt_check_wilson_options(&wilson) || !lt_check_solve_options(&solve))
+        return lt_finish();
+    const struct batches batches = batches_of(&sources, 12);
+    const double reals = LT_WILSON_LINKS * wilson.link_reals + (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
+
+    /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover
+     * term. */
+    const double mass = fmax(0.02, 0.5 / wilson.kappa - 0.5 / (0.157 - 0.012 * fmin(fabs(wilson.csw), 2)));
+    const double iterations = fmin(solve.max_iterations, -log(solve.tolerance) * (0.3 + 0.4 / mass));
+    const double bytes = (reals + 300 * batches.members) * lt_bits(solve.precision) / 8;
+    *cost = (lattask_cost){field_bytes(lattice, LATTASK_DOUBLE,
+                                       (1 + narrow_copies[solve.precision]) * reals +
+                                           batches.members * wilson_member_reals(&solve)),
+                           0,
+                           seconds_for(lattice, iterations * batches.count,
+                                       (struct work){15, 4000 * batches.members, bytes, solve.precision})};
     return LATTASK_OK;
 }

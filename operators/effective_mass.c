@@ -1,5 +1,5 @@
 /* The effective mass, from exactly rounded operations alone: libm's bits differ between machines. */
-#include <lattask/pion.h>
+#include <lattask/hadrons.h>
 
 #include <math.h>
 
@@ -18,22 +18,18 @@ static double decay(double x)
     return value;
 }
 
-/* cosh m n / cosh m (n + 1), which falls from 1 as m grows. */
+enum { NO_MIDDLE = -1 };
+
+/* cosh m n / cosh m (n + 1), or exp(-m) where nothing comes the other way. It falls from 1 as m grows. */
 static double inward_ratio(double m, int n)
 {
-    return decay(m) * (1 + decay(2 * m * n)) / (1 + decay(2 * m * (n + 1)));
+    return n == NO_MIDDLE ? decay(m) : decay(m) * (1 + decay(2 * m * n)) / (1 + decay(2 * m * (n + 1)));
 }
 
-double lattask_effective_mass(const double *correlator, int extent, int t)
+static double mass_for(double ratio, int from_middle)
 {
     enum { BISECTIONS = 80 };
     const double heaviest = 512;
-    if (correlator == NULL || t < 0 || t >= extent)
-        return NAN;
-    const bool falling = t < extent / 2;
-    const double here = correlator[t], next = correlator[(t + 1) % extent],
-                 ratio = falling ? next / here : here / next;
-    const int from_middle = falling ? extent / 2 - t - 1 : t - extent / 2;
     if (!(ratio < 1 && ratio > inward_ratio(heaviest, from_middle)))
         return NAN;
     double low = 0, high = heaviest;
@@ -42,4 +38,21 @@ double lattask_effective_mass(const double *correlator, int extent, int t)
         *(inward_ratio(middle, from_middle) > ratio ? &low : &high) = middle;
     }
     return low;
+}
+
+double lattask_effective_mass(const double *correlator, int extent, int t)
+{
+    if (correlator == NULL || t < 0 || t >= extent)
+        return NAN;
+    const double here = correlator[t], next = correlator[(t + 1) % extent];
+    return t < extent / 2 ? mass_for(next / here, extent / 2 - t - 1) : mass_for(here / next, t - extent / 2);
+}
+
+double lattask_hadron_effective_mass(int channel, const double *correlator, int extent, int t)
+{
+    if (channel < LATTASK_NUCLEON)
+        return lattask_effective_mass(correlator, extent, t);
+    if (correlator == NULL || t < 0 || t >= extent - 1)
+        return NAN;
+    return mass_for(correlator[t + 1] / correlator[t], NO_MIDDLE);
 }

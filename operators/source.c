@@ -17,7 +17,10 @@ void lt_wall_source(lattask_field *vector, struct lt_wall wall)
 {
     wall.out = lt_write(vector);
     if (lt_ok())
-        lt_submit((struct lt_call){&lt_wall_codelet, .parts = vector->shape.batch}, &wall);
+        lt_submit((struct lt_call){lt_member_kind(vector) == LT_SPINOR ? &lt_wall_spinor_codelet
+                                                                       : &lt_wall_vector_codelet,
+                                   .parts = vector->shape.batch},
+                  &wall);
 }
 
 bool lt_require_source_coordinate(const lattask_lattice *lattice, int mu, int coordinate)
@@ -42,7 +45,7 @@ lattask_status lattask_point_source(lattask_field *vector, const int site[4])
 
 lattask_status lattask_wall_source(lattask_field *vector, int t, uint64_t seed, uint32_t first_hit)
 {
-    if (!lt_require_vector(vector, "the source") || !lt_require_source_coordinate(vector->lattice, LT_T, t))
+    if (!lt_require_fermion(vector, "the source") || !lt_require_source_coordinate(vector->lattice, LT_T, t))
         return lt_finish();
     struct lt_wall wall = {.seed = seed};
     for (int k = 0; k < vector->shape.batch; k++) {

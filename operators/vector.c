@@ -1,6 +1,7 @@
 #include "operators/vector.h"
 
 #include "codelets/vector/assign.h"
+#include "codelets/vector/narrow.h"
 #include "runtime/error.h"
 
 enum lt_member_kind lt_member_kind(const lattask_field *field)
@@ -23,11 +24,20 @@ lattask_field *lt_field_like(const lattask_field *model)
 
 lattask_field *lt_field_in(const lattask_field *model, lattask_precision precision)
 {
-    if (!lt_ok())
-        return NULL;
-    struct lt_shape shape = model->shape;
-    shape.precision = precision;
-    return lt_field_new(model->lattice, shape);
+    return lt_ok() ? lt_field_on(model, precision, model->shape.parity) : NULL;
+}
+
+lattask_field *lt_field_on(const lattask_field *model, lattask_precision precision, lattask_parity parity)
+{
+    return lt_ok() ? lt_field_new(model->lattice, (struct lt_shape){precision, parity, model->shape.batch,
+                                                                    model->shape.member_reals})
+                   : NULL;
+}
+
+bool lt_require_spinor(const lattask_field *field, const char *name)
+{
+    return LT_REQUIRE(field != NULL, "%s is NULL", name) &&
+           LT_REQUIRE(field->shape.member_reals == LT_SPINOR_REALS, "%s is not a spinor", name);
 }
 
 bool lt_require_fermion(const lattask_field *field, const char *name)
@@ -76,6 +86,15 @@ void lt_copy(lattask_field *out, lattask_field *in)
     lt_submit((struct lt_call){codelets[lt_member_kind(out)], .parts = out->shape.batch},
               &(struct lt_assign){lt_write(out), lt_read(in)});
     out->traits = lt_ok() ? traits : 0;
+}
+
+struct lt_scalars *lt_scale_for(lattask_field *slices, lattask_precision precision)
+{
+    struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(slices->lattice, 1) : NULL;
+    if (largest != NULL)
+        lt_submit((struct lt_call){&lt_largest_in_slices_codelet, .sums = largest},
+                  &(struct lt_largest_in_slices){lt_read(slices)});
+    return largest;
 }
 
 static lattask_status create_zero(lattask_lattice *lattice, struct lt_shape shape, lattask_field **field)

@@ -14,14 +14,20 @@ lattask_field *lt_vector_new(lattask_lattice *lattice, lattask_precision precisi
                              int batch);
 lattask_field *lt_field_like(const lattask_field *model);
 lattask_field *lt_field_in(const lattask_field *model, lattask_precision precision);
+lattask_field *lt_field_on(const lattask_field *model, lattask_precision precision, lattask_parity parity);
 
 /* These fail with a message that names the argument and the mismatch. A fermion is a vector or a spinor. */
 bool lt_require_vector(const lattask_field *field, const char *name);
+bool lt_require_spinor(const lattask_field *field, const char *name);
 bool lt_require_fermion(const lattask_field *field, const char *name);
 bool lt_require_alike(const lattask_field *a, const char *a_name, const lattask_field *b, const char *b_name);
 
 /* Copying covers the sites that both fields have, and may change the precision. */
 void lt_zero(lattask_field *field);
 void lt_copy(lattask_field *out, lattask_field *in);
+
+/* For a copy in that precision of a field of slices: new scalars with its largest real, or NULL where none
+ * are needed. */
+struct lt_scalars *lt_scale_for(lattask_field *slices, lattask_precision precision);
 
 #endif

@@ -72,4 +72,17 @@ struct lt_codelet {
     lt_kernel *kernels[LT_TARGETS][LT_PRECISIONS];
 };
 
+/* For an operation that needs only half of each member from the tiles around, which is then all that a halo
+ * holds. The codelet has a part for each member, and a `struct lt_halve` for its arguments. */
+struct lt_halving {
+    const struct lt_codelet *codelet;
+    int variant;
+};
+
+struct lt_halve {
+    struct lt_operand halo, field;
+    int mu, step; /* from the reader's sites to these */
+    int variant;
+};
+
 #endif

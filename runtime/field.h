@@ -17,6 +17,7 @@ struct lt_shape {
 
 struct lt_halo {
     struct lt_data data;
+    const struct lt_halving *halving;
     int depth;
     uint64_t version; /* of the field, when it was filled */
     bool has_moved;   /* towards its tile's home, since then */

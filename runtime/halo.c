@@ -97,11 +97,68 @@ struct window {
     int first_plane, row;
 };
 
+/* One halo, while it is filled. */
+struct filling {
+    lattask_field *field;
+    const struct lt_halving *halving;
+    int tile, z_side, t_side;
+};
+
+static size_t plane_bytes_of(const struct filling *filling)
+{
+    return lt_plane_bytes(filling->field) / (filling->halving != NULL ? 2 : 1);
+}
+
+static void shape_view(struct lt_view *view, const lattask_field *field)
+{
+    view->rows = lt_site_rows(field);
+    view->parities = lt_parity_count(field->shape.parity);
+    view->bits = lt_bits(field->shape.precision);
+}
+
+static void halve_piece(const struct filling *filling, struct piece piece, struct window to)
+{
+    lattask_field *field = filling->field;
+    const lattask_lattice *lattice = field->lattice;
+    const struct lt_codelet *codelet = filling->halving->codelet;
+    const struct rectangle planes = piece.planes;
+    const struct lt_halve given = {.mu = filling->z_side != 1 ? LT_Z : LT_T,
+                                   .step = filling->z_side + filling->t_side - 2,
+                                   .variant = filling->halving->variant};
+    struct lt_step *step = lt_step_new("halo", lt_place_of(lattice, piece.owner), &given, sizeof given);
+    if (step == NULL)
+        return;
+    step->precision = (int)field->shape.precision;
+    step->on_cpu = codelet->kernels[lattice->runtime->machine.simd][step->precision];
+    step->on_gpu = codelet->kernels[LT_CUDA][step->precision];
+    step->is_urgent = true;
+    step->bytes = 3.0 * (double)plane_bytes_of(filling) * planes.z_extent * planes.t_extent;
+    step->launch.tile = lt_tile_of(lattice, piece.owner);
+    step->launch.planes =
+        (struct lt_planes){planes.z, planes.z + planes.z_extent, planes.t, planes.t + planes.t_extent};
+    step->launch.first_parity = field->shape.parity == LATTASK_ODD;
+    step->launch.parities = lt_parity_count(field->shape.parity);
+    step->launch.parts = field->shape.batch;
+
+    struct lt_halve *halve = (struct lt_halve *)step->arguments;
+    struct lt_region *from = &halve->field.view.regions[1][1], *into = &halve->halo.view.regions[1][1];
+    shape_view(&halve->field.view, field);
+    shape_view(&halve->halo.view, field);
+    halve->halo.view.rows /= 2;
+    from->row = piece.owner_row;
+    into->row = to.row;
+    into->shift = to.first_plane - planes.z - planes.t * to.row;
+    lt_step_bind(step, &into->base, to.data, to.first_plane == 0 ? LT_WRITE : LT_UPDATE, 0);
+    lt_step_bind(step, &from->base, &field->tiles[piece.owner].data, LT_READ, 0);
+    lt_tasks_add(lattice->runtime, step);
+}
+
 /* The first piece that a buffer gets need not keep what it had. */
-static void copy_piece(const lattask_field *field, int tile, struct rectangle planes, struct window to,
+static void copy_piece(const struct filling *filling, int tile, struct rectangle planes, struct window to,
                        struct window from)
 {
-    const size_t plane_bytes = lt_plane_bytes(field);
+    const lattask_field *field = filling->field;
+    const size_t plane_bytes = plane_bytes_of(filling);
     struct lt_step *step = lt_copy_step_new("halo", lt_place_of(field->lattice, tile),
                                             (struct lt_copy){
                                                 .to_pitch = plane_bytes * (size_t)to.row,
@@ -119,44 +176,55 @@ static void copy_piece(const lattask_field *field, int tile, struct rectangle pl
     lt_tasks_add(field->lattice->runtime, step);
 }
 
-static void reserve(const lattask_field *field, struct lt_data *data, struct rectangle planes, int tile)
+static void take_piece(const struct filling *filling, struct piece piece, struct window to)
 {
-    lt_data_reserve(field->lattice->runtime, data,
-                    lt_plane_bytes(field) * (size_t)planes.z_extent * (size_t)planes.t_extent,
-                    lt_place_of(field->lattice, tile).home, LT_KEEP_FOR_REUSE);
+    const struct window owned = {&filling->field->tiles[piece.owner].data,
+                                 piece.planes.z + piece.planes.t * piece.owner_row, piece.owner_row};
+    if (filling->halving != NULL)
+        halve_piece(filling, piece, to);
+    else
+        copy_piece(filling, piece.owner, piece.planes, to, owned);
+}
+
+static void reserve(const struct filling *filling, struct lt_data *data, struct rectangle planes, int tile)
+{
+    const lattask_lattice *lattice = filling->field->lattice;
+    lt_data_reserve(lattice->runtime, data,
+                    plane_bytes_of(filling) * (size_t)planes.z_extent * (size_t)planes.t_extent,
+                    lt_place_of(lattice, tile).home, LT_KEEP_FOR_REUSE);
 }
 
 /* Between ranks a piece travels as a parcel, which is the halo itself where it is all of that. */
-static void move_piece(lattask_field *field, struct piece piece, int tile, struct window halo, bool is_whole)
+static void move_piece(const struct filling *filling, struct piece piece, struct window halo, bool is_whole)
 {
-    const lattask_lattice *lattice = field->lattice;
-    const struct window owned = {&field->tiles[piece.owner].data,
-                                 piece.planes.z + piece.planes.t * piece.owner_row, piece.owner_row};
+    const lattask_lattice *lattice = filling->field->lattice;
+    const int tile = filling->tile;
     const bool has_planes = lt_is_local(lattice, piece.owner), has_halo = lt_is_local(lattice, tile);
     struct lt_data parcel = {0};
     const struct window packed = {&parcel, 0, piece.planes.z_extent};
     if (has_planes && has_halo) {
-        copy_piece(field, piece.owner, piece.planes, halo, owned);
+        take_piece(filling, piece, halo);
     } else if (has_planes) {
-        reserve(field, &parcel, piece.planes, piece.owner);
-        copy_piece(field, piece.owner, piece.planes, packed, owned);
+        reserve(filling, &parcel, piece.planes, piece.owner);
+        take_piece(filling, piece, packed);
         lt_send(lattice->runtime, &parcel, lt_rank_of(lattice, tile));
     } else if (has_halo && is_whole) {
         lt_receive(lattice->runtime, halo.data, lt_rank_of(lattice, piece.owner));
     } else if (has_halo) {
-        reserve(field, &parcel, piece.planes, tile);
+        reserve(filling, &parcel, piece.planes, tile);
         lt_receive(lattice->runtime, &parcel, lt_rank_of(lattice, piece.owner));
-        copy_piece(field, tile, piece.planes, halo, packed);
+        copy_piece(filling, tile, piece.planes, halo, packed);
     }
     lt_data_discard(lattice->runtime, &parcel);
 }
 
-static void fill(lattask_field *field, int index, struct rectangle region, struct lt_halo *halo)
+static void fill(const struct filling *filling, struct lt_halo *halo)
 {
-    const lattask_lattice *lattice = field->lattice;
-    const struct lt_tile tile = lt_tile_of(lattice, index);
-    if (lt_is_local(lattice, index))
-        reserve(field, &halo->data, region, index);
+    const lattask_lattice *lattice = filling->field->lattice;
+    const struct lt_tile tile = lt_tile_of(lattice, filling->tile);
+    const struct rectangle region = region_of(&tile, filling->z_side, filling->t_side, halo->depth);
+    if (lt_is_local(lattice, filling->tile))
+        reserve(filling, &halo->data, region, filling->tile);
     struct piece piece = {0};
     halo->has_moved = true;
     for (int t = 0; t < region.t_extent; t += piece.planes.t_extent) {
@@ -164,13 +232,13 @@ static void fill(lattask_field *field, int index, struct rectangle region, struc
             const struct rectangle rest = {region.z + z, region.t + t, region.z_extent - z,
                                            region.t_extent - t};
             piece = first_piece(lattice, &tile, rest);
-            halo->has_moved &= lt_homes_share_memory(lattice, index, piece.owner);
-            move_piece(field, piece, index,
-                       (struct window){&halo->data, z + t * region.z_extent, region.z_extent},
+            halo->has_moved &= lt_homes_share_memory(lattice, filling->tile, piece.owner);
+            move_piece(filling, piece, (struct window){&halo->data, z + t * region.z_extent, region.z_extent},
                        piece.planes.z_extent == region.z_extent && piece.planes.t_extent == region.t_extent);
         }
     }
-    halo->version = lt_ok() ? field->version : 0;
+    halo->halving = filling->halving;
+    halo->version = lt_ok() ? filling->field->version : 0;
 }
 
 /* A task's data move only once it is ready, which a boundary's is after the interior. */
@@ -189,7 +257,7 @@ static void fetch_halos(lattask_field *field)
 
 /* Every rank follows every tile's halos, to know what it must send. It cannot know which of them another rank
  * reads in place, so a halo's depth owes nothing to those that were wanted before the field changed. */
-bool lt_halos_refresh(const struct lt_operand *operand)
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving)
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
@@ -199,13 +267,13 @@ bool lt_halos_refresh(const struct lt_operand *operand)
             const int z_side = side / 3, t_side = side % 3, *grid = lattice->grid;
             const int index = (owner % grid[0] + grid[0] + 1 - z_side) % grid[0] +
                               (owner / grid[0] + grid[1] + 1 - t_side) % grid[1] * grid[0];
-            const struct lt_tile tile = lt_tile_of(lattice, index);
             struct lt_halo *halo = &field->tiles[index].halos[z_side][t_side];
             if (!needs_halo(operand, index, z_side, t_side) ||
-                (halo->version == field->version && halo->depth >= operand->reach))
+                (halo->version == field->version && halo->depth >= operand->reach &&
+                 halo->halving == halving))
                 continue;
             halo->depth = operand->reach;
-            fill(field, index, region_of(&tile, z_side, t_side, halo->depth), halo);
+            fill(&(struct filling){field, halving, index, z_side, t_side}, halo);
             copied = true;
         }
     }
@@ -229,6 +297,7 @@ static void bind_region(struct lt_step *step, struct lt_operand *operand, int z_
     } else {
         struct lt_halo *halo = &field->tiles[step->place.tile].halos[z_side][t_side];
         region = region_of(tile, z_side, t_side, halo->depth);
+        operand->view.halved |= (halo->halving != NULL) << (3 * z_side + t_side);
         view->row = region.z_extent;
         view->shift = -region.z - region.t * view->row;
         lt_step_bind(step, &view->base, &halo->data, LT_READ, 0);
@@ -244,9 +313,7 @@ void lt_view_bind(struct lt_step *step, struct lt_operand *operand)
 {
     const struct lt_planes planes = step->launch.planes;
     const struct lt_tile *tile = &step->launch.tile;
-    operand->view.rows = lt_site_rows(operand->field);
-    operand->view.parities = lt_parity_count(operand->field->shape.parity);
-    operand->view.bits = lt_bits(operand->field->shape.precision);
+    shape_view(&operand->view, operand->field);
     for (int z_side = 0; z_side < 3; z_side++)
         for (int t_side = 0; t_side < 3; t_side++)
             if (is_read(operand, z_side, t_side) &&

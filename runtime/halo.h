@@ -10,7 +10,7 @@
 
 /* Submits the copies that bring the halos of the operand's field up to date, for all tiles, and tells whether
  * there were any. */
-bool lt_halos_refresh(const struct lt_operand *operand);
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving);
 
 /* Those of a tile's planes that can read the operand without a halo. */
 struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile);

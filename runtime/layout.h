@@ -39,6 +39,7 @@ struct lt_view {
     int rows;     /* of a block, over all members */
     int parities; /* 1 or 2 */
     int bits;     /* of a real: 64, 32 or 16 */
+    int halved;   /* a bit for each region, numbered 3 z + t, that has only half of each member's rows */
 };
 
 #endif

@@ -207,7 +207,8 @@ static void submit_tiles(const struct operation *operation)
     lattask_lattice *lattice = operation->lattice;
     bool copied = false;
     for (int i = 0; i < operation->call.codelet->operands; i++)
-        copied |= operation->operands[i].reach > 0 && lt_halos_refresh(&operation->operands[i]);
+        copied |= operation->operands[i].reach > 0 &&
+                  lt_halos_refresh(&operation->operands[i], operation->call.halving);
     if (copied)
         lt_flush(lattice);
     for (int tile = lattice->first_tile; tile < lattice->end_tile; tile++)

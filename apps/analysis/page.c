@@ -5,6 +5,8 @@
 #include "json.h"
 #include "plot.h"
 
+#include <lattask/hadrons.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,6 +112,30 @@ static void print_correlators(FILE *file, const json_t *correlators)
     fputs("</table></details>\n", file);
 }
 
+/* Each channel has a plot of its own, and the usual ones come first and open. */
+static void print_channels(FILE *file, const json_t *correlators)
+{
+    enum { USUAL = 3 };
+    static const int order[LATTASK_CHANNELS] = {
+        LATTASK_PION, 1, LATTASK_NUCLEON, 17, 2, 4, 7, 9, 10, 12, 14, 13, 11, 6, 5, 3, 0, 8};
+    for (int k = 0; k < LATTASK_CHANNELS; k++) {
+        const char *const name = lattask_channel_name(order[k]);
+        json_t *const own = json_array();
+        for (size_t i = 0; i < json_array_size(correlators); i++) {
+            const char *const channel = lt_report_text(json_array_get(correlators, i), "channel");
+            if (channel && strcmp(channel, name) == 0)
+                json_array_append(own, json_array_get(correlators, i));
+        }
+        fprintf(file, "<details%s><summary><b>%s</b></summary><div class=\"figures\">\n",
+                k < USUAL ? " open" : "", name);
+        lt_draw_effective_masses(file, own);
+        fputs("</div>\n", file);
+        print_correlators(file, own);
+        fputs("</details>\n", file);
+        json_decref(own);
+    }
+}
+
 static void print_lattice(FILE *file, const json_t *summary, const json_t *recipe)
 {
     const json_t *const dims = json_object_get(summary, "dims"), *const names = json_object_get(
@@ -119,6 +145,10 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
             json_array_size(names) == 1 ? "" : "s");
     for (size_t mu = 0; mu < 4; mu++)
         fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
+    if (json_object_get(json_array_get(correlators, 0), "channel")) {
+        print_channels(file, correlators);
+        return;
+    }
     fputs("<div class=\"figures\">\n", file);
     if (json_array_size(correlators) > 0)
         lt_draw_effective_masses(file, correlators);

@@ -4,7 +4,7 @@
 #include "memory.h"
 #include "statistics.h"
 
-#include <lattask/pion.h>
+#include <lattask/hadrons.h>
 #include <lattask/smooth.h>
 
 #include <math.h>
@@ -27,14 +27,23 @@ static json_t *estimate(struct sample sample, of_means *function, bool as_number
 
 static void effective_masses(const void *context, const double *correlator, size_t extent, double *masses)
 {
-    (void)context;
     for (int t = 0; t < (int)extent; t++)
-        masses[t] = lattask_effective_mass(correlator, (int)extent, t);
+        masses[t] = lattask_hadron_effective_mass(*(const int *)context, correlator, (int)extent, t);
+}
+
+static int channel_of(const struct series *series)
+{
+    const char *const name = lt_report_text(series->attributes, "channel");
+    for (int channel = 0; name && channel < LATTASK_CHANNELS; channel++)
+        if (strcmp(name, lattask_channel_name(channel)) == 0)
+            return channel;
+    return LATTASK_PION;
 }
 
 static json_t *summarize_correlator(const struct series *series, size_t rows, size_t bin)
 {
-    const struct sample sample = {series->values, rows, series->columns, .bin = bin};
+    const int channel = channel_of(series);
+    const struct sample sample = {series->values, rows, series->columns, bin, &channel};
     json_t *const made = json_pack("{s:s}", "name", series->name);
     json_object_update(made, series->attributes);
     json_object_update_new(made, json_pack("{s:o, s:o}", "values", estimate(sample, NULL, false),
@@ -165,7 +174,8 @@ json_t *lt_summarize(const struct table *table, size_t bin)
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
         if (series->kind == SERIES_CORRELATOR)
             json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
-        else if (strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
+        else if (series->kind != SERIES_IMAGINARY && strcmp(series->name, "step") != 0 &&
+                 strcmp(series->name, "t") != 0 &&
                  strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
             json_object_set_new(means, series->name, summarize_number(table, series, bin));
     }

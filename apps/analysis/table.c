@@ -7,14 +7,11 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const struct series *lt_table_series(const struct table *table, const char *name)
 {
-    for (size_t i = 0; i < table->count; i++)
-        if (strcmp(table->series[i].name, name) == 0)
-            return &table->series[i];
-    return NULL;
+    const json_t *const place = json_object_get(table->places, name);
+    return place ? &table->series[json_integer_value(place)] : NULL;
 }
 
 static void widen(struct series *series, size_t rows, size_t columns)
@@ -35,6 +32,7 @@ static struct series *series_for(struct table *table, const char *name, enum ser
     struct series *series = (struct series *)lt_table_series(table, name);
     if (!series) {
         table->series = lt_grow(table->series, table->count, sizeof *series);
+        json_object_set_new(table->places, name, json_integer((json_int_t)table->count));
         series = &table->series[table->count++];
         *series = (struct series){lt_format("%s", name), kind, .attributes = json_object()};
     }
@@ -76,16 +74,35 @@ static void add_history(struct table *table, const json_t *history)
     }
 }
 
-static void add_correlator(struct table *table, const json_t *correlator)
+/* For free(). */
+static char *name_of(const json_t *correlator, const char *suffix)
 {
-    const json_t *const values = json_object_get(correlator, "values");
-    const double mass = lt_report_real(correlator, "mass");
+    const json_t *const momentum = json_object_get(correlator, "momentum");
+    const char *const channel = lt_report_text(correlator, "channel");
+    const double kappa = lt_report_real(correlator, "kappa"), mass = lt_report_real(correlator, "mass");
     const double epsilon = json_number_value(json_object_get(correlator, "naik_epsilon"));
-    char *const name = epsilon != 0 ? lt_format("m%.15g.eps%.15g", mass, epsilon) : lt_format("m%.15g", mass);
-    struct series *const series = series_for(table, name, SERIES_CORRELATOR, json_array_size(values));
-    json_object_update_new(series->attributes,
-                           json_pack("{s:O*, s:O*}", "mass", json_object_get(correlator, "mass"),
-                                     "naik_epsilon", json_object_get(correlator, "naik_epsilon")));
+    if (channel)
+        return lt_format("k%.15g.%s.p%lld_%lld_%lld%s", kappa, channel,
+                         json_integer_value(json_array_get(momentum, 0)),
+                         json_integer_value(json_array_get(momentum, 1)),
+                         json_integer_value(json_array_get(momentum, 2)), suffix);
+    if (json_object_get(correlator, "kappa"))
+        return lt_format("k%.15g", kappa);
+    return epsilon != 0 ? lt_format("m%.15g.eps%.15g", mass, epsilon) : lt_format("m%.15g", mass);
+}
+
+static void add_correlator(struct table *table, const json_t *correlator, enum series_kind kind)
+{
+    static const char *const keys[] = {"mass", "naik_epsilon", "kappa", "channel", "momentum"};
+    const json_t *const values =
+        json_object_get(correlator, kind == SERIES_IMAGINARY ? "imaginary" : "values");
+    if (json_array_size(values) == 0)
+        return;
+    char *const name = name_of(correlator, kind == SERIES_IMAGINARY ? ".im" : "");
+    struct series *const series = series_for(table, name, kind, json_array_size(values));
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (json_object_get(correlator, keys[i]))
+            json_object_set(series->attributes, keys[i], json_object_get(correlator, keys[i]));
     for (size_t t = 0; t < json_array_size(values); t++)
         set(table, series, t, json_array_get(values, t));
     free(name);
@@ -97,9 +114,10 @@ static void add_row(struct table *table, json_t *configuration, const json_t *re
     const char *const checksum = lt_report_text(json_object_get(lt_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
     add_history(table, json_object_get(result, "history"));
-    for (size_t i = 0; i < json_array_size(correlators); i++)
-        if (json_array_size(json_object_get(json_array_get(correlators, i), "values")) > 0)
-            add_correlator(table, json_array_get(correlators, i));
+    for (size_t i = 0; i < json_array_size(correlators); i++) {
+        add_correlator(table, json_array_get(correlators, i), SERIES_CORRELATOR);
+        add_correlator(table, json_array_get(correlators, i), SERIES_IMAGINARY);
+    }
     json_array_append(table->configurations, configuration);
     json_array_append_new(table->checksums, json_string(checksum ? checksum : ""));
     json_array_append(table->dims, json_object_get(result, "dims"));
@@ -140,7 +158,8 @@ bool lt_table_load(struct table *table, const char *folder, const json_t *index,
                             .room = json_array_size(inputs),
                             json_array(),
                             json_array(),
-                            .dims = json_array()};
+                            .dims = json_array(),
+                            .places = json_object()};
     json_t *const failed = failed_in(index, json_object_get(entry, "name"));
     bool fine = true;
     for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
@@ -168,4 +187,5 @@ void lt_table_free(struct table *table)
     json_decref(table->configurations);
     json_decref(table->checksums);
     json_decref(table->dims);
+    json_decref(table->places);
 }

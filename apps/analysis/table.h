@@ -10,7 +10,7 @@
 
 #define LAST_PREFIX "last_" /* before a history's name, for the number at its end */
 
-enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR };
+enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR, SERIES_IMAGINARY };
 
 /* A row for each configuration. What one lacks is NaN. */
 struct series {
@@ -28,6 +28,7 @@ struct table {
     json_t *configurations, *checksums, *dims; /* by row */
     size_t count;
     struct series *series;
+    json_t *places; /* of those, by name */
 };
 
 /* Has those results of the index's step that follow its recipe, are of its inputs, and have not failed.

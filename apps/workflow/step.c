@@ -46,30 +46,49 @@ static const char *as_whole_number(const char *text, char digits[PHRASE_SIZE])
     return digits;
 }
 
-/* A list becomes what a user would type, as does "1, 2". */
+/* Appends to `text`, after the separator unless that is 0. */
+static bool read_item(struct document *document, const struct member *member,
+                      const struct option_spec *option, const yaml_node_t *node, char separator,
+                      char text[PATH_MAX])
+{
+    const char *item = lt_document_text(document, node, member->key);
+    if (!item)
+        return false;
+    char digits[PHRASE_SIZE];
+    item = option->type == OPTION_INTEGER ? as_whole_number(item, digits) : item;
+    size_t used = strlen(text);
+    if (used + strlen(item) + 2 > PATH_MAX)
+        return REFUSE(document, member->line, "%s is longer than %d bytes", member->key, PATH_MAX - 2);
+    if (separator)
+        text[used++] = separator;
+    for (; *item; item++)
+        if (*item != ' ' || used == 0 || text[used - 1] != option->separator)
+            text[used++] = *item;
+    text[used] = '\0';
+    return true;
+}
+
+/* A list, or a list of tuples, becomes what a user would type, as does "1, 2". */
 static bool read_value(struct document *document, const struct member *member,
                        const struct option_spec *option, char text[PATH_MAX])
 {
-    const size_t count = option->separator ? lt_item_count(member->value) : 1;
-    size_t used = 0;
-    for (size_t i = 0; i < count; i++) {
-        const yaml_node_t *const node =
-            option->separator ? lt_document_item(document, member->value, i) : member->value;
-        const char *item = lt_document_text(document, node, member->key);
-        if (!item)
-            return false;
-        char digits[PHRASE_SIZE];
-        item = option->type == OPTION_INTEGER ? as_whole_number(item, digits) : item;
-        if (used + strlen(item) + 2 > PATH_MAX)
-            return REFUSE(document, member->line, "%s is longer than %d bytes", member->key, PATH_MAX - 2);
-        if (i > 0)
-            text[used++] = option->separator;
-        for (; *item; item++)
-            if (*item != ' ' || used == 0 || text[used - 1] != option->separator)
-                text[used++] = *item;
+    if (!option->separator)
+        return read_item(document, member, option, member->value, '\0', text);
+    bool fine = true;
+    for (size_t i = 0; fine && i < lt_item_count(member->value); i++) {
+        yaml_node_t *const item = lt_document_item(document, member->value, i);
+        const bool is_tuple =
+            option->tuple > 0 && item->type == YAML_SEQUENCE_NODE && lt_item_count(item) > 0;
+        for (size_t k = 0; fine && k < (is_tuple ? lt_item_count(item) : 1); k++) {
+            const char before[] = {'\0', ':', option->separator};
+            fine = read_item(document, member, option, is_tuple ? lt_document_item(document, item, k) : item,
+                             before[i + k == 0           ? 0
+                                    : is_tuple && k == 0 ? 1
+                                                         : 2],
+                             text);
+        }
     }
-    text[used] = '\0';
-    return count > 0 || REFUSE(document, member->line, "%s is an empty list", member->key);
+    return fine && (*text || REFUSE(document, member->line, "%s is an empty list", member->key));
 }
 
 static bool refuse_key(struct document *document, const struct step *step, const struct member *member,

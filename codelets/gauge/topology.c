@@ -4,23 +4,11 @@
 #include "codelets/site/define.h"
 #include "codelets/site/paths.h"
 
-SITE_FUNCTION matrix lower_less_upper(const struct site *site, const struct lt_operand *gauge, int mu, int nu,
-                                      struct shift at)
-{
-    const struct staple_plane plane = plane_of(su3_links(gauge), mu, nu);
-    return difference(staple(site, plane, -1, at), staple(site, plane, 1, at));
-}
-
-/* Only the antihermitian part counts, so a leaf may be reversed and negated. The two leaves on a link along
- * mu then share their product with it. */
 LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lt_operand *gauge, int mu,
                                            int nu)
 {
-    const struct shift back = moved(here(), mu, -1);
-    const matrix ahead = traceless_antihermitian(product_with_adjoint(
-        lower_less_upper(site, gauge, mu, nu, here()), link_at(site, su3_links(gauge), mu, here())));
-    const matrix behind = traceless_antihermitian(adjoint_product(
-        link_at(site, su3_links(gauge), mu, back), lower_less_upper(site, gauge, mu, nu, back)));
+    const matrix ahead = traceless_antihermitian(leaves_ahead(site, su3_links(gauge), mu, nu));
+    const matrix behind = traceless_antihermitian(leaves_behind(site, su3_links(gauge), mu, nu));
     return multiple(splat(0.25), sum(ahead, behind));
 }
 

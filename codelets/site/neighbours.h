@@ -59,9 +59,17 @@ LARGE_SITE_FUNCTION const number *gather(struct gathered *spare, int rows, struc
 }
 #endif
 
-/* Where load_rows() finds a site that lies within the operand's reach: in the field, or else in `spare`. */
-SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, const struct site *site,
-                                    const struct lt_operand *operand, struct shift by)
+/* Whether the site lies in a halo that has half of each member. */
+SITE_FUNCTION bool is_halved(const struct site *site, const struct lt_operand *operand, struct shift by)
+{
+    const struct lt_tile *tile = &site->launch->tile;
+    const int region = 3 * side_of(site->block.z + by.z, by.z, tile->z_extent) +
+                       side_of(site->block.t + by.t, by.t, tile->t_extent);
+    return operand->view.halved >> region & 1;
+}
+
+SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, const struct site *site,
+                                      const struct lt_operand *operand, struct shift by, int halvings)
 {
     const struct lt_tile *tile = &site->launch->tile;
     const struct lt_view *view = &operand->view;
@@ -69,9 +77,9 @@ SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, co
                                 (site->block.parity + by.x + by.y + by.z + by.t) & 1, 0};
     const struct lt_region *region =
         &view->regions[side_of(start.z, by.z, tile->z_extent)][side_of(start.t, by.t, tile->t_extent)];
-    const struct half_plane plane = {numbers_of(region) + block_offset(site, view, region, start) +
-                                         first_row_offset(span),
-                                     (ptrdiff_t)view->rows * LT_BLOCK};
+    const struct half_plane plane = {
+        numbers_of(region) + ((block_offset(site, view, region, start) + first_row_offset(span)) >> halvings),
+        (ptrdiff_t)view->rows * LT_BLOCK >> halvings};
 #ifdef LT_SIMD_BYTES
     const number *block = plane.start + site->block.index * plane.block_size;
     /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block. */
@@ -90,6 +98,13 @@ SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, co
 #endif
     (void)spare;
     return site_in(plane, first);
+}
+
+/* Where load_rows() finds a site that lies within the operand's reach: in the field, or else in `spare`. */
+SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, const struct site *site,
+                                    const struct lt_operand *operand, struct shift by)
+{
+    return find_rows(spare, span, site, operand, by, 0);
 }
 
 SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,

@@ -145,6 +145,27 @@ SITE_FUNCTION matrix add_staples(matrix start, const struct site *site, struct s
     return sum(start, staple(site, plane, -1, here()));
 }
 
+SITE_FUNCTION matrix lower_less_upper(const struct site *site, struct links gauge, int mu, int nu,
+                                      struct shift at)
+{
+    const struct staple_plane plane = plane_of(gauge, mu, nu);
+    return difference(staple(site, plane, -1, at), staple(site, plane, 1, at));
+}
+
+/* A clover's two leaves on the link ahead along mu, and those on the link behind. Only their antihermitian
+ * part counts, so a leaf may be reversed and negated, and the two then share their product with that link. */
+SITE_FUNCTION matrix leaves_ahead(const struct site *site, struct links gauge, int mu, int nu)
+{
+    return product_with_adjoint(lower_less_upper(site, gauge, mu, nu, here()),
+                                link_at(site, gauge, mu, here()));
+}
+
+SITE_FUNCTION matrix leaves_behind(const struct site *site, struct links gauge, int mu, int nu)
+{
+    const struct shift back = moved(here(), mu, -1);
+    return adjoint_product(link_at(site, gauge, mu, back), lower_less_upper(site, gauge, mu, nu, back));
+}
+
 /* The three directions other than mu, for k = 0, 1, 2. */
 SITE_FUNCTION int transverse(int mu, int k)
 {

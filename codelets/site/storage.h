@@ -57,12 +57,7 @@ SITE_FUNCTION struct fixed_point fixed_point_for(const cplx *in, int components)
     return fixed;
 }
 
-#if PACKED
-
-/* Floats from 2^23 up are whole numbers, which their low bits spell. So rounding to an integer and back are
- * additions, which a GPU does eight times as fast as conversions. */
-#define STEP_BIAS (8388608.0 + STEP_OFFSET)
-#define BIAS_BITS 0x4b000000U
+#if LT_BITS < 64
 
 SITE_FUNCTION word word_of(real value)
 {
@@ -77,6 +72,15 @@ SITE_FUNCTION real real_of(word bits)
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+#endif
+
+#if PACKED
+
+/* Floats from 2^23 up are whole numbers, which their low bits spell. So rounding to an integer and back are
+ * additions, which a GPU does eight times as fast as conversions. */
+#define STEP_BIAS (8388608.0 + STEP_OFFSET)
+#define BIAS_BITS 0x4b000000U
 
 /* The two integers of a row, each plus STEP_BIAS. */
 SITE_FUNCTION cplx biased_steps(real row)

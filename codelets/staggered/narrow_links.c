@@ -5,27 +5,6 @@
 #include "codelets/site/slices.h"
 #include "codelets/staggered/stored_link.h"
 
-SITE_FUNCTION void largest_in_links_site(const struct lt_largest_in_links *op, const struct site *site)
-{
-    const struct slices links = slices_to_read(site, &op->links, is_by_vector(site));
-    real largest = splat(0);
-    for (int k = 0; k < op->reals * LT_DIRECTIONS; k++) {
-        cplx value;
-        load_slice(&value, links, k, 1);
-        largest =
-            choose(modulus2(value) >= 0, larger(largest, larger(magnitude(value.re), magnitude(value.im))),
-                   splat((double)INFINITY));
-    }
-    contribute(site, 0, largest);
-}
-
-COST_FUNCTION largest_in_links_cost(const struct lt_largest_in_links *op)
-{
-    return cost(0, site_bytes(&op->links));
-}
-
-SITE_CODELET(largest_in_links, lt_largest_in_links, OPERANDS(1), SUMS(0), MAXIMA(1))
-
 SITE_FUNCTION void narrow_row(struct slices out, int first, const struct lt_narrow_links *op, int first_wide)
 {
     cplx row[COLOURS];

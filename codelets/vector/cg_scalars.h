@@ -6,7 +6,8 @@
 #include "runtime/codelet.h"
 
 /* One member's state. It is all doubles, to live in scalars. A member that is neither running nor finished
- * waits for the next reliable update. */
+ * waits for the next reliable update. BiCGStab and GCR have none: there `exact_rr` is rr at its latest large
+ * fall, and `misses` counts the iterations since. */
 struct lt_cg_member {
     double rr;       /* |r|^2 */
     double target;   /* for rr */

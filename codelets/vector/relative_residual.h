@@ -7,6 +7,7 @@
 /* Sums |r|^2 / |x|^2, or 1 where x is zero, over the sites of each vector. A part is a member. */
 struct lt_relative_residual {
     struct lt_operand r, x;
+    int spins;
 };
 
 extern const struct lt_codelet lt_relative_residual_codelet;

@@ -24,19 +24,24 @@ COST_FUNCTION point_cost(const struct lt_point *op, int components)
 CODELET_VARIANT(point_vector, point, OPERANDS(1), SUMS(0), COLOURS)
 CODELET_VARIANT(point_spinor, point, OPERANDS(1), SUMS(0), SPIN_COLOURS)
 
-SITE_FUNCTION void wall_site(const struct lt_wall *op, const struct site *site)
+SITE_FUNCTION void wall(const struct lt_wall *op, const struct site *site, int components)
 {
-    cplx value[COLOURS] = {cplx_of(0), cplx_of(0), cplx_of(0)};
-    if (global_t(site) == op->times[site->part]) {
-        const struct random_stream stream = {op->seed, op->hits[site->part], WALL_USE};
+    cplx value[SPIN_COLOURS] = {cplx_of(0)};
+    const struct random_stream stream = {op->seed, op->hits[site->part], WALL_USE};
+    for (int first = 0; first < components && global_t(site) == op->times[site->part]; first += COLOURS) {
         real draws[4];
-        draw_uniform(draws, site, stream, 0);
-        UNROLL
+        draw_uniform(draws, site, stream, (uint32_t)(first / COLOURS));
+        UNROLL_ON_GPU
         for (int k = 0; k < COLOURS; k++)
-            value[k] = unit_phase(draws[k] - splat(0.5));
+            value[first + k] = unit_phase(draws[k] - splat(0.5));
     }
-    store(value, one_member(COLOURS, site->part), site, &op->out);
+    store(value, one_member(components, site->part), site, &op->out);
 }
 
-FIXED_COST(wall, 0, 2 * COLOURS)
-SITE_CODELET(wall, lt_wall, OPERANDS(1), SUMS(0), MAXIMA(0))
+COST_FUNCTION wall_cost(const struct lt_wall *op, int components)
+{
+    return cost(0, member_bytes(&op->out, components));
+}
+
+CODELET_VARIANT(wall_vector, wall, OPERANDS(1), SUMS(0), COLOURS)
+CODELET_VARIANT(wall_spinor, wall, OPERANDS(1), SUMS(0), SPIN_COLOURS)

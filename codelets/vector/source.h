@@ -13,7 +13,7 @@ struct lt_point {
     int times[LATTASK_MAX_BATCH];
 };
 
-/* A member has a random phase in each colour at each site of its slice, from the seed and its hit. */
+/* A member has a random phase in each component at each site of its slice, from the seed and its hit. */
 struct lt_wall {
     struct lt_operand out;
     uint64_t seed;
@@ -21,6 +21,7 @@ struct lt_wall {
     uint32_t hits[LATTASK_MAX_BATCH];
 };
 
-extern const struct lt_codelet lt_point_vector_codelet, lt_point_spinor_codelet, lt_wall_codelet;
+extern const struct lt_codelet lt_point_vector_codelet, lt_point_spinor_codelet, lt_wall_vector_codelet,
+    lt_wall_spinor_codelet;
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
-#include <lattask/pion.h>
+#include <lattask/hadrons.h>
 #include <lattask/smooth.h>
 
 typedef struct lattask_cost {
@@ -30,5 +30,11 @@ lattask_status lattask_links_cost(const lattask_lattice *lattice, const lattask_
 lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_links_options *quarks,
                                  int count, const double *masses, const lattask_pion_options *options,
                                  const lattask_solve_options *solver, lattask_cost *cost);
+
+/* Making the operator, and then lattask_wilson_pion(). lattask_hadrons() takes as much as a point source does
+ * here. */
+lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                   const lattask_pion_options *options, const lattask_solve_options *solver,
+                                   lattask_cost *cost);
 
 #endif

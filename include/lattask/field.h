@@ -43,8 +43,8 @@ lattask_status lattask_field_copy(lattask_field *out, lattask_field *in);
 /* Member k becomes 1 in component k mod 3, or mod 12 for spinors, at `site`, and 0 elsewhere. */
 lattask_status lattask_point_source(lattask_field *vector, const int site[4]);
 
-/* Member k becomes hit `first_hit` + k of a random wall: a random phase in each colour at each site of slice
- * `t`, and 0 elsewhere. The phases depend on the seed, the hit and the site alone. */
+/* Member k becomes hit `first_hit` + k of a random wall: a random phase in each component at each site of
+ * slice `t`, and 0 elsewhere. The phases depend on the seed, the hit and the site alone. */
 lattask_status lattask_wall_source(lattask_field *vector, int t, uint64_t seed, uint32_t first_hit);
 
 /* A result holds what the latest measurement into it will give. */

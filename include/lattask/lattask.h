@@ -17,6 +17,7 @@
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>
 #include <lattask/graph.h>
+#include <lattask/hadrons.h>
 #include <lattask/host_array.h>
 #include <lattask/machine.h>
 #include <lattask/output.h>
@@ -24,8 +25,10 @@
 #include <lattask/propagator_file.h>
 #include <lattask/runtime.h>
 #include <lattask/smooth.h>
+#include <lattask/solve.h>
 #include <lattask/staggered.h>
 #include <lattask/status.h>
 #include <lattask/trace.h>
+#include <lattask/wilson.h>
 
 #endif

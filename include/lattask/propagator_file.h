@@ -1,10 +1,11 @@
-/* Staggered propagators in SciDAC files, as USQCD's pairs of source and solution. */
+/* Propagators in SciDAC files, as USQCD's pairs of source and solution. */
 #ifndef LATTASK_PROPAGATOR_FILE_H
 #define LATTASK_PROPAGATOR_FILE_H
 
 #include <lattask/field.h>
 
-/* `count` members of two vectors, from `first` on. Both are in double precision and on both parities. */
+/* `count` members of two vectors or spinors, from `first` on. Both are in double precision and on both
+ * parities. */
 typedef struct lattask_propagator {
     lattask_field *source, *solution;
     int first, count;
@@ -15,8 +16,8 @@ typedef struct lattask_propagator {
 lattask_status lattask_propagator_write(const lattask_propagator *propagator, const char *path, int bits,
                                         const char *info);
 
-/* Waits while it reads and verifies a file into new fields, which the caller frees. A SciDAC file of colour
- * vectors that are not such pairs gives solutions alone, and a source of NULL. */
+/* Waits while it reads and verifies a file into new fields, which the caller frees. A SciDAC file of fields
+ * that are not such pairs gives solutions alone, and a source of NULL. */
 lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattice,
                                        lattask_propagator *propagator);
 

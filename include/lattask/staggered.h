@@ -2,7 +2,7 @@
 #ifndef LATTASK_STAGGERED_H
 #define LATTASK_STAGGERED_H
 
-#include <lattask/field.h>
+#include <lattask/solve.h>
 
 /* The fat and long links of one action on one gauge field, as that field was when they were made. */
 typedef struct lattask_links lattask_links;
@@ -45,32 +45,6 @@ lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, l
  * be `out`; `x` may be NULL. Links serve vectors of a lower precision too, through a copy that they keep. */
 lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x);
-
-typedef struct lattask_solve_options {
-    size_t size;
-    double tolerance; /* on |b - M x| / |b|, recomputed in double precision */
-    /* For heavy quarks: on the root of the site average of |r|^2 / |x|^2 as well, where a site whose x is
-     * zero counts as 1. Zero asks for nothing. */
-    double relative_tolerance;
-    int max_iterations;
-    lattask_precision precision; /* of the iteration, raised where it stalls */
-    bool use_guess;              /* start from x as it is, not from zero */
-    /* Called now and then from the solving thread, with the worst member's estimated residual. */
-    void (*progress)(void *context, int iterations, double residual);
-    void *progress_context;
-} lattask_solve_options;
-
-#define LATTASK_SOLVE_OPTIONS                                                                                \
-    {                                                                                                        \
-        sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL                    \
-    }
-
-typedef struct lattask_solve_report {
-    int iterations;
-    bool converged; /* falling short of the tolerance is told here, not by the status */
-    double true_residual;
-    double relative_residual;
-} lattask_solve_report;
 
 /* Waits while it solves (2 mass + D) x = b by even-odd CG, with one report per member. Links and vectors are
  * in double precision, the vectors on both parities. A member's bits do not depend on the others. */

@@ -11,38 +11,54 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define PAIRS "USQCD_ColorVector_Source_Sink_Pairs"
-
 enum { LONGEST_INFO = 4096, MOST_RECORDS = 2 * LATTASK_MAX_BATCH };
 
-static int64_t record_size(const lattask_lattice *lattice, int bits)
+/* USQCD's names for staggered and for Wilson propagators. */
+static const struct kind {
+    int reals;
+    const char *field, *pairs, *prefix;
+} kinds[2] = {{LT_VECTOR_REALS, "ColorVector", "USQCD_ColorVector_Source_Sink_Pairs", "usqcdKSProp"},
+              {LT_SPINOR_REALS, "DiracFermion", "USQCD_DiracFermion_Source_Sink_Pairs", "usqcdProp"}};
+
+static int64_t record_size(const lattask_lattice *lattice, const struct kind *kind, int bits)
 {
-    return lattask_lattice_volume(lattice) * LT_VECTOR_REALS * bits / 8;
+    return lattask_lattice_volume(lattice) * kind->reals * bits / 8;
+}
+
+static void describe_solution(int descriptor, lt_lime_record *record, const struct kind *kind, int member)
+{
+    if (kind->reals == LT_VECTOR_REALS)
+        lt_scidac_append_xml(descriptor, record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+                             "<usqcdKSPropInfo><version>1.0</version><color>%d</color>"
+                             "<info>solution</info></usqcdKSPropInfo>",
+                             member);
+    else
+        lt_scidac_append_xml(descriptor, record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+                             "<usqcdPropInfo><version>1.0</version><spin>%d</spin><color>%d</color>"
+                             "<info>solution</info></usqcdPropInfo>",
+                             member / 3, member % 3);
 }
 
 /* Writes all but the vectors, whose places do not depend on the checksums. */
-static void write_descriptions(int descriptor, const lattask_lattice *lattice, const char *info,
+static void write_descriptions(int descriptor, const lattask_field *field, const char *info,
                                lt_vector_record *vectors, int count)
 {
+    const struct kind *kind = &kinds[lt_member_kind(field) == LT_SPINOR];
     lt_lime_record record = {0};
-    lt_scidac_append_extents(descriptor, &record, lattice->dims);
+    lt_scidac_append_extents(descriptor, &record, field->lattice->dims);
     lt_scidac_append_xml(descriptor, &record, USER_FILE_RECORD, LT_LIME_LAST,
-                         "<usqcdKSPropFile><version>1.0</version><type>" PAIRS
-                         "</type><info>%s</info></usqcdKSPropFile>",
-                         info);
+                         "<%sFile><version>1.0</version><type>%s</type><info>%s</info></%sFile>",
+                         kind->prefix, kind->pairs, info, kind->prefix);
     for (int i = 0; i < count; i++) {
-        lt_scidac_append_type(descriptor, &record, "ColorVector", vectors[i].bits, LT_VECTOR_REALS, 1);
+        lt_scidac_append_type(descriptor, &record, kind->field, vectors[i].bits, kind->reals, 1);
         if (i % 2 == 0)
             lt_scidac_append_xml(
                 descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN,
                 "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
         else
-            lt_scidac_append_xml(descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN,
-                                 "<usqcdKSPropInfo><version>1.0</version><color>%d</color><info>solution</"
-                                 "info></usqcdKSPropInfo>",
-                                 i / 2);
+            describe_solution(descriptor, &record, kind, i / 2);
         lt_lime_append(descriptor, &record, SCIDAC_DATA, LT_LIME_WITHIN, NULL,
-                       record_size(lattice, vectors[i].bits));
+                       record_size(field->lattice, kind, vectors[i].bits));
         vectors[i].data = record;
         lt_scidac_append_checksums(descriptor, &record,
                                    (const uint32_t[]){vectors[i].checksums[0], vectors[i].checksums[1]});
@@ -56,18 +72,18 @@ static void write_file(const lt_output *output, const lattask_propagator *propag
     lt_vector_record vectors[MOST_RECORDS] = {0};
     for (int i = 0; i < count; i++)
         vectors[i].bits = bits;
-    write_descriptions(output->describing, propagator->source->lattice, info, vectors, count);
+    write_descriptions(output->describing, propagator->source, info, vectors, count);
     lt_vectors_write(output->descriptor, propagator->source, propagator->first, propagator->count, vectors,
                      2);
     lt_vectors_write(output->descriptor, propagator->solution, propagator->first, propagator->count,
                      vectors + 1, 2);
     if (lt_ok())
-        write_descriptions(output->describing, propagator->source->lattice, info, vectors, count);
+        write_descriptions(output->describing, propagator->source, info, vectors, count);
 }
 
 static bool check_propagator(const lattask_propagator *p)
 {
-    return lt_require_vector(p->source, "the source") && lt_require_vector(p->solution, "the solution") &&
+    return lt_require_fermion(p->source, "the source") && lt_require_fermion(p->solution, "the solution") &&
            lt_require_alike(p->source, "the source", p->solution, "the solution") &&
            LT_REQUIRE(p->source->shape.precision == LATTASK_DOUBLE, "a propagator is in double precision") &&
            LT_REQUIRE(p->source->shape.parity == LATTASK_BOTH && p->solution->shape.parity == LATTASK_BOTH,
@@ -101,6 +117,7 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
 
 /* What a file's descriptions say. */
 typedef struct contents {
+    const struct kind *kind; /* of the first field */
     bool has_extents, in_pairs;
     int count;
     lt_vector_record vectors[MOST_RECORDS];
@@ -123,16 +140,23 @@ static void add_vector(contents *file, const lt_input *input, const lattask_latt
 {
     const int bits = lt_scidac_bits(input, type);
     const lt_xml_value name = lt_xml_find(input, type, "datatype");
+    if (file->count == 0)
+        file->kind = &kinds[data->size == record_size(lattice, &kinds[1], bits)];
     if (!file->has_extents)
         lt_fail(LATTASK_ERROR_FORMAT, "no " FILE_RECORD " record gives the extents");
-    else if (bits == 0 || data->size != record_size(lattice, bits))
-        lt_fail(LATTASK_ERROR_FORMAT, "field %d, of type \"%s\", is not one colour vector at each site",
-                file->count, name.text);
+    else if (bits == 0 || data->size != record_size(lattice, file->kind, bits))
+        lt_fail(LATTASK_ERROR_FORMAT, "field %d, of type \"%s\", is not one %s at each site", file->count,
+                name.text, file->count == 0 ? "colour vector or spinor" : file->kind->field);
     else if (file->count == (file->in_pairs ? MOST_RECORDS : LATTASK_MAX_BATCH))
         lt_fail(LATTASK_ERROR_FORMAT, "holds more solutions than a batch can, which is %d",
                 LATTASK_MAX_BATCH);
     else
         file->vectors[file->count++] = (lt_vector_record){*data, .bits = bits};
+}
+
+static bool names_pairs(const char *type)
+{
+    return strcmp(type, kinds[0].pairs) == 0 || strcmp(type, kinds[1].pairs) == 0;
 }
 
 static void list_contents(contents *file, const lt_input *input, const lattask_lattice *lattice)
@@ -142,7 +166,7 @@ static void list_contents(contents *file, const lt_input *input, const lattask_l
         if (lt_lime_is(&record, FILE_RECORD))
             file->has_extents = check_extents(input, &record, lattice->dims);
         else if (lt_lime_is(&record, USER_FILE_RECORD))
-            file->in_pairs = strcmp(lt_xml_find(input, &record, "type").text, PAIRS) == 0;
+            file->in_pairs = names_pairs(lt_xml_find(input, &record, "type").text);
         else if (lt_lime_is(&record, FIELD_RECORD))
             type = record;
         else if (lt_lime_is(&record, SCIDAC_DATA))
@@ -151,7 +175,7 @@ static void list_contents(contents *file, const lt_input *input, const lattask_l
             file->checksums[file->count - 1] = record;
     }
     if (file->count == 0)
-        lt_fail(LATTASK_ERROR_FORMAT, "holds no SciDAC colour vector");
+        lt_fail(LATTASK_ERROR_FORMAT, "holds no SciDAC colour vector or spinor");
     else if (file->in_pairs && file->count % 2 != 0)
         lt_fail(LATTASK_ERROR_FORMAT, "truncated: its last source has no solution");
 }
@@ -169,11 +193,12 @@ static void verify(const contents *file, const lt_input *input)
 
 static void read_file(const lt_input *input, lattask_lattice *lattice, lattask_propagator *propagator)
 {
-    contents file = {0};
+    contents file = {.kind = kinds};
     list_contents(&file, input, lattice);
     const int stride = file.in_pairs ? 2 : 1;
     propagator->count = file.count / stride;
-    propagator->solution = lt_vector_new(lattice, LATTASK_DOUBLE, LATTASK_BOTH, propagator->count);
+    propagator->solution = lt_field_new(
+        lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, propagator->count, file.kind->reals});
     lt_vectors_read(input->descriptor, propagator->solution, file.vectors + stride - 1, stride);
     if (file.in_pairs) {
         propagator->source = lt_field_like(propagator->solution);

@@ -2,6 +2,7 @@
 
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
+#include "operators/vector.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -39,9 +40,10 @@ void lt_scidac_append_type(int descriptor, lt_lime_record *record, const char *t
     lt_scidac_append_xml(descriptor, record, FIELD_RECORD, LT_LIME_FIRST,
                          "<scidacRecord><version>1.1</version><date>Thu Jan  1 00:00:00 1970 UTC</date>"
                          "<recordtype>0</recordtype><datatype>QDP_%c3_%s</datatype>"
-                         "<precision>%c</precision><colors>3</colors><spins>1</spins>"
+                         "<precision>%c</precision><colors>3</colors><spins>%d</spins>"
                          "<typesize>%d</typesize><datacount>%d</datacount></scidacRecord>",
-                         precision, type, precision, reals * bits / 8, count);
+                         precision, type, precision, reals == LT_SPINOR_REALS ? 4 : 1, reals * bits / 8,
+                         count);
 }
 
 void lt_scidac_append_checksums(int descriptor, lt_lime_record *record, const uint32_t checksums[2])

@@ -22,7 +22,7 @@ static int move_member(const transfer *job, lt_vector_record *record, int64_t pl
 {
     const int *dims = job->vector->lattice->dims;
     const size_t sites = (size_t)dims[LT_X] * (size_t)dims[LT_Y],
-                 size = LT_VECTOR_REALS * (size_t)record->bits / 8;
+                 reals = (size_t)job->vector->shape.member_reals, size = reals * (size_t)record->bits / 8;
     const int64_t first_site = plane * (int64_t)sites,
                   offset = record->data.offset + first_site * (int64_t)size;
     unsigned char *stored = calloc(sites, size);
@@ -30,13 +30,13 @@ static int move_member(const transfer *job, lt_vector_record *record, int64_t pl
         return ENOMEM;
     int cause = job->writing ? 0 : lt_read_at(job->descriptor, offset, stored, sites * size);
     lt_partial_checksum partial = {.kind = LT_ROTATED_CRCS};
-    uint32_t words[LT_VECTOR_REALS];
+    uint32_t words[LT_SPINOR_REALS];
     for (size_t i = 0; i < sites; i++, values += lt_site_reals(job->vector)) {
         if (job->writing)
-            lt_encode_reals(record->bits, values, LT_VECTOR_REALS, stored + i * size, words);
+            lt_encode_reals(record->bits, values, reals, stored + i * size, words);
         else
-            lt_decode_reals(record->bits, true, stored + i * size, LT_VECTOR_REALS, values, words);
-        lt_checksum_add(&partial, first_site + (int64_t)i, stored + i * size, size, words, LT_VECTOR_REALS);
+            lt_decode_reals(record->bits, true, stored + i * size, reals, values, words);
+        lt_checksum_add(&partial, first_site + (int64_t)i, stored + i * size, size, words, reals);
     }
     lt_checksum_merge(&partial, record->checksums);
     if (job->writing)
@@ -50,7 +50,7 @@ static void move_plane(void *context, int64_t plane, double *values)
     transfer *job = context;
     for (ptrdiff_t k = 0; k < job->count && job->cause == 0; k++) {
         const int cause = move_member(job, &job->records[k * job->stride], plane,
-                                      values + (job->first + k) * LT_VECTOR_REALS);
+                                      values + (job->first + k) * job->vector->shape.member_reals);
         if (cause != 0)
             job->cause = cause;
     }

@@ -1,4 +1,5 @@
-/* Members of a vector to and from a SciDAC file's binary records: one record each, big-endian, x fastest. */
+/* Members of a vector or spinor to and from a SciDAC file's binary records: one record each, big-endian, x
+ * fastest. */
 #ifndef LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 #define LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 

@@ -68,10 +68,7 @@ void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_sour
 static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, lattask_precision precision)
 {
     lattask_field *copy = new_field(field->lattice, form, precision);
-    struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(field->lattice, 1) : NULL;
-    if (largest != NULL)
-        lt_submit((struct lt_call){&lt_largest_in_links_codelet, .sums = largest},
-                  &(struct lt_largest_in_links){lt_read(field), form.reals});
+    struct lt_scalars *largest = lt_scale_for(field, precision);
     lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
               &(struct lt_narrow_links){lt_write(copy), lt_read(field), lt_scalars(largest, LT_READ), form});
     lt_scalars_free(largest);

@@ -71,35 +71,35 @@ static void add_solution(lattask_links *links, struct lt_quark *quark, lattask_f
 }
 
 /* For the members whose source has a `norms` above zero on this parity. */
-static void solve_parity(const struct lt_staggered_system *system, struct lt_quark *quarks, int count,
-                         lattask_precision precision, lattask_parity parity, const double *norms)
+static void solve_parity(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
+                         int count, lattask_precision precision, lattask_parity parity, const double *norms)
 {
-    const int batch = system->b->shape.batch;
+    const int batch = problem->b->shape.batch;
     struct lt_goal goals[LATTASK_MAX_BATCH];
     bool any = false;
     for (int k = 0; k < batch; k++) {
         const bool takes_part = norms[k] > 0;
-        goals[k] = (struct lt_goal){takes_part ? lt_useful_reduction(0.9 * system->options->tolerance) : 1,
+        goals[k] = (struct lt_goal){takes_part ? lt_useful_reduction(0.9 * problem->options->tolerance) : 1,
                                     sqrt(norms[k]), takes_part, .iterations = 0};
         any = any || takes_part;
     }
     struct lt_shift *shifts = any ? lt_allocate((size_t)count - 1, sizeof *shifts, "the shifts") : NULL;
     if (shifts == NULL)
         return;
-    lattask_field *source = part_of(system->b, parity), *y = lt_field_like(source);
+    lattask_field *source = part_of(problem->b, parity), *y = lt_field_like(source);
     for (int i = 1; i < count; i++) {
         shifts[i - 1].sigma = 4 * (quarks[i].mass - quarks->mass) * (quarks[i].mass + quarks->mass);
         shifts[i - 1].x = lt_field_like(source);
     }
     lt_solve_normal(
-        (struct lt_normal_system){system->links, quarks->mass, system->options, precision, shifts, count - 1},
-        y, source, goals);
+        (struct lt_normal_system){links, quarks->mass, problem->options, precision, shifts, count - 1}, y,
+        source, goals);
     lattask_field_free(source);
 
-    lattask_field *other = lt_vector_new(system->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);
+    lattask_field *other = lt_vector_new(problem->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);
     for (int i = 0; i < count; i++) {
         lattask_field *solution = i == 0 ? y : shifts[i - 1].x;
-        add_solution(system->links, &quarks[i], solution, other);
+        add_solution(links, &quarks[i], solution, other);
         lattask_field_free(solution);
         for (int k = 0; k < batch; k++) {
             int *counted = &quarks[i].reports[k].iterations;
@@ -112,21 +112,22 @@ static void solve_parity(const struct lt_staggered_system *system, struct lt_qua
 }
 
 /* Members with one parity and with two are treated apart, so that none depends on its companions. */
-void lt_approximate_together(const struct lt_staggered_system *system, struct lt_quark *quarks, int count)
+void lt_approximate_together(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
+                             int count)
 {
     double norms[2][LATTASK_MAX_BATCH];
     for (int odd = 0; odd < 2; odd++) {
-        lattask_field *part = part_of(system->b, odd ? LATTASK_ODD : LATTASK_EVEN);
+        lattask_field *part = part_of(problem->b, odd ? LATTASK_ODD : LATTASK_EVEN);
         lt_wait_for_norms(1, part, norms[odd]);
         lattask_field_free(part);
     }
     for (int parities = 1; parities <= 2; parities++) {
-        const struct sharing plan = plan_sharing(quarks, count, system->options->precision, parities);
+        const struct sharing plan = plan_sharing(quarks, count, problem->options->precision, parities);
         for (int odd = 0; odd < 2 && plan.first < count; odd++) {
             double chosen[LATTASK_MAX_BATCH];
             for (int k = 0; k < LATTASK_MAX_BATCH; k++)
                 chosen[k] = (norms[0][k] > 0) + (norms[1][k] > 0) == parities ? norms[odd][k] : 0;
-            solve_parity(system, quarks + plan.first, count - plan.first, plan.precision,
+            solve_parity(links, problem, quarks + plan.first, count - plan.first, plan.precision,
                          odd ? LATTASK_ODD : LATTASK_EVEN, chosen);
         }
     }

@@ -2,7 +2,9 @@
 #ifndef LT_OPERATORS_STAGGERED_MULTI_MASS_H
 #define LT_OPERATORS_STAGGERED_MULTI_MASS_H
 
-#include "operators/staggered/rounds.h"
+#include "operators/solvers/problem.h"
+
+#include <lattask/staggered.h>
 
 struct lt_quark {
     double mass;
@@ -12,6 +14,7 @@ struct lt_quark {
 };
 
 /* The masses rise, and each x is zero. It adds to those where that pays, and to their reports' iterations. */
-void lt_approximate_together(const struct lt_staggered_system *system, struct lt_quark *quarks, int count);
+void lt_approximate_together(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
+                             int count);
 
 #endif

@@ -10,8 +10,7 @@
 
 struct context {
     struct lt_normal_system system;
-    const struct lt_goal *goals;
-    int batch;
+    struct lt_attempt attempt;
     lattask_field *other_parity[LT_PRECISIONS];
 };
 
@@ -26,54 +25,29 @@ static void apply(void *context, lattask_field *out, lattask_field *in, struct l
                .out = out, .scale = -1, .in = between, .a = 4 * mass * mass, .x = in, .dot = dot});
 }
 
-static void report_progress(void *context, const struct lt_cg_member *states)
+static void observe(void *context, const struct lt_cg_member *members)
 {
-    const struct context *c = context;
-    double iterations = 0, residual = 0;
-    for (int k = 0; k < c->batch; k++) {
-        iterations = fmax(iterations, states[k].iterations);
-        residual = fmax(residual, sqrt(states[k].rr) * c->goals[k].as_reported);
-    }
-    const lattask_solve_options *options = c->system.options;
-    if (options->progress != NULL)
-        options->progress(options->progress_context, (int)iterations, residual);
+    lt_attempt_observe(&((const struct context *)context)->attempt, members);
 }
 
-/* CG gets sources of unit length, which keeps the lower precisions clear of underflow. */
 void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_field *source,
                      struct lt_goal *goals)
 {
     if (!lt_ok())
         return;
-    struct context context = {system, goals, .batch = y->shape.batch};
-    struct lt_cg_member states[LATTASK_MAX_BATCH];
-    double lengths[LATTASK_MAX_BATCH], inverse_lengths[LATTASK_MAX_BATCH];
-    for (int k = 0; k < context.batch; k++) {
-        const bool running = goals[k].reduction < 1 && goals[k].iterations < system.options->max_iterations;
-        states[k] = (struct lt_cg_member){.rr = 1,
-                                          .target = goals[k].reduction * goals[k].reduction,
-                                          .iterations = goals[k].iterations,
-                                          .max_iterations = system.options->max_iterations,
-                                          .running = running};
-        lengths[k] = running ? goals[k].length : 0;
-        inverse_lengths[k] = running ? 1 / goals[k].length : 0;
-    }
+    struct context context = {.system = system};
     const lattask_parity other = LATTASK_BOTH - y->shape.parity;
-    context.other_parity[LATTASK_DOUBLE] = lt_vector_new(y->lattice, LATTASK_DOUBLE, other, context.batch);
+    context.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, other);
     if (system.precision != LATTASK_DOUBLE)
-        context.other_parity[system.precision] =
-            lt_vector_new(y->lattice, system.precision, other, context.batch);
+        context.other_parity[system.precision] = lt_field_on(y, system.precision, other);
     lt_links_in(system.links, system.precision);
 
-    lt_scale_each(inverse_lengths, source);
-    lt_cg(&(struct lt_operator){apply, report_progress, &context}, y, source, system.precision, states,
-          system.shifts, system.shift_count);
-    lt_scale_each(lengths, y);
+    lt_attempt_begin(&context.attempt, system.options, goals, source);
+    lt_cg(&(struct lt_operator){apply, observe, &context}, y, source, system.precision,
+          context.attempt.members, system.shifts, system.shift_count);
+    lt_attempt_end(&context.attempt, y);
     for (int i = 0; i < system.shift_count; i++)
-        lt_scale_each(lengths, system.shifts[i].x);
-
-    for (int k = 0; k < context.batch; k++)
-        goals[k].iterations = (int)states[k].iterations;
+        lt_scale_each(context.attempt.lengths, system.shifts[i].x);
     for (int precision = 0; precision < LT_PRECISIONS; precision++)
         lattask_field_free(context.other_parity[precision]);
 }
@@ -91,10 +65,9 @@ lattask_status lattask_staggered_iterate(lattask_links *links, double mass, latt
         !lt_require_range("the mass", mass, 1e-12, 1e6) ||
         !lt_require_range("iterations", iterations, 0, INFINITY))
         return lt_finish();
-    struct context context = {{links, .mass = mass}, .batch = y->shape.batch};
+    struct context context = {.system = {links, .mass = mass}};
     lattask_field *source = lt_field_like(b);
-    context.other_parity[LATTASK_DOUBLE] =
-        lt_vector_new(y->lattice, LATTASK_DOUBLE, LATTASK_BOTH - y->shape.parity, context.batch);
+    context.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, LATTASK_BOTH - y->shape.parity);
     lt_copy(source, b);
     lt_cg_blindly(&(struct lt_operator){apply, NULL, &context}, y, source, iterations);
     lattask_field_free(context.other_parity[LATTASK_DOUBLE]);

@@ -2,25 +2,8 @@
 #ifndef LT_OPERATORS_STAGGERED_NORMAL_H
 #define LT_OPERATORS_STAGGERED_NORMAL_H
 
+#include "operators/solvers/attempt.h"
 #include "operators/solvers/shifts.h"
-
-#include <math.h>
-
-/* The most by which a reduction of the residual shows in its norm. */
-#define LT_VISIBLE_REDUCTION 1e-15
-
-static inline double lt_useful_reduction(double wanted)
-{
-    return fmin(0.25, fmax(wanted, LT_VISIBLE_REDUCTION));
-}
-
-/* What one member is to reach. */
-struct lt_goal {
-    double reduction;   /* of its residual; 1 leaves it out, with a solution of zero */
-    double length;      /* of its source */
-    double as_reported; /* its first residual, in the terms of the caller's progress reports */
-    int iterations;     /* so far, and counted on */
-};
 
 struct lt_normal_system {
     lattask_links *links;

@@ -28,12 +28,16 @@ static void commands_give_one_ranks_bits(void)
         " --method hyp --steps 2 --slices --five-loop --output out/field --format nersc --tiles 3,2",
         "flow " SAMPLE " --action symanzik --adaptive 1e-3 --time 0.05 --output out/field",
         "pion " SAMPLE " --action hisq --mass 0.8,4 --source wall --source-times 7 --propagators out",
+        "pion " SAMPLE
+        " --action wilson --kappa 0.08 --source wall --precision half --solver gcr --propagators out",
+        "hadrons " SAMPLE " --action clover --kappa 0.08 --tolerance 1e-7 --source-times 7 --source-width 1 "
+        "--sink-width 1 --link-steps 1 --momenta 1,0,1",
     };
     make_sample(LATTICE);
     checksums_of_files();
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         const char *results = dump_results(lattask_json("%s", jobs[i])), *files = checksums_of_files();
-        REQUIRE(files[0] != '\0');
+        REQUIRE(files[0] != '\0' || !strstr(jobs[i], " out"));
         for (int ranks = 2; ranks <= 4; ranks += 2) {
             json_t *report = report_of(on_ranks(ranks, jobs[i]));
             CHECK(number_at(report, "run/devices/ranks") == ranks);

@@ -28,7 +28,8 @@ static void every_command_has_help(void)
         CHECK_TEXT(shell("lattask %s -h", commands[i]).out, ran.out);
         CHECK_TEXT(shell("lattask help %s", commands[i]).out, ran.out);
     }
-    CHECK_CONTAINS(shell("lattask pion --help").out, "FILE --action naive|asqtad|hisq --mass M[,M...]");
+    CHECK_CONTAINS(shell("lattask pion --help").out,
+                   "FILE --action naive|asqtad|hisq|wilson|clover --mass M[,M...] | --kappa K");
     CHECK_CONTAINS(shell("lattask bench --help").out, "hisq-stencil-double");
 }
 

@@ -198,8 +198,7 @@ static void bad_sources_are_refused(void)
                 "65 masses");
     CHECK_FAILS(lattask_wall_source(make_vector(p.on, LATTASK_BOTH, 1), -1, 0, 0), LATTASK_ERROR_ARGUMENT,
                 "t = -1");
-    CHECK_FAILS(lattask_wall_source(make_spinor(p.on, LATTASK_BOTH, 1), 0, 0, 0), LATTASK_ERROR_ARGUMENT,
-                "vector");
+    CHECK_FAILS(lattask_wall_source(make_gauge(p.on), 0, 0, 0), LATTASK_ERROR_ARGUMENT, "vector");
 }
 
 static void the_effective_mass_of_a_cosh_is_its_mass(void)

@@ -228,6 +228,38 @@ static void run_staggered(transcript *record, setting on, lattask_action action)
             run_solver(record, on, links, precision);
 }
 
+static void run_wilson(transcript *record, setting on)
+{
+    lattask_hadron_options options = LATTASK_HADRON_OPTIONS;
+    options.gauge = upload(on, ref_random_gauge(on.dims, 6, 0.4));
+    options.momenta = (const int[]){1, 0, -1};
+    lattask_wilson *wilson = make_wilson(options.gauge, wilson_options(0.05, 1.5));
+    for (int k = 0; k < 3; k++) {
+        const setting narrow = in_precision(on, (lattask_precision)k);
+        lattask_field *out = make_spinor(narrow, LATTASK_ODD, 3);
+        REQUIRE_OK(lattask_wilson_apply(
+            wilson, out, upload_spinors(narrow, ref_noise(on.dims, 12, 4), LATTASK_ODD), k == 1));
+        note_field(record, "even-odd Wilson operator", download(out, 12));
+
+        lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+        solver.precision = narrow.precision;
+        solver.solver = (lattask_solver)(2 - k);
+        solver.tolerance = 1e-6;
+        lattask_solve_report report;
+        lattask_field *x = make_spinor(on, LATTASK_BOTH, 1);
+        REQUIRE_OK(lattask_wilson_solve(wilson, x, upload_spinors(on, ref_noise(on.dims, 4, 5), LATTASK_BOTH),
+                                        &solver, &report));
+        REQUIRE_OK(lattask_gaussian_smear(x, options.gauge, 1, 0));
+        note_field(record, "smeared Wilson solution", download(x, 4));
+        note_report(record, report);
+    }
+    const size_t count = (size_t)2 * LATTASK_CHANNELS * (size_t)on.dims[3];
+    double *correlators = test_alloc(count, sizeof *correlators);
+    REQUIRE_OK(lattask_contract(upload_spinors(on, ref_noise(on.dims, 48, 7), LATTASK_BOTH),
+                                LATTASK_ANTIPERIODIC, &options, correlators));
+    note(record, "hadrons", correlators, count);
+}
+
 static void run_everything(transcript *record, const char *variant, const int dims[4], int z_tiles,
                            int t_tiles)
 {
@@ -243,6 +275,8 @@ static void run_everything(transcript *record, const char *variant, const int di
         run_smoothing(record, on);
         for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
             run_staggered(record, on, action);
+        if (precision == LATTASK_DOUBLE)
+            run_wilson(record, on);
         release_to(mark);
     }
 }

@@ -27,6 +27,11 @@ static void release_links(void *links)
     lattask_links_free(links);
 }
 
+static void release_wilson(void *wilson)
+{
+    lattask_wilson_free(wilson);
+}
+
 static void release_smoother(void *smoother)
 {
     lattask_smoother_free(smoother);
@@ -118,6 +123,21 @@ lattask_links *adopt_links(setting on, ref_links host, lattask_links_options opt
     return defer(release_links, links);
 }
 
+lattask_wilson *make_wilson(lattask_field *gauge, lattask_wilson_options options)
+{
+    lattask_wilson *wilson = NULL;
+    REQUIRE_OK(lattask_wilson_create(gauge, &options, &wilson));
+    return defer(release_wilson, wilson);
+}
+
+lattask_wilson_options wilson_options(double kappa, double csw)
+{
+    lattask_wilson_options options = LATTASK_WILSON_OPTIONS;
+    options.kappa = kappa;
+    options.csw = csw;
+    return options;
+}
+
 lattask_links_options action_options(lattask_action action)
 {
     lattask_links_options options = LATTASK_LINKS_OPTIONS;
@@ -144,6 +164,13 @@ lattask_field *upload_parity(setting on, ref_field host, lattask_parity parity)
 lattask_field *upload(setting on, ref_field host)
 {
     return upload_parity(on, host, LATTASK_BOTH);
+}
+
+lattask_field *upload_spinors(setting on, ref_field host, lattask_parity parity)
+{
+    lattask_field *field = make_spinor(on, parity, host.batch / 4);
+    REQUIRE_OK(lattask_field_import(field, host.values, host.count * sizeof(double), NULL));
+    return field;
 }
 
 ref_field download(lattask_field *field, int batch)

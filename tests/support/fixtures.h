@@ -41,6 +41,9 @@ lattask_smoother *make_smoother(lattask_field *gauge);
 lattask_links *make_links(lattask_field *gauge, lattask_links_options options);
 lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options);
 
+lattask_wilson *make_wilson(lattask_field *gauge, lattask_wilson_options options);
+lattask_wilson_options wilson_options(double kappa, double csw);
+
 /* Antiperiodic, with u0 = 1 and no Naik correction. */
 lattask_links_options action_options(lattask_action action);
 
@@ -50,6 +53,9 @@ lattask_propagator read_propagator(setting on, const char *path);
 /* A gauge field, or a vector on both parities. */
 lattask_field *upload(setting on, ref_field host);
 lattask_field *upload_parity(setting on, ref_field host, lattask_parity parity);
+
+/* The host's field has four members for each spinor. */
+lattask_field *upload_spinors(setting on, ref_field host, lattask_parity parity);
 
 /* `batch` is 0 for a gauge field, and counts each spin of a spinor. */
 ref_field download(lattask_field *field, int batch);

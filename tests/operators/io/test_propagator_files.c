@@ -31,6 +31,24 @@ static void members_come_back_from_any_tiling(void)
     }
 }
 
+static void spinors_come_back_as_dirac_fermions(void)
+{
+    const setting on = make_setting(DIMS, 2, 2, LATTASK_DOUBLE);
+    const ref_field source = ref_noise(DIMS, 20, 1), sink = ref_noise(DIMS, 20, 2);
+    const lattask_propagator propagator = {upload_spinors(on, source, LATTASK_BOTH),
+                                           upload_spinors(on, sink, LATTASK_BOTH), 0, 5};
+    REQUIRE_OK(lattask_propagator_write(&propagator, scratch_path("propagator"), 64, NULL));
+    const blob file = load(scratch_path("propagator"));
+    CHECK(position(file, "<usqcdPropFile><version>1.0</version><type>USQCD_DiracFermion_Source_Sink_Pairs<") <
+          position(file, "QDP_D3_DiracFermion</datatype><precision>D</precision><colors>3</colors><spins>4</"
+                         "spins><typesize>192<"));
+    CHECK(position(file, "<spin>0</spin><color>2</color>") <
+          position(file, "<spin>1</spin><color>1</color>"));
+    const lattask_propagator read = read_propagator(on, scratch_path("propagator"));
+    CHECK_FIELDS_SAME(download(read.source, 20), source);
+    CHECK_FIELDS_SAME(download(read.solution, 20), sink);
+}
+
 static void the_bytes_are_scidacs(void)
 {
     enum { SITE_BYTES = 48, TYPE_BYTES = 128 };
@@ -115,5 +133,6 @@ static void a_refused_write_keeps_the_old_file(void)
         LATTASK_ERROR_FILE, "no/folder");
 }
 
-TEST_SUITE(TEST(members_come_back_from_any_tiling), TEST(the_bytes_are_scidacs),
-           TEST(damaged_files_are_refused), TEST(a_refused_write_keeps_the_old_file))
+TEST_SUITE(TEST(members_come_back_from_any_tiling), TEST(spinors_come_back_as_dirac_fermions),
+           TEST(the_bytes_are_scidacs), TEST(damaged_files_are_refused),
+           TEST(a_refused_write_keeps_the_old_file))

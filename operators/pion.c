@@ -1,20 +1,15 @@
-/* The Goldstone pion: C(t) is |M^-1 b|^2, summed over a time slice and over a source's vectors b. */
+#include "operators/pion.h"
+
 #include "operators/algebra.h"
+#include "operators/solvers/problem.h"
 #include "operators/source.h"
-#include "operators/staggered/links.h"
-#include "operators/staggered/solve.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
-#include <lattask/pion.h>
-
-#include <math.h>
 #include <stdlib.h>
 
 struct measurement {
-    lattask_links *links;
-    int mass_count;
-    const double *masses;
+    const struct lt_quarks *quarks;
     lattask_pion_options options;
     lattask_solve_options solver;
     int sources, vectors_each;
@@ -48,17 +43,6 @@ static void make_sources(const struct measurement *m, struct batch batch)
         lt_wall_source(batch.b, wall);
 }
 
-static void keep_the_worse(lattask_solve_report *worst, const lattask_solve_report *report)
-{
-    worst->converged = worst->converged && report->converged;
-    if (report->iterations > worst->iterations)
-        worst->iterations = report->iterations;
-    if (isnan(report->true_residual) || report->true_residual > worst->true_residual)
-        worst->true_residual = report->true_residual;
-    if (isnan(report->relative_residual) || report->relative_residual > worst->relative_residual)
-        worst->relative_residual = report->relative_residual;
-}
-
 static void contract(const struct measurement *m, struct batch batch, int mass, lattask_field *x)
 {
     const int *dims = x->lattice->dims;
@@ -88,11 +72,13 @@ static void hand_over(const struct measurement *m, struct batch batch, int mass,
         const lattask_propagator propagator = {batch.b, x, i * m->vectors_each, m->vectors_each};
         lattask_solve_report worst = {.converged = true};
         for (int k = 0; k < propagator.count; k++)
-            keep_the_worse(&worst, &reports[propagator.first + k]);
+            lattask_keep_the_worse(&worst, &reports[propagator.first + k]);
         if (batch.first + i == 0)
             m->reports[mass] = worst;
-        keep_the_worse(&m->reports[mass], &worst);
-        if (m->options.keep != NULL)
+        lattask_keep_the_worse(&m->reports[mass], &worst);
+        if (m->quarks->inspect != NULL)
+            m->quarks->inspect(m->quarks->context, &propagator, time_of(m, batch.first + i));
+        if (m->options.keep != NULL && lt_ok())
             lt_try(m->options.keep(m->options.keep_context, mass, batch.first + i, &propagator, &worst));
     }
 }
@@ -102,20 +88,19 @@ static void measure_batch(const struct measurement *m, struct batch batch)
     const int members = batch.count * m->vectors_each;
     lattask_field *x[LATTASK_MAX_MASSES] = {0};
     lattask_solve_report *reports =
-        lt_allocate((size_t)m->mass_count * (size_t)members, sizeof *reports, "reports");
-    batch.b = lt_vector_new(m->links->lattice, LATTASK_DOUBLE, LATTASK_BOTH, members);
-    for (int mass = 0; mass < m->mass_count; mass++)
+        lt_allocate((size_t)m->quarks->mass_count * (size_t)members, sizeof *reports, "reports");
+    batch.b = lt_field_new(m->quarks->lattice,
+                           (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, members, m->quarks->member_reals});
+    for (int mass = 0; mass < m->quarks->mass_count; mass++)
         x[mass] = lt_field_like(batch.b);
     make_sources(m, batch);
     if (lt_ok())
-        lt_try(lattask_staggered_solve_masses(m->links, m->mass_count, m->masses, x, batch.b, &m->solver,
-                                              reports));
-
-    for (int mass = 0; mass < m->mass_count && lt_ok(); mass++) {
+        m->quarks->solve(m->quarks->context, x, batch.b, &m->solver, reports);
+    for (int mass = 0; mass < m->quarks->mass_count && lt_ok(); mass++) {
         contract(m, batch, mass, x[mass]);
         hand_over(m, batch, mass, x[mass], &reports[(ptrdiff_t)mass * members]);
     }
-    for (int mass = 0; mass < m->mass_count; mass++)
+    for (int mass = 0; mass < m->quarks->mass_count; mass++)
         lattask_field_free(x[mass]);
     lattask_field_free(batch.b);
     free(reports);
@@ -144,19 +129,16 @@ static bool check_options(const lattask_pion_options *options, const lattask_lat
                       "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
 }
 
-lattask_status lattask_pion(lattask_links *links, int count, const double *masses,
-                            const lattask_pion_options *options, const lattask_solve_options *solver,
-                            double *correlators, lattask_solve_report *reports)
+void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
+                     const lattask_solve_options *solver, double *correlators, lattask_solve_report *reports)
 {
-    enum { COLOURS = 3 };
-    struct measurement m = {links, count, masses, LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
-    if (!LT_GIVEN(links) || !LT_GIVEN(correlators) || !LT_GIVEN(reports) ||
-        !lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
-        !check_options(&m.options, links->lattice) || !lt_check_solve(count, masses, &m.solver))
-        return lt_finish();
+    struct measurement m = {quarks, LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
+    if (!lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
+        !check_options(&m.options, quarks->lattice) || !lt_check_solve_options(&m.solver))
+        return;
     m.solver.use_guess = false;
     m.sources = m.options.time_count * m.options.hits;
-    m.vectors_each = m.options.source == LATTASK_POINT ? COLOURS : 1;
+    m.vectors_each = m.options.source == LATTASK_POINT ? quarks->member_reals / 2 : 1;
     m.correlators = correlators;
     m.reports = reports;
 
@@ -164,5 +146,4 @@ lattask_status lattask_pion(lattask_links *links, int count, const double *masse
     for (int first = 0; first < m.sources && lt_ok(); first += most)
         measure_batch(&m,
                       (struct batch){first, .count = m.sources - first < most ? m.sources - first : most});
-    return lt_finish();
 }

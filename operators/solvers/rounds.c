@@ -1,18 +1,14 @@
-/* Each round takes the true residual r = b - M x, in double precision, and adds to x the solution of M d = r:
- *
- *     (4m^2 - D^2) d_e = 2m r_e - D r_o,    d_o = (r_o - D d_e) / 2m.
- *
- * One round is usual. A member whose round does not halve its residual goes on in the next higher precision.
+/* Each round takes the true residual r = b - M x, in double precision, and adds to x the solution of M d = r.
+ * A member whose round does not halve its residual goes on by the next method: in a higher precision, and in
+ * the end by CG.
  *
  * A heavy quark's far sites lie below the rounding error of the near ones, which the norm of r cannot see.
- * CG's recursion stays accurate site by site, though, long after that norm has stopped falling. So the
+ * A solver's recursion stays accurate site by site, though, long after that norm has stopped falling. So the
  * relative tolerance is met by rounds in double precision that iterate ever further past it. */
-#include "operators/staggered/rounds.h"
+#include "operators/solvers/rounds.h"
 
 #include "codelets/vector/relative_residual.h"
 #include "operators/algebra.h"
-#include "operators/staggered/links.h"
-#include "operators/staggered/normal.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
@@ -23,12 +19,11 @@ static const double deepest_reduction = 1e-121;
 
 struct member {
     double depth; /* the reduction for its next round, once only the relative tolerance is unmet */
-    bool stalled; /* in the current precision */
+    bool stalled; /* by the current method */
 };
 
 struct solve {
-    lattask_links *links;
-    double mass;
+    const struct lt_even_odd *system;
     const lattask_solve_options *options;
     const double *source2;
     int batch;
@@ -46,13 +41,13 @@ static bool meets_norm(const struct solve *solve, int k)
 static void find_residual(struct solve *solve, bool x_is_zero)
 {
     lattask_field *r = solve->r, *x = solve->x;
-    if (!x_is_zero)
-        lt_hop(solve->links,
-               (struct lt_hopping){.out = r, .scale = 1, .in = x, .a = 2 * solve->mass, .x = x});
+    if (!x_is_zero && lt_ok())
+        solve->system->apply(solve->system->context, r, x);
     lt_combine((struct lt_pass){
         r, {lt_times(1, solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
-    lt_submit((struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
-              &(struct lt_relative_residual){lt_read(r), lt_read(x)});
+    lt_submit(
+        (struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
+        &(struct lt_relative_residual){lt_read(r), lt_read(x), x->shape.member_reals / LT_VECTOR_REALS});
 
     const double *norms = lt_scalars_wait(solve->norms), *ratios = lt_scalars_wait(solve->ratios);
     const double volume = (double)lattask_lattice_volume(x->lattice),
@@ -90,7 +85,7 @@ static bool any_needs_round(const struct solve *solve, lattask_precision precisi
     return false;
 }
 
-/* What CG is to do for a member whose source on the even sites has this length. */
+/* What the solver is to do for a member whose source on the even sites has this length. */
 static struct lt_goal plan(struct solve *solve, int k, lattask_precision precision, double length)
 {
     const lattask_solve_report *report = &solve->reports[k];
@@ -99,7 +94,7 @@ static struct lt_goal plan(struct solve *solve, int k, lattask_precision precisi
     if (reduction < 1 && meets_norm(solve, k))
         solve->members[k].depth *= solve->members[k].depth;
     if (reduction < 1 && length > 0 && isfinite(length)) {
-        goal.as_reported = length / (2 * solve->mass * sqrt(solve->source2[k]));
+        goal.as_reported = length / (solve->system->residual_factor * sqrt(solve->source2[k]));
         goal.reduction = meets_norm(solve, k)
                              ? reduction
                              : lt_useful_reduction(reduction * report->true_residual / goal.as_reported);
@@ -107,49 +102,62 @@ static struct lt_goal plan(struct solve *solve, int k, lattask_precision precisi
     return goal;
 }
 
-static void run_round(struct solve *solve, lattask_precision precision)
+static void run_round(struct solve *solve, struct lt_method method)
 {
-    const double m2 = 2 * solve->mass;
+    const struct lt_even_odd *system = solve->system;
     lattask_field *x = solve->x, *r = solve->r;
-    lattask_field *even = lt_vector_new(x->lattice, LATTASK_DOUBLE, LATTASK_EVEN, solve->batch);
-    lattask_field *source = lt_field_like(even);
-    lt_hop(solve->links, (struct lt_hopping){.out = source, .scale = -1, .in = r, .a = m2, .x = r});
+    lattask_field *even = lt_field_on(x, LATTASK_DOUBLE, LATTASK_EVEN), *source = lt_field_like(even);
+    if (lt_ok())
+        system->reduce(system->context, source, r);
 
     double running[LATTASK_MAX_BATCH], norms[LATTASK_MAX_BATCH];
     struct lt_goal goals[LATTASK_MAX_BATCH];
     lt_wait_for_norms(1, source, norms);
     for (int k = 0; k < solve->batch; k++) {
-        running[k] = next_reduction(solve, k, precision) < 1;
-        goals[k] = plan(solve, k, precision, sqrt(norms[k]));
+        running[k] = next_reduction(solve, k, method.precision) < 1;
+        solve->reports[k].fell_back |=
+            running[k] != 0 && method.solver != system->solver && !meets_norm(solve, k);
+        goals[k] = plan(solve, k, method.precision, sqrt(norms[k]));
     }
-    lt_scalars_set(solve->running, running);
-    lt_solve_normal(
-        (struct lt_normal_system){solve->links, solve->mass, solve->options, .precision = precision}, even,
-        source, goals);
-    for (int k = 0; k < solve->batch; k++)
+    if (lt_ok())
+        system->solve(system->context, method, even, source, goals);
+    for (int k = 0; k < solve->batch; k++) {
         solve->reports[k].iterations = goals[k].iterations;
+        running[k] = goals[k].is_void ? 0 : running[k];
+    }
     lattask_field_free(source);
 
-    lattask_field *odd = lt_vector_new(x->lattice, LATTASK_DOUBLE, LATTASK_ODD, solve->batch);
-    lt_hop(solve->links, (struct lt_hopping){.out = odd, .scale = -1 / m2, .in = even, .a = 1 / m2, .x = r});
+    lattask_field *odd = lt_field_on(x, LATTASK_DOUBLE, LATTASK_ODD);
+    if (lt_ok())
+        system->complete(system->context, odd, even, r);
+    lt_scalars_set(solve->running, running);
     lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, even)}, .running = solve->running});
     lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, odd)}, .running = solve->running});
     lattask_field_free(even);
     lattask_field_free(odd);
 }
 
-void lt_solve_in_rounds(const struct lt_staggered_system *system, double mass, lattask_field *x,
+/* Where a solver has failed in single precision, double precision seldom helps it. */
+static struct lt_method method_after(struct lt_method method)
+{
+    if (method.precision == LATTASK_HALF || method.solver == LATTASK_CG)
+        method.precision--;
+    else
+        method.solver = LATTASK_CG;
+    return method;
+}
+
+void lt_solve_in_rounds(const struct lt_even_odd *system, const struct lt_problem *problem, lattask_field *x,
                         bool x_is_zero, lattask_solve_report *reports)
 {
     const int batch = x->shape.batch;
     struct solve solve = {
-        .links = system->links,
-        .mass = mass,
-        .options = system->options,
-        .source2 = system->source2,
+        .system = system,
+        .options = problem->options,
+        .source2 = problem->source2,
         .batch = batch,
         .x = x,
-        .b = system->b,
+        .b = problem->b,
         .r = lt_field_like(x),
         .norms = lt_scalars_new(x->lattice, batch),
         .ratios = lt_scalars_new(x->lattice, batch),
@@ -159,13 +167,16 @@ void lt_solve_in_rounds(const struct lt_staggered_system *system, double mass, l
     for (int k = 0; k < batch; k++)
         solve.members[k].depth = LT_VISIBLE_REDUCTION;
     find_residual(&solve, x_is_zero);
-    for (int precision = (int)solve.options->precision; precision >= LATTASK_DOUBLE; precision--) {
+    for (struct lt_method method = {system->solver, solve.options->precision};;
+         method = method_after(method)) {
         for (int k = 0; k < batch; k++)
             solve.members[k].stalled = false;
-        while (any_needs_round(&solve, (lattask_precision)precision)) {
-            run_round(&solve, (lattask_precision)precision);
+        while (any_needs_round(&solve, method.precision)) {
+            run_round(&solve, method);
             find_residual(&solve, false);
         }
+        if (method.solver == LATTASK_CG && method.precision == LATTASK_DOUBLE)
+            break;
     }
     lattask_field_free(solve.r);
     lt_scalars_free(solve.norms);

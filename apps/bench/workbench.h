@@ -1,10 +1,10 @@
 /* The cases that `lattask bench` times, and the fields that they work on. */
-#ifndef LT_APPS_BENCH_CASES_H
-#define LT_APPS_BENCH_CASES_H
+#ifndef LT_APPS_BENCH_WORKBENCH_H
+#define LT_APPS_BENCH_WORKBENCH_H
 
 #include "job.h"
 
-enum { MAX_SETS = 16 };
+enum { MAX_SETS = 16, SEED = 1, ROUGH_SWEEPS = 6, THERMAL_BETA = 6 };
 
 struct bench_case;
 
@@ -13,7 +13,7 @@ struct workbench {
     struct job *job;
     lattask_field *rough;           /* shared by all cases, and never changed */
     lattask_links *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
-    lattask_links *thermal_links;   /* likewise, of a thermalized field */
+    lattask_field *thermal;         /* likewise */
 
     /* The present case's own */
     const struct bench_case *which;
@@ -22,6 +22,8 @@ struct workbench {
     lattask_field *fields[2 * MAX_SETS];
     lattask_result *result;
     lattask_smoother *smoothers[MAX_SETS];
+    lattask_wilson *wilsons[MAX_SETS];
+    lattask_links *thermal_links;
     uint32_t updates;
 };
 
@@ -41,7 +43,8 @@ struct bench_case {
     lattask_flow_action flow;
     lattask_status (*pass)(lattask_field *x, lattask_field *y, lattask_result *result);
     lattask_precision precision; /* of the vectors, or of a solver's iteration */
-    int members;                 /* of a batch of vectors, which share an operation's time; otherwise 1 */
+    bool has_spins;
+    int members;        /* of a batch of vectors, which share an operation's time; otherwise 1 */
     int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
     int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
     int masses;         /* of a whole solve. Those take long, and run only when they are named. */
@@ -56,5 +59,16 @@ bool lt_workbench_open(struct workbench *bench, double *plaquette);
 void lt_workbench_clear(struct workbench *bench);
 
 void lt_workbench_close(struct workbench *bench);
+
+/* Makes `thermal`, unless it is there. */
+bool lt_workbench_thermalize(struct workbench *bench);
+
+/* A batch of the present case's kind; and `source` as one, full of noise. */
+bool lt_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
+                         lattask_field **vector);
+bool lt_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity);
+
+/* Makes that source on the even sites, and in `fields` a ring of odd and even batches, two for each set. */
+bool lt_workbench_ring(struct workbench *bench);
 
 #endif

@@ -1,17 +1,8 @@
 /* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
-#include "bench_cases.h"
+#include "workbench.h"
 
 #include "update.h"
-
-#include <stdlib.h>
-
-enum { SEED = 1 };
-
-/* From random links, a few sweeps at this coupling give the plaquette of a thermalized field at 6.0. From
- * unit links they would leave an order at long distances that lets CG converge within a batch. */
-enum { ROUGH_SWEEPS = 6 };
-static const double rough_beta = 7.1;
-static const double thermal_beta = 6.0;
+#include "wilson.h"
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
  * overflows nor reaches denormals, which are slow. */
@@ -22,69 +13,6 @@ static const double axpy_factor = 1e-3;
 /* CG is far from done after a batch. */
 static const double light_mass = 0.001;
 static const double distant_tolerance = 1e-14;
-
-bool lt_workbench_open(struct workbench *bench, double *plaquette)
-{
-    struct job *const job = bench->job;
-    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
-    for (uint32_t sweep = 0; done && sweep < ROUGH_SWEEPS; sweep++)
-        done = lt_job_try(job, lattask_heat_bath(bench->rough, sweep > 0 ? rough_beta : 0, SEED, sweep));
-    double planes[2];
-    if (!done || !lt_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
-        return false;
-    *plaquette = (planes[0] + planes[1]) / 2;
-    return true;
-}
-
-void lt_workbench_clear(struct workbench *bench)
-{
-    for (int set = 0; set < MAX_SETS; set++) {
-        lattask_smoother_free(bench->smoothers[set]);
-        bench->smoothers[set] = NULL;
-    }
-    for (int i = 0; i < 2 * MAX_SETS; i++) {
-        lattask_field_free(bench->fields[i]);
-        bench->fields[i] = NULL;
-    }
-    lattask_field_free(bench->source);
-    lattask_result_free(bench->result);
-    bench->source = NULL;
-    bench->result = NULL;
-}
-
-void lt_workbench_close(struct workbench *bench)
-{
-    for (int set = 0; set < MAX_SETS; set++)
-        lattask_links_free(bench->links[set]);
-    lattask_links_free(bench->thermal_links);
-    lattask_field_free(bench->rough);
-}
-
-static bool make_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
-                        lattask_field **vector)
-{
-    return lt_job_try(bench->job, (bench->which->pass ? lattask_spinor_create : lattask_vector_create)(
-                                      bench->job->lattice, precision, parity, bench->which->members, vector));
-}
-
-static bool make_source(struct workbench *bench, lattask_precision precision, lattask_parity parity)
-{
-    if (!make_vector(bench, precision, parity, &bench->source))
-        return false;
-    const size_t count = (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members *
-                         (bench->which->pass ? 24 : 6);
-    double *const values = calloc(count, sizeof *values);
-    if (!values)
-        return FAIL(&bench->job->failure, "out of memory: a random vector needs %zu bytes",
-                    count * sizeof *values);
-    unsigned short state[3] = {SEED, SEED, SEED};
-    for (size_t i = 0; i < count; i++)
-        values[i] = 2 * erand48(state) - 1;
-    const bool done =
-        lt_job_try(bench->job, lattask_field_import(bench->source, values, count * sizeof(double), NULL));
-    free(values);
-    return done;
-}
 
 static bool make_links(struct workbench *bench)
 {
@@ -97,11 +25,7 @@ static bool make_links(struct workbench *bench)
 
 static bool prepare_stencil(struct workbench *bench)
 {
-    const lattask_precision precision = bench->which->precision;
-    bool done = make_links(bench) && make_source(bench, precision, LATTASK_EVEN);
-    for (int i = 0; done && i < 2 * bench->sets; i++)
-        done = make_vector(bench, precision, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
-    return done;
+    return make_links(bench) && lt_workbench_ring(bench);
 }
 
 /* Each batch starts from the source again, and goes round a ring of odd and even vectors. */
@@ -120,8 +44,8 @@ static int run_stencil(struct workbench *bench, int count)
 
 static bool prepare_full_vectors(struct workbench *bench)
 {
-    return make_source(bench, LATTASK_DOUBLE, LATTASK_BOTH) &&
-           make_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]);
+    return lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_BOTH) &&
+           lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]);
 }
 
 static bool prepare_cg(struct workbench *bench)
@@ -146,27 +70,15 @@ static int run_cg(struct workbench *bench, int count)
     return iterations;
 }
 
-static bool make_thermal_links(struct workbench *bench)
-{
-    enum { UPDATES = 200 };
-    struct job *const job = bench->job;
-    lattask_field *gauge = NULL;
-    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &gauge));
-    for (uint32_t update = 0; done && update < UPDATES; update++)
-        done = lt_job_try(job, update_gauge(gauge, thermal_beta, SEED, update));
-    done = done && lt_job_try(job, lattask_links_create(gauge, NULL, &bench->thermal_links));
-    lattask_field_free(gauge);
-    return done;
-}
-
 /* The source is noise on the even sites. It is kept after the solutions, with zeros on the odd ones. */
 static bool prepare_solve(struct workbench *bench)
 {
     const int masses = bench->which->masses;
-    bool done = (bench->thermal_links || make_thermal_links(bench)) &&
-                make_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
+    bool done = lt_workbench_thermalize(bench) &&
+                lt_job_try(bench->job, lattask_links_create(bench->thermal, NULL, &bench->thermal_links)) &&
+                lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
     for (int i = 0; done && i <= masses; i++)
-        done = make_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
+        done = lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
     return done && lt_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
 }
 
@@ -209,9 +121,9 @@ static bool prepare_spinors(struct workbench *bench)
     struct job *const job = bench->job;
     const lattask_precision precision = bench->which->precision;
     bool done = lt_job_try(job, lattask_result_create(job->lattice, &bench->result)) &&
-                make_source(bench, precision, LATTASK_EVEN);
+                lt_workbench_source(bench, precision, LATTASK_EVEN);
     for (int i = 0; done && i < 2 * bench->sets; i++)
-        done = make_vector(bench, precision, LATTASK_EVEN, &bench->fields[i]) &&
+        done = lt_workbench_vector(bench, precision, LATTASK_EVEN, &bench->fields[i]) &&
                lt_job_try(job, lattask_field_copy(bench->fields[i], bench->source));
     return done;
 }
@@ -278,7 +190,7 @@ static int run_updates(struct workbench *bench, int count)
 {
     bool done = true;
     for (int i = 0; done && i < count; i++)
-        done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], thermal_beta, SEED,
+        done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], THERMAL_BETA, SEED,
                                                    ROUGH_SWEEPS + bench->updates++));
     return done && wait_for_sets(bench) ? count : 0;
 }
@@ -322,8 +234,12 @@ static int run_flow(struct workbench *bench, int count)
 /* Bytes per site of four links in double precision. A stencil reads 16 links on every second site. */
 enum { GAUGE_BYTES = 4 * 18 * 8, STENCIL_BYTES = 2 * GAUGE_BYTES, CG_ITERATIONS = 200 };
 
-/* The same for two spinors on one parity. */
-enum { SPINOR_PAIR_BYTES = 24 * 8 };
+/* The same for two spinors on one parity, and with the 8 links of two rows that each of their sites reads. */
+enum { SPINOR_PAIR_BYTES = 24 * 8, HOPPING_BYTES = SPINOR_PAIR_BYTES + 4 * 12 * 8 };
+
+#define HOPPING lt_prepare_hopping, lt_run_hopping, .has_spins = true
+#define CLOVER_SOLVE                                                                                         \
+    lt_prepare_clover_solve, lt_run_clover_solve, .has_spins = true, .fixed_count = 1, .masses = 1
 
 const struct bench_case lt_bench_cases[] = {
     {"hisq-stencil-double", "the improved stencil on one parity", prepare_stencil, run_stencil, .members = 1,
@@ -346,16 +262,26 @@ const struct bench_case lt_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 12, .fixed_count = CG_ITERATIONS},
     {"hisq-cg-half", "one iteration of double/16-bit CG, reliable updates included", prepare_cg, run_cg,
      .precision = LATTASK_HALF, .members = 1, .fixed_count = CG_ITERATIONS},
-    {"axpy-double", "y += a x, on 4 spins and one parity", prepare_spinors, run_passes, .pass = axpy,
-     .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
-    {"axpy-single", "the same in single precision", prepare_spinors, run_passes, .pass = axpy,
-     .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
-    {"axpy-norm-single", "the same with |y|^2", prepare_spinors, run_passes, .pass = axpy_norm,
-     .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
-    {"axpy-norm-half", "the same in 16 bits", prepare_spinors, run_passes, .pass = axpy_norm,
-     .precision = LATTASK_HALF, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 4},
+    {"wilson-hopping-double", "the Wilson hopping term on one parity", HOPPING, .members = 1,
+     .bytes_per_site = HOPPING_BYTES},
+    {"wilson-hopping-single", "the same in single precision", HOPPING, .precision = LATTASK_SINGLE,
+     .members = 1, .bytes_per_site = HOPPING_BYTES / 2},
+    {"wilson-hopping-half", "the same in 16 bits", HOPPING, .precision = LATTASK_HALF, .members = 1,
+     .bytes_per_site = HOPPING_BYTES / 4},
+    {"wilson-hopping-double-x12", "the hopping term on 12 right-hand sides, per right-hand side", HOPPING,
+     .members = 12, .bytes_per_site = 12 * SPINOR_PAIR_BYTES},
+    {"wilson-hopping-single-x12", "the same in single precision", HOPPING, .precision = LATTASK_SINGLE,
+     .members = 12, .bytes_per_site = 6 * SPINOR_PAIR_BYTES},
+    {"axpy-double", "y += a x, on 4 spins and one parity", prepare_spinors, run_passes, .has_spins = true,
+     .pass = axpy, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
+    {"axpy-single", "the same in single precision", prepare_spinors, run_passes, .has_spins = true,
+     .pass = axpy, .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
+    {"axpy-norm-single", "the same with |y|^2", prepare_spinors, run_passes, .has_spins = true,
+     .pass = axpy_norm, .precision = LATTASK_SINGLE, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 2},
+    {"axpy-norm-half", "the same in 16 bits", prepare_spinors, run_passes, .has_spins = true,
+     .pass = axpy_norm, .precision = LATTASK_HALF, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 4},
     {"cdot-double", "the complex dot product, on 4 spins and one parity", prepare_spinors, run_passes,
-     .pass = lattask_dot, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
+     .has_spins = true, .pass = lattask_dot, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
     {"hisq-links-double", "building HISQ links, and applying D once", prepare_full_vectors, run_links,
      .members = 1},
     {"plaquette", "the spatial and the temporal plaquette", prepare_gauge, run_measurement, .members = 1,
@@ -393,5 +319,11 @@ const struct bench_case lt_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 1, .fixed_count = 1, .masses = 8},
     {"hisq-solve-half-shifts", "the same by double/16-bit CG", prepare_solve, run_solve,
      .precision = LATTASK_HALF, .members = 1, .fixed_count = 1, .masses = 8},
+    {"clover-solve-single", "double/single BiCGStab at beta 6 and kappa 0.134, to 1e-10", CLOVER_SOLVE,
+     .precision = LATTASK_SINGLE, .members = 1},
+    {"clover-solve-single-x12", "the same on a point's 12 sources, per source", CLOVER_SOLVE,
+     .precision = LATTASK_SINGLE, .members = 12},
+    {"clover-solve-half-x12", "the same by double/16-bit BiCGStab", CLOVER_SOLVE, .precision = LATTASK_HALF,
+     .members = 12},
     {0},
 };

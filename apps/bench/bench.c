@@ -1,7 +1,7 @@
 /* `lattask bench`: wall-clock time per operation through the public API, the median of five batches. */
-#include "bench_cases.h"
 #include "command.h"
 #include "ranks.h"
+#include "workbench.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,98 @@
+#include "workbench.h"
+
+#include "update.h"
+
+#include <stdlib.h>
+
+/* From random links, ROUGH_SWEEPS at this coupling give the plaquette of a thermalized field at 6.0. From
+ * unit links they would leave an order at long distances that lets CG converge within a batch. */
+static const double rough_beta = 7.1;
+
+bool lt_workbench_open(struct workbench *bench, double *plaquette)
+{
+    struct job *const job = bench->job;
+    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
+    for (uint32_t sweep = 0; done && sweep < ROUGH_SWEEPS; sweep++)
+        done = lt_job_try(job, lattask_heat_bath(bench->rough, sweep > 0 ? rough_beta : 0, SEED, sweep));
+    double planes[2];
+    if (!done || !lt_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
+        return false;
+    *plaquette = (planes[0] + planes[1]) / 2;
+    return true;
+}
+
+void lt_workbench_clear(struct workbench *bench)
+{
+    for (int set = 0; set < MAX_SETS; set++) {
+        lattask_smoother_free(bench->smoothers[set]);
+        bench->smoothers[set] = NULL;
+        lattask_wilson_free(bench->wilsons[set]);
+        bench->wilsons[set] = NULL;
+    }
+    for (int i = 0; i < 2 * MAX_SETS; i++) {
+        lattask_field_free(bench->fields[i]);
+        bench->fields[i] = NULL;
+    }
+    lattask_field_free(bench->source);
+    lattask_result_free(bench->result);
+    lattask_links_free(bench->thermal_links);
+    bench->thermal_links = NULL;
+    bench->source = NULL;
+    bench->result = NULL;
+}
+
+void lt_workbench_close(struct workbench *bench)
+{
+    for (int set = 0; set < MAX_SETS; set++)
+        lattask_links_free(bench->links[set]);
+    lattask_field_free(bench->thermal);
+    lattask_field_free(bench->rough);
+}
+
+bool lt_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
+                         lattask_field **vector)
+{
+    return lt_job_try(bench->job, (bench->which->has_spins ? lattask_spinor_create : lattask_vector_create)(
+                                      bench->job->lattice, precision, parity, bench->which->members, vector));
+}
+
+bool lt_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity)
+{
+    if (!lt_workbench_vector(bench, precision, parity, &bench->source))
+        return false;
+    const size_t count = (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members *
+                         (bench->which->has_spins ? 24 : 6);
+    double *const values = calloc(count, sizeof *values);
+    if (!values)
+        return FAIL(&bench->job->failure, "out of memory: a random vector needs %zu bytes",
+                    count * sizeof *values);
+    unsigned short state[3] = {SEED, SEED, SEED};
+    for (size_t i = 0; i < count; i++)
+        values[i] = 2 * erand48(state) - 1;
+    const bool done =
+        lt_job_try(bench->job, lattask_field_import(bench->source, values, count * sizeof(double), NULL));
+    free(values);
+    return done;
+}
+
+bool lt_workbench_ring(struct workbench *bench)
+{
+    const lattask_precision precision = bench->which->precision;
+    bool done = lt_workbench_source(bench, precision, LATTASK_EVEN);
+    for (int i = 0; done && i < 2 * bench->sets; i++)
+        done =
+            lt_workbench_vector(bench, precision, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
+    return done;
+}
+
+bool lt_workbench_thermalize(struct workbench *bench)
+{
+    enum { UPDATES = 200 };
+    struct job *const job = bench->job;
+    if (bench->thermal)
+        return true;
+    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->thermal));
+    for (uint32_t update = 0; done && update < UPDATES; update++)
+        done = lt_job_try(job, update_gauge(bench->thermal, THERMAL_BETA, SEED, update));
+    return done;
+}

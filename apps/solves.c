@@ -1,0 +1,122 @@
+#include "solves.h"
+
+#include <stdio.h>
+
+static void show_iterations(void *context, int iterations, double residual)
+{
+    const struct solve_watch *const watch = context;
+    lt_progress_say(watch->job->progress, "solving for %s: iteration %d, residual %.1e", watch->subject,
+                    iterations, residual);
+}
+
+static const char *key_of(const struct quark_plan *plan)
+{
+    return plan->is_wilson ? "kappa" : "mass";
+}
+
+lattask_solve_options lt_watched_solver(struct solve_watch *watch, struct job *job,
+                                        const struct quark_plan *plan, int place, int count)
+{
+    watch->job = job;
+    if (count == 1)
+        snprintf(watch->subject, sizeof watch->subject, "%s %g", key_of(plan), plan->masses[place]);
+    else
+        snprintf(watch->subject, sizeof watch->subject, "%d masses", count);
+    lattask_solve_options solver = plan->solver;
+    solver.progress = show_iterations;
+    solver.progress_context = watch;
+    return solver;
+}
+
+json_t *lt_describe_solve(const struct quark_plan *plan, int place, lattask_solve_report solve,
+                          double pcac_mass)
+{
+    json_t *const described =
+        json_pack("{s:f, s:i, s:o, s:o, s:b}", key_of(plan), plan->masses[place], "iterations",
+                  solve.iterations, "true_residual", lt_json_real(solve.true_residual), "relative_residual",
+                  lt_json_real(solve.relative_residual), "converged", solve.converged);
+    if (plan->is_wilson)
+        json_object_update_new(described, json_pack("{s:b, s:o}", "fell_back", solve.fell_back, "pcac_mass",
+                                                    lt_json_real(pcac_mass)));
+    return described;
+}
+
+static bool says(const json_t *solve, const char *key)
+{
+    return json_is_true(json_object_get(solve, key));
+}
+
+static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const json_t *solve)
+{
+    const double doubtful_relative_residual = 1e-3;
+    const double mass = lt_report_real(solve, key_of(plan)),
+                 relative = lt_report_real(solve, "relative_residual");
+    char warning[256] = "";
+    if (plan->is_wilson && lt_report_real(solve, "pcac_mass") < 0)
+        snprintf(warning, sizeof warning,
+                 "kappa %g seems to be past the critical value: the PCAC mass is %.3g", mass,
+                 lt_report_real(solve, "pcac_mass"));
+    else if (says(solve, "fell_back"))
+        snprintf(warning, sizeof warning,
+                 "kappa %g: %s got nowhere, as near or past the critical value, and cg took over", mass,
+                 lt_solver_names[plan->solver.solver]);
+    else if (plan->solver.relative_tolerance == 0 && relative > doubtful_relative_residual)
+        snprintf(warning, sizeof warning,
+                 "%s %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+                 "where it is smallest; --relative-tolerance 1e-6 mends that",
+                 key_of(plan), mass, relative);
+    if (*warning)
+        lt_progress_warn(job->progress, job->operands[0], warning);
+}
+
+void lt_judge_solves(struct job *job, const struct quark_plan *plan, const json_t *solves)
+{
+    for (size_t i = 0; i < json_array_size(solves); i++) {
+        const json_t *const solve = json_array_get(solves, i);
+        const bool is_critical =
+            says(solve, "fell_back") || (plan->is_wilson && lt_report_real(solve, "true_residual") > 0.1);
+        if (says(solve, "converged"))
+            warn_of_doubts(job, plan, solve);
+        else
+            lt_failure_set(&job->failure, STATUS_FAILED,
+                           "%s: %s %g did not converge: the true residual is %.2e, and %.2e site by site, "
+                           "after %lld iterations, with --tolerance %g and --max-iterations %d%s",
+                           job->operands[0], key_of(plan), lt_report_real(solve, key_of(plan)),
+                           lt_report_real(solve, "true_residual"), lt_report_real(solve, "relative_residual"),
+                           lt_report_integer(solve, "iterations"), plan->solver.tolerance,
+                           plan->solver.max_iterations,
+                           is_critical ? "; kappa may be at or past its critical value" : "");
+    }
+}
+
+void lt_print_solve(const json_t *solve)
+{
+    const char *const key = json_object_get(solve, "kappa") ? "kappa" : "mass";
+    printf("\n%s %g", key, lt_report_real(solve, key));
+    if (json_number_value(json_object_get(solve, "naik_epsilon")) != 0)
+        printf(", Naik epsilon %g", lt_report_real(solve, "naik_epsilon"));
+    printf(": %s after %lld iterations, true residual %.2e",
+           says(solve, "converged") ? "converged" : "NOT CONVERGED", lt_report_integer(solve, "iterations"),
+           lt_report_real(solve, "true_residual"));
+    if (json_is_number(json_object_get(solve, "pcac_mass")))
+        printf(", PCAC mass %.4g", lt_report_real(solve, "pcac_mass"));
+    putchar('\n');
+}
+
+void lt_print_quarks(const json_t *report, const char *source)
+{
+    lt_print_lattice(report);
+    lt_print_label("action");
+    printf("%s", lt_report_text(report, "action"));
+    if (json_object_get(report, "u0"))
+        printf(", u0 %g", lt_report_real(report, "u0"));
+    if (json_number_value(json_object_get(report, "csw")) != 0)
+        printf(", csw %g", lt_report_real(report, "csw"));
+    printf(", %s in time\n", lt_report_text(report, "time_boundary"));
+
+    lt_print_label("source");
+    printf("%s", source);
+    const json_t *const times = json_object_get(report, "source_times");
+    for (size_t i = 0; i < json_array_size(times); i++)
+        printf("%s%lld", i == 0 ? " at t = " : ", ", json_integer_value(json_array_get(times, i)));
+}

@@ -1,0 +1,29 @@
+/* The arithmetic on scalars of BiCGStab and GCR, for each member of a batch. */
+#ifndef LT_CODELETS_VECTOR_KRYLOV_SCALARS_H
+#define LT_CODELETS_VECTOR_KRYLOV_SCALARS_H
+
+#include "codelets/vector/cg_scalars.h"
+
+/* A member has three values, as a pass leaves them: a dot product and a norm. */
+enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
+
+enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_NORM };
+
+/* `out` gets it in the dot product's place, or zero where it is not finite. */
+struct lt_quotient {
+    struct lt_operand out, above, below;
+    enum lt_quotient_kind kind;
+    int batch;
+};
+
+/* Counts an iteration, after which `residual` has |r|^2. It stops a member that is done, that has broken
+ * down, which a `coefficient` of zero tells, or that gets nowhere. `running`, per member, and `any_running`
+ * become 1 or 0. */
+struct lt_krylov_count {
+    struct lt_operand state, residual, coefficient, running, any_running;
+    int batch;
+};
+
+extern const struct lt_codelet lt_quotient_codelet, lt_krylov_count_codelet;
+
+#endif

@@ -1,0 +1,159 @@
+#include "codelets/wilson/contract.h"
+
+#include "codelets/site/define.h"
+#include "codelets/site/gamma.h"
+#include "codelets/site/series.h"
+
+/* The propagator's elements for one colour at the sink and one at the source: a matrix in spin. */
+struct spin_matrix {
+    const number *first;
+};
+
+SITE_FUNCTION struct spin_matrix in_colours(const struct lt_contract *op, const struct site *site, int sink,
+                                            int source)
+{
+    const struct spin_matrix s = {
+        own_numbers(one_member(1, source * SPIN_COLOURS + sink), site, &op->propagator)};
+    return s;
+}
+
+SITE_FUNCTION cplx element(struct spin_matrix s, int sink, int source)
+{
+    cplx value;
+    load_rows(&value, one_member(1, 0),
+              s.first + first_row_offset(one_member(1, COLOURS * (source * SPIN_COLOURS + sink))));
+    return value;
+}
+
+/* Of G S G^dagger. Two rows of G differ only by a sign. */
+SITE_FUNCTION cplx turned_element(struct gamma g, struct spin_matrix s, int i, int j)
+{
+    return scaled(splat(power_in(g, i) == power_in(g, j) ? 1 : -1), element(s, i ^ g.flip, j ^ g.flip));
+}
+
+/* sum + Tr(G A G^dagger B^T), or with B^dagger. */
+SITE_FUNCTION cplx add_trace(cplx sum, struct gamma g, struct spin_matrix a, struct spin_matrix b,
+                             bool adjoint)
+{
+    NO_UNROLL
+    for (int k = 0; k < SPINS * SPINS; k++) {
+        const int i = k / SPINS, j = k % SPINS;
+        const cplx turned = turned_element(g, a, i, j);
+        sum = adjoint ? conjugate_times_plus(element(b, i, j), turned, sum)
+                      : times_plus(element(b, i, j), turned, sum);
+    }
+    return sum;
+}
+
+/* The sign makes each positive at large times: it is + where the gamma matrix anticommutes with gamma_t. */
+SITE_FUNCTION void mesons_site(const struct lt_contract *op, const struct site *site)
+{
+    const int channel = site->part, spatial_factors = (channel & 1) + (channel >> 1 & 1) + (channel >> 2 & 1);
+    const struct gamma g = gamma_product(gamma_number(GAMMA_5), gamma_number(channel));
+    cplx sum = cplx_of(0);
+    NO_UNROLL
+    for (int k = 0; k < COLOURS * COLOURS; k++) {
+        const struct spin_matrix s = in_colours(op, site, k / COLOURS, k % COLOURS);
+        sum = add_trace(sum, g, s, s, true);
+    }
+    sum = make_cplx(spatial_factors % 2 ? sum.re : -sum.re, splat(0));
+    store(&sum, one_member(1, channel), site, &op->out);
+}
+
+FIXED_COST(mesons, 10 * SPIN_COLOURS * SPIN_COLOURS, 2 + 2 * SPIN_COLOURS * SPIN_COLOURS / (double)LT_MESONS)
+SITE_CODELET(mesons, lt_contract, OPERANDS(2), SUMS(0), MAXIMA(0))
+
+/* Element i, j of A (1 + parity gamma_t) B. */
+SITE_FUNCTION cplx projected_product(struct spin_matrix a, real parity, struct spin_matrix b, int i, int j)
+{
+    cplx sum = cplx_of(0);
+    for (int k = 0; k < 2; k++)
+        sum = times_plus(scaled_plus(parity, element(a, i, k + 2), element(a, i, k)),
+                         scaled_plus(parity, element(b, k + 2, j), element(b, k, j)), sum);
+    return sum;
+}
+
+/* The permutation's colour number k. The first three are even. */
+SITE_FUNCTION int colour_in(int permutation, int k)
+{
+    return (permutation + (permutation < COLOURS ? k : 2 * k)) % COLOURS;
+}
+
+/* Twice the term of one permutation of colours at the sink and one at the source. The second quark is the d.
+ */
+SITE_FUNCTION cplx nucleon_term(const struct lt_contract *op, const struct site *site, int sink, int source,
+                                real parity)
+{
+    const struct gamma diquark =
+        gamma_product(gamma_product(gamma_along(LT_Y), gamma_along(LT_T)), gamma_number(GAMMA_5));
+    const int a = colour_in(sink, 0), b = colour_in(sink, 1), c = colour_in(sink, 2);
+    const int a0 = colour_in(source, 0), b0 = colour_in(source, 1), c0 = colour_in(source, 2);
+    const struct spin_matrix d = in_colours(op, site, b, b0), spectator = in_colours(op, site, c, c0);
+
+    cplx trace = cplx_of(0);
+    for (int k = 0; k < SPINS; k++)
+        trace = plus(trace, scaled_plus(parity, element(spectator, k ^ 2, k), element(spectator, k, k)));
+    cplx sum = times(trace, add_trace(cplx_of(0), diquark, d, in_colours(op, site, a, a0), false));
+    NO_UNROLL
+    for (int k = 0; k < SPINS * SPINS; k++) {
+        const int i = k / SPINS, j = k % SPINS;
+        const cplx exchanged =
+            projected_product(in_colours(op, site, a, c0), parity, in_colours(op, site, c, a0), i, j);
+        sum = times_minus(turned_element(diquark, d, i, j), exchanged, sum);
+    }
+    return sum;
+}
+
+SITE_FUNCTION void nucleons_site(const struct lt_contract *op, const struct site *site)
+{
+    enum { PERMUTATIONS = 6 };
+    cplx sum = cplx_of(0);
+    NO_UNROLL
+    for (int k = 0; k < PERMUTATIONS * PERMUTATIONS; k++) {
+        const int sink = k / PERMUTATIONS, source = k % PERMUTATIONS;
+        const real weight = splat((sink < COLOURS) == (source < COLOURS) ? 0.5 : -0.5);
+        sum = scaled_plus(weight, nucleon_term(op, site, sink, source, splat(site->part == 0 ? 1 : -1)), sum);
+    }
+    store(&sum, one_member(1, LT_MESONS + site->part), site, &op->out);
+}
+
+FIXED_COST(nucleons, 30000, 2 + SPIN_COLOURS * SPIN_COLOURS)
+SITE_CODELET(nucleons, lt_contract, OPERANDS(2), SUMS(0), MAXIMA(0))
+
+SITE_FUNCTION void fourier_site(const struct lt_fourier *op, const struct site *site)
+{
+    const int *dims = site->launch->tile.dims;
+    real turns = splat(0);
+    EACH_LANE (lane) {
+        const int at[] = {(int)LANE(site->x, lane), (int)LANE(site->y, lane), global_z(site)};
+        for (int mu = LT_X; mu < LT_T; mu++)
+            LANE(turns, lane) += (number)(at[mu] * op->momentum[mu] % dims[mu]) / (number)dims[mu];
+    }
+    for (int mu = LT_X; mu < LT_T; mu++)
+        turns = choose(turns > splat(0.5), turns - 1, turns);
+    cplx value;
+    load(&value, one_member(1, site->part), site, &op->in);
+    value = conjugate_times(unit_phase(turns), value);
+    contribute(site, 0, value.re);
+    contribute(site, 1, value.im);
+}
+
+FIXED_COST(fourier, 60, 2)
+SITE_CODELET(fourier, lt_fourier, OPERANDS(1), SUMS(2), MAXIMA(0))
+
+SITE_FUNCTION void flux_site(const struct lt_flux *op, const struct site *site)
+{
+    cplx psi[SPIN_COLOURS];
+    load(psi, one_member(SPIN_COLOURS, site->part), site, &op->in);
+    real norm = splat(0), flux = splat(0);
+    UNROLL
+    for (int k = 0; k < SPIN_COLOURS; k += COLOURS) {
+        norm += length2(&psi[k]);
+        flux += real_dot(&psi[k], &psi[(k + HALF_SPINOR) % SPIN_COLOURS]);
+    }
+    contribute(site, 0, norm);
+    contribute(site, 1, flux);
+}
+
+FIXED_COST(flux, 8 * SPIN_COLOURS, 2 * SPIN_COLOURS)
+SITE_CODELET(flux, lt_flux, OPERANDS(1), SUMS(2), MAXIMA(0))

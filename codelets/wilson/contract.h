@@ -1,0 +1,29 @@
+/* Hadrons' correlators from a propagator, whose member 3 spin + colour has that source. docs/conventions.md
+ * defines them. */
+#ifndef LT_CODELETS_WILSON_CONTRACT_H
+#define LT_CODELETS_WILSON_CONTRACT_H
+
+#include "runtime/codelet.h"
+
+enum { LT_MESONS = 16, LT_NUCLEONS = 2 };
+
+/* A part is a channel, and sets that member of `out`, which is one complex number. The nucleons follow the
+ * mesons. */
+struct lt_contract {
+    struct lt_operand out, propagator;
+};
+
+/* Sums each member of such a field, times exp(-i p x). */
+struct lt_fourier {
+    struct lt_operand in;
+    int momentum[3]; /* from 0 to below the extents */
+};
+
+/* Sums psi^dagger psi and psi^dagger gamma_t psi for each member. */
+struct lt_flux {
+    struct lt_operand in;
+};
+
+extern const struct lt_codelet lt_mesons_codelet, lt_nucleons_codelet, lt_fourier_codelet, lt_flux_codelet;
+
+#endif

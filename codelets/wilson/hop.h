@@ -1,0 +1,26 @@
+/* The Wilson hopping term D, with the clover term or its inverse C in the same pass:
+ *
+ *     out = C (scale D in + x),    or    out = scale D in + C x,
+ *
+ * and for each member the sums (with, out) and |out|^2. */
+#ifndef LT_CODELETS_WILSON_HOP_H
+#define LT_CODELETS_WILSON_HOP_H
+
+#include "runtime/codelet.h"
+
+/* `in`, `x` and `clover` may be absent. Without `with` there are no sums. */
+struct lt_wilson_hop {
+    struct lt_operand out, links, third_rows, in, x, clover, with;
+    double scale;
+    bool dagger, antiperiodic, clover_on_x;
+};
+
+enum { LT_WILSON_HOP_OPERANDS = 7 };
+
+/* A part is one member, or for `x3` three that share each link. */
+extern const struct lt_codelet lt_wilson_hop_x1_codelet, lt_wilson_hop_x3_codelet;
+
+/* Halves a halo of `in`: it keeps the two spins that a hop takes along. Its variant is `dagger`. */
+extern const struct lt_codelet lt_project_spins_codelet;
+
+#endif

@@ -1,0 +1,177 @@
+/* Measurements on Wilson propagators. */
+#include <lattask/hadrons.h>
+
+#include "codelets/wilson/contract.h"
+#include "operators/pion.h"
+#include "operators/solvers/problem.h"
+#include "operators/source.h"
+#include "operators/vector.h"
+#include "operators/wilson/fields.h"
+#include "operators/wilson/gaussian.h"
+#include "runtime/error.h"
+
+enum { POINT_SOURCES = LT_SPINOR_REALS / 2 };
+
+_Static_assert(LATTASK_CHANNELS == LT_MESONS + LT_NUCLEONS, "each channel is a part of a codelet");
+
+const char *lattask_channel_name(int channel)
+{
+    static const char *const names[LATTASK_CHANNELS] = {
+        "1",    "gx",   "gy",   "gxgy", "gz",   "gxgz", "gygz", "gtg5",    "gt",
+        "gxgt", "gygt", "gzg5", "gzgt", "gyg5", "gxg5", "g5",   "nucleon", "nucleon-minus"};
+    return channel >= 0 && channel < LATTASK_CHANNELS ? names[channel] : NULL;
+}
+
+/* The flux of a solution through a time slice falls by 2 m |psi|^2. This is that m, over the half furthest
+ * from the source. */
+static double pcac_mass_of(const lattask_propagator *propagator, int time)
+{
+    lattask_field *x = propagator->solution;
+    const int extent = x->lattice->dims[LT_T], first = extent / 4 + 1, count = 2 * x->shape.batch;
+    struct lt_scalars *scalars = lt_scalars_new(x->lattice, count);
+    lt_submit((struct lt_call){&lt_flux_codelet, .parts = x->shape.batch, .sums = scalars},
+              &(struct lt_flux){lt_read(x)});
+    const double *sums = lt_scalars_wait(scalars);
+    double mass = 0;
+    for (int t = time + first; sums != NULL && t <= time + extent - first; t++) {
+        const double *slices[] = {sums + count * (1 + (t - 1) % extent), sums + count * (1 + t % extent),
+                                  sums + count * (1 + (t + 1) % extent)};
+        double fall = 0, norm = 0;
+        for (int k = 2 * propagator->first; k < 2 * (propagator->first + propagator->count); k += 2) {
+            fall += slices[0][k + 1] - slices[2][k + 1];
+            norm += slices[1][k];
+        }
+        mass += fall / (4 * norm) / (extent - 2 * first + 1);
+    }
+    lt_scalars_free(scalars);
+    return mass;
+}
+
+struct pion {
+    lattask_wilson *wilson;
+    double pcac_sum;
+    int sources;
+};
+
+static void solve(void *context, lattask_field *const *x, lattask_field *b,
+                  const lattask_solve_options *options, lattask_solve_report *reports)
+{
+    lt_try(lattask_wilson_solve(((const struct pion *)context)->wilson, *x, b, options, reports));
+}
+
+static void inspect(void *context, const lattask_propagator *propagator, int time)
+{
+    struct pion *pion = context;
+    pion->pcac_sum += pcac_mass_of(propagator, time);
+    pion->sources++;
+}
+
+lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_options *options,
+                                   const lattask_solve_options *solver, double *correlators,
+                                   lattask_solve_report *report, double *pcac_mass)
+{
+    struct pion pion = {.wilson = wilson};
+    if (LT_GIVEN(wilson) && LT_GIVEN(correlators) && LT_GIVEN(report))
+        lt_measure_pion(&(struct lt_quarks){wilson->lattice, LT_SPINOR_REALS, 1, solve, inspect, &pion},
+                        options, solver, correlators, report);
+    if (lt_ok() && pcac_mass != NULL)
+        *pcac_mass = pion.pcac_sum / pion.sources;
+    return lt_finish();
+}
+
+/* Three quarks that have crossed an antiperiodic boundary have its sign. */
+static void project(lattask_field *densities, const int *momentum, int time, bool antiperiodic,
+                    double *correlators)
+{
+    const int *dims = densities->lattice->dims, extent = dims[LT_T], count = 2 * LATTASK_CHANNELS;
+    struct lt_fourier op = {.in = lt_read(densities)};
+    for (int mu = LT_X; momentum != NULL && mu < LT_T; mu++)
+        op.momentum[mu] = (momentum[mu] % dims[mu] + dims[mu]) % dims[mu];
+    struct lt_scalars *scalars = lt_scalars_new(densities->lattice, count);
+    lt_submit((struct lt_call){&lt_fourier_codelet, .parts = LATTASK_CHANNELS, .sums = scalars}, &op);
+    const double *sums = lt_scalars_wait(scalars);
+    for (int k = 0; sums != NULL && k < count; k++) {
+        for (int t = 0; t < extent; t++) {
+            const double sum = sums[count * (1 + (time + t) % extent) + k];
+            correlators[2 * (k / 2 * extent + t) + k % 2] =
+                antiperiodic && k / 2 >= LATTASK_NUCLEON && time + t >= extent ? -sum : sum;
+        }
+    }
+    lt_scalars_free(scalars);
+}
+
+static bool check_options(const lattask_lattice *lattice, const lattask_hadron_options *options)
+{
+    return lt_require_source_coordinate(lattice, LT_T, options->time) &&
+           lt_require_range("momentum_count", options->momentum_count, 1, LATTASK_MAX_MOMENTA) &&
+           LT_REQUIRE(options->momenta != NULL || options->momentum_count == 1,
+                      "the list of momenta is NULL");
+}
+
+lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time_boundary,
+                                const lattask_hadron_options *options, double *correlators)
+{
+    lattask_hadron_options chosen = LATTASK_HADRON_OPTIONS;
+    if (!lt_require_spinor(propagator, "the propagator") || !LT_GIVEN(correlators) ||
+        !lt_take_options(&chosen, options) || !check_options(propagator->lattice, &chosen) ||
+        !LT_REQUIRE(time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u", time_boundary) ||
+        !LT_REQUIRE(propagator->shape.batch == POINT_SOURCES && propagator->shape.parity == LATTASK_BOTH &&
+                        propagator->shape.precision == LATTASK_DOUBLE,
+                    "a propagator has 12 members, on both parities and in double precision"))
+        return lt_finish();
+    lattask_lattice *lattice = propagator->lattice;
+    lattask_field *densities =
+        lt_field_new(lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_CHANNELS, 2});
+    const struct lt_contract op = {lt_update(densities), lt_read(propagator)};
+    lt_submit((struct lt_call){&lt_mesons_codelet, .parts = LT_MESONS}, &op);
+    lt_submit((struct lt_call){&lt_nucleons_codelet, .parts = LT_NUCLEONS}, &op);
+    for (ptrdiff_t i = 0; i < chosen.momentum_count && lt_ok(); i++)
+        project(densities, chosen.momenta != NULL ? chosen.momenta + 3 * i : NULL, chosen.time,
+                time_boundary == LATTASK_ANTIPERIODIC,
+                correlators + i * 2 * LATTASK_CHANNELS * lattice->dims[LT_T]);
+    lattask_field_free(densities);
+    return lt_finish();
+}
+
+/* A new field, or NULL after a failure. */
+static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadron_options *options,
+                                      const lattask_solve_options *solver, lattask_solve_report *worst)
+{
+    lattask_field *b = lt_field_new(
+        wilson->lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, POINT_SOURCES, LT_SPINOR_REALS});
+    lattask_solve_report reports[POINT_SOURCES];
+    const bool made =
+        lt_ok() && lt_try(lattask_point_source(b, (const int[]){0, 0, 0, options->time})) &&
+        lt_try(lattask_gaussian_smear(b, options->gauge, options->source_width, options->steps));
+    lattask_field *x = lt_field_like(b);
+    *worst = (lattask_solve_report){.converged = true};
+    if (made && lt_ok() && lt_try(lattask_wilson_solve(wilson, x, b, solver, reports)))
+        for (int k = 0; k < POINT_SOURCES; k++)
+            lattask_keep_the_worse(worst, &reports[k]);
+    lattask_field_free(b);
+    return lt_field_if_ok(x);
+}
+
+lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_options *options,
+                               const lattask_solve_options *solver, double *correlators,
+                               lattask_solve_report *report, double *pcac_mass)
+{
+    lattask_hadron_options chosen = LATTASK_HADRON_OPTIONS;
+    lattask_solve_options solving = LATTASK_SOLVE_OPTIONS;
+    if (!LT_GIVEN(wilson) || !LT_GIVEN(correlators) || !LT_GIVEN(report) ||
+        !lt_take_options(&chosen, options) || !lt_take_options(&solving, solver) ||
+        !check_options(wilson->lattice, &chosen) ||
+        !lt_check_gaussian(wilson->lattice, chosen.gauge, chosen.source_width, chosen.steps) ||
+        !lt_check_gaussian(wilson->lattice, chosen.gauge, chosen.sink_width, chosen.steps) ||
+        !LT_REQUIRE(chosen.gauge == NULL || chosen.gauge->shape.precision == LATTASK_DOUBLE,
+                    "the gauge field is not in double precision"))
+        return lt_finish();
+    solving.use_guess = false;
+    lattask_field *x = find_propagator(wilson, &chosen, &solving, report);
+    if (x != NULL && pcac_mass != NULL)
+        *pcac_mass = pcac_mass_of(&(lattask_propagator){NULL, x, 0, POINT_SOURCES}, chosen.time);
+    if (lt_ok() && lt_try(lattask_gaussian_smear(x, chosen.gauge, chosen.sink_width, chosen.steps)))
+        lt_try(lattask_contract(x, wilson->options.time_boundary, &chosen, correlators));
+    lattask_field_free(x);
+    return lt_finish();
+}

@@ -1,0 +1,83 @@
+/* `pion` and `hadrons` with Wilson quarks: their JSON, their messages, and their place in a campaign. */
+#include "tests/apps/campaign.h"
+
+#include <math.h>
+
+static void the_pion_of_both_commands_agrees(void)
+{
+    make_sample("4x4x4x8");
+    const char *quarks = SAMPLE " --action clover --csw 1.4 --kappa 0.11,0.09 --source-times 1,6";
+    json_t *pion = lattask_json("pion %s --propagators p", quarks),
+           *all = lattask_json("hadrons %s --momenta 0,1,0,0,0,0", quarks);
+    CHECK(number_at(pion, "correlators/1/kappa") == 0.09 && number_at(pion, "csw") == 1.4);
+    CHECK(json_array_size(member(all, "correlators")) == (size_t)4 * LATTASK_CHANNELS);
+    CHECK_TEXT(text_at(all, "correlators/69/channel"), "g5");
+    CHECK_TEXT(dump_at(all, "correlators/69/momentum"), "[0,0,0]");
+    for (int t = 0; t < 8; t++)
+        CHECK_CLOSE(number_at(all, test_format("correlators/69/values/%d", t)) /
+                        number_at(pion, test_format("correlators/1/values/%d", t)),
+                    1, 1e-13);
+    CHECK_CLOSE(number_at(all, "solves/1/pcac_mass"), number_at(pion, "correlators/1/pcac_mass"), 1e-13);
+    CHECK(scratch_has("p/" SAMPLE ".k0.09.t6.scidac"));
+    CHECK_CONTAINS(lattask("hadrons %s", quarks).out, "nucleon-minus\n   0 ");
+    CHECK_TEXT(
+        dump_at(lattask_json("pion " SAMPLE " --action clover --csw 0 --kappa 0.1 --no-reunitarize"),
+                "correlators"),
+        dump_at(lattask_json("pion " SAMPLE " --action wilson --kappa 0.1 --link-reals 18 --no-reunitarize"),
+                "correlators"));
+}
+
+static void a_kappa_past_the_critical_one_is_named(void)
+{
+    make_sample("4x4x4x8");
+    const outcome solved = lattask("pion " SAMPLE " --action wilson --kappa 0.24 --source wall");
+    CHECK(solved.status == 0);
+    CHECK_CONTAINS(solved.err, "past the critical value");
+    const outcome cut =
+        lattask("hadrons " SAMPLE " --action wilson --kappa 0.24 --max-iterations 100 --json");
+    CHECK(cut.status == 1 && json_is_false(member(parse_output(cut), "solves/0/converged")));
+    CHECK_CONTAINS(cut.err, "kappa 0.24 did not converge");
+    CHECK_CONTAINS(cut.err, "past its critical value");
+}
+
+static void wrong_usage_is_refused(void)
+{
+    static const char *const cases[][2] = {
+        {"pion --action wilson", "--kappa is required"},
+        {"pion --action wilson --kappa 0.1 --mass 0.1",
+         "--mass applies only with --action naive|asqtad|hisq"},
+        {"pion --action hisq --kappa 0.1 --mass 0.1", "--kappa applies only with --action wilson|clover"},
+        {"pion --action wilson --kappa 0.1 --csw 1", "--csw applies only with --action clover"},
+        {"pion --action wilson --kappa 0.1 --link-reals 13", "12 or 18"},
+        {"hadrons --action wilson --kappa 0.3", "--kappa: 0.3 must be"},
+        {"hadrons --action wilson --kappa 0.1,0.10", "given twice"},
+        {"hadrons --action wilson --kappa 0.1 --momenta 1,0:0,1,0,0", "--momenta takes X,Y,Z"},
+        {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0,1", "--momenta takes X,Y,Z"},
+        {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0:1,0,0", "1,0,0 is given twice"},
+        {"hadrons --action wilson --kappa 0.1 --link-steps 3", "applies only with a --source-width"},
+        {"hadrons --action wilson --kappa 0.1 --sink-width 4 --gaussian-steps 20", "needs 24 at least"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        CHECK_REFUSED(lattask("%s none", cases[i][0]), 2, cases[i][1]);
+}
+
+static void a_campaign_exports_and_plots_each_channel(void)
+{
+    make_ensemble("4x4x4x8", 2);
+    write_workflow("- {name: h, hadrons: {action: wilson, kappa: 0.1, momenta: [1, 0, -1]}}\n"
+                   "- {name: p, pion: {action: wilson, kappa: 0.1, source: wall}}\n");
+    run_workflow();
+    const char *rows = shell("cat out/results.txt").out;
+    json_t *nucleon = member(stored_result(SECOND, "h"), "correlators/16");
+    CHECK_CONTAINS(rows, test_format("\nh/k0.1.nucleon.p1_0_-1 %.16e ", number_at(nucleon, "values/0")));
+    CHECK_CONTAINS(rows,
+                   test_format("\nh/k0.1.nucleon.p1_0_-1.im %.16e ", number_at(nucleon, "imaginary/0")));
+    CHECK_CONTAINS(rows, "\np/k0.1 ");
+    json_t *summary = member(lattask_json("report out"), "steps/0/lattices/0/correlators/16");
+    CHECK_CLOSE(number_at(summary, "effective_mass/mean/1"),
+                log(number_at(summary, "values/mean/1") / number_at(summary, "values/mean/2")), 1e-12);
+    CHECK_TEXT(shell("grep -o '<svg' out/report.html | wc -l").out, "19\n");
+}
+
+TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(a_kappa_past_the_critical_one_is_named),
+           TEST(wrong_usage_is_refused), TEST(a_campaign_exports_and_plots_each_channel))
