@@ -118,8 +118,9 @@ static void the_free_propagator_follows_its_formula(void)
 static void cg_takes_over_past_the_critical_kappa(void)
 {
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
-    const lattask_wilson_options options = wilson_options(0.24, 0);
-    const ref_field gauge = ref_random_gauge(on.dims, 3, 0.25), b = ref_noise(on.dims, 4, 4);
+    lattask_wilson_options options = wilson_options(0.25, 0);
+    options.time_boundary = LATTASK_PERIODIC;
+    const ref_field gauge = ref_random_gauge(on.dims, 3, 0.15), b = ref_noise(on.dims, 4, 4);
     lattask_wilson *wilson = make_wilson(upload(on, gauge), options);
     for (lattask_solver solver = LATTASK_BICGSTAB; solver <= LATTASK_GCR; solver++) {
         const solution found = solved(on, wilson, b, method(solver, LATTASK_SINGLE));
