@@ -66,14 +66,19 @@ SITE_FUNCTION mask opposite(mask m)
     return m == 0;
 }
 
-SITE_FUNCTION real magnitude(real a)
-{
-    return choose(a < 0, -a, a);
-}
-
 SITE_FUNCTION real larger(real a, real b)
 {
     return choose(b > a, b, a);
+}
+
+/* A value that is NaN is passed over. */
+SITE_FUNCTION real larger_magnitude(real largest, real value)
+{
+#ifdef __CUDA_ARCH__
+    return fmax(largest, fabs(value));
+#else
+    return larger(largest, choose(value < 0, -value, value));
+#endif
 }
 
 #endif

@@ -9,9 +9,9 @@ struct gathered {
     real rows[LANES > 1 ? MAX_ROWS *LT_BLOCK / LANES : 1];
 };
 
-SITE_FUNCTION integer wrapped(integer value, int step, int period)
+SITE_FUNCTION integer wrapped(integer value, int step, int stride, int period)
 {
-    value += step;
+    value += step * stride;
     if (step > 0)
         return choose_integer(value >= period, value - period, value);
     return step < 0 ? choose_integer(value < 0, value + period, value) : value;
@@ -89,8 +89,8 @@ SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, 
     if (by.x == 0 && by.y == 0)
         return block + site->first_lane;
 #endif
-    const integer index = wrapped(site->row_start, by.y * (tile->dims[LT_X] / 2), tile->plane_sites) +
-                          (wrapped(site->x, by.x, tile->dims[LT_X]) >> 1);
+    const integer index = wrapped(site->row_start, by.y, tile->dims[LT_X] / 2, tile->plane_sites) +
+                          (wrapped(site->x, by.x, 1, tile->dims[LT_X]) >> 1);
     const unsigned first = (unsigned)LANE(index, 0);
 #ifdef LT_SIMD_BYTES
     if (first % LT_BLOCK > LT_BLOCK - LANES || any_lane(index != lane_numbers() + (int)first))

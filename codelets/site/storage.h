@@ -49,7 +49,7 @@ SITE_FUNCTION struct fixed_point fixed_point_for(const cplx *in, int components)
     real largest = splat(0), poison = splat(0); /* a NaN or an infinity must not pass for a number */
     UNROLL
     for (int k = 0; k < components; k++) {
-        largest = larger(largest, larger(magnitude(in[k].re), magnitude(in[k].im)));
+        largest = larger_magnitude(larger_magnitude(largest, in[k].re), in[k].im);
         poison = multiply_add(in[k].re + in[k].im, splat(0), poison);
     }
     const struct fixed_point fixed = {multiply_add(largest, splat(1.0 / LARGEST_STEP), poison),

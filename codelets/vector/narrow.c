@@ -12,7 +12,7 @@ SITE_FUNCTION void largest_in_slices_site(const struct lt_largest_in_slices *op,
         cplx value;
         load_slice(&value, in, k, 1);
         largest =
-            choose(modulus2(value) >= 0, larger(largest, larger(magnitude(value.re), magnitude(value.im))),
+            choose(modulus2(value) >= 0, larger_magnitude(larger_magnitude(largest, value.re), value.im),
                    splat((double)INFINITY));
     }
     contribute(site, 0, largest);

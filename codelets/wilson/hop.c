@@ -3,103 +3,105 @@
 #include "codelets/wilson/hop.h"
 
 #define WITH_HALF_PRECISION
-#ifndef RB1
-#define RB1 BY_PRECISION(3, 5)
-#define RB3 BY_PRECISION(2, 3)
-#endif
-#define GPU_RESIDENT_BLOCKS RB1
+#define GPU_RESIDENT_BLOCKS BY_PRECISION(2, 4)
 #include "codelets/site/define.h"
 #include "codelets/site/gamma.h"
 #include "codelets/site/neighbours.h"
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/stored_link.h"
 
-enum { MOST_MEMBERS = 3 };
-
 typedef struct {
     cplx c[SPIN_COLOURS];
 } spinor;
 
 /* s is -1 for a step forward, and the reverse in the adjoint. */
-SITE_FUNCTION double sign_of_hop(int step, bool dagger)
+SITE_FUNCTION number sign_of_hop(int step, bool dagger)
 {
-    return dagger ? step : -step;
+    return dagger == (step > 0) ? 1 : -1;
 }
 
-/* The upper spins of (1 + s gamma_mu) psi. */
-SITE_FUNCTION void project(cplx *half, const spinor *psi, int mu, real s)
-{
-    const struct gamma g = gamma_along(mu);
-    UNROLL
-    for (int k = 0; k < HALF_SPINOR; k++) {
-        const int spin = k / COLOURS;
-        half[k] =
-            turned_plus(s, power_in(g, spin), psi->c[COLOURS * (spin ^ g.flip) + k % COLOURS], psi->c[k]);
-    }
-}
+/* Where a hop finds its spinor. A halo has it projected already, and stands in for the lower spins too, with
+ * an s of zero, which keeps the code straight. */
+struct neighbour {
+    const number *upper, *lower;
+    real s;
+};
 
-/* A halo has them already. It stands in for the lower spins too, with a factor of zero, which keeps the code
- * straight. */
-SITE_FUNCTION void load_projected(cplx *half, const struct lt_wilson_hop *op, const struct site *site,
-                                  int member, int mu, int step)
+SITE_FUNCTION struct neighbour find_neighbour(struct gathered *spare, const struct lt_wilson_hop *op,
+                                              const struct site *site, int mu, int step)
 {
     const struct shift by = moved(here(), mu, step);
     const bool halved = !PACKED && mu >= LT_Z && is_halved(site, &op->in, by);
-    struct gathered spare;
-    const number *rows = find_rows(&spare, one_member(SPIN_COLOURS, member), site, &op->in, by, halved);
-    spinor psi;
-    if (PACKED) {
-        load_rows(psi.c, one_member(SPIN_COLOURS, 0), rows);
-    } else {
-        load_rows(psi.c, one_member(HALF_SPINOR, 0), rows);
-        load_rows(psi.c + HALF_SPINOR, one_member(HALF_SPINOR, 0),
-                  rows + (halved ? 0 : first_row_offset(one_member(HALF_SPINOR, 1))));
-    }
-    project(half, &psi, mu, splat(halved ? 0 : sign_of_hop(step, op->dagger)));
+    const number *rows = find_rows(spare, one_member(SPIN_COLOURS, site->part), site, &op->in, by, halved);
+    const struct neighbour found = {rows, rows + (halved ? 0 : HALF_SPINOR * COMPONENT_ROWS * LT_BLOCK),
+                                    splat(halved ? 0 : 1) * sign_of_hop(step, op->dagger)};
+    return found;
 }
 
-SITE_FUNCTION double boundary_sign(const struct lt_wilson_hop *op, const struct site *site, int mu, int step)
+/* Component k of (1 + s gamma_mu) psi, among the upper spins. In half precision it is in steps, whose sum is
+ * exact. */
+SITE_FUNCTION cplx projected(struct neighbour psi, struct gamma g, int k)
 {
-    const int t = global_t(site) + step;
-    return mu == LT_T && op->antiperiodic && (t < 0 || t >= site->launch->tile.dims[LT_T]) ? -1 : 1;
+    const int spin = k / COLOURS, power = power_in(g, spin);
+    const ptrdiff_t partner = COLOURS * (spin ^ g.flip) + k % COLOURS - HALF_SPINOR;
+#if PACKED
+    const cplx bias = make_cplx(splat(STEP_BIAS), splat(STEP_BIAS));
+    const cplx upper = minus(biased_steps(load_real(psi.upper + (ptrdiff_t)(1 + k) * LT_BLOCK)),
+                             turned_plus(psi.s, power, bias, bias));
+    const cplx lower = biased_steps(load_real(psi.lower + (1 + partner) * LT_BLOCK));
+#else
+    cplx upper, lower;
+    load_rows(&upper, one_member(1, 0), psi.upper + (ptrdiff_t)2 * k * LT_BLOCK);
+    load_rows(&lower, one_member(1, 0), psi.lower + 2 * partner * LT_BLOCK);
+#endif
+    return turned_plus(psi.s, power, lower, upper);
+}
+
+SITE_FUNCTION number boundary_sign(const struct lt_wilson_hop *op, const struct site *site, int mu, int step)
+{
+    const int edge = step > 0 ? site->launch->tile.dims[LT_T] - 1 : 0;
+    return mu == LT_T && (op->antiperiodic & (global_t(site) == edge)) ? -1 : 1;
 }
 
 /* sum += (1 + s gamma_mu) U in(x + mu), or backwards the same with U^dagger in(x - mu) */
-SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const struct site *site, int member,
-                           int mu, int step, matrix link, struct stretch stored)
+SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const struct site *site, int mu,
+                           int step, matrix link, struct stretch stored)
 {
     const struct gamma g = gamma_along(mu);
-    const double edge = boundary_sign(op, site, mu, step);
-    const real upper = splat(edge), lower = splat(edge * sign_of_hop(step, op->dagger));
-    cplx half[HALF_SPINOR];
-    load_projected(half, op, site, member, mu, step);
+    struct gathered spare;
+    const struct neighbour psi = find_neighbour(&spare, op, site, mu, step);
+    const real upper = boundary_sign(op, site, mu, step) * (PACKED ? load_real(psi.upper) : splat(1)),
+               lower = sign_of_hop(step, op->dagger) * upper;
     UNROLL
-    for (int k = 0; k < HALF_SPINOR; k++) {
-        const int i = k % COLOURS, partner = k / COLOURS ^ g.flip;
-        const cplx *in = &half[k - i], column[COLOURS] = {ROW(link, 0)[i], ROW(link, 1)[i], ROW(link, 2)[i]};
-        const cplx *row = ROW(link, i);
-        cplx carried = step > 0 ? times_plus(row[2], in[2], times_plus(row[1], in[1], times(row[0], in[0])))
-                                : dot(column, in);
-        stream_ahead(stored, k, HALF_SPINOR, &carried);
-        sum->c[k] = scaled_plus(upper, carried, sum->c[k]);
-        sum->c[COLOURS * partner + i] =
-            turned_plus(lower, power_in(g, partner), carried, sum->c[COLOURS * partner + i]);
+    for (int spin = 0; spin < 2; spin++) {
+        const int first = COLOURS * spin, partner = spin ^ g.flip;
+        const cplx in[COLOURS] = {projected(psi, g, first), projected(psi, g, first + 1),
+                                  projected(psi, g, first + 2)};
+        UNROLL
+        for (int i = 0; i < COLOURS; i++) {
+            const cplx *row = ROW(link, i),
+                       column[COLOURS] = {ROW(link, 0)[i], ROW(link, 1)[i], ROW(link, 2)[i]};
+            cplx carried = step > 0
+                               ? times_plus(row[2], in[2], times_plus(row[1], in[1], times(row[0], in[0])))
+                               : dot(column, in);
+            stream_ahead(stored, first + i, HALF_SPINOR, &carried);
+            sum->c[first + i] = scaled_plus(upper, carried, sum->c[first + i]);
+            sum->c[COLOURS * partner + i] =
+                turned_plus(lower, power_in(g, partner), carried, sum->c[COLOURS * partner + i]);
+        }
     }
 }
 
-SITE_FUNCTION void add_hops(spinor *sums, const struct lt_wilson_hop *op, const struct site *site,
-                            int members)
+/* The usual form of links has code of its own, without branches. */
+SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const struct site *site,
+                            bool is_usual)
 {
-    const struct slices links = slices_to_read(site, &op->links, is_by_vector(site));
-    const struct lt_operand *third_rows = is_present(&op->third_rows) ? &op->third_rows : NULL;
+    const struct slices links = slices_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(site));
+    const struct lt_operand *third_rows = !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
     UNROLL
-    for (int which = 0; which < LT_WILSON_LINKS; which++) {
-        const matrix link = stored_link(links, third_rows, which);
-        UNROLL_ON_GPU
-        for (int k = 0; k < members; k++)
-            add_hop(&sums[k], op, site, site->part * members + k, which / 2, which % 2 ? -1 : 1, link,
-                    link_stretch(links, which));
-    }
+    for (int which = 0; which < LT_WILSON_LINKS; which++)
+        add_hop(sum, op, site, which / 2, which % 2 ? -1 : 1, stored_link(links, third_rows, which),
+                link_stretch(links, which));
 }
 
 LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct slices clover, int first)
@@ -133,7 +135,7 @@ SITE_FUNCTION void apply_clover(spinor *psi, const struct lt_wilson_hop *op, con
 }
 
 SITE_FUNCTION void add_sums(const spinor *out, const struct lt_wilson_hop *op, const struct site *site,
-                            struct span span, int first)
+                            struct span span)
 {
     spinor with;
     read_ahead(span, site, &op->with);
@@ -145,15 +147,14 @@ SITE_FUNCTION void add_sums(const spinor *out, const struct lt_wilson_hop *op, c
         product = plus(product, dot(&with.c[k], &out->c[k]));
         norm += length2(&out->c[k]);
     }
-    contribute(site, first, product.re);
-    contribute(site, first + 1, product.im);
-    contribute(site, first + 2, norm);
+    contribute(site, 0, product.re);
+    contribute(site, 1, product.im);
+    contribute(site, 2, norm);
 }
 
-SITE_FUNCTION void finish_member(spinor *out, const struct lt_wilson_hop *op, const struct site *site,
-                                 int member, int first_sum)
+SITE_FUNCTION void finish(spinor *out, const struct lt_wilson_hop *op, const struct site *site)
 {
-    const struct span span = one_member(SPIN_COLOURS, member);
+    const struct span span = one_member(SPIN_COLOURS, site->part);
     UNROLL
     for (int k = 0; k < SPIN_COLOURS; k++)
         out->c[k] = scaled(splat(op->scale), out->c[k]);
@@ -170,54 +171,47 @@ SITE_FUNCTION void finish_member(spinor *out, const struct lt_wilson_hop *op, co
     if (is_present(&op->clover) && !op->clover_on_x)
         apply_clover(out, op, site);
     if (is_present(&op->with))
-        add_sums(out, op, site, span, first_sum);
+        add_sums(out, op, site, span);
     store(out->c, span, site, &op->out);
 }
 
-SITE_FUNCTION void wilson_hop(const struct lt_wilson_hop *op, const struct site *site, int members)
+SITE_FUNCTION void wilson_hop_site(const struct lt_wilson_hop *op, const struct site *site)
 {
-    spinor sums[MOST_MEMBERS];
-    UNROLL_ON_GPU
-    for (int member = 0; member < members; member++) {
-        UNROLL
-        for (int k = 0; k < SPIN_COLOURS; k++)
-            sums[member].c[k] = cplx_of(0);
-    }
-    if (is_present(&op->in))
-        add_hops(sums, op, site, members);
-    UNROLL_ON_GPU
-    for (int member = 0; member < members; member++)
-        finish_member(&sums[member], op, site, site->part * members + member, 3 * member);
+    spinor sum;
+    UNROLL
+    for (int k = 0; k < SPIN_COLOURS; k++)
+        sum.c[k] = cplx_of(0);
+    const bool is_usual = is_by_vector(site) == (LANES > 1) && (LT_BITS < 64 || !is_present(&op->third_rows));
+    if (is_present(&op->in) && is_usual)
+        add_hops(&sum, op, site, true);
+    else if (is_present(&op->in))
+        add_hops(&sum, op, site, false);
+    finish(&sum, op, site);
 }
 
 /* 1320 flops for the hops and 504 for the clover term, as is customary: rebuilding a link does not count. */
-COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op, int members)
+COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op)
 {
     const int hops = op->in.field != NULL, added = op->x.field != NULL, summed = op->with.field != NULL;
     const int fields = 1 + hops + added + (summed && op->with.field != op->x.field);
-    const double part_bytes = members * member_bytes(&op->out, SPIN_COLOURS),
-                 share = part_bytes / site_bytes(&op->out);
-    return cost(members * (1320 * hops + 504 * (op->clover.field != NULL) + 24 * added + 144 * summed),
+    const double own = member_bytes(&op->out, SPIN_COLOURS), share = own / site_bytes(&op->out);
+    return cost(1320 * hops + 504 * (op->clover.field != NULL) + 24 * added + 144 * summed,
                 share * (site_bytes(&op->links) + site_bytes(&op->third_rows) + site_bytes(&op->clover)) +
-                    fields * part_bytes);
+                    fields * own);
 }
 
-CODELET_VARIANT(wilson_hop_x1, wilson_hop, LT_WILSON_HOP_OPERANDS, SUMS(3), 1)
-
-#undef GPU_RESIDENT_BLOCKS
-#define GPU_RESIDENT_BLOCKS RB3
-CODELET_VARIANT(wilson_hop_x3, wilson_hop, LT_WILSON_HOP_OPERANDS, SUMS(9), 3)
+SITE_CODELET(wilson_hop, lt_wilson_hop, OPERANDS(7), SUMS(3), MAXIMA(0))
 
 SITE_FUNCTION void project_spins_site(const struct lt_halve *op, const struct site *site)
 {
-    const real s = splat(sign_of_hop(op->step, op->variant != 0));
-    spinor psi;
+    const number *rows = own_numbers(one_member(SPIN_COLOURS, site->part), site, &op->field);
+    const struct neighbour psi = {rows, rows + HALF_SPINOR * COMPONENT_ROWS * LT_BLOCK,
+                                  splat(1) * sign_of_hop(op->step, op->variant != 0)};
     cplx half[HALF_SPINOR];
-    load(psi.c, one_member(SPIN_COLOURS, site->part), site, &op->field);
-    if (op->mu == LT_Z)
-        project(half, &psi, LT_Z, s);
-    else
-        project(half, &psi, LT_T, s);
+    UNROLL
+    for (int k = 0; k < HALF_SPINOR; k++)
+        half[k] =
+            op->mu == LT_Z ? projected(psi, gamma_along(LT_Z), k) : projected(psi, gamma_along(LT_T), k);
     store(half, one_member(HALF_SPINOR, site->part), site, &op->halo);
 }
 

@@ -15,10 +15,8 @@ struct lt_wilson_hop {
     bool dagger, antiperiodic, clover_on_x;
 };
 
-enum { LT_WILSON_HOP_OPERANDS = 7 };
-
-/* A part is one member, or for `x3` three that share each link. */
-extern const struct lt_codelet lt_wilson_hop_x1_codelet, lt_wilson_hop_x3_codelet;
+/* A part is a member. */
+extern const struct lt_codelet lt_wilson_hop_codelet;
 
 /* Halves a halo of `in`: it keeps the two spins that a hop takes along. Its variant is `dagger`. */
 extern const struct lt_codelet lt_project_spins_codelet;

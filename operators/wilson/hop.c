@@ -18,10 +18,9 @@ void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double sca
     const struct lt_shape shape = product.out->shape;
     const struct lt_wilson_fields *fields = lt_wilson_in(wilson, shape.precision);
     lattask_field *const clovers[] = {[LT_TERM_ON_X] = fields->term, [LT_INVERSE_ON_ALL] = fields->inverse};
-    const bool in_threes = shape.batch % 3 == 0, hops = product.in != NULL;
+    const bool hops = product.in != NULL;
     lt_submit(
-        (struct lt_call){in_threes ? &lt_wilson_hop_x3_codelet : &lt_wilson_hop_x1_codelet,
-                         .parts = in_threes ? shape.batch / 3 : shape.batch,
+        (struct lt_call){&lt_wilson_hop_codelet, .parts = shape.batch,
                          .halving = shape.precision != LATTASK_HALF ? &projections[product.dagger] : NULL,
                          .sums = product.sums},
         &(struct lt_wilson_hop){
