@@ -59,8 +59,10 @@ void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from)
 
 void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with)
 {
+    struct lt_checks inherited = {0};
+    lt_checks_inherit(&inherited, with);
     lt_checks_clear(checks);
-    lt_checks_inherit(checks, with);
+    *checks = inherited;
 }
 
 void lt_checks_clear(struct lt_checks *checks)

@@ -40,7 +40,7 @@ static struct starpu_sched_policy *load_policy(const char *given)
         void *symbol;
         struct starpu_sched_policy **(*call)(void);
     } list = {dlsym(object, "starpu_get_sched_lib_policies")};
-    if (!LT_REQUIRE(list.symbol != NULL, "%s has no function starpu_get_sched_lib_policies", path))
+    if (!LT_REQUIRE(list.call != NULL, "%s has no function starpu_get_sched_lib_policies", path))
         return NULL;
     for (struct starpu_sched_policy **policy = list.call(); policy != NULL && *policy != NULL; policy++)
         if (name == NULL || ((*policy)->policy_name != NULL && strcmp((*policy)->policy_name, name) == 0))

@@ -225,7 +225,7 @@ void lt_tasks_flush(lattask_runtime *runtime)
     task->cl_arg = ours;
     task->cl_arg_size = sizeof *ours;
     task->cl_arg_free = 1;
-    task->tag_id = (starpu_tag_t)(ours->described.tile + 1);
+    task->tag_id = (starpu_tag_t)ours->described.tile + 1;
     task->callback_func = free_steps;
     task->callback_arg = ours;
     task->flops = ours->described.flops;

@@ -67,14 +67,22 @@ static void gather_supply(struct piece *piece, struct supply *supply)
         supply->leave = &piece->gauge;
 }
 
+static void place_results(struct configuration *configuration, struct step_job *first)
+{
+    struct step_job *job = first;
+    do
+        lt_results_place(configuration, job);
+    while ((job = lt_twin_of(job)) != NULL);
+}
+
 /* Without results that are wanted, it only makes the field again for the steps that follow. */
 static bool take_steps(struct piece *piece, struct step_job *first, bool for_results)
 {
     struct configuration *const configuration = piece->configuration;
     struct supply supply;
     gather_supply(piece, &supply);
-    for (struct step_job *job = first; for_results && job; job = lt_twin_of(job))
-        lt_results_place(configuration, job);
+    if (for_results)
+        place_results(configuration, first);
 
     const double start = lt_wall_seconds();
     first->job.supply = &supply;

@@ -137,7 +137,7 @@ SITE_FUNCTION void apply_clover(spinor *psi, const struct lt_wilson_hop *op, con
 SITE_FUNCTION void add_sums(const spinor *out, const struct lt_wilson_hop *op, const struct site *site,
                             struct span span)
 {
-    spinor with;
+    spinor with = {{cplx_of(0)}};
     read_ahead(span, site, &op->with);
     load(with.c, span, site, &op->with);
     cplx product = cplx_of(0);

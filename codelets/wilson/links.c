@@ -7,10 +7,10 @@
 
 SITE_FUNCTION void place_wilson_links_site(const struct lt_place_wilson_links *op, const struct site *site)
 {
-    const int mu = site->part;
     mask strays = {0};
     NO_UNROLL
     for (int backward = 0; LT_BITS == 64 && backward < 2; backward++) {
+        const int mu = site->part;
         const matrix link = link_at(site, any_links(&op->gauge), mu, moved(here(), mu, -backward));
         store_link_rows(link.e, slices_to_write(site, &op->links, 0), 2 * mu + backward);
         if (is_present(&op->third_rows))

@@ -170,7 +170,8 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
     lattask_field *x = find_propagator(wilson, &chosen, &solving, report);
     if (x != NULL && pcac_mass != NULL)
         *pcac_mass = pcac_mass_of(&(lattask_propagator){NULL, x, 0, POINT_SOURCES}, chosen.time);
-    if (lt_ok() && lt_try(lattask_gaussian_smear(x, chosen.gauge, chosen.sink_width, chosen.steps)))
+    if (x != NULL && lt_ok() &&
+        lt_try(lattask_gaussian_smear(x, chosen.gauge, chosen.sink_width, chosen.steps)))
         lt_try(lattask_contract(x, wilson->options.time_boundary, &chosen, correlators));
     lattask_field_free(x);
     return lt_finish();

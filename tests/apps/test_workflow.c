@@ -189,8 +189,7 @@ static void the_planned_memory_holds_and_is_not_much_more(void)
 {
     static const char *const steps[] = {
         "smear: {method: hyp, steps: 1}",
-        "smear: {method: overimproved, steps: 1, dims: 3, precision: single, output: $number, output-every: "
-        "1}",
+        "smear: {method: overimproved,steps: 1,dims: 3,precision: single,output: $number,output-every: 1}",
         "flow: {action: symanzik, time: 0.02, adaptive: 1e-3}",
         "pion: {action: hisq, mass: 2}",
         "pion: {action: asqtad, mass: [2, 2.1, 2.2], source-times: [0, 1, 2, 3], precision: half}",

@@ -40,8 +40,6 @@ static struct starpu_sched_policy by_tile = {.init_sched = do_nothing,
                                              .policy_description = "tiles dealt to workers in turn",
                                              .worker_type = STARPU_WORKER_LIST};
 
-struct starpu_sched_policy **starpu_get_sched_lib_policies(void);
-
 struct starpu_sched_policy **starpu_get_sched_lib_policies(void)
 {
     static struct starpu_sched_policy *policies[] = {&by_tile, NULL};
