@@ -15,8 +15,9 @@ if(LATTASK_REFERENCE_DIR)
   list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")
 endif()
 if(LATTASK_SANITIZE)
-  # hwloc's PCI plugin leaks each time StarPU starts.
-  list(APPEND environment HWLOC_COMPONENTS=-pci)
+  # hwloc's PCI plugin leaks, and is unloaded before a suppression could name it. HWLOC_COMPONENTS would leave it
+  # out too, but makes hwloc ignore HWLOC_SYNTHETIC.
+  list(APPEND environment HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
   list(APPEND environment
        "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 endif()
