@@ -24,8 +24,12 @@ function(lattask_add_kernels target)
 endfunction()
 
 # A float that widened by accident would round differently from its SIMD twin. Debug information for
-# variables would triple the time that these heavily inlined sources take to compile.
-set(cpu_options -fno-math-errno -Wdouble-promotion $<$<BOOL:${LATTASK_SANITIZE}>:-g1>)
+# variables would triple the time that these heavily inlined sources take to compile, and checks of their
+# scopes would double it.
+set(cpu_options -fno-math-errno -Wdouble-promotion)
+if(LATTASK_SANITIZE)
+  list(APPEND cpu_options -O2 -g1 -fno-sanitize-address-use-after-scope)
+endif()
 lattask_add_kernels(portable OPTIONS ${cpu_options})
 if(LATTASK_X86)
   lattask_add_kernels(avx2 OPTIONS ${cpu_options} -mavx2 -mfma -DLT_SIMD_BYTES=32)

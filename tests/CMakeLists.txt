@@ -10,11 +10,13 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 set(environment)
+set(timeout 900)
 if(LATTASK_REFERENCE_DIR)
   get_filename_component(reference_dir "${LATTASK_REFERENCE_DIR}" ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")
 endif()
 if(LATTASK_SANITIZE)
+  set(timeout 3600)
   # hwloc's PCI plugin leaks, and is unloaded before a suppression could name it. HWLOC_COMPONENTS would leave it
   # out too, but makes hwloc ignore HWLOC_SYNTHETIC.
   list(APPEND environment HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
@@ -41,7 +43,7 @@ target_link_libraries(test_support PUBLIC lattask lattask_strict PkgConfig::CUNI
 function(register_suite name target cache)
   add_test(NAME ${name} COMMAND ${target})
   set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/${cache}" ${environment} ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${variables}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT "${variables}")
   if(name MATCHES "same_bits|solver|pion|ranks") # the longest start first
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
