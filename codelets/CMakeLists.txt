@@ -1,12 +1,19 @@
 # Every codelet's source is compiled once for each target and precision (see site/lanes.h).
 file(GLOB_RECURSE codelet_sources CONFIGURE_DEPENDS *.c)
 
+# For arithmetic on plain numbers: GCC 12's vectorizer fuses complex products, despite -ffp-contract=off.
+set(as_written -fno-tree-vectorize)
+
 set(sources_64 ${codelet_sources})
 set(sources_32 ${codelet_sources})
 foreach(source IN LISTS codelet_sources)
   file(STRINGS ${source} with_half REGEX "^#define WITH_HALF_PRECISION")
   if(with_half)
     list(APPEND sources_16 ${source})
+  endif()
+  file(STRINGS ${source} with_scalars REGEX "^SCALAR_CODELET")
+  if(with_scalars)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS ${as_written})
   endif()
 endforeach()
 
@@ -30,7 +37,7 @@ set(cpu_options -fno-math-errno -Wdouble-promotion)
 if(LATTASK_SANITIZE)
   list(APPEND cpu_options -O2 -g1 -fno-sanitize-address-use-after-scope)
 endif()
-lattask_add_kernels(portable OPTIONS ${cpu_options})
+lattask_add_kernels(portable OPTIONS ${cpu_options} ${as_written})
 if(LATTASK_X86)
   lattask_add_kernels(avx2 OPTIONS ${cpu_options} -mavx2 -mfma -DLT_SIMD_BYTES=32)
   lattask_add_kernels(avx512 OPTIONS ${cpu_options} -mavx512f -mavx512dq -mfma -DLT_SIMD_BYTES=64)

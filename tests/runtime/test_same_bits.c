@@ -228,6 +228,22 @@ static void run_staggered(transcript *record, setting on, lattask_action action)
             run_solver(record, on, links, precision);
 }
 
+/* A batch so wide that a compiler could run the solvers' scalars in SIMD registers, with some left over. */
+static void run_wide_solves(transcript *record, setting on, lattask_wilson *wilson)
+{
+    enum { BATCH = 9 };
+    lattask_field *b = upload_spinors(on, ref_noise(on.dims, 4 * BATCH, 3), LATTASK_BOTH),
+                  *x = make_spinor(on, LATTASK_BOTH, BATCH);
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    solver.precision = LATTASK_DOUBLE;
+    solver.max_iterations = 2;
+    for (solver.solver = LATTASK_BICGSTAB; solver.solver <= LATTASK_CG; solver.solver++) {
+        lattask_solve_report reports[BATCH];
+        REQUIRE_OK(lattask_wilson_solve(wilson, x, b, &solver, reports));
+        note_field(record, "wide solve", download(x, 4 * BATCH));
+    }
+}
+
 static void run_wilson(transcript *record, setting on)
 {
     lattask_hadron_options options = LATTASK_HADRON_OPTIONS;
@@ -253,6 +269,7 @@ static void run_wilson(transcript *record, setting on)
         note_field(record, "smeared Wilson solution", download(x, 4));
         note_report(record, report);
     }
+    run_wide_solves(record, on, wilson);
     const size_t count = (size_t)2 * LATTASK_CHANNELS * (size_t)on.dims[3];
     double *correlators = test_alloc(count, sizeof *correlators);
     REQUIRE_OK(lattask_contract(upload_spinors(on, ref_noise(on.dims, 48, 7), LATTASK_BOTH),
