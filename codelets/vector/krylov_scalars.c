@@ -30,13 +30,13 @@ SCALAR_CODELET(quotient, lt_quotient, OPERANDS(3))
 
 SITE_FUNCTION struct lt_cg_member counted(struct lt_cg_member member, double rr, bool broke_down)
 {
-    const double headway = 0.25, patience = 400, divergence = 1e10;
+    const double headway = 0.25, divergence = 1e10;
     const bool gained = rr < headway * member.exact_rr;
     member.rr = rr;
     member.iterations++;
     member.exact_rr = gained ? rr : member.exact_rr;
     member.misses = gained ? 0 : member.misses + 1;
-    const bool hopeful = !broke_down && member.misses < patience && rr < divergence * member.exact_rr;
+    const bool hopeful = !broke_down && member.misses < LT_PATIENCE && rr < divergence * member.exact_rr;
     member.running = hopeful && rr > member.target && member.iterations < member.max_iterations ? 1 : 0;
     return member;
 }

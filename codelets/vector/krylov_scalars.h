@@ -7,6 +7,9 @@
 /* A member has three values, as a pass leaves them: a dot product and a norm. */
 enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
 
+/* A member gets nowhere when so many iterations in a row have not halved its residual. */
+enum { LT_PATIENCE = 400 };
+
 enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_NORM };
 
 /* `out` gets it in the dot product's place, or zero where it is not finite. */

@@ -4,7 +4,8 @@
 
 #include <lattask/field.h>
 
-/* CG works on the normal equations. It is the slowest, and cannot break down. */
+/* CG works on the normal equations. It is the slowest for most kappas, but solves all that are not singular.
+ */
 typedef enum lattask_solver { LATTASK_BICGSTAB, LATTASK_GCR, LATTASK_CG } lattask_solver;
 
 typedef struct lattask_solve_options {

@@ -24,6 +24,7 @@ struct lt_goal {
     double as_reported; /* its first residual, in the terms of the caller's progress reports */
     int iterations;     /* so far, and counted on */
     bool is_void;       /* set where the solution is worse than none */
+    bool got_nowhere;   /* set where the method is not worth another attempt */
 };
 
 struct lt_attempt {

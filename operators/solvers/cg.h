@@ -27,7 +27,7 @@ struct lt_operator {
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
            struct lt_cg_member *members, struct lt_shift *shifts, int shift_count);
 
-/* Submits so many iterations in double precision, for a b of any length, and never looks at them. */
+/* Submits so many iterations in double precision, for a b shorter than 1e10, and never looks at them. */
 void lt_cg_blindly(const struct lt_operator *a, lattask_field *x, lattask_field *b, int iterations);
 
 #endif

@@ -46,7 +46,7 @@ void lt_krylov_begin(struct lt_krylov *krylov, const struct lt_linear_operator *
 void lt_krylov_end(struct lt_krylov *krylov)
 {
     for (int k = 0; k < krylov->attempt->batch; k++)
-        krylov->attempt->goals[k].is_void = !(krylov->attempt->members[k].rr <= 1);
+        krylov->attempt->goals[k].got_nowhere = krylov->attempt->members[k].misses >= LT_PATIENCE;
     if (krylov->x != krylov->solution) {
         lt_copy(krylov->solution, krylov->x);
         lattask_field_free(krylov->x);

@@ -59,5 +59,7 @@ void lt_solve_linear(const struct lt_linear_operator *a, struct lt_method method
         (method.solver == LATTASK_GCR ? lt_gcr : lt_bicgstab)(&krylov);
         lt_krylov_end(&krylov);
     }
+    for (int k = 0; k < attempt.batch; k++)
+        goals[k].is_void = !(attempt.members[k].rr <= 1);
     lt_attempt_end(&attempt, y);
 }

@@ -1,6 +1,6 @@
 /* Each round takes the true residual r = b - M x, in double precision, and adds to x the solution of M d = r.
- * A member whose round does not halve its residual goes on by the next method: in a higher precision, and in
- * the end by CG.
+ * A member whose round does not halve its residual, or gets stuck, goes on by the next method: in a higher
+ * precision, and in the end by CG.
  *
  * A heavy quark's far sites lie below the rounding error of the near ones, which the norm of r cannot see.
  * A solver's recursion stays accurate site by site, though, long after that norm has stopped falling. So the
@@ -123,6 +123,7 @@ static void run_round(struct solve *solve, struct lt_method method)
         system->solve(system->context, method, even, source, goals);
     for (int k = 0; k < solve->batch; k++) {
         solve->reports[k].iterations = goals[k].iterations;
+        solve->members[k].stalled |= goals[k].got_nowhere;
         running[k] = goals[k].is_void ? 0 : running[k];
     }
     lattask_field_free(source);

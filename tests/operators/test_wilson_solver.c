@@ -137,11 +137,10 @@ static void a_singular_operator_ends_unconverged(void)
     options.time_boundary = LATTASK_PERIODIC;
     lattask_wilson *wilson = make_wilson(make_gauge(on), options);
     for (lattask_solver solver = LATTASK_BICGSTAB; solver <= LATTASK_CG; solver++) {
-        lattask_solve_options limited = method(solver, LATTASK_SINGLE);
-        limited.max_iterations = 1000;
-        const solution found = solved(on, wilson, ref_noise(DIMS, 4, 5), limited);
-        CHECK(!found.reports->converged && found.reports->iterations <= limited.max_iterations);
-        CHECK(!(found.reports->true_residual < 1e-3));
+        const solution found = solved(on, wilson, ref_noise(DIMS, 4, 5), method(solver, LATTASK_SINGLE));
+        const lattask_solve_report report = *found.reports;
+        CHECK_THAT(!report.converged && report.iterations < 2000, "%d iterations", report.iterations);
+        CHECK_THAT(report.true_residual > 1e-3 && report.true_residual <= 1, "%g", report.true_residual);
     }
 }
 
