@@ -96,6 +96,8 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
     plan->links.dims = 3;
     plan->links.rho = lt_job_real(job, &options[LINK_RHO]);
     plan->link_steps = width > 0 ? lt_job_integer(job, &options[LINK_STEPS]) : 0;
+    if (plan->link_steps == 0 && lt_job_given(job, &options[LINK_RHO]))
+        return MISUSE(&job->failure, "--link-rho applies only with --link-steps above 0");
     hadrons->steps = lt_job_integer(job, &options[GAUSSIAN_STEPS]);
     return hadrons->steps == 0 || hadrons->steps >= 1.5 * width * width ||
            MISUSE(&job->failure, "--gaussian-steps: a width of %g needs %.0f at least, or short waves grow",

@@ -101,7 +101,8 @@ static json_t *run_hadrons(struct job *job)
     struct hadron_plan plan;
     lattask_field *gauge = NULL;
     const bool ready = lt_hadron_plan(job, &plan) && lt_job_borrow_input(job, &gauge, NULL) &&
-                       lt_quark_check_times(job, &plan.quarks);
+                       lt_quark_check_times(job, &plan.quarks) &&
+                       lt_quark_bound_kappa(job, &plan.quarks, gauge);
     json_t *const report = ready ? measure_all(job, &plan, gauge) : NULL;
     lt_job_return_input(job, &gauge);
     return report;

@@ -145,10 +145,10 @@ static json_t *run_pion(struct job *job)
     struct pion_plan plan;
     lattask_field *gauge = NULL;
     json_t *const correlators = json_array();
-    const bool done = lt_pion_plan(job, &plan) && lt_job_borrow_input(job, &gauge, NULL) &&
-                      lt_quark_check_times(job, &plan.quarks) &&
-                      (!plan.folder || lt_propagators_prepare(job, &plan)) &&
-                      measure_all(job, &plan, &gauge, correlators);
+    const bool done =
+        lt_pion_plan(job, &plan) && lt_job_borrow_input(job, &gauge, NULL) &&
+        lt_quark_check_times(job, &plan.quarks) && lt_quark_bound_kappa(job, &plan.quarks, gauge) &&
+        (!plan.folder || lt_propagators_prepare(job, &plan)) && measure_all(job, &plan, &gauge, correlators);
     lt_job_return_input(job, &gauge);
     if (!done) {
         json_decref(correlators);

@@ -105,7 +105,7 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
                .min = 1,
                .max = LATTASK_MAX_BATCH,
                .fallback = "12",
-               .help = "vectors solved at once: fewer take less memory and more time"},
+               .help = "vectors solved at once, in whole sources: fewer take less memory"},
     [PROPAGATORS] = {.name = "propagators",
                      .type = OPTION_TEXT,
                      .placeholder = "DIR",

@@ -2,6 +2,7 @@
 
 #include "files.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SOURCE_TIMES, TIME_BOUNDARY, TOLERANCE, RELATIVE_TOLERANCE, MAX_ITERATIONS, PRECISION, OPTION_COUNT };
@@ -74,7 +75,7 @@ static bool plan_wilson(struct job *job, const struct option_spec *wilson, struc
     for (int i = 0; i < plan->count; i++)
         for (int earlier = 0; earlier < i; earlier++)
             if (plan->masses[earlier] == plan->masses[i])
-                return MISUSE(&job->failure, "--kappa: %g is given twice", plan->masses[i]);
+                return MISUSE(&job->failure, "--kappa: %.15g is given twice", plan->masses[i]);
     return true;
 }
 
@@ -106,6 +107,16 @@ bool lt_quark_check_times(struct job *job, const struct quark_plan *plan)
         if (plan->times[i] >= extent)
             return MISUSE(&job->failure, "--source-times: %d is not among the field's slices, 0 to %d",
                           plan->times[i], extent - 1);
+    return true;
+}
+
+/* The PCAC mass is positive again halfway to the first doublers, which the mean field puts at 1 / (6 u0). */
+bool lt_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge)
+{
+    double planes[2] = {1, 1};
+    if (plan->is_wilson && !lt_job_measure(job, lattask_plaquette, gauge, planes, 2))
+        return false;
+    plan->kappa_bound = 1 / (6 * sqrt(sqrt((planes[0] + planes[1]) / 2)));
     return true;
 }
 

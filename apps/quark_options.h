@@ -27,6 +27,7 @@ struct quark_plan {
     lattask_solve_options solver;
     bool is_wilson;
     lattask_wilson_options wilson; /* but for kappa */
+    double kappa_bound;            /* which the gauge field's critical kappa lies below */
 };
 
 /* `wilson` is the first of those entries, and applies or not. Wrong usage where something is given twice. */
@@ -34,6 +35,9 @@ bool lt_quark_plan(struct job *job, const struct option_spec *wilson, struct qua
 
 /* Finds what only the job's lattice shows. */
 bool lt_quark_check_times(struct job *job, const struct quark_plan *plan);
+
+/* Sets the plan's bound. */
+bool lt_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge);
 
 /* Adds the settings that decide the results. */
 void lt_quark_describe(const struct quark_plan *plan, json_t *report);

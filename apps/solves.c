@@ -35,9 +35,11 @@ json_t *lt_describe_solve(const struct quark_plan *plan, int place, lattask_solv
         json_pack("{s:f, s:i, s:o, s:o, s:b}", key_of(plan), plan->masses[place], "iterations",
                   solve.iterations, "true_residual", lt_json_real(solve.true_residual), "relative_residual",
                   lt_json_real(solve.relative_residual), "converged", solve.converged);
+    const bool is_past = pcac_mass < 0 || plan->masses[place] > plan->kappa_bound;
     if (plan->is_wilson)
-        json_object_update_new(described, json_pack("{s:b, s:o}", "fell_back", solve.fell_back, "pcac_mass",
-                                                    lt_json_real(pcac_mass)));
+        json_object_update_new(described,
+                               json_pack("{s:b, s:o, s:b}", "fell_back", solve.fell_back, "pcac_mass",
+                                         lt_json_real(pcac_mass), "past_critical", is_past));
     return described;
 }
 
@@ -52,49 +54,64 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
     const double mass = lt_report_real(solve, key_of(plan)),
                  relative = lt_report_real(solve, "relative_residual");
     char warning[256] = "";
-    if (plan->is_wilson && lt_report_real(solve, "pcac_mass") < 0)
+    if (says(solve, "past_critical") && mass > plan->kappa_bound)
         snprintf(warning, sizeof warning,
-                 "kappa %g seems to be past the critical value: the PCAC mass is %.3g", mass,
+                 "kappa %.15g seems to be past the critical value: the plaquette puts that below %.3f", mass,
+                 plan->kappa_bound);
+    else if (says(solve, "past_critical"))
+        snprintf(warning, sizeof warning,
+                 "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
                  lt_report_real(solve, "pcac_mass"));
     else if (says(solve, "fell_back"))
         snprintf(warning, sizeof warning,
-                 "kappa %g: %s got nowhere, as near or past the critical value, and cg took over", mass,
+                 "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
                  lt_solver_names[plan->solver.solver]);
     else if (plan->solver.relative_tolerance == 0 && relative > doubtful_relative_residual)
         snprintf(warning, sizeof warning,
-                 "%s %g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+                 "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
                  "where it is smallest; --relative-tolerance 1e-6 mends that",
                  key_of(plan), mass, relative);
     if (*warning)
         lt_progress_warn(job->progress, job->operands[0], warning);
 }
 
+/* To follow the message that a solve has not converged. */
+static const char *likely_cause(const struct quark_plan *plan, const json_t *solve)
+{
+    const double rounding = 1e-14, residual = lt_report_real(solve, "true_residual");
+    const bool gave_up = lt_report_integer(solve, "iterations") < plan->solver.max_iterations;
+    if (residual < rounding)
+        return residual > plan->solver.tolerance ? "; double precision reaches no further" : "";
+    if (!plan->is_wilson || !(says(solve, "past_critical") || says(solve, "fell_back") || gave_up))
+        return "";
+    return plan->solver.solver == LATTASK_CG
+               ? "; kappa may be at or past its critical value"
+               : "; kappa may be at or past its critical value, where --solver cg does best";
+}
+
 void lt_judge_solves(struct job *job, const struct quark_plan *plan, const json_t *solves)
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
-        const bool is_critical =
-            says(solve, "fell_back") || (plan->is_wilson && lt_report_real(solve, "true_residual") > 0.1);
         if (says(solve, "converged"))
             warn_of_doubts(job, plan, solve);
         else
             lt_failure_set(&job->failure, STATUS_FAILED,
-                           "%s: %s %g did not converge: the true residual is %.2e, and %.2e site by site, "
+                           "%s: %s %.15g did not converge: the true residual is %.2e, and %.2e site by site, "
                            "after %lld iterations, with --tolerance %g and --max-iterations %d%s",
                            job->operands[0], key_of(plan), lt_report_real(solve, key_of(plan)),
                            lt_report_real(solve, "true_residual"), lt_report_real(solve, "relative_residual"),
                            lt_report_integer(solve, "iterations"), plan->solver.tolerance,
-                           plan->solver.max_iterations,
-                           is_critical ? "; kappa may be at or past its critical value" : "");
+                           plan->solver.max_iterations, likely_cause(plan, solve));
     }
 }
 
 void lt_print_solve(const json_t *solve)
 {
     const char *const key = json_object_get(solve, "kappa") ? "kappa" : "mass";
-    printf("\n%s %g", key, lt_report_real(solve, key));
+    printf("\n%s %.15g", key, lt_report_real(solve, key));
     if (json_number_value(json_object_get(solve, "naik_epsilon")) != 0)
-        printf(", Naik epsilon %g", lt_report_real(solve, "naik_epsilon"));
+        printf(", Naik epsilon %.15g", lt_report_real(solve, "naik_epsilon"));
     printf(": %s after %lld iterations, true residual %.2e",
            says(solve, "converged") ? "converged" : "NOT CONVERGED", lt_report_integer(solve, "iterations"),
            lt_report_real(solve, "true_residual"));
@@ -109,9 +126,9 @@ void lt_print_quarks(const json_t *report, const char *source)
     lt_print_label("action");
     printf("%s", lt_report_text(report, "action"));
     if (json_object_get(report, "u0"))
-        printf(", u0 %g", lt_report_real(report, "u0"));
+        printf(", u0 %.15g", lt_report_real(report, "u0"));
     if (json_number_value(json_object_get(report, "csw")) != 0)
-        printf(", csw %g", lt_report_real(report, "csw"));
+        printf(", csw %.15g", lt_report_real(report, "csw"));
     printf(", %s in time\n", lt_report_text(report, "time_boundary"));
 
     lt_print_label("source");

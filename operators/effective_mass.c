@@ -54,5 +54,6 @@ double lattask_hadron_effective_mass(int channel, const double *correlator, int 
         return lattask_effective_mass(correlator, extent, t);
     if (correlator == NULL || t < 0 || t >= extent - 1)
         return NAN;
-    return mass_for(correlator[t + 1] / correlator[t], NO_MIDDLE);
+    const double ratio = correlator[t + 1] / correlator[t];
+    return mass_for(t >= extent / 2 && ratio > 1 ? 1 / ratio : ratio, NO_MIDDLE);
 }

@@ -136,6 +136,25 @@ static void print_channels(FILE *file, const json_t *correlators)
     }
 }
 
+static void print_doubts(FILE *file, const json_t *doubts)
+{
+    if (json_array_size(doubts) == 0)
+        return;
+    fprintf(file,
+            "<details><summary><b>Near or past the critical κ, and included: %zu</b></summary>"
+            "<table><tr><th>Configuration<th>κ<th>PCAC mass<th>Sign\n",
+            json_array_size(doubts));
+    for (size_t i = 0; i < json_array_size(doubts); i++) {
+        const json_t *const doubt = json_array_get(doubts, i);
+        lt_print_within(file, "<tr><td class=\"name\">", lt_report_text(doubt, "configuration"), "");
+        fprintf(file, "<td>%.15g", lt_report_real(doubt, "kappa"));
+        print_estimate(file, json_object_get(doubt, "pcac_mass"), NULL);
+        fputs(json_is_true(json_object_get(doubt, "past_critical")) ? "<td>past it\n" : "<td>CG took over\n",
+              file);
+    }
+    fputs("</table></details>\n", file);
+}
+
 static void print_lattice(FILE *file, const json_t *summary, const json_t *recipe)
 {
     const json_t *const dims = json_object_get(summary, "dims"), *const names = json_object_get(
@@ -145,6 +164,7 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
             json_array_size(names) == 1 ? "" : "s");
     for (size_t mu = 0; mu < 4; mu++)
         fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
+    print_doubts(file, json_object_get(summary, "doubts"));
     if (json_object_get(json_array_get(correlators, 0), "channel")) {
         print_channels(file, correlators);
         return;

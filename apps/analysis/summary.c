@@ -186,8 +186,9 @@ json_t *lt_summarize(const struct table *table, size_t bin)
     const struct series *const times = lt_table_series(table, "t"), *const t2e =
                                                                         lt_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
-    return json_pack("{s:O, s:O, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
-                     "configurations", table->configurations, "means", means, "correlators", correlators,
-                     "charge", charge ? summarize_charge(table, charge, bin) : NULL, "flow",
+    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
+                     "configurations", table->configurations, "doubts", table->doubts, "means", means,
+                     "correlators", correlators, "charge",
+                     charge ? summarize_charge(table, charge, bin) : NULL, "flow",
                      flows ? summarize_flow(table, times, t2e, bin) : NULL);
 }

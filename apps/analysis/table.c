@@ -108,11 +108,27 @@ static void add_correlator(struct table *table, const json_t *correlator, enum s
     free(name);
 }
 
+static void add_doubts(struct table *table, json_t *configuration, const json_t *solves)
+{
+    for (size_t i = 0; i < json_array_size(solves); i++) {
+        const json_t *const solve = json_array_get(solves, i);
+        const bool is_past = json_is_true(json_object_get(solve, "past_critical"));
+        if (is_past || json_is_true(json_object_get(solve, "fell_back")))
+            json_array_append_new(table->doubts,
+                                  json_pack("{s:O, s:f, s:o, s:b}", "configuration", configuration, "kappa",
+                                            lt_report_real(solve, "kappa"), "pcac_mass",
+                                            lt_json_real(lt_report_real(solve, "pcac_mass")), "past_critical",
+                                            is_past));
+    }
+}
+
 static void add_row(struct table *table, json_t *configuration, const json_t *result)
 {
     const json_t *const correlators = json_object_get(result, "correlators");
     const char *const checksum = lt_report_text(json_object_get(lt_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
+    add_doubts(table, configuration, correlators);
+    add_doubts(table, configuration, json_object_get(result, "solves"));
     add_history(table, json_object_get(result, "history"));
     for (size_t i = 0; i < json_array_size(correlators); i++) {
         add_correlator(table, json_array_get(correlators, i), SERIES_CORRELATOR);
@@ -159,6 +175,7 @@ bool lt_table_load(struct table *table, const char *folder, const json_t *index,
                             json_array(),
                             json_array(),
                             .dims = json_array(),
+                            .doubts = json_array(),
                             .places = json_object()};
     json_t *const failed = failed_in(index, json_object_get(entry, "name"));
     bool fine = true;
@@ -187,5 +204,6 @@ void lt_table_free(struct table *table)
     json_decref(table->configurations);
     json_decref(table->checksums);
     json_decref(table->dims);
+    json_decref(table->doubts);
     json_decref(table->places);
 }

@@ -26,6 +26,7 @@ struct table {
     const json_t *recipe;
     size_t rows, room;
     json_t *configurations, *checksums, *dims; /* by row */
+    json_t *doubts; /* the solves that were past the critical kappa or fell back, with their configurations */
     size_t count;
     struct series *series;
     json_t *places; /* of those, by name */

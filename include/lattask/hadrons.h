@@ -6,7 +6,7 @@
 #include <lattask/wilson.h>
 
 /* As lattask_pion(), for one mass; a point is twelve spinors. `pcac_mass`, which may be NULL, gets the mean
- * over the sources. It is negative past the critical kappa. */
+ * over the sources. It turns negative at the critical kappa, and positive again far past it. */
 lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_options *options,
                                    const lattask_solve_options *solver, double *correlators,
                                    lattask_solve_report *report, double *pcac_mass);
@@ -26,7 +26,7 @@ enum { LATTASK_PION = 15, LATTASK_NUCLEON = 16, LATTASK_CHANNELS = 18, LATTASK_M
 const char *lattask_channel_name(int channel);
 
 /* As lattask_effective_mass() for a meson. For the nucleon, which is not symmetric in time, log C(t) / C(t +
- * 1). */
+ * 1); past the middle, where a state may come backwards, its absolute value. */
 double lattask_hadron_effective_mass(int channel, const double *correlator, int extent, int t);
 
 typedef struct lattask_hadron_options {

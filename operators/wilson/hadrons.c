@@ -2,6 +2,7 @@
 #include <lattask/hadrons.h>
 
 #include "codelets/wilson/contract.h"
+#include "operators/algebra.h"
 #include "operators/pion.h"
 #include "operators/solvers/problem.h"
 #include "operators/source.h"
@@ -133,6 +134,25 @@ lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time
     return lt_finish();
 }
 
+/* On rough links a wide smearing shrinks a field so far that the nucleon's products would underflow. */
+static bool smear(lattask_field *field, const lattask_hadron_options *options, double width, const char *end)
+{
+    const double least_share = 1e-100;
+    double before[LATTASK_MAX_BATCH], after[LATTASK_MAX_BATCH];
+    if (width == 0)
+        return true;
+    lt_wait_for_norms(1, field, before);
+    if (!lt_ok() || !lt_try(lattask_gaussian_smear(field, options->gauge, width, options->steps)))
+        return false;
+    lt_wait_for_norms(1, field, after);
+    for (int k = 0; k < POINT_SOURCES; k++)
+        if (after[k] < least_share * before[k])
+            lt_fail(LATTASK_ERROR_NUMERIC,
+                    "a %s width of %g leaves next to nothing on these links: narrow it, or smooth them more",
+                    end, width);
+    return lt_ok();
+}
+
 /* A new field, or NULL after a failure. */
 static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadron_options *options,
                                       const lattask_solve_options *solver, lattask_solve_report *worst)
@@ -140,9 +160,8 @@ static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadr
     lattask_field *b = lt_field_new(
         wilson->lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, POINT_SOURCES, LT_SPINOR_REALS});
     lattask_solve_report reports[POINT_SOURCES];
-    const bool made =
-        lt_ok() && lt_try(lattask_point_source(b, (const int[]){0, 0, 0, options->time})) &&
-        lt_try(lattask_gaussian_smear(b, options->gauge, options->source_width, options->steps));
+    const bool made = lt_ok() && lt_try(lattask_point_source(b, (const int[]){0, 0, 0, options->time})) &&
+                      smear(b, options, options->source_width, "source");
     lattask_field *x = lt_field_like(b);
     *worst = (lattask_solve_report){.converged = true};
     if (made && lt_ok() && lt_try(lattask_wilson_solve(wilson, x, b, solver, reports)))
@@ -170,8 +189,7 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
     lattask_field *x = find_propagator(wilson, &chosen, &solving, report);
     if (x != NULL && pcac_mass != NULL)
         *pcac_mass = pcac_mass_of(&(lattask_propagator){NULL, x, 0, POINT_SOURCES}, chosen.time);
-    if (x != NULL && lt_ok() &&
-        lt_try(lattask_gaussian_smear(x, chosen.gauge, chosen.sink_width, chosen.steps)))
+    if (x != NULL && lt_ok() && smear(x, &chosen, chosen.sink_width, "sink"))
         lt_try(lattask_contract(x, wilson->options.time_boundary, &chosen, correlators));
     lattask_field_free(x);
     return lt_finish();

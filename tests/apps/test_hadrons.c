@@ -40,6 +40,18 @@ static void a_kappa_past_the_critical_one_is_named(void)
     CHECK_CONTAINS(cut.err, "past its critical value");
 }
 
+static void a_failure_names_its_likely_cause(void)
+{
+    make_sample("4x4x4x4");
+    const char *pion = "pion " SAMPLE " --action wilson --kappa 0.1234567 --source wall";
+    const outcome cut = lattask("%s --solver cg --max-iterations 2", pion);
+    CHECK_CONTAINS(cut.err, "kappa 0.1234567 did not converge");
+    CHECK_CONTAINS(cut.err, "--max-iterations 2\n");
+    CHECK_CONTAINS(lattask("%s --tolerance 1e-17", pion).err, "double precision reaches no further");
+    CHECK_REFUSED(lattask("hadrons " SAMPLE " --action wilson --kappa 0.1 --link-steps 0 --source-width 30"),
+                  1, "a source width of 30 leaves next to nothing");
+}
+
 static void wrong_usage_is_refused(void)
 {
     static const char *const cases[][2] = {
@@ -55,6 +67,8 @@ static void wrong_usage_is_refused(void)
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0,1", "--momenta takes X,Y,Z"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0:1,0,0", "1,0,0 is given twice"},
         {"hadrons --action wilson --kappa 0.1 --link-steps 3", "applies only with a --source-width"},
+        {"hadrons --action wilson --kappa 0.1 --sink-width 1 --link-steps 0 --link-rho 0.1",
+         "--link-steps above 0"},
         {"hadrons --action wilson --kappa 0.1 --sink-width 4 --gaussian-steps 20", "needs 24 at least"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -65,7 +79,7 @@ static void a_campaign_exports_and_plots_each_channel(void)
 {
     make_ensemble("4x4x4x8", 2);
     write_workflow("- {name: h, hadrons: {action: wilson, kappa: 0.1, momenta: [1, 0, -1]}}\n"
-                   "- {name: p, pion: {action: wilson, kappa: 0.1, source: wall}}\n");
+                   "- {name: p, pion: {action: wilson, kappa: [0.1, 0.25], solver: cg, source: wall}}\n");
     run_workflow();
     const char *rows = shell("cat out/results.txt").out;
     json_t *nucleon = member(stored_result(SECOND, "h"), "correlators/16");
@@ -76,8 +90,14 @@ static void a_campaign_exports_and_plots_each_channel(void)
     json_t *summary = member(lattask_json("report out"), "steps/0/lattices/0/correlators/16");
     CHECK_CLOSE(number_at(summary, "effective_mass/mean/1"),
                 log(number_at(summary, "values/mean/1") / number_at(summary, "values/mean/2")), 1e-12);
+    json_t *steps = member(lattask_json("report out"), "steps");
+    CHECK_TEXT(dump_at(steps, "0/lattices/0/doubts"), "[]");
+    CHECK(json_array_size(member(steps, "1/lattices/0/doubts")) == 2);
+    CHECK(number_at(steps, "1/lattices/0/doubts/1/kappa") == 0.25);
+    CHECK_TEXT(shell("grep -c '<td>past it' out/report.html").out, "2\n");
     CHECK_TEXT(shell("grep -o '<svg' out/report.html | wc -l").out, "19\n");
 }
 
 TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(a_kappa_past_the_critical_one_is_named),
-           TEST(wrong_usage_is_refused), TEST(a_campaign_exports_and_plots_each_channel))
+           TEST(a_failure_names_its_likely_cause), TEST(wrong_usage_is_refused),
+           TEST(a_campaign_exports_and_plots_each_channel))

@@ -120,6 +120,11 @@ static void free_quarks_have_their_masses(void)
         CHECK_CLOSE(lattask_hadron_effective_mass(channels[i], real_parts, LONG, 5),
                     (channels[i] == LATTASK_NUCLEON ? 3 : 2) * energy, 1e-6);
     }
+    for (int t = 0; t < LONG; t++)
+        real_parts[t] = values[LATTASK_NUCLEON + 1][t][0];
+    CHECK(real_parts[LONG - 6] < 0);
+    CHECK_CLOSE(lattask_hadron_effective_mass(LATTASK_NUCLEON + 1, real_parts, LONG, LONG - 6), 3 * energy,
+                1e-6);
 }
 
 static void the_pion_is_the_gamma_5_channel(void)
