@@ -10,7 +10,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 set(environment)
-set(timeout 900)
+set(timeout 600)
 if(LATTASK_REFERENCE_DIR)
   get_filename_component(reference_dir "${LATTASK_REFERENCE_DIR}" ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   list(APPEND environment "LATTASK_REFERENCE_DIR=${reference_dir}")

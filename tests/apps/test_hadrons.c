@@ -87,10 +87,10 @@ static void a_campaign_exports_and_plots_each_channel(void)
     CHECK_CONTAINS(rows,
                    test_format("\nh/k0.1.nucleon.p1_0_-1.im %.16e ", number_at(nucleon, "imaginary/0")));
     CHECK_CONTAINS(rows, "\np/k0.1 ");
-    json_t *summary = member(lattask_json("report out"), "steps/0/lattices/0/correlators/16");
+    json_t *steps = member(lattask_json("report out"), "steps"),
+           *summary = member(steps, "0/lattices/0/correlators/16");
     CHECK_CLOSE(number_at(summary, "effective_mass/mean/1"),
                 log(number_at(summary, "values/mean/1") / number_at(summary, "values/mean/2")), 1e-12);
-    json_t *steps = member(lattask_json("report out"), "steps");
     CHECK_TEXT(dump_at(steps, "0/lattices/0/doubts"), "[]");
     CHECK(json_array_size(member(steps, "1/lattices/0/doubts")) == 2);
     CHECK(number_at(steps, "1/lattices/0/doubts/1/kappa") == 0.25);

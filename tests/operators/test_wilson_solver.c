@@ -141,6 +141,10 @@ static void a_singular_operator_ends_unconverged(void)
         const lattask_solve_report report = *found.reports;
         CHECK_THAT(!report.converged && report.iterations < 2000, "%d iterations", report.iterations);
         CHECK_THAT(report.true_residual > 1e-3 && report.true_residual <= 1, "%g", report.true_residual);
+        lattask_solve_options limited = method(solver, LATTASK_SINGLE);
+        limited.max_iterations = 10;
+        CHECK(solved(on, wilson, ref_noise(DIMS, 4, 5), limited).reports->iterations <=
+              limited.max_iterations);
     }
 }
 
