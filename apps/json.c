@@ -69,6 +69,11 @@ long long lt_report_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+bool lt_report_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 const char *lt_report_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -24,6 +24,7 @@ double lt_json_to_real(const json_t *number);
 double lt_report_real(const json_t *object, const char *key);
 long long lt_report_integer(const json_t *object, const char *key);
 const char *lt_report_text(const json_t *object, const char *key);
+bool lt_report_flag(const json_t *object, const char *key);
 
 /* With 17 digits and a final newline. The second writes a file whole or not at all. */
 bool lt_json_print(FILE *file, const json_t *value);

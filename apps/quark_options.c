@@ -113,8 +113,10 @@ bool lt_quark_check_times(struct job *job, const struct quark_plan *plan)
 /* The PCAC mass is positive again halfway to the first doublers, which the mean field puts at 1 / (6 u0). */
 bool lt_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge)
 {
-    double planes[2] = {1, 1};
-    if (plan->is_wilson && !lt_job_measure(job, lattask_plaquette, gauge, planes, 2))
+    double planes[2];
+    if (!plan->is_wilson)
+        return true;
+    if (!lt_job_measure(job, lattask_plaquette, gauge, planes, 2))
         return false;
     plan->kappa_bound = 1 / (6 * sqrt(sqrt((planes[0] + planes[1]) / 2)));
     return true;

@@ -43,26 +43,21 @@ json_t *lt_describe_solve(const struct quark_plan *plan, int place, lattask_solv
     return described;
 }
 
-static bool says(const json_t *solve, const char *key)
-{
-    return json_is_true(json_object_get(solve, key));
-}
-
 static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const json_t *solve)
 {
     const double doubtful_relative_residual = 1e-3;
     const double mass = lt_report_real(solve, key_of(plan)),
                  relative = lt_report_real(solve, "relative_residual");
     char warning[256] = "";
-    if (says(solve, "past_critical") && mass > plan->kappa_bound)
+    if (lt_report_flag(solve, "past_critical") && mass > plan->kappa_bound)
         snprintf(warning, sizeof warning,
                  "kappa %.15g seems to be past the critical value: the plaquette puts that below %.3f", mass,
                  plan->kappa_bound);
-    else if (says(solve, "past_critical"))
+    else if (lt_report_flag(solve, "past_critical"))
         snprintf(warning, sizeof warning,
                  "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
                  lt_report_real(solve, "pcac_mass"));
-    else if (says(solve, "fell_back"))
+    else if (lt_report_flag(solve, "fell_back"))
         snprintf(warning, sizeof warning,
                  "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
                  lt_solver_names[plan->solver.solver]);
@@ -82,7 +77,8 @@ static const char *likely_cause(const struct quark_plan *plan, const json_t *sol
     const bool gave_up = lt_report_integer(solve, "iterations") < plan->solver.max_iterations;
     if (residual < rounding)
         return residual > plan->solver.tolerance ? "; double precision reaches no further" : "";
-    if (!plan->is_wilson || !(says(solve, "past_critical") || says(solve, "fell_back") || gave_up))
+    if (!plan->is_wilson ||
+        !(lt_report_flag(solve, "past_critical") || lt_report_flag(solve, "fell_back") || gave_up))
         return "";
     return plan->solver.solver == LATTASK_CG
                ? "; kappa may be at or past its critical value"
@@ -93,7 +89,7 @@ void lt_judge_solves(struct job *job, const struct quark_plan *plan, const json_
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
-        if (says(solve, "converged"))
+        if (lt_report_flag(solve, "converged"))
             warn_of_doubts(job, plan, solve);
         else
             lt_failure_set(&job->failure, STATUS_FAILED,
@@ -113,8 +109,8 @@ void lt_print_solve(const json_t *solve)
     if (json_number_value(json_object_get(solve, "naik_epsilon")) != 0)
         printf(", Naik epsilon %.15g", lt_report_real(solve, "naik_epsilon"));
     printf(": %s after %lld iterations, true residual %.2e",
-           says(solve, "converged") ? "converged" : "NOT CONVERGED", lt_report_integer(solve, "iterations"),
-           lt_report_real(solve, "true_residual"));
+           lt_report_flag(solve, "converged") ? "converged" : "NOT CONVERGED",
+           lt_report_integer(solve, "iterations"), lt_report_real(solve, "true_residual"));
     if (json_is_number(json_object_get(solve, "pcac_mass")))
         printf(", PCAC mass %.4g", lt_report_real(solve, "pcac_mass"));
     putchar('\n');

@@ -149,8 +149,7 @@ static void print_doubts(FILE *file, const json_t *doubts)
         lt_print_within(file, "<tr><td class=\"name\">", lt_report_text(doubt, "configuration"), "");
         fprintf(file, "<td>%.15g", lt_report_real(doubt, "kappa"));
         print_estimate(file, json_object_get(doubt, "pcac_mass"), NULL);
-        fputs(json_is_true(json_object_get(doubt, "past_critical")) ? "<td>past it\n" : "<td>CG took over\n",
-              file);
+        fputs(lt_report_flag(doubt, "past_critical") ? "<td>past it\n" : "<td>CG took over\n", file);
     }
     fputs("</table></details>\n", file);
 }

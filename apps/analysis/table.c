@@ -112,8 +112,8 @@ static void add_doubts(struct table *table, json_t *configuration, const json_t 
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
-        const bool is_past = json_is_true(json_object_get(solve, "past_critical"));
-        if (is_past || json_is_true(json_object_get(solve, "fell_back")))
+        const bool is_past = lt_report_flag(solve, "past_critical");
+        if (is_past || lt_report_flag(solve, "fell_back"))
             json_array_append_new(table->doubts,
                                   json_pack("{s:O, s:f, s:o, s:b}", "configuration", configuration, "kappa",
                                             lt_report_real(solve, "kappa"), "pcac_mass",

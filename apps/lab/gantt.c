@@ -74,15 +74,14 @@ static void print_share(FILE *file, double share)
 bool lt_gantt_fill(FILE *file, void *context)
 {
     const json_t *const report = context, *const trials = json_object_get(report, "trials");
-    const bool simulated = json_is_true(json_object_get(report, "simulated"));
+    const bool simulated = lt_report_flag(report, "simulated");
     lt_html_begin(file, simulated ? "Schedules, simulated" : "Schedules");
     fprintf(file,
             "<p>%s Colours are tiles, and grey is work on the whole lattice. A dashed line marks the larger "
             "bound.</p>\n",
-            simulated ? "No kernel ran: every figure is from a simulation."
-            : json_is_true(json_object_get(report, "bits_agree"))
-                ? "Each workload gave the same bits in all its trials."
-                : "<b>The bits differ between trials.</b>");
+            simulated                              ? "No kernel ran: every figure is from a simulation."
+            : lt_report_flag(report, "bits_agree") ? "Each workload gave the same bits in all its trials."
+                                                   : "<b>The bits differ between trials.</b>");
     fputs("<table><tr><th>Workload<th>Tiles<th>Policy<th>Makespan<th>Area bound<th>Critical "
           "path<th>Gap<th>GPUs idle<th>Cores idle<th>Moved\n",
           file);

@@ -176,7 +176,7 @@ static bool try_all(struct job *job, struct trial trial, json_t *report)
 static void tidy(json_t *report)
 {
     const json_t *const trials = json_object_get(report, "trials");
-    const bool simulated = json_is_true(json_object_get(report, "simulated"));
+    const bool simulated = lt_report_flag(report, "simulated");
     for (size_t i = 0; i < json_array_size(trials); i++) {
         json_object_del(json_array_get(trials, i), "bars");
         json_object_del(json_array_get(trials, i), "workers");
@@ -223,13 +223,13 @@ static void print_share(double share)
 static void print_schedule(const json_t *report)
 {
     const json_t *const trials = json_object_get(report, "trials");
-    const bool simulated = json_is_true(json_object_get(report, "simulated"));
+    const bool simulated = lt_report_flag(report, "simulated");
     lt_print_lattice(report);
     lt_print_label("bits");
     if (simulated)
         puts("none: every figure below is SIMULATED");
     else
-        puts(json_is_true(json_object_get(report, "bits_agree")) ? "agree" : "DIFFER");
+        puts(lt_report_flag(report, "bits_agree") ? "agree" : "DIFFER");
     printf("\n%-9s%7s  %-12s%12s%10s%10s%10s%10s%10s%10s%8s\n", "workload", "tiles", "policy", "makespan ms",
            "area ms", "path ms", "gap", "GPU idle", "CPU idle", "moved MB", "tasks");
     for (size_t i = 0; i < json_array_size(trials); i++) {
