@@ -13,7 +13,7 @@ struct step_kind {
     bool (*estimate)(struct job *job, lattask_cost *cost);
 
     /* Lists the links that it builds, unless the supply has them, and returns their number. May be NULL. */
-    int (*list_links)(struct job *job, lattask_links_options links[MAX_LIST]);
+    int (*list_links)(struct job *job, lattask_staggered_options links[MAX_LIST]);
 
     /* The suffix of a file that it takes as its second operand. May be NULL. */
     const char *(*output_suffix)(const struct job *job);

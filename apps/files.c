@@ -81,7 +81,7 @@ bool lt_job_read(struct job *job, const char *path, lattask_field **gauge, json_
 bool lt_job_read_as(struct job *job, const char *path, bool reunitarize, lattask_field **gauge,
                     json_t **header)
 {
-    lattask_read_options reading = LATTASK_READ_OPTIONS;
+    lattask_gauge_read_options reading = LATTASK_GAUGE_READ_OPTIONS;
     reading.reunitarize = reunitarize;
     reading.ignore_checksum = lt_job_given(job, &reading_options[IGNORE_CHECKSUM]);
 
@@ -114,7 +114,7 @@ static bool describe_supply(struct job *job, json_t **header)
     lattask_gauge_file_info info;
     if (job->supply->header)
         *header = json_deep_copy(job->supply->header);
-    else if (lt_job_try(job, lattask_gauge_describe_written(job->supply->gauge, NULL, &info)))
+    else if (lt_job_try(job, lattask_gauge_file_preview(job->supply->gauge, NULL, &info)))
         *header = describe_header(&info);
     return job->failure.status == STATUS_DONE;
 }
@@ -169,9 +169,9 @@ bool lt_job_has_write_options(const struct job *job)
     return lt_job_given(job, &writing_options[FORMAT]) || lt_job_given(job, &writing_options[BITS]);
 }
 
-bool lt_job_write_options(struct job *job, lattask_write_options *writing)
+bool lt_job_write_options(struct job *job, lattask_gauge_write_options *writing)
 {
-    *writing = (lattask_write_options)LATTASK_WRITE_OPTIONS;
+    *writing = (lattask_gauge_write_options)LATTASK_GAUGE_WRITE_OPTIONS;
     writing->format = (lattask_format)lt_job_integer(job, &writing_options[FORMAT]);
     if (lt_job_given(job, &writing_options[BITS]))
         writing->bits = lt_job_integer(job, &writing_options[BITS]) == BITS_32 ? 32 : 64;
@@ -181,16 +181,16 @@ bool lt_job_write_options(struct job *job, lattask_write_options *writing)
 }
 
 bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
-                  const lattask_write_options *writing)
+                  const lattask_gauge_write_options *writing)
 {
     lt_progress_say(job->progress, "writing %s", path);
     json_array_append_new(job->written, json_string_nocheck(path));
-    return lt_job_try_on(job, path, lattask_gauge_write(gauge, path, writing));
+    return lt_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
 }
 
 bool lt_job_check_writable(struct job *job, const char *path)
 {
-    return lt_job_try(job, lattask_check_writable(path));
+    return lt_job_try(job, lattask_output_check(path));
 }
 
 bool lt_job_check_replaceable(struct job *job, const char *path, const char *start)

@@ -37,10 +37,10 @@ bool lt_job_has_write_options(const struct job *job);
 const char *lt_job_format_name(const struct job *job);
 
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
-bool lt_job_write_options(struct job *job, lattask_write_options *writing);
+bool lt_job_write_options(struct job *job, lattask_gauge_write_options *writing);
 
 bool lt_job_write(struct job *job, lattask_field *gauge, const char *path,
-                  const lattask_write_options *writing);
+                  const lattask_gauge_write_options *writing);
 
 /* Whether a file can be made beside `path`, so that no work is done for an output that cannot be kept. */
 bool lt_job_check_writable(struct job *job, const char *path);

@@ -193,7 +193,7 @@ static bool open_chain(struct run *run)
 {
     struct chain *const chain = &run->chain;
     struct job *const job = chain->job;
-    const lattask_write_options *const writing = &run->snapshot.writing;
+    const lattask_gauge_write_options *const writing = &run->snapshot.writing;
     if (!lt_job_write_options(job, &run->snapshot.writing))
         return false;
     chain->format = writing->format;

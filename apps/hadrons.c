@@ -49,7 +49,7 @@ static bool measure_kappa(struct job *job, const struct hadron_plan *plan, int p
         hadrons.time = plan->quarks.times[source];
         done = lt_job_try_on(job, job->operands[0],
                              lattask_hadrons(wilson, &hadrons, &solver, values, &solve, &mass));
-        lattask_keep_the_worse(&worst, &solve);
+        lattask_solve_report_merge(&worst, &solve);
         pcac_mass += mass / plan->quarks.time_count;
         for (size_t k = 0; k < count; k++)
             sums[k] += values[k];
@@ -131,7 +131,8 @@ static bool estimate_hadrons(struct job *job, lattask_cost *cost)
     for (int place = 0; place < plan.quarks.count; place++) {
         const lattask_wilson_options options = lt_wilson_options(&plan.quarks, place);
         lattask_cost source;
-        if (!lt_job_try(job, lattask_wilson_cost(job->lattice, &options, NULL, &plan.quarks.solver, &source)))
+        if (!lt_job_try(job,
+                        lattask_wilson_pion_cost(job->lattice, &options, NULL, &plan.quarks.solver, &source)))
             return false;
         cost->bytes = source.bytes + (plan.link_steps > 0 ? links.bytes : 0);
         cost->seconds += plan.quarks.time_count * source.seconds;

@@ -39,7 +39,7 @@ const struct option_group lt_history_options = {"History and output", options};
 bool lt_history_check(struct job *job)
 {
     if (lt_job_given(job, &options[OUTPUT]))
-        return lt_job_write_options(job, &(lattask_write_options){0});
+        return lt_job_write_options(job, &(lattask_gauge_write_options){0});
     return !(lt_job_given(job, &options[OUTPUT_EVERY]) || lt_job_has_write_options(job)) ||
            MISUSE(&job->failure, "--format, --bits and --output-every apply only with --output");
 }

@@ -41,13 +41,13 @@ static json_t *run_info(struct job *job)
 
 static bool check_convert(struct job *job)
 {
-    return lt_job_write_options(job, &(lattask_write_options){0});
+    return lt_job_write_options(job, &(lattask_gauge_write_options){0});
 }
 
 static json_t *run_convert(struct job *job)
 {
     const char *const out = job->operands[1];
-    lattask_write_options writing;
+    lattask_gauge_write_options writing;
     lattask_field *gauge = NULL;
     const bool written = lt_job_write_options(job, &writing) &&
                          lt_job_check_distinct(job, job->operands[0], out) &&

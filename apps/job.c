@@ -124,13 +124,13 @@ bool lt_job_try_on(struct job *job, const char *subject, lattask_status status)
     return FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
 }
 
-bool lt_same_links(const lattask_links_options *a, const lattask_links_options *b)
+bool lt_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b)
 {
     return a->action == b->action && a->time_boundary == b->time_boundary && a->u0 == b->u0 &&
            a->naik_epsilon == b->naik_epsilon && a->link_reals == b->link_reals;
 }
 
-const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_links_options *links)
+const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_staggered_options *links)
 {
     for (int i = 0; job->supply && i < job->supply->link_count; i++)
         if (lt_same_links(&job->supply->links[i].options, links))

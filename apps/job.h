@@ -11,8 +11,8 @@
 enum { MAX_OPERANDS = 64 };
 
 struct shared_links {
-    lattask_links_options options;
-    lattask_links *links;
+    lattask_staggered_options options;
+    lattask_staggered *links;
 };
 
 /* What a workflow has ready for a step, which then reads no file. All of it is only lent. */
@@ -63,10 +63,10 @@ bool lt_job_try(struct job *job, lattask_status status);
 /* The same, with a message that is sure to name `subject`. */
 bool lt_job_try_on(struct job *job, const char *subject, lattask_status status);
 
-bool lt_same_links(const lattask_links_options *a, const lattask_links_options *b);
+bool lt_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b);
 
 /* NULL where the job must build them itself. */
-const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_links_options *links);
+const struct shared_links *lt_job_shared_links(const struct job *job, const lattask_staggered_options *links);
 
 /* Makes a measurement and waits for its `count` values. */
 typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);

@@ -91,7 +91,7 @@ static bool fill_with_json(FILE *file, void *value)
 
 lattask_status lt_json_save(json_t *value, const char *path)
 {
-    return lattask_write_file(path, fill_with_json, value);
+    return lattask_output_write(path, fill_with_json, value);
 }
 
 void lt_print_label(const char *label)

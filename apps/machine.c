@@ -13,7 +13,7 @@ static json_t *describe_workers(const lattask_runtime *runtime)
 {
     json_t *const workers = json_array();
     lattask_worker worker = {.size = sizeof worker};
-    for (int i = 0; lattask_describe_worker(runtime, i, &worker); i++)
+    for (int i = 0; lattask_worker_describe(runtime, i, &worker); i++)
         json_array_append_new(workers, json_pack("{s:s, s:i, s:i, s:i, s:f, s:f}", "kind",
                                                  worker.is_gpu ? "gpu" : "cpu", "device", worker.device,
                                                  "memory", worker.memory, "numa_node", worker.numa_node,
@@ -26,9 +26,9 @@ static json_t *describe_memories(const lattask_runtime *runtime)
 {
     json_t *const memories = json_array();
     lattask_memory memory = {.size = sizeof memory}, other = {.size = sizeof other};
-    for (int from = 0; lattask_describe_memory(runtime, from, &memory); from++) {
+    for (int from = 0; lattask_memory_describe(runtime, from, &memory); from++) {
         json_t *const rates = json_array();
-        for (int to = 0; lattask_describe_memory(runtime, to, &other); to++)
+        for (int to = 0; lattask_memory_describe(runtime, to, &other); to++)
             json_array_append_new(
                 rates, to == from ? json_null()
                                   : lt_json_real(1e-9 * lattask_bus_bytes_per_second(runtime, from, to)));
@@ -42,7 +42,7 @@ static json_t *describe_tiles(const lattask_lattice *lattice)
 {
     json_t *const tiles = json_array();
     lattask_home home = {.size = sizeof home};
-    for (int tile = 0; lattask_describe_tile(lattice, tile, &home); tile++)
+    for (int tile = 0; lattask_home_describe(lattice, tile, &home); tile++)
         if (home.worker >= 0)
             json_array_append_new(tiles, json_pack("{s:i, s:o, s:o, s:i}", "tile", tile, "origin",
                                                    lt_json_integers(home.origin, 2), "extent",

@@ -55,7 +55,7 @@ static bool fill(FILE *file, void *context)
                 json_pack("{s:s, s:s, s:{s:o}}", "ph", "M", "name", "process_name", "args", "name",
                           json_sprintf("lattask, rank %d", lt_rank())));
     lattask_worker worker = {.size = sizeof worker};
-    for (int i = 0; lattask_describe_worker(writing->runtime, i, &worker); i++)
+    for (int i = 0; lattask_worker_describe(writing->runtime, i, &worker); i++)
         print_event(file, ",\n",
                     json_pack("{s:s, s:s, s:i, s:{s:o}}", "ph", "M", "name", "thread_name", "tid", i + 1,
                               "args", "name",
@@ -70,8 +70,9 @@ bool lt_perfetto_write(struct job *job, const char *path)
 {
     lattask_trace *trace = NULL;
     char *const own = lt_rank() > 0 ? lt_format("%s.%d", path, lt_rank()) : lt_format("%s", path);
-    const bool done = lt_job_try(job, lattask_trace_take(job->runtime, &trace)) &&
-                      lt_job_try(job, lattask_write_file(own, fill, &(struct writing){job->runtime, trace}));
+    const bool done =
+        lt_job_try(job, lattask_trace_take(job->runtime, &trace)) &&
+        lt_job_try(job, lattask_output_write(own, fill, &(struct writing){job->runtime, trace}));
     if (done && !lattask_trace_describe(trace)->complete)
         lt_progress_warn(job->progress, own, "the trace ends early, at its limit of two million events");
     lattask_trace_free(trace);

@@ -14,7 +14,7 @@ struct group {
     const struct pion_plan *plan;
     const struct mass_group *of;
     json_t *saved; /* an object whose keys are paths */
-    lattask_links *links;
+    lattask_staggered *links;
     lattask_wilson *wilson;
     double pcac_mass;
 };
@@ -94,12 +94,12 @@ static bool measure_group(struct group *group, json_t *described)
         return FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
                     (size_t)group->of->count * per_mass * sizeof *correlators);
     lattask_solve_report reports[MAX_LIST];
-    const bool done =
-        lt_job_try_on(job, job->operands[0],
-                      group->wilson ? lattask_wilson_pion(group->wilson, &sources, &solver, correlators,
-                                                          reports, &group->pcac_mass)
-                                    : lattask_pion(group->links, group->of->count, group->of->masses,
-                                                   &sources, &solver, correlators, reports));
+    const bool done = lt_job_try_on(
+        job, job->operands[0],
+        group->wilson
+            ? lattask_wilson_pion(group->wilson, &sources, &solver, correlators, reports, &group->pcac_mass)
+            : lattask_staggered_pion(group->links, group->of->count, group->of->masses, &sources, &solver,
+                                     correlators, reports));
     for (int i = 0; done && i < group->of->count; i++)
         json_array_set_new(
             described, (size_t)group->of->places[i],
@@ -113,7 +113,7 @@ static lattask_status make_operator(struct group *group, lattask_field *gauge)
     const lattask_wilson_options wilson = lt_wilson_options(&group->plan->quarks, group->of->places[0]);
     lt_progress_say(group->job->progress, "building the links");
     return group->plan->quarks.is_wilson ? lattask_wilson_create(gauge, &wilson, &group->wilson)
-                                         : lattask_links_create(gauge, &group->of->links, &group->links);
+                                         : lattask_staggered_create(gauge, &group->of->links, &group->links);
 }
 
 /* The gauge field goes as soon as the last links are submitted, so that the solver has its memory. */
@@ -133,7 +133,7 @@ static bool measure_all(struct job *job, const struct pion_plan *plan, lattask_f
         if (i == count - 1)
             lt_job_return_input(job, gauge);
         done = done && measure_group(&group, described);
-        lattask_links_free(shared ? NULL : group.links);
+        lattask_staggered_free(shared ? NULL : group.links);
         lattask_wilson_free(group.wilson);
         json_decref(group.saved);
     }
@@ -166,7 +166,7 @@ static bool check_pion(struct job *job)
     return lt_pion_plan(job, &plan);
 }
 
-static int list_links(struct job *job, lattask_links_options links[MAX_LIST])
+static int list_links(struct job *job, lattask_staggered_options links[MAX_LIST])
 {
     struct pion_plan plan;
     struct mass_group groups[MAX_LIST];
@@ -182,12 +182,12 @@ static bool estimate_group(struct job *job, const struct pion_plan *plan, const 
     const lattask_wilson_options wilson = lt_wilson_options(&plan->quarks, group->places[0]);
     if (plan->quarks.is_wilson)
         return lt_job_try(
-            job, lattask_wilson_cost(job->lattice, &wilson, &plan->sources, &plan->quarks.solver, cost));
+            job, lattask_wilson_pion_cost(job->lattice, &wilson, &plan->sources, &plan->quarks.solver, cost));
     lattask_cost links = {0};
     const bool shared = lt_job_shared_links(job, &group->links) != NULL;
-    if (!(shared || lt_job_try(job, lattask_links_cost(job->lattice, &group->links, &links))) ||
-        !lt_job_try(job, lattask_pion_cost(job->lattice, &group->links, group->count, group->masses,
-                                           &plan->sources, &plan->quarks.solver, cost)))
+    if (!(shared || lt_job_try(job, lattask_staggered_cost(job->lattice, &group->links, &links))) ||
+        !lt_job_try(job, lattask_staggered_pion_cost(job->lattice, &group->links, group->count, group->masses,
+                                                     &plan->sources, &plan->quarks.solver, cost)))
         return false;
     cost->bytes = fmax(links.bytes, links.kept_bytes + cost->bytes - shared * cost->kept_bytes);
     cost->seconds += links.seconds;

@@ -136,8 +136,8 @@ static bool plan_staggered(struct job *job, struct pion_plan *plan)
         plan->naik_epsilons[i] = epsilons->reals[i % epsilons->count];
     }
 
-    lattask_links_options *const links = &plan->links;
-    links->action = (lattask_action)lt_job_integer(job, &options[ACTION]);
+    lattask_staggered_options *const links = &plan->links;
+    links->action = (lattask_staggered_action)lt_job_integer(job, &options[ACTION]);
     links->time_boundary = plan->quarks.time_boundary;
     links->u0 = lt_job_real(job, &options[U0]);
     if (lt_job_given(job, &options[LINK_REALS]))
@@ -177,7 +177,7 @@ static bool plan_sources(struct job *job, struct pion_plan *plan)
 
 bool lt_pion_plan(struct job *job, struct pion_plan *plan)
 {
-    *plan = (struct pion_plan){.links = LATTASK_LINKS_OPTIONS, .sources = LATTASK_PION_OPTIONS};
+    *plan = (struct pion_plan){.links = LATTASK_STAGGERED_OPTIONS, .sources = LATTASK_PION_OPTIONS};
     return lt_quark_plan(job, &options[KAPPA], &plan->quarks) &&
            (plan->quarks.is_wilson ? plan_wilson(job, &plan->quarks.wilson) : plan_staggered(job, plan)) &&
            plan_sources(job, plan);

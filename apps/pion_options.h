@@ -9,9 +9,9 @@ extern const struct option_group lt_quark_options, lt_source_options;
 struct pion_plan {
     struct quark_plan quarks;
     double naik_epsilons[MAX_LIST];
-    lattask_links_options links;  /* but for the Naik epsilon */
-    lattask_pion_options sources; /* points into the plan */
-    const char *folder;           /* for propagators; NULL where none are wanted */
+    lattask_staggered_options links; /* but for the Naik epsilon */
+    lattask_pion_options sources;    /* points into the plan */
+    const char *folder;              /* for propagators; NULL where none are wanted */
     int bits;
     bool overwrite;
 };
@@ -21,7 +21,7 @@ bool lt_pion_plan(struct job *job, struct pion_plan *plan);
 
 /* One kappa; or the masses that have one Naik epsilon, and so share their links and their solves. */
 struct mass_group {
-    lattask_links_options links;
+    lattask_staggered_options links;
     int count;
     int places[MAX_LIST]; /* among all the masses */
     double masses[MAX_LIST];

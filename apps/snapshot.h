@@ -8,7 +8,7 @@
 #include <limits.h>
 
 struct snapshot {
-    lattask_write_options writing;
+    lattask_gauge_write_options writing;
     lattask_field *copy; /* NULL at first; the owner frees it */
     char path[PATH_MAX];
     bool waiting;

@@ -2,10 +2,31 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(LibXml2 REQUIRED)
-pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# A build folder keeps the StarPU that it found first.
+if(NOT LATTASK_STARPU_PC_DIR)
+  pkg_get_variable(folder starpu-1.4 pcfiledir)
+  if(NOT folder AND LATTASK_PROVIDE_STARPU)
+    set(without)
+    if(NOT LATTASK_CUDA)
+      list(APPEND without --no-cuda)
+    endif()
+    if(NOT LATTASK_MPI)
+      list(APPEND without --no-mpi)
+    endif()
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/cmake/provide-starpu ${without}
+                    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(NOT folder)
+    message(FATAL_ERROR "There is no StarPU 1.4: put the folder of its starpu-1.4.pc in PKG_CONFIG_PATH.")
+  endif()
+  set(LATTASK_STARPU_PC_DIR ${folder} CACHE INTERNAL "")
+endif()
+set(ENV{PKG_CONFIG_PATH} "${LATTASK_STARPU_PC_DIR}:$ENV{PKG_CONFIG_PATH}")
+pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
@@ -21,9 +42,9 @@ if(LATTASK_MPI AND STARPU_MPI_FOUND)
 endif()
 
 if(LATTASK_CUDA)
-  # Machine code for the H100, and PTX that the driver compiles for any other card from Turing on.
+  # Machine code for the H100, and PTX that the driver compiles for later cards, and for earlier ones from Turing on.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 90-real 75-virtual CACHE STRING "CUDA architectures")
+    set(CMAKE_CUDA_ARCHITECTURES 90 75-virtual CACHE STRING "CUDA architectures")
   endif()
   set(CMAKE_CUDA_STANDARD 17)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared) # the one that StarPU uses: the two share streams

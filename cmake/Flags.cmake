@@ -1,6 +1,7 @@
 # The same bits on every device need every multiply-add to be one that the source asks for.
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options($<$<COMPILE_LANGUAGE:C>:-ffp-contract=off> $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off>" $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
+add_compile_options($<$<CONFIG:>:-O3>) # within a project that has chosen no build type
 
 add_library(lattask_strict INTERFACE)
 target_compile_options(lattask_strict INTERFACE

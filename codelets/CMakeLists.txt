@@ -26,7 +26,7 @@ function(lattask_add_kernels target)
     target_include_directories(${name} SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
     target_compile_definitions(${name} PRIVATE LT_TARGET=${target} LT_BITS=${bits})
     target_compile_options(${name} PRIVATE ${kernels_OPTIONS})
-    target_sources(lattask PRIVATE $<TARGET_OBJECTS:${name}>)
+    target_sources(lattask_archive PRIVATE $<TARGET_OBJECTS:${name}>)
   endforeach()
 endfunction()
 

@@ -121,17 +121,17 @@ lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precisi
     return lt_finish();
 }
 
-static int link_reals(const lattask_links_options *options)
+static int link_reals(const lattask_staggered_options *options)
 {
     const int usual = options->action == LATTASK_HISQ ? LT_U3_REALS : LT_FULL_REALS;
     return LT_SITE_LINKS * ((options->link_reals != 0 ? options->link_reals : usual) +
                             (options->action == LATTASK_NAIVE ? 0 : LT_FULL_REALS));
 }
 
-lattask_status lattask_links_cost(const lattask_lattice *lattice, const lattask_links_options *options,
-                                  lattask_cost *cost)
+lattask_status lattask_staggered_cost(const lattask_lattice *lattice,
+                                      const lattask_staggered_options *options, lattask_cost *cost)
 {
-    lattask_links_options chosen = LATTASK_LINKS_OPTIONS;
+    lattask_staggered_options chosen = LATTASK_STAGGERED_OPTIONS;
     if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_options(&chosen, options))
         return lt_finish();
     const int levels = (chosen.action != LATTASK_NAIVE) + (chosen.action == LATTASK_HISQ);
@@ -165,11 +165,12 @@ static struct batches batches_of(const lattask_pion_options *sources, double poi
     return (struct batches){members, ceil(all / members)};
 }
 
-lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_links_options *quarks,
-                                 int count, const double *masses, const lattask_pion_options *options,
-                                 const lattask_solve_options *solver, lattask_cost *cost)
+lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
+                                           const lattask_staggered_options *quarks, int count,
+                                           const double *masses, const lattask_pion_options *options,
+                                           const lattask_solve_options *solver, lattask_cost *cost)
 {
-    lattask_links_options links = LATTASK_LINKS_OPTIONS;
+    lattask_staggered_options links = LATTASK_STAGGERED_OPTIONS;
     lattask_pion_options sources = LATTASK_PION_OPTIONS;
     lattask_solve_options solve = LATTASK_SOLVE_OPTIONS;
     if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_options(&links, quarks) ||
@@ -206,9 +207,9 @@ static double wilson_member_reals(const lattask_solve_options *solver)
     return even * (8 + fmax(own, cg));
 }
 
-lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
-                                   const lattask_pion_options *options, const lattask_solve_options *solver,
-                                   lattask_cost *cost)
+lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                        const lattask_pion_options *options,
+                                        const lattask_solve_options *solver, lattask_cost *cost)
 {
     lattask_wilson_options wilson = LATTASK_WILSON_OPTIONS;
     lattask_pion_options sources = LATTASK_PION_OPTIONS;

@@ -72,10 +72,10 @@ static void hand_over(const struct measurement *m, struct batch batch, int mass,
         const lattask_propagator propagator = {batch.b, x, i * m->vectors_each, m->vectors_each};
         lattask_solve_report worst = {.converged = true};
         for (int k = 0; k < propagator.count; k++)
-            lattask_keep_the_worse(&worst, &reports[propagator.first + k]);
+            lattask_solve_report_merge(&worst, &reports[propagator.first + k]);
         if (batch.first + i == 0)
             m->reports[mass] = worst;
-        lattask_keep_the_worse(&m->reports[mass], &worst);
+        lattask_solve_report_merge(&m->reports[mass], &worst);
         if (m->quarks->inspect != NULL)
             m->quarks->inspect(m->quarks->context, &propagator, time_of(m, batch.first + i));
         if (m->options.keep != NULL && lt_ok())

@@ -15,7 +15,7 @@ struct lt_quarks {
     void *context;
 };
 
-/* Takes the rest as lattask_pion() does. */
+/* Takes the rest as lattask_staggered_pion() does. */
 void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
                      const lattask_solve_options *solver, double *correlators, lattask_solve_report *reports);
 

@@ -17,7 +17,7 @@ static bool hand_over(void *description, const void *whole, size_t size)
     return true;
 }
 
-bool lattask_describe_worker(const lattask_runtime *runtime, int worker, lattask_worker *description)
+bool lattask_worker_describe(const lattask_runtime *runtime, int worker, lattask_worker *description)
 {
     if (runtime == NULL || description == NULL || worker < 0 || worker >= (int)starpu_worker_get_count())
         return false;
@@ -36,7 +36,7 @@ static bool is_memory(int memory)
     return memory >= 0 && memory < (int)starpu_memory_nodes_get_count();
 }
 
-bool lattask_describe_memory(const lattask_runtime *runtime, int memory, lattask_memory *description)
+bool lattask_memory_describe(const lattask_runtime *runtime, int memory, lattask_memory *description)
 {
     if (runtime == NULL || description == NULL || !is_memory(memory))
         return false;
@@ -47,7 +47,7 @@ bool lattask_describe_memory(const lattask_runtime *runtime, int memory, lattask
     return hand_over(description, &whole, sizeof whole);
 }
 
-bool lattask_describe_tile(const lattask_lattice *lattice, int tile, lattask_home *description)
+bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description)
 {
     if (lattice == NULL || description == NULL || tile < 0 || tile >= lattice->tile_count)
         return false;

@@ -13,11 +13,6 @@ const char *lattask_error_message(void)
     return message;
 }
 
-const char *lattask_version(void)
-{
-    return LT_VERSION;
-}
-
 void lt_fail(lattask_status status, const char *format, ...)
 {
     if (pending != LATTASK_OK)

@@ -113,7 +113,8 @@ static void submit_tile(const lattask_codelet_call *call, int fields, struct lt_
         task->handles[i] = data[i]->handle;
         lt_data_note_written(data[i]);
     }
-    lt_tasks_count(runtime, task, &(lattask_task){.tile = index, .home = home, .iteration = -1, .steps = 1},
+    lt_tasks_count(runtime, task,
+                   &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1},
                    call->codelet->name != NULL ? call->codelet->name : "guest");
     if (runtime->lost_a_task || starpu_task_submit(task) != 0) {
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU refused a task of the codelet");
@@ -140,7 +141,7 @@ static void mark_outputs(const lattask_codelet_call *call, int fields, struct lt
     lt_checks_clear(&inherited);
 }
 
-lattask_status lattask_submit_codelet(const lattask_codelet_call *call)
+lattask_status lattask_codelet_submit(const lattask_codelet_call *call)
 {
     lattask_codelet_call chosen = LATTASK_CODELET_CALL;
     if (!LT_GIVEN(call) || !lt_take_options(&chosen, call))

@@ -20,7 +20,7 @@ enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16
 static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth = 8;
 
 struct lt_task {
-    lattask_task described; /* first, for policies */
+    lattask_task_info described; /* first, for policies */
     lattask_runtime *runtime;
     struct starpu_codelet *codelet;
     struct lt_step *first, *last;
@@ -176,7 +176,7 @@ static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
     return true;
 }
 
-void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
                     const char *name)
 {
     (void)pthread_mutex_lock(&runtime->lock);
@@ -340,7 +340,7 @@ static void require_fit(const struct lt_machine *machine, const struct lt_step *
 
 static bool is_full(const struct lt_task *task, double longest)
 {
-    const lattask_task *own = &task->described;
+    const lattask_task_info *own = &task->described;
     return !task->runtime->fuse || own->steps == MAX_STEPS ||
            (lt_is_gpu(own->home) ? own->gpu_seconds : own->cpu_seconds) >= longest;
 }
@@ -352,7 +352,8 @@ static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt
         return NULL;
     const int home = step->place.home,
               stream = lt_is_gpu(home) ? submitter->lane % submitter->runtime->machine.streams : 0;
-    task->described = (lattask_task){step->place.tile, home + stream, .iteration = submitter->iteration - 1};
+    task->described =
+        (lattask_task_info){step->place.tile, home + stream, .iteration = submitter->iteration - 1};
     task->runtime = submitter->runtime;
     const double grown = starpu_task_nsubmitted() > 0 ? growth * submitter->task_seconds : 0;
     submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));

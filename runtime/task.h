@@ -14,7 +14,7 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
 void lt_tasks_flush(lattask_runtime *runtime);
 
 /* For each task, before it is submitted. */
-void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
                     const char *name);
 
 /* Waits for all tasks and frees what they needed. */

@@ -108,7 +108,7 @@ static void note_times(void *argument)
     traced->end = 1e-6 * starpu_timing_timespec_to_us(&times->end_time);
 }
 
-void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
                    const char *name)
 {
     struct lt_tracer *tracer = runtime->tracer;

@@ -12,7 +12,7 @@ void lt_trace_start(lattask_runtime *runtime);
 void lt_trace_stop(lattask_runtime *runtime);
 
 /* For a task that has its buffers, and is about to be submitted. */
-void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task *description,
+void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
                    const char *name);
 
 /* The first gives the second's argument. */

@@ -37,7 +37,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} ${reference_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(test_support PUBLIC lattask lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
+target_link_libraries(test_support PUBLIC lattask_archive lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
 
 # Each topology has its own cache, as StarPU calibrates anew whenever it finds another one's there.
 function(register_suite name target cache)

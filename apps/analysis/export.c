@@ -80,8 +80,8 @@ static bool write_file(const char *folder, const char *name, bool (*fill)(FILE *
                        struct failure *failure)
 {
     char *const path = lt_store_path(folder, name);
-    const bool done =
-        lattask_write_file(path, fill, context) == LATTASK_OK || FAIL(failure, "%s", lattask_error_message());
+    const bool done = lattask_output_write(path, fill, context) == LATTASK_OK ||
+                      FAIL(failure, "%s", lattask_error_message());
     free(path);
     return done;
 }

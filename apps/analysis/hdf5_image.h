@@ -11,7 +11,7 @@ void lt_hdf5_free(struct hdf5_image *image);
 /* As a group with a dataset for each series. */
 void lt_hdf5_add(struct hdf5_image *image, const struct table *table);
 
-/* For lattask_write_file(). False if anything has failed so far. */
+/* For lattask_output_write(). False if anything has failed so far. */
 bool lt_hdf5_fill(FILE *file, void *context);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* For lattask_write_file(), with the command's report. */
+/* For lattask_output_write(), with the command's report. */
 bool lt_page_fill(FILE *file, void *context);
 
 #endif

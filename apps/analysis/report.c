@@ -84,7 +84,7 @@ static json_t *run_report(struct job *job)
     bool fine = lt_job_check_replaceable(job, path, HTML_START);
     for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
         fine = summarize_step(job, index, i, steps);
-    fine = fine && lt_job_try(job, lattask_write_file(path, lt_page_fill, report));
+    fine = fine && lt_job_try(job, lattask_output_write(path, lt_page_fill, report));
     free(path);
     json_decref(index);
     if (fine)

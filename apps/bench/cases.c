@@ -18,7 +18,7 @@ static bool make_links(struct workbench *bench)
 {
     for (int set = 0; set < bench->sets; set++)
         if (!bench->links[set] &&
-            !lt_job_try(bench->job, lattask_links_create(bench->rough, NULL, &bench->links[set])))
+            !lt_job_try(bench->job, lattask_staggered_create(bench->rough, NULL, &bench->links[set])))
             return false;
     return true;
 }
@@ -74,9 +74,10 @@ static int run_cg(struct workbench *bench, int count)
 static bool prepare_solve(struct workbench *bench)
 {
     const int masses = bench->which->masses;
-    bool done = lt_workbench_thermalize(bench) &&
-                lt_job_try(bench->job, lattask_links_create(bench->thermal, NULL, &bench->thermal_links)) &&
-                lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
+    bool done =
+        lt_workbench_thermalize(bench) &&
+        lt_job_try(bench->job, lattask_staggered_create(bench->thermal, NULL, &bench->thermal_links)) &&
+        lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
     for (int i = 0; done && i <= masses; i++)
         done = lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
     return done && lt_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
@@ -107,11 +108,11 @@ static int run_links(struct workbench *bench, int count)
     struct job *const job = bench->job;
     bool done = true;
     for (int i = 0; done && i < count; i++) {
-        lattask_links *links = NULL;
-        done = lt_job_try(job, lattask_links_create(bench->rough, NULL, &links)) &&
+        lattask_staggered *links = NULL;
+        done = lt_job_try(job, lattask_staggered_create(bench->rough, NULL, &links)) &&
                lt_job_try(job, lattask_staggered_apply(links, bench->fields[0], 1, bench->source, 0, NULL)) &&
                lt_job_try(job, lattask_field_wait(bench->fields[0]));
-        lattask_links_free(links);
+        lattask_staggered_free(links);
     }
     return done ? count : 0;
 }

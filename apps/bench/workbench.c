@@ -35,7 +35,7 @@ void lt_workbench_clear(struct workbench *bench)
     }
     lattask_field_free(bench->source);
     lattask_result_free(bench->result);
-    lattask_links_free(bench->thermal_links);
+    lattask_staggered_free(bench->thermal_links);
     bench->thermal_links = NULL;
     bench->source = NULL;
     bench->result = NULL;
@@ -44,7 +44,7 @@ void lt_workbench_clear(struct workbench *bench)
 void lt_workbench_close(struct workbench *bench)
 {
     for (int set = 0; set < MAX_SETS; set++)
-        lattask_links_free(bench->links[set]);
+        lattask_staggered_free(bench->links[set]);
     lattask_field_free(bench->thermal);
     lattask_field_free(bench->rough);
 }

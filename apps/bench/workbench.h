@@ -11,9 +11,9 @@ struct bench_case;
 /* A case cycles through `sets` copies of its fields, so that no cache holds them. */
 struct workbench {
     struct job *job;
-    lattask_field *rough;           /* shared by all cases, and never changed */
-    lattask_links *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
-    lattask_field *thermal;         /* likewise */
+    lattask_field *rough;               /* shared by all cases, and never changed */
+    lattask_staggered *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
+    lattask_field *thermal;             /* likewise */
 
     /* The present case's own */
     const struct bench_case *which;
@@ -23,7 +23,7 @@ struct workbench {
     lattask_result *result;
     lattask_smoother *smoothers[MAX_SETS];
     lattask_wilson *wilsons[MAX_SETS];
-    lattask_links *thermal_links;
+    lattask_staggered *thermal_links;
     uint32_t updates;
 };
 

@@ -57,11 +57,11 @@ static lattask_status flow(void *context)
 static lattask_status pion(void *context)
 {
     struct configuration *c = context;
-    lattask_links *links = NULL;
+    lattask_staggered *links = NULL;
     lattask_solve_report report;
-    lattask_status status = lattask_links_create(c->gauge, NULL, &links);
-    status = status ? status : lattask_pion(links, 1, &mass, NULL, NULL, c->correlator, &report);
-    lattask_links_free(links);
+    lattask_status status = lattask_staggered_create(c->gauge, NULL, &links);
+    status = status ? status : lattask_staggered_pion(links, 1, &mass, NULL, NULL, c->correlator, &report);
+    lattask_staggered_free(links);
     return status == LATTASK_OK && !report.converged ? LATTASK_ERROR_NUMERIC : status;
 }
 
@@ -71,8 +71,8 @@ static void add_nodes(lattask_graph *graph, struct configuration *c)
     lattask_cost field, smoother, links, solves;
     check(lattask_gauge_cost(c->lattice, LATTASK_DOUBLE, 1, &field));
     check(lattask_flow_cost(c->lattice, LATTASK_DOUBLE, LATTASK_WILSON_FLOW, false, FLOW_STEPS, &smoother));
-    check(lattask_links_cost(c->lattice, NULL, &links));
-    check(lattask_pion_cost(c->lattice, NULL, 1, &mass, NULL, NULL, &solves));
+    check(lattask_staggered_cost(c->lattice, NULL, &links));
+    check(lattask_staggered_pion_cost(c->lattice, NULL, 1, &mass, NULL, NULL, &solves));
 
     int reading = 0;
     lattask_node node = LATTASK_NODE;

@@ -49,15 +49,15 @@ int main(void)
     check(lattask_field_import(gauge, links, sizeof links, &milc));
     check(lattask_field_import(b, source, sizeof source, &milc));
 
-    lattask_links *hisq;
+    lattask_staggered *hisq;
     lattask_solve_report report;
-    check(lattask_links_create(gauge, NULL, &hisq));
+    check(lattask_staggered_create(gauge, NULL, &hisq));
     check(lattask_staggered_solve(hisq, 0.05, x, b, NULL, &report));
     check(lattask_field_export(x, solution, sizeof solution, &milc));
     printf("x(0) = %.7f after %d iterations, residual %.1e\n", (double)crealf(solution[0][0]),
            report.iterations, report.true_residual);
 
-    lattask_links_free(hisq);
+    lattask_staggered_free(hisq);
     lattask_field_free(x);
     lattask_field_free(b);
     lattask_field_free(gauge);

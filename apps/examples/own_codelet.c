@@ -36,7 +36,7 @@ static struct starpu_codelet moments = {
     .name = "moments", .cpu_funcs = {moments_on_cpu}, .nbuffers = 2, .modes = {STARPU_R, STARPU_W}};
 
 struct quark {
-    lattask_links *links;
+    lattask_staggered *links;
     lattask_field *source;
     double mass;
     double sums[1 + T][SUMS]; /* the totals, and then by time slice */
@@ -55,7 +55,7 @@ static lattask_status measure(void *context)
     status = status ? status
                     : lattask_staggered_solve(quark->links, quark->mass, call.fields[0], quark->source, NULL,
                                               &report);
-    status = status ? status : lattask_submit_codelet(&call);
+    status = status ? status : lattask_codelet_submit(&call);
     status = status ? status : lattask_result_wait(call.result, &quark->sums[0][0], (size_t)(1 + T) * SUMS);
     lattask_result_free(call.result);
     lattask_field_free(call.fields[0]);
@@ -75,13 +75,13 @@ int main(void)
     lattask_runtime *runtime;
     lattask_lattice *lattice;
     lattask_field *gauge, *source;
-    lattask_links *links;
+    lattask_staggered *links;
     check(lattask_start(NULL, &runtime));
     check(lattask_lattice_create(runtime, (const int[]){L, L, L, T}, NULL, &lattice));
     check(lattask_gauge_create(lattice, LATTASK_DOUBLE, &gauge));
     for (uint32_t sweep = 0; sweep < SWEEPS; sweep++)
         check(lattask_heat_bath(gauge, 6.0, 1, sweep));
-    check(lattask_links_create(gauge, NULL, &links));
+    check(lattask_staggered_create(gauge, NULL, &links));
     check(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, 1, &source));
     check(lattask_point_source(source, (const int[]){0, 0, 0, 0}));
 
@@ -104,7 +104,7 @@ int main(void)
 
     lattask_graph_free(graph);
     lattask_field_free(source);
-    lattask_links_free(links);
+    lattask_staggered_free(links);
     lattask_field_free(gauge);
     lattask_lattice_free(lattice);
     lattask_stop(runtime);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* For lattask_write_file(), with the command's report while its trials still have their bars. */
+/* For lattask_output_write(), with the command's report while its trials still have their bars. */
 bool lt_gantt_fill(FILE *file, void *context);
 
 #endif

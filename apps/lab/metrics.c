@@ -26,7 +26,7 @@ struct study {
 static int kind_of(const struct study *study, const lattask_traced_task *task)
 {
     lattask_worker worker = {.size = sizeof worker};
-    return lattask_describe_worker(study->runtime, task->worker, &worker) && worker.is_gpu ? GPU : CPU;
+    return lattask_worker_describe(study->runtime, task->worker, &worker) && worker.is_gpu ? GPU : CPU;
 }
 
 static struct costs model_of(const lattask_traced_task *task)
@@ -105,7 +105,7 @@ static json_t *list_workers(const lattask_runtime *runtime)
 {
     json_t *const names = json_array();
     lattask_worker worker = {.size = sizeof worker};
-    for (int i = 0; lattask_describe_worker(runtime, i, &worker); i++)
+    for (int i = 0; lattask_worker_describe(runtime, i, &worker); i++)
         json_array_append_new(names, json_sprintf("%s %d", worker.is_gpu ? "GPU" : "core", worker.device));
     return names;
 }

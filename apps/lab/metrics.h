@@ -10,7 +10,7 @@ json_t *lt_measure_schedule(const lattask_runtime *runtime, const lattask_trace 
 
 #define GRAPH_START "digraph tasks {"
 
-/* For lattask_write_file(), with a trace: the graph with its costs, for Graphviz and its readers. */
+/* For lattask_output_write(), with a trace: the graph with its costs, for Graphviz and its readers. */
 bool lt_fill_task_graph(FILE *file, void *trace);
 
 #endif

@@ -203,7 +203,7 @@ static json_t *run_schedule(struct job *job)
         load_factors(job, &trial.kernel_factors) &&
         (!page || (lt_job_make_directory(job, folder) && lt_job_check_replaceable(job, page, HTML_START))) &&
         try_all(job, trial, report) &&
-        (!page || lt_rank() > 0 || lt_job_try(job, lattask_write_file(page, lt_gantt_fill, report)));
+        (!page || lt_rank() > 0 || lt_job_try(job, lattask_output_write(page, lt_gantt_fill, report)));
     json_decref(trial.kernel_factors);
     free(page);
     tidy(report);

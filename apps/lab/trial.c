@@ -56,7 +56,7 @@ static json_t *run_here(struct job *job, const struct trial *trial)
            (lattask_trace_describe(trace)->complete ||
             FAIL(&job->failure, "the workload has too many tasks to trace: lower --length"));
     if (done && trial->graph && lt_rank() == 0)
-        done = lt_job_try(job, lattask_write_file(trial->graph, lt_fill_task_graph, trace));
+        done = lt_job_try(job, lattask_output_write(trial->graph, lt_fill_task_graph, trace));
     if (done) {
         outcome = lt_measure_schedule(job->runtime, trace);
         json_object_update_new(outcome, json_pack("{s:O, s:b, s:o}", "values", values, "simulated",

@@ -27,7 +27,7 @@ void lt_lab_fields_end(struct lab_fields *fields)
 {
     for (int i = 0; i < LAB_RESULTS; i++)
         lattask_result_free(fields->results[i]);
-    lattask_links_free(fields->links);
+    lattask_staggered_free(fields->links);
     lattask_smoother_free(fields->smoother);
     lattask_field_free(fields->solution);
     lattask_field_free(fields->source);
@@ -46,7 +46,7 @@ static bool make_vectors(struct job *job, struct lab_fields *fields)
 
 static bool prepare_cg(struct job *job, struct lab_fields *fields)
 {
-    const bool done = lt_job_try(job, lattask_links_create(fields->gauge, NULL, &fields->links));
+    const bool done = lt_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links));
     lattask_field_free(fields->gauge);
     fields->gauge = NULL;
     return done && make_vectors(job, fields);
@@ -91,9 +91,9 @@ static bool submit_campaign(struct job *job, struct lab_fields *fields, int leng
     const bool done = lt_job_try(job, lattask_field_copy(fields->smoothed, fields->gauge)) &&
                       lt_job_try(job, lattask_flow(fields->smoother, LATTASK_WILSON_FLOW, 0.02, share)) &&
                       lt_job_try(job, lattask_topology(fields->smoothed, fields->results[1])) &&
-                      lt_job_try(job, lattask_links_create(fields->gauge, NULL, &fields->links)) &&
+                      lt_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links)) &&
                       submit_cg(job, fields, share);
-    lattask_links_free(fields->links);
+    lattask_staggered_free(fields->links);
     fields->links = NULL;
     return done;
 }

@@ -10,7 +10,7 @@ enum { MOST_CONFIGURATIONS = 3, LAB_RESULTS = 2 };
 struct lab_fields {
     lattask_field *gauge, *smoothed, *source, *solution;
     lattask_smoother *smoother;
-    lattask_links *links;
+    lattask_staggered *links;
     lattask_result *results[LAB_RESULTS];
     size_t counts[LAB_RESULTS];
 };

@@ -20,7 +20,7 @@ struct piece {
     const struct item *item;
     lattask_field *gauge;
     json_t *header;
-    lattask_links *links;
+    lattask_staggered *links;
 };
 
 struct configuration {

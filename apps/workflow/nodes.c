@@ -49,7 +49,7 @@ static bool build_links(struct piece *piece, struct job *job)
 {
     lattask_field *const gauge = piece_before(piece, AFTER_FIELD)->gauge;
     lt_job_try_on(job, piece->configuration->path,
-                  lattask_links_create(gauge, &piece->item->links, &piece->links));
+                  lattask_staggered_create(gauge, &piece->item->links, &piece->links));
     lt_team_settle(piece->configuration->campaign, &job->failure);
     return job->failure.status == STATUS_DONE;
 }
@@ -146,7 +146,7 @@ void lt_piece_release(void *context)
     if (piece->item->kind == ITEM_CLAIM)
         give_up_claim(piece->configuration);
     lattask_field_free(piece->gauge);
-    lattask_links_free(piece->links);
+    lattask_staggered_free(piece->links);
     json_decref(piece->header);
     *piece = (struct piece){piece->configuration, .item = piece->item};
 }

@@ -14,7 +14,7 @@ struct planner {
         struct step_job *job;
         int item;
         int link_count;
-        lattask_links_options links[MAX_LIST];
+        lattask_staggered_options links[MAX_LIST];
     } steps[MAX_WORKFLOW_STEPS];
 };
 
@@ -46,7 +46,7 @@ static int field_for(struct planner *planner, int step)
     return add_item(plan, (struct item){ITEM_READ, step, .after_count = 1});
 }
 
-static bool others_use(const struct planner *planner, int step, const lattask_links_options *links)
+static bool others_use(const struct planner *planner, int step, const lattask_staggered_options *links)
 {
     for (int other = 0; other < planner->workflow->step_count; other++)
         for (int k = 0; other != step && k < planner->steps[other].link_count; k++)
@@ -55,7 +55,7 @@ static bool others_use(const struct planner *planner, int step, const lattask_li
     return false;
 }
 
-static int links_for(struct plan *plan, int step, int field, const lattask_links_options *links)
+static int links_for(struct plan *plan, int step, int field, const lattask_staggered_options *links)
 {
     for (int i = 0; i < plan->count; i++)
         if (plan->items[i].kind == ITEM_LINKS && plan->items[i].after[AFTER_FIELD] == field &&
@@ -75,7 +75,7 @@ static int item_for(struct planner *planner, int step)
             return i;
     struct item item = {ITEM_STEPS, step, .after_count = 2, .after = {0, field_for(planner, step)}};
     for (int k = 0; k < planner->steps[step].link_count; k++) {
-        const lattask_links_options *const links = &planner->steps[step].links[k];
+        const lattask_staggered_options *const links = &planner->steps[step].links[k];
         if (others_use(planner, step, links))
             item.after[item.after_count++] = links_for(plan, step, item.after[AFTER_FIELD], links);
     }
@@ -156,7 +156,7 @@ bool lt_plan_estimate(const struct plan *plan, const struct workflow *workflow, 
         if (item->kind == ITEM_READ)
             status = lattask_gauge_cost(lattice, LATTASK_DOUBLE, 1, &costs[i]);
         else if (item->kind == ITEM_LINKS)
-            status = lattask_links_cost(lattice, &item->links, &costs[i]);
+            status = lattask_staggered_cost(lattice, &item->links, &costs[i]);
         else if (item->kind == ITEM_STEPS)
             fine = estimate_steps(plan, item, workflow, whole, lattice, &costs[i], failure);
         fine = fine && (status == LATTASK_OK || FAIL(failure, "%s", lattask_error_message()));

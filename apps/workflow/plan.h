@@ -16,7 +16,7 @@ struct item {
     int step;        /* whose settings describe it */
     step_set steps;  /* whose results it gives */
     step_set serves; /* those, and all that need it */
-    lattask_links_options links;
+    lattask_staggered_options links;
     int after_count;
     int after[2 + MAX_LIST]; /* the claim, the item that gives its field, and those that give its links */
 };

@@ -139,5 +139,5 @@ static bool draw(FILE *file, void *context)
 
 bool lt_preview_draw(struct campaign *campaign, const char *path)
 {
-    return lt_job_try(campaign->job, lattask_write_file(path, draw, campaign));
+    return lt_job_try(campaign->job, lattask_output_write(path, draw, campaign));
 }

@@ -21,7 +21,7 @@ static bool folder_has_room(const struct campaign *campaign)
 {
     char *const path = lt_store_path(campaign->folder, INDEX_FILE);
     bool filled = false;
-    lattask_write_file(path, fill_probe, &filled);
+    lattask_output_write(path, fill_probe, &filled);
     free(path);
     return filled;
 }

@@ -7,6 +7,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* (re + i im) x. Where `each` is a norm or a dot product, on a batch of the same size, each member is also
  * multiplied by its own value; no one has to wait for that. A result with both gives its dot product. */
 typedef struct lattask_term {
@@ -42,5 +44,7 @@ lattask_status lattask_scale(double a, lattask_field *x);
 lattask_status lattask_axpy(double a, lattask_field *x, lattask_field *y);
 lattask_status lattask_norm2(lattask_field *x, lattask_result *result);
 lattask_status lattask_dot(lattask_field *x, lattask_field *y, lattask_result *result);
+
+LATTASK_END_DECLARATIONS
 
 #endif

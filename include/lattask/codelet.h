@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 struct starpu_codelet;
 
 enum { LATTASK_MAX_CODELET_FIELDS = 7, LATTASK_MAX_CODELET_SUMS = 1024 };
@@ -34,7 +36,7 @@ typedef struct lattask_codelet_call {
     }
 
 /* Submits one task for each tile. */
-lattask_status lattask_submit_codelet(const lattask_codelet_call *call);
+lattask_status lattask_codelet_submit(const lattask_codelet_call *call);
 
 /* A site's reals are this many apart: member by member, row by row, the real part first. */
 enum { LATTASK_STRIDE = 32 };
@@ -54,5 +56,7 @@ __host__ __device__
     const size_t block = (size_t)half_plane * (size_t)blocks + (size_t)(number / LATTASK_STRIDE);
     return block * (size_t)reals * LATTASK_STRIDE + (size_t)(number % LATTASK_STRIDE);
 }
+
+LATTASK_END_DECLARATIONS
 
 #endif

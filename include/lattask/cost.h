@@ -6,6 +6,8 @@
 #include <lattask/hadrons.h>
 #include <lattask/smooth.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 typedef struct lattask_cost {
     double bytes;      /* the most that it adds to the fields that it is given */
     double kept_bytes; /* of those, what outlasts the call */
@@ -23,18 +25,21 @@ lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precisi
                                  lattask_flow_action action, bool adaptive, double steps, lattask_cost *cost);
 
 /* In double precision. */
-lattask_status lattask_links_cost(const lattask_lattice *lattice, const lattask_links_options *options,
-                                  lattask_cost *cost);
+lattask_status lattask_staggered_cost(const lattask_lattice *lattice,
+                                      const lattask_staggered_options *options, lattask_cost *cost);
 
 /* On links with the options `quarks`, which keep their copies in lower precisions. */
-lattask_status lattask_pion_cost(const lattask_lattice *lattice, const lattask_links_options *quarks,
-                                 int count, const double *masses, const lattask_pion_options *options,
-                                 const lattask_solve_options *solver, lattask_cost *cost);
+lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
+                                           const lattask_staggered_options *quarks, int count,
+                                           const double *masses, const lattask_pion_options *options,
+                                           const lattask_solve_options *solver, lattask_cost *cost);
 
 /* Making the operator, and then lattask_wilson_pion(). lattask_hadrons() takes as much as a point source does
  * here. */
-lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
-                                   const lattask_pion_options *options, const lattask_solve_options *solver,
-                                   lattask_cost *cost);
+lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                        const lattask_pion_options *options,
+                                        const lattask_solve_options *solver, lattask_cost *cost);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/runtime.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 typedef struct lattask_field lattask_field;
 typedef struct lattask_result lattask_result;
 
@@ -53,5 +55,7 @@ void lattask_result_free(lattask_result *result);
 
 /* Waits for this result alone. `count` must be the number of values that the measurement gives. */
 lattask_status lattask_result_wait(lattask_result *result, double *values, size_t count);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* Two values: the spatial and the temporal plaquette. */
 lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result);
 
@@ -57,5 +59,7 @@ lattask_status lattask_heat_bath(lattask_field *gauge, double beta, uint64_t see
 
 /* One over-relaxation sweep, which keeps the Wilson action. */
 lattask_status lattask_overrelax(lattask_field *gauge);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 typedef struct lattask_gauge_file lattask_gauge_file;
 
 typedef enum lattask_format {
@@ -27,26 +29,26 @@ typedef struct lattask_gauge_file_info {
     const char *warning; /* what reading could not verify or was told to ignore; NULL where nothing */
 } lattask_gauge_file_info;
 
-typedef struct lattask_read_options {
+typedef struct lattask_gauge_read_options {
     size_t size;
     bool reunitarize;
     bool ignore_checksum; /* a wrong checksum, or plaquette or trace in the header, is only a warning */
-} lattask_read_options;
+} lattask_gauge_read_options;
 
-#define LATTASK_READ_OPTIONS                                                                                 \
+#define LATTASK_GAUGE_READ_OPTIONS                                                                           \
     {                                                                                                        \
-        sizeof(lattask_read_options), true, false                                                            \
+        sizeof(lattask_gauge_read_options), true, false                                                      \
     }
 
-typedef struct lattask_write_options {
+typedef struct lattask_gauge_write_options {
     size_t size;
     lattask_format format;
     int bits; /* 32 or 64; 0 is the most that the format holds, which for MILC is 32 */
-} lattask_write_options;
+} lattask_gauge_write_options;
 
-#define LATTASK_WRITE_OPTIONS                                                                                \
+#define LATTASK_GAUGE_WRITE_OPTIONS                                                                          \
     {                                                                                                        \
-        sizeof(lattask_write_options), LATTASK_FORMAT_ILDG, 0                                                \
+        sizeof(lattask_gauge_write_options), LATTASK_FORMAT_ILDG, 0                                          \
     }
 
 /* "ildg", "milc", "nersc" or "scidac" */
@@ -61,14 +63,16 @@ const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_f
 
 /* Makes a double-precision gauge field on a lattice of the file's extents, and waits until it is verified. */
 lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
-                                       const lattask_read_options *options, lattask_field **gauge);
+                                       const lattask_gauge_read_options *options, lattask_field **gauge);
 
 /* Waits until the file is whole under its name. On failure, what was at `path` stays as it was. */
-lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
-                                   const lattask_write_options *options);
+lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
+                                        const lattask_gauge_write_options *options);
 
 /* Waits, and gives what reading that file would tell, checksums too. Nothing is written. */
-lattask_status lattask_gauge_describe_written(lattask_field *gauge, const lattask_write_options *options,
-                                              lattask_gauge_file_info *info);
+lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_gauge_write_options *options,
+                                          lattask_gauge_file_info *info);
+
+LATTASK_END_DECLARATIONS
 
 #endif

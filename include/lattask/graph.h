@@ -10,6 +10,8 @@
 
 #include <lattask/runtime.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 typedef struct lattask_graph lattask_graph;
 
 typedef struct lattask_node {
@@ -59,5 +61,7 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
 
 /* After a run: the node's status, or that of the failure which kept it from running. */
 lattask_status lattask_graph_status(const lattask_graph *graph, int node);
+
+LATTASK_END_DECLARATIONS
 
 #endif

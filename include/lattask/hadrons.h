@@ -3,13 +3,8 @@
 #define LATTASK_HADRONS_H
 
 #include <lattask/pion.h>
-#include <lattask/wilson.h>
 
-/* As lattask_pion(), for one mass; a point is twelve spinors. `pcac_mass`, which may be NULL, gets the mean
- * over the sources. It turns negative at the critical kappa, and positive again far past it. */
-lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_options *options,
-                                   const lattask_solve_options *solver, double *correlators,
-                                   lattask_solve_report *report, double *pcac_mass);
+LATTASK_BEGIN_DECLARATIONS
 
 enum { LATTASK_MAX_GAUSSIAN_STEPS = 100000 };
 
@@ -55,5 +50,7 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
  * Of the options it takes the time and the momenta. */
 lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time_boundary,
                                 const lattask_hadron_options *options, double *correlators);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* Within a parity, or throughout, x runs fastest and then y, z and t. */
 typedef enum lattask_site_order {
     LATTASK_LEXICOGRAPHIC,
@@ -61,5 +63,7 @@ lattask_status lattask_field_import_members(lattask_field *field, void *const *a
                                             const lattask_layout *layout);
 lattask_status lattask_field_export_members(lattask_field *field, void *const *arrays, size_t bytes,
                                             const lattask_layout *layout);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -1,8 +1,8 @@
 /* The public API of lattask.
  *
  * Calls submit tasks and return, unless their description says that they wait. A runtime and all that is
- * made from it belong to one thread at a time, or to the nodes of a graph (graph.h). Free fields, links and
- * results before their lattice, and lattices before their runtime; every `free` accepts NULL, and may be
+ * made from it belong to one thread at a time, or to the nodes of a graph (graph.h). Free fields, operators
+ * and results before their lattice, and lattices before their runtime; every `free` accepts NULL, and may be
  * called while tasks are pending.
  *
  * An option struct starts as its LATTASK_..._OPTIONS initialiser, which holds its size and the defaults.
@@ -29,6 +29,7 @@
 #include <lattask/staggered.h>
 #include <lattask/status.h>
 #include <lattask/trace.h>
+#include <lattask/version.h>
 #include <lattask/wilson.h>
 
 #endif

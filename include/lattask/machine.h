@@ -4,6 +4,8 @@
 
 #include <lattask/runtime.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* Workers and memories have StarPU's numbers. Each call fills a struct whose `size` is set. */
 typedef struct lattask_worker {
     size_t size;
@@ -28,14 +30,16 @@ typedef struct lattask_home {
 } lattask_home;
 
 /* False past the last. */
-bool lattask_describe_worker(const lattask_runtime *runtime, int worker, lattask_worker *description);
-bool lattask_describe_memory(const lattask_runtime *runtime, int memory, lattask_memory *description);
-bool lattask_describe_tile(const lattask_lattice *lattice, int tile, lattask_home *description);
+bool lattask_worker_describe(const lattask_runtime *runtime, int worker, lattask_worker *description);
+bool lattask_memory_describe(const lattask_runtime *runtime, int memory, lattask_memory *description);
+bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description);
 
 /* As StarPU has measured it; 0 for memories that there are not. */
 double lattask_bus_bytes_per_second(const lattask_runtime *runtime, int from, int to);
 
 /* From now on, the cost model takes a codelet's kernels on a GPU to last `factor` times as long. */
 lattask_status lattask_calibrate(lattask_runtime *runtime, const char *codelet, double factor);
+
+LATTASK_END_DECLARATIONS
 
 #endif

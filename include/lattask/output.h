@@ -7,14 +7,18 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* A shell pattern for what a killed process may leave beside its output. */
 #define LATTASK_UNFINISHED_FILES ".lattask-*.tmp"
 
 /* `fill` writes the content, and returns false to give up. Then, and on any failure, what was at `path` stays
  * as it was. A failed write is found without its help. */
-lattask_status lattask_write_file(const char *path, bool (*fill)(FILE *file, void *context), void *context);
+lattask_status lattask_output_write(const char *path, bool (*fill)(FILE *file, void *context), void *context);
 
 /* Tries all but the writing, so that no work need be done for an output that cannot be kept. */
-lattask_status lattask_check_writable(const char *path);
+lattask_status lattask_output_check(const char *path);
+
+LATTASK_END_DECLARATIONS
 
 #endif

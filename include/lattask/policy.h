@@ -10,24 +10,24 @@
 #include <string.h>
 
 /* StarPU's own calls give a task's predicted length, its data and its priority, which is 1 for halos. */
-typedef struct lattask_task {
+typedef struct lattask_task_info {
     int tile; /* -1 for work on the whole lattice */
     int home; /* the worker that the default policy would choose */
     int iteration;
     int steps;
     double flops, bytes;
     double cpu_seconds, gpu_seconds; /* predicted */
-} lattask_task;
+} lattask_task_info;
 
 #define LATTASK_MODEL_SYMBOL "lattask"
 
 /* NULL for a task that is no lattice operation, such as the reading of a file. */
-static inline const lattask_task *lattask_task_of(const struct starpu_task *task)
+static inline const lattask_task_info *lattask_task_describe(const struct starpu_task *task)
 {
     const struct starpu_perfmodel *model = task->cl != NULL ? task->cl->model : NULL;
     const int ours =
         model != NULL && model->symbol != NULL && strcmp(model->symbol, LATTASK_MODEL_SYMBOL) == 0;
-    return ours ? (const lattask_task *)task->cl_arg : NULL;
+    return ours ? (const lattask_task_info *)task->cl_arg : NULL;
 }
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* `count` members of two vectors or spinors, from `first` on. Both are in double precision and on both
  * parities. */
 typedef struct lattask_propagator {
@@ -20,5 +22,7 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
  * that are not such pairs gives solutions alone, and a source of NULL. */
 lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattice,
                                        lattask_propagator *propagator);
+
+LATTASK_END_DECLARATIONS
 
 #endif

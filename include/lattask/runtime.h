@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 typedef struct lattask_runtime lattask_runtime;
 typedef struct lattask_lattice lattask_lattice;
 
@@ -31,19 +33,16 @@ typedef struct lattask_runtime_options {
     size_t size;
     lattask_devices devices;
     int threads; /* CPU workers; 0 leaves the number to StarPU */
-    /* "lattask", a StarPU policy, or a shared object's (policy.h). NULL is $STARPU_SCHED, or else "lattask".
-     */
+    /* "lattask", StarPU's, or a shared object's (policy.h). NULL is $STARPU_SCHED, or else "lattask". */
     const char *scheduler;
     lattask_simd simd; /* one that the CPU lacks is an error */
     bool fuse;         /* run consecutive operations on one tile as one task */
     bool tune;         /* time launch shapes as kernels run, and keep the fastest in the cache folder */
     int streams;       /* on each GPU, for a graph's nodes; small lattices need several to fill it */
-    double
-        gpu_bytes; /* the most that fields take on each GPU, beyond which tiles wait on the host; 0 is all */
-    double
-        cpu_share; /* of a lattice's tiles that live with the cores beside a GPU; below 0, where that pays */
-    bool loose_tiles; /* every cut between memories has halos, as it has under any policy but the default */
-    bool trace;       /* record tasks and transfers (trace.h) */
+    double gpu_bytes;  /* the most that fields take on each GPU, the rest waiting on the host; 0 is all */
+    double cpu_share;  /* of the tiles, for the cores beside a GPU; below 0, as much as pays */
+    bool loose_tiles;  /* every cut between memories has halos, as it has under any policy but the default */
+    bool trace;        /* record tasks and transfers (trace.h) */
     /* Points to an MPI_Comm, over whose ranks every lattice is spread; NULL for one process. All ranks then
      * make the same calls in the same order. With `ranks_apart` they only divide their nodes' cores and GPUs.
      */
@@ -104,5 +103,7 @@ void lattask_lattice_free(lattask_lattice *lattice);
 const int *lattask_lattice_dims(const lattask_lattice *lattice);
 const int *lattask_lattice_tiles(const lattask_lattice *lattice);
 int64_t lattask_lattice_volume(const lattask_lattice *lattice);
+
+LATTASK_END_DECLARATIONS
 
 #endif

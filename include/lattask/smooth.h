@@ -7,6 +7,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* Changes one gauge field in place, and keeps the scratch fields for that from step to step. The links must
  * be in SU(3): their third rows are not read. After a step that ran out of memory, the field is undefined. */
 typedef struct lattask_smoother lattask_smoother;
@@ -63,5 +65,7 @@ lattask_status lattask_flow_growth(lattask_flow_action action, double dt, double
  * times rise. For an ensemble, give the mean energies. */
 lattask_status lattask_flow_scales(const double *times, const double *energies, size_t count,
                                    double reference, double *t0, double *w0);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/field.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* CG works on the normal equations. It is the slowest for most kappas, but solves all that are not singular.
  */
 typedef enum lattask_solver { LATTASK_BICGSTAB, LATTASK_GCR, LATTASK_CG } lattask_solver;
@@ -37,6 +39,8 @@ typedef struct lattask_solve_report {
 } lattask_solve_report;
 
 /* Sums up several solves: each member of `worst` becomes the worse of the two. */
-void lattask_keep_the_worse(lattask_solve_report *worst, const lattask_solve_report *report);
+void lattask_solve_report_merge(lattask_solve_report *worst, const lattask_solve_report *report);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,14 +4,20 @@
 
 #include <lattask/solve.h>
 
-/* The fat and long links of one action on one gauge field, as that field was when they were made. */
-typedef struct lattask_links lattask_links;
+LATTASK_BEGIN_DECLARATIONS
 
-typedef enum lattask_action { LATTASK_NAIVE, LATTASK_ASQTAD, LATTASK_HISQ } lattask_action;
+/* The operator on one gauge field, as that field was when it was made: its fat and long links. */
+typedef struct lattask_staggered lattask_staggered;
 
-typedef struct lattask_links_options {
+typedef enum lattask_staggered_action {
+    LATTASK_NAIVE,
+    LATTASK_ASQTAD,
+    LATTASK_HISQ
+} lattask_staggered_action;
+
+typedef struct lattask_staggered_options {
     size_t size;
-    lattask_action action;
+    lattask_staggered_action action;
     lattask_boundary time_boundary;
     double u0;           /* asqtad's tadpole factor */
     double naik_epsilon; /* HISQ's correction to the Naik term */
@@ -19,41 +25,42 @@ typedef struct lattask_links_options {
      * does not fit is an error for whoever waits on anything computed from it. 0 is 13 where lattask builds
      * HISQ's links, and otherwise 18. */
     int link_reals;
-} lattask_links_options;
+} lattask_staggered_options;
 
-#define LATTASK_LINKS_OPTIONS                                                                                \
+#define LATTASK_STAGGERED_OPTIONS                                                                            \
     {                                                                                                        \
-        sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0                       \
+        sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0                   \
     }
 
 /* The links have the gauge field's precision. */
-lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_options *options,
-                                    lattask_links **links);
+lattask_status lattask_staggered_create(lattask_field *gauge, const lattask_staggered_options *options,
+                                        lattask_staggered **links);
 
 /* Copies links that the application has built: two gauge fields, with phases, boundary sign and weights
  * included. `naik` is NULL for the naive action. The other options matter only to compression. */
-lattask_status lattask_links_adopt(lattask_field *fat, lattask_field *naik,
-                                   const lattask_links_options *options, lattask_links **links);
+lattask_status lattask_staggered_adopt(lattask_field *fat, lattask_field *naik,
+                                       const lattask_staggered_options *options, lattask_staggered **links);
 
-void lattask_links_free(lattask_links *links);
+void lattask_staggered_free(lattask_staggered *links);
 
 /* Copies the forward links, phases and boundary sign included, into two gauge fields of their precision.
  * Either may be NULL. The naive action's long links are zero. */
-lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, lattask_field *naik);
+lattask_status lattask_staggered_extract(lattask_staggered *links, lattask_field *fat, lattask_field *naik);
 
 /* out = scale D in + a x, on the sites of `out`; D^dagger is -D. `in` must have their neighbours and cannot
  * be `out`; `x` may be NULL. Links serve vectors of a lower precision too, through a copy that they keep. */
-lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
+lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x);
 
 /* Waits while it solves (2 mass + D) x = b by even-odd CG, with one report per member. Links and vectors are
  * in double precision, the vectors on both parities. A member's bits do not depend on the others. */
-lattask_status lattask_staggered_solve(lattask_links *links, double mass, lattask_field *x, lattask_field *b,
-                                       const lattask_solve_options *options, lattask_solve_report *reports);
+lattask_status lattask_staggered_solve(lattask_staggered *links, double mass, lattask_field *x,
+                                       lattask_field *b, const lattask_solve_options *options,
+                                       lattask_solve_report *reports);
 
 /* Submits so many CG iterations for (4 mass^2 - D^2) y = b from y = 0, and does not wait. Both are in double
  * precision on one parity. It is for studies of scheduling, where the work must be known beforehand. */
-lattask_status lattask_staggered_iterate(lattask_links *links, double mass, lattask_field *y,
+lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
                                          lattask_field *b, int iterations);
 
 enum { LATTASK_MAX_MASSES = 64 };
@@ -61,9 +68,11 @@ enum { LATTASK_MAX_MASSES = 64 };
 /* The same for several masses in any order, with an x for each and the reports ordered [mass][member]. They
  * share a multi-shift CG where that pays, and each is then refined until its own true residual meets the
  * tolerance. With `use_guess` they are solved one by one. */
-lattask_status lattask_staggered_solve_masses(lattask_links *links, int count, const double *masses,
+lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int count, const double *masses,
                                               lattask_field *const *x, lattask_field *b,
                                               const lattask_solve_options *options,
                                               lattask_solve_report *reports);
+
+LATTASK_END_DECLARATIONS
 
 #endif

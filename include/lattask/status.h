@@ -2,6 +2,10 @@
 #ifndef LATTASK_STATUS_H
 #define LATTASK_STATUS_H
 
+#include <lattask/linkage.h>
+
+LATTASK_BEGIN_DECLARATIONS
+
 typedef enum lattask_status {
     LATTASK_OK = 0,
     LATTASK_ERROR_ARGUMENT, /* a value out of range, or operands that do not match */
@@ -17,6 +21,6 @@ typedef enum lattask_status {
 /* The cause of this thread's latest failure, valid until its next call. */
 const char *lattask_error_message(void);
 
-const char *lattask_version(void);
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <lattask/runtime.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* Times are seconds since StarPU started. */
 typedef struct lattask_traced_task {
     const char *name; /* of its first step's codelet */
@@ -47,5 +49,7 @@ void lattask_trace_free(lattask_trace *trace);
 const lattask_trace_info *lattask_trace_describe(const lattask_trace *trace);
 const lattask_traced_task *lattask_trace_task(const lattask_trace *trace, size_t number);
 const lattask_traced_transfer *lattask_trace_transfer(const lattask_trace *trace, size_t number);
+
+LATTASK_END_DECLARATIONS
 
 #endif

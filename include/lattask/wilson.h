@@ -6,6 +6,8 @@
 
 #include <lattask/solve.h>
 
+LATTASK_BEGIN_DECLARATIONS
+
 /* The operator on one gauge field, as that field was when it was made. */
 typedef struct lattask_wilson lattask_wilson;
 
@@ -48,5 +50,7 @@ lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, 
  * not depend on the others. */
 lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
                                     const lattask_solve_options *options, lattask_solve_report *reports);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -134,7 +134,8 @@ static void describe_checksums(lattask_gauge_file_info *info, const uint32_t che
         info->checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
 }
 
-static void read_links(lattask_gauge_file *file, lattask_field *gauge, const lattask_read_options *options)
+static void read_links(lattask_gauge_file *file, lattask_field *gauge,
+                       const lattask_gauge_read_options *options)
 {
     const lt_gauge_format *format = formats[file->header.format].format;
     uint32_t checksums[2];
@@ -157,9 +158,9 @@ static bool require_extents(const int *wanted, const int *given)
 }
 
 lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
-                                       const lattask_read_options *options, lattask_field **gauge)
+                                       const lattask_gauge_read_options *options, lattask_field **gauge)
 {
-    lattask_read_options chosen = LATTASK_READ_OPTIONS;
+    lattask_gauge_read_options chosen = LATTASK_GAUGE_READ_OPTIONS;
     if (!LT_GIVEN(gauge))
         return lt_finish();
     *gauge = NULL;
@@ -178,7 +179,7 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
     return finish_with(file->path);
 }
 
-static bool require_writable(const lattask_write_options *options)
+static bool require_writable(const lattask_gauge_write_options *options)
 {
     if (!LT_REQUIRE((unsigned)options->format < FORMAT_COUNT, "there is no format %d", (int)options->format))
         return false;
@@ -191,7 +192,7 @@ static bool require_writable(const lattask_write_options *options)
                       formats[options->format].name, most, bits);
 }
 
-static lt_gauge_header header_for(const lattask_field *gauge, const lattask_write_options *options)
+static lt_gauge_header header_for(const lattask_field *gauge, const lattask_gauge_write_options *options)
 {
     const int most_bits = formats[options->format].format->most_bits;
     lt_gauge_header header = {.bits = options->bits ? options->bits : most_bits, .rows = 3};
@@ -199,7 +200,8 @@ static lt_gauge_header header_for(const lattask_field *gauge, const lattask_writ
     return header;
 }
 
-static void write_file(const lt_output *output, lattask_field *gauge, const lattask_write_options *options)
+static void write_file(const lt_output *output, lattask_field *gauge,
+                       const lattask_gauge_write_options *options)
 {
     const lt_gauge_format *format = formats[options->format].format;
     lt_gauge_header header = header_for(gauge, options);
@@ -218,10 +220,10 @@ static void write_file(const lt_output *output, lattask_field *gauge, const latt
         format->write_header(output->describing, &header); /* now with the checksums */
 }
 
-lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
-                                   const lattask_write_options *options)
+lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
+                                        const lattask_gauge_write_options *options)
 {
-    lattask_write_options chosen = LATTASK_WRITE_OPTIONS;
+    lattask_gauge_write_options chosen = LATTASK_GAUGE_WRITE_OPTIONS;
     if (!LT_GIVEN(gauge) || !LT_GIVEN(path) || !lt_require_gauge(gauge, "gauge") ||
         !lt_take_options(&chosen, options) || !require_writable(&chosen))
         return lt_finish();
@@ -232,10 +234,10 @@ lattask_status lattask_gauge_write(lattask_field *gauge, const char *path,
     return finish_with(path);
 }
 
-lattask_status lattask_gauge_describe_written(lattask_field *gauge, const lattask_write_options *options,
-                                              lattask_gauge_file_info *info)
+lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_gauge_write_options *options,
+                                          lattask_gauge_file_info *info)
 {
-    lattask_write_options chosen = LATTASK_WRITE_OPTIONS;
+    lattask_gauge_write_options chosen = LATTASK_GAUGE_WRITE_OPTIONS;
     if (!LT_GIVEN(info) || !lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) ||
         !require_writable(&chosen))
         return lt_finish();

@@ -222,7 +222,7 @@ static void fill_through_stream(int descriptor, bool (*fill)(FILE *, void *), vo
         lt_fail(LATTASK_ERROR_FILE, "cannot write: its content could not be made");
 }
 
-lattask_status lattask_write_file(const char *path, bool (*fill)(FILE *file, void *context), void *context)
+lattask_status lattask_output_write(const char *path, bool (*fill)(FILE *file, void *context), void *context)
 {
     if (!LT_GIVEN(path) || !LT_GIVEN(fill))
         return lt_finish();
@@ -235,7 +235,7 @@ lattask_status lattask_write_file(const char *path, bool (*fill)(FILE *file, voi
 }
 
 /* Only trying tells: permissions say nothing of quotas, or of what a file server allows. */
-lattask_status lattask_check_writable(const char *path)
+lattask_status lattask_output_check(const char *path)
 {
     if (!LT_GIVEN(path))
         return lt_finish();

@@ -75,7 +75,7 @@ void lt_start_solution(const struct lt_problem *problem, lattask_field *x, latta
         lt_zero(x);
 }
 
-void lattask_keep_the_worse(lattask_solve_report *worst, const lattask_solve_report *report)
+void lattask_solve_report_merge(lattask_solve_report *worst, const lattask_solve_report *report)
 {
     worst->converged = worst->converged && report->converged;
     worst->fell_back = worst->fell_back || report->fell_back;

@@ -21,7 +21,7 @@ static struct lt_path_weights asqtad(double u0)
     return (struct lt_path_weights){5.0 / 8, t / 16, t * t / 64, t * t * t / 384, -t * t / 16, -t / 24};
 }
 
-static struct lt_path_weights weights_of(const lattask_links_options *options)
+static struct lt_path_weights weights_of(const lattask_staggered_options *options)
 {
     return options->action == LATTASK_HISQ ? hisq_second_level(options->naik_epsilon) : asqtad(options->u0);
 }
@@ -49,13 +49,14 @@ static void fatten(lattask_field *out, int member, lattask_field *gauge, int mu,
     lt_submit((struct lt_call){.codelet = &lt_fatten_outer_codelet}, &op);
 }
 
-static void build_naive(lattask_links *links, lattask_field *gauge)
+static void build_naive(lattask_staggered *links, lattask_field *gauge)
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
         lt_links_place(links, LT_NEAR, mu, (struct lt_link_source){gauge, mu, .steps = 1});
 }
 
-static void build_improved(lattask_links *links, lattask_field *gauge, const lattask_links_options *options)
+static void build_improved(lattask_staggered *links, lattask_field *gauge,
+                           const lattask_staggered_options *options)
 {
     const bool hisq = options->action == LATTASK_HISQ;
     const struct workspace work = {lt_matrices_new(gauge, LATTASK_BOTH, 3),
@@ -78,7 +79,7 @@ static void build_improved(lattask_links *links, lattask_field *gauge, const lat
     lattask_field_free(work.middle);
 }
 
-static bool check_options(const lattask_links_options *options)
+static bool check_options(const lattask_staggered_options *options)
 {
     const double least_u0 = 1e-3, most = 1e3;
     const int reals = options->link_reals;
@@ -94,8 +95,8 @@ static bool check_options(const lattask_links_options *options)
 }
 
 /* Fat links are far from unitary, so only the longest hop's links are ever compressed. */
-static lattask_links *new_links(const lattask_field *gauge, const lattask_links_options *options,
-                                double naik_weight)
+static lattask_staggered *new_links(const lattask_field *gauge, const lattask_staggered_options *options,
+                                    double naik_weight)
 {
     const bool naive = options->action == LATTASK_NAIVE,
                antiperiodic = options->time_boundary == LATTASK_ANTIPERIODIC;
@@ -106,19 +107,19 @@ static lattask_links *new_links(const lattask_field *gauge, const lattask_links_
     return lt_links_new(gauge, naive ? 1 : LT_RANGES, forms);
 }
 
-static lattask_status hand_over(lattask_links *made, lattask_links **links)
+static lattask_status hand_over(lattask_staggered *made, lattask_staggered **links)
 {
     if (lt_ok())
         *links = made;
     else
-        lattask_links_free(made);
+        lattask_staggered_free(made);
     return lt_finish();
 }
 
-lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_options *options,
-                                    lattask_links **links)
+lattask_status lattask_staggered_create(lattask_field *gauge, const lattask_staggered_options *options,
+                                        lattask_staggered **links)
 {
-    lattask_links_options chosen = LATTASK_LINKS_OPTIONS;
+    lattask_staggered_options chosen = LATTASK_STAGGERED_OPTIONS;
     if (!LT_GIVEN(links))
         return lt_finish();
     *links = NULL;
@@ -127,7 +128,7 @@ lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_op
     if (chosen.link_reals == 0)
         chosen.link_reals = chosen.action == LATTASK_HISQ ? LT_U3_REALS : LT_FULL_REALS;
 
-    lattask_links *made = new_links(gauge, &chosen, weights_of(&chosen).naik);
+    lattask_staggered *made = new_links(gauge, &chosen, weights_of(&chosen).naik);
     if (chosen.action == LATTASK_NAIVE)
         build_naive(made, gauge);
     else
@@ -136,7 +137,7 @@ lattask_status lattask_links_create(lattask_field *gauge, const lattask_links_op
 }
 
 static bool check_naik_links(const lattask_field *fat, const lattask_field *naik,
-                             const lattask_links_options *options)
+                             const lattask_staggered_options *options)
 {
     if (options->action == LATTASK_NAIVE)
         return LT_REQUIRE(naik == NULL, "naik is given, but the naive action has no long links");
@@ -145,10 +146,10 @@ static bool check_naik_links(const lattask_field *fat, const lattask_field *naik
                       "long links of weight zero cannot be compressed");
 }
 
-lattask_status lattask_links_adopt(lattask_field *fat, lattask_field *naik,
-                                   const lattask_links_options *options, lattask_links **links)
+lattask_status lattask_staggered_adopt(lattask_field *fat, lattask_field *naik,
+                                       const lattask_staggered_options *options, lattask_staggered **links)
 {
-    lattask_links_options chosen = LATTASK_LINKS_OPTIONS;
+    lattask_staggered_options chosen = LATTASK_STAGGERED_OPTIONS;
     if (!LT_GIVEN(links))
         return lt_finish();
     *links = NULL;
@@ -159,7 +160,7 @@ lattask_status lattask_links_adopt(lattask_field *fat, lattask_field *naik,
     if (!check_naik_links(fat, naik, &chosen))
         return lt_finish();
 
-    lattask_links *made =
+    lattask_staggered *made =
         new_links(fat, &chosen, chosen.link_reals == LT_FULL_REALS ? 1 : weights_of(&chosen).naik);
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
         lt_links_place(made, LT_NEAR, mu, (struct lt_link_source){fat, mu, 1, .is_complete = true});

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-void lt_hop(lattask_links *links, struct lt_hopping hopping)
+void lt_hop(lattask_staggered *links, struct lt_hopping hopping)
 {
     if (!lt_ok())
         return;
@@ -34,7 +34,7 @@ static bool check_operand(const lattask_field *field, const char *name, const la
                       "%s lacks a parity that out needs", name);
 }
 
-lattask_status lattask_staggered_apply(lattask_links *links, lattask_field *out, double scale,
+lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x)
 {
     if (!LT_GIVEN(links) || !lt_require_vector(out, "out"))

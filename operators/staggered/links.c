@@ -16,16 +16,16 @@ static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form fo
     return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, 1, reals});
 }
 
-lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
-                            const struct lt_link_form forms[LT_RANGES])
+lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,
+                                const struct lt_link_form forms[LT_RANGES])
 {
-    lattask_links *links = lt_allocate(1, sizeof *links, "links");
+    lattask_staggered *links = lt_allocate(1, sizeof *links, "links");
     if (links == NULL)
         return NULL;
-    *links = (lattask_links){.lattice = gauge->lattice,
-                             .precision = gauge->shape.precision,
-                             .ranges = ranges,
-                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    *links = (lattask_staggered){.lattice = gauge->lattice,
+                                 .precision = gauge->shape.precision,
+                                 .ranges = ranges,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int range = 0; range < ranges; range++) {
         links->forms[range] = forms[range];
         links->fields[links->precision][range] = new_field(links->lattice, forms[range], links->precision);
@@ -33,7 +33,7 @@ lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
     return links;
 }
 
-void lattask_links_free(lattask_links *links)
+void lattask_staggered_free(lattask_staggered *links)
 {
     for (int precision = 0; links != NULL && precision < LT_PRECISIONS; precision++)
         for (int range = 0; range < LT_RANGES; range++)
@@ -51,7 +51,7 @@ static void judge_compression(const lattask_lattice *lattice, const double *mark
             lt_site_name(lattice, lattask_lattice_volume(lattice) - (int64_t)*mark).text);
 }
 
-void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_source source)
+void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_source source)
 {
     if (!lt_ok())
         return;
@@ -75,7 +75,7 @@ static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, l
     return lt_field_if_ok(copy);
 }
 
-lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precision)
+lattask_field *const *lt_links_in(lattask_staggered *links, lattask_precision precision)
 {
     (void)pthread_mutex_lock(&links->lock);
     for (int range = 0; range < links->ranges; range++) {
@@ -89,7 +89,7 @@ lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precis
     return links->fields[precision];
 }
 
-static bool check_target(const lattask_links *links, const lattask_field *out, const char *name)
+static bool check_target(const lattask_staggered *links, const lattask_field *out, const char *name)
 {
     return out == NULL ||
            (lt_require_gauge(out, name) &&
@@ -98,7 +98,7 @@ static bool check_target(const lattask_links *links, const lattask_field *out, c
                        name));
 }
 
-static void extract(lattask_links *links, lattask_field *out, int range)
+static void extract(lattask_staggered *links, lattask_field *out, int range)
 {
     if (out != NULL && range >= links->ranges)
         lt_zero(out);
@@ -108,7 +108,7 @@ static void extract(lattask_links *links, lattask_field *out, int range)
                                              links->forms[range]});
 }
 
-lattask_status lattask_links_extract(lattask_links *links, lattask_field *fat, lattask_field *naik)
+lattask_status lattask_staggered_extract(lattask_staggered *links, lattask_field *fat, lattask_field *naik)
 {
     if (LT_GIVEN(links) && check_target(links, fat, "fat") && check_target(links, naik, "naik")) {
         extract(links, fat, LT_NEAR);

@@ -8,7 +8,7 @@
 #include <lattask/staggered.h>
 
 /* Links never change, so their copies in lower precisions, made on first use, cannot go stale. */
-struct lattask_links {
+struct lattask_staggered {
     lattask_lattice *lattice;
     lattask_precision precision;
     int ranges; /* 1 for the naive action, whose far fields are NULL */
@@ -18,8 +18,8 @@ struct lattask_links {
 };
 
 /* With no content yet, on the lattice and in the precision of `gauge`. */
-lattask_links *lt_links_new(const lattask_field *gauge, int ranges,
-                            const struct lt_link_form forms[LT_RANGES]);
+lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,
+                                const struct lt_link_form forms[LT_RANGES]);
 
 /* Sets the links of one range along mu. Each is the product of `steps` matrices from one member of `from`,
  * unless that is complete: then it is taken as it is, with its signs and its weight. */
@@ -29,10 +29,10 @@ struct lt_link_source {
     bool is_complete;
 };
 
-void lt_links_place(lattask_links *links, int range, int mu, struct lt_link_source source);
+void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_source source);
 
 /* The fields of both ranges, in a precision no higher than the links' own. */
-lattask_field *const *lt_links_in(lattask_links *links, lattask_precision precision);
+lattask_field *const *lt_links_in(lattask_staggered *links, lattask_precision precision);
 
 /* out = scale D in + a x, and dot = Re (x, out), on the sites of `out`. `x` and `dot` may be NULL. */
 struct lt_hopping {
@@ -41,6 +41,6 @@ struct lt_hopping {
     struct lt_scalars *dot;
 };
 
-void lt_hop(lattask_links *links, struct lt_hopping hopping);
+void lt_hop(lattask_staggered *links, struct lt_hopping hopping);
 
 #endif

@@ -60,7 +60,7 @@ static lattask_field *part_of(lattask_field *b, lattask_parity parity)
 }
 
 /* x += (2m - D) y */
-static void add_solution(lattask_links *links, struct lt_quark *quark, lattask_field *y,
+static void add_solution(lattask_staggered *links, struct lt_quark *quark, lattask_field *y,
                          lattask_field *other_parity)
 {
     lattask_field *x = quark->x;
@@ -71,7 +71,7 @@ static void add_solution(lattask_links *links, struct lt_quark *quark, lattask_f
 }
 
 /* For the members whose source has a `norms` above zero on this parity. */
-static void solve_parity(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
+static void solve_parity(lattask_staggered *links, const struct lt_problem *problem, struct lt_quark *quarks,
                          int count, lattask_precision precision, lattask_parity parity, const double *norms)
 {
     const int batch = problem->b->shape.batch;
@@ -112,8 +112,8 @@ static void solve_parity(lattask_links *links, const struct lt_problem *problem,
 }
 
 /* Members with one parity and with two are treated apart, so that none depends on its companions. */
-void lt_approximate_together(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
-                             int count)
+void lt_approximate_together(lattask_staggered *links, const struct lt_problem *problem,
+                             struct lt_quark *quarks, int count)
 {
     double norms[2][LATTASK_MAX_BATCH];
     for (int odd = 0; odd < 2; odd++) {

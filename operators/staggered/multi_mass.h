@@ -14,7 +14,7 @@ struct lt_quark {
 };
 
 /* The masses rise, and each x is zero. It adds to those where that pays, and to their reports' iterations. */
-void lt_approximate_together(lattask_links *links, const struct lt_problem *problem, struct lt_quark *quarks,
-                             int count);
+void lt_approximate_together(lattask_staggered *links, const struct lt_problem *problem,
+                             struct lt_quark *quarks, int count);
 
 #endif

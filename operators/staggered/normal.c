@@ -52,7 +52,7 @@ void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_f
         lattask_field_free(context.other_parity[precision]);
 }
 
-lattask_status lattask_staggered_iterate(lattask_links *links, double mass, lattask_field *y,
+lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
                                          lattask_field *b, int iterations)
 {
     if (!LT_GIVEN(links) || !lt_require_vector(y, "y") || !lt_require_vector(b, "b") ||

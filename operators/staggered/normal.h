@@ -6,7 +6,7 @@
 #include "operators/solvers/shifts.h"
 
 struct lt_normal_system {
-    lattask_links *links;
+    lattask_staggered *links;
     double mass;
     const lattask_solve_options *options; /* for the limit on iterations and the progress reports */
     lattask_precision precision;

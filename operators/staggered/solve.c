@@ -42,7 +42,7 @@ static void complete(const void *context, lattask_field *odd, lattask_field *eve
     lt_hop(system->links, (struct lt_hopping){.out = odd, .scale = -1 / m2, .in = even, .a = 1 / m2, .x = r});
 }
 
-static void refine(lattask_links *links, const struct lt_problem *problem, const struct lt_quark *quark)
+static void refine(lattask_staggered *links, const struct lt_problem *problem, const struct lt_quark *quark)
 {
     const struct lt_normal_system normal = {links, quark->mass, .options = problem->options};
     const struct lt_even_odd system = {&normal, LATTASK_CG, 2 * quark->mass, apply,
@@ -65,7 +65,7 @@ static int first_alike(const double *masses, int i, const lattask_solve_options 
     return first;
 }
 
-static void solve_all(lattask_links *links, struct lt_problem *problem, int count, const double *masses,
+static void solve_all(lattask_staggered *links, struct lt_problem *problem, int count, const double *masses,
                       lattask_field *const *x, lattask_solve_report *reports)
 {
     const ptrdiff_t batch = problem->b->shape.batch;
@@ -94,7 +94,7 @@ static void solve_all(lattask_links *links, struct lt_problem *problem, int coun
     }
 }
 
-static bool check_fields(const lattask_links *links, const lattask_field *x, const lattask_field *b)
+static bool check_fields(const lattask_staggered *links, const lattask_field *x, const lattask_field *b)
 {
     return lt_require_vector(x, "x") && lt_require_vector(b, "b") &&
            lt_check_solve_fields(links->lattice, x, b) &&
@@ -113,7 +113,7 @@ bool lt_check_solve(int count, const double *masses, const lattask_solve_options
     return lt_ok() && lt_check_solve_options(options);
 }
 
-lattask_status lattask_staggered_solve_masses(lattask_links *links, int count, const double *masses,
+lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int count, const double *masses,
                                               lattask_field *const *x, lattask_field *b,
                                               const lattask_solve_options *options,
                                               lattask_solve_report *reports)
@@ -130,14 +130,15 @@ lattask_status lattask_staggered_solve_masses(lattask_links *links, int count, c
     return lt_finish();
 }
 
-lattask_status lattask_staggered_solve(lattask_links *links, double mass, lattask_field *x, lattask_field *b,
-                                       const lattask_solve_options *options, lattask_solve_report *reports)
+lattask_status lattask_staggered_solve(lattask_staggered *links, double mass, lattask_field *x,
+                                       lattask_field *b, const lattask_solve_options *options,
+                                       lattask_solve_report *reports)
 {
     return lattask_staggered_solve_masses(links, 1, &mass, &x, b, options, reports);
 }
 
 struct flavours {
-    lattask_links *links;
+    lattask_staggered *links;
     int count;
     const double *masses;
 };
@@ -149,9 +150,10 @@ static void solve_flavours(void *context, lattask_field *const *x, lattask_field
     lt_try(lattask_staggered_solve_masses(f->links, f->count, f->masses, x, b, options, reports));
 }
 
-lattask_status lattask_pion(lattask_links *links, int count, const double *masses,
-                            const lattask_pion_options *options, const lattask_solve_options *solver,
-                            double *correlators, lattask_solve_report *reports)
+lattask_status lattask_staggered_pion(lattask_staggered *links, int count, const double *masses,
+                                      const lattask_pion_options *options,
+                                      const lattask_solve_options *solver, double *correlators,
+                                      lattask_solve_report *reports)
 {
     const lattask_solve_options any = LATTASK_SOLVE_OPTIONS;
     if (LT_GIVEN(links) && LT_GIVEN(correlators) && LT_GIVEN(reports) && lt_check_solve(count, masses, &any))

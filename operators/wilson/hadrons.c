@@ -166,7 +166,7 @@ static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadr
     *worst = (lattask_solve_report){.converged = true};
     if (made && lt_ok() && lt_try(lattask_wilson_solve(wilson, x, b, solver, reports)))
         for (int k = 0; k < POINT_SOURCES; k++)
-            lattask_keep_the_worse(worst, &reports[k]);
+            lattask_solve_report_merge(worst, &reports[k]);
     lattask_field_free(b);
     return lt_field_if_ok(x);
 }

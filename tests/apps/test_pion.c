@@ -12,7 +12,7 @@ static void options_reach_the_library(void)
     static const struct {
         const char *words;
         double u0, naik_epsilon, tolerance;
-        lattask_action action;
+        lattask_staggered_action action;
         lattask_boundary boundary;
         lattask_precision precision;
     } cases[] = {
@@ -33,7 +33,7 @@ static void options_reach_the_library(void)
         read_sample(make_setting((const int[]){4, 4, 4, SLICES}, 1, 1, LATTASK_DOUBLE).lattice);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_context("%s", cases[i].words);
-        lattask_links_options quarks = action_options(cases[i].action);
+        lattask_staggered_options quarks = action_options(cases[i].action);
         quarks.u0 = cases[i].u0;
         quarks.naik_epsilon = cases[i].naik_epsilon;
         quarks.link_reals = cases[i].action == LATTASK_HISQ ? 13 : 12;
@@ -43,8 +43,8 @@ static void options_reach_the_library(void)
         solver.precision = cases[i].precision;
         double expected[SLICES];
         lattask_solve_report solved;
-        REQUIRE_OK(
-            lattask_pion(make_links(gauge, quarks), 1, &(double){0.3}, NULL, &solver, expected, &solved));
+        REQUIRE_OK(lattask_staggered_pion(make_links(gauge, quarks), 1, &(double){0.3}, NULL, &solver,
+                                          expected, &solved));
 
         json_t *correlator = member(reports[i], "correlators/0");
         CHECK(json_array_size(member(correlator, "values")) == SLICES);
@@ -121,7 +121,7 @@ static void saved_propagators_solve_their_sources_and_give_the_correlators(void)
     CHECK_TEXT(shell("ls 'new folder/q' | wc -l").out, "8\n");
 
     const setting on = make_setting((const int[]){4, 4, 4, SLICES}, 1, 1, LATTASK_DOUBLE);
-    lattask_links_options quarks = action_options(LATTASK_HISQ);
+    lattask_staggered_options quarks = action_options(LATTASK_HISQ);
     quarks.naik_epsilon = -0.2;
     const ref_links links = ref_make_links(download(read_sample(on.lattice), 0), quarks);
     double mean = 0;

@@ -105,7 +105,7 @@ static void the_plaquette_depends_on_the_links_alone(void)
     check_plaquette_of_a_copy(on, gauge);
     REQUIRE_OK(lattask_heat_bath(gauge, 6, 1, 0));
     check_plaquette_of_a_copy(on, gauge);
-    REQUIRE_OK(lattask_links_extract(make_links(gauge, action_options(LATTASK_ASQTAD)), gauge, NULL));
+    REQUIRE_OK(lattask_staggered_extract(make_links(gauge, action_options(LATTASK_ASQTAD)), gauge, NULL));
     check_plaquette_of_a_copy(on, gauge);
 }
 

@@ -274,17 +274,17 @@ static void the_error_reaches_a_solve_on_hisq_links(void)
     spoiled_link(host)->at[0][0] = NAN;
     for (int tiles = 1; tiles <= 2; tiles++) {
         const setting on = make_setting(host.dims, tiles, tiles, LATTASK_DOUBLE);
-        lattask_links *links = make_links(upload(on, host), action_options(LATTASK_HISQ));
+        lattask_staggered *links = make_links(upload(on, host), action_options(LATTASK_HISQ));
         lattask_field *x = make_vector(on, LATTASK_BOTH, 1), *b = upload(on, ref_noise(on.dims, 1, 10));
         lattask_solve_report report;
         double *correlator = test_alloc((size_t)on.dims[3], sizeof *correlator);
         /* Smearing has spread the NaN, so the site is one near it. */
         CHECK_FAILS(lattask_staggered_solve(links, 0.1, x, b, NULL, &report), LATTASK_ERROR_NUMERIC,
                     "direction");
-        CHECK_FAILS(lattask_pion(links, 1, &(double){0.1}, NULL, NULL, correlator, &report),
+        CHECK_FAILS(lattask_staggered_pion(links, 1, &(double){0.1}, NULL, NULL, correlator, &report),
                     LATTASK_ERROR_NUMERIC, "direction");
 
-        lattask_links *healthy = make_links(make_gauge(on), action_options(LATTASK_HISQ));
+        lattask_staggered *healthy = make_links(make_gauge(on), action_options(LATTASK_HISQ));
         REQUIRE_OK(lattask_staggered_solve(healthy, 0.1, x, b, NULL, &report));
         CHECK(report.converged);
     }

@@ -17,14 +17,14 @@ static lattask_parity neighbours_of(lattask_parity parity)
     return parity == LATTASK_BOTH ? parity : LATTASK_BOTH - parity;
 }
 
-static ref_field apply(setting on, lattask_links *links, ref_field in)
+static ref_field apply(setting on, lattask_staggered *links, ref_field in)
 {
     lattask_field *out = make_vector(on, LATTASK_BOTH, in.batch);
     REQUIRE_OK(lattask_staggered_apply(links, out, 1, upload(on, in), 0, NULL));
     return download(out, in.batch);
 }
 
-static void check_stencil(setting on, lattask_links *links, ref_links host_links, int batch)
+static void check_stencil(setting on, lattask_staggered *links, ref_links host_links, int batch)
 {
     const ref_field in = ref_noise(on.dims, batch, 1), x = ref_noise(on.dims, batch, 2);
     const ref_field hopped = ref_dirac(host_links, 0, in), with_x = ref_combine(-0.5, hopped, 0.7, x);
@@ -41,12 +41,12 @@ static void check_stencil(setting on, lattask_links *links, ref_links host_links
 }
 
 /* Over the shapes, every batch meets every precision and tiling. */
-static void check_action(lattask_action action)
+static void check_action(lattask_staggered_action action)
 {
     for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
         const ref_field gauge = ref_random_gauge(SHAPES[shape], shape, 0.4);
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-            lattask_links *links = make_links(upload(on, gauge), action_options(action));
+            lattask_staggered *links = make_links(upload(on, gauge), action_options(action));
             const ref_links host_links = download_links(on, links);
             const int batch = BATCHES[(shape + on.turn) % COUNT_OF(BATCHES)];
             check_stencil(on, links, host_links, batch);
@@ -66,7 +66,7 @@ static void improved_stencil_matches_the_reference(void)
     check_action(LATTASK_ASQTAD);
 }
 
-static void check_forms(ref_field gauge, lattask_links_options options)
+static void check_forms(ref_field gauge, lattask_staggered_options options)
 {
     const ref_links expected = ref_make_links(gauge, options);
     const int forms[] = {18, 13, 12};
@@ -75,7 +75,7 @@ static void check_forms(ref_field gauge, lattask_links_options options)
             const setting wide = in_precision(on, LATTASK_DOUBLE);
             const int batch = 1 + (int)(on.turn + i) % 3;
             options.link_reals = forms[i];
-            lattask_links *links =
+            lattask_staggered *links =
                 on.turn % 3 ? make_links(upload(wide, gauge), options) : adopt_links(wide, expected, options);
             check_stencil(on, links, expected, batch);
             if (on.precision == LATTASK_SINGLE)
@@ -86,8 +86,8 @@ static void check_forms(ref_field gauge, lattask_links_options options)
 static void compressed_links_keep_every_sign_and_scale(void)
 {
     for (int variant = 0; variant < 8; variant++) {
-        lattask_links_options options =
-            action_options(variant < 4 ? (lattask_action)(variant / 2) : LATTASK_HISQ);
+        lattask_staggered_options options =
+            action_options(variant < 4 ? (lattask_staggered_action)(variant / 2) : LATTASK_HISQ);
         options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
         options.naik_epsilon = variant >= 6 ? -0.1 : 0;
         check_forms(ref_random_gauge(SHAPES[2], 3, 0.4), options);
@@ -128,7 +128,7 @@ static void operands_may_overlap_and_have_more_sites(void)
     const ref_field gauge = ref_random_gauge(SHAPES[3], 4, 0.4), in = ref_noise(gauge.dims, 2, 5);
     const ref_field expected = ref_dirac(ref_make_links(gauge, action_options(LATTASK_ASQTAD)), 0.1, in);
     for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        lattask_staggered *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
         lattask_field *both = upload(on, in), *odd = make_vector(on, LATTASK_ODD, 2), *sum = upload(on, in);
         REQUIRE_OK(lattask_staggered_apply(links, odd, 1, both, 0.2, both));
         CHECK_FIELDS_CLOSE(download(odd, 2), restricted(expected, LATTASK_ODD),
@@ -142,7 +142,7 @@ static void halos_follow_every_write(void)
 {
     const ref_field gauge = ref_random_gauge(SHAPES[3], 6, 0.4), noise = ref_noise(gauge.dims, 1, 7);
     for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        lattask_staggered *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
         lattask_field *in = upload(on, noise), *other = upload(on, noise),
                       *out = make_vector(on, LATTASK_BOTH, 1);
         for (int write = 0; write < 5; write++) {
@@ -163,7 +163,7 @@ static void a_member_does_not_depend_on_its_companions(void)
 {
     const ref_field gauge = ref_random_gauge(SHAPES[3], 8, 0.4);
     for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-        lattask_links *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
+        lattask_staggered *links = make_links(upload(on, gauge), action_options(LATTASK_ASQTAD));
         const int batch = 1 + (int)on.turn;
         const setting vectors[] = {on, in_precision(on, LATTASK_HALF)};
         for (size_t i = 0; i < COUNT_OF(vectors); i++) {
@@ -178,9 +178,9 @@ static void the_stencil_is_antihermitian(void)
 {
     const ref_field gauge = ref_random_gauge(SHAPES[1], 10, 0.4);
     const ref_field a = ref_noise(gauge.dims, 1, 11), b = ref_noise(gauge.dims, 1, 12);
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
-            lattask_links *links = make_links(upload(on, gauge), action_options(action));
+            lattask_staggered *links = make_links(upload(on, gauge), action_options(action));
             const double complex right = ref_dot(a, apply(on, links, b)),
                                  left = ref_dot(apply(on, links, a), b);
             CHECK(cabs(right) > 1);
@@ -192,7 +192,7 @@ static void the_stencil_is_gauge_covariant(void)
 {
     const ref_field gauge = ref_random_gauge(SHAPES[5], 13, 0.4), in = ref_noise(gauge.dims, 1, 14);
     const ref_field rotated_gauge = ref_transformed(gauge, 15), rotated_in = ref_transformed(in, 15);
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
             const ref_field out = apply(on, make_links(upload(on, gauge), action_options(action)), in);
             CHECK_FIELDS_CLOSE(

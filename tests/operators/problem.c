@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_action action)
+problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_staggered_action action)
 {
     problem p = {.on = make_setting(dims, z_tiles, t_tiles, LATTASK_DOUBLE)};
     p.links = make_links(upload(p.on, ref_random_gauge(dims, 1, 0.4)), action_options(action));

@@ -8,11 +8,11 @@ static const double MASS = 0.2;
 
 typedef struct problem {
     setting on;
-    lattask_links *links;
+    lattask_staggered *links;
     ref_links host_links;
 } problem;
 
-problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_action action);
+problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_staggered_action action);
 problem small_problem(void);
 lattask_solve_options solve_options(lattask_precision precision, double tolerance);
 

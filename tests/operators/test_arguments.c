@@ -13,7 +13,7 @@ typedef struct operands {
     setting on;
     lattask_field *gauge, *x, *y, *even, *odd, *wider, *single, *spinor, *foreign, *single_gauge,
         *foreign_gauge;
-    lattask_links *links;
+    lattask_staggered *links;
     lattask_result *result;
 } operands;
 
@@ -145,13 +145,13 @@ static void gauge_operations_refuse_other_operands(void)
 static void links_refuse_bad_options(void)
 {
     const operands o = make_operands();
-    const size_t size = sizeof(lattask_links_options);
+    const size_t size = sizeof(lattask_staggered_options);
     const struct {
-        lattask_links_options options;
+        lattask_staggered_options options;
         const char *cause;
     } cases[] = {
         {{0, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 0}, "options"},
-        {{size, (lattask_action)7, LATTASK_PERIODIC, 1, 0, 0}, "action"},
+        {{size, (lattask_staggered_action)7, LATTASK_PERIODIC, 1, 0, 0}, "action"},
         {{size, LATTASK_HISQ, (lattask_boundary)7, 1, 0, 0}, "boundary"},
         {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, 0, 0, 0}, "u0"},
         {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, NAN, 0, 0}, "u0"},
@@ -159,26 +159,26 @@ static void links_refuse_bad_options(void)
         {{size, LATTASK_NAIVE, LATTASK_PERIODIC, 1, 0, 8}, "link_reals"},
         {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 12}, "U(3)"},
     };
-    lattask_links *links = NULL;
+    lattask_staggered *links = NULL;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        CHECK_REFUSED(lattask_links_create(o.gauge, &cases[i].options, &links), cases[i].cause);
-        CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &cases[i].options, &links), cases[i].cause);
+        CHECK_REFUSED(lattask_staggered_create(o.gauge, &cases[i].options, &links), cases[i].cause);
+        CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &cases[i].options, &links), cases[i].cause);
     }
-    const lattask_links_options naive = action_options(LATTASK_NAIVE),
-                                weightless = {size, LATTASK_HISQ, LATTASK_PERIODIC, 1, -1, 13};
-    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &naive, &links), "no long links");
-    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.gauge, &weightless, &links), "weight zero");
-    CHECK_REFUSED(lattask_links_adopt(o.gauge, NULL, NULL, &links), "naik is NULL");
-    CHECK_REFUSED(lattask_links_adopt(o.gauge, o.single_gauge, NULL, &links), "precision");
-    CHECK_REFUSED(lattask_links_adopt(o.x, o.gauge, NULL, &links), "gauge");
-    CHECK_REFUSED(lattask_links_create(NULL, NULL, &links), "gauge");
-    CHECK_REFUSED(lattask_links_create(o.x, NULL, &links), "gauge");
-    CHECK_REFUSED(lattask_links_create(o.gauge, NULL, NULL), "NULL");
+    const lattask_staggered_options naive = action_options(LATTASK_NAIVE),
+                                    weightless = {size, LATTASK_HISQ, LATTASK_PERIODIC, 1, -1, 13};
+    CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &naive, &links), "no long links");
+    CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &weightless, &links), "weight zero");
+    CHECK_REFUSED(lattask_staggered_adopt(o.gauge, NULL, NULL, &links), "naik is NULL");
+    CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.single_gauge, NULL, &links), "precision");
+    CHECK_REFUSED(lattask_staggered_adopt(o.x, o.gauge, NULL, &links), "gauge");
+    CHECK_REFUSED(lattask_staggered_create(NULL, NULL, &links), "gauge");
+    CHECK_REFUSED(lattask_staggered_create(o.x, NULL, &links), "gauge");
+    CHECK_REFUSED(lattask_staggered_create(o.gauge, NULL, NULL), "NULL");
     CHECK(links == NULL);
-    CHECK_REFUSED(lattask_links_extract(NULL, o.gauge, NULL), "NULL");
-    CHECK_REFUSED(lattask_links_extract(o.links, o.gauge, o.x), "gauge");
-    CHECK_REFUSED(lattask_links_extract(o.links, o.single_gauge, NULL), "precision");
-    CHECK_REFUSED(lattask_links_extract(o.links, NULL, o.foreign_gauge), "lattice");
+    CHECK_REFUSED(lattask_staggered_extract(NULL, o.gauge, NULL), "NULL");
+    CHECK_REFUSED(lattask_staggered_extract(o.links, o.gauge, o.x), "gauge");
+    CHECK_REFUSED(lattask_staggered_extract(o.links, o.single_gauge, NULL), "precision");
+    CHECK_REFUSED(lattask_staggered_extract(o.links, NULL, o.foreign_gauge), "lattice");
     check_untouched(&o);
 }
 
@@ -200,8 +200,8 @@ static void the_stencil_refuses_mismatched_operands(void)
     CHECK_REFUSED(lattask_staggered_apply(o.links, o.even, 1, o.odd, 1, o.odd), "");
     CHECK_REFUSED(lattask_staggered_apply(o.links, o.y, NAN, o.x, 0, NULL), "");
     CHECK_REFUSED(lattask_staggered_apply(o.links, o.y, 1, o.x, NAN, o.x), "");
-    lattask_links *single = make_links(o.single_gauge, action_options(LATTASK_NAIVE));
-    lattask_links *foreign = make_links(o.foreign_gauge, action_options(LATTASK_NAIVE));
+    lattask_staggered *single = make_links(o.single_gauge, action_options(LATTASK_NAIVE));
+    lattask_staggered *foreign = make_links(o.foreign_gauge, action_options(LATTASK_NAIVE));
     CHECK_REFUSED(lattask_staggered_apply(single, o.y, 1, o.x, 0, NULL), "precision");
     CHECK_REFUSED(lattask_staggered_apply(foreign, o.y, 1, o.x, 0, NULL), "lattice");
     check_untouched(&o);
@@ -218,14 +218,15 @@ static void the_solver_refuses_mismatched_operands(void)
         CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, o.x, unlike[i], NULL, reports), "");
         CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, unlike[i], o.x, NULL, reports), "");
     }
-    lattask_links *single = make_links(o.single_gauge, action_options(LATTASK_NAIVE));
+    lattask_staggered *single = make_links(o.single_gauge, action_options(LATTASK_NAIVE));
     CHECK_REFUSED(lattask_staggered_solve(single, 0.1, o.x, o.y, NULL, reports), "precision");
     CHECK_REFUSED(lattask_staggered_solve(NULL, 0.1, o.x, o.y, NULL, reports), "NULL");
     CHECK_REFUSED(lattask_staggered_solve(o.links, 0.1, o.x, o.y, NULL, NULL), "NULL");
-    CHECK_REFUSED(lattask_pion(single, 1, &(double){0.1}, NULL, NULL, correlator, reports), "precision");
-    CHECK_REFUSED(lattask_pion(NULL, 1, &(double){0.1}, NULL, NULL, correlator, reports), "NULL");
-    CHECK_REFUSED(lattask_pion(o.links, 1, &(double){0.1}, NULL, NULL, NULL, reports), "NULL");
-    CHECK_REFUSED(lattask_pion(o.links, 1, &(double){0.1}, NULL, NULL, correlator, NULL), "NULL");
+    CHECK_REFUSED(lattask_staggered_pion(single, 1, &(double){0.1}, NULL, NULL, correlator, reports),
+                  "precision");
+    CHECK_REFUSED(lattask_staggered_pion(NULL, 1, &(double){0.1}, NULL, NULL, correlator, reports), "NULL");
+    CHECK_REFUSED(lattask_staggered_pion(o.links, 1, &(double){0.1}, NULL, NULL, NULL, reports), "NULL");
+    CHECK_REFUSED(lattask_staggered_pion(o.links, 1, &(double){0.1}, NULL, NULL, correlator, NULL), "NULL");
     check_untouched(&o);
 }
 
@@ -255,7 +256,7 @@ static void the_solver_refuses_bad_parameters(void)
         double correlator[6];
         CHECK_REFUSED(lattask_staggered_solve(o.links, cases[i].mass, o.x, o.y, &options, &report),
                       cases[i].cause);
-        CHECK_REFUSED(lattask_pion(o.links, 1, &cases[i].mass, NULL, &options, correlator, &report),
+        CHECK_REFUSED(lattask_staggered_pion(o.links, 1, &cases[i].mass, NULL, &options, correlator, &report),
                       cases[i].cause);
     }
     const double relative_tolerances[] = {NAN, -1, 1};

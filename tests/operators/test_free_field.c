@@ -6,10 +6,10 @@
 
 static const double MASS = 0.15;
 
-static const lattask_links_options ACTIONS[] = {
-    {sizeof(lattask_links_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0, 0},
-    {sizeof(lattask_links_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0, 0},
-    {sizeof(lattask_links_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1, 0},
+static const lattask_staggered_options ACTIONS[] = {
+    {sizeof(lattask_staggered_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0, 0},
+    {sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0, 0},
+    {sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1, 0},
 };
 
 typedef struct plane_wave {
@@ -18,7 +18,7 @@ typedef struct plane_wave {
     double eigenvalue; /* of M^dagger M */
 } plane_wave;
 
-static plane_wave wave_of(const int dims[4], ref_site mode, lattask_links_options options)
+static plane_wave wave_of(const int dims[4], ref_site mode, lattask_staggered_options options)
 {
     const double c3 = options.action == LATTASK_NAIVE ? 0 : -(1 + options.naik_epsilon) / 24, c1 = 1 - 3 * c3;
     plane_wave wave = {.eigenvalue = 4 * MASS * MASS};
@@ -57,7 +57,7 @@ static void plane_waves_follow_the_formula(void)
         for (setting on = {.dims = SHAPES[0]}; next_setting(&on);) {
             const plane_wave wave = wave_of(on.dims, (ref_site){{1, 2, 1, 3}}, ACTIONS[i]);
             const ref_field source = wave_field(on.dims, wave, 1, 0);
-            lattask_links *links = make_links(make_gauge(on), ACTIONS[i]);
+            lattask_staggered *links = make_links(make_gauge(on), ACTIONS[i]);
             lattask_field *out = make_vector(on, LATTASK_BOTH, 1);
             REQUIRE_OK(lattask_staggered_apply(links, out, 1, upload(on, source), 0, NULL));
             CHECK_FIELDS_CLOSE(download(out, 1), wave_field(on.dims, wave, 0, 1), 128 * on.epsilon);
@@ -81,8 +81,8 @@ static void the_summed_pion_is_the_trace_over_momenta(void)
         const int slices = on.dims[3];
         double *correlator = test_alloc((size_t)slices, sizeof *correlator);
         lattask_solve_report report;
-        REQUIRE_OK(
-            lattask_pion(make_links(make_gauge(on), ACTIONS[i]), 1, &MASS, NULL, NULL, correlator, &report));
+        REQUIRE_OK(lattask_staggered_pion(make_links(make_gauge(on), ACTIONS[i]), 1, &MASS, NULL, NULL,
+                                          correlator, &report));
         for (int t = 0; t < slices; t++) {
             sum += correlator[t];
             CHECK_CLOSE(correlator[t], correlator[(slices - t) % slices], 1e-10);

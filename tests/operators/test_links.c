@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static void check_links(setting on, lattask_links *links, ref_links expected)
+static void check_links(setting on, lattask_staggered *links, ref_links expected)
 {
     const ref_links actual = download_links(on, links);
     CHECK_FIELDS_CLOSE(actual.fat, expected.fat, 64 * on.epsilon);
@@ -11,10 +11,10 @@ static void check_links(setting on, lattask_links *links, ref_links expected)
 }
 
 /* The shapes take turns at the time boundaries and at the action's parameter. */
-static void check_action(lattask_action action)
+static void check_action(lattask_staggered_action action)
 {
     for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
-        lattask_links_options options = action_options(action);
+        lattask_staggered_options options = action_options(action);
         options.time_boundary = shape % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
         options.u0 = action == LATTASK_ASQTAD && shape % 4 < 2 ? 0.86 : 1;
         options.naik_epsilon = action == LATTASK_HISQ && shape % 4 < 2 ? -0.1 : 0;
@@ -45,14 +45,14 @@ static void links_outside_su3_are_used_as_they_are(void)
 {
     const ref_field gauge =
         ref_combine(1, ref_random_gauge(SHAPES[2], 1, 0.4), 1e-3, ref_noise(SHAPES[2], 0, 2));
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
         const setting on = make_setting(gauge.dims, 1, 2, LATTASK_DOUBLE);
         check_links(on, make_links(upload(on, gauge), action_options(action)),
                     ref_make_links(gauge, action_options(action)));
     }
 }
 
-static void check_every_form(ref_field gauge, lattask_links_options options)
+static void check_every_form(ref_field gauge, lattask_staggered_options options)
 {
     const ref_links expected = ref_make_links(gauge, options);
     const int forms[] = {18, 13, 12};
@@ -67,7 +67,7 @@ static void check_every_form(ref_field gauge, lattask_links_options options)
 static void built_and_adopted_links_survive_compression(void)
 {
     for (int variant = 0; variant < 6; variant++) {
-        lattask_links_options options = action_options((lattask_action)(variant / 2));
+        lattask_staggered_options options = action_options((lattask_staggered_action)(variant / 2));
         options.time_boundary = variant % 2 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
         options.u0 = variant == 2 ? 0.86 : 1;
         options.naik_epsilon = variant == 4 ? -0.1 : 0;
@@ -83,10 +83,10 @@ static void links_that_compression_would_change_are_an_error(void)
         for (size_t i = 0; i < COUNT_OF(faults); i++) {
             const ref_field gauge = ref_random_gauge(on.dims, 6, 0.4);
             gauge.links[ref_index(on.dims, (ref_site){{1, 2, 3, 7}})][1] = faults[i];
-            lattask_links_options options = action_options(LATTASK_NAIVE);
+            lattask_staggered_options options = action_options(LATTASK_NAIVE);
             options.link_reals = i == 0 ? 13 : 12;
             lattask_field *out = make_gauge(on);
-            REQUIRE_OK(lattask_links_extract(make_links(upload(on, gauge), options), out, NULL));
+            REQUIRE_OK(lattask_staggered_extract(make_links(upload(on, gauge), options), out, NULL));
             CHECK_FAILS(lattask_field_wait(out), LATTASK_ERROR_NUMERIC,
                         "compress a link at site (1, 2, 3, 7)");
         }
@@ -95,7 +95,7 @@ static void links_that_compression_would_change_are_an_error(void)
 static void unit_links_give_the_tree_level_weights(void)
 {
     const ref_field unit = ref_random_gauge(SHAPES[3], 0, 0);
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
         const bool naive = action == LATTASK_NAIVE;
         const ref_links expected = {ref_combine(naive ? 1 : 9.0 / 8, unit, 0, unit),
                                     ref_combine(naive ? 0 : -1.0 / 24, unit, 0, unit)};
@@ -108,26 +108,26 @@ static void unit_links_give_the_tree_level_weights(void)
 static void either_kind_can_be_extracted_alone(void)
 {
     const setting on = make_setting(SHAPES[2], 2, 2, LATTASK_DOUBLE);
-    lattask_links *links =
+    lattask_staggered *links =
         make_links(upload(on, ref_random_gauge(on.dims, 3, 0.4)), action_options(LATTASK_HISQ));
     const ref_links both = download_links(on, links);
     lattask_field *out = make_gauge(on);
-    REQUIRE_OK(lattask_links_extract(links, out, NULL));
+    REQUIRE_OK(lattask_staggered_extract(links, out, NULL));
     CHECK_FIELDS_SAME(download(out, 0), both.fat);
-    REQUIRE_OK(lattask_links_extract(links, NULL, out));
+    REQUIRE_OK(lattask_staggered_extract(links, NULL, out));
     CHECK_FIELDS_SAME(download(out, 0), both.naik);
 }
 
 static void links_are_of_the_gauge_field_as_it_was(void)
 {
     const ref_field original = ref_random_gauge(SHAPES[2], 4, 0.4);
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
         const setting on = make_setting(original.dims, 2, 3, LATTASK_DOUBLE);
-        const lattask_links_options options = action_options(action);
+        const lattask_staggered_options options = action_options(action);
         lattask_field *gauge = upload(on, original);
-        lattask_links *before = make_links(gauge, options);
+        lattask_staggered *before = make_links(gauge, options);
         REQUIRE_OK(lattask_overrelax(gauge));
-        lattask_links *after = make_links(gauge, options);
+        lattask_staggered *after = make_links(gauge, options);
         check_links(on, before, ref_make_links(original, options));
         check_links(on, after, ref_make_links(download(gauge, 0), options));
     }

@@ -11,8 +11,8 @@
 
 static const int SAMPLE_DIMS[4] = {8, 8, 8, 8};
 static const double SAMPLE_MASS = 0.1;
-static const lattask_links_options SAMPLE_ACTION = {
-    sizeof(lattask_links_options), LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, 0.502, 0, 12};
+static const lattask_staggered_options SAMPLE_ACTION = {
+    sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, 0.502, 0, 12};
 
 static void close_stream(void *stream)
 {
@@ -52,7 +52,7 @@ static ref_field read_sample(const char *name, int batch)
     return field;
 }
 
-static lattask_links *sample_links(setting on)
+static lattask_staggered *sample_links(setting on)
 {
     lattask_field *gauge = upload(on, read_sample("lat.sample.l8", 0));
     REQUIRE_OK(lattask_reunitarize(gauge));
@@ -96,7 +96,7 @@ static void the_solver_gives_the_sample_answers(void)
 {
     const ref_field b = read_sample("ksvector.src.sample.l8", 1);
     const setting on = make_setting(SAMPLE_DIMS, 1, 2, LATTASK_DOUBLE);
-    lattask_links *links = sample_links(on);
+    lattask_staggered *links = sample_links(on);
     const ref_field x = solve(on, links, SAMPLE_MASS, b, NULL).x;
     check_sample_answer(x, "ksvector.ans.Minv.sample.l8");
     const ref_field y = solve(on, links, SAMPLE_MASS, ref_by_parity(x, 1, -1), NULL).x;
@@ -110,8 +110,8 @@ static void milcs_own_links_and_source_give_its_answer(void)
     REQUIRE(read.count == 1 && read.source == NULL);
     const ref_field b = download(read.solution, 1);
     CHECK_FIELDS_SAME(b, read_sample("ksvector.src.sample.l8", 1));
-    lattask_links *links = adopt_links(on, (ref_links){read_sample("fat.l8", 0), read_sample("long.l8", 0)},
-                                       action_options(LATTASK_ASQTAD));
+    lattask_staggered *links = adopt_links(
+        on, (ref_links){read_sample("fat.l8", 0), read_sample("long.l8", 0)}, action_options(LATTASK_ASQTAD));
     check_sample_answer(solve(on, links, SAMPLE_MASS, b, NULL).x, "ksvector.ans.Minv.sample.l8");
 }
 
@@ -151,7 +151,7 @@ static void check_row(const char *file, const char *action, const char *quantity
     CHECK_CLOSE(value, strtod(line + strlen(start), NULL), 1e-12);
 }
 
-static void check_summaries(const char *file, const char *action, lattask_links_options options)
+static void check_summaries(const char *file, const char *action, lattask_staggered_options options)
 {
     const ref_field gauge = read_gauge(file), three_fat = ref_zero(gauge.dims, 0);
     const setting on = make_setting(gauge.dims, 2, 2, LATTASK_DOUBLE);
@@ -177,7 +177,7 @@ static void check_summaries(const char *file, const char *action, lattask_links_
 static void link_summaries_match_the_table(void)
 {
     const char *file = "quenched.4x6x8x10.nersc";
-    lattask_links_options asqtad = action_options(LATTASK_ASQTAD), hisq = action_options(LATTASK_HISQ);
+    lattask_staggered_options asqtad = action_options(LATTASK_ASQTAD), hisq = action_options(LATTASK_HISQ);
     asqtad.u0 = 0.86;
     check_summaries(file, "action=asqtad u0=0.86", asqtad);
     check_summaries(file, "action=hisq naik_epsilon=0", hisq);

@@ -5,14 +5,14 @@
 
 static void the_pion_matches_the_reference(void)
 {
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
         const problem p = make_problem(SHAPES[1 + action], 2, 3 - (int)action, action);
         const double *expected = ref_pion(p.host_links, MASS);
         double *correlator = test_alloc((size_t)p.on.dims[3], sizeof *correlator);
         for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
             const lattask_solve_options options = solve_options(precision, 1e-12);
             lattask_solve_report report;
-            REQUIRE_OK(lattask_pion(p.links, 1, &MASS, NULL, &options, correlator, &report));
+            REQUIRE_OK(lattask_staggered_pion(p.links, 1, &MASS, NULL, &options, correlator, &report));
             CHECK(report.converged && report.true_residual > 0 && report.true_residual <= 1e-12);
             for (int t = 0; t < p.on.dims[3]; t++)
                 CHECK_CLOSE(correlator[t] / expected[t], 1, 1e-10);
@@ -27,10 +27,10 @@ static void the_pion_is_gauge_invariant(void)
     const lattask_solve_options options = solve_options(LATTASK_DOUBLE, 1e-12);
     double *correlators[2];
     for (int i = 0; i < 2; i++) {
-        lattask_links *links = make_links(upload(on, gauges[i]), action_options(LATTASK_HISQ));
+        lattask_staggered *links = make_links(upload(on, gauges[i]), action_options(LATTASK_HISQ));
         lattask_solve_report report;
         correlators[i] = test_alloc((size_t)on.dims[3], sizeof(double));
-        REQUIRE_OK(lattask_pion(links, 1, &MASS, NULL, &options, correlators[i], &report));
+        REQUIRE_OK(lattask_staggered_pion(links, 1, &MASS, NULL, &options, correlators[i], &report));
     }
     for (int t = 0; t < on.dims[3]; t++)
         CHECK_CLOSE(correlators[1][t] / correlators[0][t], 1, 1e-10);
@@ -95,7 +95,7 @@ static const double *correlators_of(problem p, lattask_pion_options options)
         test_alloc((size_t)MASSES * TIMES * HITS * (size_t)p.on.dims[3], sizeof *correlators);
     const lattask_solve_options solver = solve_options(LATTASK_SINGLE, 1e-12);
     lattask_solve_report reports[MASSES];
-    REQUIRE_OK(lattask_pion(p.links, MASSES, TWO_MASSES, &options, &solver, correlators, reports));
+    REQUIRE_OK(lattask_staggered_pion(p.links, MASSES, TWO_MASSES, &options, &solver, correlators, reports));
     CHECK(reports[0].converged && reports[1].converged && reports[0].iterations < reports[1].iterations);
     return correlators;
 }
@@ -129,14 +129,14 @@ static void the_mean_of_many_walls_is_the_point_source(void)
 {
     enum { EXTENT = 6, MANY = 240 };
     const setting on = make_setting((const int[]){4, 4, 4, EXTENT}, 1, 1, LATTASK_DOUBLE);
-    lattask_links *links = make_links(make_gauge(on), action_options(LATTASK_NAIVE));
+    lattask_staggered *links = make_links(make_gauge(on), action_options(LATTASK_NAIVE));
     lattask_pion_options options = LATTASK_PION_OPTIONS;
     options.source = LATTASK_RANDOM_WALL;
     options.hits = MANY;
     double point[EXTENT], walls[MANY][EXTENT];
     lattask_solve_report report;
-    REQUIRE_OK(lattask_pion(links, 1, &MASS, NULL, NULL, point, &report));
-    REQUIRE_OK(lattask_pion(links, 1, &MASS, &options, NULL, walls[0], &report));
+    REQUIRE_OK(lattask_staggered_pion(links, 1, &MASS, NULL, NULL, point, &report));
+    REQUIRE_OK(lattask_staggered_pion(links, 1, &MASS, &options, NULL, walls[0], &report));
     for (int t = 0; t < EXTENT; t++) {
         double mean = 0, variance = 0;
         for (int hit = 0; hit < MANY; hit++) {
@@ -167,7 +167,7 @@ static void a_keeper_can_end_the_measurement(void)
     options.keep_context = &calls;
     double correlators[MASSES * TIMES * 6];
     lattask_solve_report reports[MASSES];
-    CHECK(lattask_pion(p.links, MASSES, TWO_MASSES, &options, NULL, correlators, reports) ==
+    CHECK(lattask_staggered_pion(p.links, MASSES, TWO_MASSES, &options, NULL, correlators, reports) ==
           LATTASK_ERROR_FILE);
     CHECK(calls == 2);
 }
@@ -192,10 +192,10 @@ static void bad_sources_are_refused(void)
     double correlator[4];
     lattask_solve_report report;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        CHECK_FAILS(lattask_pion(p.links, 1, &MASS, &cases[i].options, NULL, correlator, &report),
+        CHECK_FAILS(lattask_staggered_pion(p.links, 1, &MASS, &cases[i].options, NULL, correlator, &report),
                     LATTASK_ERROR_ARGUMENT, cases[i].cause);
-    CHECK_FAILS(lattask_pion(p.links, 65, &MASS, NULL, NULL, correlator, &report), LATTASK_ERROR_ARGUMENT,
-                "65 masses");
+    CHECK_FAILS(lattask_staggered_pion(p.links, 65, &MASS, NULL, NULL, correlator, &report),
+                LATTASK_ERROR_ARGUMENT, "65 masses");
     CHECK_FAILS(lattask_wall_source(make_vector(p.on, LATTASK_BOTH, 1), -1, 0, 0), LATTASK_ERROR_ARGUMENT,
                 "t = -1");
     CHECK_FAILS(lattask_wall_source(make_gauge(p.on), 0, 0, 0), LATTASK_ERROR_ARGUMENT, "vector");

@@ -112,8 +112,8 @@ static void too_few_iterations_are_reported(void)
         CHECK(checked_solve(p, MASS, ref_noise(p.on.dims, 2, 12), options, false).reports->iterations == 7);
 
         lattask_solve_report report;
-        REQUIRE_OK(lattask_pion(p.links, 1, &MASS, NULL, &options,
-                                test_alloc((size_t)p.on.dims[3], sizeof(double)), &report));
+        REQUIRE_OK(lattask_staggered_pion(p.links, 1, &MASS, NULL, &options,
+                                          test_alloc((size_t)p.on.dims[3], sizeof(double)), &report));
         const solution colours =
             solve(p.on, p.links, MASS, ref_point_source(p.on.dims, 3, (ref_site){{0}}), &options);
         double worst = 0;
@@ -143,7 +143,7 @@ static void new_links_leave_nothing_of_the_old(void)
     const ref_field b = ref_noise(p.on.dims, 1, 14);
     const lattask_solve_options options = solve_options(LATTASK_SINGLE, 1e-12);
     lattask_field *gauge = upload(p.on, ref_random_gauge(p.on.dims, 15, 0.4));
-    lattask_links_options hisq = action_options(LATTASK_HISQ);
+    lattask_staggered_options hisq = action_options(LATTASK_HISQ);
     for (int change = 0; change < 3; change++) {
         if (change == 1)
             REQUIRE_OK(lattask_overrelax(gauge));
@@ -304,8 +304,8 @@ static void a_tiny_mass_in_half_precision_converges_or_says_so(void)
 static void zero_modes_do_not_stop_a_tiny_mass(void)
 {
     static const int dims[4] = {4, 4, 4, 4};
-    for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
-        lattask_links_options periodic = action_options(action);
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        lattask_staggered_options periodic = action_options(action);
         periodic.time_boundary = LATTASK_PERIODIC;
         problem p = {.on = make_setting(dims, 1, 1, LATTASK_DOUBLE)};
         p.links = make_links(make_gauge(p.on), periodic);

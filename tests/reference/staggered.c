@@ -47,7 +47,7 @@ static ref_links smeared(ref_field u, weights w)
     return links;
 }
 
-static ref_links phase_free_links(ref_field gauge, lattask_links_options options)
+static ref_links phase_free_links(ref_field gauge, lattask_staggered_options options)
 {
     if (options.action == LATTASK_NAIVE)
         return smeared(gauge, (weights){.one = 1});
@@ -86,7 +86,7 @@ void ref_rephase(ref_links links, lattask_boundary time_boundary)
     rephase_hops(links.naik, 3, time_boundary);
 }
 
-ref_links ref_make_links(ref_field gauge, lattask_links_options options)
+ref_links ref_make_links(ref_field gauge, lattask_staggered_options options)
 {
     const ref_links links = phase_free_links(gauge, options);
     ref_rephase(links, options.time_boundary);

@@ -18,7 +18,7 @@ double ref_phase(ref_site site, int mu);
 void ref_rephase(ref_links links, lattask_boundary time_boundary);
 
 /* Phases and boundary sign included. */
-ref_links ref_make_links(ref_field gauge, lattask_links_options options);
+ref_links ref_make_links(ref_field gauge, lattask_staggered_options options);
 
 /* (2 mass + D) in */
 ref_field ref_dirac(ref_links links, double mass, ref_field in);

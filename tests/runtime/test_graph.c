@@ -176,7 +176,7 @@ enum { T = 8, SHARERS = 4 };
 
 struct sharer {
     lattask_field *gauge;
-    lattask_links *links;
+    lattask_staggered *links;
     int number;
     double values[2 + 2 * T + T];
 };
@@ -195,8 +195,8 @@ static lattask_status share(void *context)
                     : lattask_topology_by_slice(sharer->gauge, (lattask_field_strength)(sharer->number % 2),
                                                 result);
     status = status ? status
-                    : lattask_pion(sharer->links, 1, &(double){1}, NULL, &solver, sharer->values + 2 + 2 * T,
-                                   &report);
+                    : lattask_staggered_pion(sharer->links, 1, &(double){1}, NULL, &solver,
+                                             sharer->values + 2 + 2 * T, &report);
     status = status ? status : lattask_result_wait(result, sharer->values, 2 + 2 * T);
     lattask_result_free(result);
     return status;
@@ -207,7 +207,7 @@ static struct sharer *measure_together(int t_tiles, int width)
     const int dims[] = {4, 4, 4, T};
     lattask_field *gauge =
         upload(make_setting(dims, 1, t_tiles, LATTASK_DOUBLE), ref_random_gauge(dims, 5, 0.3));
-    lattask_links *links = make_links(gauge, action_options(LATTASK_HISQ));
+    lattask_staggered *links = make_links(gauge, action_options(LATTASK_HISQ));
     struct sharer *sharers = test_alloc(SHARERS, sizeof *sharers);
     lattask_graph *graph = make_graph();
     for (int i = 0; i < SHARERS; i++) {

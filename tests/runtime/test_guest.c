@@ -74,7 +74,7 @@ static void it_reads_and_writes_between_the_librarys_tasks(void)
             lattask_field *vector = upload_parity(on, host, parity);
             const lattask_codelet_call call = call_on(on, vector, &(struct scaling){REALS, parity, 3});
             REQUIRE_OK(lattask_scale(4, vector));
-            REQUIRE_OK(lattask_submit_codelet(&call));
+            REQUIRE_OK(lattask_codelet_submit(&call));
             REQUIRE_OK(lattask_scale(2, vector));
             CHECK_FIELDS_CLOSE(download(vector, BATCH), expected, 1e-12);
             const double *found = wait_for(call.result, VALUES);
@@ -94,7 +94,7 @@ static void what_it_writes_counts_as_changed(void)
     REQUIRE_OK(lattask_reunitarize(gauge));
     measure(on, lattask_plaquette, gauge, 2);
     const lattask_codelet_call call = call_on(on, gauge, &(struct scaling){72, LATTASK_BOTH, 0.1});
-    REQUIRE_OK(lattask_submit_codelet(&call));
+    REQUIRE_OK(lattask_codelet_submit(&call));
     const double *found = measure(on, lattask_plaquette, gauge, 2);
     CHECK_SAME_BITS(found, measure(on, lattask_plaquette, upload(on, download(gauge, 0)), 2), 2);
 }
@@ -107,7 +107,7 @@ static void an_earlier_failure_reaches_its_result(void)
     lattask_field *gauge = upload(on, host);
     REQUIRE_OK(lattask_unitarize(gauge, gauge, NULL, NULL));
     const lattask_codelet_call call = call_on(on, gauge, &(struct scaling){72, LATTASK_BOTH, 1});
-    REQUIRE_OK(lattask_submit_codelet(&call));
+    REQUIRE_OK(lattask_codelet_submit(&call));
     CHECK_FAILS(lattask_result_wait(call.result, (double[5]){0}, 5), LATTASK_ERROR_NUMERIC, "(0, 0, 0, 0)");
 }
 
@@ -117,14 +117,14 @@ static void a_call_that_does_not_suit_its_codelet_is_refused(void)
     const struct scaling scaling = {0};
     lattask_codelet_call call =
         call_on(on, make_vector(in_precision(on, LATTASK_HALF), LATTASK_BOTH, 1), &scaling);
-    CHECK_FAILS(lattask_submit_codelet(&call), LATTASK_ERROR_ARGUMENT, "half precision");
+    CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "half precision");
     call.fields[0] = call.fields[1] = make_gauge(on);
-    CHECK_FAILS(lattask_submit_codelet(&call), LATTASK_ERROR_ARGUMENT, "has 2 buffers, but the call needs 3");
+    CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "has 2 buffers, but the call needs 3");
     call.sums = 0;
     call.codelet = &(struct starpu_codelet){.nbuffers = 2, .modes = {STARPU_R, STARPU_REDUX}};
-    CHECK_FAILS(lattask_submit_codelet(&call), LATTASK_ERROR_ARGUMENT, "buffer 1 has another mode");
+    CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "buffer 1 has another mode");
     call.codelet->modes[1] = STARPU_R;
-    CHECK_FAILS(lattask_submit_codelet(&call), LATTASK_ERROR_ARGUMENT, "no worker can run");
+    CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "no worker can run");
 }
 
 TEST_SUITE(TEST(it_reads_and_writes_between_the_librarys_tasks), TEST(what_it_writes_counts_as_changed),

@@ -5,7 +5,7 @@ enum { HISQ_OUTPUTS = 3 };
 
 static void compute_hisq(setting on, ref_field outputs[HISQ_OUTPUTS])
 {
-    lattask_links *links =
+    lattask_staggered *links =
         make_links(upload(on, ref_random_gauge(on.dims, 1, 0.4)), action_options(LATTASK_HISQ));
     lattask_field *out = make_vector(on, LATTASK_BOTH, 2);
     REQUIRE_OK(lattask_staggered_apply(links, out, 1, upload(on, ref_noise(on.dims, 2, 2)), 0, NULL));

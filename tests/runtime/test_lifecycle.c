@@ -144,7 +144,7 @@ static void operands_may_be_freed_while_tasks_are_pending(void)
         REQUIRE_OK(lattask_overrelax(make_gauge(on)));
     }
     lattask_field_free(NULL);
-    lattask_links_free(NULL);
+    lattask_staggered_free(NULL);
     lattask_result_free(NULL);
     lattask_lattice_free(NULL);
 }

@@ -174,7 +174,7 @@ static void run_smoothing(transcript *record, setting on)
     note(record, "five loops", wait_for(result, count), count);
 }
 
-static void run_stencil(transcript *record, setting on, lattask_links *links, int batch)
+static void run_stencil(transcript *record, setting on, lattask_staggered *links, int batch)
 {
     lattask_field *even = upload_parity(on, ref_noise(on.dims, batch, 4), LATTASK_EVEN);
     lattask_field *odd = make_vector(on, LATTASK_ODD, batch);
@@ -185,7 +185,7 @@ static void run_stencil(transcript *record, setting on, lattask_links *links, in
 
 /* The mass is heavy to keep this short, yet a single-precision iteration needs restarts for this tolerance.
  */
-static void run_solver(transcript *record, setting on, lattask_links *links, lattask_precision precision)
+static void run_solver(transcript *record, setting on, lattask_staggered *links, lattask_precision precision)
 {
     const double mass = 2;
     lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
@@ -200,17 +200,17 @@ static void run_solver(transcript *record, setting on, lattask_links *links, lat
     const size_t count = 2 * (size_t)on.dims[3];
     double *correlators = test_alloc(count, sizeof *correlators);
     lattask_solve_report reports[2];
-    REQUIRE_OK(lattask_pion(links, 2, masses, &sources, &options, correlators, reports));
+    REQUIRE_OK(lattask_staggered_pion(links, 2, masses, &sources, &options, correlators, reports));
     note(record, "pion", correlators, count);
     note_report(record, reports[1]);
 }
 
-static void run_staggered(transcript *record, setting on, lattask_action action)
+static void run_staggered(transcript *record, setting on, lattask_staggered_action action)
 {
     const int batches[] = {1, 2, 3, 4, 6};
-    lattask_links_options options = action_options(action);
+    lattask_staggered_options options = action_options(action);
     options.link_reals = action == LATTASK_NAIVE ? 12 : 0;
-    lattask_links *links = make_links(upload(on, ref_random_gauge(on.dims, 6, 0.4)), options);
+    lattask_staggered *links = make_links(upload(on, ref_random_gauge(on.dims, 6, 0.4)), options);
     const ref_links host = download_links(on, links);
     note_field(record, "fat links", host.fat);
     note_field(record, "long links", host.naik);
@@ -290,7 +290,7 @@ static void run_everything(transcript *record, const char *variant, const int di
             run_vectors(record, in_precision(on, LATTASK_HALF));
         run_gauge(record, on);
         run_smoothing(record, on);
-        for (lattask_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
+        for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
             run_staggered(record, on, action);
         if (precision == LATTASK_DOUBLE)
             run_wilson(record, on);

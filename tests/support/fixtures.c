@@ -24,7 +24,7 @@ static void release_result(void *result)
 
 static void release_links(void *links)
 {
-    lattask_links_free(links);
+    lattask_staggered_free(links);
 }
 
 static void release_wilson(void *wilson)
@@ -107,19 +107,19 @@ lattask_result *make_result(setting on)
     return defer(release_result, result);
 }
 
-lattask_links *make_links(lattask_field *gauge, lattask_links_options options)
+lattask_staggered *make_links(lattask_field *gauge, lattask_staggered_options options)
 {
-    lattask_links *links = NULL;
-    REQUIRE_OK(lattask_links_create(gauge, &options, &links));
+    lattask_staggered *links = NULL;
+    REQUIRE_OK(lattask_staggered_create(gauge, &options, &links));
     return defer(release_links, links);
 }
 
-lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options)
+lattask_staggered *adopt_links(setting on, ref_links host, lattask_staggered_options options)
 {
-    lattask_links *links = NULL;
-    REQUIRE_OK(lattask_links_adopt(upload(on, host.fat),
-                                   options.action == LATTASK_NAIVE ? NULL : upload(on, host.naik), &options,
-                                   &links));
+    lattask_staggered *links = NULL;
+    REQUIRE_OK(lattask_staggered_adopt(upload(on, host.fat),
+                                       options.action == LATTASK_NAIVE ? NULL : upload(on, host.naik),
+                                       &options, &links));
     return defer(release_links, links);
 }
 
@@ -138,9 +138,9 @@ lattask_wilson_options wilson_options(double kappa, double csw)
     return options;
 }
 
-lattask_links_options action_options(lattask_action action)
+lattask_staggered_options action_options(lattask_staggered_action action)
 {
-    lattask_links_options options = LATTASK_LINKS_OPTIONS;
+    lattask_staggered_options options = LATTASK_STAGGERED_OPTIONS;
     options.action = action;
     return options;
 }
@@ -182,10 +182,10 @@ ref_field download(lattask_field *field, int batch)
     return host;
 }
 
-ref_links download_links(setting on, lattask_links *links)
+ref_links download_links(setting on, lattask_staggered *links)
 {
     lattask_field *fat = make_gauge(on), *naik = make_gauge(on);
-    REQUIRE_OK(lattask_links_extract(links, fat, naik));
+    REQUIRE_OK(lattask_staggered_extract(links, fat, naik));
     return (ref_links){download(fat, 0), download(naik, 0)};
 }
 
@@ -208,7 +208,7 @@ double *measure(setting on, measurement *submit, lattask_field *field, size_t co
     return wait_for(result, count);
 }
 
-solution *solve_masses(setting on, lattask_links *links, int count, const double *masses, ref_field b,
+solution *solve_masses(setting on, lattask_staggered *links, int count, const double *masses, ref_field b,
                        const lattask_solve_options *options)
 {
     lattask_solve_report *reports = test_alloc((size_t)count * (size_t)b.batch, sizeof *reports);
@@ -222,7 +222,7 @@ solution *solve_masses(setting on, lattask_links *links, int count, const double
     return solutions;
 }
 
-solution solve(setting on, lattask_links *links, double mass, ref_field b,
+solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options)
 {
     return *solve_masses(on, links, 1, &mass, b, options);

@@ -38,14 +38,14 @@ lattask_field *make_vector(setting on, lattask_parity parity, int batch);
 lattask_field *make_spinor(setting on, lattask_parity parity, int batch);
 lattask_result *make_result(setting on);
 lattask_smoother *make_smoother(lattask_field *gauge);
-lattask_links *make_links(lattask_field *gauge, lattask_links_options options);
-lattask_links *adopt_links(setting on, ref_links host, lattask_links_options options);
+lattask_staggered *make_links(lattask_field *gauge, lattask_staggered_options options);
+lattask_staggered *adopt_links(setting on, ref_links host, lattask_staggered_options options);
 
 lattask_wilson *make_wilson(lattask_field *gauge, lattask_wilson_options options);
 lattask_wilson_options wilson_options(double kappa, double csw);
 
 /* Antiperiodic, with u0 = 1 and no Naik correction. */
-lattask_links_options action_options(lattask_action action);
+lattask_staggered_options action_options(lattask_staggered_action action);
 
 /* Its fields last until the test ends. */
 lattask_propagator read_propagator(setting on, const char *path);
@@ -59,7 +59,7 @@ lattask_field *upload_spinors(setting on, ref_field host, lattask_parity parity)
 
 /* `batch` is 0 for a gauge field, and counts each spin of a spinor. */
 ref_field download(lattask_field *field, int batch);
-ref_links download_links(setting on, lattask_links *links);
+ref_links download_links(setting on, lattask_staggered *links);
 
 /* The field with zeros outside `parity`. */
 ref_field restricted(ref_field host, lattask_parity parity);
@@ -74,11 +74,11 @@ typedef struct solution {
 } solution;
 
 /* `on` must be in double precision. The solver is given an x full of noise. */
-solution solve(setting on, lattask_links *links, double mass, ref_field b,
+solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options);
 
 /* One solution for each mass. */
-solution *solve_masses(setting on, lattask_links *links, int count, const double *masses, ref_field b,
+solution *solve_masses(setting on, lattask_staggered *links, int count, const double *masses, ref_field b,
                        const lattask_solve_options *options);
 
 /* Element by element, within an absolute tolerance. */

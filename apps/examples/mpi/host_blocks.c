@@ -64,7 +64,7 @@ int main(int argc, char **argv)
     lattask_runtime *runtime;
     lattask_lattice *lattice;
     lattask_field *gauge, *b, *x;
-    lattask_links *hisq;
+    lattask_staggered *hisq;
     lattask_solve_report report;
     check(lattask_start(&options, &runtime));
     check(lattask_lattice_create(runtime, (const int[]){L, L, L, T}, NULL, &lattice));
@@ -73,14 +73,14 @@ int main(int argc, char **argv)
     check(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, 1, &x));
     check(lattask_field_import(gauge, links, sites * sizeof *links, &block));
     check(lattask_field_import(b, source, sites * sizeof *source, &block));
-    check(lattask_links_create(gauge, NULL, &hisq));
+    check(lattask_staggered_create(gauge, NULL, &hisq));
     check(lattask_staggered_solve(hisq, 1, x, b, NULL, &report));
     check(lattask_field_export(x, solution, sites * sizeof *solution, &block));
     if (rank == ranks - 1)
         printf("x = %.17g at the last site, after %d iterations\n", creal(solution[sites - 1][0]),
                report.iterations);
 
-    lattask_links_free(hisq);
+    lattask_staggered_free(hisq);
     lattask_field_free(x);
     lattask_field_free(b);
     lattask_field_free(gauge);

@@ -12,7 +12,7 @@ static void do_nothing(unsigned context)
 
 static int push(struct starpu_task *task)
 {
-    const lattask_task *described = lattask_task_of(task);
+    const lattask_task_info *described = lattask_task_describe(task);
     const int tile = described != NULL && described->tile > 0 ? described->tile : 0;
     int worker = -1;
     for (int gpus = 0; gpus < 2; gpus++) {

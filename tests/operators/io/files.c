@@ -255,16 +255,16 @@ blob replace_in_record(blob record, const char *old_text, const char *new_text)
     return lime_record(start + 16, replace(text_blob(start + LIME_HEADER), old_text, new_text));
 }
 
-lattask_read_options strict(void)
+lattask_gauge_read_options strict(void)
 {
-    lattask_read_options options = LATTASK_READ_OPTIONS;
+    lattask_gauge_read_options options = LATTASK_GAUGE_READ_OPTIONS;
     options.reunitarize = false;
     return options;
 }
 
-lattask_read_options lenient(void)
+lattask_gauge_read_options lenient(void)
 {
-    lattask_read_options options = strict();
+    lattask_gauge_read_options options = strict();
     options.ignore_checksum = true;
     return options;
 }
@@ -279,7 +279,7 @@ static void free_field(void *field)
     lattask_field_free(field);
 }
 
-reading read_path(const char *path, lattask_read_options options)
+reading read_path(const char *path, lattask_gauge_read_options options)
 {
     lattask_gauge_file *file = NULL;
     reading got = {.status = lattask_gauge_file_open(path, &file)};
@@ -305,7 +305,7 @@ reading read_path(const char *path, lattask_read_options options)
     return got;
 }
 
-reading read_blob(blob content, lattask_read_options options)
+reading read_blob(blob content, lattask_gauge_read_options options)
 {
     return read_path(save("input", content), options);
 }
@@ -348,7 +348,7 @@ void check_refused_at_open(blob content, const char *cause)
     check_refusal(&got, LATTASK_ERROR_FORMAT, cause);
 }
 
-void check_refused(blob content, lattask_read_options options, lattask_status status, const char *cause)
+void check_refused(blob content, lattask_gauge_read_options options, lattask_status status, const char *cause)
 {
     const reading got = read_blob(content, options);
     check_refusal(&got, status, cause);

@@ -72,12 +72,12 @@ typedef struct reading {
 } reading;
 
 /* Both without reunitarizing. */
-lattask_read_options strict(void);
-lattask_read_options lenient(void);
+lattask_gauge_read_options strict(void);
+lattask_gauge_read_options lenient(void);
 
 /* On a lattice of the file's extents, cut along z and t. */
-reading read_path(const char *path, lattask_read_options options);
-reading read_blob(blob content, lattask_read_options options);
+reading read_path(const char *path, lattask_gauge_read_options options);
+reading read_blob(blob content, lattask_gauge_read_options options);
 
 /* The file gives `links`, as far as its encoding keeps them, and a warning with this text, or none for NULL.
  */
@@ -85,6 +85,7 @@ reading check_reads(blob content, const double *links, encoding as, const char *
 
 /* The message starts with the path and holds `cause`. */
 void check_refused_at_open(blob content, const char *cause);
-void check_refused(blob content, lattask_read_options options, lattask_status status, const char *cause);
+void check_refused(blob content, lattask_gauge_read_options options, lattask_status status,
+                   const char *cause);
 
 #endif

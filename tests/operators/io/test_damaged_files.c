@@ -75,7 +75,7 @@ static void links_outside_su3(void)
                       "site (1, 2, 3, 4) in direction y is far from SU(3)");
     link[SITE_REALS + 18] = NAN;
     for (int format = 0; format < FORMAT_COUNT; format++)
-        check_refused(file_in(format, links), (lattask_read_options)LATTASK_READ_OPTIONS,
+        check_refused(file_in(format, links), (lattask_gauge_read_options)LATTASK_GAUGE_READ_OPTIONS,
                       LATTASK_ERROR_NUMERIC, "site (2, 2, 3, 4) in direction z is not finite");
 }
 

@@ -206,7 +206,7 @@ static void links_are_reunitarized_by_default(void)
 {
     const blob file = milc_file(sample_links(), SINGLE, NULL);
     const reading stored = read_blob(file, strict());
-    const reading projected = read_blob(file, (lattask_read_options)LATTASK_READ_OPTIONS);
+    const reading projected = read_blob(file, (lattask_gauge_read_options)LATTASK_GAUGE_READ_OPTIONS);
     REQUIRE(stored.status == LATTASK_OK && projected.status == LATTASK_OK);
     REQUIRE_OK(lattask_reunitarize(stored.gauge));
     double *expected = test_alloc(REALS, sizeof *expected);

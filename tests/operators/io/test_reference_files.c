@@ -40,7 +40,7 @@ static void check_plaquette(const row *entry, const reading *got)
 
 static void check_row(const row *entry)
 {
-    lattask_read_options options = LATTASK_READ_OPTIONS;
+    lattask_gauge_read_options options = LATTASK_GAUGE_READ_OPTIONS;
     options.reunitarize = strcmp(entry->parameters, "links=reunit") == 0;
     test_context("%s %s %s", entry->file, entry->quantity, entry->parameters);
     const reading got = read_path(reference_path(entry->file), options);
@@ -88,8 +88,9 @@ static void rewriting_gives_the_checksums_of_milc(void)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const lattask_gauge_file_info theirs = read_path(reference_path(names[i]), strict()).info;
         const char *path = scratch_path(names[i]);
-        REQUIRE_OK(lattask_gauge_write(
-            source.gauge, path, &(lattask_write_options){sizeof(lattask_write_options), theirs.format, 32}));
+        REQUIRE_OK(lattask_gauge_file_write(
+            source.gauge, path,
+            &(lattask_gauge_write_options){sizeof(lattask_gauge_write_options), theirs.format, 32}));
         const reading ours = read_path(path, strict());
         CHECK(ours.status == LATTASK_OK);
         for (size_t k = 0; k < 2; k++)

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const lattask_write_options KINDS[] = {
+static const lattask_gauge_write_options KINDS[] = {
     {sizeof *KINDS, LATTASK_FORMAT_ILDG, 64},  {sizeof *KINDS, LATTASK_FORMAT_ILDG, 32},
     {sizeof *KINDS, LATTASK_FORMAT_NERSC, 64}, {sizeof *KINDS, LATTASK_FORMAT_NERSC, 32},
     {sizeof *KINDS, LATTASK_FORMAT_MILC, 32},
@@ -28,7 +28,8 @@ static blob written(lattask_field *gauge, lattask_format format, int bits)
 {
     const char *path = scratch_path("output");
     test_context("%s in %d bits", lattask_format_name(format), bits);
-    REQUIRE_OK(lattask_gauge_write(gauge, path, &(lattask_write_options){sizeof *KINDS, format, bits}));
+    REQUIRE_OK(
+        lattask_gauge_file_write(gauge, path, &(lattask_gauge_write_options){sizeof *KINDS, format, bits}));
     return load(path);
 }
 
@@ -55,7 +56,7 @@ static void files_read_back_and_do_not_depend_on_tiles(void)
     const double *links = sample_links();
     lattask_field *whole = whole_field(links);
     lattask_field *cut = field_of(make_setting(DIMS, 3, 4, LATTASK_DOUBLE), links);
-    for (const lattask_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
+    for (const lattask_gauge_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
         const encoding as = {3, kind->bits, true};
         const blob file = written(whole, kind->format, kind->bits);
         const blob payload = encode_links(links, as);
@@ -68,7 +69,7 @@ static void files_read_back_and_do_not_depend_on_tiles(void)
 static void defaults_keep_the_most_bits(void)
 {
     lattask_field *gauge = whole_field(sample_links());
-    REQUIRE_OK(lattask_gauge_write(gauge, scratch_path("default"), NULL));
+    REQUIRE_OK(lattask_gauge_file_write(gauge, scratch_path("default"), NULL));
     CHECK(same_bytes(load(scratch_path("default")), written(gauge, LATTASK_FORMAT_ILDG, 64)));
     CHECK(same_bytes(written(gauge, LATTASK_FORMAT_NERSC, 0), written(gauge, LATTASK_FORMAT_NERSC, 64)));
     CHECK(same_bytes(written(gauge, LATTASK_FORMAT_MILC, 0), written(gauge, LATTASK_FORMAT_MILC, 32)));
@@ -134,13 +135,13 @@ static void wrong_arguments_write_nothing(void)
     const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
     const char *path = scratch_path("output");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const lattask_write_options options = {sizeof options, (lattask_format)cases[i].format,
-                                               cases[i].bits};
-        CHECK_FAILS(lattask_gauge_write(make_gauge(on), path, &options), LATTASK_ERROR_ARGUMENT,
+        const lattask_gauge_write_options options = {sizeof options, (lattask_format)cases[i].format,
+                                                     cases[i].bits};
+        CHECK_FAILS(lattask_gauge_file_write(make_gauge(on), path, &options), LATTASK_ERROR_ARGUMENT,
                     cases[i].cause);
     }
-    CHECK_FAILS(lattask_gauge_write(make_vector(on, LATTASK_BOTH, 12), path, NULL), LATTASK_ERROR_ARGUMENT,
-                "gauge");
+    CHECK_FAILS(lattask_gauge_file_write(make_vector(on, LATTASK_BOTH, 12), path, NULL),
+                LATTASK_ERROR_ARGUMENT, "gauge");
     CHECK(files_in_scratch_folder() == 0);
 }
 
@@ -150,7 +151,7 @@ static void output_may_be_the_input(void)
     const char *path = save("both", nersc_file(links, (encoding){3, 64, false}, NULL));
     const reading got = read_path(path, strict());
     REQUIRE(got.status == LATTASK_OK);
-    REQUIRE_OK(lattask_gauge_write(got.gauge, path, NULL));
+    REQUIRE_OK(lattask_gauge_file_write(got.gauge, path, NULL));
     CHECK(files_in_scratch_folder() == 1);
     CHECK(check_reads(load(path), links, (encoding){3, 64, true}, NULL).info.format == LATTASK_FORMAT_ILDG);
 }
@@ -161,13 +162,13 @@ static void full_disk_keeps_the_old_file(void)
     const blob old = text_blob("old");
     struct rlimit usual;
     REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
-    for (const lattask_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
+    for (const lattask_gauge_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
         const size_t size = written(gauge, kind->format, kind->bits).size;
         const rlim_t limits[] = {10, size / 2, size - 1};
         const char *path = save("output", old);
         for (size_t i = 0; i < COUNT_OF(limits); i++) {
             REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits[i], usual.rlim_max}) == 0);
-            const lattask_status status = lattask_gauge_write(gauge, path, kind);
+            const lattask_status status = lattask_gauge_file_write(gauge, path, kind);
             REQUIRE(setrlimit(RLIMIT_FSIZE, &usual) == 0);
             CHECK_FAILS(status, LATTASK_ERROR_FILE, test_format("%s: cannot write: File too large", path));
             CHECK(same_bytes(load(path), old));
@@ -203,7 +204,7 @@ static void unreadable_field_keeps_the_old_file(void)
     double *links = sample_links();
     links[SITE_REALS] = NAN;
     const char *path = save("output", text_blob("old"));
-    CHECK_FAILS(lattask_gauge_write(whole_field(links), path, NULL), LATTASK_ERROR_NUMERIC,
+    CHECK_FAILS(lattask_gauge_file_write(whole_field(links), path, NULL), LATTASK_ERROR_NUMERIC,
                 "site (1, 0, 0, 0) in direction x is not finite");
     CHECK(same_bytes(load(path), text_blob("old")));
     CHECK(files_in_scratch_folder() == 1);
@@ -214,15 +215,17 @@ static void only_regular_files_are_replaced(void)
     lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
     const char *fifo = scratch_path("pipe"), *link = scratch_path("link");
     REQUIRE(mkfifo(fifo, 0600) == 0 && symlink("target", link) == 0);
-    CHECK_FAILS(lattask_gauge_write(gauge, scratch_folder(), NULL), LATTASK_ERROR_FILE, "a directory");
-    CHECK_FAILS(lattask_gauge_write(gauge, fifo, NULL), LATTASK_ERROR_FILE, "not a regular file");
-    CHECK_FAILS(lattask_gauge_write(gauge, link, NULL), LATTASK_ERROR_FILE, "leads nowhere");
-    CHECK_FAILS(lattask_gauge_write(gauge, scratch_path("absent/"), NULL), LATTASK_ERROR_FILE, "No such");
-    CHECK_FAILS(lattask_gauge_write(gauge, scratch_path("absent/file"), NULL), LATTASK_ERROR_FILE, "No such");
+    CHECK_FAILS(lattask_gauge_file_write(gauge, scratch_folder(), NULL), LATTASK_ERROR_FILE, "a directory");
+    CHECK_FAILS(lattask_gauge_file_write(gauge, fifo, NULL), LATTASK_ERROR_FILE, "not a regular file");
+    CHECK_FAILS(lattask_gauge_file_write(gauge, link, NULL), LATTASK_ERROR_FILE, "leads nowhere");
+    CHECK_FAILS(lattask_gauge_file_write(gauge, scratch_path("absent/"), NULL), LATTASK_ERROR_FILE,
+                "No such");
+    CHECK_FAILS(lattask_gauge_file_write(gauge, scratch_path("absent/file"), NULL), LATTASK_ERROR_FILE,
+                "No such");
     CHECK(S_ISFIFO(mode_of(fifo)) && files_in_scratch_folder() == 2);
 
     const char *target = save("target", text_blob("old"));
-    REQUIRE_OK(lattask_gauge_write(gauge, link, NULL));
+    REQUIRE_OK(lattask_gauge_file_write(gauge, link, NULL));
     CHECK(S_ISLNK(mode_of(link)));
     CHECK(read_path(target, strict()).status == LATTASK_OK);
 }
@@ -232,11 +235,11 @@ static void permissions_follow_the_umask_or_the_old_file(void)
     lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
     const char *path = scratch_path("output");
     const mode_t usual = umask(027);
-    CHECK(lattask_gauge_write(gauge, path, NULL) == LATTASK_OK);
+    CHECK(lattask_gauge_file_write(gauge, path, NULL) == LATTASK_OK);
     umask(usual);
     CHECK((mode_of(path) & ACCESSPERMS) == 0640);
     REQUIRE(chmod(path, 0606) == 0);
-    REQUIRE_OK(lattask_gauge_write(gauge, path, NULL));
+    REQUIRE_OK(lattask_gauge_file_write(gauge, path, NULL));
     CHECK((mode_of(path) & ACCESSPERMS) == 0606);
 }
 
@@ -246,7 +249,7 @@ static void read_only_file_is_not_replaced(void)
     REQUIRE(chmod(path, 0444) == 0);
     if (access(path, W_OK) == 0)
         skip_test("this user may write any file");
-    CHECK_FAILS(lattask_gauge_write(whole_field(sample_links()), path, NULL), LATTASK_ERROR_FILE,
+    CHECK_FAILS(lattask_gauge_file_write(whole_field(sample_links()), path, NULL), LATTASK_ERROR_FILE,
                 "Permission");
     CHECK(same_bytes(load(path), text_blob("old")));
 }

@@ -1,0 +1,25 @@
+# A project of its own as well: a copy of this folder builds against an installed lattask.
+cmake_minimum_required(VERSION 3.24)
+project(lattask_examples C)
+if(NOT TARGET lattask::lattask)
+  find_package(lattask 0.1 REQUIRED)
+endif()
+if(TARGET lattask_strict)
+  link_libraries(lattask_strict)
+endif()
+
+foreach(name pion host_solve campaign own_codelet)
+  add_executable(example_${name} ${name}.c)
+  target_link_libraries(example_${name} PRIVATE lattask::lattask m)
+endforeach()
+target_link_libraries(example_own_codelet PRIVATE lattask::starpu)
+
+add_library(example_by_tile MODULE policy/by_tile.c)
+set_target_properties(example_by_tile PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(example_by_tile PRIVATE lattask::starpu)
+
+if(LATTASK_WITH_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+  add_executable(example_host_blocks mpi/host_blocks.c)
+  target_link_libraries(example_host_blocks PRIVATE lattask::lattask MPI::MPI_C m)
+endif()

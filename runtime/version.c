@@ -1,0 +1,6 @@
+#include <lattask/version.h>
+
+const char *lattask_version(void)
+{
+    return LT_VERSION;
+}
