@@ -5,6 +5,8 @@
 #include "runtime/error.h"
 #include "runtime/gpu.h"
 
+#include <lattask/version.h>
+
 #include <starpu.h>
 
 #include <pthread.h>

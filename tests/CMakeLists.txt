@@ -75,7 +75,8 @@ foreach(source IN LISTS suites)
     target_link_libraries(${target} PRIVATE PkgConfig::STARPU)
   elseif(folder MATCHES "^apps")
     target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
-    add_dependencies(${target} lattask_command example_host_solve example_campaign example_own_codelet example_by_tile)
+    add_dependencies(${target} lattask_command example_pion
+                     example_host_solve example_campaign example_own_codelet example_by_tile)
   endif()
 
   register_suite(${name} ${target} cache)
