@@ -25,11 +25,6 @@ enum {
     MAX_OPEN_FOLDERS = 8,
 };
 
-/* StarPU looks for files under the first two, and reports on its measuring unless the third is set. */
-enum { MODEL_DIR, CACHE_HOME, SILENT, VARIABLES };
-static const char *const variable_names[VARIABLES] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME",
-                                                      "STARPU_SILENT"};
-
 struct lt_bus_cache {
     char folder[MAX_FOLDER]; /* StarPU's private one */
     char bus[MAX_FOLDER + sizeof "/bus"];
@@ -37,8 +32,6 @@ struct lt_bus_cache {
     uint32_t key;
     uint32_t loaded_checksum;
     bool loaded;
-    bool redirected;
-    char *user_values[VARIABLES];
 };
 
 struct archive {
@@ -201,7 +194,7 @@ static bool make_private_folder(struct lt_bus_cache *cache)
 /* The history models of an application's own codelets stay in the folder that the user names. */
 static void link_codelet_models(const struct lt_bus_cache *cache)
 {
-    const char *const named = lt_nonempty_variable(variable_names[MODEL_DIR]);
+    const char *const named = lt_nonempty_variable("STARPU_PERF_MODEL_DIR");
     char root[PATH_MAX], target[PATH_MAX], link[PATH_MAX];
     if (named == NULL || realpath(named, root) == NULL || !join(target, root, "codelets"))
         return;
@@ -211,35 +204,7 @@ static void link_codelet_models(const struct lt_bus_cache *cache)
         rmdir(target);
 }
 
-static bool redirect_environment(struct lt_bus_cache *cache)
-{
-    bool done = true;
-    for (int i = 0; i < VARIABLES; i++) {
-        const char *const value = getenv(variable_names[i]);
-        cache->user_values[i] = value != NULL ? strdup(value) : NULL;
-        done = done && (value == NULL || cache->user_values[i] != NULL);
-    }
-    cache->redirected = done;
-    done = done && setenv(variable_names[MODEL_DIR], cache->folder, 1) == 0 &&
-           setenv(variable_names[CACHE_HOME], cache->folder, 1) == 0 &&
-           setenv(variable_names[SILENT], "1", 0) == 0;
-    if (!done)
-        lt_fail(LATTASK_ERROR_MEMORY, "out of memory for StarPU's environment");
-    return done;
-}
-
-static void restore_environment(struct lt_bus_cache *cache)
-{
-    for (int i = 0; i < VARIABLES && cache->redirected; i++) {
-        if (cache->user_values[i] != NULL)
-            setenv(variable_names[i], cache->user_values[i], 1);
-        else
-            unsetenv(variable_names[i]);
-    }
-    cache->redirected = false;
-}
-
-struct lt_bus_cache *lt_bus_cache_open(void)
+struct lt_bus_cache *lt_bus_cache_open(struct lt_environment *environment)
 {
     struct lt_bus_cache *const cache = lt_allocate(1, sizeof *cache, "the cache of bus measurements");
     if (cache == NULL || !make_private_folder(cache)) {
@@ -256,7 +221,10 @@ struct lt_bus_cache *lt_bus_cache_open(void)
         cache->loaded_checksum = archive->checksum;
     free(archive);
 
-    if (redirect_environment(cache))
+    lt_environment_set(environment, "STARPU_PERF_MODEL_DIR", cache->folder);
+    lt_environment_set(environment, "XDG_CACHE_HOME", cache->folder);
+    lt_environment_offer(environment, "STARPU_SILENT", 1); /* or it reports on its measuring */
+    if (lt_ok())
         return cache;
     lt_bus_cache_close(cache);
     return NULL;
@@ -264,7 +232,6 @@ struct lt_bus_cache *lt_bus_cache_open(void)
 
 void lt_bus_cache_keep(struct lt_bus_cache *cache)
 {
-    restore_environment(cache);
     struct archive *const archive = malloc(sizeof *archive);
     if (archive != NULL)
         store_if_new(cache, archive);
@@ -280,9 +247,6 @@ void lt_bus_cache_close(struct lt_bus_cache *cache)
 {
     if (cache == NULL)
         return;
-    restore_environment(cache);
     remove_tree(cache->folder);
-    for (int i = 0; i < VARIABLES; i++)
-        free(cache->user_values[i]);
     free(cache);
 }

@@ -6,11 +6,12 @@
 #ifndef LT_RUNTIME_BUS_CACHE_H
 #define LT_RUNTIME_BUS_CACHE_H
 
+#include "runtime/environment.h"
+
 struct lt_bus_cache;
 
-/* Call before starpu_init(). NULL, with an error pending, where StarPU would have nowhere to write. The
- * environment is changed from here to the next of the calls below. */
-struct lt_bus_cache *lt_bus_cache_open(void);
+/* Call before starpu_init(). NULL, with an error pending, where StarPU would have nowhere to write. */
+struct lt_bus_cache *lt_bus_cache_open(struct lt_environment *environment);
 
 /* Call once starpu_init() has succeeded. */
 void lt_bus_cache_keep(struct lt_bus_cache *cache);

@@ -1,5 +1,7 @@
 #include "runtime/cache_file.h"
 
+#include "runtime/environment.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
@@ -9,12 +11,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-const char *lt_nonempty_variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value != NULL && value[0] != '\0' ? value : NULL;
-}
 
 uint32_t lt_mix_bytes(uint32_t key, const void *data, size_t size)
 {

@@ -7,9 +7,6 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* NULL where it is unset or empty. */
-const char *lt_nonempty_variable(const char *name);
-
 /* CRC-32s that go on from an earlier one. A NULL text counts as empty. */
 uint32_t lt_mix_bytes(uint32_t key, const void *data, size_t size);
 uint32_t lt_mix_text(uint32_t key, const char *text);

@@ -20,10 +20,10 @@ static struct lt_rates rates_below(double peak_bytes, double peak_flops, double 
 #include <cuda_runtime_api.h>
 #include <math.h>
 
-/* "Not ready" is left by StarPU's polling, and a failed allocation is one that it has recovered from. */
+/* "Not ready" is left by polling. */
 static bool is_failure(cudaError_t error)
 {
-    return error != cudaSuccess && error != cudaErrorNotReady && error != cudaErrorMemoryAllocation;
+    return error != cudaSuccess && error != cudaErrorNotReady;
 }
 
 static double attribute(enum cudaDeviceAttr name, int device)

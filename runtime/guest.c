@@ -63,16 +63,22 @@ static bool check_call(const lattask_codelet_call *call, int fields)
                                  "the buffer for the sums has another mode than STARPU_W");
 }
 
-/* A codelet without a function for the tile's home goes to a worker of the other kind. */
+static bool may_run_on(const struct starpu_codelet *codelet, uint32_t kind)
+{
+    return (kind == STARPU_CUDA ? codelet->cuda_funcs[0] : codelet->cpu_funcs[0]) != NULL &&
+           (codelet->where == 0 || (codelet->where & kind) != 0);
+}
+
+/* A codelet that cannot run at the tile's home goes to a worker of the other kind. */
 static int choose_home(const struct starpu_codelet *codelet, const lattask_lattice *lattice, int tile)
 {
     const struct lt_machine *machine = &lattice->runtime->machine;
     const int home = lt_place_of(lattice, tile).home;
-    if (lt_is_gpu(home) && codelet->cuda_funcs[0] != NULL)
+    if (lt_is_gpu(home) && may_run_on(codelet, STARPU_CUDA))
         return home;
-    if (codelet->cpu_funcs[0] != NULL && machine->cpu_workers > 0)
+    if (may_run_on(codelet, STARPU_CPU) && machine->cpu_workers > 0)
         return lt_is_gpu(home) ? machine->cores[tile % machine->cpu_workers] : home;
-    return LT_REQUIRE(codelet->cuda_funcs[0] != NULL && machine->gpus > 0, "no worker can run the codelet")
+    return LT_REQUIRE(may_run_on(codelet, STARPU_CUDA) && machine->gpus > 0, "no worker can run the codelet")
                ? machine->homes[0]
                : -1;
 }

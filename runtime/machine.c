@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/gpu.h"
+#include "runtime/process_limits.h"
 
 #include <starpu.h>
 
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 const char *lt_simd_name(enum lt_target simd)
 {
@@ -61,47 +60,6 @@ static uint64_t last_level_cache_bytes(hwloc_topology_t topology)
     return bytes;
 }
 
-/* The number that a file starts with; infinite where there is none. */
-static double number_in(const char *path)
-{
-    char text[32] = "", *end = text;
-    FILE *file = fopen(path, "re");
-    if (file == NULL)
-        return INFINITY;
-    const double number = fgets(text, sizeof text, file) != NULL ? strtod(text, &end) : 0;
-    (void)fclose(file);
-    return end != text ? number : (double)INFINITY;
-}
-
-double lt_free_address_space(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return INFINITY;
-    const double pages = number_in("/proc/self/statm");
-    return fmax(0, (double)limit.rlim_cur - (isfinite(pages) ? pages : 0) * (double)sysconf(_SC_PAGESIZE));
-}
-
-/* The limit of a batch job or a container: the least of the process's control group and those above it. */
-static double control_group_limit(void)
-{
-    char line[1024], path[1100];
-    double limit = INFINITY;
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    while (groups != NULL && fgets(line, sizeof line, groups) != NULL) {
-        if (strncmp(line, "0::", 3) != 0)
-            continue;
-        for (char *end = line + strcspn(line, "\n"); end != NULL; end = strrchr(line, '/')) {
-            *end = '\0';
-            (void)snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", line + 3);
-            limit = fmin(limit, number_in(path));
-        }
-    }
-    if (groups != NULL)
-        (void)fclose(groups);
-    return limit;
-}
-
 static double node_capacity(unsigned node)
 {
     const starpu_ssize_t bytes = starpu_memory_get_total(node);
@@ -119,8 +77,9 @@ static void describe_host(struct lt_machine *machine)
     if (topology == NULL)
         return;
     const double installed = (double)hwloc_get_root_obj(topology)->total_memory;
-    machine->host_capacity = fmin(installed > 0 ? installed : (double)INFINITY,
-                                  0.9 * fmin(lt_free_address_space(), control_group_limit()));
+    const double allowed =
+        fmin(lt_free_address_space(), lt_control_group_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+    machine->host_capacity = fmin(installed > 0 ? installed : (double)INFINITY, 0.9 * allowed);
     machine->cache_bytes = last_level_cache_bytes(topology);
     hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
     const char *model = package != NULL ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
@@ -245,10 +204,4 @@ void lt_prefer_huge_pages(void *memory, size_t bytes)
     const size_t huge_page = 2 << 20, skipped = -(uintptr_t)memory % huge_page;
     if (bytes >= skipped + huge_page)
         (void)madvise((char *)memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
-}
-
-double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision)
-{
-    return rates->latency +
-           fmax(bytes / rates->bytes, flops / (precision == 0 ? rates->double_flops : rates->single_flops));
 }

@@ -1,8 +1,9 @@
-/* The hardware under a started StarPU: where tiles live, how much fits, and how fast work goes. */
+/* The hardware under a started StarPU: where tiles live, how much fits, and how fast its workers are. */
 #ifndef LT_RUNTIME_MACHINE_H
 #define LT_RUNTIME_MACHINE_H
 
 #include "runtime/codelet.h"
+#include "runtime/cost_model.h"
 
 #include <lattask/runtime.h>
 
@@ -13,13 +14,6 @@ enum { LT_SIMULATED = true };
 #else
 enum { LT_SIMULATED = false };
 #endif
-
-/* What one worker sustains, per second; `latency` is the seconds that any kernel takes. */
-struct lt_rates {
-    double bytes;
-    double double_flops, single_flops;
-    double latency;
-};
 
 struct lt_machine {
     int cpu_workers, gpus;
@@ -57,15 +51,9 @@ bool lt_is_gpu(int worker);
 /* hwloc's number for the NUMA node of the core that the worker runs on. */
 int lt_numa_node_of(int worker);
 
-/* What `ulimit -v` leaves, in bytes. */
-double lt_free_address_space(void);
-
 /* For host memory that is about to be touched first: streaming through small pages wears out the TLB. */
 void lt_prefer_huge_pages(void *memory, size_t bytes);
 
 const char *lt_simd_name(enum lt_target simd);
-
-/* The cost model: a kernel is bound by its bytes or by its arithmetic. */
-double lt_predict_seconds(const struct lt_rates *rates, double flops, double bytes, int precision);
 
 #endif

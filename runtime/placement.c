@@ -10,9 +10,11 @@
 
 enum { LONGEST_HOP = 3, TILES_PER_CORE = 4 };
 
-/* Per site: what a stencil moves; and what a task may need at once, with its neighbours along one axis or
- * two. */
-static const double moved_bytes = 1000, needed_bytes[] = {6000, 15000};
+/* A lattice is cut before its work is known, so the model is of a typical stencil. Bytes are per site. */
+static const struct {
+    double moved_bytes, halo_bytes;
+    double needed_bytes[2]; /* by one task at once, with its neighbours along one axis or two */
+} typical = {.moved_bytes = 1000, .halo_bytes = LONGEST_HOP * 24, .needed_bytes = {6000, 15000}};
 
 /* What CPUs must gain, in the model, to get tiles beside a GPU. */
 static const double least_gain = 0.1;
@@ -51,15 +53,15 @@ static double cost_on_cores(struct cutting cut)
  * halos of those. */
 static double cost_with_gpus(struct cutting cut, int on_cores)
 {
-    const double task_seconds = 25e-6, halo_bytes = LONGEST_HOP * 24, bus_rate = 20e9;
+    const double task_seconds = 25e-6, bus_rate = 20e9;
     const struct lt_machine *machine = &cut.runtime->machine;
-    const double halos = halo_bytes * cut.face_sites;
-    const double gpu_tile = task_seconds + (moved_bytes * cut.sites + 2 * halos) / machine->gpu.bytes;
+    const double halos = typical.halo_bytes * cut.face_sites;
+    const double gpu_tile = task_seconds + (typical.moved_bytes * cut.sites + 2 * halos) / machine->gpu.bytes;
     const double guests = on_cores * (4 * cut.cut_axes * task_seconds + 2 * halos / bus_rate) / machine->gpus;
     const double gpus = ceil((double)(cut.tiles - on_cores) / machine->gpus) * gpu_tile + guests;
     if (on_cores == 0)
         return gpus;
-    return fmax(gpus, ceil((double)on_cores / machine->cpu_workers) * moved_bytes * cut.sites /
+    return fmax(gpus, ceil((double)on_cores / machine->cpu_workers) * typical.moved_bytes * cut.sites /
                           machine->cpu.bytes) /
            (1 - least_gain);
 }
@@ -88,8 +90,9 @@ static void judge(struct cutting cut, const int dims[LT_DIRECTIONS], const int g
     const int on_cores = machine->gpus > 0 ? tiles_for_cores(cut) : 0;
 
     /* Where a GPU cannot keep all its tiles, one task's must leave room for the next one's. */
-    const double room = lt_gpu_capacity(machine), needed = cut.sites * needed_bytes[cut.cut_axes == 2];
-    const bool all_stay = cut.sites * cut.tiles / fmax(1, machine->gpus) * needed_bytes[0] <= room;
+    const double room = lt_gpu_capacity(machine),
+                 needed = cut.sites * typical.needed_bytes[cut.cut_axes == 2];
+    const bool all_stay = cut.sites * cut.tiles / fmax(1, machine->gpus) * typical.needed_bytes[0] <= room;
     faults[IDLE_RANKS] = fmax(0, runtime->info.ranks - grid[0] * grid[1]);
     faults[OVERFLOW] = all_stay ? 0 : fmax(0, needed - room / 2);
     faults[THINNESS] = dims[LT_Z] / grid[0] < LONGEST_HOP || dims[LT_T] / grid[1] < LONGEST_HOP;

@@ -88,7 +88,7 @@ static void wake_workers(unsigned node)
 static int push(struct starpu_task *task)
 {
     const int home = lt_task_home(task);
-    const unsigned worker = home >= 0 ? (unsigned)home : least_busy(task);
+    const unsigned worker = home >= 0 && can_run((unsigned)home, task) ? (unsigned)home : least_busy(task);
     const unsigned node = starpu_worker_get_memory_node(worker);
     const double predicted = starpu_task_worker_expected_length(task, worker, task->sched_ctx, 0);
     task->predicted = predicted > 0 ? predicted : 1;
@@ -163,6 +163,9 @@ static struct starpu_task *pop(unsigned context)
         atomic_fetch_sub(waiting, 1);
     }
     unlock();
+    unsigned implementation = 0;
+    if (task != NULL && starpu_worker_can_execute_task_first_impl(self, task, &implementation))
+        starpu_task_set_implementation(task, implementation);
     return task;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/task.h"
 #include "runtime/trace.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,17 +25,69 @@ struct lt_ranks {
 
 static _Atomic bool joined;
 
+bool lt_require_mpi(const void *communicator)
+{
+    if (communicator == NULL)
+        return true;
+    int initialized = 0, finalized = 0, threading = MPI_THREAD_SINGLE;
+    MPI_Initialized(&initialized);
+    MPI_Finalized(&finalized);
+    if (initialized && !finalized)
+        MPI_Query_thread(&threading);
+    return LT_REQUIRE(threading >= MPI_THREAD_MULTIPLE,
+                      "a communicator needs MPI_Init_thread with MPI_THREAD_MULTIPLE") &&
+           LT_REQUIRE(*(const MPI_Comm *)communicator != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
+}
+
+bool lt_agree_among(const void *communicator)
+{
+    if (communicator == NULL)
+        return lt_ok();
+    MPI_Comm all = *(const MPI_Comm *)communicator;
+    int first_failed = INT_MAX;
+    if (!lt_ok())
+        MPI_Comm_rank(all, &first_failed);
+    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all);
+    if (first_failed == INT_MAX)
+        return true;
+    struct {
+        lattask_status status;
+        char message[LT_MESSAGE_BYTES];
+    } failure = {.status = lt_finish()};
+    (void)snprintf(failure.message, sizeof failure.message, "%s", lattask_error_message());
+    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first_failed, all);
+    lt_fail(failure.status, "%s", failure.message);
+    return false;
+}
+
+bool lt_agree(lattask_runtime *runtime)
+{
+    if (runtime->ranks == NULL)
+        return lt_ok();
+    lt_finish_messages(runtime);
+    return lt_agree_among(&runtime->ranks->communicator);
+}
+
+static void gather_in_place(const lattask_runtime *runtime, void *all, size_t size)
+{
+    if (runtime->ranks != NULL)
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)size, MPI_BYTE, runtime->ranks->communicator);
+}
+
 void lt_ranks_join(lattask_runtime *runtime, const void *communicator)
 {
     int count = 1;
     if (communicator != NULL)
         MPI_Comm_size(*(const MPI_Comm *)communicator, &count);
-    if (count == 1 || !lt_ok() || !LT_REQUIRE(!joined, "another runtime already has a communicator"))
+    if (count == 1)
         return;
+    LT_REQUIRE(!joined, "another runtime already has a communicator");
     struct lt_ranks *ranks =
         lt_allocate(1, sizeof *ranks + (size_t)count * sizeof *ranks->counts, "the ranks");
-    if (ranks == NULL)
+    if (!lt_agree_among(communicator) || ranks == NULL) {
+        free(ranks);
         return;
+    }
     joined = true;
     MPI_Comm_dup(*(const MPI_Comm *)communicator, &ranks->communicator);
     MPI_Comm_rank(ranks->communicator, &runtime->info.rank);
@@ -114,23 +167,56 @@ void lt_receive_bytes(lattask_runtime *runtime, void *bytes, size_t size, int fr
     post_bytes(runtime, (uintptr_t)bytes, size, RECEIVED, from);
 }
 
-void lt_send(lattask_runtime *runtime, struct lt_data *data, int to)
+/* Both ends of a message refuse it alike. */
+static bool can_post(lattask_runtime *runtime, const struct lt_data *data)
 {
     lt_tasks_flush(runtime);
-    if (lt_ok())
+    return lt_ok() &&
+           LT_REQUIRE(
+               data->bytes <= INT_MAX,
+               "a halo of %.3g GB is too large for one MPI message; cut the lattice along both z and t",
+               1e-9 * (double)data->bytes);
+}
+
+void lt_send(lattask_runtime *runtime, struct lt_data *data, int to)
+{
+    if (can_post(runtime, data))
         post(runtime, data->handle, SENT, to, OF_TASKS);
 }
 
 void lt_receive(lattask_runtime *runtime, struct lt_data *data, int from)
 {
-    lt_tasks_flush(runtime);
-    if (!lt_ok())
+    if (!can_post(runtime, data))
         return;
     lt_data_note_written(data);
     post(runtime, data->handle, RECEIVED, from, OF_TASKS);
 }
 
 #else /* there is only one rank, so nothing has a peer */
+
+bool lt_require_mpi(const void *communicator)
+{
+    if (communicator != NULL)
+        lt_fail(LATTASK_ERROR_DEVICE, "a communicator was given, but this build of lattask has no MPI");
+    return lt_ok();
+}
+
+bool lt_agree_among(const void *communicator)
+{
+    (void)communicator;
+    return lt_ok();
+}
+
+bool lt_agree(lattask_runtime *runtime)
+{
+    (void)runtime;
+    return lt_ok();
+}
+
+static void gather_in_place(const lattask_runtime *runtime, void *all, size_t size)
+{
+    (void)runtime, (void)all, (void)size;
+}
 
 void lt_ranks_join(lattask_runtime *runtime, const void *communicator)
 {
@@ -174,53 +260,14 @@ void lt_receive(lattask_runtime *runtime, struct lt_data *data, int from)
 
 #endif
 
-struct outcome {
-    lattask_status status;
-    char message[LT_MESSAGE_BYTES];
-};
-
-/* Through the first rank, which needs no memory that could be lacking. */
-bool lt_agree(lattask_runtime *runtime)
-{
-    const int ranks = runtime->info.ranks;
-    if (ranks == 1)
-        return lt_ok();
-    struct outcome first = {.status = lt_finish()}, other = {0};
-    (void)snprintf(first.message, sizeof first.message, "%s", lattask_error_message());
-    if (runtime->info.rank > 0) {
-        lt_send_bytes(runtime, &first, sizeof first, 0);
-        lt_finish_messages(runtime);
-        lt_receive_bytes(runtime, &first, sizeof first, 0);
-    }
-    for (int rank = 1; runtime->info.rank == 0 && rank < ranks; rank++) {
-        lt_receive_bytes(runtime, &other, sizeof other, rank);
-        lt_finish_messages(runtime);
-        if (first.status == LATTASK_OK)
-            first = other;
-    }
-    for (int rank = 1; runtime->info.rank == 0 && rank < ranks; rank++)
-        lt_send_bytes(runtime, &first, sizeof first, rank);
-    lt_finish_messages(runtime);
-    if (first.status != LATTASK_OK)
-        lt_fail(first.status, "%s", first.message);
-    return lt_ok();
-}
-
 void *lt_gather(lattask_runtime *runtime, const void *own, size_t size)
 {
-    const int self = runtime->info.rank, ranks = runtime->info.ranks;
-    char *all = lt_allocate((size_t)ranks, size, "what the ranks share");
+    char *all = lt_allocate((size_t)runtime->info.ranks, size, "what the ranks share");
     if (!lt_agree(runtime) || all == NULL) {
         free(all);
         return NULL;
     }
-    memcpy(all + (size_t)self * size, own, size);
-    for (int rank = 0; rank < ranks; rank++) {
-        if (rank != self) {
-            lt_send_bytes(runtime, own, size, rank);
-            lt_receive_bytes(runtime, all + (size_t)rank * size, size, rank);
-        }
-    }
-    lt_finish_messages(runtime);
+    memcpy(all + (size_t)runtime->info.rank * size, own, size);
+    gather_in_place(runtime, all, size);
     return all;
 }

@@ -1,4 +1,4 @@
-/* The MPI ranks that a runtime's lattices are spread over. StarPU-MPI carries every message.
+/* The MPI ranks that a runtime's lattices are spread over. StarPU-MPI carries all data.
  *
  * All ranks submit the same operations in the same order, so a message needs no other tag than its number
  * among those between its two ranks. */
@@ -7,7 +7,10 @@
 
 #include "runtime/data.h"
 
-/* Once StarPU runs. Accepts NULL for one process. */
+/* Each `communicator` points to an MPI_Comm, or is NULL for one process. */
+bool lt_require_mpi(const void *communicator);
+
+/* Waits for all ranks, even with an error pending, and joins them only where StarPU runs on each. */
 void lt_ranks_join(lattask_runtime *runtime, const void *communicator);
 void lt_ranks_leave(lattask_runtime *runtime);
 
@@ -25,6 +28,7 @@ void lt_finish_messages(lattask_runtime *runtime);
 
 /* Waits for all ranks. The first failure that any has pending is then each one's. Returns lt_ok(). */
 bool lt_agree(lattask_runtime *runtime);
+bool lt_agree_among(const void *communicator);
 
 /* Agrees, and gives every rank's bytes in turn, for free(); NULL on an error. */
 void *lt_gather(lattask_runtime *runtime, const void *own, size_t size);

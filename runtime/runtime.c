@@ -77,28 +77,36 @@ static void describe(lattask_runtime *runtime, const lattask_runtime_options *op
     };
 }
 
+static lattask_runtime *new_runtime(const lattask_runtime_options *options)
+{
+    lattask_runtime *runtime = lt_allocate(1, sizeof *runtime, "the runtime");
+    if (runtime != NULL)
+        *runtime = (lattask_runtime){.info.ranks = 1,
+                                     .cpu_share = options->cpu_share,
+                                     .devices = options->devices,
+                                     .fuse = options->fuse,
+                                     .submitter.runtime = runtime,
+                                     .lock = PTHREAD_MUTEX_INITIALIZER};
+    return runtime;
+}
+
 lattask_status lattask_start(const lattask_runtime_options *options, lattask_runtime **runtime)
 {
     lattask_runtime_options chosen = LATTASK_RUNTIME_OPTIONS;
     if (!LT_GIVEN(runtime))
         return lt_finish();
     *runtime = NULL;
-    if (!lt_take_options(&chosen, options) || !check_options(&chosen))
+    if (!lt_take_options(&chosen, options) || !lt_require_mpi(chosen.communicator))
         return lt_finish();
-    lattask_runtime *started = lt_allocate(1, sizeof *started, "the runtime");
-    if (started == NULL)
+    lattask_runtime *started = check_options(&chosen) ? new_runtime(&chosen) : NULL;
+    if (!lt_agree_among(chosen.communicator) || started == NULL) {
+        free(started);
         return lt_finish();
-    started->devices = chosen.devices;
-    started->fuse = chosen.fuse;
-    started->submitter.runtime = started;
-    (void)pthread_mutex_init(&started->lock, NULL);
-
-    started->cpu_share = chosen.cpu_share;
-    started->info.ranks = 1;
+    }
 
     struct lt_share share;
     lt_find_share(&share, &chosen);
-    started->holds_starpu = lt_ok() && lt_starpu_hold(started, &chosen, &share);
+    started->holds_starpu = lt_starpu_hold(started, &chosen, &share);
     if (lt_ok())
         lt_machine_discover(&started->machine, &chosen, share.gpu_sharers);
     if (chosen.trace)
@@ -108,7 +116,7 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
             lt_allocate(STARPU_NMAXWORKERS, sizeof(struct lt_recordings *), "a list of workers");
     if (chosen.tune && !LT_SIMULATED)
         started->tuner = lt_tuner_open(&started->machine);
-    if (!lt_agree(started)) {
+    if (!lt_agree_among(chosen.communicator)) {
         lattask_stop(started);
         return lt_finish();
     }
@@ -126,6 +134,7 @@ void lattask_stop(lattask_runtime *runtime)
     lt_ranks_leave(runtime);
     lt_trace_stop(runtime);
     lt_tuner_close(runtime->tuner);
+    lt_calibration_free(runtime->calibration);
     if (runtime->holds_starpu)
         lt_starpu_release();
     lt_machine_forget(&runtime->machine);

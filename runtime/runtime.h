@@ -23,7 +23,7 @@ struct lattask_runtime {
     struct lt_recordings **recordings; /* by worker, where a GPU has several streams */
     struct lt_ranks *ranks;            /* NULL for one process */
     struct lt_tracer *tracer;          /* NULL where nothing is traced */
-    struct lt_factor *factors;         /* on the cost model, by codelet */
+    struct lt_calibration *calibration;
     double cpu_share;
     lattask_devices devices;
     bool fuse;

@@ -1,7 +1,6 @@
 #include "runtime/share.h"
 
 #include "runtime/cache_file.h"
-#include "runtime/error.h"
 #include "runtime/gpu.h"
 
 #ifdef LT_HAVE_MPI
@@ -61,15 +60,9 @@ static void divide_gpus(struct lt_share *share, int gpus, struct turn turn)
 void lt_find_share(struct lt_share *share, const lattask_runtime_options *options)
 {
     *share = (struct lt_share){0};
-    int initialized = 0, threading = MPI_THREAD_SINGLE, ranks = 1;
     if (options->communicator == NULL)
         return;
-    MPI_Initialized(&initialized);
-    if (initialized)
-        MPI_Query_thread(&threading);
-    if (!LT_REQUIRE(threading >= MPI_THREAD_MULTIPLE,
-                    "a communicator needs MPI_Init_thread with MPI_THREAD_MULTIPLE"))
-        return;
+    int ranks = 1;
     MPI_Comm_size(*(const MPI_Comm *)options->communicator, &ranks);
     share->is_part = ranks > 1;
 
@@ -89,8 +82,7 @@ void lt_find_share(struct lt_share *share, const lattask_runtime_options *option
 void lt_find_share(struct lt_share *share, const lattask_runtime_options *options)
 {
     *share = (struct lt_share){0};
-    if (options->communicator != NULL)
-        lt_fail(LATTASK_ERROR_DEVICE, "a communicator was given, but this build of lattask has no MPI");
+    (void)options;
 }
 
 #endif

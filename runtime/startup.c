@@ -4,6 +4,7 @@
 #include "runtime/error.h"
 #include "runtime/machine.h"
 #include "runtime/policy.h"
+#include "runtime/process_limits.h"
 #include "runtime/ranks.h"
 
 #include <starpu.h>
@@ -69,70 +70,29 @@ static struct starpu_sched_policy *find_policy(const char *name)
     return NULL;
 }
 
-enum { MOST_VARIABLES = 8 };
-
-/* Settings that StarPU takes only from its environment, which has them while it starts. */
-struct variables {
-    int count;
-    struct {
-        const char *name;
-        char *before;
-    } each[MOST_VARIABLES];
-};
-
-static void put_variable(const char *name, const char *value)
-{
-    (void)(value != NULL ? setenv(name, value, 1) : unsetenv(name));
-}
-
-/* NULL hides it. */
-static void change_variable(struct variables *variables, const char *name, const char *value)
-{
-    const char *before = getenv(name);
-    variables->each[variables->count].name = name;
-    variables->each[variables->count++].before = before != NULL ? strdup(before) : NULL;
-    put_variable(name, value);
-}
-
-/* Unless the user has set it. */
-static void offer_variable(struct variables *variables, const char *name, double value)
-{
-    char text[32];
-    (void)snprintf(text, sizeof text, "%.0f", value);
-    if (getenv(name) == NULL)
-        change_variable(variables, name, text);
-}
-
-static void restore_variables(struct variables *variables)
-{
-    while (variables->count-- > 0) {
-        put_variable(variables->each[variables->count].name, variables->each[variables->count].before);
-        free(variables->each[variables->count].before);
-    }
-}
-
 /* StarPU would take its small buffers out of chunks of 32 MiB. */
-static void cap_gpu_memory(struct variables *variables, double bytes)
+static void cap_gpu_memory(struct lt_environment *environment, double bytes)
 {
     char mebibytes[32];
     (void)snprintf(mebibytes, sizeof mebibytes, "%.0f", fmax(1, floor(bytes / 0x1p20)));
-    change_variable(variables, "STARPU_LIMIT_CUDA_MEM", mebibytes);
+    lt_environment_set(environment, "STARPU_LIMIT_CUDA_MEM", mebibytes);
     if (bytes < 0x1p32)
-        offer_variable(variables, "STARPU_SUBALLOCATOR", 0);
+        lt_environment_offer(environment, "STARPU_SUBALLOCATOR", 0);
 }
 
 /* StarPU keeps to the cores that its caller is bound to. Its thread for MPI gets one where there are several.
  */
-static void take_share(struct starpu_conf *conf, struct variables *variables, const struct lt_share *share)
+static void take_share(struct starpu_conf *conf, struct lt_environment *environment,
+                       const struct lt_share *share)
 {
     enum { CORES_TO_SPARE_ONE = 4 };
     (void)sched_setaffinity(0, sizeof share->cpus, &share->cpus);
     if (share->cores == 0)
-        offer_variable(variables, "STARPU_WORKERS_NOBIND", 1);
+        lt_environment_offer(environment, "STARPU_WORKERS_NOBIND", 1);
     if (share->cores == 0 && conf->ncpus < 0)
         conf->ncpus = 1;
     if (share->cores < CORES_TO_SPARE_ONE)
-        offer_variable(variables, "STARPU_MPI_NOBIND", 1);
+        lt_environment_offer(environment, "STARPU_MPI_NOBIND", 1);
     else if (conf->reserve_ncpus < 0)
         conf->reserve_ncpus = 1;
     if (conf->ncuda >= 0 || share->gpus == 0 || getenv("STARPU_WORKERS_CUDAID") != NULL)
@@ -157,20 +117,7 @@ static int unmap(unsigned node, void *memory, size_t bytes, int flags)
     return munmap(memory, bytes);
 }
 
-/* StarPU aborts where a count in its environment is no number. */
-static void check_counts(void)
-{
-    static const char *const names[] = {
-        "STARPU_NCPU",          "STARPU_NCPUS",          "STARPU_NCUDA",           "STARPU_RESERVE_NCPU",
-        "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM", "STARPU_NWORKER_PER_CUDA"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *value = getenv(names[i]);
-        if (value != NULL && (value[0] == '\0' || value[strspn(value, "0123456789")] != '\0'))
-            lt_fail(LATTASK_ERROR_DEVICE, "%s is \"%s\", which is no count", names[i], value);
-    }
-}
-
-/* It also aborts where it cannot make a thread. glibc may reserve a heap for each, beside its stack. */
+/* StarPU aborts where it cannot make a thread. glibc may reserve a heap for each, beside its stack. */
 static void check_address_space(int cpu_workers)
 {
     const double each = 72 << 20, free_bytes = lt_free_address_space();
@@ -182,9 +129,9 @@ static void check_address_space(int cpu_workers)
 }
 
 static void start_starpu(const lattask_runtime_options *options, const struct lt_share *share,
-                         struct variables *variables)
+                         struct lt_environment *environment)
 {
-    check_counts();
+    lt_environment_check();
     if (!lt_ok())
         return;
     struct starpu_conf conf;
@@ -201,16 +148,17 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
 #if !defined(LT_HAVE_CUDA) && !defined(STARPU_SIMGRID)
     conf.ncuda = 0;
 #endif
-    change_variable(variables, "STARPU_SCHED", NULL); /* which would beat the policy that StarPU is handed */
-    offer_variable(variables, "STARPU_NWORKER_PER_CUDA", options->streams);
+    lt_environment_set(environment, "STARPU_SCHED",
+                       NULL); /* which would beat the policy that StarPU is handed */
+    lt_environment_offer(environment, "STARPU_NWORKER_PER_CUDA", options->streams);
     if (options->gpu_bytes > 0)
-        cap_gpu_memory(variables, options->gpu_bytes);
+        cap_gpu_memory(environment, options->gpu_bytes);
     if (share->is_part)
-        take_share(&conf, variables, share);
+        take_share(&conf, environment, share);
     conf.will_use_mpi = share->is_part && !options->ranks_apart;
     check_address_space(conf.ncpus);
     if (lt_ok() && !LT_SIMULATED) /* a simulation's buses are the user's files */
-        started.bus_cache = lt_bus_cache_open();
+        started.bus_cache = lt_bus_cache_open(environment);
     if (!lt_ok())
         return;
 
@@ -228,17 +176,17 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
 bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *options,
                     const struct lt_share *share)
 {
-    struct variables variables = {0};
+    struct lt_environment environment = {0};
     cpu_set_t binding;
     const bool rebinds = share->is_part && sched_getaffinity(0, sizeof binding, &binding) == 0;
     (void)pthread_mutex_lock(&started.lock);
     const bool ours = started.holders > 0 || (LT_SIMULATED || !starpu_is_initialized());
     if (ours && started.holders == 0)
-        start_starpu(options, share, &variables);
+        start_starpu(options, share, &environment);
     const bool held = ours && lt_ok();
     started.holders += held;
     lt_ranks_join(runtime, options->ranks_apart ? NULL : options->communicator);
-    restore_variables(&variables);
+    lt_environment_restore(&environment);
     (void)pthread_mutex_unlock(&started.lock);
     if (rebinds)
         (void)sched_setaffinity(0, sizeof binding, &binding);

@@ -12,6 +12,7 @@ struct operation {
     const struct lt_operand *operands;
     lattask_lattice *lattice;
     lattask_precision precision;
+    lattask_parity parity;
     bool reads_neighbours;
 };
 
@@ -45,17 +46,17 @@ static struct operation resolve(struct lt_call call, const struct lt_operand *op
         .operands = operands,
         .lattice = first != NULL ? first->lattice : operands[0].scalars->lattice,
         .precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE,
+        .parity = LATTASK_BOTH,
     };
     if (call.packed)
         operation.precision = LATTASK_HALF;
     operation.call.parts = call.parts > 0 ? call.parts : 1;
     operation.call.t_end = call.t_end > 0 ? call.t_end : operation.lattice->dims[LT_T];
-    operation.call.parity = call.parity != 0 ? call.parity : LATTASK_BOTH;
     for (int i = 0; i < call.codelet->operands; i++) {
         if (operands[i].reach > 0)
             operation.reads_neighbours = true;
         else if (operands[i].field != NULL)
-            operation.call.parity &= operands[i].field->shape.parity;
+            operation.parity &= operands[i].field->shape.parity;
     }
     return operation;
 }
@@ -65,7 +66,7 @@ static enum lt_access access_of(const struct operation *operation, const struct 
 {
     const struct lt_call *call = &operation->call;
     const bool partial =
-        operand->field != NULL && (call->parity != operand->field->shape.parity ||
+        operand->field != NULL && (operation->parity != operand->field->shape.parity ||
                                    call->t_end - call->t_begin < operation->lattice->dims[LT_T]);
     return operand->access == LT_WRITE && partial ? LT_UPDATE : operand->access;
 }
@@ -153,8 +154,8 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     if (step == NULL)
         return;
     struct lt_launch *launch = &step->launch;
-    launch->first_parity = call->parity == LATTASK_ODD;
-    launch->parities = lt_parity_count(call->parity);
+    launch->first_parity = operation->parity == LATTASK_ODD;
+    launch->parities = lt_parity_count(operation->parity);
     launch->parts = call->parts;
     launch->cpus_only = operation->lattice->runtime->machine.gpus == 0;
 

@@ -15,7 +15,6 @@ struct lt_call {
     const struct lt_codelet *codelet;
     bool packed;                      /* run the half-precision kernel, whatever the first operand */
     int parts;                        /* 0 is 1 */
-    lattask_parity parity;            /* where set, only these sites */
     int t_begin, t_end;               /* where t_end is set, only these time slices, and no sums */
     const struct lt_halving *halving; /* of what it reads along the axes; may be NULL */
     struct lt_scalars *sums;          /* gets the codelet's sums and maxima for each part; may be NULL */

@@ -7,8 +7,6 @@
 #include "runtime/trace.h"
 #include "runtime/tuner.h"
 
-#include <lattask/machine.h>
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +18,7 @@ enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16
 static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth = 8;
 
 struct lt_task {
-    lattask_task_info described; /* first, for policies */
+    lattask_task_info described; /* first, for policies and the cost model */
     lattask_runtime *runtime;
     struct starpu_codelet *codelet;
     struct lt_step *first, *last;
@@ -29,12 +27,6 @@ struct lt_task {
     starpu_data_handle_t handles[MAX_BUFFERS];
     enum starpu_data_access_mode modes[MAX_BUFFERS];
     bool untouched[MAX_BUFFERS];
-};
-
-struct lt_factor {
-    struct lt_factor *next;
-    double value;
-    char codelet[];
 };
 
 struct lt_named_codelet {
@@ -97,19 +89,6 @@ static void run_on_gpu(void *buffers[], void *argument)
 }
 #endif
 
-static double predict_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
-                                   unsigned implementation)
-{
-    (void)implementation;
-    const double gpu_task_seconds = 12e-6; /* fitted to graphs of many small tasks on an H100 */
-    const struct lt_task *ours = task->cl_arg;
-    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? gpu_task_seconds + ours->described.gpu_seconds
-                                                              : ours->described.cpu_seconds);
-}
-
-static struct starpu_perfmodel cost_model = {
-    .type = STARPU_PER_ARCH, .arch_cost_function = predict_microseconds, .symbol = LATTASK_MODEL_SYMBOL};
-
 static uint32_t allowed_workers(const lattask_runtime *runtime)
 {
     if (runtime->machine.gpus == 0)
@@ -133,7 +112,7 @@ static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char
         .cuda_funcs = {LT_SIMULATED ? run_on_cpu : LT_IF_CUDA(run_on_gpu)}, /* a simulation calls neither */
         .cuda_flags = {STARPU_CUDA_ASYNC},
         .nbuffers = STARPU_VARIABLE_NBUFFERS,
-        .model = &cost_model,
+        .model = &lt_cost_model,
     };
     (void)pthread_mutex_lock(&runtime->lock);
     added->next = runtime->codelets;
@@ -144,7 +123,7 @@ static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char
 
 int lt_task_home(const struct starpu_task *task)
 {
-    if (task->cl == NULL || task->cl->model != &cost_model)
+    if (task->cl == NULL || task->cl->model != &lt_cost_model)
         return lt_guest_home(task);
     return ((const struct lt_task *)task->cl_arg)->described.home;
 }
@@ -258,28 +237,6 @@ static int buffer_for(struct lt_task *task, const struct lt_binding *binding, in
     return buffer;
 }
 
-lattask_status lattask_calibrate(lattask_runtime *runtime, const char *codelet, double factor)
-{
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(codelet) || !lt_require_range("the factor", factor, 1e-3, 1e3))
-        return lt_finish();
-    const size_t name_bytes = strlen(codelet) + 1;
-    struct lt_factor *added = lt_allocate(1, sizeof *added + name_bytes, "the cost model");
-    if (added != NULL) {
-        *added = (struct lt_factor){runtime->factors, factor};
-        memcpy(added->codelet, codelet, name_bytes);
-        runtime->factors = added;
-    }
-    return lt_finish();
-}
-
-static double factor_for(const lattask_runtime *runtime, const struct lt_step *step)
-{
-    for (const struct lt_factor *factor = runtime->factors; factor != NULL; factor = factor->next)
-        if (strcmp(factor->codelet, step->name) == 0)
-            return factor->value;
-    return 1;
-}
-
 static void append(struct lt_task *task, struct lt_step *step)
 {
     const int earlier_buffers = task->buffers;
@@ -298,7 +255,7 @@ static void append(struct lt_task *task, struct lt_step *step)
         lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
     if (machine->gpus > 0)
         task->described.gpu_seconds +=
-            factor_for(task->runtime, step) *
+            lt_calibrated_factor(task->runtime->calibration, step->name) *
             lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
 }
 
@@ -396,11 +353,6 @@ void lt_tasks_drain(lattask_runtime *runtime)
         lt_replay_forget(runtime->recordings[worker]);
 #endif
     free(runtime->recordings);
-    while (runtime->factors != NULL) {
-        struct lt_factor *next = runtime->factors->next;
-        free(runtime->factors);
-        runtime->factors = next;
-    }
     while (runtime->codelets != NULL) {
         struct lt_named_codelet *next = runtime->codelets->next;
         free(runtime->codelets);

@@ -76,6 +76,9 @@ static void an_error_ends_all_ranks_with_one_message(void)
     check_one_message(on_ranks(2, "info " SAMPLE " --tiles 1,1"), 2, "2 ranks need as many tiles");
     check_one_message(shell(LAUNCH " -n 1 \"$0\" info " SAMPLE " : -n 1 -wdir elsewhere \"$0\" info " SAMPLE),
                       1, "rank 1: " SAMPLE ": cannot open");
+    check_one_message(
+        shell(LAUNCH " -n 1 \"$0\" info " SAMPLE " : -n 1 env STARPU_NCPU=x \"$0\" info " SAMPLE), 1,
+        "STARPU_NCPU is \"x\"");
 }
 
 static void a_campaign_is_spread_or_dealt(void)

@@ -125,8 +125,43 @@ static void a_call_that_does_not_suit_its_codelet_is_refused(void)
     CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "buffer 1 has another mode");
     call.codelet->modes[1] = STARPU_R;
     CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "no worker can run");
+    call.codelet->cpu_funcs[0] = scale_on_cpu;
+    call.codelet->where = STARPU_OPENCL;
+    CHECK_FAILS(lattask_codelet_submit(&call), LATTASK_ERROR_ARGUMENT, "no worker can run");
+}
+
+static void note_worker(void *buffers[], void *argument)
+{
+    const lattask_tile *tile = argument;
+    double *sums = (double *)STARPU_VARIABLE_GET_PTR(buffers[1]); // NOLINT(performance-no-int-to-ptr)
+    for (int plane = 0; plane < tile->extent[2] * tile->extent[3]; plane++)
+        sums[plane] = 1 + starpu_worker_get_id();
+}
+
+static int last_worker(void)
+{
+    return (int)starpu_worker_get_count() - 1;
+}
+
+static int second_function_on_last_worker(unsigned worker, struct starpu_task *task, unsigned implementation)
+{
+    (void)task;
+    return (int)worker == last_worker() && implementation == 1;
+}
+
+static void it_runs_only_where_and_as_it_allows(void)
+{
+    static struct starpu_codelet choosy = {.cpu_funcs = {scale_on_cpu, note_worker},
+                                           .can_execute = second_function_on_last_worker,
+                                           .nbuffers = 2,
+                                           .modes = {STARPU_RW, STARPU_W}};
+    const setting on = make_setting(dims, 2, 2, LATTASK_DOUBLE);
+    lattask_codelet_call call = call_on(on, make_gauge(on), &(struct scaling){0});
+    call.codelet = &choosy;
+    REQUIRE_OK(lattask_codelet_submit(&call));
+    CHECK_CLOSE(wait_for(call.result, 5)[0], dims[2] * dims[3] * (1 + last_worker()), 0);
 }
 
 TEST_SUITE(TEST(it_reads_and_writes_between_the_librarys_tasks), TEST(what_it_writes_counts_as_changed),
-           TEST(an_earlier_failure_reaches_its_result),
+           TEST(an_earlier_failure_reaches_its_result), TEST(it_runs_only_where_and_as_it_allows),
            TEST(a_call_that_does_not_suit_its_codelet_is_refused))
