@@ -172,14 +172,8 @@ void lt_data_discard(lattask_runtime *runtime, struct lt_data *data)
 
 static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, enum lt_access access)
 {
-    if (!lt_ok())
+    if (!lt_ok() || !lt_tasks_hand_over(runtime))
         return false;
-    lt_tasks_flush(runtime);
-    if (runtime->lost_a_task) {
-        lt_fail(LATTASK_ERROR_MEMORY,
-                "out of host memory: a task could not be submitted, so the runtime must stop");
-        return false;
-    }
     const int status = starpu_data_acquire_on_node(data->handle, node, lt_starpu_mode(access));
     if (status != 0) {
         lt_fail(LATTASK_ERROR_ARGUMENT, "a task or its callback cannot wait for a result");
@@ -216,24 +210,50 @@ void lt_data_wait(lattask_runtime *runtime, struct lt_data *data)
         starpu_data_release_on_node(data->handle, STARPU_ACQUIRE_NO_NODE);
 }
 
-struct fetch {
+struct touch {
+    lattask_runtime *runtime;
     starpu_data_handle_t handle;
     int node;
 };
 
-static void end_fetch(void *argument)
+static void end_touch(void *argument)
 {
-    struct fetch *fetch = argument;
-    starpu_data_release_on_node(fetch->handle, fetch->node);
-    free(fetch);
+    const struct touch touch = *(struct touch *)argument;
+    free(argument);
+    starpu_data_release_on_node(touch.handle, touch.node);
+    touch.runtime->touches--;
+}
+
+/* Acquires the data when their turn comes, and lets go at once. */
+static void touch(lattask_runtime *runtime, struct lt_data *data, int node, enum starpu_data_access_mode mode)
+{
+    struct touch *own = lt_allocate(1, sizeof *own, "a transfer");
+    if (own == NULL)
+        return;
+    *own = (struct touch){runtime, data->handle, node};
+    runtime->touches++;
+    (void)starpu_data_acquire_on_node_cb(data->handle, node, mode, end_touch, own);
 }
 
 void lt_data_fetch(lattask_runtime *runtime, struct lt_data *data, int worker)
 {
-    struct fetch *fetch = lt_allocate(1, sizeof *fetch, "a transfer");
-    if (fetch == NULL)
-        return;
-    lt_tasks_flush(runtime);
-    *fetch = (struct fetch){data->handle, (int)starpu_worker_get_memory_node((unsigned)worker)};
-    (void)starpu_data_acquire_on_node_cb(fetch->handle, fetch->node, STARPU_R, end_fetch, fetch);
+    if (lt_tasks_hand_over(runtime))
+        touch(runtime, data, (int)starpu_worker_get_memory_node((unsigned)worker), STARPU_R);
+}
+
+/* A StarPU with FxT lists the tasks that have read a handle until one writes it, which for an operator's
+ * links is never. A writer's lock on no memory empties the list, and leaves all copies valid. */
+void lt_data_count_task(lattask_runtime *runtime, struct lt_data *data, bool writes)
+{
+    enum { MOST_LISTED = 256 };
+    if (writes)
+        data->readers = 0;
+    else if (++data->readers % MOST_LISTED == 0 && !runtime->lost_a_task)
+        touch(runtime, data, STARPU_ACQUIRE_NO_NODE, STARPU_RW);
+}
+
+void lt_data_settle(const lattask_runtime *runtime)
+{
+    while (runtime->touches > 0)
+        starpu_usleep(100);
 }

@@ -9,6 +9,7 @@ struct lt_data {
     size_t bytes;
     _Atomic uint64_t memories; /* the nodes that may hold a copy, one bit each */
     bool written;              /* by a task that is at least submitted */
+    _Atomic unsigned readers;  /* tasks since one wrote it */
 };
 
 /* Threads that only read the data leave it as it is. */
@@ -17,6 +18,9 @@ static inline void lt_data_note_written(struct lt_data *data)
     if (!data->written)
         data->written = true;
 }
+
+/* For each task that will use it, before that is submitted. */
+void lt_data_count_task(lattask_runtime *runtime, struct lt_data *data, bool writes);
 
 /* Of all handles, each counted once. */
 double lt_live_bytes(lattask_runtime *runtime);
@@ -47,6 +51,9 @@ void lt_data_release(struct lt_data *data, unsigned node);
 
 /* Moves it to the worker's memory as soon as the tasks so far have written it. */
 void lt_data_fetch(lattask_runtime *runtime, struct lt_data *data, int worker);
+
+/* Waits for such moves, which no task may need, and which StarPU must not be stopped under. */
+void lt_data_settle(const lattask_runtime *runtime);
 
 /* Waits for the tasks that write it, and moves nothing. */
 void lt_data_wait(lattask_runtime *runtime, struct lt_data *data);

@@ -117,12 +117,13 @@ static void submit_tile(const lattask_codelet_call *call, int fields, struct lt_
     task->callback_func = forget_guest;
     for (int i = 0; i < buffers; i++) {
         task->handles[i] = data[i]->handle;
+        lt_data_count_task(runtime, data[i], mode_of(call, i) & STARPU_W);
         lt_data_note_written(data[i]);
     }
     lt_tasks_count(runtime, task,
                    &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1},
                    call->codelet->name != NULL ? call->codelet->name : "guest");
-    if (runtime->lost_a_task || starpu_task_submit(task) != 0) {
+    if (starpu_task_submit(task) != 0) {
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU refused a task of the codelet");
         task->destroy = 0;
         starpu_task_destroy(task);
@@ -160,7 +161,7 @@ lattask_status lattask_codelet_submit(const lattask_codelet_call *call)
                                   ? lt_result_expect(chosen.result, chosen.fields[0], chosen.sums,
                                                      chosen.sums * (1 + lattice->dims[LT_T]), NULL)
                                   : NULL;
-    lt_flush(lattice);
+    lt_tasks_hand_over(lattice->runtime);
     for (int tile = lattice->first_tile; tile < lattice->end_tile && lt_ok(); tile++)
         submit_tile(&chosen, fields, sums, tile);
     if (sums != NULL && lt_ok())

@@ -170,8 +170,7 @@ void lt_receive_bytes(lattask_runtime *runtime, void *bytes, size_t size, int fr
 /* Both ends of a message refuse it alike. */
 static bool can_post(lattask_runtime *runtime, const struct lt_data *data)
 {
-    lt_tasks_flush(runtime);
-    return lt_ok() &&
+    return lt_tasks_hand_over(runtime) &&
            LT_REQUIRE(
                data->bytes <= INT_MAX,
                "a halo of %.3g GB is too large for one MPI message; cut the lattice along both z and t",

@@ -37,6 +37,7 @@ struct lattask_runtime {
     struct lt_named_codelet *_Atomic codelets;
     _Atomic unsigned small_lattices;
     _Atomic int queued_steps;
+    _Atomic int touches;      /* of data, by no task, that are under way */
     _Atomic bool lost_a_task; /* so later ones would read data that nothing has written */
     _Atomic bool interrupted;
     const char *_Atomic device_failure;

@@ -219,6 +219,15 @@ void lt_tasks_flush(lattask_runtime *runtime)
         (void)starpu_task_wait_for_n_submitted((unsigned)starpu_task_nsubmitted() / 2);
 }
 
+bool lt_tasks_hand_over(lattask_runtime *runtime)
+{
+    lt_tasks_flush(runtime);
+    if (runtime->lost_a_task)
+        lt_fail(LATTASK_ERROR_MEMORY,
+                "out of host memory: a task could not be submitted, so the runtime must stop");
+    return lt_ok();
+}
+
 /* A task reads a buffer only if its first step to touch it does, and only what was ever written. */
 static int buffer_for(struct lt_task *task, const struct lt_binding *binding, int earlier_buffers)
 {
@@ -228,6 +237,7 @@ static int buffer_for(struct lt_task *task, const struct lt_binding *binding, in
     if (buffer == task->buffers) {
         task->handles[task->buffers++] = binding->data->handle;
         task->buffer_bytes += (double)binding->data->bytes;
+        lt_data_count_task(task->runtime, binding->data, binding->access & LT_WRITE);
     }
     if (buffer >= earlier_buffers && (binding->access & LT_READ) && binding->data->written)
         task->modes[buffer] |= STARPU_R;
@@ -346,6 +356,7 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
 void lt_tasks_drain(lattask_runtime *runtime)
 {
     lt_tasks_flush(runtime);
+    lt_data_settle(runtime);
     if (runtime->info.tasks > 0)
         (void)starpu_task_wait_for_all();
 #ifdef LT_HAVE_CUDA

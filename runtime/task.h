@@ -13,6 +13,9 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
 /* Hands StarPU the task that is still taking this thread's steps. */
 void lt_tasks_flush(lattask_runtime *runtime);
 
+/* The same before a wait or a transfer. Fails where a task was lost, whose output StarPU would abort for. */
+bool lt_tasks_hand_over(lattask_runtime *runtime);
+
 /* For each task, before it is submitted. */
 void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
                     const char *name);

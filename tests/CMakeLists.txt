@@ -80,10 +80,12 @@ foreach(source IN LISTS suites)
   endif()
 
   register_suite(${name} ${target} cache)
-  if(folder MATCHES "^(codelets|operators|runtime)")
+  if(name MATCHES "^(codelets|operators|runtime|memory/allocations)")
     register_suite(${name}:two-nodes ${target} cache-two-nodes ${two_memory_nodes})
   endif()
 endforeach()
+target_link_options(test_helpers_memory INTERFACE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup,--wrap=vasprintf)
 target_link_libraries(test_helpers_apps PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(test_helpers_apps PRIVATE LATTASK_COMMAND="$<TARGET_FILE:lattask_command>")
 target_link_libraries(test_apps_analysis PRIVATE HDF5::HDF5)
