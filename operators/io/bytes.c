@@ -1,6 +1,5 @@
 /* Positioned reads and writes that finish or say why not. */
 #include "operators/io/bytes.h"
-
 #include "runtime/error.h"
 
 #include <errno.h>
@@ -9,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Static_assert(sizeof(off_t) == sizeof(int64_t), "gauge files need 64-bit offsets");
+_Static_assert(sizeof(off_t) == sizeof(int64_t), "files of fields need 64-bit offsets");
 
 enum { EARLY_END = -1 };
 
@@ -18,9 +17,10 @@ static bool check(int cause, const char *action)
     char buffer[128];
     if (cause == EARLY_END)
         lt_fail(LATTASK_ERROR_FILE, "cannot %s: the file has shrunk since it was opened", action);
+    else if (cause == ENOMEM)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: cannot %s", action);
     else if (cause != 0)
-        lt_fail(cause == ENOMEM ? LATTASK_ERROR_MEMORY : LATTASK_ERROR_FILE, "cannot %s: %s", action,
-                strerror_r(cause, buffer, sizeof buffer));
+        lt_fail(LATTASK_ERROR_FILE, "cannot %s: %s", action, strerror_r(cause, buffer, sizeof buffer));
     return lt_ok();
 }
 
@@ -34,7 +34,7 @@ bool lt_check_write(int cause)
     return check(cause, "write");
 }
 
-bool lt_input_open(lt_input *input, const char *path)
+bool lt_input_open(struct lt_input *input, const char *path)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
     input->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -42,16 +42,16 @@ bool lt_input_open(lt_input *input, const char *path)
     if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
         return check(errno, "open");
     if (S_ISDIR(status.st_mode))
-        lt_fail(LATTASK_ERROR_FILE, "is a directory, not a gauge file");
+        lt_fail(LATTASK_ERROR_FILE, "is a directory, not a file");
     else if (!S_ISREG(status.st_mode))
-        lt_fail(LATTASK_ERROR_FILE, "is a pipe or a device; gauge fields are read from regular files");
+        lt_fail(LATTASK_ERROR_FILE, "is a pipe or a device, not a regular file");
     else if (fcntl(input->descriptor, F_SETFL, 0) != 0)
         check(errno, "open");
     input->size = status.st_size;
     return lt_ok();
 }
 
-void lt_input_close(lt_input *input)
+void lt_input_close(struct lt_input *input)
 {
     if (input->descriptor >= 0)
         close(input->descriptor);
@@ -87,10 +87,10 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size)
     return 0;
 }
 
-char *lt_input_text(const lt_input *input, int64_t offset, size_t size)
+char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size)
 {
     char *text = lt_allocate(size + 1, 1, "a file's header");
-    if (text && !lt_check_read(lt_read_at(input->descriptor, offset, text, size))) {
+    if (text != NULL && !lt_check_read(lt_read_at(input->descriptor, offset, text, size))) {
         free(text);
         return NULL;
     }

@@ -9,13 +9,13 @@
 #include <string.h>
 
 /* A regular file that is open for reading. */
-typedef struct lt_input {
+struct lt_input {
     int descriptor; /* -1 where closed */
     int64_t size;
-} lt_input;
+};
 
-bool lt_input_open(lt_input *input, const char *path);
-void lt_input_close(lt_input *input);
+bool lt_input_open(struct lt_input *input, const char *path);
+void lt_input_close(struct lt_input *input);
 
 /* Both move all the bytes and give 0, or give a cause for the two functions below. They leave the pending
  * error alone, so workers may call them. */
@@ -29,7 +29,7 @@ bool lt_check_write(int cause);
 enum { LT_NOWHERE = -2 }; /* a descriptor that takes any write */
 
 /* Some bytes of the input with a NUL after them, for free(). */
-char *lt_input_text(const lt_input *input, int64_t offset, size_t size);
+char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size);
 
 static inline uint32_t lt_load32(const unsigned char *bytes, bool big_endian)
 {

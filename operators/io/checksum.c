@@ -1,13 +1,12 @@
 /* The NERSC, MILC and SciDAC checksums. */
 #include "operators/io/checksum.h"
-
 #include "runtime/ranks.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
 
-void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const unsigned char *stored,
-                     size_t size, const uint32_t *restrict words, size_t count)
+void lt_checksum_add(struct lt_partial_checksum *restrict partial, int64_t position,
+                     const unsigned char *stored, size_t size, const uint32_t *restrict words, size_t count)
 {
     switch (partial->kind) {
     case LT_SUM_OF_WORDS:
@@ -15,18 +14,18 @@ void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const 
             partial->sum += words[i];
         break;
     case LT_ROTATED_WORDS: {
-        uint32_t *bins = partial->bins + (rank * (int64_t)count % LT_ROTATION_PERIOD);
+        uint32_t *bins = partial->bins + (position * (int64_t)count % LT_ROTATION_PERIOD);
         for (size_t i = 0; i < count; i++)
             bins[i] ^= words[i];
         break;
     }
     case LT_ROTATED_CRCS:
-        partial->bins[rank % LT_ROTATION_PERIOD] ^= libdeflate_crc32(0, stored, size);
+        partial->bins[position % LT_ROTATION_PERIOD] ^= libdeflate_crc32(0, stored, size);
         break;
     }
 }
 
-static uint32_t rotated_xor(const lt_partial_checksum *partial, size_t period)
+static uint32_t rotated_xor(const struct lt_partial_checksum *partial, size_t period)
 {
     uint64_t wide = 0;
     for (size_t i = 0; i < sizeof partial->bins / sizeof *partial->bins; i++)
@@ -34,7 +33,7 @@ static uint32_t rotated_xor(const lt_partial_checksum *partial, size_t period)
     return (uint32_t)(wide ^ (wide >> 32));
 }
 
-void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t totals[2])
+void lt_checksum_merge(const struct lt_partial_checksum *partial, _Atomic uint32_t totals[2])
 {
     if (partial->kind == LT_SUM_OF_WORDS) {
         totals[0] += partial->sum;
@@ -44,7 +43,7 @@ void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t tota
     }
 }
 
-void lt_checksum_merge_ranks(lattask_runtime *runtime, lt_checksum_kind kind, _Atomic uint32_t totals[2])
+void lt_checksum_merge_ranks(lattask_runtime *runtime, enum lt_checksum_kind kind, _Atomic uint32_t totals[2])
 {
     const uint32_t own[] = {totals[0], totals[1]};
     uint32_t *all = lt_gather(runtime, own, sizeof own);

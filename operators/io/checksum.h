@@ -9,30 +9,31 @@
 #include <stdint.h>
 
 /* A "word" is the bits of a 32-bit number, or the sum of the two halves of a 64-bit one. */
-typedef enum lt_checksum_kind {
+enum lt_checksum_kind {
     LT_SUM_OF_WORDS,  /* NERSC: one sum modulo 2^32 */
     LT_ROTATED_WORDS, /* MILC: two XORs, word i rotated left by i mod 29 and by i mod 31 */
     LT_ROTATED_CRCS,  /* SciDAC: the same of each site's CRC-32 */
-} lt_checksum_kind;
+};
 
 enum { LT_SITE_REALS = 4 * 18, LT_ROTATION_PERIOD = 29 * 31 };
 
 /* One thread's share; starts as zero but for `kind`. Terms that will be rotated alike share a bin, so the
  * loop over the data does no rotation and vectorizes. */
-typedef struct lt_partial_checksum {
-    lt_checksum_kind kind;
+struct lt_partial_checksum {
+    enum lt_checksum_kind kind;
     uint32_t sum;
     uint32_t bins[LT_ROTATION_PERIOD + LT_SITE_REALS];
-} lt_partial_checksum;
+};
 
-/* Adds the file's site number `rank`, given both as `size` stored bytes and as `count` words. */
-void lt_checksum_add(lt_partial_checksum *restrict partial, int64_t rank, const unsigned char *stored,
-                     size_t size, const uint32_t *restrict words, size_t count);
+/* Adds the site at `position` in the file, given both as `size` stored bytes and as `count` words. */
+void lt_checksum_add(struct lt_partial_checksum *restrict partial, int64_t position,
+                     const unsigned char *stored, size_t size, const uint32_t *restrict words, size_t count);
 
 /* The totals start as zero, and do not depend on the order of merging. */
-void lt_checksum_merge(const lt_partial_checksum *partial, _Atomic uint32_t totals[2]);
+void lt_checksum_merge(const struct lt_partial_checksum *partial, _Atomic uint32_t totals[2]);
 
 /* Each rank's totals become those of all. A failure that any has pending becomes each one's. */
-void lt_checksum_merge_ranks(lattask_runtime *runtime, lt_checksum_kind kind, _Atomic uint32_t totals[2]);
+void lt_checksum_merge_ranks(lattask_runtime *runtime, enum lt_checksum_kind kind,
+                             _Atomic uint32_t totals[2]);
 
 #endif

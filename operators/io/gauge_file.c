@@ -6,7 +6,6 @@
 #include "operators/io/output.h"
 #include "operators/io/payload.h"
 #include "operators/io/verify.h"
-
 #include "runtime/error.h"
 #include "runtime/field.h"
 #include "runtime/ranks.h"
@@ -16,16 +15,16 @@
 #include <stdlib.h>
 
 struct lattask_gauge_file {
-    lt_input input;
-    lt_gauge_header header;
+    struct lt_input input;
+    struct lt_gauge_header header;
     lattask_gauge_file_info info;
-    lt_warnings warnings; /* the header's, and those of the latest reading */
+    struct lt_warnings warnings; /* the header's, and those of the latest reading */
     char path[];
 };
 
 static const struct {
     const char *name;
-    const lt_gauge_format *format;
+    const struct lt_gauge_format *format;
 } formats[] = {
     [LATTASK_FORMAT_ILDG] = {"ildg", &lt_scidac_format},
     [LATTASK_FORMAT_MILC] = {"milc", &lt_milc_format},
@@ -60,7 +59,7 @@ static void refuse_unknown(const unsigned char *start)
     lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a MILC, NERSC, ILDG or SciDAC gauge file");
 }
 
-static void read_header(const lt_input *input, lt_gauge_header *header)
+static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
     unsigned char start[LT_SIGNATURE_SIZE + 1] = {0};
     const size_t size = input->size < LT_SIGNATURE_SIZE ? (size_t)input->size : LT_SIGNATURE_SIZE;
@@ -79,7 +78,7 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
 
 static void show_warnings(lattask_gauge_file *file)
 {
-    file->info.warning = file->warnings.text[0] ? file->warnings.text : NULL;
+    file->info.warning = file->warnings.text[0] != '\0' ? file->warnings.text : NULL;
 }
 
 /* As the file is before its links are read. */
@@ -100,7 +99,7 @@ lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **fi
         return lt_finish();
     const size_t path_size = strlen(path) + 1;
     lattask_gauge_file *opened = lt_allocate(1, sizeof *opened + path_size, "an open gauge file");
-    if (!opened)
+    if (opened == NULL)
         return finish_with(path);
     memcpy(opened->path, path, path_size);
     if (lt_input_open(&opened->input, path))
@@ -116,19 +115,19 @@ lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **fi
 
 void lattask_gauge_file_close(lattask_gauge_file *file)
 {
-    if (file)
+    if (file != NULL)
         lt_input_close(&file->input);
     free(file);
 }
 
 const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_file *file)
 {
-    return file ? &file->info : NULL;
+    return file != NULL ? &file->info : NULL;
 }
 
 static void describe_checksums(lattask_gauge_file_info *info, const uint32_t checksums[2])
 {
-    const lt_gauge_format *format = formats[info->format].format;
+    const struct lt_gauge_format *format = formats[info->format].format;
     info->checksum_count = format->checksum_count;
     for (size_t i = 0; i < 2; i++)
         info->checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
@@ -137,7 +136,7 @@ static void describe_checksums(lattask_gauge_file_info *info, const uint32_t che
 static void read_links(lattask_gauge_file *file, lattask_field *gauge,
                        const lattask_gauge_read_options *options)
 {
-    const lt_gauge_format *format = formats[file->header.format].format;
+    const struct lt_gauge_format *format = formats[file->header.format].format;
     uint32_t checksums[2];
     describe_header(file);
     lt_payload_read(&file->input, &file->header, format->checksum_kind, gauge, checksums);
@@ -192,19 +191,20 @@ static bool require_writable(const lattask_gauge_write_options *options)
                       formats[options->format].name, most, bits);
 }
 
-static lt_gauge_header header_for(const lattask_field *gauge, const lattask_gauge_write_options *options)
+static struct lt_gauge_header header_for(const lattask_field *gauge,
+                                         const lattask_gauge_write_options *options)
 {
     const int most_bits = formats[options->format].format->most_bits;
-    lt_gauge_header header = {.bits = options->bits ? options->bits : most_bits, .rows = 3};
+    struct lt_gauge_header header = {.bits = options->bits != 0 ? options->bits : most_bits, .rows = 3};
     memcpy(header.dims, lattask_lattice_dims(lattask_field_lattice(gauge)), sizeof header.dims);
     return header;
 }
 
-static void write_file(const lt_output *output, lattask_field *gauge,
+static void write_file(const struct lt_output *output, lattask_field *gauge,
                        const lattask_gauge_write_options *options)
 {
-    const lt_gauge_format *format = formats[options->format].format;
-    lt_gauge_header header = header_for(gauge, options);
+    const struct lt_gauge_format *format = formats[options->format].format;
+    struct lt_gauge_header header = header_for(gauge, options);
 
     /* A file that could not be read back must not replace one that can. */
     lt_verify_links(gauge);
@@ -227,7 +227,7 @@ lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
     if (!LT_GIVEN(gauge) || !LT_GIVEN(path) || !lt_require_gauge(gauge, "gauge") ||
         !lt_take_options(&chosen, options) || !require_writable(&chosen))
         return lt_finish();
-    lt_output output;
+    struct lt_output output;
     if (lt_output_begin(&output, path, gauge->lattice->runtime))
         write_file(&output, gauge, &chosen);
     lt_output_end(&output);
@@ -241,7 +241,7 @@ lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_ga
     if (!LT_GIVEN(info) || !lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) ||
         !require_writable(&chosen))
         return lt_finish();
-    lt_gauge_header header = header_for(gauge, &chosen);
+    struct lt_gauge_header header = header_for(gauge, &chosen);
     *info = (lattask_gauge_file_info){.format = chosen.format, .bits = header.bits};
     memcpy(info->dims, header.dims, sizeof info->dims);
     lt_verify_links(gauge);

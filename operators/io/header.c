@@ -1,6 +1,5 @@
 /* The sizes that follow from a header, and the checks on them that every format shares. */
 #include "operators/io/header.h"
-
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -12,17 +11,17 @@ static int64_t site_size(int rows, int bits)
     return (int64_t)rows * 4 * 6 * (bits / 8);
 }
 
-int64_t lt_header_volume(const lt_gauge_header *header)
+int64_t lt_header_volume(const struct lt_gauge_header *header)
 {
     return (int64_t)header->dims[0] * header->dims[1] * header->dims[2] * header->dims[3];
 }
 
-size_t lt_stored_site_size(const lt_gauge_header *header)
+size_t lt_stored_site_size(const struct lt_gauge_header *header)
 {
     return (size_t)site_size(header->rows, header->bits);
 }
 
-int64_t lt_payload_size(const lt_gauge_header *header)
+int64_t lt_payload_size(const struct lt_gauge_header *header)
 {
     return lt_header_volume(header) * site_size(header->rows, header->bits);
 }
@@ -38,11 +37,11 @@ static const char *fault_of_extent(int64_t extent)
     return extent < LATTASK_MIN_EXTENT ? "too small" : NULL;
 }
 
-bool lt_set_extents(lt_gauge_header *header, const int64_t extents[4])
+bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4])
 {
     for (int mu = 0; mu < 4; mu++) {
         const char *fault = fault_of_extent(extents[mu]);
-        if (fault)
+        if (fault != NULL)
             lt_fail(LATTASK_ERROR_FORMAT,
                     "the header's %c extent, %" PRId64 ", is %s: extents are even, from %d to %d", "xyzt"[mu],
                     extents[mu], fault, LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
@@ -52,7 +51,7 @@ bool lt_set_extents(lt_gauge_header *header, const int64_t extents[4])
     return lt_ok();
 }
 
-bool lt_check_payload_size(const lt_gauge_header *header, int64_t size)
+bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
 {
     const int64_t needed = lt_payload_size(header);
     if (size == needed)
@@ -68,15 +67,15 @@ bool lt_check_payload_size(const lt_gauge_header *header, int64_t size)
     const int *dims = header->dims;
     lt_fail(LATTASK_ERROR_FORMAT,
             "%s: %dx%dx%dx%d links of %d rows in %d bits take %" PRId64 " bytes, but there are %" PRId64 "%s",
-            fits[0] ? "the header's type contradicts the size of the data" : cause, dims[0], dims[1], dims[2],
-            dims[3], header->rows, header->bits, needed, size, fits);
+            fits[0] != '\0' ? "the header's type contradicts the size of the data" : cause, dims[0], dims[1],
+            dims[2], dims[3], header->rows, header->bits, needed, size, fits);
     return false;
 }
 
-void lt_warn(lt_warnings *warnings, const char *format, ...)
+void lt_warn(struct lt_warnings *warnings, const char *format, ...)
 {
     char *text = warnings->text;
-    if (text[0])
+    if (text[0] != '\0')
         strncat(text, "; ", sizeof warnings->text - strlen(text) - 1);
     const size_t used = strlen(text);
     va_list arguments;

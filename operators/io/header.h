@@ -8,17 +8,17 @@
 #include <lattask/gauge_file.h>
 
 /* A mean over the field, printed in a header. */
-typedef struct lt_stated_mean {
+struct lt_stated_mean {
     bool given;
     double value;
     double last_digit; /* the worth of the last digit printed */
-} lt_stated_mean;
+};
 
-typedef struct lt_warnings {
+struct lt_warnings {
     char text[512];
-} lt_warnings;
+};
 
-typedef struct lt_gauge_header {
+struct lt_gauge_header {
     lattask_format format;
     int dims[4];
     int bits;
@@ -28,41 +28,41 @@ typedef struct lt_gauge_header {
     int64_t site_list_offset; /* of a 32-bit site number for each stored site; 0 where x runs fastest */
     bool has_checksums;
     uint32_t checksums[2];
-    lt_stated_mean plaquette;
-    lt_stated_mean link_trace;
-    lt_warnings warnings;
-} lt_gauge_header;
+    struct lt_stated_mean plaquette;
+    struct lt_stated_mean link_trace;
+    struct lt_warnings warnings;
+};
 
 enum { LT_SIGNATURE_SIZE = 64 };
 
-typedef struct lt_gauge_format {
+struct lt_gauge_format {
     /* `start` is the file's first LT_SIGNATURE_SIZE bytes, with zeros past its end and one more after. */
     bool (*recognizes)(const unsigned char *start);
     /* Fills a zeroed header, and checks it against the file's size. */
-    void (*read_header)(const lt_input *input, lt_gauge_header *header);
+    void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);
     /* Writes all but the links, and returns their offset, which does not depend on the checksums. */
-    int64_t (*write_header)(int descriptor, const lt_gauge_header *header);
+    int64_t (*write_header)(int descriptor, const struct lt_gauge_header *header);
     int most_bits;     /* that may be written */
     bool states_means; /* whether write_header needs the plaquette and the link trace */
-    lt_checksum_kind checksum_kind;
+    enum lt_checksum_kind checksum_kind;
     int checksum_count;
     const char *checksum_names[2];
-} lt_gauge_format;
+};
 
-extern const lt_gauge_format lt_milc_format;
-extern const lt_gauge_format lt_nersc_format;
-extern const lt_gauge_format lt_scidac_format;
+extern const struct lt_gauge_format lt_milc_format;
+extern const struct lt_gauge_format lt_nersc_format;
+extern const struct lt_gauge_format lt_scidac_format;
 
-int64_t lt_header_volume(const lt_gauge_header *header);
-size_t lt_stored_site_size(const lt_gauge_header *header);
-int64_t lt_payload_size(const lt_gauge_header *header);
+int64_t lt_header_volume(const struct lt_gauge_header *header);
+size_t lt_stored_site_size(const struct lt_gauge_header *header);
+int64_t lt_payload_size(const struct lt_gauge_header *header);
 
 /* Fails unless a lattice can have these extents. */
-bool lt_set_extents(lt_gauge_header *header, const int64_t extents[4]);
+bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);
 
 /* Fails unless the links that the header describes take exactly `size` bytes. */
-bool lt_check_payload_size(const lt_gauge_header *header, int64_t size);
+bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size);
 
-__attribute__((format(printf, 2, 3))) void lt_warn(lt_warnings *warnings, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void lt_warn(struct lt_warnings *warnings, const char *format, ...);
 
 #endif

@@ -1,6 +1,5 @@
 /* LIME record headers, big-endian: magic, 16-bit version, 16-bit flags, 64-bit size, type. */
 #include "operators/io/lime.h"
-
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -13,7 +12,7 @@ static int64_t padding(int64_t size)
     return (ALIGNMENT - (size % ALIGNMENT)) % ALIGNMENT;
 }
 
-static int64_t end_of(const lt_lime_record *record)
+static int64_t end_of(const struct lt_lime_record *record)
 {
     return record->offset + record->size + padding(record->size);
 }
@@ -23,7 +22,7 @@ bool lt_lime_recognizes(const unsigned char *start)
     return lt_load32(start, true) == MAGIC;
 }
 
-bool lt_lime_next(const lt_input *input, lt_lime_record *record)
+bool lt_lime_next(const struct lt_input *input, struct lt_lime_record *record)
 {
     const int64_t at = end_of(record);
     const int64_t left = input->size - at;
@@ -34,7 +33,7 @@ bool lt_lime_next(const lt_input *input, lt_lime_record *record)
         return false;
 
     const uint64_t size = lt_load64(bytes + SIZE_AT, true);
-    *record = (lt_lime_record){.offset = at + HEADER_SIZE, .size = (int64_t)size};
+    *record = (struct lt_lime_record){.offset = at + HEADER_SIZE, .size = (int64_t)size};
     memcpy(record->type, bytes + TYPE_AT, LT_LIME_TYPE_SIZE);
     if (!lt_lime_recognizes(bytes))
         lt_fail(LATTASK_ERROR_FORMAT,
@@ -48,12 +47,12 @@ bool lt_lime_next(const lt_input *input, lt_lime_record *record)
     return lt_ok();
 }
 
-void lt_lime_append(int descriptor, lt_lime_record *record, const char *type, lt_lime_place place,
+void lt_lime_append(int descriptor, struct lt_lime_record *record, const char *type, enum lt_lime_place place,
                     const void *data, int64_t size)
 {
     static const unsigned char zeros[ALIGNMENT] = {0};
     const int64_t at = end_of(record);
-    *record = (lt_lime_record){.offset = at + HEADER_SIZE, .size = size};
+    *record = (struct lt_lime_record){.offset = at + HEADER_SIZE, .size = size};
     strncpy(record->type, type, LT_LIME_TYPE_SIZE);
 
     unsigned char bytes[HEADER_SIZE];
@@ -62,7 +61,7 @@ void lt_lime_append(int descriptor, lt_lime_record *record, const char *type, lt
     lt_store64(bytes + SIZE_AT, (uint64_t)size);
     memcpy(bytes + TYPE_AT, record->type, LT_LIME_TYPE_SIZE);
     lt_check_write(lt_write_at(descriptor, at, bytes, sizeof bytes));
-    if (data)
+    if (data != NULL)
         lt_check_write(lt_write_at(descriptor, record->offset, data, (size_t)size));
     lt_check_write(lt_write_at(descriptor, record->offset + size, zeros, (size_t)padding(size)));
 }

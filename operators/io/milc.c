@@ -1,6 +1,5 @@
 /* MILC's binary header: magic, four extents, a date, a flag for a site list, that list, two checksums. */
 #include "operators/io/header.h"
-
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -19,7 +18,7 @@ static bool recognizes(const unsigned char *start)
     return has_magic(start, true) || has_magic(start, false);
 }
 
-static bool read_part(const lt_input *input, int64_t offset, unsigned char *bytes, size_t size)
+static bool read_part(const struct lt_input *input, int64_t offset, unsigned char *bytes, size_t size)
 {
     const int64_t end = offset + (int64_t)size;
     if (end <= input->size)
@@ -29,7 +28,7 @@ static bool read_part(const lt_input *input, int64_t offset, unsigned char *byte
     return false;
 }
 
-static void read_header(const lt_input *input, lt_gauge_header *header)
+static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
     unsigned char bytes[LIST_AT];
     if (!read_part(input, 0, bytes, sizeof bytes))
@@ -60,7 +59,7 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
     lt_check_payload_size(header, input->size - header->payload_offset);
 }
 
-static int64_t write_header(int descriptor, const lt_gauge_header *header)
+static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
 {
     static const char date[] = "Thu Jan  1 00:00:00 1970"; /* so that equal fields give equal files */
     unsigned char bytes[LIST_AT + CHECKSUMS_SIZE] = {0};
@@ -74,7 +73,7 @@ static int64_t write_header(int descriptor, const lt_gauge_header *header)
     return sizeof bytes;
 }
 
-const lt_gauge_format lt_milc_format = {
+const struct lt_gauge_format lt_milc_format = {
     .recognizes = recognizes,
     .read_header = read_header,
     .write_header = write_header,

@@ -2,7 +2,6 @@
 #include "operators/io/header.h"
 #include "operators/io/payload.h"
 #include "operators/io/text.h"
-
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -14,7 +13,7 @@
 
 enum { LONGEST_HEADER = 1 << 20 };
 
-typedef enum key {
+enum key {
     DIMENSION_1,
     DATATYPE = DIMENSION_1 + 4,
     FLOATING_POINT,
@@ -22,7 +21,7 @@ typedef enum key {
     PLAQUETTE,
     LINK_TRACE,
     KEY_COUNT
-} key;
+};
 
 static const char *const key_names[KEY_COUNT] = {
     "DIMENSION_1",    "DIMENSION_2", "DIMENSION_3", "DIMENSION_4", "DATATYPE",
@@ -30,9 +29,9 @@ static const char *const key_names[KEY_COUNT] = {
 };
 
 /* Each key's last value that is not empty, or NULL. */
-typedef struct entries {
+struct entries {
     const char *value[KEY_COUNT];
-} entries;
+};
 
 static bool recognizes(const unsigned char *start)
 {
@@ -40,28 +39,29 @@ static bool recognizes(const unsigned char *start)
 }
 
 /* Cuts the text into entries, and returns the header's length, or 0 where it has no end. */
-static int64_t split(char *text, size_t size, entries *found)
+static int64_t split(char *text, size_t size, struct entries *found)
 {
     char *end = NULL;
-    for (char *line = text; (end = memchr(line, '\n', size - (size_t)(line - text))); line = end + 1) {
+    for (char *line = text; (end = memchr(line, '\n', size - (size_t)(line - text))) != NULL;
+         line = end + 1) {
         *end = '\0';
         char *value = line;
         const char *name = lt_trim(strsep(&value, "="));
         if (strcmp(name, "END_HEADER") == 0)
             return end + 1 - text;
-        if (!value)
+        if (value == NULL)
             continue;
         value = lt_trim(value);
         for (int k = 0; k < KEY_COUNT; k++)
-            if (*value && strcmp(name, key_names[k]) == 0)
+            if (*value != '\0' && strcmp(name, key_names[k]) == 0)
                 found->value[k] = value;
     }
     return 0;
 }
 
-static void refuse(const entries *found, key k, const char *expected)
+static void refuse(const struct entries *found, enum key k, const char *expected)
 {
-    if (found->value[k])
+    if (found->value[k] != NULL)
         lt_fail(LATTASK_ERROR_FORMAT, "the header's %s is \"%.40s\", not %s", key_names[k], found->value[k],
                 expected);
     else
@@ -70,19 +70,19 @@ static void refuse(const entries *found, key k, const char *expected)
 
 static bool is(const char *value, const char *word)
 {
-    return value && strcasecmp(value, word) == 0;
+    return value != NULL && strcasecmp(value, word) == 0;
 }
 
-static void take_extents(const entries *found, lt_gauge_header *header)
+static void take_extents(const struct entries *found, struct lt_gauge_header *header)
 {
     int64_t extents[4] = {0};
-    for (key k = DIMENSION_1; k < DIMENSION_1 + 4; k++)
-        if (!found->value[k] || !lt_parse_integers(found->value[k], &extents[k - DIMENSION_1], 1))
+    for (enum key k = DIMENSION_1; k < DIMENSION_1 + 4; k++)
+        if (found->value[k] == NULL || !lt_parse_integers(found->value[k], &extents[k - DIMENSION_1], 1))
             refuse(found, k, "an extent");
     lt_set_extents(header, extents);
 }
 
-static void take_rows(const entries *found, lt_gauge_header *header)
+static void take_rows(const struct entries *found, struct lt_gauge_header *header)
 {
     if (is(found->value[DATATYPE], "4D_SU3_GAUGE"))
         header->rows = 2;
@@ -93,15 +93,15 @@ static void take_rows(const entries *found, lt_gauge_header *header)
 }
 
 /* Returns whether the header fixes the byte order: codes disagree on a bare IEEE32 or IEEE64. */
-static bool take_floating_point(const entries *found, lt_gauge_header *header)
+static bool take_floating_point(const struct entries *found, struct lt_gauge_header *header)
 {
-    const char *value = found->value[FLOATING_POINT] ? found->value[FLOATING_POINT] : "IEEE32BIG";
+    const char *value = found->value[FLOATING_POINT] != NULL ? found->value[FLOATING_POINT] : "IEEE32BIG";
     const size_t stem = strlen("IEEE32");
     if (strncasecmp(value, "IEEE32", stem) == 0)
         header->bits = 32;
     else if (strncasecmp(value, "IEEE64", stem) == 0)
         header->bits = 64;
-    const char *order = header->bits ? value + stem : NULL;
+    const char *order = header->bits != 0 ? value + stem : NULL;
     header->big_endian = is(order, "BIG");
     const bool fixed = header->big_endian || is(order, "LITTLE");
     if (!fixed && !is(order, ""))
@@ -109,7 +109,7 @@ static bool take_floating_point(const entries *found, lt_gauge_header *header)
     return fixed;
 }
 
-static void take_checksum(const entries *found, lt_gauge_header *header)
+static void take_checksum(const struct entries *found, struct lt_gauge_header *header)
 {
     header->has_checksums = found->value[CHECKSUM] != NULL;
     if (header->has_checksums && !lt_parse_checksum(found->value[CHECKSUM], &header->checksums[0]))
@@ -121,20 +121,20 @@ static double worth_of_last_digit(const char *number)
 {
     const char *point = strchr(number, '.');
     const char *exponent = strpbrk(number, "eE");
-    const double decimals = point ? (double)strspn(point + 1, "0123456789") : 0;
-    return pow(10, (exponent ? (double)strtol(exponent + 1, NULL, 10) : 0) - decimals);
+    const double decimals = point != NULL ? (double)strspn(point + 1, "0123456789") : 0;
+    return pow(10, (exponent != NULL ? (double)strtol(exponent + 1, NULL, 10) : 0) - decimals);
 }
 
-static lt_stated_mean take_mean(const entries *found, key k)
+static struct lt_stated_mean take_mean(const struct entries *found, enum key k)
 {
     const char *text = found->value[k];
-    if (!text)
-        return (lt_stated_mean){.given = false};
+    if (text == NULL)
+        return (struct lt_stated_mean){.given = false};
     char *end = NULL;
     const double value = strtod(text, &end);
     if (*end != '\0')
         refuse(found, k, "a number");
-    return (lt_stated_mean){.given = true, .value = value, .last_digit = worth_of_last_digit(text)};
+    return (struct lt_stated_mean){.given = true, .value = value, .last_digit = worth_of_last_digit(text)};
 }
 
 /* Headers have decimal points whatever the application's locale. Returns the locale to go back to. */
@@ -150,7 +150,8 @@ static void leave_c_locale(locale_t previous)
         freelocale(entered);
 }
 
-static void interpret(const lt_input *input, const entries *found, lt_gauge_header *header)
+static void interpret(const struct lt_input *input, const struct entries *found,
+                      struct lt_gauge_header *header)
 {
     const locale_t previous = enter_c_locale();
     take_rows(found, header);
@@ -164,13 +165,13 @@ static void interpret(const lt_input *input, const entries *found, lt_gauge_head
         header->big_endian = lt_payload_looks_big_endian(input, header);
 }
 
-static void read_header(const lt_input *input, lt_gauge_header *header)
+static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
     const size_t size = input->size < LONGEST_HEADER ? (size_t)input->size : LONGEST_HEADER;
     char *text = lt_input_text(input, 0, size);
-    if (!text)
+    if (text == NULL)
         return;
-    entries found = {0};
+    struct entries found = {0};
     header->format = LATTASK_FORMAT_NERSC;
     header->payload_offset = split(text, size, &found);
     if (header->payload_offset == 0)
@@ -181,7 +182,7 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
     free(text);
 }
 
-static int64_t write_header(int descriptor, const lt_gauge_header *header)
+static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
 {
     char text[1024];
     const locale_t previous = enter_c_locale();
@@ -215,7 +216,7 @@ static int64_t write_header(int descriptor, const lt_gauge_header *header)
     return length;
 }
 
-const lt_gauge_format lt_nersc_format = {
+const struct lt_gauge_format lt_nersc_format = {
     .recognizes = recognizes,
     .read_header = read_header,
     .write_header = write_header,

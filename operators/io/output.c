@@ -3,7 +3,6 @@
 #include "operators/io/output.h"
 
 #include "operators/io/bytes.h"
-
 #include "runtime/error.h"
 #include "runtime/ranks.h"
 
@@ -43,12 +42,12 @@ static bool find_old_file(const char *path, struct stat *old)
     return succeeds(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS));
 }
 
-static bool open_folder(lt_output *output)
+static bool open_folder(struct lt_output *output)
 {
     char *slash = strrchr(output->path, '/');
     const char *folder = ".";
     output->name = output->path;
-    if (slash) {
+    if (slash != NULL) {
         *slash = '\0';
         folder = slash == output->path ? "/" : output->path;
         output->name = slash + 1;
@@ -59,14 +58,14 @@ static bool open_folder(lt_output *output)
     return succeeds(output->folder);
 }
 
-static int create_named(lt_output *output)
+static int create_named(struct lt_output *output)
 {
     output->descriptor =
         openat(output->folder, output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
     return output->descriptor;
 }
 
-static int link_unnamed(lt_output *output)
+static int link_unnamed(struct lt_output *output)
 {
     char source[sizeof OPEN_FILES + 16];
     (void)snprintf(source, sizeof source, OPEN_FILES "/%d", output->descriptor);
@@ -74,7 +73,7 @@ static int link_unnamed(lt_output *output)
 }
 
 /* Tries temporary names until `claim` finds one free. */
-static void claim_name(lt_output *output, int (*claim)(lt_output *))
+static void claim_name(struct lt_output *output, int (*claim)(struct lt_output *))
 {
     int result = -1;
     for (unsigned attempt = 0; attempt == 0 || (result < 0 && errno == EEXIST); attempt++) {
@@ -95,7 +94,7 @@ static void inherit_permissions(int descriptor, const struct stat *old)
     (void)fchmod(descriptor, mode);
 }
 
-static void create(lt_output *output, const char *path)
+static void create(struct lt_output *output, const char *path)
 {
     struct stat old;
     const bool replaces = lt_ok() && find_old_file(path, &old);
@@ -105,7 +104,7 @@ static void create(lt_output *output, const char *path)
     if (!(output->path ? open_folder(output) : lt_check_write(errno)))
         return;
 
-    if (!output->runtime && access(OPEN_FILES, X_OK) == 0)
+    if (output->runtime == NULL && access(OPEN_FILES, X_OK) == 0)
         output->descriptor = openat(output->folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
     if (output->descriptor < 0)
         claim_name(output, create_named);
@@ -114,17 +113,17 @@ static void create(lt_output *output, const char *path)
     output->describing = output->descriptor;
 }
 
-static bool is_first(const lt_output *output)
+static bool is_first(const struct lt_output *output)
 {
-    return !output->runtime || output->runtime->info.rank == 0;
+    return output->runtime == NULL || output->runtime->info.rank == 0;
 }
 
 /* The other ranks open the first one's new file. */
-static void join(lt_output *output, const char *path)
+static void join(struct lt_output *output, const char *path)
 {
     char(*names)[sizeof output->temporary] =
         lt_gather(output->runtime, output->temporary, sizeof output->temporary);
-    if (names && !is_first(output)) {
+    if (names != NULL && !is_first(output)) {
         output->path = realpath(path, NULL);
         output->path = output->path ? output->path : strdup(path);
         if (output->path ? open_folder(output) : lt_check_write(errno))
@@ -139,21 +138,21 @@ static void join(lt_output *output, const char *path)
     lt_agree(output->runtime);
 }
 
-bool lt_output_begin(lt_output *output, const char *path, lattask_runtime *runtime)
+bool lt_output_begin(struct lt_output *output, const char *path, lattask_runtime *runtime)
 {
-    *output = (lt_output){.descriptor = -1,
-                          .describing = LT_NOWHERE,
-                          .folder = -1,
-                          .runtime = runtime && runtime->info.ranks > 1 ? runtime : NULL};
+    *output = (struct lt_output){.descriptor = -1,
+                                 .describing = LT_NOWHERE,
+                                 .folder = -1,
+                                 .runtime = runtime != NULL && runtime->info.ranks > 1 ? runtime : NULL};
     if (is_first(output))
         create(output, path);
-    if (output->runtime)
+    if (output->runtime != NULL)
         join(output, path);
     return lt_ok();
 }
 
 /* Makes the new name last through a crash. The file is in place by now, so a refusal is no failure. */
-static void flush_folder(const lt_output *output)
+static void flush_folder(const struct lt_output *output)
 {
     const int folder = openat(output->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
@@ -162,7 +161,7 @@ static void flush_folder(const lt_output *output)
     }
 }
 
-static void let_go(lt_output *output)
+static void let_go(struct lt_output *output)
 {
     if (output->temporary[0] != '\0')
         unlinkat(output->folder, output->temporary, 0);
@@ -171,12 +170,12 @@ static void let_go(lt_output *output)
     free(output->path);
 }
 
-static bool agree(const lt_output *output)
+static bool agree(const struct lt_output *output)
 {
-    return output->runtime ? lt_agree(output->runtime) : lt_ok();
+    return output->runtime != NULL ? lt_agree(output->runtime) : lt_ok();
 }
 
-void lt_output_end(lt_output *output)
+void lt_output_end(struct lt_output *output)
 {
     if (lt_ok() && succeeds(fsync(output->descriptor)) && is_first(output) && output->temporary[0] == '\0')
         claim_name(output, link_unnamed);
@@ -226,7 +225,7 @@ lattask_status lattask_output_write(const char *path, bool (*fill)(FILE *file, v
 {
     if (!LT_GIVEN(path) || !LT_GIVEN(fill))
         return lt_finish();
-    lt_output output;
+    struct lt_output output;
     if (lt_output_begin(&output, path, NULL))
         fill_through_stream(output.descriptor, fill, context);
     lt_output_end(&output);
@@ -239,7 +238,7 @@ lattask_status lattask_output_check(const char *path)
 {
     if (!LT_GIVEN(path))
         return lt_finish();
-    lt_output output;
+    struct lt_output output;
     lt_output_begin(&output, path, NULL);
     if (output.descriptor >= 0)
         close(output.descriptor);

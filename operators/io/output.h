@@ -4,7 +4,7 @@
 
 #include <lattask/runtime.h>
 
-typedef struct lt_output {
+struct lt_output {
     int descriptor; /* of the new file, for writing */
     int describing; /* the same on the first rank, which writes the headers, and LT_NOWHERE on others */
     lattask_runtime *runtime; /* whose ranks all write it; NULL for one process */
@@ -12,13 +12,13 @@ typedef struct lt_output {
     char *path;               /* owns `name` */
     const char *name;         /* within the folder */
     char temporary[64];       /* the new file's name meanwhile; empty while it has none */
-} lt_output;
+};
 
 /* Starts a new file for `path`, or for the file that a symbolic link there leads to. Only a regular file that
  * the user may write is replaced, and it passes its permissions on. */
-bool lt_output_begin(lt_output *output, const char *path, lattask_runtime *runtime);
+bool lt_output_begin(struct lt_output *output, const char *path, lattask_runtime *runtime);
 
 /* Follows every lt_output_begin. Puts the file in place or, if an error is pending, discards it. */
-void lt_output_end(lt_output *output);
+void lt_output_end(struct lt_output *output);
 
 #endif

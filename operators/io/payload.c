@@ -1,6 +1,5 @@
 /* Moving links between a file and a field: one read or write per x-y plane, and one pass over its bytes. */
 #include "operators/io/payload.h"
-
 #include "runtime/error.h"
 #include "runtime/field.h"
 #include "runtime/planes.h"
@@ -12,36 +11,36 @@
 enum { ROW_REALS = 6, LINK_REALS = 3 * ROW_REALS, LARGEST_SITE = LT_SITE_REALS * sizeof(double) };
 
 /* What the workers share. */
-typedef struct transfer {
+struct transfer {
     int descriptor;
-    const lt_gauge_header *header;
-    lt_checksum_kind kind;
-    const uint32_t *rank_of_site; /* where each site is in the file; NULL for the natural order */
+    const struct lt_gauge_header *header;
+    enum lt_checksum_kind kind;
+    const uint32_t *position_of_site; /* where each site is in the file; NULL for the natural order */
     _Atomic uint32_t checksums[2];
     _Atomic int cause; /* of a failure */
-} transfer;
+};
 
-static size_t plane_sites(const lt_gauge_header *header)
+static size_t plane_sites(const struct lt_gauge_header *header)
 {
     return (size_t)header->dims[0] * (size_t)header->dims[1];
 }
 
-static size_t stored_reals(const lt_gauge_header *header)
+static size_t stored_reals(const struct lt_gauge_header *header)
 {
     return (size_t)header->rows * 4 * ROW_REALS;
 }
 
-static int64_t rank_of(const transfer *job, int64_t site)
+static int64_t position_of(const struct transfer *job, int64_t site)
 {
-    return job->rank_of_site ? job->rank_of_site[site] : site;
+    return job->position_of_site != NULL ? job->position_of_site[site] : site;
 }
 
-static int64_t offset_of(const transfer *job, int64_t rank)
+static int64_t offset_of(const struct transfer *job, int64_t position)
 {
-    return job->header->payload_offset + (rank * (int64_t)lt_stored_site_size(job->header));
+    return job->header->payload_offset + (position * (int64_t)lt_stored_site_size(job->header));
 }
 
-static void decode_site(const lt_gauge_header *header, const unsigned char *stored, double *reals,
+static void decode_site(const struct lt_gauge_header *header, const unsigned char *stored, double *reals,
                         uint32_t *words)
 {
     lt_decode_reals(header->bits, header->big_endian, stored, stored_reals(header), reals, words);
@@ -63,17 +62,17 @@ static void complete_link(const double *restrict rows, double *restrict link)
 }
 
 /* One read for each run of sites that are neighbours in the file. */
-static int fetch_sites(const transfer *job, int64_t first, size_t count, unsigned char *stored)
+static int fetch_sites(const struct transfer *job, int64_t first, size_t count, unsigned char *stored)
 {
     const size_t size = lt_stored_site_size(job->header);
     int cause = 0;
     for (size_t done = 0; done < count && cause == 0;) {
         const int64_t site = first + (int64_t)done;
-        const int64_t rank = rank_of(job, site);
+        const int64_t position = position_of(job, site);
         size_t run = 1;
-        while (done + run < count && rank_of(job, site + (int64_t)run) == rank + (int64_t)run)
+        while (done + run < count && position_of(job, site + (int64_t)run) == position + (int64_t)run)
             run++;
-        cause = lt_read_at(job->descriptor, offset_of(job, rank), stored + (done * size), run * size);
+        cause = lt_read_at(job->descriptor, offset_of(job, position), stored + (done * size), run * size);
         done += run;
     }
     return cause;
@@ -81,8 +80,8 @@ static int fetch_sites(const transfer *job, int64_t first, size_t count, unsigne
 
 static void read_plane(void *context, int64_t plane, double *values)
 {
-    transfer *job = context;
-    const lt_gauge_header *header = job->header;
+    struct transfer *job = context;
+    const struct lt_gauge_header *header = job->header;
     const size_t sites = plane_sites(header);
     const size_t size = lt_stored_site_size(header);
     const int64_t first = plane * (int64_t)sites;
@@ -96,12 +95,12 @@ static void read_plane(void *context, int64_t plane, double *values)
         return;
     }
 
-    lt_partial_checksum partial = {.kind = job->kind};
+    struct lt_partial_checksum partial = {.kind = job->kind};
     double reals[LT_SITE_REALS] = {0};
     uint32_t words[LT_SITE_REALS];
     for (size_t i = 0; i < sites; i++, stored += size, values += LT_SITE_REALS) {
         decode_site(header, stored, reals, words);
-        lt_checksum_add(&partial, rank_of(job, first + (int64_t)i), stored, size, words,
+        lt_checksum_add(&partial, position_of(job, first + (int64_t)i), stored, size, words,
                         stored_reals(header));
         if (header->rows == 3)
             memcpy(values, reals, sizeof reals);
@@ -114,19 +113,19 @@ static void read_plane(void *context, int64_t plane, double *values)
 
 static void write_plane(void *context, int64_t plane, double *values)
 {
-    transfer *job = context;
+    struct transfer *job = context;
     if (job->cause != 0)
         return;
     const size_t sites = plane_sites(job->header);
     const size_t size = lt_stored_site_size(job->header);
     const int64_t first = plane * (int64_t)sites;
     unsigned char *stored = malloc(sites * size);
-    if (!stored) {
+    if (stored == NULL) {
         job->cause = ENOMEM;
         return;
     }
 
-    lt_partial_checksum partial = {.kind = job->kind};
+    struct lt_partial_checksum partial = {.kind = job->kind};
     uint32_t words[LT_SITE_REALS];
     for (size_t i = 0; i < sites; i++) {
         lt_encode_reals(job->header->bits, values + (i * LT_SITE_REALS), LT_SITE_REALS, stored + (i * size),
@@ -141,7 +140,7 @@ static void write_plane(void *context, int64_t plane, double *values)
 }
 
 /* The inverse of the file's list of sites, for free(). */
-static uint32_t *invert_site_list(const lt_input *input, const lt_gauge_header *header)
+static uint32_t *invert_site_list(const struct lt_input *input, const struct lt_gauge_header *header)
 {
     const size_t volume = (size_t)lt_header_volume(header);
     if (volume > UINT32_MAX) {
@@ -149,42 +148,43 @@ static uint32_t *invert_site_list(const lt_input *input, const lt_gauge_header *
         return NULL;
     }
     unsigned char *list = lt_allocate(volume, sizeof(uint32_t), "the file's site list");
-    uint32_t *ranks = lt_allocate(volume, sizeof *ranks, "the order of the file's sites");
-    if (list && ranks &&
+    uint32_t *positions = lt_allocate(volume, sizeof *positions, "the order of the file's sites");
+    if (list != NULL && positions != NULL &&
         lt_check_read(
-            lt_read_at(input->descriptor, header->site_list_offset, list, volume * sizeof *ranks))) {
-        memset(ranks, 0xff, volume * sizeof *ranks);
-        for (size_t rank = 0; rank < volume; rank++) {
-            const uint32_t site = lt_load32(list + (rank * sizeof site), header->big_endian);
-            if (site >= volume || ranks[site] != UINT32_MAX) {
+            lt_read_at(input->descriptor, header->site_list_offset, list, volume * sizeof *positions))) {
+        memset(positions, 0xff, volume * sizeof *positions);
+        for (size_t position = 0; position < volume; position++) {
+            const uint32_t site = lt_load32(list + (position * sizeof site), header->big_endian);
+            if (site >= volume || positions[site] != UINT32_MAX) {
                 lt_fail(LATTASK_ERROR_FORMAT, "the site list is damaged: entry %zu, site %" PRIu32 ", is %s",
-                        rank, site, site >= volume ? "outside the lattice" : "a repeat");
+                        position, site, site >= volume ? "outside the lattice" : "a repeat");
                 break;
             }
-            ranks[site] = (uint32_t)rank;
+            positions[site] = (uint32_t)position;
         }
     }
     free(list);
-    return ranks;
+    return positions;
 }
 
-void lt_payload_read(const lt_input *input, const lt_gauge_header *header, lt_checksum_kind kind,
-                     lattask_field *gauge, uint32_t checksums[2])
+void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header *header,
+                     enum lt_checksum_kind kind, lattask_field *gauge, uint32_t checksums[2])
 {
-    uint32_t *ranks = header->site_list_offset ? invert_site_list(input, header) : NULL;
-    transfer job = {.descriptor = input->descriptor, .header = header, .kind = kind, .rank_of_site = ranks};
+    uint32_t *positions = header->site_list_offset != 0 ? invert_site_list(input, header) : NULL;
+    struct transfer job = {
+        .descriptor = input->descriptor, .header = header, .kind = kind, .position_of_site = positions};
     lt_planes_write(gauge, read_plane, &job);
     lt_check_read(job.cause);
     lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
     checksums[0] = job.checksums[0];
     checksums[1] = job.checksums[1];
-    free(ranks);
+    free(positions);
 }
 
-void lt_payload_write(int descriptor, const lt_gauge_header *header, lt_checksum_kind kind,
+void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
                       lattask_field *gauge, uint32_t checksums[2])
 {
-    transfer job = {.descriptor = descriptor, .header = header, .kind = kind};
+    struct transfer job = {.descriptor = descriptor, .header = header, .kind = kind};
     lt_planes_read(gauge, write_plane, &job);
     if (job.cause == ENOMEM)
         lt_fail(LATTASK_ERROR_MEMORY, "out of memory: writing needs %zu bytes for each CPU worker",
@@ -195,7 +195,7 @@ void lt_payload_write(int descriptor, const lt_gauge_header *header, lt_checksum
     checksums[1] = job.checksums[1];
 }
 
-static int count_unit_rows(const lt_gauge_header *header, const unsigned char *stored)
+static int count_unit_rows(const struct lt_gauge_header *header, const unsigned char *stored)
 {
     double reals[LT_SITE_REALS] = {0};
     uint32_t words[LT_SITE_REALS];
@@ -210,15 +210,15 @@ static int count_unit_rows(const lt_gauge_header *header, const unsigned char *s
     return count;
 }
 
-bool lt_payload_looks_big_endian(const lt_input *input, const lt_gauge_header *header)
+bool lt_payload_looks_big_endian(const struct lt_input *input, const struct lt_gauge_header *header)
 {
     enum { SAMPLED_SITES = 16 };
     const size_t size = lt_stored_site_size(header);
     unsigned char stored[SAMPLED_SITES * LARGEST_SITE];
     if (!lt_check_read(lt_read_at(input->descriptor, header->payload_offset, stored, SAMPLED_SITES * size)))
         return true;
-    const lt_gauge_header big = {.bits = header->bits, .rows = header->rows, .big_endian = true};
-    const lt_gauge_header little = {.bits = header->bits, .rows = header->rows, .big_endian = false};
+    const struct lt_gauge_header big = {.bits = header->bits, .rows = header->rows, .big_endian = true};
+    const struct lt_gauge_header little = {.bits = header->bits, .rows = header->rows, .big_endian = false};
     int lead = 0;
     for (size_t i = 0; i < SAMPLED_SITES; i++)
         lead += count_unit_rows(&big, stored + (i * size)) - count_unit_rows(&little, stored + (i * size));

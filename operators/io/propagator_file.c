@@ -25,15 +25,16 @@ static int64_t record_size(const lattask_lattice *lattice, const struct kind *ki
     return lattask_lattice_volume(lattice) * kind->reals * bits / 8;
 }
 
-static void describe_solution(int descriptor, lt_lime_record *record, const struct kind *kind, int member)
+static void describe_solution(int descriptor, struct lt_lime_record *record, const struct kind *kind,
+                              int member)
 {
     if (kind->reals == LT_VECTOR_REALS)
-        lt_scidac_append_xml(descriptor, record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+        lt_scidac_append_xml(descriptor, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdKSPropInfo><version>1.0</version><color>%d</color>"
                              "<info>solution</info></usqcdKSPropInfo>",
                              member);
     else
-        lt_scidac_append_xml(descriptor, record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+        lt_scidac_append_xml(descriptor, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdPropInfo><version>1.0</version><spin>%d</spin><color>%d</color>"
                              "<info>solution</info></usqcdPropInfo>",
                              member / 3, member % 3);
@@ -41,23 +42,23 @@ static void describe_solution(int descriptor, lt_lime_record *record, const stru
 
 /* Writes all but the vectors, whose places do not depend on the checksums. */
 static void write_descriptions(int descriptor, const lattask_field *field, const char *info,
-                               lt_vector_record *vectors, int count)
+                               struct lt_vector_record *vectors, int count)
 {
     const struct kind *kind = &kinds[lt_member_kind(field) == LT_SPINOR];
-    lt_lime_record record = {0};
+    struct lt_lime_record record = {0};
     lt_scidac_append_extents(descriptor, &record, field->lattice->dims);
-    lt_scidac_append_xml(descriptor, &record, USER_FILE_RECORD, LT_LIME_LAST,
+    lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<%sFile><version>1.0</version><type>%s</type><info>%s</info></%sFile>",
                          kind->prefix, kind->pairs, info, kind->prefix);
     for (int i = 0; i < count; i++) {
         lt_scidac_append_type(descriptor, &record, kind->field, vectors[i].bits, kind->reals, 1);
         if (i % 2 == 0)
             lt_scidac_append_xml(
-                descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN,
+                descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                 "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
         else
             describe_solution(descriptor, &record, kind, i / 2);
-        lt_lime_append(descriptor, &record, SCIDAC_DATA, LT_LIME_WITHIN, NULL,
+        lt_lime_append(descriptor, &record, LT_SCIDAC_DATA, LT_LIME_WITHIN, NULL,
                        record_size(field->lattice, kind, vectors[i].bits));
         vectors[i].data = record;
         lt_scidac_append_checksums(descriptor, &record,
@@ -65,11 +66,11 @@ static void write_descriptions(int descriptor, const lattask_field *field, const
     }
 }
 
-static void write_file(const lt_output *output, const lattask_propagator *propagator, int bits,
+static void write_file(const struct lt_output *output, const lattask_propagator *propagator, int bits,
                        const char *info)
 {
     const int count = 2 * propagator->count;
-    lt_vector_record vectors[MOST_RECORDS] = {0};
+    struct lt_vector_record vectors[MOST_RECORDS] = {0};
     for (int i = 0; i < count; i++)
         vectors[i].bits = bits;
     write_descriptions(output->describing, propagator->source, info, vectors, count);
@@ -98,15 +99,15 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
 {
     if (!LT_GIVEN(propagator) || !LT_GIVEN(path) || !check_propagator(propagator) ||
         !LT_REQUIRE(bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits) ||
-        !LT_REQUIRE(!info || strnlen(info, LONGEST_INFO + 1) <= LONGEST_INFO, "info is longer than %d bytes",
-                    LONGEST_INFO))
+        !LT_REQUIRE(info == NULL || strnlen(info, LONGEST_INFO + 1) <= LONGEST_INFO,
+                    "info is longer than %d bytes", LONGEST_INFO))
         return lt_finish();
-    char *escaped = lt_xml_escape(info ? info : "");
-    if (!escaped) {
+    char *escaped = lt_xml_escape(info != NULL ? info : "");
+    if (escaped == NULL) {
         lt_blame("info");
         return lt_finish();
     }
-    lt_output output;
+    struct lt_output output;
     if (lt_output_begin(&output, path, propagator->source->lattice->runtime))
         write_file(&output, propagator, bits, escaped);
     lt_output_end(&output);
@@ -116,15 +117,16 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
 }
 
 /* What a file's descriptions say. */
-typedef struct contents {
+struct contents {
     const struct kind *kind; /* of the first field */
     bool has_extents, in_pairs;
     int count;
-    lt_vector_record vectors[MOST_RECORDS];
-    lt_lime_record checksums[MOST_RECORDS];
-} contents;
+    struct lt_vector_record vectors[MOST_RECORDS];
+    struct lt_lime_record checksums[MOST_RECORDS];
+};
 
-static bool check_extents(const lt_input *input, const lt_lime_record *record, const int dims[4])
+static bool check_extents(const struct lt_input *input, const struct lt_lime_record *record,
+                          const int dims[4])
 {
     int64_t found[4];
     if (!lt_scidac_extents(input, record, found))
@@ -135,15 +137,15 @@ static bool check_extents(const lt_input *input, const lt_lime_record *record, c
         found[0], found[1], found[2], found[3], dims[0], dims[1], dims[2], dims[3]);
 }
 
-static void add_vector(contents *file, const lt_input *input, const lattask_lattice *lattice,
-                       const lt_lime_record *type, const lt_lime_record *data)
+static void add_vector(struct contents *file, const struct lt_input *input, const lattask_lattice *lattice,
+                       const struct lt_lime_record *type, const struct lt_lime_record *data)
 {
     const int bits = lt_scidac_bits(input, type);
-    const lt_xml_value name = lt_xml_find(input, type, "datatype");
+    const struct lt_xml_value name = lt_xml_find(input, type, "datatype");
     if (file->count == 0)
         file->kind = &kinds[data->size == record_size(lattice, &kinds[1], bits)];
     if (!file->has_extents)
-        lt_fail(LATTASK_ERROR_FORMAT, "no " FILE_RECORD " record gives the extents");
+        lt_fail(LATTASK_ERROR_FORMAT, "no " LT_FILE_RECORD " record gives the extents");
     else if (bits == 0 || data->size != record_size(lattice, file->kind, bits))
         lt_fail(LATTASK_ERROR_FORMAT, "field %d, of type \"%s\", is not one %s at each site", file->count,
                 name.text, file->count == 0 ? "colour vector or spinor" : file->kind->field);
@@ -151,7 +153,7 @@ static void add_vector(contents *file, const lt_input *input, const lattask_latt
         lt_fail(LATTASK_ERROR_FORMAT, "holds more solutions than a batch can, which is %d",
                 LATTASK_MAX_BATCH);
     else
-        file->vectors[file->count++] = (lt_vector_record){*data, .bits = bits};
+        file->vectors[file->count++] = (struct lt_vector_record){*data, .bits = bits};
 }
 
 static bool names_pairs(const char *type)
@@ -159,19 +161,19 @@ static bool names_pairs(const char *type)
     return strcmp(type, kinds[0].pairs) == 0 || strcmp(type, kinds[1].pairs) == 0;
 }
 
-static void list_contents(contents *file, const lt_input *input, const lattask_lattice *lattice)
+static void list_contents(struct contents *file, const struct lt_input *input, const lattask_lattice *lattice)
 {
-    lt_lime_record type = {0};
-    for (lt_lime_record record = {0}; lt_lime_next(input, &record);) {
-        if (lt_lime_is(&record, FILE_RECORD))
+    struct lt_lime_record type = {0};
+    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
+        if (lt_lime_is(&record, LT_FILE_RECORD))
             file->has_extents = check_extents(input, &record, lattice->dims);
-        else if (lt_lime_is(&record, USER_FILE_RECORD))
+        else if (lt_lime_is(&record, LT_USER_FILE_RECORD))
             file->in_pairs = names_pairs(lt_xml_find(input, &record, "type").text);
-        else if (lt_lime_is(&record, FIELD_RECORD))
+        else if (lt_lime_is(&record, LT_FIELD_RECORD))
             type = record;
-        else if (lt_lime_is(&record, SCIDAC_DATA))
+        else if (lt_lime_is(&record, LT_SCIDAC_DATA))
             add_vector(file, input, lattice, &type, &record);
-        else if (lt_lime_is(&record, CHECKSUM_RECORD) && file->count > 0)
+        else if (lt_lime_is(&record, LT_CHECKSUM_RECORD) && file->count > 0)
             file->checksums[file->count - 1] = record;
     }
     if (file->count == 0)
@@ -180,7 +182,7 @@ static void list_contents(contents *file, const lt_input *input, const lattask_l
         lt_fail(LATTASK_ERROR_FORMAT, "truncated: its last source has no solution");
 }
 
-static void verify(const contents *file, const lt_input *input)
+static void verify(const struct contents *file, const struct lt_input *input)
 {
     for (int i = 0; i < file->count && lt_ok(); i++) {
         uint32_t stated[2];
@@ -191,9 +193,9 @@ static void verify(const contents *file, const lt_input *input)
     }
 }
 
-static void read_file(const lt_input *input, lattask_lattice *lattice, lattask_propagator *propagator)
+static void read_file(const struct lt_input *input, lattask_lattice *lattice, lattask_propagator *propagator)
 {
-    contents file = {.kind = kinds};
+    struct contents file = {.kind = kinds};
     list_contents(&file, input, lattice);
     const int stride = file.in_pairs ? 2 : 1;
     propagator->count = file.count / stride;
@@ -217,7 +219,7 @@ lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattic
     *propagator = (lattask_propagator){0};
     if (!LT_GIVEN(path) || !LT_GIVEN(lattice))
         return lt_finish();
-    lt_input input;
+    struct lt_input input;
     if (lt_input_open(&input, path))
         read_file(&input, lattice, propagator);
     lt_input_close(&input);

@@ -2,46 +2,45 @@
 #include "operators/io/header.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
-
 #include "runtime/error.h"
 
 #include <strings.h>
 
 #define FORMAT_RECORD "ildg-format"
-#define ILDG_DATA "ildg-binary-data"
+#define LT_ILDG_DATA "ildg-binary-data"
 
 /* A binary record and those that describe it. Any may be absent. */
-typedef struct field_records {
-    lt_lime_record file, field, format, data, checksum;
-} field_records;
+struct field_records {
+    struct lt_lime_record file, field, format, data, checksum;
+};
 
-static bool is_data(const lt_lime_record *record)
+static bool is_data(const struct lt_lime_record *record)
 {
-    return lt_lime_is(record, ILDG_DATA) || lt_lime_is(record, SCIDAC_DATA);
+    return lt_lime_is(record, LT_ILDG_DATA) || lt_lime_is(record, LT_SCIDAC_DATA);
 }
 
-static bool present(const lt_lime_record *record)
+static bool present(const struct lt_lime_record *record)
 {
     return record->offset != 0;
 }
 
 /* Keeps the record in its place in `records`, if it has one. */
-static void note(field_records *records, const lt_lime_record *record)
+static void note(struct field_records *records, const struct lt_lime_record *record)
 {
-    if (lt_lime_is(record, FILE_RECORD))
+    if (lt_lime_is(record, LT_FILE_RECORD))
         records->file = *record;
-    else if (lt_lime_is(record, FIELD_RECORD))
+    else if (lt_lime_is(record, LT_FIELD_RECORD))
         records->field = *record;
     else if (lt_lime_is(record, FORMAT_RECORD))
         records->format = *record;
-    else if (lt_lime_is(record, CHECKSUM_RECORD))
+    else if (lt_lime_is(record, LT_CHECKSUM_RECORD))
         records->checksum = *record;
     else if (is_data(record))
         records->data = *record;
 }
 
 /* Codes name the type as they like, so go by sizes: four matrices a site, counted as four items or as one. */
-static bool may_be_gauge_field(const lt_input *input, const field_records *records)
+static bool may_be_gauge_field(const struct lt_input *input, const struct field_records *records)
 {
     const int64_t site_size = (int64_t)LT_SITE_REALS * lt_scidac_bits(input, &records->field) / 8;
     int64_t size = 0;
@@ -54,22 +53,22 @@ static bool may_be_gauge_field(const lt_input *input, const field_records *recor
 }
 
 /* Among several fields, descriptions come before their data, and checksums after. */
-static field_records first_gauge_field(const lt_input *input, lt_warnings *warnings)
+static struct field_records first_gauge_field(const struct lt_input *input, struct lt_warnings *warnings)
 {
-    field_records pending = {0};
-    field_records chosen = {0};
+    struct field_records pending = {0};
+    struct field_records chosen = {0};
     int gauge_fields = 0;
     int64_t latest_data = 0;
-    for (lt_lime_record record = {0}; lt_lime_next(input, &record);) {
+    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
         note(&pending, &record);
         if (is_data(&record)) {
             latest_data = record.offset;
-            pending.checksum = (lt_lime_record){0};
+            pending.checksum = (struct lt_lime_record){0};
             const bool described = present(&pending.format) || present(&pending.field);
             if (described && may_be_gauge_field(input, &pending) && gauge_fields++ == 0)
                 chosen = pending;
-            pending = (field_records){.file = pending.file};
-        } else if (lt_lime_is(&record, CHECKSUM_RECORD) && latest_data == chosen.data.offset) {
+            pending = (struct field_records){.file = pending.file};
+        } else if (lt_lime_is(&record, LT_CHECKSUM_RECORD) && latest_data == chosen.data.offset) {
             chosen.checksum = record;
         }
     }
@@ -79,46 +78,47 @@ static field_records first_gauge_field(const lt_input *input, lt_warnings *warni
 }
 
 /* The records of a lone field may come in any order. */
-static field_records find_gauge_field(const lt_input *input, lt_warnings *warnings)
+static struct field_records find_gauge_field(const struct lt_input *input, struct lt_warnings *warnings)
 {
-    field_records all = {0};
+    struct field_records all = {0};
     int64_t fields = 0;
-    for (lt_lime_record record = {0}; lt_lime_next(input, &record);) {
+    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
         note(&all, &record);
         fields += is_data(&record);
     }
     if (fields == 0) {
         lt_fail(LATTASK_ERROR_FORMAT,
-                "holds no gauge field: it has no " ILDG_DATA " or " SCIDAC_DATA " record");
+                "holds no gauge field: it has no " LT_ILDG_DATA " or " LT_SCIDAC_DATA " record");
         return all;
     }
-    const field_records chosen = fields == 1 ? all : first_gauge_field(input, warnings);
+    const struct field_records chosen = fields == 1 ? all : first_gauge_field(input, warnings);
     if (!present(&chosen.data) || !may_be_gauge_field(input, &chosen)) {
-        const lt_xml_value type = lt_xml_find(input, &all.field, "datatype");
+        const struct lt_xml_value type = lt_xml_find(input, &all.field, "datatype");
         lt_fail(LATTASK_ERROR_FORMAT, "holds no gauge field, but SciDAC data of type \"%s\"", type.text);
     }
     return chosen;
 }
 
-static void refuse(const lt_input *input, const lt_lime_record *record, const char *name,
+static void refuse(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
                    const char *expected)
 {
-    const lt_xml_value value = lt_xml_find(input, record, name);
-    if (value.text[0])
+    const struct lt_xml_value value = lt_xml_find(input, record, name);
+    if (value.text[0] != '\0')
         lt_fail(LATTASK_ERROR_FORMAT, "<%s> in the %s record is \"%s\", not %s", name, record->type,
                 value.text, expected);
     else
         lt_fail(LATTASK_ERROR_FORMAT, "the %s record has no <%s>", record->type, name);
 }
 
-static void describe_ildg(const lt_input *input, const field_records *records, lt_gauge_header *header)
+static void describe_ildg(const struct lt_input *input, const struct field_records *records,
+                          struct lt_gauge_header *header)
 {
     static const char *const axes[4] = {"lx", "ly", "lz", "lt"};
-    const lt_lime_record *format = &records->format;
+    const struct lt_lime_record *format = &records->format;
     header->format = LATTASK_FORMAT_ILDG;
 
-    const lt_xml_value field = lt_xml_find(input, format, "field");
-    if (field.text[0] && strcasecmp(field.text, "su3gauge") != 0)
+    const struct lt_xml_value field = lt_xml_find(input, format, "field");
+    if (field.text[0] != '\0' && strcasecmp(field.text, "su3gauge") != 0)
         refuse(input, format, "field", "su3gauge");
 
     int64_t number = 0;
@@ -139,13 +139,14 @@ static void describe_ildg(const lt_input *input, const field_records *records, l
         refuse(input, &records->file, "dims", "the extents in the " FORMAT_RECORD " record");
 }
 
-static void describe_scidac(const lt_input *input, const field_records *records, lt_gauge_header *header)
+static void describe_scidac(const struct lt_input *input, const struct field_records *records,
+                            struct lt_gauge_header *header)
 {
     header->format = LATTASK_FORMAT_SCIDAC;
     if (!present(&records->file) || !present(&records->field))
         lt_fail(LATTASK_ERROR_FORMAT,
                 "nothing describes the data: there is no " FORMAT_RECORD " or %s record",
-                present(&records->file) ? FIELD_RECORD : FILE_RECORD);
+                present(&records->file) ? LT_FIELD_RECORD : LT_FILE_RECORD);
     header->bits = lt_scidac_bits(input, &records->field);
     if (header->bits == 0)
         refuse(input, &records->field, "precision", "F or D");
@@ -156,9 +157,9 @@ static void describe_scidac(const lt_input *input, const field_records *records,
         refuse(input, &records->file, "dims", "four extents");
 }
 
-static void read_header(const lt_input *input, lt_gauge_header *header)
+static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
-    const field_records records = find_gauge_field(input, &header->warnings);
+    const struct field_records records = find_gauge_field(input, &header->warnings);
     int64_t volume_format = 0;
     if (lt_scidac_integer(input, &records.file, "volfmt", &volume_format) && volume_format != 0 &&
         !present(&records.format))
@@ -177,21 +178,22 @@ static void read_header(const lt_input *input, lt_gauge_header *header)
 
     header->has_checksums = lt_scidac_checksums(input, &records.checksum, header->checksums);
     if (present(&records.checksum) && !header->has_checksums)
-        lt_warn(&header->warnings, "the " CHECKSUM_RECORD " record is unreadable");
+        lt_warn(&header->warnings, "the " LT_CHECKSUM_RECORD " record is unreadable");
 }
 
 /* QIO needs these records in this order, and Grid needs a logical file name. */
-static int64_t write_header(int descriptor, const lt_gauge_header *header)
+static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
 {
     static const char file_name[] = "lfn://unregistered";
     const int *dims = header->dims;
-    lt_lime_record record = {0};
+    struct lt_lime_record record = {0};
     lt_scidac_append_extents(descriptor, &record, dims);
-    lt_scidac_append_xml(descriptor, &record, USER_FILE_RECORD, LT_LIME_LAST,
+    lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<title>lattask gauge configuration</title>");
 
     lt_scidac_append_type(descriptor, &record, "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
-    lt_scidac_append_xml(descriptor, &record, USER_FIELD_RECORD, LT_LIME_WITHIN, "<info>gauge links</info>");
+    lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
+                         "<info>gauge links</info>");
     lt_scidac_append_xml(descriptor, &record, FORMAT_RECORD, LT_LIME_WITHIN,
                          "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" "
                          "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" "
@@ -200,13 +202,13 @@ static int64_t write_header(int descriptor, const lt_gauge_header *header)
                          "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
                          header->bits, dims[0], dims[1], dims[2], dims[3]);
     lt_lime_append(descriptor, &record, "ildg-data-lfn", LT_LIME_WITHIN, file_name, sizeof file_name);
-    lt_lime_append(descriptor, &record, ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
+    lt_lime_append(descriptor, &record, LT_ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
     const int64_t payload_offset = record.offset;
     lt_scidac_append_checksums(descriptor, &record, header->checksums);
     return payload_offset;
 }
 
-const lt_gauge_format lt_scidac_format = {
+const struct lt_gauge_format lt_scidac_format = {
     .recognizes = lt_lime_recognizes,
     .read_header = read_header,
     .write_header = write_header,

@@ -12,8 +12,8 @@
 enum { LONGEST_RECORD = 1 << 15 };
 
 /* The NUL is part of the record, as QIO writes it. */
-void lt_scidac_append_xml(int descriptor, lt_lime_record *record, const char *type, lt_lime_place place,
-                          const char *format, ...)
+void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record, const char *type,
+                          enum lt_lime_place place, const char *format, ...)
 {
     char text[LONGEST_RECORD] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
     const size_t used = strlen(text);
@@ -24,20 +24,20 @@ void lt_scidac_append_xml(int descriptor, lt_lime_record *record, const char *ty
     lt_lime_append(descriptor, record, type, place, text, (int64_t)strlen(text) + 1);
 }
 
-void lt_scidac_append_extents(int descriptor, lt_lime_record *record, const int dims[4])
+void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, const int dims[4])
 {
-    lt_scidac_append_xml(descriptor, record, FILE_RECORD, LT_LIME_FIRST,
+    lt_scidac_append_xml(descriptor, record, LT_FILE_RECORD, LT_LIME_FIRST,
                          "<scidacFile><version>1.1</version><spacetime>4</spacetime>"
                          "<dims>%d %d %d %d </dims><volfmt>0</volfmt></scidacFile>",
                          dims[0], dims[1], dims[2], dims[3]);
 }
 
 /* The date is fixed so that equal fields give equal files. */
-void lt_scidac_append_type(int descriptor, lt_lime_record *record, const char *type, int bits, int reals,
-                           int count)
+void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *type, int bits,
+                           int reals, int count)
 {
     const char precision = bits == 64 ? 'D' : 'F';
-    lt_scidac_append_xml(descriptor, record, FIELD_RECORD, LT_LIME_FIRST,
+    lt_scidac_append_xml(descriptor, record, LT_FIELD_RECORD, LT_LIME_FIRST,
                          "<scidacRecord><version>1.1</version><date>Thu Jan  1 00:00:00 1970 UTC</date>"
                          "<recordtype>0</recordtype><datatype>QDP_%c3_%s</datatype>"
                          "<precision>%c</precision><colors>3</colors><spins>%d</spins>"
@@ -46,35 +46,38 @@ void lt_scidac_append_type(int descriptor, lt_lime_record *record, const char *t
                          count);
 }
 
-void lt_scidac_append_checksums(int descriptor, lt_lime_record *record, const uint32_t checksums[2])
+void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2])
 {
-    lt_scidac_append_xml(descriptor, record, CHECKSUM_RECORD, LT_LIME_LAST,
+    lt_scidac_append_xml(descriptor, record, LT_CHECKSUM_RECORD, LT_LIME_LAST,
                          "<scidacChecksum><version>1.0</version>"
                          "<suma>%08" PRIx32 "</suma><sumb>%08" PRIx32 "</sumb></scidacChecksum>",
                          checksums[0], checksums[1]);
 }
 
-bool lt_scidac_integer(const lt_input *input, const lt_lime_record *record, const char *name, int64_t *value)
+bool lt_scidac_integer(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
+                       int64_t *value)
 {
-    const lt_xml_value found = lt_xml_find(input, record, name);
+    const struct lt_xml_value found = lt_xml_find(input, record, name);
     return lt_parse_integers(found.text, value, 1);
 }
 
-bool lt_scidac_extents(const lt_input *input, const lt_lime_record *file, int64_t extents[4])
+bool lt_scidac_extents(const struct lt_input *input, const struct lt_lime_record *file, int64_t extents[4])
 {
-    const lt_xml_value dims = lt_xml_find(input, file, "dims");
+    const struct lt_xml_value dims = lt_xml_find(input, file, "dims");
     return lt_parse_integers(dims.text, extents, 4);
 }
 
-bool lt_scidac_checksums(const lt_input *input, const lt_lime_record *checksum, uint32_t checksums[2])
+bool lt_scidac_checksums(const struct lt_input *input, const struct lt_lime_record *checksum,
+                         uint32_t checksums[2])
 {
-    const lt_xml_value a = lt_xml_find(input, checksum, "suma"), b = lt_xml_find(input, checksum, "sumb");
+    const struct lt_xml_value a = lt_xml_find(input, checksum, "suma"),
+                              b = lt_xml_find(input, checksum, "sumb");
     return lt_parse_checksum(a.text, &checksums[0]) && lt_parse_checksum(b.text, &checksums[1]);
 }
 
-int lt_scidac_bits(const lt_input *input, const lt_lime_record *field)
+int lt_scidac_bits(const struct lt_input *input, const struct lt_lime_record *field)
 {
-    const lt_xml_value precision = lt_xml_find(input, field, "precision");
+    const struct lt_xml_value precision = lt_xml_find(input, field, "precision");
     if (strcasecmp(precision.text, "F") == 0)
         return 32;
     return strcasecmp(precision.text, "D") == 0 ? 64 : 0;

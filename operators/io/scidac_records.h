@@ -4,28 +4,30 @@
 
 #include "operators/io/lime.h"
 
-#define FILE_RECORD "scidac-private-file-xml"
-#define USER_FILE_RECORD "scidac-file-xml"
-#define FIELD_RECORD "scidac-private-record-xml"
-#define USER_FIELD_RECORD "scidac-record-xml"
-#define SCIDAC_DATA "scidac-binary-data"
-#define CHECKSUM_RECORD "scidac-checksum"
+#define LT_FILE_RECORD "scidac-private-file-xml"
+#define LT_USER_FILE_RECORD "scidac-file-xml"
+#define LT_FIELD_RECORD "scidac-private-record-xml"
+#define LT_USER_FIELD_RECORD "scidac-record-xml"
+#define LT_SCIDAC_DATA "scidac-binary-data"
+#define LT_CHECKSUM_RECORD "scidac-checksum"
 
 /* These append as lt_lime_append() does. The first puts the XML declaration before its text. */
-__attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(int descriptor, lt_lime_record *record,
-                                                                const char *type, lt_lime_place place,
+__attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record,
+                                                                const char *type, enum lt_lime_place place,
                                                                 const char *format, ...);
-void lt_scidac_append_extents(int descriptor, lt_lime_record *record, const int dims[4]);
-void lt_scidac_append_checksums(int descriptor, lt_lime_record *record, const uint32_t checksums[2]);
+void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, const int dims[4]);
+void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2]);
 
 /* A site holds `count` items of a QDP type, such as "ColorMatrix", with so many reals each. */
-void lt_scidac_append_type(int descriptor, lt_lime_record *record, const char *type, int bits, int reals,
-                           int count);
+void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *type, int bits,
+                           int reals, int count);
 
 /* False, or 0, where the record does not say. */
-bool lt_scidac_integer(const lt_input *input, const lt_lime_record *record, const char *name, int64_t *value);
-bool lt_scidac_extents(const lt_input *input, const lt_lime_record *file, int64_t extents[4]);
-bool lt_scidac_checksums(const lt_input *input, const lt_lime_record *checksum, uint32_t checksums[2]);
-int lt_scidac_bits(const lt_input *input, const lt_lime_record *field);
+bool lt_scidac_integer(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
+                       int64_t *value);
+bool lt_scidac_extents(const struct lt_input *input, const struct lt_lime_record *file, int64_t extents[4]);
+bool lt_scidac_checksums(const struct lt_input *input, const struct lt_lime_record *checksum,
+                         uint32_t checksums[2]);
+int lt_scidac_bits(const struct lt_input *input, const struct lt_lime_record *field);
 
 #endif

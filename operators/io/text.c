@@ -9,7 +9,7 @@ char *lt_trim(char *text)
 {
     text += strspn(text, LT_BLANKS);
     size_t length = strlen(text);
-    while (length > 0 && strchr(LT_BLANKS, text[length - 1]))
+    while (length > 0 && strchr(LT_BLANKS, text[length - 1]) != NULL)
         length--;
     text[length] = '\0';
     return text;

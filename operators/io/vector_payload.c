@@ -9,16 +9,17 @@
 #include <stdlib.h>
 
 /* What the workers share. */
-typedef struct transfer {
+struct transfer {
     int descriptor;
     const lattask_field *vector;
     int first, count, stride;
-    lt_vector_record *records;
+    struct lt_vector_record *records;
     bool writing;
     _Atomic int cause; /* of a failure */
-} transfer;
+};
 
-static int move_member(const transfer *job, lt_vector_record *record, int64_t plane, double *values)
+static int move_member(const struct transfer *job, struct lt_vector_record *record, int64_t plane,
+                       double *values)
 {
     const int *dims = job->vector->lattice->dims;
     const size_t sites = (size_t)dims[LT_X] * (size_t)dims[LT_Y],
@@ -26,10 +27,10 @@ static int move_member(const transfer *job, lt_vector_record *record, int64_t pl
     const int64_t first_site = plane * (int64_t)sites,
                   offset = record->data.offset + first_site * (int64_t)size;
     unsigned char *stored = calloc(sites, size);
-    if (!stored)
+    if (stored == NULL)
         return ENOMEM;
     int cause = job->writing ? 0 : lt_read_at(job->descriptor, offset, stored, sites * size);
-    lt_partial_checksum partial = {.kind = LT_ROTATED_CRCS};
+    struct lt_partial_checksum partial = {.kind = LT_ROTATED_CRCS};
     uint32_t words[LT_SPINOR_REALS];
     for (size_t i = 0; i < sites; i++, values += lt_site_reals(job->vector)) {
         if (job->writing)
@@ -47,7 +48,7 @@ static int move_member(const transfer *job, lt_vector_record *record, int64_t pl
 
 static void move_plane(void *context, int64_t plane, double *values)
 {
-    transfer *job = context;
+    struct transfer *job = context;
     for (ptrdiff_t k = 0; k < job->count && job->cause == 0; k++) {
         const int cause = move_member(job, &job->records[k * job->stride], plane,
                                       values + (job->first + k) * job->vector->shape.member_reals);
@@ -56,27 +57,27 @@ static void move_plane(void *context, int64_t plane, double *values)
     }
 }
 
-static void merge_ranks(const transfer *job)
+static void merge_ranks(const struct transfer *job)
 {
     for (ptrdiff_t k = 0; k < job->count; k++)
         lt_checksum_merge_ranks(job->vector->lattice->runtime, LT_ROTATED_CRCS,
                                 job->records[k * job->stride].checksums);
 }
 
-void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count, lt_vector_record *records,
-                      int stride)
+void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count,
+                      struct lt_vector_record *records, int stride)
 {
-    transfer job = {descriptor, vector, first, count, stride, records, .writing = true};
+    struct transfer job = {descriptor, vector, first, count, stride, records, .writing = true};
     lt_planes_read(vector, move_plane, &job);
     lt_check_write(job.cause);
     merge_ranks(&job);
 }
 
-void lt_vectors_read(int descriptor, lattask_field *vector, lt_vector_record *records, int stride)
+void lt_vectors_read(int descriptor, lattask_field *vector, struct lt_vector_record *records, int stride)
 {
     if (!lt_ok())
         return;
-    transfer job = {descriptor, vector, 0, vector->shape.batch, stride, records, .writing = false};
+    struct transfer job = {descriptor, vector, 0, vector->shape.batch, stride, records, .writing = false};
     lt_planes_write(vector, move_plane, &job);
     lt_check_read(job.cause);
     merge_ranks(&job);

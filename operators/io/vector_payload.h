@@ -7,15 +7,15 @@
 
 #include <lattask/field.h>
 
-typedef struct lt_vector_record {
-    lt_lime_record data;
+struct lt_vector_record {
+    struct lt_lime_record data;
     int bits;
     _Atomic uint32_t checksums[2]; /* of the data moved; they start as zero */
-} lt_vector_record;
+};
 
 /* Both wait. Member `first` + k has record k `stride`, and reading takes all members. */
-void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count, lt_vector_record *records,
-                      int stride);
-void lt_vectors_read(int descriptor, lattask_field *vector, lt_vector_record *records, int stride);
+void lt_vectors_write(int descriptor, lattask_field *vector, int first, int count,
+                      struct lt_vector_record *records, int stride);
+void lt_vectors_read(int descriptor, lattask_field *vector, struct lt_vector_record *records, int stride);
 
 #endif

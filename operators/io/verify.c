@@ -1,6 +1,5 @@
 /* The checks that a field passes on its way from or to a file. */
 #include "operators/io/verify.h"
-
 #include "runtime/error.h"
 #include "runtime/lattice.h"
 
@@ -70,15 +69,15 @@ void lt_verify_links(lattask_field *gauge)
 }
 
 /* `ignored` is NULL where a contradiction is an error. */
-static void contradict(const char *message, lt_warnings *ignored)
+static void contradict(const char *message, struct lt_warnings *ignored)
 {
-    if (ignored)
+    if (ignored != NULL)
         lt_warn(ignored, "ignoring a %s", message);
     else
         lt_fail(LATTASK_ERROR_CHECKSUM, "%s", message);
 }
 
-static void verify_checksum(const lattask_checksum *computed, uint32_t stated, lt_warnings *ignored)
+static void verify_checksum(const lattask_checksum *computed, uint32_t stated, struct lt_warnings *ignored)
 {
     if (computed->value == stated)
         return;
@@ -89,8 +88,8 @@ static void verify_checksum(const lattask_checksum *computed, uint32_t stated, l
     contradict(message, ignored);
 }
 
-static void verify_mean(const char *name, double measured, const lt_stated_mean *stated, int bits,
-                        lt_warnings *ignored)
+static void verify_mean(const char *name, double measured, const struct lt_stated_mean *stated, int bits,
+                        struct lt_warnings *ignored)
 {
     /* Writers measure before they round the links, some in single precision. A short number such as 0.5 has
      * more likely lost trailing zeros than digits. */
@@ -103,10 +102,10 @@ static void verify_mean(const char *name, double measured, const lt_stated_mean 
     contradict(message, ignored);
 }
 
-void lt_verify_field(lattask_field *gauge, const lt_gauge_header *header, const lattask_gauge_file_info *info,
-                     bool ignore_checksum, lt_warnings *warnings)
+void lt_verify_field(lattask_field *gauge, const struct lt_gauge_header *header,
+                     const lattask_gauge_file_info *info, bool ignore_checksum, struct lt_warnings *warnings)
 {
-    lt_warnings *ignored = ignore_checksum ? warnings : NULL;
+    struct lt_warnings *ignored = ignore_checksum ? warnings : NULL;
     if (header->has_checksums)
         for (int i = 0; i < info->checksum_count; i++)
             verify_checksum(&info->checksums[i], header->checksums[i], ignored);

@@ -13,7 +13,7 @@ double lt_mean_link_trace(lattask_field *gauge);
 
 /* Checks, in this order: the checksums computed from the data, the links, the header's means. With
  * `ignore_checksum`, only bad links are an error, and the rest goes to `warnings`. */
-void lt_verify_field(lattask_field *gauge, const lt_gauge_header *header, const lattask_gauge_file_info *info,
-                     bool ignore_checksum, lt_warnings *warnings);
+void lt_verify_field(lattask_field *gauge, const struct lt_gauge_header *header,
+                     const lattask_gauge_file_info *info, bool ignore_checksum, struct lt_warnings *warnings);
 
 #endif

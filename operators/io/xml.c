@@ -22,9 +22,9 @@ static const xmlNode *next_in_document(const xmlNode *node)
 }
 
 /* Only the text before any child counts: where an end tag is missing, the next elements become children. */
-static lt_xml_value value_in(const xmlDoc *document, const char *name)
+static struct lt_xml_value value_in(const xmlDoc *document, const char *name)
 {
-    lt_xml_value value = {""};
+    struct lt_xml_value value = {""};
     const xmlNode *node = document ? document->children : NULL;
     while (node && !(node->type == XML_ELEMENT_NODE && xmlStrEqual(node->name, (const xmlChar *)name)))
         node = next_in_document(node);
@@ -36,7 +36,8 @@ static lt_xml_value value_in(const xmlDoc *document, const char *name)
     return value;
 }
 
-lt_xml_value lt_xml_find(const lt_input *input, const lt_lime_record *record, const char *name)
+struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_lime_record *record,
+                                const char *name)
 {
     const size_t size = record->size < LONGEST_XML ? (size_t)record->size : LONGEST_XML;
     char *text = lt_input_text(input, record->offset, size);
@@ -49,7 +50,7 @@ lt_xml_value lt_xml_find(const lt_input *input, const lt_lime_record *record, co
                                  XML_PARSE_RECOVER | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                                      XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC);
     }
-    const lt_xml_value value = value_in(document, name);
+    const struct lt_xml_value value = value_in(document, name);
     xmlFreeDoc(document);
     free(text);
     return value;

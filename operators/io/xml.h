@@ -4,12 +4,13 @@
 
 #include "operators/io/lime.h"
 
-typedef struct lt_xml_value {
+struct lt_xml_value {
     char text[96];
-} lt_xml_value;
+};
 
 /* The trimmed text of the first element called `name`. Empty where there is no such element or record. */
-lt_xml_value lt_xml_find(const lt_input *input, const lt_lime_record *record, const char *name);
+struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_lime_record *record,
+                                const char *name);
 
 /* The text as the content of an element, for free(). It must be UTF-8, without control characters. */
 char *lt_xml_escape(const char *text);

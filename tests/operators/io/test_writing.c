@@ -183,7 +183,7 @@ static void kill_keeps_the_old_file(void)
     const char *path = save("output", old);
     const pid_t child = fork();
     if (child == 0) {
-        lt_output output;
+        struct lt_output output;
         if (lt_output_begin(&output, path, NULL) && write(output.descriptor, "half", 4) == 4)
             raise(SIGKILL);
         _exit(1);
