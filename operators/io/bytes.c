@@ -34,6 +34,12 @@ bool lt_check_write(int cause)
     return check(cause, "write");
 }
 
+void lt_check_plane_buffer(int cause, size_t size)
+{
+    if (cause == ENOMEM)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: %zu bytes needed for a plane of the file", size);
+}
+
 bool lt_input_open(struct lt_input *input, const char *path)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */

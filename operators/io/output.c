@@ -42,6 +42,17 @@ static bool find_old_file(const char *path, struct stat *old)
     return succeeds(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS));
 }
 
+/* The path of an old file is resolved, so that a symbolic link to it stays one. */
+static bool take_path(struct lt_output *output, const char *path)
+{
+    if (realpath(path, output->path) != NULL)
+        return true;
+    if (errno != ENOENT)
+        return lt_check_write(errno);
+    const bool fits = (size_t)snprintf(output->path, sizeof output->path, "%s", path) < sizeof output->path;
+    return lt_check_write(fits ? 0 : ENAMETOOLONG);
+}
+
 static bool open_folder(struct lt_output *output)
 {
     char *slash = strrchr(output->path, '/');
@@ -98,10 +109,7 @@ static void create(struct lt_output *output, const char *path)
 {
     struct stat old;
     const bool replaces = lt_ok() && find_old_file(path, &old);
-    if (!lt_ok())
-        return;
-    output->path = replaces ? realpath(path, NULL) : strdup(path);
-    if (!(output->path ? open_folder(output) : lt_check_write(errno)))
+    if (!lt_ok() || !take_path(output, path) || !open_folder(output))
         return;
 
     if (output->runtime == NULL && access(OPEN_FILES, X_OK) == 0)
@@ -124,9 +132,7 @@ static void join(struct lt_output *output, const char *path)
     char(*names)[sizeof output->temporary] =
         lt_gather(output->runtime, output->temporary, sizeof output->temporary);
     if (names != NULL && !is_first(output)) {
-        output->path = realpath(path, NULL);
-        output->path = output->path ? output->path : strdup(path);
-        if (output->path ? open_folder(output) : lt_check_write(errno))
+        if (take_path(output, path) && open_folder(output))
             output->descriptor = openat(output->folder, names[0], O_WRONLY | O_CLOEXEC);
         if (lt_ok() && output->descriptor < 0)
             lt_fail(
@@ -167,7 +173,6 @@ static void let_go(struct lt_output *output)
         unlinkat(output->folder, output->temporary, 0);
     if (output->folder >= 0)
         close(output->folder);
-    free(output->path);
 }
 
 static bool agree(const struct lt_output *output)

@@ -4,12 +4,14 @@
 
 #include <lattask/runtime.h>
 
+#include <limits.h>
+
 struct lt_output {
     int descriptor; /* of the new file, for writing */
     int describing; /* the same on the first rank, which writes the headers, and LT_NOWHERE on others */
     lattask_runtime *runtime; /* whose ranks all write it; NULL for one process */
     int folder;               /* that holds both the new file and its final name */
-    char *path;               /* owns `name` */
+    char path[PATH_MAX];      /* holds `name` */
     const char *name;         /* within the folder */
     char temporary[64];       /* the new file's name meanwhile; empty while it has none */
 };

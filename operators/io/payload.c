@@ -186,9 +186,7 @@ void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum
 {
     struct transfer job = {.descriptor = descriptor, .header = header, .kind = kind};
     lt_planes_read(gauge, write_plane, &job);
-    if (job.cause == ENOMEM)
-        lt_fail(LATTASK_ERROR_MEMORY, "out of memory: writing needs %zu bytes for each CPU worker",
-                plane_sites(header) * lt_stored_site_size(header));
+    lt_check_plane_buffer(job.cause, plane_sites(header) * lt_stored_site_size(header));
     lt_check_write(job.cause);
     lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
     checksums[0] = job.checksums[0];

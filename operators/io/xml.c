@@ -4,36 +4,87 @@
 #include "operators/io/text.h"
 #include "runtime/error.h"
 
-#include <libxml/entities.h>
 #include <libxml/parser.h>
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { LONGEST_XML = 1 << 20 };
 
-static const xmlNode *next_in_document(const xmlNode *node)
+/* Only the text up to the next tag counts: where an end tag is missing, the next elements become children. */
+struct search {
+    const char *name;
+    enum { BEFORE, WITHIN, PAST } stage;
+    struct lt_xml_value value;
+    size_t length;
+    bool lacks_memory;
+};
+
+static void end_element(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
-    if (node->type == XML_ELEMENT_NODE && node->children)
-        return node->children;
-    while (node && !node->next)
-        node = node->parent;
-    return node ? node->next : NULL;
+    (void)name, (void)prefix, (void)uri;
+    struct search *search = context;
+    if (search->stage == WITHIN)
+        search->stage = PAST;
 }
 
-/* Only the text before any child counts: where an end tag is missing, the next elements become children. */
-static struct lt_xml_value value_in(const xmlDoc *document, const char *name)
+static void start_element(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                          int namespace_count, const xmlChar **namespaces, int attribute_count,
+                          int default_count, const xmlChar **attributes)
 {
-    struct lt_xml_value value = {""};
-    const xmlNode *node = document ? document->children : NULL;
-    while (node && !(node->type == XML_ELEMENT_NODE && xmlStrEqual(node->name, (const xmlChar *)name)))
-        node = next_in_document(node);
-    if (node && node->children && node->children->type == XML_TEXT_NODE) {
-        char *text = (char *)xmlNodeGetContent(node->children);
-        (void)snprintf(value.text, sizeof value.text, "%s", text ? lt_trim(text) : "");
-        xmlFree(text);
+    (void)namespace_count, (void)namespaces, (void)attribute_count, (void)default_count, (void)attributes;
+    struct search *search = context;
+    end_element(search, name, prefix, uri);
+    if (search->stage == BEFORE && xmlStrEqual(name, (const xmlChar *)search->name))
+        search->stage = WITHIN;
+}
+
+static void take_text(void *context, const xmlChar *text, int length)
+{
+    struct search *search = context;
+    for (int i = 0; i < length && search->stage == WITHIN && search->length + 1 < sizeof search->value.text;
+         i++)
+        if (search->length > 0 || strchr(LT_BLANKS, text[i]) == NULL)
+            search->value.text[search->length++] = (char)text[i];
+}
+
+#if LIBXML_VERSION >= 21200
+static void note_error(void *context, const xmlError *error)
+#else
+static void note_error(void *context, xmlError *error)
+#endif
+{
+    struct search *search = context;
+    search->lacks_memory = search->lacks_memory || error->code == XML_ERR_NO_MEMORY;
+}
+
+static void parse(const char *text, struct search *search)
+{
+    xmlInitParser();
+    xmlParserCtxt *parser = xmlNewParserCtxt();
+    if (parser == NULL) {
+        search->lacks_memory = true;
+        return;
     }
-    return value;
+    *parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC,
+                                   .startElementNs = start_element,
+                                   .endElementNs = end_element,
+                                   .characters = take_text};
+    parser->userData = search;
+    /* The values are ASCII, and any bytes around them are valid Latin-1. */
+    xmlFreeDoc(
+        xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, "ISO-8859-1",
+                          XML_PARSE_RECOVER | XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC));
+    xmlFreeParserCtxt(parser);
+}
+
+/* Some failed allocations show only to the thread's error handler, whose default prints them. */
+static void parse_silently(const char *text, struct search *search)
+{
+    const xmlStructuredErrorFunc usual_handler = xmlStructuredError;
+    void *const usual_context = xmlStructuredErrorContext;
+    xmlSetStructuredErrorFunc(search, note_error);
+    parse(text, search);
+    xmlSetStructuredErrorFunc(usual_context, usual_handler);
 }
 
 struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_lime_record *record,
@@ -41,32 +92,49 @@ struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_li
 {
     const size_t size = record->size < LONGEST_XML ? (size_t)record->size : LONGEST_XML;
     char *text = lt_input_text(input, record->offset, size);
-    const char *start = text ? memchr(text, '<', size) : NULL;
-    xmlDoc *document = NULL;
-    if (start) {
-        xmlInitParser();
-        /* The values are ASCII, and any bytes around them are valid Latin-1. */
-        document = xmlReadMemory(start, (int)strlen(start), NULL, "ISO-8859-1",
-                                 XML_PARSE_RECOVER | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
-                                     XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC);
-    }
-    const struct lt_xml_value value = value_in(document, name);
-    xmlFreeDoc(document);
+    const char *start = text != NULL ? memchr(text, '<', size) : NULL;
+    struct search search = {.name = name};
+    if (start != NULL)
+        parse_silently(start, &search);
+    if (search.lacks_memory)
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for parsing the %zu bytes of the %s record", size,
+                record->type);
     free(text);
-    return value;
+    lt_trim(search.value.text);
+    return search.value;
+}
+
+static const char *entity_for(char character)
+{
+    switch (character) {
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '&':
+        return "&amp;";
+    case '"':
+        return "&quot;";
+    case '\r':
+        return "&#13;";
+    default:
+        return NULL;
+    }
 }
 
 char *lt_xml_escape(const char *text)
 {
-    for (const char *c = text; *c; c++)
-        LT_REQUIRE((unsigned char)*c >= ' ' || strchr(LT_BLANKS, *c),
+    for (const char *c = text; *c != '\0'; c++)
+        LT_REQUIRE((unsigned char)*c >= ' ' || strchr(LT_BLANKS, *c) != NULL,
                    "the text holds the control character %d", *c);
-    if (!lt_ok() || !LT_REQUIRE(xmlCheckUTF8((const xmlChar *)text), "the text is not UTF-8"))
-        return NULL;
-    xmlChar *encoded = xmlEncodeSpecialChars(NULL, (const xmlChar *)text);
-    char *escaped = encoded ? strdup((const char *)encoded) : NULL;
-    xmlFree(encoded);
-    if (!escaped)
-        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for %zu bytes of text", strlen(text));
+    LT_REQUIRE(xmlCheckUTF8((const xmlChar *)text), "the text is not UTF-8");
+    char *escaped = lt_allocate(strlen(text) + 1, strlen("&quot;"), "the text as XML");
+    for (char *end = escaped; escaped != NULL && *text != '\0'; text++) {
+        const char *entity = entity_for(*text);
+        if (entity != NULL)
+            end = stpcpy(end, entity);
+        else
+            *end++ = *text;
+    }
     return escaped;
 }
