@@ -26,7 +26,8 @@ typedef struct lattask_gauge_file_info {
     int bits;
     int checksum_count; /* 0 until the links are read */
     lattask_checksum checksums[2];
-    const char *warning; /* what reading could not verify or was told to ignore; NULL where nothing */
+    const char *warning;      /* what reading could not verify or was told to ignore; NULL where nothing */
+    const char *logical_name; /* ILDG's logical file name; NULL where the file has none */
 } lattask_gauge_file_info;
 
 typedef struct lattask_gauge_read_options {
@@ -44,11 +45,13 @@ typedef struct lattask_gauge_write_options {
     size_t size;
     lattask_format format;
     int bits; /* 32 or 64; 0 is the most that the format holds, which for MILC is 32 */
+    /* NULL, or up to 1024 printable ASCII characters with no blank at either end. Only ILDG files keep it. */
+    const char *logical_name;
 } lattask_gauge_write_options;
 
 #define LATTASK_GAUGE_WRITE_OPTIONS                                                                          \
     {                                                                                                        \
-        sizeof(lattask_gauge_write_options), LATTASK_FORMAT_ILDG, 0                                          \
+        sizeof(lattask_gauge_write_options), LATTASK_FORMAT_ILDG, 0, NULL                                    \
     }
 
 /* "ildg", "milc", "nersc" or "scidac" */
@@ -69,7 +72,8 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
 lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
                                         const lattask_gauge_write_options *options);
 
-/* Waits, and gives what reading that file would tell, checksums too. Nothing is written. */
+/* Waits, and gives what reading that file would tell, checksums too. Nothing is written. The logical name
+ * is the options' own string. */
 lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_gauge_write_options *options,
                                           lattask_gauge_file_info *info);
 

@@ -18,8 +18,9 @@ typedef struct lattask_propagator {
 lattask_status lattask_propagator_write(const lattask_propagator *propagator, const char *path, int bits,
                                         const char *info);
 
-/* Waits while it reads and verifies a file into new fields, which the caller frees. A SciDAC file of fields
- * that are not such pairs gives solutions alone, and a source of NULL. */
+/* Waits while it reads and verifies a file into new fields, which the caller frees. A source that the file
+ * holds in part is zero elsewhere. A SciDAC file of no USQCD type gives solutions alone, and a source of
+ * NULL. */
 lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattice,
                                        lattask_propagator *propagator);
 

@@ -86,6 +86,8 @@ static void describe_header(lattask_gauge_file *file)
 {
     file->info = (lattask_gauge_file_info){.format = file->header.format, .bits = file->header.bits};
     memcpy(file->info.dims, file->header.dims, sizeof file->info.dims);
+    if (file->header.logical_name[0] != '\0')
+        file->info.logical_name = file->header.logical_name;
     file->warnings = file->header.warnings;
     show_warnings(file);
 }
@@ -188,7 +190,10 @@ static bool require_writable(const lattask_gauge_write_options *options)
                       "the scidac format is only read: write ildg, which SciDAC readers take too") &&
            LT_REQUIRE(bits == 0 || bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits) &&
            LT_REQUIRE(bits <= most, "the %s format holds only %d bits: use ildg or nersc for %d",
-                      formats[options->format].name, most, bits);
+                      formats[options->format].name, most, bits) &&
+           LT_REQUIRE(options->logical_name == NULL || lt_is_logical_name(options->logical_name),
+                      "a logical name has 1 to %d printable ASCII characters, and no blank at either end",
+                      LT_LONGEST_LOGICAL_NAME);
 }
 
 static struct lt_gauge_header header_for(const lattask_field *gauge,
@@ -197,6 +202,8 @@ static struct lt_gauge_header header_for(const lattask_field *gauge,
     const int most_bits = formats[options->format].format->most_bits;
     struct lt_gauge_header header = {.bits = options->bits != 0 ? options->bits : most_bits, .rows = 3};
     memcpy(header.dims, lattask_lattice_dims(lattask_field_lattice(gauge)), sizeof header.dims);
+    if (options->logical_name != NULL)
+        strncpy(header.logical_name, options->logical_name, LT_LONGEST_LOGICAL_NAME);
     return header;
 }
 
@@ -244,6 +251,8 @@ lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_ga
     struct lt_gauge_header header = header_for(gauge, &chosen);
     *info = (lattask_gauge_file_info){.format = chosen.format, .bits = header.bits};
     memcpy(info->dims, header.dims, sizeof info->dims);
+    if (chosen.format == LATTASK_FORMAT_ILDG)
+        info->logical_name = chosen.logical_name;
     lt_verify_links(gauge);
     lt_payload_write(LT_NOWHERE, &header, formats[chosen.format].format->checksum_kind, gauge,
                      header.checksums);

@@ -72,6 +72,15 @@ bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
     return false;
 }
 
+bool lt_is_logical_name(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return text[length] == '\0' && length > 0 && length <= LT_LONGEST_LOGICAL_NAME && text[0] != ' ' &&
+           text[length - 1] != ' ';
+}
+
 void lt_warn(struct lt_warnings *warnings, const char *format, ...)
 {
     char *text = warnings->text;

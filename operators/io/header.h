@@ -18,6 +18,8 @@ struct lt_warnings {
     char text[512];
 };
 
+enum { LT_LONGEST_LOGICAL_NAME = 1024 };
+
 struct lt_gauge_header {
     lattask_format format;
     int dims[4];
@@ -30,6 +32,7 @@ struct lt_gauge_header {
     uint32_t checksums[2];
     struct lt_stated_mean plaquette;
     struct lt_stated_mean link_trace;
+    char logical_name[LT_LONGEST_LOGICAL_NAME + 1]; /* empty where there is none */
     struct lt_warnings warnings;
 };
 
@@ -62,6 +65,9 @@ bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);
 
 /* Fails unless the links that the header describes take exactly `size` bytes. */
 bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size);
+
+/* Whether a header can hold the text as its logical name, and give it back unchanged. */
+bool lt_is_logical_name(const char *text);
 
 __attribute__((format(printf, 2, 3))) void lt_warn(struct lt_warnings *warnings, const char *format, ...);
 

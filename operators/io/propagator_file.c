@@ -2,28 +2,23 @@
 #include <lattask/propagator_file.h>
 
 #include "operators/io/output.h"
+#include "operators/io/propagator_contents.h"
 #include "operators/io/scidac_records.h"
-#include "operators/io/vector_payload.h"
 #include "operators/io/xml.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
+#include "runtime/ranks.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-enum { LONGEST_INFO = 4096, MOST_RECORDS = 2 * LATTASK_MAX_BATCH };
+enum { LONGEST_INFO = 4096 };
 
 /* USQCD's names for staggered and for Wilson propagators. */
 static const struct kind {
     int reals;
     const char *field, *pairs, *prefix;
-} kinds[2] = {{LT_VECTOR_REALS, "ColorVector", "USQCD_ColorVector_Source_Sink_Pairs", "usqcdKSProp"},
-              {LT_SPINOR_REALS, "DiracFermion", "USQCD_DiracFermion_Source_Sink_Pairs", "usqcdProp"}};
-
-static int64_t record_size(const lattask_lattice *lattice, const struct kind *kind, int bits)
-{
-    return lattask_lattice_volume(lattice) * kind->reals * bits / 8;
-}
+} kinds[2] = {{LT_VECTOR_REALS, "ColorVector", LT_VECTOR_PAIRS, "usqcdKSProp"},
+              {LT_SPINOR_REALS, "DiracFermion", LT_SPINOR_PAIRS, "usqcdProp"}};
 
 static void describe_solution(int descriptor, struct lt_lime_record *record, const struct kind *kind,
                               int member)
@@ -40,46 +35,51 @@ static void describe_solution(int descriptor, struct lt_lime_record *record, con
                              member / 3, member % 3);
 }
 
-/* Writes all but the vectors, whose places do not depend on the checksums. */
-static void write_descriptions(int descriptor, const lattask_field *field, const char *info,
-                               struct lt_vector_record *vectors, int count)
+static void append_data(int descriptor, struct lt_lime_record *record, struct lt_vector_record *vector)
 {
-    const struct kind *kind = &kinds[lt_member_kind(field) == LT_SPINOR];
+    lt_lime_append(descriptor, record, LT_SCIDAC_DATA, LT_LIME_WITHIN, NULL, lt_vector_record_size(vector));
+    vector->offset = record->offset;
+    lt_scidac_append_checksums(descriptor, record,
+                               (const uint32_t[]){vector->checksums[0], vector->checksums[1]});
+}
+
+/* Writes all but the vectors, whose places do not depend on the checksums. */
+static void write_descriptions(int descriptor, const lattask_propagator *propagator, const char *info,
+                               struct lt_vector_record *sources, struct lt_vector_record *solutions)
+{
+    const struct kind *kind = &kinds[lt_member_kind(propagator->source) == LT_SPINOR];
     struct lt_lime_record record = {0};
-    lt_scidac_append_extents(descriptor, &record, field->lattice->dims);
+    lt_scidac_append_extents(descriptor, &record, propagator->source->lattice->dims);
     lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<%sFile><version>1.0</version><type>%s</type><info>%s</info></%sFile>",
                          kind->prefix, kind->pairs, info, kind->prefix);
-    for (int i = 0; i < count; i++) {
-        lt_scidac_append_type(descriptor, &record, kind->field, vectors[i].bits, kind->reals, 1);
-        if (i % 2 == 0)
-            lt_scidac_append_xml(
-                descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
-                "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
-        else
-            describe_solution(descriptor, &record, kind, i / 2);
-        lt_lime_append(descriptor, &record, LT_SCIDAC_DATA, LT_LIME_WITHIN, NULL,
-                       record_size(field->lattice, kind, vectors[i].bits));
-        vectors[i].data = record;
-        lt_scidac_append_checksums(descriptor, &record,
-                                   (const uint32_t[]){vectors[i].checksums[0], vectors[i].checksums[1]});
+    for (int i = 0; i < propagator->count; i++) {
+        lt_scidac_append_type(descriptor, &record, kind->field, sources[i].bits, kind->reals, 1);
+        lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
+                             "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
+        append_data(descriptor, &record, &sources[i]);
+        lt_scidac_append_type(descriptor, &record, kind->field, solutions[i].bits, kind->reals, 1);
+        describe_solution(descriptor, &record, kind, i);
+        append_data(descriptor, &record, &solutions[i]);
     }
 }
 
 static void write_file(const struct lt_output *output, const lattask_propagator *propagator, int bits,
                        const char *info)
 {
-    const int count = 2 * propagator->count;
-    struct lt_vector_record vectors[MOST_RECORDS] = {0};
-    for (int i = 0; i < count; i++)
-        vectors[i].bits = bits;
-    write_descriptions(output->describing, propagator->source, info, vectors, count);
-    lt_vectors_write(output->descriptor, propagator->source, propagator->first, propagator->count, vectors,
-                     2);
-    lt_vectors_write(output->descriptor, propagator->solution, propagator->first, propagator->count,
-                     vectors + 1, 2);
+    struct lt_vector_record sources[LATTASK_MAX_BATCH], solutions[LATTASK_MAX_BATCH];
+    for (int i = 0; i < propagator->count; i++)
+        sources[i] = solutions[i] =
+            (struct lt_vector_record){.box = lt_all_sites(propagator->source->lattice->dims),
+                                      .bits = bits,
+                                      .reals = propagator->source->shape.member_reals,
+                                      .items = 1,
+                                      .member = propagator->first + i};
+    write_descriptions(output->describing, propagator, info, sources, solutions);
+    lt_vectors_write(output->descriptor, propagator->source, sources, propagator->count);
+    lt_vectors_write(output->descriptor, propagator->solution, solutions, propagator->count);
     if (lt_ok())
-        write_descriptions(output->describing, propagator->source, info, vectors, count);
+        write_descriptions(output->describing, propagator, info, sources, solutions);
 }
 
 static bool check_propagator(const lattask_propagator *p)
@@ -103,8 +103,9 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
                     "info is longer than %d bytes", LONGEST_INFO))
         return lt_finish();
     char *escaped = lt_xml_escape(info != NULL ? info : "");
-    if (escaped == NULL) {
-        lt_blame("info");
+    lt_blame("info");
+    if (!lt_agree(propagator->source->lattice->runtime)) {
+        free(escaped);
         return lt_finish();
     }
     struct lt_output output;
@@ -116,99 +117,31 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
     return lt_finish();
 }
 
-/* What a file's descriptions say. */
-struct contents {
-    const struct kind *kind; /* of the first field */
-    bool has_extents, in_pairs;
-    int count;
-    struct lt_vector_record vectors[MOST_RECORDS];
-    struct lt_lime_record checksums[MOST_RECORDS];
-};
-
-static bool check_extents(const struct lt_input *input, const struct lt_lime_record *record,
-                          const int dims[4])
+/* NULL where the list is empty. */
+static lattask_field *read_field(const struct lt_input *input, lattask_lattice *lattice,
+                                 const struct lt_propagator_contents *contents, struct lt_record_list *list)
 {
-    int64_t found[4];
-    if (!lt_scidac_extents(input, record, found))
-        return false;
-    return LT_REQUIRE(
-        found[0] == dims[0] && found[1] == dims[1] && found[2] == dims[2] && found[3] == dims[3],
-        "the field is %" PRId64 "x%" PRId64 "x%" PRId64 "x%" PRId64 ", but the lattice is %dx%dx%dx%d",
-        found[0], found[1], found[2], found[3], dims[0], dims[1], dims[2], dims[3]);
-}
-
-static void add_vector(struct contents *file, const struct lt_input *input, const lattask_lattice *lattice,
-                       const struct lt_lime_record *type, const struct lt_lime_record *data)
-{
-    const int bits = lt_scidac_bits(input, type);
-    const struct lt_xml_value name = lt_xml_find(input, type, "datatype");
-    if (file->count == 0)
-        file->kind = &kinds[data->size == record_size(lattice, &kinds[1], bits)];
-    if (!file->has_extents)
-        lt_fail(LATTASK_ERROR_FORMAT, "no " LT_FILE_RECORD " record gives the extents");
-    else if (bits == 0 || data->size != record_size(lattice, file->kind, bits))
-        lt_fail(LATTASK_ERROR_FORMAT, "field %d, of type \"%s\", is not one %s at each site", file->count,
-                name.text, file->count == 0 ? "colour vector or spinor" : file->kind->field);
-    else if (file->count == (file->in_pairs ? MOST_RECORDS : LATTASK_MAX_BATCH))
-        lt_fail(LATTASK_ERROR_FORMAT, "holds more solutions than a batch can, which is %d",
-                LATTASK_MAX_BATCH);
-    else
-        file->vectors[file->count++] = (struct lt_vector_record){*data, .bits = bits};
-}
-
-static bool names_pairs(const char *type)
-{
-    return strcmp(type, kinds[0].pairs) == 0 || strcmp(type, kinds[1].pairs) == 0;
-}
-
-static void list_contents(struct contents *file, const struct lt_input *input, const lattask_lattice *lattice)
-{
-    struct lt_lime_record type = {0};
-    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
-        if (lt_lime_is(&record, LT_FILE_RECORD))
-            file->has_extents = check_extents(input, &record, lattice->dims);
-        else if (lt_lime_is(&record, LT_USER_FILE_RECORD))
-            file->in_pairs = names_pairs(lt_xml_find(input, &record, "type").text);
-        else if (lt_lime_is(&record, LT_FIELD_RECORD))
-            type = record;
-        else if (lt_lime_is(&record, LT_SCIDAC_DATA))
-            add_vector(file, input, lattice, &type, &record);
-        else if (lt_lime_is(&record, LT_CHECKSUM_RECORD) && file->count > 0)
-            file->checksums[file->count - 1] = record;
+    if (list->count == 0)
+        return NULL;
+    lattask_field *field = lt_field_new(
+        lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, contents->members, contents->member_reals});
+    if (lt_agree(lattice->runtime))
+        lt_vectors_read(input->descriptor, field, list->records, list->count);
+    for (int i = 0; i < list->count; i++) {
+        const uint32_t *stated = list->notes[i].checksums;
+        if (stated[0] != list->records[i].checksums[0] || stated[1] != list->records[i].checksums[1])
+            lt_fail(LATTASK_ERROR_CHECKSUM, "field %d has a wrong checksum", list->notes[i].number);
     }
-    if (file->count == 0)
-        lt_fail(LATTASK_ERROR_FORMAT, "holds no SciDAC colour vector or spinor");
-    else if (file->in_pairs && file->count % 2 != 0)
-        lt_fail(LATTASK_ERROR_FORMAT, "truncated: its last source has no solution");
+    return field;
 }
 
-static void verify(const struct contents *file, const struct lt_input *input)
+static void read_file(const struct lt_input *input, lattask_lattice *lattice,
+                      struct lt_propagator_contents *contents, lattask_propagator *propagator)
 {
-    for (int i = 0; i < file->count && lt_ok(); i++) {
-        uint32_t stated[2];
-        if (!lt_scidac_checksums(input, &file->checksums[i], stated))
-            lt_fail(LATTASK_ERROR_FORMAT, "truncated or damaged: field %d has no checksum", i);
-        else if (stated[0] != file->vectors[i].checksums[0] || stated[1] != file->vectors[i].checksums[1])
-            lt_fail(LATTASK_ERROR_CHECKSUM, "field %d has a wrong checksum", i);
-    }
-}
-
-static void read_file(const struct lt_input *input, lattask_lattice *lattice, lattask_propagator *propagator)
-{
-    struct contents file = {.kind = kinds};
-    list_contents(&file, input, lattice);
-    const int stride = file.in_pairs ? 2 : 1;
-    propagator->count = file.count / stride;
-    propagator->solution = lt_field_new(
-        lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, propagator->count, file.kind->reals});
-    lt_vectors_read(input->descriptor, propagator->solution, file.vectors + stride - 1, stride);
-    if (file.in_pairs) {
-        propagator->source = lt_field_like(propagator->solution);
-        lt_vectors_read(input->descriptor, propagator->source, file.vectors, stride);
-    }
-    verify(&file, input);
-    propagator->source = lt_field_if_ok(propagator->source);
-    propagator->solution = lt_field_if_ok(propagator->solution);
+    lattask_field *source = read_field(input, lattice, contents, &contents->sources);
+    lattask_field *solution = read_field(input, lattice, contents, &contents->solutions);
+    *propagator = (lattask_propagator){lt_field_if_ok(source), lt_field_if_ok(solution),
+                                       .count = lt_ok() ? contents->members : 0};
 }
 
 lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattice,
@@ -220,8 +153,11 @@ lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattic
     if (!LT_GIVEN(path) || !LT_GIVEN(lattice))
         return lt_finish();
     struct lt_input input;
+    struct lt_propagator_contents contents = {0};
     if (lt_input_open(&input, path))
-        read_file(&input, lattice, propagator);
+        lt_list_propagator(&input, lattice->dims, &contents);
+    if (lt_agree(lattice->runtime))
+        read_file(&input, lattice, &contents, propagator);
     lt_input_close(&input);
     lt_blame(path);
     return lt_finish();

@@ -1,23 +1,31 @@
 /* ILDG and SciDAC files: LIME records of XML around a binary record of links. */
 #include "operators/io/header.h"
 #include "operators/io/scidac_records.h"
+#include "operators/io/text.h"
 #include "operators/io/xml.h"
 #include "runtime/error.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #define FORMAT_RECORD "ildg-format"
-#define LT_ILDG_DATA "ildg-binary-data"
+#define NAME_RECORD "ildg-data-lfn"
+
+/* Grid reads no file without a logical name, so this stands for none. */
+static const char no_logical_name[] = "lfn://unregistered";
 
 /* A binary record and those that describe it. Any may be absent. */
 struct field_records {
     struct lt_lime_record file, field, format, data, checksum;
 };
 
-static bool is_data(const struct lt_lime_record *record)
-{
-    return lt_lime_is(record, LT_ILDG_DATA) || lt_lime_is(record, LT_SCIDAC_DATA);
-}
+/* A whole file: the last record of each type, wherever it is. */
+struct survey {
+    struct field_records last;
+    struct lt_lime_record logical_name;
+    int64_t fields;
+    bool is_part;
+};
 
 static bool present(const struct lt_lime_record *record)
 {
@@ -35,18 +43,37 @@ static void note(struct field_records *records, const struct lt_lime_record *rec
         records->format = *record;
     else if (lt_lime_is(record, LT_CHECKSUM_RECORD))
         records->checksum = *record;
-    else if (is_data(record))
+    else if (lt_scidac_is_data(record))
         records->data = *record;
 }
 
-/* Codes name the type as they like, so go by sizes: four matrices a site, counted as four items or as one. */
+static struct survey survey_file(const struct lt_input *input)
+{
+    struct survey survey = {0};
+    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
+        note(&survey.last, &record);
+        if (lt_lime_is(&record, NAME_RECORD))
+            survey.logical_name = record;
+        survey.fields += lt_scidac_is_data(&record);
+        survey.is_part = survey.is_part || lt_scidac_marks_a_part(input, &record);
+    }
+    return survey;
+}
+
+/* Outside ILDG, codes name the type as they like, so go by sizes: four matrices a site, counted as four items
+ * or as one. */
 static bool may_be_gauge_field(const struct lt_input *input, const struct field_records *records)
 {
+    if (present(&records->format)) {
+        const struct lt_xml_value field = lt_xml_find(input, &records->format, "field");
+        return field.text[0] == '\0' || strcasecmp(field.text, "su3gauge") == 0;
+    }
+    if (lt_scidac_coverage_of(input, &records->field) != LT_ALL_SITES)
+        return false;
     const int64_t site_size = (int64_t)LT_SITE_REALS * lt_scidac_bits(input, &records->field) / 8;
     int64_t size = 0;
     int64_t count = 0;
-    if (present(&records->format) || site_size == 0 ||
-        !lt_scidac_integer(input, &records->field, "typesize", &size) ||
+    if (site_size == 0 || !lt_scidac_integer(input, &records->field, "typesize", &size) ||
         !lt_scidac_integer(input, &records->field, "datacount", &count))
         return true;
     return (count == 4 || count == 1) && size == site_size / count;
@@ -61,7 +88,7 @@ static struct field_records first_gauge_field(const struct lt_input *input, stru
     int64_t latest_data = 0;
     for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
         note(&pending, &record);
-        if (is_data(&record)) {
+        if (lt_scidac_is_data(&record)) {
             latest_data = record.offset;
             pending.checksum = (struct lt_lime_record){0};
             const bool described = present(&pending.format) || present(&pending.field);
@@ -77,28 +104,6 @@ static struct field_records first_gauge_field(const struct lt_input *input, stru
     return chosen;
 }
 
-/* The records of a lone field may come in any order. */
-static struct field_records find_gauge_field(const struct lt_input *input, struct lt_warnings *warnings)
-{
-    struct field_records all = {0};
-    int64_t fields = 0;
-    for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);) {
-        note(&all, &record);
-        fields += is_data(&record);
-    }
-    if (fields == 0) {
-        lt_fail(LATTASK_ERROR_FORMAT,
-                "holds no gauge field: it has no " LT_ILDG_DATA " or " LT_SCIDAC_DATA " record");
-        return all;
-    }
-    const struct field_records chosen = fields == 1 ? all : first_gauge_field(input, warnings);
-    if (!present(&chosen.data) || !may_be_gauge_field(input, &chosen)) {
-        const struct lt_xml_value type = lt_xml_find(input, &all.field, "datatype");
-        lt_fail(LATTASK_ERROR_FORMAT, "holds no gauge field, but SciDAC data of type \"%s\"", type.text);
-    }
-    return chosen;
-}
-
 static void refuse(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
                    const char *expected)
 {
@@ -110,6 +115,25 @@ static void refuse(const struct lt_input *input, const struct lt_lime_record *re
         lt_fail(LATTASK_ERROR_FORMAT, "the %s record has no <%s>", record->type, name);
 }
 
+/* The records of a lone field may come in any order. */
+static struct field_records find_gauge_field(const struct lt_input *input, const struct survey *survey,
+                                             struct lt_warnings *warnings)
+{
+    const struct field_records *last = &survey->last;
+    const struct field_records chosen = survey->fields > 1 ? first_gauge_field(input, warnings) : *last;
+    if (present(&chosen.data) && may_be_gauge_field(input, &chosen))
+        return chosen;
+    const struct lt_xml_value type = lt_xml_find(input, &last->field, "datatype");
+    if (survey->fields == 0)
+        lt_fail(LATTASK_ERROR_FORMAT,
+                "holds no gauge field: it has no " LT_ILDG_DATA " or " LT_SCIDAC_DATA " record");
+    else if (present(&last->format) && !may_be_gauge_field(input, last))
+        refuse(input, &last->format, "field", "su3gauge");
+    else
+        lt_fail(LATTASK_ERROR_FORMAT, "holds no gauge field, but SciDAC data of type \"%s\"", type.text);
+    return chosen;
+}
+
 static void describe_ildg(const struct lt_input *input, const struct field_records *records,
                           struct lt_gauge_header *header)
 {
@@ -117,24 +141,23 @@ static void describe_ildg(const struct lt_input *input, const struct field_recor
     const struct lt_lime_record *format = &records->format;
     header->format = LATTASK_FORMAT_ILDG;
 
-    const struct lt_xml_value field = lt_xml_find(input, format, "field");
-    if (field.text[0] != '\0' && strcasecmp(field.text, "su3gauge") != 0)
-        refuse(input, format, "field", "su3gauge");
-
     int64_t number = 0;
     if (lt_scidac_integer(input, format, "precision", &number) && (number == 32 || number == 64))
         header->bits = (int)number;
     else
         refuse(input, format, "precision", "32 or 64");
-    if (lt_scidac_integer(input, format, "rows", &number) && number == 2)
-        header->rows = 2;
+    const struct lt_xml_value rows = lt_xml_find(input, format, "rows");
+    if (lt_parse_integers(rows.text, &number, 1) && (number == 2 || number == 3))
+        header->rows = (int)number;
+    else if (rows.text[0] != '\0')
+        refuse(input, format, "rows", "2 or 3");
 
     int64_t extents[4] = {0};
     for (int mu = 0; mu < 4; mu++)
         if (!lt_scidac_integer(input, format, axes[mu], &extents[mu]))
             refuse(input, format, axes[mu], "an extent");
     int64_t also[4];
-    if (lt_set_extents(header, extents) && lt_scidac_extents(input, &records->file, also) &&
+    if (lt_set_extents(header, extents) && lt_scidac_coordinates(input, &records->file, "dims", also) &&
         memcmp(also, extents, sizeof also) != 0)
         refuse(input, &records->file, "dims", "the extents in the " FORMAT_RECORD " record");
 }
@@ -151,20 +174,33 @@ static void describe_scidac(const struct lt_input *input, const struct field_rec
     if (header->bits == 0)
         refuse(input, &records->field, "precision", "F or D");
     int64_t extents[4];
-    if (lt_scidac_extents(input, &records->file, extents))
+    if (lt_scidac_coordinates(input, &records->file, "dims", extents))
         lt_set_extents(header, extents);
     else
         refuse(input, &records->file, "dims", "four extents");
 }
 
+/* The links do not depend on the name, so a bad one is no reason to refuse them. */
+static void take_logical_name(const struct lt_input *input, const struct lt_lime_record *record,
+                              struct lt_gauge_header *header)
+{
+    const int64_t longest_padded = 16 * LT_LONGEST_LOGICAL_NAME;
+    char *text = lt_input_text(input, record->offset,
+                               (size_t)(record->size < longest_padded ? record->size : longest_padded));
+    const char *name = text != NULL ? lt_trim(text) : "";
+    if (name[0] != '\0' && !lt_is_logical_name(name))
+        lt_warn(&header->warnings, "the " NAME_RECORD " record is unreadable");
+    else if (strcmp(name, no_logical_name) != 0)
+        strncpy(header->logical_name, name, LT_LONGEST_LOGICAL_NAME);
+    free(text);
+}
+
 static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
-    const struct field_records records = find_gauge_field(input, &header->warnings);
-    int64_t volume_format = 0;
-    if (lt_scidac_integer(input, &records.file, "volfmt", &volume_format) && volume_format != 0 &&
-        !present(&records.format))
-        lt_fail(LATTASK_ERROR_FORMAT,
-                "is one part of a SciDAC multi-file set: join the parts into a single file");
+    const struct survey survey = survey_file(input);
+    if (survey.is_part && !present(&survey.last.format))
+        lt_scidac_refuse_part();
+    const struct field_records records = find_gauge_field(input, &survey, &header->warnings);
 
     header->rows = 3;
     header->big_endian = true;
@@ -173,18 +209,22 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
         describe_ildg(input, &records, header);
     else
         describe_scidac(input, &records, header);
+    /* An ILDG record that has all sites is whole, whatever SciDAC's records say. */
+    if (survey.is_part && records.data.size != lt_payload_size(header))
+        lt_scidac_refuse_part();
     if (!lt_ok() || !lt_check_payload_size(header, records.data.size))
         return;
 
     header->has_checksums = lt_scidac_checksums(input, &records.checksum, header->checksums);
     if (present(&records.checksum) && !header->has_checksums)
         lt_warn(&header->warnings, "the " LT_CHECKSUM_RECORD " record is unreadable");
+    take_logical_name(input, &survey.logical_name, header);
 }
 
-/* QIO needs these records in this order, and Grid needs a logical file name. */
+/* QIO needs these records in this order. */
 static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
 {
-    static const char file_name[] = "lfn://unregistered";
+    const char *name = header->logical_name[0] != '\0' ? header->logical_name : no_logical_name;
     const int *dims = header->dims;
     struct lt_lime_record record = {0};
     lt_scidac_append_extents(descriptor, &record, dims);
@@ -201,7 +241,7 @@ static int64_t write_header(int descriptor, const struct lt_gauge_header *header
                          "<version>1.0</version><field>su3gauge</field><precision>%d</precision>"
                          "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
                          header->bits, dims[0], dims[1], dims[2], dims[3]);
-    lt_lime_append(descriptor, &record, "ildg-data-lfn", LT_LIME_WITHIN, file_name, sizeof file_name);
+    lt_lime_append(descriptor, &record, NAME_RECORD, LT_LIME_WITHIN, name, (int64_t)strlen(name) + 1);
     lt_lime_append(descriptor, &record, LT_ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
     const int64_t payload_offset = record.offset;
     lt_scidac_append_checksums(descriptor, &record, header->checksums);

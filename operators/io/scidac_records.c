@@ -3,6 +3,7 @@
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
 #include "operators/vector.h"
+#include "runtime/error.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -54,6 +55,38 @@ void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, c
                          checksums[0], checksums[1]);
 }
 
+bool lt_scidac_is_data(const struct lt_lime_record *record)
+{
+    return lt_lime_is(record, LT_SCIDAC_DATA) || lt_lime_is(record, LT_ILDG_DATA);
+}
+
+/* Only the first file of a set has descriptions, but each lists its sites. */
+bool lt_scidac_marks_a_part(const struct lt_input *input, const struct lt_lime_record *record)
+{
+    int64_t volume_format = 0;
+    return lt_lime_is(record, "scidac-sitelist") ||
+           (lt_lime_is(record, LT_FILE_RECORD) &&
+            lt_scidac_integer(input, record, "volfmt", &volume_format) && volume_format != 0);
+}
+
+void lt_scidac_refuse_part(void)
+{
+    lt_fail(LATTASK_ERROR_FORMAT,
+            "is one part of a SciDAC part-file or multi-file set: join the parts into a single file");
+}
+
+/* Version 1.0 of the record has the other name, and no boxes. */
+enum lt_scidac_coverage lt_scidac_coverage_of(const struct lt_input *input,
+                                              const struct lt_lime_record *field)
+{
+    int64_t number = LT_ALL_SITES;
+    if (!lt_scidac_integer(input, field, "recordtype", &number) &&
+        !lt_scidac_integer(input, field, "globaldata", &number))
+        return LT_ALL_SITES;
+    return number == LT_ALL_SITES || number == LT_BOX_OF_SITES ? (enum lt_scidac_coverage)number
+                                                               : LT_NO_SITES;
+}
+
 bool lt_scidac_integer(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
                        int64_t *value)
 {
@@ -61,10 +94,11 @@ bool lt_scidac_integer(const struct lt_input *input, const struct lt_lime_record
     return lt_parse_integers(found.text, value, 1);
 }
 
-bool lt_scidac_extents(const struct lt_input *input, const struct lt_lime_record *file, int64_t extents[4])
+bool lt_scidac_coordinates(const struct lt_input *input, const struct lt_lime_record *record,
+                           const char *name, int64_t values[4])
 {
-    const struct lt_xml_value dims = lt_xml_find(input, file, "dims");
-    return lt_parse_integers(dims.text, extents, 4);
+    const struct lt_xml_value found = lt_xml_find(input, record, name);
+    return lt_parse_integers(found.text, values, 4);
 }
 
 bool lt_scidac_checksums(const struct lt_input *input, const struct lt_lime_record *checksum,

@@ -9,7 +9,11 @@
 #define LT_FIELD_RECORD "scidac-private-record-xml"
 #define LT_USER_FIELD_RECORD "scidac-record-xml"
 #define LT_SCIDAC_DATA "scidac-binary-data"
+#define LT_ILDG_DATA "ildg-binary-data"
 #define LT_CHECKSUM_RECORD "scidac-checksum"
+
+/* Which sites a binary record covers, by the numbers in the files. */
+enum lt_scidac_coverage { LT_ALL_SITES, LT_NO_SITES, LT_BOX_OF_SITES };
 
 /* These append as lt_lime_append() does. The first puts the XML declaration before its text. */
 __attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record,
@@ -22,10 +26,21 @@ void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, c
 void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *type, int bits,
                            int reals, int count);
 
+/* Writers use either type for any field. */
+bool lt_scidac_is_data(const struct lt_lime_record *record);
+
+/* Whether the record shows that its file is one of a set, which holds the sites between them. */
+bool lt_scidac_marks_a_part(const struct lt_input *input, const struct lt_lime_record *record);
+void lt_scidac_refuse_part(void);
+
+enum lt_scidac_coverage lt_scidac_coverage_of(const struct lt_input *input,
+                                              const struct lt_lime_record *field);
+
 /* False, or 0, where the record does not say. */
 bool lt_scidac_integer(const struct lt_input *input, const struct lt_lime_record *record, const char *name,
                        int64_t *value);
-bool lt_scidac_extents(const struct lt_input *input, const struct lt_lime_record *file, int64_t extents[4]);
+bool lt_scidac_coordinates(const struct lt_input *input, const struct lt_lime_record *record,
+                           const char *name, int64_t values[4]);
 bool lt_scidac_checksums(const struct lt_input *input, const struct lt_lime_record *checksum,
                          uint32_t checksums[2]);
 int lt_scidac_bits(const struct lt_input *input, const struct lt_lime_record *field);

@@ -3,9 +3,12 @@
 
 #include <zlib.h>
 
+#include <dirent.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 enum { LIME_HEADER = 144 };
@@ -85,6 +88,30 @@ const char *save(const char *name, blob content)
     return path;
 }
 
+int files_in_scratch_folder(void)
+{
+    DIR *folder = opendir(scratch_folder());
+    REQUIRE(folder != NULL);
+    int count = 0;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    closedir(folder);
+    return count;
+}
+
+static struct rlimit usual_file_size;
+
+void limit_file_size(size_t bytes)
+{
+    REQUIRE(getrlimit(RLIMIT_FSIZE, &usual_file_size) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual_file_size.rlim_max}) == 0);
+}
+
+void lift_file_size_limit(void)
+{
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &usual_file_size) == 0);
+}
+
 double *sample_links(void)
 {
     double *links = test_alloc(REALS, sizeof *links);
@@ -134,7 +161,7 @@ static uint32_t stored_word(const double *links, encoding as, size_t index)
     return (uint32_t)(bits + (bits >> 32));
 }
 
-static uint32_t rotate_left(uint32_t word, size_t by)
+uint32_t rotate_left(uint32_t word, size_t by)
 {
     return by == 0 ? word : (word << by) | (word >> (32 - by));
 }
@@ -157,9 +184,10 @@ blob milc_file(const double *links, encoding as, const uint32_t *order)
     if (order) {
         double *listed = test_alloc(REALS, sizeof *listed);
         put_integer(header.bytes + 84, 1, 4, as.big_endian);
-        for (size_t rank = 0; rank < VOLUME; rank++) {
-            put_integer(header.bytes + 88 + 4 * rank, order[rank], 4, as.big_endian);
-            memcpy(listed + rank * SITE_REALS, links + order[rank] * SITE_REALS, SITE_REALS * sizeof *links);
+        for (size_t place = 0; place < VOLUME; place++) {
+            put_integer(header.bytes + 88 + 4 * place, order[place], 4, as.big_endian);
+            memcpy(listed + place * SITE_REALS, links + order[place] * SITE_REALS,
+                   SITE_REALS * sizeof *links);
         }
         links = listed;
     }
@@ -204,7 +232,7 @@ blob lime_record(const char *type, blob data)
     return record;
 }
 
-static blob xml_record(const char *type, const char *body)
+blob xml_record(const char *type, const char *body)
 {
     return lime_record(type, text_blob(test_format("<?xml version=\"1.0\"?>%s", body)));
 }
@@ -333,6 +361,12 @@ reading check_reads(blob content, const double *links, encoding as, const char *
     }
     CHECK_THAT(wrong == 0, "%zu numbers are wrong", wrong);
     return got;
+}
+
+bool has_logical_name(lattask_gauge_file_info info, const char *name)
+{
+    return info.logical_name == NULL || name == NULL ? info.logical_name == name
+                                                     : strcmp(info.logical_name, name) == 0;
 }
 
 static void check_refusal(const reading *got, lattask_status status, const char *cause)

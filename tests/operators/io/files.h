@@ -27,6 +27,11 @@ blob load(const char *path);
 
 /* Gives the path, in the scratch folder. */
 const char *save(const char *name, blob content);
+int files_in_scratch_folder(void);
+
+/* Stands in for a full disk. Check nothing in between: the log may be a file too. */
+void limit_file_size(size_t bytes);
+void lift_file_size_limit(void);
 
 /* The links of a seeded, rough field on DIMS; always the same, and the caller's to change. */
 double *sample_links(void);
@@ -47,7 +52,10 @@ blob milc_file(const double *links, encoding as, const uint32_t *order);
 /* With the true plaquette and link trace, unless `means` gives their lines. */
 blob nersc_file(const double *links, encoding as, const char *means);
 
+uint32_t rotate_left(uint32_t word, size_t by);
+
 blob lime_record(const char *type, blob data);
+blob xml_record(const char *type, const char *body);
 
 typedef struct lime_parts {
     blob file, field, format, data, checksum; /* whole records */
@@ -82,6 +90,9 @@ reading read_blob(blob content, lattask_gauge_read_options options);
 /* The file gives `links`, as far as its encoding keeps them, and a warning with this text, or none for NULL.
  */
 reading check_reads(blob content, const double *links, encoding as, const char *warning);
+
+/* NULL is no name. */
+bool has_logical_name(lattask_gauge_file_info info, const char *name);
 
 /* The message starts with the path and holds `cause`. */
 void check_refused_at_open(blob content, const char *cause);

@@ -155,14 +155,14 @@ static void field_too_large_for_memory(void)
         skip_test("the file system holds no sparse file of 5 TB");
     const reading got = read_path(path, strict());
     CHECK(got.opened && got.status == LATTASK_ERROR_MEMORY);
-    CHECK_CONTAINS(got.message, "memory");
+    CHECK_CONTAINS(got.message, "memory: a field needs 9895.60 GB");
 }
 
 static void damaged_site_list(void)
 {
     uint32_t order[VOLUME];
-    for (uint32_t rank = 0; rank < VOLUME; rank++)
-        order[rank] = rank == 9 ? 8 : rank;
+    for (uint32_t place = 0; place < VOLUME; place++)
+        order[place] = place == 9 ? 8 : place;
     const blob file = milc_file(sample_links(), SINGLE, order);
     check_refused(file, lenient(), LATTASK_ERROR_FORMAT, "entry 9, site 8, is a repeat");
     put_integer(file.bytes + 88, VOLUME, 4, true);
@@ -217,6 +217,7 @@ static void lime_records_that_make_no_sense(void)
         {"su3gauge", "su2gauge", "\"su2gauge\", not su3gauge"},
         {"<precision>32", "<precision>64", "type contradicts the size of the data"},
         {"<precision>32", "<precision>16", "not 32 or 64"},
+        {"<precision>", "<rows>1</rows><precision>", "<rows> in the ildg-format record is \"1\", not 2 or 3"},
         {"<lt>10</lt>", "", "has no <lt>"},
         {"4</lx><ly>6", "6</lx><ly>4", "not the extents in the ildg-format record"},
     };
@@ -229,9 +230,6 @@ static void lime_records_that_make_no_sense(void)
     check_refused_at_open(lime_file(sound, "fri"), "holds no gauge field");
     check_refused_at_open(lime_file(sound, "dc"), "nothing describes the data");
 
-    parts.file = replace_in_record(sound.file, "<volfmt>0", "<volfmt>2");
-    check_refused_at_open(lime_file(parts, "frdc"), "multi-file");
-    parts.file = sound.file;
     parts.field = replace_in_record(replace_in_record(sound.field, "Matrix", "Vector"), ">72<", ">24<");
     check_refused_at_open(lime_file(parts, "frdc"),
                           "no gauge field, but SciDAC data of type \"ColorVector\"");
@@ -267,9 +265,29 @@ static void no_header_byte_changes_the_links(void)
     }
 }
 
+static void a_part_of_a_set_is_named_as_such(void)
+{
+    const double *links = sample_links();
+    const lime_parts whole = ildg_records(links);
+    lime_parts part = whole;
+    part.data = lime_record("ildg-binary-data", head(encode_links(links, SINGLE), REALS * sizeof(float) / 2));
+    for (int volume_format = 1; volume_format <= 3; volume_format++) {
+        part.file = replace_in_record(whole.file, "<volfmt>0", test_format("<volfmt>%d", volume_format));
+        check_refused_at_open(lime_file(part, "frdc"), "one part of a SciDAC part-file or multi-file set");
+        check_refused_at_open(lime_file(part, "fridc"), "one part of");
+    }
+    const blob sites = lime_record("scidac-sitelist", head(encode_links(links, SINGLE), 2 * VOLUME));
+    check_refused_at_open(join(sites, lime_file(part, "d")), "one part of");
+    check_refused_at_open(join(sites, lime_file(part, "dd")), "one part of");
+
+    part.data = whole.data;
+    check_reads(lime_file(part, "fridc"), links, SINGLE, NULL);
+}
+
 TEST_SUITE(TEST(what_is_no_gauge_file), TEST(one_flipped_bit), TEST(second_checksum_counts_too),
            TEST(links_outside_su3), TEST(too_short_or_too_long), TEST(truncated_after_opening),
            TEST(lattice_of_other_extents), TEST(impossible_extents), TEST(field_too_large_for_memory),
            TEST(damaged_site_list), TEST(nersc_header_that_makes_no_sense),
            TEST(nersc_means_that_contradict_the_links), TEST(lime_records_that_make_no_sense),
-           TEST(xml_entities_are_not_expanded), TEST(no_header_byte_changes_the_links))
+           TEST(xml_entities_are_not_expanded), TEST(no_header_byte_changes_the_links),
+           TEST(a_part_of_a_set_is_named_as_such))

@@ -31,8 +31,8 @@ static void milc_with_a_site_list(void)
     for (int number = 0; number < 4; number++) {
         const encoding as = encoding_number(number);
         const uint32_t run = number < 2 ? 1 : 5; /* of sites that stay together */
-        for (uint32_t rank = 0; rank < VOLUME; rank++)
-            order[rank] = (rank / run * run * 7 + rank % run + 10) % VOLUME;
+        for (uint32_t place = 0; place < VOLUME; place++)
+            order[place] = (place / run * run * 7 + place % run + 10) % VOLUME;
         check_reads(milc_file(links, as, order), links, as, NULL);
     }
 }
@@ -143,6 +143,8 @@ static void ildg_with_untidy_xml(void)
         {"?>", " encoding=\"no-such\"?>"},
         {"<lx>4", "<!-- <lx>8</lx> -->\n <lx>\n  4 "},
         {"su3gauge", " su3gauge "},
+        {"su3gauge", "su3<!-- -->ga<![CDATA[u]]>&#103;e"},
+        {"<precision>", "<rows>3</rows><precision>"},
         {"<field>", "<note>R & D &nbsp; \xe9\xff</note><field>"},
         {"<ildgFormat>", "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" xsi:undeclared=\"prefix\">"},
         {"</ly>", ""},
@@ -183,6 +185,9 @@ static void gauge_field_among_other_fields(void)
     const blob before = lime_file(other, "frdc"), after = lime_file(other, "rdc");
     check_reads(join(join(before, lime_file(gauge, "rdc")), after), links, SINGLE, NULL);
     check_reads(join(join(before, lime_file(gauge, "rd")), after), links, SINGLE, "no checksum");
+
+    other.field = replace_in_record(gauge.field, "<datatype>", "<globaldata>1</globaldata><datatype>");
+    check_reads(join(lime_file(other, "frdc"), lime_file(gauge, "rdc")), links, SINGLE, NULL);
 }
 
 static void links_past_four_gigabytes(void)
@@ -215,9 +220,50 @@ static void links_are_reunitarized_by_default(void)
     CHECK(projected.links[0] != stored.links[0]);
 }
 
+static void ildg_fields_of_other_groups_are_skipped(void)
+{
+    const double *links = sample_links();
+    const lime_parts gauge = lime_records(links, SINGLE, "ildg-binary-data");
+    lime_parts other = lime_records(links, DOUBLE, "ildg-binary-data");
+    other.format = replace_in_record(other.format, "su3gauge", "u1phase");
+    const blob foreign = lime_file(other, "idc");
+    check_reads(join(join(foreign, lime_file(gauge, "idc")), foreign), links, SINGLE, NULL);
+    check_refused_at_open(join(foreign, foreign), "\"u1phase\", not su3gauge");
+}
+
+static blob name_record(const char *bytes, size_t size)
+{
+    return lime_record("ildg-data-lfn", copy_of(bytes, size));
+}
+
+static void the_logical_name_may_be_anywhere(void)
+{
+    const double *links = sample_links();
+    const blob field = lime_file(lime_records(links, SINGLE, "ildg-binary-data"), "idc");
+    const blob bare = name_record("lfn://a", 7), padded = name_record(" lfn://b\n\0old", 13);
+    const struct {
+        blob file;
+        const char *name, *warning;
+    } cases[] = {
+        {field, NULL, NULL},
+        {join(bare, field), "lfn://a", NULL},
+        {join(field, padded), "lfn://b", NULL},
+        {join(join(padded, field), bare), "lfn://a", NULL},
+        {join(field, name_record("", 1)), NULL, NULL},
+        {join(field, name_record("a\xff", 2)), NULL, "ildg-data-lfn record is unreadable"},
+        {join(field, name_record(test_format("%01025d", 7), 1025)), NULL, "unreadable"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_context("case %zu", i);
+        CHECK(has_logical_name(check_reads(cases[i].file, links, SINGLE, cases[i].warning).info,
+                               cases[i].name));
+    }
+}
+
 TEST_SUITE(TEST(milc_in_both_byte_orders_and_widths), TEST(milc_with_a_site_list),
            TEST(nersc_in_every_encoding), TEST(third_row_is_rebuilt_in_double),
            TEST(nersc_headers_as_writers_vary_them), TEST(nersc_means_with_few_digits),
            TEST(lime_records_in_any_order), TEST(ildg_with_two_rows), TEST(ildg_with_untidy_xml),
            TEST(gauge_field_among_other_fields), TEST(links_past_four_gigabytes),
-           TEST(links_are_reunitarized_by_default))
+           TEST(links_are_reunitarized_by_default), TEST(ildg_fields_of_other_groups_are_skipped),
+           TEST(the_logical_name_may_be_anywhere))

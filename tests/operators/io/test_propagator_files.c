@@ -97,7 +97,7 @@ static void damaged_files_are_refused(void)
     check_unread(on, replace(file, "<suma>", "<sumx>"), LATTASK_ERROR_FORMAT, "field 0 has no checksum");
     check_unread(on, replace(file, "<dims>", "<dimx>"), LATTASK_ERROR_FORMAT, "extents");
     check_unread(on, replace(file, "<precision>F", "<precision>D"), LATTASK_ERROR_FORMAT,
-                 "not one colour vector");
+                 "has not the precision and typesize of colour vectors");
     check_unread(on, head(file, 0), LATTASK_ERROR_FORMAT, "no SciDAC colour vector");
     check_unread(on, text_blob("some notes"), LATTASK_ERROR_FORMAT, "no LIME record");
     check_unread(make_setting(SHAPES[1], 1, 1, LATTASK_DOUBLE), file, LATTASK_ERROR_ARGUMENT,
@@ -133,6 +133,26 @@ static void a_refused_write_keeps_the_old_file(void)
         LATTASK_ERROR_FILE, "no/folder");
 }
 
+static void full_disk_keeps_the_old_file(void)
+{
+    const setting on = make_setting(DIMS, 1, 2, LATTASK_DOUBLE);
+    lattask_field *const fields[] = {make_vector(on, LATTASK_BOTH, 2), make_spinor(on, LATTASK_BOTH, 2)};
+    for (size_t kind = 0; kind < COUNT_OF(fields); kind++) {
+        const lattask_propagator propagator = {fields[kind], fields[kind], 0, 2};
+        REQUIRE_OK(lattask_propagator_write(&propagator, scratch_path("output"), 32, NULL));
+        const size_t size = load(scratch_path("output")).size, limits[] = {10, size / 2, size - 1};
+        const char *path = save("output", text_blob("old"));
+        for (size_t i = 0; i < COUNT_OF(limits); i++) {
+            limit_file_size(limits[i]);
+            const lattask_status status = lattask_propagator_write(&propagator, path, 32, NULL);
+            lift_file_size_limit();
+            CHECK_FAILS(status, LATTASK_ERROR_FILE, test_format("%s: cannot write: File too large", path));
+            CHECK(same_bytes(load(path), text_blob("old")));
+            CHECK(files_in_scratch_folder() == 1);
+        }
+    }
+}
+
 TEST_SUITE(TEST(members_come_back_from_any_tiling), TEST(spinors_come_back_as_dirac_fermions),
            TEST(the_bytes_are_scidacs), TEST(damaged_files_are_refused),
-           TEST(a_refused_write_keeps_the_old_file))
+           TEST(a_refused_write_keeps_the_old_file), TEST(full_disk_keeps_the_old_file))

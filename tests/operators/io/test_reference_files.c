@@ -90,7 +90,7 @@ static void rewriting_gives_the_checksums_of_milc(void)
         const char *path = scratch_path(names[i]);
         REQUIRE_OK(lattask_gauge_file_write(
             source.gauge, path,
-            &(lattask_gauge_write_options){sizeof(lattask_gauge_write_options), theirs.format, 32}));
+            &(lattask_gauge_write_options){sizeof(lattask_gauge_write_options), theirs.format, 32, NULL}));
         const reading ours = read_path(path, strict());
         CHECK(ours.status == LATTASK_OK);
         for (size_t k = 0; k < 2; k++)
@@ -98,5 +98,12 @@ static void rewriting_gives_the_checksums_of_milc(void)
     }
 }
 
+static void logical_names_are_those_that_were_written(void)
+{
+    CHECK(has_logical_name(read_path(reference_path("lat.sample.l4444.ildg"), strict()).info,
+                           "lfn://USQCD/MILC/test/lat.sample.l4444"));
+    CHECK(has_logical_name(read_path(reference_path("weak_field.lime"), strict()).info, NULL));
+}
+
 TEST_SUITE(TEST(checksums_and_plaquettes), TEST(vector_file_is_named_as_such),
-           TEST(rewriting_gives_the_checksums_of_milc))
+           TEST(rewriting_gives_the_checksums_of_milc), TEST(logical_names_are_those_that_were_written))

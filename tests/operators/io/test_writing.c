@@ -1,22 +1,18 @@
 /* Written files hold the right bytes, and never cost the user what was there before. */
 #include "tests/operators/io/files.h"
 
-#include "operators/io/output.h"
-
-#include <dirent.h>
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const lattask_gauge_write_options KINDS[] = {
-    {sizeof *KINDS, LATTASK_FORMAT_ILDG, 64},  {sizeof *KINDS, LATTASK_FORMAT_ILDG, 32},
-    {sizeof *KINDS, LATTASK_FORMAT_NERSC, 64}, {sizeof *KINDS, LATTASK_FORMAT_NERSC, 32},
-    {sizeof *KINDS, LATTASK_FORMAT_MILC, 32},
+    {sizeof *KINDS, LATTASK_FORMAT_ILDG, 64, NULL},  {sizeof *KINDS, LATTASK_FORMAT_ILDG, 32, NULL},
+    {sizeof *KINDS, LATTASK_FORMAT_NERSC, 64, NULL}, {sizeof *KINDS, LATTASK_FORMAT_NERSC, 32, NULL},
+    {sizeof *KINDS, LATTASK_FORMAT_MILC, 32, NULL},
 };
 
 static lattask_field *whole_field(const double *links)
@@ -28,20 +24,9 @@ static blob written(lattask_field *gauge, lattask_format format, int bits)
 {
     const char *path = scratch_path("output");
     test_context("%s in %d bits", lattask_format_name(format), bits);
-    REQUIRE_OK(
-        lattask_gauge_file_write(gauge, path, &(lattask_gauge_write_options){sizeof *KINDS, format, bits}));
+    REQUIRE_OK(lattask_gauge_file_write(gauge, path,
+                                        &(lattask_gauge_write_options){sizeof *KINDS, format, bits, NULL}));
     return load(path);
-}
-
-static int files_in_scratch_folder(void)
-{
-    DIR *folder = opendir(scratch_folder());
-    REQUIRE(folder != NULL);
-    int count = 0;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-    closedir(folder);
-    return count;
 }
 
 static mode_t mode_of(const char *path)
@@ -136,7 +121,7 @@ static void wrong_arguments_write_nothing(void)
     const char *path = scratch_path("output");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const lattask_gauge_write_options options = {sizeof options, (lattask_format)cases[i].format,
-                                                     cases[i].bits};
+                                                     cases[i].bits, NULL};
         CHECK_FAILS(lattask_gauge_file_write(make_gauge(on), path, &options), LATTASK_ERROR_ARGUMENT,
                     cases[i].cause);
     }
@@ -160,16 +145,14 @@ static void full_disk_keeps_the_old_file(void)
 {
     lattask_field *gauge = whole_field(sample_links());
     const blob old = text_blob("old");
-    struct rlimit usual;
-    REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
     for (const lattask_gauge_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
         const size_t size = written(gauge, kind->format, kind->bits).size;
-        const rlim_t limits[] = {10, size / 2, size - 1};
+        const size_t limits[] = {10, size / 2, size - 1};
         const char *path = save("output", old);
         for (size_t i = 0; i < COUNT_OF(limits); i++) {
-            REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits[i], usual.rlim_max}) == 0);
+            limit_file_size(limits[i]);
             const lattask_status status = lattask_gauge_file_write(gauge, path, kind);
-            REQUIRE(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+            lift_file_size_limit();
             CHECK_FAILS(status, LATTASK_ERROR_FILE, test_format("%s: cannot write: File too large", path));
             CHECK(same_bytes(load(path), old));
             CHECK(files_in_scratch_folder() == 1);
@@ -177,17 +160,18 @@ static void full_disk_keeps_the_old_file(void)
     }
 }
 
+static bool write_and_die(FILE *file, void *context)
+{
+    return fputs(context, file) >= 0 && fflush(file) == 0 && raise(SIGKILL) == 0;
+}
+
 static void kill_keeps_the_old_file(void)
 {
     const blob old = text_blob("old");
     const char *path = save("output", old);
     const pid_t child = fork();
-    if (child == 0) {
-        struct lt_output output;
-        if (lt_output_begin(&output, path, NULL) && write(output.descriptor, "half", 4) == 4)
-            raise(SIGKILL);
-        _exit(1);
-    }
+    if (child == 0)
+        _exit((int)lattask_output_write(path, write_and_die, "half"));
     int status = 0;
     REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
     CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
@@ -254,9 +238,67 @@ static void read_only_file_is_not_replaced(void)
     CHECK(same_bytes(load(path), text_blob("old")));
 }
 
+/* Gives up on a text that asks for it, and overlooks a failed write. */
+static bool write_text(FILE *file, void *context)
+{
+    fputs(context, file);
+    return strcmp(context, "give up") != 0;
+}
+
+static void a_stream_is_written_whole_or_not_at_all(void)
+{
+    const char *path = save("output", text_blob("old"));
+    CHECK_FAILS(lattask_output_write(path, write_text, "give up"), LATTASK_ERROR_FILE, "could not be made");
+    limit_file_size(2);
+    const lattask_status status = lattask_output_write(path, write_text, "new");
+    lift_file_size_limit();
+    CHECK_FAILS(status, LATTASK_ERROR_FILE, "File too large");
+    REQUIRE_OK(lattask_output_check(path));
+    CHECK(same_bytes(load(path), text_blob("old")));
+    REQUIRE_OK(lattask_output_write(path, write_text, "new"));
+    CHECK(same_bytes(load(path), text_blob("new")));
+    CHECK(files_in_scratch_folder() == 1);
+}
+
+static void only_ildg_keeps_a_logical_name(void)
+{
+    lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
+    const char *path = scratch_path("output");
+    const char *const names[] = {NULL, "lfn://group/a b&<c>.100", test_format("%01024d", 7)};
+    lattask_gauge_write_options options = LATTASK_GAUGE_WRITE_OPTIONS;
+    for (options.format = LATTASK_FORMAT_ILDG; options.format <= LATTASK_FORMAT_NERSC; options.format++) {
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            test_context("%s, name %zu", lattask_format_name(options.format), i);
+            const char *kept = options.format == LATTASK_FORMAT_ILDG ? names[i] : NULL;
+            lattask_gauge_file_info preview;
+            options.logical_name = names[i];
+            REQUIRE_OK(lattask_gauge_file_preview(gauge, &options, &preview));
+            REQUIRE_OK(lattask_gauge_file_write(gauge, path, &options));
+            const reading got = read_path(path, strict());
+            CHECK(got.status == LATTASK_OK && got.info.warning == NULL);
+            CHECK(has_logical_name(got.info, kept) && has_logical_name(preview, kept));
+        }
+    }
+}
+
+static void a_logical_name_that_would_not_come_back_is_refused(void)
+{
+    lattask_field *gauge = make_gauge(make_setting(DIMS, 1, 1, LATTASK_DOUBLE));
+    const char *const names[] = {"", " a", "a ", "a\nb", "caf\xc3\xa9", test_format("%01025d", 7)};
+    lattask_gauge_write_options options = LATTASK_GAUGE_WRITE_OPTIONS;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        options.logical_name = names[i];
+        CHECK_FAILS(lattask_gauge_file_write(gauge, scratch_path("output"), &options), LATTASK_ERROR_ARGUMENT,
+                    "a logical name has");
+    }
+    CHECK(files_in_scratch_folder() == 0);
+}
+
 TEST_SUITE(TEST(files_read_back_and_do_not_depend_on_tiles), TEST(defaults_keep_the_most_bits),
            TEST(single_precision_field), TEST(nersc_header_has_what_other_codes_need),
            TEST(ildg_records_are_those_of_qio), TEST(wrong_arguments_write_nothing),
            TEST(output_may_be_the_input), TEST(full_disk_keeps_the_old_file), TEST(kill_keeps_the_old_file),
            TEST(unreadable_field_keeps_the_old_file), TEST(only_regular_files_are_replaced),
-           TEST(permissions_follow_the_umask_or_the_old_file), TEST(read_only_file_is_not_replaced))
+           TEST(permissions_follow_the_umask_or_the_old_file), TEST(read_only_file_is_not_replaced),
+           TEST(a_stream_is_written_whole_or_not_at_all), TEST(only_ildg_keeps_a_logical_name),
+           TEST(a_logical_name_that_would_not_come_back_is_refused))
