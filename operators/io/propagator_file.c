@@ -54,11 +54,11 @@ static void write_descriptions(int descriptor, const lattask_propagator *propaga
                          "<%sFile><version>1.0</version><type>%s</type><info>%s</info></%sFile>",
                          kind->prefix, kind->pairs, info, kind->prefix);
     for (int i = 0; i < propagator->count; i++) {
-        lt_scidac_append_type(descriptor, &record, kind->field, sources[i].bits, kind->reals, 1);
+        lt_scidac_append_type(descriptor, &record, "USQCD", kind->field, sources[i].bits, kind->reals, 1);
         lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
         append_data(descriptor, &record, &sources[i]);
-        lt_scidac_append_type(descriptor, &record, kind->field, solutions[i].bits, kind->reals, 1);
+        lt_scidac_append_type(descriptor, &record, "USQCD", kind->field, solutions[i].bits, kind->reals, 1);
         describe_solution(descriptor, &record, kind, i);
         append_data(descriptor, &record, &solutions[i]);
     }

@@ -231,7 +231,7 @@ static int64_t write_header(int descriptor, const struct lt_gauge_header *header
     lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<title>lattask gauge configuration</title>");
 
-    lt_scidac_append_type(descriptor, &record, "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
+    lt_scidac_append_type(descriptor, &record, "QDP", "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
     lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                          "<info>gauge links</info>");
     lt_scidac_append_xml(descriptor, &record, FORMAT_RECORD, LT_LIME_WITHIN,

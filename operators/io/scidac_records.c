@@ -34,17 +34,17 @@ void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, con
 }
 
 /* The date is fixed so that equal fields give equal files. */
-void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *type, int bits,
-                           int reals, int count)
+void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *family,
+                           const char *type, int bits, int reals, int count)
 {
     const char precision = bits == 64 ? 'D' : 'F';
     lt_scidac_append_xml(descriptor, record, LT_FIELD_RECORD, LT_LIME_FIRST,
                          "<scidacRecord><version>1.1</version><date>Thu Jan  1 00:00:00 1970 UTC</date>"
-                         "<recordtype>0</recordtype><datatype>QDP_%c3_%s</datatype>"
+                         "<recordtype>0</recordtype><datatype>%s_%c3_%s</datatype>"
                          "<precision>%c</precision><colors>3</colors><spins>%d</spins>"
                          "<typesize>%d</typesize><datacount>%d</datacount></scidacRecord>",
-                         precision, type, precision, reals == LT_SPINOR_REALS ? 4 : 1, reals * bits / 8,
-                         count);
+                         family, precision, type, precision, reals == LT_SPINOR_REALS ? 4 : 1,
+                         reals * bits / 8, count);
 }
 
 void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2])

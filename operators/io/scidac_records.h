@@ -22,9 +22,10 @@ __attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(int descriptor, 
 void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, const int dims[4]);
 void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2]);
 
-/* A site holds `count` items of a QDP type, such as "ColorMatrix", with so many reals each. */
-void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *type, int bits,
-                           int reals, int count);
+/* A site holds `count` items of a type, such as "ColorMatrix" of the family "QDP", with so many reals each.
+ */
+void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *family,
+                           const char *type, int bits, int reals, int count);
 
 /* Writers use either type for any field. */
 bool lt_scidac_is_data(const struct lt_lime_record *record);

@@ -40,8 +40,9 @@ static void spinors_come_back_as_dirac_fermions(void)
     REQUIRE_OK(lattask_propagator_write(&propagator, scratch_path("propagator"), 64, NULL));
     const blob file = load(scratch_path("propagator"));
     CHECK(position(file, "<usqcdPropFile><version>1.0</version><type>USQCD_DiracFermion_Source_Sink_Pairs<") <
-          position(file, "QDP_D3_DiracFermion</datatype><precision>D</precision><colors>3</colors><spins>4</"
-                         "spins><typesize>192<"));
+          position(file,
+                   "USQCD_D3_DiracFermion</datatype><precision>D</precision><colors>3</colors><spins>4</"
+                   "spins><typesize>192<"));
     CHECK(position(file, "<spin>0</spin><color>2</color>") <
           position(file, "<spin>1</spin><color>1</color>"));
     const lattask_propagator read = read_propagator(on, scratch_path("propagator"));
@@ -57,7 +58,7 @@ static void the_bytes_are_scidacs(void)
         position(
             file,
             "<type>USQCD_ColorVector_Source_Sink_Pairs</type><info>a &lt;b&gt; &amp; &quot;c&quot;</info>") <
-        position(file, "<datatype>QDP_D3_ColorVector</datatype>"));
+        position(file, "<datatype>USQCD_D3_ColorVector</datatype>"));
     CHECK(position(file, "<usqcdSourceInfo>") < position(file, "<color>0</color>"));
 
     const ref_field first = ref_member(ref_noise(DIMS, BATCH, 1), FIRST);
