@@ -70,9 +70,8 @@ static void parse(const char *text, struct search *search)
                                    .endElementNs = end_element,
                                    .characters = take_text};
     parser->userData = search;
-    /* The values are ASCII, and any bytes around them are valid Latin-1. */
     xmlFreeDoc(
-        xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, "ISO-8859-1",
+        xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, NULL,
                           XML_PARSE_RECOVER | XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC));
     xmlFreeParserCtxt(parser);
 }
@@ -87,15 +86,24 @@ static void parse_silently(const char *text, struct search *search)
     xmlSetStructuredErrorFunc(usual_context, usual_handler);
 }
 
+/* The values are ASCII, and the bytes around them may be in any encoding, or in none. */
+static const char *as_ascii(char *text)
+{
+    for (char *c = text; *c != '\0'; c++)
+        if ((unsigned char)*c > '~')
+            *c = '?';
+    return text;
+}
+
 struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_lime_record *record,
                                 const char *name)
 {
     const size_t size = record->size < LONGEST_XML ? (size_t)record->size : LONGEST_XML;
     char *text = lt_input_text(input, record->offset, size);
-    const char *start = text != NULL ? memchr(text, '<', size) : NULL;
+    char *start = text != NULL ? memchr(text, '<', size) : NULL;
     struct search search = {.name = name};
     if (start != NULL)
-        parse_silently(start, &search);
+        parse_silently(as_ascii(start), &search);
     if (search.lacks_memory)
         lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for parsing the %zu bytes of the %s record", size,
                 record->type);
