@@ -83,8 +83,14 @@ static void unit_links_stay(void)
         const setting on = make_setting(unit.dims, 1, 1, precision);
         for (int index = 0; index < METHOD_COUNT; index++)
             CHECK_FIELDS_CLOSE(smeared(on, unit, method_at(index)), unit, 4 * on.epsilon);
-        CHECK_FIELDS_CLOSE(flowed(on, unit, LATTASK_WILSON_FLOW), unit, 4 * on.epsilon);
-        CHECK_FIELDS_CLOSE(flowed(on, unit, LATTASK_SYMANZIK_FLOW), unit, 4 * on.epsilon);
+        for (lattask_flow_action action = LATTASK_WILSON_FLOW; action <= LATTASK_SYMANZIK_FLOW; action++) {
+            CHECK_FIELDS_CLOSE(flowed(on, unit, action), unit, 4 * on.epsilon);
+            lattask_field *gauge = upload(on, unit);
+            double dt = 0.05, taken = 0;
+            REQUIRE_OK(lattask_flow_adaptive(make_smoother(gauge), action, 1e-4, &dt, &taken));
+            CHECK(taken == 0.05 && dt > taken && dt <= 1);
+            CHECK_FIELDS_CLOSE(download(gauge, 0), unit, 4 * on.epsilon);
+        }
     }
 }
 
@@ -93,13 +99,16 @@ static void three_dimensions_neither_change_nor_use_time_links(void)
     const ref_field gauge = ref_random_gauge(SHAPES[3], 4, 0.4), other = ref_copy(gauge);
     for (size_t i = 0; i < gauge.volume; i++)
         other.links[i][3] = ref_scaled(1e30, gauge.links[i][0]);
-    const setting on = make_setting(gauge.dims, 1, 2, LATTASK_DOUBLE);
-    for (int index = METHOD_COUNT / 2; index < METHOD_COUNT; index++) {
-        test_context("method %d", index);
-        const ref_field expected = smeared(on, gauge, method_at(index));
-        for (size_t i = 0; i < gauge.volume; i++)
-            expected.links[i][3] = other.links[i][3];
-        CHECK_FIELDS_SAME(smeared(on, other, method_at(index)), expected);
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        const setting on = make_setting(gauge.dims, 1, 2, precision);
+        const ref_field stored = download(upload(on, other), 0);
+        for (int index = METHOD_COUNT / 2; index < METHOD_COUNT; index++) {
+            test_context("method %d, precision %d", index, precision);
+            const ref_field expected = smeared(on, gauge, method_at(index));
+            for (size_t i = 0; i < gauge.volume; i++)
+                expected.links[i][3] = stored.links[i][3];
+            CHECK_FIELDS_SAME(smeared(on, other, method_at(index)), expected);
+        }
     }
 }
 

@@ -92,6 +92,7 @@ static void compressed_links_keep_every_sign_and_scale(void)
         options.naik_epsilon = variant >= 6 ? -0.1 : 0;
         check_forms(ref_random_gauge(SHAPES[2], 3, 0.4), options);
     }
+    check_forms(ref_random_gauge(SHAPES[2], 0, 0), action_options(LATTASK_NAIVE));
 }
 
 static void a_nan_in_the_links_is_not_lost_in_16_bits(void)

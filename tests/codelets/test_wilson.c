@@ -158,8 +158,30 @@ static void bad_arguments_are_refused(void)
     CHECK_FAILS(lattask_wilson_apply(NULL, both, even, false), LATTASK_ERROR_ARGUMENT, "NULL");
 }
 
+/* Two rows would lose the boundary's sign, and a scale for 16 bits may be made from a zero. */
+static void every_stored_form_keeps_rough_and_unit_links(void)
+{
+    static const int dims[4] = {4, 4, 4, 6};
+    const ref_field in = ref_noise(dims, 4, 11);
+    const setting cut = make_setting(dims, 1, 3, LATTASK_DOUBLE);
+    for (int variant = 0; variant < 8; variant++) {
+        const ref_field gauge = ref_random_gauge(dims, 12, variant & 1 ? 0 : 0.4);
+        lattask_wilson_options options = wilson_options(0.125, variant & 2 ? 1.2 : 0);
+        options.time_boundary = variant & 4 ? LATTASK_PERIODIC : LATTASK_ANTIPERIODIC;
+        const ref_field expected = ref_wilson(gauge, options, in);
+        for (options.link_reals = 12; options.link_reals <= 18; options.link_reals += 6) {
+            lattask_wilson *wilson = make_wilson(upload(cut, gauge), options);
+            for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+                const setting on = in_precision(cut, precision);
+                test_context("variant %d, %d reals, precision %d", variant, options.link_reals, precision);
+                CHECK_FIELDS_CLOSE(applied(on, wilson, in, LATTASK_BOTH, false), expected, 16 * on.epsilon);
+            }
+        }
+    }
+}
+
 TEST_SUITE(TEST(the_hopping_term_matches_the_reference),
            TEST(the_clover_term_and_its_inverse_match_the_reference),
            TEST(the_operators_are_gamma_5_hermitian_and_gauge_covariant),
            TEST(the_even_odd_operator_is_the_schur_complement), TEST(bad_fields_are_named),
-           TEST(bad_arguments_are_refused))
+           TEST(bad_arguments_are_refused), TEST(every_stored_form_keeps_rough_and_unit_links))

@@ -40,6 +40,13 @@ void check_reports(problem p, double mass, ref_field b, lattask_solve_options op
     }
 }
 
+void check_zero_member(solution found, int member)
+{
+    const lattask_solve_report report = found.reports[member];
+    CHECK(ref_norm2(ref_member(found.x, member)) == 0);
+    CHECK(report.converged && report.iterations == 0 && report.true_residual == 0);
+}
+
 ref_field unlike_sources(problem p)
 {
     const int *dims = p.on.dims;

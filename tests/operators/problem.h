@@ -20,6 +20,8 @@ lattask_solve_options solve_options(lattask_precision precision, double toleranc
 void check_reports(problem p, double mass, ref_field b, lattask_solve_options options, solution found,
                    bool converges);
 
+void check_zero_member(solution found, int member);
+
 /* Noise, zero, noise on odd sites, a point, and M^3 noise, which is poor in the slow modes. */
 ref_field unlike_sources(problem p);
 

@@ -74,6 +74,7 @@ static void built_and_adopted_links_survive_compression(void)
         check_every_form(ref_random_gauge(SHAPES[2], 5, variant == 5 ? 0 : 0.4), options);
     }
     check_every_form(ref_random_gauge(SHAPES[2], 0, 0), action_options(LATTASK_ASQTAD));
+    check_every_form(ref_random_gauge(SHAPES[2], 0, 0), action_options(LATTASK_NAIVE));
 }
 
 static void links_that_compression_would_change_are_an_error(void)

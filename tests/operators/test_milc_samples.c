@@ -1,4 +1,4 @@
-/* The links, solutions and link summaries that MILC computed, from LATTASK_REFERENCE_DIR.
+/* The links, solutions, link summaries and charges that MILC computed, from LATTASK_REFERENCE_DIR.
  * They vouch for the naive reference as well as for the library. */
 #include "tests/reference/gauge.h"
 #include "tests/support/fixtures.h"
@@ -141,7 +141,8 @@ static double overlap(ref_field a, ref_field b)
 
 static void check_row(const char *file, const char *action, const char *quantity, double value)
 {
-    const char *start = test_format("%s\t%s\tlinks=reunit %s\t", file, quantity, action);
+    const char *start =
+        test_format("%s\t%s\tlinks=reunit%s%s\t", file, quantity, action[0] != '\0' ? " " : "", action);
     FILE *table = open_reference("values.tsv");
     char line[512];
     test_context("%s", start);
@@ -186,6 +187,20 @@ static void link_summaries_match_the_table(void)
     check_summaries(file, "action=hisq naik_epsilon=-0.208", hisq);
 }
 
+/* These fields are rough, so a trace left in F would show. */
+static void the_charge_matches_the_table(void)
+{
+    const char *const files[] = {"lat.sample.l4448", "quenched.4x6x8x10.nersc", "lat.sample.l6666.hisq"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const ref_field gauge = read_gauge(files[i]);
+        const setting on = make_setting(gauge.dims, 2, 2, LATTASK_DOUBLE);
+        double reference[2];
+        ref_topology(gauge, reference);
+        check_row(files[i], "", "Q", reference[1]);
+        check_row(files[i], "", "Q", measure(on, lattask_topology, upload(on, gauge), 2)[1]);
+    }
+}
+
 TEST_SUITE(TEST(the_reference_gives_the_sample_links), TEST(the_library_gives_the_sample_links),
            TEST(the_solver_gives_the_sample_answers), TEST(milcs_own_links_and_source_give_its_answer),
-           TEST(link_summaries_match_the_table))
+           TEST(link_summaries_match_the_table), TEST(the_charge_matches_the_table))

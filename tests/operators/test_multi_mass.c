@@ -154,8 +154,29 @@ static void bad_lists_are_refused(void)
     CHECK_FIELDS_SAME(download(x, 1), noise);
 }
 
+static void a_zero_member_has_a_zero_solution_for_every_mass(void)
+{
+    const problem p = small_problem();
+    const double masses[] = {0.2, 0.22, 0.24, 0.26, 0.28, 0.3, 0.32, 2};
+    const ref_field b = restricted(ref_noise(p.on.dims, 2, 8), LATTASK_EVEN), zero = ref_zero(p.on.dims, 1);
+    for (size_t i = 0; i < b.count; i++)
+        b.values[i] *= i % 12 < 6 ? 0 : 1;
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+        const lattask_solve_options options = solve_options(precision, 1e-10);
+        const solution *beside = solve_masses(p.on, p.links, COUNT_OF(masses), masses, b, &options),
+                       *alone = solve_masses(p.on, p.links, COUNT_OF(masses), masses, zero, &options);
+        for (size_t i = 0; i < COUNT_OF(masses); i++) {
+            test_context("precision %d, mass %g", precision, masses[i]);
+            check_zero_member(beside[i], 0);
+            check_zero_member(alone[i], 0);
+            check_reports(p, masses[i], ref_member(b, 1), options,
+                          (solution){ref_member(beside[i].x, 1), beside[i].reports + 1}, true);
+        }
+    }
+}
+
 TEST_SUITE(TEST(every_true_residual_meets_the_tolerance), TEST(shifts_save_work),
            TEST(neither_companions_nor_the_order_of_masses_change_a_bit),
            TEST(a_mass_that_falls_short_says_so_alone), TEST(extreme_masses_and_scales_stay_finite),
            TEST(each_guess_is_used), TEST(sharing_needs_no_higher_limit_on_iterations),
-           TEST(bad_lists_are_refused))
+           TEST(bad_lists_are_refused), TEST(a_zero_member_has_a_zero_solution_for_every_mass))

@@ -55,13 +55,6 @@ static void a_source_may_have_one_parity(void)
                           solve_options(precision, 1e-12), true);
 }
 
-static void check_zero_member(solution found, int member)
-{
-    const lattask_solve_report report = found.reports[member];
-    CHECK(ref_norm2(ref_member(found.x, member)) == 0);
-    CHECK(report.converged && report.iterations == 0 && report.true_residual == 0);
-}
-
 static void a_zero_source_has_a_zero_solution(void)
 {
     const problem p = small_problem();

@@ -8,6 +8,9 @@
 
 static const int DIMS[4] = {4, 4, 4, 6};
 
+/* Wilson's action, and a clover one. */
+static const double CSW[] = {0, 1.2};
+
 static solution solved(setting on, lattask_wilson *wilson, ref_field b, lattask_solve_options options)
 {
     lattask_field *x = upload_spinors(on, ref_noise(on.dims, b.batch, 99), LATTASK_BOTH);
@@ -167,6 +170,203 @@ static void a_guess_and_a_relative_tolerance_are_heeded(void)
     CHECK(report.converged && !report.fell_back && report.relative_residual <= 1e-8);
 }
 
+typedef struct trial {
+    setting on;
+    ref_field gauge;
+    lattask_wilson_options action;
+    lattask_wilson *wilson;
+    lattask_solve_options solver;
+} trial;
+
+/* For both actions, with every solver in every precision. */
+static void try_every_method(void (*check)(trial))
+{
+    static const int dims[4] = {4, 4, 4, 4};
+    trial t = {make_setting(dims, 1, 1, LATTASK_DOUBLE), .gauge = ref_random_gauge(dims, 7, 0.4)};
+    for (size_t i = 0; i < COUNT_OF(CSW); i++) {
+        t.action = wilson_options(0.1, CSW[i]);
+        t.wilson = make_wilson(upload(t.on, t.gauge), t.action);
+        for (int k = 0; k < 9; k++) {
+            const size_t mark = defer_mark();
+            t.solver = method((lattask_solver)(k / 3), (lattask_precision)(k % 3));
+            test_context("c_sw %g, solver %d, precision %d", CSW[i], k / 3, k % 3);
+            check(t);
+            release_to(mark);
+        }
+    }
+}
+
+static bool is_zero_member(solution found, int member)
+{
+    const lattask_solve_report report = found.reports[member];
+    return report.converged && report.iterations == 0 && report.true_residual == 0 &&
+           ref_norm2(spinor_of(found.x, member)) == 0;
+}
+
+/* The members are noise on the even sites, zero, and noise on the odd sites. */
+static void check_zeros(trial t)
+{
+    CHECK(is_zero_member(solved(t.on, t.wilson, ref_zero(t.on.dims, 4), t.solver), 0));
+    const ref_field b = ref_noise(t.on.dims, 12, 8);
+    for (size_t i = 0; i < b.count; i++)
+        b.values[i] *= (int)(i % 72 / 24) == 2 * ref_parity(ref_site_at(b.dims, i / 72));
+    const solution found = solved(t.on, t.wilson, b, t.solver);
+    CHECK(is_zero_member(found, 1));
+    for (int member = 0; member < 3; member += 2) {
+        CHECK(found.reports[member].converged);
+        CHECK(residual(t.gauge, t.action, spinor_of(found.x, member), spinor_of(b, member)) <=
+              t.solver.tolerance);
+    }
+    CHECK_FIELDS_SAME(solved(t.on, t.wilson, spinor_of(b, 2), t.solver).x, spinor_of(found.x, 2));
+}
+
+static void a_source_may_be_zero_in_whole_or_in_part(void)
+{
+    try_every_method(check_zeros);
+}
+
+static void check_stalls(trial t)
+{
+    const ref_field b = ref_noise(t.on.dims, 4, 9);
+    t.solver.tolerance = 1e-30;
+    solution found = solved(t.on, t.wilson, b, t.solver);
+    CHECK_THAT(!found.reports->converged && found.reports->iterations < 500, "%d iterations",
+               found.reports->iterations);
+    CHECK(found.reports->true_residual > 1e-17 && found.reports->true_residual < 1e-15);
+    CHECK_CLOSE(residual(t.gauge, t.action, found.x, b), 0, 1e-15);
+
+    t.solver.tolerance = 1e-10;
+    t.solver.max_iterations = 2;
+    found = solved(t.on, t.wilson, b, t.solver);
+    CHECK(!found.reports->converged && found.reports->iterations == 2);
+    CHECK_CLOSE(found.reports->true_residual, residual(t.gauge, t.action, found.x, b), 1e-15);
+}
+
+static void a_solve_that_falls_short_gives_its_true_residual(void)
+{
+    try_every_method(check_stalls);
+}
+
+static void check_nans(trial t)
+{
+    const ref_field sound = ref_noise(t.on.dims, 8, 10), spoiled = ref_copy(sound), gauge = ref_copy(t.gauge);
+    *ref_colours(spoiled, 9, 5) = NAN;
+    gauge.links[1][2].at[0][1] = NAN;
+    lattask_field *x = upload_spinors(t.on, sound, LATTASK_BOTH),
+                  *b = upload_spinors(t.on, sound, LATTASK_BOTH),
+                  *bad = upload_spinors(t.on, spoiled, LATTASK_BOTH);
+    lattask_solve_report reports[2];
+    CHECK_FAILS(lattask_wilson_solve(t.wilson, x, bad, &t.solver, reports), LATTASK_ERROR_NUMERIC,
+                "member 1 of the source is not finite");
+    CHECK_FAILS(lattask_wilson_solve(make_wilson(upload(t.on, gauge), t.action), x, b, &t.solver, reports),
+                LATTASK_ERROR_NUMERIC, "(1, 0, 0, 0)");
+    t.solver.use_guess = true;
+    CHECK_FAILS(lattask_wilson_solve(t.wilson, bad, b, &t.solver, reports), LATTASK_ERROR_NUMERIC,
+                "member 1 of the guess is not finite");
+}
+
+static void a_nan_in_source_guess_or_links_is_an_error(void)
+{
+    try_every_method(check_nans);
+}
+
+/* A narrow copy of the wrong links would still converge by refinement, but not to these bits. */
+static void check_change_of_links(trial t)
+{
+    const ref_field b = ref_noise(t.on.dims, 4, 11), expected = solved(t.on, t.wilson, b, t.solver).x;
+    lattask_field *gauge = upload(t.on, t.gauge);
+    lattask_wilson *used = make_wilson(gauge, t.action), *unused = make_wilson(gauge, t.action);
+    CHECK_FIELDS_SAME(solved(t.on, used, b, t.solver).x, expected);
+    REQUIRE_OK(lattask_overrelax(gauge));
+    CHECK_FIELDS_SAME(solved(t.on, unused, b, t.solver).x, expected);
+
+    const ref_field changed = download(gauge, 0),
+                    x = solved(t.on, make_wilson(gauge, t.action), b, t.solver).x;
+    CHECK(residual(changed, t.action, x, b) <= t.solver.tolerance);
+    CHECK_FIELDS_SAME(x, solved(t.on, make_wilson(upload(t.on, changed), t.action), b, t.solver).x);
+}
+
+static void each_operator_has_the_links_that_it_was_made_from(void)
+{
+    try_every_method(check_change_of_links);
+}
+
+/* The largest |x - expected| / |expected| of a time slice. */
+static double worst_slice(ref_field x, ref_field expected)
+{
+    const double *errors = ref_slice_norms2(ref_combine(1, x, -1, expected)),
+                 *norms = ref_slice_norms2(expected);
+    double worst = 0;
+    for (int t = 0; t < x.dims[3]; t++)
+        worst = fmax(worst, norms[t] > 0 ? sqrt(errors[t] / norms[t]) : 1);
+    return worst;
+}
+
+/* The series in kappa, whose rounding errors fall with distance as the solution does. */
+static ref_field hopping_expansion(ref_field gauge, lattask_wilson_options options, ref_field b, int order)
+{
+    ref_field sum = b, term = b;
+    for (int k = 0; k < order; k++) {
+        term = ref_combine(1, term, -1, ref_wilson(gauge, options, term));
+        sum = ref_combine(1, sum, 1, term);
+    }
+    return sum;
+}
+
+static void a_heavy_quark_is_right_on_every_time_slice(void)
+{
+    static const int dims[4] = {4, 4, 4, 16};
+    const double relative_tolerance = 1e-9;
+    const setting on = make_setting(dims, 1, 2, LATTASK_DOUBLE);
+    const ref_field gauge = ref_random_gauge(dims, 12, 0.4), b = ref_zero(dims, 8);
+    *ref_colours(b, 0, 0) = *ref_colours(b, 1, 4) = 1; /* on an even site, and on an odd one */
+    for (size_t i = 0; i < COUNT_OF(CSW); i++) {
+        const lattask_wilson_options options = wilson_options(0.005, CSW[i]);
+        const ref_field expected = hopping_expansion(gauge, options, b, 18);
+        lattask_wilson *wilson = make_wilson(upload(on, gauge), options);
+        CHECK(worst_slice(solved(on, wilson, b, method(LATTASK_BICGSTAB, LATTASK_DOUBLE)).x, expected) >
+              1e-3);
+        for (int k = 0; k < 3; k++) {
+            lattask_solve_options solver =
+                method((lattask_solver)k, (lattask_precision)(((size_t)k + i) % 3));
+            solver.relative_tolerance = relative_tolerance;
+            const solution found = solved(on, wilson, b, solver);
+            for (int member = 0; member < 2; member++) {
+                CHECK(found.reports[member].converged);
+                /* The average over 16 slices can hide a factor of 4 on one. */
+                CHECK_CLOSE(worst_slice(spinor_of(found.x, member), spinor_of(expected, member)), 0,
+                            4 * relative_tolerance);
+            }
+        }
+    }
+}
+
+/* Past the critical kappa, restarted GCR neither converges nor breaks down. */
+static void cg_takes_over_after_400_iterations_without_progress(void)
+{
+    enum { PATIENCE = 400 };
+    const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
+    const ref_field gauge = ref_random_gauge(on.dims, 3, 0.15), b = ref_noise(on.dims, 4, 4);
+    for (size_t i = 0; i < COUNT_OF(CSW); i++) {
+        lattask_wilson_options options = wilson_options(0.25, CSW[i]);
+        options.time_boundary = LATTASK_PERIODIC;
+        lattask_wilson *wilson = make_wilson(upload(on, gauge), options);
+        lattask_solve_options solver = method(LATTASK_GCR, LATTASK_DOUBLE);
+        for (int limit = PATIENCE; limit <= 2 * PATIENCE; limit += PATIENCE) {
+            solver.max_iterations = limit;
+            const lattask_solve_report report = *solved(on, wilson, b, solver).reports;
+            CHECK_THAT(report.fell_back == (limit > PATIENCE), "c_sw %g, limit %d", CSW[i], limit);
+            CHECK(report.fell_back || (report.iterations == PATIENCE && report.true_residual > 0.1));
+        }
+    }
+}
+
 TEST_SUITE(TEST(every_method_meets_the_tolerance_member_by_member),
            TEST(the_free_propagator_follows_its_formula), TEST(cg_takes_over_past_the_critical_kappa),
-           TEST(a_singular_operator_ends_unconverged), TEST(a_guess_and_a_relative_tolerance_are_heeded))
+           TEST(a_singular_operator_ends_unconverged), TEST(a_guess_and_a_relative_tolerance_are_heeded),
+           TEST(a_source_may_be_zero_in_whole_or_in_part),
+           TEST(a_solve_that_falls_short_gives_its_true_residual),
+           TEST(a_nan_in_source_guess_or_links_is_an_error),
+           TEST(each_operator_has_the_links_that_it_was_made_from),
+           TEST(a_heavy_quark_is_right_on_every_time_slice),
+           TEST(cg_takes_over_after_400_iterations_without_progress))
