@@ -361,6 +361,28 @@ static void cg_takes_over_after_400_iterations_without_progress(void)
     }
 }
 
+/* On unit links the lowest eigenvalue is 1 - 8 kappa, here far below one step of 16 bits. */
+static void a_tiny_mass_in_half_precision_converges_or_says_so(void)
+{
+    const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
+    const ref_field gauge = ref_transformed(ref_random_gauge(on.dims, 0, 0), 13),
+                    b = ref_noise(on.dims, 4, 14);
+    for (size_t i = 0; i < COUNT_OF(CSW); i++) {
+        lattask_wilson_options options = wilson_options((1 - 1e-6) / 8, CSW[i]);
+        options.time_boundary = LATTASK_PERIODIC;
+        lattask_wilson *wilson = make_wilson(upload(on, gauge), options);
+        for (lattask_solver solver = LATTASK_BICGSTAB; solver <= LATTASK_CG; solver++) {
+            lattask_solve_options limited = method(solver, LATTASK_HALF);
+            limited.max_iterations = 3000;
+            const solution found = solved(on, wilson, b, limited);
+            const double true_residual = residual(gauge, options, found.x, b);
+            CHECK(found.reports->converged == (true_residual <= limited.tolerance));
+            CHECK(found.reports->converged || solver == LATTASK_CG);
+            CHECK_CLOSE(found.reports->true_residual, true_residual, 1e-11);
+        }
+    }
+}
+
 TEST_SUITE(TEST(every_method_meets_the_tolerance_member_by_member),
            TEST(the_free_propagator_follows_its_formula), TEST(cg_takes_over_past_the_critical_kappa),
            TEST(a_singular_operator_ends_unconverged), TEST(a_guess_and_a_relative_tolerance_are_heeded),
@@ -369,4 +391,5 @@ TEST_SUITE(TEST(every_method_meets_the_tolerance_member_by_member),
            TEST(a_nan_in_source_guess_or_links_is_an_error),
            TEST(each_operator_has_the_links_that_it_was_made_from),
            TEST(a_heavy_quark_is_right_on_every_time_slice),
-           TEST(cg_takes_over_after_400_iterations_without_progress))
+           TEST(cg_takes_over_after_400_iterations_without_progress),
+           TEST(a_tiny_mass_in_half_precision_converges_or_says_so))
