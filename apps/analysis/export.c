@@ -1,7 +1,7 @@
 #include "export.h"
 
+#include "cli/memory.h"
 #include "hdf5_image.h"
-#include "memory.h"
 #include "workflow/store.h"
 
 #include <ctype.h>
@@ -35,12 +35,12 @@ static bool has_lone_nan(const struct table *table, const struct series *series)
  * all. */
 static void print_rows(FILE *file, const struct exports *exports, const struct table *table)
 {
-    bool *const hidden = lt_new(table->count, sizeof *hidden);
+    bool *const hidden = app_new(table->count, sizeof *hidden);
     for (size_t i = 0; i < table->count; i++)
         hidden[i] = has_lone_nan(table, &table->series[i]);
     for (size_t row = 0; row < table->rows; row++) {
         const char *const name = json_string_value(json_array_get(table->configurations, row));
-        const bool is_complete = lt_report_integer(exports->step_counts, name) == exports->steps;
+        const bool is_complete = app_member_integer(exports->step_counts, name) == exports->steps;
         fputs("# ", file);
         print_word(file, name);
         for (const struct series *series = table->series; series < table->series + table->count; series++) {
@@ -48,7 +48,7 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
             print_word(file, table->step);
             fputc('/', file);
             print_word(file, series->name);
-            for (const double *value = lt_series_row(series, row); value < lt_series_row(series, row + 1);
+            for (const double *value = app_series_row(series, row); value < app_series_row(series, row + 1);
                  value++)
                 fprintf(file, isnan(*value) ? " nan" : " %.16e", *value);
         }
@@ -72,37 +72,37 @@ static void count_rows(struct exports *exports, const struct table *table)
     for (size_t row = 0; row < table->rows; row++) {
         const char *const name = json_string_value(json_array_get(table->configurations, row));
         json_object_set_new(exports->step_counts, name,
-                            json_integer(lt_report_integer(exports->step_counts, name) + 1));
+                            json_integer(app_member_integer(exports->step_counts, name) + 1));
     }
 }
 
 static bool write_file(const char *folder, const char *name, bool (*fill)(FILE *, void *), void *context,
                        struct failure *failure)
 {
-    char *const path = lt_store_path(folder, name);
+    char *const path = app_store_path(folder, name);
     const bool done = lattask_output_write(path, fill, context) == LATTASK_OK ||
                       FAIL(failure, "%s", lattask_error_message());
     free(path);
     return done;
 }
 
-bool lt_export(const char *folder, const json_t *index, struct failure *failure)
+bool app_export(const char *folder, const json_t *index, struct failure *failure)
 {
     const size_t steps = json_array_size(json_object_get(index, "steps"));
-    struct exports exports = {.tables = lt_new(steps, sizeof *exports.tables), .step_counts = json_object()};
-    struct hdf5_image *const image = lt_hdf5_new();
+    struct exports exports = {.tables = app_new(steps, sizeof *exports.tables), .step_counts = json_object()};
+    struct hdf5_image *const image = app_hdf5_new();
     bool fine = true;
     for (; fine && exports.count < steps; exports.count++) {
         struct table *const table = &exports.tables[exports.count];
-        fine = lt_table_load(table, folder, index, exports.count, NULL, failure);
-        lt_hdf5_add(image, table);
+        fine = app_table_load(table, folder, index, exports.count, NULL, failure);
+        app_hdf5_add(image, table);
         count_rows(&exports, table);
     }
     fine = fine && write_file(folder, ROWS_FILE, fill_rows, &exports, failure) &&
-           write_file(folder, HDF5_FILE, lt_hdf5_fill, image, failure);
-    lt_hdf5_free(image);
+           write_file(folder, HDF5_FILE, app_hdf5_fill, image, failure);
+    app_hdf5_free(image);
     for (size_t step = 0; step < exports.count; step++)
-        lt_table_free(&exports.tables[step]);
+        app_table_free(&exports.tables[step]);
     free(exports.tables);
     json_decref(exports.step_counts);
     return fine;

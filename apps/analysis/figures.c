@@ -1,7 +1,7 @@
 #include "figures.h"
 
-#include "json.h"
-#include "memory.h"
+#include "cli/json.h"
+#include "cli/memory.h"
 #include "plot.h"
 
 #include <math.h>
@@ -9,15 +9,15 @@
 
 static double at(const json_t *array, size_t i)
 {
-    return lt_json_to_real(json_array_get(array, i));
+    return app_json_to_real(json_array_get(array, i));
 }
 
 static void cover(struct range *range, const json_t *values, const json_t *errors)
 {
     for (size_t i = 0; i < json_array_size(values); i++) {
-        lt_range_cover(range, at(values, i));
-        lt_range_cover(range, at(values, i) - at(errors, i));
-        lt_range_cover(range, at(values, i) + at(errors, i));
+        app_range_cover(range, at(values, i));
+        app_range_cover(range, at(values, i) - at(errors, i));
+        app_range_cover(range, at(values, i) + at(errors, i));
     }
 }
 
@@ -26,29 +26,30 @@ static const json_t *masses_of(const json_t *correlators, size_t i, const char *
     return json_object_get(json_object_get(json_array_get(correlators, i), "effective_mass"), key);
 }
 
-void lt_draw_effective_masses(FILE *file, const json_t *correlators)
+void app_draw_effective_masses(FILE *file, const json_t *correlators)
 {
     const size_t count = json_array_size(correlators);
     struct plot plot = {file, {"t", EMPTY_RANGE, true}, {"effective mass", EMPTY_RANGE, false}};
-    lt_range_cover(&plot.x.range, 0);
+    app_range_cover(&plot.x.range, 0);
     for (size_t i = 0; i < count; i++) {
-        lt_range_cover(&plot.x.range, (double)json_array_size(masses_of(correlators, i, "mean")) - 1);
+        app_range_cover(&plot.x.range, (double)json_array_size(masses_of(correlators, i, "mean")) - 1);
         cover(&plot.y.range, masses_of(correlators, i, "mean"), masses_of(correlators, i, "error"));
     }
-    lt_plot_begin(&plot, "Effective masses, from C(t) / C(t + 1)");
+    app_plot_begin(&plot, "Effective masses, from C(t) / C(t + 1)");
     for (size_t i = 0; i < count; i++) {
         const json_t *const means = masses_of(correlators, i, "mean"), *const errors =
                                                                            masses_of(correlators, i, "error");
         const double aside =
             0.4 * (((double)i + 0.5) / (double)count - 0.5); /* so that error bars stay apart */
         for (size_t t = 0; t < json_array_size(means); t++) {
-            char *const note = lt_format(
-                "%s, t = %zu: %.6g", lt_report_text(json_array_get(correlators, i), "name"), t, at(means, t));
-            lt_plot_point(&plot, (int)i, (double)t + aside, at(means, t), at(errors, t), note);
+            char *const note =
+                app_format("%s, t = %zu: %.6g", app_member_text(json_array_get(correlators, i), "name"), t,
+                           at(means, t));
+            app_plot_point(&plot, (int)i, (double)t + aside, at(means, t), at(errors, t), note);
             free(note);
         }
     }
-    lt_plot_end(&plot);
+    app_plot_end(&plot);
 }
 
 /* Bins are centred on whole numbers, where charges gather. */
@@ -67,36 +68,36 @@ static void draw_histogram(FILE *file, const char *name, const json_t *values, s
     struct plot plot = {
         file, {name, {-(side + 0.5) * width, (side + 0.5) * width}, true}, {"configurations", {0, 1}, true}};
     for (int bin = 0; bin <= 2 * side; bin++)
-        lt_range_cover(&plot.y.range, counts[bin]);
-    lt_plot_begin(&plot, "Histogram of the charge");
+        app_range_cover(&plot.y.range, counts[bin]);
+    app_plot_begin(&plot, "Histogram of the charge");
     for (int bin = 0; bin <= 2 * side; bin++)
         if (counts[bin] > 0)
-            lt_plot_bar(&plot, (bin - side - 0.5) * width, (bin - side + 0.5) * width, counts[bin]);
-    lt_plot_end(&plot);
+            app_plot_bar(&plot, (bin - side - 0.5) * width, (bin - side + 0.5) * width, counts[bin]);
+    app_plot_end(&plot);
 }
 
-void lt_draw_charge(FILE *file, const json_t *charge, const json_t *configurations)
+void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurations)
 {
     enum { MOST_POINTS = 400 };
-    const char *const name = lt_report_text(charge, "name");
+    const char *const name = app_member_text(charge, "name");
     const json_t *const values = json_object_get(charge, "history");
     const size_t count = json_array_size(values);
     struct plot plot = {file, {"configuration", {1, (double)count}, true}, {name, {-1, 1}, true}};
     cover(&plot.y.range, values, NULL);
     const struct range range = plot.y.range;
-    lt_plot_begin(&plot, "History of the charge");
-    lt_plot_line(&plot, "thin c0", NULL, values);
+    app_plot_begin(&plot, "History of the charge");
+    app_plot_line(&plot, "thin c0", NULL, values);
     for (size_t i = 0; count <= MOST_POINTS && i < count; i++) {
         char *const note =
-            lt_format("%s: %.4f", json_string_value(json_array_get(configurations, i)), at(values, i));
-        lt_plot_point(&plot, 0, (double)i + 1, at(values, i), 0, note);
+            app_format("%s: %.4f", json_string_value(json_array_get(configurations, i)), at(values, i));
+        app_plot_point(&plot, 0, (double)i + 1, at(values, i), 0, note);
         free(note);
     }
-    lt_plot_end(&plot);
+    app_plot_end(&plot);
     draw_histogram(file, name, values, range);
 }
 
-void lt_draw_flow(FILE *file, const json_t *flow, double reference)
+void app_draw_flow(FILE *file, const json_t *flow, double reference)
 {
     const json_t *const times = json_object_get(flow, "t"), *const curves =
                                                                 json_object_get(flow, "some_curves");
@@ -107,16 +108,16 @@ void lt_draw_flow(FILE *file, const json_t *flow, double reference)
     cover(&plot.y.range, means, errors);
     for (size_t i = 0; i < json_array_size(curves); i++)
         cover(&plot.y.range, json_array_get(curves, i), NULL);
-    lt_plot_begin(&plot, "t²E: the mean and its error, over single configurations");
+    app_plot_begin(&plot, "t²E: the mean and its error, over single configurations");
     for (size_t i = 0; i < json_array_size(curves); i++)
-        lt_plot_line(&plot, "thin faint", times, json_array_get(curves, i));
+        app_plot_line(&plot, "thin faint", times, json_array_get(curves, i));
     if (reference < plot.y.range.high) {
         json_t *const level =
             json_pack("[[f, f], [f, f]]", plot.x.range.low, plot.x.range.high, reference, reference);
-        lt_plot_line(&plot, "dashed c1", json_array_get(level, 0), json_array_get(level, 1));
+        app_plot_line(&plot, "dashed c1", json_array_get(level, 0), json_array_get(level, 1));
         json_decref(level);
     }
-    lt_plot_band(&plot, times, means, errors);
-    lt_plot_line(&plot, "c0", times, means);
-    lt_plot_end(&plot);
+    app_plot_band(&plot, times, means, errors);
+    app_plot_line(&plot, "c0", times, means);
+    app_plot_end(&plot);
 }

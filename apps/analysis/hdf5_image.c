@@ -1,6 +1,6 @@
 #include "hdf5_image.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 #include "workflow/store.h"
 
 #include <hdf5.h>
@@ -32,7 +32,7 @@ static struct block block_of(struct hdf5_image *image, const json_t *value)
         const char *text;
         double real;
         long long integer;
-    } *const elements = lt_new(count, sizeof *elements);
+    } *const elements = app_new(count, sizeof *elements);
     _Static_assert(sizeof *elements == sizeof(const char *), "an array of these is one of each member");
     struct block block = {image->text_type,
                           json_is_array(value) ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR),
@@ -93,7 +93,7 @@ static void add_texts(struct hdf5_image *image, hid_t group, const char *name, c
 
 static void add_dims(struct hdf5_image *image, hid_t group, const struct table *table)
 {
-    int *const dims = lt_new(4 * table->rows, sizeof *dims);
+    int *const dims = app_new(4 * table->rows, sizeof *dims);
     for (size_t i = 0; i < 4 * table->rows; i++)
         dims[i] = (int)json_integer_value(json_array_get(json_array_get(table->dims, i / 4), i % 4));
     const hsize_t extents[] = {table->rows, 4};
@@ -102,14 +102,14 @@ static void add_dims(struct hdf5_image *image, hid_t group, const struct table *
     free(dims);
 }
 
-void lt_hdf5_add(struct hdf5_image *image, const struct table *table)
+void app_hdf5_add(struct hdf5_image *image, const struct table *table)
 {
     const hid_t group =
         note(image, H5Gcreate2(image->file, table->step, image->names, image->groups, H5P_DEFAULT));
     char *const recipe = json_dumps(table->recipe, JSON_REAL_PRECISION(17));
     set_attributes(
         image, group,
-        json_pack("{s:s, s:s}", "command", lt_report_text(table->recipe, "command"), "recipe", recipe));
+        json_pack("{s:s, s:s}", "command", app_member_text(table->recipe, "command"), "recipe", recipe));
     set_attributes(image, group, json_incref(json_object_get(table->recipe, "parameters")));
     free(recipe);
 
@@ -127,10 +127,10 @@ void lt_hdf5_add(struct hdf5_image *image, const struct table *table)
     H5Gclose(group);
 }
 
-struct hdf5_image *lt_hdf5_new(void)
+struct hdf5_image *app_hdf5_new(void)
 {
     enum { GROWTH = 1 << 16 };
-    struct hdf5_image *const image = lt_new(1, sizeof *image);
+    struct hdf5_image *const image = app_new(1, sizeof *image);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     image->text_type = H5Tcopy(H5T_C_S1);
     image->names = H5Pcreate(H5P_LINK_CREATE);
@@ -151,21 +151,21 @@ struct hdf5_image *lt_hdf5_new(void)
     return image;
 }
 
-bool lt_hdf5_fill(FILE *file, void *context)
+bool app_hdf5_fill(FILE *file, void *context)
 {
     struct hdf5_image *const image = context;
     note(image, H5Fflush(image->file, H5F_SCOPE_GLOBAL));
     const ssize_t size = H5Fget_file_image(image->file, NULL, 0);
     if (image->failed || size < 0)
         return false;
-    void *const bytes = lt_new((size_t)size, 1);
+    void *const bytes = app_new((size_t)size, 1);
     const bool done = H5Fget_file_image(image->file, bytes, (size_t)size) == size &&
                       fwrite(bytes, (size_t)size, 1, file) == 1;
     free(bytes);
     return done;
 }
 
-void lt_hdf5_free(struct hdf5_image *image)
+void app_hdf5_free(struct hdf5_image *image)
 {
     H5Fclose(image->file);
     H5Tclose(image->text_type);

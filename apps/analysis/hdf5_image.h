@@ -1,17 +1,17 @@
 /* An HDF5 file that is built in memory, since that library does not survive a full disk. It records no times,
  * so the same results give the same bytes. */
-#ifndef LT_APPS_ANALYSIS_HDF5_IMAGE_H
-#define LT_APPS_ANALYSIS_HDF5_IMAGE_H
+#ifndef APP_ANALYSIS_HDF5_IMAGE_H
+#define APP_ANALYSIS_HDF5_IMAGE_H
 
 #include "table.h"
 
-struct hdf5_image *lt_hdf5_new(void);
-void lt_hdf5_free(struct hdf5_image *image);
+struct hdf5_image *app_hdf5_new(void);
+void app_hdf5_free(struct hdf5_image *image);
 
 /* As a group with a dataset for each series. */
-void lt_hdf5_add(struct hdf5_image *image, const struct table *table);
+void app_hdf5_add(struct hdf5_image *image, const struct table *table);
 
 /* For lattask_output_write(). False if anything has failed so far. */
-bool lt_hdf5_fill(FILE *file, void *context);
+bool app_hdf5_fill(FILE *file, void *context);
 
 #endif

@@ -31,27 +31,27 @@ static const char head[] = HTML_START
     ".c3 { color: #c25a9b } .c4 { color: #a68a00 } .c5 { color: #7c6bd6 }\n"
     "</style>\n";
 
-void lt_print_html(FILE *file, const char *text)
+void app_print_html(FILE *file, const char *text)
 {
     for (; text && *text; text++)
         fprintf(file, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
 }
 
-void lt_print_within(FILE *file, const char *before, const char *text, const char *after)
+void app_print_within(FILE *file, const char *before, const char *text, const char *after)
 {
     fputs(before, file);
-    lt_print_html(file, text);
+    app_print_html(file, text);
     fputs(after, file);
 }
 
-void lt_html_begin(FILE *file, const char *title)
+void app_html_begin(FILE *file, const char *title)
 {
     fputs(head, file);
-    lt_print_within(file, "<title>", title, " · lattask</title></head><body>\n");
-    lt_print_within(file, "<h1>", title, "</h1>\n");
+    app_print_within(file, "<title>", title, " · lattask</title></head><body>\n");
+    app_print_within(file, "<h1>", title, "</h1>\n");
 }
 
-void lt_html_end(FILE *file)
+void app_html_end(FILE *file)
 {
     fputs("</body></html>\n", file);
 }

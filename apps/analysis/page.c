@@ -1,8 +1,8 @@
 #include "page.h"
 
+#include "cli/json.h"
 #include "figures.h"
 #include "html.h"
-#include "json.h"
 #include "plot.h"
 
 #include <lattask/hadrons.h>
@@ -14,7 +14,7 @@
 /* As in 0.5937(12), to two digits of the error. */
 static void print_estimate(FILE *file, const json_t *mean, const json_t *error)
 {
-    const double value = lt_json_to_real(mean), spread = lt_json_to_real(error);
+    const double value = app_json_to_real(mean), spread = app_json_to_real(error);
     if (isnan(value)) {
         fputs("<td>–", file);
     } else if (!(spread > 1e-12 * fabs(value))) {
@@ -32,16 +32,16 @@ static void print_recipe(FILE *file, const json_t *recipe)
 {
     for (const char *lead = "<p class=\"quiet\"><b>"; recipe;
          recipe = json_object_get(recipe, "from"), lead = "<br>from <b>") {
-        lt_print_within(file, lead, lt_report_text(recipe, "command"), "</b>");
+        app_print_within(file, lead, app_member_text(recipe, "command"), "</b>");
         const char *name = NULL, *separator = " ";
         const json_t *value = NULL;
         json_object_foreach (json_object_get(recipe, "parameters"), name, value) {
             if (json_is_null(value) || json_is_false(value))
                 continue;
             char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-            lt_print_within(file, separator, name, "");
+            app_print_within(file, separator, name, "");
             if (!json_is_true(value))
-                lt_print_within(file, " ", json_is_string(value) ? json_string_value(value) : text, "");
+                app_print_within(file, " ", json_is_string(value) ? json_string_value(value) : text, "");
             separator = ", ";
             free(text);
         }
@@ -61,16 +61,16 @@ static void print_means(FILE *file, const json_t *summary)
         return;
     fputs("<table><tr><th>At the step's end<th>Mean\n", file);
     json_object_foreach (means, name, mean) {
-        lt_print_within(file, "<tr><td>", name, "");
+        app_print_within(file, "<tr><td>", name, "");
         if (strcmp(name, "t0") == 0 || strcmp(name, "w0") == 0)
             fputs(" of each configuration", file);
-        if ((size_t)lt_report_integer(mean, "count") < rows)
+        if ((size_t)app_member_integer(mean, "count") < rows)
             fprintf(file, " <span class=\"quiet\">(reached on %lld of %zu)</span>",
-                    lt_report_integer(mean, "count"), rows);
+                    app_member_integer(mean, "count"), rows);
         print_estimate(file, json_object_get(mean, "mean"), json_object_get(mean, "error"));
     }
     if (charge) {
-        lt_print_within(file, "<tr><td>", lt_report_text(charge, "name"), "²");
+        app_print_within(file, "<tr><td>", app_member_text(charge, "name"), "²");
         print_estimate(file, json_object_get(squared, "mean"), json_object_get(squared, "error"));
     }
     for (const char *const *scale = (const char *const[]){"t0", "w0", NULL}; *scale; scale++) {
@@ -92,14 +92,14 @@ static void print_correlators(FILE *file, const json_t *correlators)
     fputs("<p>", file);
     for (size_t i = 0; i < count; i++) {
         fprintf(file, "<span class=\"name\"><span class=\"c%zu\">●</span> ", i % PLOT_COLOURS);
-        lt_print_within(file, "", lt_report_text(json_array_get(correlators, i), "name"), "</span> &emsp;");
+        app_print_within(file, "", app_member_text(json_array_get(correlators, i), "name"), "</span> &emsp;");
     }
     fputs("<span class=\"quiet\">○ no error can be given</span></p><details><summary>The "
           "numbers</summary><table><tr><th>t",
           file);
     for (size_t i = 0; i < count; i++)
-        lt_print_within(file, "<th>C(t), ", lt_report_text(json_array_get(correlators, i), "name"),
-                        "<th>effective mass");
+        app_print_within(file, "<th>C(t), ", app_member_text(json_array_get(correlators, i), "name"),
+                         "<th>effective mass");
     for (size_t t = 0; t < json_array_size(first); t++) {
         fprintf(file, "\n<tr><td>%zu", t);
         for (size_t column = 0; column < 2 * count; column++) {
@@ -122,13 +122,13 @@ static void print_channels(FILE *file, const json_t *correlators)
         const char *const name = lattask_channel_name(order[k]);
         json_t *const own = json_array();
         for (size_t i = 0; i < json_array_size(correlators); i++) {
-            const char *const channel = lt_report_text(json_array_get(correlators, i), "channel");
+            const char *const channel = app_member_text(json_array_get(correlators, i), "channel");
             if (channel && strcmp(channel, name) == 0)
                 json_array_append(own, json_array_get(correlators, i));
         }
         fprintf(file, "<details%s><summary><b>%s</b></summary><div class=\"figures\">\n",
                 k < USUAL ? " open" : "", name);
-        lt_draw_effective_masses(file, own);
+        app_draw_effective_masses(file, own);
         fputs("</div>\n", file);
         print_correlators(file, own);
         fputs("</details>\n", file);
@@ -146,10 +146,10 @@ static void print_doubts(FILE *file, const json_t *doubts)
             json_array_size(doubts));
     for (size_t i = 0; i < json_array_size(doubts); i++) {
         const json_t *const doubt = json_array_get(doubts, i);
-        lt_print_within(file, "<tr><td class=\"name\">", lt_report_text(doubt, "configuration"), "");
-        fprintf(file, "<td>%.15g", lt_report_real(doubt, "kappa"));
+        app_print_within(file, "<tr><td class=\"name\">", app_member_text(doubt, "configuration"), "");
+        fprintf(file, "<td>%.15g", app_member_real(doubt, "kappa"));
         print_estimate(file, json_object_get(doubt, "pcac_mass"), NULL);
-        fputs(lt_report_flag(doubt, "past_critical") ? "<td>past it\n" : "<td>CG took over\n", file);
+        fputs(app_member_flag(doubt, "past_critical") ? "<td>past it\n" : "<td>CG took over\n", file);
     }
     fputs("</table></details>\n", file);
 }
@@ -170,12 +170,12 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
     }
     fputs("<div class=\"figures\">\n", file);
     if (json_array_size(correlators) > 0)
-        lt_draw_effective_masses(file, correlators);
+        app_draw_effective_masses(file, correlators);
     if (json_object_get(summary, "charge"))
-        lt_draw_charge(file, json_object_get(summary, "charge"), names);
+        app_draw_charge(file, json_object_get(summary, "charge"), names);
     if (json_object_get(summary, "flow"))
-        lt_draw_flow(file, json_object_get(summary, "flow"),
-                     lt_report_real(json_object_get(recipe, "parameters"), "reference"));
+        app_draw_flow(file, json_object_get(summary, "flow"),
+                      app_member_real(json_object_get(recipe, "parameters"), "reference"));
     print_means(file, summary);
     fputs("</div>\n", file);
     if (json_array_size(correlators) > 0)
@@ -190,20 +190,20 @@ static void print_failures(FILE *file, const json_t *failures)
     for (size_t i = 0; i < json_array_size(failures); i++) {
         const json_t *const failure = json_array_get(failures, i), *const steps =
                                                                        json_object_get(failure, "steps");
-        lt_print_within(file, "<tr><td class=\"name\">", lt_report_text(failure, "configuration"), "<td>");
+        app_print_within(file, "<tr><td class=\"name\">", app_member_text(failure, "configuration"), "<td>");
         for (size_t k = 0; k < json_array_size(steps); k++)
-            lt_print_within(file, k > 0 ? ", " : "", json_string_value(json_array_get(steps, k)), "");
-        lt_print_within(file, "<td>", lt_report_text(failure, "message"), "\n");
+            app_print_within(file, k > 0 ? ", " : "", json_string_value(json_array_get(steps, k)), "");
+        app_print_within(file, "<td>", app_member_text(failure, "message"), "\n");
     }
     fputs("</table>\n", file);
 }
 
-bool lt_page_fill(FILE *file, void *context)
+bool app_page_fill(FILE *file, void *context)
 {
     const json_t *const report = context, *const steps = json_object_get(report, "steps");
-    const long long bin = lt_report_integer(report, "bin"),
-                    count = lt_report_integer(report, "configurations");
-    lt_html_begin(file, lt_report_text(report, "folder"));
+    const long long bin = app_member_integer(report, "bin"),
+                    count = app_member_integer(report, "configurations");
+    app_html_begin(file, app_member_text(report, "folder"));
     fprintf(file, "<p>A campaign of %lld configuration%s, in lattice units. Errors are by jackknife, ", count,
             count == 1 ? "" : "s");
     fprintf(file,
@@ -213,13 +213,13 @@ bool lt_page_fill(FILE *file, void *context)
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *const step = json_array_get(steps, i), *const lattices =
                                                                  json_object_get(step, "lattices");
-        lt_print_within(file, "<h2>", lt_report_text(step, "name"), "</h2>\n");
+        app_print_within(file, "<h2>", app_member_text(step, "name"), "</h2>\n");
         print_recipe(file, json_object_get(step, "recipe"));
         if (json_array_size(lattices) == 0)
             fputs("<p>No results yet.</p>\n", file);
         for (size_t k = 0; k < json_array_size(lattices); k++)
             print_lattice(file, json_array_get(lattices, k), json_object_get(step, "recipe"));
     }
-    lt_html_end(file);
+    app_html_end(file);
     return true;
 }

@@ -1,13 +1,13 @@
 #include "plot.h"
 
+#include "cli/json.h"
 #include "html.h"
-#include "json.h"
 
 #include <math.h>
 
 enum { WIDTH = 480, HEIGHT = 300, LEFT = 66, RIGHT = WIDTH - 14, TOP = 10, BOTTOM = HEIGHT - 42 };
 
-void lt_range_cover(struct range *range, double value)
+void app_range_cover(struct range *range, double value)
 {
     if (isfinite(value))
         *range = (struct range){fmin(range->low, value), fmax(range->high, value)};
@@ -64,37 +64,37 @@ static void draw_ticks(const struct plot *plot, const struct axis *axis)
     }
 }
 
-void lt_plot_begin(struct plot *plot, const char *title)
+void app_plot_begin(struct plot *plot, const char *title)
 {
     FILE *const file = plot->file;
     add_margins(&plot->x, false);
     add_margins(&plot->y, true);
     fputs("<figure><figcaption>", file);
-    lt_print_html(file, title);
+    app_print_html(file, title);
     fprintf(file, "</figcaption><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"", WIDTH, HEIGHT);
-    lt_print_html(file, title);
+    app_print_html(file, title);
     fputs("\">\n", file);
     draw_ticks(plot, &plot->x);
     draw_ticks(plot, &plot->y);
     fprintf(file, "<path class=\"frame\" d=\"M%d %dV%dH%d\"/><text x=\"%d\" y=\"%d\">", LEFT, TOP, BOTTOM,
             RIGHT, (LEFT + RIGHT) / 2, HEIGHT - 6);
-    lt_print_html(file, plot->x.label);
+    app_print_html(file, plot->x.label);
     fprintf(file, "</text><text transform=\"translate(12 %d) rotate(-90)\">", (TOP + BOTTOM) / 2);
-    lt_print_html(file, plot->y.label);
+    app_print_html(file, plot->y.label);
     fputs("</text>\n", file);
 }
 
-void lt_plot_end(const struct plot *plot)
+void app_plot_end(const struct plot *plot)
 {
     fputs("</svg></figure>\n", plot->file);
 }
 
-void lt_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note)
+void app_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note)
 {
     if (!isfinite(y))
         return;
     fprintf(plot->file, "<g class=\"c%d%s\"><title>", colour % PLOT_COLOURS, isnan(error) ? " open" : "");
-    lt_print_html(plot->file, note);
+    app_print_html(plot->file, note);
     fputs("</title>", plot->file);
     if (error > 0)
         fprintf(plot->file, "<path d=\"M%.1f %.1fh6m-3 0V%.1fm-3 0h6\"/>", across(plot, x) - 3,
@@ -102,7 +102,7 @@ void lt_plot_point(const struct plot *plot, int colour, double x, double y, doub
     fprintf(plot->file, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2.4\"/></g>\n", across(plot, x), down(plot, y));
 }
 
-void lt_plot_bar(const struct plot *plot, double left, double right, double height)
+void app_plot_bar(const struct plot *plot, double left, double right, double height)
 {
     fprintf(plot->file, "<path class=\"bar c0\" d=\"M%.1f %.1fV%.1fH%.1fV%.1fz\"><title>%g</title></path>\n",
             across(plot, left), down(plot, 0), down(plot, height), across(plot, right), down(plot, 0),
@@ -111,27 +111,27 @@ void lt_plot_bar(const struct plot *plot, double left, double right, double heig
 
 static void add_vertex(const struct plot *plot, const json_t *xs, size_t i, double y)
 {
-    const double x = xs ? lt_json_to_real(json_array_get(xs, i)) : (double)i + 1;
+    const double x = xs ? app_json_to_real(json_array_get(xs, i)) : (double)i + 1;
     if (isfinite(x) && isfinite(y))
         fprintf(plot->file, "%.1f,%.1f ", across(plot, x), down(plot, y));
 }
 
-void lt_plot_line(const struct plot *plot, const char *style, const json_t *xs, const json_t *ys)
+void app_plot_line(const struct plot *plot, const char *style, const json_t *xs, const json_t *ys)
 {
     fprintf(plot->file, "<polyline class=\"%s\" points=\"", style);
     for (size_t i = 0; i < json_array_size(ys); i++)
-        add_vertex(plot, xs, i, lt_json_to_real(json_array_get(ys, i)));
+        add_vertex(plot, xs, i, app_json_to_real(json_array_get(ys, i)));
     fputs("\"/>\n", plot->file);
 }
 
-void lt_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, const json_t *errors)
+void app_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, const json_t *errors)
 {
     const size_t count = json_array_size(ys);
     fputs("<polygon class=\"band c0\" points=\"", plot->file);
     for (size_t k = 0; k < 2 * count; k++) {
         const size_t i = k < count ? k : 2 * count - 1 - k;
-        const double error = lt_json_to_real(json_array_get(errors, i));
-        add_vertex(plot, xs, i, lt_json_to_real(json_array_get(ys, i)) + (k < count ? error : -error));
+        const double error = app_json_to_real(json_array_get(errors, i));
+        add_vertex(plot, xs, i, app_json_to_real(json_array_get(ys, i)) + (k < count ? error : -error));
     }
     fputs("\"/>\n", plot->file);
 }

@@ -1,6 +1,6 @@
 /* Plots as SVG inside a page. Their colours are the page's classes c0 to c5. */
-#ifndef LT_APPS_ANALYSIS_PLOT_H
-#define LT_APPS_ANALYSIS_PLOT_H
+#ifndef APP_ANALYSIS_PLOT_H
+#define APP_ANALYSIS_PLOT_H
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -15,7 +15,7 @@ struct range {
 #define EMPTY_RANGE ((struct range){INFINITY, -INFINITY})
 
 /* Takes in a value, unless that is not finite. */
-void lt_range_cover(struct range *range, double value);
+void app_range_cover(struct range *range, double value);
 
 struct axis {
     const char *label;
@@ -28,16 +28,16 @@ struct plot {
     struct axis x, y;
 };
 
-void lt_plot_begin(struct plot *plot, const char *title);
-void lt_plot_end(const struct plot *plot);
+void app_plot_begin(struct plot *plot, const char *title);
+void app_plot_end(const struct plot *plot);
 
 /* What is not finite is left out, and a point whose error is unknown is open. `note` shows under the pointer.
  */
-void lt_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note);
-void lt_plot_bar(const struct plot *plot, double left, double right, double height);
+void app_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note);
+void app_plot_bar(const struct plot *plot, double left, double right, double height);
 
 /* Of JSON arrays. Without `xs` they count from 1. */
-void lt_plot_line(const struct plot *plot, const char *style, const json_t *xs, const json_t *ys);
-void lt_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, const json_t *errors);
+void app_plot_line(const struct plot *plot, const char *style, const json_t *xs, const json_t *ys);
+void app_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, const json_t *errors);
 
 #endif

@@ -1,10 +1,10 @@
 /* `lattask report`: a first look at a campaign's results, as one page. */
-#include "command.h"
-#include "files.h"
+#include "cli/command.h"
+#include "cli/memory.h"
+#include "cli/ranks.h"
+#include "gauge/files.h"
 #include "html.h"
-#include "memory.h"
 #include "page.h"
-#include "ranks.h"
 #include "summary.h"
 #include "workflow/store.h"
 
@@ -46,45 +46,46 @@ static json_t *distinct(const json_t *values)
 static bool summarize_step(struct job *job, const json_t *index, size_t step, json_t *steps)
 {
     const char *const folder = job->operands[0];
-    const size_t bin = (size_t)lt_job_integer(job, &options[BIN]);
+    const size_t bin = (size_t)app_job_integer(job, &options[BIN]);
     struct table table;
-    bool fine = lt_table_load(&table, folder, index, step, NULL, &job->failure);
+    bool fine = app_table_load(&table, folder, index, step, NULL, &job->failure);
     json_t *const all_dims = distinct(table.dims), *const lattices = json_array();
     for (size_t i = 0; fine && i < json_array_size(all_dims); i++) {
         if (json_array_size(all_dims) > 1) {
-            lt_table_free(&table);
-            fine = lt_table_load(&table, folder, index, step, json_array_get(all_dims, i), &job->failure);
+            app_table_free(&table);
+            fine = app_table_load(&table, folder, index, step, json_array_get(all_dims, i), &job->failure);
         }
         if (table.rows > 1 && table.rows < 2 * bin)
-            lt_progress_warn(job->progress, table.step, "--bin leaves fewer than two bins, and so no errors");
+            app_progress_warn(job->progress, table.step,
+                              "--bin leaves fewer than two bins, and so no errors");
         if (table.rows > 0)
-            json_array_append_new(lattices, lt_summarize(&table, bin));
+            json_array_append_new(lattices, app_summarize(&table, bin));
     }
     json_array_append_new(steps, json_pack("{s:s, s:O*, s:o}", "name", table.step, "recipe", table.recipe,
                                            "lattices", lattices));
     json_decref(all_dims);
-    lt_table_free(&table);
+    app_table_free(&table);
     return fine;
 }
 
 static json_t *run_report(struct job *job)
 {
-    const char *const folder = job->operands[0], *const output = lt_job_text(job, &options[OUTPUT]);
+    const char *const folder = job->operands[0], *const output = app_job_text(job, &options[OUTPUT]);
     json_t *index = NULL;
-    if (lt_rank() > 0 || !lt_store_read_index(folder, &index, &job->failure) ||
+    if (app_rank() > 0 || !app_store_read_index(folder, &index, &job->failure) ||
         !(index ||
           FAIL(&job->failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder)))
         return NULL;
-    char *const path = output ? lt_format("%s", output) : lt_store_path(folder, PAGE_FILE);
+    char *const path = output ? app_format("%s", output) : app_store_path(folder, PAGE_FILE);
     json_t *const steps = json_array();
     json_t *const report = json_pack(
-        "{s:o, s:o, s:I, s:i, s:O, s:o}", "file", lt_json_text(path), "folder", lt_json_text(folder),
+        "{s:o, s:o, s:I, s:i, s:O, s:o}", "file", app_json_text(path), "folder", app_json_text(folder),
         "configurations", (json_int_t)json_array_size(json_object_get(index, "configurations")), "bin",
-        lt_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
-    bool fine = lt_job_check_replaceable(job, path, HTML_START);
+        app_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
+    bool fine = app_job_check_replaceable(job, path, HTML_START);
     for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
         fine = summarize_step(job, index, i, steps);
-    fine = fine && lt_job_try(job, lattask_output_write(path, lt_page_fill, report));
+    fine = fine && app_job_try(job, lattask_output_write(path, app_page_fill, report));
     free(path);
     json_decref(index);
     if (fine)
@@ -95,11 +96,11 @@ static json_t *run_report(struct job *job)
 
 static void print_report(const json_t *report)
 {
-    lt_print_label("written");
-    puts(lt_report_text(report, "file"));
+    app_print_label("written");
+    puts(app_member_text(report, "file"));
 }
 
-const struct command lt_report_command = {
+const struct command app_report_command = {
     .name = "report",
     .summary = "make one HTML page of a campaign's results",
     .description =

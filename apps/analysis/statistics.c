@@ -1,6 +1,6 @@
 #include "statistics.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 static void evaluate(struct sample sample, const double *totals, size_t first, size_t end, of_means *function,
                      double *values)
 {
-    double *const means = lt_new(sample.columns, sizeof *means);
+    double *const means = app_new(sample.columns, sizeof *means);
     for (size_t k = 0; k < sample.columns; k++) {
         double left_out = 0;
         for (size_t row = first; row < end; row++)
@@ -24,11 +24,11 @@ static void evaluate(struct sample sample, const double *totals, size_t first, s
     free(means);
 }
 
-void lt_jackknife(struct sample sample, of_means *function, double *values, double *errors)
+void app_jackknife(struct sample sample, of_means *function, double *values, double *errors)
 {
     const size_t columns = sample.columns, bins = sample.rows / sample.bin;
-    double *const totals = lt_new(columns, sizeof *totals), *const resamples =
-                                                                lt_new(bins * columns, sizeof *resamples);
+    double *const totals = app_new(columns, sizeof *totals), *const resamples =
+                                                                 app_new(bins * columns, sizeof *resamples);
     for (size_t i = 0; i < sample.rows * columns; i++)
         totals[i % columns] += sample.values[i];
     evaluate(sample, totals, 0, 0, function, values);

@@ -1,6 +1,6 @@
 /* Means over configurations and functions of those, with jackknife errors. */
-#ifndef LT_APPS_ANALYSIS_STATISTICS_H
-#define LT_APPS_ANALYSIS_STATISTICS_H
+#ifndef APP_ANALYSIS_STATISTICS_H
+#define APP_ANALYSIS_STATISTICS_H
 
 #include <stddef.h>
 
@@ -17,6 +17,6 @@ typedef void of_means(const void *context, const double *means, size_t count, do
 
 /* `function` may be NULL, for the means themselves. An error is NaN where there is only one bin, or where
  * some resample has no value. */
-void lt_jackknife(struct sample sample, of_means *function, double *values, double *errors);
+void app_jackknife(struct sample sample, of_means *function, double *values, double *errors);
 
 #endif

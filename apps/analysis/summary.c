@@ -1,7 +1,7 @@
 #include "summary.h"
 
-#include "json.h"
-#include "memory.h"
+#include "cli/json.h"
+#include "cli/memory.h"
 #include "statistics.h"
 
 #include <lattask/hadrons.h>
@@ -14,13 +14,13 @@
 /* A new object with `mean` and `error`, each a number or else an array. */
 static json_t *estimate(struct sample sample, of_means *function, bool as_number)
 {
-    double *const values = lt_new(2 * sample.columns, sizeof *values), *const errors =
-                                                                           values + sample.columns;
-    lt_jackknife(sample, function, values, errors);
+    double *const values = app_new(2 * sample.columns, sizeof *values), *const errors =
+                                                                            values + sample.columns;
+    app_jackknife(sample, function, values, errors);
     const int count = (int)sample.columns;
     json_t *const made =
-        json_pack("{s:o, s:o}", "mean", as_number ? lt_json_real(*values) : lt_json_reals(values, count),
-                  "error", as_number ? lt_json_real(*errors) : lt_json_reals(errors, count));
+        json_pack("{s:o, s:o}", "mean", as_number ? app_json_real(*values) : app_json_reals(values, count),
+                  "error", as_number ? app_json_real(*errors) : app_json_reals(errors, count));
     free(values);
     return made;
 }
@@ -33,7 +33,7 @@ static void effective_masses(const void *context, const double *correlator, size
 
 static int channel_of(const struct series *series)
 {
-    const char *const name = lt_report_text(series->attributes, "channel");
+    const char *const name = app_member_text(series->attributes, "channel");
     for (int channel = 0; name && channel < LATTASK_CHANNELS; channel++)
         if (strcmp(name, lattask_channel_name(channel)) == 0)
             return channel;
@@ -54,10 +54,10 @@ static json_t *summarize_correlator(const struct series *series, size_t rows, si
 /* Of a row's history, which the table's steps tell. */
 static size_t length_of(const struct table *table, const struct series *series, size_t row)
 {
-    const struct series *const steps = lt_table_series(table, "step");
+    const struct series *const steps = app_table_series(table, "step");
     size_t length = series->columns;
     while (series->kind == SERIES_HISTORY && steps && length > 1 &&
-           (length > steps->columns || isnan(lt_series_row(steps, row)[length - 1])))
+           (length > steps->columns || isnan(app_series_row(steps, row)[length - 1])))
         length--;
     return length;
 }
@@ -65,9 +65,9 @@ static size_t length_of(const struct table *table, const struct series *series, 
 /* For free(): each configuration's last value. */
 static double *last_values(const struct table *table, const struct series *series)
 {
-    double *const values = lt_new(table->rows, sizeof *values);
+    double *const values = app_new(table->rows, sizeof *values);
     for (size_t row = 0; row < table->rows; row++)
-        values[row] = lt_series_row(series, row)[length_of(table, series, row) - 1];
+        values[row] = app_series_row(series, row)[length_of(table, series, row) - 1];
     return values;
 }
 
@@ -88,7 +88,7 @@ static json_t *summarize_charge(const struct table *table, const struct series *
 {
     double *const values = last_values(table, series);
     json_t *const made =
-        json_pack("{s:s, s:o}", "name", series->name, "history", lt_json_reals(values, (int)table->rows));
+        json_pack("{s:s, s:o}", "name", series->name, "history", app_json_reals(values, (int)table->rows));
     for (size_t row = 0; row < table->rows; row++)
         values[row] *= values[row];
     json_object_set_new(made, "squared",
@@ -131,9 +131,9 @@ static void find_scale(const void *context, const double *t2e, size_t count, dou
 static void add_scales(json_t *flow, const struct table *table, struct sample curves, const double *times)
 {
     const json_t *const parameters = json_object_get(table->recipe, "parameters");
-    struct scale scale = {times, .reference = lt_report_real(parameters, "reference")};
+    struct scale scale = {times, .reference = app_member_real(parameters, "reference")};
     curves.context = &scale;
-    if (lt_report_integer(parameters, "every") != 1)
+    if (app_member_integer(parameters, "every") != 1)
         return;
     json_object_set_new(flow, "t0", estimate(curves, find_scale, true));
     scale.is_w0 = true;
@@ -149,17 +149,17 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
     for (size_t row = 0; row < table->rows; row++)
         shortest = ends[row] < ends[shortest] ? row : shortest;
     const size_t count = length_of(table, times, shortest);
-    const double *const grid = lt_series_row(times, shortest);
-    double *const values = lt_new(table->rows * count, sizeof *values);
+    const double *const grid = app_series_row(times, shortest);
+    double *const values = app_new(table->rows * count, sizeof *values);
     json_t *const curves = json_array();
     for (size_t row = 0; row < table->rows; row++) {
-        interpolate(lt_series_row(times, row), lt_series_row(t2e, row), length_of(table, t2e, row), grid,
+        interpolate(app_series_row(times, row), app_series_row(t2e, row), length_of(table, t2e, row), grid,
                     count, values + row * count);
         if (row % ((table->rows + MOST_CURVES - 1) / MOST_CURVES) == 0)
-            json_array_append_new(curves, lt_json_reals(values + row * count, (int)count));
+            json_array_append_new(curves, app_json_reals(values + row * count, (int)count));
     }
     json_t *const made =
-        json_pack("{s:o, s:o, s:o}", "t", lt_json_reals(grid, (int)count), "t2E",
+        json_pack("{s:o, s:o, s:o}", "t", app_json_reals(grid, (int)count), "t2E",
                   estimate((struct sample){values, table->rows, count, .bin = bin}, NULL, false),
                   "some_curves", curves);
     add_scales(made, table, (struct sample){values, table->rows, count, .bin = bin}, grid);
@@ -168,7 +168,7 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
     return made;
 }
 
-json_t *lt_summarize(const struct table *table, size_t bin)
+json_t *app_summarize(const struct table *table, size_t bin)
 {
     json_t *const correlators = json_array(), *const means = json_object();
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
@@ -179,12 +179,12 @@ json_t *lt_summarize(const struct table *table, size_t bin)
                  strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
             json_object_set_new(means, series->name, summarize_number(table, series, bin));
     }
-    const struct series *const improved = lt_table_series(table, "Q_5loop"), *const charge =
-                                                                                 improved ? improved
-                                                                                          : lt_table_series(
-                                                                                                table, "Q");
-    const struct series *const times = lt_table_series(table, "t"), *const t2e =
-                                                                        lt_table_series(table, "t2E");
+    const struct series *const improved = app_table_series(table, "Q_5loop"), *const charge =
+                                                                                  improved ? improved
+                                                                                           : app_table_series(
+                                                                                                 table, "Q");
+    const struct series *const times = app_table_series(table, "t"), *const t2e =
+                                                                         app_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
     return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
                      "configurations", table->configurations, "doubts", table->doubts, "means", means,

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 #include "workflow/input.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-const struct series *lt_table_series(const struct table *table, const char *name)
+const struct series *app_table_series(const struct table *table, const char *name)
 {
     const json_t *const place = json_object_get(table->places, name);
     return place ? &table->series[json_integer_value(place)] : NULL;
@@ -16,11 +16,11 @@ const struct series *lt_table_series(const struct table *table, const char *name
 
 static void widen(struct series *series, size_t rows, size_t columns)
 {
-    double *const values = lt_new(rows * columns, sizeof *values);
+    double *const values = app_new(rows * columns, sizeof *values);
     for (size_t row = 0; row < rows; row++)
         for (size_t column = 0; column < columns; column++)
             values[row * columns + column] =
-                column < series->columns ? lt_series_row(series, row)[column] : (double)NAN;
+                column < series->columns ? app_series_row(series, row)[column] : (double)NAN;
     free(series->values);
     series->values = values;
     series->columns = columns;
@@ -29,12 +29,12 @@ static void widen(struct series *series, size_t rows, size_t columns)
 /* The series, which the table's newest row can give so many columns. */
 static struct series *series_for(struct table *table, const char *name, enum series_kind kind, size_t columns)
 {
-    struct series *series = (struct series *)lt_table_series(table, name);
+    struct series *series = (struct series *)app_table_series(table, name);
     if (!series) {
-        table->series = lt_grow(table->series, table->count, sizeof *series);
+        table->series = app_grow(table->series, table->count, sizeof *series);
         json_object_set_new(table->places, name, json_integer((json_int_t)table->count));
         series = &table->series[table->count++];
-        *series = (struct series){lt_format("%s", name), kind, .attributes = json_object()};
+        *series = (struct series){app_format("%s", name), kind, .attributes = json_object()};
     }
     if (columns > series->columns)
         widen(series, table->room, columns);
@@ -43,7 +43,7 @@ static struct series *series_for(struct table *table, const char *name, enum ser
 
 static void set(const struct table *table, struct series *series, size_t column, const json_t *number)
 {
-    series->values[table->rows * series->columns + column] = lt_json_to_real(number);
+    series->values[table->rows * series->columns + column] = app_json_to_real(number);
 }
 
 static void add_numbers(struct table *table, const json_t *result)
@@ -67,7 +67,7 @@ static void add_history(struct table *table, const json_t *history)
         struct series *const series = series_for(table, key, SERIES_HISTORY, count);
         for (size_t i = 0; i < count; i++)
             set(table, series, i, json_object_get(json_array_get(history, i), key));
-        char *const last = lt_format(LAST_PREFIX "%s", key);
+        char *const last = app_format(LAST_PREFIX "%s", key);
         set(table, series_for(table, last, SERIES_NUMBER, 1), 0,
             json_object_get(json_array_get(history, count - 1), key));
         free(last);
@@ -78,17 +78,17 @@ static void add_history(struct table *table, const json_t *history)
 static char *name_of(const json_t *correlator, const char *suffix)
 {
     const json_t *const momentum = json_object_get(correlator, "momentum");
-    const char *const channel = lt_report_text(correlator, "channel");
-    const double kappa = lt_report_real(correlator, "kappa"), mass = lt_report_real(correlator, "mass");
+    const char *const channel = app_member_text(correlator, "channel");
+    const double kappa = app_member_real(correlator, "kappa"), mass = app_member_real(correlator, "mass");
     const double epsilon = json_number_value(json_object_get(correlator, "naik_epsilon"));
     if (channel)
-        return lt_format("k%.15g.%s.p%lld_%lld_%lld%s", kappa, channel,
-                         json_integer_value(json_array_get(momentum, 0)),
-                         json_integer_value(json_array_get(momentum, 1)),
-                         json_integer_value(json_array_get(momentum, 2)), suffix);
+        return app_format("k%.15g.%s.p%lld_%lld_%lld%s", kappa, channel,
+                          json_integer_value(json_array_get(momentum, 0)),
+                          json_integer_value(json_array_get(momentum, 1)),
+                          json_integer_value(json_array_get(momentum, 2)), suffix);
     if (json_object_get(correlator, "kappa"))
-        return lt_format("k%.15g", kappa);
-    return epsilon != 0 ? lt_format("m%.15g.eps%.15g", mass, epsilon) : lt_format("m%.15g", mass);
+        return app_format("k%.15g", kappa);
+    return epsilon != 0 ? app_format("m%.15g.eps%.15g", mass, epsilon) : app_format("m%.15g", mass);
 }
 
 static void add_correlator(struct table *table, const json_t *correlator, enum series_kind kind)
@@ -112,20 +112,21 @@ static void add_doubts(struct table *table, json_t *configuration, const json_t 
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
-        const bool is_past = lt_report_flag(solve, "past_critical");
-        if (is_past || lt_report_flag(solve, "fell_back"))
+        const bool is_past = app_member_flag(solve, "past_critical");
+        if (is_past || app_member_flag(solve, "fell_back"))
             json_array_append_new(table->doubts,
                                   json_pack("{s:O, s:f, s:o, s:b}", "configuration", configuration, "kappa",
-                                            lt_report_real(solve, "kappa"), "pcac_mass",
-                                            lt_json_real(lt_report_real(solve, "pcac_mass")), "past_critical",
-                                            is_past));
+                                            app_member_real(solve, "kappa"), "pcac_mass",
+                                            app_json_real(app_member_real(solve, "pcac_mass")),
+                                            "past_critical", is_past));
     }
 }
 
 static void add_row(struct table *table, json_t *configuration, const json_t *result)
 {
     const json_t *const correlators = json_object_get(result, "correlators");
-    const char *const checksum = lt_report_text(json_object_get(lt_provenance_of(result), "input"), "crc32");
+    const char *const checksum =
+        app_member_text(json_object_get(app_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
     add_doubts(table, configuration, correlators);
     add_doubts(table, configuration, json_object_get(result, "solves"));
@@ -150,26 +151,26 @@ static json_t *failed_in(const json_t *index, const json_t *step)
                                                                        json_object_get(failure, "steps");
         for (size_t k = 0; k < json_array_size(steps); k++)
             if (json_equal(json_array_get(steps, k), step))
-                json_object_set_new(failed, lt_report_text(failure, "configuration"), json_true());
+                json_object_set_new(failed, app_member_text(failure, "configuration"), json_true());
     }
     return failed;
 }
 
 static bool belongs(const struct table *table, const json_t *result, const json_t *input, const json_t *dims)
 {
-    const json_t *const provenance = lt_provenance_of(result), *const own = json_object_get(result, "dims");
-    return lt_input_matches(json_object_get(provenance, "input"), input) &&
-           lt_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
+    const json_t *const provenance = app_provenance_of(result), *const own = json_object_get(result, "dims");
+    return app_input_matches(json_object_get(provenance, "input"), input) &&
+           app_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
            !json_object_get(provenance, "failure") && json_array_size(own) == 4 &&
            (!dims || json_equal(dims, own));
 }
 
-bool lt_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
-                   const json_t *dims, struct failure *failure)
+bool app_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
+                    const json_t *dims, struct failure *failure)
 {
     const json_t *const entry = json_array_get(json_object_get(index, "steps"), step);
     const json_t *const inputs = json_object_get(index, "configurations");
-    *table = (struct table){lt_report_text(entry, "name"),
+    *table = (struct table){app_member_text(entry, "name"),
                             json_object_get(entry, "recipe"),
                             .room = json_array_size(inputs),
                             json_array(),
@@ -184,7 +185,7 @@ bool lt_table_load(struct table *table, const char *folder, const json_t *index,
         json_t *const name = json_object_get(input, "name"), *result = NULL;
         if (json_object_get(failed, json_string_value(name)))
             continue;
-        fine = lt_store_read_result(folder, json_string_value(name), table->step, &result, failure);
+        fine = app_store_read_result(folder, json_string_value(name), table->step, &result, failure);
         if (belongs(table, result, input, dims))
             add_row(table, name, result);
         json_decref(result);
@@ -193,7 +194,7 @@ bool lt_table_load(struct table *table, const char *folder, const json_t *index,
     return fine;
 }
 
-void lt_table_free(struct table *table)
+void app_table_free(struct table *table)
 {
     for (size_t i = 0; i < table->count; i++) {
         free(table->series[i].name);

@@ -1,10 +1,10 @@
 /* One step's results over a campaign's configurations, as arrays of numbers. They are found by a result's
  * shape, so a new kind of step needs nothing here if it has `correlators`, a `history` or gauge observables.
  */
-#ifndef LT_APPS_ANALYSIS_TABLE_H
-#define LT_APPS_ANALYSIS_TABLE_H
+#ifndef APP_ANALYSIS_TABLE_H
+#define APP_ANALYSIS_TABLE_H
 
-#include "failure.h"
+#include "cli/failure.h"
 
 #include <jansson.h>
 
@@ -33,15 +33,15 @@ struct table {
 };
 
 /* Has those results of the index's step that follow its recipe, are of its inputs, and have not failed.
- * `dims`, unless NULL, picks one lattice. lt_table_free() follows. */
-bool lt_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
-                   const json_t *dims, struct failure *failure);
-void lt_table_free(struct table *table);
+ * `dims`, unless NULL, picks one lattice. app_table_free() follows. */
+bool app_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
+                    const json_t *dims, struct failure *failure);
+void app_table_free(struct table *table);
 
 /* NULL where there is none. */
-const struct series *lt_table_series(const struct table *table, const char *name);
+const struct series *app_table_series(const struct table *table, const char *name);
 
-static inline const double *lt_series_row(const struct series *series, size_t row)
+static inline const double *app_series_row(const struct series *series, size_t row)
 {
     return series->values + row * series->columns;
 }

@@ -1,6 +1,6 @@
 /* `lattask bench`: wall-clock time per operation through the public API, the median of five batches. */
-#include "command.h"
-#include "ranks.h"
+#include "cli/command.h"
+#include "cli/ranks.h"
 #include "workbench.h"
 
 #include <stdio.h>
@@ -28,7 +28,7 @@ static const double trial_seconds = 0.02; /* long enough to size a batch from */
 
 static const struct bench_case *find_case(const char *name)
 {
-    for (const struct bench_case *which = lt_bench_cases; which->name; which++)
+    for (const struct bench_case *which = app_bench_cases; which->name; which++)
         if (strcmp(which->name, name) == 0)
             return which;
     return NULL;
@@ -42,7 +42,7 @@ static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OP
         if (!chosen[i])
             return MISUSE(&job->failure, "unknown case '%s'", job->operands[i]);
     }
-    for (const struct bench_case *which = lt_bench_cases; job->operand_count == 0 && which->name; which++)
+    for (const struct bench_case *which = app_bench_cases; job->operand_count == 0 && which->name; which++)
         if (which->masses == 0)
             *chosen++ = which;
     return true;
@@ -57,7 +57,7 @@ static int count_sets(const struct job *job, const struct bench_case *which)
     int sets = 1;
     while (sets < MAX_SETS && (uint64_t)sets * bytes < CACHE_MULTIPLE * info->cache_bytes)
         sets++;
-    lt_ranks_follow_first(&sets, sizeof sets);
+    app_ranks_follow_first(&sets, sizeof sets);
     return sets;
 }
 
@@ -66,11 +66,11 @@ static bool time_batch(struct workbench *bench, int *count, double *seconds)
 {
     if (bench->which->reset && !bench->which->reset(bench))
         return false;
-    const double start = lt_wall_seconds();
+    const double start = app_wall_seconds();
     *count = bench->which->run(bench, *count);
-    *seconds = lt_wall_seconds() - start;
+    *seconds = app_wall_seconds() - start;
     if (*count > 0)
-        lt_ranks_follow_first(seconds, sizeof *seconds); /* so that all choose the same counts */
+        app_ranks_follow_first(seconds, sizeof *seconds); /* so that all choose the same counts */
     return *count > 0;
 }
 
@@ -111,7 +111,7 @@ static bool time_case(struct workbench *bench, json_t *results)
     struct job *const job = bench->job;
     const struct bench_case *const which = bench->which;
     int count = 0;
-    lt_progress_say(job->progress, "%s: warming up", which->name);
+    app_progress_say(job->progress, "%s: warming up", which->name);
     if (!which->prepare(bench) || !warm_up(bench, &count))
         return false;
 
@@ -121,7 +121,7 @@ static bool time_case(struct workbench *bench, json_t *results)
     double times[BATCHES];
     double operations = 0;
     for (int batch = 0; batch < batches; batch++) {
-        lt_progress_say(job->progress, "%s: batch %d of %d", which->name, batch + 1, batches);
+        app_progress_say(job->progress, "%s: batch %d of %d", which->name, batch + 1, batches);
         if (!time_batch(bench, &count, &times[batch]))
             return false;
         times[batch] /= count;
@@ -131,11 +131,11 @@ static bool time_case(struct workbench *bench, json_t *results)
     const double median = times[batches / 2];
 
     json_t *const result = json_pack("{s:s}", "name", which->name);
-    json_object_set_new(result, "microseconds", lt_json_real(1e6 * median / which->members));
+    json_object_set_new(result, "microseconds", app_json_real(1e6 * median / which->members));
     json_object_set_new(result, "gflops",
-                        lt_json_real(1e-9 * (counters->flops - before.flops) / operations / median));
+                        app_json_real(1e-9 * (counters->flops - before.flops) / operations / median));
     json_object_set_new(result, "gbytes",
-                        lt_json_real(1e-9 * (counters->bytes - before.bytes) / operations / median));
+                        app_json_real(1e-9 * (counters->bytes - before.bytes) / operations / median));
     json_object_set_new(result, "operations", json_integer(count));
     json_object_set_new(result, "sets", json_integer(bench->sets));
     json_array_append_new(results, result);
@@ -146,50 +146,50 @@ static json_t *run_bench(struct job *job)
 {
     const struct bench_case *chosen[MAX_OPERANDS + 1] = {0};
     int dims[4];
-    lt_job_integers(job, &options[LATTICE], dims);
-    if (!choose_cases(job, chosen) || !lt_job_start(job, dims))
+    app_job_integers(job, &options[LATTICE], dims);
+    if (!choose_cases(job, chosen) || !app_job_start(job, dims))
         return NULL;
 
     double bandwidth = 0;
-    lt_progress_say(job->progress, "measuring the memory bandwidth");
-    if (!lt_job_try(job, lattask_measure_bandwidth(job->runtime, LATTASK_DEVICES_ALL, &bandwidth)))
+    app_progress_say(job->progress, "measuring the memory bandwidth");
+    if (!app_job_try(job, lattask_measure_bandwidth(job->runtime, LATTASK_DEVICES_ALL, &bandwidth)))
         return NULL;
 
     struct workbench bench = {.job = job};
     double plaquette = 0;
     json_t *const results = json_array();
-    lt_progress_say(job->progress, "making a rough gauge field");
-    bool done = lt_workbench_open(&bench, &plaquette);
+    app_progress_say(job->progress, "making a rough gauge field");
+    bool done = app_workbench_open(&bench, &plaquette);
     for (int i = 0; done && chosen[i]; i++) {
         bench.which = chosen[i];
         bench.sets = count_sets(job, chosen[i]);
         done = time_case(&bench, results);
-        lt_workbench_clear(&bench);
+        app_workbench_clear(&bench);
     }
-    lt_workbench_close(&bench);
+    app_workbench_close(&bench);
     if (!done) {
         json_decref(results);
         return NULL;
     }
-    return json_pack("{s:o, s:o, s:o, s:o}", "dims", lt_json_integers(dims, 4), "plaquette",
-                     lt_json_real(plaquette), "bandwidth", lt_json_real(bandwidth), "results", results);
+    return json_pack("{s:o, s:o, s:o, s:o}", "dims", app_json_integers(dims, 4), "plaquette",
+                     app_json_real(plaquette), "bandwidth", app_json_real(bandwidth), "results", results);
 }
 
 static void print_bench(const json_t *report)
 {
-    const double bandwidth = lt_report_real(report, "bandwidth");
-    lt_print_lattice(report);
-    lt_print_label("plaquette");
-    printf("%.4f\n", lt_report_real(report, "plaquette"));
-    lt_print_label("memory bandwidth");
+    const double bandwidth = app_member_real(report, "bandwidth");
+    app_print_lattice(report);
+    app_print_label("plaquette");
+    printf("%.4f\n", app_member_real(report, "plaquette"));
+    app_print_label("memory bandwidth");
     printf("%.1f GB/s\n\n", bandwidth);
     printf("%-26s%14s%10s%10s%14s\n", "case", "microseconds", "GFLOP/s", "GB/s", "of bandwidth");
     const json_t *const results = json_object_get(report, "results");
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *const result = json_array_get(results, i);
-        const double gbytes = lt_report_real(result, "gbytes");
-        printf("%-26s%14.1f%10.1f%10.1f%13.0f%%\n", lt_report_text(result, "name"),
-               lt_report_real(result, "microseconds"), lt_report_real(result, "gflops"), gbytes,
+        const double gbytes = app_member_real(result, "gbytes");
+        printf("%-26s%14.1f%10.1f%10.1f%13.0f%%\n", app_member_text(result, "name"),
+               app_member_real(result, "microseconds"), app_member_real(result, "gflops"), gbytes,
                100 * gbytes / bandwidth);
     }
 }
@@ -197,11 +197,11 @@ static void print_bench(const json_t *report)
 static void print_cases(void)
 {
     puts("\nCases:");
-    for (const struct bench_case *which = lt_bench_cases; which->name; which++)
+    for (const struct bench_case *which = app_bench_cases; which->name; which++)
         printf("  %-26s%s\n", which->name, which->what);
 }
 
-const struct command lt_bench_command = {
+const struct command app_bench_command = {
     .name = "bench",
     .summary = "time the main operations",
     .description =

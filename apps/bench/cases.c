@@ -1,7 +1,7 @@
 /* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
 #include "workbench.h"
 
-#include "update.h"
+#include "gauge/update.h"
 #include "wilson.h"
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
@@ -18,14 +18,14 @@ static bool make_links(struct workbench *bench)
 {
     for (int set = 0; set < bench->sets; set++)
         if (!bench->links[set] &&
-            !lt_job_try(bench->job, lattask_staggered_create(bench->rough, NULL, &bench->links[set])))
+            !app_job_try(bench->job, lattask_staggered_create(bench->rough, NULL, &bench->links[set])))
             return false;
     return true;
 }
 
 static bool prepare_stencil(struct workbench *bench)
 {
-    return make_links(bench) && lt_workbench_ring(bench);
+    return make_links(bench) && app_workbench_ring(bench);
 }
 
 /* Each batch starts from the source again, and goes round a ring of odd and even vectors. */
@@ -34,18 +34,18 @@ static int run_stencil(struct workbench *bench, int count)
     lattask_field *in = bench->source;
     for (int i = 0; i < count; i++) {
         lattask_field *const out = bench->fields[i % (2 * bench->sets)];
-        if (!lt_job_try(bench->job, lattask_staggered_apply(bench->links[i % bench->sets], out, stencil_scale,
-                                                            in, 0, NULL)))
+        if (!app_job_try(bench->job, lattask_staggered_apply(bench->links[i % bench->sets], out,
+                                                             stencil_scale, in, 0, NULL)))
             return 0;
         in = out;
     }
-    return lt_job_try(bench->job, lattask_field_wait(in)) ? count : 0;
+    return app_job_try(bench->job, lattask_field_wait(in)) ? count : 0;
 }
 
 static bool prepare_full_vectors(struct workbench *bench)
 {
-    return lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_BOTH) &&
-           lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]);
+    return app_workbench_source(bench, LATTASK_DOUBLE, LATTASK_BOTH) &&
+           app_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]);
 }
 
 static bool prepare_cg(struct workbench *bench)
@@ -60,8 +60,8 @@ static int run_cg(struct workbench *bench, int count)
     solver.max_iterations = count;
     solver.precision = bench->which->precision;
     lattask_solve_report reports[LATTASK_MAX_BATCH];
-    if (!lt_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
-                                                        bench->source, &solver, reports)))
+    if (!app_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
+                                                         bench->source, &solver, reports)))
         return 0;
     int iterations = 1;
     for (int member = 0; member < bench->which->members; member++)
@@ -75,12 +75,12 @@ static bool prepare_solve(struct workbench *bench)
 {
     const int masses = bench->which->masses;
     bool done =
-        lt_workbench_thermalize(bench) &&
-        lt_job_try(bench->job, lattask_staggered_create(bench->thermal, NULL, &bench->thermal_links)) &&
-        lt_workbench_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
+        app_workbench_thermalize(bench) &&
+        app_job_try(bench->job, lattask_staggered_create(bench->thermal, NULL, &bench->thermal_links)) &&
+        app_workbench_source(bench, LATTASK_DOUBLE, LATTASK_EVEN);
     for (int i = 0; done && i <= masses; i++)
-        done = lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
-    return done && lt_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
+        done = app_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[i]);
+    return done && app_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
 }
 
 static int run_solve(struct workbench *bench, int count)
@@ -93,9 +93,9 @@ static int run_solve(struct workbench *bench, int count)
     lattask_solve_report reports[MOST_MASSES * LATTASK_MAX_BATCH];
     bool done = true;
     for (int i = 0; done && i < count; i++) {
-        done = lt_job_try(bench->job, lattask_staggered_solve_masses(
-                                          bench->thermal_links, which->masses, masses, bench->fields,
-                                          bench->fields[which->masses], &solver, reports));
+        done = app_job_try(bench->job, lattask_staggered_solve_masses(
+                                           bench->thermal_links, which->masses, masses, bench->fields,
+                                           bench->fields[which->masses], &solver, reports));
         for (int k = 0; done && k < which->masses * which->members; k++)
             done = reports[k].converged || FAIL(&bench->job->failure, "%s did not converge", which->name);
     }
@@ -109,9 +109,10 @@ static int run_links(struct workbench *bench, int count)
     bool done = true;
     for (int i = 0; done && i < count; i++) {
         lattask_staggered *links = NULL;
-        done = lt_job_try(job, lattask_staggered_create(bench->rough, NULL, &links)) &&
-               lt_job_try(job, lattask_staggered_apply(links, bench->fields[0], 1, bench->source, 0, NULL)) &&
-               lt_job_try(job, lattask_field_wait(bench->fields[0]));
+        done =
+            app_job_try(job, lattask_staggered_create(bench->rough, NULL, &links)) &&
+            app_job_try(job, lattask_staggered_apply(links, bench->fields[0], 1, bench->source, 0, NULL)) &&
+            app_job_try(job, lattask_field_wait(bench->fields[0]));
         lattask_staggered_free(links);
     }
     return done ? count : 0;
@@ -121,11 +122,11 @@ static bool prepare_spinors(struct workbench *bench)
 {
     struct job *const job = bench->job;
     const lattask_precision precision = bench->which->precision;
-    bool done = lt_job_try(job, lattask_result_create(job->lattice, &bench->result)) &&
-                lt_workbench_source(bench, precision, LATTASK_EVEN);
+    bool done = app_job_try(job, lattask_result_create(job->lattice, &bench->result)) &&
+                app_workbench_source(bench, precision, LATTASK_EVEN);
     for (int i = 0; done && i < 2 * bench->sets; i++)
-        done = lt_workbench_vector(bench, precision, LATTASK_EVEN, &bench->fields[i]) &&
-               lt_job_try(job, lattask_field_copy(bench->fields[i], bench->source));
+        done = app_workbench_vector(bench, precision, LATTASK_EVEN, &bench->fields[i]) &&
+               app_job_try(job, lattask_field_copy(bench->fields[i], bench->source));
     return done;
 }
 
@@ -148,42 +149,42 @@ static int run_passes(struct workbench *bench, int count)
     bool done = true;
     for (int i = 0; done && i < count; i++) {
         lattask_field *const *const pair = &bench->fields[2 * (i % bench->sets)];
-        done = lt_job_try(job, bench->which->pass(pair[0], pair[1], bench->result));
+        done = app_job_try(job, bench->which->pass(pair[0], pair[1], bench->result));
     }
     double values[2];
     if (done && bench->which->pass != axpy)
-        done = lt_job_try(
+        done = app_job_try(
             job, lattask_result_wait(bench->result, values, bench->which->pass == lattask_dot ? 2 : 1));
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(job, lattask_field_wait(bench->fields[2 * set + 1]));
+        done = app_job_try(job, lattask_field_wait(bench->fields[2 * set + 1]));
     return done ? count : 0;
 }
 
 static bool prepare_gauge(struct workbench *bench)
 {
     struct job *const job = bench->job;
-    bool done = lt_job_try(job, lattask_result_create(job->lattice, &bench->result));
+    bool done = app_job_try(job, lattask_result_create(job->lattice, &bench->result));
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(job,
-                          lattask_gauge_create(job->lattice, bench->which->precision, &bench->fields[set])) &&
-               lt_job_try(job, lattask_field_copy(bench->fields[set], bench->rough));
+        done = app_job_try(
+                   job, lattask_gauge_create(job->lattice, bench->which->precision, &bench->fields[set])) &&
+               app_job_try(job, lattask_field_copy(bench->fields[set], bench->rough));
     return done;
 }
 
 static int run_measurement(struct workbench *bench, int count)
 {
     for (int i = 0; i < count; i++)
-        if (!lt_job_try(bench->job, bench->which->measure(bench->fields[i % bench->sets], bench->result)))
+        if (!app_job_try(bench->job, bench->which->measure(bench->fields[i % bench->sets], bench->result)))
             return 0;
     double values[2];
-    return lt_job_try(bench->job, lattask_result_wait(bench->result, values, 2)) ? count : 0;
+    return app_job_try(bench->job, lattask_result_wait(bench->result, values, 2)) ? count : 0;
 }
 
 static bool wait_for_sets(struct workbench *bench)
 {
     bool done = true;
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(bench->job, lattask_field_wait(bench->fields[set]));
+        done = app_job_try(bench->job, lattask_field_wait(bench->fields[set]));
     return done;
 }
 
@@ -191,8 +192,8 @@ static int run_updates(struct workbench *bench, int count)
 {
     bool done = true;
     for (int i = 0; done && i < count; i++)
-        done = lt_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], THERMAL_BETA, SEED,
-                                                   ROUGH_SWEEPS + bench->updates++));
+        done = app_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], THERMAL_BETA, SEED,
+                                                    ROUGH_SWEEPS + bench->updates++));
     return done && wait_for_sets(bench) ? count : 0;
 }
 
@@ -200,7 +201,7 @@ static bool prepare_smoothers(struct workbench *bench)
 {
     bool done = prepare_gauge(bench);
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(bench->job, lattask_smoother_create(bench->fields[set], &bench->smoothers[set]));
+        done = app_job_try(bench->job, lattask_smoother_create(bench->fields[set], &bench->smoothers[set]));
     return done;
 }
 
@@ -209,7 +210,7 @@ static bool roughen(struct workbench *bench)
 {
     bool done = true;
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(bench->job, lattask_field_copy(bench->fields[set], bench->rough));
+        done = app_job_try(bench->job, lattask_field_copy(bench->fields[set], bench->rough));
     return done && wait_for_sets(bench);
 }
 
@@ -218,7 +219,7 @@ static int run_smearing(struct workbench *bench, int count)
     const lattask_smear_options options = LATTASK_SMEAR_OPTIONS(bench->which->smearing);
     bool done = true;
     for (int i = 0; done && i < count; i++)
-        done = lt_job_try(bench->job, lattask_smear(bench->smoothers[i % bench->sets], &options, 1));
+        done = app_job_try(bench->job, lattask_smear(bench->smoothers[i % bench->sets], &options, 1));
     return done && wait_for_sets(bench) ? count : 0;
 }
 
@@ -227,8 +228,8 @@ static int run_flow(struct workbench *bench, int count)
     const double dt = 0.02;
     bool done = true;
     for (int i = 0; done && i < count; i++)
-        done = lt_job_try(bench->job,
-                          lattask_flow(bench->smoothers[i % bench->sets], bench->which->flow, dt, 1));
+        done = app_job_try(bench->job,
+                           lattask_flow(bench->smoothers[i % bench->sets], bench->which->flow, dt, 1));
     return done && wait_for_sets(bench) ? count : 0;
 }
 
@@ -238,11 +239,11 @@ enum { GAUGE_BYTES = 4 * 18 * 8, STENCIL_BYTES = 2 * GAUGE_BYTES, CG_ITERATIONS 
 /* The same for two spinors on one parity, and with the 8 links of two rows that each of their sites reads. */
 enum { SPINOR_PAIR_BYTES = 24 * 8, HOPPING_BYTES = SPINOR_PAIR_BYTES + 4 * 12 * 8 };
 
-#define HOPPING lt_prepare_hopping, lt_run_hopping, .has_spins = true
+#define HOPPING app_prepare_hopping, app_run_hopping, .has_spins = true
 #define CLOVER_SOLVE                                                                                         \
-    lt_prepare_clover_solve, lt_run_clover_solve, .has_spins = true, .fixed_count = 1, .masses = 1
+    app_prepare_clover_solve, app_run_clover_solve, .has_spins = true, .fixed_count = 1, .masses = 1
 
-const struct bench_case lt_bench_cases[] = {
+const struct bench_case app_bench_cases[] = {
     {"hisq-stencil-double", "the improved stencil on one parity", prepare_stencil, run_stencil, .members = 1,
      .bytes_per_site = STENCIL_BYTES},
     {"hisq-stencil-single", "the same in single precision", prepare_stencil, run_stencil,

@@ -4,49 +4,49 @@
  * denormals. */
 static const double hopping_scale = 1 / 6.3;
 
-bool lt_prepare_hopping(struct workbench *bench)
+bool app_prepare_hopping(struct workbench *bench)
 {
     bool done = true;
     for (int set = 0; done && set < bench->sets; set++)
-        done = lt_job_try(bench->job, lattask_wilson_create(bench->rough, NULL, &bench->wilsons[set]));
-    return done && lt_workbench_ring(bench);
+        done = app_job_try(bench->job, lattask_wilson_create(bench->rough, NULL, &bench->wilsons[set]));
+    return done && app_workbench_ring(bench);
 }
 
-int lt_run_hopping(struct workbench *bench, int count)
+int app_run_hopping(struct workbench *bench, int count)
 {
     lattask_field *in = bench->source;
     for (int i = 0; i < count; i++) {
         lattask_field *const out = bench->fields[i % (2 * bench->sets)];
-        if (!lt_job_try(bench->job,
-                        lattask_wilson_hop(bench->wilsons[i % bench->sets], out, hopping_scale, in, false)))
+        if (!app_job_try(bench->job,
+                         lattask_wilson_hop(bench->wilsons[i % bench->sets], out, hopping_scale, in, false)))
             return 0;
         in = out;
     }
-    return lt_job_try(bench->job, lattask_field_wait(in)) ? count : 0;
+    return app_job_try(bench->job, lattask_field_wait(in)) ? count : 0;
 }
 
 /* The clover coefficient is the non-perturbative one, at which the critical kappa is 0.1352. */
-bool lt_prepare_clover_solve(struct workbench *bench)
+bool app_prepare_clover_solve(struct workbench *bench)
 {
     lattask_wilson_options clover = LATTASK_WILSON_OPTIONS;
     clover.kappa = 0.134;
     clover.csw = 1.769;
-    return lt_workbench_thermalize(bench) &&
-           lt_job_try(bench->job, lattask_wilson_create(bench->thermal, &clover, &bench->wilsons[0])) &&
-           lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]) &&
-           lt_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->source) &&
-           lt_job_try(bench->job, lattask_point_source(bench->source, (const int[4]){0}));
+    return app_workbench_thermalize(bench) &&
+           app_job_try(bench->job, lattask_wilson_create(bench->thermal, &clover, &bench->wilsons[0])) &&
+           app_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->fields[0]) &&
+           app_workbench_vector(bench, LATTASK_DOUBLE, LATTASK_BOTH, &bench->source) &&
+           app_job_try(bench->job, lattask_point_source(bench->source, (const int[4]){0}));
 }
 
-int lt_run_clover_solve(struct workbench *bench, int count)
+int app_run_clover_solve(struct workbench *bench, int count)
 {
     lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
     solver.precision = bench->which->precision;
     lattask_solve_report reports[LATTASK_MAX_BATCH];
     bool done = true;
     for (int i = 0; done && i < count; i++) {
-        done = lt_job_try(bench->job, lattask_wilson_solve(bench->wilsons[0], bench->fields[0], bench->source,
-                                                           &solver, reports));
+        done = app_job_try(bench->job, lattask_wilson_solve(bench->wilsons[0], bench->fields[0],
+                                                            bench->source, &solver, reports));
         for (int k = 0; done && k < bench->which->members; k++)
             done =
                 reports[k].converged || FAIL(&bench->job->failure, "%s did not converge", bench->which->name);

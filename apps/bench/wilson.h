@@ -1,13 +1,13 @@
 /* What the cases on Wilson quarks submit. */
-#ifndef LT_APPS_BENCH_WILSON_H
-#define LT_APPS_BENCH_WILSON_H
+#ifndef APP_BENCH_WILSON_H
+#define APP_BENCH_WILSON_H
 
 #include "workbench.h"
 
-bool lt_prepare_hopping(struct workbench *bench);
-int lt_run_hopping(struct workbench *bench, int count);
+bool app_prepare_hopping(struct workbench *bench);
+int app_run_hopping(struct workbench *bench, int count);
 
-bool lt_prepare_clover_solve(struct workbench *bench);
-int lt_run_clover_solve(struct workbench *bench, int count);
+bool app_prepare_clover_solve(struct workbench *bench);
+int app_run_clover_solve(struct workbench *bench, int count);
 
 #endif

@@ -1,6 +1,6 @@
 #include "workbench.h"
 
-#include "update.h"
+#include "gauge/update.h"
 
 #include <stdlib.h>
 
@@ -8,20 +8,20 @@
  * unit links they would leave an order at long distances that lets CG converge within a batch. */
 static const double rough_beta = 7.1;
 
-bool lt_workbench_open(struct workbench *bench, double *plaquette)
+bool app_workbench_open(struct workbench *bench, double *plaquette)
 {
     struct job *const job = bench->job;
-    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
+    bool done = app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->rough));
     for (uint32_t sweep = 0; done && sweep < ROUGH_SWEEPS; sweep++)
-        done = lt_job_try(job, lattask_heat_bath(bench->rough, sweep > 0 ? rough_beta : 0, SEED, sweep));
+        done = app_job_try(job, lattask_heat_bath(bench->rough, sweep > 0 ? rough_beta : 0, SEED, sweep));
     double planes[2];
-    if (!done || !lt_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
+    if (!done || !app_job_measure(job, lattask_plaquette, bench->rough, planes, 2))
         return false;
     *plaquette = (planes[0] + planes[1]) / 2;
     return true;
 }
 
-void lt_workbench_clear(struct workbench *bench)
+void app_workbench_clear(struct workbench *bench)
 {
     for (int set = 0; set < MAX_SETS; set++) {
         lattask_smoother_free(bench->smoothers[set]);
@@ -41,7 +41,7 @@ void lt_workbench_clear(struct workbench *bench)
     bench->result = NULL;
 }
 
-void lt_workbench_close(struct workbench *bench)
+void app_workbench_close(struct workbench *bench)
 {
     for (int set = 0; set < MAX_SETS; set++)
         lattask_staggered_free(bench->links[set]);
@@ -49,16 +49,17 @@ void lt_workbench_close(struct workbench *bench)
     lattask_field_free(bench->rough);
 }
 
-bool lt_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
-                         lattask_field **vector)
+bool app_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
+                          lattask_field **vector)
 {
-    return lt_job_try(bench->job, (bench->which->has_spins ? lattask_spinor_create : lattask_vector_create)(
-                                      bench->job->lattice, precision, parity, bench->which->members, vector));
+    return app_job_try(bench->job,
+                       (bench->which->has_spins ? lattask_spinor_create : lattask_vector_create)(
+                           bench->job->lattice, precision, parity, bench->which->members, vector));
 }
 
-bool lt_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity)
+bool app_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity)
 {
-    if (!lt_workbench_vector(bench, precision, parity, &bench->source))
+    if (!app_workbench_vector(bench, precision, parity, &bench->source))
         return false;
     const size_t count = (size_t)lattask_lattice_volume(bench->job->lattice) * (size_t)bench->which->members *
                          (bench->which->has_spins ? 24 : 6);
@@ -70,29 +71,29 @@ bool lt_workbench_source(struct workbench *bench, lattask_precision precision, l
     for (size_t i = 0; i < count; i++)
         values[i] = 2 * erand48(state) - 1;
     const bool done =
-        lt_job_try(bench->job, lattask_field_import(bench->source, values, count * sizeof(double), NULL));
+        app_job_try(bench->job, lattask_field_import(bench->source, values, count * sizeof(double), NULL));
     free(values);
     return done;
 }
 
-bool lt_workbench_ring(struct workbench *bench)
+bool app_workbench_ring(struct workbench *bench)
 {
     const lattask_precision precision = bench->which->precision;
-    bool done = lt_workbench_source(bench, precision, LATTASK_EVEN);
+    bool done = app_workbench_source(bench, precision, LATTASK_EVEN);
     for (int i = 0; done && i < 2 * bench->sets; i++)
-        done =
-            lt_workbench_vector(bench, precision, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN, &bench->fields[i]);
+        done = app_workbench_vector(bench, precision, i % 2 == 0 ? LATTASK_ODD : LATTASK_EVEN,
+                                    &bench->fields[i]);
     return done;
 }
 
-bool lt_workbench_thermalize(struct workbench *bench)
+bool app_workbench_thermalize(struct workbench *bench)
 {
     enum { UPDATES = 200 };
     struct job *const job = bench->job;
     if (bench->thermal)
         return true;
-    bool done = lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->thermal));
+    bool done = app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->thermal));
     for (uint32_t update = 0; done && update < UPDATES; update++)
-        done = lt_job_try(job, update_gauge(bench->thermal, THERMAL_BETA, SEED, update));
+        done = app_job_try(job, update_gauge(bench->thermal, THERMAL_BETA, SEED, update));
     return done;
 }

@@ -1,8 +1,8 @@
 /* The cases that `lattask bench` times, and the fields that they work on. */
-#ifndef LT_APPS_BENCH_WORKBENCH_H
-#define LT_APPS_BENCH_WORKBENCH_H
+#ifndef APP_BENCH_WORKBENCH_H
+#define APP_BENCH_WORKBENCH_H
 
-#include "job.h"
+#include "cli/job.h"
 
 enum { MAX_SETS = 16, SEED = 1, ROUGH_SWEEPS = 6, THERMAL_BETA = 6 };
 
@@ -50,25 +50,25 @@ struct bench_case {
     int masses;         /* of a whole solve. Those take long, and run only when they are named. */
 };
 
-extern const struct bench_case lt_bench_cases[];
+extern const struct bench_case app_bench_cases[];
 
 /* Makes the rough field, and measures its plaquette. */
-bool lt_workbench_open(struct workbench *bench, double *plaquette);
+bool app_workbench_open(struct workbench *bench, double *plaquette);
 
 /* Frees the present case's fields. */
-void lt_workbench_clear(struct workbench *bench);
+void app_workbench_clear(struct workbench *bench);
 
-void lt_workbench_close(struct workbench *bench);
+void app_workbench_close(struct workbench *bench);
 
 /* Makes `thermal`, unless it is there. */
-bool lt_workbench_thermalize(struct workbench *bench);
+bool app_workbench_thermalize(struct workbench *bench);
 
 /* A batch of the present case's kind; and `source` as one, full of noise. */
-bool lt_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
-                         lattask_field **vector);
-bool lt_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity);
+bool app_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
+                          lattask_field **vector);
+bool app_workbench_source(struct workbench *bench, lattask_precision precision, lattask_parity parity);
 
 /* Makes that source on the even sites, and in `fields` a ring of odd and even batches, two for each set. */
-bool lt_workbench_ring(struct workbench *bench);
+bool app_workbench_ring(struct workbench *bench);
 
 #endif

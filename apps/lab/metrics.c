@@ -2,7 +2,7 @@
  * cost model's, corrected by how that kind's tasks in this run compared with the model. */
 #include "metrics.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -57,7 +57,7 @@ static void find_costs(struct study *study)
 
 static double critical_path(const struct study *study)
 {
-    double *const ends = lt_new(study->count, sizeof *ends), longest = 0;
+    double *const ends = app_new(study->count, sizeof *ends), longest = 0;
     for (size_t i = 0; i < study->count; i++) {
         const lattask_traced_task *const task = lattask_trace_task(study->trace, i);
         for (size_t k = 0; k < task->after_count; k++)
@@ -98,7 +98,7 @@ static double area_bound(struct study *study)
 
 static json_t *idle_share(const struct study *study, int kind)
 {
-    return lt_json_real(1 - study->busy[kind] / (study->workers[kind] * (study->end - study->start)));
+    return app_json_real(1 - study->busy[kind] / (study->workers[kind] * (study->end - study->start)));
 }
 
 static json_t *list_workers(const lattask_runtime *runtime)
@@ -140,30 +140,30 @@ static json_t *find_factors(const struct study *study)
     const char *name = NULL;
     json_t *seconds = NULL;
     json_object_foreach (measured, name, seconds)
-        json_real_set(seconds, json_real_value(seconds) / lt_report_real(modelled, name));
+        json_real_set(seconds, json_real_value(seconds) / app_member_real(modelled, name));
     json_decref(modelled);
     return measured;
 }
 
-json_t *lt_measure_schedule(const lattask_runtime *runtime, const lattask_trace *trace)
+json_t *app_measure_schedule(const lattask_runtime *runtime, const lattask_trace *trace)
 {
     const lattask_runtime_info *const info = lattask_runtime_describe(runtime);
     const lattask_trace_info *const counts = lattask_trace_describe(trace);
     struct study study = {runtime,       trace,
                           counts->tasks, {[CPU] = info->cpu_workers, [GPU] = info->gpus},
-                          INFINITY,      .costs = lt_new(counts->tasks, sizeof *study.costs)};
+                          INFINITY,      .costs = app_new(counts->tasks, sizeof *study.costs)};
     find_costs(&study);
     const double makespan = study.end - study.start, path = critical_path(&study), area = area_bound(&study);
     free(study.costs);
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:I, s:o, s:o, s:o}", "makespan",
-                     lt_json_real(makespan), "area_bound", lt_json_real(area), "critical_path",
-                     lt_json_real(path), "gap", lt_json_real(makespan / fmax(area, path) - 1), "gpu_idle",
+                     app_json_real(makespan), "area_bound", app_json_real(area), "critical_path",
+                     app_json_real(path), "gap", app_json_real(makespan / fmax(area, path) - 1), "gpu_idle",
                      idle_share(&study, GPU), "cpu_idle", idle_share(&study, CPU), "bytes_moved",
                      counts->bytes_moved, "tasks", (json_int_t)counts->tasks, "kernel_factors",
                      find_factors(&study), "workers", list_workers(runtime), "bars", list_bars(&study));
 }
 
-bool lt_fill_task_graph(FILE *file, void *trace)
+bool app_fill_task_graph(FILE *file, void *trace)
 {
     const lattask_traced_task *task = NULL;
     fputs(GRAPH_START "\n", file);

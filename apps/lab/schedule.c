@@ -1,10 +1,10 @@
 /* `lattask schedule`: named workloads under several policies and tilings, against their bounds. */
 #include "analysis/html.h"
-#include "command.h"
-#include "files.h"
+#include "cli/command.h"
+#include "cli/memory.h"
+#include "cli/ranks.h"
 #include "gantt.h"
-#include "memory.h"
-#include "ranks.h"
+#include "gauge/files.h"
 #include "trial.h"
 
 #include <math.h>
@@ -71,7 +71,7 @@ static bool parse_tiling(struct job *job, const char *text, int tiles[2])
                                             .min = 1,
                                             .max = LATTASK_MAX_TILES};
     struct setting setting = {.option = &form};
-    const bool fine = lt_setting_assign(&setting, text, &job->failure);
+    const bool fine = app_setting_assign(&setting, text, &job->failure);
     tiles[0] = (int)setting.integers[0];
     tiles[1] = (int)setting.integers[1];
     return fine;
@@ -90,17 +90,17 @@ static bool check_schedule(struct job *job)
     static const char *const replaced[][2] = {
         {"scheduler", "policies"}, {"tiles", "tilings"}, {"trace", "output"}};
     for (size_t i = 0; i < sizeof replaced / sizeof *replaced; i++)
-        if (lt_setting_named(&job->settings, replaced[i][0])->given)
+        if (app_setting_named(&job->settings, replaced[i][0])->given)
             return MISUSE(&job->failure, "schedule takes --%s in place of --%s", replaced[i][1],
                           replaced[i][0]);
     for (int i = 0; i < job->operand_count; i++) {
-        const struct workload *workload = lt_workloads;
+        const struct workload *workload = app_workloads;
         while (workload->name && strcmp(workload->name, job->operands[i]) != 0)
             workload++;
         if (!workload->name)
             return MISUSE(&job->failure, "unknown workload '%s'", job->operands[i]);
     }
-    json_t *const tilings = split(lt_job_text(job, &options[TILINGS]));
+    json_t *const tilings = split(app_job_text(job, &options[TILINGS]));
     for (size_t i = 0; i < json_array_size(tilings); i++)
         parse_tiling(job, json_string_value(json_array_get(tilings, i)), (int[2]){0});
     json_decref(tilings);
@@ -109,7 +109,7 @@ static bool check_schedule(struct job *job)
 
 static bool load_factors(struct job *job, json_t **factors)
 {
-    const char *const path = lt_job_text(job, &options[KERNEL_TIMES]);
+    const char *const path = app_job_text(job, &options[KERNEL_TIMES]);
     json_error_t error = {.text = "not a JSON object"};
     *factors = path ? json_load_file(path, 0, &error) : NULL;
     return !path || json_is_object(*factors) ||
@@ -119,9 +119,9 @@ static bool load_factors(struct job *job, json_t **factors)
 /* The workload's values must be those of its first trial. */
 static bool add_trial(struct job *job, const struct trial *trial, json_t *report)
 {
-    lt_progress_announce(job->progress, "%s on %dx%d tiles under %s", trial->workload->name, trial->tiles[0],
-                         trial->tiles[1], trial->policy);
-    json_t *const outcome = lt_trial_run(job, trial), *const values = json_object_get(report, "values");
+    app_progress_announce(job->progress, "%s on %dx%d tiles under %s", trial->workload->name, trial->tiles[0],
+                          trial->tiles[1], trial->policy);
+    json_t *const outcome = app_trial_run(job, trial), *const values = json_object_get(report, "values");
     if (!outcome)
         return false;
     json_t *const own = json_object_get(outcome, "values"), *const first = json_object_get(
@@ -136,8 +136,9 @@ static bool add_trial(struct job *job, const struct trial *trial, json_t *report
         json_object_set(report, moved[i], json_object_get(outcome, moved[i]));
         json_object_del(outcome, moved[i]);
     }
-    json_t *const entry = json_pack("{s:s, s:o, s:o}", "workload", trial->workload->name, "tiles",
-                                    lt_json_integers(trial->tiles, 2), "policy", lt_json_text(trial->policy));
+    json_t *const entry =
+        json_pack("{s:s, s:o, s:o}", "workload", trial->workload->name, "tiles",
+                  app_json_integers(trial->tiles, 2), "policy", app_json_text(trial->policy));
     json_object_update_new(entry, outcome);
     json_array_append_new(json_object_get(report, "trials"), entry);
     return job->failure.status == STATUS_DONE;
@@ -145,10 +146,10 @@ static bool add_trial(struct job *job, const struct trial *trial, json_t *report
 
 static bool try_policies(struct job *job, struct trial trial, json_t *report)
 {
-    const char *const folder = lt_job_text(job, &options[OUTPUT]);
-    json_t *const policies = split(lt_job_text(job, &options[POLICIES]));
+    const char *const folder = app_job_text(job, &options[OUTPUT]);
+    json_t *const policies = split(app_job_text(job, &options[POLICIES]));
     char *const graph =
-        folder ? lt_format("%s/%s-%dx%d.dot", folder, trial.workload->name, trial.tiles[0], trial.tiles[1])
+        folder ? app_format("%s/%s-%dx%d.dot", folder, trial.workload->name, trial.tiles[0], trial.tiles[1])
                : NULL;
     bool done = true;
     for (size_t i = 0; done && i < json_array_size(policies); i++) {
@@ -163,9 +164,9 @@ static bool try_policies(struct job *job, struct trial trial, json_t *report)
 
 static bool try_all(struct job *job, struct trial trial, json_t *report)
 {
-    json_t *const tilings = split(lt_job_text(job, &options[TILINGS]));
+    json_t *const tilings = split(app_job_text(job, &options[TILINGS]));
     bool done = true;
-    for (trial.workload = lt_workloads; done && trial.workload->name; trial.workload++)
+    for (trial.workload = app_workloads; done && trial.workload->name; trial.workload++)
         for (size_t i = 0; done && is_chosen(job, trial.workload) && i < json_array_size(tilings); i++)
             done = parse_tiling(job, json_string_value(json_array_get(tilings, i)), trial.tiles) &&
                    try_policies(job, trial, report);
@@ -176,7 +177,7 @@ static bool try_all(struct job *job, struct trial trial, json_t *report)
 static void tidy(json_t *report)
 {
     const json_t *const trials = json_object_get(report, "trials");
-    const bool simulated = lt_report_flag(report, "simulated");
+    const bool simulated = app_member_flag(report, "simulated");
     for (size_t i = 0; i < json_array_size(trials); i++) {
         json_object_del(json_array_get(trials, i), "bars");
         json_object_del(json_array_get(trials, i), "workers");
@@ -191,24 +192,25 @@ static void tidy(json_t *report)
 
 static json_t *run_schedule(struct job *job)
 {
-    const char *const folder = lt_job_text(job, &options[OUTPUT]);
-    char *const page = folder ? lt_format("%s/" PAGE, folder) : NULL;
-    struct trial trial = {.length = lt_job_integer(job, &options[LENGTH]),
-                          .loose_tiles = !lt_job_given(job, &options[IN_PLACE])};
-    lt_job_integers(job, &options[LATTICE], trial.dims);
+    const char *const folder = app_job_text(job, &options[OUTPUT]);
+    char *const page = folder ? app_format("%s/" PAGE, folder) : NULL;
+    struct trial trial = {.length = app_job_integer(job, &options[LENGTH]),
+                          .loose_tiles = !app_job_given(job, &options[IN_PLACE])};
+    app_job_integers(job, &options[LATTICE], trial.dims);
     json_t *const report =
-        json_pack("{s:o, s:i, s:b, s:b, s:{}, s:[]}", "dims", lt_json_integers(trial.dims, 4), "length",
+        json_pack("{s:o, s:i, s:b, s:b, s:{}, s:[]}", "dims", app_json_integers(trial.dims, 4), "length",
                   trial.length, "simulated", false, "bits_agree", true, "values", "trials");
     const bool done =
         load_factors(job, &trial.kernel_factors) &&
-        (!page || (lt_job_make_directory(job, folder) && lt_job_check_replaceable(job, page, HTML_START))) &&
+        (!page ||
+         (app_job_make_directory(job, folder) && app_job_check_replaceable(job, page, HTML_START))) &&
         try_all(job, trial, report) &&
-        (!page || lt_rank() > 0 || lt_job_try(job, lattask_output_write(page, lt_gantt_fill, report)));
+        (!page || app_rank() > 0 || app_job_try(job, lattask_output_write(page, app_gantt_fill, report)));
     json_decref(trial.kernel_factors);
     free(page);
     tidy(report);
     if (json_is_false(json_object_get(report, "bits_agree")))
-        lt_failure_set(&job->failure, STATUS_FAILED, "the trials of one workload gave different bits");
+        app_failure_set(&job->failure, STATUS_FAILED, "the trials of one workload gave different bits");
     if (done)
         return report;
     json_decref(report);
@@ -223,37 +225,37 @@ static void print_share(double share)
 static void print_schedule(const json_t *report)
 {
     const json_t *const trials = json_object_get(report, "trials");
-    const bool simulated = lt_report_flag(report, "simulated");
-    lt_print_lattice(report);
-    lt_print_label("bits");
+    const bool simulated = app_member_flag(report, "simulated");
+    app_print_lattice(report);
+    app_print_label("bits");
     if (simulated)
         puts("none: every figure below is SIMULATED");
     else
-        puts(lt_report_flag(report, "bits_agree") ? "agree" : "DIFFER");
+        puts(app_member_flag(report, "bits_agree") ? "agree" : "DIFFER");
     printf("\n%-9s%7s  %-12s%12s%10s%10s%10s%10s%10s%10s%8s\n", "workload", "tiles", "policy", "makespan ms",
            "area ms", "path ms", "gap", "GPU idle", "CPU idle", "moved MB", "tasks");
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const json_t *const trial = json_array_get(trials, i), *const tiles = json_object_get(trial, "tiles");
-        printf("%-9s%4lldx%-3lld %-12s%12.2f%10.2f%10.2f", lt_report_text(trial, "workload"),
+        printf("%-9s%4lldx%-3lld %-12s%12.2f%10.2f%10.2f", app_member_text(trial, "workload"),
                json_integer_value(json_array_get(tiles, 0)), json_integer_value(json_array_get(tiles, 1)),
-               lt_report_text(trial, "policy"), 1e3 * lt_report_real(trial, "makespan"),
-               1e3 * lt_report_real(trial, "area_bound"), 1e3 * lt_report_real(trial, "critical_path"));
-        print_share(lt_report_real(trial, "gap"));
-        print_share(lt_report_real(trial, "gpu_idle"));
-        print_share(lt_report_real(trial, "cpu_idle"));
-        printf("%10.1f%8lld\n", 1e-6 * lt_report_real(trial, "bytes_moved"),
-               lt_report_integer(trial, "tasks"));
+               app_member_text(trial, "policy"), 1e3 * app_member_real(trial, "makespan"),
+               1e3 * app_member_real(trial, "area_bound"), 1e3 * app_member_real(trial, "critical_path"));
+        print_share(app_member_real(trial, "gap"));
+        print_share(app_member_real(trial, "gpu_idle"));
+        print_share(app_member_real(trial, "cpu_idle"));
+        printf("%10.1f%8lld\n", 1e-6 * app_member_real(trial, "bytes_moved"),
+               app_member_integer(trial, "tasks"));
     }
 }
 
 static void print_workloads(void)
 {
     puts("\nWorkloads, all unless some are named, for --length N:");
-    for (const struct workload *workload = lt_workloads; workload->name; workload++)
+    for (const struct workload *workload = app_workloads; workload->name; workload++)
         printf("  %-10s%s\n", workload->name, workload->summary);
 }
 
-const struct command lt_schedule_command = {
+const struct command app_schedule_command = {
     .name = "schedule",
     .summary = "compare scheduling policies and tilings on real workloads",
     .description =

@@ -1,7 +1,7 @@
 #include "trial.h"
 
+#include "cli/ranks.h"
 #include "metrics.h"
-#include "ranks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,18 +13,18 @@
 
 static bool start(struct job *job, const struct trial *trial)
 {
-    lattask_runtime_options placement = lt_job_runtime_options(job);
+    lattask_runtime_options placement = app_job_runtime_options(job);
     placement.scheduler = trial->policy;
     placement.loose_tiles = trial->loose_tiles;
     placement.trace = true;
     placement.tune = false;
-    bool done = lt_job_start_runtime(job, &placement) &&
-                lt_job_make_lattice(job, trial->dims, trial->tiles, &job->lattice);
+    bool done = app_job_start_runtime(job, &placement) &&
+                app_job_make_lattice(job, trial->dims, trial->tiles, &job->lattice);
     const char *codelet = NULL;
     const json_t *factor = NULL;
     json_object_foreach (trial->kernel_factors, codelet, factor)
-        done = done &&
-               lt_job_try_on(job, codelet, lattask_calibrate(job->runtime, codelet, lt_json_to_real(factor)));
+        done = done && app_job_try_on(job, codelet,
+                                      lattask_calibrate(job->runtime, codelet, app_json_to_real(factor)));
     return done;
 }
 
@@ -36,10 +36,10 @@ static bool run_once(struct job *job, const struct trial *trial, struct lab_fiel
         done = trial->workload->submit(job, &fields[i], length);
     json_array_clear(values);
     for (int i = 0; done && i < trial->workload->configurations; i++)
-        done = lt_lab_fields_collect(job, &fields[i], values);
+        done = app_lab_fields_collect(job, &fields[i], values);
     lattask_trace_free(*trace);
     *trace = NULL;
-    return done && lt_job_try(job, lattask_trace_take(job->runtime, trace));
+    return done && app_job_try(job, lattask_trace_take(job->runtime, trace));
 }
 
 /* A short first run brings the fields to where the policy keeps them. */
@@ -50,25 +50,25 @@ static json_t *run_here(struct job *job, const struct trial *trial)
     lattask_trace *trace = NULL;
     bool done = start(job, trial);
     for (int i = 0; done && i < trial->workload->configurations; i++)
-        done = lt_lab_fields_begin(job, &fields[i], i) && trial->workload->prepare(job, &fields[i]);
+        done = app_lab_fields_begin(job, &fields[i], i) && trial->workload->prepare(job, &fields[i]);
     done = done && run_once(job, trial, fields, 1, values, &trace) &&
            run_once(job, trial, fields, trial->length, values, &trace) &&
            (lattask_trace_describe(trace)->complete ||
             FAIL(&job->failure, "the workload has too many tasks to trace: lower --length"));
-    if (done && trial->graph && lt_rank() == 0)
-        done = lt_job_try(job, lattask_output_write(trial->graph, lt_fill_task_graph, trace));
+    if (done && trial->graph && app_rank() == 0)
+        done = app_job_try(job, lattask_output_write(trial->graph, app_fill_task_graph, trace));
     if (done) {
-        outcome = lt_measure_schedule(job->runtime, trace);
+        outcome = app_measure_schedule(job->runtime, trace);
         json_object_update_new(outcome, json_pack("{s:O, s:b, s:o}", "values", values, "simulated",
                                                   lattask_runtime_describe(job->runtime)->simulated, "run",
-                                                  lt_job_describe_run(job, 0)));
+                                                  app_job_describe_run(job, 0)));
     }
     lattask_trace_free(trace);
     json_decref(values);
     for (int i = 0; i < MOST_CONFIGURATIONS; i++)
-        lt_lab_fields_end(&fields[i]);
-    lt_ranks_settle(&job->failure, true);
-    lt_job_finish(job, NULL);
+        app_lab_fields_end(&fields[i]);
+    app_ranks_settle(&job->failure, true);
+    app_job_finish(job, NULL);
     return outcome;
 }
 
@@ -78,8 +78,9 @@ static _Noreturn void serve(struct job *job, const struct trial *trial, int desc
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     job->progress = &silent;
     json_t *const outcome = run_here(job, trial);
-    json_t *const answer = json_pack("{s:o?, s:i, s:o}", "outcome", outcome, "status",
-                                     (int)job->failure.status, "message", lt_json_text(job->failure.message));
+    json_t *const answer =
+        json_pack("{s:o?, s:i, s:o}", "outcome", outcome, "status", (int)job->failure.status, "message",
+                  app_json_text(job->failure.message));
     FILE *const stream = fdopen(descriptor, "w");
     _Exit(stream && json_dumpf(answer, stream, JSON_COMPACT | JSON_REAL_PRECISION(17)) == 0 &&
                   fclose(stream) == 0
@@ -93,20 +94,20 @@ static json_t *take_answer(struct job *job, const struct trial *trial, FILE *str
     int status = 0;
     waitpid(child, &status, 0);
     if (!answer)
-        lt_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s", trial->workload->name,
-                       trial->policy,
-                       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process exited");
-    else if (lt_report_integer(answer, "status") != STATUS_DONE)
-        lt_failure_set(&job->failure, (enum exit_status)lt_report_integer(answer, "status"), "%s",
-                       lt_report_text(answer, "message"));
+        app_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s", trial->workload->name,
+                        trial->policy,
+                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process exited");
+    else if (app_member_integer(answer, "status") != STATUS_DONE)
+        app_failure_set(&job->failure, (enum exit_status)app_member_integer(answer, "status"), "%s",
+                        app_member_text(answer, "message"));
     json_t *const kept = job->failure.status == STATUS_DONE ? json_incref(outcome) : NULL;
     json_decref(answer);
     return kept;
 }
 
-json_t *lt_trial_run(struct job *job, const struct trial *trial)
+json_t *app_trial_run(struct job *job, const struct trial *trial)
 {
-    if (lt_rank_count() > 1)
+    if (app_rank_count() > 1)
         return run_here(job, trial);
     int ends[2] = {-1, -1};
     const pid_t child = pipe(ends) == 0 ? fork() : -1;
@@ -114,7 +115,7 @@ json_t *lt_trial_run(struct job *job, const struct trial *trial)
         serve(job, trial, ends[1]);
     FILE *const stream = child > 0 ? fdopen(ends[0], "r") : NULL;
     if (!stream)
-        lt_failure_set(&job->failure, STATUS_FAILED, "cannot start a process: %s", strerror(errno));
+        app_failure_set(&job->failure, STATUS_FAILED, "cannot start a process: %s", strerror(errno));
     close(ends[1]);
     json_t *const outcome = stream ? take_answer(job, trial, stream, child) : NULL;
     if (stream)

@@ -1,6 +1,6 @@
 /* One workload under one policy and one tiling. */
-#ifndef LT_APPS_LAB_TRIAL_H
-#define LT_APPS_LAB_TRIAL_H
+#ifndef APP_LAB_TRIAL_H
+#define APP_LAB_TRIAL_H
 
 #include "workloads.h"
 
@@ -17,6 +17,6 @@ struct trial {
 /* A new object with the metrics, the workload's `values`, and `run`; NULL after a failure. Unless there are
  * several ranks it runs in a process of its own, since SimGrid starts only once, and a new policy may crash.
  */
-json_t *lt_trial_run(struct job *job, const struct trial *trial);
+json_t *app_trial_run(struct job *job, const struct trial *trial);
 
 #endif

@@ -2,28 +2,28 @@
 
 static const double mass = 0.01;
 
-bool lt_lab_fields_begin(struct job *job, struct lab_fields *fields, int number)
+bool app_lab_fields_begin(struct job *job, struct lab_fields *fields, int number)
 {
-    return lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &fields->gauge)) &&
-           lt_job_try(job, lattask_heat_bath(fields->gauge, 6, (uint64_t)number, 0)) &&
-           lt_job_try(job, lattask_result_create(job->lattice, &fields->results[0])) &&
-           lt_job_try(job, lattask_result_create(job->lattice, &fields->results[1]));
+    return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &fields->gauge)) &&
+           app_job_try(job, lattask_heat_bath(fields->gauge, 6, (uint64_t)number, 0)) &&
+           app_job_try(job, lattask_result_create(job->lattice, &fields->results[0])) &&
+           app_job_try(job, lattask_result_create(job->lattice, &fields->results[1]));
 }
 
-bool lt_lab_fields_collect(struct job *job, struct lab_fields *fields, json_t *values)
+bool app_lab_fields_collect(struct job *job, struct lab_fields *fields, json_t *values)
 {
     for (int i = 0; i < LAB_RESULTS; i++) {
         double found[2];
         if (fields->counts[i] > 0 &&
-            !lt_job_try(job, lattask_result_wait(fields->results[i], found, fields->counts[i])))
+            !app_job_try(job, lattask_result_wait(fields->results[i], found, fields->counts[i])))
             return false;
         for (size_t k = 0; k < fields->counts[i]; k++)
-            json_array_append_new(values, lt_json_real(found[k]));
+            json_array_append_new(values, app_json_real(found[k]));
     }
     return true;
 }
 
-void lt_lab_fields_end(struct lab_fields *fields)
+void app_lab_fields_end(struct lab_fields *fields)
 {
     for (int i = 0; i < LAB_RESULTS; i++)
         lattask_result_free(fields->results[i]);
@@ -37,16 +37,16 @@ void lt_lab_fields_end(struct lab_fields *fields)
 
 static bool make_vectors(struct job *job, struct lab_fields *fields)
 {
-    return lt_job_try(
+    return app_job_try(
                job, lattask_vector_create(job->lattice, LATTASK_DOUBLE, LATTASK_EVEN, 1, &fields->source)) &&
-           lt_job_try(job, lattask_vector_create(job->lattice, LATTASK_DOUBLE, LATTASK_EVEN, 1,
-                                                 &fields->solution)) &&
-           lt_job_try(job, lattask_wall_source(fields->source, 0, 1, 0));
+           app_job_try(job, lattask_vector_create(job->lattice, LATTASK_DOUBLE, LATTASK_EVEN, 1,
+                                                  &fields->solution)) &&
+           app_job_try(job, lattask_wall_source(fields->source, 0, 1, 0));
 }
 
 static bool prepare_cg(struct job *job, struct lab_fields *fields)
 {
-    const bool done = lt_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links));
+    const bool done = app_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links));
     lattask_field_free(fields->gauge);
     fields->gauge = NULL;
     return done && make_vectors(job, fields);
@@ -55,27 +55,27 @@ static bool prepare_cg(struct job *job, struct lab_fields *fields)
 static bool submit_cg(struct job *job, struct lab_fields *fields, int length)
 {
     fields->counts[0] = 1;
-    return lt_job_try(job, lattask_staggered_iterate(fields->links, mass, fields->solution, fields->source,
-                                                     4 * length)) &&
-           lt_job_try(job, lattask_norm2(fields->solution, fields->results[0]));
+    return app_job_try(job, lattask_staggered_iterate(fields->links, mass, fields->solution, fields->source,
+                                                      4 * length)) &&
+           app_job_try(job, lattask_norm2(fields->solution, fields->results[0]));
 }
 
 static bool prepare_smearing(struct job *job, struct lab_fields *fields)
 {
-    return lt_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &fields->smoothed)) &&
-           lt_job_try(job, lattask_smoother_create(fields->smoothed, &fields->smoother));
+    return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &fields->smoothed)) &&
+           app_job_try(job, lattask_smoother_create(fields->smoothed, &fields->smoother));
 }
 
 static bool submit_smearing(struct job *job, struct lab_fields *fields, int length)
 {
     enum { STEPS_APART = 5 };
     const lattask_smear_options options = LATTASK_SMEAR_OPTIONS(LATTASK_OVERIMPROVED);
-    bool done = lt_job_try(job, lattask_field_copy(fields->smoothed, fields->gauge));
+    bool done = app_job_try(job, lattask_field_copy(fields->smoothed, fields->gauge));
     fields->counts[1] = 2;
     for (int left = length; done && left > 0; left -= STEPS_APART)
-        done = lt_job_try(
+        done = app_job_try(
                    job, lattask_smear(fields->smoother, &options, left < STEPS_APART ? left : STEPS_APART)) &&
-               lt_job_try(job, lattask_topology(fields->smoothed, fields->results[1]));
+               app_job_try(job, lattask_topology(fields->smoothed, fields->results[1]));
     return done;
 }
 
@@ -88,17 +88,17 @@ static bool submit_campaign(struct job *job, struct lab_fields *fields, int leng
 {
     const int share = (length + MOST_CONFIGURATIONS - 1) / MOST_CONFIGURATIONS;
     fields->counts[1] = 2;
-    const bool done = lt_job_try(job, lattask_field_copy(fields->smoothed, fields->gauge)) &&
-                      lt_job_try(job, lattask_flow(fields->smoother, LATTASK_WILSON_FLOW, 0.02, share)) &&
-                      lt_job_try(job, lattask_topology(fields->smoothed, fields->results[1])) &&
-                      lt_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links)) &&
+    const bool done = app_job_try(job, lattask_field_copy(fields->smoothed, fields->gauge)) &&
+                      app_job_try(job, lattask_flow(fields->smoother, LATTASK_WILSON_FLOW, 0.02, share)) &&
+                      app_job_try(job, lattask_topology(fields->smoothed, fields->results[1])) &&
+                      app_job_try(job, lattask_staggered_create(fields->gauge, NULL, &fields->links)) &&
                       submit_cg(job, fields, share);
     lattask_staggered_free(fields->links);
     fields->links = NULL;
     return done;
 }
 
-const struct workload lt_workloads[] = {
+const struct workload app_workloads[] = {
     {"cg", "4 N iterations of HISQ CG in double precision", 1, prepare_cg, submit_cg},
     {"smear", "N steps of over-improved stout, with the charge after every 5", 1, prepare_smearing,
      submit_smearing},

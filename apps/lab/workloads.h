@@ -1,8 +1,8 @@
 /* Graphs whose work is known beforehand, so that a simulation can run them too. */
-#ifndef LT_APPS_LAB_WORKLOADS_H
-#define LT_APPS_LAB_WORKLOADS_H
+#ifndef APP_LAB_WORKLOADS_H
+#define APP_LAB_WORKLOADS_H
 
-#include "job.h"
+#include "cli/job.h"
 
 enum { MOST_CONFIGURATIONS = 3, LAB_RESULTS = 2 };
 
@@ -24,13 +24,13 @@ struct workload {
     bool (*submit)(struct job *job, struct lab_fields *fields, int length);
 };
 
-extern const struct workload lt_workloads[]; /* ends with a name of NULL */
+extern const struct workload app_workloads[]; /* ends with a name of NULL */
 
 /* Waits for the results, and adds their values to the array. */
-bool lt_lab_fields_collect(struct job *job, struct lab_fields *fields, json_t *values);
+bool app_lab_fields_collect(struct job *job, struct lab_fields *fields, json_t *values);
 
 /* A rough gauge field, which the workload's `prepare` goes on from. */
-bool lt_lab_fields_begin(struct job *job, struct lab_fields *fields, int number);
-void lt_lab_fields_end(struct lab_fields *fields);
+bool app_lab_fields_begin(struct job *job, struct lab_fields *fields, int number);
+void app_lab_fields_end(struct lab_fields *fields);
 
 #endif

@@ -1,7 +1,7 @@
 #include "campaign.h"
 
+#include "cli/memory.h"
 #include "input.h"
-#include "memory.h"
 #include "nodes.h"
 #include "team.h"
 
@@ -11,22 +11,22 @@
 #include <string.h>
 #include <time.h>
 
-void lt_configuration_fail(struct configuration *configuration, step_set steps, const char *message)
+void app_configuration_fail(struct configuration *configuration, step_set steps, const char *message)
 {
     struct campaign *const campaign = configuration->campaign;
-    json_t *const names = lt_step_names(&campaign->workflow, steps);
+    json_t *const names = app_step_names(&campaign->workflow, steps);
     pthread_mutex_lock(&campaign->lock);
     if (!configuration->failures)
         configuration->failures = json_array();
     json_array_append_new(configuration->failures,
                           json_pack("{s:s, s:o, s:o}", "configuration", configuration->name, "steps", names,
-                                    "message", lt_json_text(message)));
+                                    "message", app_json_text(message)));
     configuration->failed |= steps;
     pthread_mutex_unlock(&campaign->lock);
-    lt_progress_warn(campaign->job->progress, configuration->name, message);
+    app_progress_warn(campaign->job->progress, configuration->name, message);
 }
 
-json_t *lt_campaign_failures(const struct campaign *campaign)
+json_t *app_campaign_failures(const struct campaign *campaign)
 {
     json_t *const failures = json_array();
     for (size_t i = 0; i < campaign->count; i++)
@@ -34,7 +34,7 @@ json_t *lt_campaign_failures(const struct campaign *campaign)
     return failures;
 }
 
-void lt_campaign_stop(struct campaign *campaign, const char *reason)
+void app_campaign_stop(struct campaign *campaign, const char *reason)
 {
     if (!campaign->stop_reason)
         campaign->stop_reason = reason;
@@ -49,13 +49,13 @@ static void read_header(struct configuration *configuration)
     struct campaign *const campaign = configuration->campaign;
     struct failure failure = {0};
     lattask_gauge_file *file = NULL;
-    lt_progress_say(campaign->job->progress, "opening %s", configuration->path);
+    app_progress_say(campaign->job->progress, "opening %s", configuration->path);
     if (lattask_gauge_file_open(configuration->path, &file) != LATTASK_OK)
-        lt_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
-    if (lt_team_share(campaign, &failure))
+        app_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
+    if (app_team_share(campaign, &failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
-        lt_configuration_fail(configuration, campaign->plan.items->serves, failure.message);
+        app_configuration_fail(configuration, campaign->plan.items->serves, failure.message);
     lattask_gauge_file_close(file);
 }
 
@@ -66,9 +66,9 @@ static double read_headers(struct campaign *campaign)
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
         const char *const path = json_string_value(json_array_get(campaign->workflow.configurations, i));
-        *configuration = (struct configuration){campaign, path, .name = lt_file_name(path),
-                                                .input = lt_input_describe(path, &(struct failure){0})};
-        if (lt_team_works_on(campaign, i) && lt_team_goes_on(campaign))
+        *configuration = (struct configuration){campaign, path, .name = app_file_name(path),
+                                                .input = app_input_describe(path, &(struct failure){0})};
+        if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
             read_header(configuration);
         const int *const dims = configuration->dims;
         largest = fmax(largest, (double)dims[0] * dims[1] * dims[2] * dims[3]);
@@ -100,15 +100,15 @@ static bool add_nodes(struct configuration *configuration, const lattask_cost *c
         for (int k = 0; k < item->after_count; k++)
             after[k] = claim + item->after[k];
         lattask_node node = LATTASK_NODE;
-        node.run = lt_piece_run;
-        node.release = lt_piece_release;
+        node.run = app_piece_run;
+        node.release = app_piece_release;
         node.context = configuration->pieces ? &configuration->pieces[i] : NULL;
         node.after_count = item->after_count;
         node.after = after;
         node.bytes = costs[i].bytes;
         node.kept_bytes = costs[i].kept_bytes;
-        if (!lt_job_try(configuration->campaign->job,
-                        lattask_graph_add(graph, &node, i == 0 ? &claim : NULL)))
+        if (!app_job_try(configuration->campaign->job,
+                         lattask_graph_add(graph, &node, i == 0 ? &claim : NULL)))
             return false;
     }
     return true;
@@ -120,16 +120,17 @@ static void measure(struct sizing *sizing, struct configuration *model, const in
     struct job *const job = campaign->job;
     lattask_lattice *lattice = NULL;
     lattask_graph *graph = NULL;
-    if (lt_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
-        lt_plan_estimate(&campaign->plan, &campaign->workflow, job, lattice, sizing->costs, &job->failure) &&
-        lt_job_try(job, lattask_graph_create(job->runtime, &graph)) && add_nodes(model, sizing->costs, graph))
+    if (app_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
+        app_plan_estimate(&campaign->plan, &campaign->workflow, job, lattice, sizing->costs, &job->failure) &&
+        app_job_try(job, lattask_graph_create(job->runtime, &graph)) &&
+        add_nodes(model, sizing->costs, graph))
         sizing->least_bytes = lattask_graph_least_bytes(graph);
     if (sizing->least_bytes > campaign->graph_options.bytes)
-        lt_failure_set(&job->failure, STATUS_FAILED,
-                       "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
-                       campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
-                       sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
-    lt_team_share(campaign, &job->failure);
+        app_failure_set(&job->failure, STATUS_FAILED,
+                        "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
+                        campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
+                        sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
+    app_team_share(campaign, &job->failure);
     sizing->failure = job->failure;
     job->failure.status = STATUS_DONE;
     lattask_graph_free(graph);
@@ -146,9 +147,9 @@ static const struct sizing *sizing_for(struct configuration *configuration, cons
     while (*link && memcmp((*link)->dims, configuration->dims, sizeof configuration->dims) != 0)
         link = &(*link)->next;
     if (!*link) {
-        *link = lt_new(1, sizeof **link);
+        *link = app_new(1, sizeof **link);
         memcpy((*link)->dims, configuration->dims, sizeof configuration->dims);
-        (*link)->costs = lt_new((size_t)campaign->plan.count, sizeof(lattask_cost));
+        (*link)->costs = app_new((size_t)campaign->plan.count, sizeof(lattask_cost));
         measure(*link, configuration, tiles);
     }
     return *link;
@@ -158,14 +159,14 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
 {
     struct campaign *const campaign = configuration->campaign;
     if (sizing->failure.status != STATUS_DONE) {
-        lt_configuration_fail(configuration, campaign->plan.items->serves, sizing->failure.message);
+        app_configuration_fail(configuration, campaign->plan.items->serves, sizing->failure.message);
         return true;
     }
     configuration->sizing = sizing;
-    configuration->pieces = lt_new((size_t)campaign->plan.count, sizeof *configuration->pieces);
+    configuration->pieces = app_new((size_t)campaign->plan.count, sizeof *configuration->pieces);
     for (int i = 0; i < campaign->plan.count; i++)
         configuration->pieces[i] = (struct piece){configuration, .item = &campaign->plan.items[i]};
-    return lt_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
+    return app_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
 }
 
 /* Extents that the workflow does not suit fail alone, unless there are no others. */
@@ -198,22 +199,22 @@ static void tighten_budget(struct campaign *campaign, int abreast)
     campaign->graph_options.bytes = fmax(largest, fmin(at_home, abreast * largest));
 }
 
-bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes)
+bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
 {
     /* From which a GPU's kernels are worth tuning, which needs one stream. */
     const double small_volume = 1 << 16;
     struct job *const job = campaign->job;
-    lt_plan_make(&campaign->plan, &campaign->workflow, job);
+    app_plan_make(&campaign->plan, &campaign->workflow, job);
     campaign->count = json_array_size(campaign->workflow.configurations);
-    campaign->configurations = lt_new(campaign->count, sizeof *campaign->configurations);
+    campaign->configurations = app_new(campaign->count, sizeof *campaign->configurations);
     const double volume = read_headers(campaign);
     const bool small = volume < small_volume;
     width = campaign->teamwork == SPREAD ? 1 : width;
     int abreast = width > 0 ? width : count_abreast(volume);
-    lattask_runtime_options placement = lt_job_runtime_options(job);
+    lattask_runtime_options placement = app_job_runtime_options(job);
     placement.streams = small ? (int)fmin(LATTASK_MAX_STREAMS, width > 0 ? width : width_for(abreast)) : 1;
     placement.ranks_apart = campaign->ranks_apart;
-    if (!lt_job_start_runtime(job, &placement))
+    if (!app_job_start_runtime(job, &placement))
         return false;
 
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
@@ -248,31 +249,31 @@ static bool run_graph(struct campaign *campaign)
 {
     struct job *const job = campaign->job;
     lattask_graph *graph = NULL;
-    bool fine = lt_job_try(job, lattask_graph_create(job->runtime, &graph));
+    bool fine = app_job_try(job, lattask_graph_create(job->runtime, &graph));
     for (struct configuration *each = campaign->configurations;
          each < campaign->configurations + campaign->count; each++)
         fine = fine && (!each->sizing || (each->claim.tried && !each->claim.elsewhere) ||
                         add_nodes(each, each->sizing->costs, graph));
     if (fine) {
         const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
-        fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || lt_job_try(job, status);
+        fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || app_job_try(job, status);
     }
     lattask_graph_free(graph);
     return fine;
 }
 
-bool lt_campaign_work(struct campaign *campaign)
+bool app_campaign_work(struct campaign *campaign)
 {
     const struct timespec pause = {.tv_nsec = 200000000};
-    while (lt_team_goes_on(campaign) && run_graph(campaign) && count_elsewhere(campaign) > 0) {
-        lt_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
-                             count_elsewhere(campaign));
+    while (app_team_goes_on(campaign) && run_graph(campaign) && count_elsewhere(campaign) > 0) {
+        app_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
+                              count_elsewhere(campaign));
         nanosleep(&pause, NULL);
     }
     return campaign->job->failure.status == STATUS_DONE;
 }
 
-void lt_campaign_free(struct campaign *campaign)
+void app_campaign_free(struct campaign *campaign)
 {
     for (size_t i = 0; i < campaign->count; i++) {
         lattask_lattice_free(campaign->configurations[i].lattice);
@@ -287,6 +288,6 @@ void lt_campaign_free(struct campaign *campaign)
     }
     free(campaign->configurations);
     free(campaign->plan.items);
-    lt_locks_close(&campaign->locks);
-    lt_workflow_free(&campaign->workflow);
+    app_locks_close(&campaign->locks);
+    app_workflow_free(&campaign->workflow);
 }

@@ -1,6 +1,6 @@
 /* A workflow on all its configurations. */
-#ifndef LT_APPS_WORKFLOW_CAMPAIGN_H
-#define LT_APPS_WORKFLOW_CAMPAIGN_H
+#ifndef APP_WORKFLOW_CAMPAIGN_H
+#define APP_WORKFLOW_CAMPAIGN_H
 
 #include "locks.h"
 #include "plan.h"
@@ -66,21 +66,21 @@ struct campaign {
 };
 
 /* Reads the headers, starts the runtime, and sizes the work. `width` and `bytes` are 0 where the user has no
- * wish. lt_campaign_free() follows. */
-bool lt_campaign_prepare(struct campaign *campaign, int width, double bytes);
-void lt_campaign_free(struct campaign *campaign);
+ * wish. app_campaign_free() follows. */
+bool app_campaign_prepare(struct campaign *campaign, int width, double bytes);
+void app_campaign_free(struct campaign *campaign);
 
 /* Does all that is left to do, or waits until other jobs have. */
-bool lt_campaign_work(struct campaign *campaign);
+bool app_campaign_work(struct campaign *campaign);
 
 /* Ends the work soon or, where lattices are spread, after the step under way. A signal handler may call it.
  */
-void lt_campaign_stop(struct campaign *campaign, const char *reason);
+void app_campaign_stop(struct campaign *campaign, const char *reason);
 
 /* Notes that these steps have failed, and warns of it. */
-void lt_configuration_fail(struct configuration *configuration, step_set steps, const char *message);
+void app_configuration_fail(struct configuration *configuration, step_set steps, const char *message);
 
 /* A new array of all the failures. */
-json_t *lt_campaign_failures(const struct campaign *campaign);
+json_t *app_campaign_failures(const struct campaign *campaign);
 
 #endif

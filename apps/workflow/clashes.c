@@ -1,6 +1,6 @@
 #include "clashes.h"
+#include "cli/memory.h"
 #include "configurations.h"
-#include "memory.h"
 #include "step.h"
 
 #include <fnmatch.h>
@@ -39,8 +39,8 @@ static bool is_input(const struct census *census, const char *path, const char *
 static bool claim_output(struct census *census, const struct step *step, const struct option_spec *option,
                          const char *path, const char *plain)
 {
-    const int line = lt_step_line_of(step, option->name);
-    const char *const owner = lt_report_text(census->outputs, plain);
+    const int line = app_step_line_of(step, option->name);
+    const char *const owner = app_member_text(census->outputs, plain);
     if (owner && strcmp(owner, step->name) != 0)
         return REFUSE(census->document, line, "%s: the step '%s' writes %s too", option->name, owner, path);
     if (owner && option->output == OUTPUT_FILE)
@@ -60,9 +60,9 @@ static bool claim_outputs(struct census *census, const struct step *step, const 
     const json_t *const configurations = census->workflow->configurations;
     bool fine = true;
     for (size_t i = 0; fine && i < json_array_size(configurations); i++) {
-        char *const path = lt_step_text(census->workflow, step, option,
-                                        json_string_value(json_array_get(configurations, i)));
-        char *const plain = path ? lt_plain_path(path) : NULL;
+        char *const path = app_step_text(census->workflow, step, option,
+                                         json_string_value(json_array_get(configurations, i)));
+        char *const plain = path ? app_plain_path(path) : NULL;
         fine = !path || claim_output(census, step, option, path, plain);
         free(plain);
         free(path);
@@ -75,14 +75,14 @@ static bool check_seeds(const struct census *census, const struct step *step,
                         const struct option_spec *option)
 {
     const json_t *const configurations = census->workflow->configurations;
-    const char *const given = lt_step_given(step, option);
-    const int line = lt_step_line_of(step, option->name);
+    const char *const given = app_step_given(step, option);
+    const int line = app_step_line_of(step, option->name);
     if (!given || !strchr(given, '$')) {
-        char *const place = lt_format("%s:%d", census->workflow->path, line);
+        char *const place = app_format("%s:%d", census->workflow->path, line);
         if (json_array_size(configurations) > 1 &&
             json_object_get(json_object_get(step->recipe, "parameters"), option->name))
-            lt_progress_warn(census->progress, place,
-                             "every configuration gets the same noise; `seed: $number` gives each its own");
+            app_progress_warn(census->progress, place,
+                              "every configuration gets the same noise; `seed: $number` gives each its own");
         free(place);
         return true;
     }
@@ -90,10 +90,11 @@ static bool check_seeds(const struct census *census, const struct step *step,
     bool fine = true;
     for (size_t i = 0; fine && i < json_array_size(configurations); i++) {
         json_t *const path = json_array_get(configurations, i);
-        char *const text = lt_step_text(census->workflow, step, option, json_string_value(path));
+        char *const text = app_step_text(census->workflow, step, option, json_string_value(path));
         const char *const seed = text ? text + strspn(text, "0") : NULL, *const other =
-                                                                             seed ? lt_report_text(seen, seed)
-                                                                                  : NULL;
+                                                                             seed
+                                                                                 ? app_member_text(seen, seed)
+                                                                                 : NULL;
         fine = !other ||
                REFUSE(census->document, line, "%s: %s and %s would both get %s; run them as two workflows",
                       option->name, other, json_string_value(path), text);
@@ -104,7 +105,7 @@ static bool check_seeds(const struct census *census, const struct step *step,
     return fine;
 }
 
-bool lt_check_clashes(const struct workflow *workflow, struct document *document, struct progress *progress)
+bool app_check_clashes(const struct workflow *workflow, struct document *document, struct progress *progress)
 {
     struct census census = {workflow, document, progress, json_object(), json_object()};
     char identity[IDENTITY_SIZE];

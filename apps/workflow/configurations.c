@@ -1,6 +1,6 @@
 #include "configurations.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 #include "store.h"
 
 #include <glob.h>
@@ -12,7 +12,7 @@
 /* For free(). The first `literal` bytes stand for themselves. */
 static char *as_pattern(const char *path, size_t literal)
 {
-    char *const pattern = lt_new(2 * strlen(path) + 1, 1), *end = pattern;
+    char *const pattern = app_new(2 * strlen(path) + 1, 1), *end = pattern;
     for (size_t i = 0; path[i]; i++) {
         if (i < literal && strchr("*?[]\\", path[i]))
             *end++ = '\\';
@@ -25,7 +25,7 @@ static char *from_root(const char *path, bool is_pattern)
 {
     char *const here = path[0] == '/' ? NULL : getcwd(NULL, 0);
     char *const start = as_pattern(here ? here : "", is_pattern ? SIZE_MAX : 0);
-    char *const whole = lt_format("%s/%s", start, path), *const plain = lt_new(strlen(whole) + 1, 1);
+    char *const whole = app_format("%s/%s", start, path), *const plain = app_new(strlen(whole) + 1, 1);
     char *rest = NULL, *end = plain;
     for (const char *part = strtok_r(whole, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
         if (strcmp(part, "..") == 0 && end > plain)
@@ -39,7 +39,7 @@ static char *from_root(const char *path, bool is_pattern)
     return plain;
 }
 
-char *lt_plain_path(const char *path)
+char *app_plain_path(const char *path)
 {
     return from_root(path, false);
 }
@@ -47,13 +47,13 @@ char *lt_plain_path(const char *path)
 static bool add_file(struct workflow *workflow, struct document *document, int line, const char *path,
                      json_t *names)
 {
-    const char *const name = lt_file_name(path), *const other = lt_report_text(names, name);
+    const char *const name = app_file_name(path), *const other = app_member_text(names, name);
     const size_t count = json_array_size(workflow->configurations) + 1;
     if (other)
         return REFUSE(document, line,
                       "two configurations have the file name '%s', which names their results: %s and %s",
                       name, other, path);
-    if (lt_store_reserves(name))
+    if (app_store_reserves(name))
         return REFUSE(document, line, "%s: the output folder needs that file name for itself", path);
     if (count > MAX_CONFIGURATIONS || count * (size_t)workflow->step_count > MAX_RESULTS)
         return REFUSE(document, line, "a workflow has at most %d configurations, and %d results in all",
@@ -73,7 +73,7 @@ static int by_numbers(const void *left, const void *right)
 static bool add_matches(struct workflow *workflow, struct document *document, int line, const char *given,
                         json_t *names)
 {
-    char *const path = lt_workflow_resolve(workflow, given);
+    char *const path = app_workflow_resolve(workflow, given);
     const size_t tail = strlen(given) - (given[0] == '~'), length = strlen(path);
     struct stat status;
     const bool exists = lstat(path, &status) == 0;
@@ -88,7 +88,7 @@ static bool add_matches(struct workflow *workflow, struct document *document, in
         qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, by_numbers);
     bool fine = true, any = false;
     for (size_t i = 0; fine && i < found.gl_pathc; i++) {
-        if (*lt_file_name(found.gl_pathv[i]) != '\0') { /* no folder */
+        if (*app_file_name(found.gl_pathv[i]) != '\0') { /* no folder */
             fine = add_file(workflow, document, line, found.gl_pathv[i], names);
             any = true;
         }
@@ -103,15 +103,16 @@ static bool add_matches(struct workflow *workflow, struct document *document, in
     return fine;
 }
 
-bool lt_find_configurations(struct workflow *workflow, struct document *document, const struct member *member)
+bool app_find_configurations(struct workflow *workflow, struct document *document,
+                             const struct member *member)
 {
-    const size_t count = lt_item_count(member->value);
+    const size_t count = app_item_count(member->value);
     json_t *const names = json_object();
     bool fine = count > 0 || REFUSE(document, member->line, "the list of configurations is empty");
     for (size_t i = 0; fine && i < count; i++) {
-        const yaml_node_t *const item = lt_document_item(document, member->value, i);
-        const char *const given = lt_document_text(document, item, "a configuration's path or pattern");
-        fine = given && add_matches(workflow, document, lt_line_of(item), given, names);
+        const yaml_node_t *const item = app_document_item(document, member->value, i);
+        const char *const given = app_document_text(document, item, "a configuration's path or pattern");
+        fine = given && add_matches(workflow, document, app_line_of(item), given, names);
     }
     json_decref(names);
     return fine;

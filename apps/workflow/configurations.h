@@ -1,15 +1,15 @@
 /* The files that a workflow reads. */
-#ifndef LT_APPS_WORKFLOW_CONFIGURATIONS_H
-#define LT_APPS_WORKFLOW_CONFIGURATIONS_H
+#ifndef APP_WORKFLOW_CONFIGURATIONS_H
+#define APP_WORKFLOW_CONFIGURATIONS_H
 
 #include "document.h"
 #include "workflow.h"
 
 /* Each pattern's files come in the order of the numbers in their names. */
-bool lt_find_configurations(struct workflow *workflow, struct document *document,
-                            const struct member *member);
+bool app_find_configurations(struct workflow *workflow, struct document *document,
+                             const struct member *member);
 
 /* For free(): from the root, and without `.`, `..` or `//`, as the workflow's `patterns` are. */
-char *lt_plain_path(const char *path);
+char *app_plain_path(const char *path);
 
 #endif

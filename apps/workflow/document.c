@@ -1,6 +1,6 @@
 #include "document.h"
 
-#include "memory.h"
+#include "cli/memory.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -12,27 +12,27 @@ struct text {
     size_t size;
 };
 
-void lt_fail_at(struct failure *failure, const char *path, int line, const char *format, ...)
+void app_fail_at(struct failure *failure, const char *path, int line, const char *format, ...)
 {
     char cause[sizeof failure->message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    lt_failure_set(failure, STATUS_FAILED, "%s:%d: %s", path, line, cause);
+    app_failure_set(failure, STATUS_FAILED, "%s:%d: %s", path, line, cause);
 }
 
 static bool read_text(const struct document *document, struct text *text)
 {
     FILE *const file = fopen(document->path, "re");
-    text->bytes = lt_new(MAX_DOCUMENT_BYTES + 1, 1);
+    text->bytes = app_new(MAX_DOCUMENT_BYTES + 1, 1);
     text->size = file ? fread(text->bytes, 1, MAX_DOCUMENT_BYTES + 1, file) : 0;
     if (!file || ferror(file))
-        lt_failure_set(document->failure, STATUS_FAILED, "%s: cannot read: %s", document->path,
-                       strerror(errno));
+        app_failure_set(document->failure, STATUS_FAILED, "%s: cannot read: %s", document->path,
+                        strerror(errno));
     else if (text->size > MAX_DOCUMENT_BYTES)
-        lt_failure_set(document->failure, STATUS_FAILED, "%s: a workflow file has at most %d MiB",
-                       document->path, MAX_DOCUMENT_BYTES >> 20);
+        app_failure_set(document->failure, STATUS_FAILED, "%s: a workflow file has at most %d MiB",
+                        document->path, MAX_DOCUMENT_BYTES >> 20);
     if (file)
         fclose(file);
     return document->failure->status == STATUS_DONE;
@@ -118,7 +118,7 @@ static bool parse(struct document *document, struct text text, bool only_check)
     return done;
 }
 
-bool lt_document_load(struct document *document, const char *path, struct failure *failure)
+bool app_document_load(struct document *document, const char *path, struct failure *failure)
 {
     *document = (struct document){.path = path, .failure = failure};
     struct text text = {0};
@@ -128,13 +128,13 @@ bool lt_document_load(struct document *document, const char *path, struct failur
     return document->root != NULL;
 }
 
-void lt_document_free(struct document *document)
+void app_document_free(struct document *document)
 {
     if (document->root)
         yaml_document_delete(&document->tree);
 }
 
-bool lt_is_null(const yaml_node_t *node)
+bool app_is_null(const yaml_node_t *node)
 {
     if (node->type != YAML_SCALAR_NODE || node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
         return false;
@@ -142,9 +142,9 @@ bool lt_is_null(const yaml_node_t *node)
     return *text == '\0' || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0;
 }
 
-bool lt_says_null(const yaml_node_t *node)
+bool app_says_null(const yaml_node_t *node)
 {
-    return lt_is_null(node) && node->data.scalar.length > 0;
+    return app_is_null(node) && node->data.scalar.length > 0;
 }
 
 static const char *kind_of(const yaml_node_t *node)
@@ -154,29 +154,29 @@ static const char *kind_of(const yaml_node_t *node)
     return node->type == YAML_SEQUENCE_NODE ? "a list" : "a mapping";
 }
 
-const char *lt_document_text(struct document *document, const yaml_node_t *node, const char *what)
+const char *app_document_text(struct document *document, const yaml_node_t *node, const char *what)
 {
     const char *const path = document->path;
     if (node->type != YAML_SCALAR_NODE)
-        lt_fail_at(document->failure, path, lt_line_of(node), "%s must be a single value, not %s", what,
-                   kind_of(node));
-    else if (lt_is_null(node) || node->data.scalar.length == 0)
-        lt_fail_at(document->failure, path, lt_line_of(node), "%s is empty", what);
+        app_fail_at(document->failure, path, app_line_of(node), "%s must be a single value, not %s", what,
+                    kind_of(node));
+    else if (app_is_null(node) || node->data.scalar.length == 0)
+        app_fail_at(document->failure, path, app_line_of(node), "%s is empty", what);
     else if (strlen((const char *)node->data.scalar.value) != node->data.scalar.length)
-        lt_fail_at(document->failure, path, lt_line_of(node), "%s holds a zero byte", what);
+        app_fail_at(document->failure, path, app_line_of(node), "%s holds a zero byte", what);
     else
         return (const char *)node->data.scalar.value;
     return NULL;
 }
 
-size_t lt_item_count(const yaml_node_t *node)
+size_t app_item_count(const yaml_node_t *node)
 {
     if (node->type != YAML_SEQUENCE_NODE)
         return 1;
     return (size_t)(node->data.sequence.items.top - node->data.sequence.items.start);
 }
 
-yaml_node_t *lt_document_item(struct document *document, yaml_node_t *node, size_t index)
+yaml_node_t *app_document_item(struct document *document, yaml_node_t *node, size_t index)
 {
     if (node->type != YAML_SEQUENCE_NODE)
         return node;
@@ -190,10 +190,10 @@ struct sources {
 
 static bool add_sources(struct document *document, yaml_node_t *merged, int line, struct sources *sources)
 {
-    for (size_t i = 0; i < lt_item_count(merged); i++) {
+    for (size_t i = 0; i < app_item_count(merged); i++) {
         if (sources->count == MAX_NESTING)
             return REFUSE(document, line, "<< merges at most %d mappings", MAX_NESTING - 1);
-        sources->mappings[sources->count++] = lt_document_item(document, merged, i);
+        sources->mappings[sources->count++] = app_document_item(document, merged, i);
     }
     return true;
 }
@@ -205,7 +205,7 @@ static bool add_members(struct document *document, const yaml_node_t *mapping, s
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
         const yaml_node_t *const key = yaml_document_get_node(&document->tree, pair->key);
-        const struct member member = {lt_document_text(document, key, "a key"), lt_line_of(key),
+        const struct member member = {app_document_text(document, key, "a key"), app_line_of(key),
                                       yaml_document_get_node(&document->tree, pair->value)};
         if (!member.key)
             return false;
@@ -227,16 +227,16 @@ static bool add_members(struct document *document, const yaml_node_t *mapping, s
     return true;
 }
 
-bool lt_document_members(struct document *document, yaml_node_t *node, const char *what,
-                         struct members *members)
+bool app_document_members(struct document *document, yaml_node_t *node, const char *what,
+                          struct members *members)
 {
-    struct sources sources = {!lt_is_null(node), {node}};
+    struct sources sources = {!app_is_null(node), {node}};
     members->count = 0;
     for (int i = 0; i < sources.count; i++) {
         const yaml_node_t *const mapping = sources.mappings[i];
         if (mapping->type != YAML_MAPPING_NODE)
-            return REFUSE(document, lt_line_of(mapping), "%s must be a mapping of `key: value`, not %s", what,
-                          kind_of(mapping));
+            return REFUSE(document, app_line_of(mapping), "%s must be a mapping of `key: value`, not %s",
+                          what, kind_of(mapping));
         if (!add_members(document, mapping, members, &sources))
             return false;
     }

@@ -1,8 +1,8 @@
 /* A YAML file as a tree, and messages that name its lines. */
-#ifndef LT_APPS_WORKFLOW_DOCUMENT_H
-#define LT_APPS_WORKFLOW_DOCUMENT_H
+#ifndef APP_WORKFLOW_DOCUMENT_H
+#define APP_WORKFLOW_DOCUMENT_H
 
-#include "failure.h"
+#include "cli/failure.h"
 
 #include <jansson.h>
 #include <yaml.h>
@@ -16,32 +16,32 @@ struct document {
     yaml_node_t *root; /* NULL unless it is loaded */
 };
 
-bool lt_document_load(struct document *document, const char *path, struct failure *failure);
-void lt_document_free(struct document *document);
+bool app_document_load(struct document *document, const char *path, struct failure *failure);
+void app_document_free(struct document *document);
 
-static inline int lt_line_of(const yaml_node_t *node)
+static inline int app_line_of(const yaml_node_t *node)
 {
     return (int)node->start_mark.line + 1;
 }
 
 /* Fails with "PATH:LINE: " before the message, and is false. */
 #define REFUSE(document, line, ...)                                                                          \
-    (lt_fail_at((document)->failure, (document)->path, line, __VA_ARGS__), false)
-__attribute__((format(printf, 4, 5))) void lt_fail_at(struct failure *failure, const char *path, int line,
-                                                      const char *format, ...);
+    (app_fail_at((document)->failure, (document)->path, line, __VA_ARGS__), false)
+__attribute__((format(printf, 4, 5))) void app_fail_at(struct failure *failure, const char *path, int line,
+                                                       const char *format, ...);
 
 /* Nothing, `~` or `null`. */
-bool lt_is_null(const yaml_node_t *node);
+bool app_is_null(const yaml_node_t *node);
 
 /* The last two, which are no slip. */
-bool lt_says_null(const yaml_node_t *node);
+bool app_says_null(const yaml_node_t *node);
 
 /* NULL, with a failure that names `what`, unless the node is a scalar with some text. */
-const char *lt_document_text(struct document *document, const yaml_node_t *node, const char *what);
+const char *app_document_text(struct document *document, const yaml_node_t *node, const char *what);
 
 /* A sequence's items; any other node is its own only item. */
-size_t lt_item_count(const yaml_node_t *node);
-yaml_node_t *lt_document_item(struct document *document, yaml_node_t *node, size_t index);
+size_t app_item_count(const yaml_node_t *node);
+yaml_node_t *app_document_item(struct document *document, yaml_node_t *node, size_t index);
 
 enum { MAX_MEMBERS = 64 };
 
@@ -55,7 +55,7 @@ struct members {
 };
 
 /* A mapping's own members, and then those that `<<` merges in. A null has none, and a repeated key fails. */
-bool lt_document_members(struct document *document, yaml_node_t *node, const char *what,
-                         struct members *members);
+bool app_document_members(struct document *document, yaml_node_t *node, const char *what,
+                          struct members *members);
 
 #endif

@@ -1,7 +1,7 @@
 #include "folder.h"
 #include "analysis/export.h"
-#include "files.h"
-#include "memory.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
 #include "store.h"
 
 #include <stdlib.h>
@@ -15,31 +15,31 @@ static void warn_of_dropped(const struct campaign *campaign, const json_t *index
     const json_t *const earlier = json_object_get(index, key);
     json_t *const dropped = json_object();
     for (size_t i = 0; i < json_array_size(earlier); i++)
-        json_object_set_new(dropped, lt_report_text(json_array_get(earlier, i), "name"), json_true());
+        json_object_set_new(dropped, app_member_text(json_array_get(earlier, i), "name"), json_true());
     for (size_t i = 0; i < json_array_size(own); i++)
-        json_object_del(dropped, lt_file_name(json_string_value(json_array_get(own, i))));
+        json_object_del(dropped, app_file_name(json_string_value(json_array_get(own, i))));
     if (json_object_size(dropped) > 0) {
-        char *const warning = lt_format(
+        char *const warning = app_format(
             "this workflow lacks %zu of the last one's %s, such as '%s': their results stay, but leave "
             "the exports and the report",
             json_object_size(dropped), key, json_object_iter_key(json_object_iter(dropped)));
-        lt_progress_warn(campaign->job->progress, campaign->folder, warning);
+        app_progress_warn(campaign->job->progress, campaign->folder, warning);
         free(warning);
     }
     json_decref(dropped);
 }
 
 /* The folder's files may be replaced only where it is a campaign's. */
-bool lt_folder_check(struct campaign *campaign)
+bool app_folder_check(struct campaign *campaign)
 {
     static const char *const replaced[] = {HDF5_FILE, ROWS_FILE};
     struct failure *const failure = &campaign->job->failure;
     json_t *index = NULL;
-    bool fine = lt_store_read_index(campaign->folder, &index, failure);
-    char *const lock = lt_store_path(campaign->folder, LOCK_FILE);
+    bool fine = app_store_read_index(campaign->folder, &index, failure);
+    char *const lock = app_store_path(campaign->folder, LOCK_FILE);
     for (size_t i = 0; fine && !index && access(lock, F_OK) != 0 && i < sizeof replaced / sizeof *replaced;
          i++) {
-        char *const path = lt_store_path(campaign->folder, replaced[i]);
+        char *const path = app_store_path(campaign->folder, replaced[i]);
         fine = access(path, F_OK) != 0 ||
                FAIL(failure, "%s exists, and is no campaign's: choose another --output", path);
         free(path);
@@ -47,7 +47,7 @@ bool lt_folder_check(struct campaign *campaign)
     const json_t *const inputs = campaign->workflow.configurations;
     for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
         char *const path =
-            lt_store_path(campaign->folder, lt_file_name(json_string_value(json_array_get(inputs, i))));
+            app_store_path(campaign->folder, app_file_name(json_string_value(json_array_get(inputs, i))));
         struct stat status;
         fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
                FAIL(failure,
@@ -56,7 +56,7 @@ bool lt_folder_check(struct campaign *campaign)
                     path);
         free(path);
     }
-    json_t *const steps = lt_step_names(&campaign->workflow, ~(step_set)0);
+    json_t *const steps = app_step_names(&campaign->workflow, ~(step_set)0);
     warn_of_dropped(campaign, index, "steps", steps);
     warn_of_dropped(campaign, index, "configurations", inputs);
     json_decref(steps);
@@ -65,15 +65,15 @@ bool lt_folder_check(struct campaign *campaign)
     return fine;
 }
 
-bool lt_folder_open(struct campaign *campaign)
+bool app_folder_open(struct campaign *campaign)
 {
     struct job *const job = campaign->job;
-    if (!lt_job_make_directory(job, campaign->folder) ||
-        !lt_locks_open(&campaign->locks, campaign->folder, &job->failure))
+    if (!app_job_make_directory(job, campaign->folder) ||
+        !app_locks_open(&campaign->locks, campaign->folder, &job->failure))
         return false;
     const struct workflow *const workflow = &campaign->workflow;
     for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++)
-        if (!lt_lock_recipe(&campaign->locks, step->name, step->recipe))
+        if (!app_lock_recipe(&campaign->locks, step->name, step->recipe))
             return FAIL(
                 &job->failure,
                 "%s: another job is running a different step '%s' there: stop it, or choose another --output",
@@ -95,20 +95,20 @@ static json_t *make_index(const struct campaign *campaign)
     }
     return json_pack("{s:i, s:s, s:o, s:o, s:o}", "format", STORE_FORMAT, "version", lattask_version(),
                      "configurations", configurations, "steps", steps, "failures",
-                     lt_campaign_failures(campaign));
+                     app_campaign_failures(campaign));
 }
 
-bool lt_folder_summarize(struct campaign *campaign, bool with_exports)
+bool app_folder_summarize(struct campaign *campaign, bool with_exports)
 {
     struct job *const job = campaign->job;
     json_t *const index = make_index(campaign);
-    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
-    lt_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
-                                                     : "no configuration has ended yet");
-    lt_lock(&campaign->locks, NULL);
-    const bool done = lt_job_try(job, lt_json_save(index, path)) &&
-                      (!with_exports || lt_export(campaign->folder, index, &job->failure));
-    lt_unlock(&campaign->locks, NULL);
+    char *const path = app_store_path(campaign->folder, INDEX_FILE);
+    app_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
+                                                      : "no configuration has ended yet");
+    app_lock(&campaign->locks, NULL);
+    const bool done = app_job_try(job, app_json_save(index, path)) &&
+                      (!with_exports || app_export(campaign->folder, index, &job->failure));
+    app_unlock(&campaign->locks, NULL);
     free(path);
     json_decref(index);
     return done;

@@ -1,15 +1,15 @@
 /* The output folder as a whole: whether a campaign may use it, its index, and its exports. */
-#ifndef LT_APPS_WORKFLOW_FOLDER_H
-#define LT_APPS_WORKFLOW_FOLDER_H
+#ifndef APP_WORKFLOW_FOLDER_H
+#define APP_WORKFLOW_FOLDER_H
 
 #include "campaign.h"
 
 /* Changes nothing. */
-bool lt_folder_check(struct campaign *campaign);
+bool app_folder_check(struct campaign *campaign);
 
 /* Makes it, and joins the jobs that work on it. */
-bool lt_folder_open(struct campaign *campaign);
+bool app_folder_open(struct campaign *campaign);
 
-bool lt_folder_summarize(struct campaign *campaign, bool with_exports);
+bool app_folder_summarize(struct campaign *campaign, bool with_exports);
 
 #endif

@@ -11,16 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
-bool lt_locks_open(struct locks *locks, const char *folder, struct failure *failure)
+bool app_locks_open(struct locks *locks, const char *folder, struct failure *failure)
 {
-    char *const path = lt_store_path(folder, LOCK_FILE);
+    char *const path = app_store_path(folder, LOCK_FILE);
     *locks = (struct locks){folder, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
     const bool done = locks->descriptor >= 0 || FAIL(failure, "%s: cannot write: %s", path, strerror(errno));
     free(path);
     return done;
 }
 
-void lt_locks_close(struct locks *locks)
+void app_locks_close(struct locks *locks)
 {
     if (locks->folder && locks->descriptor >= 0)
         close(locks->descriptor);
@@ -36,7 +36,7 @@ static int set_lock(const struct locks *locks, const char *configuration, short 
 
 static void sweep(const struct locks *locks, const char *configuration)
 {
-    char *const path = lt_store_path(locks->folder, configuration ? configuration : ".");
+    char *const path = app_store_path(locks->folder, configuration ? configuration : ".");
     DIR *const folder = opendir(path);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
         if (fnmatch(LATTASK_UNFINISHED_FILES, entry->d_name, 0) == 0)
@@ -46,7 +46,7 @@ static void sweep(const struct locks *locks, const char *configuration)
     free(path);
 }
 
-bool lt_lock(const struct locks *locks, const char *configuration)
+bool app_lock(const struct locks *locks, const char *configuration)
 {
     if (set_lock(locks, configuration, F_WRLCK) != 0)
         return errno != EAGAIN && errno != EACCES;
@@ -54,7 +54,7 @@ bool lt_lock(const struct locks *locks, const char *configuration)
     return true;
 }
 
-void lt_unlock(const struct locks *locks, const char *configuration)
+void app_unlock(const struct locks *locks, const char *configuration)
 {
     set_lock(locks, configuration, F_UNLCK);
 }
@@ -66,7 +66,7 @@ static bool is_held(const struct locks *locks, off_t first, off_t end)
 }
 
 /* Past the configurations' bytes, each name has a range, and each recipe a byte of that. */
-bool lt_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe)
+bool app_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe)
 {
     const off_t recipes = 1 << 24;
     char *const text = json_dumps(recipe, JSON_REAL_PRECISION(17));

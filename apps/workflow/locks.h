@@ -1,9 +1,9 @@
 /* How jobs share one output folder: each configuration has a byte of one file, which the job that works on it
  * locks. A lock ends with its process. Where the file system has none, jobs may repeat each other's work. */
-#ifndef LT_APPS_WORKFLOW_LOCKS_H
-#define LT_APPS_WORKFLOW_LOCKS_H
+#ifndef APP_WORKFLOW_LOCKS_H
+#define APP_WORKFLOW_LOCKS_H
 
-#include "failure.h"
+#include "cli/failure.h"
 
 #include <jansson.h>
 
@@ -14,16 +14,16 @@ struct locks {
     int descriptor;
 };
 
-bool lt_locks_open(struct locks *locks, const char *folder, struct failure *failure);
-void lt_locks_close(struct locks *locks);
+bool app_locks_open(struct locks *locks, const char *folder, struct failure *failure);
+void app_locks_close(struct locks *locks);
 
 /* False where another job has it. NULL stands for the folder's own files, and waits. Whoever gets a lock also
  * removes the unfinished files that a killed job has left under it. */
-bool lt_lock(const struct locks *locks, const char *configuration);
-void lt_unlock(const struct locks *locks, const char *configuration);
+bool app_lock(const struct locks *locks, const char *configuration);
+void app_unlock(const struct locks *locks, const char *configuration);
 
 /* Tells other jobs that this one has such a step. False where one that is alive has another under that name,
  * so that each would replace the other's results. */
-bool lt_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe);
+bool app_lock_recipe(const struct locks *locks, const char *step, const json_t *recipe);
 
 #endif

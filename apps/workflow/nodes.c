@@ -1,6 +1,6 @@
 #include "nodes.h"
 
-#include "files.h"
+#include "gauge/files.h"
 #include "input.h"
 #include "results.h"
 #include "team.h"
@@ -9,24 +9,24 @@ static bool claim(struct configuration *configuration)
 {
     const struct campaign *const campaign = configuration->campaign;
     struct claim *const claim = &configuration->claim;
-    if (lt_team_keeps_books(campaign)) {
-        *claim = (struct claim){true, .elsewhere = !lt_lock(&campaign->locks, configuration->name)};
+    if (app_team_keeps_books(campaign)) {
+        *claim = (struct claim){true, .elsewhere = !app_lock(&campaign->locks, configuration->name)};
         if (!claim->elsewhere)
-            lt_results_assess(configuration);
+            app_results_assess(configuration);
     }
-    lt_team_follow(campaign, claim, sizeof *claim);
+    app_team_follow(campaign, claim, sizeof *claim);
     return claim->assessed;
 }
 
 static void give_up_claim(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
-    if (!configuration->claim.tried || configuration->claim.elsewhere || !lt_team_keeps_books(campaign))
+    if (!configuration->claim.tried || configuration->claim.elsewhere || !app_team_keeps_books(campaign))
         return;
-    lt_unlock(&campaign->locks, configuration->name);
+    app_unlock(&campaign->locks, configuration->name);
     pthread_mutex_lock(&campaign->lock);
-    lt_progress_announce(campaign->job->progress, "%zu of %zu configurations have ended", ++campaign->ended,
-                         campaign->count);
+    app_progress_announce(campaign->job->progress, "%zu of %zu configurations have ended", ++campaign->ended,
+                          campaign->count);
     pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -38,26 +38,26 @@ static const struct piece *piece_before(const struct piece *piece, int which)
 static bool read_gauge(struct piece *piece, struct job *job)
 {
     const struct configuration *const configuration = piece->configuration;
-    lt_job_read(job, configuration->path, &piece->gauge, &piece->header);
-    lt_team_settle(configuration->campaign, &job->failure);
-    if (job->failure.status == STATUS_DONE && lt_team_keeps_books(configuration->campaign))
-        lt_input_check_unchanged(configuration->input, configuration->path, &job->failure);
-    return lt_team_share(configuration->campaign, &job->failure);
+    app_job_read(job, configuration->path, &piece->gauge, &piece->header);
+    app_team_settle(configuration->campaign, &job->failure);
+    if (job->failure.status == STATUS_DONE && app_team_keeps_books(configuration->campaign))
+        app_input_check_unchanged(configuration->input, configuration->path, &job->failure);
+    return app_team_share(configuration->campaign, &job->failure);
 }
 
 static bool build_links(struct piece *piece, struct job *job)
 {
     lattask_field *const gauge = piece_before(piece, AFTER_FIELD)->gauge;
-    lt_job_try_on(job, piece->configuration->path,
-                  lattask_staggered_create(gauge, &piece->item->links, &piece->links));
-    lt_team_settle(piece->configuration->campaign, &job->failure);
+    app_job_try_on(job, piece->configuration->path,
+                   lattask_staggered_create(gauge, &piece->item->links, &piece->links));
+    app_team_settle(piece->configuration->campaign, &job->failure);
     return job->failure.status == STATUS_DONE;
 }
 
 static void gather_supply(struct piece *piece, struct supply *supply)
 {
     const struct item *const item = piece->item;
-    lt_plan_supply(&piece->configuration->campaign->plan, item, supply);
+    app_plan_supply(&piece->configuration->campaign->plan, item, supply);
     supply->gauge = piece_before(piece, AFTER_FIELD)->gauge;
     supply->header = piece_before(piece, AFTER_FIELD)->header;
     supply->may_overwrite = item->steps & piece->configuration->claim.have_files;
@@ -71,8 +71,8 @@ static void place_results(struct configuration *configuration, struct step_job *
 {
     struct step_job *job = first;
     do
-        lt_results_place(configuration, job);
-    while ((job = lt_twin_of(job)) != NULL);
+        app_results_place(configuration, job);
+    while ((job = app_twin_of(job)) != NULL);
 }
 
 /* Without results that are wanted, it only makes the field again for the steps that follow. */
@@ -84,18 +84,18 @@ static bool take_steps(struct piece *piece, struct step_job *first, bool for_res
     if (for_results)
         place_results(configuration, first);
 
-    const double start = lt_wall_seconds();
+    const double start = app_wall_seconds();
     first->job.supply = &supply;
     json_t *const report = first->step->command->run(&first->job);
     first->job.supply = NULL;
-    const double seconds = lt_wall_seconds() - start;
-    lt_team_settle(configuration->campaign, &first->job.failure);
-    const bool stores = for_results && lt_team_keeps_books(configuration->campaign);
-    for (struct step_job *job = first; stores && job; job = lt_twin_of(job)) {
+    const double seconds = app_wall_seconds() - start;
+    app_team_settle(configuration->campaign, &first->job.failure);
+    const bool stores = for_results && app_team_keeps_books(configuration->campaign);
+    for (struct step_job *job = first; stores && job; job = app_twin_of(job)) {
         if (report)
-            lt_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
+            app_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
         else
-            lt_results_abandon(configuration, job);
+            app_results_abandon(configuration, job);
     }
     json_decref(report);
     return report != NULL;
@@ -108,14 +108,14 @@ static bool work_on(struct piece *piece)
     const struct item *const item = piece->item;
     const step_set followers = item->serves & ~item->steps & configuration->claim.to_do;
     step_set wanted = item->steps & configuration->claim.to_do;
-    if (lt_team_keeps_books(campaign))
-        wanted = lt_results_prepare(configuration, wanted);
-    lt_team_follow(campaign, &wanted, sizeof wanted);
+    if (app_team_keeps_books(campaign))
+        wanted = app_results_prepare(configuration, wanted);
+    app_team_follow(campaign, &wanted, sizeof wanted);
     if (!wanted && !followers)
         return true;
     struct step_job *const job =
-        lt_step_jobs_new(&campaign->workflow, wanted ? wanted : lt_only(item->step), configuration->path,
-                         wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
+        app_step_jobs_new(&campaign->workflow, wanted ? wanted : app_only(item->step), configuration->path,
+                          wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
     bool done = false;
     if (item->kind == ITEM_STEPS) {
         done = take_steps(piece, job, wanted != 0);
@@ -123,16 +123,16 @@ static bool work_on(struct piece *piece)
         job->job.failure.status = STATUS_DONE; /* a seed that it cannot fill in is the step's own trouble */
         done = item->kind == ITEM_READ ? read_gauge(piece, &job->job) : build_links(piece, &job->job);
     }
-    if (!done && lt_team_keeps_books(campaign))
-        lt_results_fail(configuration, wanted | followers, &job->job.failure);
-    lt_step_job_free(job);
+    if (!done && app_team_keeps_books(campaign))
+        app_results_fail(configuration, wanted | followers, &job->job.failure);
+    app_step_job_free(job);
     return done;
 }
 
-lattask_status lt_piece_run(void *context)
+lattask_status app_piece_run(void *context)
 {
     struct piece *const piece = context;
-    if (!lt_team_goes_on(piece->configuration->campaign))
+    if (!app_team_goes_on(piece->configuration->campaign))
         return NODE_FAILED;
     if (piece->item->kind == ITEM_CLAIM)
         return claim(piece->configuration) ? LATTASK_OK : NODE_FAILED;
@@ -140,7 +140,7 @@ lattask_status lt_piece_run(void *context)
                                                                                         : NODE_FAILED;
 }
 
-void lt_piece_release(void *context)
+void app_piece_release(void *context)
 {
     struct piece *const piece = context;
     if (piece->item->kind == ITEM_CLAIM)

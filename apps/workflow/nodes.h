@@ -1,6 +1,6 @@
 /* What the nodes of a campaign's graph do. */
-#ifndef LT_APPS_WORKFLOW_NODES_H
-#define LT_APPS_WORKFLOW_NODES_H
+#ifndef APP_WORKFLOW_NODES_H
+#define APP_WORKFLOW_NODES_H
 
 #include "campaign.h"
 
@@ -8,7 +8,7 @@
 #define NODE_FAILED LATTASK_ERROR_FILE
 
 /* Their context is a piece. */
-lattask_status lt_piece_run(void *context);
-void lt_piece_release(void *context);
+lattask_status app_piece_run(void *context);
+void app_piece_release(void *context);
 
 #endif

@@ -1,6 +1,6 @@
 #include "outputs.h"
-#include "files.h"
-#include "memory.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -23,23 +23,23 @@ static struct output output_of(const struct step_job *job)
 static char *path_beside(struct output output, const char *name)
 {
     return output.is_folder
-               ? lt_format("%s/%s", output.path, name)
-               : lt_format("%.*s%s", (int)(lt_file_name(output.path) - output.path), output.path, name);
+               ? app_format("%s/%s", output.path, name)
+               : app_format("%.*s%s", (int)(app_file_name(output.path) - output.path), output.path, name);
 }
 
-bool lt_outputs_exist(const struct step_job *job)
+bool app_outputs_exist(const struct step_job *job)
 {
     return output_of(job).path != NULL;
 }
 
-bool lt_outputs_prepare(struct step_job *job)
+bool app_outputs_prepare(struct step_job *job)
 {
     const struct output output = output_of(job);
     if (!output.path)
         return true;
     char *const folder = path_beside(output, "");
-    const bool fine = lt_job_make_directory(&job->job, folder) &&
-                      (output.is_folder || lt_job_check_writable(&job->job, output.path));
+    const bool fine = app_job_make_directory(&job->job, folder) &&
+                      (output.is_folder || app_job_check_writable(&job->job, output.path));
     free(folder);
     return fine;
 }
@@ -50,26 +50,26 @@ static json_int_t size_of(const char *path)
     return stat(path, &status) == 0 ? (json_int_t)status.st_size : -1;
 }
 
-json_t *lt_outputs_list(const struct step_job *job)
+json_t *app_outputs_list(const struct step_job *job)
 {
     json_t *const list = json_array();
     for (size_t i = 0; i < json_array_size(job->job.written); i++) {
         const char *const path = json_string_value(json_array_get(job->job.written, i));
-        json_array_append_new(
-            list, json_pack("{s:o, s:I}", "name", lt_json_text(lt_file_name(path)), "bytes", size_of(path)));
+        json_array_append_new(list, json_pack("{s:o, s:I}", "name", app_json_text(app_file_name(path)),
+                                              "bytes", size_of(path)));
     }
     return list;
 }
 
-bool lt_outputs_are_there(const struct step_job *job, const json_t *list)
+bool app_outputs_are_there(const struct step_job *job, const json_t *list)
 {
     const struct output output = output_of(job);
     bool found = true;
     for (size_t i = 0; found && output.path && i < json_array_size(list); i++) {
         const json_t *const file = json_array_get(list, i);
-        const char *const name = lt_report_text(file, "name");
+        const char *const name = app_member_text(file, "name");
         char *const path = name ? path_beside(output, name) : NULL;
-        found = path && size_of(path) == lt_report_integer(file, "bytes");
+        found = path && size_of(path) == app_member_integer(file, "bytes");
         free(path);
     }
     return found;

@@ -1,19 +1,19 @@
 /* The files that a step writes beside its result. They are all in one folder. */
-#ifndef LT_APPS_WORKFLOW_OUTPUTS_H
-#define LT_APPS_WORKFLOW_OUTPUTS_H
+#ifndef APP_WORKFLOW_OUTPUTS_H
+#define APP_WORKFLOW_OUTPUTS_H
 
 #include "step.h"
 
 /* Whether the job writes any. */
-bool lt_outputs_exist(const struct step_job *job);
+bool app_outputs_exist(const struct step_job *job);
 
 /* Makes their folder, and tries whether they can be written. */
-bool lt_outputs_prepare(struct step_job *job);
+bool app_outputs_prepare(struct step_job *job);
 
 /* A new array, with the `name` and `bytes` of each that the job has written. */
-json_t *lt_outputs_list(const struct step_job *job);
+json_t *app_outputs_list(const struct step_job *job);
 
 /* Whether such a list still holds. */
-bool lt_outputs_are_there(const struct step_job *job, const json_t *list);
+bool app_outputs_are_there(const struct step_job *job, const json_t *list);
 
 #endif

@@ -1,5 +1,5 @@
 #include "placeholders.h"
-#include "memory.h"
+#include "cli/memory.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -20,7 +20,7 @@ static const struct placeholder *placeholder_at(const char *text)
     return NULL;
 }
 
-const char *lt_unknown_placeholder(const char *text)
+const char *app_unknown_placeholder(const char *text)
 {
     text = strchr(text, '$');
     while (text && placeholder_at(text))
@@ -39,21 +39,21 @@ static int find_number(const char *name, const char **start)
     return (int)(end - *start);
 }
 
-char *lt_fill_placeholders(const char *text, const char *name)
+char *app_fill_placeholders(const char *text, const char *name)
 {
     const char *number = NULL;
     const int digits = find_number(name, &number);
-    char *filled = lt_format("%s", "");
+    char *filled = app_format("%s", "");
     while (filled && *text) {
         char *const before = filled;
         const struct placeholder *const found = placeholder_at(text);
         const size_t length = found ? strlen(found->text) : 1 + strcspn(text + 1, "$");
         if (!found)
-            filled = lt_format("%s%.*s", before, (int)length, text);
+            filled = app_format("%s%.*s", before, (int)length, text);
         else if (!found->is_number)
-            filled = lt_format("%s%s", before, name);
+            filled = app_format("%s%s", before, name);
         else
-            filled = digits > 0 ? lt_format("%s%.*s", before, digits, number) : NULL;
+            filled = digits > 0 ? app_format("%s%.*s", before, digits, number) : NULL;
         text += length;
         free(before);
     }

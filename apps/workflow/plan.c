@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "files.h"
-#include "memory.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
 #include "step.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ struct planner {
 
 static int add_item(struct plan *plan, struct item item)
 {
-    plan->items = lt_grow(plan->items, (size_t)plan->count, sizeof item);
+    plan->items = app_grow(plan->items, (size_t)plan->count, sizeof item);
     plan->items[plan->count] = item;
     return plan->count++;
 }
@@ -29,7 +29,7 @@ static bool start_alike(const struct planner *planner, int a, int b)
 {
     const struct step *const steps = planner->workflow->steps;
     if (steps[a].from == NO_STEP && steps[b].from == NO_STEP)
-        return lt_jobs_read_alike(&planner->steps[a].job->job, &planner->steps[b].job->job);
+        return app_jobs_read_alike(&planner->steps[a].job->job, &planner->steps[b].job->job);
     return steps[a].from != NO_STEP && steps[b].from != NO_STEP &&
            json_equal(steps[steps[a].from].field_recipe, steps[steps[b].from].field_recipe);
 }
@@ -50,7 +50,7 @@ static bool others_use(const struct planner *planner, int step, const lattask_st
 {
     for (int other = 0; other < planner->workflow->step_count; other++)
         for (int k = 0; other != step && k < planner->steps[other].link_count; k++)
-            if (lt_same_links(&planner->steps[other].links[k], links) && start_alike(planner, step, other))
+            if (app_same_links(&planner->steps[other].links[k], links) && start_alike(planner, step, other))
                 return true;
     return false;
 }
@@ -59,7 +59,7 @@ static int links_for(struct plan *plan, int step, int field, const lattask_stagg
 {
     for (int i = 0; i < plan->count; i++)
         if (plan->items[i].kind == ITEM_LINKS && plan->items[i].after[AFTER_FIELD] == field &&
-            lt_same_links(&plan->items[i].links, links))
+            app_same_links(&plan->items[i].links, links))
             return i;
     return add_item(plan,
                     (struct item){ITEM_LINKS, step, .links = *links, .after_count = 2, .after = {0, field}});
@@ -82,15 +82,15 @@ static int item_for(struct planner *planner, int step)
     return add_item(plan, item);
 }
 
-void lt_plan_make(struct plan *plan, const struct workflow *workflow, const struct job *whole)
+void app_plan_make(struct plan *plan, const struct workflow *workflow, const struct job *whole)
 {
-    struct planner *const planner = lt_new(1, sizeof *planner);
+    struct planner *const planner = app_new(1, sizeof *planner);
     planner->plan = plan;
     planner->workflow = workflow;
     for (int i = 0; i < workflow->step_count; i++) {
         const struct step_kind *const kind = &workflow->steps[i].command->step;
         struct step_job *const job =
-            lt_step_job_new(workflow, &workflow->steps[i], ANY_CONFIGURATION, FOR_RESULT, whole);
+            app_step_job_new(workflow, &workflow->steps[i], ANY_CONFIGURATION, FOR_RESULT, whole);
         planner->steps[i].job = job;
         planner->steps[i].link_count =
             kind->list_links ? kind->list_links(&job->job, planner->steps[i].links) : 0;
@@ -99,7 +99,7 @@ void lt_plan_make(struct plan *plan, const struct workflow *workflow, const stru
     add_item(plan, (struct item){.kind = ITEM_CLAIM});
     for (int i = 0; i < workflow->step_count; i++) {
         const int step = workflow->order[i], item = planner->steps[step].item = item_for(planner, step);
-        plan->items[item].steps |= lt_only(step);
+        plan->items[item].steps |= app_only(step);
     }
     for (struct item *item = plan->items + plan->count - 1; item > plan->items; item--) {
         item->serves |= item->steps;
@@ -107,11 +107,11 @@ void lt_plan_make(struct plan *plan, const struct workflow *workflow, const stru
             plan->items[item->after[k]].serves |= item->serves;
     }
     for (int i = 0; i < workflow->step_count; i++)
-        lt_step_job_free(planner->steps[i].job);
+        app_step_job_free(planner->steps[i].job);
     free(planner);
 }
 
-void lt_plan_supply(const struct plan *plan, const struct item *item, struct supply *supply)
+void app_plan_supply(const struct plan *plan, const struct item *item, struct supply *supply)
 {
     *supply = (struct supply){.link_count = item->after_count - AFTER_LINKS};
     for (int k = 0; k < supply->link_count; k++)
@@ -134,21 +134,21 @@ static bool estimate_steps(const struct plan *plan, const struct item *item, con
                            struct failure *failure)
 {
     struct supply supply;
-    lt_plan_supply(plan, item, &supply);
+    app_plan_supply(plan, item, &supply);
     struct step_job *const job =
-        lt_step_jobs_new(workflow, item->steps, ANY_CONFIGURATION, FOR_RESULT, whole, lattice);
+        app_step_jobs_new(workflow, item->steps, ANY_CONFIGURATION, FOR_RESULT, whole, lattice);
     job->job.supply = &supply;
     const bool fine = job->step->command->step.estimate(&job->job, cost);
     if (!fine)
-        lt_step_blame(workflow, job, failure);
-    lt_step_job_free(job);
+        app_step_blame(workflow, job, failure);
+    app_step_job_free(job);
     return fine;
 }
 
-bool lt_plan_estimate(const struct plan *plan, const struct workflow *workflow, const struct job *whole,
-                      lattask_lattice *lattice, lattask_cost *costs, struct failure *failure)
+bool app_plan_estimate(const struct plan *plan, const struct workflow *workflow, const struct job *whole,
+                       lattask_lattice *lattice, lattask_cost *costs, struct failure *failure)
 {
-    double *const bare = lt_new((size_t)plan->count, sizeof *bare);
+    double *const bare = app_new((size_t)plan->count, sizeof *bare);
     bool fine = true;
     for (int i = 0; fine && i < plan->count; i++) {
         const struct item *const item = &plan->items[i];

@@ -1,6 +1,6 @@
 /* The work on one configuration as a graph, in which what steps share is there once. */
-#ifndef LT_APPS_WORKFLOW_PLAN_H
-#define LT_APPS_WORKFLOW_PLAN_H
+#ifndef APP_WORKFLOW_PLAN_H
+#define APP_WORKFLOW_PLAN_H
 
 #include "workflow.h"
 
@@ -28,13 +28,13 @@ struct plan {
     struct item *items; /* each after those that it follows; for free() */
 };
 
-void lt_plan_make(struct plan *plan, const struct workflow *workflow, const struct job *whole);
+void app_plan_make(struct plan *plan, const struct workflow *workflow, const struct job *whole);
 
 /* Each item's cost on a lattice. Fails, with a line of the workflow, where a step does not suit it. */
-bool lt_plan_estimate(const struct plan *plan, const struct workflow *workflow, const struct job *whole,
-                      lattask_lattice *lattice, lattask_cost *costs, struct failure *failure);
+bool app_plan_estimate(const struct plan *plan, const struct workflow *workflow, const struct job *whole,
+                       lattask_lattice *lattice, lattask_cost *costs, struct failure *failure);
 
 /* Lists the links that the item shares, without the links themselves. */
-void lt_plan_supply(const struct plan *plan, const struct item *item, struct supply *supply);
+void app_plan_supply(const struct plan *plan, const struct item *item, struct supply *supply);
 
 #endif

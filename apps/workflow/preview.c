@@ -1,6 +1,6 @@
 #include "preview.h"
 
-#include "ranks.h"
+#include "cli/ranks.h"
 #include "results.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@ static double overlap_of(const struct configuration *configuration)
     const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
     const int *const tiles = lattask_lattice_tiles(configuration->lattice);
     const double workers = info->gpus > 0 ? info->gpus * fmin(info->streams, 2) : info->cpu_workers;
-    return (campaign->ranks_apart ? lt_rank_count() : 1) *
+    return (campaign->ranks_apart ? app_rank_count() : 1) *
            fmax(1, fmin(campaign->graph_options.width, workers / (tiles[0] * tiles[1])));
 }
 
@@ -39,26 +39,26 @@ static json_t *describe_item(const struct campaign *campaign, int number)
         seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
     }
     return json_pack("{s:s, s:o, s:s?, s:i, s:I, s:f}", "work", work_of(campaign, item), "steps",
-                     lt_step_names(&campaign->workflow, item->steps ? item->steps : item->serves), "from",
+                     app_step_names(&campaign->workflow, item->steps ? item->steps : item->serves), "from",
                      from != NO_STEP ? steps[from].name : NULL, "configurations", count, "bytes",
                      (json_int_t)bytes, "seconds", seconds);
 }
 
-void lt_preview_estimate(struct campaign *campaign, json_t *report)
+void app_preview_estimate(struct campaign *campaign, json_t *report)
 {
     double least = 0, seconds = 0;
     for (struct configuration *each = campaign->configurations;
          each < campaign->configurations + campaign->count; each++) {
         if (!each->sizing || campaign->stopping)
             continue;
-        lt_progress_say(campaign->job->progress, "checking %s", each->path);
-        lt_results_assess(each);
+        app_progress_say(campaign->job->progress, "checking %s", each->path);
+        app_results_assess(each);
         least = fmax(least, each->sizing->least_bytes);
     }
     json_t *const items = json_array();
     for (int i = 1; i < campaign->plan.count; i++) {
         json_t *const item = describe_item(campaign, i);
-        seconds += lt_report_real(item, "seconds");
+        seconds += app_member_real(item, "seconds");
         json_array_append_new(items, item);
     }
     const int width = campaign->graph_options.width;
@@ -69,28 +69,28 @@ void lt_preview_estimate(struct campaign *campaign, json_t *report)
                                   (json_int_t)fmin(width * least, budget), "seconds", seconds));
 }
 
-void lt_print_preview(const json_t *report)
+void app_print_preview(const json_t *report)
 {
     const json_t *const plan = json_object_get(report, "plan"), *const nodes = json_object_get(plan, "nodes");
     printf("\n%-8s%16s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *const node = json_array_get(nodes, i), *const steps = json_object_get(node, "steps");
-        printf("%-8s%16lld%12.1f%12.3g ", lt_report_text(node, "work"),
-               lt_report_integer(node, "configurations"), 1e-6 * lt_report_real(node, "bytes"),
-               lt_report_real(node, "seconds"));
+        printf("%-8s%16lld%12.1f%12.3g ", app_member_text(node, "work"),
+               app_member_integer(node, "configurations"), 1e-6 * app_member_real(node, "bytes"),
+               app_member_real(node, "seconds"));
         for (size_t k = 0; k < json_array_size(steps); k++)
             printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(steps, k)));
-        if (lt_report_text(node, "from"))
-            printf(" (from %s)", lt_report_text(node, "from"));
+        if (app_member_text(node, "from"))
+            printf(" (from %s)", app_member_text(node, "from"));
         putchar('\n');
     }
     putchar('\n');
-    lt_print_label("memory for fields");
+    app_print_label("memory for fields");
     printf("%.3g GB at least, and up to %.3g GB for %lld steps side by side\n",
-           1e-9 * lt_report_real(plan, "least_bytes"), 1e-9 * lt_report_real(plan, "most_bytes"),
-           lt_report_integer(plan, "side_by_side"));
-    lt_print_label("estimated time");
-    const double seconds = lt_report_real(plan, "seconds"), hour = 3600;
+           1e-9 * app_member_real(plan, "least_bytes"), 1e-9 * app_member_real(plan, "most_bytes"),
+           app_member_integer(plan, "side_by_side"));
+    app_print_label("estimated time");
+    const double seconds = app_member_real(plan, "seconds"), hour = 3600;
     printf(seconds < hour ? "%.1f s\n" : "%.1f h\n", seconds < hour ? seconds : seconds / hour);
 }
 
@@ -111,7 +111,7 @@ static void draw_item(FILE *file, const struct campaign *campaign, size_t config
     fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, number, item->steps ? "shape=box, " : "",
             work_of(campaign, item));
     for (int i = 0; i < campaign->workflow.step_count; i++) {
-        if (item->steps & lt_only(i)) {
+        if (item->steps & app_only(i)) {
             fputs("\\n", file);
             print_as_label(file, campaign->workflow.steps[i].name);
         }
@@ -137,7 +137,7 @@ static bool draw(FILE *file, void *context)
     return true;
 }
 
-bool lt_preview_draw(struct campaign *campaign, const char *path)
+bool app_preview_draw(struct campaign *campaign, const char *path)
 {
-    return lt_job_try(campaign->job, lattask_output_write(path, draw, campaign));
+    return app_job_try(campaign->job, lattask_output_write(path, draw, campaign));
 }

@@ -1,8 +1,8 @@
 #include "results.h"
 
-#include "files.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
 #include "input.h"
-#include "memory.h"
 #include "outputs.h"
 #include "recipe.h"
 #include "store.h"
@@ -19,29 +19,29 @@ static bool fill_probe(FILE *file, void *filled)
 
 static bool folder_has_room(const struct campaign *campaign)
 {
-    char *const path = lt_store_path(campaign->folder, INDEX_FILE);
+    char *const path = app_store_path(campaign->folder, INDEX_FILE);
     bool filled = false;
     lattask_output_write(path, fill_probe, &filled);
     free(path);
     return filled;
 }
 
-void lt_results_fail(struct configuration *configuration, step_set steps, const struct failure *failure)
+void app_results_fail(struct configuration *configuration, step_set steps, const struct failure *failure)
 {
     struct campaign *const campaign = configuration->campaign;
     if (campaign->stopping)
         return;
-    lt_configuration_fail(configuration, steps, failure->message);
+    app_configuration_fail(configuration, steps, failure->message);
     if (campaign->locks.folder && !folder_has_room(campaign)) {
         campaign->folder_is_full = true;
-        lt_campaign_stop(campaign, "since the output folder takes no more");
+        app_campaign_stop(campaign, "since the output folder takes no more");
     }
 }
 
-void lt_results_place(const struct configuration *configuration, struct step_job *job)
+void app_results_place(const struct configuration *configuration, struct step_job *job)
 {
-    char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
-    lt_step_job_place(job, folder);
+    char *const folder = app_store_path(configuration->campaign->folder, configuration->name);
+    app_step_job_place(job, folder);
     free(folder);
 }
 
@@ -49,24 +49,24 @@ static struct step_job *job_for(const struct configuration *configuration, const
 {
     const struct campaign *const campaign = configuration->campaign;
     struct step_job *const job =
-        lt_step_job_new(&campaign->workflow, step, configuration->path, FOR_RESULT, campaign->job);
-    lt_results_place(configuration, job);
+        app_step_job_new(&campaign->workflow, step, configuration->path, FOR_RESULT, campaign->job);
+    app_results_place(configuration, job);
     return job;
 }
 
 static bool has_files(const struct configuration *configuration, const struct step *step, const json_t *files)
 {
     struct step_job *const job = job_for(configuration, step);
-    const bool found = lt_outputs_are_there(job, files);
-    lt_step_job_free(job);
+    const bool found = app_outputs_are_there(job, files);
+    app_step_job_free(job);
     return found;
 }
 
 /* For free(). While this file is there, the step's files may be of another attempt than its result. */
 static char *mark_of(const struct configuration *configuration, const struct step *step)
 {
-    return lt_format("%s/%s/.%s.unfinished", configuration->campaign->folder, configuration->name,
-                     step->name);
+    return app_format("%s/%s/.%s.unfinished", configuration->campaign->folder, configuration->name,
+                      step->name);
 }
 
 static bool is_marked(const struct configuration *configuration, const struct step *step)
@@ -90,11 +90,11 @@ static bool read_provenances(struct configuration *configuration, json_t *proven
     const struct campaign *const campaign = configuration->campaign;
     for (int i = 0; campaign->folder && i < campaign->workflow.step_count; i++) {
         json_t *result = NULL;
-        if (!lt_store_read_result(campaign->folder, configuration->name, campaign->workflow.steps[i].name,
-                                  &result, failure))
+        if (!app_store_read_result(campaign->folder, configuration->name, campaign->workflow.steps[i].name,
+                                   &result, failure))
             return false;
-        provenances[i] = json_incref(lt_provenance_of(result));
-        lt_input_recall_checksum(configuration->input, json_object_get(provenances[i], "input"));
+        provenances[i] = json_incref(app_provenance_of(result));
+        app_input_recall_checksum(configuration->input, json_object_get(provenances[i], "input"));
         json_decref(result);
     }
     return true;
@@ -103,61 +103,61 @@ static bool read_provenances(struct configuration *configuration, json_t *proven
 static void judge(struct configuration *configuration, int number, const json_t *provenance)
 {
     const struct step *const step = &configuration->campaign->workflow.steps[number];
-    const char *const failure = lt_report_text(provenance, "failure");
+    const char *const failure = app_member_text(provenance, "failure");
     const json_t *const files = json_object_get(provenance, "files");
     const bool marked = is_marked(configuration, step);
     if (marked || json_array_size(files) > 0)
-        configuration->claim.have_files |= lt_only(number);
-    if (marked || !lt_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
-        !lt_recipe_answers(json_object_get(provenance, "recipe"), step->recipe) ||
+        configuration->claim.have_files |= app_only(number);
+    if (marked || !app_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
+        !app_recipe_answers(json_object_get(provenance, "recipe"), step->recipe) ||
         !has_files(configuration, step, files))
-        configuration->claim.to_do |= lt_only(number);
+        configuration->claim.to_do |= app_only(number);
     else if (failure)
-        lt_configuration_fail(configuration, lt_only(number), failure);
+        app_configuration_fail(configuration, app_only(number), failure);
 }
 
-void lt_results_assess(struct configuration *configuration)
+void app_results_assess(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
     const int steps = campaign->workflow.step_count;
     struct failure failure = {0};
     json_t *provenances[MAX_WORKFLOW_STEPS] = {0};
     json_decref(configuration->input);
-    configuration->input = lt_input_describe(configuration->path, &failure);
+    configuration->input = app_input_describe(configuration->path, &failure);
     bool fine = configuration->input && read_provenances(configuration, provenances, &failure);
 
     /* A dry run stores none, and needs it only to compare. */
     bool needs_checksum = campaign->locks.folder != NULL;
     for (int i = 0; i < steps; i++)
         needs_checksum |= provenances[i] != NULL;
-    fine = fine && (!needs_checksum || lt_input_checksum(configuration->input, configuration->path,
-                                                         &campaign->stopping, &failure));
+    fine = fine && (!needs_checksum || app_input_checksum(configuration->input, configuration->path,
+                                                          &campaign->stopping, &failure));
     for (int i = 0; i < steps; i++) {
         if (fine)
             judge(configuration, i, provenances[i]);
         json_decref(provenances[i]);
     }
     if (!fine)
-        lt_results_fail(configuration, campaign->plan.items->serves, &failure);
+        app_results_fail(configuration, campaign->plan.items->serves, &failure);
     configuration->claim.assessed = fine;
 }
 
 static char *path_of(const struct configuration *configuration, const struct step_job *job)
 {
-    return lt_store_result_path(configuration->campaign->folder, configuration->name, job->step->name);
+    return app_store_result_path(configuration->campaign->folder, configuration->name, job->step->name);
 }
 
 static step_set step_of(const struct configuration *configuration, const struct step_job *job)
 {
-    return lt_only((int)(job->step - configuration->campaign->workflow.steps));
+    return app_only((int)(job->step - configuration->campaign->workflow.steps));
 }
 
 static bool mark(struct configuration *configuration, struct step_job *job)
 {
-    if (!lt_outputs_exist(job) || is_marked(configuration, job->step))
+    if (!app_outputs_exist(job) || is_marked(configuration, job->step))
         return true;
     char *const path = mark_of(configuration, job->step);
-    const bool done = lt_job_try(&job->job, lt_json_save(job->step->recipe, path));
+    const bool done = app_job_try(&job->job, app_json_save(job->step->recipe, path));
     free(path);
     configuration->marked |= step_of(configuration, job);
     return done;
@@ -166,58 +166,58 @@ static bool mark(struct configuration *configuration, struct step_job *job)
 static bool prepare_step(struct configuration *configuration, const struct step *step)
 {
     struct step_job *const job = job_for(configuration, step);
-    char *const folder = lt_store_path(configuration->campaign->folder, configuration->name);
+    char *const folder = app_store_path(configuration->campaign->folder, configuration->name);
     char *const path = path_of(configuration, job);
-    const bool fine = job->job.failure.status == STATUS_DONE && lt_job_make_directory(&job->job, folder) &&
-                      lt_job_check_writable(&job->job, path) && lt_outputs_prepare(job) &&
+    const bool fine = job->job.failure.status == STATUS_DONE && app_job_make_directory(&job->job, folder) &&
+                      app_job_check_writable(&job->job, path) && app_outputs_prepare(job) &&
                       mark(configuration, job);
     if (!fine)
-        lt_results_fail(configuration, step_of(configuration, job), &job->job.failure);
+        app_results_fail(configuration, step_of(configuration, job), &job->job.failure);
     free(path);
     free(folder);
-    lt_step_job_free(job);
+    app_step_job_free(job);
     return fine;
 }
 
-step_set lt_results_prepare(struct configuration *configuration, step_set steps)
+step_set app_results_prepare(struct configuration *configuration, step_set steps)
 {
     const struct workflow *const workflow = &configuration->campaign->workflow;
     for (int i = 0; i < workflow->step_count; i++)
-        if (steps & lt_only(i) && !prepare_step(configuration, &workflow->steps[i]))
-            steps &= ~lt_only(i);
+        if (steps & app_only(i) && !prepare_step(configuration, &workflow->steps[i]))
+            steps &= ~app_only(i);
     return steps;
 }
 
-void lt_results_abandon(const struct configuration *configuration, const struct step_job *job)
+void app_results_abandon(const struct configuration *configuration, const struct step_job *job)
 {
     if (configuration->marked & step_of(configuration, job) && json_array_size(job->job.written) == 0)
         remove_mark(configuration, job->step);
 }
 
-void lt_results_store(struct configuration *configuration, struct step_job *job, json_t *report,
-                      double seconds)
+void app_results_store(struct configuration *configuration, struct step_job *job, json_t *report,
+                       double seconds)
 {
     struct campaign *const campaign = configuration->campaign;
     const struct failure *const own = &job->job.failure;
     const step_set step = step_of(configuration, job);
-    json_t *const run = lt_job_describe_run(&job->job, seconds);
+    json_t *const run = app_job_describe_run(&job->job, seconds);
     json_object_set_new(run, "provenance",
                         json_pack("{s:i, s:s, s:O, s:O, s:o, s:o*}", "format", STORE_FORMAT, "version",
                                   lattask_version(), "input", configuration->input, "recipe",
-                                  job->step->recipe, "files", lt_outputs_list(job), "failure",
-                                  own->status != STATUS_DONE ? lt_json_text(own->message) : NULL));
+                                  job->step->recipe, "files", app_outputs_list(job), "failure",
+                                  own->status != STATUS_DONE ? app_json_text(own->message) : NULL));
     json_object_set_new(report, "run", run);
 
     char *const path = path_of(configuration, job);
     struct failure failure = {0};
-    const bool saved = lt_json_save(report, path) == LATTASK_OK;
+    const bool saved = app_json_save(report, path) == LATTASK_OK;
     if (saved)
         remove_mark(configuration, job->step);
     if (!saved) {
-        lt_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
-        lt_results_fail(configuration, step, &failure);
+        app_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
+        app_results_fail(configuration, step, &failure);
     } else if (own->status != STATUS_DONE) {
-        lt_configuration_fail(configuration, step, own->message);
+        app_configuration_fail(configuration, step, own->message);
     } else {
         pthread_mutex_lock(&campaign->lock);
         configuration->computed |= step;

@@ -1,8 +1,8 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
-#include "files.h"
+#include "cli/ranks.h"
 #include "folder.h"
+#include "gauge/files.h"
 #include "preview.h"
-#include "ranks.h"
 #include "store.h"
 #include "team.h"
 
@@ -56,7 +56,7 @@ static void stop_on(int signal)
         [SIGINT] = "by SIGINT", [SIGTERM] = "by SIGTERM", [SIGALRM] = "at --time-limit"};
     struct campaign *const campaign = running;
     if (campaign)
-        lt_campaign_stop(campaign, reasons[signal]);
+        app_campaign_stop(campaign, reasons[signal]);
 }
 
 /* A second interrupt from the keyboard ends the process at once, which harms nothing either. */
@@ -68,7 +68,7 @@ static void catch_stops(struct campaign *campaign)
     sigaction(SIGALRM, &action, NULL);
     action.sa_flags |= (int)SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
-    const long long microseconds = llround(ceil(1e6 * lt_job_real(campaign->job, &options[TIME_LIMIT])));
+    const long long microseconds = llround(ceil(1e6 * app_job_real(campaign->job, &options[TIME_LIMIT])));
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
               NULL);
 }
@@ -76,11 +76,11 @@ static void catch_stops(struct campaign *campaign)
 static bool check_graph_file(const struct campaign *campaign, const char *path)
 {
     const json_t *const configurations = campaign->workflow.configurations;
-    bool fine = lt_job_check_distinct(campaign->job, campaign->workflow.path, path);
+    bool fine = app_job_check_distinct(campaign->job, campaign->workflow.path, path);
     for (size_t i = 0; fine && i < json_array_size(configurations); i++)
         fine =
-            lt_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)), path);
-    return fine && lt_job_check_replaceable(campaign->job, path, CAMPAIGN_GRAPH_START);
+            app_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)), path);
+    return fine && app_job_check_replaceable(campaign->job, path, CAMPAIGN_GRAPH_START);
 }
 
 static const char *outcome_of(const struct configuration *configuration)
@@ -97,39 +97,39 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
     for (size_t i = 0; i < campaign->count; i++)
         json_array_append_new(json_object_get(report, outcome_of(&campaign->configurations[i])),
                               json_string(campaign->configurations[i].name));
-    json_object_set_new(report, "failures", lt_campaign_failures(campaign));
+    json_object_set_new(report, "failures", app_campaign_failures(campaign));
 
     const size_t pending = json_array_size(json_object_get(report, "pending")),
                  failed = json_array_size(json_object_get(report, "failed"));
     if (pending > 0 && campaign->stop_reason)
-        lt_failure_set(&campaign->job->failure, STATUS_FAILED,
-                       "stopped %s, with %zu of %zu configurations left; the same command goes on from here",
-                       campaign->stop_reason, pending, campaign->count);
+        app_failure_set(&campaign->job->failure, STATUS_FAILED,
+                        "stopped %s, with %zu of %zu configurations left; the same command goes on from here",
+                        campaign->stop_reason, pending, campaign->count);
     else if (failed > 0)
-        lt_failure_set(&campaign->job->failure, STATUS_FAILED,
-                       "%zu of %zu configurations failed, the first with: %s", failed, campaign->count,
-                       lt_report_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
+        app_failure_set(&campaign->job->failure, STATUS_FAILED,
+                        "%zu of %zu configurations failed, the first with: %s", failed, campaign->count,
+                        app_member_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
 }
 
 /* The ranks wait for each other between the stages, so that one's failure ends them all. */
 static bool get_ready(struct campaign *campaign, bool dry)
 {
     struct job *const job = campaign->job;
-    const char *const graph = lt_rank() == 0 ? lt_job_text(job, &options[GRAPH]) : NULL;
-    if (lt_workflow_read(&campaign->workflow, job->operands[0], job) &&
-        (!campaign->folder || lt_folder_check(campaign)) && graph)
+    const char *const graph = app_rank() == 0 ? app_job_text(job, &options[GRAPH]) : NULL;
+    if (app_workflow_read(&campaign->workflow, job->operands[0], job) &&
+        (!campaign->folder || app_folder_check(campaign)) && graph)
         check_graph_file(campaign, graph);
-    if (!lt_team_assemble(campaign))
+    if (!app_team_assemble(campaign))
         return false;
     job->progress->is_own = campaign->teamwork == DEALT;
-    lt_campaign_prepare(campaign, lt_job_integer(job, &options[SIDE_BY_SIDE]),
-                        1e9 * lt_job_real(job, &options[MEMORY]));
-    if (!lt_ranks_share(&job->failure))
+    app_campaign_prepare(campaign, app_job_integer(job, &options[SIDE_BY_SIDE]),
+                         1e9 * app_job_real(job, &options[MEMORY]));
+    if (!app_ranks_share(&job->failure))
         return false;
-    if ((dry || !lt_team_keeps_books(campaign) || lt_folder_open(campaign)) &&
-        (!graph || lt_preview_draw(campaign, graph)) && !dry && lt_rank() == 0)
-        lt_folder_summarize(campaign, false);
-    return lt_ranks_share(&job->failure);
+    if ((dry || !app_team_keeps_books(campaign) || app_folder_open(campaign)) &&
+        (!graph || app_preview_draw(campaign, graph)) && !dry && app_rank() == 0)
+        app_folder_summarize(campaign, false);
+    return app_ranks_share(&job->failure);
 }
 
 static json_t *conduct(struct campaign *campaign, bool dry)
@@ -137,40 +137,40 @@ static json_t *conduct(struct campaign *campaign, bool dry)
     if (!get_ready(campaign, dry))
         return NULL;
     if (!dry) {
-        lt_campaign_work(campaign);
-        lt_team_settle(campaign, &campaign->job->failure);
-        lt_team_report(campaign);
+        app_campaign_work(campaign);
+        app_team_settle(campaign, &campaign->job->failure);
+        app_team_report(campaign);
     }
-    const bool fine = lt_ranks_share(&campaign->job->failure);
-    if (lt_rank() > 0)
+    const bool fine = app_ranks_share(&campaign->job->failure);
+    if (app_rank() > 0)
         return NULL;
     json_t *const report = json_pack("{s:[], s:[], s:[], s:[]}", "done", "skipped", "failed", "pending");
     if (dry)
-        lt_preview_estimate(campaign, report);
+        app_preview_estimate(campaign, report);
     else if (fine && !campaign->folder_is_full)
-        lt_folder_summarize(campaign, true);
+        app_folder_summarize(campaign, true);
     add_outcomes(campaign, report);
     return report;
 }
 
 static bool check_run(struct job *job)
 {
-    return lt_job_given(job, &options[OUTPUT]) || lt_job_given(job, &options[DRY_RUN]) ||
+    return app_job_given(job, &options[OUTPUT]) || app_job_given(job, &options[DRY_RUN]) ||
            MISUSE(&job->failure, "--output is required");
 }
 
 static json_t *run_campaign(struct job *job)
 {
-    struct campaign campaign = {job, .folder = lt_job_text(job, &options[OUTPUT]),
-                                .ranks_apart = lt_job_given(job, &options[DEAL]),
+    struct campaign campaign = {job, .folder = app_job_text(job, &options[OUTPUT]),
+                                .ranks_apart = app_job_given(job, &options[DEAL]),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    const bool dry = lt_job_given(job, &options[DRY_RUN]);
-    if (lt_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
+    const bool dry = app_job_given(job, &options[DRY_RUN]);
+    if (app_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
         campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
     catch_stops(&campaign);
     json_t *const report = conduct(&campaign, dry);
     running = NULL;
-    lt_campaign_free(&campaign);
+    app_campaign_free(&campaign);
     return report;
 }
 
@@ -178,23 +178,23 @@ static void print_campaign(const json_t *report)
 {
     static const char *const outcomes[] = {"done", "skipped", "failed", "pending"};
     for (size_t i = 0; i < sizeof outcomes / sizeof *outcomes; i++) {
-        lt_print_label(outcomes[i]);
+        app_print_label(outcomes[i]);
         printf("%zu\n", json_array_size(json_object_get(report, outcomes[i])));
     }
     const json_t *const failures = json_object_get(report, "failures");
     for (size_t i = 0; i < json_array_size(failures); i++) {
         const json_t *const failure = json_array_get(failures, i), *const steps =
                                                                        json_object_get(failure, "steps");
-        printf("%s%s", i == 0 ? "\n" : "", lt_report_text(failure, "configuration"));
+        printf("%s%s", i == 0 ? "\n" : "", app_member_text(failure, "configuration"));
         for (size_t k = 0; k < json_array_size(steps); k++)
             printf("%s%s", k == 0 ? " (" : ", ", json_string_value(json_array_get(steps, k)));
-        printf("): %s\n", lt_report_text(failure, "message"));
+        printf("): %s\n", app_member_text(failure, "message"));
     }
     if (json_object_get(report, "plan"))
-        lt_print_preview(report);
+        app_print_preview(report);
 }
 
-const struct command lt_run_command = {
+const struct command app_run_command = {
     .name = "run",
     .summary = "run a workflow's steps on many configurations, as one graph",
     .description =

@@ -1,7 +1,7 @@
 #include "step.h"
 
-#include "files.h"
-#include "memory.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
 #include "placeholders.h"
 #include "recipe.h"
 
@@ -14,7 +14,7 @@
 static void add_groups(struct settings *settings, const struct command *command)
 {
     for (const struct option_group *const *group = command->groups; *group; group++)
-        lt_settings_add(settings, *group);
+        app_settings_add(settings, *group);
 }
 
 static bool may_vary(const struct option_spec *option)
@@ -25,7 +25,7 @@ static bool may_vary(const struct option_spec *option)
 static bool read_flag(struct document *document, const struct member *member, bool *value)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    const char *const text = lt_document_text(document, member->value, member->key);
+    const char *const text = app_document_text(document, member->value, member->key);
     for (size_t i = 0; text && i < sizeof words / sizeof *words; i++) {
         *value = i % 2;
         if (strcasecmp(text, words[i]) == 0)
@@ -51,7 +51,7 @@ static bool read_item(struct document *document, const struct member *member,
                       const struct option_spec *option, const yaml_node_t *node, char separator,
                       char text[PATH_MAX])
 {
-    const char *item = lt_document_text(document, node, member->key);
+    const char *item = app_document_text(document, node, member->key);
     if (!item)
         return false;
     char digits[PHRASE_SIZE];
@@ -75,13 +75,13 @@ static bool read_value(struct document *document, const struct member *member,
     if (!option->separator)
         return read_item(document, member, option, member->value, '\0', text);
     bool fine = true;
-    for (size_t i = 0; fine && i < lt_item_count(member->value); i++) {
-        yaml_node_t *const item = lt_document_item(document, member->value, i);
+    for (size_t i = 0; fine && i < app_item_count(member->value); i++) {
+        yaml_node_t *const item = app_document_item(document, member->value, i);
         const bool is_tuple =
-            option->tuple > 0 && item->type == YAML_SEQUENCE_NODE && lt_item_count(item) > 0;
-        for (size_t k = 0; fine && k < (is_tuple ? lt_item_count(item) : 1); k++) {
+            option->tuple > 0 && item->type == YAML_SEQUENCE_NODE && app_item_count(item) > 0;
+        for (size_t k = 0; fine && k < (is_tuple ? app_item_count(item) : 1); k++) {
             const char before[] = {'\0', ':', option->separator};
-            fine = read_item(document, member, option, is_tuple ? lt_document_item(document, item, k) : item,
+            fine = read_item(document, member, option, is_tuple ? app_document_item(document, item, k) : item,
                              before[i + k == 0           ? 0
                                     : is_tuple && k == 0 ? 1
                                                          : 2],
@@ -94,7 +94,7 @@ static bool read_value(struct document *document, const struct member *member,
 static bool refuse_key(struct document *document, const struct step *step, const struct member *member,
                        const char *name)
 {
-    for (const struct option_spec *option = lt_placement_options.options; option->name; option++)
+    for (const struct option_spec *option = app_placement_options.options; option->name; option++)
         if (strcmp(option->name, name) == 0)
             return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
                           name);
@@ -109,67 +109,67 @@ static bool read_option(struct step *step, struct document *document, const stru
     snprintf(name, sizeof name, "%s", member->key);
     for (char *c = strchr(name, '_'); c; c = strchr(c, '_'))
         *c = '-';
-    const struct setting *const setting = lt_setting_named(settings, name);
+    const struct setting *const setting = app_setting_named(settings, name);
     if (!setting)
         return refuse_key(document, step, member, name);
     if (json_object_get(step->options, name))
         return REFUSE(document, member->line, "'%s' is already given on line %d", name,
-                      lt_step_line_of(step, name));
-    bool given = !lt_says_null(member->value);
+                      app_step_line_of(step, name));
+    bool given = !app_says_null(member->value);
     if (given &&
         !(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
                                                : read_value(document, member, setting->option, text)))
         return false;
-    if (may_vary(setting->option) && lt_unknown_placeholder(text))
+    if (may_vary(setting->option) && app_unknown_placeholder(text))
         return REFUSE(document, member->line, "%s: '%s' is neither $configuration nor $number", name,
-                      lt_unknown_placeholder(text));
+                      app_unknown_placeholder(text));
     json_object_set_new(step->options, name,
                         json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
     return true;
 }
 
-bool lt_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping)
+bool app_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping)
 {
     struct settings settings = {0};
     struct members members;
     add_groups(&settings, step->command);
-    bool fine = lt_document_members(document, mapping, "a command's options", &members);
+    bool fine = app_document_members(document, mapping, "a command's options", &members);
     for (int i = 0; fine && i < members.count; i++)
         fine = read_option(step, document, &members.each[i], &settings);
     return fine;
 }
 
-int lt_step_line_of(const struct step *step, const char *option)
+int app_step_line_of(const struct step *step, const char *option)
 {
     const json_t *const given = json_object_get(step->options, option);
-    return given ? (int)lt_report_integer(given, "line") : step->line;
+    return given ? (int)app_member_integer(given, "line") : step->line;
 }
 
-const char *lt_step_given(const struct step *step, const struct option_spec *option)
+const char *app_step_given(const struct step *step, const struct option_spec *option)
 {
-    return lt_report_text(json_object_get(step->options, option->name), "text");
+    return app_member_text(json_object_get(step->options, option->name), "text");
 }
 
-char *lt_step_text(const struct workflow *workflow, const struct step *step, const struct option_spec *option,
-                   const char *configuration)
+char *app_step_text(const struct workflow *workflow, const struct step *step,
+                    const struct option_spec *option, const char *configuration)
 {
-    const char *const given = lt_step_given(step, option);
+    const char *const given = app_step_given(step, option);
     if (!given)
         return NULL;
-    char *const text =
-        may_vary(option) ? lt_fill_placeholders(given, lt_file_name(configuration)) : lt_format("%s", given);
+    char *const text = may_vary(option) ? app_fill_placeholders(given, app_file_name(configuration))
+                                        : app_format("%s", given);
     if (!text || option->output == NO_OUTPUT)
         return text;
-    char *const path = lt_workflow_resolve(workflow, text);
+    char *const path = app_workflow_resolve(workflow, text);
     free(text);
     return path;
 }
 
-struct step_job *lt_step_job_new(const struct workflow *workflow, const struct step *step,
-                                 const char *configuration, enum step_purpose purpose,
-                                 const struct job *whole)
+struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
+                                  const char *configuration, enum step_purpose purpose,
+                                  const struct job *whole)
 {
-    struct step_job *const made = lt_new(1, sizeof *made);
+    struct step_job *const made = app_new(1, sizeof *made);
     struct job *const job = &made->job;
     made->step = step;
     job->written = json_array();
@@ -180,33 +180,33 @@ struct step_job *lt_step_job_new(const struct workflow *workflow, const struct s
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
         const struct option_spec *const option = setting->option;
-        if (!lt_step_given(step, option) || (purpose == FOR_FIELD && option->spares_field))
+        if (!app_step_given(step, option) || (purpose == FOR_FIELD && option->spares_field))
             continue;
-        made->texts[i] = lt_step_text(workflow, step, option, configuration);
+        made->texts[i] = app_step_text(workflow, step, option, configuration);
         if (made->texts[i])
-            lt_setting_assign(setting, made->texts[i], &job->failure);
+            app_setting_assign(setting, made->texts[i], &job->failure);
         else
-            lt_failure_set(&job->failure, STATUS_FAILED,
-                           "%s: --%s needs $number, and the file's name has no digits", configuration,
-                           option->name);
+            app_failure_set(&job->failure, STATUS_FAILED,
+                            "%s: --%s needs $number, and the file's name has no digits", configuration,
+                            option->name);
     }
     if (step->from != NO_STEP)
-        lt_job_keep_links_as_stored(job);
-    struct setting *const every = lt_setting_named(&job->settings, "every");
+        app_job_keep_links_as_stored(job);
+    struct setting *const every = app_setting_named(&job->settings, "every");
     if (purpose == FOR_FIELD && every)
-        lt_setting_assign(every, "1000000000", &job->failure);
+        app_setting_assign(every, "1000000000", &job->failure);
     return made;
 }
 
-struct step_job *lt_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
-                                  enum step_purpose purpose, const struct job *whole,
-                                  lattask_lattice *lattice)
+struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
+                                   enum step_purpose purpose, const struct job *whole,
+                                   lattask_lattice *lattice)
 {
     struct step_job *first = NULL;
     for (int i = workflow->step_count - 1; i >= 0; i--) {
-        if (steps & lt_only(i)) {
+        if (steps & app_only(i)) {
             struct step_job *const made =
-                lt_step_job_new(workflow, &workflow->steps[i], configuration, purpose, whole);
+                app_step_job_new(workflow, &workflow->steps[i], configuration, purpose, whole);
             made->job.lattice = lattice;
             made->job.twin = first ? &first->job : NULL;
             first = made;
@@ -215,10 +215,10 @@ struct step_job *lt_step_jobs_new(const struct workflow *workflow, step_set step
     return first;
 }
 
-void lt_step_job_free(struct step_job *job)
+void app_step_job_free(struct step_job *job)
 {
     while (job) {
-        struct step_job *const twin = lt_twin_of(job);
+        struct step_job *const twin = app_twin_of(job);
         for (int i = 0; i <= MAX_SETTINGS; i++)
             free(job->texts[i]);
         json_decref(job->job.twin_report);
@@ -228,48 +228,48 @@ void lt_step_job_free(struct step_job *job)
     }
 }
 
-void lt_step_job_place(struct step_job *job, const char *folder)
+void app_step_job_place(struct step_job *job, const char *folder)
 {
     const struct step_kind *const kind = &job->step->command->step;
     if (kind->output_suffix)
         job->job.operands[job->job.operand_count++] = job->texts[MAX_SETTINGS] =
-            lt_format("%s/%s.%s", folder, job->step->name, kind->output_suffix(&job->job));
+            app_format("%s/%s.%s", folder, job->step->name, kind->output_suffix(&job->job));
 }
 
 /* Messages about an option start with its name. */
-void lt_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure)
+void app_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure)
 {
     const struct step *const step = job->step;
     const char *const message = job->job.failure.message;
     char name[PHRASE_SIZE] = "";
-    const int line = sscanf(message, "--%80[a-z0-9-]", name) == 1 ? lt_step_line_of(step, name) : step->line;
-    lt_fail_at(failure, workflow->path, line, "step '%s': %s", step->name, message);
+    const int line = sscanf(message, "--%80[a-z0-9-]", name) == 1 ? app_step_line_of(step, name) : step->line;
+    app_fail_at(failure, workflow->path, line, "step '%s': %s", step->name, message);
 }
 
 static bool check_reading(const struct workflow *workflow, const struct step *step, struct failure *failure)
 {
-    for (const struct option_spec *option = lt_reading_options.options; option->name; option++)
-        if (step->from != NO_STEP && lt_step_given(step, option))
+    for (const struct option_spec *option = app_reading_options.options; option->name; option++)
+        if (step->from != NO_STEP && app_step_given(step, option))
             return FAIL(failure,
                         "--%s applies only to a step that reads the configuration, and not to one from '%s'",
                         option->name, workflow->steps[step->from].name);
     return true;
 }
 
-bool lt_step_check(const struct workflow *workflow, struct step *step, struct job *whole)
+bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole)
 {
-    struct step_job *const trial = lt_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+    struct step_job *const trial = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
     struct job *const job = &trial->job;
-    char *const place = lt_format("%s:%d", workflow->path, step->line);
+    char *const place = app_format("%s:%d", workflow->path, step->line);
     job->operands[0] = place; /* the subject of warnings */
     const bool fine =
-        job->failure.status == STATUS_DONE && lt_settings_check(&job->settings, &job->failure) &&
+        job->failure.status == STATUS_DONE && app_settings_check(&job->settings, &job->failure) &&
         check_reading(workflow, step, &job->failure) && (!step->command->check || step->command->check(job));
     if (fine)
-        lt_make_recipes(workflow, step, &job->settings);
+        app_make_recipes(workflow, step, &job->settings);
     else
-        lt_step_blame(workflow, trial, &whole->failure);
+        app_step_blame(workflow, trial, &whole->failure);
     free(place);
-    lt_step_job_free(trial);
+    app_step_job_free(trial);
     return fine;
 }

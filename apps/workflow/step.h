@@ -1,25 +1,25 @@
 /* A step's options: from the workflow file, through its command's tables, to a job on one configuration. */
-#ifndef LT_APPS_WORKFLOW_STEP_H
-#define LT_APPS_WORKFLOW_STEP_H
+#ifndef APP_WORKFLOW_STEP_H
+#define APP_WORKFLOW_STEP_H
 
 #include "document.h"
 #include "workflow.h"
 
-bool lt_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping);
+bool app_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping);
 
 /* Checks the options together, and makes the recipes. The step's `from` must have its own. */
-bool lt_step_check(const struct workflow *workflow, struct step *step, struct job *whole);
+bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole);
 
 /* Where the option is given, or else the step. */
-int lt_step_line_of(const struct step *step, const char *option);
+int app_step_line_of(const struct step *step, const char *option);
 
 /* As the file has it; empty for a flag that is set, and NULL where it is not given. */
-const char *lt_step_given(const struct step *step, const struct option_spec *option);
+const char *app_step_given(const struct step *step, const struct option_spec *option);
 
 /* For free(): a given option's text on a configuration. NULL where it is not given, or needs a number that
  * the configuration's name lacks. */
-char *lt_step_text(const struct workflow *workflow, const struct step *step, const struct option_spec *option,
-                   const char *configuration);
+char *app_step_text(const struct workflow *workflow, const struct step *step,
+                    const struct option_spec *option, const char *configuration);
 
 struct step_job {
     struct job job; /* first, so that its twin leads to the next */
@@ -27,7 +27,7 @@ struct step_job {
     char *texts[MAX_SETTINGS + 1]; /* that the job borrows */
 };
 
-static inline struct step_job *lt_twin_of(const struct step_job *job)
+static inline struct step_job *app_twin_of(const struct step_job *job)
 {
     return (struct step_job *)job->job.twin;
 }
@@ -38,22 +38,22 @@ enum step_purpose { FOR_RESULT, FOR_FIELD /* alone, so it measures little and wr
 
 /* The step on a configuration, with the runtime and the progress of `whole`. Its job may have failed already.
  */
-struct step_job *lt_step_job_new(const struct workflow *workflow, const struct step *step,
-                                 const char *configuration, enum step_purpose purpose,
-                                 const struct job *whole);
+struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
+                                  const char *configuration, enum step_purpose purpose,
+                                  const struct job *whole);
 
 /* The first of several twins, on a lattice. */
-struct step_job *lt_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
-                                  enum step_purpose purpose, const struct job *whole,
-                                  lattask_lattice *lattice);
+struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
+                                   enum step_purpose purpose, const struct job *whole,
+                                   lattask_lattice *lattice);
 
 /* With its twins. */
-void lt_step_job_free(struct step_job *job);
+void app_step_job_free(struct step_job *job);
 
 /* Passes the job's failure on, with the line that caused it. */
-void lt_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure);
+void app_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure);
 
 /* Gives the job its second operand, if its command has one, in `folder`. */
-void lt_step_job_place(struct step_job *job, const char *folder);
+void app_step_job_place(struct step_job *job, const char *folder);
 
 #endif

@@ -1,7 +1,7 @@
 #include "store.h"
 
+#include "cli/memory.h"
 #include "locks.h"
-#include "memory.h"
 
 #include <errno.h>
 #include <stdio_ext.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool lt_store_reserves(const char *name)
+bool app_store_reserves(const char *name)
 {
     static const char *const names[] = {INDEX_FILE, HDF5_FILE, ROWS_FILE, PAGE_FILE, LOCK_FILE};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -18,14 +18,15 @@ bool lt_store_reserves(const char *name)
     return false;
 }
 
-char *lt_store_path(const char *folder, const char *name)
+char *app_store_path(const char *folder, const char *name)
 {
-    return lt_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return app_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
 }
 
-char *lt_store_result_path(const char *folder, const char *configuration, const char *step)
+char *app_store_result_path(const char *folder, const char *configuration, const char *step)
 {
-    char *const own = lt_store_path(folder, configuration), *const path = lt_format("%s/%s.json", own, step);
+    char *const own = app_store_path(folder, configuration), *const path =
+                                                                 app_format("%s/%s.json", own, step);
     free(own);
     return path;
 }
@@ -47,8 +48,8 @@ static enum finding load(const char *path, json_t **value, struct failure *failu
     }
     const bool read = file && !ferror(file);
     if (!read)
-        lt_failure_set(failure, STATUS_FAILED, "%s: cannot read: %s", path,
-                       found && !S_ISREG(status.st_mode) ? "it is not a regular file" : strerror(errno));
+        app_failure_set(failure, STATUS_FAILED, "%s: cannot read: %s", path,
+                        found && !S_ISREG(status.st_mode) ? "it is not a regular file" : strerror(errno));
     if (file)
         fclose(file);
     return read ? PRESENT : UNREADABLE;
@@ -56,7 +57,7 @@ static enum finding load(const char *path, json_t **value, struct failure *failu
 
 static bool check_format(const char *path, const json_t *record, struct failure *failure)
 {
-    const long long format = lt_report_integer(record, "format");
+    const long long format = app_member_integer(record, "format");
     return format <= STORE_FORMAT ||
            FAIL(failure, "%s has format %lld, and this lattask reads up to %d: use a later one", path, format,
                 STORE_FORMAT);
@@ -66,7 +67,7 @@ static bool is_list_of_names(const json_t *list, const char *key)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *const item = json_array_get(list, i);
-        const char *const name = lt_report_text(item, key);
+        const char *const name = app_member_text(item, key);
         if (!name || !*name || strchr(name, '/'))
             return false;
     }
@@ -75,15 +76,15 @@ static bool is_list_of_names(const json_t *list, const char *key)
 
 static bool is_index(const json_t *index)
 {
-    return lt_report_integer(index, "format") > 0 &&
+    return app_member_integer(index, "format") > 0 &&
            is_list_of_names(json_object_get(index, "configurations"), "name") &&
            is_list_of_names(json_object_get(index, "steps"), "name") &&
            is_list_of_names(json_object_get(index, "failures"), "configuration");
 }
 
-bool lt_store_read_index(const char *folder, json_t **index, struct failure *failure)
+bool app_store_read_index(const char *folder, json_t **index, struct failure *failure)
 {
-    char *const path = lt_store_path(folder, INDEX_FILE);
+    char *const path = app_store_path(folder, INDEX_FILE);
     const enum finding finding = load(path, index, failure);
     const bool fine =
         finding == ABSENT || (finding == PRESENT && check_format(path, *index, failure) &&
@@ -99,18 +100,18 @@ bool lt_store_read_index(const char *folder, json_t **index, struct failure *fai
     return fine;
 }
 
-json_t *lt_provenance_of(const json_t *result)
+json_t *app_provenance_of(const json_t *result)
 {
     return json_object_get(json_object_get(result, "run"), "provenance");
 }
 
-bool lt_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
-                          struct failure *failure)
+bool app_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
+                           struct failure *failure)
 {
-    char *const path = lt_store_result_path(folder, configuration, step);
+    char *const path = app_store_result_path(folder, configuration, step);
     const bool fine =
-        load(path, result, failure) != UNREADABLE && check_format(path, lt_provenance_of(*result), failure);
-    if (!fine || !lt_provenance_of(*result)) {
+        load(path, result, failure) != UNREADABLE && check_format(path, app_provenance_of(*result), failure);
+    if (!fine || !app_provenance_of(*result)) {
         json_decref(*result);
         *result = NULL;
     }

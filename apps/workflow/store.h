@@ -1,9 +1,9 @@
 /* A campaign's output folder, whose format docs/workflows.md states. Every file there is written whole or not
  * at all, so reading needs no lock. */
-#ifndef LT_APPS_WORKFLOW_STORE_H
-#define LT_APPS_WORKFLOW_STORE_H
+#ifndef APP_WORKFLOW_STORE_H
+#define APP_WORKFLOW_STORE_H
 
-#include "job.h"
+#include "cli/job.h"
 
 #define INDEX_FILE "campaign.json"
 #define HDF5_FILE "results.h5"
@@ -13,20 +13,20 @@
 enum { STORE_FORMAT = 1 };
 
 /* Whether the folder has a file of this name beside the configurations' folders. */
-bool lt_store_reserves(const char *name);
+bool app_store_reserves(const char *name);
 
 /* `*index` is NULL where the folder has none. Fails where it is no index that this version can read. */
-bool lt_store_read_index(const char *folder, json_t **index, struct failure *failure);
+bool app_store_read_index(const char *folder, json_t **index, struct failure *failure);
 
 /* Both are for free(). */
-char *lt_store_path(const char *folder, const char *name);
-char *lt_store_result_path(const char *folder, const char *configuration, const char *step);
+char *app_store_path(const char *folder, const char *name);
+char *app_store_result_path(const char *folder, const char *configuration, const char *step);
 
 /* `*result` is NULL where there is none that is whole. Fails where it cannot be read, or is of a later
  * format. */
-bool lt_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
-                          struct failure *failure);
+bool app_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
+                           struct failure *failure);
 
-json_t *lt_provenance_of(const json_t *result);
+json_t *app_provenance_of(const json_t *result);
 
 #endif

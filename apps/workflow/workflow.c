@@ -2,8 +2,8 @@
 #include "workflow.h"
 
 #include "clashes.h"
+#include "cli/memory.h"
 #include "configurations.h"
-#include "memory.h"
 #include "step.h"
 
 #include <ctype.h>
@@ -17,26 +17,26 @@ struct reader {
     struct member sources[MAX_WORKFLOW_STEPS]; /* each step's `from`, if any */
 };
 
-const char *lt_file_name(const char *path)
+const char *app_file_name(const char *path)
 {
     const char *const slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-char *lt_workflow_resolve(const struct workflow *workflow, const char *path)
+char *app_workflow_resolve(const struct workflow *workflow, const char *path)
 {
     const char *const home = getenv("HOME");
     if (home && strncmp(path, "~/", 2) == 0)
-        return lt_format("%s%s", home, path + 1);
-    const int folder = path[0] == '/' ? 0 : (int)(lt_file_name(workflow->path) - workflow->path);
-    return lt_format("%.*s%s", folder, workflow->path, path);
+        return app_format("%s%s", home, path + 1);
+    const int folder = path[0] == '/' ? 0 : (int)(app_file_name(workflow->path) - workflow->path);
+    return app_format("%.*s%s", folder, workflow->path, path);
 }
 
-json_t *lt_step_names(const struct workflow *workflow, step_set steps)
+json_t *app_step_names(const struct workflow *workflow, step_set steps)
 {
     json_t *const names = json_array();
     for (int i = 0; i < workflow->step_count; i++)
-        if (steps & lt_only(i))
+        if (steps & app_only(i))
             json_array_append_new(names, json_string(workflow->steps[i].name));
     return names;
 }
@@ -52,7 +52,7 @@ static int step_named(const struct workflow *workflow, const char *name)
 static bool read_name(struct reader *reader, struct step *step, const struct member *member)
 {
     struct document *const document = &reader->document;
-    const char *const name = lt_document_text(document, member->value, "the step's name");
+    const char *const name = app_document_text(document, member->value, "the step's name");
     if (!name)
         return false;
     bool fits = name[0] != '.' && strlen(name) <= MAX_NAME;
@@ -68,14 +68,14 @@ static bool read_name(struct reader *reader, struct step *step, const struct mem
     if (other != NO_STEP)
         return REFUSE(document, member->line, "the step on line %d is already named '%s'",
                       reader->workflow->steps[other].line, name);
-    step->name = lt_format("%s", name);
+    step->name = app_format("%s", name);
     return true;
 }
 
 static const char *list_kinds(char phrase[PHRASE_SIZE])
 {
     phrase[0] = '\0';
-    for (const struct command *const *command = lt_commands; *command; command++) {
+    for (const struct command *const *command = app_commands; *command; command++) {
         const size_t used = strlen(phrase);
         if ((*command)->step.estimate)
             snprintf(phrase + used, PHRASE_SIZE - used, "%s%s", used ? ", " : "", (*command)->name);
@@ -86,7 +86,7 @@ static const char *list_kinds(char phrase[PHRASE_SIZE])
 static bool read_command(struct reader *reader, struct step *step, const struct member *member)
 {
     struct document *const document = &reader->document;
-    const struct command *const command = lt_command_named(member->key);
+    const struct command *const command = app_command_named(member->key);
     char kinds[PHRASE_SIZE];
     if (!command || !command->step.estimate)
         return REFUSE(document, member->line, "unknown key '%s': a step has name, from, and one of %s",
@@ -95,7 +95,7 @@ static bool read_command(struct reader *reader, struct step *step, const struct 
         return REFUSE(document, member->line, "a step has one command, and this one has %s and %s",
                       step->command->name, command->name);
     step->command = command;
-    return lt_step_read_options(step, document, member->value);
+    return app_step_read_options(step, document, member->value);
 }
 
 static bool read_step(struct reader *reader, yaml_node_t *node)
@@ -103,9 +103,9 @@ static bool read_step(struct reader *reader, yaml_node_t *node)
     struct document *const document = &reader->document;
     const int number = reader->workflow->step_count++;
     struct step *const step = &reader->workflow->steps[number];
-    *step = (struct step){.line = lt_line_of(node), .from = NO_STEP, .options = json_object()};
+    *step = (struct step){.line = app_line_of(node), .from = NO_STEP, .options = json_object()};
     struct members members;
-    bool fine = lt_document_members(document, node, "a step", &members);
+    bool fine = app_document_members(document, node, "a step", &members);
     for (const struct member *member = members.each; fine && member < members.each + members.count;
          member++) {
         if (strcmp(member->key, "name") == 0)
@@ -126,9 +126,9 @@ static bool find_source(struct reader *reader, int number)
     struct document *const document = &reader->document;
     const struct member *const member = &reader->sources[number];
     struct step *const steps = reader->workflow->steps;
-    if (!member->key || lt_says_null(member->value))
+    if (!member->key || app_says_null(member->value))
         return true;
-    const char *const name = lt_document_text(document, member->value, "from");
+    const char *const name = app_document_text(document, member->value, "from");
     if (!name)
         return false;
     const int from = steps[number].from = step_named(reader->workflow, name);
@@ -149,13 +149,13 @@ static void put_in_order(struct workflow *workflow)
     step_set placed = 0;
     for (int count = 0, at = NO_STEP; count < workflow->step_count;) {
         int next = 0;
-        while (next < workflow->step_count && (placed & lt_only(next) || workflow->steps[next].from != at))
+        while (next < workflow->step_count && (placed & app_only(next) || workflow->steps[next].from != at))
             next++;
         if (next == workflow->step_count) {
             at = workflow->steps[at].from;
         } else {
             at = workflow->order[count++] = next;
-            placed |= lt_only(next);
+            placed |= app_only(next);
         }
     }
 }
@@ -164,7 +164,7 @@ static bool read_steps(struct reader *reader, const struct member *member)
 {
     struct document *const document = &reader->document;
     struct workflow *const workflow = reader->workflow;
-    const size_t count = lt_item_count(member->value);
+    const size_t count = app_item_count(member->value);
     if (member->value->type != YAML_SEQUENCE_NODE || count == 0)
         return REFUSE(document, member->line,
                       "steps must be a list of one or more, each starting with `- name:`");
@@ -172,13 +172,13 @@ static bool read_steps(struct reader *reader, const struct member *member)
         return REFUSE(document, member->line, "a workflow has at most %d steps", MAX_WORKFLOW_STEPS);
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++)
-        fine = read_step(reader, lt_document_item(document, member->value, i));
+        fine = read_step(reader, app_document_item(document, member->value, i));
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = find_source(reader, i);
     if (fine)
         put_in_order(workflow);
     for (int i = 0; fine && i < workflow->step_count; i++)
-        fine = lt_step_check(workflow, &workflow->steps[workflow->order[i]], reader->job);
+        fine = app_step_check(workflow, &workflow->steps[workflow->order[i]], reader->job);
     return fine;
 }
 
@@ -187,7 +187,7 @@ static bool read_root(struct reader *reader)
     struct document *const document = &reader->document;
     const struct member *configurations = NULL, *steps = NULL;
     struct members members;
-    if (!lt_document_members(document, document->root, "a workflow", &members))
+    if (!app_document_members(document, document->root, "a workflow", &members))
         return false;
     for (const struct member *member = members.each; member < members.each + members.count; member++) {
         if (strcmp(member->key, "configurations") == 0)
@@ -199,22 +199,22 @@ static bool read_root(struct reader *reader)
                           member->key);
     }
     if (!configurations || !steps)
-        return REFUSE(document, lt_line_of(document->root), "the workflow has no %s",
+        return REFUSE(document, app_line_of(document->root), "the workflow has no %s",
                       steps ? "configurations" : "steps");
-    return read_steps(reader, steps) && lt_find_configurations(reader->workflow, document, configurations) &&
-           lt_check_clashes(reader->workflow, document, reader->job->progress);
+    return read_steps(reader, steps) && app_find_configurations(reader->workflow, document, configurations) &&
+           app_check_clashes(reader->workflow, document, reader->job->progress);
 }
 
-bool lt_workflow_read(struct workflow *workflow, const char *path, struct job *job)
+bool app_workflow_read(struct workflow *workflow, const char *path, struct job *job)
 {
     *workflow = (struct workflow){path, .configurations = json_array(), .patterns = json_array()};
     struct reader reader = {.workflow = workflow, .job = job};
-    const bool done = lt_document_load(&reader.document, path, &job->failure) && read_root(&reader);
-    lt_document_free(&reader.document);
+    const bool done = app_document_load(&reader.document, path, &job->failure) && read_root(&reader);
+    app_document_free(&reader.document);
     return done;
 }
 
-void lt_workflow_free(struct workflow *workflow)
+void app_workflow_free(struct workflow *workflow)
 {
     for (struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++) {
         free(step->name);

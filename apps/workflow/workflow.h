@@ -1,8 +1,8 @@
 /* A workflow file, read and checked: its configurations, and the steps to take on each. */
-#ifndef LT_APPS_WORKFLOW_WORKFLOW_H
-#define LT_APPS_WORKFLOW_WORKFLOW_H
+#ifndef APP_WORKFLOW_WORKFLOW_H
+#define APP_WORKFLOW_WORKFLOW_H
 
-#include "command.h"
+#include "cli/command.h"
 
 enum {
     MAX_WORKFLOW_STEPS = 64,
@@ -14,7 +14,7 @@ enum {
 
 typedef uint64_t step_set; /* a bit for each step */
 
-static inline step_set lt_only(int step)
+static inline step_set app_only(int step)
 {
     return UINT64_C(1) << step;
 }
@@ -40,16 +40,16 @@ struct workflow {
     int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it */
 };
 
-/* lt_workflow_free() follows every reading. */
-bool lt_workflow_read(struct workflow *workflow, const char *path, struct job *job);
-void lt_workflow_free(struct workflow *workflow);
+/* app_workflow_free() follows every reading. */
+bool app_workflow_read(struct workflow *workflow, const char *path, struct job *job);
+void app_workflow_free(struct workflow *workflow);
 
 /* For free(): a path in the file, as the process would name it. */
-char *lt_workflow_resolve(const struct workflow *workflow, const char *path);
+char *app_workflow_resolve(const struct workflow *workflow, const char *path);
 
 /* A new array. */
-json_t *lt_step_names(const struct workflow *workflow, step_set steps);
+json_t *app_step_names(const struct workflow *workflow, step_set steps);
 
-const char *lt_file_name(const char *path);
+const char *app_file_name(const char *path);
 
 #endif

@@ -1,0 +1,63 @@
+/* What a command is. A new one is a `struct command` in a file of its own, and a line in command.c's list. */
+#ifndef APP_CLI_COMMAND_H
+#define APP_CLI_COMMAND_H
+
+#include "job.h"
+
+enum { MAX_GROUPS = 6 };
+
+/* What makes a command a kind of step in workflows, too. Its first operand is the configuration. */
+struct step_kind {
+    /* Beyond the field that it is lent. The job has its lattice, against which this checks the settings. What
+     * is kept is the field that it leaves, or else what it adds to its links. */
+    bool (*estimate)(struct job *job, lattask_cost *cost);
+
+    /* Lists the links that it builds, unless the supply has them, and returns their number. May be NULL. */
+    int (*list_links)(struct job *job, lattask_staggered_options links[MAX_LIST]);
+
+    /* The suffix of a file that it takes as its second operand. May be NULL. */
+    const char *(*output_suffix)(const struct job *job);
+
+    bool leaves_field; /* it then serves its twins too */
+};
+
+struct command {
+    const char *name;
+    const char *summary;     /* one line */
+    const char *description; /* for its own help, in lines that end with a newline */
+    const char *example;     /* the words after its name */
+    const char *operands;    /* as help shows them; NULL for none */
+    int fewest_operands, most_operands;
+    const struct option_group *groups[MAX_GROUPS + 1]; /* beside those of every command; ends with NULL */
+
+    /* Finds wrong usage that the option tables cannot, and warns of doubtful settings. May be NULL. */
+    bool (*check)(struct job *job);
+
+    /* Returns the report, or NULL after a failure. A report may come with a failure too, where it is worth
+     * having. */
+    json_t *(*run)(struct job *job);
+
+    void (*print_table)(const json_t *report);
+    void (*print_operands_help)(void); /* may be NULL */
+    struct step_kind step;             /* all zero for a command that is no step */
+};
+
+extern const struct command *const app_commands[]; /* ends with NULL */
+
+/* NULL where there is none. */
+const struct command *app_command_named(const char *name);
+
+extern const struct command app_info_command;
+extern const struct command app_convert_command;
+extern const struct command app_pion_command;
+extern const struct command app_hadrons_command;
+extern const struct command app_smear_command;
+extern const struct command app_flow_command;
+extern const struct command app_generate_command;
+extern const struct command app_run_command;
+extern const struct command app_report_command;
+extern const struct command app_machine_command;
+extern const struct command app_schedule_command;
+extern const struct command app_bench_command;
+
+#endif

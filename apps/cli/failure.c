@@ -1,0 +1,16 @@
+/* Records a command's first failure. */
+#include "failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void app_failure_set(struct failure *failure, enum exit_status status, const char *format, ...)
+{
+    if (failure->status != STATUS_DONE)
+        return;
+    failure->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->message, sizeof failure->message, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,22 @@
+/* Why a command failed, and the exit status that says so. */
+#ifndef APP_CLI_FAILURE_H
+#define APP_CLI_FAILURE_H
+
+#include <stdbool.h>
+
+enum exit_status { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+struct failure {
+    enum exit_status status;
+    char message[8192]; /* holds the longest path and a cause */
+};
+
+/* Keeps the first failure. */
+__attribute__((format(printf, 3, 4))) void app_failure_set(struct failure *failure, enum exit_status status,
+                                                           const char *format, ...);
+
+/* Both are false, so that a check can end with `return FAIL(...)`. */
+#define FAIL(failure, ...) (app_failure_set(failure, STATUS_FAILED, __VA_ARGS__), false)
+#define MISUSE(failure, ...) (app_failure_set(failure, STATUS_USAGE, __VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,298 @@
+/* Starts and stops the runtime as the options say, and reports how the job ran. */
+#include "job.h"
+
+#include "gauge/files.h"
+#include "perfetto.h"
+#include "ranks.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEVICES,
+    THREADS,
+    SCHEDULER,
+    SIMD,
+    GPU_MEMORY,
+    CPU_SHARE,
+    TILES,
+    NO_FUSE,
+    NO_TUNE,
+    TRACE,
+    OPTION_COUNT
+};
+
+static const char *const device_names[] = {
+    [LATTASK_DEVICES_ALL] = "all", [LATTASK_DEVICES_CPU] = "cpu", [LATTASK_DEVICES_GPU] = "gpu", NULL};
+
+static const char *const simd_names[] = {[LATTASK_SIMD_BEST] = "best",
+                                         [LATTASK_SIMD_PORTABLE] = "portable",
+                                         [LATTASK_SIMD_AVX2] = "avx2",
+                                         [LATTASK_SIMD_AVX512] = "avx512",
+                                         NULL};
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [DEVICES] = {.name = "devices",
+                 .type = OPTION_CHOICE,
+                 .choices = device_names,
+                 .fallback = "all",
+                 .help = "where lattice arithmetic runs; gpu is an error without one"},
+    [THREADS] = {.name = "threads",
+                 .type = OPTION_INTEGER,
+                 .placeholder = "N",
+                 .min = 1,
+                 .max = 4096,
+                 .help = "CPU workers, if not one per free core"},
+    [SCHEDULER] = {.name = "scheduler",
+                   .type = OPTION_TEXT,
+                   .placeholder = "NAME",
+                   .help = "a StarPU policy or ./mine.so, if not $STARPU_SCHED or else lattask's own"},
+    [SIMD] = {.name = "simd",
+              .type = OPTION_CHOICE,
+              .choices = simd_names,
+              .fallback = "best",
+              .help = "the CPU kernels' instruction set"},
+    [GPU_MEMORY] = {.name = "gpu-memory",
+                    .type = OPTION_REAL,
+                    .placeholder = "GB",
+                    .min = 0.002,
+                    .max = 1e6,
+                    .help = "the most for fields on each GPU; tiles beyond it wait on the host"},
+    [CPU_SHARE] = {.name = "cpu-share",
+                   .type = OPTION_REAL,
+                   .placeholder = "F",
+                   .min = 0,
+                   .max = 1,
+                   .help = "of the tiles for the cores beside a GPU, if not what the cost model says"},
+    [TILES] = {.name = "tiles",
+               .type = OPTION_INTEGER,
+               .placeholder = "Z,T",
+               .separator = ',',
+               .fewest = 2,
+               .most = 2,
+               .min = 1,
+               .max = LATTASK_MAX_TILES,
+               .help = "tiles along z and t, if not what suits the workers"},
+    [NO_FUSE] = {.name = "no-fuse", .help = "make every operation on a tile a task of its own"},
+    [NO_TUNE] = {.name = "no-tune", .help = "keep to the default launch shapes, and leave their cache alone"},
+    [TRACE] = {.name = "trace",
+               .type = OPTION_TEXT,
+               .placeholder = "FILE",
+               .help = "write the tasks and transfers for Perfetto"},
+};
+
+const struct option_group app_placement_options = {"Placement, which changes no bit of a result", options};
+
+bool app_job_given(const struct job *job, const struct option_spec *option)
+{
+    return app_setting(&job->settings, option)->given;
+}
+
+int app_job_integer(const struct job *job, const struct option_spec *option)
+{
+    return (int)app_setting(&job->settings, option)->integers[0];
+}
+
+void app_job_integers(const struct job *job, const struct option_spec *option, int *values)
+{
+    const struct setting *const setting = app_setting(&job->settings, option);
+    for (int i = 0; i < setting->count; i++)
+        values[i] = (int)setting->integers[i];
+}
+
+double app_job_real(const struct job *job, const struct option_spec *option)
+{
+    return app_setting(&job->settings, option)->reals[0];
+}
+
+const char *app_job_text(const struct job *job, const struct option_spec *option)
+{
+    return app_setting(&job->settings, option)->text;
+}
+
+bool app_job_try(struct job *job, lattask_status status)
+{
+    return status == LATTASK_OK || FAIL(&job->failure, "%s", lattask_error_message());
+}
+
+bool app_job_try_on(struct job *job, const char *subject, lattask_status status)
+{
+    if (status == LATTASK_OK || strncmp(lattask_error_message(), subject, strlen(subject)) == 0)
+        return app_job_try(job, status);
+    return FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
+}
+
+bool app_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b)
+{
+    return a->action == b->action && a->time_boundary == b->time_boundary && a->u0 == b->u0 &&
+           a->naik_epsilon == b->naik_epsilon && a->link_reals == b->link_reals;
+}
+
+const struct shared_links *app_job_shared_links(const struct job *job, const lattask_staggered_options *links)
+{
+    for (int i = 0; job->supply && i < job->supply->link_count; i++)
+        if (app_same_links(&job->supply->links[i].options, links))
+            return &job->supply->links[i];
+    return NULL;
+}
+
+bool app_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values,
+                     size_t count)
+{
+    lattask_result *result = NULL;
+    const bool done = app_job_try(job, lattask_result_create(job->lattice, &result)) &&
+                      app_job_try(job, measure(gauge, result)) &&
+                      app_job_try(job, lattask_result_wait(result, values, count));
+    lattask_result_free(result);
+    return done;
+}
+
+/* Like app_job_try, for a call that was passed the options `first` to `last`. The library does not know their
+ * names, so the message starts with those that the user gave, and a value that it refuses is wrong usage. */
+static bool try_options(struct job *job, int first, int last, lattask_status status)
+{
+    if (status == LATTASK_OK)
+        return true;
+    char given[PHRASE_SIZE] = "";
+    for (int i = first; i <= last; i++) {
+        const size_t used = strlen(given);
+        if (app_job_given(job, &options[i]))
+            snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "", options[i].name,
+                     app_job_text(job, &options[i]));
+    }
+    if (given[0] == '\0')
+        return app_job_try(job, status);
+    app_failure_set(&job->failure, status == LATTASK_ERROR_ARGUMENT ? STATUS_USAGE : STATUS_FAILED, "%s: %s",
+                    given, lattask_error_message());
+    return false;
+}
+
+lattask_runtime_options app_job_runtime_options(const struct job *job)
+{
+    lattask_runtime_options placement = LATTASK_RUNTIME_OPTIONS;
+    placement.devices = (lattask_devices)app_job_integer(job, &options[DEVICES]);
+    placement.threads = app_job_integer(job, &options[THREADS]);
+    placement.scheduler = app_job_text(job, &options[SCHEDULER]);
+    placement.simd = (lattask_simd)app_job_integer(job, &options[SIMD]);
+    placement.fuse = !app_job_given(job, &options[NO_FUSE]);
+    placement.tune = !app_job_given(job, &options[NO_TUNE]);
+    placement.gpu_bytes = 1e9 * app_job_real(job, &options[GPU_MEMORY]);
+    if (app_job_given(job, &options[CPU_SHARE]))
+        placement.cpu_share = app_job_real(job, &options[CPU_SHARE]);
+    placement.trace = app_job_given(job, &options[TRACE]);
+    placement.communicator = app_communicator();
+    return placement;
+}
+
+bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
+{
+    const char *const trace = app_job_text(job, &options[TRACE]);
+    if (trace && !app_job_check_replaceable(job, trace, PERFETTO_START))
+        return false;
+
+    /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
+    if (placement->devices == LATTASK_DEVICES_CPU)
+        setenv("CUDA_VISIBLE_DEVICES", "", 1);
+
+    app_progress_say(job->progress, "starting the workers");
+    return try_options(job, DEVICES, CPU_SHARE, lattask_start(placement, &job->runtime));
+}
+
+bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
+                          lattask_lattice **lattice)
+{
+    int tiles[2] = {0, 0};
+    if (usual_tiles)
+        memcpy(tiles, usual_tiles, sizeof tiles);
+    app_job_integers(job, &options[TILES], tiles);
+    return try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
+}
+
+/* An estimate may be a fifth too high, and a closer case is left to the library's own counts. */
+static bool check_memory(struct job *job)
+{
+    lattask_cost field = {0}, work = {0};
+    if (job->estimate && !(app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &field)) &&
+                           job->estimate(job, &work)))
+        return false;
+    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
+    const double needed =
+        work.bytes + (work.kept_bytes == field.bytes ? 0 : field.bytes); /* a smoother takes its input */
+    return 0.8 * needed <= (double)info->most_bytes ||
+           FAIL(&job->failure,
+                "out of %s memory: the job needs about %.3g GB for its fields, and %.3g GB are usable",
+                info->gpus > 0 ? "GPU and host" : "host", 1e-9 * needed, 1e-9 * (double)info->most_bytes);
+}
+
+bool app_job_start(struct job *job, const int dims[4])
+{
+    const lattask_runtime_options placement = app_job_runtime_options(job);
+    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, NULL, &job->lattice) &&
+           check_memory(job);
+}
+
+json_t *app_job_describe_run(const struct job *job, double seconds)
+{
+    static const lattask_runtime_info no_workers = {.scheduler = "none", .simd = "none"};
+    const lattask_runtime_info *const info =
+        job->runtime ? lattask_runtime_describe(job->runtime) : &no_workers;
+    json_t *const devices =
+        json_pack("{s:i, s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus, "ranks", app_rank_count());
+    if (info->gpus > 0)
+        json_object_update_new(devices, json_pack("{s:o, s:i}", "gpu_name", app_json_text(info->gpu_name),
+                                                  "gpu_streams", info->streams));
+    const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
+    return json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices", devices,
+                     "scheduler", app_json_text(info->scheduler), "tiles", app_json_integers(tiles, 2),
+                     "simd", info->simd, "seconds", seconds);
+}
+
+static json_t *describe_whole_run(const struct job *job)
+{
+    json_t *const run = app_job_describe_run(job, app_wall_seconds() - job->progress->started);
+    const lattask_runtime_info *const info = job->runtime ? lattask_runtime_describe(job->runtime) : NULL;
+    json_object_update_new(run, json_pack("{s:I, s:I}", "tasks", (json_int_t)(info ? info->tasks : 0),
+                                          "peak_field_bytes", (json_int_t)(info ? info->peak_bytes : 0)));
+    if (job->reading_seconds > 0)
+        json_object_set_new(run, "reading_seconds", app_json_real(job->reading_seconds));
+    return run;
+}
+
+void app_job_finish(struct job *job, json_t *report)
+{
+    if (report) {
+        json_t *const run = describe_whole_run(job);
+        json_object_update(run, json_object_get(report, "run")); /* what a command knows better */
+        json_object_set_new(report, "run", run);
+    }
+    if (job->failure.status != STATUS_DONE && app_rank_count() > 1)
+        return; /* stopping would wait for messages that may never come */
+    if (job->runtime && app_job_given(job, &options[TRACE]))
+        app_perfetto_write(job, app_job_text(job, &options[TRACE]));
+    lattask_lattice_free(job->lattice);
+    lattask_stop(job->runtime);
+    job->lattice = NULL;
+    job->runtime = NULL;
+}
+
+void app_print_run(const json_t *report)
+{
+    const json_t *const run = json_object_get(report, "run");
+    const json_t *const devices = json_object_get(run, "devices");
+    const json_t *const tiles = json_object_get(run, "tiles");
+    const long long gpus = app_member_integer(devices, "gpu");
+    const long long cpus = app_member_integer(devices, "cpu");
+    if (app_member_integer(run, "tasks") == 0)
+        return;
+    printf("\n%.2f s on ", app_member_real(run, "seconds"));
+    if (app_member_integer(devices, "ranks") > 1)
+        printf("%lld ranks, the first with ", app_member_integer(devices, "ranks"));
+    if (gpus > 0)
+        printf("%lld x %s and ", gpus, app_member_text(devices, "gpu_name"));
+    printf("%lld CPU worker%s (%s); scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n", cpus,
+           cpus == 1 ? "" : "s", app_member_text(run, "simd"), app_member_text(run, "scheduler"),
+           json_integer_value(json_array_get(tiles, 0)), json_integer_value(json_array_get(tiles, 1)),
+           app_member_integer(run, "tasks"), 1e-6 * app_member_real(run, "peak_field_bytes"));
+}

@@ -1,0 +1,96 @@
+/* One run of a command: its settings, the runtime and lattice that it works on, and its outcome. */
+#ifndef APP_CLI_JOB_H
+#define APP_CLI_JOB_H
+
+#include "json.h"
+#include "options.h"
+#include "progress.h"
+
+#include <lattask/lattask.h>
+
+enum { MAX_OPERANDS = 64 };
+
+struct shared_links {
+    lattask_staggered_options options;
+    lattask_staggered *links;
+};
+
+/* What a workflow has ready for a step, which then reads no file. All of it is only lent. */
+struct supply {
+    lattask_field *gauge;
+    const json_t *header; /* of its file; NULL for a field that another step has left */
+    int link_count;
+    struct shared_links links[MAX_LIST];
+    bool may_overwrite;    /* an earlier attempt has left its files */
+    lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
+};
+
+struct job {
+    struct settings settings;
+    int operand_count;
+    const char *operands[MAX_OPERANDS];
+    struct progress *progress;
+    struct failure failure;
+    lattask_runtime *runtime; /* NULL until app_job_start, as is the lattice */
+    lattask_lattice *lattice;
+    double reading_seconds; /* spent on gauge files */
+    json_t *written;        /* unless NULL, gets the path of each file that is written */
+    bool (*estimate)(struct job *job, lattask_cost *cost); /* may be NULL */
+
+    const struct supply *supply; /* NULL for a single command */
+    struct job *twin;    /* the next that smooths the same field in the same way, and shares the work */
+    json_t *twin_report; /* where this job is such a twin */
+};
+
+/* Where and how tasks run. Every command takes these. */
+extern const struct option_group app_placement_options;
+
+/* The entry for --lattice, but for its default. */
+#define LATTICE_OPTION                                                                                       \
+    .name = "lattice", .type = OPTION_INTEGER, .placeholder = "XxYxZxT", .separator = 'x', .fewest = 4,      \
+    .most = 4, .even = true, .min = LATTASK_MIN_EXTENT, .max = LATTASK_MAX_EXTENT, .help = "the extents"
+
+/* The values of the job's options. A choice is an integer. */
+bool app_job_given(const struct job *job, const struct option_spec *option);
+int app_job_integer(const struct job *job, const struct option_spec *option);
+void app_job_integers(const struct job *job, const struct option_spec *option, int *values);
+double app_job_real(const struct job *job, const struct option_spec *option);
+const char *app_job_text(const struct job *job, const struct option_spec *option);
+
+/* Whether a library call succeeded. Where not, its message is the job's failure. */
+bool app_job_try(struct job *job, lattask_status status);
+
+/* The same, with a message that is sure to name `subject`. */
+bool app_job_try_on(struct job *job, const char *subject, lattask_status status);
+
+bool app_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b);
+
+/* NULL where the job must build them itself. */
+const struct shared_links *app_job_shared_links(const struct job *job,
+                                                const lattask_staggered_options *links);
+
+/* Makes a measurement and waits for its `count` values. */
+typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);
+bool app_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values,
+                     size_t count);
+
+/* Starts the runtime and makes the lattice. That takes a moment, so check all that can be checked first. */
+bool app_job_start(struct job *job, const int dims[4]);
+
+/* Its parts. The runtime's options may be changed before it starts. `usual_tiles`, unless NULL, holds where
+ * the job's options name no tiles. */
+lattask_runtime_options app_job_runtime_options(const struct job *job);
+bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement);
+bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
+                          lattask_lattice **lattice);
+
+/* A new `run`, without the runtime's counts. The job need not have started. */
+json_t *app_job_describe_run(const struct job *job, double seconds);
+
+/* Stops what app_job_start started, and gives `report`, unless that is NULL, its member `run`. */
+void app_job_finish(struct job *job, json_t *report);
+
+/* The last line of every table. */
+void app_print_run(const json_t *report);
+
+#endif

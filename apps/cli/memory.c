@@ -1,0 +1,38 @@
+#include "memory.h"
+
+#include "failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *or_exit(void *memory, double bytes)
+{
+    if (!memory) {
+        fprintf(stderr, "lattask: out of memory: the command needs %.0f more bytes\n", bytes);
+        _Exit(STATUS_FAILED);
+    }
+    return memory;
+}
+
+void *app_new(size_t count, size_t size)
+{
+    return or_exit(calloc(count > 0 ? count : 1, size), (double)count * (double)size);
+}
+
+char *app_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text, 1);
+}
+
+void *app_grow(void *array, size_t count, size_t size)
+{
+    if ((count & (count - 1)) != 0)
+        return array;
+    return or_exit(reallocarray(array, count > 0 ? 2 * count : 1, size), 2 * (double)count * (double)size);
+}

@@ -1,0 +1,14 @@
+/* The command's own small allocations, which end the program where memory runs out. */
+#ifndef APP_CLI_MEMORY_H
+#define APP_CLI_MEMORY_H
+
+#include <stddef.h>
+
+/* All three are for free(). The first is zeroed. */
+void *app_new(size_t count, size_t size);
+__attribute__((format(printf, 1, 2))) char *app_format(const char *format, ...);
+
+/* Makes room for one more in an array of `count`, which only this call has ever sized. */
+void *app_grow(void *array, size_t count, size_t size);
+
+#endif

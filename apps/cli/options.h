@@ -1,0 +1,91 @@
+/* Options as tables, and their values. One entry drives parsing, checking and help.
+ *
+ * Values are set from text, wherever that comes from: nothing here knows of argv. */
+#ifndef APP_CLI_OPTIONS_H
+#define APP_CLI_OPTIONS_H
+
+#include "failure.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
+
+enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
+
+enum option_output { NO_OUTPUT, OUTPUT_FILE, OUTPUT_FOLDER };
+
+struct option_spec {
+    const char *name; /* NULL ends a table */
+    const char *help;
+    const char *placeholder; /* stands for the value in help; choices need none */
+    const char *fallback;    /* the default, as a user would type it */
+    enum option_type type;
+    bool required; /* wherever it applies */
+
+    /* For workflows */
+    enum option_output output; /* what its text names */
+    bool spares_field; /* it decides what is measured or written, and not the field that a step leaves */
+    bool may_vary;     /* from one configuration to the next, as outputs may too */
+
+    /* Numbers */
+    bool open_range; /* the bounds themselves are out */
+    bool even;
+    char separator; /* makes it a list of `fewest` to `most` numbers */
+    int fewest, most;
+    int tuple; /* unless 0, the list is in groups of so many, between which a colon may stand */
+    double min, max;
+
+    const char *const *choices; /* ends with NULL; the value is the index */
+
+    /* It applies only where this other option's choice is among the bits of `only_for`. */
+    const struct option_spec *depends_on;
+    unsigned only_for;
+};
+
+struct option_group {
+    const char *title;
+    const struct option_spec *options;
+};
+
+struct setting {
+    const struct option_spec *option;
+    bool given;       /* by the user, not by default */
+    const char *text; /* borrowed; NULL for a flag, and where there is no value */
+    int count;
+    union {
+        int64_t integers[MAX_NUMBERS]; /* a choice too */
+        double reals[MAX_NUMBERS];
+    };
+};
+
+struct settings {
+    int count;
+    struct setting entries[MAX_SETTINGS];
+};
+
+/* Adds a group's options, at their defaults. */
+void app_settings_add(struct settings *settings, const struct option_group *group);
+
+/* Gives an option the user's value. Wrong usage where the text is not what the option takes. */
+bool app_setting_assign(struct setting *setting, const char *text, struct failure *failure);
+
+/* Wrong usage where a required option is missing, or a given one does not apply. */
+bool app_settings_check(const struct settings *settings, struct failure *failure);
+
+/* Whether the other options' values leave it a meaning. */
+bool app_option_applies(const struct settings *settings, const struct option_spec *option);
+
+/* NULL where there is none. */
+struct setting *app_setting_named(struct settings *settings, const char *name);
+
+/* The option's group must have been added. */
+const struct setting *app_setting(const struct settings *settings, const struct option_spec *option);
+
+/* The choices among the bits of `mask`, as in "milc|nersc". */
+const char *app_option_choices(const struct option_spec *option, unsigned mask, char phrase[PHRASE_SIZE]);
+
+/* The range of a number, as in "from 1 to 4096". */
+const char *app_option_range(const struct option_spec *option, char phrase[PHRASE_SIZE]);
+
+#endif

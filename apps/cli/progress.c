@@ -1,0 +1,129 @@
+/* The thread that shows what a long command is doing. */
+#include "progress.h"
+
+#include "ranks.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { QUIET_SECONDS = 2, TERMINAL_SECONDS = 1, LOG_SECONDS = 15, USUAL_COLUMNS = 80 };
+
+double app_wall_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void erase(struct progress *progress)
+{
+    if (progress->drawn)
+        fputs("\r\033[K", stderr);
+    progress->drawn = false;
+}
+
+static void draw(struct progress *progress)
+{
+    char line[sizeof progress->activity + 32];
+    snprintf(line, sizeof line, "[%.0f s] %s", app_wall_seconds() - progress->started, progress->activity);
+    if (!progress->on_terminal) {
+        fprintf(stderr, "lattask: %s\n", line);
+        return;
+    }
+    /* A line that wraps cannot be redrawn. */
+    struct winsize window = {0};
+    const bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+    fprintf(stderr, "\r%.*s\033[K", (sized ? window.ws_col : USUAL_COLUMNS) - 1, line);
+    progress->drawn = true;
+}
+
+static void *keep_drawing(void *argument)
+{
+    struct progress *const progress = argument;
+    pthread_mutex_lock(&progress->lock);
+    for (int pause = QUIET_SECONDS; progress->running;
+         pause = progress->on_terminal ? TERMINAL_SECONDS : LOG_SECONDS) {
+        struct timespec due;
+        clock_gettime(CLOCK_MONOTONIC, &due);
+        due.tv_sec += pause;
+        while (progress->running && pthread_cond_timedwait(&progress->stop, &progress->lock, &due) == 0)
+            continue;
+        if (progress->running)
+            draw(progress);
+    }
+    pthread_mutex_unlock(&progress->lock);
+    return NULL;
+}
+
+void app_progress_start(struct progress *progress)
+{
+    const char *const terminal = getenv("TERM");
+    *progress = (struct progress){
+        .started = app_wall_seconds(),
+        .running = true,
+        .on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .activity = "starting",
+    };
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&progress->stop, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&progress->lock, NULL);
+    /* The work can do without progress. */
+    if (app_rank() > 0 || pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0)
+        progress->running = false;
+}
+
+void app_progress_stop(struct progress *progress)
+{
+    pthread_mutex_lock(&progress->lock);
+    const bool was_running = progress->running;
+    progress->running = false;
+    erase(progress);
+    pthread_cond_signal(&progress->stop);
+    pthread_mutex_unlock(&progress->lock);
+    if (was_running)
+        pthread_join(progress->thread, NULL);
+    pthread_cond_destroy(&progress->stop);
+    pthread_mutex_destroy(&progress->lock);
+}
+
+static void set_activity(struct progress *progress, bool announces, const char *format, va_list arguments)
+{
+    pthread_mutex_lock(&progress->lock);
+    if (announces || !progress->announced)
+        vsnprintf(progress->activity, sizeof progress->activity, format, arguments);
+    progress->announced |= announces;
+    pthread_mutex_unlock(&progress->lock);
+}
+
+void app_progress_say(struct progress *progress, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_activity(progress, false, format, arguments);
+    va_end(arguments);
+}
+
+void app_progress_announce(struct progress *progress, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_activity(progress, true, format, arguments);
+    va_end(arguments);
+}
+
+void app_progress_warn(struct progress *progress, const char *subject, const char *warning)
+{
+    pthread_mutex_lock(&progress->lock);
+    erase(progress);
+    if (app_rank() == 0 || progress->is_own)
+        fprintf(stderr, "lattask: warning: %s: %s\n", subject, warning);
+    pthread_mutex_unlock(&progress->lock);
+}

@@ -1,0 +1,40 @@
+/* Progress and warnings on standard error.
+ *
+ * Progress appears only once the work has lasted a moment: as one line that is redrawn on a terminal, and
+ * otherwise as a new line now and then. A thread of its own prints it, so it goes on during a long wait. */
+#ifndef APP_CLI_PROGRESS_H
+#define APP_CLI_PROGRESS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+struct progress {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t stop;
+    double started;
+    bool running;
+    bool on_terminal;
+    bool drawn; /* the terminal's last line is ours */
+    bool announced;
+    bool is_own; /* this rank has other work than the first, and so other warnings */
+    char activity[256];
+};
+
+/* On a clock that never steps. */
+double app_wall_seconds(void);
+
+void app_progress_start(struct progress *progress);
+void app_progress_stop(struct progress *progress);
+
+/* Says what the command is doing now. Cheap: it prints nothing itself. */
+__attribute__((format(printf, 2, 3))) void app_progress_say(struct progress *progress, const char *format,
+                                                            ...);
+
+/* The same for a command that is made of others, which from now on say nothing. */
+__attribute__((format(printf, 2, 3))) void app_progress_announce(struct progress *progress,
+                                                                 const char *format, ...);
+
+void app_progress_warn(struct progress *progress, const char *subject, const char *warning);
+
+#endif

@@ -1,0 +1,129 @@
+#include "chain.h"
+
+#include "cli/ranks.h"
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECORD "chain.json"
+
+enum { RECORD_VERSION = 1 };
+
+static bool name_within(const struct chain *chain, const char *name, char path[PATH_MAX])
+{
+    const char *const directory = chain->directory, *const slash =
+                                                        directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name) < PATH_MAX ||
+           FAIL(&chain->job->failure, "%s: %s", directory, strerror(ENAMETOOLONG));
+}
+
+bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX])
+{
+    char name[32];
+    snprintf(name, sizeof name, "gauge.%04d.%s", index, lattask_format_name(chain->format));
+    return name_within(chain, name, path);
+}
+
+/* The lock ends with the process. A file system that has no locks does without. */
+bool app_chain_claim(const struct chain *chain)
+{
+    if (!app_job_make_directory(chain->job, chain->directory))
+        return false;
+    const int descriptor = app_rank() == 0 ? open(chain->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    return descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           FAIL(&chain->job->failure, "%s: another run is generating there", chain->directory);
+}
+
+static bool check_record(const struct chain *chain, const char *path, const json_t *record)
+{
+    struct failure *const failure = &chain->job->failure;
+    if (app_member_integer(record, "version") != RECORD_VERSION ||
+        !json_is_array(json_object_get(record, "plaquettes")))
+        return FAIL(failure, "%s is not a chain's record of version %d", path, RECORD_VERSION);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (chain->settings, key, value)
+        if (!json_equal(value, json_object_get(record, key)))
+            return FAIL(failure, "%s: that chain has another --%s, and cannot go on with this one", path,
+                        key);
+    return true;
+}
+
+bool app_chain_read_record(struct chain *chain)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    if (!name_within(chain, RECORD, path))
+        return false;
+    if (stat(path, &status) != 0)
+        return true;
+    json_error_t error = {.text = "not a plain file"};
+    json_t *const record = S_ISREG(status.st_mode) ? json_load_file(path, 0, &error) : NULL;
+    const bool fits = record ? check_record(chain, path, record)
+                             : FAIL(&chain->job->failure, "%s: cannot read: %s", path, error.text);
+    chain->has_record = fits;
+    if (fits)
+        json_array_extend(chain->plaquettes, json_object_get(record, "plaquettes"));
+    json_decref(record);
+    return fits;
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool refuse_existing(const struct chain *chain, const char *path)
+{
+    return FAIL(&chain->job->failure, "%s exists%s", path,
+                chain->has_record ? ", but is not in this chain's record (--overwrite replaces it)"
+                                  : " (--overwrite replaces it, and --resume goes on with a chain)");
+}
+
+bool app_chain_prepare(const struct chain *chain, int count, bool overwrite)
+{
+    struct job *const job = chain->job;
+    const int first = (int)json_array_size(chain->plaquettes);
+    char path[PATH_MAX];
+    for (int i = first; i < count; i++) {
+        if (!app_chain_name_file(chain, i, path))
+            return false;
+        const bool taken = exists(path);
+        /* A run that was killed between a file and its record has left one file more. */
+        if (taken && !overwrite && !(chain->has_record && i == first))
+            return refuse_existing(chain, path);
+        if ((taken || i == first) && !app_job_check_writable(job, path))
+            return false;
+    }
+    if (!name_within(chain, RECORD, path))
+        return false;
+    if (!overwrite && !chain->has_record && exists(path))
+        return refuse_existing(chain, path);
+    if (first > 0 && app_chain_name_file(chain, first - 1, path) && !exists(path))
+        return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
+                    path);
+    if (app_chain_name_file(chain, first > count ? first : count, path) && exists(path))
+        app_progress_warn(job->progress, path, "this and any later files are not in this chain's record");
+    return job->failure.status == STATUS_DONE;
+}
+
+bool app_chain_write_record(const struct chain *chain)
+{
+    char path[PATH_MAX];
+    if (!name_within(chain, RECORD, path))
+        return false;
+    json_t *const record = json_pack("{s:i}", "version", RECORD_VERSION);
+    json_object_update(record, chain->settings);
+    json_object_set(record, "plaquettes", chain->plaquettes);
+    if (app_rank() == 0)
+        app_job_try(chain->job, app_json_save(record, path));
+    json_decref(record);
+    return app_ranks_share(&chain->job->failure);
+}

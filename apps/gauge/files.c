@@ -1,0 +1,233 @@
+/* Reads and writes gauge files as the options say, and checks where output will go. */
+#include "files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
+
+static const struct option_spec reading_options[READING_COUNT + 1] = {
+    [NO_REUNITARIZE] = {.name = "no-reunitarize", .help = "keep the links as they are stored"},
+    [IGNORE_CHECKSUM] = {.name = "ignore-checksum",
+                         .help = "only warn of a wrong checksum, or plaquette or trace in the header"},
+};
+
+const struct option_group app_reading_options = {"Reading", reading_options};
+
+enum { FORMAT, BITS, WRITING_COUNT };
+enum { BITS_32, BITS_64 };
+
+static const char *const format_names[] = {
+    [LATTASK_FORMAT_ILDG] = "ildg", [LATTASK_FORMAT_MILC] = "milc", [LATTASK_FORMAT_NERSC] = "nersc", NULL};
+static const char *const bits_names[] = {[BITS_32] = "32", [BITS_64] = "64", NULL};
+
+static const struct option_spec writing_options[WRITING_COUNT + 1] = {
+    [FORMAT] = {.name = "format",
+                .type = OPTION_CHOICE,
+                .choices = format_names,
+                .fallback = "ildg",
+                .spares_field = true,
+                .help = "the format to write"},
+    [BITS] = {.name = "bits",
+              .type = OPTION_CHOICE,
+              .choices = bits_names,
+              .fallback = "64",
+              .spares_field = true,
+              .help = "bits per number; milc holds only 32, and defaults to that"},
+};
+
+const struct option_group app_writing_options = {"Writing", writing_options};
+
+static json_t *describe_header(const lattask_gauge_file_info *info)
+{
+    json_t *const checksums = json_object();
+    for (int i = 0; i < info->checksum_count; i++)
+        json_object_set_new(checksums, info->checksums[i].name,
+                            json_sprintf("%08" PRIx32, info->checksums[i].value));
+    return json_pack("{s:o, s:s, s:i, s:o}", "dims", app_json_integers(info->dims, 4), "format",
+                     lattask_format_name(info->format), "bits", info->bits, "checksums", checksums);
+}
+
+bool app_job_reunitarizes(const struct job *job)
+{
+    return !app_job_given(job, &reading_options[NO_REUNITARIZE]);
+}
+
+void app_job_keep_links_as_stored(struct job *job)
+{
+    app_setting_assign(app_setting_named(&job->settings, reading_options[NO_REUNITARIZE].name), NULL,
+                       &job->failure);
+}
+
+bool app_jobs_read_alike(const struct job *a, const struct job *b)
+{
+    for (const struct option_spec *option = reading_options; option->name; option++)
+        if (app_job_given(a, option) != app_job_given(b, option))
+            return false;
+    return true;
+}
+
+bool app_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
+{
+    return app_job_read_as(job, path, app_job_reunitarizes(job), gauge, header);
+}
+
+bool app_job_read_as(struct job *job, const char *path, bool reunitarize, lattask_field **gauge,
+                     json_t **header)
+{
+    lattask_gauge_read_options reading = LATTASK_GAUGE_READ_OPTIONS;
+    reading.reunitarize = reunitarize;
+    reading.ignore_checksum = app_job_given(job, &reading_options[IGNORE_CHECKSUM]);
+
+    lattask_gauge_file *file = NULL;
+    if (!app_job_try_on(job, path, lattask_gauge_file_open(path, &file)))
+        return false;
+    const lattask_gauge_file_info *const info = lattask_gauge_file_describe(file);
+    bool done = job->lattice || app_job_start(job, info->dims);
+    if (done) {
+        app_progress_say(job->progress, "reading %s", path);
+        const double start = app_wall_seconds();
+        const lattask_status status = lattask_gauge_file_read(file, job->lattice, &reading, gauge);
+        job->reading_seconds += app_wall_seconds() - start;
+        if (status == LATTASK_ERROR_CHECKSUM)
+            done = FAIL(&job->failure, "%s (--ignore-checksum reads it anyway)", lattask_error_message());
+        else
+            done = app_job_try_on(job, path, status);
+    }
+    if (done && info->warning)
+        app_progress_warn(job->progress, path, info->warning);
+    if (done && header)
+        *header = describe_header(info);
+    lattask_gauge_file_close(file);
+    return done;
+}
+
+/* A field that a step has left counts as saved in the default format. */
+static bool describe_supply(struct job *job, json_t **header)
+{
+    lattask_gauge_file_info info;
+    if (job->supply->header)
+        *header = json_deep_copy(job->supply->header);
+    else if (app_job_try(job, lattask_gauge_file_preview(job->supply->gauge, NULL, &info)))
+        *header = describe_header(&info);
+    return job->failure.status == STATUS_DONE;
+}
+
+bool app_job_borrow_input(struct job *job, lattask_field **gauge, json_t **header)
+{
+    if (!job->supply)
+        return app_job_read(job, job->operands[0], gauge, header);
+    *gauge = job->supply->gauge;
+    return !header || describe_supply(job, header);
+}
+
+void app_job_return_input(struct job *job, lattask_field **gauge)
+{
+    if (!job->supply)
+        lattask_field_free(*gauge);
+    *gauge = NULL;
+}
+
+static bool copy_gauge(struct job *job, lattask_field *from, lattask_precision precision, lattask_field **to)
+{
+    return app_job_try(job, lattask_gauge_create(job->lattice, precision, to)) &&
+           app_job_try(job, lattask_field_copy(*to, from));
+}
+
+bool app_job_change_precision(struct job *job, lattask_precision from, lattask_precision to,
+                              lattask_field **gauge)
+{
+    if (from == to)
+        return true;
+    lattask_field *const old = *gauge;
+    const bool done = copy_gauge(job, old, to, gauge);
+    lattask_field_free(old);
+    return done;
+}
+
+bool app_job_take_input(struct job *job, lattask_precision precision, lattask_field **gauge)
+{
+    if (job->supply)
+        return copy_gauge(job, job->supply->gauge, precision, gauge);
+    return app_job_read(job, job->operands[0], gauge, NULL) &&
+           app_job_change_precision(job, LATTASK_DOUBLE, precision, gauge);
+}
+
+const char *app_job_format_name(const struct job *job)
+{
+    return app_job_text(job, &writing_options[FORMAT]);
+}
+
+bool app_job_has_write_options(const struct job *job)
+{
+    return app_job_given(job, &writing_options[FORMAT]) || app_job_given(job, &writing_options[BITS]);
+}
+
+bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing)
+{
+    *writing = (lattask_gauge_write_options)LATTASK_GAUGE_WRITE_OPTIONS;
+    writing->format = (lattask_format)app_job_integer(job, &writing_options[FORMAT]);
+    if (app_job_given(job, &writing_options[BITS]))
+        writing->bits = app_job_integer(job, &writing_options[BITS]) == BITS_32 ? 32 : 64;
+    if (writing->format == LATTASK_FORMAT_MILC && writing->bits == 64)
+        return MISUSE(&job->failure, "--bits 64: a MILC file holds 32 bits; --format ildg or nersc holds 64");
+    return true;
+}
+
+bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
+                   const lattask_gauge_write_options *writing)
+{
+    app_progress_say(job->progress, "writing %s", path);
+    json_array_append_new(job->written, json_string_nocheck(path));
+    return app_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
+}
+
+bool app_job_check_writable(struct job *job, const char *path)
+{
+    return app_job_try(job, lattask_output_check(path));
+}
+
+bool app_job_check_replaceable(struct job *job, const char *path, const char *start)
+{
+    if (!app_job_check_writable(job, path))
+        return false;
+    char found[PHRASE_SIZE];
+    FILE *const file = fopen(path, "re");
+    const size_t size = file ? fread(found, 1, strlen(start), file) : 0;
+    if (file)
+        fclose(file);
+    return size == 0 || (size == strlen(start) && memcmp(found, start, size) == 0) ||
+           FAIL(&job->failure, "%s exists, and is another kind of file: remove it, or choose another name",
+                path);
+}
+
+bool app_job_check_distinct(struct job *job, const char *in, const char *out)
+{
+    struct stat a;
+    struct stat b;
+    if (stat(in, &a) == 0 && stat(out, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return FAIL(&job->failure, "%s: the output is the same file as the input", out);
+    return true;
+}
+
+bool app_job_make_directory(struct job *job, const char *path)
+{
+    char part[PATH_MAX];
+    const size_t length = strlen(path);
+    if (length >= sizeof part)
+        return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        snprintf(part, sizeof part, "%.*s", (int)end, path);
+        if (mkdir(part, 0777) != 0 && errno != EEXIST)
+            return FAIL(&job->failure, "%s: cannot make the directory: %s", part, strerror(errno));
+    }
+    return true;
+}

@@ -1,0 +1,193 @@
+/* `lattask smear`: steps of one smearing method, with the observables along the way. */
+#include "cli/command.h"
+#include "files.h"
+#include "smoothing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { METHOD, STEPS, DIMS, RHO, EPSILON, ALPHA, PROJECT, OPTION_COUNT };
+enum {
+    EXPONENTIATED = 1 << LATTASK_STOUT | 1 << LATTASK_OVERIMPROVED,
+    PROJECTED = 1 << LATTASK_APE | 1 << LATTASK_HYP
+};
+
+static const char *const method_names[] = {[LATTASK_STOUT] = "stout",
+                                           [LATTASK_OVERIMPROVED] = "overimproved",
+                                           [LATTASK_APE] = "ape",
+                                           [LATTASK_HYP] = "hyp",
+                                           NULL};
+static const char *const projection_names[] = {
+    [LATTASK_POLAR] = "polar", [LATTASK_MAX_TRACE] = "maxtrace", NULL};
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [METHOD] = {.name = "method",
+                .type = OPTION_CHOICE,
+                .choices = method_names,
+                .required = true,
+                .help = "how to smear"},
+    [STEPS] = {.name = "steps",
+               .type = OPTION_INTEGER,
+               .placeholder = "N",
+               .min = 0,
+               .max = MAX_STEPS,
+               .required = true,
+               .help = "how often"},
+    [DIMS] = {.name = "dims",
+              .type = OPTION_INTEGER,
+              .placeholder = "3|4",
+              .min = 3,
+              .max = 4,
+              .fallback = "4",
+              .help = "3 neither changes nor uses the time links"},
+    [RHO] = {.name = "rho",
+             .type = OPTION_REAL,
+             .placeholder = "R",
+             .min = 0,
+             .max = 1,
+             .depends_on = &options[METHOD],
+             .only_for = EXPONENTIATED,
+             .help = "the staples' weight, if not 0.1 for stout and 0.06 for overimproved"},
+    [EPSILON] = {.name = "epsilon",
+                 .type = OPTION_REAL,
+                 .placeholder = "E",
+                 .min = -10,
+                 .max = 10,
+                 .fallback = "-0.25",
+                 .depends_on = &options[METHOD],
+                 .only_for = 1U << LATTASK_OVERIMPROVED,
+                 .help = "1 is the Wilson action, and 0 Symanzik's"},
+    [ALPHA] = {.name = "alpha",
+               .type = OPTION_REAL,
+               .placeholder = "A[,A2,A3]",
+               .separator = ',',
+               .fewest = 1,
+               .most = 3,
+               .min = 0,
+               .max = 1,
+               .depends_on = &options[METHOD],
+               .only_for = PROJECTED,
+               .help = "the staples' share, if not 0.5 for ape and 0.75,0.6,0.3 for hyp"},
+    [PROJECT] = {.name = "project",
+                 .type = OPTION_CHOICE,
+                 .choices = projection_names,
+                 .fallback = "polar",
+                 .depends_on = &options[METHOD],
+                 .only_for = PROJECTED,
+                 .help = "the way back to SU(3)"},
+};
+
+static const struct option_group smear_options = {"Smearing", options};
+
+static int alpha_count(lattask_smearing method)
+{
+    return method == LATTASK_HYP ? 3 : 1;
+}
+
+static bool choose_smearing(struct job *job, lattask_smear_options *smearing)
+{
+    const lattask_smearing method = (lattask_smearing)app_job_integer(job, &options[METHOD]);
+    const struct setting *const alpha = app_setting(&job->settings, &options[ALPHA]);
+    *smearing = (lattask_smear_options)LATTASK_SMEAR_OPTIONS(method);
+    smearing->dims = app_job_integer(job, &options[DIMS]);
+    smearing->epsilon = app_job_real(job, &options[EPSILON]);
+    smearing->projection = (lattask_projection)app_job_integer(job, &options[PROJECT]);
+    if (app_job_given(job, &options[RHO]))
+        smearing->rho = app_job_real(job, &options[RHO]);
+    memcpy(smearing->alpha, alpha->reals, (size_t)alpha->count * sizeof *alpha->reals);
+    return !alpha->given || alpha->count == alpha_count(method) ||
+           MISUSE(&job->failure, "--alpha takes %s for %s, not '%s'",
+                  method == LATTASK_HYP ? "three numbers" : "one number", method_names[method], alpha->text);
+}
+
+static json_t *describe(const lattask_smear_options *smearing)
+{
+    json_t *const report =
+        json_pack("{s:s, s:i}", "method", method_names[smearing->method], "smeared_dims", smearing->dims);
+    if (1U << smearing->method & EXPONENTIATED)
+        json_object_set_new(report, "rho", json_real(smearing->rho));
+    else
+        json_object_update_new(report,
+                               json_pack("{s:o, s:s}", "alpha",
+                                         app_json_reals(smearing->alpha, alpha_count(smearing->method)),
+                                         "project", projection_names[smearing->projection]));
+    if (smearing->method == LATTASK_OVERIMPROVED)
+        json_object_set_new(report, "epsilon", json_real(smearing->epsilon));
+    return report;
+}
+
+static bool check_smear(struct job *job)
+{
+    static const char *const advice[] = {[LATTASK_STOUT] = "lower --rho",
+                                         [LATTASK_OVERIMPROVED] =
+                                             "lower --rho, or bring --epsilon nearer to 1",
+                                         [LATTASK_APE] = "lower --alpha",
+                                         [LATTASK_HYP] = "lower --alpha"};
+    lattask_smear_options smearing;
+    double growth = 0;
+    if (!choose_smearing(job, &smearing) || !app_job_try(job, lattask_smear_growth(&smearing, &growth)))
+        return false;
+    app_warn_of_growth(job, growth, advice[smearing.method]);
+    return app_history_check(job);
+}
+
+static bool estimate_smear(struct job *job, lattask_cost *cost)
+{
+    lattask_smear_options smearing;
+    const int steps = app_job_integer(job, &options[STEPS]);
+    return choose_smearing(job, &smearing) &&
+           app_job_try(
+               job, lattask_smear_cost(job->lattice, app_smoothing_precision(job), &smearing, steps, cost)) &&
+           app_smoothing_estimate(job, false, steps, cost);
+}
+
+static json_t *run_smear(struct job *job)
+{
+    lattask_smear_options smearing;
+    if (!choose_smearing(job, &smearing))
+        return NULL;
+    const int steps = app_job_integer(job, &options[STEPS]);
+    struct smoothing smoothing;
+    bool going = app_smoothing_open(&smoothing, job, false);
+    for (int step = 0; going && step <= steps; step++)
+        going = app_job_try(job, lattask_smear(smoothing.smoother, &smearing, step > 0)) &&
+                app_smoothing_reach(&smoothing, step, 0, step == steps);
+    return app_smoothing_close(&smoothing, describe(&smearing));
+}
+
+static void print_smear(const json_t *report)
+{
+    app_print_lattice(report);
+    app_print_label("smearing");
+    printf("%s in %lld dimensions", app_member_text(report, "method"),
+           app_member_integer(report, "smeared_dims"));
+    if (json_object_get(report, "rho"))
+        printf(", rho %g", app_member_real(report, "rho"));
+    if (json_object_get(report, "epsilon"))
+        printf(", epsilon %g", app_member_real(report, "epsilon"));
+    const json_t *const alpha = json_object_get(report, "alpha");
+    for (size_t i = 0; i < json_array_size(alpha); i++)
+        printf("%s%g", i == 0 ? ", alpha " : ",", json_real_value(json_array_get(alpha, i)));
+    if (alpha)
+        printf(", %s projection", app_member_text(report, "project"));
+    putchar('\n');
+    app_print_history(report);
+}
+
+const struct command app_smear_command = {
+    .name = "smear",
+    .summary = "smear a gauge field, and follow its action and topological charge",
+    .description =
+        "Applies stout, over-improved stout, APE or HYP smearing, and prints the plaquettes, the energy\n"
+        "density and the topological charge along the way. Unstable parameters get a warning.\n",
+    .example = "gauge.0000.ildg --method overimproved --steps 50 --every 10 --five-loop",
+    .operands = "FILE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = {&smear_options, &app_smoothing_options, &app_history_options, &app_probe_options,
+               &app_reading_options, &app_writing_options},
+    .check = check_smear,
+    .run = run_smear,
+    .print_table = print_smear,
+    .step = {.estimate = estimate_smear, .leaves_field = true},
+};

@@ -1,0 +1,128 @@
+#include "hadron_options.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    ACTION,
+    KAPPA,
+    CSW,
+    SOLVER,
+    MOMENTA,
+    SOURCE_WIDTH,
+    SINK_WIDTH,
+    GAUSSIAN_STEPS,
+    LINK_STEPS,
+    LINK_RHO,
+    OPTION_COUNT
+};
+enum { WILSON, CLOVER };
+
+static const char *const action_names[] = {[WILSON] = "wilson", [CLOVER] = "clover", NULL};
+
+#define WIDTH_OPTION .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0"
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [ACTION] = {.name = "action",
+                .type = OPTION_CHOICE,
+                .choices = action_names,
+                .required = true,
+                .help = "the quark action"},
+    [KAPPA] = {KAPPA_OPTION},
+    [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
+    [SOLVER] = {SOLVER_OPTION},
+    [MOMENTA] = {.name = "momenta",
+                 .type = OPTION_INTEGER,
+                 .placeholder = "X,Y,Z[:X,Y,Z...]",
+                 .separator = ',',
+                 .fewest = 3,
+                 .most = MAX_NUMBERS,
+                 .tuple = 3,
+                 .min = -LATTASK_MAX_EXTENT,
+                 .max = LATTASK_MAX_EXTENT,
+                 .fallback = "0,0,0",
+                 .help = "in units of 2 pi over the extents"},
+    [SOURCE_WIDTH] = {.name = "source-width",
+                      WIDTH_OPTION,
+                      .help = "of Gaussian smearing at the source; 0 is a point"},
+    [SINK_WIDTH] = {.name = "sink-width", WIDTH_OPTION, .help = "the same at the sink"},
+    [GAUSSIAN_STEPS] = {.name = "gaussian-steps",
+                        .type = OPTION_INTEGER,
+                        .placeholder = "N",
+                        .min = 1,
+                        .max = LATTASK_MAX_GAUSSIAN_STEPS,
+                        .help = "of each of those, if not twice its width squared"},
+    [LINK_STEPS] = {.name = "link-steps",
+                    .type = OPTION_INTEGER,
+                    .placeholder = "N",
+                    .min = 0,
+                    .max = 10000,
+                    .fallback = "10",
+                    .help = "of 3D stout on the links that those use"},
+    [LINK_RHO] = {.name = "link-rho",
+                  .type = OPTION_REAL,
+                  .placeholder = "R",
+                  .min = 0,
+                  .max = 1,
+                  .fallback = "0.1",
+                  .help = "the staples' weight in that"},
+};
+
+const struct option_group app_hadron_options = {"Quarks and hadrons", options};
+
+static bool plan_momenta(struct job *job, struct hadron_plan *plan)
+{
+    const int count = app_setting(&job->settings, &options[MOMENTA])->count;
+    app_job_integers(job, &options[MOMENTA], plan->momenta);
+    plan->hadrons.momenta = plan->momenta;
+    plan->hadrons.momentum_count = count / 3;
+    for (const int *p = plan->momenta; p < plan->momenta + count; p += 3)
+        for (const int *earlier = plan->momenta; earlier < p; earlier += 3)
+            if (memcmp(earlier, p, 3 * sizeof *p) == 0)
+                return MISUSE(&job->failure, "--momenta: %d,%d,%d is given twice", p[0], p[1], p[2]);
+    return true;
+}
+
+static bool plan_smearing(struct job *job, struct hadron_plan *plan)
+{
+    lattask_hadron_options *const hadrons = &plan->hadrons;
+    hadrons->source_width = app_job_real(job, &options[SOURCE_WIDTH]);
+    hadrons->sink_width = app_job_real(job, &options[SINK_WIDTH]);
+    const double width = fmax(hadrons->source_width, hadrons->sink_width);
+    for (int option = GAUSSIAN_STEPS; option <= LINK_RHO; option++)
+        if (width == 0 && app_job_given(job, &options[option]))
+            return MISUSE(&job->failure, "--%s applies only with a --source-width or a --sink-width",
+                          options[option].name);
+    plan->links.dims = 3;
+    plan->links.rho = app_job_real(job, &options[LINK_RHO]);
+    plan->link_steps = width > 0 ? app_job_integer(job, &options[LINK_STEPS]) : 0;
+    if (plan->link_steps == 0 && app_job_given(job, &options[LINK_RHO]))
+        return MISUSE(&job->failure, "--link-rho applies only with --link-steps above 0");
+    hadrons->steps = app_job_integer(job, &options[GAUSSIAN_STEPS]);
+    return hadrons->steps == 0 || hadrons->steps >= 1.5 * width * width ||
+           MISUSE(&job->failure, "--gaussian-steps: a width of %g needs %.0f at least, or short waves grow",
+                  width, ceil(1.5 * width * width));
+}
+
+bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
+{
+    *plan = (struct hadron_plan){.hadrons = LATTASK_HADRON_OPTIONS,
+                                 .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
+    return app_quark_plan(job, &options[KAPPA], &plan->quarks) && plan_momenta(job, plan) &&
+           plan_smearing(job, plan);
+}
+
+json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan)
+{
+    const lattask_hadron_options *const hadrons = &plan->hadrons;
+    json_t *const report =
+        json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
+                  action_names[app_job_integer(job, &options[ACTION])]);
+    app_quark_describe(&plan->quarks, report);
+    json_object_update_new(report,
+                           json_pack("{s:f, s:f, s:o, s:i, s:f}", "source_width", hadrons->source_width,
+                                     "sink_width", hadrons->sink_width, "gaussian_steps",
+                                     hadrons->steps > 0 ? json_integer(hadrons->steps) : json_null(),
+                                     "link_steps", plan->link_steps, "link_rho", plan->links.rho));
+    return report;
+}

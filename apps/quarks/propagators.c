@@ -1,0 +1,64 @@
+#include "propagators.h"
+
+#include "gauge/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool app_propagator_path(char path[PATH_MAX], const struct job *job, const struct pion_plan *plan, int mass,
+                         int source)
+{
+    const char *const slash = strrchr(job->operands[0], '/');
+    char epsilon[32] = "", hit[32] = "";
+    if (plan->naik_epsilons[mass] != 0)
+        snprintf(epsilon, sizeof epsilon, ".eps%.15g", plan->naik_epsilons[mass]);
+    if (plan->sources.source == LATTASK_RANDOM_WALL)
+        snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
+    return snprintf(path, PATH_MAX, "%s/%s.%c%.15g%s.t%d%s.scidac", plan->folder,
+                    slash ? slash + 1 : job->operands[0], plan->quarks.is_wilson ? 'k' : 'm',
+                    plan->quarks.masses[mass], epsilon, plan->quarks.times[source / plan->sources.hits],
+                    hit) < PATH_MAX;
+}
+
+bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
+{
+    char path[PATH_MAX];
+    for (int mass = 0; mass < plan->quarks.count; mass++) {
+        for (int source = 0; source < plan->sources.time_count * plan->sources.hits; source++) {
+            if (!app_propagator_path(path, job, plan, mass, source) ||
+                (access(path, F_OK) != 0 && errno == ENAMETOOLONG))
+                return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
+            if (!plan->overwrite && access(path, F_OK) == 0)
+                return FAIL(&job->failure, "%s exists; --overwrite replaces it", path);
+        }
+    }
+    return app_job_make_directory(job, plan->folder) && app_job_check_writable(job, path);
+}
+
+/* The file describes itself with the report's settings, as JSON. */
+lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan, int mass, int source,
+                                   const lattask_propagator *propagator)
+{
+    char path[PATH_MAX];
+    app_propagator_path(path, job, plan, mass, source);
+    json_t *const settings = app_pion_describe(job, plan);
+    json_object_del(settings, "source_times");
+    json_object_del(settings, "hits");
+    json_object_set_new(settings, plan->quarks.is_wilson ? "kappa" : "mass",
+                        json_real(plan->quarks.masses[mass]));
+    if (!plan->quarks.is_wilson)
+        json_object_set_new(settings, "naik_epsilon", json_real(plan->naik_epsilons[mass]));
+    json_object_update_new(settings,
+                           json_pack("{s:i, s:i}", "time", plan->quarks.times[source / plan->sources.hits],
+                                     "hit", source % plan->sources.hits));
+    char *const info = json_dumps(settings, 0);
+    app_progress_say(job->progress, "writing %s", path);
+    json_array_append_new(job->written, json_string_nocheck(path));
+    const lattask_status status = lattask_propagator_write(propagator, path, plan->bits, info);
+    free(info);
+    json_decref(settings);
+    return status;
+}

@@ -1,0 +1,136 @@
+#include "solves.h"
+
+#include <stdio.h>
+
+static void show_iterations(void *context, int iterations, double residual)
+{
+    const struct solve_watch *const watch = context;
+    app_progress_say(watch->job->progress, "solving for %s: iteration %d, residual %.1e", watch->subject,
+                     iterations, residual);
+}
+
+static const char *key_of(const struct quark_plan *plan)
+{
+    return plan->is_wilson ? "kappa" : "mass";
+}
+
+lattask_solve_options app_watched_solver(struct solve_watch *watch, struct job *job,
+                                         const struct quark_plan *plan, int place, int count)
+{
+    watch->job = job;
+    if (count == 1)
+        snprintf(watch->subject, sizeof watch->subject, "%s %g", key_of(plan), plan->masses[place]);
+    else
+        snprintf(watch->subject, sizeof watch->subject, "%d masses", count);
+    lattask_solve_options solver = plan->solver;
+    solver.progress = show_iterations;
+    solver.progress_context = watch;
+    return solver;
+}
+
+json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_solve_report solve,
+                           double pcac_mass)
+{
+    json_t *const described =
+        json_pack("{s:f, s:i, s:o, s:o, s:b}", key_of(plan), plan->masses[place], "iterations",
+                  solve.iterations, "true_residual", app_json_real(solve.true_residual), "relative_residual",
+                  app_json_real(solve.relative_residual), "converged", solve.converged);
+    const bool is_past = pcac_mass < 0 || plan->masses[place] > plan->kappa_bound;
+    if (plan->is_wilson)
+        json_object_update_new(described,
+                               json_pack("{s:b, s:o, s:b}", "fell_back", solve.fell_back, "pcac_mass",
+                                         app_json_real(pcac_mass), "past_critical", is_past));
+    return described;
+}
+
+static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const json_t *solve)
+{
+    const double doubtful_relative_residual = 1e-3;
+    const double mass = app_member_real(solve, key_of(plan)),
+                 relative = app_member_real(solve, "relative_residual");
+    char warning[256] = "";
+    if (app_member_flag(solve, "past_critical") && mass > plan->kappa_bound)
+        snprintf(warning, sizeof warning,
+                 "kappa %.15g seems to be past the critical value: the plaquette puts that below %.3f", mass,
+                 plan->kappa_bound);
+    else if (app_member_flag(solve, "past_critical"))
+        snprintf(warning, sizeof warning,
+                 "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
+                 app_member_real(solve, "pcac_mass"));
+    else if (app_member_flag(solve, "fell_back"))
+        snprintf(warning, sizeof warning,
+                 "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
+                 app_solver_names[plan->solver.solver]);
+    else if (plan->solver.relative_tolerance == 0 && relative > doubtful_relative_residual)
+        snprintf(warning, sizeof warning,
+                 "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+                 "where it is smallest; --relative-tolerance 1e-6 mends that",
+                 key_of(plan), mass, relative);
+    if (*warning)
+        app_progress_warn(job->progress, job->operands[0], warning);
+}
+
+/* To follow the message that a solve has not converged. */
+static const char *likely_cause(const struct quark_plan *plan, const json_t *solve)
+{
+    const double rounding = 1e-14, residual = app_member_real(solve, "true_residual");
+    const bool gave_up = app_member_integer(solve, "iterations") < plan->solver.max_iterations;
+    if (residual < rounding)
+        return residual > plan->solver.tolerance ? "; double precision reaches no further" : "";
+    if (!plan->is_wilson ||
+        !(app_member_flag(solve, "past_critical") || app_member_flag(solve, "fell_back") || gave_up))
+        return "";
+    return plan->solver.solver == LATTASK_CG
+               ? "; kappa may be at or past its critical value"
+               : "; kappa may be at or past its critical value, where --solver cg does best";
+}
+
+void app_judge_solves(struct job *job, const struct quark_plan *plan, const json_t *solves)
+{
+    for (size_t i = 0; i < json_array_size(solves); i++) {
+        const json_t *const solve = json_array_get(solves, i);
+        if (app_member_flag(solve, "converged"))
+            warn_of_doubts(job, plan, solve);
+        else
+            app_failure_set(
+                &job->failure, STATUS_FAILED,
+                "%s: %s %.15g did not converge: the true residual is %.2e, and %.2e site by site, "
+                "after %lld iterations, with --tolerance %g and --max-iterations %d%s",
+                job->operands[0], key_of(plan), app_member_real(solve, key_of(plan)),
+                app_member_real(solve, "true_residual"), app_member_real(solve, "relative_residual"),
+                app_member_integer(solve, "iterations"), plan->solver.tolerance, plan->solver.max_iterations,
+                likely_cause(plan, solve));
+    }
+}
+
+void app_print_solve(const json_t *solve)
+{
+    const char *const key = json_object_get(solve, "kappa") ? "kappa" : "mass";
+    printf("\n%s %.15g", key, app_member_real(solve, key));
+    if (json_number_value(json_object_get(solve, "naik_epsilon")) != 0)
+        printf(", Naik epsilon %.15g", app_member_real(solve, "naik_epsilon"));
+    printf(": %s after %lld iterations, true residual %.2e",
+           app_member_flag(solve, "converged") ? "converged" : "NOT CONVERGED",
+           app_member_integer(solve, "iterations"), app_member_real(solve, "true_residual"));
+    if (json_is_number(json_object_get(solve, "pcac_mass")))
+        printf(", PCAC mass %.4g", app_member_real(solve, "pcac_mass"));
+    putchar('\n');
+}
+
+void app_print_quarks(const json_t *report, const char *source)
+{
+    app_print_lattice(report);
+    app_print_label("action");
+    printf("%s", app_member_text(report, "action"));
+    if (json_object_get(report, "u0"))
+        printf(", u0 %.15g", app_member_real(report, "u0"));
+    if (json_number_value(json_object_get(report, "csw")) != 0)
+        printf(", csw %.15g", app_member_real(report, "csw"));
+    printf(", %s in time\n", app_member_text(report, "time_boundary"));
+
+    app_print_label("source");
+    printf("%s", source);
+    const json_t *const times = json_object_get(report, "source_times");
+    for (size_t i = 0; i < json_array_size(times); i++)
+        printf("%s%lld", i == 0 ? " at t = " : ", ", json_integer_value(json_array_get(times, i)));
+}
