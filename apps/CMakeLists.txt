@@ -25,3 +25,17 @@ if(LATTASK_STARPU_SIMULATES) # StarPU then has the main(), which spares SimGrid 
   target_compile_options(lattask_command PRIVATE -include starpu_simgrid_wrap.h -Wno-missing-prototypes)
   target_link_libraries(lattask_command PRIVATE lattask::starpu)
 endif()
+
+# The command writes its own manual page and completion, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING AND NOT LATTASK_STARPU_SIMULATES)
+  include(GNUInstallDirs)
+  set(manual ${CMAKE_CURRENT_BINARY_DIR}/lattask.1)
+  set(completion ${CMAKE_CURRENT_BINARY_DIR}/lattask.bash)
+  add_custom_command(OUTPUT ${manual} ${completion}
+    COMMAND lattask_command help manual > ${manual}
+    COMMAND lattask_command help completion > ${completion}
+    DEPENDS lattask_command VERBATIM)
+  add_custom_target(lattask_help ALL DEPENDS ${manual} ${completion})
+  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME lattask)
+endif()

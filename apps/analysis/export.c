@@ -60,7 +60,7 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
 static bool fill_rows(FILE *file, void *context)
 {
     const struct exports *const exports = context;
-    fprintf(file, "# lattask results, format %d\n", STORE_FORMAT);
+    fprintf(file, "# lattask results, schema %d\n", STORE_SCHEMA);
     for (size_t step = 0; step < exports->count; step++)
         print_rows(file, exports, &exports->tables[step]);
     return true;
@@ -79,7 +79,7 @@ static void count_rows(struct exports *exports, const struct table *table)
 static bool write_file(const char *folder, const char *name, bool (*fill)(FILE *, void *), void *context,
                        struct failure *failure)
 {
-    char *const path = app_store_path(folder, name);
+    char *const path = app_path_within(folder, name);
     const bool done = lattask_output_write(path, fill, context) == LATTASK_OK ||
                       FAIL(failure, "%s", lattask_error_message());
     free(path);

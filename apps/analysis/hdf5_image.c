@@ -146,8 +146,7 @@ struct hdf5_image *app_hdf5_new(void)
     /* HDF5 first tries to open a file of the name, and this one cannot exist. */
     image->file = note(image, H5Fcreate("/dev/null/" HDF5_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     H5Pclose(access);
-    set_attributes(image, image->file,
-                   json_pack("{s:i, s:s}", "format", STORE_FORMAT, "version", lattask_version()));
+    set_attributes(image, image->file, app_json_stored(STORE_SCHEMA));
     return image;
 }
 

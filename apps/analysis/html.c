@@ -1,9 +1,14 @@
 #include "html.h"
 
+#include "cli/overwriting.h"
+
 #include <string.h>
 
-static const char head[] = HTML_START
-    "\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+#define PAGE_START                                                                                           \
+    "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" "             \
+    "content=\"lattask\">\n"
+
+static const char head[] = PAGE_START
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n"
@@ -42,6 +47,11 @@ void app_print_within(FILE *file, const char *before, const char *text, const ch
     fputs(before, file);
     app_print_html(file, text);
     fputs(after, file);
+}
+
+bool app_is_page(const char *path)
+{
+    return app_file_starts_with(path, PAGE_START);
 }
 
 void app_html_begin(FILE *file, const char *title)

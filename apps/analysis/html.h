@@ -2,9 +2,11 @@
 #ifndef APP_ANALYSIS_HTML_H
 #define APP_ANALYSIS_HTML_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
-#define HTML_START "<!doctype html>"
+/* Whether lattask has written it. */
+bool app_is_page(const char *path);
 
 void app_html_begin(FILE *file, const char *title);
 void app_html_end(FILE *file);

@@ -59,7 +59,7 @@ static void print_means(FILE *file, const json_t *summary)
     const json_t *mean = NULL;
     if (json_object_size(means) == 0)
         return;
-    fputs("<table><tr><th>At the step's end<th>Mean\n", file);
+    fprintf(file, "<table><tr><th>%s<th>Mean\n", charge ? "At the step's end" : "Quantity");
     json_object_foreach (means, name, mean) {
         app_print_within(file, "<tr><td>", name, "");
         if (strcmp(name, "t0") == 0 || strcmp(name, "w0") == 0)
@@ -165,6 +165,7 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
         fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
     print_doubts(file, json_object_get(summary, "doubts"));
     if (json_object_get(json_array_get(correlators, 0), "channel")) {
+        print_means(file, summary);
         print_channels(file, correlators);
         return;
     }

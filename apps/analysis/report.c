@@ -1,8 +1,8 @@
 /* `lattask report`: a first look at a campaign's results, as one page. */
 #include "cli/command.h"
 #include "cli/memory.h"
+#include "cli/paths.h"
 #include "cli/ranks.h"
-#include "gauge/files.h"
 #include "html.h"
 #include "page.h"
 #include "summary.h"
@@ -76,13 +76,13 @@ static json_t *run_report(struct job *job)
         !(index ||
           FAIL(&job->failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder)))
         return NULL;
-    char *const path = output ? app_format("%s", output) : app_store_path(folder, PAGE_FILE);
+    char *const path = output ? app_format("%s", output) : app_path_within(folder, PAGE_FILE);
     json_t *const steps = json_array();
     json_t *const report = json_pack(
         "{s:o, s:o, s:I, s:i, s:O, s:o}", "file", app_json_text(path), "folder", app_json_text(folder),
         "configurations", (json_int_t)json_array_size(json_object_get(index, "configurations")), "bin",
         app_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
-    bool fine = app_job_check_replaceable(job, path, HTML_START);
+    bool fine = app_job_check_output(job, path, app_is_page);
     for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
         fine = summarize_step(job, index, i, steps);
     fine = fine && app_job_try(job, lattask_output_write(path, app_page_fill, report));
@@ -110,6 +110,8 @@ const struct command app_report_command = {
     .operands = "DIR",
     .fewest_operands = 1,
     .most_operands = 1,
+    .always_writes = true,
+    .starts_no_workers = true,
     .groups = {&report_options},
     .run = run_report,
     .print_table = print_report,

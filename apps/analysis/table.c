@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include "cli/memory.h"
+#include "quarks/label.h"
 #include "workflow/input.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
@@ -74,21 +75,21 @@ static void add_history(struct table *table, const json_t *history)
     }
 }
 
-/* For free(). */
-static char *name_of(const json_t *correlator, const char *suffix)
+/* For free(): the name of a correlator or a solve. */
+static char *name_of(const json_t *entry, const char *suffix)
 {
-    const json_t *const momentum = json_object_get(correlator, "momentum");
-    const char *const channel = app_member_text(correlator, "channel");
-    const double kappa = app_member_real(correlator, "kappa"), mass = app_member_real(correlator, "mass");
-    const double epsilon = json_number_value(json_object_get(correlator, "naik_epsilon"));
-    if (channel)
-        return app_format("k%.15g.%s.p%lld_%lld_%lld%s", kappa, channel,
-                          json_integer_value(json_array_get(momentum, 0)),
-                          json_integer_value(json_array_get(momentum, 1)),
-                          json_integer_value(json_array_get(momentum, 2)), suffix);
-    if (json_object_get(correlator, "kappa"))
-        return app_format("k%.15g", kappa);
-    return epsilon != 0 ? app_format("m%.15g.eps%.15g", mass, epsilon) : app_format("m%.15g", mass);
+    const json_t *const momentum = json_object_get(entry, "momentum");
+    const char *const channel = app_member_text(entry, "channel");
+    const bool is_wilson = json_object_get(entry, "kappa") != NULL;
+    char *const quark = app_quark_label(is_wilson, app_member_real(entry, is_wilson ? "kappa" : "mass"),
+                                        json_number_value(json_object_get(entry, "naik_epsilon")));
+    char *const name = channel ? app_format("%s.%s.p%lld_%lld_%lld%s", quark, channel,
+                                            json_integer_value(json_array_get(momentum, 0)),
+                                            json_integer_value(json_array_get(momentum, 1)),
+                                            json_integer_value(json_array_get(momentum, 2)), suffix)
+                               : app_format("%s%s", quark, suffix);
+    free(quark);
+    return name;
 }
 
 static void add_correlator(struct table *table, const json_t *correlator, enum series_kind kind)
@@ -108,6 +109,20 @@ static void add_correlator(struct table *table, const json_t *correlator, enum s
     free(name);
 }
 
+static void add_pcac_masses(struct table *table, const json_t *solves)
+{
+    for (size_t i = 0; i < json_array_size(solves); i++) {
+        const json_t *const solve = json_array_get(solves, i);
+        if (!json_object_get(solve, "pcac_mass"))
+            continue;
+        char *const name = name_of(solve, ".pcac_mass");
+        struct series *const series = series_for(table, name, SERIES_NUMBER, 1);
+        json_object_set(series->attributes, "kappa", json_object_get(solve, "kappa"));
+        set(table, series, 0, json_object_get(solve, "pcac_mass"));
+        free(name);
+    }
+}
+
 static void add_doubts(struct table *table, json_t *configuration, const json_t *solves)
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
@@ -125,11 +140,13 @@ static void add_doubts(struct table *table, json_t *configuration, const json_t 
 static void add_row(struct table *table, json_t *configuration, const json_t *result)
 {
     const json_t *const correlators = json_object_get(result, "correlators");
+    const json_t *const solves =
+        json_object_get(result, json_object_get(result, "solves") ? "solves" : "correlators");
     const char *const checksum =
         app_member_text(json_object_get(app_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
-    add_doubts(table, configuration, correlators);
-    add_doubts(table, configuration, json_object_get(result, "solves"));
+    add_doubts(table, configuration, solves);
+    add_pcac_masses(table, solves);
     add_history(table, json_object_get(result, "history"));
     for (size_t i = 0; i < json_array_size(correlators); i++) {
         add_correlator(table, json_array_get(correlators, i), SERIES_CORRELATOR);

@@ -194,11 +194,9 @@ static void print_bench(const json_t *report)
     }
 }
 
-static void print_cases(void)
+static struct operand_word case_at(int index)
 {
-    puts("\nCases:");
-    for (const struct bench_case *which = app_bench_cases; which->name; which++)
-        printf("  %-26s%s\n", which->name, which->what);
+    return (struct operand_word){app_bench_cases[index].name, app_bench_cases[index].what};
 }
 
 const struct command app_bench_command = {
@@ -210,8 +208,8 @@ const struct command app_bench_command = {
     .example = "hisq-stencil-double plaquette --lattice 16x16x16x16",
     .operands = "[NAME...]",
     .most_operands = MAX_OPERANDS,
+    .operand_words = {"Cases", case_at},
     .groups = {&bench_options},
     .run = run_bench,
     .print_table = print_bench,
-    .print_operands_help = print_cases,
 };

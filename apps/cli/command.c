@@ -25,3 +25,16 @@ const struct command *app_command_named(const char *name)
         command++;
     return *command;
 }
+
+void app_command_add_settings(const struct command *command, struct settings *settings)
+{
+    for (const struct option_group *const *group = command->groups; *group; group++)
+        app_settings_add(settings, *group);
+    app_settings_add(settings, &app_overwriting_options);
+}
+
+bool app_command_check(const struct command *command, struct job *job)
+{
+    return (command->always_writes || app_job_check_overwrite_applies(job)) &&
+           (!command->check || command->check(job));
+}

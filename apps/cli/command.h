@@ -2,7 +2,7 @@
 #ifndef APP_CLI_COMMAND_H
 #define APP_CLI_COMMAND_H
 
-#include "job.h"
+#include "overwriting.h"
 
 enum { MAX_GROUPS = 6 };
 
@@ -15,10 +15,23 @@ struct step_kind {
     /* Lists the links that it builds, unless the supply has them, and returns their number. May be NULL. */
     int (*list_links)(struct job *job, lattask_staggered_options links[MAX_LIST]);
 
+    /* Puts computed defaults into a recipe's parameters, and takes out what has no effect. May be NULL. */
+    void (*complete_recipe)(struct job *job, json_t *parameters);
+
     /* The suffix of a file that it takes as its second operand. May be NULL. */
     const char *(*output_suffix)(const struct job *job);
 
     bool leaves_field; /* it then serves its twins too */
+};
+
+struct operand_word {
+    const char *name, *meaning;
+};
+
+/* Where a command's operands are words from a list. */
+struct operand_words {
+    const char *title;
+    struct operand_word (*at)(int index); /* the one past the last has no name */
 };
 
 struct command {
@@ -28,6 +41,9 @@ struct command {
     const char *example;     /* the words after its name */
     const char *operands;    /* as help shows them; NULL for none */
     int fewest_operands, most_operands;
+    struct operand_words operand_words;                /* all zero for paths */
+    bool always_writes;                                /* files, whatever its options say */
+    bool starts_no_workers;                            /* and so takes no options of placement */
     const struct option_group *groups[MAX_GROUPS + 1]; /* beside those of every command; ends with NULL */
 
     /* Finds wrong usage that the option tables cannot, and warns of doubtful settings. May be NULL. */
@@ -38,14 +54,19 @@ struct command {
     json_t *(*run)(struct job *job);
 
     void (*print_table)(const json_t *report);
-    void (*print_operands_help)(void); /* may be NULL */
-    struct step_kind step;             /* all zero for a command that is no step */
+    struct step_kind step; /* all zero for a command that is no step */
 };
 
 extern const struct command *const app_commands[]; /* ends with NULL */
 
 /* NULL where there is none. */
 const struct command *app_command_named(const char *name);
+
+/* Adds the options that it has as a step, too. */
+void app_command_add_settings(const struct command *command, struct settings *settings);
+
+/* Its own `check`, and what all commands have in common. */
+bool app_command_check(const struct command *command, struct job *job);
 
 extern const struct command app_info_command;
 extern const struct command app_convert_command;

@@ -1,4 +1,4 @@
-/* The command line: from argv to a job's settings, and the help that describes it. */
+/* The command line: from its words to a job's settings. */
 #ifndef APP_CLI_COMMAND_LINE_H
 #define APP_CLI_COMMAND_LINE_H
 
@@ -6,10 +6,19 @@
 
 enum request { REQUEST_TABLE, REQUEST_JSON, REQUEST_HELP, REQUEST_VERSION };
 
-/* Fills the job's settings and operands from the words after argv[0], which is the command's name. */
-bool app_command_line_parse(const struct command *command, int argc, char **argv, struct job *job,
-                            enum request *request);
+extern const struct option_group app_printing_options;
 
-void app_command_line_help(const struct command *command);
+enum { COMMON_GROUPS = 3 };
+
+struct group_list {
+    const struct option_group *each[MAX_GROUPS + COMMON_GROUPS + 1]; /* ends with NULL */
+};
+
+/* The command's own groups, then those that commands have in common. */
+struct group_list app_command_line_groups(const struct command *command);
+
+/* Fills the job's settings and operands from the words after the command's name, which end with NULL. */
+bool app_command_line_parse(const struct command *command, char *const *words, struct job *job,
+                            enum request *request);
 
 #endif

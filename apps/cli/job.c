@@ -1,7 +1,7 @@
 /* Starts and stops the runtime as the options say, and reports how the job ran. */
 #include "job.h"
 
-#include "gauge/files.h"
+#include "command.h"
 #include "perfetto.h"
 #include "ranks.h"
 
@@ -80,10 +80,17 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [TRACE] = {.name = "trace",
                .type = OPTION_TEXT,
                .placeholder = "FILE",
+               .output = OUTPUT_FILE,
                .help = "write the tasks and transfers for Perfetto"},
 };
 
 const struct option_group app_placement_options = {"Placement, which changes no bit of a result", options};
+
+const struct option_spec *const app_scheduler_option = &options[SCHEDULER];
+const struct option_spec *const app_tiles_option = &options[TILES];
+const struct option_spec *const app_trace_option = &options[TRACE];
+
+const char *const app_bits_names[] = {"32", "64", NULL};
 
 bool app_job_given(const struct job *job, const struct option_spec *option)
 {
@@ -110,6 +117,20 @@ double app_job_real(const struct job *job, const struct option_spec *option)
 const char *app_job_text(const struct job *job, const struct option_spec *option)
 {
     return app_setting(&job->settings, option)->text;
+}
+
+bool app_job_assign(struct job *job, const struct option_spec *option, const char *text)
+{
+    return app_setting_assign(app_setting_named(&job->settings, option->name), text, &job->failure);
+}
+
+void app_parameter_set(json_t *parameters, const struct option_spec *option, json_t *value)
+{
+    char key[PHRASE_SIZE];
+    if (value)
+        json_object_set_new(parameters, app_option_key(option, key), value);
+    else
+        json_object_del(parameters, app_option_key(option, key));
 }
 
 bool app_job_try(struct job *job, lattask_status status)
@@ -149,16 +170,16 @@ bool app_job_measure(struct job *job, measurement *measure, lattask_field *gauge
     return done;
 }
 
-/* Like app_job_try, for a call that was passed the options `first` to `last`. The library does not know their
+/* Like app_job_try, for a call that was passed these options, a bit for each. The library does not know their
  * names, so the message starts with those that the user gave, and a value that it refuses is wrong usage. */
-static bool try_options(struct job *job, int first, int last, lattask_status status)
+static bool try_options(struct job *job, unsigned passed, lattask_status status)
 {
     if (status == LATTASK_OK)
         return true;
     char given[PHRASE_SIZE] = "";
-    for (int i = first; i <= last; i++) {
+    for (unsigned i = 0; i < OPTION_COUNT; i++) {
         const size_t used = strlen(given);
-        if (app_job_given(job, &options[i]))
+        if (passed >> i & 1U && app_job_given(job, &options[i]))
             snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "", options[i].name,
                      app_job_text(job, &options[i]));
     }
@@ -189,7 +210,7 @@ lattask_runtime_options app_job_runtime_options(const struct job *job)
 bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
 {
     const char *const trace = app_job_text(job, &options[TRACE]);
-    if (trace && !app_job_check_replaceable(job, trace, PERFETTO_START))
+    if (trace && !app_perfetto_check(job, trace))
         return false;
 
     /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
@@ -197,7 +218,9 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
 
     app_progress_say(job->progress, "starting the workers");
-    return try_options(job, DEVICES, CPU_SHARE, lattask_start(placement, &job->runtime));
+    const unsigned passed =
+        1U << DEVICES | 1U << THREADS | 1U << SCHEDULER | 1U << SIMD | 1U << GPU_MEMORY | 1U << CPU_SHARE;
+    return try_options(job, passed, lattask_start(placement, &job->runtime));
 }
 
 bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
@@ -207,19 +230,22 @@ bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_ti
     if (usual_tiles)
         memcpy(tiles, usual_tiles, sizeof tiles);
     app_job_integers(job, &options[TILES], tiles);
-    return try_options(job, TILES, TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
+    return try_options(job, 1U << TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
 /* An estimate may be a fifth too high, and a closer case is left to the library's own counts. */
 static bool check_memory(struct job *job)
 {
-    lattask_cost field = {0}, work = {0};
-    if (job->estimate && !(app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &field)) &&
-                           job->estimate(job, &work)))
+    const struct step_kind *const kind = job->step_kind;
+    lattask_cost input = {0}, work = {0};
+    if (!kind || !kind->estimate)
+        return true;
+    if (!app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &input)) ||
+        !kind->estimate(job, &work))
         return false;
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     const double needed =
-        work.bytes + (work.kept_bytes == field.bytes ? 0 : field.bytes); /* a smoother takes its input */
+        work.bytes + (kind->leaves_field ? 0 : input.bytes); /* that one works in its input */
     return 0.8 * needed <= (double)info->most_bytes ||
            FAIL(&job->failure,
                 "out of %s memory: the job needs about %.3g GB for its fields, and %.3g GB are usable",
@@ -233,40 +259,66 @@ bool app_job_start(struct job *job, const int dims[4])
            check_memory(job);
 }
 
-json_t *app_job_describe_run(const struct job *job, double seconds)
+static const lattask_runtime_info *runtime_of(const struct job *job)
 {
     static const lattask_runtime_info no_workers = {.scheduler = "none", .simd = "none"};
-    const lattask_runtime_info *const info =
-        job->runtime ? lattask_runtime_describe(job->runtime) : &no_workers;
-    json_t *const devices =
-        json_pack("{s:i, s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus, "ranks", app_rank_count());
+    return job->runtime ? lattask_runtime_describe(job->runtime) : &no_workers;
+}
+
+static json_t *describe_devices(const lattask_runtime_info *info)
+{
+    json_t *const devices = json_pack("{s:i, s:i}", "cpu", info->cpu_workers, "gpu", info->gpus);
     if (info->gpus > 0)
         json_object_update_new(devices, json_pack("{s:o, s:i}", "gpu_name", app_json_text(info->gpu_name),
                                                   "gpu_streams", info->streams));
+    return devices;
+}
+
+json_t *app_job_describe_run(const struct job *job, double seconds)
+{
+    const lattask_runtime_info *const info = runtime_of(job);
+    json_t *const devices = describe_devices(info);
+    json_object_set_new(devices, "ranks", json_integer(app_rank_count()));
     const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
     return json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices", devices,
                      "scheduler", app_json_text(info->scheduler), "tiles", app_json_integers(tiles, 2),
                      "simd", info->simd, "seconds", seconds);
 }
 
-static json_t *describe_whole_run(const struct job *job)
+static void add_counts(const lattask_runtime_info *info, json_t *object)
 {
-    json_t *const run = app_job_describe_run(job, app_wall_seconds() - job->progress->started);
-    const lattask_runtime_info *const info = job->runtime ? lattask_runtime_describe(job->runtime) : NULL;
-    json_object_update_new(run, json_pack("{s:I, s:I}", "tasks", (json_int_t)(info ? info->tasks : 0),
-                                          "peak_field_bytes", (json_int_t)(info ? info->peak_bytes : 0)));
-    if (job->reading_seconds > 0)
-        json_object_set_new(run, "reading_seconds", app_json_real(job->reading_seconds));
-    return run;
+    json_object_set_new(object, "tasks", json_integer((json_int_t)info->tasks));
+    json_object_set_new(object, "peak_field_bytes", json_integer((json_int_t)info->peak_bytes));
 }
 
-void app_job_finish(struct job *job, json_t *report)
+static json_t *describe_ranks(const struct job *job)
 {
+    json_t *const own = json_pack("{s:o}", "devices", describe_devices(runtime_of(job)));
+    add_counts(runtime_of(job), own);
+    json_object_update(own, job->of_rank);
+    json_t *const all = app_ranks_gather(own);
+    json_decref(own);
+    return all;
+}
+
+void app_job_report_run(const struct job *job, json_t *report)
+{
+    json_t *const by_rank = describe_ranks(job);
     if (report) {
-        json_t *const run = describe_whole_run(job);
+        json_t *const run = app_job_describe_run(job, app_wall_seconds() - job->progress->started);
+        add_counts(runtime_of(job), run);
+        if (job->reading_seconds > 0)
+            json_object_set_new(run, "reading_seconds", app_json_real(job->reading_seconds));
+        if (job->runtime)
+            json_object_set(run, "by_rank", by_rank);
         json_object_update(run, json_object_get(report, "run")); /* what a command knows better */
         json_object_set_new(report, "run", run);
     }
+    json_decref(by_rank);
+}
+
+void app_job_stop(struct job *job)
+{
     if (job->failure.status != STATUS_DONE && app_rank_count() > 1)
         return; /* stopping would wait for messages that may never come */
     if (job->runtime && app_job_given(job, &options[TRACE]))

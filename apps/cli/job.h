@@ -21,7 +21,6 @@ struct supply {
     const json_t *header; /* of its file; NULL for a field that another step has left */
     int link_count;
     struct shared_links links[MAX_LIST];
-    bool may_overwrite;    /* an earlier attempt has left its files */
     lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
 };
 
@@ -33,17 +32,26 @@ struct job {
     struct failure failure;
     lattask_runtime *runtime; /* NULL until app_job_start, as is the lattice */
     lattask_lattice *lattice;
-    double reading_seconds; /* spent on gauge files */
-    json_t *written;        /* unless NULL, gets the path of each file that is written */
-    bool (*estimate)(struct job *job, lattask_cost *cost); /* may be NULL */
+    double reading_seconds;            /* spent on gauge files */
+    json_t *written;                   /* unless NULL, gets the path of each file that is written */
+    json_t *made_folders;              /* likewise */
+    json_t *of_rank;                   /* for a command's own members of this rank's entry in `run.by_rank` */
+    const struct step_kind *step_kind; /* of a single command, which is held to its estimate */
 
+    bool overwrites;             /* as with --overwrite, since the workflow says so */
+    bool field_only;             /* no report is wanted, so it measures as little as it can */
     const struct supply *supply; /* NULL for a single command */
     struct job *twin;    /* the next that smooths the same field in the same way, and shares the work */
     json_t *twin_report; /* where this job is such a twin */
 };
 
-/* Where and how tasks run. Every command takes these. */
+/* Where and how tasks run. */
 extern const struct option_group app_placement_options;
+extern const struct option_spec *const app_scheduler_option, *const app_tiles_option, *const app_trace_option;
+
+/* The entry for --bits, but for its default and help. */
+extern const char *const app_bits_names[];
+#define BITS_OPTION .name = "bits", .type = OPTION_INTEGER, .choices = app_bits_names
 
 /* The entry for --lattice, but for its default. */
 #define LATTICE_OPTION                                                                                       \
@@ -56,6 +64,12 @@ int app_job_integer(const struct job *job, const struct option_spec *option);
 void app_job_integers(const struct job *job, const struct option_spec *option, int *values);
 double app_job_real(const struct job *job, const struct option_spec *option);
 const char *app_job_text(const struct job *job, const struct option_spec *option);
+
+/* Gives an option a value, as a user would. The text is borrowed. */
+bool app_job_assign(struct job *job, const struct option_spec *option, const char *text);
+
+/* Sets an option's member of a recipe's parameters, or with NULL takes it out. It takes the value. */
+void app_parameter_set(json_t *parameters, const struct option_spec *option, json_t *value);
 
 /* Whether a library call succeeded. Where not, its message is the job's failure. */
 bool app_job_try(struct job *job, lattask_status status);
@@ -87,8 +101,11 @@ bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_ti
 /* A new `run`, without the runtime's counts. The job need not have started. */
 json_t *app_job_describe_run(const struct job *job, double seconds);
 
-/* Stops what app_job_start started, and gives `report`, unless that is NULL, its member `run`. */
-void app_job_finish(struct job *job, json_t *report);
+/* Gives `report`, unless that is NULL, its member `run`. Every rank calls it. */
+void app_job_report_run(const struct job *job, json_t *report);
+
+/* Writes the trace, and stops what app_job_start started. */
+void app_job_stop(struct job *job);
 
 /* The last line of every table. */
 void app_print_run(const json_t *report);

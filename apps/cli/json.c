@@ -3,6 +3,8 @@
 
 #include "memory.h"
 
+#include <lattask/lattask.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,6 +79,19 @@ bool app_member_flag(const json_t *object, const char *key)
 const char *app_member_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
+}
+
+json_t *app_json_stored(int schema)
+{
+    return json_pack("{s:i, s:s}", "schema", schema, "version", lattask_version());
+}
+
+bool app_json_check_schema(const json_t *stored, int schema, const char *path, struct failure *failure)
+{
+    const long long found = app_member_integer(stored, "schema");
+    return found <= schema ||
+           FAIL(failure, "%s has schema %lld, and lattask %s reads up to %d: use a later lattask", path,
+                found, lattask_version(), schema);
 }
 
 bool app_json_print(FILE *file, const json_t *value)

@@ -2,6 +2,8 @@
 #ifndef APP_CLI_JSON_H
 #define APP_CLI_JSON_H
 
+#include "failure.h"
+
 #include <lattask/output.h>
 
 #include <jansson.h>
@@ -25,6 +27,12 @@ double app_member_real(const json_t *object, const char *key);
 long long app_member_integer(const json_t *object, const char *key);
 const char *app_member_text(const json_t *object, const char *key);
 bool app_member_flag(const json_t *object, const char *key);
+
+/* A new object with `schema` and lattask's `version`, which is how all that is stored begins. */
+json_t *app_json_stored(int schema);
+
+/* Fails where such an object has a later schema than this. */
+bool app_json_check_schema(const json_t *stored, int schema, const char *path, struct failure *failure);
 
 /* With 17 digits and a final newline. The second writes a file whole or not at all. */
 bool app_json_print(FILE *file, const json_t *value);

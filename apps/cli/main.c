@@ -1,5 +1,7 @@
 /* The lattask command: finds the subcommand, runs it as a job, and prints its report or its failure. */
 #include "command_line.h"
+#include "help.h"
+#include "paths.h"
 #include "ranks.h"
 
 #include <errno.h>
@@ -8,17 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-static void print_overview(void)
-{
-    puts("Usage: lattask COMMAND [ARGUMENT...] [OPTION...]\n\n"
-         "Lattice QCD as task graphs on GPUs and CPUs.\n\n"
-         "Commands:");
-    for (const struct command *const *command = app_commands; *command; command++)
-        printf("  %-10s%s\n", (*command)->name, (*command)->summary);
-    puts("\n'lattask COMMAND --help' describes a command, and 'lattask --version' prints the version.\n"
-         "The exit status is 0 when done, 2 for wrong usage, and 1 for any other failure.");
-}
 
 static void print_version(void)
 {
@@ -37,11 +28,17 @@ static const struct command *find_command(const char *name, struct failure *fail
 static void run_and_print(const struct command *command, struct job *job, bool as_json)
 {
     app_progress_start(job->progress);
-    job->estimate = command->step.estimate;
-    json_t *const report = !command->check || command->check(job) ? command->run(job) : NULL;
-    app_ranks_settle(&job->failure, true);
-    app_job_finish(job, report);
+    job->step_kind = &command->step;
+    job->made_folders = json_array();
+    job->of_rank = json_object();
+    json_t *const report = app_command_check(command, job) ? command->run(job) : NULL;
+    if (!app_ranks_settle(&job->failure, true))
+        app_job_remove_empty_folders(job);
+    app_job_report_run(job, report);
+    app_job_stop(job);
     app_progress_stop(job->progress);
+    json_decref(job->of_rank);
+    json_decref(job->made_folders);
     if (!report)
         return;
     if (as_json) {
@@ -53,29 +50,39 @@ static void run_and_print(const struct command *command, struct job *job, bool a
     json_decref(report);
 }
 
-/* Does what the words ask for, and returns the command that they name, if any. */
-static const struct command *obey(int argc, char **argv, struct job *job)
+static void give_help(const char *topic, struct failure *failure)
 {
-    if (argc < 2) {
+    if (!topic)
+        app_print_overview();
+    else if (strcmp(topic, "manual") == 0)
+        app_print_manual();
+    else if (strcmp(topic, "completion") == 0)
+        app_print_completion();
+    else if (find_command(topic, failure))
+        app_print_help(app_command_named(topic));
+}
+
+/* Does what the words ask for, and returns the command that they name, if any. They end with NULL. */
+static const struct command *obey(char *const *words, struct job *job)
+{
+    if (!words[0]) {
         app_failure_set(&job->failure, STATUS_USAGE, "a command is required");
         return NULL;
     }
-    if (strcmp(argv[1], "--version") == 0) {
+    if (strcmp(words[0], "--version") == 0) {
         print_version();
         return NULL;
     }
-    const bool help =
-        strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
-    if (help && argc == 2) {
-        print_overview();
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
+        give_help(words[1], &job->failure);
         return NULL;
     }
-    const struct command *const command = find_command(argv[help ? 2 : 1], &job->failure);
+    const struct command *const command = find_command(words[0], &job->failure);
     enum request request = REQUEST_HELP;
-    if (!command || (!help && !app_command_line_parse(command, argc - 1, argv + 1, job, &request)))
+    if (!command || !app_command_line_parse(command, words + 1, job, &request))
         return command;
     if (request == REQUEST_HELP)
-        app_command_line_help(command);
+        app_print_help(command);
     else if (request == REQUEST_VERSION)
         print_version();
     else
@@ -104,7 +111,8 @@ int main(int argc, char **argv)
     const bool began = app_ranks_begin(&job.failure);
     if (app_rank() > 0 && !freopen("/dev/null", "w", stdout))
         return STATUS_FAILED;
-    const struct command *const command = began ? obey(argc, argv, &job) : NULL;
+    argv[argc] = NULL; /* SimGrid takes its own words out */
+    const struct command *const command = began ? obey(argv + 1, &job) : NULL;
 
     if (fflush(stdout) != 0 || ferror(stdout))
         app_failure_set(&job.failure, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));

@@ -9,6 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool app_group_has(const struct option_group *group, const char *name)
+{
+    const struct option_spec *option = group->options;
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    return option->name != NULL;
+}
+
+const char *app_option_key(const struct option_spec *option, char key[PHRASE_SIZE])
+{
+    snprintf(key, PHRASE_SIZE, "%s", option->key ? option->key : option->name);
+    for (char *dash = strchr(key, '-'); dash; dash = strchr(dash, '-'))
+        *dash = '_';
+    return key;
+}
+
 const char *app_option_choices(const struct option_spec *option, unsigned mask, char phrase[PHRASE_SIZE])
 {
     phrase[0] = '\0';
@@ -38,7 +54,8 @@ static bool parse_choice(struct setting *setting, struct failure *failure)
     const struct option_spec *const option = setting->option;
     for (int i = 0; option->choices[i]; i++)
         if (strcmp(option->choices[i], setting->text) == 0) {
-            setting->integers[0] = i;
+            setting->integers[setting->count++] =
+                option->type == OPTION_INTEGER ? strtoll(setting->text, NULL, 10) : i;
             return true;
         }
     char choices[PHRASE_SIZE];
@@ -115,7 +132,7 @@ bool app_setting_assign(struct setting *setting, const char *text, struct failur
     switch (option->type) {
     case OPTION_INTEGER:
     case OPTION_REAL:
-        return parse_numbers(setting, failure);
+        return option->choices ? parse_choice(setting, failure) : parse_numbers(setting, failure);
     case OPTION_CHOICE:
         return parse_choice(setting, failure);
     case OPTION_TEXT:
@@ -157,10 +174,15 @@ struct setting *app_setting_named(struct settings *settings, const char *name)
     return NULL;
 }
 
-bool app_option_applies(const struct settings *settings, const struct option_spec *option)
+static bool suits_choice(const struct settings *settings, const struct option_spec *option)
 {
     return !option->depends_on ||
            (option->only_for >> app_setting(settings, option->depends_on)->integers[0] & 1U);
+}
+
+bool app_option_applies(const struct settings *settings, const struct option_spec *option)
+{
+    return suits_choice(settings, option) && (!option->needs || app_setting(settings, option->needs)->given);
 }
 
 bool app_settings_check(const struct settings *settings, struct failure *failure)
@@ -171,6 +193,8 @@ bool app_settings_check(const struct settings *settings, struct failure *failure
         const struct option_spec *const other = option->depends_on;
         const bool applies = app_option_applies(settings, option);
         char choices[PHRASE_SIZE];
+        if (setting->given && option->needs && !applies)
+            return MISUSE(failure, "--%s applies only with --%s", option->name, option->needs->name);
         if (setting->given && other && !applies)
             return MISUSE(failure, "--%s applies only with --%s %s", option->name, other->name,
                           app_option_choices(other, option->only_for, choices));

@@ -23,10 +23,14 @@ struct option_spec {
     enum option_type type;
     bool required; /* wherever it applies */
 
-    /* For workflows */
     enum option_output output; /* what its text names */
-    bool spares_field; /* it decides what is measured or written, and not the field that a step leaves */
-    bool may_vary;     /* from one configuration to the next, as outputs may too */
+    bool is_input;             /* its text names a file that is read */
+
+    /* For workflows */
+    const char *key;    /* in JSON, if not its name with underscores */
+    bool spares_result; /* it changes no bit of a result, and so is in no recipe */
+    bool spares_field;  /* it decides what is measured or written, and not the field that a step leaves */
+    bool may_vary;      /* from one configuration to the next, as outputs may too */
 
     /* Numbers */
     bool open_range; /* the bounds themselves are out */
@@ -36,11 +40,13 @@ struct option_spec {
     int tuple; /* unless 0, the list is in groups of so many, between which a colon may stand */
     double min, max;
 
-    const char *const *choices; /* ends with NULL; the value is the index */
+    const char *const *choices; /* ends with NULL; the value is the index, or for an integer the number */
 
     /* It applies only where this other option's choice is among the bits of `only_for`. */
     const struct option_spec *depends_on;
     unsigned only_for;
+
+    const struct option_spec *needs; /* it applies only where that other option is given */
 };
 
 struct option_group {
@@ -81,6 +87,11 @@ struct setting *app_setting_named(struct settings *settings, const char *name);
 
 /* The option's group must have been added. */
 const struct setting *app_setting(const struct settings *settings, const struct option_spec *option);
+
+bool app_group_has(const struct option_group *group, const char *name);
+
+/* Its name in JSON. */
+const char *app_option_key(const struct option_spec *option, char key[PHRASE_SIZE]);
 
 /* The choices among the bits of `mask`, as in "milc|nersc". */
 const char *app_option_choices(const struct option_spec *option, unsigned mask, char phrase[PHRASE_SIZE]);

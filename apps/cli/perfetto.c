@@ -1,9 +1,12 @@
 #include "perfetto.h"
 
 #include "memory.h"
+#include "overwriting.h"
 #include "ranks.h"
 
 #include <stdlib.h>
+
+#define PERFETTO_START "{\"traceEvents\":"
 
 struct writing {
     const lattask_runtime *runtime;
@@ -66,12 +69,32 @@ static bool fill(FILE *file, void *context)
     return true;
 }
 
+static bool is_trace(const char *path)
+{
+    return app_file_starts_with(path, PERFETTO_START);
+}
+
+/* For free(). */
+static char *own_path(const char *path)
+{
+    return app_rank() > 0 ? app_format("%s.%d", path, app_rank()) : app_format("%s", path);
+}
+
+bool app_perfetto_check(struct job *job, const char *path)
+{
+    char *const own = own_path(path);
+    const bool fine = app_job_check_output(job, own, is_trace);
+    free(own);
+    return fine;
+}
+
+/* It checks again, since the job may have written its results there. */
 bool app_perfetto_write(struct job *job, const char *path)
 {
     lattask_trace *trace = NULL;
-    char *const own = app_rank() > 0 ? app_format("%s.%d", path, app_rank()) : app_format("%s", path);
+    char *const own = own_path(path);
     const bool done =
-        app_job_try(job, lattask_trace_take(job->runtime, &trace)) &&
+        app_perfetto_check(job, path) && app_job_try(job, lattask_trace_take(job->runtime, &trace)) &&
         app_job_try(job, lattask_output_write(own, fill, &(struct writing){job->runtime, trace}));
     if (done && !lattask_trace_describe(trace)->complete)
         app_progress_warn(job->progress, own, "the trace ends early, at its limit of two million events");

@@ -4,9 +4,8 @@
 
 #include "job.h"
 
-#define PERFETTO_START "{\"traceEvents\":"
-
-/* Waits for all tasks. Any rank but the first adds its number to the path. */
+/* Any rank but the first adds its number to the path. The second waits for all tasks. */
+bool app_perfetto_check(struct job *job, const char *path);
 bool app_perfetto_write(struct job *job, const char *path);
 
 #endif

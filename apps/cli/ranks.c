@@ -36,7 +36,14 @@ static bool has_company(void)
 
 #include <mpi.h>
 
-static MPI_Comm world;
+/* A duplicate, whose messages meet none of a library's or a loaded policy's. */
+static MPI_Comm own_world;
+
+static void finalize(void)
+{
+    MPI_Comm_free(&own_world);
+    MPI_Finalize();
+}
 
 bool app_ranks_begin(struct failure *failure)
 {
@@ -44,11 +51,11 @@ bool app_ranks_begin(struct failure *failure)
     if (!has_company())
         return true;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
-    world = MPI_COMM_WORLD;
-    MPI_Comm_rank(world, &own_rank);
-    MPI_Comm_size(world, &rank_count);
+    MPI_Comm_dup(MPI_COMM_WORLD, &own_world);
+    MPI_Comm_rank(own_world, &own_rank);
+    MPI_Comm_size(own_world, &rank_count);
     if (rank_count == 1)
-        MPI_Finalize();
+        finalize();
     return rank_count == 1 || threading == MPI_THREAD_MULTIPLE ||
            FAIL(failure, "this MPI lacks MPI_THREAD_MULTIPLE");
 }
@@ -56,17 +63,17 @@ bool app_ranks_begin(struct failure *failure)
 int app_ranks_end(int status)
 {
     if (rank_count > 1 && status != STATUS_DONE) {
-        MPI_Barrier(world); /* the first has had its say */
+        MPI_Barrier(own_world); /* the first has had its say */
         _Exit(status);
     }
     if (rank_count > 1)
-        MPI_Finalize();
+        finalize();
     return status;
 }
 
 const void *app_communicator(void)
 {
-    return rank_count > 1 ? &world : NULL;
+    return rank_count > 1 ? &own_world : NULL;
 }
 
 /* Without taking a core from the workers. False where the time runs out. */
@@ -75,7 +82,7 @@ static bool meet(double seconds)
     const double end = app_wall_seconds() + seconds;
     MPI_Request request;
     int met = 0;
-    MPI_Ibarrier(world, &request);
+    MPI_Ibarrier(own_world, &request);
     while (MPI_Test(&request, &met, MPI_STATUS_IGNORE) == MPI_SUCCESS && !met && app_wall_seconds() < end)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     return met;
@@ -83,18 +90,18 @@ static bool meet(double seconds)
 
 static void follow(int rank, void *bytes, size_t size)
 {
-    MPI_Bcast(bytes, (int)size, MPI_BYTE, rank, world);
+    MPI_Bcast(bytes, (int)size, MPI_BYTE, rank, own_world);
 }
 
 static int least_of(int value)
 {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, world);
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, own_world);
     return value;
 }
 
 static void end_all(int status)
 {
-    MPI_Abort(world, status);
+    MPI_Abort(own_world, status);
 }
 
 #else

@@ -1,11 +1,14 @@
 #include "chain.h"
 
+#include "cli/memory.h"
+#include "cli/paths.h"
 #include "cli/ranks.h"
 #include "files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -13,14 +16,14 @@
 
 #define RECORD "chain.json"
 
-enum { RECORD_VERSION = 1 };
+enum { RECORD_SCHEMA = 1 };
 
 static bool name_within(const struct chain *chain, const char *name, char path[PATH_MAX])
 {
-    const char *const directory = chain->directory, *const slash =
-                                                        directory[strlen(directory) - 1] == '/' ? "" : "/";
-    return snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name) < PATH_MAX ||
-           FAIL(&chain->job->failure, "%s: %s", directory, strerror(ENAMETOOLONG));
+    char *const whole = app_path_within(chain->directory, name);
+    const bool fits = snprintf(path, PATH_MAX, "%s", whole) < PATH_MAX;
+    free(whole);
+    return fits || FAIL(&chain->job->failure, "%s: %s", chain->directory, strerror(ENAMETOOLONG));
 }
 
 bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX])
@@ -43,14 +46,15 @@ bool app_chain_claim(const struct chain *chain)
 static bool check_record(const struct chain *chain, const char *path, const json_t *record)
 {
     struct failure *const failure = &chain->job->failure;
-    if (app_member_integer(record, "version") != RECORD_VERSION ||
-        !json_is_array(json_object_get(record, "plaquettes")))
-        return FAIL(failure, "%s is not a chain's record of version %d", path, RECORD_VERSION);
+    if (!app_json_check_schema(record, RECORD_SCHEMA, path, failure))
+        return false;
+    if (app_member_integer(record, "schema") < 1 || !json_is_array(json_object_get(record, "plaquettes")))
+        return FAIL(failure, "%s is not a chain's record", path);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (chain->settings, key, value)
         if (!json_equal(value, json_object_get(record, key)))
-            return FAIL(failure, "%s: that chain has another --%s, and cannot go on with this one", path,
+            return FAIL(failure, "%s: that chain has another `%s`, and cannot go on with this one", path,
                         key);
     return true;
 }
@@ -80,32 +84,31 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
-static bool refuse_existing(const struct chain *chain, const char *path)
+static bool check_replaceable(const struct chain *chain, const char *path, file_kind *kind)
 {
+    if (app_job_may_replace(chain->job, path, kind))
+        return app_job_check_replaceable(chain->job, path, kind);
     return FAIL(&chain->job->failure, "%s exists%s", path,
                 chain->has_record ? ", but is not in this chain's record (--overwrite replaces it)"
                                   : " (--overwrite replaces it, and --resume goes on with a chain)");
 }
 
-bool app_chain_prepare(const struct chain *chain, int count, bool overwrite)
+bool app_chain_prepare(const struct chain *chain, int count)
 {
     struct job *const job = chain->job;
     const int first = (int)json_array_size(chain->plaquettes);
     char path[PATH_MAX];
     for (int i = first; i < count; i++) {
-        if (!app_chain_name_file(chain, i, path))
-            return false;
-        const bool taken = exists(path);
         /* A run that was killed between a file and its record has left one file more. */
-        if (taken && !overwrite && !(chain->has_record && i == first))
-            return refuse_existing(chain, path);
-        if ((taken || i == first) && !app_job_check_writable(job, path))
+        const bool may_be_own = chain->has_record && i == first;
+        if (!app_chain_name_file(chain, i, path) ||
+            !check_replaceable(chain, path, may_be_own ? app_is_gauge_file : COSTLY_FILE) ||
+            (i == first && !app_job_check_writable(job, path)))
             return false;
     }
-    if (!name_within(chain, RECORD, path))
+    if (!name_within(chain, RECORD, path) ||
+        (!chain->has_record && !check_replaceable(chain, path, COSTLY_FILE)))
         return false;
-    if (!overwrite && !chain->has_record && exists(path))
-        return refuse_existing(chain, path);
     if (first > 0 && app_chain_name_file(chain, first - 1, path) && !exists(path))
         return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
                     path);
@@ -119,7 +122,7 @@ bool app_chain_write_record(const struct chain *chain)
     char path[PATH_MAX];
     if (!name_within(chain, RECORD, path))
         return false;
-    json_t *const record = json_pack("{s:i}", "version", RECORD_VERSION);
+    json_t *const record = app_json_stored(RECORD_SCHEMA);
     json_object_update(record, chain->settings);
     json_object_set(record, "plaquettes", chain->plaquettes);
     if (app_rank() == 0)

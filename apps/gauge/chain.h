@@ -25,7 +25,7 @@ bool app_chain_read_record(struct chain *chain);
 
 /* Checks that the record, and the files that are still to come, can be written and replace nothing unasked.
  */
-bool app_chain_prepare(const struct chain *chain, int count, bool overwrite);
+bool app_chain_prepare(const struct chain *chain, int count);
 
 /* The old record stays whole until the new one is. */
 bool app_chain_write_record(const struct chain *chain);

@@ -1,14 +1,7 @@
 /* Reads and writes gauge files as the options say, and checks where output will go. */
 #include "files.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
 
@@ -21,11 +14,9 @@ static const struct option_spec reading_options[READING_COUNT + 1] = {
 const struct option_group app_reading_options = {"Reading", reading_options};
 
 enum { FORMAT, BITS, WRITING_COUNT };
-enum { BITS_32, BITS_64 };
 
 static const char *const format_names[] = {
     [LATTASK_FORMAT_ILDG] = "ildg", [LATTASK_FORMAT_MILC] = "milc", [LATTASK_FORMAT_NERSC] = "nersc", NULL};
-static const char *const bits_names[] = {[BITS_32] = "32", [BITS_64] = "64", NULL};
 
 static const struct option_spec writing_options[WRITING_COUNT + 1] = {
     [FORMAT] = {.name = "format",
@@ -34,11 +25,7 @@ static const struct option_spec writing_options[WRITING_COUNT + 1] = {
                 .fallback = "ildg",
                 .spares_field = true,
                 .help = "the format to write"},
-    [BITS] = {.name = "bits",
-              .type = OPTION_CHOICE,
-              .choices = bits_names,
-              .fallback = "64",
-              .spares_field = true,
+    [BITS] = {BITS_OPTION, .fallback = "64", .spares_field = true,
               .help = "bits per number; milc holds only 32, and defaults to that"},
 };
 
@@ -61,8 +48,7 @@ bool app_job_reunitarizes(const struct job *job)
 
 void app_job_keep_links_as_stored(struct job *job)
 {
-    app_setting_assign(app_setting_named(&job->settings, reading_options[NO_REUNITARIZE].name), NULL,
-                       &job->failure);
+    app_job_assign(job, &reading_options[NO_REUNITARIZE], NULL);
 }
 
 bool app_jobs_read_alike(const struct job *a, const struct job *b)
@@ -164,20 +150,34 @@ const char *app_job_format_name(const struct job *job)
     return app_job_text(job, &writing_options[FORMAT]);
 }
 
-bool app_job_has_write_options(const struct job *job)
+bool app_job_check_unused(struct job *job, const struct option_group *group, const char *needed)
 {
-    return app_job_given(job, &writing_options[FORMAT]) || app_job_given(job, &writing_options[BITS]);
+    for (const struct option_spec *option = group->options; option->name; option++)
+        if (app_job_given(job, option))
+            return MISUSE(&job->failure, "--%s applies only with %s", option->name, needed);
+    return true;
 }
 
 bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing)
 {
     *writing = (lattask_gauge_write_options)LATTASK_GAUGE_WRITE_OPTIONS;
     writing->format = (lattask_format)app_job_integer(job, &writing_options[FORMAT]);
-    if (app_job_given(job, &writing_options[BITS]))
-        writing->bits = app_job_integer(job, &writing_options[BITS]) == BITS_32 ? 32 : 64;
-    if (writing->format == LATTASK_FORMAT_MILC && writing->bits == 64)
+    writing->bits = app_job_integer(job, &writing_options[BITS]);
+    if (writing->format != LATTASK_FORMAT_MILC)
+        return true;
+    if (writing->bits == 64 && app_job_given(job, &writing_options[BITS]))
         return MISUSE(&job->failure, "--bits 64: a MILC file holds 32 bits; --format ildg or nersc holds 64");
+    writing->bits = 32;
     return true;
+}
+
+void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameters)
+{
+    lattask_gauge_write_options writing;
+    app_job_write_options(job, &writing);
+    app_parameter_set(parameters, &writing_options[BITS], writes ? json_integer(writing.bits) : NULL);
+    if (!writes)
+        app_parameter_set(parameters, &writing_options[FORMAT], NULL);
 }
 
 bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
@@ -188,46 +188,10 @@ bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
     return app_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
 }
 
-bool app_job_check_writable(struct job *job, const char *path)
+bool app_is_gauge_file(const char *path)
 {
-    return app_job_try(job, lattask_output_check(path));
-}
-
-bool app_job_check_replaceable(struct job *job, const char *path, const char *start)
-{
-    if (!app_job_check_writable(job, path))
-        return false;
-    char found[PHRASE_SIZE];
-    FILE *const file = fopen(path, "re");
-    const size_t size = file ? fread(found, 1, strlen(start), file) : 0;
-    if (file)
-        fclose(file);
-    return size == 0 || (size == strlen(start) && memcmp(found, start, size) == 0) ||
-           FAIL(&job->failure, "%s exists, and is another kind of file: remove it, or choose another name",
-                path);
-}
-
-bool app_job_check_distinct(struct job *job, const char *in, const char *out)
-{
-    struct stat a;
-    struct stat b;
-    if (stat(in, &a) == 0 && stat(out, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-        return FAIL(&job->failure, "%s: the output is the same file as the input", out);
-    return true;
-}
-
-bool app_job_make_directory(struct job *job, const char *path)
-{
-    char part[PATH_MAX];
-    const size_t length = strlen(path);
-    if (length >= sizeof part)
-        return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
-            continue;
-        snprintf(part, sizeof part, "%.*s", (int)end, path);
-        if (mkdir(part, 0777) != 0 && errno != EEXIST)
-            return FAIL(&job->failure, "%s: cannot make the directory: %s", part, strerror(errno));
-    }
-    return true;
+    lattask_gauge_file *file = NULL;
+    const bool opened = lattask_gauge_file_open(path, &file) == LATTASK_OK;
+    lattask_gauge_file_close(file);
+    return opened;
 }

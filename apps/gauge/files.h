@@ -2,7 +2,7 @@
 #ifndef APP_GAUGE_FILES_H
 #define APP_GAUGE_FILES_H
 
-#include "cli/job.h"
+#include "cli/overwriting.h"
 
 extern const struct option_group app_reading_options;
 extern const struct option_group app_writing_options;
@@ -32,26 +32,21 @@ bool app_job_take_input(struct job *job, lattask_precision precision, lattask_fi
 bool app_job_change_precision(struct job *job, lattask_precision from, lattask_precision to,
                               lattask_field **gauge);
 
-bool app_job_has_write_options(const struct job *job);
+/* Wrong usage where one of the group's options is given, since it applies only with `needed`. */
+bool app_job_check_unused(struct job *job, const struct option_group *group, const char *needed);
 
 const char *app_job_format_name(const struct job *job);
 
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
 bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing);
 
+/* Puts the bits of a written file into a recipe's parameters, or takes them and the format out. */
+void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameters);
+
 bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
                    const lattask_gauge_write_options *writing);
 
-/* Whether a file can be made beside `path`, so that no work is done for an output that cannot be kept. */
-bool app_job_check_writable(struct job *job, const char *path);
-
-/* The same for a drawing or a page, which may replace only a file that begins as it does. */
-bool app_job_check_replaceable(struct job *job, const char *path, const char *start);
-
-/* Whether writing `out` spares `in`: no command replaces its own input. */
-bool app_job_check_distinct(struct job *job, const char *in, const char *out);
-
-/* Makes a directory and its parents, where they are missing. */
-bool app_job_make_directory(struct job *job, const char *path);
+/* A `file_kind`. */
+bool app_is_gauge_file(const char *path);
 
 #endif

@@ -155,6 +155,11 @@ static bool estimate_flow(struct job *job, lattask_cost *cost)
            app_smoothing_estimate(job, true, steps, cost);
 }
 
+static int most_steps(const struct flow *flow)
+{
+    return flow->tolerance > 0 ? MAX_STEPS : (int)ceil(flow->end / flow->dt - slack);
+}
+
 static json_t *run_flow(struct job *job)
 {
     struct flow flow = choose_flow(job);
@@ -165,7 +170,7 @@ static json_t *run_flow(struct job *job)
 
     struct smoothing *const smoothing = &flow.smoothing;
     double t0 = NAN, w0 = NAN;
-    if (app_smoothing_open(smoothing, job, true) && integrate(&flow) &&
+    if (app_smoothing_open(smoothing, job, true, most_steps(&flow)) && integrate(&flow) &&
         app_history_collect(smoothing->histories)) {
         const struct history *const own = smoothing->histories;
         app_job_try(
@@ -215,5 +220,5 @@ const struct command app_flow_command = {
     .check = check_flow,
     .run = run_flow,
     .print_table = print_flow,
-    .step = {.estimate = estimate_flow, .leaves_field = true},
+    .step = {.estimate = estimate_flow, .complete_recipe = app_history_complete_recipe, .leaves_field = true},
 };

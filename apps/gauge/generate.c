@@ -10,19 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    LATTICE,
-    BETA,
-    COUNT,
-    SEED,
-    OUTPUT,
-    THERMALIZATION,
-    SEPARATION,
-    START,
-    RESUME,
-    OVERWRITE,
-    OPTION_COUNT
-};
+enum { LATTICE, BETA, COUNT, SEED, OUTPUT, THERMALIZATION, SEPARATION, START, RESUME, OPTION_COUNT };
 
 /* The ranges keep an update's number within an int. */
 static const struct option_spec options[OPTION_COUNT + 1] = {
@@ -71,10 +59,10 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [START] = {.name = "start",
                .type = OPTION_TEXT,
                .placeholder = "FILE",
+               .is_input = true,
                .help = "a gauge file to start from, in place of unit links"},
     [RESUME] = {.name = "resume",
                 .help = "go on from the directory's last file, if any, as an unbroken run would"},
-    [OVERWRITE] = {.name = "overwrite", .help = "replace files that exist"},
 };
 
 static const struct option_group generate_options = {"The chain", options};
@@ -189,6 +177,13 @@ static bool make_first_field(struct run *run)
     return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->gauge));
 }
 
+/* Before the record is written, so that a run with too little memory leaves nothing. */
+static bool make_room_for_snapshots(struct run *run)
+{
+    struct job *const job = run->chain.job;
+    return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->snapshot.copy));
+}
+
 static bool open_chain(struct run *run)
 {
     struct chain *const chain = &run->chain;
@@ -197,22 +192,20 @@ static bool open_chain(struct run *run)
     if (!app_job_write_options(job, &run->snapshot.writing))
         return false;
     chain->format = writing->format;
-    const int most_bits = writing->format == LATTASK_FORMAT_MILC ? 32 : 64;
-    chain->settings = json_pack(
-        "{s:o, s:f, s:I, s:i, s:i, s:s, s:i}", "lattice", app_json_integers(run->dims, 4), "beta", run->beta,
-        "seed", (json_int_t)run->seed, "thermalization", run->thermalization, "separation", run->separation,
-        "format", lattask_format_name(writing->format), "bits", writing->bits ? writing->bits : most_bits);
     const char *const start = app_job_text(job, &options[START]);
-    json_object_set_new(chain->settings, "start", start ? app_json_text(start) : json_null());
-    if (!app_chain_claim(chain) || (app_job_given(job, &options[RESUME]) && !app_chain_read_record(chain)))
-        return false;
+    chain->settings = json_pack(
+        "{s:o, s:f, s:I, s:i, s:i, s:s, s:i, s:o, s:b}", "dims", app_json_integers(run->dims, 4), "beta",
+        run->beta, "seed", (json_int_t)run->seed, "thermalization", run->thermalization, "separation",
+        run->separation, "format", lattask_format_name(writing->format), "bits", writing->bits, "start",
+        start ? app_json_text(start) : json_null(), "no_reunitarize", !app_job_reunitarizes(job));
+    return app_chain_claim(chain) &&
+           (!app_job_given(job, &options[RESUME]) || app_chain_read_record(chain)) &&
+           app_chain_prepare(chain, run->count);
+}
 
-    for (int i = 0; start && files_written(run) == 0 && i < run->count; i++) {
-        char path[PATH_MAX];
-        if (!app_chain_name_file(chain, i, path) || !app_job_check_distinct(job, start, path))
-            return false;
-    }
-    return app_chain_prepare(chain, run->count, app_job_given(job, &options[OVERWRITE]));
+static bool check_generate(struct job *job)
+{
+    return app_job_given(job, &options[START]) || app_job_check_unused(job, &app_reading_options, "--start");
 }
 
 static json_t *describe(const struct run *run)
@@ -241,7 +234,8 @@ static json_t *run_generate(struct job *job)
     app_job_integers(job, &options[LATTICE], run.dims);
     open_chain(&run);
     const bool done = app_ranks_share(&job->failure) && app_job_start(job, run.dims) &&
-                      make_first_field(&run) && app_chain_write_record(&run.chain) && run_chain(&run);
+                      make_first_field(&run) && make_room_for_snapshots(&run) &&
+                      app_chain_write_record(&run.chain) && run_chain(&run);
     json_t *const report = done ? describe(&run) : NULL;
     for (int i = 0; i < UPDATES_AHEAD; i++)
         lattask_result_free(run.results[i]);
@@ -275,7 +269,9 @@ const struct command app_generate_command = {
         "Runs a Markov chain for the Wilson gauge action, and writes DIR/gauge.0000.ildg and so on.\n"
         "An update is one heat-bath sweep and four over-relaxation sweeps.\n",
     .example = "--lattice 8x8x8x16 --beta 6.0 --count 2 --seed 1 --output ensemble",
+    .always_writes = true,
     .groups = {&generate_options, &app_writing_options, &app_reading_options},
+    .check = check_generate,
     .run = run_generate,
     .print_table = print_generate,
 };

@@ -3,10 +3,8 @@
 #include "cli/memory.h"
 #include "files.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { EVERY, OUTPUT, OUTPUT_EVERY, OPTION_COUNT };
 
@@ -30,24 +28,36 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .placeholder = "K",
                       .min = 1,
                       .max = 1e9,
+                      .needs = &options[OUTPUT],
                       .spares_field = true,
-                      .help = "also write FILE.stepN after every K steps"},
+                      .help = "also write FILE" SNAPSHOT_INFIX "N after every K steps"},
 };
 
 const struct option_group app_history_options = {"History and output", options};
+
+const struct option_spec *const app_output_every_option = &options[OUTPUT_EVERY];
 
 bool app_history_check(struct job *job)
 {
     if (app_job_given(job, &options[OUTPUT]))
         return app_job_write_options(job, &(lattask_gauge_write_options){0});
-    return !(app_job_given(job, &options[OUTPUT_EVERY]) || app_job_has_write_options(job)) ||
-           MISUSE(&job->failure, "--format, --bits and --output-every apply only with --output");
+    return app_job_check_unused(job, &app_writing_options, "--output");
+}
+
+void app_history_complete_recipe(struct job *job, json_t *parameters)
+{
+    app_writing_complete_recipe(job, app_job_given(job, &options[OUTPUT]), parameters);
+}
+
+static int steps_between_entries(const struct job *job)
+{
+    return job->field_only ? INT_MAX : app_job_integer(job, &options[EVERY]);
 }
 
 bool app_history_estimate(struct job *job, lattask_precision precision, bool is_flow, double steps,
                           lattask_cost *cost)
 {
-    const double entries = 1 + steps / (is_flow ? 1 : app_job_integer(job, &options[EVERY]));
+    const double entries = 1 + steps / (is_flow ? 1 : steps_between_entries(job));
     lattask_cost measuring, snapshot;
     if (!app_job_try(job, lattask_gauge_cost(job->lattice, precision, entries, &measuring)) ||
         !app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &snapshot)))
@@ -57,13 +67,33 @@ bool app_history_estimate(struct job *job, lattask_precision precision, bool is_
     return true;
 }
 
-bool app_history_open(struct history *history, struct job *job, bool is_flow)
+/* For free(). */
+static char *snapshot_path(const struct job *job, int step)
+{
+    return app_format("%s" SNAPSHOT_INFIX "%d", app_job_text(job, &options[OUTPUT]), step);
+}
+
+/* The last has the longest name, and so is tried even where it is free. */
+static bool check_snapshots(struct job *job, int most_steps)
+{
+    const int every = app_job_integer(job, &options[OUTPUT_EVERY]);
+    bool fine = true;
+    for (int step = every; fine && every > 0 && step <= most_steps; step += every) {
+        char *const path = snapshot_path(job, step);
+        fine = step + every > most_steps ? app_job_check_output(job, path, app_is_gauge_file)
+                                         : app_job_check_replaceable(job, path, app_is_gauge_file);
+        free(path);
+    }
+    return fine;
+}
+
+bool app_history_open(struct history *history, struct job *job, bool is_flow, int most_steps)
 {
     *history = (struct history){.job = job, .is_flow = is_flow, .kept = json_array(), .files = json_array()};
     const char *const output = app_job_text(job, &options[OUTPUT]);
     return !output ||
            (app_job_write_options(job, &history->snapshot.writing) &&
-            app_job_check_distinct(job, job->operands[0], output) && app_job_check_writable(job, output));
+            app_job_check_output(job, output, app_is_gauge_file) && check_snapshots(job, most_steps));
 }
 
 static bool collect_oldest(struct history *history)
@@ -111,21 +141,18 @@ static bool measure(struct history *history, lattask_field *gauge, double time, 
 
 static bool take_snapshot(struct history *history, lattask_field *gauge)
 {
-    struct job *const job = history->job;
-    const char *const output = app_job_text(job, &options[OUTPUT]);
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s.step%d", output, history->step) >= (int)sizeof path)
-        return FAIL(&job->failure, "%s: %s", output, strerror(ENAMETOOLONG));
+    char *const path = snapshot_path(history->job, history->step);
     history->snapshot_step = history->step;
     json_array_append_new(history->files, app_json_text(path));
-    return app_job_check_distinct(job, job->operands[0], path) &&
-           app_snapshot_take(job, &history->snapshot, gauge, path);
+    const bool done = app_snapshot_take(history->job, &history->snapshot, gauge, path);
+    free(path);
+    return done;
 }
 
 bool app_history_reach(struct history *history, lattask_field *gauge, int step, double time, bool is_last)
 {
     struct job *const job = history->job;
-    const bool on_time = step % app_job_integer(job, &options[EVERY]) == 0;
+    const bool on_time = step % steps_between_entries(job) == 0;
     if (step == history->step && history->submitted > 0) { /* it has turned out to be the last */
         if (!app_history_collect(history))
             return false;

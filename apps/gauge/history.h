@@ -7,6 +7,9 @@
 #include "snapshot.h"
 
 extern const struct option_group app_history_options;
+extern const struct option_spec *const app_output_every_option;
+
+#define SNAPSHOT_INFIX ".step" /* between the output's name and the step's number */
 
 enum { MAX_STEPS = 100000, PROBES_AHEAD = 8 };
 
@@ -32,8 +35,11 @@ bool app_history_check(struct job *job);
 bool app_history_estimate(struct job *job, lattask_precision precision, bool is_flow, double steps,
                           lattask_cost *cost);
 
-/* Checks that the output can be written. app_history_close() follows every opening. */
-bool app_history_open(struct history *history, struct job *job, bool is_flow);
+/* As a `step_kind`'s. */
+void app_history_complete_recipe(struct job *job, json_t *parameters);
+
+/* Checks the outputs of up to so many steps. app_history_close() follows every opening. */
+bool app_history_open(struct history *history, struct job *job, bool is_flow, int most_steps);
 
 /* Submits what is due for the field as it is after `step` steps. Only the last step may come twice. */
 bool app_history_reach(struct history *history, lattask_field *gauge, int step, double time, bool is_last);

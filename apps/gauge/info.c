@@ -50,9 +50,8 @@ static json_t *run_convert(struct job *job)
     lattask_gauge_write_options writing;
     lattask_field *gauge = NULL;
     const bool written = app_job_write_options(job, &writing) &&
-                         app_job_check_distinct(job, job->operands[0], out) &&
-                         app_job_check_writable(job, out) && app_job_borrow_input(job, &gauge, NULL) &&
-                         app_job_write(job, gauge, out, &writing);
+                         app_job_check_output(job, out, app_is_gauge_file) &&
+                         app_job_borrow_input(job, &gauge, NULL) && app_job_write(job, gauge, out, &writing);
     app_job_return_input(job, &gauge);
 
     json_t *header = NULL;
@@ -67,6 +66,11 @@ static bool estimate_convert(struct job *job, lattask_cost *cost)
     const bool done = app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 2, cost));
     cost->kept_bytes = 0;
     return done;
+}
+
+static void complete_convert(struct job *job, json_t *parameters)
+{
+    app_writing_complete_recipe(job, true, parameters);
 }
 
 static bool estimate_info(struct job *job, lattask_cost *cost)
@@ -126,14 +130,17 @@ const struct command app_convert_command = {
     .summary = "write a gauge file in another format",
     .description =
         "Writes the gauge field of IN to OUT, reads that back, and prints what 'lattask info' would.\n"
-        "An existing OUT is replaced once the new file is whole. OUT cannot be IN.\n",
+        "A gauge file at OUT is replaced once the new file is whole. OUT cannot be IN.\n",
     .example = "gauge.0000.ildg gauge.0000.nersc --format nersc",
     .operands = "IN OUT",
     .fewest_operands = 2,
     .most_operands = 2,
+    .always_writes = true,
     .groups = {&app_probe_options, &app_reading_options, &app_writing_options},
     .check = check_convert,
     .run = run_convert,
     .print_table = print_info,
-    .step = {.estimate = estimate_convert, .output_suffix = app_job_format_name},
+    .step = {.estimate = estimate_convert,
+             .complete_recipe = complete_convert,
+             .output_suffix = app_job_format_name},
 };

@@ -20,6 +20,8 @@ static const char *const method_names[] = {[LATTASK_STOUT] = "stout",
 static const char *const projection_names[] = {
     [LATTASK_POLAR] = "polar", [LATTASK_MAX_TRACE] = "maxtrace", NULL};
 
+static const char *const dims_names[] = {"3", "4", NULL};
+
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [METHOD] = {.name = "method",
                 .type = OPTION_CHOICE,
@@ -34,10 +36,9 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .required = true,
                .help = "how often"},
     [DIMS] = {.name = "dims",
+              .key = "smeared_dims",
               .type = OPTION_INTEGER,
-              .placeholder = "3|4",
-              .min = 3,
-              .max = 4,
+              .choices = dims_names,
               .fallback = "4",
               .help = "3 neither changes nor uses the time links"},
     [RHO] = {.name = "rho",
@@ -116,6 +117,14 @@ static json_t *describe(const lattask_smear_options *smearing)
     return report;
 }
 
+static void complete_smear(struct job *job, json_t *parameters)
+{
+    lattask_smear_options smearing;
+    choose_smearing(job, &smearing);
+    json_object_update_new(parameters, describe(&smearing));
+    app_history_complete_recipe(job, parameters);
+}
+
 static bool check_smear(struct job *job)
 {
     static const char *const advice[] = {[LATTASK_STOUT] = "lower --rho",
@@ -148,7 +157,7 @@ static json_t *run_smear(struct job *job)
         return NULL;
     const int steps = app_job_integer(job, &options[STEPS]);
     struct smoothing smoothing;
-    bool going = app_smoothing_open(&smoothing, job, false);
+    bool going = app_smoothing_open(&smoothing, job, false, steps);
     for (int step = 0; going && step <= steps; step++)
         going = app_job_try(job, lattask_smear(smoothing.smoother, &smearing, step > 0)) &&
                 app_smoothing_reach(&smoothing, step, 0, step == steps);
@@ -189,5 +198,5 @@ const struct command app_smear_command = {
     .check = check_smear,
     .run = run_smear,
     .print_table = print_smear,
-    .step = {.estimate = estimate_smear, .leaves_field = true},
+    .step = {.estimate = estimate_smear, .complete_recipe = complete_smear, .leaves_field = true},
 };

@@ -46,7 +46,7 @@ static bool share_outcome(struct smoothing *smoothing, const struct history *his
     return done || FAIL(&smoothing->job->failure, "%s", history->job->failure.message);
 }
 
-bool app_smoothing_open(struct smoothing *smoothing, struct job *job, bool is_flow)
+bool app_smoothing_open(struct smoothing *smoothing, struct job *job, bool is_flow, int most_steps)
 {
     *smoothing = (struct smoothing){.job = job};
     bool done = true;
@@ -54,7 +54,7 @@ bool app_smoothing_open(struct smoothing *smoothing, struct job *job, bool is_fl
         smoothing->histories =
             app_grow(smoothing->histories, (size_t)smoothing->count, sizeof *smoothing->histories);
         struct history *const history = &smoothing->histories[smoothing->count++];
-        done = share_outcome(smoothing, history, app_history_open(history, each, is_flow));
+        done = share_outcome(smoothing, history, app_history_open(history, each, is_flow, most_steps));
     }
     return done && app_job_take_input(job, app_smoothing_precision(job), &smoothing->gauge) &&
            app_job_try(job, lattask_smoother_create(smoothing->gauge, &smoothing->smoother));

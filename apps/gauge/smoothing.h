@@ -21,7 +21,7 @@ lattask_precision app_smoothing_precision(const struct job *job);
 bool app_smoothing_estimate(struct job *job, bool is_flow, double steps, lattask_cost *cost);
 
 /* Checks the outputs, and takes the job's input. */
-bool app_smoothing_open(struct smoothing *smoothing, struct job *job, bool is_flow);
+bool app_smoothing_open(struct smoothing *smoothing, struct job *job, bool is_flow, int most_steps);
 
 /* As app_history_reach(). */
 bool app_smoothing_reach(struct smoothing *smoothing, int step, double time, bool is_last);

@@ -9,7 +9,7 @@
 
 struct snapshot {
     lattask_gauge_write_options writing;
-    lattask_field *copy; /* NULL at first; the owner frees it */
+    lattask_field *copy; /* may be NULL at first; the owner frees it */
     char path[PATH_MAX];
     bool waiting;
 };

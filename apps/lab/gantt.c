@@ -45,7 +45,7 @@ static void print_trial(FILE *file, const json_t *trial, const char *between)
     app_print_within(file, "", app_member_text(trial, "workload"), between);
     fprintf(file, "%lld×%lld", json_integer_value(json_array_get(tiles, 0)),
             json_integer_value(json_array_get(tiles, 1)));
-    app_print_within(file, between, app_member_text(trial, "policy"), between);
+    app_print_within(file, between, app_member_text(trial, "scheduler"), between);
     fprintf(file, "%.4g ms", 1e3 * app_member_real(trial, "makespan"));
 }
 
@@ -82,7 +82,7 @@ bool app_gantt_fill(FILE *file, void *context)
             simulated                               ? "No kernel ran: every figure is from a simulation."
             : app_member_flag(report, "bits_agree") ? "Each workload gave the same bits in all its trials."
                                                     : "<b>The bits differ between trials.</b>");
-    fputs("<table><tr><th>Workload<th>Tiles<th>Policy<th>Makespan<th>Area bound<th>Critical "
+    fputs("<table><tr><th>Workload<th>Tiles<th>Scheduler<th>Makespan<th>Area bound<th>Critical "
           "path<th>Gap<th>GPUs idle<th>Cores idle<th>Moved\n",
           file);
     for (size_t i = 0; i < json_array_size(trials); i++) {

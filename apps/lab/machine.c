@@ -1,6 +1,5 @@
 /* `lattask machine`: the devices, their rates, and where a lattice's tiles would live. */
 #include "cli/command.h"
-#include "cli/ranks.h"
 
 enum { LATTICE, OPTION_COUNT };
 
@@ -67,17 +66,14 @@ static json_t *run_machine(struct job *job)
         return NULL;
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     app_progress_say(job->progress, "measuring");
-    json_t *const own =
-        json_pack("{s:o, s:o, s:o, s:I}", "gpu_name", app_json_text(info->gpu_name), "workers",
-                  describe_workers(job->runtime), "memories", describe_memories(job->runtime), "cache_bytes",
-                  (json_int_t)info->cache_bytes);
+    json_t *const own = job->of_rank;
+    json_object_set_new(own, "workers", describe_workers(job->runtime));
+    json_object_set_new(own, "memories", describe_memories(job->runtime));
+    json_object_set_new(own, "cache_bytes", json_integer((json_int_t)info->cache_bytes));
     json_object_set_new(own, "gpu_copy_gbytes", measure(job, LATTASK_DEVICES_GPU, info->gpus));
     json_object_set_new(own, "cpu_triad_gbytes", measure(job, LATTASK_DEVICES_CPU, info->cpu_workers));
     json_object_set_new(own, "tiles", describe_tiles(job->lattice));
-    json_t *const report = json_pack("{s:o, s:{s:o}}", "dims", app_json_integers(dims, 4), "run", "ranks",
-                                     app_ranks_gather(own));
-    json_decref(own);
-    return report;
+    return json_pack("{s:o}", "dims", app_json_integers(dims, 4));
 }
 
 static long long integer_at(const json_t *object, const char *key, size_t i)
@@ -107,7 +103,7 @@ static void print_workers(const json_t *rank)
             end++;
         printf("%*s", 10 - (end > first + 1 ? printf("%zu-%zu", first, end - 1) : printf("%zu", first)), "");
         printf("%-34s%8lld%11lld%13.0f%15.0f\n",
-               is_gpu(worker) ? app_member_text(rank, "gpu_name") : "a core each",
+               is_gpu(worker) ? app_member_text(json_object_get(rank, "devices"), "gpu_name") : "a core each",
                app_member_integer(worker, "memory"), app_member_integer(worker, "numa_node"),
                app_member_real(worker, "model_gbytes"), app_member_real(worker, "model_gflops"));
     }
@@ -155,7 +151,7 @@ static void print_tiles(const json_t *rank)
 
 static void print_machine(const json_t *report)
 {
-    const json_t *const ranks = json_object_get(json_object_get(report, "run"), "ranks");
+    const json_t *const ranks = json_object_get(json_object_get(report, "run"), "by_rank");
     app_print_lattice(report);
     for (size_t rank = 0; rank < json_array_size(ranks); rank++) {
         printf(json_array_size(ranks) > 1 ? "\nRank %zu\n" : "\n", rank);

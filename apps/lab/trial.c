@@ -11,15 +11,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool start(struct job *job, const struct trial *trial)
+/* The trial's choices become the job's own options, so that a refusal names them. */
+static bool start(struct job *job, const struct trial *trial, const char *tiles)
 {
+    if (!app_job_assign(job, app_scheduler_option, trial->scheduler) ||
+        !app_job_assign(job, app_tiles_option, tiles))
+        return false;
     lattask_runtime_options placement = app_job_runtime_options(job);
-    placement.scheduler = trial->policy;
     placement.loose_tiles = trial->loose_tiles;
     placement.trace = true;
     placement.tune = false;
-    bool done = app_job_start_runtime(job, &placement) &&
-                app_job_make_lattice(job, trial->dims, trial->tiles, &job->lattice);
+    bool done =
+        app_job_start_runtime(job, &placement) && app_job_make_lattice(job, trial->dims, NULL, &job->lattice);
     const char *codelet = NULL;
     const json_t *factor = NULL;
     json_object_foreach (trial->kernel_factors, codelet, factor)
@@ -48,7 +51,9 @@ static json_t *run_here(struct job *job, const struct trial *trial)
     struct lab_fields fields[MOST_CONFIGURATIONS] = {0};
     json_t *const values = json_array(), *outcome = NULL;
     lattask_trace *trace = NULL;
-    bool done = start(job, trial);
+    char tiles[PHRASE_SIZE];
+    snprintf(tiles, sizeof tiles, "%d,%d", trial->tiles[0], trial->tiles[1]);
+    bool done = start(job, trial, tiles);
     for (int i = 0; done && i < trial->workload->configurations; i++)
         done = app_lab_fields_begin(job, &fields[i], i) && trial->workload->prepare(job, &fields[i]);
     done = done && run_once(job, trial, fields, 1, values, &trace) &&
@@ -68,7 +73,7 @@ static json_t *run_here(struct job *job, const struct trial *trial)
     for (int i = 0; i < MOST_CONFIGURATIONS; i++)
         app_lab_fields_end(&fields[i]);
     app_ranks_settle(&job->failure, true);
-    app_job_finish(job, NULL);
+    app_job_stop(job);
     return outcome;
 }
 
@@ -95,7 +100,7 @@ static json_t *take_answer(struct job *job, const struct trial *trial, FILE *str
     waitpid(child, &status, 0);
     if (!answer)
         app_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s", trial->workload->name,
-                        trial->policy,
+                        trial->scheduler,
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process exited");
     else if (app_member_integer(answer, "status") != STATUS_DONE)
         app_failure_set(&job->failure, (enum exit_status)app_member_integer(answer, "status"), "%s",

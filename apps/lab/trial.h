@@ -6,7 +6,7 @@
 
 struct trial {
     const struct workload *workload;
-    const char *policy;
+    const char *scheduler;
     int dims[4], tiles[2];
     int length;
     bool loose_tiles;

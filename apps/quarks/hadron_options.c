@@ -12,8 +12,8 @@ enum {
     SOURCE_WIDTH,
     SINK_WIDTH,
     GAUSSIAN_STEPS,
-    LINK_STEPS,
-    LINK_RHO,
+    STOUT_STEPS,
+    STOUT_RHO,
     OPTION_COUNT
 };
 enum { WILSON, CLOVER };
@@ -52,20 +52,20 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                         .min = 1,
                         .max = LATTASK_MAX_GAUSSIAN_STEPS,
                         .help = "of each of those, if not twice its width squared"},
-    [LINK_STEPS] = {.name = "link-steps",
-                    .type = OPTION_INTEGER,
-                    .placeholder = "N",
-                    .min = 0,
-                    .max = 10000,
-                    .fallback = "10",
-                    .help = "of 3D stout on the links that those use"},
-    [LINK_RHO] = {.name = "link-rho",
-                  .type = OPTION_REAL,
-                  .placeholder = "R",
-                  .min = 0,
-                  .max = 1,
-                  .fallback = "0.1",
-                  .help = "the staples' weight in that"},
+    [STOUT_STEPS] = {.name = "stout-steps",
+                     .type = OPTION_INTEGER,
+                     .placeholder = "N",
+                     .min = 0,
+                     .max = 10000,
+                     .fallback = "10",
+                     .help = "of 3D stout on the links that those use"},
+    [STOUT_RHO] = {.name = "stout-rho",
+                   .type = OPTION_REAL,
+                   .placeholder = "R",
+                   .min = 0,
+                   .max = 1,
+                   .fallback = "0.1",
+                   .help = "the staples' weight in that"},
 };
 
 const struct option_group app_hadron_options = {"Quarks and hadrons", options};
@@ -89,15 +89,17 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
     hadrons->source_width = app_job_real(job, &options[SOURCE_WIDTH]);
     hadrons->sink_width = app_job_real(job, &options[SINK_WIDTH]);
     const double width = fmax(hadrons->source_width, hadrons->sink_width);
-    for (int option = GAUSSIAN_STEPS; option <= LINK_RHO; option++)
-        if (width == 0 && app_job_given(job, &options[option]))
+    static const struct option_spec *const of_smearing[] = {&options[GAUSSIAN_STEPS], &options[STOUT_STEPS],
+                                                            &options[STOUT_RHO], NULL};
+    for (const struct option_spec *const *option = of_smearing; *option; option++)
+        if (width == 0 && app_job_given(job, *option))
             return MISUSE(&job->failure, "--%s applies only with a --source-width or a --sink-width",
-                          options[option].name);
+                          (*option)->name);
     plan->links.dims = 3;
-    plan->links.rho = app_job_real(job, &options[LINK_RHO]);
-    plan->link_steps = width > 0 ? app_job_integer(job, &options[LINK_STEPS]) : 0;
-    if (plan->link_steps == 0 && app_job_given(job, &options[LINK_RHO]))
-        return MISUSE(&job->failure, "--link-rho applies only with --link-steps above 0");
+    plan->links.rho = app_job_real(job, &options[STOUT_RHO]);
+    plan->stout_steps = width > 0 ? app_job_integer(job, &options[STOUT_STEPS]) : 0;
+    if (plan->stout_steps == 0 && app_job_given(job, &options[STOUT_RHO]))
+        return MISUSE(&job->failure, "--stout-rho applies only with --stout-steps above 0");
     hadrons->steps = app_job_integer(job, &options[GAUSSIAN_STEPS]);
     return hadrons->steps == 0 || hadrons->steps >= 1.5 * width * width ||
            MISUSE(&job->failure, "--gaussian-steps: a width of %g needs %.0f at least, or short waves grow",
@@ -106,23 +108,44 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
 
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
 {
+    static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
     *plan = (struct hadron_plan){.hadrons = LATTASK_HADRON_OPTIONS,
                                  .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    return app_quark_plan(job, &options[KAPPA], &plan->quarks) && plan_momenta(job, plan) &&
-           plan_smearing(job, plan);
+    return app_quark_plan(job, &wilson, &plan->quarks) && plan_momenta(job, plan) && plan_smearing(job, plan);
+}
+
+static int gaussian_steps(const struct hadron_plan *plan, double width)
+{
+    return width > 0 && plan->hadrons.steps > 0 ? plan->hadrons.steps : (int)ceil(2 * width * width);
+}
+
+/* The same members serve a report and a recipe. */
+static void describe_smearing(const struct hadron_plan *plan, json_t *members)
+{
+    const double source = plan->hadrons.source_width, sink = plan->hadrons.sink_width;
+    app_parameter_set(members, &options[SOURCE_WIDTH], json_real(source));
+    app_parameter_set(members, &options[SINK_WIDTH], json_real(sink));
+    app_parameter_set(members, &options[GAUSSIAN_STEPS],
+                      json_pack("[i, i]", gaussian_steps(plan, source), gaussian_steps(plan, sink)));
+    app_parameter_set(members, &options[STOUT_STEPS], json_integer(plan->stout_steps));
+    app_parameter_set(members, &options[STOUT_RHO],
+                      plan->stout_steps > 0 ? json_real(plan->links.rho) : NULL);
+}
+
+void app_hadron_complete_recipe(struct job *job, json_t *parameters)
+{
+    struct hadron_plan plan;
+    app_hadron_plan(job, &plan);
+    app_parameter_set(parameters, app_link_reals_option, json_integer(plan.quarks.wilson.link_reals));
+    describe_smearing(&plan, parameters);
 }
 
 json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan)
 {
-    const lattask_hadron_options *const hadrons = &plan->hadrons;
     json_t *const report =
         json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
                   action_names[app_job_integer(job, &options[ACTION])]);
     app_quark_describe(&plan->quarks, report);
-    json_object_update_new(report,
-                           json_pack("{s:f, s:f, s:o, s:i, s:f}", "source_width", hadrons->source_width,
-                                     "sink_width", hadrons->sink_width, "gaussian_steps",
-                                     hadrons->steps > 0 ? json_integer(hadrons->steps) : json_null(),
-                                     "link_steps", plan->link_steps, "link_rho", plan->links.rho));
+    describe_smearing(plan, report);
     return report;
 }

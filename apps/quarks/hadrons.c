@@ -68,7 +68,7 @@ static bool smear_links(struct job *job, const struct hadron_plan *plan, lattask
     const bool done = app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, smeared)) &&
                       app_job_try(job, lattask_field_copy(*smeared, gauge)) &&
                       app_job_try(job, lattask_smoother_create(*smeared, &smoother)) &&
-                      app_job_try(job, lattask_smear(smoother, &plan->links, plan->link_steps));
+                      app_job_try(job, lattask_smear(smoother, &plan->links, plan->stout_steps));
     lattask_smoother_free(smoother);
     return done;
 }
@@ -78,7 +78,7 @@ static json_t *measure_all(struct job *job, struct hadron_plan *plan, lattask_fi
     json_t *const report = app_hadron_describe(job, plan);
     json_object_update_new(report, json_pack("{s:[], s:[]}", "solves", "correlators"));
     lattask_field *smeared = NULL;
-    bool done = plan->link_steps == 0 || smear_links(job, plan, gauge, &smeared);
+    bool done = plan->stout_steps == 0 || smear_links(job, plan, gauge, &smeared);
     plan->hadrons.gauge = smeared ? smeared : gauge;
     for (int place = 0; done && place < plan->quarks.count; place++) {
         const lattask_wilson_options options = app_wilson_options(&plan->quarks, place);
@@ -114,8 +114,8 @@ static bool check_hadrons(struct job *job)
     double growth = 0;
     if (!app_hadron_plan(job, &plan) || !app_job_try(job, lattask_smear_growth(&plan.links, &growth)))
         return false;
-    if (plan.link_steps > 0)
-        app_warn_of_growth(job, growth, "lower --link-rho");
+    if (plan.stout_steps > 0)
+        app_warn_of_growth(job, growth, "lower --stout-rho");
     return true;
 }
 
@@ -125,7 +125,7 @@ static bool estimate_hadrons(struct job *job, lattask_cost *cost)
     lattask_cost links;
     if (!app_hadron_plan(job, &plan) || !app_quark_check_times(job, &plan.quarks) ||
         !app_job_try(job,
-                     lattask_smear_cost(job->lattice, LATTASK_DOUBLE, &plan.links, plan.link_steps, &links)))
+                     lattask_smear_cost(job->lattice, LATTASK_DOUBLE, &plan.links, plan.stout_steps, &links)))
         return false;
     *cost = (lattask_cost){.seconds = links.seconds};
     for (int place = 0; place < plan.quarks.count; place++) {
@@ -134,7 +134,7 @@ static bool estimate_hadrons(struct job *job, lattask_cost *cost)
         if (!app_job_try(
                 job, lattask_wilson_pion_cost(job->lattice, &options, NULL, &plan.quarks.solver, &source)))
             return false;
-        cost->bytes = source.bytes + (plan.link_steps > 0 ? links.bytes : 0);
+        cost->bytes = source.bytes + (plan.stout_steps > 0 ? links.bytes : 0);
         cost->seconds += plan.quarks.time_count * source.seconds;
     }
     return true;
@@ -192,5 +192,5 @@ const struct command app_hadrons_command = {
     .check = check_hadrons,
     .run = run_hadrons,
     .print_table = print_hadrons,
-    .step = {.estimate = estimate_hadrons},
+    .step = {.estimate = estimate_hadrons, .complete_recipe = app_hadron_complete_recipe},
 };

@@ -257,5 +257,7 @@ const struct command app_pion_command = {
     .check = check_pion,
     .run = run_pion,
     .print_table = print_pion,
-    .step = {.estimate = estimate_pion, .list_links = list_links},
+    .step = {.estimate = estimate_pion,
+             .list_links = list_links,
+             .complete_recipe = app_pion_complete_recipe},
 };

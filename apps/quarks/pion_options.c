@@ -1,11 +1,9 @@
 #include "pion_options.h"
 
-#include "gauge/files.h"
-
 #include <math.h>
 #include <string.h>
 
-enum { ACTION, MASS, KAPPA, CSW, SOLVER, U0, NAIK_EPSILON, LINK_REALS, OPTION_COUNT };
+enum { ACTION, MASS, KAPPA, CSW, SOLVER, U0, NAIK_EPSILON, OPTION_COUNT };
 enum {
     WILSON = LATTASK_HISQ + 1,
     CLOVER,
@@ -16,8 +14,6 @@ enum {
 static const char *const action_names[] = {
     [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq",
     [WILSON] = "wilson",       [CLOVER] = "clover",         NULL};
-static const char *const link_real_names[] = {"12", "13", "18", NULL};
-static const int link_reals[] = {12, 13, 18};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [ACTION] = {.name = "action",
@@ -61,18 +57,13 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .depends_on = &options[ACTION],
                       .only_for = 1U << LATTASK_HISQ,
                       .help = "the correction to the Naik term: one, or one per mass"},
-    [LINK_REALS] = {.name = "link-reals",
-                    .type = OPTION_CHOICE,
-                    .choices = link_real_names,
-                    .help = "stored per unitary link, if not the fewest that lose nothing"},
 };
 
 const struct option_group app_quark_options = {"Quarks", options};
 
-enum { SOURCE, HITS, SEED, BATCH, PROPAGATORS, BITS, OVERWRITE, SOURCE_OPTION_COUNT };
+enum { SOURCE, HITS, SEED, BATCH, PROPAGATORS, BITS, SOURCE_OPTION_COUNT };
 
 static const char *const source_names[] = {[LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", NULL};
-static const char *const bits_names[] = {"32", "64", NULL};
 
 static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
     [SOURCE] = {.name = "source",
@@ -105,23 +96,20 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
                .min = 1,
                .max = LATTASK_MAX_BATCH,
                .fallback = "12",
+               .spares_result = true,
                .help = "vectors solved at once, in whole sources: fewer take less memory"},
     [PROPAGATORS] = {.name = "propagators",
                      .type = OPTION_TEXT,
                      .placeholder = "DIR",
                      .output = OUTPUT_FOLDER,
                      .help = "save each mass and source there as a SciDAC file"},
-    [BITS] = {.name = "bits",
-              .type = OPTION_CHOICE,
-              .choices = bits_names,
-              .fallback = "64",
+    [BITS] = {BITS_OPTION, .needs = &sources[PROPAGATORS], .fallback = "64",
               .help = "per number of a saved propagator"},
-    [OVERWRITE] = {.name = "overwrite", .help = "replace propagator files that exist"},
 };
 
 const struct option_group app_source_options = {"Sources and propagators", sources};
 
-/* Only reunitarized links are sure to be in SU(3); HISQ's long links are always in U(3). */
+/* HISQ's long links are always in U(3). */
 static bool plan_staggered(struct job *job, struct pion_plan *plan)
 {
     const struct setting *const masses = app_setting(&job->settings, &options[MASS]);
@@ -140,24 +128,13 @@ static bool plan_staggered(struct job *job, struct pion_plan *plan)
     links->action = (lattask_staggered_action)app_job_integer(job, &options[ACTION]);
     links->time_boundary = plan->quarks.time_boundary;
     links->u0 = app_job_real(job, &options[U0]);
-    if (app_job_given(job, &options[LINK_REALS]))
-        links->link_reals = link_reals[app_job_integer(job, &options[LINK_REALS])];
-    else if (links->action == LATTASK_HISQ)
-        links->link_reals = 13;
-    else
-        links->link_reals = app_job_reunitarizes(job) ? 12 : 18;
+    const bool is_default_hisq = links->action == LATTASK_HISQ && !app_job_given(job, app_link_reals_option);
+    links->link_reals = is_default_hisq ? 13 : app_quark_link_reals(job);
     return links->action != LATTASK_HISQ || links->link_reals != 12 ||
            MISUSE(&job->failure, "--link-reals 12: HISQ's long links are in U(3), and need 13 or 18");
 }
 
-static bool plan_wilson(struct job *job, lattask_wilson_options *wilson)
-{
-    if (app_job_given(job, &options[LINK_REALS]))
-        wilson->link_reals = link_reals[app_job_integer(job, &options[LINK_REALS])];
-    return wilson->link_reals != 13 || MISUSE(&job->failure, "--link-reals 13: Wilson quarks take 12 or 18");
-}
-
-static bool plan_sources(struct job *job, struct pion_plan *plan)
+static void plan_sources(const struct job *job, struct pion_plan *plan)
 {
     plan->sources.source = (lattask_source_kind)app_job_integer(job, &sources[SOURCE]);
     plan->sources.time_count = plan->quarks.time_count;
@@ -167,20 +144,28 @@ static bool plan_sources(struct job *job, struct pion_plan *plan)
     plan->sources.batch = app_job_integer(job, &sources[BATCH]);
 
     plan->folder = app_job_text(job, &sources[PROPAGATORS]);
-    plan->bits = 32 << app_job_integer(job, &sources[BITS]);
-    plan->overwrite = app_job_given(job, &sources[OVERWRITE]) || (job->supply && job->supply->may_overwrite);
-    for (int option = BITS; option <= OVERWRITE; option++)
-        if (!plan->folder && app_job_given(job, &sources[option]))
-            return MISUSE(&job->failure, "--%s applies only with --propagators", sources[option].name);
-    return true;
+    plan->bits = app_job_integer(job, &sources[BITS]);
 }
 
 bool app_pion_plan(struct job *job, struct pion_plan *plan)
 {
+    static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
     *plan = (struct pion_plan){.links = LATTASK_STAGGERED_OPTIONS, .sources = LATTASK_PION_OPTIONS};
-    return app_quark_plan(job, &options[KAPPA], &plan->quarks) &&
-           (plan->quarks.is_wilson ? plan_wilson(job, &plan->quarks.wilson) : plan_staggered(job, plan)) &&
-           plan_sources(job, plan);
+    if (!app_quark_plan(job, &wilson, &plan->quarks))
+        return false;
+    plan_sources(job, plan);
+    return plan->quarks.is_wilson || plan_staggered(job, plan);
+}
+
+void app_pion_complete_recipe(struct job *job, json_t *parameters)
+{
+    struct pion_plan plan;
+    app_pion_plan(job, &plan);
+    const int link_reals = plan.quarks.is_wilson ? plan.quarks.wilson.link_reals : plan.links.link_reals;
+    app_parameter_set(parameters, app_link_reals_option, json_integer(link_reals));
+    if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
+        app_parameter_set(parameters, &options[NAIK_EPSILON],
+                          app_json_reals(plan.naik_epsilons, plan.quarks.count));
 }
 
 int app_pion_groups(const struct pion_plan *plan, struct mass_group groups[MAX_LIST])

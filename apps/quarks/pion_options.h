@@ -13,11 +13,13 @@ struct pion_plan {
     lattask_pion_options sources;    /* points into the plan */
     const char *folder;              /* for propagators; NULL where none are wanted */
     int bits;
-    bool overwrite;
 };
 
 /* Finds wrong usage. */
 bool app_pion_plan(struct job *job, struct pion_plan *plan);
+
+/* As a `step_kind`'s. */
+void app_pion_complete_recipe(struct job *job, json_t *parameters);
 
 /* One kappa; or the masses that have one Naik epsilon, and so share their links and their solves. */
 struct mass_group {

@@ -1,6 +1,8 @@
 #include "propagators.h"
 
-#include "gauge/files.h"
+#include "cli/overwriting.h"
+#include "cli/paths.h"
+#include "label.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,19 +10,22 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { INFO_SCHEMA = 1 };
+
 bool app_propagator_path(char path[PATH_MAX], const struct job *job, const struct pion_plan *plan, int mass,
                          int source)
 {
-    const char *const slash = strrchr(job->operands[0], '/');
-    char epsilon[32] = "", hit[32] = "";
-    if (plan->naik_epsilons[mass] != 0)
-        snprintf(epsilon, sizeof epsilon, ".eps%.15g", plan->naik_epsilons[mass]);
+    char hit[PHRASE_SIZE] = "";
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
-    return snprintf(path, PATH_MAX, "%s/%s.%c%.15g%s.t%d%s.scidac", plan->folder,
-                    slash ? slash + 1 : job->operands[0], plan->quarks.is_wilson ? 'k' : 'm',
-                    plan->quarks.masses[mass], epsilon, plan->quarks.times[source / plan->sources.hits],
-                    hit) < PATH_MAX;
+    char *const stem = app_path_within(plan->folder, app_file_name(job->operands[0]));
+    char *const quark =
+        app_quark_label(plan->quarks.is_wilson, plan->quarks.masses[mass], plan->naik_epsilons[mass]);
+    const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
+                               plan->quarks.times[source / plan->sources.hits], hit) < PATH_MAX;
+    free(quark);
+    free(stem);
+    return fits;
 }
 
 bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
@@ -31,8 +36,8 @@ bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
             if (!app_propagator_path(path, job, plan, mass, source) ||
                 (access(path, F_OK) != 0 && errno == ENAMETOOLONG))
                 return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
-            if (!plan->overwrite && access(path, F_OK) == 0)
-                return FAIL(&job->failure, "%s exists; --overwrite replaces it", path);
+            if (!app_job_check_replaceable(job, path, COSTLY_FILE))
+                return false;
         }
     }
     return app_job_make_directory(job, plan->folder) && app_job_check_writable(job, path);
@@ -44,11 +49,11 @@ lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan
 {
     char path[PATH_MAX];
     app_propagator_path(path, job, plan, mass, source);
-    json_t *const settings = app_pion_describe(job, plan);
+    json_t *const settings = app_json_stored(INFO_SCHEMA);
+    json_object_update_new(settings, app_pion_describe(job, plan));
     json_object_del(settings, "source_times");
     json_object_del(settings, "hits");
-    json_object_set_new(settings, plan->quarks.is_wilson ? "kappa" : "mass",
-                        json_real(plan->quarks.masses[mass]));
+    json_object_set_new(settings, app_quark_key(&plan->quarks), json_real(plan->quarks.masses[mass]));
     if (!plan->quarks.is_wilson)
         json_object_set_new(settings, "naik_epsilon", json_real(plan->naik_epsilons[mass]));
     json_object_update_new(settings,

@@ -5,13 +5,22 @@
 #include <math.h>
 #include <string.h>
 
-enum { SOURCE_TIMES, TIME_BOUNDARY, TOLERANCE, RELATIVE_TOLERANCE, MAX_ITERATIONS, PRECISION, OPTION_COUNT };
-enum { KAPPA, CSW, SOLVER };
+enum {
+    SOURCE_TIMES,
+    TIME_BOUNDARY,
+    TOLERANCE,
+    RELATIVE_TOLERANCE,
+    MAX_ITERATIONS,
+    PRECISION,
+    LINK_REALS,
+    OPTION_COUNT
+};
 
 static const char *const boundary_names[] = {
     [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
 static const char *const precision_names[] = {
     [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
+static const char *const link_real_names[] = {"12", "13", "18", NULL};
 const char *const app_solver_names[] = {
     [LATTASK_BICGSTAB] = "bicgstab", [LATTASK_GCR] = "gcr", [LATTASK_CG] = "cg", NULL};
 
@@ -58,34 +67,49 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .choices = precision_names,
                    .fallback = "single",
                    .help = "of the iteration; the answer meets the tolerance in double"},
+    [LINK_REALS] = {.name = "link-reals",
+                    .type = OPTION_INTEGER,
+                    .choices = link_real_names,
+                    .help = "stored per unitary link, if not the fewest that lose nothing"},
 };
 
 const struct option_group app_solver_options = {"Solves", options};
 
-/* Only reunitarized links are sure to be in SU(3). */
-static bool plan_wilson(struct job *job, const struct option_spec *wilson, struct quark_plan *plan)
+const struct option_spec *const app_link_reals_option = &options[LINK_REALS];
+
+const char *app_quark_key(const struct quark_plan *plan)
 {
-    const struct setting *const kappas = app_setting(&job->settings, &wilson[KAPPA]);
-    plan->count = kappas->count;
-    memcpy(plan->masses, kappas->reals, (size_t)kappas->count * sizeof *kappas->reals);
-    plan->solver.solver = (lattask_solver)app_job_integer(job, &wilson[SOLVER]);
-    plan->wilson.csw = app_option_applies(&job->settings, &wilson[CSW]) ? app_job_real(job, &wilson[CSW]) : 0;
-    plan->wilson.time_boundary = plan->time_boundary;
-    plan->wilson.link_reals = app_job_reunitarizes(job) ? 12 : 18;
-    for (int i = 0; i < plan->count; i++)
-        for (int earlier = 0; earlier < i; earlier++)
-            if (plan->masses[earlier] == plan->masses[i])
-                return MISUSE(&job->failure, "--kappa: %.15g is given twice", plan->masses[i]);
-    return true;
+    return plan->is_wilson ? "kappa" : "mass";
 }
 
-bool app_quark_plan(struct job *job, const struct option_spec *wilson, struct quark_plan *plan)
+/* Only reunitarized links are sure to be in SU(3). */
+int app_quark_link_reals(const struct job *job)
+{
+    if (app_job_given(job, &options[LINK_REALS]))
+        return app_job_integer(job, &options[LINK_REALS]);
+    return app_job_reunitarizes(job) ? 12 : 18;
+}
+
+static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
+{
+    const struct setting *const kappas = app_setting(&job->settings, wilson->kappa);
+    plan->count = kappas->count;
+    memcpy(plan->masses, kappas->reals, (size_t)kappas->count * sizeof *kappas->reals);
+    plan->solver.solver = (lattask_solver)app_job_integer(job, wilson->solver);
+    plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
+    plan->wilson.time_boundary = plan->time_boundary;
+    plan->wilson.link_reals = app_quark_link_reals(job);
+    return plan->wilson.link_reals != 13 ||
+           MISUSE(&job->failure, "--link-reals 13: Wilson quarks take 12 or 18");
+}
+
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
 {
     *plan = (struct quark_plan){
         .time_count = app_setting(&job->settings, &options[SOURCE_TIMES])->count,
         .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
         .solver = LATTASK_SOLVE_OPTIONS,
-        .is_wilson = app_option_applies(&job->settings, wilson),
+        .is_wilson = app_option_applies(&job->settings, wilson->kappa),
         .wilson = LATTASK_WILSON_OPTIONS,
     };
     plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);

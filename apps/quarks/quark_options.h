@@ -6,8 +6,9 @@
 
 extern const struct option_group app_solver_options;
 extern const char *const app_solver_names[];
+extern const struct option_spec *const app_link_reals_option;
 
-/* Entries for Wilson quarks, but for when they apply. They stand together, in this order. */
+/* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
     .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \
     .most = MAX_LIST, .min = 1e-6, .max = 0.25, .required = true,                                            \
@@ -18,6 +19,11 @@ extern const char *const app_solver_names[];
 #define SOLVER_OPTION                                                                                        \
     .name = "solver", .type = OPTION_CHOICE, .choices = app_solver_names, .fallback = "bicgstab",            \
     .help = "cg takes over where another fails"
+
+/* Where a command's table has those. */
+struct wilson_entries {
+    const struct option_spec *kappa, *csw, *solver;
+};
 
 struct quark_plan {
     int count;
@@ -30,8 +36,14 @@ struct quark_plan {
     double kappa_bound;            /* which the gauge field's critical kappa lies below */
 };
 
-/* `wilson` is the first of those entries, and applies or not. Wrong usage where something is given twice. */
-bool app_quark_plan(struct job *job, const struct option_spec *wilson, struct quark_plan *plan);
+/* The quarks are Wilson's where those entries apply. Finds wrong usage. */
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
+
+/* "kappa" or "mass" */
+const char *app_quark_key(const struct quark_plan *plan);
+
+/* What --link-reals says, or else the fewest that lose nothing of links in SU(3). */
+int app_quark_link_reals(const struct job *job);
 
 /* Finds what only the job's lattice shows. */
 bool app_quark_check_times(struct job *job, const struct quark_plan *plan);

@@ -9,17 +9,12 @@ static void show_iterations(void *context, int iterations, double residual)
                      iterations, residual);
 }
 
-static const char *key_of(const struct quark_plan *plan)
-{
-    return plan->is_wilson ? "kappa" : "mass";
-}
-
 lattask_solve_options app_watched_solver(struct solve_watch *watch, struct job *job,
                                          const struct quark_plan *plan, int place, int count)
 {
     watch->job = job;
     if (count == 1)
-        snprintf(watch->subject, sizeof watch->subject, "%s %g", key_of(plan), plan->masses[place]);
+        snprintf(watch->subject, sizeof watch->subject, "%s %g", app_quark_key(plan), plan->masses[place]);
     else
         snprintf(watch->subject, sizeof watch->subject, "%d masses", count);
     lattask_solve_options solver = plan->solver;
@@ -32,7 +27,7 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
                            double pcac_mass)
 {
     json_t *const described =
-        json_pack("{s:f, s:i, s:o, s:o, s:b}", key_of(plan), plan->masses[place], "iterations",
+        json_pack("{s:f, s:i, s:o, s:o, s:b}", app_quark_key(plan), plan->masses[place], "iterations",
                   solve.iterations, "true_residual", app_json_real(solve.true_residual), "relative_residual",
                   app_json_real(solve.relative_residual), "converged", solve.converged);
     const bool is_past = pcac_mass < 0 || plan->masses[place] > plan->kappa_bound;
@@ -46,7 +41,7 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
 static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const json_t *solve)
 {
     const double doubtful_relative_residual = 1e-3;
-    const double mass = app_member_real(solve, key_of(plan)),
+    const double mass = app_member_real(solve, app_quark_key(plan)),
                  relative = app_member_real(solve, "relative_residual");
     char warning[256] = "";
     if (app_member_flag(solve, "past_critical") && mass > plan->kappa_bound)
@@ -65,7 +60,7 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
         snprintf(warning, sizeof warning,
                  "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
                  "where it is smallest; --relative-tolerance 1e-6 mends that",
-                 key_of(plan), mass, relative);
+                 app_quark_key(plan), mass, relative);
     if (*warning)
         app_progress_warn(job->progress, job->operands[0], warning);
 }
@@ -96,7 +91,7 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
                 &job->failure, STATUS_FAILED,
                 "%s: %s %.15g did not converge: the true residual is %.2e, and %.2e site by site, "
                 "after %lld iterations, with --tolerance %g and --max-iterations %d%s",
-                job->operands[0], key_of(plan), app_member_real(solve, key_of(plan)),
+                job->operands[0], app_quark_key(plan), app_member_real(solve, app_quark_key(plan)),
                 app_member_real(solve, "true_residual"), app_member_real(solve, "relative_residual"),
                 app_member_integer(solve, "iterations"), plan->solver.tolerance, plan->solver.max_iterations,
                 likely_cause(plan, solve));

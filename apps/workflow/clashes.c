@@ -1,6 +1,7 @@
 #include "clashes.h"
 #include "cli/memory.h"
 #include "configurations.h"
+#include "gauge/history.h"
 #include "step.h"
 
 #include <fnmatch.h>
@@ -8,12 +9,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The keys of `inputs` are files' identities, and those of `outputs` paths. */
+/* The keys of `inputs` are files' identities, those of `outputs` paths, and those of `stems` the outputs that
+ * have snapshots beside them, with the numbers of their steps. */
 struct census {
     const struct workflow *workflow;
     struct document *document;
     struct progress *progress;
-    json_t *inputs, *outputs;
+    json_t *inputs, *outputs, *stems;
 };
 
 enum { IDENTITY_SIZE = 48 };
@@ -52,6 +54,8 @@ static bool claim_output(struct census *census, const struct step *step, const s
                       "%s: %s would be among the configurations, or is this file; write it elsewhere",
                       option->name, path);
     json_object_set_new_nocheck(census->outputs, plain, json_string(step->name));
+    if (app_step_given(step, app_output_every_option))
+        json_object_set_new_nocheck(census->stems, plain, json_integer(step - census->workflow->steps));
     return true;
 }
 
@@ -70,6 +74,40 @@ static bool claim_outputs(struct census *census, const struct step *step, const 
     return fine;
 }
 
+/* Whether no step's snapshots may take this path, which is `what`. */
+static bool check_no_snapshot(const struct census *census, const char *plain, const char *what)
+{
+    const char *const infix = strrchr(plain, '.');
+    if (!infix || strncmp(infix, SNAPSHOT_INFIX, strlen(SNAPSHOT_INFIX)) != 0)
+        return true;
+    const char *const number = infix + strlen(SNAPSHOT_INFIX);
+    char *const stem = app_format("%.*s", (int)(infix - plain), plain);
+    const json_t *const owner = json_object_get(census->stems, stem);
+    free(stem);
+    if (!owner || !*number || number[strspn(number, "0123456789")])
+        return true;
+    const struct step *const step = &census->workflow->steps[json_integer_value(owner)];
+    return REFUSE(census->document, app_step_line_of(step, app_output_every_option->name),
+                  "%s: it may write %s, which is %s", app_output_every_option->name, plain, what);
+}
+
+static bool check_snapshots(const struct census *census)
+{
+    const json_t *const configurations = census->workflow->configurations;
+    bool fine = true;
+    for (size_t i = 0; fine && json_object_size(census->stems) > 0 && i < json_array_size(configurations);
+         i++) {
+        char *const plain = app_plain_path(json_string_value(json_array_get(configurations, i)));
+        fine = check_no_snapshot(census, plain, "among the configurations");
+        free(plain);
+    }
+    const char *output = NULL;
+    const json_t *owner = NULL;
+    json_object_foreach (census->outputs, output, owner)
+        fine = fine && check_no_snapshot(census, output, "an output too");
+    return fine;
+}
+
 /* The same noise on several configurations would not average out. */
 static bool check_seeds(const struct census *census, const struct step *step,
                         const struct option_spec *option)
@@ -78,9 +116,10 @@ static bool check_seeds(const struct census *census, const struct step *step,
     const char *const given = app_step_given(step, option);
     const int line = app_step_line_of(step, option->name);
     if (!given || !strchr(given, '$')) {
+        char key[PHRASE_SIZE];
         char *const place = app_format("%s:%d", census->workflow->path, line);
         if (json_array_size(configurations) > 1 &&
-            json_object_get(json_object_get(step->recipe, "parameters"), option->name))
+            json_object_get(json_object_get(step->recipe, "parameters"), app_option_key(option, key)))
             app_progress_warn(census->progress, place,
                               "every configuration gets the same noise; `seed: $number` gives each its own");
         free(place);
@@ -107,7 +146,7 @@ static bool check_seeds(const struct census *census, const struct step *step,
 
 bool app_check_clashes(const struct workflow *workflow, struct document *document, struct progress *progress)
 {
-    struct census census = {workflow, document, progress, json_object(), json_object()};
+    struct census census = {workflow, document, progress, json_object(), json_object(), json_object()};
     char identity[IDENTITY_SIZE];
     if (identify(workflow->path, identity))
         json_object_set_new(census.inputs, identity, json_true());
@@ -120,6 +159,8 @@ bool app_check_clashes(const struct workflow *workflow, struct document *documen
             for (const struct option_spec *option = (*group)->options; fine && option->name; option++)
                 fine = (option->output == NO_OUTPUT || claim_outputs(&census, step, option)) &&
                        (!option->may_vary || check_seeds(&census, step, option));
+    fine = fine && check_snapshots(&census);
+    json_decref(census.stems);
     json_decref(census.inputs);
     json_decref(census.outputs);
     return fine;

@@ -1,7 +1,6 @@
 #include "folder.h"
 #include "analysis/export.h"
 #include "cli/memory.h"
-#include "gauge/files.h"
 #include "store.h"
 
 #include <stdlib.h>
@@ -36,18 +35,18 @@ bool app_folder_check(struct campaign *campaign)
     struct failure *const failure = &campaign->job->failure;
     json_t *index = NULL;
     bool fine = app_store_read_index(campaign->folder, &index, failure);
-    char *const lock = app_store_path(campaign->folder, LOCK_FILE);
+    char *const lock = app_path_within(campaign->folder, LOCK_FILE);
     for (size_t i = 0; fine && !index && access(lock, F_OK) != 0 && i < sizeof replaced / sizeof *replaced;
          i++) {
-        char *const path = app_store_path(campaign->folder, replaced[i]);
-        fine = access(path, F_OK) != 0 ||
-               FAIL(failure, "%s exists, and is no campaign's: choose another --output", path);
+        char *const path = app_path_within(campaign->folder, replaced[i]);
+        fine = app_job_may_replace(campaign->job, path, COSTLY_FILE) ||
+               FAIL(failure, "%s exists, and is no campaign's (--overwrite replaces it)", path);
         free(path);
     }
     const json_t *const inputs = campaign->workflow.configurations;
     for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
         char *const path =
-            app_store_path(campaign->folder, app_file_name(json_string_value(json_array_get(inputs, i))));
+            app_path_within(campaign->folder, app_file_name(json_string_value(json_array_get(inputs, i))));
         struct stat status;
         fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
                FAIL(failure,
@@ -93,16 +92,18 @@ static json_t *make_index(const struct campaign *campaign)
         const struct step *const step = &campaign->workflow.steps[i];
         json_array_append_new(steps, json_pack("{s:s, s:O}", "name", step->name, "recipe", step->recipe));
     }
-    return json_pack("{s:i, s:s, s:o, s:o, s:o}", "format", STORE_FORMAT, "version", lattask_version(),
-                     "configurations", configurations, "steps", steps, "failures",
-                     app_campaign_failures(campaign));
+    json_t *const index = app_json_stored(STORE_SCHEMA);
+    json_object_set_new(index, "configurations", configurations);
+    json_object_set_new(index, "steps", steps);
+    json_object_set_new(index, "failures", app_campaign_failures(campaign));
+    return index;
 }
 
 bool app_folder_summarize(struct campaign *campaign, bool with_exports)
 {
     struct job *const job = campaign->job;
     json_t *const index = make_index(campaign);
-    char *const path = app_store_path(campaign->folder, INDEX_FILE);
+    char *const path = app_path_within(campaign->folder, INDEX_FILE);
     app_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
                                                       : "no configuration has ended yet");
     app_lock(&campaign->locks, NULL);

@@ -13,7 +13,7 @@
 
 bool app_locks_open(struct locks *locks, const char *folder, struct failure *failure)
 {
-    char *const path = app_store_path(folder, LOCK_FILE);
+    char *const path = app_path_within(folder, LOCK_FILE);
     *locks = (struct locks){folder, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
     const bool done = locks->descriptor >= 0 || FAIL(failure, "%s: cannot write: %s", path, strerror(errno));
     free(path);
@@ -36,7 +36,7 @@ static int set_lock(const struct locks *locks, const char *configuration, short 
 
 static void sweep(const struct locks *locks, const char *configuration)
 {
-    char *const path = app_store_path(locks->folder, configuration ? configuration : ".");
+    char *const path = app_path_within(locks->folder, configuration ? configuration : ".");
     DIR *const folder = opendir(path);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
         if (fnmatch(LATTASK_UNFINISHED_FILES, entry->d_name, 0) == 0)

@@ -60,7 +60,6 @@ static void gather_supply(struct piece *piece, struct supply *supply)
     app_plan_supply(&piece->configuration->campaign->plan, item, supply);
     supply->gauge = piece_before(piece, AFTER_FIELD)->gauge;
     supply->header = piece_before(piece, AFTER_FIELD)->header;
-    supply->may_overwrite = item->steps & piece->configuration->claim.have_files;
     for (int k = 0; k < supply->link_count; k++)
         supply->links[k].links = piece_before(piece, AFTER_LINKS + k)->links;
     if (item->serves & ~item->steps & piece->configuration->claim.to_do)

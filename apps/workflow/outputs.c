@@ -23,7 +23,7 @@ static struct output output_of(const struct step_job *job)
 static char *path_beside(struct output output, const char *name)
 {
     return output.is_folder
-               ? app_format("%s/%s", output.path, name)
+               ? app_path_within(output.path, name)
                : app_format("%.*s%s", (int)(app_file_name(output.path) - output.path), output.path, name);
 }
 
@@ -39,7 +39,7 @@ bool app_outputs_prepare(struct step_job *job)
         return true;
     char *const folder = path_beside(output, "");
     const bool fine = app_job_make_directory(&job->job, folder) &&
-                      (output.is_folder || app_job_check_writable(&job->job, output.path));
+                      (output.is_folder || app_job_check_output(&job->job, output.path, app_is_gauge_file));
     free(folder);
     return fine;
 }

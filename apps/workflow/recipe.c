@@ -35,52 +35,83 @@ static json_t *parameter_of(const struct step *step, const struct setting *setti
     return as_written ? json_string(given) : value_of(setting);
 }
 
-static json_t *make_recipe(const struct workflow *workflow, const struct step *step,
-                           const struct settings *settings, bool of_field)
+/* Takes the parameters. */
+static json_t *make_recipe(const struct workflow *workflow, const struct step *step, json_t *parameters)
 {
-    json_t *const parameters = json_object();
-    for (const struct setting *setting = settings->entries; setting < settings->entries + settings->count;
-         setting++)
-        if (app_option_applies(settings, setting->option) && !(of_field && setting->option->spares_field))
-            json_object_set_new(parameters, setting->option->name, parameter_of(step, setting));
     return json_pack("{s:s, s:o, s:O*}", "command", step->command->name, "parameters", parameters, "from",
                      step->from != NO_STEP ? workflow->steps[step->from].field_recipe : NULL);
 }
 
-void app_make_recipes(const struct workflow *workflow, struct step *step, const struct settings *settings)
+void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job)
 {
-    step->recipe = make_recipe(workflow, step, settings, false);
-    step->field_recipe = make_recipe(workflow, step, settings, true);
+    const struct setting *const first = job->settings.entries, *const end = first + job->settings.count;
+    json_t *const parameters = json_object();
+    for (const struct setting *setting = first; setting < end; setting++)
+        if (!setting->option->spares_result && app_option_applies(&job->settings, setting->option))
+            app_parameter_set(parameters, setting->option, parameter_of(step, setting));
+    if (step->command->step.complete_recipe)
+        step->command->step.complete_recipe(job, parameters);
+
+    json_t *const of_field = json_copy(parameters);
+    for (const struct setting *setting = first; setting < end; setting++)
+        if (setting->option->spares_field)
+            app_parameter_set(of_field, setting->option, NULL);
+    step->recipe = make_recipe(workflow, step, parameters);
+    step->field_recipe = make_recipe(workflow, step, of_field);
 }
 
-static bool is_default(const char *command_name, const char *name, const json_t *value)
+static bool is_default(const char *command_name, const char *key, const json_t *value)
 {
     const struct command *const command = app_command_named(command_name);
     struct settings settings = {0};
-    for (int i = 0; command && command->groups[i]; i++)
-        app_settings_add(&settings, command->groups[i]);
-    const struct setting *const setting = app_setting_named(&settings, name);
-    json_t *const fallback = setting ? value_of(setting) : NULL;
+    if (command)
+        app_command_add_settings(command, &settings);
+    char own[PHRASE_SIZE];
+    int i = 0;
+    while (i < settings.count && strcmp(app_option_key(settings.entries[i].option, own), key) != 0)
+        i++;
+    json_t *const fallback = i < settings.count ? value_of(&settings.entries[i]) : NULL;
     const bool equal = json_equal(fallback, value);
     json_decref(fallback);
     return equal;
+}
+
+static bool parameters_answer(const char *command, const json_t *stored, json_t *wanted)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    size_t shared = 0;
+    json_object_foreach (wanted, key, value) {
+        const json_t *const was = json_object_get(stored, key);
+        if (was ? !json_equal(was, value) : !is_default(command, key, value))
+            return false;
+        shared += was != NULL;
+    }
+    return json_is_object(stored) && shared == json_object_size(stored);
 }
 
 bool app_recipe_answers(const json_t *stored, const json_t *wanted)
 {
     for (; stored && wanted;
          stored = json_object_get(stored, "from"), wanted = json_object_get(wanted, "from")) {
-        const json_t *const known = json_object_get(stored, "parameters");
-        const char *const command = app_member_text(wanted, "command"), *name = NULL;
-        const json_t *value = NULL;
-        if (!command || !known ||
-            !json_equal(json_object_get(stored, "command"), json_object_get(wanted, "command")))
+        const char *const command = app_member_text(wanted, "command");
+        if (!command || !json_equal(json_object_get(stored, "command"), json_object_get(wanted, "command")) ||
+            !parameters_answer(command, json_object_get(stored, "parameters"),
+                               json_object_get(wanted, "parameters")))
             return false;
-        json_object_foreach (json_object_get(wanted, "parameters"), name, value) {
-            const json_t *const was = json_object_get(known, name);
-            if (was ? !json_equal(was, value) : !is_default(command, name, value))
-                return false;
-        }
     }
     return !stored && !wanted;
+}
+
+bool app_recipe_has_outputs_of(const json_t *stored, const struct step *step)
+{
+    const json_t *const was = json_object_get(stored, "parameters");
+    const json_t *const now = json_object_get(step->recipe, "parameters");
+    char key[PHRASE_SIZE];
+    for (const struct option_group *const *group = step->command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; option->name; option++)
+            if (option->output != NO_OUTPUT && !json_equal(json_object_get(was, app_option_key(option, key)),
+                                                           json_object_get(now, app_option_key(option, key))))
+                return false;
+    return true;
 }

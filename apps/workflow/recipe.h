@@ -4,11 +4,14 @@
 
 #include "workflow.h"
 
-/* From the settings of any job of the step. Its `from` must have its own. */
-void app_make_recipes(const struct workflow *workflow, struct step *step, const struct settings *settings);
+/* From any job of the step that has passed its checks. Its `from` must have its own. */
+void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job);
 
 /* Whether a result stored with the first recipe answers the second. A parameter that the first does not have
  * came with a later version, and must be at its default. */
 bool app_recipe_answers(const json_t *stored, const json_t *wanted);
+
+/* Whether a stored recipe has sent its files where the step sends them now. */
+bool app_recipe_has_outputs_of(const json_t *stored, const struct step *step);
 
 #endif

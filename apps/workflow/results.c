@@ -1,7 +1,6 @@
 #include "results.h"
 
 #include "cli/memory.h"
-#include "gauge/files.h"
 #include "input.h"
 #include "outputs.h"
 #include "recipe.h"
@@ -19,7 +18,7 @@ static bool fill_probe(FILE *file, void *filled)
 
 static bool folder_has_room(const struct campaign *campaign)
 {
-    char *const path = app_store_path(campaign->folder, INDEX_FILE);
+    char *const path = app_path_within(campaign->folder, INDEX_FILE);
     bool filled = false;
     lattask_output_write(path, fill_probe, &filled);
     free(path);
@@ -38,9 +37,15 @@ void app_results_fail(struct configuration *configuration, step_set steps, const
     }
 }
 
+static step_set step_of(const struct configuration *configuration, const struct step_job *job)
+{
+    return app_only((int)(job->step - configuration->campaign->workflow.steps));
+}
+
 void app_results_place(const struct configuration *configuration, struct step_job *job)
 {
-    char *const folder = app_store_path(configuration->campaign->folder, configuration->name);
+    job->job.overwrites |= (configuration->claim.have_files & step_of(configuration, job)) != 0;
+    char *const folder = app_path_within(configuration->campaign->folder, configuration->name);
     app_step_job_place(job, folder);
     free(folder);
 }
@@ -106,11 +111,11 @@ static void judge(struct configuration *configuration, int number, const json_t 
     const char *const failure = app_member_text(provenance, "failure");
     const json_t *const files = json_object_get(provenance, "files");
     const bool marked = is_marked(configuration, step);
-    if (marked || json_array_size(files) > 0)
+    const json_t *const recipe = json_object_get(provenance, "recipe");
+    if (marked || (json_array_size(files) > 0 && app_recipe_has_outputs_of(recipe, step)))
         configuration->claim.have_files |= app_only(number);
     if (marked || !app_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
-        !app_recipe_answers(json_object_get(provenance, "recipe"), step->recipe) ||
-        !has_files(configuration, step, files))
+        !app_recipe_answers(recipe, step->recipe) || !has_files(configuration, step, files))
         configuration->claim.to_do |= app_only(number);
     else if (failure)
         app_configuration_fail(configuration, app_only(number), failure);
@@ -147,11 +152,6 @@ static char *path_of(const struct configuration *configuration, const struct ste
     return app_store_result_path(configuration->campaign->folder, configuration->name, job->step->name);
 }
 
-static step_set step_of(const struct configuration *configuration, const struct step_job *job)
-{
-    return app_only((int)(job->step - configuration->campaign->workflow.steps));
-}
-
 static bool mark(struct configuration *configuration, struct step_job *job)
 {
     if (!app_outputs_exist(job) || is_marked(configuration, job->step))
@@ -166,7 +166,7 @@ static bool mark(struct configuration *configuration, struct step_job *job)
 static bool prepare_step(struct configuration *configuration, const struct step *step)
 {
     struct step_job *const job = job_for(configuration, step);
-    char *const folder = app_store_path(configuration->campaign->folder, configuration->name);
+    char *const folder = app_path_within(configuration->campaign->folder, configuration->name);
     char *const path = path_of(configuration, job);
     const bool fine = job->job.failure.status == STATUS_DONE && app_job_make_directory(&job->job, folder) &&
                       app_job_check_writable(&job->job, path) && app_outputs_prepare(job) &&
@@ -201,11 +201,12 @@ void app_results_store(struct configuration *configuration, struct step_job *job
     const struct failure *const own = &job->job.failure;
     const step_set step = step_of(configuration, job);
     json_t *const run = app_job_describe_run(&job->job, seconds);
-    json_object_set_new(run, "provenance",
-                        json_pack("{s:i, s:s, s:O, s:O, s:o, s:o*}", "format", STORE_FORMAT, "version",
-                                  lattask_version(), "input", configuration->input, "recipe",
-                                  job->step->recipe, "files", app_outputs_list(job), "failure",
-                                  own->status != STATUS_DONE ? app_json_text(own->message) : NULL));
+    json_t *const provenance = app_json_stored(STORE_SCHEMA);
+    json_object_update_new(provenance,
+                           json_pack("{s:O, s:O, s:o, s:o*}", "input", configuration->input, "recipe",
+                                     job->step->recipe, "files", app_outputs_list(job), "failure",
+                                     own->status != STATUS_DONE ? app_json_text(own->message) : NULL));
+    json_object_set_new(run, "provenance", provenance);
     json_object_set_new(report, "run", run);
 
     char *const path = path_of(configuration, job);

@@ -13,7 +13,7 @@ void app_results_assess(struct configuration *configuration);
  * and files can be kept; the others have failed. */
 step_set app_results_prepare(struct configuration *configuration, step_set steps);
 
-/* Gives the job the configuration's folder. */
+/* Gives the job the configuration's folder, and lets it replace its own earlier files. */
 void app_results_place(const struct configuration *configuration, struct step_job *job);
 
 /* After a job that has given no result. */

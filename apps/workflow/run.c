@@ -1,7 +1,6 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
 #include "cli/ranks.h"
 #include "folder.h"
-#include "gauge/files.h"
 #include "preview.h"
 #include "store.h"
 #include "team.h"
@@ -73,14 +72,19 @@ static void catch_stops(struct campaign *campaign)
               NULL);
 }
 
-static bool check_graph_file(const struct campaign *campaign, const char *path)
+static bool is_graph(const char *path)
+{
+    return app_file_starts_with(path, CAMPAIGN_GRAPH_START);
+}
+
+static bool spares_configurations(const struct campaign *campaign, const char *path)
 {
     const json_t *const configurations = campaign->workflow.configurations;
-    bool fine = app_job_check_distinct(campaign->job, campaign->workflow.path, path);
-    for (size_t i = 0; fine && i < json_array_size(configurations); i++)
-        fine =
-            app_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)), path);
-    return fine && app_job_check_replaceable(campaign->job, path, CAMPAIGN_GRAPH_START);
+    for (size_t i = 0; path && i < json_array_size(configurations); i++)
+        if (!app_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)),
+                                    path))
+            return false;
+    return true;
 }
 
 static const char *outcome_of(const struct configuration *configuration)
@@ -117,8 +121,10 @@ static bool get_ready(struct campaign *campaign, bool dry)
     struct job *const job = campaign->job;
     const char *const graph = app_rank() == 0 ? app_job_text(job, &options[GRAPH]) : NULL;
     if (app_workflow_read(&campaign->workflow, job->operands[0], job) &&
-        (!campaign->folder || app_folder_check(campaign)) && graph)
-        check_graph_file(campaign, graph);
+        (!campaign->folder || app_folder_check(campaign)) &&
+        spares_configurations(campaign, app_job_text(job, app_trace_option)) &&
+        spares_configurations(campaign, graph) && graph)
+        app_job_check_output(job, graph, is_graph);
     if (!app_team_assemble(campaign))
         return false;
     job->progress->is_own = campaign->teamwork == DEALT;
@@ -214,6 +220,7 @@ const struct command app_run_command = {
     .operands = "WORKFLOW",
     .fewest_operands = 1,
     .most_operands = 1,
+    .always_writes = true,
     .groups = {&run_options},
     .check = check_run,
     .run = run_campaign,

@@ -11,12 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_groups(struct settings *settings, const struct command *command)
-{
-    for (const struct option_group *const *group = command->groups; *group; group++)
-        app_settings_add(settings, *group);
-}
-
 static bool may_vary(const struct option_spec *option)
 {
     return option->may_vary || option->output != NO_OUTPUT;
@@ -94,10 +88,9 @@ static bool read_value(struct document *document, const struct member *member,
 static bool refuse_key(struct document *document, const struct step *step, const struct member *member,
                        const char *name)
 {
-    for (const struct option_spec *option = app_placement_options.options; option->name; option++)
-        if (strcmp(option->name, name) == 0)
-            return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
-                          name);
+    if (app_group_has(&app_placement_options, name))
+        return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
+                      name);
     return REFUSE(document, member->line, "unknown key '%s' for %s; 'lattask %s --help' lists its options",
                   member->key, step->command->name, step->command->name);
 }
@@ -132,7 +125,7 @@ bool app_step_read_options(struct step *step, struct document *document, yaml_no
 {
     struct settings settings = {0};
     struct members members;
-    add_groups(&settings, step->command);
+    app_command_add_settings(step->command, &settings);
     bool fine = app_document_members(document, mapping, "a command's options", &members);
     for (int i = 0; fine && i < members.count; i++)
         fine = read_option(step, document, &members.each[i], &settings);
@@ -176,7 +169,9 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     job->progress = whole->progress;
     job->runtime = whole->runtime;
     job->operands[job->operand_count++] = configuration;
-    add_groups(&job->settings, step->command);
+    job->overwrites = app_job_overwrites(whole);
+    job->field_only = purpose == FOR_FIELD;
+    app_command_add_settings(step->command, &job->settings);
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
         const struct option_spec *const option = setting->option;
@@ -192,9 +187,6 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     }
     if (step->from != NO_STEP)
         app_job_keep_links_as_stored(job);
-    struct setting *const every = app_setting_named(&job->settings, "every");
-    if (purpose == FOR_FIELD && every)
-        app_setting_assign(every, "1000000000", &job->failure);
     return made;
 }
 
@@ -262,11 +254,11 @@ bool app_step_check(const struct workflow *workflow, struct step *step, struct j
     struct job *const job = &trial->job;
     char *const place = app_format("%s:%d", workflow->path, step->line);
     job->operands[0] = place; /* the subject of warnings */
-    const bool fine =
-        job->failure.status == STATUS_DONE && app_settings_check(&job->settings, &job->failure) &&
-        check_reading(workflow, step, &job->failure) && (!step->command->check || step->command->check(job));
+    const bool fine = job->failure.status == STATUS_DONE &&
+                      app_settings_check(&job->settings, &job->failure) &&
+                      check_reading(workflow, step, &job->failure) && app_command_check(step->command, job);
     if (fine)
-        app_make_recipes(workflow, step, &job->settings);
+        app_make_recipes(workflow, step, job);
     else
         app_step_blame(workflow, trial, &whole->failure);
     free(place);

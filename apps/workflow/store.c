@@ -18,15 +18,10 @@ bool app_store_reserves(const char *name)
     return false;
 }
 
-char *app_store_path(const char *folder, const char *name)
-{
-    return app_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-}
-
 char *app_store_result_path(const char *folder, const char *configuration, const char *step)
 {
-    char *const own = app_store_path(folder, configuration), *const path =
-                                                                 app_format("%s/%s.json", own, step);
+    char *const own = app_path_within(folder, configuration), *const path =
+                                                                  app_format("%s/%s.json", own, step);
     free(own);
     return path;
 }
@@ -55,14 +50,6 @@ static enum finding load(const char *path, json_t **value, struct failure *failu
     return read ? PRESENT : UNREADABLE;
 }
 
-static bool check_format(const char *path, const json_t *record, struct failure *failure)
-{
-    const long long format = app_member_integer(record, "format");
-    return format <= STORE_FORMAT ||
-           FAIL(failure, "%s has format %lld, and this lattask reads up to %d: use a later one", path, format,
-                STORE_FORMAT);
-}
-
 static bool is_list_of_names(const json_t *list, const char *key)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -76,7 +63,7 @@ static bool is_list_of_names(const json_t *list, const char *key)
 
 static bool is_index(const json_t *index)
 {
-    return app_member_integer(index, "format") > 0 &&
+    return app_member_integer(index, "schema") > 0 &&
            is_list_of_names(json_object_get(index, "configurations"), "name") &&
            is_list_of_names(json_object_get(index, "steps"), "name") &&
            is_list_of_names(json_object_get(index, "failures"), "configuration");
@@ -84,14 +71,14 @@ static bool is_index(const json_t *index)
 
 bool app_store_read_index(const char *folder, json_t **index, struct failure *failure)
 {
-    char *const path = app_store_path(folder, INDEX_FILE);
+    char *const path = app_path_within(folder, INDEX_FILE);
     const enum finding finding = load(path, index, failure);
-    const bool fine =
-        finding == ABSENT || (finding == PRESENT && check_format(path, *index, failure) &&
-                              (is_index(*index) || FAIL(failure,
-                                                        "%s is not a campaign's index: move it away, and "
-                                                        "'lattask run' writes a new one",
-                                                        path)));
+    const bool fine = finding == ABSENT ||
+                      (finding == PRESENT && app_json_check_schema(*index, STORE_SCHEMA, path, failure) &&
+                       (is_index(*index) || FAIL(failure,
+                                                 "%s is not a campaign's index: move it away, and "
+                                                 "'lattask run' writes a new one",
+                                                 path)));
     if (!fine) {
         json_decref(*index);
         *index = NULL;
@@ -109,9 +96,9 @@ bool app_store_read_result(const char *folder, const char *configuration, const 
                            struct failure *failure)
 {
     char *const path = app_store_result_path(folder, configuration, step);
-    const bool fine =
-        load(path, result, failure) != UNREADABLE && check_format(path, app_provenance_of(*result), failure);
-    if (!fine || !app_provenance_of(*result)) {
+    const bool fine = load(path, result, failure) != UNREADABLE &&
+                      app_json_check_schema(app_provenance_of(*result), STORE_SCHEMA, path, failure);
+    if (!fine || app_member_integer(app_provenance_of(*result), "schema") < 1) {
         json_decref(*result);
         *result = NULL;
     }

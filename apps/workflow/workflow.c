@@ -17,12 +17,6 @@ struct reader {
     struct member sources[MAX_WORKFLOW_STEPS]; /* each step's `from`, if any */
 };
 
-const char *app_file_name(const char *path)
-{
-    const char *const slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 char *app_workflow_resolve(const struct workflow *workflow, const char *path)
 {
     const char *const home = getenv("HOME");

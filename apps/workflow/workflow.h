@@ -3,6 +3,7 @@
 #define APP_WORKFLOW_WORKFLOW_H
 
 #include "cli/command.h"
+#include "cli/paths.h"
 
 enum {
     MAX_WORKFLOW_STEPS = 64,
@@ -49,7 +50,5 @@ char *app_workflow_resolve(const struct workflow *workflow, const char *path);
 
 /* A new array. */
 json_t *app_step_names(const struct workflow *workflow, step_set steps);
-
-const char *app_file_name(const char *path);
 
 #endif

@@ -78,6 +78,8 @@ outcome shell(const char *format, ...)
 outcome lattask(const char *format, ...)
 {
     FORMAT_LINE(words, format);
+    if (strncmp(words, "report ", strlen("report ")) == 0)
+        return shell("lattask %s", words);
     /* The last of a repeated option counts, so the default goes first. */
     const int name = (int)strcspn(words, " ");
     return shell("lattask %.*s --devices \"${LATTASK_TEST_DEVICES:-all}\"%s", name, words, words + name);

@@ -22,7 +22,8 @@ typedef struct outcome {
  * It names the line for the checks that follow. */
 outcome shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Runs `lattask <words>` on the devices of LATTASK_TEST_DEVICES, unless the words choose others. */
+/* Runs `lattask <words>` on the devices of LATTASK_TEST_DEVICES, unless the words choose others or need none.
+ */
 outcome lattask(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same with --json. Both end the test unless the status is 0 and the output is one JSON object. */

@@ -25,6 +25,8 @@ static void info_on_unit_links(void)
     CHECK(number_at(info, "run/tasks") >= 6);
     CHECK(number_at(info, "run/peak_field_bytes") >= 4 * 6 * 8 * 10 * 576);
     CHECK(number_at(info, "run/seconds") > 0);
+    CHECK(json_array_size(member(info, "run/by_rank")) == 1);
+    CHECK(number_at(info, "run/by_rank/0/tasks") == number_at(info, "run/tasks"));
 }
 
 /* Also shows that the JSON's digits lose nothing. */
@@ -136,6 +138,41 @@ static void a_checksum_can_be_overridden(void)
     CHECK_CLOSE(mean_plaquette(report_of(warned)), mean_plaquette(whole), 1e-14);
 }
 
+static void each_contradiction_in_a_nersc_header_has_its_own_message(void)
+{
+    static const char *const cases[][2] = {
+        {"s/^DIMENSION_4 = 6/DIMENSION_4 = 10/", "truncated, or the header's extents are wrong"},
+        {"s/^DIMENSION_3 = 10/DIMENSION_3 = 8/", "trailing data, or the header's extents are wrong"},
+        {"s/^DIMENSION_1 = 4/DIMENSION_1 = 1073741824/", "1073741824"},
+        {"s/^DIMENSION_2 = 4/DIMENSION_2 = four/", "the header's DIMENSION_2 is \"four\""},
+        {"s/_3x3$//", "type contradicts the size of the data: 4x4x10x6 links of 2 rows in 64 bits"},
+        {"s/IEEE64/IEEE32/", "type contradicts the size of the data: 4x4x10x6 links of 3 rows in 32 bits"},
+        {"s/4D_SU3/4D_SU2/", "the header's DATATYPE is"},
+        {"s/^CHECKSUM.*/CHECKSUM = 1/", "wrong checksum: the file gives nersc_checksum as 00000001"},
+        {"s/^PLAQUETTE.*/PLAQUETTE = 0.123456/", "wrong plaquette: the header gives 0.123456,"},
+        {"s/^LINK_TRACE.*/LINK_TRACE = 0.987654/", "wrong link trace: the header gives 0.987654,"},
+    };
+    make_sample("4x4x10x6");
+    lattask_json("convert " SAMPLE " whole --format nersc");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REQUIRE(shell("LC_ALL=C sed '1,/^END_HEADER/{%s}' whole >bad", cases[i][0]).status == 0);
+        const outcome ran = lattask("info bad");
+        CHECK_REFUSED(ran, 1, "lattask: bad: ");
+        for (size_t k = 0; k < COUNT_OF(cases); k++)
+            CHECK_THAT(!strstr(ran.err, cases[k][1]) == (k != i), "%s: %s", cases[i][0], ran.err);
+    }
+}
+
+/* The field takes 2.36 MB. A limit of 1 MiB fails the job's estimate, and one of 2 MiB the reading itself. */
+static void too_little_memory_for_reading_is_named_with_the_need(void)
+{
+    make_sample("8x8x8x8");
+    CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=1 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
+                  "out of host memory: the job needs about 0.00248 GB");
+    CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=2 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
+                  SAMPLE ": out of host memory: a field needs 2.36 MB");
+}
+
 static void convert_loses_nothing_when_it_fails(void)
 {
     make_sample("4x4x4x4");
@@ -148,11 +185,14 @@ static void convert_loses_nothing_when_it_fails(void)
     CHECK(shell("cmp " SAMPLE " kept").status == 0);
 
     /* A limit on file sizes stands in for a full disk. */
-    CHECK_REFUSED(shell("ulimit -f 100; lattask convert " SAMPLE " out/file --devices cpu"), 1, "out/file: ");
+    CHECK_REFUSED(shell("ulimit -f 100; lattask convert " SAMPLE " out/file --overwrite --devices cpu"), 1,
+                  "out/file: ");
     CHECK_TEXT(shell("ls -A out && cat out/file").out, "file\nold\n");
 }
 
 TEST_SUITE(TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
            TEST(convert_prints_as_info_does), TEST(stored_links_survive_a_round_trip),
            TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
+           TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
+           TEST(too_little_memory_for_reading_is_named_with_the_need),
            TEST(convert_loses_nothing_when_it_fails))

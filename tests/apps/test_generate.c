@@ -51,7 +51,7 @@ static void any_path_gives_valid_json(void)
 static void a_lattice_too_large_is_refused(void)
 {
     CHECK_REFUSED(lattask(GENERATE "--lattice 1024x1024x1024x1024 --output out"), 1, "memory");
-    CHECK_TEXT(shell("ls -A out").out, "");
+    CHECK(!scratch_has("out"));
 }
 
 #define CHAIN GENERATE "--separation 2 "
@@ -63,7 +63,7 @@ static void a_resumed_chain_is_the_unbroken_one(void)
     lattask_json(CHAIN "--count 2 --output parts --resume --tiles 2,2");
 
     /* As if killed between a file and the record. */
-    REQUIRE(shell("echo half >parts/gauge.0002.ildg").status == 0);
+    REQUIRE(shell("cp parts/" SAMPLE " parts/gauge.0002.ildg").status == 0);
     json_t *resumed = lattask_json(CHAIN "--count 4 --output parts --resume");
     CHECK(shell("diff -r whole parts").status == 0);
     CHECK_TEXT(dump_at(resumed, "plaquettes"), dump_at(whole, "plaquettes"));
@@ -79,7 +79,7 @@ static void only_the_same_chain_is_resumed(void)
 {
     lattask_json(CHAIN "--output a");
     lattask_json(CHAIN "--output b --seed 8");
-    CHECK_REFUSED(lattask(CHAIN "--count 2 --output a --resume --beta 5.9"), 1, "another --beta");
+    CHECK_REFUSED(lattask(CHAIN "--count 2 --output a --resume --beta 5.9"), 1, "another `beta`");
     REQUIRE(shell("cp b/" SAMPLE " a && echo '{' >b/chain.json").status == 0);
     CHECK_REFUSED(lattask(CHAIN "--count 2 --output a --resume"), 1, "not the file that this chain wrote");
     CHECK_REFUSED(lattask(CHAIN "--count 2 --output b --resume --seed 8"), 1, "b/chain.json: cannot read");
@@ -90,12 +90,22 @@ static void only_the_same_chain_is_resumed(void)
     CHECK_CONTAINS(narrow.err, "32 bits");
 }
 
+static void a_record_of_a_later_schema_is_refused(void)
+{
+    json_t *report = lattask_json(CHAIN "--output a"), *record = report_of(shell("cat a/chain.json"));
+    CHECK(number_at(record, "schema") == 1);
+    CHECK_TEXT(text_at(record, "version"), lattask_version());
+    CHECK_TEXT(dump_at(record, "dims"), dump_at(report, "dims"));
+    REQUIRE(shell("echo '{\"schema\": 2}' >a/chain.json").status == 0);
+    CHECK_REFUSED(lattask(CHAIN "--count 2 --output a --resume"), 1, "a/chain.json has schema 2");
+}
+
 static void no_other_run_spoils_a_chain(void)
 {
     lattask_json(CHAIN "--count 3 --output a");
     CHECK_REFUSED(lattask(CHAIN "--output a --format nersc"), 1, "a/chain.json exists");
     CHECK_REFUSED(shell("flock a \"$0\" " CHAIN "--count 4 --output a --resume"), 1, "another run");
-    CHECK_REFUSED(lattask(CHAIN "--count 4 --output a --resume --start a/" SAMPLE), 1, "another --start");
+    CHECK_REFUSED(lattask(CHAIN "--count 4 --output a --resume --start a/" SAMPLE), 1, "another `start`");
 
     const outcome shorter = lattask(CHAIN "--output a --seed 8 --overwrite");
     CHECK(shorter.status == 0);
@@ -118,4 +128,5 @@ static void a_chain_may_start_from_a_file(void)
 TEST_SUITE(TEST(generate_writes_one_chain), TEST(generate_checks_its_output_first),
            TEST(any_path_gives_valid_json), TEST(a_lattice_too_large_is_refused),
            TEST(a_resumed_chain_is_the_unbroken_one), TEST(only_the_same_chain_is_resumed),
-           TEST(no_other_run_spoils_a_chain), TEST(a_chain_may_start_from_a_file))
+           TEST(a_record_of_a_later_schema_is_refused), TEST(no_other_run_spoils_a_chain),
+           TEST(a_chain_may_start_from_a_file))

@@ -27,6 +27,31 @@ static void the_pion_of_both_commands_agrees(void)
                 "correlators"));
 }
 
+static void hadrons_reports_the_settings_that_it_used(void)
+{
+    make_sample("4x4x4x4");
+    const char *words = "hadrons " SAMPLE " --action wilson --kappa 0.05 --tolerance 1e-4";
+    json_t *point = lattask_json("%s", words),
+           *smeared =
+               lattask_json("%s --sink-width 1.1 --stout-steps 1 --stout-rho 0.05 --link-reals 18", words),
+           *spelled = lattask_json(
+               "%s --sink-width 1.1 --stout-steps 1 --stout-rho 0.05 --link-reals 18 --gaussian-steps 3",
+               words);
+    CHECK_TEXT(dump_at(point, "gaussian_steps"), "[0,0]");
+    CHECK(number_at(point, "stout_steps") == 0 && !json_object_get(point, "stout_rho"));
+    CHECK(number_at(point, "link_reals") == 12 && number_at(smeared, "link_reals") == 18);
+    CHECK_TEXT(dump_at(smeared, "gaussian_steps"), "[0,3]");
+    CHECK(number_at(smeared, "stout_steps") == 1 && number_at(smeared, "stout_rho") == 0.05);
+    CHECK_TEXT(dump_results(spelled), dump_results(smeared));
+}
+
+static void a_kappa_may_repeat_as_a_mass_may(void)
+{
+    make_sample("4x4x4x4");
+    json_t *pion = lattask_json("pion " SAMPLE " --action wilson --kappa 0.05,0.05 --source wall");
+    CHECK_TEXT(dump_at(pion, "correlators/1"), dump_at(pion, "correlators/0"));
+}
+
 static void a_kappa_past_the_critical_one_is_named(void)
 {
     make_sample("4x4x4x8");
@@ -48,7 +73,7 @@ static void a_failure_names_its_likely_cause(void)
     CHECK_CONTAINS(cut.err, "kappa 0.1234567 did not converge");
     CHECK_CONTAINS(cut.err, "--max-iterations 2\n");
     CHECK_CONTAINS(lattask("%s --tolerance 1e-17", pion).err, "double precision reaches no further");
-    CHECK_REFUSED(lattask("hadrons " SAMPLE " --action wilson --kappa 0.1 --link-steps 0 --source-width 30"),
+    CHECK_REFUSED(lattask("hadrons " SAMPLE " --action wilson --kappa 0.1 --stout-steps 0 --source-width 30"),
                   1, "a source width of 30 leaves next to nothing");
 }
 
@@ -62,13 +87,13 @@ static void wrong_usage_is_refused(void)
         {"pion --action wilson --kappa 0.1 --csw 1", "--csw applies only with --action clover"},
         {"pion --action wilson --kappa 0.1 --link-reals 13", "12 or 18"},
         {"hadrons --action wilson --kappa 0.3", "--kappa: 0.3 must be"},
-        {"hadrons --action wilson --kappa 0.1,0.10", "given twice"},
+        {"hadrons --action wilson --kappa 0.1 --link-reals 13", "12 or 18"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0:0,1,0,0", "--momenta takes X,Y,Z"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0,1", "--momenta takes X,Y,Z"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0:1,0,0", "1,0,0 is given twice"},
-        {"hadrons --action wilson --kappa 0.1 --link-steps 3", "applies only with a --source-width"},
-        {"hadrons --action wilson --kappa 0.1 --sink-width 1 --link-steps 0 --link-rho 0.1",
-         "--link-steps above 0"},
+        {"hadrons --action wilson --kappa 0.1 --stout-steps 3", "applies only with a --source-width"},
+        {"hadrons --action wilson --kappa 0.1 --sink-width 1 --stout-steps 0 --stout-rho 0.1",
+         "--stout-steps above 0"},
         {"hadrons --action wilson --kappa 0.1 --sink-width 4 --gaussian-steps 20", "needs 24 at least"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -87,6 +112,11 @@ static void a_campaign_exports_and_plots_each_channel(void)
     CHECK_CONTAINS(rows,
                    test_format("\nh/k0.1.nucleon.p1_0_-1.im %.16e ", number_at(nucleon, "imaginary/0")));
     CHECK_CONTAINS(rows, "\np/k0.1 ");
+    CHECK_CONTAINS(rows, test_format("\nh/k0.1.pcac_mass %.16e\n",
+                                     number_at(stored_result(SECOND, "h"), "solves/0/pcac_mass")));
+    CHECK_CONTAINS(rows, test_format("\np/k0.1.pcac_mass %.16e\n",
+                                     number_at(stored_result(SECOND, "p"), "correlators/0/pcac_mass")));
+    CHECK(shell("grep -q k0.25.pcac_mass out/results.h5").status == 0);
     json_t *steps = member(lattask_json("report out"), "steps"),
            *summary = member(steps, "0/lattices/0/correlators/16");
     CHECK_CLOSE(number_at(summary, "effective_mass/mean/1"),
@@ -98,6 +128,7 @@ static void a_campaign_exports_and_plots_each_channel(void)
     CHECK_TEXT(shell("grep -o '<svg' out/report.html | wc -l").out, "19\n");
 }
 
-TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(a_kappa_past_the_critical_one_is_named),
+TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(hadrons_reports_the_settings_that_it_used),
+           TEST(a_kappa_may_repeat_as_a_mass_may), TEST(a_kappa_past_the_critical_one_is_named),
            TEST(a_failure_names_its_likely_cause), TEST(wrong_usage_is_refused),
            TEST(a_campaign_exports_and_plots_each_channel))

@@ -8,7 +8,7 @@
 
 static void tiles_cover_the_lattice_from_both_numa_nodes(void)
 {
-    json_t *rank = member(ON_TWO_NODES("machine --lattice 8x8x6x10 --tiles 2,3"), "run/ranks/0");
+    json_t *rank = member(ON_TWO_NODES("machine --lattice 8x8x6x10 --tiles 2,3"), "run/by_rank/0");
     double planes[2] = {0};
     for (size_t i = 0; i < json_array_size(member(rank, "tiles")); i++) {
         json_t *tile = json_array_get(member(rank, "tiles"), i);
@@ -39,13 +39,13 @@ static void a_trace_has_every_task_and_transfer(void)
     }
     CHECK(tasks == number_at(report, "run/tasks"));
     CHECK(transfers >= 3 * 4 && last_steps[0] > 0 && last_steps[1] > 0);
-    CHECK_REFUSED(lattask("info " SAMPLE " --trace " SAMPLE), 1, "is another kind of file");
+    CHECK_REFUSED(lattask("info " SAMPLE " --trace " SAMPLE), 1, "the same file as the input");
 }
 
 static void a_study_keeps_to_its_bounds_and_its_bits(void)
 {
     json_t *report = ON_TWO_NODES(
-        "schedule --lattice 4x4x4x8 --length 1 --tilings 2x2 --policies lattask,random," OWN_POLICY
+        "schedule --lattice 4x4x4x8 --length 1 --tiles 2,2 --schedulers lattask,random," OWN_POLICY
         " --output study");
     json_t *trials = member(report, "trials");
     CHECK(json_is_true(member(report, "bits_agree")) && json_is_false(member(report, "simulated")));
@@ -62,6 +62,18 @@ static void a_study_keeps_to_its_bounds_and_its_bits(void)
                test_format("%.0f\n", number_at(trials, "0/tasks")));
 }
 
+static void a_study_takes_lists_or_the_usual_options(void)
+{
+    REQUIRE(shell("echo '{\"stout_improved\": 2}' >factors").status == 0);
+    json_t *report = lattask_json("schedule smear --lattice 4x4x4x4 --length 1 --tilings 1,2:2,1 --scheduler "
+                                  "lws --kernel-factors factors");
+    CHECK(json_array_size(member(report, "trials")) == 2);
+    CHECK_TEXT(dump_at(report, "trials/0/tiles"), "[1,2]");
+    CHECK_TEXT(dump_at(report, "trials/1/tiles"), "[2,1]");
+    CHECK_TEXT(text_at(report, "trials/1/scheduler"), "lws");
+    CHECK_TEXT(text_at(report, "run/scheduler"), "lws");
+}
+
 static void a_policy_loads_or_says_why_not(void)
 {
     make_sample("4x4x4x4");
@@ -71,8 +83,8 @@ static void a_policy_loads_or_says_why_not(void)
     CHECK_REFUSED(lattask("info " SAMPLE " --scheduler " OWN_POLICY ":other"), 2,
                   "has no policy named other");
     CHECK_REFUSED(lattask("info " SAMPLE " --scheduler ./" SAMPLE), 2, "cannot load a policy");
-    CHECK_REFUSED(lattask("schedule cg --policies none"), 2, "there is no scheduler \"none\"");
-    CHECK_REFUSED(lattask("schedule cg --tilings 2"), 2, "--tilings takes ZxT");
+    CHECK_REFUSED(lattask("schedule cg --schedulers none"), 2, "there is no scheduler \"none\"");
+    CHECK_REFUSED(lattask("schedule cg --lattice 4x4x4x4 --tilings 3,3"), 2, "smallest tile");
     CHECK_REFUSED(lattask("schedule sleep"), 2, "unknown workload 'sleep'");
 }
 
@@ -102,5 +114,6 @@ static void half_a_gpu_is_enough(void)
 }
 
 TEST_SUITE(TEST(tiles_cover_the_lattice_from_both_numa_nodes), TEST(a_trace_has_every_task_and_transfer),
-           TEST(a_study_keeps_to_its_bounds_and_its_bits), TEST(a_policy_loads_or_says_why_not),
-           TEST(a_job_that_fits_nowhere_is_refused_with_its_size), TEST(half_a_gpu_is_enough))
+           TEST(a_study_keeps_to_its_bounds_and_its_bits), TEST(a_study_takes_lists_or_the_usual_options),
+           TEST(a_policy_loads_or_says_why_not), TEST(a_job_that_fits_nowhere_is_refused_with_its_size),
+           TEST(half_a_gpu_is_enough))

@@ -31,7 +31,7 @@ static void commands_give_one_ranks_bits(void)
         "pion " SAMPLE
         " --action wilson --kappa 0.08 --source wall --precision half --solver gcr --propagators out",
         "hadrons " SAMPLE " --action clover --kappa 0.08 --tolerance 1e-7 --source-times 7 --source-width 1 "
-        "--sink-width 1 --link-steps 1 --momenta 1,0,1",
+        "--sink-width 1 --stout-steps 1 --momenta 1,0,1",
     };
     make_sample(LATTICE);
     checksums_of_files();
@@ -41,6 +41,7 @@ static void commands_give_one_ranks_bits(void)
         for (int ranks = 2; ranks <= 4; ranks += 2) {
             json_t *report = report_of(on_ranks(ranks, jobs[i]));
             CHECK(number_at(report, "run/devices/ranks") == ranks);
+            CHECK(number_at(report, test_format("run/by_rank/%d/tasks", ranks - 1)) > 0);
             CHECK_TEXT(dump_results(report), results);
             CHECK_TEXT(checksums_of_files(), files);
         }

@@ -76,6 +76,24 @@ static void smear_measures_and_writes_along_the_way(void)
                    test_format("%.9f", number_at(report, "history/1/E_clover")));
 }
 
+/* A NERSC file ends with its links, of which each fourth is in time. */
+static void smearing_in_space_writes_the_time_links_as_they_were(void)
+{
+    enum { LINK = 18 * sizeof(double), BYTES = 4 * 4 * 4 * 4 * 4 * LINK };
+    static const char *const methods[] = {"stout", "overimproved", "ape", "hyp"};
+    make_sample("4x4x4x4");
+    lattask_json("convert " SAMPLE " before --format nersc");
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        lattask_json("smear " SAMPLE " --method %s --dims 3 --steps 2 --output after --format nersc",
+                     methods[i]);
+        const outcome changed = shell("tail -c %d before >a; tail -c %d after | cmp -l a - | awk '{ print "
+                                      "int(($1 - 1) / %d) %% 4 }' | sort -u",
+                                      BYTES, BYTES, LINK);
+        CHECK_THAT(strcmp(changed.out, "0\n1\n2\n") == 0, "%s changed the directions %s", methods[i],
+                   changed.out);
+    }
+}
+
 #define FLOW "flow " SAMPLE " --action wilson --reference 0.02 "
 
 static void flow_ends_at_its_time(void)
@@ -160,5 +178,6 @@ static void the_input_is_never_written_over(void)
 }
 
 TEST_SUITE(TEST(smear_passes_its_options_on), TEST(smear_measures_and_writes_along_the_way),
-           TEST(flow_ends_at_its_time), TEST(scales_do_not_depend_on_the_steps),
-           TEST(unstable_steps_get_a_warning), TEST(the_input_is_never_written_over))
+           TEST(smearing_in_space_writes_the_time_links_as_they_were), TEST(flow_ends_at_its_time),
+           TEST(scales_do_not_depend_on_the_steps), TEST(unstable_steps_get_a_warning),
+           TEST(the_input_is_never_written_over))

@@ -1,44 +1,5 @@
-/* Help, wrong usage and exit statuses. */
+/* Wrong usage and exit statuses. */
 #include "tests/apps/command.h"
-
-static const char *const commands[] = {"info", "convert", "pion", "smear", "flow", "generate", "bench"};
-
-static void overview_lists_the_commands(void)
-{
-    const outcome ran = shell("lattask --help");
-    CHECK(ran.status == 0);
-    CHECK_TEXT(ran.err, "");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        CHECK_CONTAINS(ran.out, test_format("\n  %s ", commands[i]));
-    CHECK_TEXT(shell("lattask help").out, ran.out);
-}
-
-static void every_command_has_help(void)
-{
-    static const char *const common[] = {"--json",           "--devices all|cpu|gpu",
-                                         "--threads N",      "--tiles Z,T",
-                                         "--scheduler NAME", "--simd",
-                                         "--no-fuse",        "Example"};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const outcome ran = shell("lattask %s --help", commands[i]);
-        CHECK(ran.status == 0);
-        CHECK_CONTAINS(ran.out, test_format("Usage: lattask %s ", commands[i]));
-        for (size_t k = 0; k < COUNT_OF(common); k++)
-            CHECK_CONTAINS(ran.out, common[k]);
-        CHECK_TEXT(shell("lattask %s -h", commands[i]).out, ran.out);
-        CHECK_TEXT(shell("lattask help %s", commands[i]).out, ran.out);
-    }
-    CHECK_CONTAINS(shell("lattask pion --help").out,
-                   "FILE --action naive|asqtad|hisq|wilson|clover --mass M[,M...] | --kappa K");
-    CHECK_CONTAINS(shell("lattask bench --help").out, "hisq-stencil-double");
-}
-
-static void version_is_the_librarys(void)
-{
-    const outcome ran = shell("lattask --version");
-    CHECK(ran.status == 0);
-    CHECK_TEXT(ran.out, test_format("lattask %s\n", lattask_version()));
-}
 
 #define PION "pion absent --action hisq --mass 0.1 "
 #define SMEAR "smear absent --method stout --steps 1 "
@@ -59,6 +20,11 @@ static void wrong_usage_names_the_option(void)
         {"info ''", "empty"},
         {"info absent extra", "'extra'"},
         {"info absent --colour", "unknown option '--colour'"},
+        {"info absent --js", "unknown option '--js'"},
+        {"info absent --thread=1", "unknown option '--thread'"},
+        {"info absent -json", "unknown option '-json'"},
+        {"info absent --overwrite", "--overwrite applies only with an option that names an output"},
+        {"report absent --threads 1", "--threads does not apply to report"},
         {"info absent -q", "unknown option '-q'"},
         {"info absent --mass 0.1", "unknown option '--mass'"},
         {"info absent --json=yes", "--json takes no value"},
@@ -113,7 +79,7 @@ static void wrong_usage_names_the_option(void)
         {PION "--time-boundary open", "--time-boundary takes"},
         {"smear absent --steps 1", "--method is required"},
         {SMEAR "--steps -1", "--steps: -1"},
-        {SMEAR "--dims 2", "--dims: 2"},
+        {SMEAR "--dims 2", "--dims takes 3|4"},
         {SMEAR "--rho nan", "--rho: 'nan' is not a number"},
         {SMEAR "--rho -0.1", "--rho: -0.1"},
         {SMEAR "--epsilon 0", "--epsilon applies only with --method overimproved"},
@@ -122,7 +88,8 @@ static void wrong_usage_names_the_option(void)
         {SMEAR "--method ape --alpha 0.5,0.4,0.3", "--alpha"},
         {SMEAR "--method hyp --alpha 0.5", "--alpha"},
         {SMEAR "--every 0", "--every: 0"},
-        {SMEAR "--format milc", "only with --output"},
+        {SMEAR "--format milc", "--format applies only with --output"},
+        {SMEAR "--output-every 1", "--output-every applies only with --output"},
         {"flow absent --action wilson", "--time is required"},
         {FLOW "--dt 0", "--dt: 0"},
         {FLOW "--time nan", "--time: 'nan'"},
@@ -141,6 +108,11 @@ static void wrong_usage_names_the_option(void)
         {GENERATE "--separation 0", "--separation: 0"},
         {GENERATE "--output ''", "--output is empty"},
         {GENERATE "--format milc --bits 64", "--bits 64"},
+        {GENERATE "--no-reunitarize", "--no-reunitarize applies only with --start"},
+        {GENERATE "--ignore-checksum", "--ignore-checksum applies only with --start"},
+        {"schedule --tiles 1,1 --tilings 2,2", "give --tiles or --tilings, not both"},
+        {"schedule --scheduler lws --schedulers dmda", "give --scheduler or --schedulers, not both"},
+        {"schedule --tilings 2x2", "--tilings takes Z,T[:Z,T...]"},
         {"bench plaquette gluon", "unknown case 'gluon'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -199,12 +171,13 @@ static void lost_output_is_a_failure(void)
 static void a_file_may_look_like_an_option(void)
 {
     make_sample("4x4x4x4");
-    CHECK_TEXT(dump_at(report_of(shell("mv " SAMPLE " ./--gauge && lattask info --json -- --gauge")), "dims"),
-               "[4,4,4,4]");
+    CHECK_TEXT(
+        dump_at(report_of(shell("mv " SAMPLE " ./--gauge && lattask info --json --tiles=1,2 -- --gauge")),
+                "dims"),
+        "[4,4,4,4]");
 }
 
-TEST_SUITE(TEST(overview_lists_the_commands), TEST(every_command_has_help), TEST(version_is_the_librarys),
-           TEST(wrong_usage_names_the_option), TEST(what_the_runtime_refuses_is_wrong_usage),
+TEST_SUITE(TEST(wrong_usage_names_the_option), TEST(what_the_runtime_refuses_is_wrong_usage),
            TEST(scheduler_option_beats_the_variable), TEST(gpu_is_no_quiet_fallback),
            TEST(a_count_in_the_environment_must_be_one), TEST(lost_output_is_a_failure),
            TEST(a_file_may_look_like_an_option))

@@ -109,7 +109,7 @@ static void a_second_run_redoes_only_what_changed(void)
     write_chain("rho: 0.1", "0.5");
     CHECK_TEXT(dump_at(check_redone("abc"), "done"), ALL_THREE);
     json_t *provenance = member(stored_result(SECOND, "b"), "run/provenance");
-    CHECK(number_at(provenance, "format") == 1);
+    CHECK(number_at(provenance, "schema") == 1);
     CHECK_TEXT(text_at(provenance, "version"), lattask_version());
     CHECK(number_at(provenance, "recipe/parameters/tolerance") == 1e-10);
     CHECK(number_at(provenance, "recipe/from/parameters/rho") == 0.1);
@@ -141,12 +141,48 @@ static void a_second_run_redoes_only_what_changed(void)
     CHECK_TEXT(dump_results(stored_result(SECOND, "b")), dump_results(stored_result(FIRST, "b")));
 
     /* As if an earlier version had stored it, and then a later one. */
-    REQUIRE(shell("sed -i '/\"five-loop\"/d' out/" SECOND "/c.json").status == 0);
+    REQUIRE(shell("sed -i '/\"five_loop\"/d' out/" SECOND "/c.json").status == 0);
+    CHECK(!json_object_get(member(stored_result(SECOND, "c"), "run/provenance/recipe/parameters"),
+                           "five_loop"));
     check_redone("");
-    REQUIRE(shell("sed -i 's/\"format\": 1,/\"format\": 2,/' out/" SECOND "/c.json").status == 0);
+    REQUIRE(shell("sed -i 's/\"slices\"/\"unknown\": 1, &/' out/" SECOND "/c.json").status == 0);
+    check_redone("c");
+    REQUIRE(shell("sed -i 's/\"schema\": 1,/\"schema\": 2,/' out/" SECOND "/c.json").status == 0);
     const char *later = list_files("out/" SECOND "/*");
-    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "c.json has format 2");
+    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "c.json has schema 2");
     CHECK_TEXT(list_files("out/" SECOND "/*"), later);
+}
+
+/* The second of each pair spells out defaults, or adds what changes no bit. */
+static void a_recipe_holds_the_settings_in_effect(void)
+{
+    static const char *const steps[][2] = {
+        {"smear: {method: overimproved, steps: 1", "rho: 0.06, dims: 4"},
+        {"smear: {method: hyp, steps: 1, output: x, format: milc",
+         "alpha: [0.75, 0.6, 0.3], bits: 32, overwrite: true"},
+        {"pion: {action: hisq, mass: [2, 3]", "naik-epsilon: [0, 0], link-reals: 13, batch: 3"},
+        {"hadrons: {action: wilson, kappa: 0.05, tolerance: 1e-3, sink-width: 1",
+         "gaussian-steps: 2, link-reals: 12"},
+        {"convert: {format: milc", "bits: 32"},
+    };
+    make_ensemble("4x4x4x4", 1);
+    for (int spelled = 0; spelled < 2; spelled++) {
+        const char *text = "";
+        for (size_t i = 0; i < COUNT_OF(steps); i++)
+            text =
+                test_format("%s- {name: s%zu, %s, %s}}\n", text, i, steps[i][0], spelled ? steps[i][1] : "");
+        write_workflow(text);
+        CHECK_TEXT(dump_at(run_workflow(), spelled ? "skipped" : "done"), "[\"" FIRST "\"]");
+    }
+    json_t *index = report_of(shell("cat out/campaign.json"));
+    CHECK(number_at(index, "schema") == 1);
+    CHECK_TEXT(dump_at(index, "steps/4/recipe/parameters"),
+               "{\"five_loop\":false,\"slices\":false,\"no_reunitarize\":false,"
+               "\"ignore_checksum\":false,\"format\":\"milc\",\"bits\":32}");
+    json_t *smearing = member(index, "steps/0/recipe/parameters");
+    CHECK(number_at(smearing, "rho") == 0.06 && number_at(smearing, "smeared_dims") == 4);
+    CHECK(!json_object_get(smearing, "bits") && !json_object_get(smearing, "format"));
+    CHECK_TEXT(shell("head -n 1 out/results.txt").out, "# lattask results, schema 1\n");
 }
 
 static void a_bad_configuration_fails_alone(void)
@@ -194,6 +230,10 @@ static void the_planned_memory_holds_and_is_not_much_more(void)
         "pion: {action: hisq, mass: 2}",
         "pion: {action: asqtad, mass: [2, 2.1, 2.2], source-times: [0, 1, 2, 3], precision: half}",
         "pion: {action: naive, mass: 2, source: wall, hits: 9, batch: 4, precision: double}",
+        "pion: {action: clover, kappa: 0.03, tolerance: 1e-4}",
+        "hadrons: {action: wilson, kappa: 0.03, tolerance: 1e-4, precision: double}",
+        "hadrons: {action: clover, kappa: 0.03, tolerance: 1e-4, source-width: 1, sink-width: 1, "
+        "stout-steps: 1}",
         "pion: {action: hisq, mass: 2}}\n- {name: b, pion: {action: hisq, mass: 3, precision: half}",
     };
     make_ensemble("8x8x4x4", 1);
@@ -247,7 +287,7 @@ static void the_examples_compose_graphs(void)
 }
 
 TEST_SUITE(TEST(each_step_equals_its_single_command), TEST(shared_work_is_done_once),
-           TEST(a_second_run_redoes_only_what_changed), TEST(a_bad_configuration_fails_alone),
-           TEST(a_solve_that_falls_short_is_stored_and_stays_failed),
+           TEST(a_second_run_redoes_only_what_changed), TEST(a_recipe_holds_the_settings_in_effect),
+           TEST(a_bad_configuration_fails_alone), TEST(a_solve_that_falls_short_is_stored_and_stays_failed),
            TEST(the_planned_memory_holds_and_is_not_much_more), TEST(memory_does_not_grow_with_the_campaign),
            TEST(the_examples_compose_graphs))

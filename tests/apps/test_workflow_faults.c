@@ -117,12 +117,12 @@ static void a_folder_of_other_files_is_refused(void)
     make_ensemble("4x4x4x4", 1);
     write_workflow("- {name: a, info: }\n");
     REQUIRE(shell("mkdir a b c && echo mine >a/results.txt && echo '{}' >b/campaign.json && "
-                  "echo '{\"format\": 2}' >c/campaign.json")
+                  "echo '{\"schema\": 2}' >c/campaign.json")
                 .status == 0);
     const char *before = list_files("?/* w.yaml");
     CHECK_REFUSED(lattask("run w.yaml --output a"), 1, "a/results.txt exists, and is no campaign's");
     CHECK_REFUSED(lattask("run w.yaml --output b"), 1, "b/campaign.json is not a campaign's index");
-    CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has format 2");
+    CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has schema 2");
     CHECK_REFUSED(lattask("run w.yaml --output e"), 1, "is the configuration itself");
     CHECK_REFUSED(lattask("run w.yaml --dry-run --graph w.yaml"), 1, "the same file as the input");
     CHECK_REFUSED(lattask("run w.yaml --dry-run --graph a/results.txt"), 1, "is another kind of file");
