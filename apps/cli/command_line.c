@@ -3,6 +3,16 @@
 
 #include <string.h>
 
+struct words {
+    char *const *next, *const *end;
+};
+
+/* NULL past the last. */
+static const char *take(struct words *words)
+{
+    return words->next < words->end ? *words->next++ : NULL;
+}
+
 static bool add_operand(const struct command *command, struct job *job, const char *word)
 {
     if (job->operand_count == command->most_operands)
@@ -21,10 +31,9 @@ static bool refuse_option(const struct command *command, struct job *job, const 
     return MISUSE(&job->failure, "unknown option '%.*s'", (int)strcspn(word, "="), word);
 }
 
-/* Reads `--name`, `--name=value` or `--name value`, and leaves `*at` on the last word that it has used. */
-static bool read_option(const struct command *command, struct job *job, char *const **at)
+/* Reads `--name`, `--name=value` or `--name value`. */
+static bool read_option(const struct command *command, struct job *job, const char *word, struct words *rest)
 {
-    const char *const word = strcmp(**at, "-h") == 0 ? "--help" : **at;
     const char *const equals = strchr(word, '=');
     char name[PHRASE_SIZE] = "";
     if (word[1] == '-')
@@ -35,22 +44,23 @@ static bool read_option(const struct command *command, struct job *job, char *co
     if (setting->option->type == OPTION_FLAG)
         return equals ? MISUSE(&job->failure, "--%s takes no value", name)
                       : app_setting_assign(setting, NULL, &job->failure);
-    const char *const value = equals ? equals + 1 : *++*at;
+    const char *const value = equals ? equals + 1 : take(rest);
     return value ? app_setting_assign(setting, value, &job->failure)
                  : MISUSE(&job->failure, "--%s needs a value", name);
 }
 
-static bool read_words(const struct command *command, char *const *words, struct job *job)
+static bool read_words(const struct command *command, struct words words, struct job *job)
 {
-    bool options_ended = false;
-    for (char *const *at = words; *at; at++) {
-        const bool is_operand = options_ended || (*at)[0] != '-' || (*at)[1] == '\0';
-        if (!is_operand && strcmp(*at, "--") == 0)
+    bool fine = true, options_ended = false;
+    for (const char *word = NULL; fine && (word = take(&words));) {
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            fine = add_operand(command, job, word);
+        else if (strcmp(word, "--") == 0)
             options_ended = true;
-        else if (!(is_operand ? add_operand(command, job, *at) : read_option(command, job, &at)))
-            return false;
+        else
+            fine = read_option(command, job, strcmp(word, "-h") == 0 ? "--help" : word, &words);
     }
-    return true;
+    return fine;
 }
 
 enum { JSON, HELP, VERSION, OPTION_COUNT };
@@ -76,13 +86,13 @@ struct group_list app_command_line_groups(const struct command *command)
     return list;
 }
 
-bool app_command_line_parse(const struct command *command, char *const *words, struct job *job,
+bool app_command_line_parse(const struct command *command, int count, char *const *words, struct job *job,
                             enum request *request)
 {
     const struct group_list groups = app_command_line_groups(command);
     for (const struct option_group *const *group = groups.each; *group; group++)
         app_settings_add(&job->settings, *group);
-    if (!read_words(command, words, job))
+    if (!read_words(command, (struct words){words, words + count}, job))
         return false;
     if (app_job_given(job, &options[HELP]) || app_job_given(job, &options[VERSION])) {
         *request = app_job_given(job, &options[HELP]) ? REQUEST_HELP : REQUEST_VERSION;

@@ -17,8 +17,8 @@ struct group_list {
 /* The command's own groups, then those that commands have in common. */
 struct group_list app_command_line_groups(const struct command *command);
 
-/* Fills the job's settings and operands from the words after the command's name, which end with NULL. */
-bool app_command_line_parse(const struct command *command, char *const *words, struct job *job,
+/* Fills the job's settings and operands from the words after the command's name. */
+bool app_command_line_parse(const struct command *command, int count, char *const *words, struct job *job,
                             enum request *request);
 
 #endif

@@ -62,10 +62,10 @@ static void give_help(const char *topic, struct failure *failure)
         app_print_help(app_command_named(topic));
 }
 
-/* Does what the words ask for, and returns the command that they name, if any. They end with NULL. */
-static const struct command *obey(char *const *words, struct job *job)
+/* Does what the words ask for, and returns the command that they name, if any. */
+static const struct command *obey(int count, char *const *words, struct job *job)
 {
-    if (!words[0]) {
+    if (count < 1) {
         app_failure_set(&job->failure, STATUS_USAGE, "a command is required");
         return NULL;
     }
@@ -74,12 +74,12 @@ static const struct command *obey(char *const *words, struct job *job)
         return NULL;
     }
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
-        give_help(words[1], &job->failure);
+        give_help(count > 1 ? words[1] : NULL, &job->failure);
         return NULL;
     }
     const struct command *const command = find_command(words[0], &job->failure);
     enum request request = REQUEST_HELP;
-    if (!command || !app_command_line_parse(command, words + 1, job, &request))
+    if (!command || !app_command_line_parse(command, count - 1, words + 1, job, &request))
         return command;
     if (request == REQUEST_HELP)
         app_print_help(command);
@@ -111,8 +111,7 @@ int main(int argc, char **argv)
     const bool began = app_ranks_begin(&job.failure);
     if (app_rank() > 0 && !freopen("/dev/null", "w", stdout))
         return STATUS_FAILED;
-    argv[argc] = NULL; /* SimGrid takes its own words out */
-    const struct command *const command = began ? obey(argv + 1, &job) : NULL;
+    const struct command *const command = began ? obey(argc - 1, argv + 1, &job) : NULL;
 
     if (fflush(stdout) != 0 || ferror(stdout))
         app_failure_set(&job.failure, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
