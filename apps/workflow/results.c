@@ -105,16 +105,33 @@ static bool read_provenances(struct configuration *configuration, json_t *proven
     return true;
 }
 
+/* An attempt that has not finished owns files only where it was to write them. */
+static bool claim_unfinished_files(struct configuration *configuration, struct failure *failure)
+{
+    const struct workflow *const workflow = &configuration->campaign->workflow;
+    bool fine = true;
+    for (int i = 0; fine && configuration->campaign->folder && i < workflow->step_count; i++) {
+        char *const path = mark_of(configuration, &workflow->steps[i]);
+        json_t *mark = NULL;
+        fine = app_store_read_mark(path, &mark, failure);
+        if (mark && app_recipe_has_outputs_of(json_object_get(mark, "recipe"), &workflow->steps[i]))
+            configuration->claim.have_files |= app_only(i);
+        json_decref(mark);
+        free(path);
+    }
+    return fine;
+}
+
 static void judge(struct configuration *configuration, int number, const json_t *provenance)
 {
     const struct step *const step = &configuration->campaign->workflow.steps[number];
     const char *const failure = app_member_text(provenance, "failure");
     const json_t *const files = json_object_get(provenance, "files");
-    const bool marked = is_marked(configuration, step);
     const json_t *const recipe = json_object_get(provenance, "recipe");
-    if (marked || (json_array_size(files) > 0 && app_recipe_has_outputs_of(recipe, step)))
+    if (json_array_size(files) > 0 && app_recipe_has_outputs_of(recipe, step))
         configuration->claim.have_files |= app_only(number);
-    if (marked || !app_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
+    if (is_marked(configuration, step) ||
+        !app_input_same_content(json_object_get(provenance, "input"), configuration->input) ||
         !app_recipe_answers(recipe, step->recipe) || !has_files(configuration, step, files))
         configuration->claim.to_do |= app_only(number);
     else if (failure)
@@ -129,7 +146,8 @@ void app_results_assess(struct configuration *configuration)
     json_t *provenances[MAX_WORKFLOW_STEPS] = {0};
     json_decref(configuration->input);
     configuration->input = app_input_describe(configuration->path, &failure);
-    bool fine = configuration->input && read_provenances(configuration, provenances, &failure);
+    bool fine = configuration->input && read_provenances(configuration, provenances, &failure) &&
+                claim_unfinished_files(configuration, &failure);
 
     /* A dry run stores none, and needs it only to compare. */
     bool needs_checksum = campaign->locks.folder != NULL;
@@ -157,7 +175,10 @@ static bool mark(struct configuration *configuration, struct step_job *job)
     if (!app_outputs_exist(job) || is_marked(configuration, job->step))
         return true;
     char *const path = mark_of(configuration, job->step);
-    const bool done = app_job_try(&job->job, app_json_save(job->step->recipe, path));
+    json_t *const content = app_json_stored(STORE_SCHEMA);
+    json_object_set(content, "recipe", job->step->recipe);
+    const bool done = app_job_try(&job->job, app_json_save(content, path));
+    json_decref(content);
     free(path);
     configuration->marked |= step_of(configuration, job);
     return done;

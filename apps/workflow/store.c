@@ -87,6 +87,12 @@ bool app_store_read_index(const char *folder, json_t **index, struct failure *fa
     return fine;
 }
 
+bool app_store_read_mark(const char *path, json_t **mark, struct failure *failure)
+{
+    return load(path, mark, failure) != UNREADABLE &&
+           app_json_check_schema(*mark, STORE_SCHEMA, path, failure);
+}
+
 json_t *app_provenance_of(const json_t *result)
 {
     return json_object_get(json_object_get(result, "run"), "provenance");

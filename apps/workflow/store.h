@@ -26,6 +26,9 @@ char *app_store_result_path(const char *folder, const char *configuration, const
 bool app_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
                            struct failure *failure);
 
+/* `*mark` is NULL where the file is missing or no JSON. Fails as the last does. */
+bool app_store_read_mark(const char *path, json_t **mark, struct failure *failure);
+
 json_t *app_provenance_of(const json_t *result);
 
 #endif

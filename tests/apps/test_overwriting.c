@@ -85,6 +85,20 @@ static void a_steps_output_follows_the_rule(void)
     CHECK_REFUSED(lattask("run w.yaml --output other"), 1, "own.step1, which is an output too");
 }
 
+/* A limit on the size of files ends the first attempt, and leaves its mark. */
+static void an_unfinished_attempt_owns_only_its_own_files(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, pion: {action: naive, mass: 2, propagators: d}}\n");
+    CHECK_CONTAINS(shell("ulimit -f 100; " RUN "--output out").err, "File too large");
+    REQUIRE(scratch_has("out/" FIRST "/.a.unfinished"));
+    REQUIRE(shell("echo mine >" PROPAGATOR " && cp -r d theirs && sed 's/: d}/: theirs}/' w.yaml >v.yaml")
+                .status == 0);
+    CHECK_CONTAINS(lattask("run v.yaml --output out").err, "--overwrite replaces it");
+    CHECK_TEXT(shell("cat theirs/*").out, "mine\n");
+    CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"" FIRST "\"]");
+}
+
 static void a_refused_command_leaves_no_folder(void)
 {
     static const char *const cases[][2] = {
@@ -103,4 +117,4 @@ static void a_refused_command_leaves_no_folder(void)
 
 TEST_SUITE(TEST(only_an_earlier_file_of_its_kind_is_replaced_unasked),
            TEST(no_input_is_replaced_even_on_request), TEST(a_steps_output_follows_the_rule),
-           TEST(a_refused_command_leaves_no_folder))
+           TEST(an_unfinished_attempt_owns_only_its_own_files), TEST(a_refused_command_leaves_no_folder))
