@@ -232,8 +232,7 @@ static void the_planned_memory_holds_and_is_not_much_more(void)
         "pion: {action: naive, mass: 2, source: wall, hits: 9, batch: 4, precision: double}",
         "pion: {action: clover, kappa: 0.03, tolerance: 1e-4}",
         "hadrons: {action: wilson, kappa: 0.03, tolerance: 1e-4, precision: double}",
-        "hadrons: {action: clover, kappa: 0.03, tolerance: 1e-4, source-width: 1, sink-width: 1, "
-        "stout-steps: 1}",
+        "hadrons: {action: clover, kappa: 0.03, source-width: 1, sink-width: 1, stout-steps: 1}",
         "pion: {action: hisq, mass: 2}}\n- {name: b, pion: {action: hisq, mass: 3, precision: half}",
     };
     make_ensemble("8x8x4x4", 1);
