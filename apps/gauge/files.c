@@ -2,6 +2,7 @@
 #include "files.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
 
@@ -37,8 +38,9 @@ static json_t *describe_header(const lattask_gauge_file_info *info)
     for (int i = 0; i < info->checksum_count; i++)
         json_object_set_new(checksums, info->checksums[i].name,
                             json_sprintf("%08" PRIx32, info->checksums[i].value));
-    return json_pack("{s:o, s:s, s:i, s:o}", "dims", app_json_integers(info->dims, 4), "format",
-                     lattask_format_name(info->format), "bits", info->bits, "checksums", checksums);
+    return json_pack("{s:o, s:s, s:i, s:o, s:s*}", "dims", app_json_integers(info->dims, 4), "format",
+                     lattask_format_name(info->format), "bits", info->bits, "checksums", checksums,
+                     "logical_name", info->logical_name);
 }
 
 bool app_job_reunitarizes(const struct job *job)
@@ -97,10 +99,11 @@ bool app_job_read_as(struct job *job, const char *path, bool reunitarize, lattas
 /* A field that a step has left counts as saved in the default format. */
 static bool describe_supply(struct job *job, json_t **header)
 {
-    lattask_gauge_file_info info;
+    lattask_gauge_file_info info = {.format = LATTASK_FORMAT_ILDG, .bits = 64, .checksum_count = 2};
+    memcpy(info.dims, lattask_lattice_dims(job->lattice), sizeof info.dims);
     if (job->supply->header)
         *header = json_deep_copy(job->supply->header);
-    else if (app_job_try(job, lattask_gauge_file_preview(job->supply->gauge, NULL, &info)))
+    else if (app_job_try(job, lattask_gauge_file_checksums(job->supply->gauge, NULL, info.checksums)))
         *header = describe_header(&info);
     return job->failure.status == STATUS_DONE;
 }

@@ -49,12 +49,15 @@ static json_t *run_convert(struct job *job)
     const char *const out = job->operands[1];
     lattask_gauge_write_options writing;
     lattask_field *gauge = NULL;
-    const bool written = app_job_write_options(job, &writing) &&
-                         app_job_check_output(job, out, app_is_gauge_file) &&
-                         app_job_borrow_input(job, &gauge, NULL) && app_job_write(job, gauge, out, &writing);
+    json_t *original = NULL, *header = NULL;
+    const bool has_input = app_job_write_options(job, &writing) &&
+                           app_job_check_output(job, out, app_is_gauge_file) &&
+                           app_job_borrow_input(job, &gauge, &original);
+    writing.logical_name = app_member_text(original, "logical_name");
+    const bool written = has_input && app_job_write(job, gauge, out, &writing);
     app_job_return_input(job, &gauge);
+    json_decref(original);
 
-    json_t *header = NULL;
     const bool has_field = written && app_job_read(job, out, &gauge, &header);
     json_t *const report = describe(job, has_field, gauge, header);
     lattask_field_free(gauge);

@@ -72,10 +72,10 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
 lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
                                         const lattask_gauge_write_options *options);
 
-/* Waits, and gives what reading that file would tell, checksums too. Nothing is written. The logical name
- * is the options' own string. */
-lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_gauge_write_options *options,
-                                          lattask_gauge_file_info *info);
+/* Waits for the checksums that such a file would have, and writes nothing. Where its format has only one, the
+ * second has a name of NULL. */
+lattask_status lattask_gauge_file_checksums(lattask_field *gauge, const lattask_gauge_write_options *options,
+                                            lattask_checksum checksums[2]);
 
 LATTASK_END_DECLARATIONS
 

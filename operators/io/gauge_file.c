@@ -127,12 +127,11 @@ const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_f
     return file != NULL ? &file->info : NULL;
 }
 
-static void describe_checksums(lattask_gauge_file_info *info, const uint32_t checksums[2])
+static void name_checksums(lattask_checksum named[2], const struct lt_gauge_format *format,
+                           const uint32_t values[2])
 {
-    const struct lt_gauge_format *format = formats[info->format].format;
-    info->checksum_count = format->checksum_count;
     for (size_t i = 0; i < 2; i++)
-        info->checksums[i] = (lattask_checksum){format->checksum_names[i], checksums[i]};
+        named[i] = (lattask_checksum){format->checksum_names[i], values[i]};
 }
 
 static void read_links(lattask_gauge_file *file, lattask_field *gauge,
@@ -144,7 +143,8 @@ static void read_links(lattask_gauge_file *file, lattask_field *gauge,
     lt_payload_read(&file->input, &file->header, format->checksum_kind, gauge, checksums);
     if (!lt_ok())
         return;
-    describe_checksums(&file->info, checksums);
+    file->info.checksum_count = format->checksum_count;
+    name_checksums(file->info.checksums, format, checksums);
     lt_verify_field(gauge, &file->header, &file->info, options->ignore_checksum, &file->warnings);
     show_warnings(file);
     if (lt_ok() && options->reunitarize)
@@ -241,21 +241,17 @@ lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
     return finish_with(path);
 }
 
-lattask_status lattask_gauge_file_preview(lattask_field *gauge, const lattask_gauge_write_options *options,
-                                          lattask_gauge_file_info *info)
+lattask_status lattask_gauge_file_checksums(lattask_field *gauge, const lattask_gauge_write_options *options,
+                                            lattask_checksum checksums[2])
 {
     lattask_gauge_write_options chosen = LATTASK_GAUGE_WRITE_OPTIONS;
-    if (!LT_GIVEN(info) || !lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) ||
+    if (!LT_GIVEN(checksums) || !lt_require_gauge(gauge, "gauge") || !lt_take_options(&chosen, options) ||
         !require_writable(&chosen))
         return lt_finish();
+    const struct lt_gauge_format *format = formats[chosen.format].format;
     struct lt_gauge_header header = header_for(gauge, &chosen);
-    *info = (lattask_gauge_file_info){.format = chosen.format, .bits = header.bits};
-    memcpy(info->dims, header.dims, sizeof info->dims);
-    if (chosen.format == LATTASK_FORMAT_ILDG)
-        info->logical_name = chosen.logical_name;
     lt_verify_links(gauge);
-    lt_payload_write(LT_NOWHERE, &header, formats[chosen.format].format->checksum_kind, gauge,
-                     header.checksums);
-    describe_checksums(info, header.checksums);
+    lt_payload_write(LT_NOWHERE, &header, format->checksum_kind, gauge, header.checksums);
+    name_checksums(checksums, format, header.checksums);
     return lt_finish();
 }

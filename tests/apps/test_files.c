@@ -173,6 +173,16 @@ static void too_little_memory_for_reading_is_named_with_the_need(void)
                   SAMPLE ": out of host memory: a field needs 2.36 MB");
 }
 
+static void convert_keeps_a_logical_name(void)
+{
+    lattask_gauge_write_options options = LATTASK_GAUGE_WRITE_OPTIONS;
+    options.logical_name = "lfn://group/\"a\".100";
+    lattask_field *gauge = make_gauge(make_setting((int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE));
+    REQUIRE_OK(lattask_gauge_file_write(gauge, scratch_path("named"), &options));
+    CHECK_TEXT(text_at(lattask_json("convert named copy --bits 32"), "logical_name"), options.logical_name);
+    CHECK(json_object_get(lattask_json("convert named copy --format nersc"), "logical_name") == NULL);
+}
+
 static void convert_loses_nothing_when_it_fails(void)
 {
     make_sample("4x4x4x4");
@@ -191,8 +201,8 @@ static void convert_loses_nothing_when_it_fails(void)
 }
 
 TEST_SUITE(TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
-           TEST(convert_prints_as_info_does), TEST(stored_links_survive_a_round_trip),
-           TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
-           TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
+           TEST(convert_prints_as_info_does), TEST(convert_keeps_a_logical_name),
+           TEST(stored_links_survive_a_round_trip), TEST(bad_files_are_named),
+           TEST(a_checksum_can_be_overridden), TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
            TEST(too_little_memory_for_reading_is_named_with_the_need),
            TEST(convert_loses_nothing_when_it_fails))

@@ -148,7 +148,7 @@ static void propagators_replace_nothing_unasked(void)
     CHECK_REFUSED(lattask(WALLS " --propagators q"), 1, "--overwrite");
     CHECK_TEXT(shell("cat q/*").out, "old\n");
     CHECK(lattask(WALLS " --propagators q --overwrite --bits 32").status == 0);
-    CHECK_TEXT(shell("grep -l QDP_F3_ColorVector q/* | wc -l").out, "8\n");
+    CHECK_TEXT(shell("grep -l USQCD_F3_ColorVector q/* | wc -l").out, "8\n");
     CHECK_REFUSED(lattask(WALLS " --propagators " SAMPLE "/q"), 1, "cannot make the directory");
     CHECK_REFUSED(lattask(WALLS " --propagators r --source-times 6"), 2, "--source-times: 6");
     CHECK(!scratch_has("r"));

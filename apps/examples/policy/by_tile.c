@@ -2,7 +2,7 @@
  * turn.
  *
  *     cc -shared -fPIC -Iinclude $(pkg-config --cflags starpu-1.4) by_tile.c -o by_tile.so
- *     lattask schedule --policies lattask,./by_tile.so */
+ *     lattask schedule --schedulers lattask,./by_tile.so */
 #include <lattask/policy.h>
 
 static void do_nothing(unsigned context)

@@ -270,13 +270,15 @@ static void only_ildg_keeps_a_logical_name(void)
         for (size_t i = 0; i < COUNT_OF(names); i++) {
             test_context("%s, name %zu", lattask_format_name(options.format), i);
             const char *kept = options.format == LATTASK_FORMAT_ILDG ? names[i] : NULL;
-            lattask_gauge_file_info preview;
+            lattask_checksum foreseen[2];
             options.logical_name = names[i];
-            REQUIRE_OK(lattask_gauge_file_preview(gauge, &options, &preview));
+            REQUIRE_OK(lattask_gauge_file_checksums(gauge, &options, foreseen));
             REQUIRE_OK(lattask_gauge_file_write(gauge, path, &options));
             const reading got = read_path(path, strict());
             CHECK(got.status == LATTASK_OK && got.info.warning == NULL);
-            CHECK(has_logical_name(got.info, kept) && has_logical_name(preview, kept));
+            CHECK(has_logical_name(got.info, kept));
+            CHECK(foreseen[0].value == got.info.checksums[0].value &&
+                  (foreseen[1].name != NULL) == (got.info.checksum_count == 2));
         }
     }
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: lattask
+  api: v2.0

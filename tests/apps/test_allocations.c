@@ -1,0 +1,43 @@
+/* Fails each of the command's own allocations in turn. It then says so and ends with status 1, or does without. */
+#include "tests/apps/campaign.h"
+
+#include <string.h>
+
+#define SHORT_OF_MEMORY "LATTASK_TEST_FAILING_ALLOCATION=%ld " LATTASK_SHORT_OF_MEMORY
+
+static void fail_each(const char *words)
+{
+    const char *usual = dump_results(lattask_json("%s", words));
+    long number = 0;
+    for (bool failed = true; failed; number++) {
+        const size_t mark = defer_mark();
+        const outcome ran = shell("rm -rf out; " SHORT_OF_MEMORY " %s --devices cpu --threads 1 --json", number, words);
+        failed = strstr(ran.err, "no allocation failed") == NULL;
+        if (failed && ran.status != 0) {
+            CHECK(ran.status == 1);
+            CHECK_CONTAINS(ran.err, "memory");
+        } else {
+            CHECK_TEXT(dump_results(report_of(ran)), usual);
+        }
+        release_to(mark);
+    }
+    CHECK(number > 1);
+}
+
+static void single_commands(void)
+{
+    make_sample("4x4x4x4");
+    fail_each("generate --lattice 4x4x4x4 --beta 6 --count 1 --seed 1 --thermalization 1 --output out");
+    fail_each("flow " SAMPLE " --action wilson --dt 0.02 --time 0.02 --slices");
+    fail_each("hadrons " SAMPLE " --action wilson --kappa 0.01");
+}
+
+static void a_campaign(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, smear: {method: stout, steps: 1}}\n"
+                   "- {name: b, from: a, pion: {action: naive, mass: 5}}\n");
+    fail_each("run w.yaml --output out");
+}
+
+TEST_SUITE(TEST(single_commands), TEST(a_campaign))

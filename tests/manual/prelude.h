@@ -1,0 +1,25 @@
+/* What the manual's pieces of C take for granted. */
+#include "codelets/gauge/loops.h"
+#include "runtime/submit.h"
+
+#include <lattask/lattask.h>
+
+#include <starpu.h>
+
+#include <string.h>
+
+extern lattask_runtime_options options;
+extern lattask_runtime *runtime;
+extern lattask_field *gauge, *for_quarks, *b, *x, *y;
+extern lattask_staggered *hisq;
+extern lattask_smoother *smoother;
+extern lattask_result *results[10], *overlap, *left;
+extern lattask_solve_report report;
+extern lattask_graph *graph;
+extern lattask_cost cost;
+extern float links[72], source[6], solution[6];
+extern int comm, reading, my_origin[4], my_extent[4], site[4];
+extern size_t my_bytes;
+extern void *my_links, *configuration, *argument, *buffers[1];
+extern struct lt_scalars *sums;
+lattask_status measure(void *context);

@@ -1,0 +1,10 @@
+# An outside project that pulls lattask in from the git URL in LATTASK_URL.
+cmake_minimum_required(VERSION 3.24)
+project(outside C)
+
+include(FetchContent)
+FetchContent_Declare(lattask GIT_REPOSITORY ${LATTASK_URL} GIT_TAG ${LATTASK_TAG})
+FetchContent_MakeAvailable(lattask)
+
+add_executable(pion ${lattask_SOURCE_DIR}/apps/examples/pion.c)
+target_link_libraries(pion PRIVATE lattask::lattask)
