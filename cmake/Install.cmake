@@ -43,7 +43,7 @@ install(FILES ${generated}/lattask-config.cmake ${generated}/lattask-config-vers
 
 file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 string(REGEX REPLACE "/$" "" to_prefix ${to_prefix})
-list(JOIN starpu_includes " -I" includes)
+list(JOIN starpu_includes " -isystem " includes)
 string(REPLACE <prefix> "\${prefix}" includes "${includes}")
 string(REPLACE <prefix> "\${prefix}" libdir ${starpu_libdir})
 foreach(file lattask.pc lattask-starpu.pc)

@@ -88,7 +88,13 @@ target_link_options(test_helpers_memory INTERFACE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup,--wrap=vasprintf)
 target_link_libraries(test_helpers_apps PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(test_helpers_apps PRIVATE LATTASK_COMMAND="$<TARGET_FILE:lattask_command>")
+add_executable(lattask_short_of_memory ${PROJECT_SOURCE_DIR}/apps/cli/main.c)
+target_link_libraries(lattask_short_of_memory PRIVATE lattask_commands lattask test_helpers_memory)
+target_compile_definitions(test_apps_allocations PRIVATE LATTASK_SHORT_OF_MEMORY="$<TARGET_FILE:lattask_short_of_memory>")
+add_dependencies(test_apps_allocations lattask_short_of_memory)
 target_link_libraries(test_apps_analysis PRIVATE HDF5::HDF5)
 if(LATTASK_WITH_MPI)
   add_dependencies(test_apps_ranks example_host_blocks)
 endif()
+
+add_subdirectory(fuzz)

@@ -1,4 +1,5 @@
-/* Fails each of the command's own allocations in turn. It then says so and ends with status 1, or does without. */
+/* Fails each of the command's own allocations in turn. It then says so and ends with status 1, or does
+ * without. */
 #include "tests/apps/campaign.h"
 
 #include <string.h>
@@ -11,7 +12,8 @@ static void fail_each(const char *words)
     long number = 0;
     for (bool failed = true; failed; number++) {
         const size_t mark = defer_mark();
-        const outcome ran = shell("rm -rf out; " SHORT_OF_MEMORY " %s --devices cpu --threads 1 --json", number, words);
+        const outcome ran =
+            shell("rm -rf out; " SHORT_OF_MEMORY " %s --devices cpu --threads 1 --json", number, words);
         failed = strstr(ran.err, "no allocation failed") == NULL;
         if (failed && ran.status != 0) {
             CHECK(ran.status == 1);

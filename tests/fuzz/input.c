@@ -20,7 +20,8 @@ void expect(bool holds)
 void expect_read_or_refused(lattask_status status)
 {
     expect(status == LATTASK_OK || ((status == LATTASK_ERROR_FORMAT || status == LATTASK_ERROR_CHECKSUM ||
-                                     status == LATTASK_ERROR_ARGUMENT) && lattask_error_message()[0] != '\0'));
+                                     status == LATTASK_ERROR_ARGUMENT) &&
+                                    lattask_error_message()[0] != '\0'));
 }
 
 void unfold(const uint8_t *data, size_t size)
@@ -31,8 +32,10 @@ void unfold(const uint8_t *data, size_t size)
             content[length++] = data[at++];
             continue;
         }
-        const size_t period = data[at + MARK_BYTES], times = data[at + MARK_BYTES + 1] + 256U * data[at + MARK_BYTES + 2];
-        for (size_t n = 0; n < times && period <= length && length + period <= MOST_BYTES; n++, length += period)
+        const size_t period = data[at + MARK_BYTES],
+                     times = data[at + MARK_BYTES + 1] + 256U * data[at + MARK_BYTES + 2];
+        for (size_t n = 0; n < times && period <= length && length + period <= MOST_BYTES;
+             n++, length += period)
             memcpy(content + length, content + length - period, period);
         at += RUN_BYTES;
     }
@@ -69,7 +72,8 @@ void add_seed(void)
             continue;
         }
         fwrite(MARK, 1, MARK_BYTES, to);
-        fwrite((uint8_t[]){(uint8_t)period, (uint8_t)times, (uint8_t)(times >> 8)}, 1, RUN_BYTES - MARK_BYTES, to);
+        fwrite((uint8_t[]){(uint8_t)period, (uint8_t)times, (uint8_t)(times >> 8)}, 1, RUN_BYTES - MARK_BYTES,
+               to);
         at += times * period;
     }
     expect(fclose(from) == 0 && fclose(to) == 0);
@@ -82,7 +86,8 @@ lattask_lattice *fuzzed_lattice(void)
     lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
     options.threads = 1;
     options.tune = false;
-    expect(lattice != NULL || (lattask_start(&options, &runtime) == LATTASK_OK &&
-                               lattask_lattice_create(runtime, (int[]){4, 4, 4, 4}, NULL, &lattice) == LATTASK_OK));
+    expect(lattice != NULL ||
+           (lattask_start(&options, &runtime) == LATTASK_OK &&
+            lattask_lattice_create(runtime, (int[]){4, 4, 4, 4}, NULL, &lattice) == LATTASK_OK));
     return lattice;
 }

@@ -1,7 +1,7 @@
 /* What the fuzzers share. Each runs in a folder of its own, which holds its corpus in `corpus`.
  *
- * The smallest field takes 49 kB, in which most mutations would be lost. So in an input, the mark RUN and three
- * bytes p, lo and hi stand for the last p bytes again, lo + 256 hi times. */
+ * The smallest field takes 49 kB, in which most mutations would be lost. So in an input, the mark RUN and
+ * three bytes p, lo and hi stand for the last p bytes again, lo + 256 hi times. */
 #ifndef LATTASK_TESTS_FUZZ_INPUT_H
 #define LATTASK_TESTS_FUZZ_INPUT_H
 

@@ -6,8 +6,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) // NOLINT(readability-non-cons
     (void)argc, (void)argv;
     for (int spins = 0; spins < 2; spins++) {
         lattask_field *field = NULL;
-        expect((spins ? lattask_spinor_create : lattask_vector_create)(fuzzed_lattice(), LATTASK_DOUBLE, LATTASK_BOTH,
-                                                                       2, &field) == LATTASK_OK);
+        expect((spins ? lattask_spinor_create : lattask_vector_create)(
+                   fuzzed_lattice(), LATTASK_DOUBLE, LATTASK_BOTH, 2, &field) == LATTASK_OK);
         expect(lattask_point_source(field, (int[4]){0}) == LATTASK_OK);
         for (int count = 1; count <= 2; count++) {
             const lattask_propagator propagator = {field, field, 0, count};

@@ -14,7 +14,8 @@ int __wrap_glob64(const char *pattern, int flags, int (*failed)(const char *, in
 /* No pattern leaves the fuzzer's folder. */
 int __wrap_glob64(const char *pattern, int flags, int (*failed)(const char *, int), glob_t *found)
 {
-    const bool leaves = pattern[0] == '/' || pattern[0] == '.' || strstr(pattern, "/.") || strchr(pattern, '\\');
+    const bool leaves =
+        pattern[0] == '/' || pattern[0] == '.' || strstr(pattern, "/.") || strchr(pattern, '\\');
     return leaves ? GLOB_NOMATCH : __real_glob64(pattern, flags, failed, found);
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
@@ -38,7 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job job = {.progress = &progress};
     unfold(data, size);
     const bool accepted = app_workflow_read(&workflow, FUZZED_FILE, &job);
-    expect(accepted ? job.failure.status == STATUS_DONE && workflow.step_count > 0 : job.failure.message[0] != '\0');
+    expect(accepted ? job.failure.status == STATUS_DONE && workflow.step_count > 0
+                    : job.failure.message[0] != '\0');
     app_workflow_free(&workflow);
     return 0;
 }
