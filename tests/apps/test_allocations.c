@@ -1,7 +1,8 @@
-/* Fails each of the command's own allocations in turn. It then says so and ends with status 1, or does
- * without. */
+/* Fails the command's own allocations in turn. It then says so and ends with status 1, or does without. Each
+ * takes a process, so all are tried only with LATTASK_TEST_EVERY_ALLOCATION. */
 #include "tests/apps/campaign.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define SHORT_OF_MEMORY "LATTASK_TEST_FAILING_ALLOCATION=%ld " LATTASK_SHORT_OF_MEMORY
@@ -9,8 +10,9 @@
 static void fail_each(const char *words)
 {
     const char *usual = dump_results(lattask_json("%s", words));
+    const bool every = getenv("LATTASK_TEST_EVERY_ALLOCATION") != NULL;
     long number = 0;
-    for (bool failed = true; failed; number++) {
+    for (bool failed = true; failed; number += every ? 1 : 1 + number / 8) {
         const size_t mark = defer_mark();
         const outcome ran =
             shell("rm -rf out; " SHORT_OF_MEMORY " %s --devices cpu --threads 1 --json", number, words);
