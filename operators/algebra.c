@@ -43,9 +43,9 @@ void lt_combine(struct lt_pass pass)
         const struct lt_term term = k < LT_FIRST_TERMS ? pass.terms[k] : pass.then_terms[k - LT_FIRST_TERMS];
         op.fields[k] = lt_read(term.x);
         op.each[k] = lt_scalars(term.each, LT_READ);
-        op.factors[k] =
-            (struct lt_factor){term.re, term.im, term.each != NULL ? term.each->count / call.parts : 0,
-                               k >= LT_FIRST_TERMS && term.x == pass.out};
+        op.coefficients[k] =
+            (struct lt_coefficient){term.re, term.im, term.each != NULL ? term.each->count / call.parts : 0,
+                                    k >= LT_FIRST_TERMS && term.x == pass.out};
         call.packed = call.packed || is_packed(term.x);
     }
     lt_submit(call, &op);

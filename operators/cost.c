@@ -3,7 +3,7 @@
 #include <lattask/cost.h>
 
 #include "codelets/gauge/rectangles.h"
-#include "codelets/gauge/stout.h"
+#include "codelets/sizes.h"
 #include "codelets/staggered/link_form.h"
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/links.h"
@@ -15,12 +15,7 @@
 
 #include <math.h>
 
-enum {
-    MATRIX = 18,
-    TWO_ROWS = 12,
-    GAUGE = LT_DIRECTIONS * MATRIX,
-    GENERATORS = LT_DIRECTIONS * LT_GENERATOR_REALS
-};
+enum { GAUGE = LT_DIRECTIONS * LT_MATRIX_REALS, GENERATORS = LT_DIRECTIONS * LT_GENERATOR_REALS };
 
 static const double stout_flops = 13e3, improved_flops = 33e3;
 
@@ -100,7 +95,7 @@ lattask_status lattask_smear_cost(const lattask_lattice *lattice, lattask_precis
             [LATTASK_STOUT] = {0, 1, stout_flops},
             [LATTASK_OVERIMPROVED] = {loop_reals(dims), 2, improved_flops},
             [LATTASK_APE] = {0, 1, 15e3},
-            [LATTASK_HYP] = {(dims - 2) * dims * (dims - 1) * TWO_ROWS, 3, 82e3},
+            [LATTASK_HYP] = {(dims - 2) * dims * (dims - 1) * LT_TWO_ROW_REALS, 3, 82e3},
         },
       method = methods[chosen.method];
     *cost = kept_fields(lattice, GAUGE + method.reals, steps,
@@ -138,7 +133,7 @@ lattask_status lattask_staggered_cost(const lattask_lattice *lattice,
     *cost =
         kept_fields(lattice, link_reals(&chosen), 0.1 + levels, (struct work){20, 110e3, 0, LATTASK_DOUBLE});
     if (levels > 0)
-        cost->bytes += field_bytes(lattice, LATTASK_DOUBLE, 6 * MATRIX + (levels - 1) * GAUGE);
+        cost->bytes += field_bytes(lattice, LATTASK_DOUBLE, 6 * LT_MATRIX_REALS + (levels - 1) * GAUGE);
     return LATTASK_OK;
 }
 
@@ -177,11 +172,11 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
         !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
         !lt_check_solve(count, masses, &solve))
         return lt_finish();
-    const struct batches batches = batches_of(&sources, 3);
+    const struct batches batches = batches_of(&sources, LT_COLOURS);
     const double members = batches.members;
 
     /* A member has its source, solutions, residual and CG's vectors. */
-    const double member_reals = fmax(31.5 + 6 * count, 19.5 + 12 * count);
+    const double member_reals = LT_VECTOR_REALS * fmax(5.25 + count, 3.25 + 2 * count);
     cost->kept_bytes =
         field_bytes(lattice, LATTASK_DOUBLE, narrow_copies[solve.precision] * link_reals(&links));
     cost->bytes = cost->kept_bytes + field_bytes(lattice, LATTASK_DOUBLE, members * member_reals);
@@ -201,7 +196,7 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
  * which may take over. */
 static double wilson_member_reals(const lattask_solve_options *solver)
 {
-    const double even = 12, narrow = solver->precision == LATTASK_DOUBLE ? 1 : 0.5;
+    const double even = LT_SPINOR_REALS / 2.0, narrow = solver->precision == LATTASK_DOUBLE ? 1 : 0.5;
     const double own = solver->solver == LATTASK_GCR ? 19 * narrow : 0,
                  cg = solver->precision == LATTASK_DOUBLE ? 5 : 6;
     return even * (8 + fmax(own, cg));
@@ -218,7 +213,7 @@ lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const la
         !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
         !lt_check_wilson_options(&wilson) || !lt_check_solve_options(&solve))
         return lt_finish();
-    const struct batches batches = batches_of(&sources, 12);
+    const struct batches batches = batches_of(&sources, LT_SPINS * LT_COLOURS);
     const double reals = LT_WILSON_LINKS * wilson.link_reals + (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
 
     /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover

@@ -2,14 +2,13 @@
 
 #include "codelets/gauge/project.h"
 #include "codelets/gauge/traits.h"
+#include "codelets/sizes.h"
 #include "runtime/error.h"
 #include "runtime/submit.h"
 
-enum { MATRIX_REALS = 18 };
-
 lattask_field *lt_gauge_new(lattask_lattice *lattice, lattask_precision precision)
 {
-    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, LT_DIRECTIONS, MATRIX_REALS});
+    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, LT_DIRECTIONS, LT_MATRIX_REALS});
 }
 
 lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity, int count)
@@ -17,7 +16,7 @@ lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity
     if (!lt_ok())
         return NULL;
     return lt_field_new(gauge->lattice,
-                        (struct lt_shape){gauge->shape.precision, parity, count, MATRIX_REALS});
+                        (struct lt_shape){gauge->shape.precision, parity, count, LT_MATRIX_REALS});
 }
 
 void lt_note_rebuilt_rows(lattask_field *gauge)
@@ -29,7 +28,7 @@ void lt_note_rebuilt_rows(lattask_field *gauge)
 bool lt_require_gauge(const lattask_field *field, const char *name)
 {
     return LT_REQUIRE(field != NULL, "%s is NULL", name) &&
-           LT_REQUIRE(field->shape.member_reals == MATRIX_REALS, "%s is not a gauge field", name);
+           LT_REQUIRE(field->shape.member_reals == LT_MATRIX_REALS, "%s is not a gauge field", name);
 }
 
 lattask_status lattask_gauge_create(lattask_lattice *lattice, lattask_precision precision,

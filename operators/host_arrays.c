@@ -84,13 +84,12 @@ static struct lt_site_strides site_strides(const struct lt_exchange *exchange, p
 
 static void set_component_strides(struct lt_host_order *op, const struct lt_exchange *exchange)
 {
-    enum { COLOURS = 3 };
     const int reals = exchange->field->shape.member_reals;
     const bool site_fastest = exchange->layout.indices == LATTASK_SITE_FASTEST,
                spin_inside =
                    reals == LT_SPINOR_REALS && exchange->layout.indices != LATTASK_COLOUR_INSIDE_SPIN;
     const ptrdiff_t component = site_fastest ? (ptrdiff_t)plane_sites(exchange) : 2;
-    op->spin_stride = component * (spin_inside ? 1 : COLOURS);
+    op->spin_stride = component * (spin_inside ? 1 : LT_COLOURS);
     op->colour_stride = component * (spin_inside ? LT_SPINS : 1);
     op->imaginary_stride = site_fastest ? component * reals / 2 : 1;
 }

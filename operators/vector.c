@@ -88,12 +88,12 @@ void lt_copy(lattask_field *out, lattask_field *in)
     out->traits = lt_ok() ? traits : 0;
 }
 
-struct lt_scalars *lt_scale_for(lattask_field *slices, lattask_precision precision)
+struct lt_scalars *lt_scale_for(lattask_field *segments, lattask_precision precision)
 {
-    struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(slices->lattice, 1) : NULL;
+    struct lt_scalars *largest = precision == LATTASK_HALF ? lt_scalars_new(segments->lattice, 1) : NULL;
     if (largest != NULL)
-        lt_submit((struct lt_call){&lt_largest_in_slices_codelet, .sums = largest},
-                  &(struct lt_largest_in_slices){lt_read(slices)});
+        lt_submit((struct lt_call){&lt_largest_in_segments_codelet, .sums = largest},
+                  &(struct lt_largest_in_segments){lt_read(segments)});
     return largest;
 }
 

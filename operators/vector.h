@@ -2,9 +2,8 @@
 #ifndef LT_OPERATORS_VECTOR_H
 #define LT_OPERATORS_VECTOR_H
 
+#include "codelets/sizes.h"
 #include "runtime/submit.h"
-
-enum { LT_VECTOR_REALS = 6, LT_SPINOR_REALS = 24 };
 
 enum lt_member_kind { LT_VECTOR, LT_MATRIX, LT_SPINOR, LT_MEMBER_KINDS };
 enum lt_member_kind lt_member_kind(const lattask_field *field);
@@ -26,8 +25,8 @@ bool lt_require_alike(const lattask_field *a, const char *a_name, const lattask_
 void lt_zero(lattask_field *field);
 void lt_copy(lattask_field *out, lattask_field *in);
 
-/* For a copy in that precision of a field of slices: new scalars with its largest real, or NULL where none
+/* For a copy in that precision of a field of segments: new scalars with its largest real, or NULL where none
  * are needed. */
-struct lt_scalars *lt_scale_for(lattask_field *slices, lattask_precision precision);
+struct lt_scalars *lt_scale_for(lattask_field *segments, lattask_precision precision);
 
 #endif

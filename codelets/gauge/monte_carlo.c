@@ -9,11 +9,7 @@
 
 SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct site *site)
 {
-    matrix staples = diagonal(0);
-    NO_UNROLL
-    for (int k = 0; k < 3; k++)
-        staples = add_staples(staples, site, plane_of(su3_links(&op->gauge), op->mu, transverse(op->mu, k)));
-    store_link(staples, site, &op->staples, 0);
+    store_link(staple_sum(site, su3_links(&op->gauge), op->mu, LT_DIRECTIONS), site, &op->staples, 0);
 }
 
 FIXED_COST(staple_sum, 6 * STAPLE_FLOPS, (1 + 7 * 2.0 / 3) * MATRIX_REALS)

@@ -4,8 +4,9 @@
 #define LT_CODELETS_SITE_COMPLEX_H
 
 #include "codelets/site/lanes.h"
+#include "codelets/sizes.h"
 
-enum { COLOURS = 3, SPIN_COLOURS = 4 * COLOURS };
+enum { COLOURS = LT_COLOURS, SPINS = LT_SPINS, SPIN_COLOURS = SPINS * COLOURS };
 
 typedef struct {
     real re, im;

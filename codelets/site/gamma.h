@@ -4,7 +4,7 @@
 
 #include "codelets/site/site.h"
 
-enum { SPINS = 4, HALF_SPINOR = SPIN_COLOURS / 2, GAMMA_5 = 15 };
+enum { HALF_SPINOR = SPIN_COLOURS / 2, GAMMA_5 = 15 };
 
 struct gamma {
     int flip;   /* row r has its element in column r ^ flip */

@@ -4,7 +4,7 @@
 
 #include "codelets/site/complex.h"
 
-enum { ELEMENTS = COLOURS * COLOURS, MATRIX_REALS = 2 * ELEMENTS, PRODUCT_FLOPS = 198 };
+enum { ELEMENTS = COLOURS * COLOURS, MATRIX_REALS = LT_MATRIX_REALS, PRODUCT_FLOPS = 198 };
 
 typedef struct {
     cplx e[ELEMENTS];

@@ -172,4 +172,14 @@ SITE_FUNCTION int transverse(int mu, int k)
     return k < mu ? k : k + 1;
 }
 
+/* All the staples of U_mu within the first `dims` directions. */
+SITE_FUNCTION matrix staple_sum(const struct site *site, struct links gauge, int mu, int dims)
+{
+    matrix staples = diagonal(0);
+    NO_UNROLL
+    for (int k = 0; k < dims - 1; k++)
+        staples = add_staples(staples, site, plane_of(gauge, mu, transverse(mu, k)));
+    return staples;
+}
+
 #endif

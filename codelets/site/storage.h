@@ -9,7 +9,7 @@
 
 #define PACKED (LT_BITS == 16)
 
-enum { MAX_ROWS = 24, LARGEST_STEP = 32767, STEP_OFFSET = 32768 };
+enum { MAX_ROWS = LT_SPINOR_REALS, LARGEST_STEP = 32767, STEP_OFFSET = 32768 };
 
 /* Consecutive members of an operand, of so many complex components each. All but `first` are constants. */
 struct span {

@@ -9,14 +9,17 @@
  * determinants over pi, as one complex number.
  *
  * In half precision a field has the same scale everywhere. A link's two copies then round alike, and D stays
- * exactly anti-hermitian. Compressed long links are coarse there (site/slices.h): the Naik term's weight of
+ * exactly anti-hermitian. Compressed long links are coarse there (site/segments.h): the Naik term's weight of
  * about 1/24 makes their 11 bits as good as the fat links' 16. */
 #ifndef LT_CODELETS_STAGGERED_LINK_FORM_H
 #define LT_CODELETS_STAGGERED_LINK_FORM_H
 
+#include "codelets/sizes.h"
+
 #include <stdbool.h>
 
-enum { LT_SU3_REALS = 12, LT_U3_REALS = 13, LT_FULL_REALS = 18, LT_SITE_LINKS = 8 };
+enum { LT_SU3_REALS = LT_TWO_ROW_REALS, LT_U3_REALS = LT_TWO_ROW_REALS + 1, LT_FULL_REALS = LT_MATRIX_REALS };
+enum { LT_SITE_LINKS = 8 };
 enum { LT_NEAR, LT_FAR, LT_RANGES };
 
 struct lt_link_form {

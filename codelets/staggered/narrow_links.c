@@ -2,10 +2,11 @@
 
 #define WITH_HALF_PRECISION
 #include "codelets/site/define.h"
-#include "codelets/site/slices.h"
+#include "codelets/site/segments.h"
 #include "codelets/staggered/stored_link.h"
 
-SITE_FUNCTION void narrow_row(struct slices out, int first, const struct lt_narrow_links *op, int first_wide)
+SITE_FUNCTION void narrow_row(struct segments out, int first, const struct lt_narrow_links *op,
+                              int first_wide)
 {
     cplx row[COLOURS];
     UNROLL
@@ -13,16 +14,16 @@ SITE_FUNCTION void narrow_row(struct slices out, int first, const struct lt_narr
         row[k] = converted_component(out.site, &op->in, first_wide + k);
 #if PACKED
     if (LT_COARSE_IN_HALF(op->form)) {
-        store_coarse_slice(row, out, first);
+        store_coarse_segment(row, out, first);
         return;
     }
 #endif
-    store_slice(row, out, first, COLOURS);
+    store_segment(row, out, first, COLOURS);
 }
 
 SITE_FUNCTION void narrow_links_site(const struct lt_narrow_links *op, const struct site *site)
 {
-    const struct slices out = slices_to_write(site, &op->out, PACKED ? *scalars_of(&op->largest) : 0);
+    const struct segments out = segments_to_write(site, &op->out, PACKED ? *scalars_of(&op->largest) : 0);
     const struct lt_link_form form = op->form;
     const int rows = form.reals / COLOURS, row_components = LT_DIRECTION_COMPONENTS(form, PACKED) / rows;
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
@@ -31,7 +32,7 @@ SITE_FUNCTION void narrow_links_site(const struct lt_narrow_links *op, const str
                        mu * form.reals + row * COLOURS);
         if (form.reals == LT_U3_REALS) {
             const cplx arguments = converted_component(site, &op->in, (mu + 1) * form.reals - 1);
-            store_slice(&arguments, out, first_component(form, mu, 2), 1);
+            store_segment(&arguments, out, first_component(form, mu, 2), 1);
         }
     }
 }

@@ -32,7 +32,7 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
                             const struct site *site, int range, int reals, bool by_vector)
 {
     const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
-    const struct slices links = slices_to_read(site, &op->links[range], by_vector);
+    const struct segments links = segments_to_read(site, &op->links[range], by_vector);
     UNROLL_ON_GPU
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
         const cplx arguments = stored_arguments(links, form, mu);

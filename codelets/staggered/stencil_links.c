@@ -20,16 +20,16 @@ SITE_FUNCTION void place_links_site(const struct lt_place_links *op, const struc
 {
     const double tolerance2 = BY_PRECISION(1e-20, 1e-6);
     const struct lt_link_form form = op->form;
-    const struct slices links = slices_to_write(site, &op->links, 0);
+    const struct segments links = segments_to_write(site, &op->links, 0);
     cplx arguments = cplx_of(0);
     mask changed = {0};
     NO_UNROLL
     for (int backward = 0; backward < 2; backward++) {
         const matrix link = link_to_store(op, site, backward);
         const int first = first_component(form, op->mu, backward);
-        store_slice(link.e, links, first, 2 * COLOURS);
+        store_segment(link.e, links, first, 2 * COLOURS);
         if (form.reals == LT_FULL_REALS) {
-            store_slice(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
+            store_segment(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
             continue;
         }
         const real argument = 2 * turns_of(determinant(link));
@@ -38,7 +38,7 @@ SITE_FUNCTION void place_links_site(const struct lt_place_links *op, const struc
         changed |= opposite(frobenius2(difference(rebuilt, link)) < splat(tolerance2));
     }
     if (form.reals == LT_U3_REALS)
-        store_slice(&arguments, links, first_component(form, op->mu, 2), 1);
+        store_segment(&arguments, links, first_component(form, op->mu, 2), 1);
     contribute_first(site, 0, changed);
 }
 
@@ -54,11 +54,11 @@ SITE_CODELET(place_links, lt_place_links, OPERANDS(2), SUMS(0), MAXIMA(1))
 SITE_FUNCTION void extract_links_site(const struct lt_extract_links *op, const struct site *site)
 {
     const int mu = site->part, first = first_component(op->form, mu, 0);
-    const struct slices links = slices_to_read(site, &op->links, is_by_vector(site));
+    const struct segments links = segments_to_read(site, &op->links, is_by_vector(site));
     matrix link = diagonal(0);
-    load_slice(link.e, links, first, 2 * COLOURS);
+    load_segment(link.e, links, first, 2 * COLOURS);
     if (op->form.reals == LT_FULL_REALS)
-        load_slice(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
+        load_segment(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
     link = completed(link, stored_arguments(links, op->form, mu), site, op->form, mu, 0);
     store_link(multiple(splat(op->form.weight), link), site, &op->out, mu);
 }

@@ -3,8 +3,8 @@
 #define LT_CODELETS_STAGGERED_STORED_LINK_H
 
 #include "codelets/site/matrix.h"
+#include "codelets/site/segments.h"
 #include "codelets/site/series.h"
-#include "codelets/site/slices.h"
 #include "codelets/staggered/link_form.h"
 #include "codelets/staggered/signs.h"
 
@@ -15,11 +15,11 @@ SITE_FUNCTION int first_component(struct lt_link_form form, int mu, int backward
 }
 
 /* The determinants' arguments for both links along mu, where they are stored. */
-SITE_FUNCTION cplx stored_arguments(struct slices links, struct lt_link_form form, int mu)
+SITE_FUNCTION cplx stored_arguments(struct segments links, struct lt_link_form form, int mu)
 {
     cplx arguments = cplx_of(0);
     if (form.reals == LT_U3_REALS)
-        load_slice(&arguments, links, first_component(form, mu, 2), 1);
+        load_segment(&arguments, links, first_component(form, mu, 2), 1);
     return arguments;
 }
 
@@ -39,7 +39,8 @@ SITE_FUNCTION matrix completed(matrix link, cplx arguments, const struct site *s
 }
 
 /* The backward link's takes in the arguments. */
-SITE_FUNCTION struct stretch link_stretch(struct slices links, struct lt_link_form form, int mu, int backward)
+SITE_FUNCTION struct stretch link_stretch(struct segments links, struct lt_link_form form, int mu,
+                                          int backward)
 {
     const struct stretch stretch = {links, first_component(form, mu, backward),
                                     (LT_DIRECTION_COMPONENTS(form, PACKED) + backward) / 2};
@@ -47,19 +48,19 @@ SITE_FUNCTION struct stretch link_stretch(struct slices links, struct lt_link_fo
 }
 
 /* Without its weight. */
-SITE_FUNCTION matrix stored_link(struct slices links, cplx arguments, struct lt_link_form form, int mu,
+SITE_FUNCTION matrix stored_link(struct segments links, cplx arguments, struct lt_link_form form, int mu,
                                  int backward)
 {
     matrix link = diagonal(0);
     const int first = first_component(form, mu, backward);
 #if PACKED
     if (LT_COARSE_IN_HALF(form)) {
-        load_coarse_slice(ROW(link, 0), links, first);
-        load_coarse_slice(ROW(link, 1), links, first + 2);
+        load_coarse_segment(ROW(link, 0), links, first);
+        load_coarse_segment(ROW(link, 1), links, first + 2);
         return completed(link, arguments, links.site, form, mu, backward);
     }
 #endif
-    load_slice(link.e, links, first, form.reals / 2);
+    load_segment(link.e, links, first, form.reals / 2);
     return completed(link, arguments, links.site, form, mu, backward);
 }
 

@@ -8,7 +8,7 @@ SITE_FUNCTION double flag(bool value)
 }
 
 /* From a source of unit length, only a singular operator drives the residual that far up. */
-SITE_FUNCTION bool has_work(struct lt_cg_member member)
+SITE_FUNCTION bool has_work(struct lt_member_state member)
 {
     const double diverged = 1e20;
     return member.rr > member.target && member.rr < diverged && member.iterations < member.max_iterations;
@@ -16,7 +16,7 @@ SITE_FUNCTION bool has_work(struct lt_cg_member member)
 
 SITE_FUNCTION void cg_alpha(const struct lt_cg_alpha *op)
 {
-    struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
     bool any_running = false;
     for (int k = 0; k < op->batch; k++) {
         const double p_ap = scalars_of(&op->p_ap)[k];
@@ -37,9 +37,9 @@ SCALAR_CODELET(cg_alpha, lt_cg_alpha, OPERANDS(5))
 
 SITE_FUNCTION void cg_beta(const struct lt_cg_beta *op)
 {
-    struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
     for (int k = 0; k < op->batch; k++) {
-        struct lt_cg_member member = members[k];
+        struct lt_member_state member = members[k];
         if (member.running == 0)
             continue;
         const double new_rr = scalars_of(&op->new_rr)[k];
@@ -58,10 +58,10 @@ SCALAR_CODELET(cg_beta, lt_cg_beta, OPERANDS(3))
 SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
 {
     const double widest_gap = 16, telling_gap = 2;
-    struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
     bool any_running = false;
     for (int k = 0; k < op->batch; k++) {
-        struct lt_cg_member member = members[k];
+        struct lt_member_state member = members[k];
         if (member.finished != 0)
             continue;
         const double expected_rr = fmax(member.rr, member.trusted * member.exact_rr);

@@ -3,23 +3,8 @@
 #ifndef LT_CODELETS_VECTOR_CG_SCALARS_H
 #define LT_CODELETS_VECTOR_CG_SCALARS_H
 
+#include "codelets/vector/member_state.h"
 #include "runtime/codelet.h"
-
-/* One member's state. It is all doubles, to live in scalars. A member that is neither running nor finished
- * waits for the next reliable update. BiCGStab and GCR have none: there `exact_rr` is rr at its latest large
- * fall, and `misses` counts the iterations since. */
-struct lt_cg_member {
-    double rr;       /* |r|^2 */
-    double target;   /* for rr */
-    double trusted;  /* the factor by which rr may fall between reliable updates; 0 where there are none */
-    double exact_rr; /* at the latest of those */
-    double misses;   /* how many in a row have found the true residual lagging behind */
-    double iterations, max_iterations;
-    double running, finished;
-    double shifts; /* how many shifted systems, from the first on, still follow it */
-};
-
-enum { LT_CG_MEMBER_VALUES = sizeof(struct lt_cg_member) / sizeof(double) };
 
 /* alpha = rr / (p, A p). `running`, per member, and `any_running` become 1 or 0. */
 struct lt_cg_alpha {

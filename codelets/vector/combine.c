@@ -41,12 +41,12 @@ SITE_FUNCTION void write_piece(const piece *x, const struct lt_operand *field, s
 
 SITE_FUNCTION cplx coefficient(const struct lt_combine *op, int term, int part)
 {
-    const struct lt_factor *factor = &op->factors[term];
+    const struct lt_coefficient *a = &op->coefficients[term];
     if (!is_present(&op->each[term]))
-        return make_cplx(splat(factor->re), splat(factor->im));
-    const double *each = scalars_of(&op->each[term]) + (ptrdiff_t)part * factor->stride;
-    const double re = each[0], im = factor->stride > 1 ? each[1] : 0;
-    return make_cplx(splat(factor->re * re - factor->im * im), splat(factor->re * im + factor->im * re));
+        return make_cplx(splat(a->re), splat(a->im));
+    const double *each = scalars_of(&op->each[term]) + (ptrdiff_t)part * a->stride;
+    const double re = each[0], im = a->stride > 1 ? each[1] : 0;
+    return make_cplx(splat(a->re * re - a->im * im), splat(a->re * im + a->im * re));
 }
 
 SITE_FUNCTION piece sum_of_terms(const struct lt_combine *op, const struct site *site, struct span span,
@@ -57,7 +57,7 @@ SITE_FUNCTION piece sum_of_terms(const struct lt_combine *op, const struct site 
     for (int term = begin; term < end; term++) {
         if (!is_present(&op->fields[term]))
             break;
-        const piece x = first_sum != NULL && op->factors[term].of_first_sum
+        const piece x = first_sum != NULL && op->coefficients[term].of_first_sum
                             ? *first_sum
                             : read_piece(&op->fields[term], span, site);
         const cplx a = coefficient(op, term, site->part);

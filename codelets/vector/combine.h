@@ -8,7 +8,7 @@
 enum { LT_FIRST_TERMS = 4, LT_SECOND_TERMS = 2, LT_TERMS = LT_FIRST_TERMS + LT_SECOND_TERMS };
 
 /* re + i im, times a member's value where there are scalars: of `stride` each, a real or else a complex. */
-struct lt_factor {
+struct lt_coefficient {
     double re, im;
     int stride;
     bool of_first_sum; /* the term's field is the first output, and is taken as that now is */
@@ -19,7 +19,7 @@ struct lt_factor {
  * product and then a norm. A member whose `running` is zero is left alone, and has sums of zero. */
 struct lt_combine {
     struct lt_operand fields[LT_TERMS], out[2], dot_with, each[LT_TERMS], running;
-    struct lt_factor factors[LT_TERMS];
+    struct lt_coefficient coefficients[LT_TERMS];
     bool norm_of_dot_with; /* in place of |s|^2 */
 };
 

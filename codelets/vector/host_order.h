@@ -3,9 +3,8 @@
 #ifndef LT_CODELETS_VECTOR_HOST_ORDER_H
 #define LT_CODELETS_VECTOR_HOST_ORDER_H
 
+#include "codelets/sizes.h"
 #include "runtime/codelet.h"
-
-enum { LT_SPINS = 4 };
 
 struct lt_site_strides {
     ptrdiff_t site, member;

@@ -1,7 +1,7 @@
 #include "codelets/vector/shifted_cg.h"
 
 #include "codelets/site/define.h"
-#include "codelets/vector/cg_scalars.h"
+#include "codelets/vector/member_state.h"
 
 SITE_FUNCTION struct lt_shift_state advanced(struct lt_shift_state shift, double alpha, double beta,
                                              double rr)
@@ -18,7 +18,7 @@ SITE_FUNCTION struct lt_shift_state advanced(struct lt_shift_state shift, double
 
 SITE_FUNCTION void shift_scalars(const struct lt_shift_scalars *op)
 {
-    struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
     for (int k = 0; k < op->batch; k++) {
         const bool iterated = scalars_of(&op->running)[k] != 0;
         const double alpha = scalars_of(&op->alpha)[k], beta = iterated ? scalars_of(&op->beta)[k] : 0,

@@ -3,7 +3,7 @@
 #include "codelets/site/define.h"
 #include "codelets/site/gamma.h"
 #include "codelets/site/paths.h"
-#include "codelets/site/slices.h"
+#include "codelets/site/segments.h"
 
 typedef struct {
     cplx e[HALF_SPINOR][HALF_SPINOR];
@@ -73,14 +73,14 @@ SITE_FUNCTION mask is_sound_inverse(const chiral_block *a, const chiral_block *i
 
 SITE_FUNCTION void store_block(const chiral_block *a, const struct site *site, const struct lt_operand *out)
 {
-    const struct slices slices = slices_to_write(site, out, 0);
+    const struct segments segments = segments_to_write(site, out, 0);
     const int first = site->part * LT_BLOCK_COMPONENTS;
     NO_UNROLL
     for (int row = 0; row < HALF_SPINOR; row++) {
         const cplx pair = make_cplx(a->e[row & ~1][row & ~1].re, a->e[row | 1][row | 1].re);
-        store_slice(&pair, slices, first + row / 2, 1);
+        store_segment(&pair, segments, first + row / 2, 1);
         for (int column = 0; column < row; column++)
-            store_slice(&a->e[row][column], slices, first + LT_BELOW_DIAGONAL(row, column), 1);
+            store_segment(&a->e[row][column], segments, first + LT_BELOW_DIAGONAL(row, column), 1);
     }
 }
 

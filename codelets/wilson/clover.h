@@ -1,7 +1,7 @@
 /* The clover term A = 1 - kappa c_sw sum over mu < nu of gamma_mu gamma_nu F_mu_nu, and its inverse.
  *
- * Each is a hermitian 6x6 block for each chirality, in slices (site/slices.h): the diagonal as three pairs,
- * and then what lies below it, row by row. */
+ * Each is a hermitian 6x6 block for each chirality, in segments (site/segments.h): the diagonal as three
+ * pairs, and then what lies below it, row by row. */
 #ifndef LT_CODELETS_WILSON_CLOVER_H
 #define LT_CODELETS_WILSON_CLOVER_H
 

@@ -19,11 +19,6 @@ struct lt_fourier {
     int momentum[3]; /* from 0 to below the extents */
 };
 
-/* Sums psi^dagger psi and psi^dagger gamma_t psi for each member. */
-struct lt_flux {
-    struct lt_operand in;
-};
-
-extern const struct lt_codelet lt_mesons_codelet, lt_nucleons_codelet, lt_fourier_codelet, lt_flux_codelet;
+extern const struct lt_codelet lt_mesons_codelet, lt_nucleons_codelet, lt_fourier_codelet;
 
 #endif

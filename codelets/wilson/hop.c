@@ -96,7 +96,8 @@ SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const st
 SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const struct site *site,
                             bool is_usual)
 {
-    const struct slices links = slices_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(site));
+    const struct segments links =
+        segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(site));
     const struct lt_operand *third_rows = !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
     UNROLL
     for (int which = 0; which < LT_WILSON_LINKS; which++)
@@ -104,12 +105,12 @@ SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const s
                 link_stretch(links, which));
 }
 
-LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct slices clover, int first)
+LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct segments clover, int first)
 {
     cplx out[HALF_SPINOR], element;
     UNROLL
     for (int row = 0; row < HALF_SPINOR; row += 2) {
-        load_slice(&element, clover, first + row / 2, 1);
+        load_segment(&element, clover, first + row / 2, 1);
         out[row] = scaled(element.re, psi[row]);
         out[row + 1] = scaled(element.im, psi[row + 1]);
     }
@@ -117,7 +118,7 @@ LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct slices clover, int first)
     for (int row = 1; row < HALF_SPINOR; row++) {
         UNROLL
         for (int column = 0; column < row; column++) {
-            load_slice(&element, clover, first + LT_BELOW_DIAGONAL(row, column), 1);
+            load_segment(&element, clover, first + LT_BELOW_DIAGONAL(row, column), 1);
             out[row] = times_plus(element, psi[column], out[row]);
             out[column] = conjugate_times_plus(element, psi[row], out[column]);
         }
@@ -129,7 +130,7 @@ LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct slices clover, int first)
 
 SITE_FUNCTION void apply_clover(spinor *psi, const struct lt_wilson_hop *op, const struct site *site)
 {
-    const struct slices clover = slices_to_read(site, &op->clover, is_by_vector(site));
+    const struct segments clover = segments_to_read(site, &op->clover, is_by_vector(site));
     apply_block(psi->c, clover, 0);
     apply_block(psi->c + HALF_SPINOR, clover, LT_BLOCK_COMPONENTS);
 }
@@ -195,7 +196,7 @@ COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op)
     const int hops = op->in.field != NULL, added = op->x.field != NULL, summed = op->with.field != NULL;
     const int fields = 1 + hops + added + (summed && op->with.field != op->x.field);
     const double own = member_bytes(&op->out, SPIN_COLOURS), share = own / site_bytes(&op->out);
-    return cost(1320 * hops + 504 * (op->clover.field != NULL) + 24 * added + 144 * summed,
+    return cost(1320 * hops + 504 * (op->clover.field != NULL) + LT_SPINOR_REALS * added + 144 * summed,
                 share * (site_bytes(&op->links) + site_bytes(&op->third_rows) + site_bytes(&op->clover)) +
                     fields * own);
 }

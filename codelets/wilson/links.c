@@ -12,7 +12,7 @@ SITE_FUNCTION void place_wilson_links_site(const struct lt_place_wilson_links *o
     for (int backward = 0; LT_BITS == 64 && backward < 2; backward++) {
         const int mu = site->part;
         const matrix link = link_at(site, any_links(&op->gauge), mu, moved(here(), mu, -backward));
-        store_link_rows(link.e, slices_to_write(site, &op->links, 0), 2 * mu + backward);
+        store_link_rows(link.e, segments_to_write(site, &op->links, 0), 2 * mu + backward);
         if (is_present(&op->third_rows))
             store(ROW(link, 2), one_member(COLOURS, 2 * mu + backward), site, &op->third_rows);
         if (!backward)
@@ -27,7 +27,7 @@ SITE_CODELET(place_wilson_links, lt_place_wilson_links, OPERANDS(3), SUMS(0), MA
 
 SITE_FUNCTION void narrow_wilson_links_site(const struct lt_narrow_wilson_links *op, const struct site *site)
 {
-    const struct slices out = slices_to_write(site, &op->out, LINK_RANGE);
+    const struct segments out = segments_to_write(site, &op->out, LINK_RANGE);
     NO_UNROLL
     for (int link = 0; link < LT_WILSON_LINKS; link++) {
         cplx rows[2 * COLOURS];

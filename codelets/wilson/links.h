@@ -7,9 +7,10 @@
 #ifndef LT_CODELETS_WILSON_LINKS_H
 #define LT_CODELETS_WILSON_LINKS_H
 
+#include "codelets/sizes.h"
 #include "runtime/codelet.h"
 
-enum { LT_WILSON_LINKS = 2 * LT_DIRECTIONS, LT_TWO_ROW_REALS = 12, LT_SINGLE_LINK_WORDS = 9 };
+enum { LT_WILSON_LINKS = 2 * LT_DIRECTIONS, LT_SINGLE_LINK_WORDS = 9 };
 
 /* A part is a direction. The maximum marks the first site with a link that is further than `tolerance` from
  * SU(3). */

@@ -4,7 +4,7 @@
 #define LT_CODELETS_WILSON_STORED_LINK_H
 
 #include "codelets/site/matrix.h"
-#include "codelets/site/slices.h"
+#include "codelets/site/segments.h"
 #include "codelets/wilson/links.h"
 
 /* No real of a link reaches this, and three times as much is exact. */
@@ -30,7 +30,7 @@ SITE_FUNCTION real value_of(word bits)
 }
 
 /* Each word has one fraction, and above that a byte of the fourth. */
-SITE_FUNCTION void store_link_rows(const cplx *in, struct slices links, int link)
+SITE_FUNCTION void store_link_rows(const cplx *in, struct segments links, int link)
 {
     for (int row = link * LINK_ROWS; row < (link + 1) * LINK_ROWS; row += 3, in += 2) {
         const word fourth = fraction_of(in[1].im);
@@ -49,7 +49,7 @@ SITE_FUNCTION word top_bytes(word low, word middle, word high)
 #endif
 }
 
-SITE_FUNCTION void load_link_rows(cplx *out, struct slices links, int link)
+SITE_FUNCTION void load_link_rows(cplx *out, struct segments links, int link)
 {
     real rows[LINK_ROWS];
     stream_rows(rows, links, link * LINK_ROWS, LINK_ROWS);
@@ -65,19 +65,19 @@ SITE_FUNCTION void load_link_rows(cplx *out, struct slices links, int link)
 
 enum { LINK_ROWS = 2 * COLOURS * COMPONENT_ROWS };
 
-SITE_FUNCTION void store_link_rows(const cplx *in, struct slices links, int link)
+SITE_FUNCTION void store_link_rows(const cplx *in, struct segments links, int link)
 {
-    store_slice(in, links, link * 2 * COLOURS, 2 * COLOURS);
+    store_segment(in, links, link * 2 * COLOURS, 2 * COLOURS);
 }
 
-SITE_FUNCTION void load_link_rows(cplx *out, struct slices links, int link)
+SITE_FUNCTION void load_link_rows(cplx *out, struct segments links, int link)
 {
-    load_slice(out, links, link * 2 * COLOURS, 2 * COLOURS);
+    load_segment(out, links, link * 2 * COLOURS, 2 * COLOURS);
 }
 
 #endif
 
-SITE_FUNCTION matrix stored_link(struct slices links, const struct lt_operand *third_rows, int link)
+SITE_FUNCTION matrix stored_link(struct segments links, const struct lt_operand *third_rows, int link)
 {
     matrix m = diagonal(0);
     load_link_rows(m.e, links, link);
@@ -87,7 +87,7 @@ SITE_FUNCTION matrix stored_link(struct slices links, const struct lt_operand *t
     return m;
 }
 
-SITE_FUNCTION struct stretch link_stretch(struct slices links, int link)
+SITE_FUNCTION struct stretch link_stretch(struct segments links, int link)
 {
     const int first = link * LINK_ROWS / COMPONENT_ROWS;
     const struct stretch stretch = {links, first, (link + 1) * LINK_ROWS / COMPONENT_ROWS - first};

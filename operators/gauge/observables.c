@@ -26,8 +26,9 @@ static double over_parts(const double *sums, int parts)
 
 static void mean_plaquettes(const lattask_lattice *lattice, const double *sums, double *values)
 {
-    values[0] = sums[0] / (9 * volume(lattice));
-    values[1] = sums[1] / (9 * volume(lattice));
+    const int planes = 3; /* spatial, and as many temporal */
+    values[0] = sums[0] / (planes * LT_COLOURS * volume(lattice));
+    values[1] = sums[1] / (planes * LT_COLOURS * volume(lattice));
 }
 
 lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
@@ -41,7 +42,7 @@ lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
 
 static void mean_trace(const lattask_lattice *lattice, const double *sums, double *values)
 {
-    values[0] = over_parts(sums, LT_DIRECTIONS) / (12 * volume(lattice));
+    values[0] = over_parts(sums, LT_DIRECTIONS) / (LT_DIRECTIONS * LT_COLOURS * volume(lattice));
 }
 
 lattask_status lattask_link_trace(lattask_field *gauge, lattask_result *result)
@@ -57,7 +58,7 @@ static void mean_on_last_slice(const lattask_lattice *lattice, const double *sum
 {
     const ptrdiff_t slices = lattice->dims[LT_T];
     for (int k = 0; k < 2; k++)
-        values[k] = sums[2 * slices + k] / (3 * volume(lattice) / (double)slices);
+        values[k] = sums[2 * slices + k] / (LT_COLOURS * volume(lattice) / (double)slices);
 }
 
 /* The line grows a time slice at a time, so that its products come in one order whatever the tiles. Even and

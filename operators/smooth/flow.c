@@ -1,6 +1,6 @@
 /* The gradient flow, by Luescher's third-order Runge-Kutta scheme (arXiv:1006.4518), with Fritzsch and
  * Ramos's estimate of its error (arXiv:1301.4388). */
-#include "codelets/gauge/stout.h"
+#include "codelets/gauge/flow_error.h"
 #include "operators/smooth/smoother.h"
 #include "runtime/error.h"
 

@@ -48,8 +48,8 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
                         lt_read(gauge),
                         lt_read_box(inner, 1),
                         .alpha = alpha,
-                        .out_rows = out->shape.member_reals / LT_ROW_REALS,
-                        .inner_rows = inner->shape.member_reals / LT_ROW_REALS,
+                        .out_rows = out->shape.member_reals / LT_VECTOR_REALS,
+                        .inner_rows = inner->shape.member_reals / LT_VECTOR_REALS,
                         .links[LT_T].mu = LT_T};
     for (int member = 0; member < level.count; member++) {
         const struct decoration wanted = level.links[member];

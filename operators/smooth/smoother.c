@@ -47,7 +47,7 @@ lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int
         if (which >= LT_GENERATORS)
             shape.member_reals = LT_GENERATOR_REALS;
         else if (which >= LT_FIRST_LEVEL)
-            shape.member_reals = 2 * LT_ROW_REALS;
+            shape.member_reals = LT_TWO_ROW_REALS;
         lattask_field_free(*field);
         *field = lt_field_new(smoother->gauge->lattice, shape);
     }
@@ -77,7 +77,7 @@ void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
                   .loops = lt_read_box(loops, 2),
                   .before = lt_read(step.before),
                   .after = lt_write(step.after),
-                  .plaquette = plaquette,
+                  .rho = plaquette,
                   .memory = step.memory,
                   .dims = step.dims,
               });

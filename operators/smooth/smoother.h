@@ -3,11 +3,10 @@
 #ifndef LT_OPERATORS_SMOOTH_SMOOTHER_H
 #define LT_OPERATORS_SMOOTH_SMOOTHER_H
 
+#include "codelets/sizes.h"
 #include "runtime/submit.h"
 
 #include <lattask/smooth.h>
-
-enum { LT_ROW_REALS = 6 };
 
 enum lt_scratch {
     LT_NEXT_LINKS,

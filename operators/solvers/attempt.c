@@ -9,18 +9,18 @@ void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *o
     double inverse_lengths[LATTASK_MAX_BATCH];
     for (int k = 0; k < attempt->batch; k++) {
         const bool running = goals[k].reduction < 1 && goals[k].iterations < options->max_iterations;
-        attempt->members[k] = (struct lt_cg_member){.rr = 1,
-                                                    .target = goals[k].reduction * goals[k].reduction,
-                                                    .iterations = goals[k].iterations,
-                                                    .max_iterations = options->max_iterations,
-                                                    .running = running};
+        attempt->members[k] = (struct lt_member_state){.rr = 1,
+                                                       .target = goals[k].reduction * goals[k].reduction,
+                                                       .iterations = goals[k].iterations,
+                                                       .max_iterations = options->max_iterations,
+                                                       .running = running};
         attempt->lengths[k] = running ? goals[k].length : 0;
         inverse_lengths[k] = running ? 1 / goals[k].length : 0;
     }
     lt_scale_each(inverse_lengths, source);
 }
 
-void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_cg_member *members)
+void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_member_state *members)
 {
     double iterations = 0, residual = 0;
     for (int k = 0; k < attempt->batch; k++) {

@@ -3,7 +3,7 @@
 #ifndef LT_OPERATORS_SOLVERS_ATTEMPT_H
 #define LT_OPERATORS_SOLVERS_ATTEMPT_H
 
-#include "codelets/vector/cg_scalars.h"
+#include "codelets/vector/member_state.h"
 
 #include <lattask/solve.h>
 
@@ -31,7 +31,7 @@ struct lt_attempt {
     const lattask_solve_options *options; /* for the limit on iterations and the progress reports */
     struct lt_goal *goals;
     int batch;
-    struct lt_cg_member members[LATTASK_MAX_BATCH];
+    struct lt_member_state members[LATTASK_MAX_BATCH];
     double lengths[LATTASK_MAX_BATCH]; /* by which the solutions are to be multiplied */
 };
 
@@ -40,7 +40,7 @@ void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *o
                       lattask_field *source);
 
 /* Tells the caller's progress function. */
-void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_cg_member *members);
+void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_member_state *members);
 
 /* Scales the solution, and counts the goals' iterations. */
 void lt_attempt_end(const struct lt_attempt *attempt, lattask_field *solution);

@@ -134,7 +134,7 @@ static void submit_run(const struct cg *cg, int first, int length, bool then_upd
 
 enum sight { ALL_FINISHED, NONE_RUNNING, SOME_RUNNING };
 
-static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct lt_cg_member *members)
+static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct lt_member_state *members)
 {
     const double *values = lt_scalars_wait(snapshot);
     if (values == NULL)
@@ -151,7 +151,7 @@ static enum sight look(const struct cg *cg, struct lt_scalars *snapshot, struct 
 
 /* A GPU idles between runs, and iterations past the end cost their launches. So runs are long only while the
  * start and, at the rate so far, the end are both far away. Their length changes no result. */
-static int run_length(const struct cg *cg, const struct lt_cg_member *members, int submitted)
+static int run_length(const struct cg *cg, const struct lt_member_state *members, int submitted)
 {
     double left = 0;
     for (int k = 0; k < cg->batch; k++) {
@@ -165,7 +165,7 @@ static int run_length(const struct cg *cg, const struct lt_cg_member *members, i
 
 /* Where every member waits, the iterations left before the update would do nothing, and are left out. A look
  * lags by a run, so it tells that only if the latest run brought no update. */
-static void iterate(const struct cg *cg, struct lt_cg_member *members)
+static void iterate(const struct cg *cg, struct lt_member_state *members)
 {
     const int period = reliable[cg->precision].iterations;
     enum sight sight = SOME_RUNNING;
@@ -182,7 +182,7 @@ static void iterate(const struct cg *cg, struct lt_cg_member *members)
     }
 }
 
-static void start(struct cg *cg, struct lt_cg_member *members)
+static void start(struct cg *cg, struct lt_member_state *members)
 {
     const bool mixed = cg->precision != LATTASK_DOUBLE;
     cg->x = mixed ? lt_field_in(cg->b, LATTASK_SINGLE) : cg->solution;
@@ -191,7 +191,7 @@ static void start(struct cg *cg, struct lt_cg_member *members)
     cg->p = lt_field_in(cg->b, cg->precision);
     cg->ap = lt_field_like(cg->p);
     for (int i = 0; i < SCALARS; i++) {
-        const int each = i <= OTHER_SNAPSHOT ? LT_CG_MEMBER_VALUES : 1;
+        const int each = i <= OTHER_SNAPSHOT ? LT_MEMBER_STATE_VALUES : 1;
         cg->s[i] = lt_scalars_new(cg->b->lattice, i < ANY_RUNNING ? each * cg->batch : 1);
     }
 
@@ -227,7 +227,7 @@ static void finish(struct cg *cg)
 }
 
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
-           struct lt_cg_member *members, struct lt_shift *shifts, int shift_count)
+           struct lt_member_state *members, struct lt_shift *shifts, int shift_count)
 {
     if (!lt_ok())
         return;
@@ -249,9 +249,9 @@ void lt_cg_blindly(const struct lt_operator *a, lattask_field *x, lattask_field 
         return;
     struct cg cg = {
         a, LATTASK_DOUBLE, b->shape.batch, .solution = x, .b = b, .shifts = &(struct lt_shifts){0}};
-    struct lt_cg_member members[LATTASK_MAX_BATCH];
+    struct lt_member_state members[LATTASK_MAX_BATCH];
     for (int k = 0; k < cg.batch; k++)
-        members[k] = (struct lt_cg_member){.rr = INFINITY, .max_iterations = iterations, .running = 1};
+        members[k] = (struct lt_member_state){.rr = INFINITY, .max_iterations = iterations, .running = 1};
     start(&cg, members);
     lt_combine((struct lt_pass){.terms = {lt_times(1, b)}, .sums = cg.s[NEW_RR]});
     submit_resume(&cg);

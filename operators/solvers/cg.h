@@ -17,7 +17,7 @@ struct lt_operator {
      * NULL. */
     void (*apply)(void *context, lattask_field *out, lattask_field *in, struct lt_scalars *dot);
     /* Is shown the members' state whenever the host has looked at it. */
-    void (*observe)(void *context, const struct lt_cg_member *members);
+    void (*observe)(void *context, const struct lt_member_state *members);
     void *context;
 };
 
@@ -25,7 +25,7 @@ struct lt_operator {
  * member, the caller sets rr, target, iterations, max_iterations and running, and gets the final state. The
  * shifted systems, if any, are solved along with it. */
 void lt_cg(const struct lt_operator *a, lattask_field *x, lattask_field *b, lattask_precision precision,
-           struct lt_cg_member *members, struct lt_shift *shifts, int shift_count);
+           struct lt_member_state *members, struct lt_shift *shifts, int shift_count);
 
 /* Submits so many iterations in double precision, for a b shorter than 1e10, and never looks at them. */
 void lt_cg_blindly(const struct lt_operator *a, lattask_field *x, lattask_field *b, int iterations);

@@ -16,7 +16,7 @@ void lt_krylov_begin(struct lt_krylov *krylov, const struct lt_linear_operator *
 {
     lattask_lattice *lattice = b->lattice;
     const bool mixed = precision != LATTASK_DOUBLE;
-    const int values = attempt->batch * LT_CG_MEMBER_VALUES;
+    const int values = attempt->batch * LT_MEMBER_STATE_VALUES;
     *krylov = (struct lt_krylov){
         a,
         attempt,
@@ -30,7 +30,7 @@ void lt_krylov_begin(struct lt_krylov *krylov, const struct lt_linear_operator *
     };
     double running[LATTASK_MAX_BATCH];
     for (int k = 0; k < attempt->batch; k++) {
-        struct lt_cg_member *member = &attempt->members[k];
+        struct lt_member_state *member = &attempt->members[k];
         member->target = fmax(member->target, deepest_fall[precision]);
         member->exact_rr = member->rr;
         running[k] = member->running;
@@ -112,9 +112,9 @@ void lt_quotient(struct lt_scalars *out, struct lt_scalars *above, struct lt_sca
 void lt_krylov_count(const struct lt_krylov *krylov, struct lt_scalars *residual,
                      struct lt_scalars *coefficient)
 {
-    lt_submit((struct lt_call){.codelet = &lt_krylov_count_codelet},
-              &(struct lt_krylov_count){lt_scalars(krylov->state, LT_UPDATE), lt_scalars(residual, LT_READ),
-                                        lt_scalars(coefficient, LT_READ),
-                                        lt_scalars(krylov->running, LT_WRITE),
-                                        lt_scalars(krylov->any_running, LT_WRITE), krylov->attempt->batch});
+    lt_submit(
+        (struct lt_call){.codelet = &lt_count_iteration_codelet},
+        &(struct lt_count_iteration){lt_scalars(krylov->state, LT_UPDATE), lt_scalars(residual, LT_READ),
+                                     lt_scalars(coefficient, LT_READ), lt_scalars(krylov->running, LT_WRITE),
+                                     lt_scalars(krylov->any_running, LT_WRITE), krylov->attempt->batch});
 }

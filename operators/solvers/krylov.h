@@ -3,7 +3,7 @@
 #ifndef LT_OPERATORS_SOLVERS_KRYLOV_H
 #define LT_OPERATORS_SOLVERS_KRYLOV_H
 
-#include "codelets/vector/krylov_scalars.h"
+#include "codelets/vector/nonhermitian_scalars.h"
 #include "operators/solvers/linear.h"
 
 struct lt_krylov {

@@ -24,7 +24,7 @@ static void apply_normal(void *context, lattask_field *out, lattask_field *in, s
     normal->a->apply(normal->a->context, (struct lt_product){out, .in = between});
 }
 
-static void observe(void *context, const struct lt_cg_member *members)
+static void observe(void *context, const struct lt_member_state *members)
 {
     lt_attempt_observe(((const struct normal *)context)->attempt, members);
 }

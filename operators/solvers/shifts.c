@@ -11,7 +11,7 @@
 static const double deepest_fall[LT_PRECISIONS] = {[LATTASK_SINGLE] = 1e-14, [LATTASK_HALF] = 1e-10};
 
 void lt_shifts_start(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
-                     struct lt_cg_member *members)
+                     struct lt_member_state *members)
 {
     if (!lt_ok() || shifts->count == 0)
         return;
@@ -58,7 +58,7 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct l
                                              lt_scalars(shifts->states, LT_READ), i});
 }
 
-void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_cg_member *members, int batch)
+void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch)
 {
     shifts->following = 0;
     for (int k = 0; k < batch; k++)

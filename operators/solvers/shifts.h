@@ -5,7 +5,7 @@
 #ifndef LT_OPERATORS_SOLVERS_SHIFTS_H
 #define LT_OPERATORS_SOLVERS_SHIFTS_H
 
-#include "codelets/vector/cg_scalars.h"
+#include "codelets/vector/member_state.h"
 #include "runtime/submit.h"
 
 #include <lattask/staggered.h>
@@ -27,14 +27,14 @@ struct lt_shifts {
 
 /* `r` is CG's first residual. Only `each` and `count`, which may be 0, are set before. */
 void lt_shifts_start(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
-                     struct lt_cg_member *members);
+                     struct lt_member_state *members);
 
 /* Submits what follows one iteration, from its new residual and its scalars. */
 void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct lt_scalars *state,
                       struct lt_scalars *alpha, struct lt_scalars *beta, struct lt_scalars *running);
 
 /* Submits no more for the shifts that all members are done with. */
-void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_cg_member *members, int batch);
+void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch);
 
 /* Waits for the iteration counts, and frees what starting made. */
 void lt_shifts_finish(struct lt_shifts *shifts, int batch);

@@ -25,7 +25,7 @@ static void apply(void *context, lattask_field *out, lattask_field *in, struct l
                .out = out, .scale = -1, .in = between, .a = 4 * mass * mass, .x = in, .dot = dot});
 }
 
-static void observe(void *context, const struct lt_cg_member *members)
+static void observe(void *context, const struct lt_member_state *members)
 {
     lt_attempt_observe(&((const struct context *)context)->attempt, members);
 }

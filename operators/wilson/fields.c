@@ -75,7 +75,7 @@ bool lt_check_wilson_options(const lattask_wilson_options *options)
            lt_require_range("csw", options->csw, -100, 100) &&
            LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
                       options->time_boundary) &&
-           LT_REQUIRE(options->link_reals == 12 || options->link_reals == 18,
+           LT_REQUIRE(options->link_reals == LT_TWO_ROW_REALS || options->link_reals == LT_MATRIX_REALS,
                       "link_reals is %d, but must be 12 or 18", options->link_reals);
 }
 
@@ -126,8 +126,8 @@ static lattask_field *narrowed_blocks(lattask_field *wide, lattask_precision pre
         return NULL;
     lattask_field *copy = lt_field_in(wide, precision);
     struct lt_scalars *largest = lt_scale_for(wide, precision);
-    lt_submit((struct lt_call){.codelet = &lt_narrow_slices_codelet},
-              &(struct lt_narrow_slices){lt_write(copy), lt_read(wide), lt_scalars(largest, LT_READ)});
+    lt_submit((struct lt_call){.codelet = &lt_narrow_segments_codelet},
+              &(struct lt_narrow_segments){lt_write(copy), lt_read(wide), lt_scalars(largest, LT_READ)});
     lt_scalars_free(largest);
     return copy;
 }

@@ -2,6 +2,7 @@
 #include <lattask/hadrons.h>
 
 #include "codelets/wilson/contract.h"
+#include "codelets/wilson/flux.h"
 #include "operators/algebra.h"
 #include "operators/pion.h"
 #include "operators/solvers/problem.h"

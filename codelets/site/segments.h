@@ -1,4 +1,4 @@
-/* Fields whose site is one large member, which a kernel takes a slice of complex components at a time.
+/* Fields whose site is one large member, which a kernel takes a segment of complex components at a time.
  *
  * Only kernels look into such a field. Without a GPU they order a block [vector][row][lanes], so that a core
  * reads it from end to end.
@@ -6,16 +6,17 @@
  * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
  * product with STEP_BIAS is exact and unpacking a number takes one multiply-add.
  *
- * A coarse slice holds three components in the room of two. Each part of the third has 10 bits, which are the
- * lowest 5 of both halves of a word. The halves are the nearest numbers that end so, and good to 11 bits. */
-#ifndef LT_CODELETS_SITE_SLICES_H
-#define LT_CODELETS_SITE_SLICES_H
+ * A coarse segment holds three components in the room of two. Each part of the third has 10 bits, which are
+ * the lowest 5 of both halves of a word. The halves are the nearest numbers that end so, and good to 11 bits.
+ */
+#ifndef LT_CODELETS_SITE_SEGMENTS_H
+#define LT_CODELETS_SITE_SEGMENTS_H
 
 #include "codelets/site/access.h"
 
 enum { SCALE_ROWS = PACKED ? 1 : 0, COMPONENT_ROWS = PACKED ? 1 : 2, LARGEST_COARSE_STEP = 511 * 64 };
 
-struct slices {
+struct segments {
     const struct site *site;
     const struct lt_operand *operand;
     bool by_vector;
@@ -28,41 +29,41 @@ SITE_FUNCTION bool is_by_vector(const struct site *site)
     return LANES > 1 && site->launch->cpus_only;
 }
 
-SITE_FUNCTION struct slices unscaled_slices(const struct site *site, const struct lt_operand *operand,
-                                            bool by_vector)
+SITE_FUNCTION struct segments unscaled_segments(const struct site *site, const struct lt_operand *operand,
+                                                bool by_vector)
 {
     number *first_row = own_numbers(one_member(0, 0), site, operand);
     if (by_vector)
         first_row += (ptrdiff_t)site->first_lane * (operand->view.rows - 1);
-    const struct slices slices = {site, operand, by_vector, first_row, splat(1)};
-    return slices;
+    const struct segments segments = {site, operand, by_vector, first_row, splat(1)};
+    return segments;
 }
 
-SITE_FUNCTION number *row_of(struct slices slices, int row)
+SITE_FUNCTION number *row_of(struct segments segments, int row)
 {
-    return slices.first_row + (ptrdiff_t)row * (slices.by_vector ? (int)LANES : (int)LT_BLOCK);
+    return segments.first_row + (ptrdiff_t)row * (segments.by_vector ? (int)LANES : (int)LT_BLOCK);
 }
 
 /* Such a field is read whole and just once. Marked for early eviction, it leaves a GPU's cache to what is
  * read again. */
-SITE_FUNCTION void stream_rows(real *out, struct slices slices, int first, int rows)
+SITE_FUNCTION void stream_rows(real *out, struct segments segments, int first, int rows)
 {
 #ifdef __CUDA_ARCH__
     UNROLL
     for (int k = 0; k < rows; k++)
-        out[k] = __ldcs(row_of(slices, first + k));
+        out[k] = __ldcs(row_of(segments, first + k));
 #else
-    if (!slices.by_vector)
-        read_rows_ahead(first, rows, slices.site, slices.operand);
+    if (!segments.by_vector)
+        read_rows_ahead(first, rows, segments.site, segments.operand);
     UNROLL
     for (int k = 0; k < rows; k++)
-        out[k] = load_real(row_of(slices, first + k));
+        out[k] = load_real(row_of(segments, first + k));
 #endif
 }
 
 /* Some consecutive components of a field. */
 struct stretch {
-    struct slices slices;
+    struct segments segments;
     int first, components;
 };
 
@@ -72,9 +73,9 @@ SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cpl
 {
 #ifdef LT_SIMD_BYTES
     enum { PAGE = 4096, LINE = 64 };
-    if (!stretch.slices.by_vector)
+    if (!stretch.segments.by_vector)
         return;
-    const char *ahead = (const char *)row_of(stretch.slices, stretch.first * COMPONENT_ROWS) + PAGE;
+    const char *ahead = (const char *)row_of(stretch.segments, stretch.first * COMPONENT_ROWS) + PAGE;
     const int lines = (stretch.components * COMPONENT_ROWS * LT_SIMD_BYTES + LINE - 1) / LINE;
     __asm__ volatile("" : "+v"(after->re), "+v"(after->im));
     UNROLL
@@ -86,13 +87,13 @@ SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cpl
 }
 
 /* `by_vector` is is_by_vector(), which a hot loop wants as a constant. */
-SITE_FUNCTION struct slices slices_to_read(const struct site *site, const struct lt_operand *operand,
-                                           bool by_vector)
+SITE_FUNCTION struct segments segments_to_read(const struct site *site, const struct lt_operand *operand,
+                                               bool by_vector)
 {
-    struct slices slices = unscaled_slices(site, operand, by_vector);
+    struct segments segments = unscaled_segments(site, operand, by_vector);
     if (PACKED) /* the first site's copy stays in the cache */
-        slices.scale = splat((double)*numbers_of(&operand->view.regions[1][1]));
-    return slices;
+        segments.scale = splat((double)*numbers_of(&operand->view.regions[1][1]));
+    return segments;
 }
 
 /* One component of a field in double or single precision, whatever this kernel's. */
@@ -116,21 +117,21 @@ SITE_FUNCTION cplx converted_component(const struct site *site, const struct lt_
 }
 
 #if PACKED
-SITE_FUNCTION cplx unpacked_row(struct slices slices, real row)
+SITE_FUNCTION cplx unpacked_row(struct segments segments, real row)
 {
-    const real offset = slices.scale * splat(-STEP_BIAS);
-    return scaled_plus(slices.scale, biased_steps(row), make_cplx(offset, offset));
+    const real offset = segments.scale * splat(-STEP_BIAS);
+    return scaled_plus(segments.scale, biased_steps(row), make_cplx(offset, offset));
 }
 #endif
 
-SITE_FUNCTION void load_slice(cplx *out, struct slices slices, int first, int components)
+SITE_FUNCTION void load_segment(cplx *out, struct segments segments, int first, int components)
 {
     real rows[MAX_ROWS];
-    stream_rows(rows, slices, SCALE_ROWS + first * COMPONENT_ROWS, components * COMPONENT_ROWS);
+    stream_rows(rows, segments, SCALE_ROWS + first * COMPONENT_ROWS, components * COMPONENT_ROWS);
     UNROLL
     for (ptrdiff_t k = 0; k < components; k++) {
 #if PACKED
-        out[k] = unpacked_row(slices, rows[k]);
+        out[k] = unpacked_row(segments, rows[k]);
 #else
         out[k] = make_cplx(rows[2 * k], rows[2 * k + 1]);
 #endif
@@ -138,31 +139,31 @@ SITE_FUNCTION void load_slice(cplx *out, struct slices slices, int first, int co
 }
 
 /* No real or imaginary part will exceed `largest`, which matters in half precision alone. */
-SITE_FUNCTION struct slices slices_to_write(const struct site *site, const struct lt_operand *operand,
-                                            double largest)
+SITE_FUNCTION struct segments segments_to_write(const struct site *site, const struct lt_operand *operand,
+                                                double largest)
 {
-    struct slices slices = unscaled_slices(site, operand, is_by_vector(site));
+    struct segments segments = unscaled_segments(site, operand, is_by_vector(site));
 #if PACKED
     const uint32_t spare_bits = 0x1ff;
-    slices.scale =
+    segments.scale =
         real_of((word_of(splat(largest / LARGEST_COARSE_STEP + 1e-30)) + spare_bits) & ~spare_bits);
-    store_real(slices.first_row, slices.scale);
+    store_real(segments.first_row, segments.scale);
 #else
     (void)largest;
 #endif
-    return slices;
+    return segments;
 }
 
-SITE_FUNCTION void store_slice(const cplx *in, struct slices slices, int first, int components)
+SITE_FUNCTION void store_segment(const cplx *in, struct segments segments, int first, int components)
 {
     UNROLL
     for (int k = 0; k < components; k++) {
         const int row = SCALE_ROWS + (first + k) * COMPONENT_ROWS;
 #if PACKED
-        store_real(row_of(slices, row), packed_row(in[k], 1 / slices.scale));
+        store_real(row_of(segments, row), packed_row(in[k], 1 / segments.scale));
 #else
-        store_real(row_of(slices, row), in[k].re);
-        store_real(row_of(slices, row + 1), in[k].im);
+        store_real(row_of(segments, row), in[k].re);
+        store_real(row_of(segments, row + 1), in[k].im);
 #endif
     }
 }
@@ -171,27 +172,27 @@ SITE_FUNCTION void store_slice(const cplx *in, struct slices slices, int first, 
 
 #define LENT_BITS 0x001f001fU
 
-SITE_FUNCTION void load_coarse_slice(cplx *out, struct slices slices, int first)
+SITE_FUNCTION void load_coarse_segment(cplx *out, struct segments segments, int first)
 {
     real rows[2], third[2];
-    stream_rows(rows, slices, SCALE_ROWS + first, 2);
+    stream_rows(rows, segments, SCALE_ROWS + first, 2);
     UNROLL
     for (int k = 0; k < 2; k++) {
-        out[k] = unpacked_row(slices, rows[k]);
+        out[k] = unpacked_row(segments, rows[k]);
         /* One product shifts both groups of bits to the top of the word. */
-        third[k] = unpacked_row(slices, real_of((word_of(rows[k]) & LENT_BITS) * (1U << 11 | 1U << 22))).im;
+        third[k] = unpacked_row(segments, real_of((word_of(rows[k]) & LENT_BITS) * (1U << 11 | 1U << 22))).im;
     }
     out[2] = make_cplx(third[0], third[1]);
 }
 
-SITE_FUNCTION void store_coarse_slice(const cplx *in, struct slices slices, int first)
+SITE_FUNCTION void store_coarse_segment(const cplx *in, struct segments segments, int first)
 {
-    const word third = word_of(packed_row(in[2], 1 / slices.scale)) + 0x00200020U; /* rounds to 10 bits */
+    const word third = word_of(packed_row(in[2], 1 / segments.scale)) + 0x00200020U; /* rounds to 10 bits */
     UNROLL
     for (int k = 0; k < 2; k++) {
         const word part = third >> (6 + 16 * k), lent = (part & 31U) | (part >> 5 & 31U) << 16;
-        const word nearest = word_of(packed_row(in[k], 1 / slices.scale)) - lent + 0x00100010U;
-        store_real(row_of(slices, SCALE_ROWS + first + k), real_of((nearest & ~LENT_BITS) | lent));
+        const word nearest = word_of(packed_row(in[k], 1 / segments.scale)) - lent + 0x00100010U;
+        store_real(row_of(segments, SCALE_ROWS + first + k), real_of((nearest & ~LENT_BITS) | lent));
     }
 }
 

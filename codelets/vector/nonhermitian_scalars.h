@@ -1,8 +1,9 @@
 /* The arithmetic on scalars of BiCGStab and GCR, for each member of a batch. */
-#ifndef LT_CODELETS_VECTOR_KRYLOV_SCALARS_H
-#define LT_CODELETS_VECTOR_KRYLOV_SCALARS_H
+#ifndef LT_CODELETS_VECTOR_NONHERMITIAN_SCALARS_H
+#define LT_CODELETS_VECTOR_NONHERMITIAN_SCALARS_H
 
-#include "codelets/vector/cg_scalars.h"
+#include "codelets/vector/member_state.h"
+#include "runtime/codelet.h"
 
 /* A member has three values, as a pass leaves them: a dot product and a norm. */
 enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
@@ -22,11 +23,11 @@ struct lt_quotient {
 /* Counts an iteration, after which `residual` has |r|^2. It stops a member that is done, that has broken
  * down, which a `coefficient` of zero tells, or that gets nowhere. `running`, per member, and `any_running`
  * become 1 or 0. */
-struct lt_krylov_count {
+struct lt_count_iteration {
     struct lt_operand state, residual, coefficient, running, any_running;
     int batch;
 };
 
-extern const struct lt_codelet lt_quotient_codelet, lt_krylov_count_codelet;
+extern const struct lt_codelet lt_quotient_codelet, lt_count_iteration_codelet;
 
 #endif

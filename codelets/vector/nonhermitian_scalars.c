@@ -1,4 +1,4 @@
-#include "codelets/vector/krylov_scalars.h"
+#include "codelets/vector/nonhermitian_scalars.h"
 
 #include "codelets/site/define.h"
 
@@ -28,22 +28,22 @@ SITE_FUNCTION void quotient(const struct lt_quotient *op)
 
 SCALAR_CODELET(quotient, lt_quotient, OPERANDS(3))
 
-SITE_FUNCTION struct lt_cg_member counted(struct lt_cg_member member, double rr, bool broke_down)
+SITE_FUNCTION struct lt_member_state counted(struct lt_member_state member, double rr, bool broke_down)
 {
     const double headway = 0.25, divergence = 1e10;
-    const bool gained = rr < headway * member.exact_rr;
+    const bool gained = rr < headway * member.best_rr;
     member.rr = rr;
     member.iterations++;
-    member.exact_rr = gained ? rr : member.exact_rr;
-    member.misses = gained ? 0 : member.misses + 1;
-    const bool hopeful = !broke_down && member.misses < LT_PATIENCE && rr < divergence * member.exact_rr;
+    member.best_rr = gained ? rr : member.best_rr;
+    member.since_best = gained ? 0 : member.since_best + 1;
+    const bool hopeful = !broke_down && member.since_best < LT_PATIENCE && rr < divergence * member.best_rr;
     member.running = hopeful && rr > member.target && member.iterations < member.max_iterations ? 1 : 0;
     return member;
 }
 
-SITE_FUNCTION void krylov_count(const struct lt_krylov_count *op)
+SITE_FUNCTION void count_iteration(const struct lt_count_iteration *op)
 {
-    struct lt_cg_member *members = (struct lt_cg_member *)scalars_of(&op->state);
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
     double any_running = 0;
     for (int k = 0; k < op->batch; k++) {
         const double *coefficient = values_of(&op->coefficient, k);
@@ -56,4 +56,4 @@ SITE_FUNCTION void krylov_count(const struct lt_krylov_count *op)
     *scalars_of(&op->any_running) = any_running;
 }
 
-SCALAR_CODELET(krylov_count, lt_krylov_count, OPERANDS(5))
+SCALAR_CODELET(count_iteration, lt_count_iteration, OPERANDS(5))
