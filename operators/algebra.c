@@ -55,7 +55,7 @@ void lt_scale_each(const double *factors, lattask_field *x)
 {
     struct lt_scalars *each = lt_ok() ? lt_scalars_new(x->lattice, x->shape.batch) : NULL;
     lt_scalars_set(each, factors);
-    lt_combine((struct lt_pass){x, .terms = {lt_times_each(1, each, x)}});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_plus(each, x)}});
     lt_scalars_free(each);
 }
 
@@ -124,7 +124,7 @@ static void take_sums(struct lt_pass *taken, const lattask_pass *pass)
                     "norm2 must be a field of the dot product"))
         return;
     if (last_output == NULL)
-        taken->terms[0] = lt_times(1, subject);
+        taken->terms[0] = lt_just(subject);
     taken->dot_with = pass->dot[0];
     if (dot && norm)
         taken->kind = pass->norm2 == subject ? LT_DOT_AND_NORM : LT_DOT_AND_OTHER_NORM;

@@ -37,14 +37,25 @@ void lt_scale_each(const double *factors, lattask_field *x);
 /* Waits for |factor x|^2 of each member; zeros after an error. */
 void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX_BATCH]);
 
+static inline struct lt_term lt_just(lattask_field *x)
+{
+    return (struct lt_term){.x = x, .re = 1};
+}
+
 static inline struct lt_term lt_times(double a, lattask_field *x)
 {
     return (struct lt_term){.x = x, .re = a};
 }
 
-static inline struct lt_term lt_times_each(double a, struct lt_scalars *each, lattask_field *x)
+/* + a x and - a x, where each member has its own a. */
+static inline struct lt_term lt_plus(struct lt_scalars *a, lattask_field *x)
 {
-    return (struct lt_term){.x = x, .re = a, .each = each};
+    return (struct lt_term){.x = x, .re = 1, .each = a};
+}
+
+static inline struct lt_term lt_minus(struct lt_scalars *a, lattask_field *x)
+{
+    return (struct lt_term){.x = x, .re = -1, .each = a};
 }
 
 #endif

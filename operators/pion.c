@@ -50,7 +50,7 @@ static void contract(const struct measurement *m, struct batch batch, int mass, 
     const double divisor =
         m->options.source == LATTASK_POINT ? 1 : (double)dims[LT_X] * dims[LT_Y] * dims[LT_Z];
     struct lt_scalars *norms = lt_scalars_new(x->lattice, x->shape.batch);
-    lt_combine((struct lt_pass){.terms = {lt_times(1, x)}, .sums = norms});
+    lt_combine((struct lt_pass){.terms = {lt_just(x)}, .sums = norms});
     const double *sums = lt_scalars_wait(norms);
     for (int i = 0; sums != NULL && i < batch.count; i++) {
         double *correlator = m->correlators + ((ptrdiff_t)mass * m->sources + batch.first + i) * extent;

@@ -5,7 +5,7 @@
 void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *options, struct lt_goal *goals,
                       lattask_field *source)
 {
-    *attempt = (struct lt_attempt){options, goals, .batch = source->shape.batch};
+    *attempt = (struct lt_attempt){.options = options, .goals = goals, .batch = source->shape.batch};
     double inverse_lengths[LATTASK_MAX_BATCH];
     for (int k = 0; k < attempt->batch; k++) {
         const bool running = goals[k].reduction < 1 && goals[k].iterations < options->max_iterations;
@@ -20,8 +20,9 @@ void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *o
     lt_scale_each(inverse_lengths, source);
 }
 
-void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_member_state *members)
+void lt_attempt_report(const struct lt_attempt *attempt)
 {
+    const struct lt_member_state *members = attempt->members;
     double iterations = 0, residual = 0;
     for (int k = 0; k < attempt->batch; k++) {
         iterations = fmax(iterations, members[k].iterations);

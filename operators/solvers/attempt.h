@@ -40,7 +40,7 @@ void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *o
                       lattask_field *source);
 
 /* Tells the caller's progress function. */
-void lt_attempt_observe(const struct lt_attempt *attempt, const struct lt_member_state *members);
+void lt_attempt_report(const struct lt_attempt *attempt);
 
 /* Scales the solution, and counts the goals' iterations. */
 void lt_attempt_end(const struct lt_attempt *attempt, lattask_field *solution);

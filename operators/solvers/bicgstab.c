@@ -1,73 +1,72 @@
 /* Van der Vorst's stabilized biconjugate gradients. An iteration applies A twice. */
 #include "operators/algebra.h"
-#include "operators/solvers/krylov.h"
+#include "operators/solvers/nonhermitian.h"
 #include "operators/vector.h"
 
-enum { RHO, SHADOW_V, R_T, ALPHA, OMEGA, BETA, BETA_OMEGA, SCALARS };
-
 struct bicgstab {
-    const struct lt_krylov *krylov;
+    const struct lt_nonhermitian *solve;
     lattask_field *shadow, *p, *v, *t;
-    struct lt_scalars *s[SCALARS];
+    struct lt_scalars *rho, *shadow_v, *r_t, *alpha, *omega, *beta, *beta_omega;
 };
 
-static void submit_iteration(const void *method, int iteration)
+static void submit_iteration(const void *solver, int iteration)
 {
-    const struct bicgstab *own = method;
-    const struct lt_krylov *krylov = own->krylov;
-    lattask_field *x = krylov->x, *r = krylov->r, *shadow = own->shadow, *p = own->p, *v = own->v,
-                  *t = own->t;
-    struct lt_scalars *const *s = own->s, *running = krylov->running;
+    const struct bicgstab *own = solver;
+    const struct lt_linear_operator a = own->solve->a;
+    lattask_field *x = own->solve->x, *r = own->solve->r;
+    lattask_field *shadow = own->shadow, *p = own->p, *v = own->v, *t = own->t;
+    struct lt_scalars *rho = own->rho, *alpha = own->alpha, *omega = own->omega, *beta = own->beta;
+    struct lt_scalars *beta_omega = own->beta_omega, *running = own->solve->runs.running;
     (void)iteration;
 
     /* v = A p, alpha = rho / (shadow, v), and r -= alpha v */
-    lt_krylov_apply(krylov, v, p, shadow, s[SHADOW_V]);
-    lt_quotient(s[ALPHA], s[RHO], s[SHADOW_V], LT_DOT_OVER_DOT);
-    lt_combine((struct lt_pass){r, {lt_times(1, r), lt_times_each(-1, s[ALPHA], v)}, .running = running});
+    a.apply(a.context, (struct lt_product){.out = v, .in = p, .with = shadow, .sums = own->shadow_v});
+    lt_quotient(alpha, rho, own->shadow_v, LT_DOT_OVER_DOT);
+    lt_combine((struct lt_pass){.out = r, .terms = {lt_just(r), lt_minus(alpha, v)}, .running = running});
 
     /* t = A r, and omega = (t, r) / (t, t) */
-    lt_krylov_apply(krylov, t, r, r, s[R_T]);
-    lt_quotient(s[OMEGA], s[R_T], s[R_T], LT_CONJUGATE_OVER_NORM);
+    a.apply(a.context, (struct lt_product){.out = t, .in = r, .with = r, .sums = own->r_t});
+    lt_quotient(omega, own->r_t, own->r_t, LT_CONJUGATE_OVER_NORM);
 
     /* x += alpha p + omega r, r -= omega t, and rho = (shadow, r) */
-    lt_combine(
-        (struct lt_pass){x,
-                         {lt_times(1, x), lt_times_each(1, s[ALPHA], p), lt_times_each(1, s[OMEGA], r)},
-                         r,
-                         {lt_times(1, r), lt_times_each(-1, s[OMEGA], t)},
-                         shadow,
-                         LT_DOT_AND_NORM,
-                         s[RHO],
-                         running});
+    lt_combine((struct lt_pass){.out = x,
+                                .terms = {lt_just(x), lt_plus(alpha, p), lt_plus(omega, r)},
+                                .then_out = r,
+                                .then_terms = {lt_just(r), lt_minus(omega, t)},
+                                .dot_with = shadow,
+                                .kind = LT_DOT_AND_NORM,
+                                .sums = rho,
+                                .running = running});
 
     /* beta = rho / (shadow, v) / omega, and p = r + beta (p - omega v) */
-    lt_quotient(s[BETA_OMEGA], s[RHO], s[SHADOW_V], LT_DOT_OVER_DOT);
-    lt_quotient(s[BETA], s[BETA_OMEGA], s[OMEGA], LT_DOT_OVER_DOT);
-    lt_krylov_count(krylov, s[RHO], s[BETA]);
-    lt_combine(
-        (struct lt_pass){p,
-                         {lt_times(1, r), lt_times_each(1, s[BETA], p), lt_times_each(-1, s[BETA_OMEGA], v)},
-                         .running = running});
+    lt_quotient(beta_omega, rho, own->shadow_v, LT_DOT_OVER_DOT);
+    lt_quotient(beta, beta_omega, omega, LT_DOT_OVER_DOT);
+    lt_count_iteration(&own->solve->runs, rho, beta);
+    lt_combine((struct lt_pass){
+        .out = p, .terms = {lt_just(r), lt_plus(beta, p), lt_minus(beta_omega, v)}, .running = running});
 }
 
-void lt_bicgstab(const struct lt_krylov *krylov)
+void lt_bicgstab(struct lt_nonhermitian *solve)
 {
-    lattask_field *r = krylov->r;
-    struct bicgstab own = {krylov, lt_field_like(r), lt_field_like(r), lt_field_like(r),
-                           .t = lt_field_like(r)};
-    for (int i = 0; i < SCALARS; i++)
-        own.s[i] = lt_krylov_scalars(krylov);
+    lattask_field *r = solve->r;
+    struct bicgstab own = {.solve = solve};
+    lattask_field **const fields[] = {&own.shadow, &own.p, &own.v, &own.t};
+    struct lt_scalars **const scalars[] = {&own.rho,   &own.shadow_v, &own.r_t,       &own.alpha,
+                                           &own.omega, &own.beta,     &own.beta_omega};
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        *fields[i] = lt_field_like(r);
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        *scalars[i] = lt_dot_and_norm_new(solve);
+
+    /* shadow = p = r, and rho = (shadow, r) */
     lt_copy(own.shadow, r);
     lt_copy(own.p, r);
     lt_combine(
-        (struct lt_pass){.terms = {lt_times(1, r)}, .dot_with = r, LT_DOT_AND_NORM, .sums = own.s[RHO]});
+        (struct lt_pass){.terms = {lt_just(r)}, .dot_with = r, .kind = LT_DOT_AND_NORM, .sums = own.rho});
+    lt_nonhermitian_iterate(solve, submit_iteration, &own);
 
-    lt_krylov_iterate(krylov, submit_iteration, &own);
-
-    for (int i = 0; i < SCALARS; i++)
-        lt_scalars_free(own.s[i]);
-    lattask_field_free(own.shadow);
-    lattask_field_free(own.p);
-    lattask_field_free(own.v);
-    lattask_field_free(own.t);
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        lt_scalars_free(*scalars[i]);
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        lattask_field_free(*fields[i]);
 }

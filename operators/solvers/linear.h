@@ -20,7 +20,7 @@ struct lt_linear_operator {
 
 /* Waits. y and b are in double precision, and b is used up. Below that precision BiCGStab and GCR stop where
  * rounding would hide further progress, and the caller starts them again from the true residual. */
-void lt_solve_linear(const struct lt_linear_operator *a, struct lt_method method,
+void lt_solve_linear(struct lt_linear_operator a, struct lt_method method,
                      const lattask_solve_options *options, lattask_field *y, lattask_field *b,
                      struct lt_goal *goals);
 

@@ -61,7 +61,7 @@ static void take_guess(const struct lt_problem *problem, lattask_field *x)
     }
     struct lt_scalars *mask = lt_scalars_new(x->lattice, x->shape.batch);
     lt_scalars_set(mask, is_zero);
-    lt_combine((struct lt_pass){x, {lt_times(1, problem->b)}, .running = mask});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(problem->b)}, .running = mask});
     lt_scalars_free(mask);
 }
 

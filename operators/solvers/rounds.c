@@ -44,7 +44,7 @@ static void find_residual(struct solve *solve, bool x_is_zero)
     if (!x_is_zero && lt_ok())
         solve->system->apply(solve->system->context, r, x);
     lt_combine((struct lt_pass){
-        r, {lt_times(1, solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
+        .out = r, .terms = {lt_just(solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
     lt_submit(
         (struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
         &(struct lt_relative_residual){lt_read(r), lt_read(x), x->shape.member_reals / LT_VECTOR_REALS});
@@ -132,8 +132,8 @@ static void run_round(struct solve *solve, struct lt_method method)
     if (lt_ok())
         system->complete(system->context, odd, even, r);
     lt_scalars_set(solve->running, running);
-    lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, even)}, .running = solve->running});
-    lt_combine((struct lt_pass){x, {lt_times(1, x), lt_times(1, odd)}, .running = solve->running});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(even)}, .running = solve->running});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(odd)}, .running = solve->running});
     lattask_field_free(even);
     lattask_field_free(odd);
 }

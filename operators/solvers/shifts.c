@@ -10,7 +10,7 @@
 /* The fall of |r|^2 that a shifted system's true residual keeps up with. */
 static const double deepest_fall[LT_PRECISIONS] = {[LATTASK_SINGLE] = 1e-14, [LATTASK_HALF] = 1e-10};
 
-void lt_shifts_start(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
+void lt_shifts_begin(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
                      struct lt_member_state *members)
 {
     if (!lt_ok() || shifts->count == 0)
@@ -48,10 +48,15 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct l
 {
     if (shifts->following == 0)
         return;
-    lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet},
-              &(struct lt_shift_scalars){lt_scalars(shifts->states, LT_UPDATE), lt_scalars(state, LT_UPDATE),
-                                         lt_scalars(alpha, LT_READ), lt_scalars(beta, LT_READ),
-                                         lt_scalars(running, LT_READ), r->shape.batch});
+    const struct lt_shift_scalars op = {
+        .shifts = lt_scalars(shifts->states, LT_UPDATE),
+        .state = lt_scalars(state, LT_UPDATE),
+        .alpha = lt_scalars(alpha, LT_READ),
+        .beta = lt_scalars(beta, LT_READ),
+        .running = lt_scalars(running, LT_READ),
+        .batch = r->shape.batch,
+    };
+    lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet}, &op);
     for (int i = 0; i < shifts->following; i++)
         lt_submit((struct lt_call){&lt_shift_vectors_codelet, .parts = r->shape.batch},
                   &(struct lt_shift_vectors){lt_update(shifts->x[i]), lt_update(shifts->p[i]), lt_read(r),
@@ -66,7 +71,7 @@ void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *m
             shifts->following = (int)members[k].shifts;
 }
 
-void lt_shifts_finish(struct lt_shifts *shifts, int batch)
+void lt_shifts_end(struct lt_shifts *shifts, int batch)
 {
     const struct lt_shift_state *states =
         shifts->states != NULL ? (const struct lt_shift_state *)lt_scalars_wait(shifts->states) : NULL;

@@ -26,7 +26,7 @@ struct lt_shifts {
 };
 
 /* `r` is CG's first residual. Only `each` and `count`, which may be 0, are set before. */
-void lt_shifts_start(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
+void lt_shifts_begin(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
                      struct lt_member_state *members);
 
 /* Submits what follows one iteration, from its new residual and its scalars. */
@@ -36,7 +36,7 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct l
 /* Submits no more for the shifts that all members are done with. */
 void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch);
 
-/* Waits for the iteration counts, and frees what starting made. */
-void lt_shifts_finish(struct lt_shifts *shifts, int batch);
+/* Waits for the iteration counts, and frees what beginning made. */
+void lt_shifts_end(struct lt_shifts *shifts, int batch);
 
 #endif

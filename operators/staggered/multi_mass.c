@@ -65,8 +65,8 @@ static void add_solution(lattask_staggered *links, struct lt_quark *quark, latta
 {
     lattask_field *x = quark->x;
     lt_hop(links, (struct lt_hopping){.out = other_parity, .scale = -1, .in = y});
-    lt_combine((struct lt_pass){x, .terms = {lt_times(1, x), lt_times(2 * quark->mass, y)}});
-    lt_combine((struct lt_pass){x, .terms = {lt_times(1, x), lt_times(1, other_parity)}});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_times(2 * quark->mass, y)}});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(other_parity)}});
     quark->x_is_zero = false;
 }
 

@@ -8,26 +8,21 @@
 
 #include <math.h>
 
-struct context {
-    struct lt_normal_system system;
-    struct lt_attempt attempt;
+struct normal {
+    lattask_staggered *links;
+    double mass;
     lattask_field *other_parity[LT_PRECISIONS];
 };
 
-static void apply(void *context, lattask_field *out, lattask_field *in, struct lt_scalars *dot)
+static void apply(const void *context, lattask_field *out, lattask_field *in, struct lt_scalars *dot)
 {
-    const struct context *c = context;
-    lattask_field *between = c->other_parity[in->shape.precision];
-    const double mass = c->system.mass;
-    lt_hop(c->system.links, (struct lt_hopping){.out = between, .scale = 1, .in = in});
-    lt_hop(c->system.links,
+    const struct normal *normal = context;
+    lattask_field *between = normal->other_parity[in->shape.precision];
+    const double mass = normal->mass;
+    lt_hop(normal->links, (struct lt_hopping){.out = between, .scale = 1, .in = in});
+    lt_hop(normal->links,
            (struct lt_hopping){
                .out = out, .scale = -1, .in = between, .a = 4 * mass * mass, .x = in, .dot = dot});
-}
-
-static void observe(void *context, const struct lt_member_state *members)
-{
-    lt_attempt_observe(&((const struct context *)context)->attempt, members);
 }
 
 void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_field *source,
@@ -35,21 +30,27 @@ void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_f
 {
     if (!lt_ok())
         return;
-    struct context context = {.system = system};
+    struct normal normal = {.links = system.links, .mass = system.mass};
     const lattask_parity other = LATTASK_BOTH - y->shape.parity;
-    context.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, other);
+    normal.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, other);
     if (system.precision != LATTASK_DOUBLE)
-        context.other_parity[system.precision] = lt_field_on(y, system.precision, other);
+        normal.other_parity[system.precision] = lt_field_on(y, system.precision, other);
     lt_links_in(system.links, system.precision);
 
-    lt_attempt_begin(&context.attempt, system.options, goals, source);
-    lt_cg(&(struct lt_operator){apply, observe, &context}, y, source, system.precision,
-          context.attempt.members, system.shifts, system.shift_count);
-    lt_attempt_end(&context.attempt, y);
+    struct lt_attempt attempt;
+    lt_attempt_begin(&attempt, system.options, goals, source);
+    lt_cg((struct lt_cg_system){.a = {apply, &normal},
+                                .x = y,
+                                .b = source,
+                                .precision = system.precision,
+                                .shifts = system.shifts,
+                                .shift_count = system.shift_count},
+          &attempt);
+    lt_attempt_end(&attempt, y);
     for (int i = 0; i < system.shift_count; i++)
-        lt_scale_each(context.attempt.lengths, system.shifts[i].x);
+        lt_scale_each(attempt.lengths, system.shifts[i].x);
     for (int precision = 0; precision < LT_PRECISIONS; precision++)
-        lattask_field_free(context.other_parity[precision]);
+        lattask_field_free(normal.other_parity[precision]);
 }
 
 lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
@@ -65,12 +66,12 @@ lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, 
         !lt_require_range("the mass", mass, 1e-12, 1e6) ||
         !lt_require_range("iterations", iterations, 0, INFINITY))
         return lt_finish();
-    struct context context = {.system = {links, .mass = mass}};
+    struct normal normal = {.links = links, .mass = mass};
     lattask_field *source = lt_field_like(b);
-    context.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, LATTASK_BOTH - y->shape.parity);
+    normal.other_parity[LATTASK_DOUBLE] = lt_field_on(y, LATTASK_DOUBLE, LATTASK_BOTH - y->shape.parity);
     lt_copy(source, b);
-    lt_cg_blindly(&(struct lt_operator){apply, NULL, &context}, y, source, iterations);
-    lattask_field_free(context.other_parity[LATTASK_DOUBLE]);
+    lt_cg_iterate((struct lt_hermitian_operator){apply, &normal}, y, source, iterations);
+    lattask_field_free(normal.other_parity[LATTASK_DOUBLE]);
     lattask_field_free(source);
     return lt_finish();
 }

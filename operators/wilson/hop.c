@@ -47,8 +47,8 @@ void lt_wilson_apply_reduced(lattask_wilson *wilson, struct lt_product product, 
 {
     const double kappa = wilson->options.kappa;
     lattask_field *in = product.in;
-    lt_wilson_hop(wilson, (struct lt_product){between, in, .dagger = product.dagger}, kappa, NULL,
-                  LT_INVERSE_ON_ALL);
+    lt_wilson_hop(wilson, (struct lt_product){.out = between, .in = in, .dagger = product.dagger}, kappa,
+                  NULL, LT_INVERSE_ON_ALL);
     product.in = between;
     lt_wilson_hop(wilson, product, -kappa, in, LT_TERM_ON_X);
 }
@@ -74,7 +74,8 @@ lattask_status lattask_wilson_hop(lattask_wilson *wilson, lattask_field *out, do
         LT_REQUIRE(isfinite(scale), "scale is %g, but must be finite", scale) &&
         require_parities(in,
                          out->shape.parity == LATTASK_BOTH ? LATTASK_BOTH : LATTASK_BOTH - out->shape.parity))
-        lt_wilson_hop(wilson, (struct lt_product){out, in, .dagger = dagger}, scale, NULL, LT_NO_CLOVER);
+        lt_wilson_hop(wilson, (struct lt_product){.out = out, .in = in, .dagger = dagger}, scale, NULL,
+                      LT_NO_CLOVER);
     return lt_finish();
 }
 
@@ -93,7 +94,7 @@ lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, 
     if (!check_fields(wilson, out, in, true) ||
         !LT_REQUIRE(in->shape.parity == out->shape.parity, "in and out differ in parity"))
         return lt_finish();
-    const struct lt_product product = {out, in, .dagger = dagger};
+    const struct lt_product product = {.out = out, .in = in, .dagger = dagger};
     if (in->shape.parity == LATTASK_BOTH) {
         lt_wilson_apply(wilson, product);
     } else {

@@ -12,7 +12,7 @@ struct system {
 
 static void apply(const void *context, lattask_field *out, lattask_field *in)
 {
-    lt_wilson_apply(((const struct system *)context)->wilson, (struct lt_product){out, .in = in});
+    lt_wilson_apply(((const struct system *)context)->wilson, (struct lt_product){.out = out, .in = in});
 }
 
 static void reduce(const void *context, lattask_field *source, lattask_field *r)
@@ -20,7 +20,8 @@ static void reduce(const void *context, lattask_field *source, lattask_field *r)
     lattask_wilson *wilson = ((const struct system *)context)->wilson;
     lattask_field *odd = lt_field_on(r, LATTASK_DOUBLE, LATTASK_ODD);
     lt_wilson_hop(wilson, (struct lt_product){.out = odd}, 0, r, LT_INVERSE_ON_ALL);
-    lt_wilson_hop(wilson, (struct lt_product){source, .in = odd}, wilson->options.kappa, r, LT_NO_CLOVER);
+    lt_wilson_hop(wilson, (struct lt_product){.out = source, .in = odd}, wilson->options.kappa, r,
+                  LT_NO_CLOVER);
     lattask_field_free(odd);
 }
 
@@ -39,8 +40,8 @@ static void solve_even(const void *context, struct lt_method method, lattask_fie
     if (method.solver == LATTASK_CG && method.precision != LATTASK_DOUBLE)
         system.odd[LATTASK_DOUBLE] = lt_field_on(even, LATTASK_DOUBLE, LATTASK_ODD);
     lt_wilson_in(system.wilson, method.precision);
-    lt_solve_linear(&(struct lt_linear_operator){apply_reduced, &system}, method, system.options, even,
-                    source, goals);
+    lt_solve_linear((struct lt_linear_operator){apply_reduced, &system}, method, system.options, even, source,
+                    goals);
     for (int precision = 0; precision < LT_PRECISIONS; precision++)
         lattask_field_free(system.odd[precision]);
 }
@@ -48,7 +49,8 @@ static void solve_even(const void *context, struct lt_method method, lattask_fie
 static void complete(const void *context, lattask_field *odd, lattask_field *even, lattask_field *r)
 {
     lattask_wilson *wilson = ((const struct system *)context)->wilson;
-    lt_wilson_hop(wilson, (struct lt_product){odd, .in = even}, wilson->options.kappa, r, LT_INVERSE_ON_ALL);
+    lt_wilson_hop(wilson, (struct lt_product){.out = odd, .in = even}, wilson->options.kappa, r,
+                  LT_INVERSE_ON_ALL);
 }
 
 lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
