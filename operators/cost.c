@@ -170,7 +170,7 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
     lattask_solve_options solve = LATTASK_SOLVE_OPTIONS;
     if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_options(&links, quarks) ||
         !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
-        !lt_check_solve(count, masses, &solve))
+        !lt_check_masses(count, masses) || !lt_check_solve_options(&solve))
         return lt_finish();
     const struct batches batches = batches_of(&sources, LT_COLOURS);
     const double members = batches.members;

@@ -132,7 +132,8 @@ static bool check_options(const lattask_pion_options *options, const lattask_lat
 void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
                      const lattask_solve_options *solver, double *correlators, lattask_solve_report *reports)
 {
-    struct measurement m = {quarks, LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
+    struct measurement m = {
+        .quarks = quarks, .options = LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
     if (!lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
         !check_options(&m.options, quarks->lattice) || !lt_check_solve_options(&m.solver))
         return;

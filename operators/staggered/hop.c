@@ -1,4 +1,5 @@
-/* Applies the staggered stencil. */
+#include "operators/staggered/hop.h"
+
 #include "codelets/staggered/stencil.h"
 #include "operators/staggered/links.h"
 #include "operators/vector.h"
@@ -6,7 +7,7 @@
 
 #include <math.h>
 
-void lt_hop(lattask_staggered *links, struct lt_hopping hopping)
+void lt_staggered_hop(lattask_staggered *links, struct lt_hopping hopping)
 {
     if (!lt_ok())
         return;
@@ -46,6 +47,6 @@ lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *
         LT_REQUIRE(out->shape.precision >= links->precision, "out has a higher precision than the links") &&
         LT_REQUIRE(isfinite(scale) && isfinite(a), "scale is %g and a is %g, but both must be finite", scale,
                    a))
-        lt_hop(links, (struct lt_hopping){.out = out, .in = in, .x = x, .scale = scale, .a = a});
+        lt_staggered_hop(links, (struct lt_hopping){.out = out, .in = in, .x = x, .scale = scale, .a = a});
     return lt_finish();
 }

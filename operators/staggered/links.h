@@ -1,4 +1,4 @@
-/* Staggered links, and the stencil on them. */
+/* The links behind a staggered operator. */
 #ifndef LT_OPERATORS_STAGGERED_LINKS_H
 #define LT_OPERATORS_STAGGERED_LINKS_H
 
@@ -33,14 +33,5 @@ void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_
 
 /* The fields of both ranges, in a precision no higher than the links' own. */
 lattask_field *const *lt_links_in(lattask_staggered *links, lattask_precision precision);
-
-/* out = scale D in + a x, and dot = Re (x, out), on the sites of `out`. `x` and `dot` may be NULL. */
-struct lt_hopping {
-    lattask_field *out, *in, *x;
-    double scale, a;
-    struct lt_scalars *dot;
-};
-
-void lt_hop(lattask_staggered *links, struct lt_hopping hopping);
 
 #endif

@@ -4,7 +4,7 @@
 #include "operators/staggered/multi_mass.h"
 
 #include "operators/algebra.h"
-#include "operators/staggered/links.h"
+#include "operators/staggered/hop.h"
 #include "operators/staggered/normal.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
@@ -64,7 +64,7 @@ static void add_solution(lattask_staggered *links, struct lt_quark *quark, latta
                          lattask_field *other_parity)
 {
     lattask_field *x = quark->x;
-    lt_hop(links, (struct lt_hopping){.out = other_parity, .scale = -1, .in = y});
+    lt_staggered_hop(links, (struct lt_hopping){.out = other_parity, .scale = -1, .in = y});
     lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_times(2 * quark->mass, y)}});
     lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(other_parity)}});
     quark->x_is_zero = false;
@@ -79,8 +79,11 @@ static void solve_parity(lattask_staggered *links, const struct lt_problem *prob
     bool any = false;
     for (int k = 0; k < batch; k++) {
         const bool takes_part = norms[k] > 0;
-        goals[k] = (struct lt_goal){takes_part ? lt_useful_reduction(0.9 * problem->options->tolerance) : 1,
-                                    sqrt(norms[k]), takes_part, .iterations = 0};
+        goals[k] = (struct lt_goal){
+            .reduction = takes_part ? lt_useful_reduction(0.9 * problem->options->tolerance) : 1,
+            .length = sqrt(norms[k]),
+            .as_reported = takes_part,
+        };
         any = any || takes_part;
     }
     struct lt_shift *shifts = any ? lt_allocate((size_t)count - 1, sizeof *shifts, "the shifts") : NULL;
@@ -91,9 +94,15 @@ static void solve_parity(lattask_staggered *links, const struct lt_problem *prob
         shifts[i - 1].sigma = 4 * (quarks[i].mass - quarks->mass) * (quarks[i].mass + quarks->mass);
         shifts[i - 1].x = lt_field_like(source);
     }
-    lt_solve_normal(
-        (struct lt_normal_system){links, quarks->mass, problem->options, precision, shifts, count - 1}, y,
-        source, goals);
+    const struct lt_normal_system system = {
+        .links = links,
+        .mass = quarks->mass,
+        .options = problem->options,
+        .precision = precision,
+        .shifts = shifts,
+        .shift_count = count - 1,
+    };
+    lt_solve_normal(system, y, source, goals);
     lattask_field_free(source);
 
     lattask_field *other = lt_vector_new(problem->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);

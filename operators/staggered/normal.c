@@ -2,7 +2,9 @@
 
 #include "operators/algebra.h"
 #include "operators/solvers/cg.h"
+#include "operators/staggered/hop.h"
 #include "operators/staggered/links.h"
+#include "operators/staggered/solve.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
@@ -19,10 +21,10 @@ static void apply(const void *context, lattask_field *out, lattask_field *in, st
     const struct normal *normal = context;
     lattask_field *between = normal->other_parity[in->shape.precision];
     const double mass = normal->mass;
-    lt_hop(normal->links, (struct lt_hopping){.out = between, .scale = 1, .in = in});
-    lt_hop(normal->links,
-           (struct lt_hopping){
-               .out = out, .scale = -1, .in = between, .a = 4 * mass * mass, .x = in, .dot = dot});
+    lt_staggered_hop(normal->links, (struct lt_hopping){.out = between, .scale = 1, .in = in});
+    lt_staggered_hop(normal->links,
+                     (struct lt_hopping){
+                         .out = out, .scale = -1, .in = between, .a = 4 * mass * mass, .x = in, .dot = dot});
 }
 
 void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_field *source,
@@ -63,8 +65,7 @@ lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, 
         !LT_REQUIRE(y->lattice == links->lattice, "y and the links are on different lattices") ||
         !LT_REQUIRE(y->shape.precision == LATTASK_DOUBLE && links->precision == LATTASK_DOUBLE,
                     "CG needs its links and vectors in double precision") ||
-        !lt_require_range("the mass", mass, 1e-12, 1e6) ||
-        !lt_require_range("iterations", iterations, 0, INFINITY))
+        !lt_check_masses(1, &mass) || !lt_require_range("iterations", iterations, 0, INFINITY))
         return lt_finish();
     struct normal normal = {.links = links, .mass = mass};
     lattask_field *source = lt_field_like(b);

@@ -1,8 +1,8 @@
-/* The public staggered solver, which leads each distinct mass to its true residual, and the pion from it. */
+/* The public staggered solver, which leads each distinct mass to its true residual. */
 #include "operators/staggered/solve.h"
 
-#include "operators/pion.h"
 #include "operators/solvers/rounds.h"
+#include "operators/staggered/hop.h"
 #include "operators/staggered/links.h"
 #include "operators/staggered/multi_mass.h"
 #include "operators/staggered/normal.h"
@@ -16,15 +16,15 @@
 static void apply(const void *context, lattask_field *out, lattask_field *in)
 {
     const struct lt_normal_system *system = context;
-    lt_hop(system->links,
-           (struct lt_hopping){.out = out, .scale = 1, .in = in, .a = 2 * system->mass, .x = in});
+    lt_staggered_hop(system->links,
+                     (struct lt_hopping){.out = out, .scale = 1, .in = in, .a = 2 * system->mass, .x = in});
 }
 
 static void reduce(const void *context, lattask_field *source, lattask_field *r)
 {
     const struct lt_normal_system *system = context;
-    lt_hop(system->links,
-           (struct lt_hopping){.out = source, .scale = -1, .in = r, .a = 2 * system->mass, .x = r});
+    lt_staggered_hop(system->links,
+                     (struct lt_hopping){.out = source, .scale = -1, .in = r, .a = 2 * system->mass, .x = r});
 }
 
 static void solve_even(const void *context, struct lt_method method, lattask_field *even,
@@ -39,14 +39,22 @@ static void complete(const void *context, lattask_field *odd, lattask_field *eve
 {
     const struct lt_normal_system *system = context;
     const double m2 = 2 * system->mass;
-    lt_hop(system->links, (struct lt_hopping){.out = odd, .scale = -1 / m2, .in = even, .a = 1 / m2, .x = r});
+    lt_staggered_hop(system->links,
+                     (struct lt_hopping){.out = odd, .scale = -1 / m2, .in = even, .a = 1 / m2, .x = r});
 }
 
 static void refine(lattask_staggered *links, const struct lt_problem *problem, const struct lt_quark *quark)
 {
-    const struct lt_normal_system normal = {links, quark->mass, .options = problem->options};
-    const struct lt_even_odd system = {&normal, LATTASK_CG, 2 * quark->mass, apply,
-                                       reduce,  solve_even, complete};
+    const struct lt_normal_system normal = {.links = links, .mass = quark->mass, .options = problem->options};
+    const struct lt_even_odd system = {
+        .context = &normal,
+        .solver = LATTASK_CG,
+        .residual_factor = 2 * quark->mass,
+        .apply = apply,
+        .reduce = reduce,
+        .solve = solve_even,
+        .complete = complete,
+    };
     lt_solve_in_rounds(&system, problem, quark->x, quark->x_is_zero, quark->reports);
 }
 
@@ -101,7 +109,7 @@ static bool check_fields(const lattask_staggered *links, const lattask_field *x,
            LT_REQUIRE(links->precision == LATTASK_DOUBLE, "a solve needs its links in double precision");
 }
 
-bool lt_check_solve(int count, const double *masses, const lattask_solve_options *options)
+bool lt_check_masses(int count, const double *masses)
 {
     const double least_mass = 1e-12, largest_mass = 1e6;
     if (!LT_REQUIRE(count >= 1 && count <= LATTASK_MAX_MASSES,
@@ -110,7 +118,7 @@ bool lt_check_solve(int count, const double *masses, const lattask_solve_options
         return false;
     for (int i = 0; i < count; i++)
         lt_require_range("the mass", masses[i], least_mass, largest_mass);
-    return lt_ok() && lt_check_solve_options(options);
+    return lt_ok();
 }
 
 lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int count, const double *masses,
@@ -120,13 +128,13 @@ lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int coun
 {
     lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
     if (!LT_GIVEN(links) || !LT_GIVEN(x) || !LT_GIVEN(reports) || !lt_take_options(&chosen, options) ||
-        !lt_check_solve(count, masses, &chosen))
+        !lt_check_masses(count, masses) || !lt_check_solve_options(&chosen))
         return lt_finish();
     for (int i = 0; i < count && check_fields(links, x[i], b); i++)
         for (int earlier = 0; earlier < i; earlier++)
             LT_REQUIRE(x[earlier] != x[i], "x[%d] and x[%d] are the same field", earlier, i);
     if (lt_ok())
-        solve_all(links, &(struct lt_problem){&chosen, .b = b}, count, masses, x, reports);
+        solve_all(links, &(struct lt_problem){.options = &chosen, .b = b}, count, masses, x, reports);
     return lt_finish();
 }
 
@@ -135,30 +143,4 @@ lattask_status lattask_staggered_solve(lattask_staggered *links, double mass, la
                                        lattask_solve_report *reports)
 {
     return lattask_staggered_solve_masses(links, 1, &mass, &x, b, options, reports);
-}
-
-struct flavours {
-    lattask_staggered *links;
-    int count;
-    const double *masses;
-};
-
-static void solve_flavours(void *context, lattask_field *const *x, lattask_field *b,
-                           const lattask_solve_options *options, lattask_solve_report *reports)
-{
-    const struct flavours *f = context;
-    lt_try(lattask_staggered_solve_masses(f->links, f->count, f->masses, x, b, options, reports));
-}
-
-lattask_status lattask_staggered_pion(lattask_staggered *links, int count, const double *masses,
-                                      const lattask_pion_options *options,
-                                      const lattask_solve_options *solver, double *correlators,
-                                      lattask_solve_report *reports)
-{
-    const lattask_solve_options any = LATTASK_SOLVE_OPTIONS;
-    if (LT_GIVEN(links) && LT_GIVEN(correlators) && LT_GIVEN(reports) && lt_check_solve(count, masses, &any))
-        lt_measure_pion(&(struct lt_quarks){links->lattice, LT_VECTOR_REALS, count, solve_flavours, NULL,
-                                            &(struct flavours){links, count, masses}},
-                        options, solver, correlators, reports);
-    return lt_finish();
 }

@@ -1,10 +1,10 @@
-/* What measurements share with the public solver. */
+/* What measurements and costs share with the public solver. */
 #ifndef LT_OPERATORS_STAGGERED_SOLVE_H
 #define LT_OPERATORS_STAGGERED_SOLVE_H
 
-#include <lattask/staggered.h>
+#include <stdbool.h>
 
 /* Fails unless a solve takes these. */
-bool lt_check_solve(int count, const double *masses, const lattask_solve_options *options);
+bool lt_check_masses(int count, const double *masses);
 
 #endif

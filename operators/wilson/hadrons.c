@@ -1,18 +1,17 @@
-/* Measurements on Wilson propagators. */
+/* Mesons and nucleons from the Wilson propagator of a point source. */
 #include <lattask/hadrons.h>
 
 #include "codelets/wilson/contract.h"
-#include "codelets/wilson/flux.h"
 #include "operators/algebra.h"
-#include "operators/pion.h"
 #include "operators/solvers/problem.h"
 #include "operators/source.h"
 #include "operators/vector.h"
 #include "operators/wilson/fields.h"
 #include "operators/wilson/gaussian.h"
+#include "operators/wilson/pcac.h"
 #include "runtime/error.h"
 
-enum { POINT_SOURCES = LT_SPINOR_REALS / 2 };
+enum { POINT_SOURCES = LT_SPINS * LT_COLOURS };
 
 _Static_assert(LATTASK_CHANNELS == LT_MESONS + LT_NUCLEONS, "each channel is a part of a codelet");
 
@@ -22,63 +21,6 @@ const char *lattask_channel_name(int channel)
         "1",    "gx",   "gy",   "gxgy", "gz",   "gxgz", "gygz", "gtg5",    "gt",
         "gxgt", "gygt", "gzg5", "gzgt", "gyg5", "gxg5", "g5",   "nucleon", "nucleon-minus"};
     return channel >= 0 && channel < LATTASK_CHANNELS ? names[channel] : NULL;
-}
-
-/* The flux of a solution through a time slice falls by 2 m |psi|^2. This is that m, over the half furthest
- * from the source. */
-static double pcac_mass_of(const lattask_propagator *propagator, int time)
-{
-    lattask_field *x = propagator->solution;
-    const int extent = x->lattice->dims[LT_T], first = extent / 4 + 1, count = 2 * x->shape.batch;
-    struct lt_scalars *scalars = lt_scalars_new(x->lattice, count);
-    lt_submit((struct lt_call){&lt_flux_codelet, .parts = x->shape.batch, .sums = scalars},
-              &(struct lt_flux){lt_read(x)});
-    const double *sums = lt_scalars_wait(scalars);
-    double mass = 0;
-    for (int t = time + first; sums != NULL && t <= time + extent - first; t++) {
-        const double *slices[] = {sums + count * (1 + (t - 1) % extent), sums + count * (1 + t % extent),
-                                  sums + count * (1 + (t + 1) % extent)};
-        double fall = 0, norm = 0;
-        for (int k = 2 * propagator->first; k < 2 * (propagator->first + propagator->count); k += 2) {
-            fall += slices[0][k + 1] - slices[2][k + 1];
-            norm += slices[1][k];
-        }
-        mass += fall / (4 * norm) / (extent - 2 * first + 1);
-    }
-    lt_scalars_free(scalars);
-    return mass;
-}
-
-struct pion {
-    lattask_wilson *wilson;
-    double pcac_sum;
-    int sources;
-};
-
-static void solve(void *context, lattask_field *const *x, lattask_field *b,
-                  const lattask_solve_options *options, lattask_solve_report *reports)
-{
-    lt_try(lattask_wilson_solve(((const struct pion *)context)->wilson, *x, b, options, reports));
-}
-
-static void inspect(void *context, const lattask_propagator *propagator, int time)
-{
-    struct pion *pion = context;
-    pion->pcac_sum += pcac_mass_of(propagator, time);
-    pion->sources++;
-}
-
-lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_options *options,
-                                   const lattask_solve_options *solver, double *correlators,
-                                   lattask_solve_report *report, double *pcac_mass)
-{
-    struct pion pion = {.wilson = wilson};
-    if (LT_GIVEN(wilson) && LT_GIVEN(correlators) && LT_GIVEN(report))
-        lt_measure_pion(&(struct lt_quarks){wilson->lattice, LT_SPINOR_REALS, 1, solve, inspect, &pion},
-                        options, solver, correlators, report);
-    if (lt_ok() && pcac_mass != NULL)
-        *pcac_mass = pion.pcac_sum / pion.sources;
-    return lt_finish();
 }
 
 /* Three quarks that have crossed an antiperiodic boundary have its sign. */
@@ -189,7 +131,7 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
     solving.use_guess = false;
     lattask_field *x = find_propagator(wilson, &chosen, &solving, report);
     if (x != NULL && pcac_mass != NULL)
-        *pcac_mass = pcac_mass_of(&(lattask_propagator){NULL, x, 0, POINT_SOURCES}, chosen.time);
+        *pcac_mass = lt_pcac_mass(&(lattask_propagator){.solution = x, .count = POINT_SOURCES}, chosen.time);
     if (x != NULL && lt_ok() && smear(x, &chosen, chosen.sink_width, "sink"))
         lt_try(lattask_contract(x, wilson->options.time_boundary, &chosen, correlators));
     lattask_field_free(x);

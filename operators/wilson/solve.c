@@ -61,11 +61,18 @@ lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, la
         !lt_check_solve_options(&chosen) || !lt_require_spinor(x, "x") || !lt_require_spinor(b, "b") ||
         !lt_check_solve_fields(wilson->lattice, x, b))
         return lt_finish();
-    struct lt_problem problem = {&chosen, .b = b};
-    const struct system context = {wilson, .options = &chosen};
+    struct lt_problem problem = {.options = &chosen, .b = b};
+    const struct lt_even_odd system = {
+        .context = &(struct system){.wilson = wilson, .options = &chosen},
+        .solver = chosen.solver,
+        .residual_factor = 1,
+        .apply = apply,
+        .reduce = reduce,
+        .solve = solve_even,
+        .complete = complete,
+    };
     lt_measure_source(&problem);
     lt_start_solution(&problem, x, reports);
-    lt_solve_in_rounds(&(struct lt_even_odd){&context, chosen.solver, 1, apply, reduce, solve_even, complete},
-                       &problem, x, !chosen.use_guess, reports);
+    lt_solve_in_rounds(&system, &problem, x, !chosen.use_guess, reports);
     return lt_finish();
 }
