@@ -2,6 +2,7 @@
 #include "codelets/gauge/project.h"
 
 #include "operators/gauge_field.h"
+#include "operators/marks.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 #include "runtime/result.h"
@@ -13,12 +14,8 @@
 /* 4 site + direction of the first link that a kernel marked, or -1. Directions are `stride` values apart. */
 static int64_t first_marked_link(const lattask_lattice *lattice, const double *marks, ptrdiff_t stride)
 {
-    int first = 0;
-    for (int mu = 1; mu < LT_DIRECTIONS; mu++)
-        if (marks[mu * stride] > marks[first * stride])
-            first = mu;
-    const int64_t mark = (int64_t)marks[first * stride];
-    return mark > 0 ? LT_DIRECTIONS * (lattask_lattice_volume(lattice) - mark) + first : -1;
+    const struct lt_marked first = lt_first_marked(lattice, marks, LT_DIRECTIONS, stride);
+    return first.site >= 0 ? LT_DIRECTIONS * first.site + first.part : -1;
 }
 
 static void worst_and_first(const lattask_lattice *lattice, const double *maxima, double *values)

@@ -4,6 +4,7 @@
 #include "codelets/staggered/narrow_links.h"
 #include "codelets/staggered/stencil_links.h"
 #include "operators/gauge_field.h"
+#include "operators/marks.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
@@ -43,12 +44,13 @@ void lattask_staggered_free(lattask_staggered *links)
 
 static void judge_compression(const lattask_lattice *lattice, const double *mark)
 {
-    if (*mark > 0)
+    const int64_t site = lt_first_marked(lattice, mark, 1, 1).site;
+    if (site >= 0)
         lt_fail(
             LATTASK_ERROR_NUMERIC,
             "cannot compress a link at site %s: 13 reals need links in U(3), and 12 in SU(3), but for the "
             "action's signs and weight; 18 take any",
-            lt_site_name(lattice, lattask_lattice_volume(lattice) - (int64_t)*mark).text);
+            lt_site_name(lattice, site).text);
 }
 
 void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_source source)

@@ -4,10 +4,10 @@
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/links.h"
 #include "operators/gauge_field.h"
+#include "operators/marks.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static lattask_field *new_field(lattask_lattice *lattice, lattask_precision precision, int reals)
@@ -15,18 +15,9 @@ static lattask_field *new_field(lattask_lattice *lattice, lattask_precision prec
     return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, 1, reals});
 }
 
-/* The first site that any part has marked, or -1. */
-static int64_t marked_site(const lattask_lattice *lattice, const double *marks, int parts)
-{
-    double mark = 0;
-    for (int part = 0; part < parts; part++)
-        mark = fmax(mark, marks[part]);
-    return mark > 0 ? lattask_lattice_volume(lattice) - (int64_t)mark : -1;
-}
-
 static void judge_links(const lattask_lattice *lattice, const double *marks)
 {
-    const int64_t site = marked_site(lattice, marks, LT_DIRECTIONS);
+    const int64_t site = lt_first_marked(lattice, marks, LT_DIRECTIONS, 1).site;
     if (site >= 0)
         lt_fail(LATTASK_ERROR_NUMERIC,
                 "a link at site %s is not in SU(3): Wilson quarks need it within 1e-10 for 12 reals, and "
@@ -36,7 +27,7 @@ static void judge_links(const lattask_lattice *lattice, const double *marks)
 
 static void judge_clover(const lattask_lattice *lattice, const double *marks)
 {
-    const int64_t site = marked_site(lattice, marks, LT_CHIRALITIES);
+    const int64_t site = lt_first_marked(lattice, marks, LT_CHIRALITIES, 1).site;
     if (site >= 0)
         lt_fail(LATTASK_ERROR_NUMERIC,
                 "the clover term is singular at site %s: kappa c_sw is too large for this field",
