@@ -74,19 +74,17 @@ static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, l
     lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
               &(struct lt_narrow_links){lt_write(copy), lt_read(field), lt_scalars(largest, LT_READ), form});
     lt_scalars_free(largest);
+    lt_flush(field->lattice); /* before another thread can read it */
     return lt_field_if_ok(copy);
 }
 
 lattask_field *const *lt_links_in(lattask_staggered *links, lattask_precision precision)
 {
     (void)pthread_mutex_lock(&links->lock);
-    for (int range = 0; range < links->ranges; range++) {
-        if (links->fields[precision][range] == NULL) {
+    for (int range = 0; range < links->ranges; range++)
+        if (links->fields[precision][range] == NULL)
             links->fields[precision][range] =
                 narrowed(links->fields[links->precision][range], links->forms[range], precision);
-            lt_flush(links->lattice); /* before another thread can read it */
-        }
-    }
     (void)pthread_mutex_unlock(&links->lock);
     return links->fields[precision];
 }
