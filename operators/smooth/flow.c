@@ -1,7 +1,7 @@
 /* The gradient flow, by Luescher's third-order Runge-Kutta scheme (arXiv:1006.4518), with Fritzsch and
  * Ramos's estimate of its error (arXiv:1301.4388). */
 #include "codelets/gauge/flow_error.h"
-#include "operators/smooth/smoother.h"
+#include "operators/smooth/stout.h"
 #include "runtime/error.h"
 
 #include <math.h>
@@ -15,14 +15,19 @@ static double epsilon_of(lattask_flow_action action)
 static void runge_kutta(lattask_smoother *smoother, lattask_flow_action action, double h,
                         lattask_field *const links[4], lattask_field *first, lattask_field *second)
 {
-    const double epsilon = epsilon_of(action);
+    struct lt_stout_step stages[] = {
+        {.rho = h / 4, .after = first},
+        {.rho = 8 * h / 9, .memory = -17.0 / 9, .before = first, .after = second},
+        {.rho = 3 * h / 4, .memory = -1, .before = second},
+    };
     lt_begin_step(smoother);
-    lt_stout(smoother,
-             (struct lt_stout_step){links[1], links[0], LT_DIRECTIONS, h / 4, epsilon, 0, NULL, first});
-    lt_stout(smoother, (struct lt_stout_step){links[2], links[1], LT_DIRECTIONS, 8 * h / 9, epsilon,
-                                              -17.0 / 9, first, second});
-    lt_stout(smoother,
-             (struct lt_stout_step){links[3], links[2], LT_DIRECTIONS, 3 * h / 4, epsilon, -1, second, NULL});
+    for (int k = 0; k < 3; k++) {
+        stages[k].in = links[k];
+        stages[k].out = links[k + 1];
+        stages[k].dims = LT_DIRECTIONS;
+        stages[k].epsilon = epsilon_of(action);
+        lt_stout(smoother, stages[k]);
+    }
 }
 
 static bool check_step(lattask_flow_action action, double dt)
@@ -55,9 +60,15 @@ static double try_step(lattask_smoother *smoother, lattask_flow_action action, d
                   *second = lt_scratch(smoother, LT_OTHER_GENERATORS, LT_DIRECTIONS);
     struct lt_scalars *maxima = lt_scalars_new(gauge->lattice, LT_DIRECTIONS);
     runge_kutta(smoother, action, h, (lattask_field *[]){gauge, next, other, next}, first, second);
-    lt_submit(
-        (struct lt_call){&lt_flow_error_codelet, .parts = LT_DIRECTIONS, .sums = maxima},
-        &(struct lt_flow_error){lt_read(next), lt_read(gauge), lt_read(first), lt_read(second), 0.25, 2.25});
+    const struct lt_flow_error op = {
+        .end = lt_read(next),
+        .start = lt_read(gauge),
+        .first = lt_read(first),
+        .second = lt_read(second),
+        .first_weight = 1.0 / 4,
+        .second_weight = 9.0 / 4,
+    };
+    lt_submit((struct lt_call){&lt_flow_error_codelet, .parts = LT_DIRECTIONS, .sums = maxima}, &op);
     const double *distances2 = lt_scalars_wait(maxima);
     double largest = 0;
     for (int mu = 0; distances2 != NULL && mu < LT_DIRECTIONS; mu++)

@@ -1,7 +1,7 @@
 /* Stout, over-improved stout, APE and HYP smearing. */
 #include "codelets/gauge/ape.h"
 #include "operators/gauge_field.h"
-#include "operators/smooth/smoother.h"
+#include "operators/smooth/stout.h"
 #include "runtime/error.h"
 
 #include <math.h>
@@ -44,9 +44,9 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
     if (!lt_ok())
         return;
     const struct level level = level_of(options->dims, size), below = level_of(options->dims, inner_size);
-    struct lt_ape op = {lt_write(out),
-                        lt_read(gauge),
-                        lt_read_box(inner, 1),
+    struct lt_ape op = {.out = lt_write(out),
+                        .gauge = lt_read(gauge),
+                        .inner = lt_read_box(inner, 1),
                         .alpha = alpha,
                         .out_rows = out->shape.member_reals / LT_VECTOR_REALS,
                         .inner_rows = inner->shape.member_reals / LT_VECTOR_REALS,
@@ -58,8 +58,10 @@ static void decorate(lattask_field *out, lattask_field *gauge, lattask_field *in
         for (int nu = 0; nu < options->dims; nu++) {
             const unsigned rest = wanted.set & ~(1U << nu);
             if (rest != wanted.set)
-                link->pairs[link->pair_count++] = (struct lt_staple_pair){nu, member_of(&below, nu, rest),
-                                                                          member_of(&below, wanted.mu, rest)};
+                link->pairs[link->pair_count++] =
+                    (struct lt_staple_pair){.nu = nu,
+                                            .sides = member_of(&below, nu, rest),
+                                            .middle = member_of(&below, wanted.mu, rest)};
         }
     }
     lt_submit((struct lt_call){options->projection == LATTASK_POLAR ? &lt_ape_polar_codelet
@@ -120,7 +122,10 @@ lattask_status lattask_smear(lattask_smoother *smoother, const lattask_smear_opt
         else if (chosen.method == LATTASK_APE)
             decorate(next, gauge, gauge, chosen.dims - 1, 0, chosen.alpha[0], &chosen);
         else
-            lt_stout(smoother, (struct lt_stout_step){next, gauge, chosen.dims, chosen.rho,
+            lt_stout(smoother, (struct lt_stout_step){.out = next,
+                                                      .in = gauge,
+                                                      .dims = chosen.dims,
+                                                      .rho = chosen.rho,
                                                       .epsilon = epsilon_of(&chosen)});
         lt_end_step(smoother);
     }

@@ -32,21 +32,6 @@ void lt_end_step(lattask_smoother *smoother);
 /* Made on first use, and again where the number of members has changed. */
 lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int members);
 
-/* out = exp(X) in, with X = step Z(epsilon) + memory `before`. X is kept in `after`. Those two may be NULL.
- * A step with `after` is a stage for the next one to read, and leaves the third rows of `out` unwritten. */
-struct lt_stout_step {
-    lattask_field *out, *in;
-    int dims;
-    double step, epsilon;
-    double memory;
-    lattask_field *before, *after;
-};
-
-void lt_stout(lattask_smoother *smoother, struct lt_stout_step step);
-
-/* The rates at which Z(epsilon) damps the waves at the corners of the Brillouin zone lie between these. */
-void lt_stout_damping(int dims, double epsilon, double rates[2]);
-
 bool lt_require_steps(int steps);
 
 #endif

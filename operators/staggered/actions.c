@@ -7,18 +7,28 @@
 
 #include <lattask/gauge.h>
 
-static const struct lt_path_weights hisq_first_level = {1.0 / 8, 1.0 / 16, 1.0 / 64, 1.0 / 384, 0, 0};
+static const struct lt_path_weights hisq_first_level = {
+    .one = 1.0 / 8, .three = 1.0 / 16, .five = 1.0 / 64, .seven = 1.0 / 384};
 
 static struct lt_path_weights hisq_second_level(double epsilon)
 {
-    return (struct lt_path_weights){1 + epsilon / 8, 1.0 / 16, 1.0 / 64,
-                                    1.0 / 384,       -1.0 / 8, -(1 + epsilon) / 24};
+    return (struct lt_path_weights){.one = 1 + epsilon / 8,
+                                    .three = 1.0 / 16,
+                                    .five = 1.0 / 64,
+                                    .seven = 1.0 / 384,
+                                    .lepage = -1.0 / 8,
+                                    .naik = -(1 + epsilon) / 24};
 }
 
 static struct lt_path_weights asqtad(double u0)
 {
     const double t = 1 / (u0 * u0);
-    return (struct lt_path_weights){5.0 / 8, t / 16, t * t / 64, t * t * t / 384, -t * t / 16, -t / 24};
+    return (struct lt_path_weights){.one = 5.0 / 8,
+                                    .three = t / 16,
+                                    .five = t * t / 64,
+                                    .seven = t * t * t / 384,
+                                    .lepage = -t * t / 16,
+                                    .naik = -t / 24};
 }
 
 static struct lt_path_weights weights_of(const lattask_staggered_options *options)
