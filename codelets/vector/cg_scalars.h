@@ -1,5 +1,7 @@
 /* CG's arithmetic on scalars, for each member of a batch. It runs where the vectors are, so the host need not
- * wait for it. */
+ * wait for it.
+ *
+ * A `filler` takes the place of padding, whose stray bytes could keep a step from being replayed. */
 #ifndef LT_CODELETS_VECTOR_CG_SCALARS_H
 #define LT_CODELETS_VECTOR_CG_SCALARS_H
 
@@ -9,19 +11,19 @@
 /* alpha = rr / (p, A p). `running`, per member, and `any_running` become 1 or 0. */
 struct lt_cg_alpha {
     struct lt_operand state, p_ap, alpha, running, any_running;
-    int batch;
+    int batch, filler;
 };
 
 /* beta = new rr / rr; counts the iteration, and stops the members that are done or due for an update. */
 struct lt_cg_beta {
     struct lt_operand state, new_rr, beta;
-    int batch;
+    int batch, filler;
 };
 
 /* Takes the rr that a reliable update found, and finishes or resumes each member. */
 struct lt_cg_resume {
     struct lt_operand state, exact_rr, any_running, any_unfinished;
-    int batch;
+    int batch, filler;
 };
 
 extern const struct lt_codelet lt_cg_alpha_codelet, lt_cg_beta_codelet, lt_cg_resume_codelet;

@@ -1,4 +1,5 @@
-/* The arithmetic on scalars of BiCGStab and GCR, for each member of a batch. */
+/* The arithmetic on scalars of BiCGStab and GCR, for each member of a batch. cg_scalars.h explains the
+ * filler. */
 #ifndef LT_CODELETS_VECTOR_NONHERMITIAN_SCALARS_H
 #define LT_CODELETS_VECTOR_NONHERMITIAN_SCALARS_H
 
@@ -25,7 +26,7 @@ struct lt_quotient {
  * become 1 or 0. */
 struct lt_count_iteration {
     struct lt_operand state, residual, coefficient, running, any_running;
-    int batch;
+    int batch, filler;
 };
 
 extern const struct lt_codelet lt_quotient_codelet, lt_count_iteration_codelet;

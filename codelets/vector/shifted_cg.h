@@ -1,5 +1,5 @@
 /* The systems (A + sigma) x = b that follow a CG on A, in the same Krylov space: each one's residual is zeta
- * times that CG's (Jegerlehner, hep-lat/9612014). */
+ * times that CG's (Jegerlehner, hep-lat/9612014). cg_scalars.h explains the fillers. */
 #ifndef LT_CODELETS_VECTOR_SHIFTED_CG_H
 #define LT_CODELETS_VECTOR_SHIFTED_CG_H
 
@@ -19,13 +19,13 @@ enum { LT_SHIFT_VALUES = sizeof(struct lt_shift_state) / sizeof(double) };
 /* Advances the shifts after an iteration of CG, whose scalars the other operands are. */
 struct lt_shift_scalars {
     struct lt_operand shifts, state, alpha, beta, running;
-    int batch;
+    int batch, filler;
 };
 
 /* x += alpha p, and p = zeta r + beta p, for one shift. A part is a member. */
 struct lt_shift_vectors {
     struct lt_operand x, p, r, shifts;
-    int shift;
+    int shift, filler;
 };
 
 extern const struct lt_codelet lt_shift_scalars_codelet, lt_shift_vectors_codelet;

@@ -59,8 +59,11 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct l
     lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet}, &op);
     for (int i = 0; i < shifts->following; i++)
         lt_submit((struct lt_call){&lt_shift_vectors_codelet, .parts = r->shape.batch},
-                  &(struct lt_shift_vectors){lt_update(shifts->x[i]), lt_update(shifts->p[i]), lt_read(r),
-                                             lt_scalars(shifts->states, LT_READ), i});
+                  &(struct lt_shift_vectors){.x = lt_update(shifts->x[i]),
+                                             .p = lt_update(shifts->p[i]),
+                                             .r = lt_read(r),
+                                             .shifts = lt_scalars(shifts->states, LT_READ),
+                                             .shift = i});
 }
 
 void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch)
