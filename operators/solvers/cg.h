@@ -13,8 +13,7 @@ struct lt_hermitian_operator {
     const void *context;
 };
 
-/* x and b are in double precision, and b is used up. The shifted systems, if any, are solved along with it.
- */
+/* x and b are in double precision, and b is used up. Any shifted systems are solved along with it. */
 struct lt_cg_system {
     struct lt_hermitian_operator a;
     lattask_field *x, *b;
