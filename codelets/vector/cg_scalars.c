@@ -46,6 +46,7 @@ SITE_FUNCTION void cg_beta(const struct lt_cg_beta *op)
         scalars_of(&op->beta)[k] = new_rr / member.rr;
         member.rr = new_rr;
         member.iterations++;
+        member.since_best++;
         member.running = flag(has_work(member) && member.rr > member.trusted * member.exact_rr);
         member.finished = flag(member.running == 0 && member.trusted == 0);
         members[k] = member;
@@ -68,7 +69,10 @@ SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
         member.rr = member.exact_rr = scalars_of(&op->exact_rr)[k];
         const bool lags = expected_rr <= member.target || member.rr > telling_gap * expected_rr;
         member.misses = lags ? member.misses + 1 : 0;
-        member.running = flag(has_work(member) && member.rr <= widest_gap * expected_rr && member.misses < 2);
+        member.since_best = member.rr < member.best_rr ? 0 : member.since_best;
+        member.best_rr = fmin(member.best_rr, member.rr);
+        member.running = flag(has_work(member) && member.rr <= widest_gap * expected_rr &&
+                              member.misses < 2 && member.since_best < op->patience);
         member.finished = 1 - member.running;
         any_running = any_running || member.running != 0;
         members[k] = member;

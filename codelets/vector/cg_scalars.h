@@ -23,7 +23,8 @@ struct lt_cg_beta {
 /* Takes the rr that a reliable update found, and finishes or resumes each member. */
 struct lt_cg_resume {
     struct lt_operand state, exact_rr, any_running, any_unfinished;
-    int batch, filler;
+    int batch;
+    int patience; /* the iterations after which one that has got no further is finished */
 };
 
 extern const struct lt_codelet lt_cg_alpha_codelet, lt_cg_beta_codelet, lt_cg_resume_codelet;

@@ -13,6 +13,7 @@ struct lt_wilson_hop {
     struct lt_operand out, links, third_rows, in, x, clover, with;
     double scale;
     bool dagger, antiperiodic, clover_on_x;
+    bool filler[5]; /* for padding, whose stray bytes could keep a step from being replayed */
 };
 
 /* A part is a member. */

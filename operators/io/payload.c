@@ -1,5 +1,6 @@
 /* Moving links between a file and a field: one read or write per x-y plane, and one pass over its bytes. */
 #include "operators/io/payload.h"
+#include "codelets/sizes.h"
 #include "runtime/error.h"
 #include "runtime/field.h"
 #include "runtime/planes.h"
@@ -8,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { ROW_REALS = 6, LINK_REALS = 3 * ROW_REALS, LARGEST_SITE = LT_SITE_REALS * sizeof(double) };
+enum { LARGEST_SITE = LT_SITE_REALS * sizeof(double) };
 
 /* What the workers share. */
 struct transfer {
@@ -27,7 +28,7 @@ static size_t plane_sites(const struct lt_gauge_header *header)
 
 static size_t stored_reals(const struct lt_gauge_header *header)
 {
-    return (size_t)header->rows * 4 * ROW_REALS;
+    return (size_t)header->rows * 4 * LT_VECTOR_REALS;
 }
 
 static int64_t position_of(const struct transfer *job, int64_t site)
@@ -50,12 +51,12 @@ static void decode_site(const struct lt_gauge_header *header, const unsigned cha
 static void complete_link(const double *restrict rows, double *restrict link)
 {
     const double *a = rows;
-    const double *b = rows + ROW_REALS;
-    double *c = link + LINK_REALS - ROW_REALS;
-    memcpy(link, rows, sizeof *rows * 2 * ROW_REALS);
-    for (size_t i = 0; i < ROW_REALS; i += 2) {
-        const size_t j = (i + 2) % ROW_REALS;
-        const size_t k = (i + 4) % ROW_REALS;
+    const double *b = rows + LT_VECTOR_REALS;
+    double *c = link + LT_MATRIX_REALS - LT_VECTOR_REALS;
+    memcpy(link, rows, sizeof *rows * 2 * LT_VECTOR_REALS);
+    for (size_t i = 0; i < LT_VECTOR_REALS; i += 2) {
+        const size_t j = (i + 2) % LT_VECTOR_REALS;
+        const size_t k = (i + 4) % LT_VECTOR_REALS;
         c[i] = (a[j] * b[k] - a[j + 1] * b[k + 1]) - (a[k] * b[j] - a[k + 1] * b[j + 1]);
         c[i + 1] = (a[k] * b[j + 1] + a[k + 1] * b[j]) - (a[j] * b[k + 1] + a[j + 1] * b[k]);
     }
@@ -106,7 +107,7 @@ static void read_plane(void *context, int64_t plane, double *values)
             memcpy(values, reals, sizeof reals);
         else
             for (size_t mu = 0; mu < 4; mu++)
-                complete_link(reals + (mu * 2 * ROW_REALS), values + (mu * LINK_REALS));
+                complete_link(reals + (mu * 2 * LT_VECTOR_REALS), values + (mu * LT_MATRIX_REALS));
     }
     lt_checksum_merge(&partial, job->checksums);
 }
@@ -199,9 +200,9 @@ static int count_unit_rows(const struct lt_gauge_header *header, const unsigned 
     uint32_t words[LT_SITE_REALS];
     decode_site(header, stored, reals, words);
     int count = 0;
-    for (size_t row = 0; row < LT_SITE_REALS; row += ROW_REALS) {
+    for (size_t row = 0; row < LT_SITE_REALS; row += LT_VECTOR_REALS) {
         double norm2 = 0;
-        for (size_t i = row; i < row + ROW_REALS; i++)
+        for (size_t i = row; i < row + LT_VECTOR_REALS; i++)
             norm2 += reals[i] * reals[i];
         count += norm2 > 0.99 && norm2 < 1.01;
     }

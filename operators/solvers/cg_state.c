@@ -27,6 +27,7 @@ void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_a
         struct lt_member_state *member = &attempt->members[k];
         member->trusted = lt_trusted_fall(system.precision);
         member->exact_rr = mixed ? member->rr : 0;
+        member->best_rr = member->rr;
         member->finished = 1 - member->running;
     }
     lt_zero(system.x);
@@ -90,6 +91,7 @@ void lt_cg_resume(const struct lt_cg_state *cg)
         .any_running = lt_scalars(cg->runs.any_running, LT_WRITE),
         .any_unfinished = lt_scalars(cg->any_unfinished, LT_WRITE),
         .batch = cg->runs.attempt->batch,
+        .patience = lt_patience(cg->system.precision),
     };
     lt_submit((struct lt_call){.codelet = &lt_cg_resume_codelet}, &op);
 }

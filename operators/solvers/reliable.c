@@ -3,6 +3,8 @@
 #include "operators/algebra.h"
 #include "operators/vector.h"
 
+#include <limits.h>
+
 static const struct {
     int period; /* in iterations, or 0 */
     double trusted_fall;
@@ -11,6 +13,12 @@ static const struct {
 double lt_trusted_fall(lattask_precision precision)
 {
     return updates[precision].trusted_fall;
+}
+
+/* In 16 bits, CG can go round in circles with a residual that is true. A plateau is seldom that long. */
+int lt_patience(lattask_precision precision)
+{
+    return precision == LATTASK_HALF ? 1000 : INT_MAX;
 }
 
 /* Where every member waits, the iterations left before the update would do nothing, and are left out. A look

@@ -12,6 +12,9 @@
 /* The factor by which |r|^2 may fall between updates; 0 where there are none. */
 double lt_trusted_fall(lattask_precision precision);
 
+/* How many iterations may pass without an update finding a smaller residual. */
+int lt_patience(lattask_precision precision);
+
 struct lt_planned_run {
     int length;
     bool ends_in_update;

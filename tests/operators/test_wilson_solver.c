@@ -362,7 +362,7 @@ static void cg_takes_over_after_400_iterations_without_progress(void)
 }
 
 /* On unit links the lowest eigenvalue is 1 - 8 kappa, here far below one step of 16 bits. */
-static void a_tiny_mass_in_half_precision_converges_or_says_so(void)
+static void a_tiny_mass_in_half_precision_converges(void)
 {
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
     const ref_field gauge = ref_transformed(ref_random_gauge(on.dims, 0, 0), 13),
@@ -377,19 +377,16 @@ static void a_tiny_mass_in_half_precision_converges_or_says_so(void)
             const solution found = solved(on, wilson, b, limited);
             const double true_residual = residual(gauge, options, found.x, b);
             CHECK(found.reports->converged == (true_residual <= limited.tolerance));
-            CHECK(found.reports->converged || solver == LATTASK_CG);
+            CHECK(found.reports->converged);
             CHECK_CLOSE(found.reports->true_residual, true_residual, 1e-11);
         }
     }
 }
 
-TEST_SUITE(TEST(every_method_meets_the_tolerance_member_by_member),
-           TEST(the_free_propagator_follows_its_formula), TEST(cg_takes_over_past_the_critical_kappa),
-           TEST(a_singular_operator_ends_unconverged), TEST(a_guess_and_a_relative_tolerance_are_heeded),
-           TEST(a_source_may_be_zero_in_whole_or_in_part),
-           TEST(a_solve_that_falls_short_gives_its_true_residual),
-           TEST(a_nan_in_source_guess_or_links_is_an_error),
-           TEST(each_operator_has_the_links_that_it_was_made_from),
-           TEST(a_heavy_quark_is_right_on_every_time_slice),
-           TEST(cg_takes_over_after_400_iterations_without_progress),
-           TEST(a_tiny_mass_in_half_precision_converges_or_says_so))
+TEST_SUITE(
+    TEST(every_method_meets_the_tolerance_member_by_member), TEST(the_free_propagator_follows_its_formula),
+    TEST(cg_takes_over_past_the_critical_kappa), TEST(a_singular_operator_ends_unconverged),
+    TEST(a_guess_and_a_relative_tolerance_are_heeded), TEST(a_source_may_be_zero_in_whole_or_in_part),
+    TEST(a_solve_that_falls_short_gives_its_true_residual), TEST(a_nan_in_source_guess_or_links_is_an_error),
+    TEST(each_operator_has_the_links_that_it_was_made_from), TEST(a_heavy_quark_is_right_on_every_time_slice),
+    TEST(cg_takes_over_after_400_iterations_without_progress), TEST(a_tiny_mass_in_half_precision_converges))
