@@ -214,7 +214,8 @@ lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const la
         !lt_check_wilson_options(&wilson) || !lt_check_solve_options(&solve))
         return lt_finish();
     const struct batches batches = batches_of(&sources, LT_SPINS * LT_COLOURS);
-    const double reals = LT_WILSON_LINKS * wilson.link_reals + (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
+    const double reals = LT_WILSON_LINKS * (wilson.link_reals != 0 ? wilson.link_reals : LT_TWO_ROW_REALS) +
+                         (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
 
     /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover
      * term. */

@@ -8,7 +8,8 @@
 
 lattask_field *lt_gauge_new(lattask_lattice *lattice, lattask_precision precision)
 {
-    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, LT_DIRECTIONS, LT_MATRIX_REALS});
+    return lt_field_new(lattice,
+                        (lattask_field_info){precision, LATTASK_BOTH, LT_DIRECTIONS, LT_MATRIX_REALS});
 }
 
 lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity, int count)
@@ -16,7 +17,7 @@ lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity
     if (!lt_ok())
         return NULL;
     return lt_field_new(gauge->lattice,
-                        (struct lt_shape){gauge->shape.precision, parity, count, LT_MATRIX_REALS});
+                        (lattask_field_info){gauge->shape.precision, parity, count, LT_MATRIX_REALS});
 }
 
 void lt_note_rebuilt_rows(lattask_field *gauge)

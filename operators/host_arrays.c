@@ -31,7 +31,7 @@ static size_t plane_count(const struct lt_exchange *exchange)
 
 static struct lt_section section_of(const struct lt_exchange *exchange, int which)
 {
-    const struct lt_shape shape = exchange->field->shape;
+    const lattask_field_info shape = exchange->field->shape;
     const size_t members = (size_t)(shape.batch / exchange->array_count);
     if (which == LT_SCALES)
         return (struct lt_section){exchange->layout.precision == LATTASK_HALF ? members : 0, sizeof(float)};
@@ -143,7 +143,7 @@ static void submit_conversion(const struct lt_exchange *exchange, lattask_field 
 /* A copy of a field of one parity, with zeros on the other. */
 static lattask_field *with_both_parities(lattask_field *field)
 {
-    struct lt_shape shape = field->shape;
+    lattask_field_info shape = field->shape;
     shape.parity = LATTASK_BOTH;
     lattask_field *both = lt_field_new(field->lattice, shape);
     lt_zero(both);
@@ -216,7 +216,7 @@ static lattask_status run_exchange(lattask_field *field, enum lt_access access, 
     if (!lt_agree(field->lattice->runtime))
         return lt_finish();
 
-    struct lt_shape shape = field->shape;
+    lattask_field_info shape = field->shape;
     shape.precision = exchange.layout.precision;
     shape.parity = exchange.layout.parity;
     lattask_field *staging = lt_field_new(field->lattice, shape);

@@ -89,8 +89,8 @@ static void measure_batch(const struct measurement *m, struct batch batch)
     lattask_field *x[LATTASK_MAX_MASSES] = {0};
     lattask_solve_report *reports =
         lt_allocate((size_t)m->quarks->mass_count * (size_t)members, sizeof *reports, "reports");
-    batch.b = lt_field_new(m->quarks->lattice,
-                           (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, members, m->quarks->member_reals});
+    batch.b = lt_field_new(m->quarks->lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, members,
+                                                                    m->quarks->member_reals});
     for (int mass = 0; mass < m->quarks->mass_count; mass++)
         x[mass] = lt_field_like(batch.b);
     make_sources(m, batch);

@@ -14,7 +14,7 @@ enum lt_member_kind lt_member_kind(const lattask_field *field)
 lattask_field *lt_vector_new(lattask_lattice *lattice, lattask_precision precision, lattask_parity parity,
                              int batch)
 {
-    return lt_field_new(lattice, (struct lt_shape){precision, parity, batch, LT_VECTOR_REALS});
+    return lt_field_new(lattice, (lattask_field_info){precision, parity, batch, LT_VECTOR_REALS});
 }
 
 lattask_field *lt_field_like(const lattask_field *model)
@@ -29,8 +29,8 @@ lattask_field *lt_field_in(const lattask_field *model, lattask_precision precisi
 
 lattask_field *lt_field_on(const lattask_field *model, lattask_precision precision, lattask_parity parity)
 {
-    return lt_ok() ? lt_field_new(model->lattice, (struct lt_shape){precision, parity, model->shape.batch,
-                                                                    model->shape.member_reals})
+    return lt_ok() ? lt_field_new(model->lattice, (lattask_field_info){precision, parity, model->shape.batch,
+                                                                       model->shape.member_reals})
                    : NULL;
 }
 
@@ -97,7 +97,7 @@ struct lt_scalars *lt_scale_for(lattask_field *segments, lattask_precision preci
     return largest;
 }
 
-static lattask_status create_zero(lattask_lattice *lattice, struct lt_shape shape, lattask_field **field)
+static lattask_status create_zero(lattask_lattice *lattice, lattask_field_info shape, lattask_field **field)
 {
     if (!LT_REQUIRE(field != NULL, "the place for the new field is NULL"))
         return lt_finish();
@@ -110,13 +110,13 @@ static lattask_status create_zero(lattask_lattice *lattice, struct lt_shape shap
 lattask_status lattask_vector_create(lattask_lattice *lattice, lattask_precision precision,
                                      lattask_parity parity, int batch, lattask_field **vector)
 {
-    return create_zero(lattice, (struct lt_shape){precision, parity, batch, LT_VECTOR_REALS}, vector);
+    return create_zero(lattice, (lattask_field_info){precision, parity, batch, LT_VECTOR_REALS}, vector);
 }
 
 lattask_status lattask_spinor_create(lattask_lattice *lattice, lattask_precision precision,
                                      lattask_parity parity, int batch, lattask_field **spinor)
 {
-    return create_zero(lattice, (struct lt_shape){precision, parity, batch, LT_SPINOR_REALS}, spinor);
+    return create_zero(lattice, (lattask_field_info){precision, parity, batch, LT_SPINOR_REALS}, spinor);
 }
 
 lattask_status lattask_field_copy(lattask_field *out, lattask_field *in)

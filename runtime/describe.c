@@ -11,9 +11,10 @@
 static bool hand_over(void *description, const void *whole, size_t size)
 {
     const size_t room = *(const size_t *)description;
-    if (room > sizeof room)
-        memcpy((char *)description + sizeof room, (const char *)whole + sizeof room,
-               (room < size ? room : size) - sizeof room);
+    if (room <= sizeof room)
+        return false;
+    memcpy((char *)description + sizeof room, (const char *)whole + sizeof room,
+           (room < size ? room : size) - sizeof room);
     return true;
 }
 

@@ -73,8 +73,11 @@ bool lt_take_options(void *defaults, const void *given)
         return true;
     const size_t known = *(const size_t *)defaults;
     const size_t size = *(const size_t *)given;
-    if (!LT_REQUIRE(size > sizeof size && size <= known,
-                    "the options have size %zu, not %zu: start from their initialiser", size, known))
+    if (!LT_REQUIRE(size > sizeof size, "the options have size %zu: start from their initialiser", size) ||
+        !LT_REQUIRE(size <= known,
+                    "the options have size %zu, not %zu: they lack their initialiser, or are from a later "
+                    "lattask's headers",
+                    size, known))
         return false;
     memcpy(defaults, given, size);
     return true;

@@ -10,7 +10,7 @@ size_t lt_plane_bytes(const lattask_field *field)
     return (size_t)sites * lt_site_bytes(field);
 }
 
-static bool check_shape(struct lt_shape shape)
+static bool check_shape(lattask_field_info shape)
 {
     return LT_REQUIRE(shape.precision <= LATTASK_HALF, "unknown precision %u", shape.precision) &&
            LT_REQUIRE(shape.parity >= LATTASK_EVEN && shape.parity <= LATTASK_BOTH, "unknown parity %u",
@@ -19,7 +19,7 @@ static bool check_shape(struct lt_shape shape)
                       "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH);
 }
 
-lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape)
+lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)
 {
     if (!lt_ok() || !LT_REQUIRE(lattice != NULL, "the lattice is NULL") || !check_shape(shape))
         return NULL;
@@ -98,4 +98,9 @@ lattask_status lattask_field_wait(lattask_field *field)
     for (int tile = field->lattice->first_tile; tile < field->lattice->end_tile; tile++)
         lt_data_wait(field->lattice->runtime, &field->tiles[tile].data);
     return lt_finish();
+}
+
+const lattask_field_info *lattask_field_describe(const lattask_field *field)
+{
+    return &field->shape;
 }

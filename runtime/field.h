@@ -8,13 +8,6 @@
 
 #include <lattask/field.h>
 
-struct lt_shape {
-    lattask_precision precision;
-    lattask_parity parity;
-    int batch;
-    int member_reals;
-};
-
 struct lt_halo {
     struct lt_data data;
     const struct lt_halving *halving;
@@ -25,7 +18,7 @@ struct lt_halo {
 
 struct lattask_field {
     lattask_lattice *lattice;
-    struct lt_shape shape;
+    lattask_field_info shape;
     uint64_t version; /* counts writes */
     unsigned traits;  /* what operators have noted of its content since the last write */
     struct lt_checks checks;
@@ -36,7 +29,7 @@ struct lattask_field {
 };
 
 /* With no content yet. */
-lattask_field *lt_field_new(lattask_lattice *lattice, struct lt_shape shape);
+lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape);
 
 /* The field or, with an error pending, NULL once it is freed. */
 lattask_field *lt_field_if_ok(lattask_field *field);
@@ -67,7 +60,7 @@ static inline int lt_site_reals(const lattask_field *field)
 
 static inline int lt_site_rows(const lattask_field *field)
 {
-    const struct lt_shape shape = field->shape;
+    const lattask_field_info shape = field->shape;
     return shape.batch * (shape.precision == LATTASK_HALF ? 1 + shape.member_reals / 2 : shape.member_reals);
 }
 

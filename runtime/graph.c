@@ -281,7 +281,7 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
 {
     lattask_graph_options chosen = LATTASK_GRAPH_OPTIONS;
     if (!LT_GIVEN(graph) || !lt_take_options(&chosen, options) ||
-        !lt_require_range("width", chosen.width, 0, LATTASK_MAX_WIDTH) ||
+        !lt_require_range("width", chosen.width, 0, LATTASK_MAX_GRAPH_WIDTH) ||
         !lt_require_range("bytes", chosen.bytes, 0, INFINITY) || graph->count == 0 ||
         !prepare(graph, &chosen))
         return lt_finish();
@@ -292,9 +292,9 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
     lt_tasks_flush(graph->runtime);
 
     /* The caller is one of the threads, so the graph can do without the others. */
-    pthread_t threads[LATTASK_MAX_WIDTH];
+    pthread_t threads[LATTASK_MAX_GRAPH_WIDTH];
     int started = 0;
-    while (started + 1 < width && started + 1 < LATTASK_MAX_WIDTH && started + 1 < graph->count &&
+    while (started + 1 < width && started + 1 < LATTASK_MAX_GRAPH_WIDTH && started + 1 < graph->count &&
            pthread_create(&threads[started], NULL, serve, graph) == 0)
         started++;
     serve(graph);

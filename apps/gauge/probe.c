@@ -15,7 +15,7 @@ const struct option_group app_probe_options = {"Observables", options};
 
 enum { TOPOLOGY_KEYS = 2 };
 static const char *const topology_keys[][TOPOLOGY_KEYS] = {
-    [LATTASK_CLOVER] = {"E_clover", "Q"}, [LATTASK_FIVE_LOOP] = {"E_5loop", "Q_5loop"}};
+    [LATTASK_CLOVER_LEAF] = {"E_clover", "Q"}, [LATTASK_FIVE_LOOP] = {"E_5loop", "Q_5loop"}};
 
 bool app_probe_submit(struct job *job, struct probe *probe, lattask_field *gauge, bool only_clover)
 {
@@ -24,7 +24,7 @@ bool app_probe_submit(struct job *job, struct probe *probe, lattask_field *gauge
         if (!results[i] && !app_job_try(job, lattask_result_create(job->lattice, &results[i])))
             return false;
     probe->only_clover = only_clover;
-    if (!app_job_try(job, lattask_topology_by_slice(gauge, LATTASK_CLOVER, results[PROBE_CLOVER])))
+    if (!app_job_try(job, lattask_topology_by_slice(gauge, LATTASK_CLOVER_LEAF, results[PROBE_CLOVER])))
         return false;
     return only_clover || (app_job_try(job, lattask_plaquette(gauge, results[PROBE_PLAQUETTE])) &&
                            app_job_try(job, lattask_link_trace(gauge, results[PROBE_TRACE])) &&
@@ -58,7 +58,7 @@ bool app_probe_collect(struct job *job, struct probe *probe, json_t *report)
 {
     double plaquettes[2], trace;
     if (probe->only_clover)
-        return collect_topology(job, probe->results[PROBE_CLOVER], LATTASK_CLOVER, report);
+        return collect_topology(job, probe->results[PROBE_CLOVER], LATTASK_CLOVER_LEAF, report);
     if (!app_job_try(job, lattask_result_wait(probe->results[PROBE_PLAQUETTE], plaquettes, 2)) ||
         !app_job_try(job, lattask_result_wait(probe->results[PROBE_TRACE], &trace, 1)))
         return false;
@@ -66,7 +66,7 @@ bool app_probe_collect(struct job *job, struct probe *probe, json_t *report)
         report, json_pack("{s:o, s:o, s:o, s:o}", "plaq_spatial", app_json_real(plaquettes[0]),
                           "plaq_temporal", app_json_real(plaquettes[1]), "link_trace", app_json_real(trace),
                           "E_plaq", app_json_real(18 * (2 - plaquettes[0] - plaquettes[1]))));
-    return collect_topology(job, probe->results[PROBE_CLOVER], LATTASK_CLOVER, report) &&
+    return collect_topology(job, probe->results[PROBE_CLOVER], LATTASK_CLOVER_LEAF, report) &&
            (!app_job_given(job, &options[FIVE_LOOP]) ||
             collect_topology(job, probe->results[PROBE_FIVE_LOOP], LATTASK_FIVE_LOOP, report));
 }

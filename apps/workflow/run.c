@@ -35,7 +35,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .type = OPTION_INTEGER,
                       .placeholder = "N",
                       .min = 1,
-                      .max = LATTASK_MAX_WIDTH,
+                      .max = LATTASK_MAX_GRAPH_WIDTH,
                       .help = "the most steps at once, if not what suits the lattice"},
     [DEAL] = {.name = "deal", .help = "give each MPI rank whole configurations, and not a part of each"},
     [DRY_RUN] = {.name = "dry-run", .help = "only print the steps, the memory and the estimated time"},

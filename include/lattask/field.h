@@ -36,6 +36,16 @@ lattask_status lattask_spinor_create(lattask_lattice *lattice, lattask_precision
 void lattask_field_free(lattask_field *field);
 lattask_lattice *lattask_field_lattice(const lattask_field *field);
 
+typedef struct lattask_field_info {
+    lattask_precision precision;
+    lattask_parity parity;
+    int batch;        /* a gauge field's members are its 4 directions */
+    int member_reals; /* at a site: 6 of a vector, 24 of a spinor, 18 of a link */
+} lattask_field_info;
+
+/* Lives as long as the field. */
+const lattask_field_info *lattask_field_describe(const lattask_field *field);
+
 /* Waits for the tasks that write the field, and reports a failure in any that led to it. */
 lattask_status lattask_field_wait(lattask_field *field);
 

@@ -19,7 +19,7 @@ lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *resul
  * third rows are not read. */
 lattask_status lattask_topology(lattask_field *gauge, lattask_result *result);
 
-typedef enum lattask_field_strength { LATTASK_CLOVER, LATTASK_FIVE_LOOP } lattask_field_strength;
+typedef enum lattask_field_strength { LATTASK_CLOVER_LEAF, LATTASK_FIVE_LOOP } lattask_field_strength;
 
 /* 2 + 2 T values: E and Q, and then for each time slice the mean of E and its share of Q. */
 lattask_status lattask_topology_by_slice(lattask_field *gauge, lattask_field_strength strength,

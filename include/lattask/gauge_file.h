@@ -34,11 +34,15 @@ typedef struct lattask_gauge_read_options {
     size_t size;
     bool reunitarize;
     bool ignore_checksum; /* a wrong checksum, or plaquette or trace in the header, is only a warning */
+    char reserved[6];
 } lattask_gauge_read_options;
 
 #define LATTASK_GAUGE_READ_OPTIONS                                                                           \
     {                                                                                                        \
-        sizeof(lattask_gauge_read_options), true, false                                                      \
+        sizeof(lattask_gauge_read_options), true, false,                                                     \
+        {                                                                                                    \
+            0                                                                                                \
+        }                                                                                                    \
     }
 
 typedef struct lattask_gauge_write_options {

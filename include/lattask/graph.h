@@ -42,7 +42,7 @@ lattask_status lattask_graph_add(lattask_graph *graph, const lattask_node *node,
 /* The memory that the nodes need, one after another. */
 double lattask_graph_least_bytes(const lattask_graph *graph);
 
-enum { LATTASK_MAX_WIDTH = 256 };
+enum { LATTASK_MAX_GRAPH_WIDTH = 256 };
 
 typedef struct lattask_graph_options {
     size_t size;

@@ -14,7 +14,8 @@ enum { LATTASK_MAX_GAUSSIAN_STEPS = 100000 };
 lattask_status lattask_gaussian_smear(lattask_field *field, lattask_field *gauge, double width, int steps);
 
 /* Meson n has the product of gamma_x, _y, _z and _t for the bits 1, 2, 4 and 8 of n. The nucleon follows,
- * with the projectors (1 + gamma_t) / 2 and (1 - gamma_t) / 2. */
+ * with the projectors (1 + gamma_t) / 2 and (1 - gamma_t) / 2. Their number is final, so it may size an
+ * array. */
 enum { LATTASK_PION = 15, LATTASK_NUCLEON = 16, LATTASK_CHANNELS = 18, LATTASK_MAX_MOMENTA = 1024 };
 
 /* Such as "g5", "gxgt" or "nucleon"; NULL past the last. */

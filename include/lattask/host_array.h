@@ -40,15 +40,13 @@ typedef struct lattask_layout {
     /* The block of the lattice that this rank's array holds, with an even extent along x. Parity is still the
      * lattice's. For an import the ranks' blocks cover the lattice once. Extents of 0 are the whole of it. */
     int origin[4], extent[4];
+    int reserved;
 } lattask_layout;
 
 #define LATTASK_LAYOUT                                                                                       \
     {                                                                                                        \
         sizeof(lattask_layout), LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_LEXICOGRAPHIC,                         \
-            LATTASK_COLOUR_INSIDE_SPIN, LATTASK_DEGRAND_ROSSI, false, LATTASK_ANTIPERIODIC, {0},             \
-        {                                                                                                    \
-            0                                                                                                \
-        }                                                                                                    \
+            LATTASK_COLOUR_INSIDE_SPIN, LATTASK_DEGRAND_ROSSI, false, LATTASK_ANTIPERIODIC, {0}, {0}, 0      \
     }
 
 /* Both wait until the array is free again. `bytes` must be its exact size. Import sets the sites that the

@@ -6,7 +6,7 @@
  * called while tasks are pending.
  *
  * An option struct starts as its LATTASK_..._OPTIONS initialiser, which holds its size and the defaults.
- * NULL in its place means the defaults. */
+ * NULL in its place means the defaults. Members named `reserved` stay zero. */
 #ifndef LATTASK_LATTASK_H
 #define LATTASK_LATTASK_H
 

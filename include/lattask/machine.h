@@ -29,7 +29,7 @@ typedef struct lattask_home {
     int worker; /* -1 on another rank */
 } lattask_home;
 
-/* False past the last. */
+/* False past the last, and where `size` is not set. */
 bool lattask_worker_describe(const lattask_runtime *runtime, int worker, lattask_worker *description);
 bool lattask_memory_describe(const lattask_runtime *runtime, int memory, lattask_memory *description);
 bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description);

@@ -22,8 +22,8 @@ typedef struct lattask_pion_options {
     int hits;         /* 1 for a point */
     uint64_t seed;    /* of the walls */
     int batch;        /* the most vectors in one solve, which changes no bit; a point's stay together */
-    /* Unless NULL, is shown each propagator, with the numbers of its mass and source. The fields last until
-     * it returns. Any other status than LATTASK_OK ends the measurement. */
+    /* Unless NULL, is shown each propagator, with the numbers of its mass and source. Its fields may hold
+     * other sources too, and last until it returns. Any other status than LATTASK_OK ends the measurement. */
     lattask_status (*keep)(void *context, int mass, int source, const lattask_propagator *propagator,
                            const lattask_solve_report *worst);
     void *keep_context;

@@ -48,12 +48,16 @@ typedef struct lattask_runtime_options {
      */
     const void *communicator;
     bool ranks_apart;
+    char reserved[7];
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \
     {                                                                                                        \
         sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true, 1, 0,  \
-            -1, false, false, NULL, false                                                                    \
+            -1, false, false, NULL, false,                                                                   \
+        {                                                                                                    \
+            0                                                                                                \
+        }                                                                                                    \
     }
 
 typedef struct lattask_runtime_info {

@@ -33,13 +33,14 @@ typedef struct lattask_smear_options {
     double epsilon;  /* of over-improved stout, from -10 to 10 */
     double alpha[3]; /* from 0 to 1. APE takes the first, and HYP in three dimensions the last two. */
     lattask_projection projection; /* of APE and HYP */
+    int reserved;
 } lattask_smear_options;
 
 /* With the method's customary parameters. */
 #define LATTASK_SMEAR_OPTIONS(method)                                                                        \
     {                                                                                                        \
         sizeof(lattask_smear_options), (method), 4, (method) == LATTASK_STOUT ? 0.1 : 0.06, -0.25,           \
-            {(method) == LATTASK_APE ? 0.5 : 0.75, 0.6, 0.3}, LATTASK_POLAR                                  \
+            {(method) == LATTASK_APE ? 0.5 : 0.75, 0.6, 0.3}, LATTASK_POLAR, 0                               \
     }
 
 /* NULL options are stout's. */

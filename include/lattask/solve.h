@@ -23,11 +23,13 @@ typedef struct lattask_solve_options {
     void (*progress)(void *context, int iterations, double residual);
     void *progress_context;
     lattask_solver solver; /* for Wilson quarks; staggered ones always take CG */
+    int reserved;
 } lattask_solve_options;
 
 #define LATTASK_SOLVE_OPTIONS                                                                                \
     {                                                                                                        \
-        sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL, LATTASK_BICGSTAB  \
+        sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL, LATTASK_BICGSTAB, \
+            0                                                                                                \
     }
 
 typedef struct lattask_solve_report {
@@ -36,6 +38,7 @@ typedef struct lattask_solve_report {
     bool fell_back; /* on CG, after another solver got nowhere */
     double true_residual;
     double relative_residual;
+    double reserved[5]; /* zeros, where later releases may tell more */
 } lattask_solve_report;
 
 /* Sums up several solves: each member of `worst` becomes the worse of the two. */

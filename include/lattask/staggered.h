@@ -25,11 +25,12 @@ typedef struct lattask_staggered_options {
      * does not fit is an error for whoever waits on anything computed from it. 0 is 13 where lattask builds
      * HISQ's links, and otherwise 18. */
     int link_reals;
+    int reserved;
 } lattask_staggered_options;
 
 #define LATTASK_STAGGERED_OPTIONS                                                                            \
     {                                                                                                        \
-        sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0                   \
+        sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0, 0                \
     }
 
 /* The links have the gauge field's precision. */
@@ -58,11 +59,6 @@ lattask_status lattask_staggered_solve(lattask_staggered *links, double mass, la
                                        lattask_field *b, const lattask_solve_options *options,
                                        lattask_solve_report *reports);
 
-/* Submits so many CG iterations for (4 mass^2 - D^2) y = b from y = 0, and does not wait. Both are in double
- * precision on one parity. It is for studies of scheduling, where the work must be known beforehand. */
-lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
-                                         lattask_field *b, int iterations);
-
 enum { LATTASK_MAX_MASSES = 64 };
 
 /* The same for several masses in any order, with an x for each and the reports ordered [mass][member]. They
@@ -72,6 +68,11 @@ lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int coun
                                               lattask_field *const *x, lattask_field *b,
                                               const lattask_solve_options *options,
                                               lattask_solve_report *reports);
+
+/* Submits so many CG iterations for (4 mass^2 - D^2) y = b from y = 0, and does not wait. Both are in double
+ * precision on one parity. It is for studies of scheduling, where the work must be known beforehand. */
+lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
+                                         lattask_field *b, int iterations);
 
 LATTASK_END_DECLARATIONS
 

@@ -1,4 +1,4 @@
-/* How calls fail. The library never prints, exits or aborts. */
+/* How calls fail. The library's own code never prints, exits or aborts; docs/api.md says when StarPU may. */
 #ifndef LATTASK_STATUS_H
 #define LATTASK_STATUS_H
 

@@ -16,8 +16,9 @@ typedef struct lattask_wilson_options {
     double kappa; /* above 0, and at most 1/4 */
     double csw;   /* 0 is Wilson's action, for which A is 1 */
     lattask_boundary time_boundary;
-    /* Stored per link in double precision: 12 for links within 1e-10 of SU(3), or 18 for those within 1e-4. A
-     * link that is not is an error for whoever waits on anything computed from it, as is a singular A. */
+    /* Stored per link in double precision: 12 or 0 for links within 1e-10 of SU(3), or 18 for those within
+     * 1e-4. A link that is not is an error for whoever waits on anything computed from it, as is a singular
+     * A. */
     int link_reals;
 } lattask_wilson_options;
 

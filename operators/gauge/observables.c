@@ -102,7 +102,7 @@ static void totals_and_slices(const lattask_lattice *lattice, const double *sums
 static lattask_status measure_topology(lattask_field *gauge, lattask_field_strength strength, bool by_slice,
                                        lattask_result *result)
 {
-    const bool clover = strength == LATTASK_CLOVER;
+    const bool clover = strength == LATTASK_CLOVER_LEAF;
     if (!lt_require_gauge(gauge, "gauge") ||
         !LT_REQUIRE(strength <= LATTASK_FIVE_LOOP, "unknown field strength %u", strength))
         return lt_finish();
@@ -117,7 +117,7 @@ static lattask_status measure_topology(lattask_field *gauge, lattask_field_stren
 
 lattask_status lattask_topology(lattask_field *gauge, lattask_result *result)
 {
-    return measure_topology(gauge, LATTASK_CLOVER, false, result);
+    return measure_topology(gauge, LATTASK_CLOVER_LEAF, false, result);
 }
 
 lattask_status lattask_topology_by_slice(lattask_field *gauge, lattask_field_strength strength,

@@ -123,8 +123,9 @@ static lattask_field *read_field(const struct lt_input *input, lattask_lattice *
 {
     if (list->count == 0)
         return NULL;
-    lattask_field *field = lt_field_new(
-        lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, contents->members, contents->member_reals});
+    lattask_field *field =
+        lt_field_new(lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, contents->members,
+                                                   contents->member_reals});
     if (lt_agree(lattice->runtime))
         lt_vectors_read(input->descriptor, field, list->records, list->count);
     for (int i = 0; i < list->count; i++) {

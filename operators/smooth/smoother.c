@@ -39,7 +39,7 @@ lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int
 {
     lattask_field **field = &smoother->scratch[which];
     if (*field == NULL || (*field)->shape.batch != members) {
-        struct lt_shape shape = smoother->gauge->shape;
+        lattask_field_info shape = smoother->gauge->shape;
         shape.batch = members;
         if (which >= LT_GENERATORS)
             shape.member_reals = LT_GENERATOR_REALS;

@@ -11,7 +11,7 @@ void lt_staggered_hop(lattask_staggered *links, struct lt_hopping hopping)
 {
     if (!lt_ok())
         return;
-    const struct lt_shape shape = hopping.out->shape;
+    const lattask_field_info shape = hopping.out->shape;
     const bool in_threes = shape.batch % 3 == 0;
     lattask_field *const *fields = lt_links_in(links, shape.precision);
     lt_submit((struct lt_call){in_threes ? &lt_stencil_x3_codelet : &lt_stencil_x1_codelet,

@@ -14,7 +14,7 @@ static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form fo
                                 lattask_precision precision)
 {
     const int reals = LT_SITE_LINKS * LT_DIRECTION_COMPONENTS(form, precision == LATTASK_HALF);
-    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, 1, reals});
+    return lt_field_new(lattice, (lattask_field_info){precision, LATTASK_BOTH, 1, reals});
 }
 
 lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,

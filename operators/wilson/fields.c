@@ -12,7 +12,7 @@
 
 static lattask_field *new_field(lattask_lattice *lattice, lattask_precision precision, int reals)
 {
-    return lt_field_new(lattice, (struct lt_shape){precision, LATTASK_BOTH, 1, reals});
+    return lt_field_new(lattice, (lattask_field_info){precision, LATTASK_BOTH, 1, reals});
 }
 
 static void judge_links(const lattask_lattice *lattice, const double *marks)
@@ -66,7 +66,8 @@ bool lt_check_wilson_options(const lattask_wilson_options *options)
            lt_require_range("csw", options->csw, -100, 100) &&
            LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
                       options->time_boundary) &&
-           LT_REQUIRE(options->link_reals == LT_TWO_ROW_REALS || options->link_reals == LT_MATRIX_REALS,
+           LT_REQUIRE(options->link_reals == 0 || options->link_reals == LT_TWO_ROW_REALS ||
+                          options->link_reals == LT_MATRIX_REALS,
                       "link_reals is %d, but must be 12 or 18", options->link_reals);
 }
 
@@ -85,7 +86,7 @@ lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_
     if (made == NULL)
         return lt_finish();
     *made = (lattask_wilson){gauge->lattice, chosen, .lock = PTHREAD_MUTEX_INITIALIZER};
-    build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals == LT_TWO_ROW_REALS);
+    build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals != LT_MATRIX_REALS);
     if (chosen.csw != 0)
         build_clover(&made->fields[LATTASK_DOUBLE], gauge, chosen.kappa * chosen.csw);
     if (lt_ok())

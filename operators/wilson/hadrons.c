@@ -65,7 +65,7 @@ lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time
         return lt_finish();
     lattask_lattice *lattice = propagator->lattice;
     lattask_field *densities =
-        lt_field_new(lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_CHANNELS, 2});
+        lt_field_new(lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_CHANNELS, 2});
     const struct lt_contract op = {lt_update(densities), lt_read(propagator)};
     lt_submit((struct lt_call){&lt_mesons_codelet, .parts = LT_MESONS}, &op);
     lt_submit((struct lt_call){&lt_nucleons_codelet, .parts = LT_NUCLEONS}, &op);
@@ -101,7 +101,7 @@ static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadr
                                       const lattask_solve_options *solver, lattask_solve_report *worst)
 {
     lattask_field *b = lt_field_new(
-        wilson->lattice, (struct lt_shape){LATTASK_DOUBLE, LATTASK_BOTH, POINT_SOURCES, LT_SPINOR_REALS});
+        wilson->lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, POINT_SOURCES, LT_SPINOR_REALS});
     lattask_solve_report reports[POINT_SOURCES];
     const bool made = lt_ok() && lt_try(lattask_point_source(b, (const int[]){0, 0, 0, options->time})) &&
                       smear(b, options, options->source_width, "source");

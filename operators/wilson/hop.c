@@ -15,7 +15,7 @@ void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double sca
 {
     if (!lt_ok())
         return;
-    const struct lt_shape shape = product.out->shape;
+    const lattask_field_info shape = product.out->shape;
     const struct lt_wilson_fields *fields = lt_wilson_in(wilson, shape.precision);
     lattask_field *const clovers[] = {[LT_TERM_ON_X] = fields->term, [LT_INVERSE_ON_ALL] = fields->inverse};
     const bool hops = product.in != NULL;

@@ -41,7 +41,7 @@ static void smear_passes_its_options_on(void)
         {"hyp", LATTASK_SMEAR_OPTIONS(LATTASK_HYP)},
         {"overimproved --rho 0.05 --epsilon -0.5", {size, LATTASK_OVERIMPROVED, 4, 0.05, .epsilon = -0.5}},
         {"ape --dims 3 --alpha 0.4 --project maxtrace",
-         {size, LATTASK_APE, 3, 0, 0, {0.4}, LATTASK_MAX_TRACE}},
+         {size, LATTASK_APE, 3, 0, 0, {0.4}, .projection = LATTASK_MAX_TRACE}},
         {"hyp --alpha 0.7,0.5,0.2", {size, LATTASK_HYP, 4, .alpha = {0.7, 0.5, 0.2}}},
     };
     make_sample("4x4x4x6");

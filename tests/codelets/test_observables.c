@@ -43,7 +43,7 @@ static void slices_match_the_reference(void)
     const ref_field gauge = ref_random_gauge(SHAPES[3], 9, 0.4);
     const size_t count = 2 + 2 * (size_t)gauge.dims[3];
     double *expected = test_alloc(count, sizeof *expected);
-    for (lattask_field_strength strength = LATTASK_CLOVER; strength <= LATTASK_FIVE_LOOP; strength++) {
+    for (lattask_field_strength strength = LATTASK_CLOVER_LEAF; strength <= LATTASK_FIVE_LOOP; strength++) {
         ref_topology_by_slice(gauge, strength == LATTASK_FIVE_LOOP, expected);
         for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
             lattask_result *result = make_result(on);

@@ -150,14 +150,14 @@ static void links_refuse_bad_options(void)
         lattask_staggered_options options;
         const char *cause;
     } cases[] = {
-        {{0, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 0}, "options"},
-        {{size, (lattask_staggered_action)7, LATTASK_PERIODIC, 1, 0, 0}, "action"},
-        {{size, LATTASK_HISQ, (lattask_boundary)7, 1, 0, 0}, "boundary"},
-        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, 0, 0, 0}, "u0"},
-        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, NAN, 0, 0}, "u0"},
-        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, NAN, 0}, "epsilon"},
-        {{size, LATTASK_NAIVE, LATTASK_PERIODIC, 1, 0, 8}, "link_reals"},
-        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, 12}, "U(3)"},
+        {{0, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, .link_reals = 0}, "options"},
+        {{size, (lattask_staggered_action)7, LATTASK_PERIODIC, 1, 0, .link_reals = 0}, "action"},
+        {{size, LATTASK_HISQ, (lattask_boundary)7, 1, 0, .link_reals = 0}, "boundary"},
+        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, 0, 0, .link_reals = 0}, "u0"},
+        {{size, LATTASK_ASQTAD, LATTASK_PERIODIC, NAN, 0, .link_reals = 0}, "u0"},
+        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, NAN, .link_reals = 0}, "epsilon"},
+        {{size, LATTASK_NAIVE, LATTASK_PERIODIC, 1, 0, .link_reals = 8}, "link_reals"},
+        {{size, LATTASK_HISQ, LATTASK_PERIODIC, 1, 0, .link_reals = 12}, "U(3)"},
     };
     lattask_staggered *links = NULL;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -165,7 +165,8 @@ static void links_refuse_bad_options(void)
         CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &cases[i].options, &links), cases[i].cause);
     }
     const lattask_staggered_options naive = action_options(LATTASK_NAIVE),
-                                    weightless = {size, LATTASK_HISQ, LATTASK_PERIODIC, 1, -1, 13};
+                                    weightless = {size, LATTASK_HISQ, LATTASK_PERIODIC,
+                                                  1,    -1,           .link_reals = 13};
     CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &naive, &links), "no long links");
     CHECK_REFUSED(lattask_staggered_adopt(o.gauge, o.gauge, &weightless, &links), "weight zero");
     CHECK_REFUSED(lattask_staggered_adopt(o.gauge, NULL, NULL, &links), "naik is NULL");

@@ -7,9 +7,9 @@
 static const double MASS = 0.15;
 
 static const lattask_staggered_options ACTIONS[] = {
-    {sizeof(lattask_staggered_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0, 0},
-    {sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0, 0},
-    {sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1, 0},
+    {sizeof(lattask_staggered_options), LATTASK_NAIVE, LATTASK_ANTIPERIODIC, 1, 0, .link_reals = 0},
+    {sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_PERIODIC, 1, 0, .link_reals = 0},
+    {sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1, -0.1, .link_reals = 0},
 };
 
 typedef struct plane_wave {

@@ -12,7 +12,7 @@
 static const int SAMPLE_DIMS[4] = {8, 8, 8, 8};
 static const double SAMPLE_MASS = 0.1;
 static const lattask_staggered_options SAMPLE_ACTION = {
-    sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, 0.502, 0, 12};
+    sizeof(lattask_staggered_options), LATTASK_ASQTAD, LATTASK_ANTIPERIODIC, 0.502, 0, .link_reals = 12};
 
 static void close_stream(void *stream)
 {

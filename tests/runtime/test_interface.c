@@ -1,68 +1,83 @@
 /* What a compiled program relies on. A struct that begins with `size`, or that only the library makes, may
- * gain members, which must start past its old size, since its padding holds anything. The others are closed.
- */
-#include "tests/support/harness.h"
+ * gain members; the others are closed. One with `size` must not end in padding, or a later member could lie
+ * there. */
+#include "tests/support/fixtures.h"
 
 typedef struct layout {
     const char *name;
-    size_t last, size;
+    size_t last, end, size; /* of its last released member, and of the whole */
     size_t released_last, released_size;
-    bool grows;
+    enum { CLOSED, SIZED, MADE_BY_LIBRARY } kind;
 } layout;
 
-#define GROWS(type, member, offset, size)                                                                    \
+#define LAYOUT(kind, type, member, offset, size)                                                             \
     {                                                                                                        \
-#type, offsetof(type, member), sizeof(type), offset, size, true                                      \
-    }
-#define CLOSED(type, member, offset, size)                                                                   \
-    {                                                                                                        \
-#type, offsetof(type, member), sizeof(type), offset, size, false                                     \
+#type, offsetof(type, member), offsetof(type, member) + sizeof(((type *)0)->member), sizeof(type),   \
+            offset, size, kind                                                                               \
     }
 
 static void structs_keep_their_layout(void)
 {
+    // NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers
     static const layout layouts[] = {
-        CLOSED(lattask_term, each, 24, 32),
-        CLOSED(lattask_pass, result, 232, 240),
-        GROWS(lattask_tile, arguments, 32, 40),
-        GROWS(lattask_codelet_call, result, 96, 104),
-        CLOSED(lattask_cost, seconds, 16, 24),
-        GROWS(lattask_unitarize_options, tolerance, 24, 32),
-        CLOSED(lattask_checksum, value, 8, 16),
-        GROWS(lattask_gauge_file_info, logical_name, 72, 80),
-        GROWS(lattask_gauge_read_options, ignore_checksum, 9, 16),
-        GROWS(lattask_gauge_write_options, logical_name, 16, 24),
-        GROWS(lattask_node, kept_bytes, 56, 64),
-        GROWS(lattask_graph_options, bytes, 16, 24),
-        GROWS(lattask_hadron_options, gauge, 48, 56),
-        GROWS(lattask_layout, extent, 52, 72),
-        GROWS(lattask_worker, flops_per_second, 32, 40),
-        GROWS(lattask_memory, bytes, 16, 24),
-        GROWS(lattask_home, worker, 28, 32),
-        GROWS(lattask_pion_options, keep_context, 56, 64),
-        CLOSED(lattask_propagator, count, 20, 24),
-        GROWS(lattask_runtime_options, ranks_apart, 72, 80),
-        GROWS(lattask_runtime_info, bytes, 96, 104),
-        GROWS(lattask_smear_options, projection, 56, 64),
-        GROWS(lattask_solve_options, solver, 56, 64),
-        CLOSED(lattask_solve_report, relative_residual, 16, 24),
-        GROWS(lattask_staggered_options, link_reals, 32, 40),
-        GROWS(lattask_traced_task, after, 80, 88),
-        GROWS(lattask_traced_transfer, end, 32, 40),
-        GROWS(lattask_trace_info, bytes_moved, 24, 32),
-        GROWS(lattask_wilson_options, link_reals, 28, 32),
+        LAYOUT(CLOSED, lattask_term, each, 24, 32),
+        LAYOUT(CLOSED, lattask_pass, result, 232, 240),
+        LAYOUT(MADE_BY_LIBRARY, lattask_tile, arguments, 32, 40),
+        LAYOUT(SIZED, lattask_codelet_call, result, 96, 104),
+        LAYOUT(CLOSED, lattask_cost, seconds, 16, 24),
+        LAYOUT(MADE_BY_LIBRARY, lattask_field_info, member_reals, 12, 16),
+        LAYOUT(SIZED, lattask_unitarize_options, tolerance, 24, 32),
+        LAYOUT(CLOSED, lattask_checksum, value, 8, 16),
+        LAYOUT(MADE_BY_LIBRARY, lattask_gauge_file_info, logical_name, 72, 80),
+        LAYOUT(SIZED, lattask_gauge_read_options, reserved, 10, 16),
+        LAYOUT(SIZED, lattask_gauge_write_options, logical_name, 16, 24),
+        LAYOUT(SIZED, lattask_node, kept_bytes, 56, 64),
+        LAYOUT(SIZED, lattask_graph_options, bytes, 16, 24),
+        LAYOUT(SIZED, lattask_hadron_options, gauge, 48, 56),
+        LAYOUT(SIZED, lattask_layout, reserved, 68, 72),
+        LAYOUT(SIZED, lattask_worker, flops_per_second, 32, 40),
+        LAYOUT(SIZED, lattask_memory, bytes, 16, 24),
+        LAYOUT(SIZED, lattask_home, worker, 28, 32),
+        LAYOUT(SIZED, lattask_pion_options, keep_context, 56, 64),
+        LAYOUT(CLOSED, lattask_propagator, count, 20, 24),
+        LAYOUT(SIZED, lattask_runtime_options, reserved, 73, 80),
+        LAYOUT(MADE_BY_LIBRARY, lattask_runtime_info, bytes, 96, 104),
+        LAYOUT(SIZED, lattask_smear_options, reserved, 60, 64),
+        LAYOUT(SIZED, lattask_solve_options, reserved, 60, 64),
+        LAYOUT(CLOSED, lattask_solve_report, relative_residual, 16, 64),
+        LAYOUT(SIZED, lattask_staggered_options, reserved, 36, 40),
+        LAYOUT(MADE_BY_LIBRARY, lattask_traced_task, after, 80, 88),
+        LAYOUT(MADE_BY_LIBRARY, lattask_traced_transfer, end, 32, 40),
+        LAYOUT(MADE_BY_LIBRARY, lattask_trace_info, bytes_moved, 24, 32),
+        LAYOUT(SIZED, lattask_wilson_options, link_reals, 28, 32),
     };
+    // NOLINTEND(bugprone-sizeof-expression)
     if (sizeof(void *) != 8)
         skip_test("the sizes are those of 64-bit machines");
-    for (const layout *one = layouts; one < layouts + COUNT_OF(layouts); one++)
-        CHECK_THAT(one->last == one->released_last &&
-                       (one->grows ? one->size >= one->released_size : one->size == one->released_size),
-                   "%s has its last released member at %zu of %zu bytes", one->name, one->last, one->size);
+    for (const layout *one = layouts; one < layouts + COUNT_OF(layouts); one++) {
+        test_context("%s", one->name);
+        CHECK(one->last == one->released_last);
+        CHECK(one->kind == CLOSED ? one->size == one->released_size : one->size >= one->released_size);
+        CHECK(one->kind != SIZED || one->end == one->released_size);
+    }
+}
+
+static void things_describe_themselves(void)
+{
+    const setting on = make_setting((int[]){4, 4, 4, 4}, 1, 1, LATTASK_SINGLE);
+    const lattask_field_info *spinor = lattask_field_describe(make_spinor(on, LATTASK_ODD, 5)),
+                             *gauge = lattask_field_describe(make_gauge(on));
+    CHECK(spinor->precision == LATTASK_SINGLE && spinor->parity == LATTASK_ODD);
+    CHECK(spinor->batch == 5 && spinor->member_reals == 24);
+    CHECK(gauge->parity == LATTASK_BOTH && gauge->batch == 4 && gauge->member_reals == 18);
+    CHECK(lattask_worker_describe(test_runtime(), 0, &(lattask_worker){.size = sizeof(lattask_worker)}));
+    CHECK(!lattask_worker_describe(test_runtime(), 0, &(lattask_worker){0}));
 }
 
 static void options_of_an_earlier_header_get_defaults(void)
 {
     lattask_runtime_options options = test_runtime_options();
+    stop_test_runtime();
     options.size = offsetof(lattask_runtime_options, streams);
     options.streams = -1;
     REQUIRE_OK(restart_test_runtime(&options));
@@ -76,5 +91,5 @@ static void the_library_is_of_its_headers_version(void)
                                                   LATTASK_VERSION_PATCH));
 }
 
-TEST_SUITE(TEST(structs_keep_their_layout), TEST(options_of_an_earlier_header_get_defaults),
-           TEST(the_library_is_of_its_headers_version))
+TEST_SUITE(TEST(structs_keep_their_layout), TEST(things_describe_themselves),
+           TEST(options_of_an_earlier_header_get_defaults), TEST(the_library_is_of_its_headers_version))

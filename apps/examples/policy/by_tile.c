@@ -1,7 +1,7 @@
 /* A scheduling policy of one's own: tile number n always runs on the n-th of the fastest kind of worker, in
  * turn.
  *
- *     cc -shared -fPIC -Iinclude $(pkg-config --cflags starpu-1.4) by_tile.c -o by_tile.so
+ *     cc -shared -fPIC $(pkg-config --cflags lattask-starpu) by_tile.c -o by_tile.so
  *     lattask schedule --schedulers lattask,./by_tile.so */
 #include <lattask/policy.h>
 
