@@ -70,14 +70,25 @@ static struct starpu_sched_policy *find_policy(const char *name)
     return NULL;
 }
 
-/* StarPU would take its small buffers out of chunks of 32 MiB. */
 static void cap_gpu_memory(struct lt_environment *environment, double bytes)
 {
     char mebibytes[32];
     (void)snprintf(mebibytes, sizeof mebibytes, "%.0f", fmax(1, floor(bytes / 0x1p20)));
     lt_environment_set(environment, "STARPU_LIMIT_CUDA_MEM", mebibytes);
-    if (bytes < 0x1p32)
-        lt_environment_offer(environment, "STARPU_SUBALLOCATOR", 0);
+}
+
+/* StarPU takes small buffers out of chunks of 32 MiB, on the host too once it has had a GPU. In a small
+ * memory it would wait for ever for a chunk, where the buffer itself fits. */
+static void suit_small_memories(struct lt_environment *environment)
+{
+    static const char *const limits[] = {"STARPU_LIMIT_CUDA_MEM", "STARPU_LIMIT_CPU_MEM",
+                                         "STARPU_LIMIT_CPU_NUMA_MEM"};
+    const long small_mebibytes = 4096;
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        const char *const limit = getenv(limits[i]);
+        if (limit != NULL && strtol(limit, NULL, 10) < small_mebibytes)
+            lt_environment_offer(environment, "STARPU_SUBALLOCATOR", 0);
+    }
 }
 
 /* StarPU keeps to the cores that its caller is bound to. Its thread for MPI gets one where there are several.
@@ -153,6 +164,7 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
     lt_environment_offer(environment, "STARPU_NWORKER_PER_CUDA", options->streams);
     if (options->gpu_bytes > 0)
         cap_gpu_memory(environment, options->gpu_bytes);
+    suit_small_memories(environment);
     if (share->is_part)
         take_share(&conf, environment, share);
     conf.will_use_mpi = share->is_part && !options->ranks_apart;

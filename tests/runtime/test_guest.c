@@ -162,6 +162,33 @@ static void it_runs_only_where_and_as_it_allows(void)
     CHECK_CLOSE(wait_for(call.result, 5)[0], dims[2] * dims[3] * (1 + last_worker()), 0);
 }
 
+#ifdef WITH_CUDA
+static void clear_on_gpu(void *buffers[], void *argument)
+{
+    (void)argument;
+    void *values = (void *)STARPU_VARIABLE_GET_PTR(buffers[0]); // NOLINT(performance-no-int-to-ptr)
+    cudaMemsetAsync(values, 0, STARPU_VARIABLE_GET_ELEMSIZE(buffers[0]), starpu_cuda_get_local_stream());
+}
+
+static struct starpu_codelet clear = {
+    .cuda_funcs = {clear_on_gpu}, .cuda_flags = {STARPU_CUDA_ASYNC}, .nbuffers = 1, .modes = {STARPU_W}};
+#else
+static struct starpu_codelet clear;
+#endif
+
+static void it_runs_on_a_gpu(void)
+{
+    if (lattask_runtime_describe(test_runtime())->gpus == 0)
+        skip_test("there is no GPU");
+    const setting on = make_setting(dims, 1, 2, LATTASK_DOUBLE);
+    lattask_codelet_call call = LATTASK_CODELET_CALL;
+    call.codelet = &clear;
+    call.fields[0] = make_gauge(on);
+    CHECK(*measure(on, lattask_plaquette, call.fields[0], 2) == 1);
+    REQUIRE_OK(lattask_codelet_submit(&call));
+    CHECK(*measure(on, lattask_plaquette, call.fields[0], 2) == 0);
+}
+
 TEST_SUITE(TEST(it_reads_and_writes_between_the_librarys_tasks), TEST(what_it_writes_counts_as_changed),
            TEST(an_earlier_failure_reaches_its_result), TEST(it_runs_only_where_and_as_it_allows),
-           TEST(a_call_that_does_not_suit_its_codelet_is_refused))
+           TEST(it_runs_on_a_gpu), TEST(a_call_that_does_not_suit_its_codelet_is_refused))
