@@ -34,9 +34,6 @@ endfunction()
 # variables would triple the time that these heavily inlined sources take to compile, and checks of their
 # scopes would double it.
 set(cpu_options -fno-math-errno -Wdouble-promotion)
-if(CMAKE_C_COMPILER_ID MATCHES Clang) # a mask is a vector on other targets, so & is meant
-  list(APPEND cpu_options -Wno-bitwise-instead-of-logical)
-endif()
 if(LATTASK_FUZZERS) # they parse nothing, and Clang takes minutes to instrument one
   list(APPEND cpu_options -O2 -g0 -fno-sanitize=all)
 elseif(LATTASK_SANITIZE)

@@ -87,7 +87,8 @@ SITE_FUNCTION struct polar polar_factor(matrix link, double svd_below, mask want
 {
     const real size2 = frobenius2(link);
     const matrix v = multiple(root(COLOURS / size2), link);
-    const mask usable = (size2 > 0) & (frobenius2(v) > 1) & (frobenius2(v) < 9); /* false for a NaN */
+    const mask usable =
+        (mask)(size2 > 0) & (mask)(frobenius2(v) > 1) & (mask)(frobenius2(v) < 9); /* false for a NaN */
     matrix cofactors;
     UNROLL
     for (int i = 0; i < COLOURS; i++)

@@ -68,7 +68,8 @@ SITE_FUNCTION mask is_sound_inverse(const chiral_block *a, const chiral_block *i
         error2 += modulus2(rest);
         size2 += modulus2(inverse->e[i][j]);
     }
-    return (error2 < splat(largest_error * largest_error)) & (size2 < splat(largest_size * largest_size));
+    return (mask)(error2 < splat(largest_error * largest_error)) &
+           (mask)(size2 < splat(largest_size * largest_size));
 }
 
 SITE_FUNCTION void store_block(const chiral_block *a, const struct site *site, const struct lt_operand *out)

@@ -12,16 +12,18 @@ static uint8_t content[MOST_BYTES];
 void expect(bool holds)
 {
     if (!holds) {
-        fprintf(stderr, "unexpected, after: %s\n", lattask_error_message());
+        printf("unexpected, after: %s\n", lattask_error_message()); /* libFuzzer has closed stderr */
+        fflush(stdout);
         abort();
     }
 }
 
 void expect_read_or_refused(lattask_status status)
 {
-    expect(status == LATTASK_OK || ((status == LATTASK_ERROR_FORMAT || status == LATTASK_ERROR_CHECKSUM ||
-                                     status == LATTASK_ERROR_ARGUMENT) &&
-                                    lattask_error_message()[0] != '\0'));
+    const bool blames_file = status == LATTASK_ERROR_FORMAT || status == LATTASK_ERROR_CHECKSUM ||
+                             status == LATTASK_ERROR_NUMERIC ||
+                             status == LATTASK_ERROR_ARGUMENT; /* for other extents than the lattice's */
+    expect(status == LATTASK_OK || (blames_file && lattask_error_message()[0] != '\0'));
 }
 
 void unfold(const uint8_t *data, size_t size)
