@@ -1,5 +1,7 @@
 #include "overwriting.h"
 
+#include "paths.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -81,6 +83,5 @@ bool app_job_check_output(struct job *job, const char *path, file_kind *kind)
 
 bool app_job_check_replaceable(struct job *job, const char *path, file_kind *kind)
 {
-    struct stat status;
-    return lstat(path, &status) != 0 || app_job_check_output(job, path, kind);
+    return !app_path_is_taken(path) || app_job_check_output(job, path, kind);
 }

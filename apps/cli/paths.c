@@ -19,6 +19,12 @@ char *app_path_within(const char *folder, const char *name)
     return app_format("%s%s%s", folder, *app_file_name(folder) ? "/" : "", name);
 }
 
+bool app_path_is_taken(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
 bool app_job_make_directory(struct job *job, const char *path)
 {
     char part[PATH_MAX];

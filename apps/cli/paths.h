@@ -9,6 +9,9 @@ const char *app_file_name(const char *path);
 /* For free(). */
 char *app_path_within(const char *folder, const char *name);
 
+/* By anything, a dangling link too. */
+bool app_path_is_taken(const char *path);
+
 /* Makes a directory and its parents, where they are missing. */
 bool app_job_make_directory(struct job *job, const char *path);
 

@@ -16,6 +16,8 @@
 
 #define RECORD "chain.json"
 
+#define FILE_NAME "gauge.%04d.%s"
+
 enum { RECORD_SCHEMA = 1 };
 
 static bool name_within(const struct chain *chain, const char *name, char path[PATH_MAX])
@@ -29,7 +31,7 @@ static bool name_within(const struct chain *chain, const char *name, char path[P
 bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX])
 {
     char name[32];
-    snprintf(name, sizeof name, "gauge.%04d.%s", index, lattask_format_name(chain->format));
+    snprintf(name, sizeof name, FILE_NAME, index, lattask_format_name(chain->format));
     return name_within(chain, name, path);
 }
 
@@ -78,12 +80,6 @@ bool app_chain_read_record(struct chain *chain)
     return fits;
 }
 
-static bool exists(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
 static bool check_replaceable(const struct chain *chain, const char *path, file_kind *kind)
 {
     if (app_job_may_replace(chain->job, path, kind))
@@ -109,10 +105,10 @@ bool app_chain_prepare(const struct chain *chain, int count)
     if (!name_within(chain, RECORD, path) ||
         (!chain->has_record && !check_replaceable(chain, path, COSTLY_FILE)))
         return false;
-    if (first > 0 && app_chain_name_file(chain, first - 1, path) && !exists(path))
+    if (first > 0 && app_chain_name_file(chain, first - 1, path) && !app_path_is_taken(path))
         return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
                     path);
-    if (app_chain_name_file(chain, first > count ? first : count, path) && exists(path))
+    if (app_chain_name_file(chain, first > count ? first : count, path) && app_path_is_taken(path))
         app_progress_warn(job->progress, path, "this and any later files are not in this chain's record");
     return job->failure.status == STATUS_DONE;
 }
@@ -129,4 +125,31 @@ bool app_chain_write_record(const struct chain *chain)
         app_job_try(chain->job, app_json_save(record, path));
     json_decref(record);
     return app_ranks_share(&chain->job->failure);
+}
+
+static bool is_in_record_beside(const char *path)
+{
+    const char *const name = app_file_name(path);
+    char *const record_path = app_format("%.*s" RECORD, (int)(name - path), path);
+    struct stat status;
+    json_t *const record = stat(record_path, &status) == 0 && S_ISREG(status.st_mode)
+                               ? json_load_file(record_path, 0, NULL)
+                               : NULL;
+    const char *const format = app_member_text(record, "format");
+    const int count = format ? (int)json_array_size(json_object_get(record, "plaquettes")) : 0;
+    bool found = false;
+    for (int i = 0; !found && i < count; i++) {
+        char own[NAME_MAX];
+        snprintf(own, sizeof own, FILE_NAME, i, format);
+        found = strcmp(own, name) == 0;
+    }
+    json_decref(record);
+    free(record_path);
+    return found;
+}
+
+bool app_is_file_of_chain(const char *path)
+{
+    char target[PATH_MAX];
+    return is_in_record_beside(path) || (realpath(path, target) && is_in_record_beside(target));
 }

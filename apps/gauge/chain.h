@@ -30,4 +30,7 @@ bool app_chain_prepare(const struct chain *chain, int count);
 /* The old record stays whole until the new one is. */
 bool app_chain_write_record(const struct chain *chain);
 
+/* Whether the record beside a file, or beside the file that it links to, counts it as its chain's. */
+bool app_is_file_of_chain(const char *path);
+
 #endif

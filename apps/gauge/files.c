@@ -1,6 +1,8 @@
 /* Reads and writes gauge files as the options say, and checks where output will go. */
 #include "files.h"
 
+#include "chain.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -197,4 +199,12 @@ bool app_is_gauge_file(const char *path)
     const bool opened = lattask_gauge_file_open(path, &file) == LATTASK_OK;
     lattask_gauge_file_close(file);
     return opened;
+}
+
+bool app_job_check_gauge_output(struct job *job, const char *path)
+{
+    return app_job_check_output(job, path, app_is_gauge_file) &&
+           (app_job_may_replace(job, path, COSTLY_FILE) || !app_is_file_of_chain(path) ||
+            FAIL(&job->failure, "%s exists, and is a configuration of a chain (--overwrite replaces it)",
+                 path));
 }

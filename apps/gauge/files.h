@@ -49,4 +49,7 @@ bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
 /* A `file_kind`. */
 bool app_is_gauge_file(const char *path);
 
+/* app_job_check_output() for a gauge file. One of a chain is too costly to replace unasked. */
+bool app_job_check_gauge_output(struct job *job, const char *path);
+
 #endif

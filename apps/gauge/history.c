@@ -1,6 +1,7 @@
 #include "history.h"
 
 #include "cli/memory.h"
+#include "cli/paths.h"
 #include "files.h"
 
 #include <stdio.h>
@@ -80,8 +81,8 @@ static bool check_snapshots(struct job *job, int most_steps)
     bool fine = true;
     for (int step = every; fine && every > 0 && step <= most_steps; step += every) {
         char *const path = snapshot_path(job, step);
-        fine = step + every > most_steps ? app_job_check_output(job, path, app_is_gauge_file)
-                                         : app_job_check_replaceable(job, path, app_is_gauge_file);
+        if (step + every > most_steps || app_path_is_taken(path))
+            fine = app_job_check_gauge_output(job, path);
         free(path);
     }
     return fine;
@@ -91,9 +92,8 @@ bool app_history_open(struct history *history, struct job *job, bool is_flow, in
 {
     *history = (struct history){.job = job, .is_flow = is_flow, .kept = json_array(), .files = json_array()};
     const char *const output = app_job_text(job, &options[OUTPUT]);
-    return !output ||
-           (app_job_write_options(job, &history->snapshot.writing) &&
-            app_job_check_output(job, output, app_is_gauge_file) && check_snapshots(job, most_steps));
+    return !output || (app_job_write_options(job, &history->snapshot.writing) &&
+                       app_job_check_gauge_output(job, output) && check_snapshots(job, most_steps));
 }
 
 static bool collect_oldest(struct history *history)

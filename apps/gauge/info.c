@@ -50,8 +50,7 @@ static json_t *run_convert(struct job *job)
     lattask_gauge_write_options writing;
     lattask_field *gauge = NULL;
     json_t *original = NULL, *header = NULL;
-    const bool has_input = app_job_write_options(job, &writing) &&
-                           app_job_check_output(job, out, app_is_gauge_file) &&
+    const bool has_input = app_job_write_options(job, &writing) && app_job_check_gauge_output(job, out) &&
                            app_job_borrow_input(job, &gauge, &original);
     writing.logical_name = app_member_text(original, "logical_name");
     const bool written = has_input && app_job_write(job, gauge, out, &writing);
@@ -133,7 +132,8 @@ const struct command app_convert_command = {
     .summary = "write a gauge file in another format",
     .description =
         "Writes the gauge field of IN to OUT, reads that back, and prints what 'lattask info' would.\n"
-        "A gauge file at OUT is replaced once the new file is whole. OUT cannot be IN.\n",
+        "A gauge file at OUT, unless it is a chain's, is replaced once the new file is whole. OUT cannot be "
+        "IN.\n",
     .example = "gauge.0000.ildg gauge.0000.nersc --format nersc",
     .operands = "IN OUT",
     .fewest_operands = 2,

@@ -39,7 +39,7 @@ bool app_outputs_prepare(struct step_job *job)
         return true;
     char *const folder = path_beside(output, "");
     const bool fine = app_job_make_directory(&job->job, folder) &&
-                      (output.is_folder || app_job_check_output(&job->job, output.path, app_is_gauge_file));
+                      (output.is_folder || app_job_check_gauge_output(&job->job, output.path));
     free(folder);
     return fine;
 }

@@ -115,6 +115,35 @@ static void a_refused_command_leaves_no_folder(void)
     }
 }
 
-TEST_SUITE(TEST(only_an_earlier_file_of_its_kind_is_replaced_unasked),
+static void a_chains_configuration_is_not_replaced_unasked(void)
+{
+    static const char *const commands[] = {
+        "convert " INPUT " e/" SECOND,
+        "convert " INPUT " x.step1",
+        SMEAR "--output e/" SECOND,
+        SMEAR "--output x --output-every 1",
+        "flow " INPUT " --action wilson --time 0.02 --output e/" SECOND,
+    };
+    make_ensemble("4x4x4x4", 2);
+    REQUIRE(shell("ln -s e/" SECOND " x.step1 && cp " INPUT " e/" THIRD " && cp " INPUT " e/gauge.0001.milc")
+                .status == 0);
+    const char *before = list_files("e/" SECOND);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        CHECK_REFUSED(lattask("%s", commands[i]), 1, "is a configuration of a chain (--overwrite");
+    write_text("w.yaml", "configurations: " INPUT
+                         "\nsteps:\n- {name: a, smear: {method: ape, steps: 1, output: e/" SECOND "}}\n");
+    for (int run = 0; run < 2; run++)
+        CHECK_CONTAINS(lattask("run w.yaml --output out").err, "is a configuration of a chain");
+    CHECK_TEXT(list_files("e/" SECOND), before);
+
+    /* The record counts neither of these two. */
+    CHECK(lattask("convert " INPUT " e/" THIRD).status == 0);
+    CHECK(lattask("convert " INPUT " e/gauge.0001.milc --format milc").status == 0);
+    CHECK_TEXT(dump_at(lattask_json("convert " INPUT " e/" SECOND " --overwrite --no-reunitarize"), "Q"),
+               dump_at(lattask_json("info " INPUT " --no-reunitarize"), "Q"));
+}
+
+TEST_SUITE(TEST(a_chains_configuration_is_not_replaced_unasked),
+           TEST(only_an_earlier_file_of_its_kind_is_replaced_unasked),
            TEST(no_input_is_replaced_even_on_request), TEST(a_steps_output_follows_the_rule),
            TEST(an_unfinished_attempt_owns_only_its_own_files), TEST(a_refused_command_leaves_no_folder))
