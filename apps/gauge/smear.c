@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { METHOD, STEPS, DIMS, RHO, EPSILON, ALPHA, PROJECT, OPTION_COUNT };
+enum { HYP_LEVELS = 3 };
 enum {
     EXPONENTIATED = 1 << LATTASK_STOUT | 1 << LATTASK_OVERIMPROVED,
     PROJECTED = 1 << LATTASK_APE | 1 << LATTASK_HYP
@@ -60,15 +61,15 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                  .help = "1 is the Wilson action, and 0 Symanzik's"},
     [ALPHA] = {.name = "alpha",
                .type = OPTION_REAL,
-               .placeholder = "A[,A2,A3]",
+               .placeholder = "A[,A2[,A3]]",
                .separator = ',',
                .fewest = 1,
-               .most = 3,
+               .most = HYP_LEVELS,
                .min = 0,
                .max = 1,
                .depends_on = &options[METHOD],
                .only_for = PROJECTED,
-               .help = "the staples' share, if not 0.5 for ape and 0.75,0.6,0.3 for hyp"},
+               .help = "the staples' share, if not 0.5 for ape and 0.75,0.6,0.3 for hyp (0.6,0.3 in 3D)"},
     [PROJECT] = {.name = "project",
                  .type = OPTION_CHOICE,
                  .choices = projection_names,
@@ -80,25 +81,41 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 static const struct option_group smear_options = {"Smearing", options};
 
-static int alpha_count(lattask_smearing method)
+static int alpha_count(const lattask_smear_options *smearing)
 {
-    return method == LATTASK_HYP ? 3 : 1;
+    return smearing->method == LATTASK_HYP ? smearing->dims - 1 : 1;
+}
+
+/* HYP in three dimensions lacks the outermost level. */
+static int first_used_alpha(const lattask_smear_options *smearing)
+{
+    return smearing->method == LATTASK_HYP ? HYP_LEVELS - alpha_count(smearing) : 0;
+}
+
+static bool choose_alphas(struct job *job, lattask_smear_options *smearing)
+{
+    static const char *const counts[] = {
+        [1] = "one number for ape", [2] = "two numbers for hyp with --dims 3", [3] = "three numbers for hyp"};
+    const struct setting *const alpha = app_setting(&job->settings, &options[ALPHA]);
+    const bool has_all_levels = smearing->method == LATTASK_HYP && alpha->count == HYP_LEVELS;
+    if (alpha->given && !has_all_levels && alpha->count != alpha_count(smearing))
+        return MISUSE(&job->failure, "--alpha takes %s, not '%s'", counts[alpha_count(smearing)],
+                      alpha->text);
+    memcpy(smearing->alpha + (has_all_levels ? 0 : first_used_alpha(smearing)), alpha->reals,
+           (size_t)alpha->count * sizeof *alpha->reals);
+    return true;
 }
 
 static bool choose_smearing(struct job *job, lattask_smear_options *smearing)
 {
     const lattask_smearing method = (lattask_smearing)app_job_integer(job, &options[METHOD]);
-    const struct setting *const alpha = app_setting(&job->settings, &options[ALPHA]);
     *smearing = (lattask_smear_options)LATTASK_SMEAR_OPTIONS(method);
     smearing->dims = app_job_integer(job, &options[DIMS]);
     smearing->epsilon = app_job_real(job, &options[EPSILON]);
     smearing->projection = (lattask_projection)app_job_integer(job, &options[PROJECT]);
     if (app_job_given(job, &options[RHO]))
         smearing->rho = app_job_real(job, &options[RHO]);
-    memcpy(smearing->alpha, alpha->reals, (size_t)alpha->count * sizeof *alpha->reals);
-    return !alpha->given || alpha->count == alpha_count(method) ||
-           MISUSE(&job->failure, "--alpha takes %s for %s, not '%s'",
-                  method == LATTASK_HYP ? "three numbers" : "one number", method_names[method], alpha->text);
+    return choose_alphas(job, smearing);
 }
 
 static json_t *describe(const lattask_smear_options *smearing)
@@ -108,10 +125,10 @@ static json_t *describe(const lattask_smear_options *smearing)
     if (1U << smearing->method & EXPONENTIATED)
         json_object_set_new(report, "rho", json_real(smearing->rho));
     else
-        json_object_update_new(report,
-                               json_pack("{s:o, s:s}", "alpha",
-                                         app_json_reals(smearing->alpha, alpha_count(smearing->method)),
-                                         "project", projection_names[smearing->projection]));
+        json_object_update_new(report, json_pack("{s:o, s:s}", "alpha",
+                                                 app_json_reals(smearing->alpha + first_used_alpha(smearing),
+                                                                alpha_count(smearing)),
+                                                 "project", projection_names[smearing->projection]));
     if (smearing->method == LATTASK_OVERIMPROVED)
         json_object_set_new(report, "epsilon", json_real(smearing->epsilon));
     return report;
@@ -136,6 +153,9 @@ static bool check_smear(struct job *job)
     double growth = 0;
     if (!choose_smearing(job, &smearing) || !app_job_try(job, lattask_smear_growth(&smearing, &growth)))
         return false;
+    if (app_setting(&job->settings, &options[ALPHA])->count > alpha_count(&smearing))
+        app_progress_warn(job->progress, job->operands[0],
+                          "the first of three alphas is not used: hyp with --dims 3 has two levels");
     app_warn_of_growth(job, growth, advice[smearing.method]);
     return app_history_check(job);
 }

@@ -42,6 +42,7 @@ static void smear_passes_its_options_on(void)
         {"overimproved --rho 0.05 --epsilon -0.5", {size, LATTASK_OVERIMPROVED, 4, 0.05, .epsilon = -0.5}},
         {"ape --dims 3 --alpha 0.4 --project maxtrace",
          {size, LATTASK_APE, 3, 0, 0, {0.4}, .projection = LATTASK_MAX_TRACE}},
+        {"hyp --dims 3 --alpha 0.5,0.2", {size, LATTASK_HYP, 3, .alpha = {0, 0.5, 0.2}}},
         {"hyp --alpha 0.7,0.5,0.2", {size, LATTASK_HYP, 4, .alpha = {0.7, 0.5, 0.2}}},
     };
     make_sample("4x4x4x6");
@@ -177,7 +178,22 @@ static void the_input_is_never_written_over(void)
     CHECK(shell("cmp " SAMPLE " out.step2").status == 0);
 }
 
-TEST_SUITE(TEST(smear_passes_its_options_on), TEST(smear_measures_and_writes_along_the_way),
+static void hyp_in_space_has_two_alphas(void)
+{
+    const char *const words = "smear " SAMPLE " --method hyp --dims 3 --steps 1 --json";
+    make_sample("4x4x4x4");
+    const outcome two = lattask("%s --alpha 0.5,0.25", words),
+                  three = lattask("%s --alpha 0.9,0.5,0.25", words);
+    CHECK_TEXT(dump_at(report_of(two), "alpha"), "[0.5,0.25]");
+    CHECK_TEXT(dump_results(report_of(three)), dump_results(report_of(two)));
+    CHECK(!strstr(two.err, "warning"));
+    CHECK_CONTAINS(three.err, "the first of three alphas is not used");
+    CHECK_REFUSED(lattask("%s --alpha 0.5", words), 2, "takes two numbers");
+    CHECK_REFUSED(lattask("%s --alpha 0.5,0.25 --dims 4", words), 2, "takes three numbers");
+}
+
+TEST_SUITE(TEST(hyp_in_space_has_two_alphas), TEST(smear_passes_its_options_on),
+           TEST(smear_measures_and_writes_along_the_way),
            TEST(smearing_in_space_writes_the_time_links_as_they_were), TEST(flow_ends_at_its_time),
            TEST(scales_do_not_depend_on_the_steps), TEST(unstable_steps_get_a_warning),
            TEST(the_input_is_never_written_over))

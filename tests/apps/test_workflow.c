@@ -164,6 +164,8 @@ static void a_recipe_holds_the_settings_in_effect(void)
         {"hadrons: {action: wilson, kappa: 0.05, tolerance: 1e-3, sink-width: 1",
          "gaussian-steps: 2, link-reals: 12"},
         {"convert: {format: milc", "bits: 32"},
+        {"smear: {method: hyp, steps: 1, dims: 3", "alpha: [0.6, 0.3]"},
+        {"smear: {method: hyp, steps: 2, dims: 3", "alpha: [0.1, 0.6, 0.3]"},
     };
     make_ensemble("4x4x4x4", 1);
     for (int spelled = 0; spelled < 2; spelled++) {
