@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
 
@@ -153,6 +154,30 @@ bool app_job_take_input(struct job *job, lattask_precision precision, lattask_fi
 const char *app_job_format_name(const struct job *job)
 {
     return app_job_text(job, &writing_options[FORMAT]);
+}
+
+/* NULL for none. An ILDG file is a LIME and a SciDAC file too. */
+static const char *format_named_by(const char *path)
+{
+    const char *const dot = strrchr(path, '.'), *const ending = dot ? dot + 1 : "";
+    if (strcasecmp(ending, "lime") == 0 || strcasecmp(ending, "scidac") == 0)
+        return format_names[LATTASK_FORMAT_ILDG];
+    const char *const *name = format_names;
+    while (*name && strcasecmp(ending, *name) != 0)
+        name++;
+    return *name;
+}
+
+bool app_job_warn_of_ending(const struct job *job, const char *path)
+{
+    const char *const named = format_named_by(path), *const written = app_job_format_name(job);
+    if (!named || strcmp(named, written) == 0)
+        return false;
+    char warning[PHRASE_SIZE];
+    snprintf(warning, sizeof warning, "the format will be %s, despite the name; --format %s writes that",
+             written, named);
+    app_progress_warn(job->progress, path, warning);
+    return true;
 }
 
 bool app_job_check_unused(struct job *job, const struct option_group *group, const char *needed)

@@ -40,9 +40,11 @@ const struct option_spec *const app_output_every_option = &options[OUTPUT_EVERY]
 
 bool app_history_check(struct job *job)
 {
-    if (app_job_given(job, &options[OUTPUT]))
-        return app_job_write_options(job, &(lattask_gauge_write_options){0});
-    return app_job_check_unused(job, &app_writing_options, "--output");
+    if (!app_job_given(job, &options[OUTPUT]))
+        return app_job_check_unused(job, &app_writing_options, "--output");
+    if (job->step_kind) /* a workflow warns once its placeholders are filled */
+        app_job_warn_of_ending(job, app_job_text(job, &options[OUTPUT]));
+    return app_job_write_options(job, &(lattask_gauge_write_options){0});
 }
 
 void app_history_complete_recipe(struct job *job, json_t *parameters)

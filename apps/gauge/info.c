@@ -41,6 +41,8 @@ static json_t *run_info(struct job *job)
 
 static bool check_convert(struct job *job)
 {
+    if (job->operand_count > 1) /* a step's file is named after its format */
+        app_job_warn_of_ending(job, job->operands[1]);
     return app_job_write_options(job, &(lattask_gauge_write_options){0});
 }
 

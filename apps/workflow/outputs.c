@@ -44,6 +44,30 @@ bool app_outputs_prepare(struct step_job *job)
     return fine;
 }
 
+static void warn_of_ending(const struct workflow *workflow, const struct step_job *job,
+                           const struct option_spec *option)
+{
+    bool warned = false;
+    for (size_t i = 0; !warned && i < json_array_size(workflow->configurations); i++) {
+        char *const path = app_step_text(workflow, job->step, option,
+                                         json_string_value(json_array_get(workflow->configurations, i)));
+        warned = path && app_job_warn_of_ending(&job->job, path);
+        free(path);
+    }
+}
+
+void app_outputs_warn_of_endings(const struct workflow *workflow, const struct job *whole)
+{
+    for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++) {
+        struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+        const struct settings *const settings = &job->job.settings;
+        for (int i = 0; i < settings->count; i++)
+            if (settings->entries[i].given && settings->entries[i].option->output == OUTPUT_FILE)
+                warn_of_ending(workflow, job, settings->entries[i].option);
+        app_step_job_free(job);
+    }
+}
+
 static json_int_t size_of(const char *path)
 {
     struct stat status;

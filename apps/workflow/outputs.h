@@ -16,4 +16,7 @@ json_t *app_outputs_list(const struct step_job *job);
 /* Whether such a list still holds. */
 bool app_outputs_are_there(const struct step_job *job, const json_t *list);
 
+/* Warns once for each step whose files' names end in another format than they will have. */
+void app_outputs_warn_of_endings(const struct workflow *workflow, const struct job *whole);
+
 #endif

@@ -1,6 +1,7 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
 #include "cli/ranks.h"
 #include "folder.h"
+#include "outputs.h"
 #include "preview.h"
 #include "store.h"
 #include "team.h"
@@ -127,6 +128,7 @@ static bool get_ready(struct campaign *campaign, bool dry)
         app_job_check_output(job, graph, is_graph);
     if (!app_team_assemble(campaign))
         return false;
+    app_outputs_warn_of_endings(&campaign->workflow, job);
     job->progress->is_own = campaign->teamwork == DEALT;
     app_campaign_prepare(campaign, app_job_integer(job, &options[SIDE_BY_SIDE]),
                          1e9 * app_job_real(job, &options[MEMORY]));

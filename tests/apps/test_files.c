@@ -200,9 +200,31 @@ static void convert_loses_nothing_when_it_fails(void)
     CHECK_TEXT(shell("ls -A out && cat out/file").out, "file\nold\n");
 }
 
-TEST_SUITE(TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
-           TEST(convert_prints_as_info_does), TEST(convert_keeps_a_logical_name),
-           TEST(stored_links_survive_a_round_trip), TEST(bad_files_are_named),
-           TEST(a_checksum_can_be_overridden), TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
+static void a_name_of_another_format_gets_a_warning(void)
+{
+    static const struct {
+        const char *words, *file, *format;
+        bool warns;
+    } cases[] = {
+        {"convert " SAMPLE, "a.nersc", "ildg", true},
+        {"convert " SAMPLE " --format nersc", "b.nersc", "nersc", false},
+        {"convert " SAMPLE " --format milc", "c.lime", "milc", true},
+        {"convert " SAMPLE, "nersc", "ildg", false},
+        {"smear " SAMPLE " --method ape --steps 1 --output", "d.nersc", "ildg", true},
+        {"flow " SAMPLE " --action wilson --time 0 --output", "e.MILC", "ildg", true},
+    };
+    make_sample("4x4x4x4");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const outcome ran = lattask("%s %s", cases[i].words, cases[i].file);
+        CHECK(ran.status == 0 && (strstr(ran.err, "despite the name") != NULL) == cases[i].warns);
+        CHECK_TEXT(text_at(lattask_json("info %s", cases[i].file), "format"), cases[i].format);
+    }
+}
+
+TEST_SUITE(TEST(a_name_of_another_format_gets_a_warning), TEST(info_on_unit_links),
+           TEST(info_prints_the_librarys_numbers), TEST(convert_prints_as_info_does),
+           TEST(convert_keeps_a_logical_name), TEST(stored_links_survive_a_round_trip),
+           TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
+           TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
            TEST(too_little_memory_for_reading_is_named_with_the_need),
            TEST(convert_loses_nothing_when_it_fails))

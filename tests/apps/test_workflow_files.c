@@ -153,6 +153,16 @@ static void noise_that_would_repeat_is_noticed(void)
     CHECK_REFUSED(lattask("run w.yaml --dry-run"), 1, "e/" SECOND " and e/other.1.ildg would both get 1");
 }
 
-TEST_SUITE(TEST(noise_that_would_repeat_is_noticed), TEST(faults_in_steps_name_their_line),
-           TEST(faults_in_configurations_name_their_line), TEST(files_past_the_limits_are_refused),
-           TEST(other_spellings_are_the_same_workflow))
+static void a_name_of_another_format_warns_once_for_its_step(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, smear: {method: ape, steps: 1, output: f/$configuration, format: nersc}}\n"
+                   "- {name: b, smear: {method: ape, steps: 1, output: f/$number.ildg}}\n"
+                   "- {name: c, convert: {format: milc}}\n");
+    CHECK_TEXT(shell(RUN "--output out 2>&1 | grep -o 'f/.*despite the name'").out,
+               "f/" FIRST ": the format will be nersc, despite the name\n");
+}
+
+TEST_SUITE(TEST(a_name_of_another_format_warns_once_for_its_step), TEST(noise_that_would_repeat_is_noticed),
+           TEST(faults_in_steps_name_their_line), TEST(faults_in_configurations_name_their_line),
+           TEST(files_past_the_limits_are_refused), TEST(other_spellings_are_the_same_workflow))
