@@ -18,16 +18,28 @@ static hid_t note(struct hdf5_image *image, hid_t outcome)
     return outcome;
 }
 
-/* A JSON value, or an array of such, in memory as HDF5 takes it. */
+/* A JSON value, an array of such, or an array of equally long arrays, in memory as HDF5 takes it. */
 struct block {
     hid_t type, space;
     void *bytes;
 };
 
+/* What is no array is its own only item. */
+static const json_t *item_of(const json_t *value, size_t index)
+{
+    return json_is_array(value) ? json_array_get(value, index) : value;
+}
+
+static hsize_t length_of(const json_t *value)
+{
+    return json_is_array(value) ? json_array_size(value) : 1;
+}
+
 static struct block block_of(struct hdf5_image *image, const json_t *value)
 {
-    const hsize_t count = json_is_array(value) ? json_array_size(value) : 1;
-    const json_t *const first = json_is_array(value) ? json_array_get(value, 0) : value;
+    const json_t *const row = item_of(value, 0), *const first = item_of(row, 0);
+    const hsize_t extents[] = {length_of(value), length_of(row)}, count = extents[0] * extents[1];
+    const int rank = json_is_array(value) + json_is_array(row);
     union element {
         const char *text;
         double real;
@@ -35,12 +47,11 @@ static struct block block_of(struct hdf5_image *image, const json_t *value)
     } *const elements = app_new(count, sizeof *elements);
     _Static_assert(sizeof *elements == sizeof(const char *), "an array of these is one of each member");
     struct block block = {image->text_type,
-                          json_is_array(value) ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR),
-                          elements};
+                          rank > 0 ? H5Screate_simple(rank, extents, NULL) : H5Screate(H5S_SCALAR), elements};
     if (first && !json_is_string(first))
         block.type = json_is_real(first) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LLONG;
     for (size_t i = 0; i < count; i++) {
-        const json_t *const item = json_is_array(value) ? json_array_get(value, i) : value;
+        const json_t *const item = item_of(item_of(value, i / extents[1]), i % extents[1]);
         if (json_is_string(first))
             elements[i].text = json_string_value(item);
         else if (json_is_real(first))

@@ -10,6 +10,14 @@ static json_t *number_of(const struct setting *setting, int i)
                                                 : json_integer(setting->integers[i]);
 }
 
+static json_t *list_of(const struct setting *setting, int first, int count)
+{
+    json_t *const list = json_array();
+    for (int i = first; i < first + count; i++)
+        json_array_append_new(list, number_of(setting, i));
+    return list;
+}
+
 static json_t *value_of(const struct setting *setting)
 {
     const struct option_spec *const option = setting->option;
@@ -21,10 +29,12 @@ static json_t *value_of(const struct setting *setting)
         return app_json_text(setting->text);
     if (!option->separator)
         return number_of(setting, 0);
-    json_t *const list = json_array();
-    for (int i = 0; i < setting->count; i++)
-        json_array_append_new(list, number_of(setting, i));
-    return list;
+    if (option->tuple == 0)
+        return list_of(setting, 0, setting->count);
+    json_t *const tuples = json_array();
+    for (int first = 0; first < setting->count; first += option->tuple)
+        json_array_append_new(tuples, list_of(setting, first, option->tuple));
+    return tuples;
 }
 
 /* Paths and placeholders stay as they are written, so that a project can move. */

@@ -167,6 +167,27 @@ static void an_ensembles_scales_are_those_of_its_mean_curve(void)
     CHECK_CONTAINS(lattask("report out --bin 2").err, "fewer than two bins");
 }
 
-TEST_SUITE(TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
-           TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
-           TEST(results_of_other_parameters_are_left_out))
+static void momenta_are_stored_as_triples(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, hadrons: {action: wilson, kappa: 0.05, momenta: [[0, 2, 0], [-1, 0, 1]]}}\n");
+    run_workflow();
+    CHECK_TEXT(dump_at(stored_result(FIRST, "a"), "run/provenance/recipe/parameters/momenta"),
+               "[[0,2,0],[-1,0,1]]");
+
+    const hid_t file = H5Fopen(scratch_path("out/results.h5"), H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t attribute = H5Aopen_by_name(file, "a", "momenta", H5P_DEFAULT, H5P_DEFAULT),
+                space = H5Aget_space(attribute);
+    hsize_t extents[H5S_MAX_RANK];
+    int momenta[6];
+    REQUIRE(H5Sget_simple_extent_dims(space, extents, NULL) == 2 && extents[0] == 2 && extents[1] == 3);
+    REQUIRE(H5Aread(attribute, H5T_NATIVE_INT, momenta) >= 0);
+    CHECK(memcmp(momenta, (const int[]){0, 2, 0, -1, 0, 1}, sizeof momenta) == 0);
+    H5Sclose(space);
+    H5Aclose(attribute);
+    H5Fclose(file);
+}
+
+TEST_SUITE(TEST(momenta_are_stored_as_triples), TEST(an_ensembles_scales_are_those_of_its_mean_curve),
+           TEST(exports_hold_the_results), TEST(the_report_gives_jackknife_errors),
+           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))
