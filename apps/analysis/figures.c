@@ -100,7 +100,7 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
 void app_draw_flow(FILE *file, const json_t *flow, double reference)
 {
     const json_t *const times = json_object_get(flow, "t"), *const curves =
-                                                                json_object_get(flow, "some_curves");
+                                                                json_object_get(flow, "individual_t2E");
     const json_t *const means = json_object_get(json_object_get(flow, "t2E"), "mean"),
                         *const errors = json_object_get(json_object_get(flow, "t2E"), "error");
     struct plot plot = {file, {"flow time t", EMPTY_RANGE, false}, {"t²E", EMPTY_RANGE, false}};

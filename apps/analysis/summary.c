@@ -161,7 +161,7 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
     json_t *const made =
         json_pack("{s:o, s:o, s:o}", "t", app_json_reals(grid, (int)count), "t2E",
                   estimate((struct sample){values, table->rows, count, .bin = bin}, NULL, false),
-                  "some_curves", curves);
+                  "individual_t2E", curves);
     add_scales(made, table, (struct sample){values, table->rows, count, .bin = bin}, grid);
     free(values);
     free(ends);

@@ -158,6 +158,7 @@ static void an_ensembles_scales_are_those_of_its_mean_curve(void)
     }
     REQUIRE_OK(lattask_flow_scales(times, energies, ENTRIES, 0.02, &t0, &w0));
     json_t *flow = member(lattask_json("report out"), "steps/0/lattices/0/flow");
+    CHECK_CLOSE(number_at(flow, "individual_t2E/1/10"), number_at(results[1], "history/10/t2E"), 0);
     CHECK_CLOSE(number_at(flow, "t0/mean"), t0, 1e-12);
     CHECK_CLOSE(number_at(flow, "w0/mean"), w0, 1e-12);
     CHECK_CLOSE(number_at(flow, "t0/error"),
