@@ -1,4 +1,5 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
+#include "cli/memory.h"
 #include "cli/ranks.h"
 #include "folder.h"
 #include "outputs.h"
@@ -116,6 +117,34 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
                         app_member_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
 }
 
+/* Under --deal each rank knows only its own configurations' extents. */
+static void warn_of_mixed_lattices(const struct campaign *campaign)
+{
+    json_t *const own = json_object(), *const lattices = json_object();
+    for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next) {
+        char name[PHRASE_SIZE];
+        snprintf(name, sizeof name, "%dx%dx%dx%d", sizing->dims[0], sizing->dims[1], sizing->dims[2],
+                 sizing->dims[3]);
+        if (sizing->failure.status == STATUS_DONE)
+            json_object_set_new(own, name, json_true());
+    }
+    json_t *const by_rank = app_ranks_gather(own);
+    for (size_t rank = 0; rank < json_array_size(by_rank); rank++)
+        json_object_update(lattices, json_array_get(by_rank, rank));
+    if (app_rank() == 0 && json_object_size(lattices) > 1) {
+        void *const first = json_object_iter(lattices);
+        char *const warning = app_format(
+            "the configurations have different extents, such as %s and %s, which " ROWS_FILE " and " HDF5_FILE
+            " mix: give each lattice its own campaign to average those",
+            json_object_iter_key(first), json_object_iter_key(json_object_iter_next(lattices, first)));
+        app_progress_warn(campaign->job->progress, campaign->workflow.path, warning);
+        free(warning);
+    }
+    json_decref(by_rank);
+    json_decref(lattices);
+    json_decref(own);
+}
+
 /* The ranks wait for each other between the stages, so that one's failure ends them all. */
 static bool get_ready(struct campaign *campaign, bool dry)
 {
@@ -134,6 +163,7 @@ static bool get_ready(struct campaign *campaign, bool dry)
                          1e9 * app_job_real(job, &options[MEMORY]));
     if (!app_ranks_share(&job->failure))
         return false;
+    warn_of_mixed_lattices(campaign);
     if ((dry || !app_team_keeps_books(campaign) || app_folder_open(campaign)) &&
         (!graph || app_preview_draw(campaign, graph)) && !dry && app_rank() == 0)
         app_folder_summarize(campaign, false);

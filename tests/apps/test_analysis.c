@@ -189,6 +189,21 @@ static void momenta_are_stored_as_triples(void)
     H5Fclose(file);
 }
 
-TEST_SUITE(TEST(momenta_are_stored_as_triples), TEST(an_ensembles_scales_are_those_of_its_mean_curve),
-           TEST(exports_hold_the_results), TEST(the_report_gives_jackknife_errors),
-           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))
+static void mixed_lattices_get_a_warning(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, info: }\n");
+    CHECK(!strstr(lattask("run w.yaml --output out").err, "different extents"));
+    make_sample("4x4x4x6");
+    REQUIRE(shell("mv " SAMPLE " e/long.ildg").status == 0);
+    for (int dry = 0; dry < 2; dry++) {
+        const outcome ran = lattask("run w.yaml --output out %s", dry ? "--dry-run" : "");
+        CHECK(ran.status == 0);
+        CHECK_CONTAINS(ran.err, "different extents, such as 4x4x4x4 and 4x4x4x6");
+    }
+}
+
+TEST_SUITE(TEST(mixed_lattices_get_a_warning), TEST(momenta_are_stored_as_triples),
+           TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
+           TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
+           TEST(results_of_other_parameters_are_left_out))
