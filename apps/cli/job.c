@@ -179,9 +179,10 @@ static bool try_options(struct job *job, unsigned passed, lattask_status status)
     char given[PHRASE_SIZE] = "";
     for (unsigned i = 0; i < OPTION_COUNT; i++) {
         const size_t used = strlen(given);
-        if (passed >> i & 1U && app_job_given(job, &options[i]))
-            snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "", options[i].name,
-                     app_job_text(job, &options[i]));
+        const struct setting *const setting = app_setting(&job->settings, &options[i]);
+        if (passed >> i & 1U && setting->given)
+            snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "",
+                     setting->list_name ? setting->list_name : options[i].name, setting->text);
     }
     if (given[0] == '\0')
         return app_job_try(job, status);

@@ -56,8 +56,9 @@ struct option_group {
 
 struct setting {
     const struct option_spec *option;
-    bool given;       /* by the user, not by default */
-    const char *text; /* borrowed; NULL for a flag, and where there is no value */
+    bool given;            /* by the user, not by default */
+    const char *text;      /* borrowed; NULL for a flag, and where there is no value */
+    const char *list_name; /* unless NULL, the option among whose values the user gave this one */
     int count;
     union {
         int64_t integers[MAX_NUMBERS]; /* a choice too */

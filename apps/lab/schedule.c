@@ -114,6 +114,9 @@ static bool check_schedule(struct job *job)
         if (!workload->name)
             return MISUSE(&job->failure, "unknown workload '%s'", job->operands[i]);
     }
+    const char *const names = app_job_text(job, &options[SCHEDULERS]);
+    if (names[0] == ',' || names[strlen(names) - 1] == ',' || strstr(names, ",,"))
+        return MISUSE(&job->failure, "--schedulers: '%s' has an empty name", names);
     return check_either(job, app_scheduler_option, &options[SCHEDULERS]) &&
            check_either(job, app_tiles_option, &options[TILINGS]);
 }
@@ -181,6 +184,23 @@ static bool prepare_folder(struct job *job, const struct study *study, const cha
     return fine;
 }
 
+/* So that a slip late in a list costs no work. The first trial finds its own before it does any. */
+static bool check_study(struct job *job, const struct study *study, struct trial trial)
+{
+    bool fine = true;
+    memcpy(trial.tiles, study->tilings[0], sizeof trial.tiles);
+    for (size_t i = 1; fine && i < json_array_size(study->schedulers); i++) {
+        trial.scheduler = json_string_value(json_array_get(study->schedulers, i));
+        fine = app_trial_check(job, trial);
+    }
+    trial.scheduler = json_string_value(json_array_get(study->schedulers, 0));
+    for (int i = 1; fine && i < study->tiling_count; i++) {
+        memcpy(trial.tiles, study->tilings[i], sizeof trial.tiles);
+        fine = app_trial_check(job, trial);
+    }
+    return fine;
+}
+
 static bool try_schedulers(struct job *job, const json_t *schedulers, struct trial trial, json_t *report)
 {
     const char *const folder = app_job_text(job, &options[OUTPUT]);
@@ -228,14 +248,17 @@ static json_t *run_schedule(struct job *job)
     char *const page = folder ? app_path_within(folder, PAGE) : NULL;
     const struct study study = choose_study(job);
     struct trial trial = {.length = app_job_integer(job, &options[LENGTH]),
-                          .loose_tiles = !app_job_given(job, &options[IN_PLACE])};
+                          .loose_tiles = !app_job_given(job, &options[IN_PLACE]),
+                          .scheduler_list =
+                              app_job_given(job, app_scheduler_option) ? NULL : options[SCHEDULERS].name,
+                          .tiles_list = app_job_given(job, app_tiles_option) ? NULL : options[TILINGS].name};
     app_job_integers(job, &options[LATTICE], trial.dims);
     json_t *const report =
         json_pack("{s:o, s:i, s:b, s:b, s:{}, s:[]}", "dims", app_json_integers(trial.dims, 4), "length",
                   trial.length, "simulated", false, "bits_agree", true, "values", "trials");
     const bool done =
         load_factors(job, &trial.kernel_factors) && (!page || prepare_folder(job, &study, folder, page)) &&
-        try_all(job, &study, trial, report) &&
+        check_study(job, &study, trial) && try_all(job, &study, trial, report) &&
         (!page || app_rank() > 0 || app_job_try(job, lattask_output_write(page, app_gantt_fill, report)));
     json_decref(trial.kernel_factors);
     free(page);

@@ -12,10 +12,17 @@
 #include <unistd.h>
 
 /* The trial's choices become the job's own options, so that a refusal names them. */
+static bool adopt(struct job *job, const struct option_spec *option, const char *text, const char *list_name)
+{
+    const bool done = app_job_assign(job, option, text);
+    app_setting_named(&job->settings, option->name)->list_name = list_name;
+    return done;
+}
+
 static bool start(struct job *job, const struct trial *trial, const char *tiles)
 {
-    if (!app_job_assign(job, app_scheduler_option, trial->scheduler) ||
-        !app_job_assign(job, app_tiles_option, tiles))
+    if (!adopt(job, app_scheduler_option, trial->scheduler, trial->scheduler_list) ||
+        !adopt(job, app_tiles_option, tiles, trial->tiles_list))
         return false;
     lattask_runtime_options placement = app_job_runtime_options(job);
     placement.loose_tiles = trial->loose_tiles;
@@ -46,14 +53,12 @@ static bool run_once(struct job *job, const struct trial *trial, struct lab_fiel
 }
 
 /* A short first run brings the fields to where the policy keeps them. */
-static json_t *run_here(struct job *job, const struct trial *trial)
+static json_t *run_workload(struct job *job, const struct trial *trial)
 {
     struct lab_fields fields[MOST_CONFIGURATIONS] = {0};
     json_t *const values = json_array(), *outcome = NULL;
     lattask_trace *trace = NULL;
-    char tiles[PHRASE_SIZE];
-    snprintf(tiles, sizeof tiles, "%d,%d", trial->tiles[0], trial->tiles[1]);
-    bool done = start(job, trial, tiles);
+    bool done = true;
     for (int i = 0; done && i < trial->workload->configurations; i++)
         done = app_lab_fields_begin(job, &fields[i], i) && trial->workload->prepare(job, &fields[i]);
     done = done && run_once(job, trial, fields, 1, values, &trace) &&
@@ -72,6 +77,14 @@ static json_t *run_here(struct job *job, const struct trial *trial)
     json_decref(values);
     for (int i = 0; i < MOST_CONFIGURATIONS; i++)
         app_lab_fields_end(&fields[i]);
+    return outcome;
+}
+
+static json_t *run_here(struct job *job, const struct trial *trial)
+{
+    char tiles[PHRASE_SIZE];
+    snprintf(tiles, sizeof tiles, "%d,%d", trial->tiles[0], trial->tiles[1]);
+    json_t *const outcome = start(job, trial, tiles) && trial->workload ? run_workload(job, trial) : NULL;
     app_ranks_settle(&job->failure, true);
     app_job_stop(job);
     return outcome;
@@ -99,8 +112,8 @@ static json_t *take_answer(struct job *job, const struct trial *trial, FILE *str
     int status = 0;
     waitpid(child, &status, 0);
     if (!answer)
-        app_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s", trial->workload->name,
-                        trial->scheduler,
+        app_failure_set(&job->failure, STATUS_FAILED, "%s under %s ended early: %s",
+                        trial->workload ? trial->workload->name : "the start", trial->scheduler,
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process exited");
     else if (app_member_integer(answer, "status") != STATUS_DONE)
         app_failure_set(&job->failure, (enum exit_status)app_member_integer(answer, "status"), "%s",
@@ -126,4 +139,11 @@ json_t *app_trial_run(struct job *job, const struct trial *trial)
     if (stream)
         fclose(stream);
     return outcome;
+}
+
+bool app_trial_check(struct job *job, struct trial trial)
+{
+    trial.workload = NULL;
+    json_decref(app_trial_run(job, &trial));
+    return job->failure.status == STATUS_DONE;
 }

@@ -12,11 +12,16 @@ struct trial {
     bool loose_tiles;
     json_t *kernel_factors; /* may be NULL */
     const char *graph;      /* where to write it; may be NULL */
+    /* The names of the options that list them, for messages; NULL for --scheduler and --tiles. */
+    const char *scheduler_list, *tiles_list;
 };
 
 /* A new object with the metrics, the workload's `values`, and `run`; NULL after a failure. Unless there are
  * several ranks it runs in a process of its own, since SimGrid starts only once, and a new policy may crash.
  */
 json_t *app_trial_run(struct job *job, const struct trial *trial);
+
+/* Only starts the runtime and makes the lattice, which is how the library judges a policy and a tiling. */
+bool app_trial_check(struct job *job, struct trial trial);
 
 #endif

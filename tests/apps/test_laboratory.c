@@ -113,7 +113,25 @@ static void half_a_gpu_is_enough(void)
     }
 }
 
-TEST_SUITE(TEST(tiles_cover_the_lattice_from_both_numa_nodes), TEST(a_trace_has_every_task_and_transfer),
+static void a_slip_in_a_list_is_found_before_any_trial(void)
+{
+    static const char *const cases[][2] = {
+        {"--schedulers lattask,dmdaa", "--schedulers dmdaa: there is no scheduler"},
+        {"--schedulers dmdaa,lattask", "--schedulers dmdaa: there is no scheduler"},
+        {"--scheduler dmdaa", "--scheduler dmdaa: there is no scheduler"},
+        {"--schedulers lattask,./absent.so", "--schedulers ./absent.so: cannot load"},
+        {"--schedulers lattask,", "--schedulers: 'lattask,' has an empty name"},
+        {"--scheduler eager --tilings 1,1:3,3", "--tilings 3,3: "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        CHECK_REFUSED(lattask("schedule smear --lattice 4x4x4x4 --length 1 --output study %s", cases[i][0]),
+                      2, cases[i][1]);
+        CHECK(!scratch_has("study"));
+    }
+}
+
+TEST_SUITE(TEST(a_slip_in_a_list_is_found_before_any_trial),
+           TEST(tiles_cover_the_lattice_from_both_numa_nodes), TEST(a_trace_has_every_task_and_transfer),
            TEST(a_study_keeps_to_its_bounds_and_its_bits), TEST(a_study_takes_lists_or_the_usual_options),
            TEST(a_policy_loads_or_says_why_not), TEST(a_job_that_fits_nowhere_is_refused_with_its_size),
            TEST(half_a_gpu_is_enough))
