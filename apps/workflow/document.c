@@ -198,6 +198,29 @@ static bool add_sources(struct document *document, yaml_node_t *merged, int line
     return true;
 }
 
+/* NULL unless the node is a number, or several with colons between. */
+static const char *number_in(struct document *document, int index)
+{
+    const yaml_node_t *const node = yaml_document_get_node(&document->tree, index);
+    const char *const text = node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
+    return strpbrk(text, "0123456789") && !text[strspn(text, "0123456789+-.eE:")] ? text : NULL;
+}
+
+/* Between braces, `mass: 1,2` is the member `mass: 1` and a key `2`. */
+static bool check_no_bare_list(struct document *document, const struct member *member,
+                               const yaml_node_pair_t *pair, const yaml_node_pair_t *end)
+{
+    const char *const first = number_in(document, pair->value);
+    if (!first || pair + 1 == end || !number_in(document, pair[1].key))
+        return true;
+    char list[512];
+    snprintf(list, sizeof list, "%s", first);
+    for (const yaml_node_pair_t *next = pair + 1; next < end && number_in(document, next->key); next++)
+        snprintf(list + strlen(list), sizeof list - strlen(list), ", %s", number_in(document, next->key));
+    return REFUSE(document, member->line, "unknown key '%s': several numbers need brackets, as in %s: [%s]",
+                  number_in(document, pair[1].key), member->key, list);
+}
+
 static bool add_members(struct document *document, const yaml_node_t *mapping, struct members *members,
                         struct sources *sources)
 {
@@ -207,7 +230,7 @@ static bool add_members(struct document *document, const yaml_node_t *mapping, s
         const yaml_node_t *const key = yaml_document_get_node(&document->tree, pair->key);
         const struct member member = {app_document_text(document, key, "a key"), app_line_of(key),
                                       yaml_document_get_node(&document->tree, pair->value)};
-        if (!member.key)
+        if (!member.key || !check_no_bare_list(document, &member, pair, mapping->data.mapping.pairs.top))
             return false;
         int known = 0;
         while (known < members->count && strcmp(members->each[known].key, member.key) != 0)
