@@ -22,7 +22,7 @@ static const char *work_of(const struct campaign *campaign, const struct item *i
     return item->kind == ITEM_STEPS ? campaign->workflow.steps[item->step].command->name : kinds[item->kind];
 }
 
-static json_t *describe_item(const struct campaign *campaign, int number)
+static void add_item(const struct campaign *campaign, int number, json_t *nodes, json_t *costs)
 {
     const struct item *const item = &campaign->plan.items[number];
     const struct step *const steps = campaign->workflow.steps;
@@ -38,10 +38,11 @@ static json_t *describe_item(const struct campaign *campaign, int number)
         bytes = fmax(bytes, each->sizing->costs[number].bytes);
         seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
     }
-    return json_pack("{s:s, s:o, s:s?, s:i, s:I, s:f}", "work", work_of(campaign, item), "steps",
-                     app_step_names(&campaign->workflow, item->steps ? item->steps : item->serves), "from",
-                     from != NO_STEP ? steps[from].name : NULL, "configurations", count, "bytes",
-                     (json_int_t)bytes, "seconds", seconds);
+    json_array_append_new(
+        nodes, json_pack("{s:s, s:o, s:s?, s:i}", "work", work_of(campaign, item), "steps",
+                         app_step_names(&campaign->workflow, item->steps ? item->steps : item->serves),
+                         "from", from != NO_STEP ? steps[from].name : NULL, "configurations", count));
+    json_array_append_new(costs, json_pack("{s:I, s:f}", "bytes", (json_int_t)bytes, "seconds", seconds));
 }
 
 void app_preview_estimate(struct campaign *campaign, json_t *report)
@@ -55,29 +56,31 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
         app_results_assess(each);
         least = fmax(least, each->sizing->least_bytes);
     }
-    json_t *const items = json_array();
-    for (int i = 1; i < campaign->plan.count; i++) {
-        json_t *const item = describe_item(campaign, i);
-        seconds += app_member_real(item, "seconds");
-        json_array_append_new(items, item);
-    }
+    json_t *const nodes = json_array(), *const costs = json_array();
+    for (int i = 1; i < campaign->plan.count; i++)
+        add_item(campaign, i, nodes, costs);
+    for (size_t i = 0; i < json_array_size(costs); i++)
+        seconds += app_member_real(json_array_get(costs, i), "seconds");
     const int width = campaign->graph_options.width;
     const double budget = campaign->graph_options.bytes;
-    json_object_set_new(report, "plan",
-                        json_pack("{s:o, s:i, s:I, s:I, s:f}", "nodes", items, "side_by_side", width,
-                                  "least_bytes", (json_int_t)least, "most_bytes",
-                                  (json_int_t)fmin(width * least, budget), "seconds", seconds));
+    json_t *const estimate = json_pack("{s:o, s:i, s:I, s:I, s:f}", "nodes", costs, "side_by_side", width,
+                                       "least_bytes", (json_int_t)least, "most_bytes",
+                                       (json_int_t)fmin(width * least, budget), "seconds", seconds);
+    json_object_update_new(
+        report, json_pack("{s:{s:o}, s:{s:o}}", "plan", "nodes", nodes, "run", "estimate", estimate));
 }
 
 void app_print_preview(const json_t *report)
 {
-    const json_t *const plan = json_object_get(report, "plan"), *const nodes = json_object_get(plan, "nodes");
+    const json_t *const nodes = json_object_get(json_object_get(report, "plan"), "nodes");
+    const json_t *const estimate = json_object_get(json_object_get(report, "run"), "estimate");
     printf("\n%-8s%16s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *const node = json_array_get(nodes, i), *const steps = json_object_get(node, "steps");
+        const json_t *const cost = json_array_get(json_object_get(estimate, "nodes"), i);
         printf("%-8s%16lld%12.1f%12.3g ", app_member_text(node, "work"),
-               app_member_integer(node, "configurations"), 1e-6 * app_member_real(node, "bytes"),
-               app_member_real(node, "seconds"));
+               app_member_integer(node, "configurations"), 1e-6 * app_member_real(cost, "bytes"),
+               app_member_real(cost, "seconds"));
         for (size_t k = 0; k < json_array_size(steps); k++)
             printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(steps, k)));
         if (app_member_text(node, "from"))
@@ -87,10 +90,10 @@ void app_print_preview(const json_t *report)
     putchar('\n');
     app_print_label("memory for fields");
     printf("%.3g GB at least, and up to %.3g GB for %lld steps side by side\n",
-           1e-9 * app_member_real(plan, "least_bytes"), 1e-9 * app_member_real(plan, "most_bytes"),
-           app_member_integer(plan, "side_by_side"));
+           1e-9 * app_member_real(estimate, "least_bytes"), 1e-9 * app_member_real(estimate, "most_bytes"),
+           app_member_integer(estimate, "side_by_side"));
     app_print_label("estimated time");
-    const double seconds = app_member_real(plan, "seconds"), hour = 3600;
+    const double seconds = app_member_real(estimate, "seconds"), hour = 3600;
     printf(seconds < hour ? "%.1f s\n" : "%.1f h\n", seconds < hour ? seconds : seconds / hour);
 }
 

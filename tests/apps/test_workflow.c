@@ -240,7 +240,7 @@ static void the_planned_memory_holds_and_is_not_much_more(void)
     make_ensemble("8x8x4x4", 1);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         write_workflow(test_format("- {name: a, %s}\n", steps[i]));
-        const double planned = number_at(lattask_json("run w.yaml --dry-run"), "plan/least_bytes");
+        const double planned = number_at(lattask_json("run w.yaml --dry-run"), "run/estimate/least_bytes");
         const double used =
             number_at(lattask_json("run w.yaml --output out --memory %.17g", 1e-9 * (planned + 1)),
                       "run/peak_field_bytes");
@@ -258,7 +258,7 @@ static void memory_does_not_grow_with_the_campaign(void)
     write_workflow(
         "- {name: a, flow: {action: wilson, time: 0.04}}\n- {name: b, pion: {action: naive, mass: 2}}\n");
     REQUIRE(shell("for i in $(seq 99); do ln e/" FIRST " e/$i.ildg; done").status == 0);
-    const double most = number_at(lattask_json("run w.yaml --dry-run"), "plan/most_bytes");
+    const double most = number_at(lattask_json("run w.yaml --dry-run"), "run/estimate/most_bytes");
     json_t *report = run_workflow();
     CHECK(json_array_size(member(report, "done")) == 100 &&
           number_at(report, "run/peak_field_bytes") <= most);
@@ -287,8 +287,23 @@ static void the_examples_compose_graphs(void)
     CHECK(ran.status == 0 && count == 3);
 }
 
-TEST_SUITE(TEST(each_step_equals_its_single_command), TEST(shared_work_is_done_once),
-           TEST(a_second_run_redoes_only_what_changed), TEST(a_recipe_holds_the_settings_in_effect),
-           TEST(a_bad_configuration_fails_alone), TEST(a_solve_that_falls_short_is_stored_and_stays_failed),
+static void a_plan_does_not_depend_on_placement(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, " COOLED "}}\n- {name: b, from: a, pion: {action: hisq, mass: 0.5}}\n");
+    json_t *one = lattask_json("run w.yaml --dry-run --threads 1 --side-by-side 1");
+    json_t *two = report_of(shell(TWO_MEMORY_NODES " " RUN "--dry-run --devices cpu --tiles 2,2"));
+    CHECK_TEXT(dump_results(one), dump_results(two));
+    double seconds = 0;
+    for (size_t i = 0; i < json_array_size(member(one, "plan/nodes")); i++)
+        seconds += number_at(one, test_format("run/estimate/nodes/%zu/seconds", i));
+    CHECK(seconds > 0 && seconds == number_at(one, "run/estimate/seconds"));
+    CHECK(number_at(one, "run/estimate/side_by_side") == 1);
+}
+
+TEST_SUITE(TEST(a_plan_does_not_depend_on_placement), TEST(each_step_equals_its_single_command),
+           TEST(shared_work_is_done_once), TEST(a_second_run_redoes_only_what_changed),
+           TEST(a_recipe_holds_the_settings_in_effect), TEST(a_bad_configuration_fails_alone),
+           TEST(a_solve_that_falls_short_is_stored_and_stays_failed),
            TEST(the_planned_memory_holds_and_is_not_much_more), TEST(memory_does_not_grow_with_the_campaign),
            TEST(the_examples_compose_graphs))
