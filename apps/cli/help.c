@@ -15,7 +15,8 @@ static char *extend(char *text, const char *before, const char *phrase, const ch
     return longer;
 }
 
-char *app_option_form(const struct option_spec *option)
+/* For free(). As in "--mass M[,M...]". */
+static char *form_of(const struct option_spec *option)
 {
     char choices[PHRASE_SIZE];
     if (option->type == OPTION_FLAG)
@@ -24,7 +25,8 @@ char *app_option_form(const struct option_spec *option)
                       option->choices ? app_option_choices(option, ~0U, choices) : option->placeholder);
 }
 
-char *app_option_meaning(const struct option_spec *option)
+/* For free(). Its help, with its range and default. */
+static char *meaning_of(const struct option_spec *option)
 {
     char phrase[PHRASE_SIZE];
     char *text = app_format("%s", option->help);
@@ -50,7 +52,7 @@ char *app_command_usage(const struct command *command)
         for (const struct option_spec *option = (*group)->options; option->name; option++) {
             if (!option->required)
                 continue;
-            char *const form = app_option_form(option);
+            char *const form = form_of(option);
             text = extend(text, exclude_each_other(last, option) ? " | " : " ", form, "");
             free(form);
             last = option;
@@ -59,7 +61,18 @@ char *app_command_usage(const struct command *command)
     return extend(text, " ", "[OPTION...]", "");
 }
 
-static void print_entry(const char *term, const char *meaning)
+void app_print_options(const struct option_group *group, entry_printer *print_entry)
+{
+    for (const struct option_spec *option = group->options; option->name; option++) {
+        char *const form = form_of(option);
+        char *const meaning = meaning_of(option);
+        print_entry(form, meaning);
+        free(meaning);
+        free(form);
+    }
+}
+
+static void print_help_entry(const char *term, const char *meaning)
 {
     enum { TERM_WIDTH = 24 };
     if (strlen(term) + 2 > TERM_WIDTH)
@@ -71,13 +84,7 @@ static void print_entry(const char *term, const char *meaning)
 static void print_group(const struct option_group *group)
 {
     printf("\n%s:\n", group->title);
-    for (const struct option_spec *option = group->options; option->name; option++) {
-        char *const form = app_option_form(option);
-        char *const meaning = app_option_meaning(option);
-        print_entry(form, meaning);
-        free(meaning);
-        free(form);
-    }
+    app_print_options(group, print_help_entry);
 }
 
 void app_print_help(const struct command *command)

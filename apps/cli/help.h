@@ -13,10 +13,11 @@ void app_print_help(const struct command *command);
 void app_print_manual(void);
 void app_print_completion(void);
 
-/* All three are for free(). As in "pion FILE --action A [OPTION...]", "--mass M[,M...]", and an option's help
- * with its range and default. */
+/* For free(). As in "pion FILE --action A [OPTION...]". */
 char *app_command_usage(const struct command *command);
-char *app_option_form(const struct option_spec *option);
-char *app_option_meaning(const struct option_spec *option);
+
+/* Passes each option's form and meaning to the printer. */
+typedef void entry_printer(const char *term, const char *meaning);
+void app_print_options(const struct option_group *group, entry_printer *print_entry);
 
 #endif

@@ -30,13 +30,7 @@ static void print_entry(const char *term, const char *meaning)
 static void print_group(const struct option_group *group)
 {
     print_line(".PP\n\\fI", group->title, "\\fR");
-    for (const struct option_spec *option = group->options; option->name; option++) {
-        char *const form = app_option_form(option);
-        char *const meaning = app_option_meaning(option);
-        print_entry(form, meaning);
-        free(meaning);
-        free(form);
-    }
+    app_print_options(group, print_entry);
 }
 
 /* Indented lines stay as they are. */
