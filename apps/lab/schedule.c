@@ -229,7 +229,7 @@ static bool try_all(struct job *job, const struct study *study, struct trial tri
 
 static void tidy(json_t *report)
 {
-    const json_t *const trials = json_object_get(report, "trials");
+    json_t *const trials = json_object_get(report, "trials");
     const bool simulated = app_member_flag(report, "simulated");
     for (size_t i = 0; i < json_array_size(trials); i++) {
         json_object_del(json_array_get(trials, i), "bars");
@@ -237,9 +237,10 @@ static void tidy(json_t *report)
         if (simulated)
             json_object_del(json_array_get(trials, i), "values");
     }
-    json_object_del(report, "values");
+    json_object_set(json_object_get(report, "run"), "trials", trials);
+    json_object_del(report, "trials");
     if (simulated)
-        json_object_set_new(report, "bits_agree", json_null());
+        json_object_update_new(report, json_pack("{s:n, s:n}", "bits_agree", "values"));
 }
 
 static json_t *run_schedule(struct job *job)
@@ -281,7 +282,7 @@ static void print_share(double share)
 
 static void print_schedule(const json_t *report)
 {
-    const json_t *const trials = json_object_get(report, "trials");
+    const json_t *const trials = json_object_get(json_object_get(report, "run"), "trials");
     const bool simulated = app_member_flag(report, "simulated");
     app_print_lattice(report);
     app_print_label("bits");

@@ -47,9 +47,10 @@ static void a_study_keeps_to_its_bounds_and_its_bits(void)
     json_t *report = ON_TWO_NODES(
         "schedule --lattice 4x4x4x8 --length 1 --tiles 2,2 --schedulers lattask,random," OWN_POLICY
         " --output study");
-    json_t *trials = member(report, "trials");
+    json_t *trials = member(report, "run/trials");
     CHECK(json_is_true(member(report, "bits_agree")) && json_is_false(member(report, "simulated")));
     CHECK(json_array_size(trials) == 9);
+    CHECK_TEXT(dump_at(report, "values/cg"), dump_at(trials, "2/values"));
     for (size_t i = 0; i < json_array_size(trials); i++) {
         json_t *trial = json_array_get(trials, i);
         const double makespan = number_at(trial, "makespan"), area = number_at(trial, "area_bound");
@@ -67,10 +68,10 @@ static void a_study_takes_lists_or_the_usual_options(void)
     REQUIRE(shell("echo '{\"stout_improved\": 2}' >factors").status == 0);
     json_t *report = lattask_json("schedule smear --lattice 4x4x4x4 --length 1 --tilings 1,2:2,1 --scheduler "
                                   "lws --kernel-factors factors");
-    CHECK(json_array_size(member(report, "trials")) == 2);
-    CHECK_TEXT(dump_at(report, "trials/0/tiles"), "[1,2]");
-    CHECK_TEXT(dump_at(report, "trials/1/tiles"), "[2,1]");
-    CHECK_TEXT(text_at(report, "trials/1/scheduler"), "lws");
+    CHECK(json_array_size(member(report, "run/trials")) == 2);
+    CHECK_TEXT(dump_at(report, "run/trials/0/tiles"), "[1,2]");
+    CHECK_TEXT(dump_at(report, "run/trials/1/tiles"), "[2,1]");
+    CHECK_TEXT(text_at(report, "run/trials/1/scheduler"), "lws");
     CHECK_TEXT(text_at(report, "run/scheduler"), "lws");
 }
 
