@@ -127,8 +127,9 @@ static form make_form(int turn)
                  {{4, 6, 6, 4}, 3, 2, 1},
                  {{32, 4, 4, 4}, 1, 2, 1}};
     const int i = turn / 6;
-    return (form){make_setting(cases[i].dims, cases[i].z_tiles, cases[i].t_tiles, turn % 3),
-                  LATTASK_EVEN + (i + turn) % 3, cases[i].batch, turn % 2 ? 4 : 1};
+    return (form){
+        make_setting(cases[i].dims, cases[i].z_tiles, cases[i].t_tiles, (lattask_precision)(turn % 3)),
+        (lattask_parity)(LATTASK_EVEN + (i + turn) % 3), cases[i].batch, turn % 2 ? 4 : 1};
 }
 
 static void for_each_form(void (*check)(form))
