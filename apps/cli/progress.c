@@ -3,6 +3,7 @@
 
 #include "ranks.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,22 +43,44 @@ static void draw(struct progress *progress)
     progress->drawn = true;
 }
 
+static void plan_drawing(struct progress *progress, int seconds)
+{
+    clock_gettime(CLOCK_MONOTONIC, &progress->due);
+    progress->due.tv_sec += seconds;
+}
+
 static void *keep_drawing(void *argument)
 {
     struct progress *const progress = argument;
     pthread_mutex_lock(&progress->lock);
-    for (int pause = QUIET_SECONDS; progress->running;
-         pause = progress->on_terminal ? TERMINAL_SECONDS : LOG_SECONDS) {
-        struct timespec due;
-        clock_gettime(CLOCK_MONOTONIC, &due);
-        due.tv_sec += pause;
-        while (progress->running && pthread_cond_timedwait(&progress->stop, &progress->lock, &due) == 0)
-            continue;
-        if (progress->running)
+    while (progress->running) {
+        if (pthread_cond_timedwait(&progress->stop, &progress->lock, &progress->due) != 0 &&
+            progress->running) {
             draw(progress);
+            plan_drawing(progress, progress->on_terminal ? TERMINAL_SECONDS : LOG_SECONDS);
+        }
     }
     pthread_mutex_unlock(&progress->lock);
     return NULL;
+}
+
+/* The work can do without progress. */
+static void start_thread(struct progress *progress)
+{
+    progress->running = true;
+    if (app_rank() > 0 || pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0)
+        progress->running = false;
+}
+
+static void end_thread(struct progress *progress)
+{
+    pthread_mutex_lock(&progress->lock);
+    const bool was_running = progress->running;
+    progress->running = false;
+    pthread_cond_signal(&progress->stop);
+    pthread_mutex_unlock(&progress->lock);
+    if (was_running)
+        pthread_join(progress->thread, NULL);
 }
 
 void app_progress_start(struct progress *progress)
@@ -65,7 +88,6 @@ void app_progress_start(struct progress *progress)
     const char *const terminal = getenv("TERM");
     *progress = (struct progress){
         .started = app_wall_seconds(),
-        .running = true,
         .on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
         .activity = "starting",
     };
@@ -75,21 +97,25 @@ void app_progress_start(struct progress *progress)
     pthread_cond_init(&progress->stop, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&progress->lock, NULL);
-    /* The work can do without progress. */
-    if (app_rank() > 0 || pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0)
-        progress->running = false;
+    plan_drawing(progress, QUIET_SECONDS);
+    start_thread(progress);
+}
+
+pid_t app_progress_fork(struct progress *progress)
+{
+    end_thread(progress);
+    const pid_t child = fork();
+    const int cause = errno;
+    if (child != 0)
+        start_thread(progress);
+    errno = cause;
+    return child;
 }
 
 void app_progress_stop(struct progress *progress)
 {
-    pthread_mutex_lock(&progress->lock);
-    const bool was_running = progress->running;
-    progress->running = false;
+    end_thread(progress);
     erase(progress);
-    pthread_cond_signal(&progress->stop);
-    pthread_mutex_unlock(&progress->lock);
-    if (was_running)
-        pthread_join(progress->thread, NULL);
     pthread_cond_destroy(&progress->stop);
     pthread_mutex_destroy(&progress->lock);
 }

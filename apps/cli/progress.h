@@ -7,12 +7,15 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <sys/types.h>
+#include <time.h>
 
 struct progress {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t stop;
     double started;
+    struct timespec due; /* the next line */
     bool running;
     bool on_terminal;
     bool drawn; /* the terminal's last line is ours */
@@ -26,6 +29,9 @@ double app_wall_seconds(void);
 
 void app_progress_start(struct progress *progress);
 void app_progress_stop(struct progress *progress);
+
+/* fork(), while that thread is gone: a lock that it held would stay held in the child. */
+pid_t app_progress_fork(struct progress *progress);
 
 /* Says what the command is doing now. Cheap: it prints nothing itself. */
 __attribute__((format(printf, 2, 3))) void app_progress_say(struct progress *progress, const char *format,

@@ -128,7 +128,7 @@ json_t *app_trial_run(struct job *job, const struct trial *trial)
     if (app_rank_count() > 1)
         return run_here(job, trial);
     int ends[2] = {-1, -1};
-    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    const pid_t child = pipe(ends) == 0 ? app_progress_fork(job->progress) : -1;
     if (child == 0)
         serve(job, trial, ends[1]);
     FILE *const stream = child > 0 ? fdopen(ends[0], "r") : NULL;
