@@ -209,13 +209,12 @@ lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const la
     lattask_wilson_options wilson = LATTASK_WILSON_OPTIONS;
     lattask_pion_options sources = LATTASK_PION_OPTIONS;
     lattask_solve_options solve = LATTASK_SOLVE_OPTIONS;
-    if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_options(&wilson, quarks) ||
+    if (!check(lattice, LATTASK_DOUBLE, 0, cost) || !lt_take_wilson_options(&wilson, quarks) ||
         !lt_take_options(&sources, options) || !lt_take_options(&solve, solver) ||
-        !lt_check_wilson_options(&wilson) || !lt_check_solve_options(&solve))
+        !lt_check_solve_options(&solve))
         return lt_finish();
     const struct batches batches = batches_of(&sources, LT_SPINS * LT_COLOURS);
-    const double reals = LT_WILSON_LINKS * (wilson.link_reals != 0 ? wilson.link_reals : LT_TWO_ROW_REALS) +
-                         (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
+    const double reals = LT_WILSON_LINKS * wilson.link_reals + (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
 
     /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover
      * term. */

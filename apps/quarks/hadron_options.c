@@ -23,11 +23,7 @@ static const char *const action_names[] = {[WILSON] = "wilson", [CLOVER] = "clov
 #define WIDTH_OPTION .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0"
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {.name = "action",
-                .type = OPTION_CHOICE,
-                .choices = action_names,
-                .required = true,
-                .help = "the quark action"},
+    [ACTION] = {ACTION_OPTION, .choices = action_names},
     [KAPPA] = {KAPPA_OPTION},
     [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
     [SOLVER] = {SOLVER_OPTION},

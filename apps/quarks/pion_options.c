@@ -16,11 +16,7 @@ static const char *const action_names[] = {
     [WILSON] = "wilson",       [CLOVER] = "clover",         NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {.name = "action",
-                .type = OPTION_CHOICE,
-                .choices = action_names,
-                .required = true,
-                .help = "the quark action"},
+    [ACTION] = {ACTION_OPTION, .choices = action_names},
     [MASS] = {.name = "mass",
               .type = OPTION_REAL,
               .placeholder = "M[,M...]",

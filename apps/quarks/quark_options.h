@@ -8,6 +8,9 @@ extern const struct option_group app_solver_options;
 extern const char *const app_solver_names[];
 extern const struct option_spec *const app_link_reals_option;
 
+/* The entry for --action, but for its choices. */
+#define ACTION_OPTION .name = "action", .type = OPTION_CHOICE, .required = true, .help = "the quark action"
+
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
     .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \

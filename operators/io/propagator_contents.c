@@ -1,13 +1,12 @@
 #include "operators/io/propagator_contents.h"
 
+#include "codelets/sizes.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
 #include "operators/vector.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
-
-enum { COLOURS = 3, SPINS = 4 };
 
 enum arrangement { NO_SOURCES, PAIRS, ONE_SOURCE };
 
@@ -139,7 +138,9 @@ static int labelled_component(const struct listing *listing)
         (listing->contents->member_reals == LT_SPINOR_REALS &&
          !lt_scidac_integer(listing->input, &listing->label, "spin", &spin)))
         return -1;
-    return colour >= 0 && colour < COLOURS && spin >= 0 && spin < SPINS ? (int)(COLOURS * spin + colour) : -1;
+    return colour >= 0 && colour < LT_COLOURS && spin >= 0 && spin < LT_SPINS
+               ? (int)(LT_COLOURS * spin + colour)
+               : -1;
 }
 
 static void add_field(struct listing *listing, const struct lt_lime_record *data)

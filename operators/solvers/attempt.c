@@ -10,6 +10,7 @@ void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *o
     for (int k = 0; k < attempt->batch; k++) {
         const bool running = goals[k].reduction < 1 && goals[k].iterations < options->max_iterations;
         attempt->members[k] = (struct lt_member_state){.rr = 1,
+                                                       .best_rr = 1,
                                                        .target = goals[k].reduction * goals[k].reduction,
                                                        .iterations = goals[k].iterations,
                                                        .max_iterations = options->max_iterations,

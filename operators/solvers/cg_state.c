@@ -27,7 +27,6 @@ void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_a
         struct lt_member_state *member = &attempt->members[k];
         member->trusted = lt_trusted_fall(system.precision);
         member->exact_rr = mixed ? member->rr : 0;
-        member->best_rr = member->rr;
         member->finished = 1 - member->running;
     }
     lt_zero(system.x);

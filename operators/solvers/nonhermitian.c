@@ -21,7 +21,6 @@ void lt_nonhermitian_begin(struct lt_nonhermitian *solve, struct lt_linear_opera
     for (int k = 0; k < attempt->batch; k++) {
         struct lt_member_state *member = &attempt->members[k];
         member->target = fmax(member->target, deepest_fall[precision]);
-        member->best_rr = member->rr;
         running[k] = member->running;
     }
     lt_runs_begin(&solve->runs, b->lattice, attempt);

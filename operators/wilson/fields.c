@@ -59,15 +59,18 @@ static void build_clover(struct lt_wilson_fields *fields, lattask_field *gauge, 
         lt_checks_add(&fields->inverse->checks, marks, judge_clover);
 }
 
-bool lt_check_wilson_options(const lattask_wilson_options *options)
+bool lt_take_wilson_options(lattask_wilson_options *options, const lattask_wilson_options *given)
 {
+    if (!lt_take_options(options, given))
+        return false;
+    if (options->link_reals == 0)
+        options->link_reals = LT_TWO_ROW_REALS;
     return LT_REQUIRE(options->kappa > 0 && options->kappa <= 0.25,
                       "kappa is %g, but must be above 0 and at most 0.25", options->kappa) &&
            lt_require_range("csw", options->csw, -100, 100) &&
            LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
                       options->time_boundary) &&
-           LT_REQUIRE(options->link_reals == 0 || options->link_reals == LT_TWO_ROW_REALS ||
-                          options->link_reals == LT_MATRIX_REALS,
+           LT_REQUIRE(options->link_reals == LT_TWO_ROW_REALS || options->link_reals == LT_MATRIX_REALS,
                       "link_reals is %d, but must be 12 or 18", options->link_reals);
 }
 
@@ -81,12 +84,12 @@ lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_
     const bool fine = lt_require_gauge(gauge, "gauge") &&
                       LT_REQUIRE(gauge->shape.precision == LATTASK_DOUBLE,
                                  "a Wilson operator needs its gauge field in double precision") &&
-                      lt_take_options(&chosen, options) && lt_check_wilson_options(&chosen);
+                      lt_take_wilson_options(&chosen, options);
     lattask_wilson *made = fine ? lt_allocate(1, sizeof *made, "a Wilson operator") : NULL;
     if (made == NULL)
         return lt_finish();
     *made = (lattask_wilson){gauge->lattice, chosen, .lock = PTHREAD_MUTEX_INITIALIZER};
-    build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals != LT_MATRIX_REALS);
+    build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals == LT_TWO_ROW_REALS);
     if (chosen.csw != 0)
         build_clover(&made->fields[LATTASK_DOUBLE], gauge, chosen.kappa * chosen.csw);
     if (lt_ok())
