@@ -99,3 +99,4 @@ if(LATTASK_WITH_MPI)
 endif()
 
 add_subdirectory(fuzz)
+add_subdirectory(release)

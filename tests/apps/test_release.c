@@ -1,0 +1,178 @@
+/* Holds today's code to release 0.1, as tests/release/record has pinned it: its answers, what it stored, and
+ * the programs that were written for it. */
+#include "tests/apps/command.h"
+
+#include <dlfcn.h>
+#include <hdf5.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For next_line(). */
+static char *read_record(const char *name)
+{
+    const outcome ran = shell("cat '" RECORD "/%s'", name);
+    REQUIRE(ran.status == 0 && ran.out[0] != '\0');
+    return test_format("%s", ran.out);
+}
+
+static char *next_line(char **rest)
+{
+    char *line = strsep(rest, "\n");
+    return line && line[0] ? line : NULL;
+}
+
+static void copy_stored(void)
+{
+    REQUIRE(shell("cp -R '" RECORD "/stored' . && chmod -R u+w stored").status == 0);
+}
+
+/* Later releases may add members. What depends on the machine keeps only its keys and types. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void check_kept(json_t *now, json_t *then, const char *path, bool in_bits)
+{
+    if ((!in_bits && json_is_null(then) && now) ||
+        !CHECK_THAT(now && json_typeof(now) == json_typeof(then), "%s is missing or of another type", path))
+        return;
+    const char *key = NULL;
+    json_t *value = NULL;
+    if (json_is_object(then)) {
+        json_object_foreach (then, key, value)
+            check_kept(json_object_get(now, key), value, test_format("%s/%s", path, key),
+                       in_bits && strcmp(key, "run") != 0 && strcmp(key, "version") != 0);
+    } else if (json_is_array(then)) {
+        CHECK_THAT(!in_bits || json_array_size(now) == json_array_size(then), "%s has another length", path);
+        for (size_t i = 0; i < json_array_size(then) && (in_bits || i == 0); i++)
+            check_kept(json_array_get(now, i), json_array_get(then, i), test_format("%s/%zu", path, i),
+                       in_bits);
+    } else if (in_bits) {
+        CHECK_THAT(json_equal(now, then), "%s has changed: as a number it is %.17g, and was %.17g", path,
+                   json_number_value(now), json_number_value(then));
+    }
+}
+
+static void commands_give_the_released_answers(void)
+{
+    copy_stored();
+    for (char *rest = read_record("answers.jsonl"), *line = NULL; (line = next_line(&rest));) {
+        json_t *recorded = parse_output((outcome){.out = line, .err = ""});
+        const char *words = text_at(recorded, "command");
+        REQUIRE(shell("mkdir out").status == 0);
+        json_t *answer = lattask_json("%s", words);
+        const char *files = shell("find out -type f | LC_ALL=C sort | xargs -r cksum; rm -r out").out;
+        test_context("%s", words);
+        check_kept(answer, member(recorded, "answer"), "", strncmp(words, "bench ", strlen("bench ")) != 0);
+        CHECK_TEXT(test_format("%s%s", files, files[0] ? "" : "\n"), text_at(recorded, "files"));
+    }
+}
+
+static void every_option_is_still_there(void)
+{
+    const char *command = "", *help = "";
+    for (char *rest = read_record("options"), *option = NULL; (option = next_line(&rest));) {
+        const char *name = strsep(&option, " ");
+        if (strcmp(name, command) != 0)
+            help = shell("lattask %s --help", command = name).out;
+        CHECK_THAT(strstr(help, test_format("  %s ", option)) || strstr(help, test_format("  %s\n", option)),
+                   "%s is gone", option);
+    }
+}
+
+static herr_t list_link(hid_t group, const char *name, const H5L_info_t *info, void *list)
+{
+    (void)group, (void)info;
+    return json_array_append_new(list, json_string(name));
+}
+
+static const char *read_dataset(hid_t file, const char *name)
+{
+    const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
+    REQUIRE(dataset >= 0);
+    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
+    const size_t count = (size_t)H5Sget_simple_extent_npoints(space);
+    const char *text = test_format("%zu:", count);
+    double *values = test_alloc(count, sizeof *values);
+    if (H5Tget_class(type) != H5T_STRING)
+        CHECK(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    for (size_t i = 0; i < count; i++)
+        text = test_format("%s %a", text, values[i]);
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Dclose(dataset);
+    return text;
+}
+
+static void check_datasets_kept(const char *path)
+{
+    const hid_t now = H5Fopen(scratch_path(path), H5F_ACC_RDONLY, H5P_DEFAULT),
+                then = H5Fopen(test_format(RECORD "/%s", path), H5F_ACC_RDONLY, H5P_DEFAULT);
+    json_t *names = json_array();
+    CHECK(H5Lvisit(then, H5_INDEX_NAME, H5_ITER_INC, list_link, names) >= 0 && json_array_size(names) > 0);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        const hid_t object = H5Oopen(then, name, H5P_DEFAULT);
+        test_context("%s", name);
+        if (H5Iget_type(object) == H5I_DATASET)
+            CHECK_TEXT(read_dataset(now, name), read_dataset(then, name));
+        H5Oclose(object);
+    }
+    json_decref(names);
+    H5Fclose(then);
+    H5Fclose(now);
+}
+
+static void a_stored_campaign_is_kept_and_exported_whole(void)
+{
+    copy_stored();
+    REQUIRE(shell("rm stored/results/results.*").status == 0);
+    json_t *report = lattask_json("run stored/workflow.yaml --output stored/results");
+    CHECK_TEXT(dump_at(report, "skipped"), "[\"gauge.0000.ildg\",\"gauge.0001.ildg\"]");
+    CHECK_TEXT(shell("diff -r -x '*.json' -x 'results.*' -x '.*' stored '" RECORD "/stored'").out, "");
+
+    const char *rows = "grep -v '^#' '%s/stored/results/results.txt'";
+    CHECK_TEXT(shell(rows, ".").out, shell(rows, RECORD).out);
+    check_datasets_kept("stored/results/results.h5");
+    char *rest = test_format("%s", shell("cd '" RECORD "' && ls stored/results/*/*.json").out);
+    for (const char *path = NULL; (path = next_line(&rest));)
+        check_kept(report_of(shell("cat %s", path)), report_of(shell("cat '" RECORD "/%s'", path)), path,
+                   true);
+}
+
+static void every_function_is_still_there(void)
+{
+    void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    REQUIRE(library);
+    for (char *rest = read_record("functions"), *name = NULL; (name = next_line(&rest));)
+        CHECK_THAT(dlsym(library, name) != NULL, "%s is gone", name);
+}
+
+static void check_prints(outcome ran, const char *name)
+{
+    CHECK_THAT(ran.status == 0, "status %d: %s", ran.status, ran.err);
+    char *now = test_format("%s", ran.out), *then = read_record(test_format("printed/%s.txt", name));
+    for (const char *line = NULL; (line = next_line(&then)) && CHECK(now != NULL);)
+        CHECK_TEXT(strsep(&now, "\n"), line);
+}
+
+static void programs_print_the_same_with_old_and_new_headers(void)
+{
+    copy_stored();
+    for (char *rest = read_record("programs"), *arguments = NULL; (arguments = next_line(&rest));) {
+        const char *name = strsep(&arguments, " ");
+        for (int is_new = 0; is_new < 2; is_new++)
+            check_prints(shell("'" PROGRAMS "/released_%s_%s' %s", name, is_new ? "new" : "old",
+                               arguments ? arguments : ""),
+                         name);
+    }
+}
+
+static void a_released_policy_still_loads(void)
+{
+    copy_stored();
+    const char *job = "info stored/chain/gauge.0000.ildg --tiles 2,2";
+    CHECK_TEXT(dump_results(lattask_json("%s --scheduler '" PROGRAMS "/released_policy.so'", job)),
+               dump_results(lattask_json("%s", job)));
+}
+
+TEST_SUITE(TEST(commands_give_the_released_answers), TEST(every_option_is_still_there),
+           TEST(a_stored_campaign_is_kept_and_exported_whole), TEST(every_function_is_still_there),
+           TEST(programs_print_the_same_with_old_and_new_headers), TEST(a_released_policy_still_loads))
