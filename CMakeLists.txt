@@ -24,6 +24,7 @@ option(LATTASK_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LATTASK_FUZZERS "Build the fuzzers, which need Clang and LATTASK_SANITIZE" OFF)
 option(LATTASK_WERROR "Treat the compiler's warnings as errors" OFF)
 option(LATTASK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(LATTASK_SIMD all CACHE STRING "The CPU kernels to build: all, native, or a list of portable, avx2 and avx512")
 set(LATTASK_REFERENCE_DIR "" CACHE PATH "Folder of reference gauge files, for the tests that need them")
 
 set(CMAKE_C_STANDARD 11)
@@ -35,22 +36,20 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(LATTASK_X86 ON)
-endif()
 
+include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
 
 add_library(lattask_internal INTERFACE)
 target_link_libraries(lattask_internal INTERFACE lattask_strict)
 target_include_directories(lattask_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(lattask_internal INTERFACE
-  $<$<BOOL:${LATTASK_CUDA}>:LT_HAVE_CUDA> $<$<BOOL:${LATTASK_X86}>:LT_HAVE_X86>)
+target_compile_definitions(lattask_internal INTERFACE ${LATTASK_TARGET_DEFINITIONS})
 
 # The library with its internal names, which only tests may use.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.c operators/*.c)
 set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS LT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(runtime/bandwidth.c PROPERTIES COMPILE_OPTIONS "${LATTASK_VECTORIZED}")
 add_library(lattask_archive STATIC ${library_sources})
 target_include_directories(lattask_archive PUBLIC include)
 target_link_libraries(lattask_archive PRIVATE

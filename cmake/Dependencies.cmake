@@ -42,13 +42,6 @@ if(LATTASK_MPI AND STARPU_MPI_FOUND)
 endif()
 
 if(LATTASK_CUDA)
-  # Machine code for the H100, and PTX that the driver compiles for later cards, and for earlier ones from Turing on.
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 90 75-virtual CACHE STRING "CUDA architectures")
-  endif()
-  set(CMAKE_CUDA_STANDARD 17)
-  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared) # the one that StarPU uses: the two share streams
-  enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
 
   set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})

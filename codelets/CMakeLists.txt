@@ -1,9 +1,6 @@
 # Every codelet's source is compiled once for each target and precision (see site/lanes.h).
 file(GLOB_RECURSE codelet_sources CONFIGURE_DEPENDS *.c)
 
-# For arithmetic on plain numbers: GCC 12's vectorizer fuses complex products, despite -ffp-contract=off.
-set(as_written -fno-tree-vectorize)
-
 set(sources_64 ${codelet_sources})
 set(sources_32 ${codelet_sources})
 foreach(source IN LISTS codelet_sources)
@@ -13,7 +10,7 @@ foreach(source IN LISTS codelet_sources)
   endif()
   file(STRINGS ${source} with_scalars REGEX "^SCALAR_CODELET")
   if(with_scalars)
-    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS ${as_written})
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${LATTASK_AS_WRITTEN}")
   endif()
 endforeach()
 
@@ -39,11 +36,14 @@ if(LATTASK_FUZZERS) # they parse nothing, and Clang takes minutes to instrument 
 elseif(LATTASK_SANITIZE)
   list(APPEND cpu_options -O2 -g1 -fno-sanitize-address-use-after-scope)
 endif()
-lattask_add_kernels(portable OPTIONS ${cpu_options} ${as_written})
-if(LATTASK_X86)
-  lattask_add_kernels(avx2 OPTIONS ${cpu_options} -mavx2 -mfma -DLT_SIMD_BYTES=32)
-  lattask_add_kernels(avx512 OPTIONS ${cpu_options} -mavx512f -mavx512dq -mfma -DLT_SIMD_BYTES=64)
-endif()
+set(portable_options)
+set(avx2_options ${LATTASK_VECTORIZED} -mavx2 -mfma -DLT_SIMD_BYTES=32)
+set(avx512_options ${LATTASK_VECTORIZED} -mavx512f -mavx512dq -mfma -DLT_SIMD_BYTES=64)
+foreach(width IN LISTS LATTASK_WIDTHS)
+  lattask_add_kernels(${width} OPTIONS ${cpu_options} ${${width}_options})
+endforeach()
+list(GET LATTASK_WIDTHS 0 first)
+target_compile_definitions(lattask_${first}_64 PRIVATE LT_DESCRIBES_CODELETS)
 if(LATTASK_CUDA)
   add_subdirectory(cuda)
 endif()

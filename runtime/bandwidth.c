@@ -24,7 +24,7 @@ static void prepare(void *argument)
         triad->memory[first + i] = 1;
 }
 
-#ifdef LT_HAVE_X86
+#ifdef __x86_64__
 __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 static void

@@ -20,9 +20,9 @@ const char *lt_simd_name(enum lt_target simd)
     return names[simd];
 }
 
-static enum lt_target widest_simd(void)
+static enum lt_target widest_of_cpu(void)
 {
-#ifdef LT_HAVE_X86
+#ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
         return LT_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -33,12 +33,21 @@ static enum lt_target widest_simd(void)
 
 static enum lt_target choose_simd(lattask_simd wanted)
 {
-    if (wanted == LATTASK_SIMD_BEST)
-        return widest_simd();
-    const enum lt_target simd = (enum lt_target)(wanted - LATTASK_SIMD_PORTABLE);
-    if (simd > widest_simd())
+    static const bool built[] = {
+        [LT_PORTABLE] = LT_BUILDS_PORTABLE, [LT_AVX2] = LT_BUILDS_AVX2, [LT_AVX512] = LT_BUILDS_AVX512};
+    const enum lt_target widest = widest_of_cpu();
+    enum lt_target simd =
+        wanted == LATTASK_SIMD_BEST ? widest : (enum lt_target)(wanted - LATTASK_SIMD_PORTABLE);
+    while (wanted == LATTASK_SIMD_BEST && simd > LT_PORTABLE && !built[simd])
+        simd--;
+    if (simd > widest)
         lt_fail(LATTASK_ERROR_DEVICE, "this CPU has no %s; its widest SIMD is %s", lt_simd_name(simd),
-                lt_simd_name(widest_simd()));
+                lt_simd_name(widest));
+    else if (!built[simd])
+        lt_fail(LATTASK_ERROR_DEVICE,
+                "this build of lattask has no %s kernels; `./bootstrap build`, or CMake's LATTASK_SIMD=all, "
+                "makes those for every CPU",
+                lt_simd_name(wanted == LATTASK_SIMD_BEST ? widest : simd));
     return simd;
 }
 

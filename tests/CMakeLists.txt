@@ -31,7 +31,7 @@ set(two_memory_nodes
 # The reference multiplies some 1e8 finite matrices, which under the sanitizers would outlast all the rest.
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
 set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS
-                            "-O3;-fno-sanitize=all;$<$<C_COMPILER_ID:GNU>:-fcx-limited-range>")
+                            "-O3;${LATTASK_VECTORIZED};-fno-sanitize=all;$<$<C_COMPILER_ID:GNU>:-fcx-limited-range>")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} ${reference_sources})

@@ -3,7 +3,7 @@
  *     SITE_CODELET(name, type, OPERANDS(n), SUMS(n), MAXIMA(n))
  *
  * takes `name_site` and `name_cost`, whose arguments are a `struct type` that begins with n operands. Each
- * compilation of the source gets its kernel, and the portable double-precision one also `lt_name_codelet`.
+ * compilation of the source gets its kernel, and one of them also `lt_name_codelet`.
  * SCALAR_CODELET(name, type, OPERANDS(n)) does the same for a function `name` that runs once, on scalars.
  * A source that defines WITH_HALF_PRECISION first has kernels for packed fields too. */
 #ifndef LT_CODELETS_SITE_DEFINE_H
@@ -52,18 +52,15 @@ static inline __attribute__((unused)) double site_bytes(const struct lt_operand 
 #define EXPANDED_KERNEL_NAME(name, target, bits) KERNEL_NAME(name, target, bits)
 #define THIS_KERNEL(name) EXPANDED_KERNEL_NAME(name, LT_TARGET, LT_BITS)
 
-#ifdef LT_HAVE_X86
-#define X86_TARGETS(apply, name) apply(name, LT_AVX2, avx2) apply(name, LT_AVX512, avx512)
-#else
-#define X86_TARGETS(apply, name)
-#endif
-#ifdef LT_HAVE_CUDA
-#define CUDA_TARGETS(apply, name) apply(name, LT_CUDA, cuda)
-#else
-#define CUDA_TARGETS(apply, name)
-#endif
+#define IF_BUILT_0(...)
+#define IF_BUILT_1(...) __VA_ARGS__
+#define IF_BUILT_AS(built, ...) IF_BUILT_##built(__VA_ARGS__)
+#define IF_BUILT(built, ...) IF_BUILT_AS(built, __VA_ARGS__)
 #define EACH_TARGET(apply, name)                                                                             \
-    apply(name, LT_PORTABLE, portable) X86_TARGETS(apply, name) CUDA_TARGETS(apply, name)
+    IF_BUILT(LT_BUILDS_PORTABLE, apply(name, LT_PORTABLE, portable))                                         \
+    IF_BUILT(LT_BUILDS_AVX2, apply(name, LT_AVX2, avx2))                                                     \
+    IF_BUILT(LT_BUILDS_AVX512, apply(name, LT_AVX512, avx512))                                               \
+    IF_BUILT(LT_BUILDS_CUDA, apply(name, LT_CUDA, cuda))
 
 #ifdef WITH_HALF_PRECISION
 #define KERNELS(name, target)                                                                                \
@@ -74,7 +71,7 @@ static inline __attribute__((unused)) double site_bytes(const struct lt_operand 
 #define DECLARE_KERNELS(name, index, target) lt_kernel KERNELS(name, target);
 #define LIST_KERNELS(name, index, target) [index] = {KERNELS(name, target)},
 
-#if LT_BITS == 64 && !defined(LT_SIMD_BYTES) && !defined(__CUDACC__)
+#ifdef LT_DESCRIBES_CODELETS
 #define DESCRIBE_CODELET(codelet, type, ...)                                                                 \
     EACH_TARGET(DECLARE_KERNELS, codelet)                                                                    \
     const struct lt_codelet lt_##codelet##_codelet = {.name = #codelet,                                      \
