@@ -53,10 +53,11 @@ extern const struct option_spec *const app_scheduler_option, *const app_tiles_op
 extern const char *const app_bits_names[];
 #define BITS_OPTION .name = "bits", .type = OPTION_INTEGER, .choices = app_bits_names
 
-/* The entry for --lattice, but for its default. */
-#define LATTICE_OPTION                                                                                       \
+/* The entry for --lattice, but for its default; the first lacks its help too. */
+#define EXTENTS_OPTION                                                                                       \
     .name = "lattice", .type = OPTION_INTEGER, .placeholder = "XxYxZxT", .separator = 'x', .fewest = 4,      \
-    .most = 4, .even = true, .min = LATTASK_MIN_EXTENT, .max = LATTASK_MAX_EXTENT, .help = "the extents"
+    .most = 4, .even = true, .min = LATTASK_MIN_EXTENT, .max = LATTASK_MAX_EXTENT
+#define LATTICE_OPTION EXTENTS_OPTION, .help = "the extents"
 
 /* The values of the job's options. A choice is an integer. */
 bool app_job_given(const struct job *job, const struct option_spec *option);

@@ -7,15 +7,17 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
+enum { LATTICE, NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
 
 static const struct option_spec reading_options[READING_COUNT + 1] = {
+    [LATTICE] = {EXTENTS_OPTION, .help = "the extents of a file that lacks them; any other must agree"},
     [NO_REUNITARIZE] = {.name = "no-reunitarize", .help = "keep the links as they are stored"},
     [IGNORE_CHECKSUM] = {.name = "ignore-checksum",
                          .help = "only warn of a wrong checksum, or plaquette or trace in the header"},
 };
 
 const struct option_group app_reading_options = {"Reading", reading_options};
+const struct option_group app_reading_options_but_lattice = {"Reading", reading_options + LATTICE + 1};
 
 enum { FORMAT, BITS, WRITING_COUNT };
 
@@ -58,10 +60,26 @@ void app_job_keep_links_as_stored(struct job *job)
 
 bool app_jobs_read_alike(const struct job *a, const struct job *b)
 {
-    for (const struct option_spec *option = reading_options; option->name; option++)
-        if (app_job_given(a, option) != app_job_given(b, option))
+    for (const struct option_spec *option = reading_options; option->name; option++) {
+        const struct setting *const first = app_setting(&a->settings, option);
+        const struct setting *const second = app_setting(&b->settings, option);
+        if (first->given != second->given ||
+            memcmp(first->integers, second->integers, (size_t)first->count * sizeof *first->integers) != 0)
             return false;
+    }
     return true;
+}
+
+bool app_job_open(struct job *job, const char *path, lattask_gauge_file **file)
+{
+    const struct setting *const lattice = app_setting_named(&job->settings, reading_options[LATTICE].name);
+    int given[4];
+    app_job_integers(job, lattice->option, given);
+    const int *const known = job->lattice ? lattask_lattice_dims(job->lattice) : NULL;
+    const lattask_status status = lattask_gauge_file_open_as(path, lattice->given ? given : known, file);
+    if (status == LATTASK_ERROR_ARGUMENT)
+        return FAIL(&job->failure, "%s (--lattice XxYxZxT gives the extents)", lattask_error_message());
+    return app_job_try_on(job, path, status);
 }
 
 bool app_job_read(struct job *job, const char *path, lattask_field **gauge, json_t **header)
@@ -77,7 +95,7 @@ bool app_job_read_as(struct job *job, const char *path, bool reunitarize, lattas
     reading.ignore_checksum = app_job_given(job, &reading_options[IGNORE_CHECKSUM]);
 
     lattask_gauge_file *file = NULL;
-    if (!app_job_try_on(job, path, lattask_gauge_file_open(path, &file)))
+    if (!app_job_open(job, path, &file))
         return false;
     const lattask_gauge_file_info *const info = lattask_gauge_file_describe(file);
     bool done = job->lattice || app_job_start(job, info->dims);

@@ -5,6 +5,7 @@
 #include "cli/overwriting.h"
 
 extern const struct option_group app_reading_options;
+extern const struct option_group app_reading_options_but_lattice; /* for a command with its own --lattice */
 extern const struct option_group app_writing_options;
 
 bool app_job_reunitarizes(const struct job *job);
@@ -12,6 +13,10 @@ void app_job_keep_links_as_stored(struct job *job);
 
 /* Whether two jobs would make the same of one file. */
 bool app_jobs_read_alike(const struct job *a, const struct job *b);
+
+/* Opens a file with the extents of the job's --lattice or, without that, of the lattice that it has by now.
+ */
+bool app_job_open(struct job *job, const char *path, lattask_gauge_file **file);
 
 /* Reads and verifies a file, and prints its warning. The first one starts the job, on a lattice of its
  * extents. `header`, unless NULL, gets a new object with `dims`, `format`, `bits` and `checksums`. */

@@ -205,7 +205,8 @@ static bool open_chain(struct run *run)
 
 static bool check_generate(struct job *job)
 {
-    return app_job_given(job, &options[START]) || app_job_check_unused(job, &app_reading_options, "--start");
+    return app_job_given(job, &options[START]) ||
+           app_job_check_unused(job, &app_reading_options_but_lattice, "--start");
 }
 
 static json_t *describe(const struct run *run)
@@ -270,7 +271,7 @@ const struct command app_generate_command = {
         "An update is one heat-bath sweep and four over-relaxation sweeps.\n",
     .example = "--lattice 8x8x8x16 --beta 6.0 --count 2 --seed 1 --output ensemble",
     .always_writes = true,
-    .groups = {&generate_options, &app_writing_options, &app_reading_options},
+    .groups = {&generate_options, &app_writing_options, &app_reading_options_but_lattice},
     .check = check_generate,
     .run = run_generate,
     .print_table = print_generate,

@@ -63,6 +63,11 @@ const char *lattask_format_name(lattask_format format);
 
 /* Finds the format from the content and checks the header against the file's size. Needs no runtime. */
 lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **file);
+
+/* The same with the extents x, y, z, t, which a file that lacks them needs and any other must have. NULL
+ * gives none. Missing or contradicted extents are LATTASK_ERROR_ARGUMENT. */
+lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], lattask_gauge_file **file);
+
 void lattask_gauge_file_close(lattask_gauge_file *file);
 
 /* Lives as long as the file is open. */

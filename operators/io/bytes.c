@@ -93,6 +93,15 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size)
     return 0;
 }
 
+struct lt_signature lt_input_signature(const struct lt_input *input)
+{
+    struct lt_signature start = {0};
+    const int64_t most = sizeof start.bytes - 1;
+    lt_check_read(
+        lt_read_at(input->descriptor, 0, start.bytes, (size_t)(input->size < most ? input->size : most)));
+    return start;
+}
+
 char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size)
 {
     char *text = lt_allocate(size + 1, 1, "a file's header");

@@ -31,6 +31,13 @@ void lt_check_plane_buffer(int cause, size_t size);
 
 enum { LT_NOWHERE = -2 }; /* a descriptor that takes any write */
 
+/* A file's first bytes, with zeros past its end and one more after. */
+struct lt_signature {
+    unsigned char bytes[64 + 1];
+};
+
+struct lt_signature lt_input_signature(const struct lt_input *input);
+
 /* Some bytes of the input with a NUL after them, for free(). */
 char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size);
 

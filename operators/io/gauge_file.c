@@ -2,6 +2,7 @@
 #include <lattask/gauge_file.h>
 
 #include "operators/gauge_field.h"
+#include "operators/io/foreign.h"
 #include "operators/io/header.h"
 #include "operators/io/output.h"
 #include "operators/io/payload.h"
@@ -46,34 +47,35 @@ static lattask_status finish_with(const char *path)
     return lt_finish();
 }
 
-static void refuse_unknown(const unsigned char *start)
-{
-    static const struct {
-        const char *signature;
-        const char *name;
-    } compressors[] = {
-        {"\x1f\x8b", "gzip"}, {"BZh", "bzip2"}, {"\xfd\x37zXZ", "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}};
-    for (size_t i = 0; i < sizeof compressors / sizeof *compressors; i++)
-        if (memcmp(start, compressors[i].signature, strlen(compressors[i].signature)) == 0)
-            lt_fail(LATTASK_ERROR_FORMAT, "is compressed with %s: decompress it first", compressors[i].name);
-    lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a MILC, NERSC, ILDG or SciDAC gauge file");
-}
-
 static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
-    unsigned char start[LT_SIGNATURE_SIZE + 1] = {0};
-    const size_t size = input->size < LT_SIGNATURE_SIZE ? (size_t)input->size : LT_SIGNATURE_SIZE;
-    if (size == 0)
-        lt_fail(LATTASK_ERROR_FORMAT, "the file is empty");
-    if (!lt_check_read(lt_read_at(input->descriptor, 0, start, size)))
-        return;
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (formats[i].format->recognizes(start)) {
+    const struct lt_signature start = lt_input_signature(input);
+    for (size_t i = 0; i < FORMAT_COUNT && lt_ok(); i++) {
+        if (formats[i].format->recognizes(start.bytes)) {
             formats[i].format->read_header(input, header);
             return;
         }
     }
-    refuse_unknown(start);
+    if (input->size == 0)
+        lt_fail(LATTASK_ERROR_FORMAT, "the file is empty");
+    lt_refuse_foreign(input);
+    lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a MILC, NERSC, ILDG or SciDAC gauge file");
+}
+
+static bool require_extents(const int *found, const char *others, const int *given)
+{
+    return LT_REQUIRE(memcmp(found, given, 4 * sizeof *given) == 0,
+                      "the field is %dx%dx%dx%d, but %s %dx%dx%dx%d", found[0], found[1], found[2], found[3],
+                      others, given[0], given[1], given[2], given[3]);
+}
+
+static bool require_possible(const int dims[4])
+{
+    for (int mu = 0; mu < 4; mu++)
+        LT_REQUIRE(dims[mu] >= LATTASK_MIN_EXTENT && dims[mu] <= LATTASK_MAX_EXTENT && dims[mu] % 2 == 0,
+                   "the %c extent given is %d, but must be even and from %d to %d", "xyzt"[mu], dims[mu],
+                   LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
+    return lt_ok();
 }
 
 static void show_warnings(lattask_gauge_file *file)
@@ -92,27 +94,40 @@ static void describe_header(lattask_gauge_file *file)
     show_warnings(file);
 }
 
-lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **file)
+lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], lattask_gauge_file **file)
 {
     if (!LT_GIVEN(file))
         return lt_finish();
     *file = NULL;
-    if (!LT_GIVEN(path))
+    if (!LT_GIVEN(path) || (dims != NULL && !require_possible(dims)))
         return lt_finish();
     const size_t path_size = strlen(path) + 1;
     lattask_gauge_file *opened = lt_allocate(1, sizeof *opened + path_size, "an open gauge file");
     if (opened == NULL)
         return finish_with(path);
     memcpy(opened->path, path, path_size);
+    if (dims != NULL)
+        memcpy(opened->header.given_dims, dims, sizeof opened->header.given_dims);
     if (lt_input_open(&opened->input, path))
         read_header(&opened->input, &opened->header);
-    if (lt_ok()) {
+    if (lt_ok() && (dims == NULL || require_extents(opened->header.dims, "the extents given are", dims))) {
         describe_header(opened);
         *file = opened;
     } else {
         lattask_gauge_file_close(opened);
     }
     return finish_with(path);
+}
+
+/* For a caller that cannot give extents, their lack is the file's fault. */
+lattask_status lattask_gauge_file_open(const char *path, lattask_gauge_file **file)
+{
+    if (file != NULL)
+        *file = NULL;
+    if (!LT_GIVEN(file) || !LT_GIVEN(path))
+        return lt_finish();
+    const lattask_status status = lattask_gauge_file_open_as(path, NULL, file);
+    return status == LATTASK_ERROR_ARGUMENT ? LATTASK_ERROR_FORMAT : status;
 }
 
 void lattask_gauge_file_close(lattask_gauge_file *file)
@@ -151,13 +166,6 @@ static void read_links(lattask_gauge_file *file, lattask_field *gauge,
         lt_try(lattask_reunitarize(gauge));
 }
 
-static bool require_extents(const int *wanted, const int *given)
-{
-    return LT_REQUIRE(memcmp(wanted, given, 4 * sizeof *given) == 0,
-                      "the field is %dx%dx%dx%d, but the lattice is %dx%dx%dx%d", wanted[0], wanted[1],
-                      wanted[2], wanted[3], given[0], given[1], given[2], given[3]);
-}
-
 lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
                                        const lattask_gauge_read_options *options, lattask_field **gauge)
 {
@@ -167,7 +175,7 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
     *gauge = NULL;
     if (!LT_GIVEN(file) || !LT_GIVEN(lattice) || !lt_take_options(&chosen, options))
         return lt_finish();
-    if (!require_extents(file->header.dims, lattask_lattice_dims(lattice)))
+    if (!require_extents(file->header.dims, "the lattice is", lattask_lattice_dims(lattice)))
         return finish_with(file->path);
 
     lattask_field *field = lt_gauge_new(lattice, LATTASK_DOUBLE);

@@ -51,6 +51,24 @@ bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4])
     return lt_ok();
 }
 
+void lt_take_given_extents(struct lt_gauge_header *header, int64_t size)
+{
+    const int *dims = memcpy(header->dims, header->given_dims, sizeof header->dims);
+    const int64_t site = site_size(header->rows, header->bits);
+    if (size % site != 0)
+        lt_fail(LATTASK_ERROR_FORMAT,
+                "truncated or damaged: its %" PRId64 " bytes of links are no whole number of sites", size);
+    else if (dims[0] == 0)
+        lt_fail(LATTASK_ERROR_ARGUMENT,
+                "nothing describes the data: it has the links of %" PRId64
+                " sites in %d bits, but no extents",
+                size / site, header->bits);
+    else if (size != lt_payload_size(header))
+        lt_fail(LATTASK_ERROR_ARGUMENT,
+                "it has the links of %" PRId64 " sites, but the extents given, %dx%dx%dx%d, make %" PRId64,
+                size / site, dims[0], dims[1], dims[2], dims[3], lt_header_volume(header));
+}
+
 bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
 {
     const int64_t needed = lt_payload_size(header);

@@ -23,6 +23,7 @@ enum { LT_LONGEST_LOGICAL_NAME = 1024 };
 struct lt_gauge_header {
     lattask_format format;
     int dims[4];
+    int given_dims[4]; /* by the caller, for where the file has none; or zeros */
     int bits;
     int rows; /* of each link: 2 or 3 */
     bool big_endian;
@@ -36,12 +37,10 @@ struct lt_gauge_header {
     struct lt_warnings warnings;
 };
 
-enum { LT_SIGNATURE_SIZE = 64 };
-
 struct lt_gauge_format {
-    /* `start` is the file's first LT_SIGNATURE_SIZE bytes, with zeros past its end and one more after. */
+    /* `start` is the bytes of the file's lt_signature. */
     bool (*recognizes)(const unsigned char *start);
-    /* Fills a zeroed header, and checks it against the file's size. */
+    /* Fills a header that is zero but for `given_dims`, and checks it against the file's size. */
     void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);
     /* Writes all but the links, and returns their offset, which does not depend on the checksums. */
     int64_t (*write_header)(int descriptor, const struct lt_gauge_header *header);
@@ -62,6 +61,9 @@ int64_t lt_payload_size(const struct lt_gauge_header *header);
 
 /* Fails unless a lattice can have these extents. */
 bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);
+
+/* For a file that holds `size` bytes of links and no extents. Fails unless the given ones suit that. */
+void lt_take_given_extents(struct lt_gauge_header *header, int64_t size);
 
 /* Fails unless the links that the header describes take exactly `size` bytes. */
 bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size);

@@ -1,5 +1,6 @@
 /* LIME record headers, big-endian: magic, 16-bit version, 16-bit flags, 64-bit size, type. */
 #include "operators/io/lime.h"
+#include "operators/io/text.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -30,6 +31,9 @@ bool lt_lime_next(const struct lt_input *input, struct lt_lime_record *record)
     if (left <= 0 || !lt_ok() ||
         !lt_check_read(
             lt_read_at(input->descriptor, at, bytes, left < HEADER_SIZE ? (size_t)left : HEADER_SIZE)))
+        return false;
+    /* CL2QCD ends its files with a newline. */
+    if (left < HEADER_SIZE && strspn((const char *)bytes, LT_BLANKS) == (size_t)left)
         return false;
 
     const uint64_t size = lt_load64(bytes + SIZE_AT, true);

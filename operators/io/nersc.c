@@ -1,6 +1,6 @@
 /* NERSC's text header: `KEY = value` lines between BEGIN_HEADER and END_HEADER. */
 #include "operators/io/header.h"
-#include "operators/io/payload.h"
+#include "operators/io/sample.h"
 #include "operators/io/text.h"
 #include "runtime/error.h"
 
@@ -75,10 +75,13 @@ static bool is(const char *value, const char *word)
 
 static void take_extents(const struct entries *found, struct lt_gauge_header *header)
 {
-    int64_t extents[4] = {0};
-    for (enum key k = DIMENSION_1; k < DIMENSION_1 + 4; k++)
-        if (found->value[k] == NULL || !lt_parse_integers(found->value[k], &extents[k - DIMENSION_1], 1))
+    int64_t extents[4];
+    for (enum key k = DIMENSION_1; k < DIMENSION_1 + 4; k++) {
+        int64_t *extent = &extents[k - DIMENSION_1];
+        *extent = header->given_dims[k - DIMENSION_1];
+        if (found->value[k] != NULL ? !lt_parse_integers(found->value[k], extent, 1) : *extent == 0)
             refuse(found, k, "an extent");
+    }
     lt_set_extents(header, extents);
 }
 
@@ -107,6 +110,14 @@ static bool take_floating_point(const struct entries *found, struct lt_gauge_hea
     if (!fixed && !is(order, ""))
         refuse(found, FLOATING_POINT, "IEEE32 or IEEE64, alone or with BIG or LITTLE");
     return fixed;
+}
+
+static void find_byte_order(const struct lt_input *input, struct lt_gauge_header *header)
+{
+    struct lt_gauge_header big = *header, little = *header;
+    big.big_endian = true;
+    little.big_endian = false;
+    header->big_endian = lt_unitary_share(input, &big) >= lt_unitary_share(input, &little);
 }
 
 static void take_checksum(const struct entries *found, struct lt_gauge_header *header)
@@ -162,7 +173,7 @@ static void interpret(const struct lt_input *input, const struct entries *found,
     header->link_trace = take_mean(found, LINK_TRACE);
     leave_c_locale(previous);
     if (lt_ok() && lt_check_payload_size(header, input->size - header->payload_offset) && !has_byte_order)
-        header->big_endian = lt_payload_looks_big_endian(input, header);
+        find_byte_order(input, header);
 }
 
 static void read_header(const struct lt_input *input, struct lt_gauge_header *header)

@@ -194,32 +194,13 @@ void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum
     checksums[1] = job.checksums[1];
 }
 
-static int count_unit_rows(const struct lt_gauge_header *header, const unsigned char *stored)
+void lt_decode_link(const struct lt_gauge_header *header, const unsigned char *stored, double *link)
 {
-    double reals[LT_SITE_REALS] = {0};
-    uint32_t words[LT_SITE_REALS];
-    decode_site(header, stored, reals, words);
-    int count = 0;
-    for (size_t row = 0; row < LT_SITE_REALS; row += LT_VECTOR_REALS) {
-        double norm2 = 0;
-        for (size_t i = row; i < row + LT_VECTOR_REALS; i++)
-            norm2 += reals[i] * reals[i];
-        count += norm2 > 0.99 && norm2 < 1.01;
-    }
-    return count;
-}
-
-bool lt_payload_looks_big_endian(const struct lt_input *input, const struct lt_gauge_header *header)
-{
-    enum { SAMPLED_SITES = 16 };
-    const size_t size = lt_stored_site_size(header);
-    unsigned char stored[SAMPLED_SITES * LARGEST_SITE];
-    if (!lt_check_read(lt_read_at(input->descriptor, header->payload_offset, stored, SAMPLED_SITES * size)))
-        return true;
-    const struct lt_gauge_header big = {.bits = header->bits, .rows = header->rows, .big_endian = true};
-    const struct lt_gauge_header little = {.bits = header->bits, .rows = header->rows, .big_endian = false};
-    int lead = 0;
-    for (size_t i = 0; i < SAMPLED_SITES; i++)
-        lead += count_unit_rows(&big, stored + (i * size)) - count_unit_rows(&little, stored + (i * size));
-    return lead >= 0;
+    double rows[LT_MATRIX_REALS] = {0};
+    uint32_t unused[LT_MATRIX_REALS];
+    lt_decode_reals(header->bits, header->big_endian, stored, stored_reals(header) / 4, rows, unused);
+    if (header->rows == 3)
+        memcpy(link, rows, sizeof rows);
+    else
+        complete_link(rows, link);
 }

@@ -11,8 +11,7 @@ void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header 
 void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
                       lattask_field *gauge, uint32_t checksums[2]);
 
-/* For a header that leaves it open: the byte order in which more of the first links have rows of unit length.
- * Unlike trying the checksum both ways, this also serves a file whose checksum is absent or wrong. */
-bool lt_payload_looks_big_endian(const struct lt_input *input, const struct lt_gauge_header *header);
+/* One stored link as a whole matrix. */
+void lt_decode_link(const struct lt_gauge_header *header, const unsigned char *stored, double *link);
 
 #endif

@@ -1,6 +1,7 @@
 #include "operators/io/propagator_contents.h"
 
 #include "codelets/sizes.h"
+#include "operators/io/foreign.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
 #include "operators/vector.h"
@@ -150,6 +151,8 @@ static void add_field(struct listing *listing, const struct lt_lime_record *data
                                ? contents->sources.count == contents->solutions.count
                                : listing->arrangement == ONE_SOURCE && listing->fields == 0;
     struct lt_vector_record record = {.offset = data->offset, .member = contents->members};
+    if (!listing->has_extents || listing->description.offset == 0)
+        lt_refuse_foreign(listing->input);
     if (!listing->has_extents)
         lt_fail(LATTASK_ERROR_FORMAT, "no " LT_FILE_RECORD " record gives the extents");
     take_items(listing, is_source, &record);
@@ -247,6 +250,11 @@ void lt_list_propagator(const struct lt_input *input, const int dims[4],
                         struct lt_propagator_contents *contents)
 {
     struct listing listing = {input, dims, .contents = contents};
+    const struct lt_signature start = lt_input_signature(input);
+    if (input->size > 0 && !lt_lime_recognizes(start.bytes)) {
+        lt_refuse_foreign(input);
+        lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a SciDAC file, since no LIME record starts it");
+    }
     for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);)
         take_record(&listing, &record);
     if (check_complete(&listing) && listing.arrangement != NO_SOURCES)

@@ -1,5 +1,7 @@
 /* ILDG and SciDAC files: LIME records of XML around a binary record of links. */
+#include "operators/io/foreign.h"
 #include "operators/io/header.h"
+#include "operators/io/sample.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
@@ -112,7 +114,7 @@ static void refuse(const struct lt_input *input, const struct lt_lime_record *re
         lt_fail(LATTASK_ERROR_FORMAT, "<%s> in the %s record is \"%s\", not %s", name, record->type,
                 value.text, expected);
     else
-        lt_fail(LATTASK_ERROR_FORMAT, "the %s record has no <%s>", record->type, name);
+        lt_fail(LATTASK_ERROR_FORMAT, "the %s record has no <%s> that can be read", record->type, name);
 }
 
 /* The records of a lone field may come in any order. */
@@ -152,29 +154,40 @@ static void describe_ildg(const struct lt_input *input, const struct field_recor
     else if (rows.text[0] != '\0')
         refuse(input, format, "rows", "2 or 3");
 
-    int64_t extents[4] = {0};
-    for (int mu = 0; mu < 4; mu++)
-        if (!lt_scidac_integer(input, format, axes[mu], &extents[mu]))
+    int64_t extents[4];
+    for (int mu = 0; mu < 4; mu++) {
+        const struct lt_xml_value extent = lt_xml_find(input, format, axes[mu]);
+        extents[mu] = header->given_dims[mu];
+        if (extent.text[0] != '\0' ? !lt_parse_integers(extent.text, &extents[mu], 1) : extents[mu] == 0)
             refuse(input, format, axes[mu], "an extent");
+    }
     int64_t also[4];
     if (lt_set_extents(header, extents) && lt_scidac_coordinates(input, &records->file, "dims", also) &&
         memcmp(also, extents, sizeof also) != 0)
         refuse(input, &records->file, "dims", "the extents in the " FORMAT_RECORD " record");
 }
 
+/* Some codes write the links' record alone. */
 static void describe_scidac(const struct lt_input *input, const struct field_records *records,
                             struct lt_gauge_header *header)
 {
-    header->format = LATTASK_FORMAT_SCIDAC;
-    if (!present(&records->file) || !present(&records->field))
-        lt_fail(LATTASK_ERROR_FORMAT,
-                "nothing describes the data: there is no " FORMAT_RECORD " or %s record",
-                present(&records->file) ? LT_FIELD_RECORD : LT_FILE_RECORD);
+    const bool is_typed = present(&records->field);
+    header->format =
+        !is_typed && lt_lime_is(&records->data, LT_ILDG_DATA) ? LATTASK_FORMAT_ILDG : LATTASK_FORMAT_SCIDAC;
     header->bits = lt_scidac_bits(input, &records->field);
-    if (header->bits == 0)
+    if (is_typed && header->bits == 0)
         refuse(input, &records->field, "precision", "F or D");
+    if (!is_typed && !lt_find_encoding(input, header, records->data.size))
+        lt_fail(LATTASK_ERROR_FORMAT,
+                "nothing describes the data, and they do not start as the links of a gauge field do");
+    if (!lt_ok())
+        return;
+
+    const struct lt_xml_value dims = lt_xml_find(input, &records->file, "dims");
     int64_t extents[4];
-    if (lt_scidac_coordinates(input, &records->file, "dims", extents))
+    if (dims.text[0] == '\0')
+        lt_take_given_extents(header, records->data.size);
+    else if (lt_parse_integers(dims.text, extents, 4))
         lt_set_extents(header, extents);
     else
         refuse(input, &records->file, "dims", "four extents");
@@ -200,6 +213,8 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
     const struct survey survey = survey_file(input);
     if (survey.is_part && !present(&survey.last.format))
         lt_scidac_refuse_part();
+    if (!present(&survey.last.format) && !present(&survey.last.field))
+        lt_refuse_foreign(input);
     const struct field_records records = find_gauge_field(input, &survey, &header->warnings);
 
     header->rows = 3;

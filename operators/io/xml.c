@@ -6,6 +6,7 @@
 
 #include <libxml/parser.h>
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { LONGEST_XML = 1 << 20 };
@@ -87,11 +88,56 @@ static void parse_silently(const char *text, struct search *search)
 }
 
 /* The values are ASCII, and the bytes around them may be in any encoding, or in none. */
-static const char *as_ascii(char *text)
+static char *as_ascii(char *text)
 {
     for (char *c = text; *c != '\0'; c++)
         if ((unsigned char)*c > '~')
             *c = '?';
+    return text;
+}
+
+/* The tag's first '>' outside quotes or, where a quote stays open up to the next tag, its last. NULL for
+ * none. */
+static char *end_of_tag(char *tag)
+{
+    char *last = NULL;
+    char quote = '\0';
+    for (char *c = tag + 1; *c != '\0' && *c != '<'; c++) {
+        if (*c == '>' && quote == '\0')
+            return c;
+        if (*c == '>')
+            last = c;
+        else if (*c == quote)
+            quote = '\0';
+        else if (quote == '\0' && (*c == '"' || *c == '\''))
+            quote = *c;
+    }
+    return last;
+}
+
+/* NULL past the last. Comments and character data may hold anything. */
+static char *next_tag(char *tag)
+{
+    if (strncmp(tag, "<!--", strlen("<!--")) == 0)
+        tag = strstr(tag, "-->");
+    else if (strncmp(tag, "<![CDATA[", strlen("<![CDATA[")) == 0)
+        tag = strstr(tag, "]]>");
+    return tag != NULL ? strchr(tag + 1, '<') : NULL;
+}
+
+/* No value is an attribute, and the parser gives up at one that lacks its closing quote, as early QIO's do.
+ * So they become blanks, as does the XML declaration. */
+static char *without_attributes(char *text)
+{
+    for (char *tag = text; tag != NULL; tag = next_tag(tag)) {
+        char *end = end_of_tag(tag);
+        if (end != NULL && tag[1] == '?') {
+            memset(tag, ' ', (size_t)(end + 1 - tag));
+        } else if (end != NULL && isalpha((unsigned char)tag[1])) {
+            for (char *c = tag + strcspn(tag, LT_BLANKS ">"); c < end - (end[-1] == '/'); c++)
+                *c = ' ';
+        }
+    }
     return text;
 }
 
@@ -103,7 +149,7 @@ struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_li
     char *start = text != NULL ? memchr(text, '<', size) : NULL;
     struct search search = {.name = name};
     if (start != NULL)
-        parse_silently(as_ascii(start), &search);
+        parse_silently(without_attributes(as_ascii(start)), &search);
     if (search.lacks_memory)
         lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for parsing the %zu bytes of the %s record", size,
                 record->type);

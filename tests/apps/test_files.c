@@ -221,10 +221,34 @@ static void a_name_of_another_format_gets_a_warning(void)
     }
 }
 
-TEST_SUITE(TEST(a_name_of_another_format_gets_a_warning), TEST(info_on_unit_links),
-           TEST(info_prints_the_librarys_numbers), TEST(convert_prints_as_info_does),
-           TEST(convert_keeps_a_logical_name), TEST(stored_links_survive_a_round_trip),
-           TEST(bad_files_are_named), TEST(a_checksum_can_be_overridden),
-           TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
+static void lattice_gives_the_extents_that_a_file_lacks(void)
+{
+    static const char *const jobs[] = {"pion %s --action naive --mass 2", "smear %s --method ape --steps 1",
+                                       "flow %s --action wilson --time 0.02",
+                                       "hadrons %s --action wilson --kappa 0.02 --tolerance 1e-3",
+                                       "convert %s copy"};
+    make_sample("4x6x4x8");
+    REQUIRE(shell("at=$(grep -abo ildg-binary-data " SAMPLE " | cut -d: -f1) && "
+                  "tail -c +$((at - 15)) " SAMPLE " >links")
+                .status == 0);
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        CHECK_TEXT(dump_results(lattask_json(jobs[i], "links --lattice 4x6x4x8")),
+                   dump_results(lattask_json(jobs[i], SAMPLE)));
+    const char *const chain = "generate --lattice 4x6x4x8 --beta 6 --seed 1 --count 1 --thermalization 1";
+    CHECK_TEXT(dump_at(lattask_json("%s --start links --output a", chain), "plaquettes"),
+               dump_at(lattask_json("%s --start " SAMPLE " --output b", chain), "plaquettes"));
+
+    CHECK_REFUSED(lattask("info links"), 1, "768 sites in 64 bits, but no extents (--lattice");
+    CHECK_REFUSED(lattask("info links --lattice 4x6x4x16"), 1, "768 sites, but the extents given");
+    CHECK_REFUSED(lattask("info " SAMPLE " --lattice 6x4x4x8"), 1, "the field is 4x6x4x8");
+    CHECK_REFUSED(lattask("info links --lattice 4x6x4"), 2, "--lattice takes XxYxZxT");
+    CHECK_REFUSED(lattask("convert " SAMPLE " links"), 1, "links exists");
+}
+
+TEST_SUITE(TEST(lattice_gives_the_extents_that_a_file_lacks), TEST(a_name_of_another_format_gets_a_warning),
+           TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
+           TEST(convert_prints_as_info_does), TEST(convert_keeps_a_logical_name),
+           TEST(stored_links_survive_a_round_trip), TEST(bad_files_are_named),
+           TEST(a_checksum_can_be_overridden), TEST(each_contradiction_in_a_nersc_header_has_its_own_message),
            TEST(too_little_memory_for_reading_is_named_with_the_need),
            TEST(convert_loses_nothing_when_it_fails))

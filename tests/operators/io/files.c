@@ -307,10 +307,11 @@ static void free_field(void *field)
     lattask_field_free(field);
 }
 
-reading read_path(const char *path, lattask_gauge_read_options options)
+reading read_as(const char *path, const int dims[4], lattask_gauge_read_options options)
 {
     lattask_gauge_file *file = NULL;
-    reading got = {.status = lattask_gauge_file_open(path, &file)};
+    reading got = {.status = dims ? lattask_gauge_file_open_as(path, dims, &file)
+                                  : lattask_gauge_file_open(path, &file)};
     got.opened = got.status == LATTASK_OK;
     if (got.opened) {
         const lattask_gauge_file_info *info = lattask_gauge_file_describe(defer(close_file, file));
@@ -333,6 +334,11 @@ reading read_path(const char *path, lattask_gauge_read_options options)
     return got;
 }
 
+reading read_path(const char *path, lattask_gauge_read_options options)
+{
+    return read_as(path, NULL, options);
+}
+
 reading read_blob(blob content, lattask_gauge_read_options options)
 {
     return read_path(save("input", content), options);
@@ -340,7 +346,11 @@ reading read_blob(blob content, lattask_gauge_read_options options)
 
 reading check_reads(blob content, const double *links, encoding as, const char *warning)
 {
-    const reading got = read_blob(content, strict());
+    return check_reading(read_blob(content, strict()), links, as, warning);
+}
+
+reading check_reading(reading got, const double *links, encoding as, const char *warning)
+{
     CHECK_THAT(got.status == LATTASK_OK, "refused: %s", got.message);
     if (!got.links)
         return got;

@@ -87,9 +87,13 @@ lattask_gauge_read_options lenient(void);
 reading read_path(const char *path, lattask_gauge_read_options options);
 reading read_blob(blob content, lattask_gauge_read_options options);
 
+/* With extents that are given, unless they are NULL. */
+reading read_as(const char *path, const int dims[4], lattask_gauge_read_options options);
+
 /* The file gives `links`, as far as its encoding keeps them, and a warning with this text, or none for NULL.
  */
 reading check_reads(blob content, const double *links, encoding as, const char *warning);
+reading check_reading(reading got, const double *links, encoding as, const char *warning);
 
 /* NULL is no name. */
 bool has_logical_name(lattask_gauge_file_info info, const char *name);

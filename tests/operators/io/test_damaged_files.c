@@ -87,7 +87,7 @@ static void too_short_or_too_long(void)
         const size_t sizes[] = {14, 90, 200, file.size / 2, file.size - 1};
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
             check_refused_at_open(head(file, sizes[i]), "truncated");
-        check_refused_at_open(join(file, text_blob("\n")), "trailing data");
+        check_refused_at_open(join(file, text_blob(format == ILDG ? "\nx" : "\n")), "trailing data");
     }
     const blob endless = file_in(ILDG, links);
     put_integer(endless.bytes + 8, UINT64_MAX - 143, 8, true);

@@ -271,7 +271,53 @@ static void a_file_may_fill_a_batch_and_no_more(void)
     check_unread(join(full, member_records(host, 1, 0, &SLICE, "")), "more solutions than a batch can");
 }
 
-TEST_SUITE(TEST(a_source_may_cover_a_slice_or_a_box), TEST(one_scalar_source_serves_every_component),
+/* Whether it is taken for a propagator or for a gauge field. */
+static void check_named(blob file, const char *format)
+{
+    check_unread(file, format);
+    check_refused_at_open(file, format);
+    CHECK_CONTAINS(read_as(scratch_path("input"), SMALL, strict()).message, format);
+}
+
+static void the_etmc_format_is_named(void)
+{
+    const ref_field host = noise_in(NULL, 4, 14);
+    const blob type = lime_record("propagator-type", text_blob("DiracFermion_Sink"));
+    const blob data = lime_record("scidac-binary-data", copy_of(host.values, host.count * sizeof(double)));
+    const char *const xml = "<etmcFormat><field>diracFermion</field><precision>64</precision></etmcFormat>";
+    const blob field = join(xml_record("etmc-propagator-format", xml), data);
+    check_named(join(type, field), "propagator in the ETMC format");
+    check_named(join(join(type, field), field), "etmc-propagator-format");
+    check_named(join(xml_record("etmc-source-format", xml), data), "source in the ETMC format");
+
+    /* Beside SciDAC's records it does no harm, and nor does a newline. */
+    const blob both = join(join(file_start("none"), xml_record("etmc-propagator-format", xml)),
+                           member_records(host, 4, 0, NULL, ""));
+    check_contents(join(both, text_blob("\n")), 4, NULL, host);
+}
+
+static void milcs_own_formats_are_named(void)
+{
+    static const struct {
+        uint32_t magic;
+        const char *name;
+    } cases[] = {{0x5aa9, "staggered propagator in MILC's own format"},
+                 {0x38339, "staggered propagator in MILC's own format"},
+                 {0x31ed, "Wilson propagator in MILC's own format"},
+                 {0xbca3, "Wilson propagator in MILC's own format"},
+                 {0x71626434, "MILC's Fermilab format"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        const blob file = {test_alloc(1000, 1), 1000};
+        put_integer(file.bytes, cases[i / 2].magic, 4, i % 2 == 0);
+        check_named(file, cases[i / 2].name);
+    }
+    check_named(text_blob("23209\n\"Thu Jan  1\"\n4\t6\t4\t8\n"), cases[0].name);
+    check_named(text_blob("\x1f\x8b\x08"), "gzip");
+    check_named(text_blob("correlator\n"), "unknown format");
+}
+
+TEST_SUITE(TEST(the_etmc_format_is_named), TEST(milcs_own_formats_are_named),
+           TEST(a_source_may_cover_a_slice_or_a_box), TEST(one_scalar_source_serves_every_component),
            TEST(a_scalar_source_has_the_component_of_its_solution),
            TEST(a_points_solutions_come_with_colour_fastest),
            TEST(typesize_and_datacount_tell_vectors_from_spinors), TEST(a_plain_vector_may_cover_one_slice),

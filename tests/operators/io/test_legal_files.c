@@ -147,6 +147,13 @@ static void ildg_with_untidy_xml(void)
         {"<precision>", "<rows>3</rows><precision>"},
         {"<field>", "<note>R & D &nbsp; \xe9\xff</note><field>"},
         {"<ildgFormat>", "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" xsi:undeclared=\"prefix\">"},
+        {"<ildgFormat>", "<ildgFormat xmlns=\"urn:example>"},
+        {"<ildgFormat>", "<ildgFormat a=\"1\"\n b='2 c=\"3\">\n"},
+        {"<ildgFormat>", "<ildgFormat a=\"1 b=\"2>"},
+        {"<ildgFormat>", "<ildgFormat a=1\"><empty b=\"/>"},
+        {"1.0\"?>", "1.0?>"},
+        {"<lx>4", "<!-- <a b --><lx unit=\"a>0\">4"},
+        {"<lx>4</lx>", "<i:lx xmlns:i=\"urn:example\">4</i:lx>"},
         {"</ly>", ""},
         {"</ildgFormat>", ""},
         {"</ildgFormat>", "</ildgFormat>   \n more"},
@@ -168,6 +175,16 @@ static void ildg_with_untidy_xml(void)
     test_context("last record unpadded");
     const blob file = lime_file(tidy, "idcu");
     check_reads(head(file, file.size - 6), links, SINGLE, NULL);
+
+    test_context("blanks after the last record");
+    check_reads(join(file, text_blob("\n")), links, SINGLE, NULL);
+    check_reads(join(lime_file(tidy, "icd"), text_blob(" \r\n")), links, SINGLE, NULL);
+
+    test_context("open quotes in SciDAC's records");
+    parts.file = replace_in_record(tidy.file, "<scidacFile", "<scidacFile a=\"");
+    parts.field = replace_in_record(tidy.field, "<scidacRecord", "<scidacRecord a=\"");
+    parts.checksum = replace_in_record(tidy.checksum, "<scidacChecksum", "<scidacChecksum a=\"");
+    check_reads(lime_file(parts, "frdc"), links, SINGLE, NULL);
 
     test_context("unreadable checksum");
     parts.checksum = replace_in_record(tidy.checksum, "<suma>", "<suma>?");

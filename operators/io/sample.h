@@ -1,0 +1,14 @@
+/* What a header leaves open, found from some of the file's links. This needs no runtime. */
+#ifndef LT_OPERATORS_IO_SAMPLE_H
+#define LT_OPERATORS_IO_SAMPLE_H
+
+#include "operators/io/header.h"
+
+/* The share of the first links that are unitary, were they stored as the header says. Unlike a checksum, it
+ * tells encodings apart in a damaged file too. The file must hold the smallest lattice. */
+double lt_unitary_share(const struct lt_input *input, const struct lt_gauge_header *header);
+
+/* Sets the bits, rows and byte order to those that make most links unitary. False where none makes half. */
+bool lt_find_encoding(const struct lt_input *input, struct lt_gauge_header *header, int64_t payload_size);
+
+#endif
