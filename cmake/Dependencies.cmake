@@ -31,6 +31,7 @@ pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
 check_symbol_exists(STARPU_SIMGRID starpu_config.h LATTASK_STARPU_SIMULATES)
+check_symbol_exists(STARPU_USE_OPENCL starpu_config.h LATTASK_STARPU_HAS_OPENCL)
 unset(CMAKE_REQUIRED_INCLUDES)
 
 if(LATTASK_MPI)

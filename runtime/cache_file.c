@@ -63,10 +63,8 @@ ssize_t lt_read_small_file(const char *path, void *data, size_t capacity)
     return whole ? status.st_size : -1;
 }
 
-bool lt_write_and_close(int file, const void *data, size_t size)
+static bool write_and_close(int file, const void *data, size_t size)
 {
-    if (file < 0)
-        return false;
     const bool whole = write(file, data, size) == (ssize_t)size;
     return close(file) == 0 && whole;
 }
@@ -79,6 +77,6 @@ void lt_cache_replace(const char *path, const void *data, size_t size)
     char draft[PATH_MAX + sizeof ".XXXXXX"];
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     const int file = mkostemp(draft, O_CLOEXEC);
-    if (file >= 0 && (!lt_write_and_close(file, data, size) || rename(draft, path) != 0))
+    if (file >= 0 && (!write_and_close(file, data, size) || rename(draft, path) != 0))
         unlink(draft);
 }

@@ -17,8 +17,6 @@ void lt_cache_locate(char path[PATH_MAX], const char *kind, uint32_t key);
 /* The size of a plain file that is shorter than `capacity`, or -1. */
 ssize_t lt_read_small_file(const char *path, void *data, size_t capacity);
 
-bool lt_write_and_close(int file, const void *data, size_t size);
-
 /* Readers find the old file or the new one, whole. */
 void lt_cache_replace(const char *path, const void *data, size_t size);
 

@@ -1,11 +1,12 @@
 #include "runtime/data.h"
 
 #include "runtime/error.h"
+#include "runtime/gpu_devices.h"
 #include "runtime/task.h"
-#include "runtime/trace.h"
 
 #include <starpu.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -41,14 +42,12 @@ static void release_counts(lattask_runtime *runtime)
     (void)pthread_mutex_unlock(&runtime->lock);
 }
 
-/* A later task that took such memory first would leave an earlier one waiting for ever. No thread can submit
- * while the counts are held. */
-static void reclaim_discarded(struct lt_machine *machine)
+/* What freed handles may still hold of a memory. Each may have a copy on every node of the host. */
+static double room_left(const struct lt_machine *machine, const struct lt_memory *memory)
 {
-    (void)starpu_task_wait_for_all();
-    machine->host_discarded = 0;
-    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        machine->memories[node].discarded = 0;
+    const double on_host =
+        (machine->host_capacity - machine->host_taken) / starpu_memory_nodes_get_numa_count();
+    return fmin(memory->capacity - memory->taken, memory->on_gpu ? (double)INFINITY : on_host);
 }
 
 /* A GPU that is full leaves tiles on the host, which lt_require_room() has seen to. */
@@ -66,9 +65,8 @@ static void count_copy(struct lt_machine *machine, struct lt_data *data, unsigne
     machine->host_taken += memory->on_gpu ? 0 : bytes;
     if (memory->taken > memory->capacity)
         machine->spills = true;
-    else if (memory->taken + memory->discarded > memory->capacity ||
-             machine->host_taken + machine->host_discarded > machine->host_capacity)
-        reclaim_discarded(machine);
+    else /* or a later task could take that memory first, and leave an earlier one waiting for ever */
+        lt_wait_for_freed(room_left(machine, memory));
 }
 
 static void expect_on(lattask_runtime *runtime, struct lt_data *data, unsigned node)
@@ -96,11 +94,8 @@ static void forget(lattask_runtime *runtime, struct lt_data *data, size_t live)
     hold_counts(runtime);
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
         const double bytes = data->memories >> node & 1 ? (double)data->bytes : 0;
-        const double on_host = machine->memories[node].on_gpu ? 0 : bytes;
         machine->memories[node].taken -= bytes;
-        machine->memories[node].discarded += bytes;
-        machine->host_taken -= on_host;
-        machine->host_discarded += on_host;
+        machine->host_taken -= machine->memories[node].on_gpu ? 0 : bytes;
     }
     runtime->live_bytes -= (double)live;
     if (runtime->live_bytes == 0)
@@ -123,21 +118,19 @@ bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose
                         lt_capacity_for_fields(&runtime->machine), lt_live_bytes(runtime), bytes, purpose);
 }
 
-/* StarPU's variable, whose copies are traced, by whether freed buffers are kept. */
-static struct starpu_data_interface_ops interfaces[2];
-
-static void define_interfaces(void)
+/* A loop that makes and frees without waiting would otherwise have thousands of its fields under way. */
+static void limit_pending_work(lattask_runtime *runtime)
 {
-    interfaces[LT_KEEP_FOR_REUSE] = starpu_interface_variable_ops;
-    interfaces[LT_KEEP_FOR_REUSE].copy_methods = &lt_traced_copies;
-    interfaces[LT_RETURN_TO_DEVICE] = interfaces[LT_KEEP_FOR_REUSE];
-    interfaces[LT_RETURN_TO_DEVICE].dontcache = 1;
+    const double least_allowed = 32e6;
+    hold_counts(runtime);
+    const double peak = (double)runtime->info.peak_bytes;
+    release_counts(runtime);
+    lt_wait_for_freed(fmax(least_allowed, peak));
 }
 
 void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes, int home,
                      enum lt_reuse reuse)
 {
-    static pthread_once_t defined = PTHREAD_ONCE_INIT;
     if (data->handle != NULL && data->bytes == bytes)
         return;
     lt_data_discard(runtime, data);
@@ -147,13 +140,8 @@ void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t byte
         forget(runtime, data, 0);
         return;
     }
-    (void)pthread_once(&defined, define_interfaces);
-    starpu_data_handle_t handle; /* of a variable, since a vector's length is 32-bit */
-    starpu_data_register(
-        &handle, -1,
-        &(struct starpu_variable_interface){.id = STARPU_VARIABLE_INTERFACE_ID, .elemsize = bytes},
-        &interfaces[runtime->machine.spills ? LT_KEEP_FOR_REUSE : reuse]);
-    data->handle = handle;
+    limit_pending_work(runtime);
+    data->handle = lt_handle_new(bytes, runtime->machine.spills ? LT_KEEP_FOR_REUSE : reuse);
     hold_counts(runtime);
     runtime->live_bytes += (double)bytes;
     if (runtime->live_bytes > (double)runtime->info.peak_bytes)
@@ -166,7 +154,7 @@ void lt_data_discard(lattask_runtime *runtime, struct lt_data *data)
     if (data->handle == NULL)
         return;
     lt_tasks_flush(runtime);
-    starpu_data_unregister_submit(data->handle);
+    lt_handle_free(data->handle);
     forget(runtime, data, data->bytes);
 }
 
@@ -174,6 +162,7 @@ static bool acquire(lattask_runtime *runtime, struct lt_data *data, int node, en
 {
     if (!lt_ok() || !lt_tasks_hand_over(runtime))
         return false;
+    lt_gpu_shun_unused();
     const int status = starpu_data_acquire_on_node(data->handle, node, lt_starpu_mode(access));
     if (status != 0) {
         lt_fail(LATTASK_ERROR_ARGUMENT, "a task or its callback cannot wait for a result");

@@ -2,6 +2,7 @@
 #ifndef LT_RUNTIME_DATA_H
 #define LT_RUNTIME_DATA_H
 
+#include "runtime/handle.h"
 #include "runtime/runtime.h"
 
 struct lt_data {
@@ -32,12 +33,8 @@ bool lt_require_room(lattask_runtime *runtime, double bytes, const char *purpose
 /* Counts the data against a worker's memory, and fails where that is the host's and full. */
 void lt_data_expect_at(lattask_runtime *runtime, struct lt_data *data, int worker);
 
-/* StarPU keeps a GPU's freed buffers for the next of the same size. That spares solvers their allocations,
- * but would hold on to the large fields that only link construction needs. */
-enum lt_reuse { LT_KEEP_FOR_REUSE, LT_RETURN_TO_DEVICE };
-
 /* Gives `data` a handle of this size that lives with the worker `home`, unless it has one. The content of
- * another size is lost. */
+ * another size is lost. It waits while much that was freed is still in use. */
 void lt_data_reserve(lattask_runtime *runtime, struct lt_data *data, size_t bytes, int home,
                      enum lt_reuse reuse);
 

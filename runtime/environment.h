@@ -2,7 +2,7 @@
 #ifndef LT_RUNTIME_ENVIRONMENT_H
 #define LT_RUNTIME_ENVIRONMENT_H
 
-enum { LT_MAX_CHANGED_VARIABLES = 12 };
+enum { LT_MAX_CHANGED_VARIABLES = 16 };
 
 /* What has been changed, and starts as zeros. */
 struct lt_environment {

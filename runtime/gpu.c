@@ -33,15 +33,6 @@ static double attribute(enum cudaDeviceAttr name, int device)
     return value;
 }
 
-int lt_gpu_count(char first[LT_BUS_NAME_BYTES])
-{
-    int count = 0;
-    return cudaGetDeviceCount(&count) == cudaSuccess &&
-                   cudaDeviceGetPCIBusId(first, LT_BUS_NAME_BYTES, 0) == cudaSuccess
-               ? count
-               : 0;
-}
-
 size_t lt_gpu_describe(int worker, struct lt_machine *machine)
 {
     const int device = starpu_worker_get_devid(worker);
@@ -150,12 +141,6 @@ double lt_gpu_copy_rate(int worker)
 }
 
 #else
-
-int lt_gpu_count(char first[LT_BUS_NAME_BYTES])
-{
-    first[0] = '\0';
-    return 0;
-}
 
 /* Only a simulation has GPUs here. They are H100s, whose memory the platform gives. */
 size_t lt_gpu_describe(int worker, struct lt_machine *machine)

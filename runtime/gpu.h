@@ -1,4 +1,5 @@
-/* The runtime's calls into CUDA. A build without CUDA has no GPU worker, and so never makes them. */
+/* The calls into CUDA for GPUs that StarPU drives. A build without CUDA has no GPU worker, and so never makes
+ * them. */
 #ifndef LT_RUNTIME_GPU_H
 #define LT_RUNTIME_GPU_H
 
@@ -9,11 +10,6 @@
 #else
 #define LT_IF_CUDA(function) NULL
 #endif
-
-enum { LT_BUS_NAME_BYTES = 32 };
-
-/* Before StarPU starts: the visible GPUs, and where the first one is. */
-int lt_gpu_count(char first[LT_BUS_NAME_BYTES]);
 
 /* Fills in the machine's GPU name and rates, and returns the bytes that are free on the worker's GPU. */
 size_t lt_gpu_describe(int worker, struct lt_machine *machine);

@@ -1,5 +1,12 @@
 #include "runtime/gpu_launch.cuh"
 
+static __global__ void do_nothing() {}
+
+extern "C" const void *lt_gpu_sample_kernel(void)
+{
+    return (const void *)do_nothing;
+}
+
 /* Code that was compiled for an older card does not wait, even on a newer one. All kernels are compiled
  * alike, so one answers for the rest. */
 static bool kernels_await(const void *kernel)

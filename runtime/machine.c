@@ -2,7 +2,9 @@
 
 #include "runtime/error.h"
 #include "runtime/gpu.h"
+#include "runtime/gpu_devices.h"
 #include "runtime/process_limits.h"
+#include "runtime/topology.h"
 
 #include <starpu.h>
 
@@ -77,11 +79,7 @@ static double node_capacity(unsigned node)
 
 static void describe_host(struct lt_machine *machine)
 {
-#ifdef STARPU_SIMGRID
-    hwloc_topology_t topology = NULL;
-#else
-    hwloc_topology_t topology = starpu_get_hwloc_topology();
-#endif
+    hwloc_topology_t topology = lt_topology_of_starpu();
     machine->host_capacity = INFINITY;
     if (topology == NULL)
         return;
@@ -172,13 +170,11 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
     machine->cpu_workers = (int)starpu_cpu_worker_get_count();
 #if defined(LT_HAVE_CUDA) || defined(STARPU_SIMGRID)
     const int gpu_workers = options->devices == LATTASK_DEVICES_CPU ? 0 : (int)starpu_cuda_worker_get_count();
-    const char *const no_gpu = "no CUDA device is visible";
 #else
     const int gpu_workers = 0;
-    const char *const no_gpu = "this build of lattask has no CUDA";
 #endif
     if (options->devices == LATTASK_DEVICES_GPU && gpu_workers == 0)
-        lt_fail(LATTASK_ERROR_DEVICE, "a GPU was asked for, but %s", no_gpu);
+        lt_fail(LATTASK_ERROR_DEVICE, "a GPU was asked for, but %s", lt_gpu_absence());
 
     const bool on_gpus = gpu_workers > 0;
     machine->home_count = on_gpus ? gpu_workers : machine->cpu_workers;

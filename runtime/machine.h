@@ -24,10 +24,9 @@ struct lt_machine {
     enum lt_target simd;
     struct lt_rates cpu, gpu;
     double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
-    double host_taken, host_discarded;
+    double host_taken;
     struct lt_memory {
         double capacity, taken;
-        double discarded; /* no longer taken, but perhaps still held by tasks */
         bool on_gpu;
     } * memories;        /* by StarPU's memory node */
     _Atomic bool spills; /* some GPU has more tiles than it can hold */

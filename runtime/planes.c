@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/field.h"
 #include "runtime/gpu.h"
+#include "runtime/gpu_devices.h"
 
 #include <starpu.h>
 
@@ -55,6 +56,7 @@ static void lend_planes(void *argument)
     const size_t bytes = lt_plane_bytes(loan->field);
     const int self = starpu_worker_get_id();
     uintptr_t buffer = 0;
+    lt_gpu_shun_unused();
     for (int index = lattice->first_tile; index < lattice->end_tile; index++) {
         struct lent_tile *lent = &loan->tiles[index - lattice->first_tile];
         const struct lt_tile tile = lt_tile_of(lattice, index);

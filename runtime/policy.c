@@ -3,6 +3,7 @@
 #include "runtime/task.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -126,11 +127,12 @@ static int queue_for(unsigned self)
 }
 
 /* StarPU's idle workers spin, and a thread that submits tasks then waits milliseconds for a core while the
- * GPU runs dry. So a CPU worker that has long been idle naps, for a small share of that time. */
+ * GPU runs dry. So a CPU worker that has long been idle naps, for a small share of that time. A GPU's
+ * thread must keep watch, and only gives way to others on its core. */
 static void rest(unsigned self)
 {
     const double spin = 200, longest_nap = 1000; /* microseconds */
-    if (starpu_worker_get_type((int)self) != STARPU_CPU_WORKER || LT_SIMULATED)
+    if (LT_SIMULATED)
         return;
     const double now = starpu_timing_now();
     if (idle_since == 0)
@@ -139,7 +141,7 @@ static void rest(unsigned self)
         return;
     const struct timespec nap = {.tv_nsec = (long)(1e3 * fmin((now - idle_since) / 32, longest_nap))};
     starpu_worker_relax_on();
-    (void)nanosleep(&nap, NULL);
+    (void)(lt_is_gpu((int)self) ? sched_yield() : nanosleep(&nap, NULL));
     starpu_worker_relax_off();
 }
 

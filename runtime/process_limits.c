@@ -8,8 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The number that a file starts with; infinite where there is none. */
-static double number_in(const char *path)
+double lt_number_in_file(const char *path)
 {
     char text[32] = "", *end = text;
     FILE *file = fopen(path, "re");
@@ -25,7 +24,7 @@ double lt_free_address_space(void)
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return INFINITY;
-    const double pages = number_in("/proc/self/statm");
+    const double pages = lt_number_in_file("/proc/self/statm");
     return fmax(0, (double)limit.rlim_cur - (isfinite(pages) ? pages : 0) * (double)sysconf(_SC_PAGESIZE));
 }
 
@@ -36,7 +35,7 @@ static double least_above(const char *root, const char *mount, char *group, cons
         char path[PATH_MAX];
         *end = '\0';
         if (snprintf(path, sizeof path, "%s%s%s/%s", root, mount, group, file) < PATH_MAX)
-            limit = fmin(limit, number_in(path));
+            limit = fmin(limit, lt_number_in_file(path));
     }
     return limit;
 }

@@ -2,6 +2,9 @@
 #ifndef LT_RUNTIME_PROCESS_LIMITS_H
 #define LT_RUNTIME_PROCESS_LIMITS_H
 
+/* The number that one of the system's files starts with; infinite where there is none. */
+double lt_number_in_file(const char *path);
+
 /* What `ulimit -v` leaves. */
 double lt_free_address_space(void);
 

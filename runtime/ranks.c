@@ -1,6 +1,7 @@
 #include "runtime/ranks.h"
 
 #include "runtime/error.h"
+#include "runtime/gpu_devices.h"
 #include "runtime/task.h"
 #include "runtime/trace.h"
 
@@ -152,6 +153,7 @@ static void post_bytes(lattask_runtime *runtime, uintptr_t bytes, size_t size, e
 
 void lt_finish_messages(lattask_runtime *runtime)
 {
+    lt_gpu_shun_unused();
     lt_tasks_flush(runtime); /* another rank may be waiting for what it computes */
     for (struct lt_ranks *ranks = runtime->ranks; ranks != NULL && ranks->pending_count > 0;)
         starpu_data_unregister(ranks->pending[--ranks->pending_count]);

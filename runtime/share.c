@@ -1,7 +1,7 @@
 #include "runtime/share.h"
 
 #include "runtime/cache_file.h"
-#include "runtime/gpu.h"
+#include "runtime/gpu_devices.h"
 
 #ifdef LT_HAVE_MPI
 
@@ -72,7 +72,9 @@ void lt_find_share(struct lt_share *share, const lattask_runtime_options *option
     (void)sched_getaffinity(0, sizeof share->cpus, &share->cpus);
     divide_cores(share, turn_among(node, lt_mix_bytes(0, &share->cpus, sizeof share->cpus)));
     char first_gpu[LT_BUS_NAME_BYTES] = "";
-    const int gpus = options->devices != LATTASK_DEVICES_CPU ? lt_gpu_count(first_gpu) : 0;
+    const int gpus = options->devices != LATTASK_DEVICES_CPU ? lt_gpu_count() : 0;
+    if (gpus > 0)
+        lt_gpu_bus_name(0, first_gpu);
     divide_gpus(share, gpus, turn_among(node, lt_mix_text((uint32_t)gpus, first_gpu)));
     MPI_Comm_free(&node);
 }

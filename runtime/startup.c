@@ -1,11 +1,14 @@
 #include "runtime/startup.h"
 
-#include "runtime/bus_cache.h"
+#include "runtime/bus_folder.h"
 #include "runtime/error.h"
+#include "runtime/gpu_choice.h"
+#include "runtime/gpu_devices.h"
 #include "runtime/machine.h"
 #include "runtime/policy.h"
 #include "runtime/process_limits.h"
 #include "runtime/ranks.h"
+#include "runtime/topology.h"
 
 #include <starpu.h>
 
@@ -23,7 +26,7 @@
 static struct {
     pthread_mutex_t lock;
     int holders;
-    struct lt_bus_cache *bus_cache;
+    struct lt_bus_folder bus_folder;
 } started = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The object stays loaded, as StarPU keeps pointers into it. */
@@ -91,9 +94,9 @@ static void suit_small_memories(struct lt_environment *environment)
     }
 }
 
-/* StarPU keeps to the cores that its caller is bound to. Its thread for MPI gets one where there are several.
- */
-static void take_share(struct starpu_conf *conf, struct lt_environment *environment,
+/* The workers keep to the cores that their starter is bound to. The thread for MPI gets one where there are
+ * several. */
+static void take_cores(struct starpu_conf *conf, struct lt_environment *environment,
                        const struct lt_share *share)
 {
     enum { CORES_TO_SPARE_ONE = 4 };
@@ -102,16 +105,10 @@ static void take_share(struct starpu_conf *conf, struct lt_environment *environm
         lt_environment_offer(environment, "STARPU_WORKERS_NOBIND", 1);
     if (share->cores == 0 && conf->ncpus < 0)
         conf->ncpus = 1;
-    if (share->cores < CORES_TO_SPARE_ONE)
+    if (share->cores < CORES_TO_SPARE_ONE || conf->ncpus >= 0)
         lt_environment_offer(environment, "STARPU_MPI_NOBIND", 1);
     else if (conf->reserve_ncpus < 0)
         conf->reserve_ncpus = 1;
-    if (conf->ncuda >= 0 || share->gpus == 0 || getenv("STARPU_WORKERS_CUDAID") != NULL)
-        return;
-    conf->ncuda = share->gpus;
-    conf->use_explicit_workers_cuda_gpuid = 1;
-    for (int i = 0; i < STARPU_NMAXWORKERS; i++)
-        conf->workers_cuda_gpuid[i] = (unsigned)(share->first_gpu + i % share->gpus);
 }
 
 /* A simulation touches no field, so the host's copies may be larger than its memory. */
@@ -137,6 +134,36 @@ static void check_address_space(int cpu_workers)
         lt_fail(LATTASK_ERROR_MEMORY,
                 "out of address space: %.0f workers need %.0f MB, and `ulimit -v` leaves %.0f MB", threads,
                 1e-6 * (threads + 1) * each, 1e-6 * free_bytes);
+}
+
+/* A simulation has none of this: its workers and buses are in the user's files. Returns whether the workers
+ * are pinned. */
+static bool prepare_hardware(struct starpu_conf *conf, struct lt_environment *environment,
+                             const struct lt_share *share)
+{
+    hwloc_topology_t topology = lt_ok() ? lt_topology_load() : NULL;
+    if (topology == NULL)
+        return false;
+    lt_choose_gpus(conf, share);
+    if (share->is_part)
+        take_cores(conf, environment, share);
+    const bool pinned = lt_place_workers(conf, environment, topology);
+    check_address_space(conf->ncpus);
+    if (lt_ok()) {
+        struct lt_bus bus;
+        lt_bus_measure(&bus, conf, topology);
+        lt_bus_folder_make(&started.bus_folder, &bus, environment);
+    }
+    conf->bus_calibrate = 0;
+    lt_environment_offer(environment, "STARPU_SILENT", 1);
+    hwloc_topology_destroy(topology);
+    return pinned;
+}
+
+static void shun_unused_gpu(void *unused)
+{
+    (void)unused;
+    lt_gpu_shun_unused();
 }
 
 static void start_starpu(const lattask_runtime_options *options, const struct lt_share *share,
@@ -165,24 +192,22 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
     if (options->gpu_bytes > 0)
         cap_gpu_memory(environment, options->gpu_bytes);
     suit_small_memories(environment);
-    if (share->is_part)
-        take_share(&conf, environment, share);
     conf.will_use_mpi = share->is_part && !options->ranks_apart;
-    check_address_space(conf.ncpus);
-    if (lt_ok() && !LT_SIMULATED) /* a simulation's buses are the user's files */
-        started.bus_cache = lt_bus_cache_open(environment);
-    if (!lt_ok())
-        return;
-
+    const bool pinned = !LT_SIMULATED && prepare_hardware(&conf, environment, share);
     if (LT_SIMULATED)
         starpu_malloc_set_hooks(map_untouched, unmap);
-    const int status = starpu_init(&conf);
-    if (status != 0) {
-        lt_bus_cache_close(started.bus_cache);
+    const int status = lt_ok() ? starpu_init(&conf) : 0;
+    if (status != 0)
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU did not start: %s", strerror(-status));
-    } else if (started.bus_cache != NULL) {
-        lt_bus_cache_keep(started.bus_cache);
+    if (!lt_ok()) {
+        lt_bus_folder_remove(&started.bus_folder);
+        return;
     }
+    lt_bus_folder_clear(&started.bus_folder);
+    if (pinned)
+        lt_loosen_gpu_threads();
+    if (lt_gpu_note_workers())
+        starpu_execute_on_each_worker(shun_unused_gpu, NULL, STARPU_CPU);
 }
 
 bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *options,
@@ -195,6 +220,8 @@ bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *opt
     const bool ours = started.holders > 0 || (LT_SIMULATED || !starpu_is_initialized());
     if (ours && started.holders == 0)
         start_starpu(options, share, &environment);
+    else
+        (void)lt_gpu_note_workers();
     const bool held = ours && lt_ok();
     started.holders += held;
     lt_ranks_join(runtime, options->ranks_apart ? NULL : options->communicator);
@@ -209,8 +236,9 @@ void lt_starpu_release(void)
 {
     (void)pthread_mutex_lock(&started.lock);
     if (--started.holders == 0) {
+        lt_gpu_shun_unused();
         starpu_shutdown();
-        lt_bus_cache_close(started.bus_cache);
+        lt_bus_folder_remove(&started.bus_folder);
     }
     (void)pthread_mutex_unlock(&started.lock);
 }

@@ -214,7 +214,7 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
     if (trace && !app_perfetto_check(job, trace))
         return false;
 
-    /* StarPU would wake every GPU to measure its bus, even where it is to use none. */
+    /* StarPU counts the GPUs even where it is to use none, and waking their driver takes most of a second. */
     if (placement->devices == LATTASK_DEVICES_CPU)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
 

@@ -1,4 +1,4 @@
-/* Tuning is done once, and no state of its cache or of StarPU's changes a bit or stops the command. */
+/* Tuning is done once, and no state of its cache changes a bit or stops the command. */
 #include "tests/apps/command.h"
 
 #include <string.h>
@@ -64,22 +64,6 @@ static void two_jobs_may_share_the_cache(void)
     CHECK_TEXT(dump_results(report_of(shell(PION))), expected);
 }
 
-#define INFO "env XDG_CACHE_HOME=$PWD/cache " TWO_MEMORY_NODES " \"$0\" info " SAMPLE " --devices cpu --json"
-#define BUS "cache/lattask/bus-*"
-
-static void a_spoiled_bus_cache_is_measured_anew(void)
-{
-    static const char *const faults[] = {": >$f", "truncate -s 200 $f",
-                                         "printf garbage | dd of=$f bs=1 seek=100 conv=notrunc"};
-    make_sample("4x4x4x4");
-    const char *expected = dump_results(report_of(shell(INFO)));
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        REQUIRE(shell("f=$(ls " BUS ") && { %s; }", faults[i]).status == 0);
-        CHECK_TEXT(dump_results(report_of(shell(INFO))), expected);
-        CHECK(shell("grep -q latency " BUS " && ! grep -q garbage " BUS).status == 0);
-    }
-}
-
 static void a_read_only_cache_does_no_harm(void)
 {
     const char *as_user =
@@ -90,10 +74,9 @@ static void a_read_only_cache_does_no_harm(void)
     report_of(shell(PION));
     REQUIRE(shell("truncate -s 9 cache/lattask/* && chmod -R a-w cache").status == 0);
     const outcome ran = shell("%s env " PION, as_user);
-    CHECK_TEXT(shell("chmod -R u+w cache && cat cache/lattask/* | wc -c").out, "18\n");
+    CHECK_TEXT(shell("chmod -R u+w cache && cat cache/lattask/* | wc -c").out, "9\n");
     CHECK_TEXT(dump_results(report_of(ran)), expected);
 }
 
-TEST_SUITE(TEST(a_spoiled_bus_cache_is_measured_anew), TEST(a_read_only_cache_does_no_harm),
-           TEST(the_search_ends_and_is_kept), TEST(a_spoiled_cache_does_no_harm),
-           TEST(two_jobs_may_share_the_cache))
+TEST_SUITE(TEST(a_read_only_cache_does_no_harm), TEST(the_search_ends_and_is_kept),
+           TEST(a_spoiled_cache_does_no_harm), TEST(two_jobs_may_share_the_cache))

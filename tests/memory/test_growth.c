@@ -14,14 +14,19 @@ typedef struct watch {
     double early, late;
 } watch;
 
+static double heap_bytes(void)
+{
+    const struct mallinfo2 now = mallinfo2();
+    return (double)(now.uordblks + now.hblkhd);
+}
+
 static void look(watch *heap, int round)
 {
     const int tenth = 10 * round / heap->rounds;
     if (tenth != 1 && tenth != 9)
         return;
-    const struct mallinfo2 now = mallinfo2();
     double *least = tenth == 1 ? &heap->early : &heap->late;
-    *least = fmin(*least, (double)(now.uordblks + now.hblkhd));
+    *least = fmin(*least, heap_bytes());
 }
 
 /* The threads' caches of free blocks differ by less. The smallest block lost in each solve would be twice
@@ -52,6 +57,29 @@ static void ten_thousand_solves(void)
     check_no_growth(heap);
 }
 
+/* Each loop would hold from 250 to 650 MB if nothing made it wait. */
+static void making_and_freeing_without_a_wait(void)
+{
+    const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+    lattask_field *gauge = upload(on, ref_random_gauge(DIMS, 1, 0.3));
+    const double before = heap_bytes();
+    for (int kind = 0; kind < 3; kind++) {
+        double most = 0;
+        for (int round = 0; round < 1500; round++) {
+            const size_t mark = defer_mark();
+            if (kind == 0)
+                make_links(gauge, action_options(LATTASK_HISQ));
+            else if (kind == 1)
+                make_wilson(gauge, wilson_options(0.1, 1));
+            else
+                REQUIRE_OK(lattask_heat_bath(make_gauge(on), 6, 1, 0));
+            release_to(mark);
+            most = round % 50 == 0 ? fmax(most, heap_bytes() - before) : most;
+        }
+        CHECK_THAT(most < 80e6, "loop %d holds %.0f bytes", kind, most);
+    }
+}
+
 static void a_hundred_starts_and_stops(void)
 {
     stop_test_runtime();
@@ -68,4 +96,5 @@ static void a_hundred_starts_and_stops(void)
     check_no_growth(heap);
 }
 
-TEST_SUITE(TEST(ten_thousand_solves), TEST(a_hundred_starts_and_stops))
+TEST_SUITE(TEST(making_and_freeing_without_a_wait), TEST(ten_thousand_solves),
+           TEST(a_hundred_starts_and_stops))

@@ -149,6 +149,21 @@ static const char *environment(const char *name, const char *fallback)
     return value && value[0] ? value : fallback;
 }
 
+static void put_variable(void *pair)
+{
+    const char *const *texts = pair;
+    CHECK((texts[1] ? setenv(texts[0], texts[1], 1) : unsetenv(texts[0])) == 0);
+}
+
+void set_variable(const char *name, const char *value)
+{
+    const char **before = test_alloc(2, sizeof *before), *old = getenv(name);
+    before[0] = test_format("%s", name);
+    before[1] = old ? test_format("%s", old) : NULL;
+    defer(put_variable, (void *)before);
+    put_variable((const char *[]){name, value});
+}
+
 const char *scratch_folder(void)
 {
     if (!scratch) {

@@ -68,6 +68,9 @@ void release_to(size_t mark);
 void *test_alloc(size_t count, size_t size);
 char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Sets a variable of the environment, or unsets it for NULL. Its old value is deferred. */
+void set_variable(const char *name, const char *value);
+
 /* An empty folder of this test's own, removed with all it holds when the test ends, and a path inside it. */
 const char *scratch_folder(void);
 const char *scratch_path(const char *name);

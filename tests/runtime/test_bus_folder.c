@@ -1,5 +1,5 @@
-/* No state of the cache of bus measurements, or of StarPU's own files, stops a start. Each start is in a
- * child process, because StarPU measures once in a process and answers damage by aborting. */
+/* StarPU takes lattask's rates of the buses and measures none, and no state of its own files stops a start.
+ * Each start is in a child process, because StarPU answers damage by aborting. */
 #include "tests/support/harness.h"
 
 #include <fcntl.h>
@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 static const char *const two_nodes = "pack:2 [numa(memory=4000000000)] core:1 pu:1";
-static const char *const measuring = "No performance model for the bus";
 
 /* What a child does after its environment is set; true where all went well. */
 typedef bool child_job(void);
@@ -84,35 +83,19 @@ static void run(child_job *job, const char *variable, const char *value)
     CHECK_THAT(status == 0, "the child's wait status is %d: %s", status, child_output());
 }
 
-static bool start_measures(void)
+static bool start_aloud(void)
 {
-    run(start_and_stop, "STARPU_SILENT", "0");
-    return strstr(child_output(), measuring) != NULL;
+    return setenv("STARPU_SILENT", "0", 1) == 0 && setenv("HWLOC_SYNTHETIC", two_nodes, 0) == 0 &&
+           start_and_stop();
 }
 
-/* How many paths in the scratch folder match; `first`, if given, gets one of them. */
-static size_t count_matches(const char *pattern, const char **first)
+/* Of paths in the scratch folder. */
+static size_t count_matches(const char *pattern)
 {
     glob_t found = {0};
     const size_t count = glob(scratch_path(pattern), 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    if (first != NULL && count > 0)
-        *first = test_format("%s", found.gl_pathv[0]);
     globfree(&found);
     return count;
-}
-
-static const char *cache_file(void)
-{
-    const char *path = "";
-    REQUIRE(count_matches("home/.cache/lattask/*", &path) == 1);
-    return path;
-}
-
-static struct stat status_of(const char *path)
-{
-    struct stat status;
-    REQUIRE(stat(path, &status) == 0);
-    return status;
 }
 
 static void make_empty_file(const char *path)
@@ -120,21 +103,27 @@ static void make_empty_file(const char *path)
     REQUIRE(close(creat(path, S_IRUSR | S_IWUSR)) == 0);
 }
 
-static void only_the_first_start_measures(void)
+static void starpu_never_measures(void)
 {
-    CHECK(start_measures());
-    const ino_t written = status_of(cache_file()).st_ino;
-    CHECK(!start_measures());
-    CHECK(status_of(cache_file()).st_ino == written);
+    static const char *const settings[][2] = {{"STARPU_USE_NUMA", "1"},
+                                              {"STARPU_BUS_CALIBRATE", "1"},
+                                              {"STARPU_HOSTNAME", "another"},
+                                              {"STARPU_MPI_HOSTNAMES", "a b"},
+                                              {"HWLOC_SYNTHETIC", "pack:2 [numa] core:3 pu:2"},
+                                              {"HWLOC_SYNTHETIC", "numa:40 core:1 pu:1"}};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        run(start_aloud, settings[i][0], settings[i][1]);
+        CHECK_THAT(!strstr(child_output(), "calibrating") && !strstr(child_output(), "NUMA 0 -> 1"), "%s",
+                   child_output());
+    }
 }
 
-static void a_start_prints_nothing_and_leaves_only_the_cache(void)
+static void a_start_prints_nothing_and_leaves_nothing(void)
 {
     run(start_and_stop, NULL, NULL);
     CHECK_THAT(child_output()[0] == '\0', "it printed: %s", child_output());
-    CHECK(count_matches("tmp/*", NULL) == 0);
-    CHECK(count_matches("home/.starpu", NULL) == 0);
-    CHECK(status_of(cache_file()).st_size > 0);
+    CHECK(count_matches("tmp/*") == 0);
+    CHECK(count_matches("home/.starpu") == 0);
 }
 
 static bool start_and_be_killed(void)
@@ -147,50 +136,10 @@ static void a_killed_run_leaves_no_temporary_folder(void)
 {
     const int status = wait_for(spawn(start_and_be_killed, NULL, NULL));
     CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-    CHECK(count_matches("tmp/*", NULL) == 0);
+    CHECK(count_matches("tmp/*") == 0);
 }
 
-static bool empty(const char *path)
-{
-    return truncate(path, 0) == 0;
-}
-
-static bool halve(const char *path)
-{
-    return truncate(path, status_of(path).st_size / 2) == 0;
-}
-
-static bool overwrite_a_byte(const char *path)
-{
-    const off_t middle = status_of(path).st_size / 2;
-    const int file = open(path, O_WRONLY);
-    const bool written = pwrite(file, "\a", 1, middle) == 1;
-    return close(file) == 0 && written;
-}
-
-static bool inflate(const char *path)
-{
-    return truncate(path, 1 << 24) == 0;
-}
-
-static bool replace_with_a_pipe(const char *path)
-{
-    return unlink(path) == 0 && mkfifo(path, S_IRUSR | S_IWUSR) == 0;
-}
-
-static void a_damaged_cache_is_replaced(void)
-{
-    bool (*const damages[])(const char *) = {empty, halve, overwrite_a_byte, inflate, replace_with_a_pipe};
-    run(start_and_stop, NULL, NULL);
-    for (size_t i = 0; i < COUNT_OF(damages); i++) {
-        test_context("damage %zu", i);
-        REQUIRE(damages[i](cache_file()));
-        CHECK(start_measures());
-        CHECK(!start_measures());
-    }
-}
-
-/* Permissions do not stop root, so plain files stand where folders should be, and the reverse. */
+/* Permissions do not stop root, so plain files stand where folders should be. */
 static void unwritable_places_do_no_harm(void)
 {
     const char *const variables[] = {"HOME", "XDG_CACHE_HOME", "STARPU_HOME", "STARPU_PERF_MODEL_DIR",
@@ -200,11 +149,6 @@ static void unwritable_places_do_no_harm(void)
         test_context("%s", variables[i]);
         run(start_and_stop, variables[i], scratch_path("file"));
     }
-    test_context("the cache file is a folder");
-    const char *const path = cache_file();
-    REQUIRE(unlink(path) == 0 && mkdir(path, S_IRWXU) == 0);
-    CHECK(start_measures());
-    CHECK(count_matches("home/.cache/lattask/*", NULL) == 1);
 }
 
 static bool be_refused_under_a_tiny_file_size_limit(void)
@@ -230,41 +174,10 @@ static void damaged_files_of_starpu_are_not_read(void)
     host[strcspn(host, ".")] = '\0';
     make_empty_file(scratch_path(test_format("home/.starpu/sampling/bus/%s.config", host)));
 
-    CHECK(start_measures());
-    run(start_and_stop, "STARPU_PERF_MODEL_DIR", scratch_path("home/.starpu/sampling"));
-    CHECK(count_matches("home/.starpu/sampling/lattask/bus-*", NULL) == 1);
-    CHECK(count_matches("home/.starpu/sampling/codelets", NULL) == 1);
-    CHECK(count_matches("tmp/*", NULL) == 0);
-}
-
-static void starts_at_the_same_time_share_one_cache(void)
-{
-    pid_t children[4];
-    for (size_t i = 0; i < COUNT_OF(children); i++)
-        children[i] = spawn(start_and_stop, NULL, NULL);
-    for (size_t i = 0; i < COUNT_OF(children); i++)
-        CHECK(wait_for(children[i]) == 0);
-    CHECK(count_matches("home/.cache/lattask/*", NULL) == 1);
-    CHECK(!start_measures());
-}
-
-static void each_topology_has_its_own_cache(void)
-{
     run(start_and_stop, NULL, NULL);
-    run(start_and_stop, "HWLOC_SYNTHETIC", two_nodes);
-    CHECK(count_matches("home/.cache/lattask/*", NULL) == 2);
-    CHECK(!start_measures());
-}
-
-static bool start_on_two_topologies(void)
-{
-    return start_and_stop() && setenv("HWLOC_SYNTHETIC", two_nodes, 1) == 0 && start_and_stop();
-}
-
-static void figures_from_another_topology_are_not_kept(void)
-{
-    run(start_on_two_topologies, NULL, NULL);
-    CHECK(count_matches("home/.cache/lattask/*", NULL) == 1);
+    run(start_and_stop, "STARPU_PERF_MODEL_DIR", scratch_path("home/.starpu/sampling"));
+    CHECK(count_matches("home/.starpu/sampling/codelets") == 1);
+    CHECK(count_matches("tmp/*") == 0);
 }
 
 static bool restart_with_the_same_environment(void)
@@ -287,13 +200,10 @@ static bool restart_with_the_same_environment(void)
 static void restarts_work_and_restore_the_environment(void)
 {
     run(restart_with_the_same_environment, "XDG_CACHE_HOME", scratch_path("elsewhere"));
-    CHECK(count_matches("elsewhere/lattask/*", NULL) == 1);
-    CHECK(count_matches("tmp/*", NULL) == 0);
+    CHECK(count_matches("tmp/*") == 0);
 }
 
-TEST_SUITE(TEST(only_the_first_start_measures), TEST(a_start_prints_nothing_and_leaves_only_the_cache),
-           TEST(a_killed_run_leaves_no_temporary_folder), TEST(a_damaged_cache_is_replaced),
-           TEST(unwritable_places_do_no_harm), TEST(a_tiny_file_size_limit_is_an_error),
-           TEST(damaged_files_of_starpu_are_not_read), TEST(starts_at_the_same_time_share_one_cache),
-           TEST(each_topology_has_its_own_cache), TEST(figures_from_another_topology_are_not_kept),
+TEST_SUITE(TEST(starpu_never_measures), TEST(a_start_prints_nothing_and_leaves_nothing),
+           TEST(a_killed_run_leaves_no_temporary_folder), TEST(unwritable_places_do_no_harm),
+           TEST(a_tiny_file_size_limit_is_an_error), TEST(damaged_files_of_starpu_are_not_read),
            TEST(restarts_work_and_restore_the_environment))

@@ -1,0 +1,103 @@
+/* The command on the mock's GPUs (tests/mock/mock.h): several of them, GPU ranks, a CUDA-aware MPI and
+ * eviction all give the bits of one core. */
+#include "tests/apps/campaign.h"
+
+#include <starpu_config.h>
+
+#define ON_MOCK "MOCK_REPORT=$PWD/counts '" LATTASK_ON_MOCK "'"
+#define ON_RANKS MPIRUN " -n 2 env "
+
+static const char *const jobs[] = {
+    "smear " SAMPLE " --method hyp --steps 1 --output out --format nersc",
+    "pion " SAMPLE " --action hisq --mass 2,3 --precision half --tolerance 1e-4",
+    "pion " SAMPLE " --action clover --kappa 0.03 --tolerance 1e-4 --source wall",
+};
+
+static const char *results_of(json_t *report)
+{
+    return test_format("%s %s", dump_results(report), shell("[ ! -f out ] || { cksum out; rm out; }").out);
+}
+
+/* Returns the mock's counts for the last job: a list, by the GPUs that each process has opened. */
+static json_t *compare(const char *setting, const char *words, size_t job_count)
+{
+    if (!scratch_has(SAMPLE))
+        make_sample("6x4x6x8");
+    for (size_t i = 0; i < job_count; i++) {
+        const char *expected = results_of(lattask_json("%s --devices cpu --threads 1", jobs[i]));
+        json_t *report =
+            report_of(shell("rm -f counts; %s " ON_MOCK " %s %s --json", setting, jobs[i], words));
+        const char *results = results_of(report);
+        test_context("%s %s %s", setting, jobs[i], words);
+        CHECK_TEXT(results, expected);
+    }
+    return member(report_of(shell("echo \"{\\\"all\\\": [$(sort counts | paste -s -d ,)]}\"")), "all");
+}
+
+static void one_process_drives_several_gpus(void)
+{
+    json_t *counts = compare("MOCK_GPUS=2", "--devices gpu", COUNT_OF(jobs));
+    CHECK(number_at(counts, "0/computed") == 3 && number_at(counts, "0/bytes_between_gpus") > 0);
+    counts = compare("MOCK_GPUS=4 MOCK_BUSY=0", "--tiles 2,2 --cpu-share 0.25", 1);
+    CHECK(number_at(counts, "0/opened") == 14 && number_at(counts, "0/computed") == 14);
+    compare("MOCK_GPUS=2", "--tiles 2,2 --scheduler dmda --threads 1", 1);
+}
+
+static void tiles_that_do_not_fit_wait_on_the_host(void)
+{
+    const double kept = number_at(compare("", "--devices gpu --tiles 3,4", 2), "0/bytes_to_host");
+    CHECK(number_at(compare("", "--devices gpu --tiles 3,4 --gpu-memory 0.006", 2), "0/bytes_to_host") >
+          kept + 1e6);
+}
+
+static void a_campaign_shares_a_gpu_between_streams(void)
+{
+    make_ensemble("4x4x4x4", 12);
+    write_workflow("- {name: a, flow: {action: wilson, time: 0.2}}\n"
+                   "- {name: b, pion: {action: hisq, mass: 0.5}}\n");
+    run_workflow();
+    json_t *report = report_of(shell(ON_MOCK " run w.yaml --output mocked --devices gpu --json"));
+    CHECK(number_at(report, "run/devices/gpu_streams") > 1);
+    CHECK(number_at(report_of(shell("cat counts")), "graph_launches") > 0);
+    CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
+}
+
+#ifdef WITH_MPI
+
+static void each_rank_opens_only_its_own_gpu(void)
+{
+    json_t *counts = compare(ON_RANKS "MOCK_GPUS=2", "--cpu-share 0.5 --threads 1 --tiles 2,2", 2);
+    CHECK(number_at(counts, "0/opened") == 1 && number_at(counts, "1/opened") == 2);
+    counts = compare(ON_RANKS "MOCK_GPUS=4 STARPU_NCUDA=1 STARPU_MPI_GPUDIRECT=0", "", 2);
+    CHECK(number_at(counts, "0/opened") == 1 && number_at(counts, "1/opened") == 4);
+    counts = compare(ON_RANKS "MOCK_GPUS=1", "", 1);
+    CHECK(number_at(counts, "0/computed") == 1 && number_at(counts, "1/computed") == 1);
+}
+
+static void a_cuda_aware_mpi_carries_halos_between_gpus(void)
+{
+    json_t *counts =
+        compare(ON_RANKS "MOCK_GPUS=2 MOCK_AWARE=1 MOCK_LAGGING=1", "--devices gpu", COUNT_OF(jobs));
+    CHECK(number_at(counts, "0/opened") == 1 && number_at(counts, "1/opened") == 2);
+    CHECK(number_at(counts, "0/gpu_messages") > 0 && number_at(counts, "1/gpu_messages") > 0);
+    CHECK(number_at(counts, "0/blocking_copies") + number_at(counts, "1/blocking_copies") > 0);
+    compare(ON_RANKS "MOCK_GPUS=4 MOCK_AWARE=1", "--devices gpu", 1);
+    compare(ON_RANKS "MOCK_GPUS=2 MOCK_AWARE=1", "--devices gpu --tiles 3,4 --gpu-memory 0.004", 1);
+}
+
+static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
+{
+    make_sample("4x4x4x4");
+    CHECK_REFUSED(shell(ON_RANKS "MOCK_GPUS=%d " ON_MOCK " info " SAMPLE, 2 * STARPU_MAXCUDADEVS), 1,
+                  "CUDA_VISIBLE_DEVICES");
+}
+
+#define RANK_TESTS                                                                                           \
+    TEST(each_rank_opens_only_its_own_gpu), TEST(a_cuda_aware_mpi_carries_halos_between_gpus),               \
+        TEST(a_rank_beyond_starpus_gpus_is_told_what_to_set)
+#else
+#define RANK_TESTS
+#endif
+
+TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
+           TEST(a_campaign_shares_a_gpu_between_streams), RANK_TESTS)
