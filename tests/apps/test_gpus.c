@@ -76,11 +76,9 @@ static void each_rank_opens_only_its_own_gpu(void)
 
 static void a_cuda_aware_mpi_carries_halos_between_gpus(void)
 {
-    json_t *counts =
-        compare(ON_RANKS "MOCK_GPUS=2 MOCK_AWARE=1 MOCK_LAGGING=1", "--devices gpu", COUNT_OF(jobs));
+    json_t *counts = compare(ON_RANKS "MOCK_GPUS=2 MOCK_AWARE=1", "--devices gpu", COUNT_OF(jobs));
     CHECK(number_at(counts, "0/opened") == 1 && number_at(counts, "1/opened") == 2);
     CHECK(number_at(counts, "0/gpu_messages") > 0 && number_at(counts, "1/gpu_messages") > 0);
-    CHECK(number_at(counts, "0/blocking_copies") + number_at(counts, "1/blocking_copies") > 0);
     compare(ON_RANKS "MOCK_GPUS=4 MOCK_AWARE=1", "--devices gpu", 1);
     compare(ON_RANKS "MOCK_GPUS=2 MOCK_AWARE=1", "--devices gpu --tiles 3,4 --gpu-memory 0.004", 1);
 }

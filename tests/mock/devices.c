@@ -2,7 +2,6 @@
 #include "tests/mock/mock.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +30,6 @@ int mock_setting(const char *name, int fallback)
 
 /* The settings are read early, since lattask changes the environment while StarPU's threads start. */
 static int gpu_count, busy_gpu, gpu_without_code;
-int mock_lagging_gpu;
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
@@ -39,7 +37,6 @@ cudaError_t cudaGetDeviceCount(int *count)
     *count = gpu_count = visible && visible[0] == '\0' ? 0 : mock_setting("MOCK_GPUS", 1);
     busy_gpu = mock_setting("MOCK_BUSY", -1);
     gpu_without_code = mock_setting("MOCK_NO_CODE", -1);
-    mock_lagging_gpu = mock_setting("MOCK_LAGGING", INT_MAX);
     return mock_return(*count > 0 ? cudaSuccess : cudaErrorNoDevice);
 }
 
@@ -53,9 +50,9 @@ __attribute__((destructor)) static void report(void)
     fprintf(file,
             "{\"opened\": %" PRIu32 ", \"computed\": %" PRIu32 ", \"bytes_to_host\": %" PRId64
             ", \"bytes_between_gpus\": %" PRId64 ", \"graph_launches\": %" PRId64
-            ", \"gpu_messages\": %" PRId64 ", \"blocking_copies\": %" PRId64 "}\n",
+            ", \"gpu_messages\": %" PRId64 "}\n",
             counts->opened, counts->computed, counts->bytes_to_host, counts->bytes_between_gpus,
-            counts->graph_launches, counts->gpu_messages, counts->blocking_copies);
+            counts->graph_launches, counts->gpu_messages);
     fclose(file);
 }
 

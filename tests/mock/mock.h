@@ -7,7 +7,6 @@
  *     MOCK_GPUS=N       their number, by default 1
  *     MOCK_BUSY=N       another job has that GPU
  *     MOCK_NO_CODE=N    no kernel was compiled for that GPU
- *     MOCK_LAGGING=N    that GPU is slow to give results, so its rank falls behind the others
  *     MOCK_AWARE=1      MPI takes a GPU's pointers
  *     MOCK_REPORT=FILE  gets a line of JSON from each process, with the counts below */
 #ifndef LATTASK_TESTS_MOCK_MOCK_H
@@ -23,15 +22,12 @@ struct mock_counts {
     _Atomic uint32_t opened, computed; /* a bit for each GPU */
     _Atomic int64_t bytes_to_host, bytes_between_gpus;
     _Atomic int64_t graph_launches;
-    _Atomic int64_t gpu_messages;    /* that MPI took from a GPU, or gave to one */
-    _Atomic int64_t blocking_copies; /* which StarPU makes only for a message that came before its receive */
+    _Atomic int64_t gpu_messages; /* that MPI took from a GPU, or gave to one */
 };
 
 extern struct mock_counts mock_counts;
 
 /* For the mock's own files. */
-
-extern int mock_lagging_gpu;
 
 _Noreturn void mock_forbid(const char *what);
 int mock_setting(const char *name, int fallback);

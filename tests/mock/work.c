@@ -4,7 +4,6 @@
 #include "runtime/tuner.h"
 
 #include <string.h>
-#include <time.h>
 
 struct copy {
     void *to;
@@ -27,8 +26,6 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
         mock_forbid("a copy whose pointers are not of its kind");
     if (from != MOCK_HOST && to != from && kind != cudaMemcpyDefault) /* StarPU's, that is */
         *(to == MOCK_HOST ? &mock_counts.bytes_to_host : &mock_counts.bytes_between_gpus) += (int64_t)count;
-    if (from == mock_lagging_gpu && to == MOCK_HOST && kind == cudaMemcpyDefault)
-        nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
     struct copy *copy = mock_allocate(sizeof *copy);
     *copy = (struct copy){mock_host_address(dst), mock_host_address(src), count};
     mock_enqueue(stream, run_copy, copy);
@@ -37,7 +34,6 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
 
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
 {
-    mock_counts.blocking_copies++;
     return cudaMemcpyAsync(dst, src, count, kind, NULL);
 }
 
