@@ -24,6 +24,14 @@ struct supply {
     lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
 };
 
+enum writing_stage { WRITING_BEGINS, WRITING_DONE, WRITING_FAILED };
+
+/* How a workflow tells the costly files that a step has written before from any others. */
+struct file_keeper {
+    bool (*owns)(const struct file_keeper *keeper, const char *path);
+    void (*note)(const struct file_keeper *keeper, const char *path, enum writing_stage stage);
+};
+
 struct job {
     struct settings settings;
     int operand_count;
@@ -40,9 +48,11 @@ struct job {
 
     bool overwrites;             /* as with --overwrite, since the workflow says so */
     bool field_only;             /* no report is wanted, so it measures as little as it can */
-    const struct supply *supply; /* NULL for a single command */
-    struct job *twin;    /* the next that smooths the same field in the same way, and shares the work */
-    json_t *twin_report; /* where this job is such a twin */
+    const struct supply *supply; /* NULL for a single command, as are the next two */
+    const struct file_keeper *keeper;
+    const char *input_name; /* the configuration's, which may say more than its file's name */
+    struct job *twin;       /* the next that smooths the same field in the same way, and shares the work */
+    json_t *twin_report;    /* where this job is such a twin */
 };
 
 /* Where and how tasks run. */

@@ -73,10 +73,15 @@ static bool check_inputs(struct job *job, const char *path)
     return job->operand_count == 0 || app_job_check_distinct(job, job->operands[0], path);
 }
 
+static bool is_own(const struct job *job, const char *path)
+{
+    return job->keeper && job->keeper->owns(job->keeper, path);
+}
+
 bool app_job_check_output(struct job *job, const char *path, file_kind *kind)
 {
     return check_inputs(job, path) && app_job_check_writable(job, path) &&
-           (app_job_may_replace(job, path, kind) ||
+           (app_job_may_replace(job, path, kind) || (kind == COSTLY_FILE && is_own(job, path)) ||
             FAIL(&job->failure, "%s exists%s (--overwrite replaces it)", path,
                  kind == COSTLY_FILE ? "" : ", and is another kind of file"));
 }
@@ -84,4 +89,12 @@ bool app_job_check_output(struct job *job, const char *path, file_kind *kind)
 bool app_job_check_replaceable(struct job *job, const char *path, file_kind *kind)
 {
     return !app_path_is_taken(path) || app_job_check_output(job, path, kind);
+}
+
+void app_job_note_writing(struct job *job, const char *path, enum writing_stage stage)
+{
+    if (stage == WRITING_BEGINS)
+        json_array_append_new(job->written, json_string_nocheck(path));
+    if (job->keeper)
+        job->keeper->note(job->keeper, path, stage);
 }

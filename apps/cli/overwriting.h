@@ -1,5 +1,6 @@
 /* The one rule on files that exist. Without --overwrite, an output replaces only an empty file or an earlier
- * one of its kind. It never replaces an input. */
+ * one of its kind, and a costly one only what the same step of a workflow wrote. It never replaces an input.
+ */
 #ifndef APP_CLI_OVERWRITING_H
 #define APP_CLI_OVERWRITING_H
 
@@ -33,5 +34,8 @@ bool app_job_check_writable(struct job *job, const char *path);
  * where the path is free, and so suits many files in a folder of which one gets the second. */
 bool app_job_check_replaceable(struct job *job, const char *path, file_kind *kind);
 bool app_job_check_output(struct job *job, const char *path, file_kind *kind);
+
+/* Around the writing of a costly file. */
+void app_job_note_writing(struct job *job, const char *path, enum writing_stage stage);
 
 #endif

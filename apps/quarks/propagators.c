@@ -18,7 +18,8 @@ bool app_propagator_path(char path[PATH_MAX], const struct job *job, const struc
     char hit[PHRASE_SIZE] = "";
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
-    char *const stem = app_path_within(plan->folder, app_file_name(job->operands[0]));
+    char *const stem =
+        app_path_within(plan->folder, job->input_name ? job->input_name : app_file_name(job->operands[0]));
     char *const quark =
         app_quark_label(plan->quarks.is_wilson, plan->quarks.masses[mass], plan->naik_epsilons[mass]);
     const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
@@ -61,8 +62,10 @@ lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan
                                      "hit", source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     app_progress_say(job->progress, "writing %s", path);
-    json_array_append_new(job->written, json_string_nocheck(path));
+    app_job_note_writing(job, path, WRITING_BEGINS);
     const lattask_status status = lattask_propagator_write(propagator, path, plan->bits, info);
+    app_job_try(job, status); /* before another call replaces its message */
+    app_job_note_writing(job, path, status == LATTASK_OK ? WRITING_DONE : WRITING_FAILED);
     free(info);
     json_decref(settings);
     return status;
