@@ -10,7 +10,7 @@
 enum { LATTICE, NO_REUNITARIZE, IGNORE_CHECKSUM, READING_COUNT };
 
 static const struct option_spec reading_options[READING_COUNT + 1] = {
-    [LATTICE] = {EXTENTS_OPTION, .needs = &reading_options[LATTICE], /* so only a given one is in a recipe */
+    [LATTICE] = {EXTENTS_OPTION, .spares_result = true, /* a workflow stores it with the input */
                  .help = "the extents of a file that lacks them; any other must agree"},
     [NO_REUNITARIZE] = {.name = "no-reunitarize", .help = "keep the links as they are stored"},
     [IGNORE_CHECKSUM] = {.name = "ignore-checksum",
