@@ -2,6 +2,7 @@
 
 #include "cli/memory.h"
 #include "hdf5_image.h"
+#include "omissions.h"
 #include "workflow/store.h"
 
 #include <ctype.h>
@@ -60,7 +61,7 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
 static bool fill_rows(FILE *file, void *context)
 {
     const struct exports *const exports = context;
-    fprintf(file, "# lattask results, schema %d\n", STORE_SCHEMA);
+    fprintf(file, "# lattask results, schema %d\n", EXPORT_SCHEMA);
     for (size_t step = 0; step < exports->count; step++)
         print_rows(file, exports, &exports->tables[step]);
     return true;
@@ -86,20 +87,25 @@ static bool write_file(const char *folder, const char *name, bool (*fill)(FILE *
     return done;
 }
 
-bool app_export(const char *folder, const json_t *index, struct failure *failure)
+bool app_export(const char *folder, const json_t *index, struct progress *progress, struct failure *failure)
 {
     const size_t steps = json_array_size(json_object_get(index, "steps"));
     struct exports exports = {.tables = app_new(steps, sizeof *exports.tables), .step_counts = json_object()};
     struct hdf5_image *const image = app_hdf5_new();
+    json_t *const omissions = app_omissions_find(folder, index);
     bool fine = true;
     for (; fine && exports.count < steps; exports.count++) {
         struct table *const table = &exports.tables[exports.count];
         fine = app_table_load(table, folder, index, exports.count, NULL, failure);
         app_hdf5_add(image, table);
         count_rows(&exports, table);
+        app_omissions_add(omissions, table);
     }
     fine = fine && write_file(folder, ROWS_FILE, fill_rows, &exports, failure) &&
            write_file(folder, HDF5_FILE, app_hdf5_fill, image, failure);
+    if (fine)
+        json_decref(app_omissions_warn(omissions, folder, progress));
+    json_decref(omissions);
     app_hdf5_free(image);
     for (size_t step = 0; step < exports.count; step++)
         app_table_free(&exports.tables[step]);

@@ -3,9 +3,11 @@
 #define APP_ANALYSIS_EXPORT_H
 
 #include "cli/failure.h"
+#include "cli/progress.h"
 
 #include <jansson.h>
 
-bool app_export(const char *folder, const json_t *index, struct failure *failure);
+/* Warns of the results that it leaves out. */
+bool app_export(const char *folder, const json_t *index, struct progress *progress, struct failure *failure);
 
 #endif

@@ -157,7 +157,7 @@ struct hdf5_image *app_hdf5_new(void)
     /* HDF5 first tries to open a file of the name, and this one cannot exist. */
     image->file = note(image, H5Fcreate("/dev/null/" HDF5_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     H5Pclose(access);
-    set_attributes(image, image->file, app_json_stored(STORE_SCHEMA));
+    set_attributes(image, image->file, app_json_stored(EXPORT_SCHEMA));
     return image;
 }
 

@@ -19,6 +19,8 @@ static const char head[] = PAGE_START
     ".quiet { opacity: 0.7 } p { margin: 0.3rem 0 } summary { cursor: pointer }\n"
     ".figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); gap: "
     "1rem }\n"
+    ".warning { margin: 0.6rem 0; padding: 0.2rem 0.7rem; border-left: 4px solid #d9660b; background: "
+    "#d9660b22 }\n"
     "figure { margin: 1rem 0 0 } figcaption { font-weight: 600 } details { overflow-x: auto }\n"
     "table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; align-self: "
     "start }\n"

@@ -49,36 +49,50 @@ static void print_recipe(FILE *file, const json_t *recipe)
     fputs("</p>\n", file);
 }
 
+static const char *const scales[] = {"t0", "w0"};
+
+static bool is_scale(const char *name)
+{
+    return strcmp(name, scales[0]) == 0 || strcmp(name, scales[1]) == 0;
+}
+
+/* These come first: a mean of each configuration's own is biased, most where some have not reached it. */
+static void print_scales(FILE *file, const json_t *flow)
+{
+    for (size_t i = 0; i < sizeof scales / sizeof *scales; i++) {
+        const json_t *const found = json_object_get(flow, scales[i]);
+        fprintf(file, "<tr><td><b>%s of the mean curve</b>", scales[i]);
+        if (json_is_number(json_object_get(found, "mean")))
+            print_estimate(file, json_object_get(found, "mean"), json_object_get(found, "error"));
+        else
+            fputs(found ? "<td>not reached" : "<td>needs <code>every: 1</code>", file);
+    }
+}
+
 static void print_means(FILE *file, const json_t *summary)
 {
     json_t *const means = json_object_get(summary, "means");
-    const json_t *const charge = json_object_get(summary, "charge"), *const squared =
-                                                                         json_object_get(charge, "squared");
+    const json_t *const charge = json_object_get(summary, "charge");
+    const json_t *const squared = json_object_get(charge, "squared");
     const size_t rows = json_array_size(json_object_get(summary, "configurations"));
     const char *name = NULL;
     const json_t *mean = NULL;
     if (json_object_size(means) == 0)
         return;
     fprintf(file, "<table><tr><th>%s<th>Mean\n", charge ? "At the step's end" : "Quantity");
+    if (json_object_get(summary, "flow"))
+        print_scales(file, json_object_get(summary, "flow"));
     json_object_foreach (means, name, mean) {
-        app_print_within(file, "<tr><td>", name, "");
-        if (strcmp(name, "t0") == 0 || strcmp(name, "w0") == 0)
-            fputs(" of each configuration", file);
-        if ((size_t)app_member_integer(mean, "count") < rows)
-            fprintf(file, " <span class=\"quiet\">(reached on %lld of %zu)</span>",
-                    app_member_integer(mean, "count"), rows);
+        const size_t count = (size_t)app_member_integer(mean, "count");
+        app_print_within(file, "<tr><td>", name, is_scale(name) ? " of each configuration" : "");
+        if (count < rows)
+            fprintf(file, " <span class=\"quiet\">(reached on %zu of %zu%s)</span>", count, rows,
+                    is_scale(name) && count > 0 ? ", and so biased low" : "");
         print_estimate(file, json_object_get(mean, "mean"), json_object_get(mean, "error"));
     }
     if (charge) {
         app_print_within(file, "<tr><td>", app_member_text(charge, "name"), "²");
         print_estimate(file, json_object_get(squared, "mean"), json_object_get(squared, "error"));
-    }
-    for (const char *const *scale = (const char *const[]){"t0", "w0", NULL}; *scale; scale++) {
-        const json_t *const found = json_object_get(json_object_get(summary, "flow"), *scale);
-        if (json_is_number(json_object_get(found, "mean"))) {
-            fprintf(file, "<tr><td>%s of the mean curve", *scale);
-            print_estimate(file, json_object_get(found, "mean"), json_object_get(found, "error"));
-        }
     }
     fputs("</table>\n", file);
 }
@@ -154,6 +168,27 @@ static void print_doubts(FILE *file, const json_t *doubts)
     fputs("</table></details>\n", file);
 }
 
+#define WARNING "<p class=\"warning\"><b>Warning:</b> "
+
+/* Each solve may have one of its own, so only the first few are open. */
+static void print_warnings(FILE *file, const json_t *warnings, size_t rows)
+{
+    enum { OPEN = 4 };
+    const size_t count = json_array_size(warnings);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *const names = json_object_get(json_array_get(warnings, i), "configurations");
+        if (i == OPEN)
+            fprintf(file, "<details><summary><b>More warnings: %zu</b></summary>\n", count - OPEN);
+        app_print_within(file, WARNING, app_member_text(json_array_get(warnings, i), "message"), "");
+        for (size_t k = 0; json_array_size(names) < rows && k < json_array_size(names); k++)
+            app_print_within(file, k == 0 ? "<br>On " : ", ", json_string_value(json_array_get(names, k)),
+                             "");
+        fputs("</p>\n", file);
+    }
+    if (count > OPEN)
+        fputs("</details>\n", file);
+}
+
 static void print_lattice(FILE *file, const json_t *summary, const json_t *recipe)
 {
     const json_t *const dims = json_object_get(summary, "dims"), *const names = json_object_get(
@@ -163,6 +198,7 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
             json_array_size(names) == 1 ? "" : "s");
     for (size_t mu = 0; mu < 4; mu++)
         fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
+    print_warnings(file, json_object_get(summary, "warnings"), json_array_size(names));
     print_doubts(file, json_object_get(summary, "doubts"));
     if (json_object_get(json_array_get(correlators, 0), "channel")) {
         print_means(file, summary);
@@ -210,6 +246,9 @@ bool app_page_fill(FILE *file, void *context)
     fprintf(file,
             bin == 1 ? "and take the configurations to be independent.</p>\n" : "over bins of %lld.</p>\n",
             bin);
+    const json_t *const warnings = json_object_get(report, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        app_print_within(file, WARNING, json_string_value(json_array_get(warnings, i)), "</p>\n");
     print_failures(file, json_object_get(report, "failures"));
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *const step = json_array_get(steps, i), *const lattices =

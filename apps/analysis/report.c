@@ -4,6 +4,7 @@
 #include "cli/paths.h"
 #include "cli/ranks.h"
 #include "html.h"
+#include "omissions.h"
 #include "page.h"
 #include "summary.h"
 #include "workflow/store.h"
@@ -42,13 +43,28 @@ static json_t *distinct(const json_t *values)
     return found;
 }
 
+static void warn_as_stored(const struct job *job, const struct table *table)
+{
+    const size_t count = json_object_size(table->warnings);
+    if (count == 0)
+        return;
+    const char *const first = json_object_iter_key(json_object_iter(table->warnings));
+    char *const warning =
+        count == 1 ? app_format("%s", first) : app_format("%s (and %zu more, on the page)", first, count - 1);
+    app_progress_warn(job->progress, table->step, warning);
+    free(warning);
+}
+
 /* Configurations of different extents are never averaged together. */
-static bool summarize_step(struct job *job, const json_t *index, size_t step, json_t *steps)
+static bool summarize_step(struct job *job, const json_t *index, size_t step, json_t *steps,
+                           json_t *omissions)
 {
     const char *const folder = job->operands[0];
     const size_t bin = (size_t)app_job_integer(job, &options[BIN]);
     struct table table;
     bool fine = app_table_load(&table, folder, index, step, NULL, &job->failure);
+    app_omissions_add(omissions, &table);
+    warn_as_stored(job, &table);
     json_t *const all_dims = distinct(table.dims), *const lattices = json_array();
     for (size_t i = 0; fine && i < json_array_size(all_dims); i++) {
         if (json_array_size(all_dims) > 1) {
@@ -83,8 +99,12 @@ static json_t *run_report(struct job *job)
         "configurations", (json_int_t)json_array_size(json_object_get(index, "configurations")), "bin",
         app_job_integer(job, &options[BIN]), "failures", json_object_get(index, "failures"), "steps", steps);
     bool fine = app_job_check_output(job, path, app_is_page);
+    json_t *const omissions = app_omissions_find(folder, index);
     for (size_t i = 0; fine && i < json_array_size(json_object_get(index, "steps")); i++)
-        fine = summarize_step(job, index, i, steps);
+        fine = summarize_step(job, index, i, steps, omissions);
+    json_object_set_new(report, "omissions", omissions);
+    if (fine)
+        json_object_set_new(report, "warnings", app_omissions_warn(omissions, folder, job->progress));
     fine = fine && app_job_try(job, lattask_output_write(path, app_page_fill, report));
     free(path);
     json_decref(index);

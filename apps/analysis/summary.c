@@ -168,6 +168,16 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
     return made;
 }
 
+static json_t *list_warnings(const struct table *table)
+{
+    json_t *const list = json_array(), *configurations = NULL;
+    const char *message = NULL;
+    json_object_foreach (table->warnings, message, configurations)
+        json_array_append_new(list,
+                              json_pack("{s:s, s:O}", "message", message, "configurations", configurations));
+    return list;
+}
+
 json_t *app_summarize(const struct table *table, size_t bin)
 {
     json_t *const correlators = json_array(), *const means = json_object();
@@ -186,9 +196,9 @@ json_t *app_summarize(const struct table *table, size_t bin)
     const struct series *const times = app_table_series(table, "t"), *const t2e =
                                                                          app_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
-    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
-                     "configurations", table->configurations, "doubts", table->doubts, "means", means,
-                     "correlators", correlators, "charge",
+    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
+                     "configurations", table->configurations, "doubts", table->doubts, "warnings",
+                     list_warnings(table), "means", means, "correlators", correlators, "charge",
                      charge ? summarize_charge(table, charge, bin) : NULL, "flow",
                      flows ? summarize_flow(table, times, t2e, bin) : NULL);
 }

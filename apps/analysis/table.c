@@ -1,10 +1,11 @@
 #include "table.h"
 
+#include "cli/fingerprint.h"
 #include "cli/memory.h"
 #include "quarks/label.h"
-#include "workflow/input.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
+#include "workflow/warnings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -137,6 +138,16 @@ static void add_doubts(struct table *table, json_t *configuration, const json_t 
     }
 }
 
+static void add_warnings(struct table *table, json_t *configuration, const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *const text = json_string_value(json_array_get(warnings, i));
+        if (!json_object_get(table->warnings, text))
+            json_object_set_new(table->warnings, text, json_array());
+        json_array_append(json_object_get(table->warnings, text), configuration);
+    }
+}
+
 static void add_row(struct table *table, json_t *configuration, const json_t *result)
 {
     const json_t *const correlators = json_object_get(result, "correlators");
@@ -173,13 +184,28 @@ static json_t *failed_in(const json_t *index, const json_t *step)
     return failed;
 }
 
-static bool belongs(const struct table *table, const json_t *result, const json_t *input, const json_t *dims)
+/* A result that was stored without its warnings gets those of the recipe. */
+static void consider(struct table *table, const json_t *result, const json_t *input, const json_t *dims,
+                     const json_t *recipe_warnings)
 {
     const json_t *const provenance = app_provenance_of(result), *const own = json_object_get(result, "dims");
-    return app_input_matches(json_object_get(provenance, "input"), input) &&
-           app_recipe_answers(json_object_get(provenance, "recipe"), table->recipe) &&
-           !json_object_get(provenance, "failure") && json_array_size(own) == 4 &&
-           (!dims || json_equal(dims, own));
+    const json_t *const source = json_object_get(provenance, "input");
+    const json_t *const warnings = json_object_get(provenance, "warnings");
+    json_t *const name = json_object_get(input, "name");
+    if (json_object_get(provenance, "failure") || json_array_size(own) != 4 ||
+        (dims && !json_equal(dims, own)))
+        return;
+    const bool is_sure = app_same_stamp(source, input) || app_same_content(source, input);
+    const bool is_likely = !app_fingerprint_is_complete(input) && app_same_size(source, input);
+    const bool belongs = (is_sure || is_likely) && !app_extents_differ(source, input) &&
+                         app_recipe_answers(json_object_get(provenance, "recipe"), table->recipe);
+    if (!belongs || !is_sure)
+        json_array_append_new(belongs ? table->unchecked : table->outdated,
+                              json_sprintf("%s/%s", json_string_value(name), table->step));
+    if (belongs) {
+        add_row(table, name, result);
+        add_warnings(table, name, warnings ? warnings : recipe_warnings);
+    }
 }
 
 bool app_table_load(struct table *table, const char *folder, const json_t *index, size_t step,
@@ -194,8 +220,12 @@ bool app_table_load(struct table *table, const char *folder, const json_t *index
                             json_array(),
                             .dims = json_array(),
                             .doubts = json_array(),
+                            .warnings = json_object(),
+                            .outdated = json_array(),
+                            .unchecked = json_array(),
                             .places = json_object()};
     json_t *const failed = failed_in(index, json_object_get(entry, "name"));
+    json_t *const recipe_warnings = app_recipe_warnings(table->recipe);
     bool fine = true;
     for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
         const json_t *const input = json_array_get(inputs, i);
@@ -203,10 +233,10 @@ bool app_table_load(struct table *table, const char *folder, const json_t *index
         if (json_object_get(failed, json_string_value(name)))
             continue;
         fine = app_store_read_result(folder, json_string_value(name), table->step, &result, failure);
-        if (belongs(table, result, input, dims))
-            add_row(table, name, result);
+        consider(table, result, input, dims, recipe_warnings);
         json_decref(result);
     }
+    json_decref(recipe_warnings);
     json_decref(failed);
     return fine;
 }
@@ -223,5 +253,8 @@ void app_table_free(struct table *table)
     json_decref(table->checksums);
     json_decref(table->dims);
     json_decref(table->doubts);
+    json_decref(table->warnings);
+    json_decref(table->outdated);
+    json_decref(table->unchecked);
     json_decref(table->places);
 }

@@ -27,6 +27,9 @@ struct table {
     size_t rows, room;
     json_t *configurations, *checksums, *dims; /* by row */
     json_t *doubts; /* the solves that were past the critical kappa or fell back, with their configurations */
+    json_t *warnings;  /* the configurations that have each, by its text */
+    json_t *outdated;  /* CONFIGURATION/STEP of the results that are of another recipe or other content */
+    json_t *unchecked; /* and of the rows whose input is known to have their size, and no more */
     size_t count;
     struct series *series;
     json_t *places; /* of those, by name */

@@ -1,6 +1,7 @@
 /* The thread that shows what a long command is doing. */
 #include "progress.h"
 
+#include "json.h"
 #include "ranks.h"
 
 #include <errno.h>
@@ -122,6 +123,7 @@ void app_progress_stop(struct progress *progress)
 
 static void set_activity(struct progress *progress, bool announces, const char *format, va_list arguments)
 {
+    progress = progress->whole ? progress->whole : progress;
     pthread_mutex_lock(&progress->lock);
     if (announces || !progress->announced)
         vsnprintf(progress->activity, sizeof progress->activity, format, arguments);
@@ -147,6 +149,12 @@ void app_progress_announce(struct progress *progress, const char *format, ...)
 
 void app_progress_warn(struct progress *progress, const char *subject, const char *warning)
 {
+    if (progress->warnings) {
+        json_array_append_new(progress->warnings, app_json_text(warning));
+        progress = progress->whole;
+    }
+    if (!progress)
+        return;
     pthread_mutex_lock(&progress->lock);
     erase(progress);
     if (app_rank() == 0 || progress->is_own)

@@ -5,6 +5,7 @@
 #ifndef APP_CLI_PROGRESS_H
 #define APP_CLI_PROGRESS_H
 
+#include <jansson.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -22,6 +23,10 @@ struct progress {
     bool announced;
     bool is_own; /* this rank has other work than the first, and so other warnings */
     char activity[256];
+
+    /* For a part of the work, which has no thread of its own */
+    json_t *warnings;       /* unless NULL, gets the text of each */
+    struct progress *whole; /* which prints for it; without one it is silent */
 };
 
 /* On a clock that never steps. */

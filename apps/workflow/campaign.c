@@ -1,8 +1,10 @@
 #include "campaign.h"
 
+#include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "input.h"
+#include "gauge/files.h"
 #include "nodes.h"
+#include "step.h"
 #include "team.h"
 
 #include <malloc.h>
@@ -26,6 +28,16 @@ void app_configuration_fail(struct configuration *configuration, step_set steps,
     app_progress_warn(campaign->job->progress, configuration->name, message);
 }
 
+void app_configuration_describe(struct configuration *configuration, struct failure *failure)
+{
+    json_t *const earlier = configuration->input;
+    configuration->input = app_fingerprint_begin(configuration->path, configuration->name, failure);
+    json_object_set(configuration->input, "lattice",
+                    json_object_get(configuration->campaign->workflow.lattice, "text"));
+    app_fingerprint_recall(configuration->input, earlier);
+    json_decref(earlier);
+}
+
 json_t *app_campaign_failures(const struct campaign *campaign)
 {
     json_t *const failures = json_array();
@@ -44,35 +56,39 @@ void app_campaign_stop(struct campaign *campaign, const char *reason)
     lattask_interrupt(campaign->job->runtime);
 }
 
-static void read_header(struct configuration *configuration)
+/* `reader` is the job of any step that reads. */
+static void read_header(struct configuration *configuration, struct job *reader)
 {
     struct campaign *const campaign = configuration->campaign;
-    struct failure failure = {0};
     lattask_gauge_file *file = NULL;
     app_progress_say(campaign->job->progress, "opening %s", configuration->path);
-    if (lattask_gauge_file_open(configuration->path, &file) != LATTASK_OK)
-        app_failure_set(&failure, STATUS_FAILED, "%s", lattask_error_message());
-    if (app_team_share(campaign, &failure))
+    reader->failure.status = STATUS_DONE;
+    app_job_open(reader, configuration->path, &file);
+    if (app_team_share(campaign, &reader->failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
-        app_configuration_fail(configuration, campaign->plan.items->serves, failure.message);
+        app_configuration_fail(configuration, campaign->plan.items->serves, reader->failure.message);
     lattask_gauge_file_close(file);
 }
 
 /* Returns the largest volume. */
 static double read_headers(struct campaign *campaign)
 {
+    const struct workflow *const workflow = &campaign->workflow;
+    struct step_job *const reader = app_step_job_new(workflow, &workflow->steps[workflow->order[0]],
+                                                     ANY_CONFIGURATION, FOR_RESULT, campaign->job);
     double largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
-        const char *const path = json_string_value(json_array_get(campaign->workflow.configurations, i));
-        *configuration = (struct configuration){campaign, path, .name = app_file_name(path),
-                                                .input = app_input_describe(path, &(struct failure){0})};
+        const struct subject subject = app_workflow_subject(workflow, i);
+        *configuration = (struct configuration){campaign, subject.path, .name = subject.name};
+        app_configuration_describe(configuration, &(struct failure){0});
         if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
-            read_header(configuration);
+            read_header(configuration, &reader->job);
         const int *const dims = configuration->dims;
         largest = fmax(largest, (double)dims[0] * dims[1] * dims[2] * dims[3]);
     }
+    app_step_job_free(reader);
     return largest;
 }
 
@@ -279,6 +295,7 @@ void app_campaign_free(struct campaign *campaign)
         lattask_lattice_free(campaign->configurations[i].lattice);
         free(campaign->configurations[i].pieces);
         json_decref(campaign->configurations[i].failures);
+        json_decref(campaign->configurations[i].replaced);
         json_decref(campaign->configurations[i].input);
     }
     for (struct sizing *sizing = campaign->sizings, *next = NULL; sizing; sizing = next) {

@@ -21,6 +21,7 @@ struct piece {
     lattask_field *gauge;
     json_t *header;
     lattask_staggered *links;
+    json_t *warnings; /* of its work, and of all that has made its field */
 };
 
 struct configuration {
@@ -36,7 +37,8 @@ struct configuration {
         bool elsewhere; /* another job had it, when this one last asked */
         bool assessed;  /* so that the sets hold */
         step_set to_do;
-        step_set have_files; /* from an earlier attempt, which they may replace */
+        step_set inherited; /* whose attempt under schema 1 has not finished */
+        uint32_t checksum;  /* of its file */
     } claim;
     _Atomic step_set marked; /* as unfinished, by this job */
     json_t *input;
@@ -44,7 +46,13 @@ struct configuration {
     /* Under the campaign's lock */
     step_set computed, failed;
     json_t *failures; /* each with `configuration`, `steps` and `message`; NULL for none */
+    json_t *replaced; /* each with `step`, `changes` and `files`; likewise */
 };
+
+static inline struct subject app_subject_of(const struct configuration *configuration)
+{
+    return (struct subject){configuration->path, configuration->name, configuration->claim.checksum};
+}
 
 struct campaign {
     struct job *job;
@@ -76,6 +84,9 @@ bool app_campaign_work(struct campaign *campaign);
 /* Ends the work soon or, where lattices are spread, after the step under way. A signal handler may call it.
  */
 void app_campaign_stop(struct campaign *campaign, const char *reason);
+
+/* Sets its `input` to what can be said without reading it, or to NULL after a failure. */
+void app_configuration_describe(struct configuration *configuration, struct failure *failure);
 
 /* Notes that these steps have failed, and warns of it. */
 void app_configuration_fail(struct configuration *configuration, step_set steps, const char *message);

@@ -1,21 +1,37 @@
 #include "clashes.h"
+
 #include "cli/memory.h"
 #include "configurations.h"
 #include "gauge/history.h"
 #include "step.h"
+#include "store.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* The keys of `inputs` are files' identities, those of `outputs` paths, and those of `stems` the outputs that
- * have snapshots beside them, with the numbers of their steps. */
+#define THE_RUN "the run itself"
+
 struct census {
     const struct workflow *workflow;
     struct document *document;
-    struct progress *progress;
-    json_t *inputs, *outputs, *stems;
+    json_t *known;  /* for app_real_path() */
+    json_t *inputs; /* by their identities */
+
+    /* By their real paths */
+    json_t *files, *folders; /* who writes each, and who needs each */
+    json_t *output_folders;  /* the step that fills each */
+    json_t *result_folders;  /* the configurations' */
+    json_t *stems;           /* the number of the step that writes snapshots beside each */
+};
+
+/* Who asks for a path, and where the user has said so. */
+struct writer {
+    json_t *who;
+    const char *option;
+    int line; /* 0 for the command line */
 };
 
 enum { IDENTITY_SIZE = 48 };
@@ -27,141 +43,235 @@ static bool identify(const char *path, char identity[IDENTITY_SIZE])
                                                 (uintmax_t)status.st_ino) > 0;
 }
 
-static bool is_input(const struct census *census, const char *path, const char *plain)
+static bool is_input(const struct census *census, const char *path, const char *real)
 {
     char identity[IDENTITY_SIZE];
+    char *const plain = app_plain_path(path);
     bool found = identify(path, identity) && json_object_get(census->inputs, identity);
     const json_t *const patterns = census->workflow->patterns;
-    for (size_t i = 0; !found && i < json_array_size(patterns); i++)
-        found =
-            fnmatch(json_string_value(json_array_get(patterns, i)), plain, FNM_PATHNAME | FNM_PERIOD) == 0;
+    for (size_t i = 0; !found && i < json_array_size(patterns); i++) {
+        const char *const pattern = json_string_value(json_array_get(patterns, i));
+        found = fnmatch(pattern, plain, FNM_PATHNAME | FNM_PERIOD) == 0 ||
+                fnmatch(pattern, real, FNM_PATHNAME | FNM_PERIOD) == 0;
+    }
+    free(plain);
     return found;
 }
 
-static bool claim_output(struct census *census, const struct step *step, const struct option_spec *option,
-                         const char *path, const char *plain)
+/* Frees the cause. */
+static bool refuse(const struct census *census, struct writer writer, char *cause)
 {
-    const int line = app_step_line_of(step, option->name);
-    const char *const owner = app_member_text(census->outputs, plain);
-    if (owner && strcmp(owner, step->name) != 0)
-        return REFUSE(census->document, line, "%s: the step '%s' writes %s too", option->name, owner, path);
-    if (owner && option->output == OUTPUT_FILE)
-        return REFUSE(census->document, line,
-                      "%s: several configurations would write %s; put $configuration in its name",
-                      option->name, path);
-    if (option->output == OUTPUT_FILE && is_input(census, path, plain))
-        return REFUSE(census->document, line,
-                      "%s: %s would be among the configurations, or is this file; write it elsewhere",
-                      option->name, path);
-    json_object_set_new_nocheck(census->outputs, plain, json_string(step->name));
-    if (app_step_given(step, app_output_every_option))
-        json_object_set_new_nocheck(census->stems, plain, json_integer(step - census->workflow->steps));
-    return true;
+    if (writer.line > 0)
+        app_fail_at(census->document->failure, census->workflow->path, writer.line, "%s: %s", writer.option,
+                    cause);
+    else
+        app_failure_set(census->document->failure, STATUS_FAILED, "%s: %s", writer.option, cause);
+    free(cause);
+    return false;
 }
 
-static bool claim_outputs(struct census *census, const struct step *step, const struct option_spec *option)
+/* Goes up from a path that is claimed, and claims the folders that it needs. */
+static bool claim_way(const struct census *census, struct writer writer, const char *path, const char *real)
 {
-    const json_t *const configurations = census->workflow->configurations;
+    char *const folder = app_format("%s", real);
+    bool fine = true, is_new = true;
+    for (char *slash = NULL; fine && is_new && (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        const char *const owner = app_member_text(census->files, folder);
+        if (json_object_get(census->result_folders, folder) && app_store_reserves_beside_results(slash + 1))
+            fine = refuse(census, writer, app_format(THE_RUN " needs the name %s for results", path));
+        else if (owner)
+            fine =
+                refuse(census, writer, app_format("%s needs a folder where %s writes a file", path, owner));
+        is_new = !json_object_get(census->folders, folder);
+        if (is_new)
+            json_object_set_nocheck(census->folders, folder, writer.who);
+    }
+    free(folder);
+    return fine;
+}
+
+static bool claim(const struct census *census, struct writer writer, const char *path, const char *real,
+                  enum option_output kind)
+{
+    json_t *const claimed = kind == OUTPUT_FILE ? census->files : census->output_folders;
+    const json_t *const file = json_object_get(census->files, real);
+    const json_t *const owner = file ? file : json_object_get(claimed, real);
+    const char *const user = app_member_text(census->folders, real);
+    if (owner && owner != writer.who)
+        return refuse(census, writer, app_format("%s writes %s too", json_string_value(owner), path));
+    if (file)
+        return refuse(
+            census, writer,
+            app_format("several configurations would write %s; put $configuration in its name", path));
+    if (kind == OUTPUT_FILE && user)
+        return refuse(census, writer, app_format("%s needs %s as a folder", user, path));
+    json_object_set_nocheck(claimed, real, writer.who);
+    if (kind == OUTPUT_FOLDER)
+        json_object_set_nocheck(census->folders, real, writer.who);
+    return claim_way(census, writer, path, real);
+}
+
+static bool claim_output(const struct census *census, const struct step *step, struct writer writer,
+                         const char *path, enum option_output kind)
+{
+    char *const real = app_real_path(path, census->known);
+    const bool fine =
+        kind == OUTPUT_FILE && is_input(census, path, real)
+            ? refuse(census, writer,
+                     app_format("%s would be among the configurations, or is this file; write it elsewhere",
+                                path))
+            : claim(census, writer, path, real, kind);
+    free(real);
+    if (app_step_given(step, app_output_every_option)) { /* beside the name, and not where a link leads */
+        char *const sibling = app_format("%s" SNAPSHOT_INFIX, path);
+        char *const stem = app_real_path(sibling, census->known);
+        json_object_set_new_nocheck(census->stems, stem, json_integer(step - census->workflow->steps));
+        free(stem);
+        free(sibling);
+    }
+    return fine;
+}
+
+static bool claim_option(const struct census *census, const struct step *step, json_t *who,
+                         const struct option_spec *option)
+{
+    const struct workflow *const workflow = census->workflow;
+    const struct writer writer = {who, option->name, app_step_line_of(step, option->name)};
     bool fine = true;
-    for (size_t i = 0; fine && i < json_array_size(configurations); i++) {
-        char *const path = app_step_text(census->workflow, step, option,
-                                         json_string_value(json_array_get(configurations, i)));
-        char *const plain = path ? app_plain_path(path) : NULL;
-        fine = !path || claim_output(census, step, option, path, plain);
-        free(plain);
+    for (size_t i = 0; fine && i < json_array_size(workflow->configurations); i++) {
+        char *const path = app_step_text(workflow, step, option, app_workflow_subject(workflow, i));
+        fine = claim_output(census, step, writer, path, option->output);
         free(path);
     }
     return fine;
 }
 
-/* Whether no step's snapshots may take this path, which is `what`. */
-static bool check_no_snapshot(const struct census *census, const char *plain, const char *what)
+/* The files that a step writes beside its results. */
+static bool claim_operands(const struct census *census, const struct step *step, json_t *who,
+                           const struct job *whole)
 {
-    const char *const infix = strrchr(plain, '.');
-    if (!infix || strncmp(infix, SNAPSHOT_INFIX, strlen(SNAPSHOT_INFIX)) != 0)
-        return true;
-    const char *const number = infix + strlen(SNAPSHOT_INFIX);
-    char *const stem = app_format("%.*s", (int)(infix - plain), plain);
-    const json_t *const owner = json_object_get(census->stems, stem);
-    free(stem);
-    if (!owner || !*number || number[strspn(number, "0123456789")])
+    const struct workflow *const workflow = census->workflow;
+    const struct writer writer = {who, step->command->name, step->line};
+    struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+    bool fine = true;
+    for (size_t i = 0; fine && i < json_array_size(workflow->configurations); i++) {
+        char *const path =
+            app_step_job_operand(job, workflow->destinations.folder, app_workflow_subject(workflow, i).name);
+        fine = claim_output(census, step, writer, path, OUTPUT_FILE);
+        free(path);
+    }
+    app_step_job_free(job);
+    return fine;
+}
+
+static bool claim_step(const struct census *census, const struct step *step, const struct job *whole)
+{
+    json_t *const who = json_sprintf("the step '%s'", step->name);
+    bool fine = !step->command->step.output_suffix || !census->workflow->destinations.folder ||
+                claim_operands(census, step, who, whole);
+    for (const struct option_group *const *group = step->command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; fine && option->name; option++)
+            fine = option->output == NO_OUTPUT || !app_step_given(step, option) ||
+                   claim_option(census, step, who, option);
+    json_decref(who);
+    return fine;
+}
+
+/* Steps may write other files into these folders. */
+static bool claim_results(const struct census *census, const char *folder)
+{
+    const struct writer writer = {json_string(THE_RUN), "--output", 0};
+    bool fine = true;
+    for (const char *const *name = app_store_files; fine && *name; name++) {
+        char *const path = app_path_within(folder, *name), *const real = app_real_path(path, census->known);
+        fine = claim(census, writer, path, real, OUTPUT_FILE);
+        free(real);
+        free(path);
+    }
+    for (size_t i = 0; fine && i < json_array_size(census->workflow->names); i++) {
+        char *const path = app_path_within(folder, app_workflow_subject(census->workflow, i).name);
+        char *const real = app_real_path(path, census->known);
+        fine = !json_object_get(census->result_folders, real) ||
+               refuse(census, writer, app_format("%s leads to another configuration's results", path));
+        json_object_set_nocheck(census->result_folders, real, writer.who);
+        json_object_set_nocheck(census->folders, real, writer.who);
+        free(real);
+        free(path);
+    }
+    json_decref(writer.who);
+    return fine;
+}
+
+/* `path` may be NULL. */
+static bool claim_for_option(const struct census *census, const char *option, const char *path)
+{
+    const struct writer writer = {json_string(option), option, 0};
+    char *const real = path ? app_real_path(path, census->known) : NULL;
+    const bool fine = !real || claim(census, writer, path, real, OUTPUT_FILE);
+    free(real);
+    json_decref(writer.who);
+    return fine;
+}
+
+/* Whether no step's snapshots may take this path, which is `what`. */
+static bool check_no_snapshot(const struct census *census, const char *real, const char *what)
+{
+    size_t length = strlen(real);
+    while (length > 0 && isdigit((unsigned char)real[length - 1]))
+        length--;
+    const json_t *const owner = real[length] ? json_object_getn(census->stems, real, length) : NULL;
+    if (!owner)
         return true;
     const struct step *const step = &census->workflow->steps[json_integer_value(owner)];
     return REFUSE(census->document, app_step_line_of(step, app_output_every_option->name),
-                  "%s: it may write %s, which is %s", app_output_every_option->name, plain, what);
+                  "%s: it may write %s, which is %s", app_output_every_option->name, real, what);
 }
 
 static bool check_snapshots(const struct census *census)
 {
-    const json_t *const configurations = census->workflow->configurations;
+    const struct workflow *const workflow = census->workflow;
     bool fine = true;
-    for (size_t i = 0; fine && json_object_size(census->stems) > 0 && i < json_array_size(configurations);
-         i++) {
-        char *const plain = app_plain_path(json_string_value(json_array_get(configurations, i)));
-        fine = check_no_snapshot(census, plain, "among the configurations");
-        free(plain);
+    for (size_t i = 0; fine && i < json_array_size(workflow->configurations); i++) {
+        char *const real = app_real_path(app_workflow_subject(workflow, i).path, census->known);
+        fine = check_no_snapshot(census, real, "among the configurations");
+        free(real);
     }
-    const char *output = NULL;
+    const char *path = NULL;
     const json_t *owner = NULL;
-    json_object_foreach (census->outputs, output, owner)
-        fine = fine && check_no_snapshot(census, output, "an output too");
+    json_object_foreach (census->files, path, owner)
+        fine = fine && check_no_snapshot(census, path, "an output too");
+    json_object_foreach (census->folders, path, owner)
+        fine = fine && check_no_snapshot(census, path, "the folder of an output");
     return fine;
 }
 
-/* The same noise on several configurations would not average out. */
-static bool check_seeds(const struct census *census, const struct step *step,
-                        const struct option_spec *option)
+static void add_input(const struct census *census, const char *path)
 {
-    const json_t *const configurations = census->workflow->configurations;
-    const char *const given = app_step_given(step, option);
-    const int line = app_step_line_of(step, option->name);
-    if (!given || !strchr(given, '$')) {
-        char key[PHRASE_SIZE];
-        char *const place = app_format("%s:%d", census->workflow->path, line);
-        if (json_array_size(configurations) > 1 &&
-            json_object_get(json_object_get(step->recipe, "parameters"), app_option_key(option, key)))
-            app_progress_warn(census->progress, place,
-                              "every configuration gets the same noise; `seed: $number` gives each its own");
-        free(place);
-        return true;
-    }
-    json_t *const seen = json_object();
-    bool fine = true;
-    for (size_t i = 0; fine && i < json_array_size(configurations); i++) {
-        json_t *const path = json_array_get(configurations, i);
-        char *const text = app_step_text(census->workflow, step, option, json_string_value(path));
-        const char *const seed = text ? text + strspn(text, "0") : NULL, *const other =
-                                                                             seed
-                                                                                 ? app_member_text(seen, seed)
-                                                                                 : NULL;
-        fine = !other ||
-               REFUSE(census->document, line, "%s: %s and %s would both get %s; run them as two workflows",
-                      option->name, other, json_string_value(path), text);
-        json_object_set(seen, seed, path);
-        free(text);
-    }
-    json_decref(seen);
-    return fine;
-}
-
-bool app_check_clashes(const struct workflow *workflow, struct document *document, struct progress *progress)
-{
-    struct census census = {workflow, document, progress, json_object(), json_object(), json_object()};
     char identity[IDENTITY_SIZE];
-    if (identify(workflow->path, identity))
-        json_object_set_new(census.inputs, identity, json_true());
+    if (identify(path, identity))
+        json_object_set_new(census->inputs, identity, json_true());
+}
+
+bool app_check_clashes(const struct workflow *workflow, struct document *document, const struct job *whole)
+{
+    struct census census = {workflow, .document = document};
+    json_t **const tables[] = {&census.known,          &census.inputs,         &census.files, &census.folders,
+                               &census.output_folders, &census.result_folders, &census.stems, NULL};
+    for (json_t **const *table = tables; *table; table++)
+        **table = json_object();
+    add_input(&census, workflow->path);
     for (size_t i = 0; i < json_array_size(workflow->configurations); i++)
-        if (identify(json_string_value(json_array_get(workflow->configurations, i)), identity))
-            json_object_set_new(census.inputs, identity, json_true());
-    bool fine = true;
-    for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++)
-        for (const struct option_group *const *group = step->command->groups; *group; group++)
-            for (const struct option_spec *option = (*group)->options; fine && option->name; option++)
-                fine = (option->output == NO_OUTPUT || claim_outputs(&census, step, option)) &&
-                       (!option->may_vary || check_seeds(&census, step, option));
-    fine = fine && check_snapshots(&census);
-    json_decref(census.stems);
-    json_decref(census.inputs);
-    json_decref(census.outputs);
+        add_input(&census, app_workflow_subject(workflow, i).path);
+
+    const struct destinations *const own = &workflow->destinations;
+    bool fine = (!own->folder || claim_results(&census, own->folder)) &&
+                claim_for_option(&census, "--graph", own->graph) &&
+                claim_for_option(&census, "--trace", own->trace);
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = claim_step(&census, &workflow->steps[i], whole);
+    fine = fine && (json_object_size(census.stems) == 0 || check_snapshots(&census));
+    for (json_t **const *table = tables; *table; table++)
+        json_decref(**table);
     return fine;
 }

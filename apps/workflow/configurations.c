@@ -1,6 +1,7 @@
 #include "configurations.h"
 
 #include "cli/memory.h"
+#include "names.h"
 #include "store.h"
 
 #include <glob.h>
@@ -44,24 +45,64 @@ char *app_plain_path(const char *path)
     return from_root(path, false);
 }
 
-static bool add_file(struct workflow *workflow, struct document *document, int line, const char *path,
-                     json_t *names)
+struct search {
+    struct workflow *workflow;
+    struct document *document;
+    json_t *folders; /* for app_real_path() */
+    json_t *places;  /* the paths so far, by their real folders and their names */
+};
+
+/* For free(): the real path of the folder in the first `length` bytes, with the rest as it is. */
+static char *past_links(const struct search *search, const char *path, size_t length, bool as_text)
 {
-    const char *const name = app_file_name(path), *const other = app_member_text(names, name);
+    char *const folder = app_format("%.*s", (int)length, path);
+    char *const real = app_real_path(folder, search->folders);
+    char *const start = as_pattern(real, as_text ? 0 : SIZE_MAX);
+    char *const whole = app_format("%s/%s", start, path + length);
+    free(start);
+    free(real);
+    free(folder);
+    return whole;
+}
+
+static bool add_file(const struct search *search, int line, const char *path)
+{
+    struct workflow *const workflow = search->workflow;
+    const char *const name = app_file_name(path);
     const size_t count = json_array_size(workflow->configurations) + 1;
-    if (other)
-        return REFUSE(document, line,
-                      "two configurations have the file name '%s', which names their results: %s and %s",
-                      name, other, path);
-    if (app_store_reserves(name))
-        return REFUSE(document, line, "%s: the output folder needs that file name for itself", path);
-    if (count > MAX_CONFIGURATIONS || count * (size_t)workflow->step_count > MAX_RESULTS)
-        return REFUSE(document, line, "a workflow has at most %d configurations, and %d results in all",
-                      MAX_CONFIGURATIONS, MAX_RESULTS);
-    json_t *const text = json_string_nocheck(path);
+    char *const place = past_links(search, path, (size_t)(name - path), true);
+    const char *const other = app_member_text(search->places, place);
+    json_t *const text = json_string_nocheck(path), *const unicode = json_string(name);
     json_array_append_new(workflow->configurations, text);
-    return json_object_set(names, name, text) == 0 ||
-           REFUSE(document, line, "%s: a configuration's file name must be UTF-8", path);
+    if (!other)
+        json_object_set_nocheck(search->places, place, text);
+    const bool is_unicode = unicode != NULL;
+    json_decref(unicode);
+    free(place);
+    if (other)
+        return REFUSE(search->document, line, "a configuration is listed twice: as %s and as %s", other,
+                      path);
+    if (app_store_reserves(name))
+        return REFUSE(search->document, line, "%s: the output folder needs that file name for itself", path);
+    if (count > MAX_CONFIGURATIONS || count * (size_t)workflow->step_count > MAX_RESULTS)
+        return REFUSE(search->document, line,
+                      "a workflow has at most %d configurations, and %d results in all", MAX_CONFIGURATIONS,
+                      MAX_RESULTS);
+    return is_unicode ||
+           REFUSE(search->document, line, "%s: a configuration's file name must be UTF-8", path);
+}
+
+/* As it is written, and past the links of the folders before its first wildcard. */
+static void add_pattern(const struct search *search, const char *pattern, const char *path, size_t literal)
+{
+    size_t fixed = literal + strcspn(path + literal, "*?[\\");
+    while (fixed > 0 && path[fixed - 1] != '/')
+        fixed--;
+    char *const forms[] = {from_root(pattern, true), past_links(search, path, fixed, false)};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        json_array_append_new(search->workflow->patterns, json_string_nocheck(forms[i]));
+        free(forms[i]);
+    }
 }
 
 static int by_numbers(const void *left, const void *right)
@@ -70,18 +111,16 @@ static int by_numbers(const void *left, const void *right)
 }
 
 /* A file's own name is no pattern, whatever it holds. */
-static bool add_matches(struct workflow *workflow, struct document *document, int line, const char *given,
-                        json_t *names)
+static bool add_matches(const struct search *search, int line, const char *given)
 {
-    char *const path = app_workflow_resolve(workflow, given);
+    struct document *const document = search->document;
+    char *const path = app_workflow_resolve(search->workflow, given);
     const size_t tail = strlen(given) - (given[0] == '~'), length = strlen(path);
     struct stat status;
     const bool exists = lstat(path, &status) == 0;
     char *const pattern = as_pattern(path, exists ? length : length - tail);
-    char *const plain = from_root(pattern, true);
     if (!exists)
-        json_array_append_new(workflow->patterns, json_string_nocheck(plain));
-    free(plain);
+        add_pattern(search, pattern, path, length - tail);
 
     glob_t found = {0};
     if (glob(pattern, GLOB_NOSORT | GLOB_MARK, NULL, &found) == 0)
@@ -89,7 +128,7 @@ static bool add_matches(struct workflow *workflow, struct document *document, in
     bool fine = true, any = false;
     for (size_t i = 0; fine && i < found.gl_pathc; i++) {
         if (*app_file_name(found.gl_pathv[i]) != '\0') { /* no folder */
-            fine = add_file(workflow, document, line, found.gl_pathv[i], names);
+            fine = add_file(search, line, found.gl_pathv[i]);
             any = true;
         }
     }
@@ -107,13 +146,14 @@ bool app_find_configurations(struct workflow *workflow, struct document *documen
                              const struct member *member)
 {
     const size_t count = app_item_count(member->value);
-    json_t *const names = json_object();
+    const struct search search = {workflow, document, json_object(), json_object()};
     bool fine = count > 0 || REFUSE(document, member->line, "the list of configurations is empty");
     for (size_t i = 0; fine && i < count; i++) {
         const yaml_node_t *const item = app_document_item(document, member->value, i);
         const char *const given = app_document_text(document, item, "a configuration's path or pattern");
-        fine = given && add_matches(workflow, document, app_line_of(item), given, names);
+        fine = given && add_matches(&search, app_line_of(item), given);
     }
-    json_decref(names);
-    return fine;
+    json_decref(search.places);
+    json_decref(search.folders);
+    return fine && app_name_configurations(workflow, document, member->line);
 }

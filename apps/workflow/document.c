@@ -1,16 +1,7 @@
 #include "document.h"
 
-#include "cli/memory.h"
-
-#include <errno.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
-
-struct text {
-    unsigned char *bytes;
-    size_t size;
-};
 
 void app_fail_at(struct failure *failure, const char *path, int line, const char *format, ...)
 {
@@ -20,118 +11,6 @@ void app_fail_at(struct failure *failure, const char *path, int line, const char
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     app_failure_set(failure, STATUS_FAILED, "%s:%d: %s", path, line, cause);
-}
-
-static bool read_text(const struct document *document, struct text *text)
-{
-    FILE *const file = fopen(document->path, "re");
-    text->bytes = app_new(MAX_DOCUMENT_BYTES + 1, 1);
-    text->size = file ? fread(text->bytes, 1, MAX_DOCUMENT_BYTES + 1, file) : 0;
-    if (!file || ferror(file))
-        app_failure_set(document->failure, STATUS_FAILED, "%s: cannot read: %s", document->path,
-                        strerror(errno));
-    else if (text->size > MAX_DOCUMENT_BYTES)
-        app_failure_set(document->failure, STATUS_FAILED, "%s: a workflow file has at most %d MiB",
-                        document->path, MAX_DOCUMENT_BYTES >> 20);
-    if (file)
-        fclose(file);
-    return document->failure->status == STATUS_DONE;
-}
-
-/* For the slips that libyaml's own words do not explain. */
-static const char *advice_on(const yaml_parser_t *parser)
-{
-    if (parser->context && strstr(parser->context, "alias"))
-        return "; a pattern that starts with * needs quotes";
-    if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
-        return "; YAML is indented with spaces, not tabs";
-    return "";
-}
-
-static bool refuse_syntax(const struct document *document, const yaml_parser_t *parser, struct text text)
-{
-    if (parser->error == YAML_MEMORY_ERROR)
-        return FAIL(document->failure, "%s: out of memory", document->path);
-    if (parser->error == YAML_READER_ERROR) {
-        int line = 1;
-        for (size_t i = 0; i < parser->problem_offset && i < text.size; i++)
-            line += text.bytes[i] == '\n';
-        return REFUSE(document, line, "%s; a workflow is a text file in UTF-8", parser->problem);
-    }
-    const int line = (int)parser->problem_mark.line + 1;
-    if (!parser->context)
-        return REFUSE(document, line, "%s%s", parser->problem, advice_on(parser));
-    return REFUSE(document, line, "%s, %s from line %zu%s", parser->problem, parser->context,
-                  parser->context_mark.line + 1, advice_on(parser));
-}
-
-struct tally {
-    int depth, anchors, documents;
-};
-
-static bool tally_event(const struct document *document, const yaml_event_t *event, struct tally *tally)
-{
-    const yaml_event_type_t type = event->type;
-    const int line = (int)event->start_mark.line + 1;
-    const bool is_empty = type == YAML_SCALAR_EVENT && event->data.scalar.length == 0;
-    const bool opens = type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
-    tally->documents += tally->depth == 0 && (opens || (type == YAML_SCALAR_EVENT && !is_empty));
-    tally->depth += opens - (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT);
-    tally->anchors += (type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
-                      (type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor) ||
-                      (type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor);
-    if (tally->documents > 1)
-        return REFUSE(document, line, "a second YAML document starts here, and a file holds one workflow");
-    if (tally->depth > MAX_NESTING)
-        return REFUSE(document, line, "lists and mappings are nested at most %d deep", MAX_NESTING);
-    return tally->anchors <= MAX_ANCHORS ||
-           REFUSE(document, line, "a file has at most %d anchors", MAX_ANCHORS);
-}
-
-/* Before a tree is built, whose time is the square of the depth and of the anchors. */
-static bool check_limits(const struct document *document, yaml_parser_t *parser, struct text text)
-{
-    struct tally tally = {0};
-    for (bool ended = false; !ended;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(parser, &event))
-            return refuse_syntax(document, parser, text);
-        const bool fine = tally_event(document, &event, &tally);
-        ended = event.type == YAML_STREAM_END_EVENT;
-        yaml_event_delete(&event);
-        if (!fine)
-            return false;
-    }
-    return tally.documents > 0 || REFUSE(document, 1, "the file holds no workflow");
-}
-
-static bool parse(struct document *document, struct text text, bool only_check)
-{
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-        return FAIL(document->failure, "%s: out of memory", document->path);
-    yaml_parser_set_input_string(&parser, text.bytes, text.size);
-    const bool done =
-        only_check ? check_limits(document, &parser, text)
-                   : yaml_parser_load(&parser, &document->tree) || refuse_syntax(document, &parser, text);
-    yaml_parser_delete(&parser);
-    return done;
-}
-
-bool app_document_load(struct document *document, const char *path, struct failure *failure)
-{
-    *document = (struct document){.path = path, .failure = failure};
-    struct text text = {0};
-    if (read_text(document, &text) && parse(document, text, true) && parse(document, text, false))
-        document->root = yaml_document_get_root_node(&document->tree);
-    free(text.bytes);
-    return document->root != NULL;
-}
-
-void app_document_free(struct document *document)
-{
-    if (document->root)
-        yaml_document_delete(&document->tree);
 }
 
 bool app_is_null(const yaml_node_t *node)

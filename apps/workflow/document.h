@@ -7,7 +7,13 @@
 #include <jansson.h>
 #include <yaml.h>
 
-enum { MAX_DOCUMENT_BYTES = 8 << 20, MAX_NESTING = 16, MAX_ANCHORS = 1024 };
+enum {
+    MAX_DOCUMENT_BYTES = 8 << 20,
+    MAX_NESTING = 16,
+    MAX_ANCHORS = 1024,
+    MAX_TAGS = 16,
+    MAX_TAG_LENGTH = 256
+};
 
 struct document {
     const char *path;

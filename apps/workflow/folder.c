@@ -1,5 +1,7 @@
 #include "folder.h"
+
 #include "analysis/export.h"
+#include "cli/fingerprint.h"
 #include "cli/memory.h"
 #include "store.h"
 
@@ -7,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* `own` is an array of this workflow's names or paths. */
+/* `own` is an array of this workflow's names. */
 static void warn_of_dropped(const struct campaign *campaign, const json_t *index, const char *key,
                             const json_t *own)
 {
@@ -16,7 +18,7 @@ static void warn_of_dropped(const struct campaign *campaign, const json_t *index
     for (size_t i = 0; i < json_array_size(earlier); i++)
         json_object_set_new(dropped, app_member_text(json_array_get(earlier, i), "name"), json_true());
     for (size_t i = 0; i < json_array_size(own); i++)
-        json_object_del(dropped, app_file_name(json_string_value(json_array_get(own, i))));
+        json_object_del(dropped, json_string_value(json_array_get(own, i)));
     if (json_object_size(dropped) > 0) {
         char *const warning = app_format(
             "this workflow lacks %zu of the last one's %s, such as '%s': their results stay, but leave "
@@ -43,10 +45,9 @@ bool app_folder_check(struct campaign *campaign)
                FAIL(failure, "%s exists, and is no campaign's (--overwrite replaces it)", path);
         free(path);
     }
-    const json_t *const inputs = campaign->workflow.configurations;
-    for (size_t i = 0; fine && i < json_array_size(inputs); i++) {
-        char *const path =
-            app_path_within(campaign->folder, app_file_name(json_string_value(json_array_get(inputs, i))));
+    const json_t *const names = campaign->workflow.names;
+    for (size_t i = 0; fine && i < json_array_size(names); i++) {
+        char *const path = app_path_within(campaign->folder, json_string_value(json_array_get(names, i)));
         struct stat status;
         fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
                FAIL(failure,
@@ -57,7 +58,7 @@ bool app_folder_check(struct campaign *campaign)
     }
     json_t *const steps = app_step_names(&campaign->workflow, ~(step_set)0);
     warn_of_dropped(campaign, index, "steps", steps);
-    warn_of_dropped(campaign, index, "configurations", inputs);
+    warn_of_dropped(campaign, index, "configurations", names);
     json_decref(steps);
     free(lock);
     json_decref(index);
@@ -78,6 +79,39 @@ bool app_folder_open(struct campaign *campaign)
                 "%s: another job is running a different step '%s' there: stop it, or choose another --output",
                 campaign->folder, step->name);
     return true;
+}
+
+void app_folder_recall(struct campaign *campaign)
+{
+    json_t *index = NULL, *const by_name = json_object();
+    app_store_read_index(campaign->folder, &index, &(struct failure){0});
+    const json_t *const inputs = json_object_get(index, "configurations");
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        json_object_set(by_name, app_member_text(json_array_get(inputs, i), "name"),
+                        json_array_get(inputs, i));
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++)
+        app_fingerprint_recall(each->input, json_object_get(by_name, each->name));
+    json_decref(by_name);
+    json_decref(index);
+}
+
+/* Only its checksum tells whether a touched file's results hold. A job that must stop has no time to read a
+ * whole ensemble, and those that it leaves are taken by their sizes, with a warning. */
+static void read_touched_inputs(struct campaign *campaign)
+{
+    const double patience = 2, end = app_wall_seconds() + patience;
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count && app_wall_seconds() < end; each++) {
+        if (app_fingerprint_is_complete(each->input))
+            continue;
+        json_t *const stored = app_store_inputs(campaign->folder, each->name, NULL, 1);
+        const json_t *const earlier = json_object_iter_value(json_object_iter(stored));
+        app_fingerprint_recall(each->input, earlier);
+        if (app_same_size(each->input, earlier))
+            app_fingerprint_complete(each->input, each->path, NULL, &(struct failure){0});
+        json_decref(stored);
+    }
 }
 
 static json_t *make_index(const struct campaign *campaign)
@@ -102,13 +136,15 @@ static json_t *make_index(const struct campaign *campaign)
 bool app_folder_summarize(struct campaign *campaign, bool with_exports)
 {
     struct job *const job = campaign->job;
+    app_folder_recall(campaign);
+    read_touched_inputs(campaign);
     json_t *const index = make_index(campaign);
     char *const path = app_path_within(campaign->folder, INDEX_FILE);
     app_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
                                                       : "no configuration has ended yet");
     app_lock(&campaign->locks, NULL);
     const bool done = app_job_try(job, app_json_save(index, path)) &&
-                      (!with_exports || app_export(campaign->folder, index, &job->failure));
+                      (!with_exports || app_export(campaign->folder, index, job->progress, &job->failure));
     app_unlock(&campaign->locks, NULL);
     free(path);
     json_decref(index);

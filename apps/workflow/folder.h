@@ -10,6 +10,9 @@ bool app_folder_check(struct campaign *campaign);
 /* Makes it, and joins the jobs that work on it. */
 bool app_folder_open(struct campaign *campaign);
 
+/* Gives the inputs that nothing has touched the checksums that the index has. */
+void app_folder_recall(struct campaign *campaign);
+
 bool app_folder_summarize(struct campaign *campaign, bool with_exports);
 
 #endif

@@ -2,10 +2,8 @@
 
 #include "store.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,24 +32,9 @@ static int set_lock(const struct locks *locks, const char *configuration, short 
     return fcntl(locks->descriptor, configuration ? F_OFD_SETLK : F_OFD_SETLKW, &range);
 }
 
-static void sweep(const struct locks *locks, const char *configuration)
-{
-    char *const path = app_path_within(locks->folder, configuration ? configuration : ".");
-    DIR *const folder = opendir(path);
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
-        if (fnmatch(LATTASK_UNFINISHED_FILES, entry->d_name, 0) == 0)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    free(path);
-}
-
 bool app_lock(const struct locks *locks, const char *configuration)
 {
-    if (set_lock(locks, configuration, F_WRLCK) != 0)
-        return errno != EAGAIN && errno != EACCES;
-    sweep(locks, configuration);
-    return true;
+    return set_lock(locks, configuration, F_WRLCK) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
 void app_unlock(const struct locks *locks, const char *configuration)

@@ -1,5 +1,6 @@
 /* How jobs share one output folder: each configuration has a byte of one file, which the job that works on it
- * locks. A lock ends with its process. Where the file system has none, jobs may repeat each other's work. */
+ * locks. A lock ends with its process. Where the file system has none, or each node sees only its own, jobs
+ * may repeat each other's work: holding a lock never shows that a file is abandoned. */
 #ifndef APP_WORKFLOW_LOCKS_H
 #define APP_WORKFLOW_LOCKS_H
 
@@ -17,8 +18,7 @@ struct locks {
 bool app_locks_open(struct locks *locks, const char *folder, struct failure *failure);
 void app_locks_close(struct locks *locks);
 
-/* False where another job has it. NULL stands for the folder's own files, and waits. Whoever gets a lock also
- * removes the unfinished files that a killed job has left under it. */
+/* False where another job has it. NULL stands for the folder's own files, and waits. */
 bool app_lock(const struct locks *locks, const char *configuration);
 void app_unlock(const struct locks *locks, const char *configuration);
 

@@ -1,9 +1,11 @@
 #include "nodes.h"
 
+#include "assessment.h"
+#include "cli/fingerprint.h"
 #include "gauge/files.h"
-#include "input.h"
 #include "results.h"
 #include "team.h"
+#include "warnings.h"
 
 static bool claim(struct configuration *configuration)
 {
@@ -12,7 +14,7 @@ static bool claim(struct configuration *configuration)
     if (app_team_keeps_books(campaign)) {
         *claim = (struct claim){true, .elsewhere = !app_lock(&campaign->locks, configuration->name)};
         if (!claim->elsewhere)
-            app_results_assess(configuration);
+            app_assess(configuration);
     }
     app_team_follow(campaign, claim, sizeof *claim);
     return claim->assessed;
@@ -40,8 +42,9 @@ static bool read_gauge(struct piece *piece, struct job *job)
     const struct configuration *const configuration = piece->configuration;
     app_job_read(job, configuration->path, &piece->gauge, &piece->header);
     app_team_settle(configuration->campaign, &job->failure);
-    if (job->failure.status == STATUS_DONE && app_team_keeps_books(configuration->campaign))
-        app_input_check_unchanged(configuration->input, configuration->path, &job->failure);
+    if (job->failure.status == STATUS_DONE && app_team_keeps_books(configuration->campaign) &&
+        !app_file_matches(configuration->path, configuration->input, &configuration->campaign->stopping))
+        app_failure_set(&job->failure, STATUS_FAILED, "%s changed while it was read", configuration->path);
     return app_team_share(configuration->campaign, &job->failure);
 }
 
@@ -92,7 +95,8 @@ static bool take_steps(struct piece *piece, struct step_job *first, bool for_res
     const bool stores = for_results && app_team_keeps_books(configuration->campaign);
     for (struct step_job *job = first; stores && job; job = app_twin_of(job)) {
         if (report)
-            app_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds);
+            app_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds,
+                              piece->warnings);
         else
             app_results_abandon(configuration, job);
     }
@@ -112,16 +116,17 @@ static bool work_on(struct piece *piece)
     app_team_follow(campaign, &wanted, sizeof wanted);
     if (!wanted && !followers)
         return true;
-    struct step_job *const job =
-        app_step_jobs_new(&campaign->workflow, wanted ? wanted : app_only(item->step), configuration->path,
-                          wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
+    struct step_job *const job = app_step_jobs_new(
+        &campaign->workflow, wanted ? wanted : app_only(item->step), app_subject_of(configuration),
+        wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
+    piece->warnings = json_incref(job->progress.warnings);
+    if (item->kind != ITEM_READ)
+        app_warnings_add(piece->warnings, piece_before(piece, AFTER_FIELD)->warnings);
     bool done = false;
-    if (item->kind == ITEM_STEPS) {
+    if (item->kind == ITEM_STEPS)
         done = take_steps(piece, job, wanted != 0);
-    } else {
-        job->job.failure.status = STATUS_DONE; /* a seed that it cannot fill in is the step's own trouble */
+    else
         done = item->kind == ITEM_READ ? read_gauge(piece, &job->job) : build_links(piece, &job->job);
-    }
     if (!done && app_team_keeps_books(campaign))
         app_results_fail(configuration, wanted | followers, &job->job.failure);
     app_step_job_free(job);
@@ -147,5 +152,6 @@ void app_piece_release(void *context)
     lattask_field_free(piece->gauge);
     lattask_staggered_free(piece->links);
     json_decref(piece->header);
+    json_decref(piece->warnings);
     *piece = (struct piece){piece->configuration, .item = piece->item};
 }

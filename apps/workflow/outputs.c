@@ -1,4 +1,6 @@
 #include "outputs.h"
+
+#include "cli/fingerprint.h"
 #include "cli/memory.h"
 #include "gauge/files.h"
 
@@ -49,9 +51,8 @@ static void warn_of_ending(const struct workflow *workflow, const struct step_jo
 {
     bool warned = false;
     for (size_t i = 0; !warned && i < json_array_size(workflow->configurations); i++) {
-        char *const path = app_step_text(workflow, job->step, option,
-                                         json_string_value(json_array_get(workflow->configurations, i)));
-        warned = path && app_job_warn_of_ending(&job->job, path);
+        char *const path = app_step_text(workflow, job->step, option, app_workflow_subject(workflow, i));
+        warned = app_job_warn_of_ending(&job->job, path);
         free(path);
     }
 }
@@ -68,33 +69,58 @@ void app_outputs_warn_of_endings(const struct workflow *workflow, const struct j
     }
 }
 
-static json_int_t size_of(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? (json_int_t)status.st_size : -1;
-}
-
+/* A file that cannot be read gets no checksum, and so is written anew by the next run. */
 json_t *app_outputs_list(const struct step_job *job)
 {
     json_t *const list = json_array();
     for (size_t i = 0; i < json_array_size(job->job.written); i++) {
         const char *const path = json_string_value(json_array_get(job->job.written, i));
-        json_array_append_new(list, json_pack("{s:o, s:I}", "name", app_json_text(app_file_name(path)),
-                                              "bytes", size_of(path)));
+        json_t *const entry = app_ledger_entry(&job->ledger, path);
+        json_t *const found = app_fingerprint_take(path, entry, NULL);
+        json_array_append_new(list,
+                              found ? found : json_pack("{s:o}", "name", app_json_text(app_file_name(path))));
+        json_decref(entry);
     }
     return list;
 }
 
-bool app_outputs_are_there(const struct step_job *job, const json_t *list)
+/* For free(): where a listed file belongs, or NULL unless there is one of its size. */
+static char *find(struct output output, const json_t *file)
+{
+    const char *const name = app_member_text(file, "name");
+    char *const path = name ? path_beside(output, name) : NULL;
+    struct stat status;
+    if (path && stat(path, &status) == 0 && status.st_size == app_member_integer(file, "bytes"))
+        return path;
+    free(path);
+    return NULL;
+}
+
+bool app_outputs_are_there(const struct step_job *job, const json_t *list, bool by_size,
+                           const _Atomic bool *stopping)
 {
     const struct output output = output_of(job);
     bool found = true;
     for (size_t i = 0; found && output.path && i < json_array_size(list); i++) {
-        const json_t *const file = json_array_get(list, i);
-        const char *const name = app_member_text(file, "name");
-        char *const path = name ? path_beside(output, name) : NULL;
-        found = path && size_of(path) == app_member_integer(file, "bytes");
+        char *const path = find(output, json_array_get(list, i));
+        found = path && (by_size || app_file_matches(path, json_array_get(list, i), stopping));
         free(path);
     }
     return found;
+}
+
+bool app_outputs_adopt(const struct step_job *job, json_t *list, const _Atomic bool *stopping)
+{
+    const struct output output = output_of(job);
+    bool fine = true;
+    for (size_t i = 0; fine && output.path && i < json_array_size(list); i++) {
+        char *const path = find(output, json_array_get(list, i));
+        json_t *const fingerprint = path ? app_fingerprint_take(path, NULL, stopping) : NULL;
+        json_object_update(json_array_get(list, i), fingerprint);
+        fine = !path ||
+               (fingerprint && (!output.is_folder || app_ledger_enter(&job->ledger, path, fingerprint)));
+        json_decref(fingerprint);
+        free(path);
+    }
+    return fine;
 }

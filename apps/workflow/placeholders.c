@@ -2,7 +2,9 @@
 #include "cli/memory.h"
 
 #include <ctype.h>
-#include <stdbool.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,10 +41,26 @@ static int find_number(const char *name, const char **start)
     return (int)(end - *start);
 }
 
-char *app_fill_placeholders(const char *text, const char *name)
+/* For free(). Neither the file's place nor the other configurations matter, so that a field gets the same
+ * noise in any campaign. 53 bits are what every reader of JSON keeps. A name that is a number stands for
+ * itself. */
+static char *as_number(struct subject subject)
+{
+    enum { BITS_OF_NAME = 21 };
+    errno = 0;
+    if (!subject.name[strspn(subject.name, "0123456789")] && strtoll(subject.name, NULL, 10) >= 0 &&
+        errno == 0)
+        return app_format("%s", subject.name);
+    const char *const file = app_file_name(subject.path);
+    const uint32_t of_name = libdeflate_crc32(0, file, strlen(file)) % (1U << BITS_OF_NAME);
+    return app_format("%016" PRIu64, (uint64_t)subject.checksum << BITS_OF_NAME | of_name);
+}
+
+char *app_fill_placeholders(const char *text, struct subject subject, bool is_number)
 {
     const char *number = NULL;
-    const int digits = find_number(name, &number);
+    const int digits = find_number(app_file_name(subject.path), &number);
+    char *const name = is_number ? as_number(subject) : app_format("%s", subject.name);
     char *filled = app_format("%s", "");
     while (filled && *text) {
         char *const before = filled;
@@ -57,5 +75,6 @@ char *app_fill_placeholders(const char *text, const char *name)
         text += length;
         free(before);
     }
+    free(name);
     return filled;
 }

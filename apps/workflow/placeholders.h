@@ -2,10 +2,13 @@
 #ifndef APP_WORKFLOW_PLACEHOLDERS_H
 #define APP_WORKFLOW_PLACEHOLDERS_H
 
+#include "workflow.h"
+
 /* The first $ that starts neither, or NULL. */
 const char *app_unknown_placeholder(const char *text);
 
-/* For free(), or NULL where the configuration's file name has no number and needs one. */
-char *app_fill_placeholders(const char *text, const char *name);
+/* For free(), or NULL where the configuration's file name has no number and needs one. In a number,
+ * $configuration stands for digits that are the field's own. */
+char *app_fill_placeholders(const char *text, struct subject subject, bool is_number);
 
 #endif

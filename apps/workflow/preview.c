@@ -1,9 +1,12 @@
 #include "preview.h"
 
+#include "assessment.h"
 #include "cli/ranks.h"
-#include "results.h"
+#include "replacing.h"
+#include "store.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Lattices that are not cut for all the workers share those. So do a GPU's streams, in part. */
 static double overlap_of(const struct configuration *configuration)
@@ -53,7 +56,7 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
         if (!each->sizing || campaign->stopping)
             continue;
         app_progress_say(campaign->job->progress, "checking %s", each->path);
-        app_results_assess(each);
+        app_assess(each);
         least = fmax(least, each->sizing->least_bytes);
     }
     json_t *const nodes = json_array(), *const costs = json_array();
@@ -70,8 +73,24 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
         report, json_pack("{s:{s:o}, s:{s:o}}", "plan", "nodes", nodes, "run", "estimate", estimate));
 }
 
+static void print_replacements(const json_t *replaced)
+{
+    long long files = 0;
+    for (size_t i = 0; i < json_array_size(replaced); i++) {
+        char *const text = app_describe_replacement(json_array_get(replaced, i));
+        printf("%sIt will replace %s.\n", i == 0 ? "\n" : "", text);
+        files += app_member_integer(json_array_get(replaced, i), "files");
+        free(text);
+    }
+    if (replaced)
+        puts("The old results will be kept in each configuration's folder '" REPLACED_FOLDER "'.");
+    if (files > 0)
+        printf("Their files (%lld) will not be kept where a new one takes the same name.\n", files);
+}
+
 void app_print_preview(const json_t *report)
 {
+    print_replacements(json_object_get(report, "replaced"));
     const json_t *const nodes = json_object_get(json_object_get(report, "plan"), "nodes");
     const json_t *const estimate = json_object_get(json_object_get(report, "run"), "estimate");
     printf("\n%-8s%16s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");

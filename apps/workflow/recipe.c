@@ -2,6 +2,7 @@
 
 #include "step.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static json_t *number_of(const struct setting *setting, int i)
@@ -86,31 +87,57 @@ static bool is_default(const char *command_name, const char *key, const json_t *
     return equal;
 }
 
-static bool parameters_answer(const char *command, const json_t *stored, json_t *wanted)
+static void add_change(json_t *changes, const char *place, const char *key, const json_t *was,
+                       const json_t *is)
+{
+    const size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
+    char *const before = json_dumps(was ? was : json_null(), flags);
+    char *const after = json_dumps(is ? is : json_null(), flags);
+    json_array_append_new(changes, json_sprintf("%s%s goes from %s to %s", place, key, before, after));
+    free(after);
+    free(before);
+}
+
+static void compare_parameters(json_t *changes, const char *place, const char *command, json_t *stored,
+                               json_t *wanted)
 {
     const char *key = NULL;
     const json_t *value = NULL;
-    size_t shared = 0;
     json_object_foreach (wanted, key, value) {
         const json_t *const was = json_object_get(stored, key);
         if (was ? !json_equal(was, value) : !is_default(command, key, value))
-            return false;
-        shared += was != NULL;
+            add_change(changes, place, key, was, value);
     }
-    return json_is_object(stored) && shared == json_object_size(stored);
+    json_object_foreach (stored, key, value)
+        if (!json_object_get(wanted, key))
+            add_change(changes, place, key, value, NULL);
+}
+
+json_t *app_recipe_changes(const json_t *stored, const json_t *wanted)
+{
+    json_t *const changes = json_array();
+    for (const char *place = ""; stored || wanted; place = "the field's ") {
+        const json_t *const was = json_object_get(stored, "command");
+        const json_t *const is = json_object_get(wanted, "command");
+        json_t *const parameters = json_object_get(stored, "parameters");
+        if (!json_is_string(is) || !json_equal(was, is) || !json_is_object(parameters)) {
+            add_change(changes, place, "command", was, is);
+            break;
+        }
+        compare_parameters(changes, place, json_string_value(is), parameters,
+                           json_object_get(wanted, "parameters"));
+        stored = json_object_get(stored, "from");
+        wanted = json_object_get(wanted, "from");
+    }
+    return changes;
 }
 
 bool app_recipe_answers(const json_t *stored, const json_t *wanted)
 {
-    for (; stored && wanted;
-         stored = json_object_get(stored, "from"), wanted = json_object_get(wanted, "from")) {
-        const char *const command = app_member_text(wanted, "command");
-        if (!command || !json_equal(json_object_get(stored, "command"), json_object_get(wanted, "command")) ||
-            !parameters_answer(command, json_object_get(stored, "parameters"),
-                               json_object_get(wanted, "parameters")))
-            return false;
-    }
-    return !stored && !wanted;
+    json_t *const changes = app_recipe_changes(stored, wanted);
+    const bool answers = json_array_size(changes) == 0;
+    json_decref(changes);
+    return answers;
 }
 
 bool app_recipe_has_outputs_of(const json_t *stored, const struct step *step)

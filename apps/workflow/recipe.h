@@ -11,6 +11,9 @@ void app_make_recipes(const struct workflow *workflow, struct step *step, struct
  * came with a later version, and must be at its default. */
 bool app_recipe_answers(const json_t *stored, const json_t *wanted);
 
+/* A new array of phrases: what keeps it from answering. */
+json_t *app_recipe_changes(const json_t *stored, const json_t *wanted);
+
 /* Whether a stored recipe has sent its files where the step sends them now. */
 bool app_recipe_has_outputs_of(const json_t *stored, const struct step *step);
 

@@ -4,13 +4,13 @@
 #include "folder.h"
 #include "outputs.h"
 #include "preview.h"
+#include "replacing.h"
+#include "stops.h"
 #include "store.h"
 #include "team.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/time.h>
 
 enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DEAL, DRY_RUN, GRAPH, OPTION_COUNT };
 
@@ -48,31 +48,6 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 };
 
 static const struct option_group run_options = {"Campaign", options};
-
-static struct campaign *_Atomic running;
-
-static void stop_on(int signal)
-{
-    static const char *const reasons[] = {
-        [SIGINT] = "by SIGINT", [SIGTERM] = "by SIGTERM", [SIGALRM] = "at --time-limit"};
-    struct campaign *const campaign = running;
-    if (campaign)
-        app_campaign_stop(campaign, reasons[signal]);
-}
-
-/* A second interrupt from the keyboard ends the process at once, which harms nothing either. */
-static void catch_stops(struct campaign *campaign)
-{
-    running = campaign;
-    struct sigaction action = {.sa_handler = stop_on, .sa_flags = SA_RESTART};
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGALRM, &action, NULL);
-    action.sa_flags |= (int)SA_RESETHAND;
-    sigaction(SIGINT, &action, NULL);
-    const long long microseconds = llround(ceil(1e6 * app_job_real(campaign->job, &options[TIME_LIMIT])));
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
-              NULL);
-}
 
 static bool is_graph(const char *path)
 {
@@ -117,6 +92,18 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
                         app_member_text(json_array_get(json_object_get(report, "failures"), 0), "message"));
 }
 
+static void warn_of_replacements(const struct campaign *campaign, const json_t *replaced)
+{
+    for (size_t i = 0; i < json_array_size(replaced); i++) {
+        char *const what = app_describe_replacement(json_array_get(replaced, i));
+        char *const warning = app_format(
+            "replaced %s; each configuration's folder '" REPLACED_FOLDER "' has the old one", what);
+        app_progress_warn(campaign->job->progress, campaign->folder, warning);
+        free(warning);
+        free(what);
+    }
+}
+
 /* Under --deal each rank knows only its own configurations' extents. */
 static void warn_of_mixed_lattices(const struct campaign *campaign)
 {
@@ -150,12 +137,15 @@ static bool get_ready(struct campaign *campaign, bool dry)
 {
     struct job *const job = campaign->job;
     const char *const graph = app_rank() == 0 ? app_job_text(job, &options[GRAPH]) : NULL;
-    if (app_workflow_read(&campaign->workflow, job->operands[0], job) &&
+    const struct destinations destinations = {campaign->folder, graph, app_job_text(job, app_trace_option)};
+    if (app_workflow_read(&campaign->workflow, job->operands[0], destinations, job) &&
         (!campaign->folder || app_folder_check(campaign)) &&
-        spares_configurations(campaign, app_job_text(job, app_trace_option)) &&
-        spares_configurations(campaign, graph) && graph)
+        spares_configurations(campaign, destinations.trace) && spares_configurations(campaign, graph) &&
+        graph)
         app_job_check_output(job, graph, is_graph);
-    if (!app_team_assemble(campaign))
+    const bool assembled = app_team_assemble(campaign);
+    app_stops_defer();
+    if (!assembled)
         return false;
     app_outputs_warn_of_endings(&campaign->workflow, job);
     job->progress->is_own = campaign->teamwork == DEALT;
@@ -174,6 +164,8 @@ static json_t *conduct(struct campaign *campaign, bool dry)
 {
     if (!get_ready(campaign, dry))
         return NULL;
+    if (campaign->folder && app_team_keeps_books(campaign))
+        app_folder_recall(campaign);
     if (!dry) {
         app_campaign_work(campaign);
         app_team_settle(campaign, &campaign->job->failure);
@@ -188,6 +180,9 @@ static json_t *conduct(struct campaign *campaign, bool dry)
     else if (fine && !campaign->folder_is_full)
         app_folder_summarize(campaign, true);
     add_outcomes(campaign, report);
+    app_report_replacements(campaign, report);
+    if (!dry)
+        warn_of_replacements(campaign, json_object_get(report, "replaced"));
     return report;
 }
 
@@ -205,9 +200,9 @@ static json_t *run_campaign(struct job *job)
     const bool dry = app_job_given(job, &options[DRY_RUN]);
     if (app_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
         campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
-    catch_stops(&campaign);
+    app_stops_catch(&campaign, app_job_real(job, &options[TIME_LIMIT]));
     json_t *const report = conduct(&campaign, dry);
-    running = NULL;
+    app_stops_release();
     app_campaign_free(&campaign);
     return report;
 }

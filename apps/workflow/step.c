@@ -4,6 +4,7 @@
 #include "gauge/files.h"
 #include "placeholders.h"
 #include "recipe.h"
+#include "warnings.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool may_vary(const struct option_spec *option)
+bool app_option_may_vary(const struct option_spec *option)
 {
     return option->may_vary || option->output != NO_OUTPUT;
 }
@@ -113,12 +114,23 @@ static bool read_option(struct step *step, struct document *document, const stru
         !(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
                                                : read_value(document, member, setting->option, text)))
         return false;
-    if (may_vary(setting->option) && app_unknown_placeholder(text))
+    if (app_option_may_vary(setting->option) && app_unknown_placeholder(text))
         return REFUSE(document, member->line, "%s: '%s' is neither $configuration nor $number", name,
                       app_unknown_placeholder(text));
     json_object_set_new(step->options, name,
                         json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
     return true;
+}
+
+json_t *app_read_reading_option(struct document *document, const struct member *member)
+{
+    struct settings settings = {0};
+    struct step any = {.command = &app_info_command, .options = json_object()};
+    app_settings_add(&settings, &app_reading_options);
+    read_option(&any, document, member, &settings);
+    json_t *const option = json_incref(json_object_get(any.options, member->key));
+    json_decref(any.options);
+    return option;
 }
 
 bool app_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping)
@@ -144,13 +156,14 @@ const char *app_step_given(const struct step *step, const struct option_spec *op
 }
 
 char *app_step_text(const struct workflow *workflow, const struct step *step,
-                    const struct option_spec *option, const char *configuration)
+                    const struct option_spec *option, struct subject subject)
 {
     const char *const given = app_step_given(step, option);
     if (!given)
         return NULL;
-    char *const text = may_vary(option) ? app_fill_placeholders(given, app_file_name(configuration))
-                                        : app_format("%s", given);
+    char *const text = app_option_may_vary(option)
+                           ? app_fill_placeholders(given, subject, option->type != OPTION_TEXT)
+                           : app_format("%s", given);
     if (!text || option->output == NO_OUTPUT)
         return text;
     char *const path = app_workflow_resolve(workflow, text);
@@ -159,16 +172,17 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
 }
 
 struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
-                                  const char *configuration, enum step_purpose purpose,
-                                  const struct job *whole)
+                                  struct subject subject, enum step_purpose purpose, const struct job *whole)
 {
     struct step_job *const made = app_new(1, sizeof *made);
     struct job *const job = &made->job;
     made->step = step;
     job->written = json_array();
-    job->progress = whole->progress;
+    made->progress = (struct progress){.warnings = json_array(), .whole = whole->progress};
+    job->progress = &made->progress;
     job->runtime = whole->runtime;
-    job->operands[job->operand_count++] = configuration;
+    job->operands[job->operand_count++] = subject.path;
+    job->input_name = subject.name;
     job->overwrites = app_job_overwrites(whole);
     job->field_only = purpose == FOR_FIELD;
     app_command_add_settings(step->command, &job->settings);
@@ -177,20 +191,15 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
         const struct option_spec *const option = setting->option;
         if (!app_step_given(step, option) || (purpose == FOR_FIELD && option->spares_field))
             continue;
-        made->texts[i] = app_step_text(workflow, step, option, configuration);
-        if (made->texts[i])
-            app_setting_assign(setting, made->texts[i], &job->failure);
-        else
-            app_failure_set(&job->failure, STATUS_FAILED,
-                            "%s: --%s needs $number, and the file's name has no digits", configuration,
-                            option->name);
+        made->texts[i] = app_step_text(workflow, step, option, subject);
+        app_setting_assign(setting, made->texts[i], &job->failure);
     }
     if (step->from != NO_STEP)
         app_job_keep_links_as_stored(job);
     return made;
 }
 
-struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
+struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, struct subject subject,
                                    enum step_purpose purpose, const struct job *whole,
                                    lattask_lattice *lattice)
 {
@@ -198,7 +207,7 @@ struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set ste
     for (int i = workflow->step_count - 1; i >= 0; i--) {
         if (steps & app_only(i)) {
             struct step_job *const made =
-                app_step_job_new(workflow, &workflow->steps[i], configuration, purpose, whole);
+                app_step_job_new(workflow, &workflow->steps[i], subject, purpose, whole);
             made->job.lattice = lattice;
             made->job.twin = first ? &first->job : NULL;
             first = made;
@@ -215,17 +224,29 @@ void app_step_job_free(struct step_job *job)
             free(job->texts[i]);
         json_decref(job->job.twin_report);
         json_decref(job->job.written);
+        json_decref(job->progress.warnings);
+        app_ledger_close(&job->ledger);
         free(job);
         job = twin;
     }
 }
 
-void app_step_job_place(struct step_job *job, const char *folder)
+char *app_step_job_operand(const struct step_job *job, const char *results, const char *configuration)
 {
-    const struct step_kind *const kind = &job->step->command->step;
-    if (kind->output_suffix)
+    char *const folder = app_path_within(results, configuration);
+    char *const path =
+        app_format("%s/%s.%s", folder, job->step->name, job->step->command->step.output_suffix(&job->job));
+    free(folder);
+    return path;
+}
+
+void app_step_job_place(struct step_job *job, const char *results)
+{
+    app_ledger_open(&job->ledger, results, job->job.input_name, job->step->name);
+    job->job.keeper = &job->ledger.keeper;
+    if (job->step->command->step.output_suffix)
         job->job.operands[job->job.operand_count++] = job->texts[MAX_SETTINGS] =
-            app_format("%s/%s.%s", folder, job->step->name, kind->output_suffix(&job->job));
+            app_step_job_operand(job, results, job->job.input_name);
 }
 
 /* Messages about an option start with its name. */
@@ -257,10 +278,12 @@ bool app_step_check(const struct workflow *workflow, struct step *step, struct j
     const bool fine = job->failure.status == STATUS_DONE &&
                       app_settings_check(&job->settings, &job->failure) &&
                       check_reading(workflow, step, &job->failure) && app_command_check(step->command, job);
-    if (fine)
+    if (fine) {
         app_make_recipes(workflow, step, job);
-    else
+        step->warnings = app_recipe_warnings(step->recipe);
+    } else {
         app_step_blame(workflow, trial, &whole->failure);
+    }
     free(place);
     app_step_job_free(trial);
     return fine;

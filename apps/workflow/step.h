@@ -3,12 +3,19 @@
 #define APP_WORKFLOW_STEP_H
 
 #include "document.h"
+#include "ledger.h"
 #include "workflow.h"
 
 bool app_step_read_options(struct step *step, struct document *document, yaml_node_t *mapping);
 
+/* A new entry for any step's `options`, from an option for reading files. NULL after a failure. */
+json_t *app_read_reading_option(struct document *document, const struct member *member);
+
 /* Checks the options together, and makes the recipes. The step's `from` must have its own. */
 bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole);
+
+/* Whether its value may have placeholders. */
+bool app_option_may_vary(const struct option_spec *option);
 
 /* Where the option is given, or else the step. */
 int app_step_line_of(const struct step *step, const char *option);
@@ -19,12 +26,14 @@ const char *app_step_given(const struct step *step, const struct option_spec *op
 /* For free(): a given option's text on a configuration. NULL where it is not given, or needs a number that
  * the configuration's name lacks. */
 char *app_step_text(const struct workflow *workflow, const struct step *step,
-                    const struct option_spec *option, const char *configuration);
+                    const struct option_spec *option, struct subject subject);
 
 struct step_job {
     struct job job; /* first, so that its twin leads to the next */
     const struct step *step;
     char *texts[MAX_SETTINGS + 1]; /* that the job borrows */
+    struct progress progress;      /* with its warnings */
+    struct ledger ledger;
 };
 
 static inline struct step_job *app_twin_of(const struct step_job *job)
@@ -32,18 +41,17 @@ static inline struct step_job *app_twin_of(const struct step_job *job)
     return (struct step_job *)job->job.twin;
 }
 
-#define ANY_CONFIGURATION "0"
+#define ANY_CONFIGURATION ((struct subject){"0", "0", 0})
 
 enum step_purpose { FOR_RESULT, FOR_FIELD /* alone, so it measures little and writes nothing */ };
 
 /* The step on a configuration, with the runtime and the progress of `whole`. Its job may have failed already.
  */
 struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
-                                  const char *configuration, enum step_purpose purpose,
-                                  const struct job *whole);
+                                  struct subject subject, enum step_purpose purpose, const struct job *whole);
 
 /* The first of several twins, on a lattice. */
-struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, const char *configuration,
+struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, struct subject subject,
                                    enum step_purpose purpose, const struct job *whole,
                                    lattask_lattice *lattice);
 
@@ -53,7 +61,10 @@ void app_step_job_free(struct step_job *job);
 /* Passes the job's failure on, with the line that caused it. */
 void app_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure);
 
-/* Gives the job its second operand, if its command has one, in `folder`. */
-void app_step_job_place(struct step_job *job, const char *folder);
+/* For free(): the file beside a configuration's results that its command takes as a second operand. */
+char *app_step_job_operand(const struct step_job *job, const char *results, const char *configuration);
+
+/* Gives the job its ledger, and that operand if its command has one. */
+void app_step_job_place(struct step_job *job, const char *results);
 
 #endif

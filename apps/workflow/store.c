@@ -3,27 +3,61 @@
 #include "cli/memory.h"
 #include "locks.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#define RESULT_ENDING ".json"
+#define MARK_ENDING ".unfinished"
+#define LEDGER_ENDING ".files"
+
+const char *const app_store_files[] = {INDEX_FILE, HDF5_FILE, ROWS_FILE, PAGE_FILE, LOCK_FILE, NULL};
+
 bool app_store_reserves(const char *name)
 {
-    static const char *const names[] = {INDEX_FILE, HDF5_FILE, ROWS_FILE, PAGE_FILE, LOCK_FILE};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
+    const char *const *file = app_store_files;
+    while (*file && strcmp(*file, name) != 0)
+        file++;
+    return *file != NULL;
+}
+
+static bool is_result_name(const char *name)
+{
+    return fnmatch("?*" RESULT_ENDING, name, FNM_PERIOD) == 0;
+}
+
+bool app_store_reserves_beside_results(const char *name)
+{
+    return is_result_name(name) || fnmatch(".*" MARK_ENDING, name, 0) == 0 ||
+           fnmatch(".*" LEDGER_ENDING, name, 0) == 0 || strcmp(name, REPLACED_FOLDER) == 0;
+}
+
+static char *path_of(const char *folder, const char *configuration, const char *start, const char *step,
+                     const char *ending)
+{
+    char *const own = app_path_within(folder, configuration);
+    char *const path = app_format("%s/%s%s%s", own, start, step, ending);
+    free(own);
+    return path;
 }
 
 char *app_store_result_path(const char *folder, const char *configuration, const char *step)
 {
-    char *const own = app_path_within(folder, configuration), *const path =
-                                                                  app_format("%s/%s.json", own, step);
-    free(own);
-    return path;
+    return path_of(folder, configuration, "", step, RESULT_ENDING);
+}
+
+char *app_store_mark_path(const char *folder, const char *configuration, const char *step)
+{
+    return path_of(folder, configuration, ".", step, MARK_ENDING);
+}
+
+char *app_store_ledger_path(const char *folder, const char *configuration, const char *step)
+{
+    return path_of(folder, configuration, ".", step, LEDGER_ENDING);
 }
 
 enum finding { ABSENT, PRESENT, UNREADABLE };
@@ -87,15 +121,21 @@ bool app_store_read_index(const char *folder, json_t **index, struct failure *fa
     return fine;
 }
 
-bool app_store_read_mark(const char *path, json_t **mark, struct failure *failure)
+bool app_store_read_note(const char *path, json_t **note, struct failure *failure)
 {
-    return load(path, mark, failure) != UNREADABLE &&
-           app_json_check_schema(*mark, STORE_SCHEMA, path, failure);
+    return load(path, note, failure) != UNREADABLE &&
+           app_json_check_schema(*note, STORE_SCHEMA, path, failure);
 }
 
 json_t *app_provenance_of(const json_t *result)
 {
     return json_object_get(json_object_get(result, "run"), "provenance");
+}
+
+bool app_extents_differ(const json_t *a, const json_t *b)
+{
+    const json_t *const first = json_object_get(a, "lattice"), *const second = json_object_get(b, "lattice");
+    return first && second && !json_equal(first, second);
 }
 
 bool app_store_read_result(const char *folder, const char *configuration, const char *step, json_t **result,
@@ -110,4 +150,41 @@ bool app_store_read_result(const char *folder, const char *configuration, const 
     }
     free(path);
     return fine;
+}
+
+json_t *app_store_entries(const char *folder)
+{
+    json_t *const names = json_object();
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *const name = entries[i]->d_name;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            json_object_set_new(names, name, json_true());
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+json_t *app_store_inputs(const char *folder, const char *configuration, const json_t *except, size_t most)
+{
+    char *const own = app_path_within(folder, configuration);
+    json_t *const entries = app_store_entries(own), *const inputs = json_object();
+    for (void *entry = json_object_iter(entries); entry && json_object_size(inputs) < most;
+         entry = json_object_iter_next(entries, entry)) {
+        const char *const name = json_object_iter_key(entry);
+        if (!is_result_name(name))
+            continue;
+        char *const step = app_format("%.*s", (int)(strlen(name) - strlen(RESULT_ENDING)), name);
+        json_t *result = NULL;
+        if (!json_object_get(except, step))
+            app_store_read_result(folder, configuration, step, &result, &(struct failure){0});
+        json_object_set(inputs, step, json_object_get(app_provenance_of(result), "input"));
+        json_decref(result);
+        free(step);
+    }
+    json_decref(entries);
+    free(own);
+    return inputs;
 }

@@ -57,9 +57,10 @@ bool app_team_goes_on(struct campaign *campaign)
 
 static json_t *describe(const struct configuration *configuration)
 {
-    return json_pack("[b, I, I, I, O?, O?]", configuration->claim.assessed,
+    return json_pack("[b, I, I, I, O?, O?, O?]", configuration->claim.assessed,
                      (json_int_t)configuration->claim.to_do, (json_int_t)configuration->computed,
-                     (json_int_t)configuration->failed, configuration->failures, configuration->input);
+                     (json_int_t)configuration->failed, configuration->failures, configuration->replaced,
+                     configuration->input);
 }
 
 static void adopt(struct configuration *configuration, json_t *described)
@@ -67,8 +68,8 @@ static void adopt(struct configuration *configuration, json_t *described)
     int assessed = 0;
     json_int_t to_do = 0, computed = 0, failed = 0;
     json_decref(configuration->input);
-    json_unpack(described, "[b, I, I, I, O, O]", &assessed, &to_do, &computed, &failed,
-                &configuration->failures, &configuration->input);
+    json_unpack(described, "[b, I, I, I, O, O, O]", &assessed, &to_do, &computed, &failed,
+                &configuration->failures, &configuration->replaced, &configuration->input);
     configuration->claim = (struct claim){.assessed = assessed, .to_do = (step_set)to_do};
     configuration->computed = (step_set)computed;
     configuration->failed = (step_set)failed;

@@ -5,10 +5,13 @@
 #include "cli/memory.h"
 #include "configurations.h"
 #include "step.h"
+#include "variations.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define LATTICE_KEY "lattice"
 
 struct reader {
     struct document document;
@@ -24,6 +27,13 @@ char *app_workflow_resolve(const struct workflow *workflow, const char *path)
         return app_format("%s%s", home, path + 1);
     const int folder = path[0] == '/' ? 0 : (int)(app_file_name(workflow->path) - workflow->path);
     return app_format("%.*s%s", folder, workflow->path, path);
+}
+
+struct subject app_workflow_subject(const struct workflow *workflow, size_t configuration)
+{
+    return (struct subject){json_string_value(json_array_get(workflow->configurations, configuration)),
+                            json_string_value(json_array_get(workflow->names, configuration)),
+                            UINT32_MAX - (uint32_t)configuration};
 }
 
 json_t *app_step_names(const struct workflow *workflow, step_set steps)
@@ -154,6 +164,30 @@ static void put_in_order(struct workflow *workflow)
     }
 }
 
+/* The extents are the configurations', so those that one step gives hold for all that read them. */
+static bool share_lattice(struct reader *reader)
+{
+    struct workflow *const workflow = reader->workflow;
+    struct step *const first = workflow->steps, *const end = first + workflow->step_count;
+    for (const struct step *step = first; step < end; step++) {
+        json_t *const own = json_object_get(step->options, LATTICE_KEY);
+        const char *const text = app_member_text(own, "text");
+        const char *const known = app_member_text(workflow->lattice, "text");
+        if (text && known && strcmp(text, known) != 0)
+            return REFUSE(&reader->document, app_step_line_of(step, LATTICE_KEY),
+                          "lattice holds for all configurations, and is %s on line %lld", known,
+                          app_member_integer(workflow->lattice, "line"));
+        if (text && !known) {
+            json_decref(workflow->lattice);
+            workflow->lattice = json_incref(own);
+        }
+    }
+    for (struct step *step = first; workflow->lattice && step < end; step++)
+        if (step->from == NO_STEP)
+            json_object_set(step->options, LATTICE_KEY, workflow->lattice);
+    return true;
+}
+
 static bool read_steps(struct reader *reader, const struct member *member)
 {
     struct document *const document = &reader->document;
@@ -169,6 +203,7 @@ static bool read_steps(struct reader *reader, const struct member *member)
         fine = read_step(reader, app_document_item(document, member->value, i));
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = find_source(reader, i);
+    fine = fine && share_lattice(reader);
     if (fine)
         put_in_order(workflow);
     for (int i = 0; fine && i < workflow->step_count; i++)
@@ -179,7 +214,7 @@ static bool read_steps(struct reader *reader, const struct member *member)
 static bool read_root(struct reader *reader)
 {
     struct document *const document = &reader->document;
-    const struct member *configurations = NULL, *steps = NULL;
+    const struct member *configurations = NULL, *steps = NULL, *lattice = NULL;
     struct members members;
     if (!app_document_members(document, document->root, "a workflow", &members))
         return false;
@@ -188,20 +223,29 @@ static bool read_root(struct reader *reader)
             configurations = member;
         else if (strcmp(member->key, "steps") == 0)
             steps = member;
+        else if (strcmp(member->key, LATTICE_KEY) == 0)
+            lattice = member;
         else
-            return REFUSE(document, member->line, "unknown key '%s': a workflow has configurations and steps",
+            return REFUSE(document, member->line,
+                          "unknown key '%s': a workflow has configurations and steps, and may have lattice",
                           member->key);
     }
+    if (lattice)
+        reader->workflow->lattice = app_read_reading_option(document, lattice);
+    if (lattice && !reader->workflow->lattice)
+        return false;
     if (!configurations || !steps)
         return REFUSE(document, app_line_of(document->root), "the workflow has no %s",
                       steps ? "configurations" : "steps");
     return read_steps(reader, steps) && app_find_configurations(reader->workflow, document, configurations) &&
-           app_check_clashes(reader->workflow, document, reader->job->progress);
+           app_check_variations(reader->workflow, document, reader->job->progress) &&
+           app_check_clashes(reader->workflow, document, reader->job);
 }
 
-bool app_workflow_read(struct workflow *workflow, const char *path, struct job *job)
+bool app_workflow_read(struct workflow *workflow, const char *path, struct destinations destinations,
+                       struct job *job)
 {
-    *workflow = (struct workflow){path, .configurations = json_array(), .patterns = json_array()};
+    *workflow = (struct workflow){path, destinations, json_array(), json_array(), .patterns = json_array()};
     struct reader reader = {.workflow = workflow, .job = job};
     const bool done = app_document_load(&reader.document, path, &job->failure) && read_root(&reader);
     app_document_free(&reader.document);
@@ -215,7 +259,10 @@ void app_workflow_free(struct workflow *workflow)
         json_decref(step->options);
         json_decref(step->recipe);
         json_decref(step->field_recipe);
+        json_decref(step->warnings);
     }
+    json_decref(workflow->lattice);
+    json_decref(workflow->names);
     json_decref(workflow->configurations);
     json_decref(workflow->patterns);
 }

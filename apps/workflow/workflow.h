@@ -30,20 +30,40 @@ struct step {
     /* Objects with `command`, `parameters` and, for a step that has one, the field recipe of its `from`. The
      * second leaves out what does not decide the field. */
     json_t *recipe, *field_recipe;
+    json_t *warnings; /* that hold on every configuration */
+};
+
+/* A configuration, as far as a step's options may depend on it. */
+struct subject {
+    const char *path;
+    const char *name;  /* of its results */
+    uint32_t checksum; /* of its file */
+};
+
+/* What the run itself writes. Each may be NULL. */
+struct destinations {
+    const char *folder, *graph, *trace;
 };
 
 struct workflow {
     const char *path;
+    struct destinations destinations;
     json_t *configurations; /* their paths, in order */
+    json_t *names;          /* of their results */
     json_t *patterns;       /* that found them, for fnmatch() */
+    json_t *lattice;        /* the option that gives their extents, as a step has it; NULL for none */
     int step_count;
     struct step steps[MAX_WORKFLOW_STEPS];
     int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it */
 };
 
 /* app_workflow_free() follows every reading. */
-bool app_workflow_read(struct workflow *workflow, const char *path, struct job *job);
+bool app_workflow_read(struct workflow *workflow, const char *path, struct destinations destinations,
+                       struct job *job);
 void app_workflow_free(struct workflow *workflow);
+
+/* Before its file is read: the checksum is a stand-in, as large as any and unlike the others'. */
+struct subject app_workflow_subject(const struct workflow *workflow, size_t configuration);
 
 /* For free(): a path in the file, as the process would name it. */
 char *app_workflow_resolve(const struct workflow *workflow, const char *path);

@@ -38,3 +38,8 @@ const char *list_files(const char *pattern)
     REQUIRE(listed.status == 0);
     return listed.out;
 }
+
+const char *checksum_of(const char *name)
+{
+    return shell("gzip <'%s' | tail -c 8 | od -An -N4 -tx4 | tr -d ' \\n'", name).out;
+}

@@ -27,4 +27,7 @@ json_t *stored_result(const char *configuration, const char *step);
 /* Each file's name, inode and time of change. */
 const char *list_files(const char *pattern);
 
+/* As a campaign stores it, but from gzip. */
+const char *checksum_of(const char *name);
+
 #endif

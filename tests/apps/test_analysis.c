@@ -134,6 +134,7 @@ static void results_of_other_parameters_are_left_out(void)
     REQUIRE(shell("cp out/" FIRST "/a.json old && sed -i 's/steps: 1/steps: 2/' w.yaml").status == 0);
     run_workflow();
     REQUIRE(shell("cp old out/" FIRST "/a.json").status == 0);
+    CHECK_CONTAINS(lattask("report out").err, "leave out 1 result ('" FIRST "/a') of other parameters");
     CHECK_TEXT(dump_at(lattask_json("report out"), "steps/0/lattices/0/configurations"), "[\"" SECOND "\"]");
 
     /* Nor does a run that stops at once pass off the result of a file that has been replaced. */
@@ -166,6 +167,54 @@ static void an_ensembles_scales_are_those_of_its_mean_curve(void)
     CHECK(strtod(shell("sed -n 's|^a/last_Q ||p' out/results.txt").out, NULL) ==
           number_at(results[0], "history/10/Q"));
     CHECK_CONTAINS(lattask("report out --bin 2").err, "fewer than two bins");
+}
+
+static void the_mean_curves_scales_lead(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: a, flow: {action: wilson, time: 0.1}}\n");
+    run_workflow();
+    const double ends[] = {number_at(result_number(0, "a"), "history/5/t2E"),
+                           number_at(result_number(1, "a"), "history/5/t2E")};
+    const double reference = 0.75 * fmin(ends[0], ends[1]) + 0.25 * fmax(ends[0], ends[1]);
+    write_workflow(test_format("- {name: a, flow: {action: wilson, time: 0.1, reference: %.17g}}\n"
+                               "- {name: b, flow: {action: wilson, time: 0.1, every: 2}}\n",
+                               reference));
+    run_workflow();
+    const double t0 = number_at(lattask_json("report out"), "steps/0/lattices/0/flow/t0/mean");
+    const char *page = shell("cat out/report.html").out;
+    CHECK_CONTAINS(page, test_format("<th>Mean\n<tr><td><b>t0 of the mean curve</b><td>%.6g<", t0));
+    CHECK_CONTAINS(page,
+                   "t0 of each configuration <span class=\"quiet\">(reached on 1 of 2, and so biased low)");
+    CHECK_CONTAINS(page, "<th>Mean\n<tr><td><b>t0 of the mean curve</b><td>needs <code>every: 1</code>");
+}
+
+static void warnings_are_stored_and_shown(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    REQUIRE(shell("printf x | dd of=e/" SECOND " bs=1 seek=9999 conv=notrunc").status == 0);
+    write_workflow("- {name: a, flow: {action: symanzik, dt: 0.2, time: 0.4, ignore-checksum: true}}\n"
+                   "- {name: b, from: a, pion: {action: naive, mass: 2, source: wall}}\n"
+                   "- {name: c, smear: {method: hyp, steps: 1, alpha: [1, 1, 1], ignore-checksum: true}}\n"
+                   "- {name: d, smear: {method: stout, steps: 1, ignore-checksum: true}}\n");
+    run_workflow();
+    CHECK_CONTAINS(text_at(result_number(0, "a"), "run/provenance/warnings/0"), "unstable; lower --dt");
+    CHECK_CONTAINS(text_at(result_number(0, "c"), "run/provenance/warnings/0"), "unstable; lower --alpha");
+    CHECK_TEXT(dump_at(result_number(0, "d"), "run/provenance/warnings"), "[]");
+
+    const outcome ran = lattask("report out --json");
+    CHECK_CONTAINS(ran.err, "warning: a: each step multiplies");
+    json_t *warnings = member(report_of(ran), "steps/1/lattices/0/warnings");
+    CHECK_CONTAINS(text_at(warnings, "0/message"),
+                   "in the flow step that has made its field, each step multiplies");
+    CHECK_TEXT(dump_at(warnings, "0/configurations"), "[\"" FIRST "\",\"" SECOND "\"]");
+    CHECK_CONTAINS(text_at(warnings, "1/message"), "the same noise");
+    CHECK_CONTAINS(text_at(warnings, "2/message"), "checksum");
+    CHECK_TEXT(dump_at(warnings, "2/configurations"), "[\"" SECOND "\"]");
+    CHECK_TEXT(shell("grep -c 'Warning:.*lower --dt' out/report.html; grep -c 'Warning:.*On " SECOND
+                     "' out/report.html")
+                   .out,
+               "2\n4\n");
 }
 
 static void momenta_are_stored_as_triples(void)
@@ -203,7 +252,8 @@ static void mixed_lattices_get_a_warning(void)
     }
 }
 
-TEST_SUITE(TEST(mixed_lattices_get_a_warning), TEST(momenta_are_stored_as_triples),
+TEST_SUITE(TEST(the_mean_curves_scales_lead), TEST(warnings_are_stored_and_shown),
+           TEST(mixed_lattices_get_a_warning), TEST(momenta_are_stored_as_triples),
            TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
            TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
            TEST(results_of_other_parameters_are_left_out))

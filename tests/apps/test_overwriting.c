@@ -95,7 +95,8 @@ static void an_unfinished_attempt_owns_only_its_own_files(void)
     REQUIRE(shell("echo mine >" PROPAGATOR " && cp -r d theirs && sed 's/: d}/: theirs}/' w.yaml >v.yaml")
                 .status == 0);
     CHECK_CONTAINS(lattask("run v.yaml --output out").err, "--overwrite replaces it");
-    CHECK_TEXT(shell("cat theirs/*").out, "mine\n");
+    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "--overwrite replaces it");
+    CHECK_TEXT(shell("cat theirs/* d/* && rm d/*").out, "mine\nmine\n");
     CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"" FIRST "\"]");
 }
 

@@ -109,12 +109,11 @@ static void a_second_run_redoes_only_what_changed(void)
     write_chain("rho: 0.1", "0.5");
     CHECK_TEXT(dump_at(check_redone("abc"), "done"), ALL_THREE);
     json_t *provenance = member(stored_result(SECOND, "b"), "run/provenance");
-    CHECK(number_at(provenance, "schema") == 1);
+    CHECK(number_at(provenance, "schema") == 2);
     CHECK_TEXT(text_at(provenance, "version"), lattask_version());
     CHECK(number_at(provenance, "recipe/parameters/tolerance") == 1e-10);
     CHECK(number_at(provenance, "recipe/from/parameters/rho") == 0.1);
-    CHECK_TEXT(text_at(provenance, "input/crc32"),
-               shell("gzip <e/" SECOND " | tail -c 8 | od -An -N4 -tx4 | tr -d ' \\n'").out);
+    CHECK_TEXT(text_at(provenance, "input/crc32"), checksum_of("e/" SECOND));
 
     write_chain("rho: 1e-1, dims: 4", "[5e-1]");
     REQUIRE(shell("touch e/*").status == 0);
@@ -147,9 +146,9 @@ static void a_second_run_redoes_only_what_changed(void)
     check_redone("");
     REQUIRE(shell("sed -i 's/\"slices\"/\"unknown\": 1, &/' out/" SECOND "/c.json").status == 0);
     check_redone("c");
-    REQUIRE(shell("sed -i 's/\"schema\": 1,/\"schema\": 2,/' out/" SECOND "/c.json").status == 0);
+    REQUIRE(shell("sed -i 's/\"schema\": 2,/\"schema\": 3,/' out/" SECOND "/c.json").status == 0);
     const char *later = list_files("out/" SECOND "/*");
-    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "c.json has schema 2");
+    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "c.json has schema 3");
     CHECK_TEXT(list_files("out/" SECOND "/*"), later);
 }
 
@@ -177,7 +176,7 @@ static void a_recipe_holds_the_settings_in_effect(void)
         CHECK_TEXT(dump_at(run_workflow(), spelled ? "skipped" : "done"), "[\"" FIRST "\"]");
     }
     json_t *index = report_of(shell("cat out/campaign.json"));
-    CHECK(number_at(index, "schema") == 1);
+    CHECK(number_at(index, "schema") == 2);
     CHECK_TEXT(dump_at(index, "steps/4/recipe/parameters"),
                "{\"five_loop\":false,\"slices\":false,\"no_reunitarize\":false,"
                "\"ignore_checksum\":false,\"format\":\"milc\",\"bits\":32}");

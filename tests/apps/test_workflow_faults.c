@@ -69,6 +69,94 @@ static void signals_and_the_time_limit_stop_it_cleanly(void)
     CHECK_TEXT(shell("ls -A out/" SECOND "; grep -c ^quick/Q out/results.txt").out, "quick.json\n2\n");
 }
 
+static void a_run_stops_while_it_waits_for_its_workflow(void)
+{
+    REQUIRE(shell("mkfifo w.yaml").status == 0);
+    CHECK_REFUSED(shell("timeout -s KILL 60 " RUN "--output out --time-limit 0.01"), 1,
+                  "stopped at --time-limit, while reading the workflow");
+    /* Opening the pipe waits until the run has. */
+    CHECK_REFUSED(
+        shell("timeout --foreground -s KILL 60 " RUN "--output out & exec 3>w.yaml; kill -TERM $!; wait $!"),
+        1, "stopped by SIGTERM, while reading the workflow");
+    CHECK(!scratch_has("out"));
+}
+
+static void touched_configurations_keep_their_results_through_a_stop(void)
+{
+    static const char *const touches[] = {"chmod 600 e/*", "cp -R e f && rm -r e && mv f e"};
+    make_ensemble("4x4x4x4", 3);
+    write_workflow("- {name: quick, info: }\n");
+    run_workflow();
+    const char *exports = shell("cksum out/results.*").out,
+               *all = "[\"" FIRST "\",\"" SECOND "\",\"" THIRD "\"]";
+    for (size_t i = 0; i < COUNT_OF(touches); i++) {
+        CHECK(shell("%s && rm out/results.* && " RUN "--output out --time-limit 1e-6", touches[i]).status ==
+              1);
+        CHECK_TEXT(shell("cksum out/results.*").out, exports);
+    }
+    write_workflow("- {name: quick, info: }\n- {name: endless, smear: {method: hyp, steps: 100000}}\n");
+    shell("touch e/*; " RUN
+          "--output out --side-by-side 1 & until grep -q endless out/campaign.json || ! kill -0 $!; "
+          "do sleep 0.01; done; kill -KILL $!; wait");
+    json_t *report = lattask_json("report out");
+    CHECK_TEXT(dump_at(report, "steps/0/lattices/0/configurations"), all);
+    CHECK_TEXT(dump_at(report, "warnings"), "[]");
+
+    /* As where the run has had no time to read them. */
+    REQUIRE(shell("sed -i 's/\"crc32\"/\"unknown\"/' out/campaign.json").status == 0);
+    report = lattask_json("report out");
+    CHECK_TEXT(dump_at(report, "steps/0/lattices/0/configurations"), all);
+    CHECK_CONTAINS(text_at(report, "warnings/0"),
+                   "include 3 results ('" FIRST "/quick', ...) whose configuration has been touched");
+}
+
+/* The first job starts before there is any other to know of, and ends last. */
+static void jobs_on_halves_say_what_the_exports_lack(void)
+{
+    make_ensemble("4x4x4x4", 3);
+    write_text("w.yaml",
+               "configurations: e/" FIRST
+               "\nsteps: [{name: a, info: }, {name: endless, smear: {method: hyp, steps: 100000}}]");
+    write_text("v.yaml", "configurations: e/*[12].ildg\nsteps: [{name: a, info: }]");
+    const outcome ran =
+        shell(RUN "--output out & until [ -e out/" FIRST "/a.json ] || ! kill -0 $!; do sleep 0.01; done; "
+                  "lattask run v.yaml --devices cpu --output out >other 2>&1; kill -TERM $!; wait");
+    CHECK_CONTAINS(shell("cat other").out, "leave out 1 configuration ('" FIRST "') with results here");
+    CHECK_CONTAINS(ran.err, "leave out 2 configurations ('" SECOND "', ...) with results here");
+    CHECK_TEXT(dump_at(lattask_json("report out"), "omissions/configurations"),
+               "[\"" SECOND "\",\"" THIRD "\"]");
+    CHECK_CONTAINS(shell("cat out/report.html").out, "leave out 2 configurations");
+
+    write_workflow("- {name: a, info: }\n");
+    CHECK(json_array_size(member(run_workflow(), "skipped")) == 3);
+    CHECK_TEXT(shell("grep -c ^a/Q out/results.txt").out, "3\n");
+    CHECK_TEXT(lattask("report out").err, "");
+    write_workflow("- {name: b, info: }\n");
+    run_workflow();
+    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "leave out 1 step ('a')");
+}
+
+/* Each job has a lock file of its own, as each node has its own locks. */
+static void jobs_that_see_no_locks_only_repeat_work(void)
+{
+    make_ensemble("4x4x4x4", 3);
+    write_workflow("- {name: a, smear: {method: ape, steps: 1, output: f/$number}}\n"
+                   "- {name: b, pion: {action: naive, mass: 2, source: wall, hits: 8, seed: $number, "
+                   "propagators: p}}\n");
+    run_workflow();
+    const char *expected = shell("cksum f/* p/* out/results.* && rm -r f p out").out;
+    const char *unfinished =
+        "out/.lattask-7-00000000-0123456789abcdef.tmp out/" FIRST "/.lattask-7-00000000-0123456789abcdef.tmp";
+    const outcome ran = shell("mkdir -p out/" FIRST " && touch %s; " RUN "--output out --threads 1 >a & "
+                              "until [ -e out/campaign.json ] || ! kill -0 $!; do :; done; rm out/.lock; " RUN
+                              "--output out --threads 1 >b && wait $!",
+                              unfinished);
+    CHECK_THAT(ran.status == 0, "%s", ran.err);
+    CHECK(shell("ls %s", unfinished).status == 0);
+    CHECK_TEXT(shell("cksum f/* p/* out/results.*").out, expected);
+    CHECK(json_array_size(member(run_workflow(), "skipped")) == 3);
+}
+
 static void two_jobs_share_the_work(void)
 {
     const char *expected = run_unbroken();
@@ -87,8 +175,8 @@ static void a_job_takes_over_from_one_that_dies(void)
     const outcome ran =
         shell(RUN "--output out & first=$!; until [ -e out/" FIRST "/quick.json ] || ! kill -0 $!; "
                   "do sleep 0.01; done; sed -i s/100000/1/ w.yaml; " RUN
-                  "--output out; sed -i s/other/new/ w.yaml; touch out/" FIRST "/.lattask-1-0.tmp; " RUN
-                  "--output out & sleep 0.5; ls out/" FIRST " >&2; kill -KILL $first; wait $!");
+                  "--output out; sed -i s/other/new/ w.yaml; " RUN "--output out & sleep 0.5; ls out/" FIRST
+                  " >&2; kill -KILL $first; wait $!");
     CHECK_CONTAINS(ran.err, "another job is running a different step 'other'");
     CHECK_CONTAINS(ran.err, "lacks 1 of the last one's steps, such as 'other'");
     CHECK(strstr(ran.err, "new.json") == NULL);
@@ -117,12 +205,12 @@ static void a_folder_of_other_files_is_refused(void)
     make_ensemble("4x4x4x4", 1);
     write_workflow("- {name: a, info: }\n");
     REQUIRE(shell("mkdir a b c && echo mine >a/results.txt && echo '{}' >b/campaign.json && "
-                  "echo '{\"schema\": 2}' >c/campaign.json")
+                  "echo '{\"schema\": 3}' >c/campaign.json")
                 .status == 0);
     const char *before = list_files("?/* w.yaml");
     CHECK_REFUSED(lattask("run w.yaml --output a"), 1, "a/results.txt exists, and is no campaign's");
     CHECK_REFUSED(lattask("run w.yaml --output b"), 1, "b/campaign.json is not a campaign's index");
-    CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has schema 2");
+    CHECK_REFUSED(lattask("run w.yaml --output c"), 1, "has schema 3");
     CHECK_REFUSED(lattask("run w.yaml --output e"), 1, "is the configuration itself");
     CHECK_REFUSED(lattask("run w.yaml --dry-run --graph w.yaml"), 1, "the same file as the input");
     CHECK_REFUSED(lattask("run w.yaml --dry-run --graph a/results.txt"), 1, "is another kind of file");
@@ -141,7 +229,7 @@ static void a_step_replaces_its_own_files_and_no_others(void)
     CHECK_TEXT(list_files("p/*"), before);
 
     const char *whole = shell("cksum p/*").out;
-    static const char *const mishaps[] = {"truncate -s 9 p/*", "rm p/*", "echo >out/" FIRST "/.a.unfinished"};
+    static const char *const mishaps[] = {"truncate -s 0 p/*", "rm p/*", "echo >out/" FIRST "/.a.unfinished"};
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
         REQUIRE(shell("%s", mishaps[i]).status == 0);
         CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"" FIRST "\"]");
@@ -167,5 +255,8 @@ static void a_bad_output_fails_only_its_own_step(void)
 
 TEST_SUITE(TEST(a_step_replaces_its_own_files_and_no_others), TEST(a_bad_output_fails_only_its_own_step),
            TEST(twenty_kills_change_no_result), TEST(signals_and_the_time_limit_stop_it_cleanly),
+           TEST(a_run_stops_while_it_waits_for_its_workflow),
+           TEST(touched_configurations_keep_their_results_through_a_stop),
+           TEST(jobs_on_halves_say_what_the_exports_lack), TEST(jobs_that_see_no_locks_only_repeat_work),
            TEST(two_jobs_share_the_work), TEST(a_job_takes_over_from_one_that_dies),
            TEST(a_full_disk_loses_nothing), TEST(a_folder_of_other_files_is_refused))

@@ -57,6 +57,9 @@ static void faults_in_steps_name_their_line(void)
         {"- name: a\n  smear:\n    method: ape\n    steps: 1\n    output: ${number}\n"
          "- {name: b, smear: {method: hyp, steps: 1, output: ./$number}}\n",
          "'a' writes ./0000 too"},
+        {"- name: a\n  smear: {method: ape, steps: 1, output: sm/${configuration}}\n",
+         ":4: inside braces or brackets, a value with ${...} needs quotes"},
+        {"- {name: a, pion: {seed: ${number}, source: wall}}\n", "needs quotes, as in {output: \""},
         {"- &s {name: a, <<: *s}\n", ":3: << merges at most"},
         {"- name: a\n\tinfo:\n", "spaces, not tabs"},
         {"- name: caf\xe9\n", ":3: incomplete UTF-8"},
@@ -81,7 +84,8 @@ static void faults_in_configurations_name_their_line(void)
         {"configurations: []\n", ":3: the list of configurations is empty"},
         {"configurations: {a: b}\n", ":3: a configuration's path or pattern must be a single value"},
         {"configurations: *.ildg\n", "a pattern that starts with * needs quotes"},
-        {"configurations: ['*.ildg', e/*.ildg]\n", ":3: two configurations have the file name '" FIRST "'"},
+        {"configurations: [e/*.ildg, ./e/g*]\n", ":3: a configuration is listed twice"},
+        {"configurations: [e/${x}]\n", ":3: inside braces or brackets, a value with ${...} needs quotes"},
         {"configurations: results.h5\n", "the output folder needs that file name"},
         {"", ":1: the workflow has no configurations"},
     };
@@ -103,6 +107,11 @@ static void files_past_the_limits_are_refused(void)
         {"echo 'configurations: x'; echo steps:; seq -f '- {name: %g, info: }' 65",
          ":2: a workflow has at most 64 steps"},
         {"seq -f 'k%g: 1' 100000", ":65: a mapping has at most 64 keys"},
+        {"seq -f '%%TAG !t%g! x' 300000; echo ---", ":17: a file has at most 16 %TAG lines"},
+        {"echo '--- a'; echo ...; seq -f '%%TAG !t%g! x' 300000; echo ---",
+         ":19: a file has at most 16 %TAG"},
+        {"printf '%%TAG !t! %04000000d\\n--- [!t!a]' 0",
+         ":1: a file has at most 16 %TAG lines, of 256 characters"},
         {"echo '# nothing'", "holds no workflow"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -166,6 +175,39 @@ static void a_name_of_another_format_warns_once_for_its_step(void)
                "f/" FIRST ": the format will be nersc, despite the name\n");
 }
 
-TEST_SUITE(TEST(a_name_of_another_format_warns_once_for_its_step), TEST(noise_that_would_repeat_is_noticed),
+static void a_workflow_gives_the_extents_that_files_lack(void)
+{
+    const char *steps = "configurations: links\nsteps:\n- {name: a, info: }\n- {name: c, from: b, info: }\n"
+                        "- {name: b, smear: {method: ape, steps: 1";
+    make_sample("4x6x4x4");
+    REQUIRE(shell("at=$(grep -abo ildg-binary-data " SAMPLE " | cut -d: -f1) && tail -c +$((at - 15)) " SAMPLE
+                  " >links")
+                .status == 0);
+    write_text("w.yaml", test_format("%s}}\n", steps));
+    CHECK_CONTAINS(lattask("run w.yaml --dry-run").err, "no extents (--lattice");
+    write_text("w.yaml", test_format("%s}}\nlattice: 4x6x4x4\n", steps));
+    CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"links\"]");
+    CHECK_TEXT(dump_at(stored_result("links", "a"), "Q"), dump_at(lattask_json("info " SAMPLE), "Q"));
+    write_text("w.yaml", test_format("%s, lattice: [4, 6, 4, 4]}}\n", steps));
+    CHECK_TEXT(dump_at(run_workflow(), "skipped"), "[\"links\"]");
+
+    write_text("w.yaml", test_format("%s, lattice: 4x6x4x4}}\nlattice: 6x4x4x4\n", steps));
+    CHECK_REFUSED(lattask("run w.yaml --dry-run"), 1,
+                  ":5: lattice holds for all configurations, and is 6x4x4x4 on line 6");
+    write_text("w.yaml", test_format("%s}}\nlattice: 6x4x4\n", steps));
+    CHECK_REFUSED(lattask("run w.yaml --dry-run"), 1, ":6: step 'a': --lattice takes XxYxZxT");
+    write_text("w.yaml", test_format("%s}}\nlattice: 6x4x4x4\n", steps));
+    CHECK_TEXT(dump_at(run_workflow(), "replaced/0/changes"), "[\"the lattice has other extents\"]");
+    CHECK_TEXT(dump_at(stored_result("links", "c"), "dims"), "[6,4,4,4]");
+
+    for (int given = 0; given < 2; given++) {
+        write_text("w.yaml", test_format("configurations: " SAMPLE "\nsteps: [{name: a, info: }]\n%s",
+                                         given ? "lattice: 4x6x4x4" : ""));
+        CHECK_TEXT(dump_at(run_workflow(), given ? "skipped" : "done"), "[\"" SAMPLE "\"]");
+    }
+}
+
+TEST_SUITE(TEST(a_workflow_gives_the_extents_that_files_lack),
+           TEST(a_name_of_another_format_warns_once_for_its_step), TEST(noise_that_would_repeat_is_noticed),
            TEST(faults_in_steps_name_their_line), TEST(faults_in_configurations_name_their_line),
            TEST(files_past_the_limits_are_refused), TEST(other_spellings_are_the_same_workflow))

@@ -1,0 +1,85 @@
+#include "ledger.h"
+
+#include "cli/fingerprint.h"
+#include "cli/memory.h"
+#include "gauge/files.h"
+#include "store.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define LIME_MAGIC "\x45\x67\x89\xab"
+
+/* For free(). With an ending, so that a search for the files themselves finds none of these. */
+static char *entry_path(const struct ledger *ledger, const char *path)
+{
+    return app_format("%s/%s.crc", ledger->folder, app_file_name(path));
+}
+
+json_t *app_ledger_entry(const struct ledger *ledger, const char *path)
+{
+    char *const own = entry_path(ledger, path);
+    json_t *entry = NULL;
+    const bool readable = app_store_read_note(own, &entry, &(struct failure){0});
+    free(own);
+    if (readable)
+        return entry;
+    json_decref(entry);
+    return NULL;
+}
+
+bool app_ledger_enter(const struct ledger *ledger, const char *path, json_t *fingerprint)
+{
+    char *const own = entry_path(ledger, path);
+    json_t *const entry = app_json_stored(STORE_SCHEMA);
+    json_object_update(entry, fingerprint);
+    mkdir(ledger->folder, 0777);
+    const bool done = app_json_save(entry, own) == LATTASK_OK;
+    json_decref(entry);
+    free(own);
+    return done;
+}
+
+static bool is_propagator(const char *path)
+{
+    return app_file_starts_with(path, LIME_MAGIC) && !app_is_gauge_file(path);
+}
+
+/* A kill can fall between a file's getting its name and its entry's getting the checksum. */
+static bool owns(const struct file_keeper *keeper, const char *path)
+{
+    const struct ledger *const ledger = (const struct ledger *)keeper;
+    json_t *const entry = app_ledger_entry(ledger, path);
+    const bool may_be_unlisted = ledger->inherits_attempt || app_member_flag(entry, "writing");
+    const bool owned = (may_be_unlisted && is_propagator(path)) || app_file_matches(path, entry, NULL);
+    json_decref(entry);
+    return owned;
+}
+
+/* Until the new file is in place, the entry still holds for the old one. A failure needs no message: the file
+ * is then taken for another's, which is the safe side. */
+static void note(const struct file_keeper *keeper, const char *path, enum writing_stage stage)
+{
+    const struct ledger *const ledger = (const struct ledger *)keeper;
+    if (ledger->is_read_only)
+        return;
+    json_t *entry =
+        stage == WRITING_DONE ? app_fingerprint_take(path, NULL, NULL) : app_ledger_entry(ledger, path);
+    entry = entry ? entry : json_object();
+    if (stage == WRITING_BEGINS)
+        json_object_set_new(entry, "writing", json_true());
+    else
+        json_object_del(entry, "writing");
+    app_ledger_enter(ledger, path, entry);
+    json_decref(entry);
+}
+
+void app_ledger_open(struct ledger *ledger, const char *results, const char *configuration, const char *step)
+{
+    *ledger = (struct ledger){{owns, note}, .folder = app_store_ledger_path(results, configuration, step)};
+}
+
+void app_ledger_close(struct ledger *ledger)
+{
+    free(ledger->folder);
+}
