@@ -22,6 +22,7 @@ target_include_directories(released_policy BEFORE PRIVATE ${released}/include)
 target_link_libraries(released_policy PRIVATE lattask::starpu)
 add_dependencies(test_apps_release released_policy)
 
+target_compile_definitions(test_apps_workflow_migration PRIVATE RECORD="${CMAKE_CURRENT_SOURCE_DIR}/0.1")
 target_link_libraries(test_apps_release PRIVATE HDF5::HDF5)
 target_compile_definitions(test_apps_release PRIVATE RECORD="${CMAKE_CURRENT_SOURCE_DIR}/0.1"
   PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" LIBRARY="$<TARGET_FILE:lattask>")
