@@ -77,7 +77,8 @@ const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_f
 lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice *lattice,
                                        const lattask_gauge_read_options *options, lattask_field **gauge);
 
-/* Waits until the file is whole under its name. On failure, what was at `path` stays as it was. */
+/* Waits until the file has been read back and is whole under its name. On failure, what was at `path` stays
+ * as it was. */
 lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
                                         const lattask_gauge_write_options *options);
 

@@ -13,8 +13,9 @@ typedef struct lattask_propagator {
     int first, count;
 } lattask_propagator;
 
-/* Waits until the file is whole under its name; on failure, what was at `path` stays as it was. `bits` is 32
- * or 64. `info`, which may be NULL, is text of up to 4096 bytes for the file's description. */
+/* Waits until the file has been read back and is whole under its name; on failure, what was at `path` stays
+ * as it was. `bits` is 32 or 64. `info`, which may be NULL, is text of up to 4096 bytes for the file's
+ * description. */
 lattask_status lattask_propagator_write(const lattask_propagator *propagator, const char *path, int bits,
                                         const char *info);
 

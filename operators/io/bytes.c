@@ -80,7 +80,7 @@ int lt_read_at(int descriptor, int64_t offset, void *bytes, size_t size)
 
 int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size && descriptor != LT_NOWHERE;) {
+    for (size_t done = 0; done < size;) {
         const ssize_t count =
             pwrite(descriptor, (const char *)bytes + done, size - done, offset + (int64_t)done);
         if (count > 0)

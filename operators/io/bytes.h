@@ -26,10 +26,9 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size);
 bool lt_check_read(int cause);
 bool lt_check_write(int cause);
 
-/* Fails where the cause is ENOMEM, which is how a worker tells that it got no `size` bytes for a plane. */
+/* Fails where the cause is ENOMEM, which is how a worker tells that it had no room for a plane of `size`
+ * bytes. */
 void lt_check_plane_buffer(int cause, size_t size);
-
-enum { LT_NOWHERE = -2 }; /* a descriptor that takes any write */
 
 /* A file's first bytes, with zeros past its end and one more after. */
 struct lt_signature {

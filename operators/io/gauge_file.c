@@ -215,7 +215,7 @@ static struct lt_gauge_header header_for(const lattask_field *gauge,
     return header;
 }
 
-static void write_file(const struct lt_output *output, lattask_field *gauge,
+static void write_file(struct lt_output *output, lattask_field *gauge,
                        const lattask_gauge_write_options *options)
 {
     const struct lt_gauge_format *format = formats[options->format].format;
@@ -229,10 +229,10 @@ static void write_file(const struct lt_output *output, lattask_field *gauge,
     }
     if (!lt_agree(gauge->lattice->runtime))
         return;
-    header.payload_offset = format->write_header(output->describing, &header);
-    lt_payload_write(output->descriptor, &header, format->checksum_kind, gauge, header.checksums);
+    header.payload_offset = format->write_header(NULL, &header);
+    lt_payload_write(&output->sink, &header, format->checksum_kind, gauge, header.checksums);
     if (lt_ok())
-        format->write_header(output->describing, &header); /* now with the checksums */
+        format->write_header(output->describing, &header);
 }
 
 lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
@@ -259,7 +259,7 @@ lattask_status lattask_gauge_file_checksums(lattask_field *gauge, const lattask_
     const struct lt_gauge_format *format = formats[chosen.format].format;
     struct lt_gauge_header header = header_for(gauge, &chosen);
     lt_verify_links(gauge);
-    lt_payload_write(LT_NOWHERE, &header, format->checksum_kind, gauge, header.checksums);
+    lt_payload_write(NULL, &header, format->checksum_kind, gauge, header.checksums);
     name_checksums(checksums, format, header.checksums);
     return lt_finish();
 }

@@ -4,6 +4,7 @@
 
 #include "operators/io/bytes.h"
 #include "operators/io/checksum.h"
+#include "operators/io/sink.h"
 
 #include <lattask/gauge_file.h>
 
@@ -43,7 +44,7 @@ struct lt_gauge_format {
     /* Fills a header that is zero but for `given_dims`, and checks it against the file's size. */
     void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);
     /* Writes all but the links, and returns their offset, which does not depend on the checksums. */
-    int64_t (*write_header)(int descriptor, const struct lt_gauge_header *header);
+    int64_t (*write_header)(struct lt_sink *sink, const struct lt_gauge_header *header);
     int most_bits;     /* that may be written */
     bool states_means; /* whether write_header needs the plaquette and the link trace */
     enum lt_checksum_kind checksum_kind;

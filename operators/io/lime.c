@@ -51,8 +51,8 @@ bool lt_lime_next(const struct lt_input *input, struct lt_lime_record *record)
     return lt_ok();
 }
 
-void lt_lime_append(int descriptor, struct lt_lime_record *record, const char *type, enum lt_lime_place place,
-                    const void *data, int64_t size)
+void lt_lime_append(struct lt_sink *sink, struct lt_lime_record *record, const char *type,
+                    enum lt_lime_place place, const void *data, int64_t size)
 {
     static const unsigned char zeros[ALIGNMENT] = {0};
     const int64_t at = end_of(record);
@@ -64,8 +64,8 @@ void lt_lime_append(int descriptor, struct lt_lime_record *record, const char *t
     lt_store32(bytes + VERSION_AT, ((uint32_t)VERSION << 16) | (uint32_t)place);
     lt_store64(bytes + SIZE_AT, (uint64_t)size);
     memcpy(bytes + TYPE_AT, record->type, LT_LIME_TYPE_SIZE);
-    lt_check_write(lt_write_at(descriptor, at, bytes, sizeof bytes));
+    lt_check_write(lt_sink_write(sink, at, bytes, sizeof bytes));
     if (data != NULL)
-        lt_check_write(lt_write_at(descriptor, record->offset, data, (size_t)size));
-    lt_check_write(lt_write_at(descriptor, record->offset + size, zeros, (size_t)padding(size)));
+        lt_check_write(lt_sink_write(sink, record->offset, data, (size_t)size));
+    lt_check_write(lt_sink_write(sink, record->offset + size, zeros, (size_t)padding(size)));
 }

@@ -3,6 +3,7 @@
 #define LT_OPERATORS_IO_LIME_H
 
 #include "operators/io/bytes.h"
+#include "operators/io/sink.h"
 
 enum { LT_LIME_TYPE_SIZE = 128 };
 
@@ -27,7 +28,7 @@ static inline bool lt_lime_is(const struct lt_lime_record *record, const char *t
 bool lt_lime_next(const struct lt_input *input, struct lt_lime_record *record);
 
 /* Appends a record after `record`, which may be zeroed, and steps to it. NULL data are left to the caller. */
-void lt_lime_append(int descriptor, struct lt_lime_record *record, const char *type, enum lt_lime_place place,
-                    const void *data, int64_t size);
+void lt_lime_append(struct lt_sink *sink, struct lt_lime_record *record, const char *type,
+                    enum lt_lime_place place, const void *data, int64_t size);
 
 #endif

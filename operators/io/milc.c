@@ -59,7 +59,7 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
     lt_check_payload_size(header, input->size - header->payload_offset);
 }
 
-static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
+static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *header)
 {
     static const char date[] = "Thu Jan  1 00:00:00 1970"; /* so that equal fields give equal files */
     unsigned char bytes[LIST_AT + CHECKSUMS_SIZE] = {0};
@@ -69,7 +69,7 @@ static int64_t write_header(int descriptor, const struct lt_gauge_header *header
     memcpy(bytes + DATE_AT, date, sizeof date);
     lt_store32(bytes + LIST_AT, header->checksums[0]);
     lt_store32(bytes + LIST_AT + 4, header->checksums[1]);
-    lt_check_write(lt_write_at(descriptor, 0, bytes, sizeof bytes));
+    lt_check_write(lt_sink_write(sink, 0, bytes, sizeof bytes));
     return sizeof bytes;
 }
 

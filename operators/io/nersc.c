@@ -193,7 +193,7 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
     free(text);
 }
 
-static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
+static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *header)
 {
     char text[1024];
     const locale_t previous = enter_c_locale();
@@ -223,7 +223,7 @@ static int64_t write_header(int descriptor, const struct lt_gauge_header *header
                  header->dims[0], header->dims[1], header->dims[2], header->dims[3], header->checksums[0],
                  header->link_trace.value, header->plaquette.value, header->bits);
     leave_c_locale(previous);
-    lt_check_write(lt_write_at(descriptor, 0, text, strlen(text)));
+    lt_check_write(lt_sink_write(sink, 0, text, strlen(text)));
     return length;
 }
 

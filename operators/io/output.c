@@ -1,5 +1,6 @@
-/* Atomic output: write a file beside the target, flush it to the disk, rename it. Where the file system
- * allows, the file has no name until it is whole, so that even a killed process leaves nothing behind. */
+/* Atomic output: write a file beside the target, flush it to the disk, read it back, rename it. Where the
+ * file system allows, the file has no name until it is whole, so that even a killed process leaves nothing
+ * behind. */
 #include "operators/io/output.h"
 
 #include "operators/io/bytes.h"
@@ -71,27 +72,21 @@ static bool open_folder(struct lt_output *output)
 
 static int create_named(struct lt_output *output)
 {
-    output->descriptor =
-        openat(output->folder, output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-    return output->descriptor;
+    output->sink.descriptor =
+        openat(output->folder, output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+    return output->sink.descriptor;
 }
 
 static int link_unnamed(struct lt_output *output)
 {
     char source[sizeof OPEN_FILES + 16];
-    (void)snprintf(source, sizeof source, OPEN_FILES "/%d", output->descriptor);
+    (void)snprintf(source, sizeof source, OPEN_FILES "/%d", output->sink.descriptor);
     return linkat(AT_FDCWD, source, output->folder, output->temporary, AT_SYMLINK_FOLLOW);
 }
 
-/* Tries temporary names until `claim` finds one free. */
 static void claim_name(struct lt_output *output, int (*claim)(struct lt_output *))
 {
-    int result = -1;
-    for (unsigned attempt = 0; attempt == 0 || (result < 0 && errno == EEXIST); attempt++) {
-        (void)snprintf(output->temporary, sizeof output->temporary, ".lattask-%d-%u.tmp", getpid(), attempt);
-        result = claim(output);
-    }
-    if (!succeeds(result))
+    if (lt_name_unfinished(output->temporary) && !succeeds(claim(output)))
         output->temporary[0] = '\0';
 }
 
@@ -107,53 +102,58 @@ static void inherit_permissions(int descriptor, const struct stat *old)
 
 static void create(struct lt_output *output, const char *path)
 {
+    struct lt_sink *sink = &output->sink;
     struct stat old;
     const bool replaces = lt_ok() && find_old_file(path, &old);
     if (!lt_ok() || !take_path(output, path) || !open_folder(output))
         return;
 
-    if (output->runtime == NULL && access(OPEN_FILES, X_OK) == 0)
-        output->descriptor = openat(output->folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
-    if (output->descriptor < 0)
+    if (sink->runtime == NULL && access(OPEN_FILES, X_OK) == 0)
+        sink->descriptor = openat(output->folder, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
+    if (sink->descriptor < 0)
         claim_name(output, create_named);
-    if (lt_ok() && replaces)
-        inherit_permissions(output->descriptor, &old);
-    output->describing = output->descriptor;
-}
-
-static bool is_first(const struct lt_output *output)
-{
-    return output->runtime == NULL || output->runtime->info.rank == 0;
+    if (!lt_ok())
+        return;
+    lt_hold_unfinished(sink->descriptor);
+    if (replaces)
+        inherit_permissions(sink->descriptor, &old);
+    output->describing = sink;
 }
 
 /* The other ranks open the first one's new file. */
 static void join(struct lt_output *output, const char *path)
 {
+    struct lt_sink *sink = &output->sink;
     char(*names)[sizeof output->temporary] =
-        lt_gather(output->runtime, output->temporary, sizeof output->temporary);
-    if (names != NULL && !is_first(output)) {
+        lt_gather(sink->runtime, output->temporary, sizeof output->temporary);
+    if (names != NULL && !lt_sink_is_first(sink)) {
         if (take_path(output, path) && open_folder(output))
-            output->descriptor = openat(output->folder, names[0], O_WRONLY | O_CLOEXEC);
-        if (lt_ok() && output->descriptor < 0)
+            sink->descriptor = openat(output->folder, names[0], O_RDWR | O_CLOEXEC);
+        if (lt_ok() && sink->descriptor < 0)
             lt_fail(
                 LATTASK_ERROR_FILE,
                 "cannot write: rank %d cannot open the file that rank 0 has begun; all need one file system",
-                output->runtime->info.rank);
+                sink->runtime->info.rank);
     }
     free(names);
-    lt_agree(output->runtime);
+    lt_agree(sink->runtime);
+}
+
+static void start(struct lt_output *output, const char *path, lattask_runtime *runtime)
+{
+    *output = (struct lt_output){.folder = -1};
+    lt_sink_init(&output->sink, runtime);
+    if (lt_sink_is_first(&output->sink))
+        create(output, path);
+    if (output->sink.runtime != NULL)
+        join(output, path);
 }
 
 bool lt_output_begin(struct lt_output *output, const char *path, lattask_runtime *runtime)
 {
-    *output = (struct lt_output){.descriptor = -1,
-                                 .describing = LT_NOWHERE,
-                                 .folder = -1,
-                                 .runtime = runtime != NULL && runtime->info.ranks > 1 ? runtime : NULL};
-    if (is_first(output))
-        create(output, path);
-    if (output->runtime != NULL)
-        join(output, path);
+    start(output, path, runtime);
+    if (lt_ok() && lt_sink_is_first(&output->sink))
+        lt_sweep_unfinished(output->folder);
     return lt_ok();
 }
 
@@ -169,60 +169,63 @@ static void flush_folder(const struct lt_output *output)
 
 static void let_go(struct lt_output *output)
 {
+    lt_sink_close(&output->sink);
     if (output->temporary[0] != '\0')
         unlinkat(output->folder, output->temporary, 0);
     if (output->folder >= 0)
         close(output->folder);
 }
 
-static bool agree(const struct lt_output *output)
+static void put_in_place(struct lt_output *output)
 {
-    return output->runtime != NULL ? lt_agree(output->runtime) : lt_ok();
-}
-
-void lt_output_end(struct lt_output *output)
-{
-    if (lt_ok() && succeeds(fsync(output->descriptor)) && is_first(output) && output->temporary[0] == '\0')
+    if (output->temporary[0] == '\0')
         claim_name(output, link_unnamed);
-    if (output->descriptor >= 0)
-        succeeds(close(output->descriptor));
-
-    if (agree(output) && is_first(output) &&
-        succeeds(renameat(output->folder, output->temporary, output->folder, output->name))) {
+    if (lt_ok() && succeeds(renameat(output->folder, output->temporary, output->folder, output->name))) {
         output->temporary[0] = '\0';
         flush_folder(output);
     }
+}
+
+/* The first rank closes the file last, since it holds the lock. */
+void lt_output_end(struct lt_output *output)
+{
+    struct lt_sink *sink = &output->sink;
+    lt_sink_settle(sink);
+    if (!lt_sink_is_first(sink))
+        lt_sink_close(sink);
+    if (lt_sink_agree(sink) && lt_sink_is_first(sink))
+        put_in_place(output);
     let_go(output);
-    agree(output);
+    lt_sink_agree(sink);
 }
 
 /* The stream keeps the cause of a failed write, which `errno` would not. */
-struct sink {
-    int descriptor;
+struct stream {
+    struct lt_sink *sink;
     int64_t offset;
     int cause;
 };
 
 static ssize_t pour(void *cookie, const char *bytes, size_t size)
 {
-    struct sink *sink = cookie;
-    if (sink->cause == 0)
-        sink->cause = lt_write_at(sink->descriptor, sink->offset, bytes, size);
-    sink->offset += (int64_t)size;
-    return sink->cause == 0 ? (ssize_t)size : 0;
+    struct stream *stream = cookie;
+    if (stream->cause == 0)
+        stream->cause = lt_sink_write(stream->sink, stream->offset, bytes, size);
+    stream->offset += (int64_t)size;
+    return stream->cause == 0 ? (ssize_t)size : 0;
 }
 
-static void fill_through_stream(int descriptor, bool (*fill)(FILE *, void *), void *context)
+static void fill_through_stream(struct lt_sink *sink, bool (*fill)(FILE *, void *), void *context)
 {
-    struct sink sink = {.descriptor = descriptor};
-    FILE *file = fopencookie(&sink, "w", (cookie_io_functions_t){.write = pour});
+    struct stream stream = {.sink = sink};
+    FILE *file = fopencookie(&stream, "w", (cookie_io_functions_t){.write = pour});
     if (file == NULL) {
         lt_check_write(errno);
         return;
     }
     const bool filled = fill(file, context);
     (void)fclose(file);
-    if (lt_check_write(sink.cause) && !filled)
+    if (lt_check_write(stream.cause) && !filled)
         lt_fail(LATTASK_ERROR_FILE, "cannot write: its content could not be made");
 }
 
@@ -232,7 +235,7 @@ lattask_status lattask_output_write(const char *path, bool (*fill)(FILE *file, v
         return lt_finish();
     struct lt_output output;
     if (lt_output_begin(&output, path, NULL))
-        fill_through_stream(output.descriptor, fill, context);
+        fill_through_stream(&output.sink, fill, context);
     lt_output_end(&output);
     lt_blame(path);
     return lt_finish();
@@ -244,9 +247,7 @@ lattask_status lattask_output_check(const char *path)
     if (!LT_GIVEN(path))
         return lt_finish();
     struct lt_output output;
-    lt_output_begin(&output, path, NULL);
-    if (output.descriptor >= 0)
-        close(output.descriptor);
+    start(&output, path, NULL);
     let_go(&output);
     lt_blame(path);
     return lt_finish();

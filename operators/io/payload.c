@@ -13,7 +13,8 @@ enum { LARGEST_SITE = LT_SITE_REALS * sizeof(double) };
 
 /* What the workers share. */
 struct transfer {
-    int descriptor;
+    int descriptor;       /* to read from */
+    struct lt_sink *sink; /* to write to */
     const struct lt_gauge_header *header;
     enum lt_checksum_kind kind;
     const uint32_t *position_of_site; /* where each site is in the file; NULL for the natural order */
@@ -134,7 +135,7 @@ static void write_plane(void *context, int64_t plane, double *values)
         lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
     }
     lt_checksum_merge(&partial, job->checksums);
-    const int cause = lt_write_at(job->descriptor, offset_of(job, first), stored, sites * size);
+    const int cause = lt_sink_write(job->sink, offset_of(job, first), stored, sites * size);
     if (cause != 0)
         job->cause = cause;
     free(stored);
@@ -182,10 +183,10 @@ void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header 
     free(positions);
 }
 
-void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
+void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
                       lattask_field *gauge, uint32_t checksums[2])
 {
-    struct transfer job = {.descriptor = descriptor, .header = header, .kind = kind};
+    struct transfer job = {.sink = sink, .header = header, .kind = kind};
     lt_planes_read(gauge, write_plane, &job);
     lt_check_plane_buffer(job.cause, plane_sites(header) * lt_stored_site_size(header));
     lt_check_write(job.cause);

@@ -8,7 +8,7 @@
  * rebuilds a missing third row in double precision; writing is of three rows, big-endian. */
 void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header *header,
                      enum lt_checksum_kind kind, lattask_field *gauge, uint32_t checksums[2]);
-void lt_payload_write(int descriptor, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
+void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
                       lattask_field *gauge, uint32_t checksums[2]);
 
 /* One stored link as a whole matrix. */

@@ -20,51 +20,50 @@ static const struct kind {
 } kinds[2] = {{LT_VECTOR_REALS, "ColorVector", LT_VECTOR_PAIRS, "usqcdKSProp"},
               {LT_SPINOR_REALS, "DiracFermion", LT_SPINOR_PAIRS, "usqcdProp"}};
 
-static void describe_solution(int descriptor, struct lt_lime_record *record, const struct kind *kind,
+static void describe_solution(struct lt_sink *sink, struct lt_lime_record *record, const struct kind *kind,
                               int member)
 {
     if (kind->reals == LT_VECTOR_REALS)
-        lt_scidac_append_xml(descriptor, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
+        lt_scidac_append_xml(sink, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdKSPropInfo><version>1.0</version><color>%d</color>"
                              "<info>solution</info></usqcdKSPropInfo>",
                              member);
     else
-        lt_scidac_append_xml(descriptor, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
+        lt_scidac_append_xml(sink, record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdPropInfo><version>1.0</version><spin>%d</spin><color>%d</color>"
                              "<info>solution</info></usqcdPropInfo>",
                              member / 3, member % 3);
 }
 
-static void append_data(int descriptor, struct lt_lime_record *record, struct lt_vector_record *vector)
+static void append_data(struct lt_sink *sink, struct lt_lime_record *record, struct lt_vector_record *vector)
 {
-    lt_lime_append(descriptor, record, LT_SCIDAC_DATA, LT_LIME_WITHIN, NULL, lt_vector_record_size(vector));
+    lt_lime_append(sink, record, LT_SCIDAC_DATA, LT_LIME_WITHIN, NULL, lt_vector_record_size(vector));
     vector->offset = record->offset;
-    lt_scidac_append_checksums(descriptor, record,
-                               (const uint32_t[]){vector->checksums[0], vector->checksums[1]});
+    lt_scidac_append_checksums(sink, record, (const uint32_t[]){vector->checksums[0], vector->checksums[1]});
 }
 
 /* Writes all but the vectors, whose places do not depend on the checksums. */
-static void write_descriptions(int descriptor, const lattask_propagator *propagator, const char *info,
+static void write_descriptions(struct lt_sink *sink, const lattask_propagator *propagator, const char *info,
                                struct lt_vector_record *sources, struct lt_vector_record *solutions)
 {
     const struct kind *kind = &kinds[lt_member_kind(propagator->source) == LT_SPINOR];
     struct lt_lime_record record = {0};
-    lt_scidac_append_extents(descriptor, &record, propagator->source->lattice->dims);
-    lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
+    lt_scidac_append_extents(sink, &record, propagator->source->lattice->dims);
+    lt_scidac_append_xml(sink, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<%sFile><version>1.0</version><type>%s</type><info>%s</info></%sFile>",
                          kind->prefix, kind->pairs, info, kind->prefix);
     for (int i = 0; i < propagator->count; i++) {
-        lt_scidac_append_type(descriptor, &record, "USQCD", kind->field, sources[i].bits, kind->reals, 1);
-        lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
+        lt_scidac_append_type(sink, &record, "USQCD", kind->field, sources[i].bits, kind->reals, 1);
+        lt_scidac_append_xml(sink, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
                              "<usqcdSourceInfo><version>1.0</version><info>source</info></usqcdSourceInfo>");
-        append_data(descriptor, &record, &sources[i]);
-        lt_scidac_append_type(descriptor, &record, "USQCD", kind->field, solutions[i].bits, kind->reals, 1);
-        describe_solution(descriptor, &record, kind, i);
-        append_data(descriptor, &record, &solutions[i]);
+        append_data(sink, &record, &sources[i]);
+        lt_scidac_append_type(sink, &record, "USQCD", kind->field, solutions[i].bits, kind->reals, 1);
+        describe_solution(sink, &record, kind, i);
+        append_data(sink, &record, &solutions[i]);
     }
 }
 
-static void write_file(const struct lt_output *output, const lattask_propagator *propagator, int bits,
+static void write_file(struct lt_output *output, const lattask_propagator *propagator, int bits,
                        const char *info)
 {
     struct lt_vector_record sources[LATTASK_MAX_BATCH], solutions[LATTASK_MAX_BATCH];
@@ -75,9 +74,9 @@ static void write_file(const struct lt_output *output, const lattask_propagator 
                                       .reals = propagator->source->shape.member_reals,
                                       .items = 1,
                                       .member = propagator->first + i};
-    write_descriptions(output->describing, propagator, info, sources, solutions);
-    lt_vectors_write(output->descriptor, propagator->source, sources, propagator->count);
-    lt_vectors_write(output->descriptor, propagator->solution, solutions, propagator->count);
+    write_descriptions(NULL, propagator, info, sources, solutions);
+    lt_vectors_write(&output->sink, propagator->source, sources, propagator->count);
+    lt_vectors_write(&output->sink, propagator->solution, solutions, propagator->count);
     if (lt_ok())
         write_descriptions(output->describing, propagator, info, sources, solutions);
 }

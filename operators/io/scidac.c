@@ -237,29 +237,28 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
 }
 
 /* QIO needs these records in this order. */
-static int64_t write_header(int descriptor, const struct lt_gauge_header *header)
+static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *header)
 {
     const char *name = header->logical_name[0] != '\0' ? header->logical_name : no_logical_name;
     const int *dims = header->dims;
     struct lt_lime_record record = {0};
-    lt_scidac_append_extents(descriptor, &record, dims);
-    lt_scidac_append_xml(descriptor, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
+    lt_scidac_append_extents(sink, &record, dims);
+    lt_scidac_append_xml(sink, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
                          "<title>lattask gauge configuration</title>");
 
-    lt_scidac_append_type(descriptor, &record, "QDP", "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
-    lt_scidac_append_xml(descriptor, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN,
-                         "<info>gauge links</info>");
-    lt_scidac_append_xml(descriptor, &record, FORMAT_RECORD, LT_LIME_WITHIN,
+    lt_scidac_append_type(sink, &record, "QDP", "ColorMatrix", header->bits, LT_SITE_REALS / 4, 4);
+    lt_scidac_append_xml(sink, &record, LT_USER_FIELD_RECORD, LT_LIME_WITHIN, "<info>gauge links</info>");
+    lt_scidac_append_xml(sink, &record, FORMAT_RECORD, LT_LIME_WITHIN,
                          "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\" "
                          "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" "
                          "xsi:schemaLocation=\"http://www.lqcd.org/ildg/filefmt.xsd\">"
                          "<version>1.0</version><field>su3gauge</field><precision>%d</precision>"
                          "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
                          header->bits, dims[0], dims[1], dims[2], dims[3]);
-    lt_lime_append(descriptor, &record, NAME_RECORD, LT_LIME_WITHIN, name, (int64_t)strlen(name) + 1);
-    lt_lime_append(descriptor, &record, LT_ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
+    lt_lime_append(sink, &record, NAME_RECORD, LT_LIME_WITHIN, name, (int64_t)strlen(name) + 1);
+    lt_lime_append(sink, &record, LT_ILDG_DATA, LT_LIME_WITHIN, NULL, lt_payload_size(header));
     const int64_t payload_offset = record.offset;
-    lt_scidac_append_checksums(descriptor, &record, header->checksums);
+    lt_scidac_append_checksums(sink, &record, header->checksums);
     return payload_offset;
 }
 

@@ -13,7 +13,7 @@
 enum { LONGEST_RECORD = 1 << 15 };
 
 /* The NUL is part of the record, as QIO writes it. */
-void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record, const char *type,
+void lt_scidac_append_xml(struct lt_sink *sink, struct lt_lime_record *record, const char *type,
                           enum lt_lime_place place, const char *format, ...)
 {
     char text[LONGEST_RECORD] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
@@ -22,23 +22,23 @@ void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record, const c
     va_start(arguments, format);
     (void)vsnprintf(text + used, sizeof text - used, format, arguments);
     va_end(arguments);
-    lt_lime_append(descriptor, record, type, place, text, (int64_t)strlen(text) + 1);
+    lt_lime_append(sink, record, type, place, text, (int64_t)strlen(text) + 1);
 }
 
-void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, const int dims[4])
+void lt_scidac_append_extents(struct lt_sink *sink, struct lt_lime_record *record, const int dims[4])
 {
-    lt_scidac_append_xml(descriptor, record, LT_FILE_RECORD, LT_LIME_FIRST,
+    lt_scidac_append_xml(sink, record, LT_FILE_RECORD, LT_LIME_FIRST,
                          "<scidacFile><version>1.1</version><spacetime>4</spacetime>"
                          "<dims>%d %d %d %d </dims><volfmt>0</volfmt></scidacFile>",
                          dims[0], dims[1], dims[2], dims[3]);
 }
 
 /* The date is fixed so that equal fields give equal files. */
-void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *family,
+void lt_scidac_append_type(struct lt_sink *sink, struct lt_lime_record *record, const char *family,
                            const char *type, int bits, int reals, int count)
 {
     const char precision = bits == 64 ? 'D' : 'F';
-    lt_scidac_append_xml(descriptor, record, LT_FIELD_RECORD, LT_LIME_FIRST,
+    lt_scidac_append_xml(sink, record, LT_FIELD_RECORD, LT_LIME_FIRST,
                          "<scidacRecord><version>1.1</version><date>Thu Jan  1 00:00:00 1970 UTC</date>"
                          "<recordtype>0</recordtype><datatype>%s_%c3_%s</datatype>"
                          "<precision>%c</precision><colors>3</colors><spins>%d</spins>"
@@ -47,9 +47,10 @@ void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const 
                          reals * bits / 8, count);
 }
 
-void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2])
+void lt_scidac_append_checksums(struct lt_sink *sink, struct lt_lime_record *record,
+                                const uint32_t checksums[2])
 {
-    lt_scidac_append_xml(descriptor, record, LT_CHECKSUM_RECORD, LT_LIME_LAST,
+    lt_scidac_append_xml(sink, record, LT_CHECKSUM_RECORD, LT_LIME_LAST,
                          "<scidacChecksum><version>1.0</version>"
                          "<suma>%08" PRIx32 "</suma><sumb>%08" PRIx32 "</sumb></scidacChecksum>",
                          checksums[0], checksums[1]);

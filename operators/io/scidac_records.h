@@ -16,15 +16,17 @@
 enum lt_scidac_coverage { LT_ALL_SITES, LT_NO_SITES, LT_BOX_OF_SITES };
 
 /* These append as lt_lime_append() does. The first puts the XML declaration before its text. */
-__attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(int descriptor, struct lt_lime_record *record,
+__attribute__((format(printf, 5, 6))) void lt_scidac_append_xml(struct lt_sink *sink,
+                                                                struct lt_lime_record *record,
                                                                 const char *type, enum lt_lime_place place,
                                                                 const char *format, ...);
-void lt_scidac_append_extents(int descriptor, struct lt_lime_record *record, const int dims[4]);
-void lt_scidac_append_checksums(int descriptor, struct lt_lime_record *record, const uint32_t checksums[2]);
+void lt_scidac_append_extents(struct lt_sink *sink, struct lt_lime_record *record, const int dims[4]);
+void lt_scidac_append_checksums(struct lt_sink *sink, struct lt_lime_record *record,
+                                const uint32_t checksums[2]);
 
 /* A site holds `count` items of a type, such as "ColorMatrix" of the family "QDP", with so many reals each.
  */
-void lt_scidac_append_type(int descriptor, struct lt_lime_record *record, const char *family,
+void lt_scidac_append_type(struct lt_sink *sink, struct lt_lime_record *record, const char *family,
                            const char *type, int bits, int reals, int count);
 
 /* Writers use either type for any field. */

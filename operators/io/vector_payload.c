@@ -11,7 +11,8 @@
 
 /* What the workers share. */
 struct transfer {
-    int descriptor;
+    int descriptor;       /* to read from */
+    struct lt_sink *sink; /* to write to */
     const lattask_field *vector;
     struct lt_vector_record *records;
     int count;
@@ -99,7 +100,7 @@ static int move_record(const struct transfer *job, struct lt_vector_record *reco
     const int cause = job->writing ? 0 : lt_read_at(job->descriptor, offset, stored, size);
     if (cause == 0)
         convert_plane(job, record, plane, stored, values);
-    return job->writing ? lt_write_at(job->descriptor, offset, stored, size) : cause;
+    return job->writing ? lt_sink_write(job->sink, offset, stored, size) : cause;
 }
 
 static void move_plane(void *context, int64_t plane, double *values)
@@ -126,16 +127,17 @@ static void finish(const struct transfer *job)
         lt_checksum_merge_ranks(job->vector->lattice->runtime, LT_ROTATED_CRCS, job->records[i].checksums);
 }
 
-void lt_vectors_write(int descriptor, lattask_field *vector, struct lt_vector_record *records, int count)
+void lt_vectors_write(struct lt_sink *sink, lattask_field *vector, struct lt_vector_record *records,
+                      int count)
 {
-    struct transfer job = {descriptor, vector, records, count, .writing = true};
+    struct transfer job = {.sink = sink, vector, records, count, .writing = true};
     lt_planes_read(vector, move_plane, &job);
     finish(&job);
 }
 
 void lt_vectors_read(int descriptor, lattask_field *vector, struct lt_vector_record *records, int count)
 {
-    struct transfer job = {descriptor, vector, records, count, .writing = false};
+    struct transfer job = {descriptor, .vector = vector, records, count, .writing = false};
     lt_planes_write(vector, move_plane, &job);
     finish(&job);
 }

@@ -3,6 +3,8 @@
 #ifndef LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 #define LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 
+#include "operators/io/sink.h"
+
 #include <lattask/field.h>
 
 enum { LT_SCALAR_REALS = 2 };
@@ -25,7 +27,8 @@ struct lt_site_box lt_all_sites(const int dims[4]);
 int64_t lt_vector_record_size(const struct lt_vector_record *record);
 
 /* Both wait. Reading makes zero what no record covers. */
-void lt_vectors_write(int descriptor, lattask_field *vector, struct lt_vector_record *records, int count);
+void lt_vectors_write(struct lt_sink *sink, lattask_field *vector, struct lt_vector_record *records,
+                      int count);
 void lt_vectors_read(int descriptor, lattask_field *vector, struct lt_vector_record *records, int count);
 
 #endif

@@ -2,6 +2,7 @@
 #include "tests/apps/campaign.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Rows of 3 straddle SIMD vectors, and four ranks get uneven tiles that are thinner than a long hop. */
 #define LATTICE "6x4x6x10"
@@ -104,5 +105,34 @@ static void a_campaign_is_spread_or_dealt(void)
     CHECK_CONTAINS(on_ranks(2, "run w.yaml --output out --time-limit 1e-3").err, "stopped at --time-limit");
 }
 
-TEST_SUITE(TEST(commands_give_one_ranks_bits), TEST(a_host_applications_solve_gives_one_ranks_bits),
+/* NFS may widen a write to whole pages. Each rank's log has lines that end with `size, offset) = size`. */
+static void no_page_of_a_file_has_two_writers(void)
+{
+    static const char *const jobs[] = {"convert " SAMPLE " out/field --tiles 3,1",
+                                       "pion " SAMPLE " --action wilson --kappa 0.02 --source wall "
+                                       "--tolerance 1e-3 --propagators out"};
+    make_sample("8x6x6x4");
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        checksums_of_files();
+        lattask_json("%s", jobs[i]);
+        const char *files = checksums_of_files();
+        /* The leak checker cannot run under a tracer. */
+        report_of(
+            shell("rm -f log.*; LSAN_OPTIONS=detect_leaks=0 " LAUNCH
+                  " -n 3 sh -c 'exec strace -f --seccomp-bpf -y -s 0 -e trace=pwrite64 -o log.$$ \"$@\"' "
+                  "- \"$0\" %s --json" DEVICES,
+                  jobs[i]));
+        CHECK_TEXT(checksums_of_files(), files);
+        const outcome pages = shell(
+            "awk -F', ' -v page=$(getconf PAGESIZE) '/pwrite64.*[.]lattask-/ { writes[FILENAME]; "
+            "for (p = int($4 / page); p * page < $4 + $3; p++) { if (p in by && by[p] != FILENAME) shared++; "
+            "by[p] = FILENAME } } END { for (rank in writes) n++; print n, shared + 0 }' log.*");
+        if (sysconf(_SC_PAGESIZE) == 4096)
+            CHECK_TEXT(pages.out, "3 0\n");
+        CHECK_CONTAINS(pages.out, " 0\n");
+    }
+}
+
+TEST_SUITE(TEST(no_page_of_a_file_has_two_writers), TEST(commands_give_one_ranks_bits),
+           TEST(a_host_applications_solve_gives_one_ranks_bits),
            TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt))

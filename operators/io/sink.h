@@ -1,0 +1,40 @@
+/* The bytes of a new file, which come in any order from any thread and rank, and are read back at the end.
+ *
+ * An NFS client may widen a write to whole pages, filled from its own cache, and so undo another node's
+ * write. Therefore no page has two writers: ranks write the pages that they fill, and leave the rest to rank
+ * 0. */
+#ifndef LT_OPERATORS_IO_SINK_H
+#define LT_OPERATORS_IO_SINK_H
+
+#include <lattask/runtime.h>
+
+#include <pthread.h>
+
+struct lt_byte_list {
+    unsigned char *bytes;
+    size_t size, capacity;
+};
+
+struct lt_sink {
+    int descriptor;           /* for reading and writing; -1 where there is none */
+    lattask_runtime *runtime; /* whose ranks all write the file; NULL for one process */
+    pthread_mutex_t lock;
+    struct lt_byte_list receipts; /* of what this rank has written */
+    struct lt_byte_list parcels;  /* that it leaves to rank 0 */
+};
+
+void lt_sink_init(struct lt_sink *sink, lattask_runtime *runtime);
+void lt_sink_close(struct lt_sink *sink);
+
+bool lt_sink_is_first(const struct lt_sink *sink);
+
+/* As lt_agree(), among the sink's ranks. */
+bool lt_sink_agree(const struct lt_sink *sink);
+
+/* As lt_write_at(), but each byte only once. A sink of NULL takes anything. */
+int lt_sink_write(struct lt_sink *sink, int64_t offset, const void *bytes, size_t size);
+
+/* On all ranks, even with an error pending. Fails unless the storage gives back all that was written. */
+void lt_sink_settle(struct lt_sink *sink);
+
+#endif
