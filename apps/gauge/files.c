@@ -22,8 +22,17 @@ const struct option_group app_reading_options_but_lattice = {"Reading", reading_
 
 enum { FORMAT, BITS, WRITING_COUNT };
 
-static const char *const format_names[] = {
-    [LATTASK_FORMAT_ILDG] = "ildg", [LATTASK_FORMAT_MILC] = "milc", [LATTASK_FORMAT_NERSC] = "nersc", NULL};
+static const char *const format_names[] = {"ildg", "milc", "nersc", "openqcd", NULL};
+
+/* In the order of their names. */
+static const struct written_format {
+    lattask_format format;
+    const char *file;
+    int only_bits; /* 0 where it holds either */
+} written_formats[] = {{LATTASK_FORMAT_ILDG, "an ILDG file", 0},
+                       {LATTASK_FORMAT_MILC, "a MILC file", 32},
+                       {LATTASK_FORMAT_NERSC, "a NERSC file", 0},
+                       {LATTASK_FORMAT_OPENQCD, "an openQCD file", 64}};
 
 static const struct option_spec writing_options[WRITING_COUNT + 1] = {
     [FORMAT] = {.name = "format",
@@ -33,7 +42,7 @@ static const struct option_spec writing_options[WRITING_COUNT + 1] = {
                 .spares_field = true,
                 .help = "the format to write"},
     [BITS] = {BITS_OPTION, .fallback = "64", .spares_field = true,
-              .help = "bits per number; milc holds only 32, and defaults to that"},
+              .help = "bits per number; milc holds only 32, and defaults to that; openqcd holds only 64"},
 };
 
 const struct option_group app_writing_options = {"Writing", writing_options};
@@ -180,7 +189,7 @@ static const char *format_named_by(const char *path)
 {
     const char *const dot = strrchr(path, '.'), *const ending = dot ? dot + 1 : "";
     if (strcasecmp(ending, "lime") == 0 || strcasecmp(ending, "scidac") == 0)
-        return format_names[LATTASK_FORMAT_ILDG];
+        return lattask_format_name(LATTASK_FORMAT_ILDG);
     const char *const *name = format_names;
     while (*name && strcasecmp(ending, *name) != 0)
         name++;
@@ -210,14 +219,14 @@ bool app_job_check_unused(struct job *job, const struct option_group *group, con
 bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing)
 {
     *writing = (lattask_gauge_write_options)LATTASK_GAUGE_WRITE_OPTIONS;
-    writing->format = (lattask_format)app_job_integer(job, &writing_options[FORMAT]);
-    writing->bits = app_job_integer(job, &writing_options[BITS]);
-    if (writing->format != LATTASK_FORMAT_MILC)
-        return true;
-    if (writing->bits == 64 && app_job_given(job, &writing_options[BITS]))
-        return MISUSE(&job->failure, "--bits 64: a MILC file holds 32 bits; --format ildg or nersc holds 64");
-    writing->bits = 32;
-    return true;
+    const struct written_format *const chosen =
+        &written_formats[app_job_integer(job, &writing_options[FORMAT])];
+    const int bits = app_job_integer(job, &writing_options[BITS]);
+    writing->format = chosen->format;
+    writing->bits = chosen->only_bits != 0 ? chosen->only_bits : bits;
+    return writing->bits == bits || !app_job_given(job, &writing_options[BITS]) ||
+           MISUSE(&job->failure, "--bits %d: %s holds %d bits; --format ildg or nersc holds %d", bits,
+                  chosen->file, writing->bits, bits);
 }
 
 void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameters)
@@ -240,9 +249,10 @@ bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
 bool app_is_gauge_file(const char *path)
 {
     lattask_gauge_file *file = NULL;
-    const bool opened = lattask_gauge_file_open(path, &file) == LATTASK_OK;
+    const bool found = lattask_gauge_file_open(path, &file) == LATTASK_OK &&
+                       lattask_gauge_file_describe(file)->format != LATTASK_FORMAT_DDALPHAAMG;
     lattask_gauge_file_close(file);
-    return opened;
+    return found;
 }
 
 bool app_job_check_gauge_output(struct job *job, const char *path)

@@ -54,7 +54,7 @@ void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameter
 bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
                    const lattask_gauge_write_options *writing);
 
-/* A `file_kind`. */
+/* A `file_kind`: a gauge file that could be an earlier output, which no DDalphaAMG file is. */
 bool app_is_gauge_file(const char *path);
 
 /* app_job_check_output() for a gauge file. One of a chain is too costly to replace unasked. */

@@ -117,8 +117,8 @@ const struct command app_info_command = {
     .name = "info",
     .summary = "verify a gauge file and measure its basic observables",
     .description =
-        "Verifies a MILC, NERSC or ILDG/SciDAC gauge file, and prints its checksums, plaquettes, link\n"
-        "trace, Polyakov loop, energy density and topological charge.\n",
+        "Verifies a MILC, NERSC, ILDG/SciDAC, openQCD or DDalphaAMG gauge file, and prints its checksums,\n"
+        "plaquettes, link trace, Polyakov loop, energy density and topological charge.\n",
     .example = "gauge.0000.ildg --json",
     .operands = "FILE",
     .fewest_operands = 1,
@@ -134,7 +134,8 @@ const struct command app_convert_command = {
     .summary = "write a gauge file in another format",
     .description =
         "Writes the gauge field of IN to OUT, reads that back, and prints what 'lattask info' would.\n"
-        "A gauge file at OUT, unless it is a chain's, is replaced once the new file is whole. OUT cannot be "
+        "A gauge file at OUT, unless it is a chain's, is replaced once the new one is verified. OUT cannot "
+        "be "
         "IN.\n",
     .example = "gauge.0000.ildg gauge.0000.nersc --format nersc",
     .operands = "IN OUT",

@@ -1,4 +1,4 @@
-/* Gauge fields in MILC, NERSC and ILDG/SciDAC files. */
+/* Gauge fields in MILC, NERSC, ILDG/SciDAC, openQCD and DDalphaAMG files. */
 #ifndef LATTASK_GAUGE_FILE_H
 #define LATTASK_GAUGE_FILE_H
 
@@ -13,6 +13,8 @@ typedef enum lattask_format {
     LATTASK_FORMAT_MILC,
     LATTASK_FORMAT_NERSC,
     LATTASK_FORMAT_SCIDAC, /* read only: the ILDG files that lattask writes are SciDAC files too */
+    LATTASK_FORMAT_OPENQCD,
+    LATTASK_FORMAT_DDALPHAAMG, /* read only */
 } lattask_format;
 
 typedef struct lattask_checksum {
@@ -24,9 +26,9 @@ typedef struct lattask_gauge_file_info {
     lattask_format format;
     int dims[4];
     int bits;
-    int checksum_count; /* 0 until the links are read */
+    int checksum_count; /* 0 until the links are read, and where the format has none */
     lattask_checksum checksums[2];
-    const char *warning;      /* what reading could not verify or was told to ignore; NULL where nothing */
+    const char *warning;      /* what reading changed, could not verify or was told to ignore; or NULL */
     const char *logical_name; /* ILDG's logical file name; NULL where the file has none */
 } lattask_gauge_file_info;
 
@@ -48,7 +50,7 @@ typedef struct lattask_gauge_read_options {
 typedef struct lattask_gauge_write_options {
     size_t size;
     lattask_format format;
-    int bits; /* 32 or 64; 0 is the most that the format holds, which for MILC is 32 */
+    int bits; /* 32 or 64; 0 is the most that the format holds, which is all that MILC and openQCD take */
     /* NULL, or up to 1024 printable ASCII characters with no blank at either end. Only ILDG files keep it. */
     const char *logical_name;
 } lattask_gauge_write_options;
@@ -58,7 +60,7 @@ typedef struct lattask_gauge_write_options {
         sizeof(lattask_gauge_write_options), LATTASK_FORMAT_ILDG, 0, NULL                                    \
     }
 
-/* "ildg", "milc", "nersc" or "scidac" */
+/* "ildg", "milc", "nersc", "scidac", "openqcd" or "ddalphaamg" */
 const char *lattask_format_name(lattask_format format);
 
 /* Finds the format from the content and checks the header against the file's size. Needs no runtime. */
@@ -70,7 +72,8 @@ lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], l
 
 void lattask_gauge_file_close(lattask_gauge_file *file);
 
-/* Lives as long as the file is open. */
+/* Lives as long as the file is open. Reading may correct a format of openQCD to DDalphaAMG, or the reverse.
+ */
 const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_file *file);
 
 /* Makes a double-precision gauge field on a lattice of the file's extents, and waits until it is verified. */
@@ -82,8 +85,8 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
 lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
                                         const lattask_gauge_write_options *options);
 
-/* Waits for the checksums that such a file would have, and writes nothing. Where its format has only one, the
- * second has a name of NULL. */
+/* Waits for the checksums that such a file would have, and writes nothing. Those that its format lacks have a
+ * name of NULL. */
 lattask_status lattask_gauge_file_checksums(lattask_field *gauge, const lattask_gauge_write_options *options,
                                             lattask_checksum checksums[2]);
 

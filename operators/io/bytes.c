@@ -34,10 +34,10 @@ bool lt_check_write(int cause)
     return check(cause, "write");
 }
 
-void lt_check_plane_buffer(int cause, size_t size)
+void lt_check_buffer(int cause, size_t size)
 {
     if (cause == ENOMEM)
-        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: %zu bytes needed for a plane of the file", size);
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory: %zu bytes needed for a piece of the file", size);
 }
 
 bool lt_input_open(struct lt_input *input, const char *path)
@@ -136,21 +136,21 @@ void lt_decode_reals(int bits, bool big_endian, const unsigned char *restrict st
     }
 }
 
-void lt_encode_reals(int bits, const double *restrict reals, size_t count, unsigned char *restrict stored,
-                     uint32_t *restrict words)
+void lt_encode_reals(int bits, bool big_endian, const double *restrict reals, size_t count,
+                     unsigned char *restrict stored, uint32_t *restrict words)
 {
     if (bits == 32) {
         for (size_t i = 0; i < count; i++) {
             const float narrow = (float)reals[i];
             memcpy(&words[i], &narrow, sizeof narrow);
-            lt_store32(stored + (4 * i), words[i]);
+            lt_store32(stored + (4 * i), words[i], big_endian);
         }
     } else {
         for (size_t i = 0; i < count; i++) {
             uint64_t wide;
             memcpy(&wide, &reals[i], sizeof wide);
             words[i] = fold(wide);
-            lt_store64(stored + (8 * i), wide);
+            lt_store64(stored + (8 * i), wide, big_endian);
         }
     }
 }

@@ -26,9 +26,9 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size);
 bool lt_check_read(int cause);
 bool lt_check_write(int cause);
 
-/* Fails where the cause is ENOMEM, which is how a worker tells that it had no room for a plane of `size`
+/* Fails where the cause is ENOMEM, which is how a worker tells that it had no room for a piece of `size`
  * bytes. */
-void lt_check_plane_buffer(int cause, size_t size);
+void lt_check_buffer(int cause, size_t size);
 
 /* A file's first bytes, with zeros past its end and one more after. */
 struct lt_signature {
@@ -54,23 +54,22 @@ static inline uint64_t lt_load64(const unsigned char *bytes, bool big_endian)
     return big_endian ? be64toh(word) : le64toh(word);
 }
 
-/* Whatever lattask writes is big-endian. */
-static inline void lt_store32(unsigned char *bytes, uint32_t word)
+static inline void lt_store32(unsigned char *bytes, uint32_t word, bool big_endian)
 {
-    const uint32_t stored = htobe32(word);
+    const uint32_t stored = big_endian ? htobe32(word) : htole32(word);
     memcpy(bytes, &stored, sizeof stored);
 }
 
-static inline void lt_store64(unsigned char *bytes, uint64_t word)
+static inline void lt_store64(unsigned char *bytes, uint64_t word, bool big_endian)
 {
-    const uint64_t stored = htobe64(word);
+    const uint64_t stored = big_endian ? htobe64(word) : htole64(word);
     memcpy(bytes, &stored, sizeof stored);
 }
 
 /* Between doubles and stored numbers of 32 or 64 bits. `words` get what the checksums take (checksum.h). */
 void lt_decode_reals(int bits, bool big_endian, const unsigned char *restrict stored, size_t count,
                      double *restrict reals, uint32_t *restrict words);
-void lt_encode_reals(int bits, const double *restrict reals, size_t count, unsigned char *restrict stored,
-                     uint32_t *restrict words);
+void lt_encode_reals(int bits, bool big_endian, const double *restrict reals, size_t count,
+                     unsigned char *restrict stored, uint32_t *restrict words);
 
 #endif

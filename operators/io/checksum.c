@@ -9,6 +9,8 @@ void lt_checksum_add(struct lt_partial_checksum *restrict partial, int64_t posit
                      const unsigned char *stored, size_t size, const uint32_t *restrict words, size_t count)
 {
     switch (partial->kind) {
+    case LT_NO_CHECKSUM:
+        break;
     case LT_SUM_OF_WORDS:
         for (size_t i = 0; i < count; i++)
             partial->sum += words[i];

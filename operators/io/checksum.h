@@ -1,4 +1,5 @@
-/* The checksums of the three formats, over sites that may come in any order and from several threads. */
+/* The checksums of gauge and propagator files, over sites that may come in any order and from several
+ * threads. */
 #ifndef LT_OPERATORS_IO_CHECKSUM_H
 #define LT_OPERATORS_IO_CHECKSUM_H
 
@@ -10,6 +11,7 @@
 
 /* A "word" is the bits of a 32-bit number, or the sum of the two halves of a 64-bit one. */
 enum lt_checksum_kind {
+    LT_NO_CHECKSUM,
     LT_SUM_OF_WORDS,  /* NERSC: one sum modulo 2^32 */
     LT_ROTATED_WORDS, /* MILC: two XORs, word i rotated left by i mod 29 and by i mod 31 */
     LT_ROTATED_CRCS,  /* SciDAC: the same of each site's CRC-32 */

@@ -1,6 +1,7 @@
-/* The sizes that follow from a header, and the checks on them that every format shares. */
+/* The sizes and places that follow from a header, and the checks on them that every format shares. */
 #include "operators/io/header.h"
 #include "runtime/error.h"
+#include "runtime/layout.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -24,6 +25,37 @@ size_t lt_stored_site_size(const struct lt_gauge_header *header)
 int64_t lt_payload_size(const struct lt_gauge_header *header)
 {
     return lt_header_volume(header) * site_size(header->rows, header->bits);
+}
+
+/* The odd sites, with z fastest. Each has U_mu(x) and U_mu(x - mu) for mu = t, x, y, z. */
+static int64_t position_at_odd_site(const int dims[4], const int site[4], int mu)
+{
+    int x[4] = {site[LT_X], site[LT_Y], site[LT_Z], site[LT_T]};
+    const bool is_even = (x[LT_X] + x[LT_Y] + x[LT_Z] + x[LT_T]) % 2 == 0;
+    if (is_even)
+        x[mu] = x[mu] + 1 < dims[mu] ? x[mu] + 1 : 0;
+    const int64_t row = ((int64_t)x[LT_T] * dims[LT_X] + x[LT_X]) * dims[LT_Y] + x[LT_Y];
+    return (row * dims[LT_Z] + x[LT_Z]) / 2 * 8 + (mu + 1) % 4 * 2 + is_even;
+}
+
+int64_t lt_link_position(const struct lt_gauge_header *header, const int site[4], int mu)
+{
+    const int *dims = header->dims;
+    if (header->format == LATTASK_FORMAT_OPENQCD)
+        return position_at_odd_site(dims, site, mu);
+    const int64_t row = ((int64_t)site[LT_T] * dims[LT_Z] + site[LT_Z]) * dims[LT_Y] + site[LT_Y];
+    return (row * dims[LT_X] + site[LT_X]) * 4 +
+           (header->format == LATTASK_FORMAT_DDALPHAAMG ? LT_T - mu : mu);
+}
+
+struct lt_gauge_header lt_other_layout(const struct lt_gauge_header *header)
+{
+    struct lt_gauge_header other = *header;
+    other.format =
+        header->format == LATTASK_FORMAT_OPENQCD ? LATTASK_FORMAT_DDALPHAAMG : LATTASK_FORMAT_OPENQCD;
+    other.dims[LT_X] = header->dims[LT_Z];
+    other.dims[LT_Z] = header->dims[LT_X];
+    return other;
 }
 
 static const char *fault_of_extent(int64_t extent)

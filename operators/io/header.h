@@ -8,11 +8,13 @@
 
 #include <lattask/gauge_file.h>
 
-/* A mean over the field, printed in a header. */
+#include <math.h>
+
+/* A mean over the field, as a header gives it. */
 struct lt_stated_mean {
     bool given;
     double value;
-    double last_digit; /* the worth of the last digit printed */
+    double tolerance;
 };
 
 struct lt_warnings {
@@ -28,6 +30,7 @@ struct lt_gauge_header {
     int bits;
     int rows; /* of each link: 2 or 3 */
     bool big_endian;
+    bool rows_carry_sign; /* with two rows: those of the last time links are negated */
     int64_t payload_offset;
     int64_t site_list_offset; /* of a 32-bit site number for each stored site; 0 where x runs fastest */
     bool has_checksums;
@@ -45,20 +48,27 @@ struct lt_gauge_format {
     void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);
     /* Writes all but the links, and returns their offset, which does not depend on the checksums. */
     int64_t (*write_header)(struct lt_sink *sink, const struct lt_gauge_header *header);
-    int most_bits;     /* that may be written */
-    bool states_means; /* whether write_header needs the plaquette and the link trace */
+    int fewest_bits, most_bits; /* that may be written */
+    bool states_means;          /* whether write_header needs the plaquette and the link trace */
     enum lt_checksum_kind checksum_kind;
     int checksum_count;
     const char *checksum_names[2];
 };
 
-extern const struct lt_gauge_format lt_milc_format;
-extern const struct lt_gauge_format lt_nersc_format;
-extern const struct lt_gauge_format lt_scidac_format;
-
 int64_t lt_header_volume(const struct lt_gauge_header *header);
 size_t lt_stored_site_size(const struct lt_gauge_header *header);
 int64_t lt_payload_size(const struct lt_gauge_header *header);
+
+/* Of the link from a site in direction mu, among the file's links. It takes no site list into account. */
+int64_t lt_link_position(const struct lt_gauge_header *header, const int site[4], int mu);
+
+/* The same bytes as an openQCD file, if the header takes them for a DDalphaAMG one, and the reverse. */
+struct lt_gauge_header lt_other_layout(const struct lt_gauge_header *header);
+
+static inline bool lt_stated_mean_fits(const struct lt_stated_mean *stated, double measured)
+{
+    return !stated->given || fabs(measured - stated->value) <= stated->tolerance;
+}
 
 /* Fails unless a lattice can have these extents. */
 bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);

@@ -60,9 +60,9 @@ void lt_lime_append(struct lt_sink *sink, struct lt_lime_record *record, const c
     strncpy(record->type, type, LT_LIME_TYPE_SIZE);
 
     unsigned char bytes[HEADER_SIZE];
-    lt_store32(bytes, MAGIC);
-    lt_store32(bytes + VERSION_AT, ((uint32_t)VERSION << 16) | (uint32_t)place);
-    lt_store64(bytes + SIZE_AT, (uint64_t)size);
+    lt_store32(bytes, MAGIC, true);
+    lt_store32(bytes + VERSION_AT, ((uint32_t)VERSION << 16) | (uint32_t)place, true);
+    lt_store64(bytes + SIZE_AT, (uint64_t)size, true);
     memcpy(bytes + TYPE_AT, record->type, LT_LIME_TYPE_SIZE);
     lt_check_write(lt_sink_write(sink, at, bytes, sizeof bytes));
     if (data != NULL)

@@ -1,5 +1,5 @@
 /* MILC's binary header: magic, four extents, a date, a flag for a site list, that list, two checksums. */
-#include "operators/io/header.h"
+#include "operators/io/formats.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -63,12 +63,12 @@ static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *
 {
     static const char date[] = "Thu Jan  1 00:00:00 1970"; /* so that equal fields give equal files */
     unsigned char bytes[LIST_AT + CHECKSUMS_SIZE] = {0};
-    lt_store32(bytes, MAGIC);
+    lt_store32(bytes, MAGIC, true);
     for (size_t mu = 0; mu < 4; mu++)
-        lt_store32(bytes + EXTENTS_AT + (4 * mu), (uint32_t)header->dims[mu]);
+        lt_store32(bytes + EXTENTS_AT + (4 * mu), (uint32_t)header->dims[mu], true);
     memcpy(bytes + DATE_AT, date, sizeof date);
-    lt_store32(bytes + LIST_AT, header->checksums[0]);
-    lt_store32(bytes + LIST_AT + 4, header->checksums[1]);
+    lt_store32(bytes + LIST_AT, header->checksums[0], true);
+    lt_store32(bytes + LIST_AT + 4, header->checksums[1], true);
     lt_check_write(lt_sink_write(sink, 0, bytes, sizeof bytes));
     return sizeof bytes;
 }
@@ -77,6 +77,7 @@ const struct lt_gauge_format lt_milc_format = {
     .recognizes = recognizes,
     .read_header = read_header,
     .write_header = write_header,
+    .fewest_bits = 32,
     .most_bits = 32,
     .checksum_kind = LT_ROTATED_WORDS,
     .checksum_count = 2,

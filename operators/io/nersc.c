@@ -1,5 +1,5 @@
 /* NERSC's text header: `KEY = value` lines between BEGIN_HEADER and END_HEADER. */
-#include "operators/io/header.h"
+#include "operators/io/formats.h"
 #include "operators/io/sample.h"
 #include "operators/io/text.h"
 #include "runtime/error.h"
@@ -136,7 +136,7 @@ static double worth_of_last_digit(const char *number)
     return pow(10, (exponent != NULL ? (double)strtol(exponent + 1, NULL, 10) : 0) - decimals);
 }
 
-static struct lt_stated_mean take_mean(const struct entries *found, enum key k)
+static struct lt_stated_mean take_mean(const struct entries *found, enum key k, int bits)
 {
     const char *text = found->value[k];
     if (text == NULL)
@@ -145,7 +145,10 @@ static struct lt_stated_mean take_mean(const struct entries *found, enum key k)
     const double value = strtod(text, &end);
     if (*end != '\0')
         refuse(found, k, "a number");
-    return (struct lt_stated_mean){.given = true, .value = value, .last_digit = worth_of_last_digit(text)};
+    /* Writers measure before they round the links, some in single precision. A short number such as 0.5 has
+     * more likely lost trailing zeros than digits. */
+    const double tolerance = (bits == 32 ? 1e-5 : 1e-6) + fmin(worth_of_last_digit(text), 1e-3);
+    return (struct lt_stated_mean){.given = true, .value = value, .tolerance = tolerance};
 }
 
 /* Headers have decimal points whatever the application's locale. Returns the locale to go back to. */
@@ -169,8 +172,8 @@ static void interpret(const struct lt_input *input, const struct entries *found,
     take_extents(found, header);
     const bool has_byte_order = take_floating_point(found, header);
     take_checksum(found, header);
-    header->plaquette = take_mean(found, PLAQUETTE);
-    header->link_trace = take_mean(found, LINK_TRACE);
+    header->plaquette = take_mean(found, PLAQUETTE, header->bits);
+    header->link_trace = take_mean(found, LINK_TRACE, header->bits);
     leave_c_locale(previous);
     if (lt_ok() && lt_check_payload_size(header, input->size - header->payload_offset) && !has_byte_order)
         find_byte_order(input, header);
@@ -231,6 +234,7 @@ const struct lt_gauge_format lt_nersc_format = {
     .recognizes = recognizes,
     .read_header = read_header,
     .write_header = write_header,
+    .fewest_bits = 32,
     .most_bits = 64,
     .states_means = true,
     .checksum_kind = LT_SUM_OF_WORDS,

@@ -1,6 +1,8 @@
 /* Moving links between a file and a field: one read or write per x-y plane, and one pass over its bytes. */
 #include "operators/io/payload.h"
 #include "codelets/sizes.h"
+#include "operators/io/formats.h"
+#include "operators/io/slices.h"
 #include "runtime/error.h"
 #include "runtime/field.h"
 #include "runtime/planes.h"
@@ -18,6 +20,8 @@ struct transfer {
     const struct lt_gauge_header *header;
     enum lt_checksum_kind kind;
     const uint32_t *position_of_site; /* where each site is in the file; NULL for the natural order */
+    struct lt_slices *slices;         /* of an openQCD file */
+    struct lt_boundary *boundary;
     _Atomic uint32_t checksums[2];
     _Atomic int cause; /* of a failure */
 };
@@ -63,6 +67,14 @@ static void complete_link(const double *restrict rows, double *restrict link)
     }
 }
 
+static void make_link(const struct lt_gauge_header *header, const double *rows, double *link)
+{
+    if (header->rows == 3)
+        memcpy(link, rows, LT_MATRIX_REALS * sizeof *rows);
+    else
+        complete_link(rows, link);
+}
+
 /* One read for each run of sites that are neighbours in the file. */
 static int fetch_sites(const struct transfer *job, int64_t first, size_t count, unsigned char *stored)
 {
@@ -80,6 +92,20 @@ static int fetch_sites(const struct transfer *job, int64_t first, size_t count, 
     return cause;
 }
 
+static int fetch_plane(const struct transfer *job, int64_t plane, unsigned char *stored)
+{
+    const size_t sites = plane_sites(job->header);
+    return job->slices != NULL ? lt_slices_read(job->slices, job->descriptor, plane, stored)
+                               : fetch_sites(job, plane * (int64_t)sites, sites, stored);
+}
+
+static void take_links(const struct lt_gauge_header *header, const double *reals, double *links)
+{
+    const bool t_is_first = header->format == LATTASK_FORMAT_DDALPHAAMG;
+    for (size_t mu = 0; mu < 4; mu++, reals += stored_reals(header) / 4)
+        make_link(header, reals, links + ((t_is_first ? 3 - mu : mu) * LT_MATRIX_REALS));
+}
+
 static void read_plane(void *context, int64_t plane, double *values)
 {
     struct transfer *job = context;
@@ -90,7 +116,7 @@ static void read_plane(void *context, int64_t plane, double *values)
 
     /* The bytes go at the end of `values`, where widening from the front never overtakes them. */
     unsigned char *stored = (unsigned char *)values + (sites * (LARGEST_SITE - size));
-    const int cause = job->cause != 0 ? job->cause : fetch_sites(job, first, sites, stored);
+    const int cause = job->cause != 0 ? job->cause : fetch_plane(job, plane, stored);
     if (cause != 0) {
         job->cause = cause;
         memset(values, 0, sites * LARGEST_SITE);
@@ -100,16 +126,13 @@ static void read_plane(void *context, int64_t plane, double *values)
     struct lt_partial_checksum partial = {.kind = job->kind};
     double reals[LT_SITE_REALS] = {0};
     uint32_t words[LT_SITE_REALS];
-    for (size_t i = 0; i < sites; i++, stored += size, values += LT_SITE_REALS) {
+    for (size_t i = 0; i < sites; i++, stored += size) {
         decode_site(header, stored, reals, words);
         lt_checksum_add(&partial, position_of(job, first + (int64_t)i), stored, size, words,
                         stored_reals(header));
-        if (header->rows == 3)
-            memcpy(values, reals, sizeof reals);
-        else
-            for (size_t mu = 0; mu < 4; mu++)
-                complete_link(reals + (mu * 2 * LT_VECTOR_REALS), values + (mu * LT_MATRIX_REALS));
+        take_links(header, reals, values + (i * LT_SITE_REALS));
     }
+    lt_boundary_mend(header, plane, values, job->boundary);
     lt_checksum_merge(&partial, job->checksums);
 }
 
@@ -130,12 +153,14 @@ static void write_plane(void *context, int64_t plane, double *values)
     struct lt_partial_checksum partial = {.kind = job->kind};
     uint32_t words[LT_SITE_REALS];
     for (size_t i = 0; i < sites; i++) {
-        lt_encode_reals(job->header->bits, values + (i * LT_SITE_REALS), LT_SITE_REALS, stored + (i * size),
-                        words);
+        lt_encode_reals(job->header->bits, job->header->big_endian, values + (i * LT_SITE_REALS),
+                        LT_SITE_REALS, stored + (i * size), words);
         lt_checksum_add(&partial, first + (int64_t)i, stored + (i * size), size, words, LT_SITE_REALS);
     }
     lt_checksum_merge(&partial, job->checksums);
-    const int cause = lt_sink_write(job->sink, offset_of(job, first), stored, sites * size);
+    const int cause = job->slices != NULL
+                          ? lt_slices_write(job->slices, job->sink, plane, stored)
+                          : lt_sink_write(job->sink, offset_of(job, first), stored, sites * size);
     if (cause != 0)
         job->cause = cause;
     free(stored);
@@ -169,30 +194,56 @@ static uint32_t *invert_site_list(const struct lt_input *input, const struct lt_
     return positions;
 }
 
-void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header *header,
-                     enum lt_checksum_kind kind, lattask_field *gauge, uint32_t checksums[2])
+static struct transfer new_transfer(const struct lt_gauge_header *header, const lattask_field *gauge)
 {
-    uint32_t *positions = header->site_list_offset != 0 ? invert_site_list(input, header) : NULL;
-    struct transfer job = {
-        .descriptor = input->descriptor, .header = header, .kind = kind, .position_of_site = positions};
-    lt_planes_write(gauge, read_plane, &job);
-    lt_check_read(job.cause);
-    lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
-    checksums[0] = job.checksums[0];
-    checksums[1] = job.checksums[1];
-    free(positions);
+    return (struct transfer){
+        .header = header,
+        .kind = lt_format_of(header->format)->checksum_kind,
+        .slices = header->format == LATTASK_FORMAT_OPENQCD ? lt_slices_new(header, gauge->lattice) : NULL};
 }
 
-void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header, enum lt_checksum_kind kind,
-                      lattask_field *gauge, uint32_t checksums[2])
+static void check_buffers(const struct transfer *job)
 {
-    struct transfer job = {.sink = sink, .header = header, .kind = kind};
+    const struct lt_gauge_header *header = job->header;
+    const size_t planes = job->slices != NULL ? (size_t)header->dims[LT_Z] : 1;
+    lt_check_buffer(job->cause, planes * plane_sites(header) * lt_stored_site_size(header));
+}
+
+static void finish(struct transfer *job, lattask_runtime *runtime, uint32_t checksums[2])
+{
+    lt_slices_free(job->slices);
+    lt_checksum_merge_ranks(runtime, job->kind, job->checksums);
+    checksums[0] = job->checksums[0];
+    checksums[1] = job->checksums[1];
+}
+
+void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header *header, lattask_field *gauge,
+                     uint32_t checksums[2], struct lt_boundary *boundary)
+{
+    uint32_t *positions = header->site_list_offset != 0 ? invert_site_list(input, header) : NULL;
+    struct transfer job = new_transfer(header, gauge);
+    job.descriptor = input->descriptor;
+    job.position_of_site = positions;
+    job.boundary = boundary;
+    lt_planes_write(gauge, read_plane, &job);
+    free(positions);
+    check_buffers(&job);
+    lt_check_read(job.cause);
+    lt_boundary_merge_ranks(gauge->lattice->runtime, boundary);
+    finish(&job, gauge->lattice->runtime, checksums);
+}
+
+void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header, lattask_field *gauge,
+                      uint32_t checksums[2])
+{
+    struct transfer job = new_transfer(header, gauge);
+    job.sink = sink;
     lt_planes_read(gauge, write_plane, &job);
-    lt_check_plane_buffer(job.cause, plane_sites(header) * lt_stored_site_size(header));
+    check_buffers(&job);
     lt_check_write(job.cause);
-    lt_checksum_merge_ranks(gauge->lattice->runtime, kind, job.checksums);
-    checksums[0] = job.checksums[0];
-    checksums[1] = job.checksums[1];
+    if (header->format == LATTASK_FORMAT_OPENQCD)
+        lt_slices_write_shared(job.slices, gauge->lattice->runtime, sink);
+    finish(&job, gauge->lattice->runtime, checksums);
 }
 
 void lt_decode_link(const struct lt_gauge_header *header, const unsigned char *stored, double *link)
@@ -200,8 +251,5 @@ void lt_decode_link(const struct lt_gauge_header *header, const unsigned char *s
     double rows[LT_MATRIX_REALS] = {0};
     uint32_t unused[LT_MATRIX_REALS];
     lt_decode_reals(header->bits, header->big_endian, stored, stored_reals(header) / 4, rows, unused);
-    if (header->rows == 3)
-        memcpy(link, rows, sizeof rows);
-    else
-        complete_link(rows, link);
+    make_link(header, rows, link);
 }

@@ -5,6 +5,8 @@
 #include "runtime/error.h"
 #include "runtime/layout.h"
 
+#include <stdlib.h>
+
 enum { LARGEST_LINK = LT_MATRIX_REALS * sizeof(double), FIRST_LINKS = 64 };
 
 typedef union matrix {
@@ -90,4 +92,124 @@ bool lt_find_encoding(const struct lt_input *input, struct lt_gauge_header *head
         }
     }
     return best > least;
+}
+
+/* A site's plaquettes draw on a dozen places in the file. The count of blocks is prime, so that places a
+ * power of two apart do not compete for one. */
+enum { BLOCK_LINKS = 32, BLOCKS = 127, CORNER = LATTASK_MIN_EXTENT };
+
+struct cache {
+    const struct lt_input *input;
+    const struct lt_gauge_header *header;
+    struct block {
+        int64_t end; /* the position after its last link */
+        unsigned char stored[BLOCK_LINKS * LARGEST_LINK];
+    } blocks[BLOCKS];
+};
+
+/* For free(). */
+static struct cache *new_cache(const struct lt_input *input, const struct lt_gauge_header *header)
+{
+    struct cache *cache = lt_allocate(1, sizeof *cache, "a sample of the file's links");
+    if (cache != NULL) {
+        cache->input = input;
+        cache->header = header;
+    }
+    return cache;
+}
+
+static matrix link_at(struct cache *cache, const int site[4], int mu)
+{
+    const struct lt_gauge_header *header = cache->header;
+    const size_t size = lt_stored_site_size(header) / LT_DIRECTIONS;
+    const int64_t position = lt_link_position(header, site, mu), first = position - (position % BLOCK_LINKS);
+    struct block *block = &cache->blocks[position / BLOCK_LINKS % BLOCKS];
+    if (block->end != first + BLOCK_LINKS)
+        lt_check_read(lt_read_at(cache->input->descriptor, header->payload_offset + (first * (int64_t)size),
+                                 block->stored, BLOCK_LINKS * size));
+    block->end = first + BLOCK_LINKS;
+
+    matrix link;
+    lt_decode_link(header, block->stored + ((size_t)(position - first) * size), link.reals);
+    if (header->rows_carry_sign && mu == LT_T && site[LT_T] == header->dims[LT_T] - 1)
+        for (int i = 0; i < LT_TWO_ROW_REALS; i++)
+            link.reals[i] = -link.reals[i];
+    return link;
+}
+
+/* U_mu(x) U_nu(x + mu) */
+static matrix two_steps(struct cache *cache, const int site[4], int mu, int nu)
+{
+    int next[4] = {site[LT_X], site[LT_Y], site[LT_Z], site[LT_T]};
+    next[mu] = (next[mu] + 1) % cache->header->dims[mu];
+    const matrix first = link_at(cache, site, mu), second = link_at(cache, next, nu);
+    return product(&first, &second);
+}
+
+/* Those of damaged links are left out. */
+static double sum_of_plaquettes(struct cache *cache, const int site[4])
+{
+    double sum = 0;
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
+        for (int nu = 0; nu < mu; nu++) {
+            const matrix one_way = two_steps(cache, site, mu, nu), other_way = two_steps(cache, site, nu, mu);
+            const double plaquette = overlap(&one_way, &other_way);
+            sum += fabs(plaquette) < 2 ? plaquette : 0;
+        }
+    }
+    return sum;
+}
+
+/* Over a box that starts at time t, in the file's order of sites. */
+static double mean_plaquette(const struct lt_input *input, const struct lt_gauge_header *header,
+                             const int box[4], int t)
+{
+    const int fastest = header->format == LATTASK_FORMAT_OPENQCD ? LT_Z : LT_X, planes = 6;
+    const int axes[4] = {fastest, LT_Y, LT_X + LT_Z - fastest, LT_T};
+    const int64_t volume = (int64_t)box[LT_X] * box[LT_Y] * box[LT_Z] * box[LT_T];
+    struct cache *cache = new_cache(input, header);
+    long double sum = 0;
+    for (int64_t i = 0; i < volume && cache != NULL && lt_ok(); i++) {
+        int site[4] = {[LT_T] = t};
+        int64_t rest = i;
+        for (int k = 0; k < 4; rest /= box[axes[k++]])
+            site[axes[k]] += (int)(rest % box[axes[k]]);
+        sum += sum_of_plaquettes(cache, site);
+    }
+    free(cache);
+    return (double)sum / (double)(planes * volume);
+}
+
+double lt_sampled_plaquette(const struct lt_input *input, const struct lt_gauge_header *header, int t)
+{
+    return mean_plaquette(input, header, (const int[]){CORNER, CORNER, CORNER, 1}, t);
+}
+
+double lt_whole_plaquette(const struct lt_input *input, const struct lt_gauge_header *header)
+{
+    return mean_plaquette(input, header, header->dims, 0);
+}
+
+bool lt_boundary_looks_open(const struct lt_input *input, const struct lt_gauge_header *header)
+{
+    struct cache *cache = new_cache(input, header);
+    bool is_open = cache != NULL;
+    for (int i = 0; i < CORNER * CORNER && is_open; i++) {
+        const int site[4] = {i % CORNER, i / CORNER, 0, header->dims[LT_T] - 1};
+        const matrix in_time = link_at(cache, site, LT_T), in_space = link_at(cache, site, LT_X);
+        is_open = overlap(&in_time, &in_time) == 0 && is_unitary(&in_space);
+    }
+    free(cache);
+    return is_open;
+}
+
+/* The wrong choice leaves a ninth of the temporal plaquettes. */
+bool lt_rows_look_signed(const struct lt_input *input, const struct lt_gauge_header *header)
+{
+    const double clear_gain = 0.08; /* over six standard deviations on random links */
+    const int last = header->dims[LT_T] - 1;
+    struct lt_gauge_header with_sign = *header;
+    with_sign.rows_carry_sign = true;
+    return lt_sampled_plaquette(input, &with_sign, last) - lt_sampled_plaquette(input, header, last) >
+           clear_gain;
 }

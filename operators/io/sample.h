@@ -11,4 +11,14 @@ double lt_unitary_share(const struct lt_input *input, const struct lt_gauge_head
 /* Sets the bits, rows and byte order to those that make most links unitary. False where none makes half. */
 bool lt_find_encoding(const struct lt_input *input, struct lt_gauge_header *header, int64_t payload_size);
 
+/* The mean plaquette at a few sites of time slice t, and that of all sites. The second is slow. */
+double lt_sampled_plaquette(const struct lt_input *input, const struct lt_gauge_header *header, int t);
+double lt_whole_plaquette(const struct lt_input *input, const struct lt_gauge_header *header);
+
+/* Whether, at a few sites of the last time slice, the time links are zero and others are not. */
+bool lt_boundary_looks_open(const struct lt_input *input, const struct lt_gauge_header *header);
+
+/* Two negated rows of an SU(3) matrix are those of another, so only the plaquettes show a sign on them. */
+bool lt_rows_look_signed(const struct lt_input *input, const struct lt_gauge_header *header);
+
 #endif

@@ -1,6 +1,6 @@
 /* ILDG and SciDAC files: LIME records of XML around a binary record of links. */
 #include "operators/io/foreign.h"
-#include "operators/io/header.h"
+#include "operators/io/formats.h"
 #include "operators/io/sample.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/text.h"
@@ -266,6 +266,7 @@ const struct lt_gauge_format lt_scidac_format = {
     .recognizes = lt_lime_recognizes,
     .read_header = read_header,
     .write_header = write_header,
+    .fewest_bits = 32,
     .most_bits = 64,
     .checksum_kind = LT_ROTATED_CRCS,
     .checksum_count = 2,

@@ -60,7 +60,7 @@ static void convert_site(const struct lt_vector_record *record, bool writing, un
     uint32_t unused[LT_SPINOR_REALS];
     for (int item = 0; item < record->items; item++, stored += item_size(record), values += record->reals) {
         if (writing)
-            lt_encode_reals(record->bits, values, (size_t)record->reals, stored, unused);
+            lt_encode_reals(record->bits, true, values, (size_t)record->reals, stored, unused);
         else
             lt_decode_reals(record->bits, true, stored, (size_t)record->reals, values, unused);
     }
@@ -121,7 +121,7 @@ static void move_plane(void *context, int64_t plane, double *values)
 
 static void finish(const struct transfer *job)
 {
-    lt_check_plane_buffer(job->cause, largest_plane_size(job));
+    lt_check_buffer(job->cause, largest_plane_size(job));
     (job->writing ? lt_check_write : lt_check_read)(job->cause);
     for (int i = 0; i < job->count; i++)
         lt_checksum_merge_ranks(job->vector->lattice->runtime, LT_ROTATED_CRCS, job->records[i].checksums);

@@ -1,5 +1,6 @@
 /* The checks that a field passes on its way from or to a file. */
 #include "operators/io/verify.h"
+#include "operators/io/formats.h"
 #include "runtime/error.h"
 #include "runtime/lattice.h"
 
@@ -88,32 +89,41 @@ static void verify_checksum(const lattask_checksum *computed, uint32_t stated, s
     contradict(message, ignored);
 }
 
-static void verify_mean(const char *name, double measured, const struct lt_stated_mean *stated, int bits,
+static void verify_mean(const char *name, double measured, const struct lt_stated_mean *stated,
                         struct lt_warnings *ignored)
 {
-    /* Writers measure before they round the links, some in single precision. A short number such as 0.5 has
-     * more likely lost trailing zeros than digits. */
-    const double tolerance = (bits == 32 ? 1e-5 : 1e-6) + fmin(stated->last_digit, 1e-3);
-    if (!lt_ok() || fabs(measured - stated->value) <= tolerance)
+    if (!lt_ok() || lt_stated_mean_fits(stated, measured))
         return;
     char message[128];
-    (void)snprintf(message, sizeof message, "wrong %s: the header gives %.10g, but the links give %.10g",
+    (void)snprintf(message, sizeof message, "wrong %s: the header gives %.12g, but the links give %.12g",
                    name, stated->value, measured);
     contradict(message, ignored);
 }
 
+/* A writer may have taken the link trace with the boundary's signs or without. */
+bool lt_measure_stated_means(lattask_field *gauge, const struct lt_gauge_header *header,
+                             struct lt_findings *found)
+{
+    found->plaquette = header->plaquette.given ? lt_mean_plaquette(gauge) : 0;
+    found->link_trace = header->link_trace.given ? lt_mean_link_trace(gauge) : 0;
+    if (!lt_stated_mean_fits(&header->link_trace, found->link_trace))
+        found->link_trace += lt_boundary_trace_shift(header, &found->boundary);
+    return lt_stated_mean_fits(&header->plaquette, found->plaquette) &&
+           lt_stated_mean_fits(&header->link_trace, found->link_trace);
+}
+
 void lt_verify_field(lattask_field *gauge, const struct lt_gauge_header *header,
-                     const lattask_gauge_file_info *info, bool ignore_checksum, struct lt_warnings *warnings)
+                     const struct lt_findings *found, bool ignore_checksum, struct lt_warnings *warnings)
 {
     struct lt_warnings *ignored = ignore_checksum ? warnings : NULL;
-    if (header->has_checksums)
-        for (int i = 0; i < info->checksum_count; i++)
-            verify_checksum(&info->checksums[i], header->checksums[i], ignored);
-    else
+    lattask_checksum computed[2];
+    lt_name_checksums(header->format, found->checksums, computed);
+    for (int i = 0; i < 2 && header->has_checksums && computed[i].name != NULL; i++)
+        verify_checksum(&computed[i], header->checksums[i], ignored);
+    if (!header->has_checksums && computed[0].name != NULL)
         lt_warn(warnings, "no checksum in the file, so damage to its links may go unnoticed");
     lt_verify_links(gauge);
-    if (header->plaquette.given)
-        verify_mean("plaquette", lt_mean_plaquette(gauge), &header->plaquette, header->bits, ignored);
-    if (header->link_trace.given)
-        verify_mean("link trace", lt_mean_link_trace(gauge), &header->link_trace, header->bits, ignored);
+    lt_boundary_judge(lattask_field_lattice(gauge), &found->boundary, warnings);
+    verify_mean("plaquette", found->plaquette, &header->plaquette, ignored);
+    verify_mean("link trace", found->link_trace, &header->link_trace, ignored);
 }

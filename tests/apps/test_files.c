@@ -245,7 +245,47 @@ static void lattice_gives_the_extents_that_a_file_lacks(void)
     CHECK_REFUSED(lattask("convert " SAMPLE " links"), 1, "links exists");
 }
 
-TEST_SUITE(TEST(lattice_gives_the_extents_that_a_file_lacks), TEST(a_name_of_another_format_gets_a_warning),
+static void openqcd_files_are_written_and_read(void)
+{
+    make_sample("6x4x4x8");
+    json_t *original = lattask_json("info " SAMPLE " --no-reunitarize");
+    json_t *converted = lattask_json("convert " SAMPLE " copy --format openqcd --no-reunitarize --tiles 2,3");
+    CHECK_TEXT(text_at(converted, "format"), "openqcd");
+    CHECK_TEXT(dump_at(converted, "checksums"), "{}");
+    CHECK_TEXT(dump_results(lattask_json("convert copy back --no-reunitarize")), dump_results(original));
+    CHECK_TEXT(dump_results(lattask_json("info copy --no-reunitarize")), dump_results(converted));
+    lattask_json("convert back copy --format openqcd");
+    CHECK_REFUSED(lattask("convert " SAMPLE " copy --format openqcd --bits 32"), 2, "holds 64 bits");
+    CHECK_REFUSED(lattask("convert " SAMPLE " copy --format ddalphaamg"), 2, "ildg|milc|nersc|openqcd");
+}
+
+static void a_ddalphaamg_file_is_read_and_never_replaced_unasked(void)
+{
+    enum { SITES = 4 * 4 * 6 * 8 };
+    double(*links)[18] = test_alloc(4 * SITES, sizeof *links);
+    for (int i = 0; i < 4 * SITES; i++)
+        links[i][0] = links[i][8] = links[i][16] = 1;
+    /* The first links, along t and z, lower ten plaquettes to -1/3 and leave the one that they share. */
+    links[0][0] = links[0][8] = links[1][0] = links[1][8] = -1;
+    const double plaquette = 1 - 10 * 4.0 / 3 / (6 * SITES);
+    FILE *file = fopen(scratch_path("field"), "wb");
+    REQUIRE(file);
+    CHECK(fwrite((int32_t[]){8, 6, 4, 4}, 4, 4, file) == 4 &&
+          fwrite(&(double){3 * plaquette}, 8, 1, file) == 1 &&
+          fwrite(links, sizeof *links, 4 * SITES, file) == 4 * SITES);
+    REQUIRE(fclose(file) == 0);
+
+    json_t *info = lattask_json("convert field copy");
+    CHECK_TEXT(dump_at(info, "dims"), "[4,4,6,8]");
+    CHECK_CLOSE(number_at(info, "plaq_spatial"), 1 - 4 * 4.0 / 3 / (3 * SITES), 1e-15);
+    CHECK_CLOSE(mean_plaquette(info), plaquette, 1e-15);
+    CHECK_TEXT(text_at(lattask_json("info field"), "format"), "ddalphaamg");
+    CHECK_REFUSED(lattask("convert copy field"), 1, "field exists");
+}
+
+TEST_SUITE(TEST(openqcd_files_are_written_and_read),
+           TEST(a_ddalphaamg_file_is_read_and_never_replaced_unasked),
+           TEST(lattice_gives_the_extents_that_a_file_lacks), TEST(a_name_of_another_format_gets_a_warning),
            TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),
            TEST(convert_prints_as_info_does), TEST(convert_keeps_a_logical_name),
            TEST(stored_links_survive_a_round_trip), TEST(bad_files_are_named),

@@ -75,6 +75,18 @@ static void a_resumed_chain_is_the_unbroken_one(void)
     CHECK(shell("diff -r whole parts").status == 0);
 }
 
+static void a_chain_of_openqcd_files_is_resumed_from_unit_links(void)
+{
+    const char *const chain =
+        "generate --lattice 6x4x4x4 --beta 6 --seed 1 --thermalization 0 --separation 1";
+    json_t *whole = lattask_json("%s --count 3 --output whole", chain);
+    lattask_json("%s --count 1 --output parts --format openqcd", chain);
+    const outcome resumed = lattask("%s --count 3 --output parts --format openqcd --resume --json", chain);
+    CHECK(strstr(resumed.err, "warning") == NULL);
+    CHECK_TEXT(dump_at(report_of(resumed), "plaquettes"), dump_at(whole, "plaquettes"));
+    CHECK(scratch_has("parts/gauge.0002.openqcd"));
+}
+
 static void only_the_same_chain_is_resumed(void)
 {
     lattask_json(CHAIN "--output a");
@@ -125,8 +137,8 @@ static void a_chain_may_start_from_a_file(void)
     CHECK_REFUSED(lattask(GENERATE "--start " SAMPLE " --lattice 4x4x4x6 --output other"), 1, "4x4x4x4");
 }
 
-TEST_SUITE(TEST(generate_writes_one_chain), TEST(generate_checks_its_output_first),
-           TEST(any_path_gives_valid_json), TEST(a_lattice_too_large_is_refused),
-           TEST(a_resumed_chain_is_the_unbroken_one), TEST(only_the_same_chain_is_resumed),
-           TEST(a_record_of_a_later_schema_is_refused), TEST(no_other_run_spoils_a_chain),
-           TEST(a_chain_may_start_from_a_file))
+TEST_SUITE(TEST(a_chain_of_openqcd_files_is_resumed_from_unit_links), TEST(generate_writes_one_chain),
+           TEST(generate_checks_its_output_first), TEST(any_path_gives_valid_json),
+           TEST(a_lattice_too_large_is_refused), TEST(a_resumed_chain_is_the_unbroken_one),
+           TEST(only_the_same_chain_is_resumed), TEST(a_record_of_a_later_schema_is_refused),
+           TEST(no_other_run_spoils_a_chain), TEST(a_chain_may_start_from_a_file))

@@ -1,6 +1,7 @@
 /* Under MPI every command gives one rank's bits, and one rank's error ends all with one message. */
 #include "tests/apps/campaign.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -105,13 +106,42 @@ static void a_campaign_is_spread_or_dealt(void)
     CHECK_CONTAINS(on_ranks(2, "run w.yaml --output out --time-limit 1e-3").err, "stopped at --time-limit");
 }
 
+/* The last time links, whose signs are the highest bits of their numbers, are split between ranks too. */
+static void other_codes_files_give_one_ranks_bits(void)
+{
+    enum { SITES = 6 * 4 * 6 * 10, SLICE = SITES / 10 };
+    make_sample(LATTICE);
+    lattask_json("convert " SAMPLE " signed --format nersc");
+    FILE *file = fopen(scratch_path("signed"), "r+b");
+    unsigned char(*sites)[4][18][8] = test_alloc(SLICE, sizeof *sites);
+    REQUIRE(file && fseek(file, -SLICE * 576L, SEEK_END) == 0 && fread(sites, 576, SLICE, file) == SLICE);
+    for (int i = 0; i < 18 * SLICE; i++)
+        sites[i / 18][3][i % 18][0] ^= 0x80; /* which leaves a NERSC checksum as it is */
+    CHECK(fseek(file, -SLICE * 576L, SEEK_END) == 0 && fwrite(sites, 576, SLICE, file) == SLICE);
+    REQUIRE(fclose(file) == 0);
+
+    lattask_json("convert signed one --format openqcd");
+    const char *results = dump_results(lattask_json("info one"));
+    CHECK_CLOSE(mean_plaquette(lattask_json("info one")), mean_plaquette(lattask_json("info " SAMPLE)),
+                1e-14);
+    static const char *const tilings[] = {"3,1", "1,5", "2,2"};
+    for (size_t i = 0; i < COUNT_OF(tilings); i++) {
+        const outcome ran =
+            on_ranks(3, test_format("convert signed all --format openqcd --tiles %s", tilings[i]));
+        CHECK_CONTAINS(ran.err, "antiperiodic");
+        CHECK_TEXT(dump_results(report_of(ran)), results);
+        CHECK(shell("cmp one all").status == 0);
+    }
+}
+
 /* NFS may widen a write to whole pages. Each rank's log has lines that end with `size, offset) = size`. */
 static void no_page_of_a_file_has_two_writers(void)
 {
     static const char *const jobs[] = {"convert " SAMPLE " out/field --tiles 3,1",
+                                       "convert " SAMPLE " out/field --tiles 3,1 --format openqcd",
                                        "pion " SAMPLE " --action wilson --kappa 0.02 --source wall "
                                        "--tolerance 1e-3 --propagators out"};
-    make_sample("8x6x6x4");
+    make_sample("8x6x6x6");
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         checksums_of_files();
         lattask_json("%s", jobs[i]);
@@ -127,12 +157,11 @@ static void no_page_of_a_file_has_two_writers(void)
             "awk -F', ' -v page=$(getconf PAGESIZE) '/pwrite64.*[.]lattask-/ { writes[FILENAME]; "
             "for (p = int($4 / page); p * page < $4 + $3; p++) { if (p in by && by[p] != FILENAME) shared++; "
             "by[p] = FILENAME } } END { for (rank in writes) n++; print n, shared + 0 }' log.*");
-        if (sysconf(_SC_PAGESIZE) == 4096)
-            CHECK_TEXT(pages.out, "3 0\n");
-        CHECK_CONTAINS(pages.out, " 0\n");
+        /* Larger pages may leave all to the first rank. */
+        CHECK_CONTAINS(pages.out, sysconf(_SC_PAGESIZE) == 4096 ? "3 0\n" : " 0\n");
     }
 }
 
-TEST_SUITE(TEST(no_page_of_a_file_has_two_writers), TEST(commands_give_one_ranks_bits),
-           TEST(a_host_applications_solve_gives_one_ranks_bits),
+TEST_SUITE(TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
+           TEST(commands_give_one_ranks_bits), TEST(a_host_applications_solve_gives_one_ranks_bits),
            TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt))

@@ -3,36 +3,89 @@
 
 #include <string.h>
 
+enum { SITES = 4 * 4 * 4 * 4, LINK_BYTES = 144, LIME_HEADER = 144 };
+
+static uint8_t bytes[2 * 4 * SITES * LINK_BYTES];
+
+static size_t write_and_load(lattask_field *gauge, lattask_format format, int bits)
+{
+    const lattask_gauge_write_options options = {sizeof options, format, bits, NULL};
+    expect(lattask_gauge_file_write(gauge, FUZZED_FILE, &options) == LATTASK_OK);
+    add_seed();
+    FILE *const file = fopen(FUZZED_FILE, "rb");
+    expect(file != NULL);
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return size;
+}
+
+static void add_bytes(const uint8_t *start, size_t size)
+{
+    unfold(start, size);
+    add_seed();
+}
+
+/* The links' record alone, and then with a newline after it. */
+static void add_lone_records(lattask_field *gauge)
+{
+    const char type[] = "ildg-binary-data";
+    const size_t size = LIME_HEADER + 4 * SITES * LINK_BYTES, type_at = 16;
+    uint8_t *found = memmem(bytes, write_and_load(gauge, LATTASK_FORMAT_ILDG, 64), type, sizeof type);
+    expect(found != NULL);
+    const size_t start = (size_t)(found - bytes) - type_at;
+    bytes[start + size] = '\n';
+    add_bytes(bytes + start, size);
+    add_bytes(bytes + start, size + 1);
+}
+
+/* Unit links in openQCD's format are also DDalphaAMG's, until the last slice's first links change. */
+static void add_boundaries(lattask_field *gauge)
+{
+    const size_t size = write_and_load(gauge, LATTASK_FORMAT_OPENQCD, 64);
+    for (int is_open = 0; is_open < 2; is_open++) {
+        for (size_t site = 1; site <= SITES / 4; site++) {
+            uint8_t *link = bytes + size - site * 4 * LINK_BYTES;
+            for (size_t i = 7; i < LINK_BYTES; i += 8)
+                link[i] ^= 0x80;
+            memset(link, 0, is_open ? LINK_BYTES : 0);
+        }
+        add_bytes(bytes, size);
+    }
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) // NOLINT(readability-non-const-parameter)
 {
     (void)argc, (void)argv;
     lattask_field *gauge = NULL;
     expect(lattask_gauge_create(fuzzed_lattice(), LATTASK_DOUBLE, &gauge) == LATTASK_OK);
-    lattask_gauge_write_options options = LATTASK_GAUGE_WRITE_OPTIONS;
-    for (options.format = LATTASK_FORMAT_ILDG; options.format <= LATTASK_FORMAT_NERSC; options.format++) {
-        for (options.bits = 32; options.bits >= 0; options.bits -= 32) {
-            expect(lattask_gauge_file_write(gauge, FUZZED_FILE, &options) == LATTASK_OK);
-            add_seed();
-        }
-    }
+    for (lattask_format format = LATTASK_FORMAT_ILDG; format <= LATTASK_FORMAT_NERSC; format++)
+        write_and_load(gauge, format, 32);
+    write_and_load(gauge, LATTASK_FORMAT_NERSC, 64);
+    add_lone_records(gauge);
+    add_boundaries(gauge);
     lattask_field_free(gauge);
     return 0;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void open_and_read(const int *dims, bool ignore_checksum)
 {
-    unfold(data, size);
     lattask_gauge_file *file = NULL;
-    expect_read_or_refused(lattask_gauge_file_open(FUZZED_FILE, &file));
+    expect_read_or_refused(lattask_gauge_file_open_as(FUZZED_FILE, dims, &file));
     if (file == NULL)
-        return 0;
+        return;
     lattask_gauge_read_options options = LATTASK_GAUGE_READ_OPTIONS;
-    options.ignore_checksum = size % 2;
+    options.ignore_checksum = ignore_checksum;
     lattask_field *gauge = NULL;
     expect_read_or_refused(lattask_gauge_file_read(file, fuzzed_lattice(), &options, &gauge));
     const char *const warning = lattask_gauge_file_describe(file)->warning;
     expect(warning == NULL || strlen(warning) > 0);
     lattask_field_free(gauge);
     lattask_gauge_file_close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    unfold(data, size);
+    open_and_read(size % 3 > 0 ? lattask_lattice_dims(fuzzed_lattice()) : NULL, size % 2);
     return 0;
 }

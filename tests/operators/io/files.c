@@ -1,6 +1,8 @@
 /* Gauge files as bytes, with each checksum computed as its definition reads. */
 #include "tests/operators/io/files.h"
 
+#include "tests/reference/gauge.h"
+
 #include <zlib.h>
 
 #include <dirent.h>
@@ -219,6 +221,57 @@ blob nersc_file(const double *links, encoding as, const char *means)
                     "CHECKSUM = %x\n%sFLOATING_POINT = IEEE%d%s\nEND_HEADER\n",
                     as.rows == 3 ? "_3x3" : "", sum, means, as.bits, as.big_endian ? "BIG" : "LITTLE");
     return join(text_blob(header), encode_links(links, as));
+}
+
+static void put_doubles(blob *file, const void *values, size_t count, bool big_endian)
+{
+    for (size_t i = 0; i < count; i++, file->size += 8) {
+        uint64_t bits = 0;
+        memcpy(&bits, (const char *)values + 8 * i, 8);
+        put_integer(file->bytes + file->size, bits, 8, big_endian);
+    }
+}
+
+static void put_odd_sites(blob *file, ref_field gauge, bool big_endian)
+{
+    static const int directions[] = {3, 0, 1, 2};
+    const int *dims = gauge.dims;
+    for (size_t i = 0; i < gauge.volume; i++) {
+        const ref_site zyxt = ref_site_at((const int[]){dims[2], dims[1], dims[0], dims[3]}, i);
+        const ref_site site = {{zyxt.x[2], zyxt.x[1], zyxt.x[0], zyxt.x[3]}};
+        for (int k = 0; k < 8 && ref_parity(site) == 1; k++) {
+            const int mu = directions[k / 2];
+            put_doubles(file, &gauge.links[ref_index(dims, ref_shifted(dims, site, mu, -(k % 2)))][mu], 18,
+                        big_endian);
+        }
+    }
+}
+
+blob headed_file(ref_field gauge, lattask_format format, bool big_endian)
+{
+    const bool is_openqcd = format == LATTASK_FORMAT_OPENQCD;
+    const int *dims = gauge.dims;
+    const int extents[] = {dims[3], dims[is_openqcd ? 0 : 2], dims[1], dims[is_openqcd ? 2 : 0]};
+    blob file = {zeros(24 + 576 * gauge.volume).bytes, 16};
+    for (size_t i = 0; i < 4; i++)
+        put_integer(file.bytes + 4 * i, (uint64_t)extents[i], 4, big_endian);
+    double plaquettes[2];
+    ref_plaquette(gauge, plaquettes);
+    put_doubles(&file, &(double){1.5 * (plaquettes[0] + plaquettes[1])}, 1, big_endian);
+    if (is_openqcd)
+        put_odd_sites(&file, gauge, big_endian);
+    for (size_t i = 0; !is_openqcd && i < 4 * gauge.volume; i++)
+        put_doubles(&file, &gauge.links[i / 4][3 - i % 4], 18, big_endian);
+    return file;
+}
+
+ref_field with_boundary(ref_field gauge, double factor)
+{
+    const ref_field changed = ref_copy(gauge);
+    for (size_t site = gauge.volume - gauge.volume / (size_t)gauge.dims[3]; site < gauge.volume; site++)
+        for (size_t i = 3 * 18; i < SITE_REALS; i++)
+            changed.values[site * SITE_REALS + i] *= factor;
+    return changed;
 }
 
 blob lime_record(const char *type, blob data)

@@ -52,6 +52,12 @@ blob milc_file(const double *links, encoding as, const uint32_t *order);
 /* With the true plaquette and link trace, unless `means` gives their lines. */
 blob nersc_file(const double *links, encoding as, const char *means);
 
+/* A file of openQCD or DDalphaAMG, with the reference's plaquette. */
+blob headed_file(ref_field gauge, lattask_format format, bool big_endian);
+
+/* The field with the time links of its last time slice times a factor. */
+ref_field with_boundary(ref_field gauge, double factor);
+
 uint32_t rotate_left(uint32_t word, size_t by);
 
 blob lime_record(const char *type, blob data);

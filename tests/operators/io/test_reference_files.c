@@ -105,5 +105,37 @@ static void logical_names_are_those_that_were_written(void)
     CHECK(has_logical_name(read_path(reference_path("weak_field.lime"), strict()).info, NULL));
 }
 
-TEST_SUITE(TEST(checksums_and_plaquettes), TEST(vector_file_is_named_as_such),
-           TEST(rewriting_gives_the_checksums_of_milc), TEST(logical_names_are_those_that_were_written))
+static const char *input_path(const char *name)
+{
+    return reference_path(test_format("../inputs/%s", name));
+}
+
+static void other_codes_files_hold_one_field(void)
+{
+    static const char *const cases[][2] = {
+        {"openqcd", "openqcd"},        {"ddalphaamg", "ddalphaamg"},    {"links-record-only.lime", "ildg"},
+        {"antiperiodic.ildg", "ildg"}, {"unclosed-quote.ildg", "ildg"}, {"newline-at-end.ildg", "ildg"}};
+    const reading clean = read_path(input_path("clean.ildg"), strict());
+    REQUIRE(clean.status == LATTASK_OK);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_context("%s", cases[i][0]);
+        const int *dims = strstr(cases[i][0], "only") ? clean.info.dims : NULL;
+        const reading got = read_as(input_path(cases[i][0]), dims, strict());
+        REQUIRE(got.status == LATTASK_OK &&
+                memcmp(got.info.dims, clean.info.dims, sizeof got.info.dims) == 0);
+        CHECK(strcmp(lattask_format_name(got.info.format), cases[i][1]) == 0);
+        CHECK_SAME_BITS(got.links, clean.links, 4 * 6 * 4 * 8 * SITE_REALS);
+    }
+    check_refused_at_open(load(input_path("links-record-only.lime")), "768 sites");
+    check_refused_at_open(load(input_path("open-boundary.openqcd")), "open boundaries are not supported");
+
+    const lattask_gauge_write_options openqcd = {sizeof openqcd, LATTASK_FORMAT_OPENQCD, 0, NULL};
+    REQUIRE_OK(lattask_gauge_file_write(clean.gauge, scratch_path("output"), &openqcd));
+    const blob ours = load(scratch_path("output")), theirs = load(input_path("openqcd"));
+    ours.bytes[16] = theirs.bytes[16]; /* the plaquette's last bits */
+    CHECK(same_bytes(ours, theirs));
+}
+
+TEST_SUITE(TEST(other_codes_files_hold_one_field), TEST(checksums_and_plaquettes),
+           TEST(vector_file_is_named_as_such), TEST(rewriting_gives_the_checksums_of_milc),
+           TEST(logical_names_are_those_that_were_written))

@@ -48,7 +48,8 @@ static lattask_status write_note(const char *name)
     return lattask_output_write(scratch_path(name), write_text, "a note");
 }
 
-enum { NOTE = LATTASK_FORMAT_NERSC + 1, PROPAGATOR, KINDS };
+/* The formats that are only read lend their numbers to other kinds of file. */
+enum { NOTE = LATTASK_FORMAT_SCIDAC, PROPAGATOR = LATTASK_FORMAT_DDALPHAAMG, KINDS };
 
 static lattask_status write_kind(int kind, lattask_field *gauge, lattask_field *vector)
 {

@@ -145,7 +145,9 @@ static void full_disk_keeps_the_old_file(void)
 {
     lattask_field *gauge = whole_field(sample_links());
     const blob old = text_blob("old");
-    for (const lattask_gauge_write_options *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
+    const lattask_gauge_write_options openqcd = {sizeof openqcd, LATTASK_FORMAT_OPENQCD, 64, NULL};
+    for (size_t k = 0; k <= COUNT_OF(KINDS); k++) {
+        const lattask_gauge_write_options *kind = k < COUNT_OF(KINDS) ? &KINDS[k] : &openqcd;
         const size_t size = written(gauge, kind->format, kind->bits).size;
         const size_t limits[] = {10, size / 2, size - 1};
         const char *path = save("output", old);
