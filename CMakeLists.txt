@@ -49,7 +49,8 @@ target_compile_definitions(lattask_internal INTERFACE ${LATTASK_TARGET_DEFINITIO
 # The library with its internal names, which only tests may use.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.c operators/*.c)
 set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS LT_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(runtime/bandwidth.c PROPERTIES COMPILE_OPTIONS "${LATTASK_VECTORIZED}")
+set_source_files_properties(runtime/bandwidth.c operators/io/bytes.c operators/io/checksum.c
+                            PROPERTIES COMPILE_OPTIONS "${LATTASK_VECTORIZED}")
 add_library(lattask_archive STATIC ${library_sources})
 target_include_directories(lattask_archive PUBLIC include)
 target_link_libraries(lattask_archive PRIVATE

@@ -38,6 +38,7 @@ static void one_process_drives_several_gpus(void)
 {
     json_t *counts = compare("MOCK_GPUS=2", "--devices gpu", COUNT_OF(jobs));
     CHECK(number_at(counts, "0/computed") == 3 && number_at(counts, "0/bytes_between_gpus") > 0);
+    CHECK(number_at(counts, "0/early_launches") > 0);
     counts = compare("MOCK_GPUS=4 MOCK_BUSY=0", "--tiles 2,2 --cpu-share 0.25", 1);
     CHECK(number_at(counts, "0/opened") == 14 && number_at(counts, "0/computed") == 14);
     compare("MOCK_GPUS=2", "--tiles 2,2 --scheduler dmda --threads 1", 1);
@@ -58,7 +59,9 @@ static void a_campaign_shares_a_gpu_between_streams(void)
     run_workflow();
     json_t *report = report_of(shell(ON_MOCK " run w.yaml --output mocked --devices gpu --json"));
     CHECK(number_at(report, "run/devices/gpu_streams") > 1);
-    CHECK(number_at(report_of(shell("cat counts")), "graph_launches") > 0);
+    json_t *counts = report_of(shell("cat counts"));
+    CHECK(number_at(counts, "graph_launches") > 0);
+    CHECK(number_at(counts, "early_launches") == 0); /* which hang an H100 with several streams */
     CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
 }
 

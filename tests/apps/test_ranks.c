@@ -7,12 +7,11 @@
 
 /* Rows of 3 straddle SIMD vectors, and four ranks get uneven tiles that are thinner than a long hop. */
 #define LATTICE "6x4x6x10"
-#define LAUNCH "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none"
 #define DEVICES " --devices \"${LATTASK_TEST_DEVICES:-all}\""
 
 static outcome on_ranks(int ranks, const char *words)
 {
-    return shell(LAUNCH " -n %d \"$0\" %s --json" DEVICES, ranks, words);
+    return shell(MPIRUN " -n %d \"$0\" %s --json" DEVICES, ranks, words);
 }
 
 static const char *checksums_of_files(void)
@@ -52,7 +51,7 @@ static void commands_give_one_ranks_bits(void)
 
 static void a_host_applications_solve_gives_one_ranks_bits(void)
 {
-    const char *line = LAUNCH " -n %d \"$(dirname \"$0\")/example_host_blocks\"";
+    const char *line = MPIRUN " -n %d \"$(dirname \"$0\")/example_host_blocks\"";
     const outcome alone = shell(line, 1);
     CHECK(alone.status == 0);
     CHECK_CONTAINS(alone.out, "at the last site");
@@ -77,10 +76,10 @@ static void an_error_ends_all_ranks_with_one_message(void)
             .status == 0);
     check_one_message(on_ranks(2, "info bad"), 1, "wrong checksum");
     check_one_message(on_ranks(2, "info " SAMPLE " --tiles 1,1"), 2, "2 ranks need as many tiles");
-    check_one_message(shell(LAUNCH " -n 1 \"$0\" info " SAMPLE " : -n 1 -wdir elsewhere \"$0\" info " SAMPLE),
+    check_one_message(shell(MPIRUN " -n 1 \"$0\" info " SAMPLE " : -n 1 -wdir elsewhere \"$0\" info " SAMPLE),
                       1, "rank 1: " SAMPLE ": cannot open");
     check_one_message(
-        shell(LAUNCH " -n 1 \"$0\" info " SAMPLE " : -n 1 env STARPU_NCPU=x \"$0\" info " SAMPLE), 1,
+        shell(MPIRUN " -n 1 \"$0\" info " SAMPLE " : -n 1 env STARPU_NCPU=x \"$0\" info " SAMPLE), 1,
         "STARPU_NCPU is \"x\"");
 }
 
@@ -148,7 +147,7 @@ static void no_page_of_a_file_has_two_writers(void)
         const char *files = checksums_of_files();
         /* The leak checker cannot run under a tracer. */
         report_of(
-            shell("rm -f log.*; LSAN_OPTIONS=detect_leaks=0 " LAUNCH
+            shell("rm -f log.*; LSAN_OPTIONS=detect_leaks=0 " MPIRUN
                   " -n 3 sh -c 'exec strace -f --seccomp-bpf -y -s 0 -e trace=pwrite64 -o log.$$ \"$@\"' "
                   "- \"$0\" %s --json" DEVICES,
                   jobs[i]));

@@ -50,9 +50,9 @@ __attribute__((destructor)) static void report(void)
     fprintf(file,
             "{\"opened\": %" PRIu32 ", \"computed\": %" PRIu32 ", \"bytes_to_host\": %" PRId64
             ", \"bytes_between_gpus\": %" PRId64 ", \"graph_launches\": %" PRId64
-            ", \"gpu_messages\": %" PRId64 "}\n",
+            ", \"early_launches\": %" PRId64 ", \"gpu_messages\": %" PRId64 "}\n",
             counts->opened, counts->computed, counts->bytes_to_host, counts->bytes_between_gpus,
-            counts->graph_launches, counts->gpu_messages);
+            counts->graph_launches, counts->early_launches, counts->gpu_messages);
     fclose(file);
 }
 

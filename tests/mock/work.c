@@ -55,6 +55,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
     (void)func, (void)args;
     if (mock_gpu_of_stream(config->stream) != mock_current_gpu())
         mock_forbid("a launch on another GPU's stream");
+    mock_counts.early_launches += config->numAttrs > 0;
     mock_counts.computed |= UINT32_C(1) << mock_current_gpu();
     return cudaSuccess;
 }
