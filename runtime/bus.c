@@ -147,7 +147,8 @@ void lt_bus_measure(struct lt_bus *bus, const struct starpu_conf *conf, hwloc_to
     for (int from = 0; from < STARPU_MAXNODES; from++)
         for (int to = 0; to < STARPU_MAXNODES; to++)
             bus->links[from][to] = from == to ? (struct lt_link){0} : nominal;
-    if (bus->numa_nodes > 1 && starpu_getenv_number("STARPU_USE_NUMA") > 0)
+    if (bus->numa_nodes > 1 && starpu_getenv_number("STARPU_USE_NUMA") > 0 &&
+        hwloc_topology_is_thissystem(topology))
         measure_numa_nodes(bus, topology);
     if (conf->ncuda > 0)
         measure_gpus(bus, conf, topology);

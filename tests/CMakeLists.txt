@@ -21,7 +21,8 @@ if(LATTASK_SANITIZE)
   # out too, but makes hwloc ignore HWLOC_SYNTHETIC.
   list(APPEND environment HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
   list(APPEND environment
-       "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
+       "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'"
+       "TSAN_OPTIONS=halt_on_error=1:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp'")
 endif()
 
 # Real copies between memory nodes expose wrong access modes and missing halos without a GPU.
@@ -37,29 +38,36 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} ${reference_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_compile_definitions(test_support PRIVATE ${LATTASK_TARGET_DEFINITIONS})
 target_link_libraries(test_support PUBLIC lattask_archive lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
 
-# Each topology has its own cache, as StarPU calibrates anew whenever it finds another one's there.
-function(register_suite name target cache)
+function(register_suite name target)
   add_test(NAME ${name} COMMAND ${target})
-  set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/${cache}" ${environment} ${ARGN})
+  set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" ${environment} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT "${variables}")
-  if(name MATCHES "same_bits|solver|pion|ranks") # the longest start first
+  if(name MATCHES "same_bits|solver|pion|ranks|gpus") # the longest start first
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
 endfunction()
 
+function(skip_suite name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "${name} ... skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
-if(NOT LATTASK_WITH_MPI)
-  list(REMOVE_ITEM suites apps/test_ranks.c)
-endif()
-if(NOT LATTASK_CUDA)
-  list(FILTER suites EXCLUDE REGEX "^(mock/|apps/test_gpus)")
-endif()
 foreach(source IN LISTS suites)
   get_filename_component(folder ${source} DIRECTORY)
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
   string(REPLACE "/" "_" target test_${name})
+
+  if(name MATCHES "^apps/ranks" AND NOT LATTASK_WITH_MPI)
+    skip_suite(${name} "this build has no MPI")
+    continue()
+  elseif(name MATCHES "^(mock/|apps/gpus)" AND NOT LATTASK_CUDA)
+    skip_suite(${name} "this build has no CUDA")
+    continue()
+  endif()
 
   file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
@@ -82,9 +90,9 @@ foreach(source IN LISTS suites)
                      example_host_solve example_campaign example_own_codelet example_by_tile)
   endif()
 
-  register_suite(${name} ${target} cache)
+  register_suite(${name} ${target})
   if(name MATCHES "^(codelets|operators|runtime|memory/allocations)")
-    register_suite(${name}:two-nodes ${target} cache-two-nodes ${two_memory_nodes})
+    register_suite(${name}:two-nodes ${target} ${two_memory_nodes})
   endif()
 endforeach()
 target_link_options(test_helpers_memory INTERFACE
@@ -100,6 +108,8 @@ target_link_libraries(test_apps_analysis PRIVATE HDF5::HDF5)
 if(LATTASK_WITH_MPI)
   add_dependencies(test_apps_ranks example_host_blocks)
 endif()
+
+add_test(NAME bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bootstrap/check)
 
 if(LATTASK_CUDA)
   add_subdirectory(mock)

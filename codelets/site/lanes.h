@@ -30,7 +30,8 @@ typedef float number;
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #define UNROLL_ON_GPU UNROLL
-#elif defined(__SANITIZE_ADDRESS__) /* checking every unrolled load takes minutes to compile */
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/* Checking every unrolled load takes minutes to compile. */
 #define SITE_FUNCTION static __attribute__((unused))
 #define LARGE_SITE_FUNCTION SITE_FUNCTION
 #define UNROLL

@@ -79,7 +79,7 @@ static void across_simd_widths(void)
     bool available = true;
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         const char *words = test_format("--devices cpu --tiles 1,2 --simd %s", widths[i]);
-        if (available)
+        if (available && simd_is_built((lattask_simd)(LATTASK_SIMD_PORTABLE + i)))
             CHECK_TEXT(text_at(compare(words), "simd"), widths[i]);
         else
             CHECK_CONTAINS(lattask("info " SAMPLE " %s", words).err, test_format("--simd %s: ", widths[i]));

@@ -83,7 +83,7 @@ static void check_plaquette_of_a_copy(setting on, lattask_field *gauge)
 static void the_plaquette_depends_on_the_links_alone(void)
 {
     lattask_runtime_options options = test_runtime_options();
-    options.simd = LATTASK_SIMD_PORTABLE;
+    options.simd = simd_is_built(LATTASK_SIMD_PORTABLE) ? LATTASK_SIMD_PORTABLE : LATTASK_SIMD_BEST;
     REQUIRE_OK(restart_test_runtime(&options));
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
     const setting narrow = in_precision(on, LATTASK_SINGLE);

@@ -80,6 +80,18 @@ static void workers_that_do_not_fill_the_cores_may_move(void)
     }
 }
 
+static void the_buses_between_numa_nodes_are_measured(void)
+{
+    int cpus[2];
+    const cpu_set_t mask = pretend(cpus);
+    set_variable("HWLOC_SYNTHETIC", test_format("numa:2 core:1 pu:1(indexes=%d,%d)", cpus[0], cpus[1]));
+    set_variable("STARPU_USE_NUMA", "1");
+    CHECK(start_within(mask, 0) == 2);
+    const double rate = lattask_bus_bytes_per_second(test_runtime(), 0, 1);
+    CHECK_THAT(rate > 0 && rate < 1e15 && rate == lattask_bus_bytes_per_second(test_runtime(), 1, 0), "%g",
+               rate);
+}
+
 static void the_users_own_binding_holds(void)
 {
     int cpus[2];
@@ -89,4 +101,4 @@ static void the_users_own_binding_holds(void)
 }
 
 TEST_SUITE(TEST(one_thread_of_each_core_gets_one_worker), TEST(workers_that_do_not_fill_the_cores_may_move),
-           TEST(the_users_own_binding_holds))
+           TEST(the_buses_between_numa_nodes_are_measured), TEST(the_users_own_binding_holds))

@@ -335,11 +335,13 @@ static void simd_widths_agree(void)
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         lattask_runtime_options options = cpu_options();
         const char *best = test_format("%s", restart(options)->simd);
-        if (strcmp(best, "portable") == 0)
-            skip_test("this CPU has one SIMD width");
+        if (strcmp(best, "portable") == 0 || !simd_is_built(LATTASK_SIMD_PORTABLE))
+            skip_test("this CPU or this build has one SIMD width");
         transcript *record = first_run(shapes[i]);
         for (options.simd = LATTASK_SIMD_PORTABLE;
              options.simd < LATTASK_SIMD_AVX512 && strcmp(names[options.simd], best) != 0; options.simd++) {
+            if (!simd_is_built(options.simd))
+                continue;
             CHECK_CONTAINS(restart(options)->simd, names[options.simd]);
             run_everything(record, names[options.simd], shapes[i], 1, 1 + (int)i);
         }

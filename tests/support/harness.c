@@ -217,6 +217,14 @@ lattask_runtime_options test_runtime_options(void)
     return options;
 }
 
+bool simd_is_built(lattask_simd simd)
+{
+    static const bool built[] = {[LATTASK_SIMD_PORTABLE] = LT_BUILDS_PORTABLE,
+                                 [LATTASK_SIMD_AVX2] = LT_BUILDS_AVX2,
+                                 [LATTASK_SIMD_AVX512] = LT_BUILDS_AVX512};
+    return built[simd];
+}
+
 lattask_runtime *test_runtime(void)
 {
     if (!runtime) {

@@ -81,6 +81,9 @@ const char *reference_path(const char *name);
 /* The default options, with the devices of LATTASK_TEST_DEVICES. */
 lattask_runtime_options test_runtime_options(void);
 
+/* Whether this build has those kernels. */
+bool simd_is_built(lattask_simd simd);
+
 /* The runtime that the tests share, started on first use. */
 lattask_runtime *test_runtime(void);
 
