@@ -93,12 +93,14 @@ bool app_chain_prepare(const struct chain *chain, int count)
 {
     struct job *const job = chain->job;
     const int first = (int)json_array_size(chain->plaquettes);
+    file_kind *const own_kind =
+        chain->format == LATTASK_FORMAT_OPENQCD ? app_is_openqcd_file : app_is_gauge_file;
     char path[PATH_MAX];
     for (int i = first; i < count; i++) {
         /* A run that was killed between a file and its record has left one file more. */
         const bool may_be_own = chain->has_record && i == first;
         if (!app_chain_name_file(chain, i, path) ||
-            !check_replaceable(chain, path, may_be_own ? app_is_gauge_file : COSTLY_FILE) ||
+            !check_replaceable(chain, path, may_be_own ? own_kind : COSTLY_FILE) ||
             (i == first && !app_job_check_writable(job, path)))
             return false;
     }

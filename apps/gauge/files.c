@@ -242,22 +242,44 @@ bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
                    const lattask_gauge_write_options *writing)
 {
     app_progress_say(job->progress, "writing %s", path);
-    json_array_append_new(job->written, json_string_nocheck(path));
-    return app_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
+    if (writing->format != LATTASK_FORMAT_OPENQCD) {
+        json_array_append_new(job->written, json_string_nocheck(path));
+        return app_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
+    }
+    app_job_note_writing(job, path, WRITING_BEGINS);
+    const bool done = app_job_try_on(job, path, lattask_gauge_file_write(gauge, path, writing));
+    app_job_note_writing(job, path, done ? WRITING_DONE : WRITING_FAILED);
+    return done;
+}
+
+/* False for what does not open as a gauge file. */
+static bool find_format(const char *path, lattask_format *format)
+{
+    lattask_gauge_file *file = NULL;
+    if (lattask_gauge_file_open(path, &file) != LATTASK_OK)
+        return false;
+    *format = lattask_gauge_file_describe(file)->format;
+    lattask_gauge_file_close(file);
+    return true;
 }
 
 bool app_is_gauge_file(const char *path)
 {
-    lattask_gauge_file *file = NULL;
-    const bool found = lattask_gauge_file_open(path, &file) == LATTASK_OK &&
-                       lattask_gauge_file_describe(file)->format != LATTASK_FORMAT_DDALPHAAMG;
-    lattask_gauge_file_close(file);
-    return found;
+    lattask_format format;
+    return find_format(path, &format) && format != LATTASK_FORMAT_OPENQCD &&
+           format != LATTASK_FORMAT_DDALPHAAMG;
+}
+
+bool app_is_openqcd_file(const char *path)
+{
+    lattask_format format;
+    return find_format(path, &format) && format == LATTASK_FORMAT_OPENQCD;
 }
 
 bool app_job_check_gauge_output(struct job *job, const char *path)
 {
-    return app_job_check_output(job, path, app_is_gauge_file) &&
+    const bool is_costly = !app_job_may_replace(job, path, COSTLY_FILE) && app_is_openqcd_file(path);
+    return app_job_check_output(job, path, is_costly ? COSTLY_FILE : app_is_gauge_file) &&
            (app_job_may_replace(job, path, COSTLY_FILE) || !app_is_file_of_chain(path) ||
             FAIL(&job->failure, "%s exists, and is a configuration of a chain (--overwrite replaces it)",
                  path));

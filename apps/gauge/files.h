@@ -54,10 +54,12 @@ void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameter
 bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
                    const lattask_gauge_write_options *writing);
 
-/* A `file_kind`: a gauge file that could be an earlier output, which no DDalphaAMG file is. */
+/* Two of `file_kind`. The first is for the formats that name themselves: ILDG, SciDAC, MILC and NERSC. */
 bool app_is_gauge_file(const char *path);
+bool app_is_openqcd_file(const char *path);
 
-/* app_job_check_output() for a gauge file. One of a chain is too costly to replace unasked. */
+/* app_job_check_output() for a gauge file. One of a chain is too costly to replace unasked. So is an openQCD
+ * file, which is most likely another code's, unless a workflow vouches for it. */
 bool app_job_check_gauge_output(struct job *job, const char *path);
 
 #endif

@@ -134,9 +134,8 @@ const struct command app_convert_command = {
     .summary = "write a gauge file in another format",
     .description =
         "Writes the gauge field of IN to OUT, reads that back, and prints what 'lattask info' would.\n"
-        "A gauge file at OUT, unless it is a chain's, is replaced once the new one is verified. OUT cannot "
-        "be "
-        "IN.\n",
+        "An ILDG, SciDAC, MILC or NERSC gauge file at OUT, unless it is a chain's, is replaced once the\n"
+        "new one is verified. OUT cannot be IN.\n",
     .example = "gauge.0000.ildg gauge.0000.nersc --format nersc",
     .operands = "IN OUT",
     .fewest_operands = 2,

@@ -254,9 +254,26 @@ static void openqcd_files_are_written_and_read(void)
     CHECK_TEXT(dump_at(converted, "checksums"), "{}");
     CHECK_TEXT(dump_results(lattask_json("convert copy back --no-reunitarize")), dump_results(original));
     CHECK_TEXT(dump_results(lattask_json("info copy --no-reunitarize")), dump_results(converted));
-    lattask_json("convert back copy --format openqcd");
+    CHECK_REFUSED(lattask("convert back copy --format openqcd"), 1, "copy exists (--overwrite");
+    CHECK_REFUSED(lattask("smear back --method ape --steps 1 --output copy"), 1, "copy exists (--overwrite");
+    lattask_json("convert back copy --format openqcd --overwrite");
     CHECK_REFUSED(lattask("convert " SAMPLE " copy --format openqcd --bits 32"), 2, "holds 64 bits");
     CHECK_REFUSED(lattask("convert " SAMPLE " copy --format ddalphaamg"), 2, "ildg|milc|nersc|openqcd");
+}
+
+static void a_step_replaces_only_its_own_openqcd_files(void)
+{
+    make_sample("4x4x4x4");
+    const char *const line = "echo '{configurations: " SAMPLE ", steps: [{name: a, smear: "
+                             "{method: ape, steps: %d, format: openqcd, output: field}}]}' >w.yaml";
+    for (int steps = 1; steps <= 2; steps++) {
+        REQUIRE(shell(line, steps).status == 0);
+        lattask_json("run w.yaml --output out");
+    }
+    lattask_json("convert " SAMPLE " field --format openqcd --overwrite");
+    REQUIRE(shell("cp field theirs").status == 0);
+    CHECK_CONTAINS(lattask("run w.yaml --output out").err, "field exists (--overwrite");
+    CHECK(shell("cmp field theirs").status == 0);
 }
 
 static void a_ddalphaamg_file_is_read_and_never_replaced_unasked(void)
@@ -283,7 +300,7 @@ static void a_ddalphaamg_file_is_read_and_never_replaced_unasked(void)
     CHECK_REFUSED(lattask("convert copy field"), 1, "field exists");
 }
 
-TEST_SUITE(TEST(openqcd_files_are_written_and_read),
+TEST_SUITE(TEST(openqcd_files_are_written_and_read), TEST(a_step_replaces_only_its_own_openqcd_files),
            TEST(a_ddalphaamg_file_is_read_and_never_replaced_unasked),
            TEST(lattice_gives_the_extents_that_a_file_lacks), TEST(a_name_of_another_format_gets_a_warning),
            TEST(info_on_unit_links), TEST(info_prints_the_librarys_numbers),

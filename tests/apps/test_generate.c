@@ -81,6 +81,8 @@ static void a_chain_of_openqcd_files_is_resumed_from_unit_links(void)
         "generate --lattice 6x4x4x4 --beta 6 --seed 1 --thermalization 0 --separation 1";
     json_t *whole = lattask_json("%s --count 3 --output whole", chain);
     lattask_json("%s --count 1 --output parts --format openqcd", chain);
+    /* As after a kill between a file and its record. */
+    REQUIRE(shell("cp parts/gauge.0000.openqcd parts/gauge.0001.openqcd").status == 0);
     const outcome resumed = lattask("%s --count 3 --output parts --format openqcd --resume --json", chain);
     CHECK(strstr(resumed.err, "warning") == NULL);
     CHECK_TEXT(dump_at(report_of(resumed), "plaquettes"), dump_at(whole, "plaquettes"));

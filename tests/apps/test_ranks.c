@@ -125,8 +125,8 @@ static void other_codes_files_give_one_ranks_bits(void)
                 1e-14);
     static const char *const tilings[] = {"3,1", "1,5", "2,2"};
     for (size_t i = 0; i < COUNT_OF(tilings); i++) {
-        const outcome ran =
-            on_ranks(3, test_format("convert signed all --format openqcd --tiles %s", tilings[i]));
+        const outcome ran = on_ranks(
+            3, test_format("convert signed all --format openqcd --overwrite --tiles %s", tilings[i]));
         CHECK_CONTAINS(ran.err, "antiperiodic");
         CHECK_TEXT(dump_results(report_of(ran)), results);
         CHECK(shell("cmp one all").status == 0);
