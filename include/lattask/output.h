@@ -9,8 +9,8 @@
 
 LATTASK_BEGIN_DECLARATIONS
 
-/* A shell pattern for what a killed process may leave beside its output. The next output in that folder
- * removes it. */
+/* A shell pattern for what a killed process may leave beside its output. The next process that writes in that
+ * folder removes it. */
 #define LATTASK_UNFINISHED_FILES ".lattask-*.tmp"
 
 /* `fill` writes the content, and returns false to give up. Then, and on any failure, what was at `path` stays

@@ -53,13 +53,14 @@ void lt_hold_unfinished(int descriptor)
     (void)fcntl(descriptor, F_OFD_SETLK, &writers_lock);
 }
 
-static bool is_held(int folder, const char *name)
+/* Gives `guess` where the file is another user's secret, or the file system has no locks. */
+static bool is_held(int folder, const char *name, bool guess)
 {
     const int descriptor = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
-        return false;
+        return guess;
     struct flock lock = writers_lock;
-    const bool held = fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    const bool held = fcntl(descriptor, F_OFD_GETLK, &lock) == 0 ? lock.l_type != F_UNLCK : guess;
     close(descriptor);
     return held;
 }
@@ -69,7 +70,8 @@ struct writer {
     bool is_on_this_host;
 };
 
-/* False for a name that lattask does not give. Those of release 0.1 are .lattask-PROCESS-ATTEMPT.tmp. */
+/* False for a name that lattask does not give. Those of release 0.1, .lattask-PROCESS-ATTEMPT.tmp, may be
+ * from any host. */
 static bool find_writer(const char *name, struct writer *writer)
 {
     char process[8], host[9], random[17];
@@ -81,7 +83,7 @@ static bool find_writer(const char *name, struct writer *writer)
     if (name[end] != '\0')
         return false;
     *writer = (struct writer){(pid_t)strtol(process, NULL, 10),
-                              .is_on_this_host = !has_host || strtoul(host, NULL, 16) == this_host()};
+                              .is_on_this_host = has_host && strtoul(host, NULL, 16) == this_host()};
     return true;
 }
 
@@ -93,18 +95,42 @@ static bool is_abandoned(int folder, const char *name)
         !S_ISREG(status.st_mode))
         return false;
     const bool has_ended = writer.is_on_this_host && kill(writer.process, 0) != 0 && errno == ESRCH;
-    return (has_ended || time(NULL) - status.st_mtime > LONGEST_PAUSE_SECONDS) && !is_held(folder, name);
+    return (has_ended || time(NULL) - status.st_mtime > LONGEST_PAUSE_SECONDS) &&
+           !is_held(folder, name, writer.is_on_this_host && !has_ended);
 }
 
-void lt_sweep_unfinished(int folder)
+/* Returns the number of the folder's entries. */
+static size_t sweep(int folder)
 {
+    size_t count = 0;
     const int listed = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *entries = listed >= 0 ? fdopendir(listed) : NULL;
-    for (const struct dirent *entry = NULL; entries != NULL && (entry = readdir(entries)) != NULL;)
+    for (const struct dirent *entry = NULL; entries != NULL && (entry = readdir(entries)) != NULL; count++)
         if (fnmatch(LATTASK_UNFINISHED_FILES, entry->d_name, 0) == 0 && is_abandoned(folder, entry->d_name))
             (void)unlinkat(folder, entry->d_name, 0);
     if (entries != NULL)
         closedir(entries);
     else if (listed >= 0)
         close(listed);
+    return count;
+}
+
+/* Listing a folder for each of its files would take quadratic time, so a thread lists a large one once. */
+enum { LARGE_FOLDER = 100, FOLDERS_KEPT = 32 };
+
+void lt_sweep_unfinished(int folder)
+{
+    static _Thread_local struct folder {
+        dev_t device;
+        ino_t inode;
+    } swept[FOLDERS_KEPT];
+    static _Thread_local size_t count;
+    struct stat status;
+    if (fstat(folder, &status) != 0)
+        return;
+    for (size_t i = 0; i < count && i < FOLDERS_KEPT; i++)
+        if (swept[i].device == status.st_dev && swept[i].inode == status.st_ino)
+            return;
+    if (sweep(folder) > LARGE_FOLDER)
+        swept[count++ % FOLDERS_KEPT] = (struct folder){status.st_dev, status.st_ino};
 }

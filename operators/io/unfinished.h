@@ -1,5 +1,4 @@
-/* The hidden names that new files have until they are whole, and the removal of those that a kill has left.
- */
+/* The hidden names that new files have until they are whole, and the removal of what a kill has left. */
 #ifndef LT_OPERATORS_IO_UNFINISHED_H
 #define LT_OPERATORS_IO_UNFINISHED_H
 

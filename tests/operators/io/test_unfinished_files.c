@@ -122,7 +122,7 @@ static void the_next_output_removes_what_a_kill_has_left(void)
 {
     const pid_t gone = interrupted_writer(SIGKILL);
     REQUIRE(hidden_file() != NULL);
-    save(test_format(".lattask-%d-0.tmp", gone), text_blob("as release 0.1 names it"));
+    set_age(save(test_format(".lattask-%d-0.tmp", gone), text_blob("as release 0.1 names it")), 4000);
     REQUIRE_OK(write_note("other"));
     CHECK(files_in_scratch_folder() == 1);
 }
@@ -143,7 +143,7 @@ static void only_age_tells_that_another_hosts_writer_is_gone(void)
 {
     const pid_t gone = interrupted_writer(SIGKILL);
     const char *remote = save(test_format(".lattask-%d-00000000-0123456789abcdef.tmp", gone), text_blob("a"));
-    const char *living = save(test_format(".lattask-%d-0.tmp", getpid()), text_blob("b"));
+    const char *living = save(test_format(".lattask-%d-0.tmp", gone), text_blob("of 0.1, on any host"));
     const char *users = save(".lattask-notes.tmp", text_blob("c"));
     set_age(remote, 3000);
     set_age(users, 100000);
@@ -154,6 +154,17 @@ static void only_age_tells_that_another_hosts_writer_is_gone(void)
     CHECK(access(remote, F_OK) != 0 && access(living, F_OK) == 0 && access(users, F_OK) == 0);
 }
 
+static void a_large_folder_is_searched_once(void)
+{
+    for (int i = 0; i < 200; i++)
+        save(test_format("%d", i), text_blob("a"));
+    for (int i = 0; i < 2; i++) {
+        set_age(save(".lattask-1-0.tmp", text_blob("b")), 4000);
+        REQUIRE_OK(write_note("other"));
+        CHECK((hidden_file() != NULL) == (i == 1));
+    }
+}
+
 TEST_SUITE(TEST(each_file_has_a_fresh_hidden_name), TEST(the_next_output_removes_what_a_kill_has_left),
            TEST(a_slow_writer_keeps_its_file), TEST(only_age_tells_that_another_hosts_writer_is_gone),
-           TEST(a_file_that_does_not_read_back_replaces_nothing))
+           TEST(a_file_that_does_not_read_back_replaces_nothing), TEST(a_large_folder_is_searched_once))
