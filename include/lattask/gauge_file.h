@@ -72,8 +72,7 @@ lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], l
 
 void lattask_gauge_file_close(lattask_gauge_file *file);
 
-/* Lives as long as the file is open. Reading may correct a format of openQCD to DDalphaAMG, or the reverse.
- */
+/* Lives as long as the file is open. Reading may correct openQCD to DDalphaAMG, or the reverse. */
 const lattask_gauge_file_info *lattask_gauge_file_describe(const lattask_gauge_file *file);
 
 /* Makes a double-precision gauge field on a lattice of the file's extents, and waits until it is verified. */

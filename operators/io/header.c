@@ -108,7 +108,8 @@ bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
         return true;
 
     char fits[80] = "";
-    for (int rows = 2; rows <= 3; rows++)
+    const bool has_type = header->format != LATTASK_FORMAT_OPENQCD;
+    for (int rows = 2; rows <= 3 && has_type; rows++)
         for (int bits = 32; bits <= 64; bits += 32)
             if (size == lt_header_volume(header) * site_size(rows, bits))
                 (void)snprintf(fits, sizeof fits, ", which would suit %d rows in %d bits", rows, bits);

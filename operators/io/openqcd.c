@@ -10,8 +10,7 @@
 
 enum { PLAQUETTE_AT = 16, HEADER_SIZE = 24 };
 
-/* The plaquette is all that guards the links, so this allows only for the order of a sum in double precision.
- */
+/* The plaquette is all that guards the links, so this allows only for the order of a sum of doubles. */
 static const double plaquette_tolerance = 1e-11;
 
 static size_t extent_at(int mu)
@@ -68,7 +67,7 @@ static bool is_ddalphaamg(const struct lt_input *input, struct lt_gauge_header *
                           const struct lt_gauge_header *ddalphaamg)
 {
     const double slight_lead = 0.01, clear_lead = 0.25, sampling_error = 0.15;
-    const int64_t small_volume = 1 << 14;
+    const int64_t small_volume = 1 << 10; /* whose plaquettes take milliseconds */
     const struct lt_stated_mean *stated = &openqcd->plaquette;
     const bool has_same_extents = openqcd->dims[LT_X] == ddalphaamg->dims[LT_X];
 
@@ -76,8 +75,12 @@ static bool is_ddalphaamg(const struct lt_input *input, struct lt_gauge_header *
                               lt_sampled_plaquette(input, ddalphaamg, 1)};
     const bool leads = samples[1] - samples[0] > slight_lead;
     const bool is_clear = fabs(samples[1] - samples[0]) > clear_lead;
-    if ((is_clear && fabs(samples[leads] - stated->value) < sampling_error) ||
-        (has_same_extents && lt_header_volume(openqcd) > small_volume))
+    if (is_clear && fabs(samples[leads] - stated->value) < sampling_error)
+        return leads;
+    /* Constant links may have one plaquette in both orders, but only unit links are one field in both. */
+    const bool is_tied = fabs(samples[1] - samples[0]) < plaquette_tolerance;
+    const bool is_unit = lt_stated_mean_fits(stated, 1) && lt_links_look_unit(input, openqcd);
+    if (has_same_extents && lt_header_volume(openqcd) > small_volume && (is_unit || !is_tied))
         return leads;
 
     const double whole[] = {lt_whole_plaquette(input, openqcd), lt_whole_plaquette(input, ddalphaamg)};
@@ -88,7 +91,7 @@ static bool is_ddalphaamg(const struct lt_input *input, struct lt_gauge_header *
         return openqcd->given_dims[LT_X] == ddalphaamg->dims[LT_X];
     if (!fits[0])
         return is_clear ? leads : fabs(whole[1] - stated->value) < fabs(whole[0] - stated->value);
-    if (!has_same_extents || !lt_stated_mean_fits(stated, 1))
+    if (!has_same_extents || !is_unit)
         lt_warn(&openqcd->warnings,
                 "read as an openQCD file, but the plaquette also suits a DDalphaAMG one%s",
                 has_same_extents ? "" : ", with the x and z extents exchanged: giving the extents decides");

@@ -190,6 +190,28 @@ double lt_whole_plaquette(const struct lt_input *input, const struct lt_gauge_he
     return mean_plaquette(input, header, header->dims, 0);
 }
 
+/* Re Tr / 3 of the links in direction mu, at a few sites of time slice t. */
+static double sampled_trace(const struct lt_input *input, const struct lt_gauge_header *header, int t, int mu)
+{
+    static const matrix unit = {.at = {[0][0].re = 1, [1][1].re = 1, [2][2].re = 1}};
+    struct cache *cache = new_cache(input, header);
+    double sum = 0;
+    for (int i = 0; i < CORNER * CORNER && cache != NULL; i++) {
+        const matrix link = link_at(cache, (const int[]){i % CORNER, i / CORNER, 0, t}, mu);
+        sum += overlap(&link, &unit);
+    }
+    free(cache);
+    return sum / (CORNER * CORNER);
+}
+
+bool lt_links_look_unit(const struct lt_input *input, const struct lt_gauge_header *header)
+{
+    int mu = 0;
+    while (mu < LT_DIRECTIONS && sampled_trace(input, header, 1, mu) == 1)
+        mu++;
+    return mu == LT_DIRECTIONS;
+}
+
 bool lt_boundary_looks_open(const struct lt_input *input, const struct lt_gauge_header *header)
 {
     struct cache *cache = new_cache(input, header);
@@ -203,13 +225,17 @@ bool lt_boundary_looks_open(const struct lt_input *input, const struct lt_gauge_
     return is_open;
 }
 
-/* The wrong choice leaves a ninth of the temporal plaquettes. */
+/* The wrong choice leaves a ninth of the temporal plaquettes. On links near 1 it leaves them all, but turns
+ * the trace to -1/3. */
 bool lt_rows_look_signed(const struct lt_input *input, const struct lt_gauge_header *header)
 {
     const double clear_gain = 0.08; /* over six standard deviations on random links */
+    const double near_unit = 0.6;
     const int last = header->dims[LT_T] - 1;
     struct lt_gauge_header with_sign = *header;
     with_sign.rows_carry_sign = true;
-    return lt_sampled_plaquette(input, &with_sign, last) - lt_sampled_plaquette(input, header, last) >
-           clear_gain;
+    const double gain =
+        lt_sampled_plaquette(input, &with_sign, last) - lt_sampled_plaquette(input, header, last);
+    return gain > clear_gain ||
+           (gain > -clear_gain && sampled_trace(input, &with_sign, last, LT_T) > near_unit);
 }

@@ -15,10 +15,13 @@ bool lt_find_encoding(const struct lt_input *input, struct lt_gauge_header *head
 double lt_sampled_plaquette(const struct lt_input *input, const struct lt_gauge_header *header, int t);
 double lt_whole_plaquette(const struct lt_input *input, const struct lt_gauge_header *header);
 
+/* Whether the links at a few sites are exactly 1. */
+bool lt_links_look_unit(const struct lt_input *input, const struct lt_gauge_header *header);
+
 /* Whether, at a few sites of the last time slice, the time links are zero and others are not. */
 bool lt_boundary_looks_open(const struct lt_input *input, const struct lt_gauge_header *header);
 
-/* Two negated rows of an SU(3) matrix are those of another, so only the plaquettes show a sign on them. */
+/* Two negated rows of an SU(3) matrix are those of another, so only their neighbours show a sign on them. */
 bool lt_rows_look_signed(const struct lt_input *input, const struct lt_gauge_header *header);
 
 #endif

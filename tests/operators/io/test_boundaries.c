@@ -55,14 +55,15 @@ static void the_sign_is_removed_in_every_format(void)
     }
 }
 
-/* With two rows, only a header's link trace shows the sign on these. */
-static void the_sign_is_removed_from_unit_links(void)
+/* With two rows, the plaquettes do not show the sign on these. */
+static void the_sign_is_removed_from_links_near_1(void)
 {
-    const ref_field gauge = ref_random_gauge(DIMS, 1, 0), with_sign = with_boundary(gauge, -1);
-    static const int kinds[] = {0, 1, 2, 4, 7};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        const stored made = stored_as(kinds[i], with_sign);
-        check_reads(made.file, gauge.values, made.as, SIGN_WARNING);
+    for (int i = 0; i < 2; i++) {
+        const ref_field gauge = ref_random_gauge(DIMS, 1, 0.05 * i), with_sign = with_boundary(gauge, -1);
+        for (int kind = 0; kind < KINDS; kind++) {
+            const stored made = stored_as(kind, with_sign);
+            check_reads(made.file, gauge.values, made.as, SIGN_WARNING);
+        }
     }
 }
 
@@ -113,6 +114,6 @@ static void damage_is_not_taken_for_a_boundary(void)
     }
 }
 
-TEST_SUITE(TEST(the_sign_is_removed_in_every_format), TEST(the_sign_is_removed_from_unit_links),
+TEST_SUITE(TEST(the_sign_is_removed_in_every_format), TEST(the_sign_is_removed_from_links_near_1),
            TEST(a_link_trace_may_be_from_before_the_sign), TEST(random_links_of_two_rows_keep_their_signs),
            TEST(open_boundaries_are_named_in_every_format), TEST(damage_is_not_taken_for_a_boundary))

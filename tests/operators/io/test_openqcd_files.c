@@ -65,6 +65,19 @@ static void a_field_that_suits_both_orders_gets_a_warning(void)
                    "also suits a DDalphaAMG");
 }
 
+/* The x and y links are diag(-1, -1, 1). */
+static void constant_links_get_that_warning_too(void)
+{
+    static const int large[4] = {12, 10, 12, 12};
+    for (int k = 0; k < 2; k++) {
+        const ref_field gauge = ref_random_gauge(k == 0 ? CUBIC : large, 1, 0);
+        for (size_t i = 0; i < gauge.count; i += SITE_REALS)
+            gauge.values[i] = gauge.values[i + 8] = gauge.values[i + 18] = gauge.values[i + 26] = -1;
+        CHECK_CONTAINS(read_blob(headed_file(gauge, FORMATS[1], false), strict()).message,
+                       "also suits a DDalphaAMG");
+    }
+}
+
 static void given_extents_do_not_overrule_the_plaquette(void)
 {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
@@ -80,6 +93,7 @@ static void check_damage(ref_field gauge, lattask_format format)
     const blob sound = headed_file(gauge, format, false);
     check_refused_at_open(head(sound, 20), "truncated");
     check_refused_at_open(head(sound, sound.size - 1), "openQCD or DDalphaAMG file: truncated");
+    check_refused_at_open(head(sound, 12 + sound.size / 2), "truncated"); /* the size of 32 bits */
     check_refused_at_open(join(sound, text_blob("\n")), "trailing data");
 
     blob file = head(sound, sound.size);
@@ -165,7 +179,7 @@ static void what_cannot_be_written_is_refused(void)
 
 TEST_SUITE(TEST(the_plaquette_tells_the_order_of_any_field),
            TEST(reading_settles_the_order_on_a_large_lattice), TEST(unit_links_suit_both_formats),
-           TEST(a_field_that_suits_both_orders_gets_a_warning),
+           TEST(a_field_that_suits_both_orders_gets_a_warning), TEST(constant_links_get_that_warning_too),
            TEST(given_extents_do_not_overrule_the_plaquette), TEST(damage_is_named),
            TEST(openqcd_files_are_written_from_any_tiling_and_precision),
            TEST(what_cannot_be_written_is_refused))
