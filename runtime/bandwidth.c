@@ -24,7 +24,7 @@ static void prepare(void *argument)
         triad->memory[first + i] = 1;
 }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) /* which has not started when a clone is chosen */
 __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 static void

@@ -34,7 +34,7 @@ bool lattask_worker_describe(const lattask_runtime *runtime, int worker, lattask
 bool lattask_memory_describe(const lattask_runtime *runtime, int memory, lattask_memory *description);
 bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description);
 
-/* As StarPU has measured it; 0 for memories that there are not. */
+/* As measured at the start; 0 for memories that there are not. */
 double lattask_bus_bytes_per_second(const lattask_runtime *runtime, int from, int to);
 
 /* From now on, the cost model takes a codelet's kernels on a GPU to last `factor` times as long. */
