@@ -83,6 +83,7 @@ static double read_headers(struct campaign *campaign)
         const struct subject subject = app_workflow_subject(workflow, i);
         *configuration = (struct configuration){campaign, subject.path, .name = subject.name};
         app_configuration_describe(configuration, &(struct failure){0});
+        app_fingerprint_recall(configuration->input, json_object_get(workflow->fingerprints, subject.path));
         if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
             read_header(configuration, &reader->job);
         const int *const dims = configuration->dims;

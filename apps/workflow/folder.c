@@ -83,17 +83,11 @@ bool app_folder_open(struct campaign *campaign)
 
 void app_folder_recall(struct campaign *campaign)
 {
-    json_t *index = NULL, *const by_name = json_object();
-    app_store_read_index(campaign->folder, &index, &(struct failure){0});
-    const json_t *const inputs = json_object_get(index, "configurations");
-    for (size_t i = 0; i < json_array_size(inputs); i++)
-        json_object_set(by_name, app_member_text(json_array_get(inputs, i), "name"),
-                        json_array_get(inputs, i));
+    json_t *const by_name = app_store_indexed_inputs(campaign->folder);
     for (struct configuration *each = campaign->configurations;
          each < campaign->configurations + campaign->count; each++)
         app_fingerprint_recall(each->input, json_object_get(by_name, each->name));
     json_decref(by_name);
-    json_decref(index);
 }
 
 /* Only its checksum tells whether a touched file's results hold. A job that must stop has no time to read a
@@ -105,12 +99,11 @@ static void read_touched_inputs(struct campaign *campaign)
          each < campaign->configurations + campaign->count && app_wall_seconds() < end; each++) {
         if (app_fingerprint_is_complete(each->input))
             continue;
-        json_t *const stored = app_store_inputs(campaign->folder, each->name, NULL, 1);
-        const json_t *const earlier = json_object_iter_value(json_object_iter(stored));
+        json_t *const earlier = app_store_any_input(campaign->folder, each->name);
         app_fingerprint_recall(each->input, earlier);
         if (app_same_size(each->input, earlier))
             app_fingerprint_complete(each->input, each->path, NULL, &(struct failure){0});
-        json_decref(stored);
+        json_decref(earlier);
     }
 }
 

@@ -13,6 +13,7 @@ struct naming {
     json_t *file_names; /* how many configurations have each */
     json_t *long_names; /* how many could have each */
     json_t *stored;     /* the output folder's entries */
+    json_t *indexed;    /* the last run's inputs, by name */
     json_t *taken;      /* the path that has each name so far */
 };
 
@@ -57,21 +58,37 @@ static bool is_shared(const struct naming *naming, const char *name)
     return app_member_integer(naming->file_names, name) + app_member_integer(naming->long_names, name) > 1;
 }
 
-static bool has_results_of(const struct naming *naming, const char *name, const char *path)
+static bool has_streams(const struct naming *naming)
 {
-    json_t *const inputs = app_store_inputs(naming->workflow->destinations.folder, name, NULL, 1);
-    const bool found = app_file_matches(path, json_object_iter_value(json_object_iter(inputs)), NULL);
-    json_decref(inputs);
+    return json_object_size(naming->file_names) < json_array_size(naming->workflow->configurations);
+}
+
+/* Whether the results under a name are of this configuration. What that finds out of its file is kept. */
+static bool has_results_of(const struct naming *naming, const char *name, const char *path, bool may_read)
+{
+    json_t *const known = naming->workflow->fingerprints;
+    if (!json_object_get(known, path))
+        json_object_set_new_nocheck(known, path, app_fingerprint_begin(path, name, &(struct failure){0}));
+    json_t *const own = json_object_get(known, path);
+    json_t *const stored = app_store_any_input(naming->workflow->destinations.folder, name);
+    app_fingerprint_recall(own, stored);
+    app_fingerprint_recall(own, json_object_get(naming->indexed, name));
+    if (may_read && app_same_size(own, stored))
+        app_fingerprint_complete(own, path, NULL, &(struct failure){0});
+    const bool found = stored ? app_same_content(own, stored) : !is_shared(naming, name);
+    json_decref(stored);
     return found;
 }
 
-/* NULL where the output folder does not know the configuration. */
-static json_t *stored_name(const struct naming *naming, const json_t *names, const char *path)
+/* NULL where the output folder does not know the configuration. Among streams a bare file name may be that of
+ * another stream's file, even if that is no longer listed. */
+static json_t *stored_name(const struct naming *naming, const json_t *names, const char *path, bool may_read)
 {
     for (size_t i = json_array_size(names); i > 0; i--) {
         const char *const name = json_string_value(json_array_get(names, i - 1));
+        const bool is_in_doubt = is_shared(naming, name) || (i == 1 && has_streams(naming));
         if (json_object_get(naming->stored, name) && !json_object_get(naming->taken, name) &&
-            (!is_shared(naming, name) || has_results_of(naming, name, path)))
+            (!is_in_doubt || has_results_of(naming, name, path, may_read)))
             return json_array_get(names, i - 1);
     }
     return NULL;
@@ -81,9 +98,7 @@ static json_t *stored_name(const struct naming *naming, const json_t *names, con
 static json_t *fresh_name(const struct naming *naming, const json_t *names)
 {
     const size_t last = json_array_size(names) - 1;
-    const bool has_streams =
-        json_object_size(naming->file_names) < json_array_size(naming->workflow->configurations);
-    size_t i = has_streams && last > 0;
+    size_t i = has_streams(naming) && last > 0;
     while (i < last && is_shared(naming, json_string_value(json_array_get(names, i))))
         i++;
     return json_array_get(names, i);
@@ -93,8 +108,12 @@ bool app_name_configurations(struct workflow *workflow, struct document *documen
 {
     const char *const folder = workflow->destinations.folder;
     const size_t total = json_array_size(workflow->configurations);
-    const struct naming naming = {workflow, json_object(), json_object(),
-                                  folder ? app_store_entries(folder) : NULL, json_object()};
+    const struct naming naming = {workflow,
+                                  json_object(),
+                                  json_object(),
+                                  folder ? app_store_entries(folder) : NULL,
+                                  folder ? app_store_indexed_inputs(folder) : NULL,
+                                  json_object()};
     json_t *const possible = json_array();
     for (size_t i = 0; i < total; i++)
         count(naming.file_names, app_file_name(app_workflow_subject(workflow, i).path));
@@ -104,20 +123,31 @@ bool app_name_configurations(struct workflow *workflow, struct document *documen
             count(naming.long_names, json_string_value(json_array_get(names, k)));
         json_array_append_new(possible, names);
     }
+    /* First those that are known without reading, so that no other file is read to see if it is theirs. */
+    for (size_t i = 0; i < total; i++) {
+        json_t *const path = json_array_get(workflow->configurations, i);
+        json_t *const name =
+            stored_name(&naming, json_array_get(possible, i), json_string_value(path), false);
+        json_object_set(naming.taken, json_string_value(name), path);
+        json_array_append(workflow->names, name ? name : json_null());
+    }
     bool fine = true;
     for (size_t i = 0; fine && i < total; i++) {
-        const char *const path = app_workflow_subject(workflow, i).path;
-        json_t *const stored = stored_name(&naming, json_array_get(possible, i), path);
+        const struct subject subject = app_workflow_subject(workflow, i);
+        if (subject.name)
+            continue;
+        json_t *const stored = stored_name(&naming, json_array_get(possible, i), subject.path, true);
         json_t *const name = stored ? stored : fresh_name(&naming, json_array_get(possible, i));
         const char *const other = app_member_text(naming.taken, json_string_value(name));
         fine =
             !other || REFUSE(document, line, "%s and %s would both have their results under '%s': rename one",
-                             other, path, json_string_value(name));
+                             other, subject.path, json_string_value(name));
         json_object_set(naming.taken, json_string_value(name), json_array_get(workflow->configurations, i));
-        json_array_append(workflow->names, name);
+        json_array_set(workflow->names, i, name);
     }
     json_decref(possible);
     json_decref(naming.taken);
+    json_decref(naming.indexed);
     json_decref(naming.stored);
     json_decref(naming.long_names);
     json_decref(naming.file_names);

@@ -188,3 +188,23 @@ json_t *app_store_inputs(const char *folder, const char *configuration, const js
     free(own);
     return inputs;
 }
+
+json_t *app_store_any_input(const char *folder, const char *configuration)
+{
+    json_t *const inputs = app_store_inputs(folder, configuration, NULL, 1);
+    json_t *const input = json_incref(json_object_iter_value(json_object_iter(inputs)));
+    json_decref(inputs);
+    return input;
+}
+
+json_t *app_store_indexed_inputs(const char *folder)
+{
+    json_t *index = NULL, *const by_name = json_object();
+    app_store_read_index(folder, &index, &(struct failure){0});
+    const json_t *const inputs = json_object_get(index, "configurations");
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        json_object_set(by_name, app_member_text(json_array_get(inputs, i), "name"),
+                        json_array_get(inputs, i));
+    json_decref(index);
+    return by_name;
+}

@@ -42,6 +42,12 @@ bool app_store_read_note(const char *path, json_t **note, struct failure *failur
  * are keys of `except`, which may be NULL, and ends after `most`. */
 json_t *app_store_inputs(const char *folder, const char *configuration, const json_t *except, size_t most);
 
+/* A new reference to one of those, or NULL. */
+json_t *app_store_any_input(const char *folder, const char *configuration);
+
+/* A new object: the inputs that the folder's index has, by name. */
+json_t *app_store_indexed_inputs(const char *folder);
+
 /* A new object, whose keys are the names of the folder's entries, in order. */
 json_t *app_store_entries(const char *folder);
 

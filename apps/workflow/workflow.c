@@ -245,7 +245,12 @@ static bool read_root(struct reader *reader)
 bool app_workflow_read(struct workflow *workflow, const char *path, struct destinations destinations,
                        struct job *job)
 {
-    *workflow = (struct workflow){path, destinations, json_array(), json_array(), .patterns = json_array()};
+    *workflow = (struct workflow){path,
+                                  destinations,
+                                  json_array(),
+                                  json_array(),
+                                  .patterns = json_array(),
+                                  .fingerprints = json_object()};
     struct reader reader = {.workflow = workflow, .job = job};
     const bool done = app_document_load(&reader.document, path, &job->failure) && read_root(&reader);
     app_document_free(&reader.document);
@@ -265,4 +270,5 @@ void app_workflow_free(struct workflow *workflow)
     json_decref(workflow->names);
     json_decref(workflow->configurations);
     json_decref(workflow->patterns);
+    json_decref(workflow->fingerprints);
 }

@@ -51,6 +51,7 @@ struct workflow {
     json_t *configurations; /* their paths, in order */
     json_t *names;          /* of their results */
     json_t *patterns;       /* that found them, for fnmatch() */
+    json_t *fingerprints;   /* by path, of the configurations that were looked at to name them */
     json_t *lattice;        /* the option that gives their extents, as a step has it; NULL for none */
     int step_count;
     struct step steps[MAX_WORKFLOW_STEPS];

@@ -43,3 +43,11 @@ const char *checksum_of(const char *name)
 {
     return shell("gzip <'%s' | tail -c 8 | od -An -N4 -tx4 | tr -d ' \\n'", name).out;
 }
+
+/* The leak checker cannot run under a tracer. */
+const char *count_openings(const char *pattern)
+{
+    report_of(shell("LSAN_OPTIONS=detect_leaks=0 strace -f --seccomp-bpf -e trace=openat -o log " RUN
+                    "--output out"));
+    return shell("grep -c '\"%s\"' log", pattern).out;
+}

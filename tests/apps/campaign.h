@@ -27,6 +27,9 @@ json_t *stored_result(const char *configuration, const char *step);
 /* Each file's name, inode and time of change. */
 const char *list_files(const char *pattern);
 
+/* Runs it too, and returns a line with the number of times that it opens a file whose path matches. */
+const char *count_openings(const char *pattern);
+
 /* As a campaign stores it, but from gzip. */
 const char *checksum_of(const char *name);
 

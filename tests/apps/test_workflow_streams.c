@@ -63,6 +63,33 @@ static void streams_come_and_go_without_work_done_twice(void)
     }
 }
 
+static void a_new_stream_spares_the_results_of_files_that_have_gone(void)
+{
+    make_streams();
+    const char *step = "- {name: w, " WALLS "seed: $configuration, propagators: p}}";
+    write_streams("b/*", step);
+    run_workflow();
+    const char *before = list_files("out/cfg.200/* p/cfg.200*");
+    REQUIRE(shell("rm b/cfg.200 && cp a/cfg.100 a/cfg.200").status == 0);
+    write_streams("[a/*, b/*]", step);
+    CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"a_cfg.100\",\"a_cfg.200\"]");
+    CHECK_TEXT(list_files("out/cfg.200/* p/cfg.200*"), before);
+}
+
+/* Each run opens a file once for its header. */
+static void naming_reads_no_file_in_vain(void)
+{
+    make_streams();
+    write_streams("a/*", "- {name: i, info: }");
+    run_workflow();
+    write_streams("[b/*, a/*]", "- {name: i, info: }");
+    const char *alone = count_openings("b/cfg.200");
+    CHECK_TEXT(shell("grep -c '\"b/cfg.100\"' log").out, alone);
+    REQUIRE(shell("touch -d 2001-01-01 a/*").status == 0);
+    CHECK_TEXT(count_openings("a/cfg.100"), "2\n");
+    CHECK_TEXT(count_openings("a/cfg.100"), "1\n");
+}
+
 static void names_have_as_many_folders_as_it_takes(void)
 {
     make_streams();
@@ -109,6 +136,7 @@ static void a_bad_number_is_refused_before_any_work(void)
 }
 
 TEST_SUITE(TEST(equal_file_names_are_kept_apart), TEST(streams_come_and_go_without_work_done_twice),
+           TEST(a_new_stream_spares_the_results_of_files_that_have_gone), TEST(naming_reads_no_file_in_vain),
            TEST(names_have_as_many_folders_as_it_takes),
            TEST(equal_numbers_and_names_that_are_numbers_get_seeds),
            TEST(a_bad_number_is_refused_before_any_work))
