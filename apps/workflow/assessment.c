@@ -9,11 +9,6 @@
 
 #include <stdlib.h>
 
-static bool is_dry(const struct campaign *campaign)
-{
-    return campaign->locks.folder == NULL;
-}
-
 static bool knows_only_sizes(const json_t *stored)
 {
     return app_member_integer(stored, "schema") == SCHEMA_OF_SIZES;
@@ -24,7 +19,7 @@ static void adopt_files(const struct configuration *configuration, const struct 
 {
     const struct campaign *const campaign = configuration->campaign;
     json_t *const provenance = app_provenance_of(result), *const files = json_object_get(provenance, "files");
-    if (is_dry(campaign) || !knows_only_sizes(provenance) || json_array_size(files) == 0 ||
+    if (app_campaign_only_reads(campaign) || !knows_only_sizes(provenance) || json_array_size(files) == 0 ||
         !app_recipe_has_outputs_of(json_object_get(provenance, "recipe"), step))
         return;
     struct step_job *const job = app_results_job(configuration, step);
@@ -90,7 +85,7 @@ static void judge(struct configuration *configuration, int number, const json_t 
     const struct step *const step = &configuration->campaign->workflow.steps[number];
     const char *const failure = app_member_text(provenance, "failure");
     const bool answers = app_result_answers(provenance, configuration, step);
-    if (provenance && !answers && is_dry(configuration->campaign))
+    if (provenance && !answers && app_campaign_only_reads(configuration->campaign))
         app_note_replacement(configuration, step, provenance);
     if (!answers || configuration->claim.to_do & app_only(number) ||
         !has_files(configuration, step, provenance))
@@ -111,7 +106,7 @@ void app_assess(struct configuration *configuration)
                 read_provenances(configuration, provenances, &failure);
 
     /* A dry run stores none, and needs it only to compare. */
-    bool needs_checksum = !is_dry(campaign);
+    bool needs_checksum = !app_campaign_only_reads(campaign);
     for (int i = 0; i < steps; i++)
         needs_checksum |= provenances[i] != NULL;
     fine = fine && (!needs_checksum || app_fingerprint_complete(configuration->input, configuration->path,

@@ -73,6 +73,12 @@ struct campaign {
     const char *_Atomic stop_reason;
 };
 
+/* Whether this rank leaves the output folder as it is: in a dry run, or where another keeps the books. */
+static inline bool app_campaign_only_reads(const struct campaign *campaign)
+{
+    return campaign->locks.folder == NULL;
+}
+
 /* Reads the headers, starts the runtime, and sizes the work. `width` and `bytes` are 0 where the user has no
  * wish. app_campaign_free() follows. */
 bool app_campaign_prepare(struct campaign *campaign, int width, double bytes);

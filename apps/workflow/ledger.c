@@ -40,9 +40,54 @@ bool app_ledger_enter(const struct ledger *ledger, const char *path, json_t *fin
     return done;
 }
 
+bool app_ledger_confirm(const struct ledger *ledger, const char *path, const json_t *fingerprint,
+                        const _Atomic bool *stopping)
+{
+    struct failure unheard = {0};
+    json_t *const found = app_fingerprint_begin(path, app_file_name(path), &unheard);
+    app_fingerprint_recall(found, fingerprint);
+    json_t *const entry = app_fingerprint_is_complete(found) ? NULL : app_ledger_entry(ledger, path);
+    app_fingerprint_recall(found, entry);
+    const bool was_known = app_fingerprint_is_complete(found);
+    const bool matches = app_fingerprint_is_complete(fingerprint) && app_same_size(found, fingerprint) &&
+                         app_fingerprint_complete(found, path, stopping, &unheard) &&
+                         app_same_content(found, fingerprint);
+    if (matches && !was_known && !ledger->is_read_only)
+        app_ledger_enter(ledger, path, found);
+    json_decref(entry);
+    json_decref(found);
+    return matches;
+}
+
 static bool is_propagator(const char *path)
 {
     return app_file_starts_with(path, LIME_MAGIC) && !app_is_gauge_file(path);
+}
+
+/* A new object, with the real paths of a file and of the ledger. */
+static json_t *locate(const struct ledger *ledger, const char *path)
+{
+    json_t *const folders = json_object();
+    char *const file = app_real_path(path, folders), *const own = app_real_path(ledger->folder, folders);
+    json_t *const places =
+        json_pack("{s:o, s:o}", "file", app_json_text(file), "entries", app_json_text(own));
+    free(own);
+    free(file);
+    json_decref(folders);
+    return places;
+}
+
+/* A project may have moved as a whole. But where only the file's place differs, it is another file. */
+static bool was_being_written(const struct ledger *ledger, const char *path, const json_t *entry)
+{
+    const json_t *const then = json_object_get(entry, "writing");
+    if (!then)
+        return false;
+    json_t *const now = locate(ledger, path);
+    const bool has_moved = !json_equal(json_object_get(then, "entries"), json_object_get(now, "entries"));
+    const bool is_same = has_moved || json_equal(then, now);
+    json_decref(now);
+    return is_same;
 }
 
 /* A kill can fall between a file's getting its name and its entry's getting the checksum. */
@@ -50,7 +95,7 @@ static bool owns(const struct file_keeper *keeper, const char *path)
 {
     const struct ledger *const ledger = (const struct ledger *)keeper;
     json_t *const entry = app_ledger_entry(ledger, path);
-    const bool may_be_unlisted = ledger->inherits_attempt || app_member_flag(entry, "writing");
+    const bool may_be_unlisted = ledger->inherits_attempt || was_being_written(ledger, path, entry);
     const bool owned = (may_be_unlisted && is_propagator(path)) || app_file_matches(path, entry, NULL);
     json_decref(entry);
     return owned;
@@ -67,7 +112,7 @@ static void note(const struct file_keeper *keeper, const char *path, enum writin
         stage == WRITING_DONE ? app_fingerprint_take(path, NULL, NULL) : app_ledger_entry(ledger, path);
     entry = entry ? entry : json_object();
     if (stage == WRITING_BEGINS)
-        json_object_set_new(entry, "writing", json_true());
+        json_object_set_new(entry, "writing", locate(ledger, path));
     else
         json_object_del(entry, "writing");
     app_ledger_enter(ledger, path, entry);

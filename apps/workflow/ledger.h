@@ -9,7 +9,7 @@
 struct ledger {
     struct file_keeper keeper; /* first, so that it leads to the rest */
     char *folder;              /* of the entries; NULL until it is opened */
-    bool is_read_only;         /* on a rank that does not keep the books */
+    bool is_read_only;         /* in a dry run, and on a rank that does not keep the books */
     bool inherits_attempt;     /* one of schema 1 has not finished, and has not said which files it wrote */
 };
 
@@ -20,5 +20,10 @@ void app_ledger_close(struct ledger *ledger);
 json_t *app_ledger_entry(const struct ledger *ledger, const char *path);
 
 bool app_ledger_enter(const struct ledger *ledger, const char *path, json_t *fingerprint);
+
+/* As app_file_matches(). A file that has been touched or copied is read once, and entered with its new stamp.
+ */
+bool app_ledger_confirm(const struct ledger *ledger, const char *path, const json_t *fingerprint,
+                        const _Atomic bool *stopping);
 
 #endif

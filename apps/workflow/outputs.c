@@ -103,7 +103,8 @@ bool app_outputs_are_there(const struct step_job *job, const json_t *list, bool 
     bool found = true;
     for (size_t i = 0; found && output.path && i < json_array_size(list); i++) {
         char *const path = find(output, json_array_get(list, i));
-        found = path && (by_size || app_file_matches(path, json_array_get(list, i), stopping));
+        found =
+            path && (by_size || app_ledger_confirm(&job->ledger, path, json_array_get(list, i), stopping));
         free(path);
     }
     return found;

@@ -3,7 +3,6 @@
 #include "outputs.h"
 #include "replacing.h"
 #include "store.h"
-#include "team.h"
 #include "warnings.h"
 
 #include <stdlib.h>
@@ -31,7 +30,7 @@ void app_results_fail(struct configuration *configuration, step_set steps, const
     if (campaign->stopping)
         return;
     app_configuration_fail(configuration, steps, failure->message);
-    if (campaign->locks.folder && !folder_has_room(campaign)) {
+    if (!app_campaign_only_reads(campaign) && !folder_has_room(campaign)) {
         campaign->folder_is_full = true;
         app_campaign_stop(campaign, "since the output folder takes no more");
     }
@@ -45,7 +44,7 @@ static step_set step_of(const struct configuration *configuration, const struct 
 void app_results_place(const struct configuration *configuration, struct step_job *job)
 {
     app_step_job_place(job, configuration->campaign->folder);
-    job->ledger.is_read_only = !app_team_keeps_books(configuration->campaign);
+    job->ledger.is_read_only = app_campaign_only_reads(configuration->campaign);
     job->ledger.inherits_attempt = configuration->claim.inherited & step_of(configuration, job);
 }
 

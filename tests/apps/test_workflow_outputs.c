@@ -80,6 +80,39 @@ static void a_killed_attempt_owns_what_it_has_written(void)
     CHECK_TEXT(dump_at(run_workflow(), "done"), ONLY_FIRST);
 }
 
+/* The entry is that of a kill just after the file has got its name. */
+static void a_file_under_way_is_known_by_its_place(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_pion("");
+    run_workflow();
+    const char *entries = "out/" FIRST "/.a.files";
+    REQUIRE(shell("rm out/*/a.json && printf '{\"schema\": 2, \"writing\": {\"file\": \"%%s\", \"entries\": "
+                  "\"%%s\"}}' \"$(realpath " PROPAGATOR ")\" \"$(realpath %s)\" >$(ls %s/*)",
+                  entries, entries)
+                .status == 0);
+    REQUIRE(shell("mkdir theirs moved && cp -R w.yaml e p theirs && cp -R w.yaml e p out moved").status == 0);
+    check_spared("theirs/w.yaml --output out", "theirs/" PROPAGATOR, "");
+    CHECK_TEXT(dump_at(lattask_json("run moved/w.yaml --output moved/out"), "done"), ONLY_FIRST);
+    CHECK_TEXT(dump_at(run_workflow(), "done"), ONLY_FIRST);
+}
+
+static void touched_outputs_are_read_once(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, pion: {action: naive, mass: 2, propagators: p}}\n"
+                   "- {name: b, smear: {method: ape, steps: 1, output: p/smooth}}\n");
+    run_workflow();
+    REQUIRE(shell("touch -d 2001-01-01 p/*").status == 0);
+    const char *before = list_files("out/*/.*.files/*");
+    CHECK_TEXT(dump_at(lattask_json("run w.yaml --output out --dry-run"), "skipped"), ONLY_FIRST);
+    CHECK_TEXT(list_files("out/*/.*.files/*"), before);
+    CHECK_TEXT(count_openings("p/.*"), "2\n");
+    CHECK_TEXT(count_openings("p/.*"), "0\n");
+    REQUIRE(shell(CHANGE_A_BYTE "p/smooth").status == 0);
+    CHECK_TEXT(dump_at(run_workflow(), "done"), ONLY_FIRST);
+}
+
 static void outputs_that_meet_are_refused(void)
 {
     static const char *const pairs[][2] = {
@@ -163,5 +196,6 @@ static void a_result_stays_unless_it_can_be_kept(void)
 
 TEST_SUITE(TEST(a_known_step_spares_what_has_taken_its_outputs_place),
            TEST(only_a_steps_own_propagators_are_replaced), TEST(a_killed_attempt_owns_what_it_has_written),
+           TEST(a_file_under_way_is_known_by_its_place), TEST(touched_outputs_are_read_once),
            TEST(outputs_that_meet_are_refused), TEST(replaced_results_are_announced_and_kept),
            TEST(a_result_stays_unless_it_can_be_kept))
