@@ -141,6 +141,8 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
+    if (is_default(stream))
+        return mock_return(cudaErrorInvalidResourceHandle);
     cudaStreamSynchronize(stream);
     replace_stream(stream, NULL);
     free(stream);

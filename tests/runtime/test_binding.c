@@ -62,7 +62,7 @@ static bool is_pinned(int worker, int cpu)
 
 static void one_thread_of_each_core_gets_one_worker(void)
 {
-    int cpus[2];
+    int cpus[2] = {0};
     cpu_set_t mask = pretend(cpus);
     CHECK(start_within(mask, 0) == 2 && is_pinned(0, cpus[0]) && is_pinned(1, cpus[1]));
     CPU_CLR((size_t)cpus[0], &mask);
@@ -71,7 +71,7 @@ static void one_thread_of_each_core_gets_one_worker(void)
 
 static void workers_that_do_not_fill_the_cores_may_move(void)
 {
-    int cpus[2];
+    int cpus[2] = {0};
     const cpu_set_t mask = pretend(cpus);
     for (int threads = 1; threads <= 3; threads += 2) {
         CHECK(start_within(mask, threads) == threads);
@@ -82,7 +82,7 @@ static void workers_that_do_not_fill_the_cores_may_move(void)
 
 static void the_buses_between_numa_nodes_are_measured(void)
 {
-    int cpus[2];
+    int cpus[2] = {0};
     const cpu_set_t mask = pretend(cpus);
     set_variable("HWLOC_SYNTHETIC", test_format("numa:2 core:1 pu:1(indexes=%d,%d)", cpus[0], cpus[1]));
     set_variable("STARPU_USE_NUMA", "1");
@@ -94,7 +94,7 @@ static void the_buses_between_numa_nodes_are_measured(void)
 
 static void the_users_own_binding_holds(void)
 {
-    int cpus[2];
+    int cpus[2] = {0};
     const cpu_set_t mask = pretend(cpus);
     set_variable("STARPU_WORKERS_CPUID", "2");
     CHECK(start_within(mask, 1) == 1 && is_pinned(0, cpus[1]));
