@@ -1,6 +1,7 @@
 #include "runtime/topology.h"
 
 #include "runtime/error.h"
+#include "runtime/machine.h"
 
 #include <starpu.h>
 
@@ -100,6 +101,8 @@ hwloc_topology_t lt_topology_of_starpu(void)
 
 static void loosen(void *binding)
 {
+    if (LT_SIMULATED) /* whose StarPU has no hwloc to link with */
+        return;
     hwloc_obj_t near = starpu_worker_get_hwloc_obj(starpu_worker_get_id());
     while (near->memory_arity == 0 && near->parent != NULL)
         near = near->parent;
