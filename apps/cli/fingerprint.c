@@ -105,14 +105,20 @@ json_t *app_fingerprint_take(const char *path, const json_t *earlier, const _Ato
     return NULL;
 }
 
+bool app_fingerprint_matches(json_t *found, const char *path, const json_t *fingerprint,
+                             const _Atomic bool *stopping)
+{
+    struct failure unheard = {0};
+    return app_fingerprint_is_complete(fingerprint) && app_same_size(found, fingerprint) &&
+           app_fingerprint_complete(found, path, stopping, &unheard) && app_same_content(found, fingerprint);
+}
+
 bool app_file_matches(const char *path, const json_t *fingerprint, const _Atomic bool *stopping)
 {
     struct failure unheard = {0};
     json_t *const found = app_fingerprint_begin(path, "", &unheard);
     app_fingerprint_recall(found, fingerprint);
-    const bool matches = app_fingerprint_is_complete(fingerprint) && app_same_size(found, fingerprint) &&
-                         app_fingerprint_complete(found, path, stopping, &unheard) &&
-                         app_same_content(found, fingerprint);
+    const bool matches = app_fingerprint_matches(found, path, fingerprint, stopping);
     json_decref(found);
     return matches;
 }

@@ -30,4 +30,8 @@ bool app_same_content(const json_t *a, const json_t *b);
 /* Whether the file at `path` has that content. It is read only where its size and its stamp leave doubt. */
 bool app_file_matches(const char *path, const json_t *fingerprint, const _Atomic bool *stopping);
 
+/* The same for a file whose own fingerprint is begun. Reading it completes `found`. */
+bool app_fingerprint_matches(json_t *found, const char *path, const json_t *fingerprint,
+                             const _Atomic bool *stopping);
+
 #endif

@@ -49,9 +49,7 @@ bool app_ledger_confirm(const struct ledger *ledger, const char *path, const jso
     json_t *const entry = app_fingerprint_is_complete(found) ? NULL : app_ledger_entry(ledger, path);
     app_fingerprint_recall(found, entry);
     const bool was_known = app_fingerprint_is_complete(found);
-    const bool matches = app_fingerprint_is_complete(fingerprint) && app_same_size(found, fingerprint) &&
-                         app_fingerprint_complete(found, path, stopping, &unheard) &&
-                         app_same_content(found, fingerprint);
+    const bool matches = app_fingerprint_matches(found, path, fingerprint, stopping);
     if (matches && !was_known && !ledger->is_read_only)
         app_ledger_enter(ledger, path, found);
     json_decref(entry);
