@@ -48,8 +48,8 @@ target_compile_definitions(lattask_internal INTERFACE ${LATTASK_TARGET_DEFINITIO
 
 # The library with its internal names, which only tests may use.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.c operators/*.c)
-set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS LT_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(runtime/bandwidth.c operators/io/bytes.c operators/io/checksum.c
+set_source_files_properties(runtime/base/version.c PROPERTIES COMPILE_DEFINITIONS LT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(runtime/machine/bandwidth.c operators/io/bytes.c operators/io/checksum.c
                             PROPERTIES COMPILE_OPTIONS "${LATTASK_VECTORIZED}")
 add_library(lattask_archive STATIC ${library_sources})
 target_include_directories(lattask_archive PUBLIC include)
@@ -57,7 +57,7 @@ target_link_libraries(lattask_archive PRIVATE
   lattask_internal PkgConfig::STARPU PkgConfig::HWLOC PkgConfig::DEFLATE LibXml2::LibXml2 Threads::Threads
   ${CMAKE_DL_LIBS} m)
 if(LATTASK_CUDA)
-  target_sources(lattask_archive PRIVATE runtime/fold.cu runtime/gpu_launch.cu)
+  target_sources(lattask_archive PRIVATE runtime/lattice/fold.cu runtime/machine/gpu_launch.cu)
   target_link_libraries(lattask_archive PRIVATE CUDA::cudart)
 endif()
 if(LATTASK_STARPU_HAS_OPENCL)

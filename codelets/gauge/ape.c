@@ -3,9 +3,9 @@
 #include "codelets/gauge/project.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
 #include "codelets/site/polar.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void ape(const struct lt_ape *op, const struct site *site, bool max_trace)
 {

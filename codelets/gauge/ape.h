@@ -8,7 +8,7 @@
 #ifndef LT_CODELETS_GAUGE_APE_H
 #define LT_CODELETS_GAUGE_APE_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 enum { LT_MAX_DECORATED = 12 };
 
@@ -24,12 +24,12 @@ struct lt_decorated_link {
 };
 
 struct lt_ape {
-    struct lt_operand out, gauge, inner;
+    struct lattask_operand out, gauge, inner;
     double alpha;
     int out_rows, inner_rows; /* of a member: 3, or 2 in HYP's inner levels */
     struct lt_decorated_link links[LT_MAX_DECORATED];
 };
 
-extern const struct lt_codelet lt_ape_polar_codelet, lt_ape_max_trace_codelet;
+extern const struct lattask_codelet lt_ape_polar_codelet, lt_ape_max_trace_codelet;
 
 #endif

@@ -1,9 +1,9 @@
 #include "codelets/gauge/flow_error.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/exponential.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/exponential.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void flow_error_site(const struct lt_flow_error *op, const struct site *site)
 {

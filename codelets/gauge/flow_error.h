@@ -2,14 +2,14 @@
 #ifndef LT_CODELETS_GAUGE_FLOW_ERROR_H
 #define LT_CODELETS_GAUGE_FLOW_ERROR_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* The maximum is the squared distance of `end` from exp(first_weight first + second_weight second) start. */
 struct lt_flow_error {
-    struct lt_operand end, start, first, second;
+    struct lattask_operand end, start, first, second;
     double first_weight, second_weight;
 };
 
-extern const struct lt_codelet lt_flow_error_codelet;
+extern const struct lattask_codelet lt_flow_error_codelet;
 
 #endif

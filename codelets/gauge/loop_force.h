@@ -3,13 +3,13 @@
 #define LT_CODELETS_GAUGE_LOOP_FORCE_H
 
 #include "codelets/gauge/rectangles.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/paths.h>
 
 /* With T_nu carrying a loop one step ahead along nu, the loops on this link add up to
  *
  *     sum_nu [S - T_nu (S + (1 - T_nu) H(nu, mu))]  +  T_mu sum_nu (1 - T_nu) H(mu, nu). */
-SITE_FUNCTION generator loop_force(const struct site *site, struct links u, const struct lt_operand *loops,
-                                   int mu, int dims)
+SITE_FUNCTION generator loop_force(const struct site *site, struct links u,
+                                   const struct lattask_operand *loops, int mu, int dims)
 {
     const struct shift behind = moved(here(), mu, -1);
     generator own = {{cplx_of(0)}}, from_behind = own;

@@ -3,8 +3,8 @@
 #include "codelets/gauge/traits.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void plaquette(const struct site *site, struct links gauge)
 {

@@ -2,23 +2,23 @@
 #ifndef LT_CODELETS_GAUGE_LOOPS_H
 #define LT_CODELETS_GAUGE_LOOPS_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 struct lt_loops {
-    struct lt_operand links;
+    struct lattask_operand links;
 };
 
 /* Sums Re Tr P over the spatial planes, and over the temporal ones. Reads one site away along the axes. */
-extern const struct lt_codelet lt_plaquette_codelet;
+extern const struct lattask_codelet lt_plaquette_codelet;
 
 /* Sums the real and the imaginary part of the trace. A part is a member. */
-extern const struct lt_codelet lt_link_trace_codelet;
+extern const struct lattask_codelet lt_link_trace_codelet;
 
 /* line(x) = earlier(x - t) U_t(x), or U_t(x) where `earlier` is absent. */
 struct lt_extend_line {
-    struct lt_operand line, earlier, gauge;
+    struct lattask_operand line, earlier, gauge;
 };
 
-extern const struct lt_codelet lt_extend_line_codelet;
+extern const struct lattask_codelet lt_extend_line_codelet;
 
 #endif

@@ -1,11 +1,11 @@
 #include "codelets/gauge/monte_carlo.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
 #include "codelets/site/random.h"
-#include "codelets/site/series.h"
 #include "codelets/site/su2.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
+#include <lattask/site/series.h>
 
 SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct site *site)
 {

@@ -4,10 +4,10 @@
 #ifndef LT_CODELETS_GAUGE_MONTE_CARLO_H
 #define LT_CODELETS_GAUGE_MONTE_CARLO_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 struct lt_link_update {
-    struct lt_operand gauge, staples;
+    struct lattask_operand gauge, staples;
     int mu;
     double beta; /* these three are for the heat bath */
     uint64_t seed;
@@ -15,9 +15,9 @@ struct lt_link_update {
 };
 
 /* Writes `staples`, and reads the box of `gauge` one site around. */
-extern const struct lt_codelet lt_staple_sum_codelet;
+extern const struct lattask_codelet lt_staple_sum_codelet;
 
 /* These read `staples` and update `gauge`. */
-extern const struct lt_codelet lt_heat_bath_codelet, lt_overrelax_codelet;
+extern const struct lattask_codelet lt_heat_bath_codelet, lt_overrelax_codelet;
 
 #endif

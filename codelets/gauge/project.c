@@ -1,8 +1,8 @@
 #include "codelets/gauge/project.h"
 
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
 #include "codelets/site/polar.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void reunitarize_site(const struct lt_project *op, const struct site *site)
 {

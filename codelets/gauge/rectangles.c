@@ -1,8 +1,8 @@
 #include "codelets/gauge/rectangles.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 /* Closes the corner (nu, mu) by (mu, -nu, -mu, -mu). */
 LARGE_SITE_FUNCTION generator rectangle(matrix path, const struct lt_rectangles *op, const struct site *site,

@@ -7,17 +7,17 @@
 #ifndef LT_CODELETS_GAUGE_RECTANGLES_H
 #define LT_CODELETS_GAUGE_RECTANGLES_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* Planes count xy, xz, yz, xt, yt, zt. These are the members of `loops` for each, where mu < nu. */
 enum { LT_LOOP_SUM, LT_ALONG_MU, LT_ALONG_NU, LT_LOOPS_PER_PLANE };
 
 /* The links are in SU(3), and are read in the box two sites around. */
 struct lt_rectangles {
-    struct lt_operand loops, gauge;
+    struct lattask_operand loops, gauge;
     double plaquette, rectangle;
 };
 
-extern const struct lt_codelet lt_rectangles_codelet;
+extern const struct lattask_codelet lt_rectangles_codelet;
 
 #endif

@@ -2,9 +2,9 @@
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
 #include "codelets/gauge/loop_force.h"
-#include "codelets/site/define.h"
-#include "codelets/site/exponential.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/exponential.h>
+#include <lattask/site/paths.h>
 
 /* iQ is the traceless antihermitian part of Omega = C U^dagger, where C is rho times the staples. Rho comes
  * last, when it has only 8 reals to multiply. */

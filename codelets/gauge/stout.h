@@ -7,18 +7,18 @@
 #ifndef LT_CODELETS_GAUGE_STOUT_H
 #define LT_CODELETS_GAUGE_STOUT_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* `before` and `after`, which gets iQ, may be absent or the same. With `after`, only a next stage will read
  * `out`, which then gets no third rows. Directions from `dims` on are copied. */
 struct lt_stout {
-    struct lt_operand out, gauge, loops, before, after;
+    struct lattask_operand out, gauge, loops, before, after;
     double rho, memory;
     int dims;
 };
 
 /* The first reads the box one site around. The second takes iQ, weights and all, from the `loops` of
  * rectangles.h, and reads the box two sites around. */
-extern const struct lt_codelet lt_stout_plain_codelet, lt_stout_improved_codelet;
+extern const struct lattask_codelet lt_stout_plain_codelet, lt_stout_improved_codelet;
 
 #endif

@@ -1,18 +1,18 @@
 #include "codelets/gauge/topology.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
-LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lt_operand *gauge, int mu,
-                                           int nu)
+LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lattask_operand *gauge,
+                                           int mu, int nu)
 {
     const matrix ahead = traceless_antihermitian(leaves_ahead(site, su3_links(gauge), mu, nu));
     const matrix behind = traceless_antihermitian(leaves_behind(site, su3_links(gauge), mu, nu));
     return multiple(splat(0.25), sum(ahead, behind));
 }
 
-LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const struct lt_operand *gauge,
+LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const struct lattask_operand *gauge,
                                   struct shift from, int mu, int steps)
 {
     NO_UNROLL
@@ -25,7 +25,7 @@ LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const st
 }
 
 /* The loop of m steps along mu, n along nu, and back. */
-SITE_FUNCTION matrix leaf(const struct site *site, const struct lt_operand *gauge, int mu, int m, int nu,
+SITE_FUNCTION matrix leaf(const struct site *site, const struct lattask_operand *gauge, int mu, int m, int nu,
                           int n)
 {
     matrix path = diagonal(1);
@@ -57,8 +57,8 @@ SITE_FUNCTION double five_loop_weight(int m, int n)
     }
 }
 
-LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, const struct lt_operand *gauge, int mu,
-                                              int nu)
+LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, const struct lattask_operand *gauge,
+                                              int mu, int nu)
 {
     matrix loops = diagonal(0);
     NO_UNROLL

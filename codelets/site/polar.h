@@ -2,8 +2,8 @@
 #ifndef LT_CODELETS_SITE_POLAR_H
 #define LT_CODELETS_SITE_POLAR_H
 
-#include "codelets/site/series.h"
 #include "codelets/site/su2.h"
+#include <lattask/site/series.h>
 
 enum { POLAR_FLOPS = 1000 };
 

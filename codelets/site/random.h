@@ -2,7 +2,7 @@
 #ifndef LT_CODELETS_SITE_RANDOM_H
 #define LT_CODELETS_SITE_RANDOM_H
 
-#include "codelets/site/site.h"
+#include <lattask/site/site.h>
 
 #define R123_USE_SSE 0
 #include <Random123/philox.h>

@@ -12,13 +12,13 @@
 #ifndef LT_CODELETS_SITE_SEGMENTS_H
 #define LT_CODELETS_SITE_SEGMENTS_H
 
-#include "codelets/site/access.h"
+#include <lattask/site/access.h>
 
 enum { SCALE_ROWS = PACKED ? 1 : 0, COMPONENT_ROWS = PACKED ? 1 : 2, LARGEST_COARSE_STEP = 511 * 64 };
 
 struct segments {
     const struct site *site;
-    const struct lt_operand *operand;
+    const struct lattask_operand *operand;
     bool by_vector;
     number *first_row;
     real scale;
@@ -29,8 +29,8 @@ SITE_FUNCTION bool is_by_vector(const struct site *site)
     return LANES > 1 && site->launch->cpus_only;
 }
 
-SITE_FUNCTION struct segments unscaled_segments(const struct site *site, const struct lt_operand *operand,
-                                                bool by_vector)
+SITE_FUNCTION struct segments unscaled_segments(const struct site *site,
+                                                const struct lattask_operand *operand, bool by_vector)
 {
     number *first_row = own_numbers(one_member(0, 0), site, operand);
     if (by_vector)
@@ -87,7 +87,7 @@ SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cpl
 }
 
 /* `by_vector` is is_by_vector(), which a hot loop wants as a constant. */
-SITE_FUNCTION struct segments segments_to_read(const struct site *site, const struct lt_operand *operand,
+SITE_FUNCTION struct segments segments_to_read(const struct site *site, const struct lattask_operand *operand,
                                                bool by_vector)
 {
     struct segments segments = unscaled_segments(site, operand, by_vector);
@@ -97,7 +97,7 @@ SITE_FUNCTION struct segments segments_to_read(const struct site *site, const st
 }
 
 /* One component of a field in double or single precision, whatever this kernel's. */
-SITE_FUNCTION cplx converted_component(const struct site *site, const struct lt_operand *operand,
+SITE_FUNCTION cplx converted_component(const struct site *site, const struct lattask_operand *operand,
                                        int component)
 {
     const struct lt_view *view = &operand->view;
@@ -139,8 +139,8 @@ SITE_FUNCTION void load_segment(cplx *out, struct segments segments, int first, 
 }
 
 /* No real or imaginary part will exceed `largest`, which matters in half precision alone. */
-SITE_FUNCTION struct segments segments_to_write(const struct site *site, const struct lt_operand *operand,
-                                                double largest)
+SITE_FUNCTION struct segments segments_to_write(const struct site *site,
+                                                const struct lattask_operand *operand, double largest)
 {
     struct segments segments = unscaled_segments(site, operand, is_by_vector(site));
 #if PACKED

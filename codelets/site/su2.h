@@ -2,7 +2,7 @@
 #ifndef LT_CODELETS_SITE_SU2_H
 #define LT_CODELETS_SITE_SU2_H
 
-#include "codelets/site/matrix.h"
+#include <lattask/site/matrix.h>
 
 typedef struct {
     cplx a, b;

@@ -1,8 +1,8 @@
 #include "codelets/staggered/fatten.h"
 
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(3, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION matrix weighted_link(const struct lt_fatten *op, const struct site *site, double weight)
 {

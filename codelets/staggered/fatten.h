@@ -9,7 +9,7 @@
 #ifndef LT_CODELETS_STAGGERED_FATTEN_H
 #define LT_CODELETS_STAGGERED_FATTEN_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* The weight of each single path, for links without staggered phases. */
 struct lt_path_weights {
@@ -19,11 +19,12 @@ struct lt_path_weights {
 /* `inner` is the previous level's output. The inner and middle levels have three parts. The outer one has
  * one, writes member `out_member`, and for Lepage terms reads the gauge field two sites away. */
 struct lt_fatten {
-    struct lt_operand out, gauge, inner;
+    struct lattask_operand out, gauge, inner;
     struct lt_path_weights weights;
     int mu, out_member;
 };
 
-extern const struct lt_codelet lt_fatten_inner_codelet, lt_fatten_middle_codelet, lt_fatten_outer_codelet;
+extern const struct lattask_codelet lt_fatten_inner_codelet, lt_fatten_middle_codelet,
+    lt_fatten_outer_codelet;
 
 #endif

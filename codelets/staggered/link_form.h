@@ -14,7 +14,7 @@
 #ifndef LT_CODELETS_STAGGERED_LINK_FORM_H
 #define LT_CODELETS_STAGGERED_LINK_FORM_H
 
-#include "codelets/sizes.h"
+#include <lattask/site/sizes.h>
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
 #include "codelets/staggered/narrow_links.h"
 
 #define WITH_HALF_PRECISION
-#include "codelets/site/define.h"
 #include "codelets/site/segments.h"
 #include "codelets/staggered/stored_link.h"
+#include <lattask/site/define.h>
 
 SITE_FUNCTION void narrow_row(struct segments out, int first, const struct lt_narrow_links *op,
                               int first_wide)

@@ -3,15 +3,15 @@
 #define LT_CODELETS_STAGGERED_NARROW_LINKS_H
 
 #include "codelets/staggered/link_form.h"
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* Half precision takes its scale from the largest real (vector/narrow.h), which single precision can do
  * without. */
 struct lt_narrow_links {
-    struct lt_operand out, in, largest;
+    struct lattask_operand out, in, largest;
     struct lt_link_form form;
 };
 
-extern const struct lt_codelet lt_narrow_links_codelet;
+extern const struct lattask_codelet lt_narrow_links_codelet;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef LT_CODELETS_STAGGERED_SIGNS_H
 #define LT_CODELETS_STAGGERED_SIGNS_H
 
-#include "codelets/site/site.h"
+#include <lattask/site/site.h>
 
 /* For a hop from this site along mu: the boundary's sign, times MILC's phase. That is eta_t = 1,
  * eta_x = (-1)^t, eta_y = (-1)^(t + x), eta_z = (-1)^(t + x + y). */

@@ -2,9 +2,9 @@
 
 #define WITH_HALF_PRECISION
 #define GPU_RESIDENT_BLOCKS (PACKED ? 8 : 4)
-#include "codelets/site/define.h"
-#include "codelets/site/neighbours.h"
 #include "codelets/staggered/stored_link.h"
+#include <lattask/site/define.h>
+#include <lattask/site/neighbours.h>
 
 enum { MAX_COMPONENTS = 3 * COLOURS };
 

@@ -3,16 +3,16 @@
 #define LT_CODELETS_STAGGERED_STENCIL_H
 
 #include "codelets/staggered/link_form.h"
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* The naive stencil has no far links. `x` may be absent too, and the sums are then zero. */
 struct lt_stencil {
-    struct lt_operand out, links[LT_RANGES], in, x;
+    struct lattask_operand out, links[LT_RANGES], in, x;
     struct lt_link_form forms[LT_RANGES];
     double scale, a;
 };
 
 /* A part is one member, or for `x3` three that share each link. */
-extern const struct lt_codelet lt_stencil_x1_codelet, lt_stencil_x3_codelet;
+extern const struct lattask_codelet lt_stencil_x1_codelet, lt_stencil_x3_codelet;
 
 #endif

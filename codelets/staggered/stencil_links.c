@@ -1,8 +1,8 @@
 #include "codelets/staggered/stencil_links.h"
 
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
 #include "codelets/staggered/stored_link.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION matrix link_to_store(const struct lt_place_links *op, const struct site *site, int backward)
 {

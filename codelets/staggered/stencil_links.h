@@ -3,12 +3,12 @@
 #define LT_CODELETS_STAGGERED_STENCIL_LINKS_H
 
 #include "codelets/staggered/link_form.h"
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* Sets the two links along mu, each from the product of `steps` matrices of one member of `from`, which is
  * read a hop away. Its maximum marks the first site where compressing a link would change it. */
 struct lt_place_links {
-    struct lt_operand links, from;
+    struct lattask_operand links, from;
     struct lt_link_form form;
     int mu, member, steps;
     bool is_complete; /* `from` has the signs and the weight in it already */
@@ -16,10 +16,10 @@ struct lt_place_links {
 
 /* Copies the forward links, with their weight, into a gauge field. A part is a direction. */
 struct lt_extract_links {
-    struct lt_operand out, links;
+    struct lattask_operand out, links;
     struct lt_link_form form;
 };
 
-extern const struct lt_codelet lt_place_links_codelet, lt_extract_links_codelet;
+extern const struct lattask_codelet lt_place_links_codelet, lt_extract_links_codelet;
 
 #endif

@@ -2,11 +2,11 @@
 #ifndef LT_CODELETS_STAGGERED_STORED_LINK_H
 #define LT_CODELETS_STAGGERED_STORED_LINK_H
 
-#include "codelets/site/matrix.h"
 #include "codelets/site/segments.h"
-#include "codelets/site/series.h"
 #include "codelets/staggered/link_form.h"
 #include "codelets/staggered/signs.h"
+#include <lattask/site/matrix.h>
+#include <lattask/site/series.h>
 
 SITE_FUNCTION int first_component(struct lt_link_form form, int mu, int backward)
 {

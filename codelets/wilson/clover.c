@@ -1,17 +1,17 @@
 #include "codelets/wilson/clover.h"
 
-#include "codelets/site/define.h"
-#include "codelets/site/gamma.h"
-#include "codelets/site/paths.h"
 #include "codelets/site/segments.h"
+#include <lattask/site/define.h>
+#include <lattask/site/gamma.h>
+#include <lattask/site/paths.h>
 
 typedef struct {
     cplx e[HALF_SPINOR][HALF_SPINOR];
 } chiral_block;
 
 /* With its trace. */
-LARGE_SITE_FUNCTION matrix field_strength(const struct site *site, const struct lt_operand *gauge, int mu,
-                                          int nu)
+LARGE_SITE_FUNCTION matrix field_strength(const struct site *site, const struct lattask_operand *gauge,
+                                          int mu, int nu)
 {
     const matrix leaves =
         sum(leaves_ahead(site, any_links(gauge), mu, nu), leaves_behind(site, any_links(gauge), mu, nu));
@@ -72,7 +72,8 @@ SITE_FUNCTION mask is_sound_inverse(const chiral_block *a, const chiral_block *i
            (mask)(size2 < splat(largest_size * largest_size));
 }
 
-SITE_FUNCTION void store_block(const chiral_block *a, const struct site *site, const struct lt_operand *out)
+SITE_FUNCTION void store_block(const chiral_block *a, const struct site *site,
+                               const struct lattask_operand *out)
 {
     const struct segments segments = segments_to_write(site, out, 0);
     const int first = site->part * LT_BLOCK_COMPONENTS;

@@ -5,7 +5,7 @@
 #ifndef LT_CODELETS_WILSON_CLOVER_H
 #define LT_CODELETS_WILSON_CLOVER_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 enum {
     LT_CHIRALITIES = 2,
@@ -18,10 +18,10 @@ enum {
 /* A part is a chirality. It reads the box one site around. The maximum marks the first site where A is
  * singular. */
 struct lt_clover {
-    struct lt_operand term, inverse, gauge;
+    struct lattask_operand term, inverse, gauge;
     double coefficient; /* kappa c_sw */
 };
 
-extern const struct lt_codelet lt_clover_codelet;
+extern const struct lattask_codelet lt_clover_codelet;
 
 #endif

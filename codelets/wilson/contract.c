@@ -1,8 +1,8 @@
 #include "codelets/wilson/contract.h"
 
-#include "codelets/site/define.h"
-#include "codelets/site/gamma.h"
-#include "codelets/site/series.h"
+#include <lattask/site/define.h>
+#include <lattask/site/gamma.h>
+#include <lattask/site/series.h>
 
 /* The propagator's elements for one colour at the sink and one at the source: a matrix in spin. */
 struct spin_matrix {

@@ -3,22 +3,22 @@
 #ifndef LT_CODELETS_WILSON_CONTRACT_H
 #define LT_CODELETS_WILSON_CONTRACT_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 enum { LT_MESONS = 16, LT_NUCLEONS = 2 };
 
 /* A part is a channel, and sets that member of `out`, which is one complex number. The nucleons follow the
  * mesons. */
 struct lt_contract {
-    struct lt_operand out, propagator;
+    struct lattask_operand out, propagator;
 };
 
 /* Sums each member of such a field, times exp(-i p x). */
 struct lt_fourier {
-    struct lt_operand in;
+    struct lattask_operand in;
     int momentum[3]; /* from 0 to below the extents */
 };
 
-extern const struct lt_codelet lt_mesons_codelet, lt_nucleons_codelet, lt_fourier_codelet;
+extern const struct lattask_codelet lt_mesons_codelet, lt_nucleons_codelet, lt_fourier_codelet;
 
 #endif

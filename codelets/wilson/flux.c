@@ -1,7 +1,7 @@
 #include "codelets/wilson/flux.h"
 
-#include "codelets/site/define.h"
-#include "codelets/site/gamma.h"
+#include <lattask/site/define.h>
+#include <lattask/site/gamma.h>
 
 SITE_FUNCTION void flux_site(const struct lt_flux *op, const struct site *site)
 {

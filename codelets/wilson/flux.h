@@ -2,13 +2,13 @@
 #ifndef LT_CODELETS_WILSON_FLUX_H
 #define LT_CODELETS_WILSON_FLUX_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* Sums psi^dagger psi and psi^dagger gamma_t psi. A part is a member. */
 struct lt_flux {
-    struct lt_operand in;
+    struct lattask_operand in;
 };
 
-extern const struct lt_codelet lt_flux_codelet;
+extern const struct lattask_codelet lt_flux_codelet;
 
 #endif

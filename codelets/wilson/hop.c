@@ -4,11 +4,11 @@
 
 #define WITH_HALF_PRECISION
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(2, 4)
-#include "codelets/site/define.h"
-#include "codelets/site/gamma.h"
-#include "codelets/site/neighbours.h"
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/stored_link.h"
+#include <lattask/site/define.h>
+#include <lattask/site/gamma.h>
+#include <lattask/site/neighbours.h>
 
 typedef struct {
     cplx c[SPIN_COLOURS];
@@ -98,7 +98,8 @@ SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const s
 {
     const struct segments links =
         segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(site));
-    const struct lt_operand *third_rows = !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
+    const struct lattask_operand *third_rows =
+        !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
     UNROLL
     for (int which = 0; which < LT_WILSON_LINKS; which++)
         add_hop(sum, op, site, which / 2, which % 2 ? -1 : 1, stored_link(links, third_rows, which),

@@ -6,20 +6,20 @@
 #ifndef LT_CODELETS_WILSON_HOP_H
 #define LT_CODELETS_WILSON_HOP_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* `in`, `x` and `clover` may be absent. Without `with` there are no sums. */
 struct lt_wilson_hop {
-    struct lt_operand out, links, third_rows, in, x, clover, with;
+    struct lattask_operand out, links, third_rows, in, x, clover, with;
     double scale;
     bool dagger, antiperiodic, clover_on_x;
     bool filler[5]; /* for padding, whose stray bytes could keep a step from being replayed */
 };
 
 /* A part is a member. */
-extern const struct lt_codelet lt_wilson_hop_codelet;
+extern const struct lattask_codelet lt_wilson_hop_codelet;
 
 /* Halves a halo of `in`: it keeps the two spins that a hop takes along. Its variant is `dagger`. */
-extern const struct lt_codelet lt_project_spins_codelet;
+extern const struct lattask_codelet lt_project_spins_codelet;
 
 #endif

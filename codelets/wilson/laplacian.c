@@ -1,8 +1,8 @@
 #include "codelets/wilson/laplacian.h"
 
 #define GPU_RESIDENT_BLOCKS 4
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void add_neighbour(cplx *sum, const struct lt_laplacian *op, const struct site *site, int mu,
                                  int step)

@@ -2,15 +2,15 @@
 #ifndef LT_CODELETS_WILSON_LAPLACIAN_H
 #define LT_CODELETS_WILSON_LAPLACIAN_H
 
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
 
 /* out = in + weight times the covariant Laplacian of `in` along x, y and z. A part is one spin of a member.
  */
 struct lt_laplacian {
-    struct lt_operand out, in, gauge;
+    struct lattask_operand out, in, gauge;
     double weight;
 };
 
-extern const struct lt_codelet lt_laplacian_codelet;
+extern const struct lattask_codelet lt_laplacian_codelet;
 
 #endif

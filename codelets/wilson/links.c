@@ -1,9 +1,9 @@
 #include "codelets/wilson/links.h"
 
 #define WITH_HALF_PRECISION
-#include "codelets/site/define.h"
-#include "codelets/site/paths.h"
 #include "codelets/wilson/stored_link.h"
+#include <lattask/site/define.h>
+#include <lattask/site/paths.h>
 
 SITE_FUNCTION void place_wilson_links_site(const struct lt_place_wilson_links *op, const struct site *site)
 {

@@ -7,22 +7,22 @@
 #ifndef LT_CODELETS_WILSON_LINKS_H
 #define LT_CODELETS_WILSON_LINKS_H
 
-#include "codelets/sizes.h"
-#include "runtime/codelet.h"
+#include <lattask/kernel.h>
+#include <lattask/site/sizes.h>
 
 enum { LT_WILSON_LINKS = 2 * LT_DIRECTIONS, LT_SINGLE_LINK_WORDS = 9 };
 
 /* A part is a direction. The maximum marks the first site with a link that is further than `tolerance` from
  * SU(3). */
 struct lt_place_wilson_links {
-    struct lt_operand links, third_rows, gauge;
+    struct lattask_operand links, third_rows, gauge;
     double tolerance;
 };
 
 struct lt_narrow_wilson_links {
-    struct lt_operand out, in;
+    struct lattask_operand out, in;
 };
 
-extern const struct lt_codelet lt_place_wilson_links_codelet, lt_narrow_wilson_links_codelet;
+extern const struct lattask_codelet lt_place_wilson_links_codelet, lt_narrow_wilson_links_codelet;
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef LT_CODELETS_WILSON_STORED_LINK_H
 #define LT_CODELETS_WILSON_STORED_LINK_H
 
-#include "codelets/site/matrix.h"
 #include "codelets/site/segments.h"
 #include "codelets/wilson/links.h"
+#include <lattask/site/matrix.h>
 
 /* No real of a link reaches this, and three times as much is exact. */
 #define LINK_RANGE (1 + 1.0 / 1024)
@@ -77,7 +77,7 @@ SITE_FUNCTION void load_link_rows(cplx *out, struct segments links, int link)
 
 #endif
 
-SITE_FUNCTION matrix stored_link(struct segments links, const struct lt_operand *third_rows, int link)
+SITE_FUNCTION matrix stored_link(struct segments links, const struct lattask_operand *third_rows, int link)
 {
     matrix m = diagonal(0);
     load_link_rows(m.e, links, link);

@@ -1,24 +1,24 @@
 /* Sweeps of the Wilson gauge action. */
 #include "codelets/gauge/monte_carlo.h"
 
-#include "operators/gauge_field.h"
-#include "runtime/error.h"
-#include "runtime/submit.h"
+#include "operators/fields/gauge_field.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/submit.h"
 
 #include <lattask/gauge.h>
 
 static const double largest_beta = 1e6;
 
-static void sweep_with(const struct lt_codelet *update, lattask_field *gauge, struct lt_link_update op)
+static void sweep_with(const struct lattask_codelet *update, lattask_field *gauge, struct lt_link_update op)
 {
     for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_ODD; parity++) {
         lattask_field *staples = lt_matrices_new(gauge, parity, 1);
         for (op.mu = 0; op.mu < LT_DIRECTIONS; op.mu++) {
-            op.gauge = lt_read_box(gauge, 1);
-            op.staples = lt_write(staples);
+            op.gauge = lattask_read_box(gauge, 1);
+            op.staples = lattask_write(staples);
             lt_submit((struct lt_call){.codelet = &lt_staple_sum_codelet}, &op);
-            op.gauge = lt_update(gauge);
-            op.staples = lt_read(staples);
+            op.gauge = lattask_update(gauge);
+            op.staples = lattask_read(staples);
             lt_submit((struct lt_call){.codelet = update}, &op);
         }
         lattask_field_free(staples);

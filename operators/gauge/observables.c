@@ -1,10 +1,10 @@
 /* Gauge observables: a codelet's sums, and their normalisation. */
 #include "codelets/gauge/loops.h"
 #include "codelets/gauge/topology.h"
-#include "operators/gauge_field.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
-#include "runtime/result.h"
+#include "operators/fields/gauge_field.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/result.h"
 
 #include <lattask/gauge.h>
 
@@ -36,7 +36,7 @@ lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_plaquette_codelet,
                                    .sums = lt_result_expect(result, gauge, 2, 2, mean_plaquettes)},
-                  &(struct lt_loops){lt_read_axes(gauge, 1)});
+                  &(struct lt_loops){lattask_read_axes(gauge, 1)});
     return lt_finish();
 }
 
@@ -50,7 +50,7 @@ lattask_status lattask_link_trace(lattask_field *gauge, lattask_result *result)
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_link_trace_codelet, .parts = LT_DIRECTIONS,
                                    .sums = lt_result_expect(result, gauge, 2 * LT_DIRECTIONS, 1, mean_trace)},
-                  &(struct lt_loops){lt_read(gauge)});
+                  &(struct lt_loops){lattask_read(gauge)});
     return lt_finish();
 }
 
@@ -67,18 +67,19 @@ lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *resul
 {
     if (!lt_require_gauge(gauge, "gauge"))
         return lt_finish();
-    struct lt_scalars *sums = lt_result_expect(result, gauge, 2, 2, mean_on_last_slice);
+    lattask_result *sums = lt_result_expect(result, gauge, 2, 2, mean_on_last_slice);
     lattask_field *lines[2] = {lt_matrices_new(gauge, LATTASK_BOTH, 1),
                                lt_matrices_new(gauge, LATTASK_BOTH, 1)};
     lt_zero(lines[0]);
     lt_zero(lines[1]);
     for (int t = 0; t < gauge->lattice->dims[LT_T]; t++) {
-        struct lt_extend_line extend = {.line = lt_write(lines[t % 2]), .gauge = lt_read(gauge)};
+        struct lt_extend_line extend = {.line = lattask_write(lines[t % 2]), .gauge = lattask_read(gauge)};
         if (t > 0)
-            extend.earlier = lt_read_axes(lines[1 - t % 2], 1);
+            extend.earlier = lattask_read_axes(lines[1 - t % 2], 1);
         lt_submit((struct lt_call){&lt_extend_line_codelet, .t_begin = t, .t_end = t + 1}, &extend);
     }
-    lt_submit((struct lt_call){&lt_link_trace_codelet, .sums = sums}, &(struct lt_loops){lt_read(lines[1])});
+    lt_submit((struct lt_call){&lt_link_trace_codelet, .sums = sums},
+              &(struct lt_loops){lattask_read(lines[1])});
     lattask_field_free(lines[0]);
     lattask_field_free(lines[1]);
     return lt_finish();
@@ -106,12 +107,12 @@ static lattask_status measure_topology(lattask_field *gauge, lattask_field_stren
     if (!lt_require_gauge(gauge, "gauge") ||
         !LT_REQUIRE(strength <= LATTASK_FIVE_LOOP, "unknown field strength %u", strength))
         return lt_finish();
-    struct lt_scalars *sums =
+    lattask_result *sums =
         lt_result_expect(result, gauge, 2 * LT_DUAL_PAIRS, by_slice ? 2 + 2 * gauge->lattice->dims[LT_T] : 2,
                          by_slice ? totals_and_slices : energy_and_charge);
     lt_submit((struct lt_call){clover ? &lt_clover_topology_codelet : &lt_five_loop_topology_codelet,
                                .parts = LT_DUAL_PAIRS, .sums = sums},
-              &(struct lt_topology){lt_read_box(gauge, clover ? 1 : 3)});
+              &(struct lt_topology){lattask_read_box(gauge, clover ? 1 : 3)});
     return lt_finish();
 }
 

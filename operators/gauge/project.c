@@ -1,11 +1,11 @@
 /* Projecting gauge fields onto the group. */
 #include "codelets/gauge/project.h"
 
-#include "operators/gauge_field.h"
-#include "operators/marks.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
-#include "runtime/result.h"
+#include "operators/fields/gauge_field.h"
+#include "operators/fields/marks.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/result.h"
 
 #include <lattask/gauge.h>
 
@@ -31,10 +31,10 @@ lattask_status lattask_su3_distance(lattask_field *gauge, double tolerance, latt
     if (!lt_require_gauge(gauge, "gauge") ||
         !LT_REQUIRE(tolerance >= 0, "the tolerance is %g, but must be zero or more", tolerance))
         return lt_finish();
-    struct lt_scalars *maxima =
+    lattask_result *maxima =
         lt_result_expect(result, gauge, LT_DIRECTIONS * LT_DISTANCE_VALUES, 2, worst_and_first);
     lt_submit((struct lt_call){&lt_su3_distance_codelet, .parts = LT_DIRECTIONS, .sums = maxima},
-              &(struct lt_su3_distance){lt_read(gauge), tolerance});
+              &(struct lt_su3_distance){lattask_read(gauge), tolerance});
     return lt_finish();
 }
 
@@ -42,7 +42,7 @@ lattask_status lattask_reunitarize(lattask_field *gauge)
 {
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_reunitarize_codelet, .parts = LT_DIRECTIONS},
-                  &(struct lt_project){lt_write(gauge), lt_read(gauge)});
+                  &(struct lt_project){lattask_write(gauge), lattask_read(gauge)});
     lt_note_rebuilt_rows(gauge);
     return lt_finish();
 }
@@ -95,14 +95,13 @@ lattask_status lattask_unitarize(lattask_field *out, lattask_field *in,
         !lt_require_alike(out, "out", in, "in") || !lt_take_options(&chosen, options) ||
         !complete_options(&chosen, in->shape.precision))
         return lt_finish();
-    struct lt_scalars *reported =
-        result != NULL ? lt_result_expect(result, in, SUMS, 3, count_outcomes) : NULL;
-    struct lt_scalars *counts = lt_scalars_new(in->lattice, SUMS);
+    lattask_result *reported = result != NULL ? lt_result_expect(result, in, SUMS, 3, count_outcomes) : NULL;
+    lattask_result *counts = lt_result_new(in->lattice, SUMS);
     lt_submit((struct lt_call){&lt_unitarize_codelet, .parts = LT_DIRECTIONS, .sums = counts},
-              &(struct lt_unitarize){lt_write(out), lt_read(in), chosen.svd_below, chosen.tolerance,
+              &(struct lt_unitarize){lattask_write(out), lattask_read(in), chosen.svd_below, chosen.tolerance,
                                      chosen.special});
     if (reported != NULL)
-        lt_scalars_copy(reported, counts);
+        lt_result_copy(reported, counts);
     lt_checks_add(&out->checks, counts, judge_unitarization);
     return lt_finish();
 }

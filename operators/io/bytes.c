@@ -1,6 +1,6 @@
 /* Positioned reads and writes that finish or say why not. */
 #include "operators/io/bytes.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* The NERSC, MILC and SciDAC checksums. */
 #include "operators/io/checksum.h"
-#include "runtime/ranks.h"
+#include "runtime/ranks/ranks.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>

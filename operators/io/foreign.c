@@ -1,7 +1,7 @@
 #include "operators/io/foreign.h"
 
 #include "operators/io/lime.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <stdlib.h>
 

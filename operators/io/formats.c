@@ -2,7 +2,7 @@
 
 #include "operators/io/foreign.h"
 #include "operators/io/sample.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 static const struct {
     const char *name;

@@ -1,13 +1,13 @@
 /* The public calls that read gauge files. Errors about a file start with its path. */
 #include <lattask/gauge_file.h>
 
-#include "operators/gauge_field.h"
+#include "operators/fields/gauge_field.h"
 #include "operators/io/formats.h"
 #include "operators/io/payload.h"
 #include "operators/io/verify.h"
-#include "runtime/error.h"
-#include "runtime/field.h"
-#include "runtime/ranks.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/field.h"
+#include "runtime/ranks/ranks.h"
 
 #include <lattask/gauge.h>
 

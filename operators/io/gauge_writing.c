@@ -1,13 +1,13 @@
 /* The public calls that write gauge files. Errors about a file start with its path. */
 #include <lattask/gauge_file.h>
 
-#include "operators/gauge_field.h"
+#include "operators/fields/gauge_field.h"
 #include "operators/io/formats.h"
 #include "operators/io/output.h"
 #include "operators/io/payload.h"
 #include "operators/io/verify.h"
-#include "runtime/error.h"
-#include "runtime/field.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/field.h"
 
 static bool require_writable(const lattask_gauge_write_options *options)
 {

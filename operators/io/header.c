@@ -1,7 +1,7 @@
 /* The sizes and places that follow from a header, and the checks on them that every format shares. */
 #include "operators/io/header.h"
-#include "runtime/error.h"
-#include "runtime/layout.h"
+#include "runtime/base/error.h"
+#include <lattask/site/layout.h>
 
 #include <inttypes.h>
 #include <stdarg.h>

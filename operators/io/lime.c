@@ -1,7 +1,7 @@
 /* LIME record headers, big-endian: magic, 16-bit version, 16-bit flags, 64-bit size, type. */
 #include "operators/io/lime.h"
 #include "operators/io/text.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* MILC's binary header: magic, four extents, a date, a flag for a site list, that list, two checksums. */
 #include "operators/io/formats.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <inttypes.h>
 

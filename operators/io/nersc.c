@@ -2,7 +2,7 @@
 #include "operators/io/formats.h"
 #include "operators/io/sample.h"
 #include "operators/io/text.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <inttypes.h>
 #include <locale.h>

@@ -3,8 +3,8 @@
 #include "operators/io/boundary.h"
 #include "operators/io/formats.h"
 #include "operators/io/sample.h"
-#include "runtime/error.h"
-#include "runtime/layout.h"
+#include "runtime/base/error.h"
+#include <lattask/site/layout.h>
 
 #include <inttypes.h>
 

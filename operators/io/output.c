@@ -4,8 +4,8 @@
 #include "operators/io/output.h"
 
 #include "operators/io/bytes.h"
-#include "runtime/error.h"
-#include "runtime/ranks.h"
+#include "runtime/base/error.h"
+#include "runtime/ranks/ranks.h"
 
 #include <lattask/output.h>
 

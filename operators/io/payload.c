@@ -1,11 +1,11 @@
 /* Moving links between a file and a field: one read or write per x-y plane, and one pass over its bytes. */
 #include "operators/io/payload.h"
-#include "codelets/sizes.h"
 #include "operators/io/formats.h"
 #include "operators/io/slices.h"
-#include "runtime/error.h"
-#include "runtime/field.h"
-#include "runtime/planes.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/field.h"
+#include "runtime/lattice/planes.h"
+#include <lattask/site/sizes.h>
 
 #include <errno.h>
 #include <inttypes.h>

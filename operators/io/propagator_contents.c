@@ -1,11 +1,11 @@
 #include "operators/io/propagator_contents.h"
 
-#include "codelets/sizes.h"
+#include "operators/fields/vector.h"
 #include "operators/io/foreign.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
+#include <lattask/site/sizes.h>
 
 #include <inttypes.h>
 

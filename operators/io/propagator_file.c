@@ -1,13 +1,13 @@
 /* The public calls on propagator files. Errors about a file start with its path. */
 #include <lattask/propagator_file.h>
 
+#include "operators/fields/vector.h"
 #include "operators/io/output.h"
 #include "operators/io/propagator_contents.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
-#include "runtime/ranks.h"
+#include "runtime/base/error.h"
+#include "runtime/ranks/ranks.h"
 
 #include <stdlib.h>
 

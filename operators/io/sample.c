@@ -1,9 +1,9 @@
 #include "operators/io/sample.h"
 
-#include "codelets/sizes.h"
 #include "operators/io/payload.h"
-#include "runtime/error.h"
-#include "runtime/layout.h"
+#include "runtime/base/error.h"
+#include <lattask/site/layout.h>
+#include <lattask/site/sizes.h>
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "operators/io/scidac_records.h"
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <stdlib.h>
 #include <strings.h>

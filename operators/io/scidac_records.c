@@ -1,9 +1,9 @@
 #include "operators/io/scidac_records.h"
 
+#include "operators/fields/vector.h"
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

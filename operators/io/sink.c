@@ -1,8 +1,8 @@
 #include "operators/io/sink.h"
 
 #include "operators/io/bytes.h"
-#include "runtime/error.h"
-#include "runtime/ranks.h"
+#include "runtime/base/error.h"
+#include "runtime/ranks/ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>

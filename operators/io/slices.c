@@ -1,9 +1,9 @@
 #include "operators/io/slices.h"
 
-#include "codelets/sizes.h"
-#include "runtime/error.h"
-#include "runtime/lattice.h"
-#include "runtime/ranks.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/ranks/ranks.h"
+#include <lattask/site/sizes.h>
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "operators/io/vector_payload.h"
 
+#include "operators/fields/vector.h"
 #include "operators/io/bytes.h"
 #include "operators/io/checksum.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
-#include "runtime/planes.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/planes.h"
 
 #include <errno.h>
 #include <stdlib.h>

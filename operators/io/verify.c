@@ -1,8 +1,8 @@
 /* The checks that a field passes on its way from or to a file. */
 #include "operators/io/verify.h"
 #include "operators/io/formats.h"
-#include "runtime/error.h"
-#include "runtime/lattice.h"
+#include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 
 #include <lattask/gauge.h>
 

@@ -2,7 +2,7 @@
 #include "operators/io/xml.h"
 
 #include "operators/io/text.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <libxml/parser.h>
 

@@ -1,6 +1,6 @@
 #include "operators/solvers/attempt.h"
 
-#include "operators/algebra.h"
+#include "operators/algebra/combine.h"
 
 void lt_attempt_begin(struct lt_attempt *attempt, const lattask_solve_options *options, struct lt_goal *goals,
                       lattask_field *source)

@@ -3,7 +3,7 @@
 #ifndef LT_OPERATORS_SOLVERS_ATTEMPT_H
 #define LT_OPERATORS_SOLVERS_ATTEMPT_H
 
-#include "codelets/vector/member_state.h"
+#include "codelets/krylov/member_state.h"
 
 #include <lattask/solve.h>
 

@@ -1,12 +1,12 @@
 /* Van der Vorst's stabilized biconjugate gradients. An iteration applies A twice. */
-#include "operators/algebra.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
 #include "operators/solvers/nonhermitian.h"
-#include "operators/vector.h"
 
 struct bicgstab {
     const struct lt_nonhermitian *solve;
     lattask_field *shadow, *p, *v, *t;
-    struct lt_scalars *rho, *shadow_v, *r_t, *alpha, *omega, *beta, *beta_omega;
+    lattask_result *rho, *shadow_v, *r_t, *alpha, *omega, *beta, *beta_omega;
 };
 
 static void submit_iteration(const void *solver, int iteration)
@@ -15,8 +15,8 @@ static void submit_iteration(const void *solver, int iteration)
     const struct lt_linear_operator a = own->solve->a;
     lattask_field *x = own->solve->x, *r = own->solve->r;
     lattask_field *shadow = own->shadow, *p = own->p, *v = own->v, *t = own->t;
-    struct lt_scalars *rho = own->rho, *alpha = own->alpha, *omega = own->omega, *beta = own->beta;
-    struct lt_scalars *beta_omega = own->beta_omega, *running = own->solve->runs.running;
+    lattask_result *rho = own->rho, *alpha = own->alpha, *omega = own->omega, *beta = own->beta;
+    lattask_result *beta_omega = own->beta_omega, *running = own->solve->runs.running;
     (void)iteration;
 
     /* v = A p, alpha = rho / (shadow, v), and r -= alpha v */
@@ -51,8 +51,8 @@ void lt_bicgstab(struct lt_nonhermitian *solve)
     lattask_field *r = solve->r;
     struct bicgstab own = {.solve = solve};
     lattask_field **const fields[] = {&own.shadow, &own.p, &own.v, &own.t};
-    struct lt_scalars **const scalars[] = {&own.rho,   &own.shadow_v, &own.r_t,       &own.alpha,
-                                           &own.omega, &own.beta,     &own.beta_omega};
+    lattask_result **const scalars[] = {&own.rho,   &own.shadow_v, &own.r_t,       &own.alpha,
+                                        &own.omega, &own.beta,     &own.beta_omega};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         *fields[i] = lt_field_like(r);
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
@@ -66,7 +66,7 @@ void lt_bicgstab(struct lt_nonhermitian *solve)
     lt_nonhermitian_iterate(solve, submit_iteration, &own);
 
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
-        lt_scalars_free(*scalars[i]);
+        lattask_result_free(*scalars[i]);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         lattask_field_free(*fields[i]);
 }

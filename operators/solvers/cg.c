@@ -1,17 +1,17 @@
 /* Hestenes and Stiefel's algorithm, from x = 0 and p = r = b. */
 #include "operators/solvers/cg.h"
 
-#include "operators/algebra.h"
+#include "operators/algebra/combine.h"
 #include "operators/solvers/cg_state.h"
 #include "operators/solvers/reliable.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 static void submit_iteration(const void *solver, int iteration)
 {
     const struct lt_cg_state *cg = solver;
     const struct lt_hermitian_operator a = cg->system.a;
     lattask_field *x = cg->x, *r = cg->r, *p = cg->p, *ap = cg->ap;
-    struct lt_scalars *alpha = cg->alpha, *beta = cg->beta, *rr = cg->rr, *running = cg->runs.running;
+    lattask_result *alpha = cg->alpha, *beta = cg->beta, *rr = cg->rr, *running = cg->runs.running;
     (void)iteration;
 
     /* alpha = (r, r) / (p, A p) */

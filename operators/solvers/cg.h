@@ -9,7 +9,7 @@
 struct lt_hermitian_operator {
     /* Submits out = A in, in the fields' precision, and dot = Re (in, out) for each member unless that is
      * NULL. */
-    void (*apply)(const void *context, lattask_field *out, lattask_field *in, struct lt_scalars *dot);
+    void (*apply)(const void *context, lattask_field *out, lattask_field *in, lattask_result *dot);
     const void *context;
 };
 

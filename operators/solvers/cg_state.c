@@ -1,8 +1,8 @@
 #include "operators/solvers/cg_state.h"
 
-#include "codelets/vector/cg_scalars.h"
+#include "codelets/krylov/cg_scalars.h"
+#include "operators/fields/vector.h"
 #include "operators/solvers/reliable.h"
-#include "operators/vector.h"
 
 void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_attempt *attempt)
 {
@@ -15,13 +15,13 @@ void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_a
         .r = mixed ? lt_field_in(b, LATTASK_SINGLE) : b,
         .p = lt_field_in(b, system.precision),
         .ap = lt_field_in(b, system.precision),
-        .rr = lt_scalars_new(lattice, attempt->batch),
-        .p_ap = lt_scalars_new(lattice, attempt->batch),
-        .alpha = lt_scalars_new(lattice, attempt->batch),
-        .beta = lt_scalars_new(lattice, attempt->batch),
+        .rr = lt_result_new(lattice, attempt->batch),
+        .p_ap = lt_result_new(lattice, attempt->batch),
+        .alpha = lt_result_new(lattice, attempt->batch),
+        .beta = lt_result_new(lattice, attempt->batch),
         .shifts = {.each = system.shifts, .count = system.shift_count},
         .wide = mixed ? lt_field_like(b) : NULL,
-        .any_unfinished = lt_scalars_new(lattice, 1),
+        .any_unfinished = lt_result_new(lattice, 1),
     };
     for (int k = 0; k < attempt->batch; k++) {
         struct lt_member_state *member = &attempt->members[k];
@@ -37,7 +37,7 @@ void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_a
     }
     lt_shifts_begin(&cg->shifts, cg->r, system.precision, attempt->members);
     lt_runs_begin(&cg->runs, lattice, attempt);
-    lt_scalars_set(cg->any_unfinished, &(double){1});
+    lt_result_set(cg->any_unfinished, &(double){1});
 }
 
 void lt_cg_end(struct lt_cg_state *cg)
@@ -50,22 +50,22 @@ void lt_cg_end(struct lt_cg_state *cg)
     lattask_field_free(cg->wide);
     lattask_field_free(cg->p);
     lattask_field_free(cg->ap);
-    lt_scalars_free(cg->rr);
-    lt_scalars_free(cg->p_ap);
-    lt_scalars_free(cg->alpha);
-    lt_scalars_free(cg->beta);
-    lt_scalars_free(cg->any_unfinished);
+    lattask_result_free(cg->rr);
+    lattask_result_free(cg->p_ap);
+    lattask_result_free(cg->alpha);
+    lattask_result_free(cg->beta);
+    lattask_result_free(cg->any_unfinished);
     lt_runs_end(&cg->runs);
 }
 
 void lt_cg_find_alpha(const struct lt_cg_state *cg)
 {
     const struct lt_cg_alpha op = {
-        .state = lt_scalars(cg->runs.state, LT_UPDATE),
-        .p_ap = lt_scalars(cg->p_ap, LT_READ),
-        .alpha = lt_scalars(cg->alpha, LT_WRITE),
-        .running = lt_scalars(cg->runs.running, LT_WRITE),
-        .any_running = lt_scalars(cg->runs.any_running, LT_WRITE),
+        .state = lattask_scalars(cg->runs.state, LATTASK_UPDATE),
+        .p_ap = lattask_scalars(cg->p_ap, LATTASK_READ),
+        .alpha = lattask_scalars(cg->alpha, LATTASK_WRITE),
+        .running = lattask_scalars(cg->runs.running, LATTASK_WRITE),
+        .any_running = lattask_scalars(cg->runs.any_running, LATTASK_WRITE),
         .batch = cg->runs.attempt->batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_cg_alpha_codelet}, &op);
@@ -74,9 +74,9 @@ void lt_cg_find_alpha(const struct lt_cg_state *cg)
 void lt_cg_find_beta(const struct lt_cg_state *cg)
 {
     const struct lt_cg_beta op = {
-        .state = lt_scalars(cg->runs.state, LT_UPDATE),
-        .new_rr = lt_scalars(cg->rr, LT_READ),
-        .beta = lt_scalars(cg->beta, LT_WRITE),
+        .state = lattask_scalars(cg->runs.state, LATTASK_UPDATE),
+        .new_rr = lattask_scalars(cg->rr, LATTASK_READ),
+        .beta = lattask_scalars(cg->beta, LATTASK_WRITE),
         .batch = cg->runs.attempt->batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_cg_beta_codelet}, &op);
@@ -85,10 +85,10 @@ void lt_cg_find_beta(const struct lt_cg_state *cg)
 void lt_cg_resume(const struct lt_cg_state *cg)
 {
     const struct lt_cg_resume op = {
-        .state = lt_scalars(cg->runs.state, LT_UPDATE),
-        .exact_rr = lt_scalars(cg->rr, LT_READ),
-        .any_running = lt_scalars(cg->runs.any_running, LT_WRITE),
-        .any_unfinished = lt_scalars(cg->any_unfinished, LT_WRITE),
+        .state = lattask_scalars(cg->runs.state, LATTASK_UPDATE),
+        .exact_rr = lattask_scalars(cg->rr, LATTASK_READ),
+        .any_running = lattask_scalars(cg->runs.any_running, LATTASK_WRITE),
+        .any_unfinished = lattask_scalars(cg->any_unfinished, LATTASK_WRITE),
         .batch = cg->runs.attempt->batch,
         .patience = lt_patience(cg->system.precision),
     };

@@ -10,13 +10,13 @@
 struct lt_cg_state {
     struct lt_cg_system system;
     lattask_field *x, *r, *p, *ap;
-    struct lt_scalars *rr, *p_ap, *alpha, *beta;
+    lattask_result *rr, *p_ap, *alpha, *beta;
     struct lt_shifts shifts;
     struct lt_runs runs;
 
     /* For reliable updates. */
     lattask_field *wide; /* scratch in double precision */
-    struct lt_scalars *any_unfinished;
+    lattask_result *any_unfinished;
     int updated_at; /* the iteration of the latest */
 };
 
@@ -24,7 +24,7 @@ struct lt_cg_state {
 void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_attempt *attempt);
 void lt_cg_end(struct lt_cg_state *cg);
 
-/* The first takes `p_ap`, and the others `rr`. codelets/vector/cg_scalars.h describes them. */
+/* The first takes `p_ap`, and the others `rr`. codelets/krylov/cg_scalars.h describes them. */
 void lt_cg_find_alpha(const struct lt_cg_state *cg);
 void lt_cg_find_beta(const struct lt_cg_state *cg);
 void lt_cg_resume(const struct lt_cg_state *cg);

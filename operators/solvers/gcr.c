@@ -1,16 +1,16 @@
 /* Generalized conjugate residuals: the least residual over the last few directions p, whose images q = A p
  * are kept orthogonal. */
-#include "operators/algebra.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
 #include "operators/solvers/nonhermitian.h"
-#include "operators/vector.h"
 
 enum { DIRECTIONS = 8 };
 
 struct gcr {
     const struct lt_nonhermitian *solve;
     lattask_field *p[DIRECTIONS], *q[DIRECTIONS];
-    struct lt_scalars *sums[DIRECTIONS]; /* of each q */
-    struct lt_scalars *coefficient, *residual;
+    lattask_result *sums[DIRECTIONS]; /* of each q */
+    lattask_result *coefficient, *residual;
 };
 
 static void submit_iteration(const void *solver, int iteration)
@@ -19,7 +19,7 @@ static void submit_iteration(const void *solver, int iteration)
     const struct lt_linear_operator a = own->solve->a;
     const int k = iteration % DIRECTIONS;
     lattask_field *x = own->solve->x, *r = own->solve->r, *const *p = own->p, *const *q = own->q;
-    struct lt_scalars *const *sums = own->sums, *c = own->coefficient, *running = own->solve->runs.running;
+    lattask_result *const *sums = own->sums, *c = own->coefficient, *running = own->solve->runs.running;
 
     /* p_k = r, and q_k = A r */
     lt_copy(p[k], r);
@@ -65,8 +65,8 @@ void lt_gcr(struct lt_nonhermitian *solve)
     for (int k = 0; k < DIRECTIONS; k++) {
         lattask_field_free(own.p[k]);
         lattask_field_free(own.q[k]);
-        lt_scalars_free(own.sums[k]);
+        lattask_result_free(own.sums[k]);
     }
-    lt_scalars_free(own.coefficient);
-    lt_scalars_free(own.residual);
+    lattask_result_free(own.coefficient);
+    lattask_result_free(own.residual);
 }

@@ -1,10 +1,10 @@
 #include "operators/solvers/linear.h"
 
-#include "operators/algebra.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
 #include "operators/solvers/cg.h"
 #include "operators/solvers/nonhermitian.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 /* A A^dagger z = b, with y = A^dagger z. Of the two normal equations, this one has the residual of A y = b.
  */
@@ -13,7 +13,7 @@ struct normal {
     lattask_field *between[LT_PRECISIONS];
 };
 
-static void apply_normal(const void *context, lattask_field *out, lattask_field *in, struct lt_scalars *dot)
+static void apply_normal(const void *context, lattask_field *out, lattask_field *in, lattask_result *dot)
 {
     const struct normal *normal = context;
     const struct lt_linear_operator a = normal->a;

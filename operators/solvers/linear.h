@@ -3,13 +3,13 @@
 #define LT_OPERATORS_SOLVERS_LINEAR_H
 
 #include "operators/solvers/rounds.h"
-#include "runtime/submit.h"
+#include "runtime/lattice/submit.h"
 
 /* out = A in, or A^dagger, in the fields' precision. Unless `with` is NULL, `sums` gets (with, out) and
  * |out|^2. */
 struct lt_product {
     lattask_field *out, *in, *with;
-    struct lt_scalars *sums;
+    lattask_result *sums;
     bool dagger;
 };
 

@@ -1,7 +1,7 @@
 #include "operators/solvers/nonhermitian.h"
 
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
 
 /* The fall of |r|^2 that the true residual keeps up with. */
 static const double deepest_fall[LT_PRECISIONS] = {[LATTASK_SINGLE] = 4e-12, [LATTASK_HALF] = 4e-6};
@@ -24,7 +24,7 @@ void lt_nonhermitian_begin(struct lt_nonhermitian *solve, struct lt_linear_opera
         running[k] = member->running;
     }
     lt_runs_begin(&solve->runs, b->lattice, attempt);
-    lt_scalars_set(solve->runs.running, running);
+    lt_result_set(solve->runs.running, running);
     lt_zero(solve->x);
     if (mixed)
         lt_copy(solve->r, b);
@@ -51,33 +51,32 @@ void lt_nonhermitian_iterate(struct lt_nonhermitian *solve, lt_iteration *submit
     }
 }
 
-struct lt_scalars *lt_dot_and_norm_new(const struct lt_nonhermitian *solve)
+lattask_result *lt_dot_and_norm_new(const struct lt_nonhermitian *solve)
 {
-    return lt_scalars_new(solve->runs.lattice, LT_DOT_AND_NORM_VALUES * solve->runs.attempt->batch);
+    return lt_result_new(solve->runs.lattice, LT_DOT_AND_NORM_VALUES * solve->runs.attempt->batch);
 }
 
-void lt_quotient(struct lt_scalars *out, struct lt_scalars *above, struct lt_scalars *below,
+void lt_quotient(lattask_result *out, lattask_result *above, lattask_result *below,
                  enum lt_quotient_kind kind)
 {
     const struct lt_quotient op = {
-        .out = lt_scalars(out, LT_WRITE),
-        .above = lt_scalars(above, LT_READ),
-        .below = lt_scalars(below, LT_READ),
+        .out = lattask_scalars(out, LATTASK_WRITE),
+        .above = lattask_scalars(above, LATTASK_READ),
+        .below = lattask_scalars(below, LATTASK_READ),
         .kind = kind,
         .batch = out->count / LT_DOT_AND_NORM_VALUES,
     };
     lt_submit((struct lt_call){.codelet = &lt_quotient_codelet}, &op);
 }
 
-void lt_count_iteration(const struct lt_runs *runs, struct lt_scalars *residual,
-                        struct lt_scalars *coefficient)
+void lt_count_iteration(const struct lt_runs *runs, lattask_result *residual, lattask_result *coefficient)
 {
     const struct lt_count_iteration op = {
-        .state = lt_scalars(runs->state, LT_UPDATE),
-        .residual = lt_scalars(residual, LT_READ),
-        .coefficient = lt_scalars(coefficient, LT_READ),
-        .running = lt_scalars(runs->running, LT_WRITE),
-        .any_running = lt_scalars(runs->any_running, LT_WRITE),
+        .state = lattask_scalars(runs->state, LATTASK_UPDATE),
+        .residual = lattask_scalars(residual, LATTASK_READ),
+        .coefficient = lattask_scalars(coefficient, LATTASK_READ),
+        .running = lattask_scalars(runs->running, LATTASK_WRITE),
+        .any_running = lattask_scalars(runs->any_running, LATTASK_WRITE),
         .batch = runs->attempt->batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_count_iteration_codelet}, &op);

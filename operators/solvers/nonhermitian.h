@@ -2,7 +2,7 @@
 #ifndef LT_OPERATORS_SOLVERS_NONHERMITIAN_H
 #define LT_OPERATORS_SOLVERS_NONHERMITIAN_H
 
-#include "codelets/vector/nonhermitian_scalars.h"
+#include "codelets/krylov/nonhermitian_scalars.h"
 #include "operators/solvers/linear.h"
 #include "operators/solvers/runs.h"
 
@@ -27,12 +27,11 @@ void lt_gcr(struct lt_nonhermitian *solve);
 void lt_nonhermitian_iterate(struct lt_nonhermitian *solve, lt_iteration *submit, const void *solver);
 
 /* With a dot product and a norm for each member. */
-struct lt_scalars *lt_dot_and_norm_new(const struct lt_nonhermitian *solve);
+lattask_result *lt_dot_and_norm_new(const struct lt_nonhermitian *solve);
 
-/* codelets/vector/nonhermitian_scalars.h describes these. */
-void lt_quotient(struct lt_scalars *out, struct lt_scalars *above, struct lt_scalars *below,
+/* codelets/krylov/nonhermitian_scalars.h describes these. */
+void lt_quotient(lattask_result *out, lattask_result *above, lattask_result *below,
                  enum lt_quotient_kind kind);
-void lt_count_iteration(const struct lt_runs *runs, struct lt_scalars *residual,
-                        struct lt_scalars *coefficient);
+void lt_count_iteration(const struct lt_runs *runs, lattask_result *residual, lattask_result *coefficient);
 
 #endif

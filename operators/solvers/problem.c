@@ -1,8 +1,8 @@
 #include "operators/solvers/problem.h"
 
-#include "operators/algebra.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
 
 #include <math.h>
 
@@ -59,10 +59,10 @@ static void take_guess(const struct lt_problem *problem, lattask_field *x)
         if (problem->source2[k] > 0 && !isfinite(norms[k]))
             lt_fail(LATTASK_ERROR_NUMERIC, "member %d of the guess is not finite", k);
     }
-    struct lt_scalars *mask = lt_scalars_new(x->lattice, x->shape.batch);
-    lt_scalars_set(mask, is_zero);
+    lattask_result *mask = lt_result_new(x->lattice, x->shape.batch);
+    lt_result_set(mask, is_zero);
     lt_combine((struct lt_pass){.out = x, .terms = {lt_just(problem->b)}, .running = mask});
-    lt_scalars_free(mask);
+    lattask_result_free(mask);
 }
 
 void lt_start_solution(const struct lt_problem *problem, lattask_field *x, lattask_solve_report *reports)

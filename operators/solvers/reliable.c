@@ -1,7 +1,7 @@
 #include "operators/solvers/reliable.h"
 
-#include "operators/algebra.h"
-#include "operators/vector.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
 
 #include <limits.h>
 
@@ -45,7 +45,7 @@ void lt_reliable_update(struct lt_cg_state *cg)
 {
     const struct lt_cg_system *system = &cg->system;
     lattask_field *r = cg->r, *p = cg->p, *wide = cg->wide;
-    lt_skip_unless(cg->runs.lattice, cg->any_unfinished);
+    (void)lt_enter_scope(cg->runs.lattice, cg->any_unfinished); /* closing the run leaves it */
     for (int i = 0; i < system->shift_count; i++) {
         add_progress(system->shifts[i].x, cg->shifts.x[i], wide);
         lt_zero(cg->shifts.x[i]);

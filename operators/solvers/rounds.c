@@ -7,10 +7,10 @@
  * relative tolerance is met by rounds in double precision that iterate ever further past it. */
 #include "operators/solvers/rounds.h"
 
-#include "codelets/vector/relative_residual.h"
-#include "operators/algebra.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "codelets/algebra/relative_residual.h"
+#include "operators/algebra/combine.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
 
 #include <math.h>
 
@@ -28,7 +28,7 @@ struct solve {
     const double *source2;
     int batch;
     lattask_field *x, *b, *r;
-    struct lt_scalars *norms, *ratios, *running;
+    lattask_result *norms, *ratios, *running;
     struct member members[LATTASK_MAX_BATCH];
     lattask_solve_report *reports;
 };
@@ -45,11 +45,11 @@ static void find_residual(struct solve *solve, bool x_is_zero)
         solve->system->apply(solve->system->context, r, x);
     lt_combine((struct lt_pass){
         .out = r, .terms = {lt_just(solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
-    lt_submit(
-        (struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
-        &(struct lt_relative_residual){lt_read(r), lt_read(x), x->shape.member_reals / LT_VECTOR_REALS});
+    lt_submit((struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
+              &(struct lt_relative_residual){lattask_read(r), lattask_read(x),
+                                             x->shape.member_reals / LT_VECTOR_REALS});
 
-    const double *norms = lt_scalars_wait(solve->norms), *ratios = lt_scalars_wait(solve->ratios);
+    const double *norms = lt_result_wait(solve->norms), *ratios = lt_result_wait(solve->ratios);
     const double volume = (double)lattask_lattice_volume(x->lattice),
                  relative = solve->options->relative_tolerance;
     for (int k = 0; k < solve->batch && norms != NULL && ratios != NULL; k++) {
@@ -131,7 +131,7 @@ static void run_round(struct solve *solve, struct lt_method method)
     lattask_field *odd = lt_field_on(x, LATTASK_DOUBLE, LATTASK_ODD);
     if (lt_ok())
         system->complete(system->context, odd, even, r);
-    lt_scalars_set(solve->running, running);
+    lt_result_set(solve->running, running);
     lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(even)}, .running = solve->running});
     lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(odd)}, .running = solve->running});
     lattask_field_free(even);
@@ -160,9 +160,9 @@ void lt_solve_in_rounds(const struct lt_even_odd *system, const struct lt_proble
         .x = x,
         .b = problem->b,
         .r = lt_field_like(x),
-        .norms = lt_scalars_new(x->lattice, batch),
-        .ratios = lt_scalars_new(x->lattice, batch),
-        .running = lt_scalars_new(x->lattice, batch),
+        .norms = lt_result_new(x->lattice, batch),
+        .ratios = lt_result_new(x->lattice, batch),
+        .running = lt_result_new(x->lattice, batch),
         .reports = reports,
     };
     for (int k = 0; k < batch; k++)
@@ -180,7 +180,7 @@ void lt_solve_in_rounds(const struct lt_even_odd *system, const struct lt_proble
             break;
     }
     lattask_field_free(solve.r);
-    lt_scalars_free(solve.norms);
-    lt_scalars_free(solve.ratios);
-    lt_scalars_free(solve.running);
+    lattask_result_free(solve.norms);
+    lattask_result_free(solve.ratios);
+    lattask_result_free(solve.running);
 }

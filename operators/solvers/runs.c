@@ -1,6 +1,6 @@
 #include "operators/solvers/runs.h"
 
-#include "runtime/error.h"
+#include "runtime/base/error.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,36 +12,36 @@ void lt_runs_begin(struct lt_runs *runs, lattask_lattice *lattice, struct lt_att
         .lattice = lattice,
         .attempt = attempt,
         .sight = LT_SOME_RUNNING,
-        .state = lt_scalars_new(lattice, values),
-        .snapshots = {lt_scalars_new(lattice, values), lt_scalars_new(lattice, values)},
-        .running = lt_scalars_new(lattice, attempt->batch),
-        .any_running = lt_scalars_new(lattice, 1),
+        .state = lt_result_new(lattice, values),
+        .snapshots = {lt_result_new(lattice, values), lt_result_new(lattice, values)},
+        .running = lt_result_new(lattice, attempt->batch),
+        .any_running = lt_result_new(lattice, 1),
     };
-    lt_scalars_set(runs->state, (const double *)attempt->members);
-    lt_scalars_set(runs->any_running, &(double){1});
+    lt_result_set(runs->state, (const double *)attempt->members);
+    lt_result_set(runs->any_running, &(double){1});
 }
 
 void lt_runs_end(struct lt_runs *runs)
 {
-    lt_scalars_free(runs->state);
-    lt_scalars_free(runs->snapshots[0]);
-    lt_scalars_free(runs->snapshots[1]);
-    lt_scalars_free(runs->running);
-    lt_scalars_free(runs->any_running);
+    lattask_result_free(runs->state);
+    lattask_result_free(runs->snapshots[0]);
+    lattask_result_free(runs->snapshots[1]);
+    lattask_result_free(runs->running);
+    lattask_result_free(runs->any_running);
 }
 
 void lt_runs_open(struct lt_runs *runs, int length, lt_iteration *submit, const void *solver)
 {
-    lt_skip_unless(runs->lattice, runs->any_running);
+    runs->outer = lt_enter_scope(runs->lattice, runs->any_running);
     for (int done = 0; done < length && lt_ok(); done++) {
         lt_mark_iteration(runs->lattice, runs->iterations);
         submit(solver, runs->iterations++);
     }
 }
 
-static enum lt_sight look(struct lt_attempt *attempt, struct lt_scalars *snapshot)
+static enum lt_sight look(struct lt_attempt *attempt, lattask_result *snapshot)
 {
-    const double *values = lt_scalars_wait(snapshot);
+    const double *values = lt_result_wait(snapshot);
     if (values == NULL)
         return LT_ALL_FINISHED;
     memcpy(attempt->members, values, (size_t)attempt->batch * sizeof *attempt->members);
@@ -56,9 +56,8 @@ static enum lt_sight look(struct lt_attempt *attempt, struct lt_scalars *snapsho
 void lt_runs_close(struct lt_runs *runs)
 {
     const int run = runs->count++;
-    lt_skip_unless(runs->lattice, NULL);
-    lt_mark_iteration(runs->lattice, LT_NO_ITERATION);
-    lt_scalars_copy(runs->snapshots[run % 2], runs->state);
+    lt_leave_scope(runs->lattice, runs->outer);
+    lt_result_copy(runs->snapshots[run % 2], runs->state);
     lt_flush(runs->lattice); /* or the snapshot could share a task with the next run, and wait for it */
     if (run > 0)
         runs->sight = look(runs->attempt, runs->snapshots[(run - 1) % 2]);

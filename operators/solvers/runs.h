@@ -8,7 +8,7 @@
 #define LT_OPERATORS_SOLVERS_RUNS_H
 
 #include "operators/solvers/attempt.h"
-#include "runtime/submit.h"
+#include "runtime/lattice/submit.h"
 
 enum { LT_SHORTEST_RUN = 8, LT_LONGEST_RUN = 96 };
 
@@ -16,12 +16,12 @@ enum lt_sight { LT_SOME_RUNNING, LT_NONE_RUNNING, LT_ALL_FINISHED };
 
 struct lt_runs {
     lattask_lattice *lattice;
+    struct lt_scope outer;
     struct lt_attempt *attempt; /* whose members are the state as the host last saw it */
     enum lt_sight sight;        /* what that amounts to */
     int count, iterations;      /* submitted so far */
-    struct lt_scalars *state, *snapshots[2];
-    struct lt_scalars *running,
-        *any_running; /* 1 or 0, which the solver sets: for each member, and for all */
+    lattask_result *state, *snapshots[2];
+    lattask_result *running, *any_running; /* 1 or 0, which the solver sets: for each member, and for all */
 };
 
 typedef void lt_iteration(const void *solver, int iteration);

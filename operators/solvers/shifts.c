@@ -1,8 +1,8 @@
 #include "operators/solvers/shifts.h"
 
-#include "codelets/vector/shifted_cg.h"
-#include "operators/vector.h"
-#include "runtime/error.h"
+#include "codelets/krylov/shifted_cg.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,31 +38,31 @@ void lt_shifts_begin(struct lt_shifts *shifts, lattask_field *r, lattask_precisi
         }
     }
     shifts->following = shifts->count;
-    shifts->states = lt_scalars_new(r->lattice, shifts->count * batch * LT_SHIFT_VALUES);
-    lt_scalars_set(shifts->states, &states->sigma);
+    shifts->states = lt_result_new(r->lattice, shifts->count * batch * LT_SHIFT_VALUES);
+    lt_result_set(shifts->states, &states->sigma);
     free(states);
 }
 
-void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct lt_scalars *state,
-                      struct lt_scalars *alpha, struct lt_scalars *beta, struct lt_scalars *running)
+void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, lattask_result *state,
+                      lattask_result *alpha, lattask_result *beta, lattask_result *running)
 {
     if (shifts->following == 0)
         return;
     const struct lt_shift_scalars op = {
-        .shifts = lt_scalars(shifts->states, LT_UPDATE),
-        .state = lt_scalars(state, LT_UPDATE),
-        .alpha = lt_scalars(alpha, LT_READ),
-        .beta = lt_scalars(beta, LT_READ),
-        .running = lt_scalars(running, LT_READ),
+        .shifts = lattask_scalars(shifts->states, LATTASK_UPDATE),
+        .state = lattask_scalars(state, LATTASK_UPDATE),
+        .alpha = lattask_scalars(alpha, LATTASK_READ),
+        .beta = lattask_scalars(beta, LATTASK_READ),
+        .running = lattask_scalars(running, LATTASK_READ),
         .batch = r->shape.batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet}, &op);
     for (int i = 0; i < shifts->following; i++)
         lt_submit((struct lt_call){&lt_shift_vectors_codelet, .parts = r->shape.batch},
-                  &(struct lt_shift_vectors){.x = lt_update(shifts->x[i]),
-                                             .p = lt_update(shifts->p[i]),
-                                             .r = lt_read(r),
-                                             .shifts = lt_scalars(shifts->states, LT_READ),
+                  &(struct lt_shift_vectors){.x = lattask_update(shifts->x[i]),
+                                             .p = lattask_update(shifts->p[i]),
+                                             .r = lattask_read(r),
+                                             .shifts = lattask_scalars(shifts->states, LATTASK_READ),
                                              .shift = i});
 }
 
@@ -77,7 +77,7 @@ void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *m
 void lt_shifts_end(struct lt_shifts *shifts, int batch)
 {
     const struct lt_shift_state *states =
-        shifts->states != NULL ? (const struct lt_shift_state *)lt_scalars_wait(shifts->states) : NULL;
+        shifts->states != NULL ? (const struct lt_shift_state *)lt_result_wait(shifts->states) : NULL;
     for (int i = 0; i < shifts->count; i++) {
         for (int k = 0; states != NULL && k < batch; k++)
             shifts->each[i].iterations[k] = (int)states[i * batch + k].iterations;
@@ -85,5 +85,5 @@ void lt_shifts_end(struct lt_shifts *shifts, int batch)
             lattask_field_free(shifts->x[i]);
         lattask_field_free(shifts->p[i]);
     }
-    lt_scalars_free(shifts->states);
+    lattask_result_free(shifts->states);
 }

@@ -5,8 +5,8 @@
 #ifndef LT_OPERATORS_SOLVERS_SHIFTS_H
 #define LT_OPERATORS_SOLVERS_SHIFTS_H
 
-#include "codelets/vector/member_state.h"
-#include "runtime/submit.h"
+#include "codelets/krylov/member_state.h"
+#include "runtime/lattice/submit.h"
 
 #include <lattask/staggered.h>
 
@@ -21,7 +21,7 @@ struct lt_shifts {
     struct lt_shift *each; /* by rising sigma */
     int count;
     int following; /* as the host last saw */
-    struct lt_scalars *states;
+    lattask_result *states;
     lattask_field *x[LATTASK_MAX_MASSES], *p[LATTASK_MAX_MASSES]; /* in the precision of CG's residual */
 };
 
@@ -30,8 +30,8 @@ void lt_shifts_begin(struct lt_shifts *shifts, lattask_field *r, lattask_precisi
                      struct lt_member_state *members);
 
 /* Submits what follows one iteration, from its new residual and its scalars. */
-void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, struct lt_scalars *state,
-                      struct lt_scalars *alpha, struct lt_scalars *beta, struct lt_scalars *running);
+void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, lattask_result *state,
+                      lattask_result *alpha, lattask_result *beta, lattask_result *running);
 
 /* Submits no more for the shifts that all members are done with. */
 void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch);

@@ -3,9 +3,9 @@
 #include "tests/support/harness.h"
 
 #define LT_BITS 64
-#include "codelets/site/exponential.h"
 #include "codelets/site/random.h"
-#include "codelets/site/series.h"
+#include <lattask/site/exponential.h>
+#include <lattask/site/series.h>
 
 static void the_logarithm_is_right_to_rounding(void)
 {

@@ -1,6 +1,6 @@
 /* What the manual's pieces of C take for granted. */
 #include "codelets/gauge/loops.h"
-#include "runtime/submit.h"
+#include "runtime/lattice/submit.h"
 
 #include <lattask/lattask.h>
 
@@ -21,5 +21,5 @@ extern float links[72], source[6], solution[6];
 extern int comm, reading, my_origin[4], my_extent[4], site[4];
 extern size_t my_bytes;
 extern void *my_links, *configuration, *argument, *buffers[1];
-extern struct lt_scalars *sums;
+extern lattask_result *sums;
 lattask_status measure(void *context);

@@ -1,6 +1,6 @@
 /* Whether a message comes before its receive is a matter of timing, so apps/gpus meets that only now and
  * then. */
-#include "runtime/handle.h"
+#include "runtime/data/handle.h"
 #include "tests/support/harness.h"
 
 #include <starpu.h>

@@ -1,7 +1,7 @@
 /* What the mock's streams run: copies, and the CPU twins of kernels. */
 #include "tests/mock/mock.h"
 
-#include "runtime/tuner.h"
+#include "runtime/tasks/tuner.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The memory limits of both versions of control groups, on trees of the test's own. */
-#include "runtime/process_limits.h"
+#include "runtime/base/process_limits.h"
 #include "tests/support/harness.h"
 
 #include <math.h>

@@ -1,0 +1,41 @@
+#include "codelets/algebra/assign.h"
+
+#define WITH_HALF_PRECISION
+#include <lattask/site/define.h>
+#include <lattask/site/matrix.h>
+
+/* Packing a number again could round it anew. */
+SITE_FUNCTION void copy_rows(const struct lt_assign *op, const struct site *site, struct span span)
+{
+    const number *from = own_numbers(span, site, &op->in);
+    number *to = own_numbers(span, site, &op->out);
+    real rows[MAX_ROWS];
+    UNROLL
+    for (ptrdiff_t k = 0; k < row_count(span); k++)
+        rows[k] = load_real(from + k * LT_BLOCK);
+    UNROLL
+    for (ptrdiff_t k = 0; k < row_count(span); k++)
+        store_real(to + k * LT_BLOCK, rows[k]);
+}
+
+SITE_FUNCTION void assign(const struct lt_assign *op, const struct site *site, int components)
+{
+    const struct span span = one_member(components, site->part);
+    if (op->in.view.bits == LT_BITS) {
+        copy_rows(op, site, span);
+        return;
+    }
+    cplx value[SPIN_COLOURS] = {cplx_of(0)};
+    if (is_present(&op->in))
+        load_converted(value, span, site, &op->in);
+    store(value, span, site, &op->out);
+}
+
+COST_FUNCTION assign_cost(const struct lt_assign *op, int components)
+{
+    return cost(0, member_bytes(&op->out, components) + member_bytes(&op->in, components));
+}
+
+CODELET_VARIANT(assign_vector, assign, OPERANDS(2), SUMS(0), COLOURS)
+CODELET_VARIANT(assign_matrix, assign, OPERANDS(2), SUMS(0), ELEMENTS)
+CODELET_VARIANT(assign_spinor, assign, OPERANDS(2), SUMS(0), SPIN_COLOURS)

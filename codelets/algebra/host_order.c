@@ -1,0 +1,145 @@
+#include "codelets/algebra/host_order.h"
+
+#define WITH_HALF_PRECISION
+#include "codelets/staggered/signs.h"
+#include <lattask/site/define.h>
+#include <lattask/site/matrix.h>
+
+/* Where one lane's member lies in the staged plane. */
+struct staged {
+    void *plane;
+    ptrdiff_t first_number;
+    float *scale;
+};
+
+SITE_FUNCTION struct staged find_staged(const struct lt_host_order *op, const struct site *site, int lane)
+{
+    (void)lane;
+    const struct lt_tile *tile = &site->launch->tile;
+    const ptrdiff_t in_plane = LANE(site->y, lane) * tile->dims[LT_X] + LANE(site->x, lane);
+    const ptrdiff_t rank = op->interleaved ? in_plane : op->first_site[site->block.parity] + in_plane / 2;
+    char *plane = (char *)op->staging.view.regions[1][1].base +
+                  op->plane_bytes * (size_t)(site->block.z + site->block.t * tile->z_extent);
+    const struct staged staged = {plane, rank * op->numbers.site + site->part * op->numbers.member,
+                                  (float *)(plane + op->scales_offset) + rank * op->scales.site +
+                                      site->part * op->scales.member};
+    return staged;
+}
+
+SITE_FUNCTION ptrdiff_t component_offset(const struct lt_host_order *op, int k)
+{
+    return k / COLOURS * op->spin_stride + k % COLOURS * op->colour_stride;
+}
+
+SITE_FUNCTION number read_staged(struct staged from, int bits, ptrdiff_t offset)
+{
+    const ptrdiff_t at = from.first_number + offset;
+    if (bits == 64)
+        return (number)((const double *)from.plane)[at];
+    return (number)(bits == 32 ? ((const float *)from.plane)[at]
+                               : *from.scale * (float)((const int16_t *)from.plane)[at]);
+}
+
+SITE_FUNCTION void write_staged(struct staged to, int bits, ptrdiff_t offset, number value)
+{
+    const ptrdiff_t at = to.first_number + offset;
+    if (bits == 64)
+        ((double *)to.plane)[at] = (double)value;
+    else if (bits == 32)
+        ((float *)to.plane)[at] = (float)value;
+    else
+        ((int16_t *)to.plane)[at] = (int16_t)BY_PRECISION(rint, rintf)(value);
+}
+
+/* Between the application's gamma basis or signs and ours. */
+SITE_FUNCTION void translate(cplx *value, const struct lt_host_order *op, const struct site *site,
+                             int components)
+{
+    if (components == ELEMENTS && op->has_signs) {
+        const real sign = hop_sign(site, site->part, 1, op->antiperiodic);
+        for (int k = 0; k < components; k++)
+            value[k] = scaled(sign, value[k]);
+    }
+    for (int colour = 0; components == SPIN_COLOURS && op->rotates && colour < COLOURS; colour++) {
+        cplx spins[LT_SPINS];
+        for (int spin = 0; spin < LT_SPINS; spin++) {
+            spins[spin] = cplx_of(0);
+            for (int old = 0; old < LT_SPINS; old++)
+                spins[spin] =
+                    scaled_plus(splat(op->rotation[spin][old]), value[old * COLOURS + colour], spins[spin]);
+        }
+        for (int spin = 0; spin < LT_SPINS; spin++)
+            value[spin * COLOURS + colour] = spins[spin];
+    }
+}
+
+SITE_FUNCTION void import_member(const struct lt_host_order *op, const struct site *site, int components)
+{
+    const int bits = op->staging.view.bits;
+    cplx value[SPIN_COLOURS] = {cplx_of(0)};
+    NO_UNROLL
+    EACH_LANE (lane) {
+        const struct staged from = find_staged(op, site, lane);
+        UNROLL_ON_GPU
+        for (int k = 0; k < components; k++) {
+            LANE(value[k].re, lane) = read_staged(from, bits, component_offset(op, k));
+            LANE(value[k].im, lane) = read_staged(from, bits, component_offset(op, k) + op->imaginary_stride);
+        }
+    }
+    translate(value, op, site, components);
+    store(value, one_member(components, site->part), site, &op->field);
+}
+
+/* Turns the values into multiples of the scale that it returns. */
+SITE_FUNCTION real count_in_steps(cplx *value, int components)
+{
+    const struct fixed_point fixed = fixed_point_for(value, components);
+    for (int k = 0; k < components; k++)
+        value[k] = choose_cplx(fixed.scale >= 0, scaled(fixed.steps_per_unit, value[k]), cplx_of(0));
+    return fixed.scale;
+}
+
+SITE_FUNCTION void export_member(const struct lt_host_order *op, const struct site *site, int components)
+{
+    const int bits = op->staging.view.bits;
+    cplx value[SPIN_COLOURS] = {cplx_of(0)};
+    load(value, one_member(components, site->part), site, &op->field);
+    translate(value, op, site, components);
+    const real scale = bits == 16 ? count_in_steps(value, components) : splat(1);
+    NO_UNROLL
+    EACH_LANE (lane) {
+        if (!LANE(site->is_real, lane))
+            continue;
+        const struct staged to = find_staged(op, site, lane);
+        if (bits == 16)
+            *to.scale = (float)LANE(scale, lane);
+        UNROLL_ON_GPU
+        for (int k = 0; k < components; k++) {
+            write_staged(to, bits, component_offset(op, k), LANE(value[k].re, lane));
+            write_staged(to, bits, component_offset(op, k) + op->imaginary_stride, LANE(value[k].im, lane));
+        }
+    }
+}
+
+SITE_FUNCTION void host_order(const struct lt_host_order *op, const struct site *site, int components,
+                              bool inwards)
+{
+    if (inwards)
+        import_member(op, site, components);
+    else
+        export_member(op, site, components);
+}
+
+COST_FUNCTION host_order_cost(const struct lt_host_order *op, int components, bool inwards)
+{
+    (void)inwards;
+    return cost(op->rotates ? 4 * LT_SPINS * components : 0,
+                member_bytes(&op->field, components) + member_bytes(&op->staging, components));
+}
+
+CODELET_VARIANT(import_vector, host_order, OPERANDS(2), SUMS(0), COLOURS, true)
+CODELET_VARIANT(import_matrix, host_order, OPERANDS(2), SUMS(0), ELEMENTS, true)
+CODELET_VARIANT(import_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, true)
+CODELET_VARIANT(export_vector, host_order, OPERANDS(2), SUMS(0), COLOURS, false)
+CODELET_VARIANT(export_matrix, host_order, OPERANDS(2), SUMS(0), ELEMENTS, false)
+CODELET_VARIANT(export_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, false)

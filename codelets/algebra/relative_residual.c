@@ -1,0 +1,24 @@
+#include "codelets/algebra/relative_residual.h"
+
+#include <lattask/site/define.h>
+
+SITE_FUNCTION void relative_residual_site(const struct lt_relative_residual *op, const struct site *site)
+{
+    const int spins = op->spins;
+    real rr = splat(0), xx = rr;
+    for (int spin = 0; spin < spins; spin++) {
+        cplx r[COLOURS], x[COLOURS];
+        load(r, one_member(COLOURS, site->part * spins + spin), site, &op->r);
+        load(x, one_member(COLOURS, site->part * spins + spin), site, &op->x);
+        rr += length2(r);
+        xx += length2(x);
+    }
+    contribute(site, 0, choose(xx == 0, splat(1), rr / xx));
+}
+
+COST_FUNCTION relative_residual_cost(const struct lt_relative_residual *op)
+{
+    return cost(8 * COLOURS * op->spins, 2 * member_bytes(&op->x, COLOURS * op->spins));
+}
+
+SITE_CODELET(relative_residual, lt_relative_residual, OPERANDS(2), SUMS(1), MAXIMA(0))

@@ -1,0 +1,66 @@
+#include "codelets/krylov/shifted_cg.h"
+
+#include "codelets/krylov/member_state.h"
+#include <lattask/site/define.h>
+
+SITE_FUNCTION struct lt_shift_state advanced(struct lt_shift_state shift, double alpha, double beta,
+                                             double rr)
+{
+    shift.ratio = 1 / (1 + alpha * (shift.sigma + shift.memory * (1 - shift.ratio)));
+    shift.zeta *= shift.ratio;
+    shift.memory = beta / alpha;
+    shift.alpha = alpha * shift.ratio;
+    shift.beta = beta * shift.ratio * shift.ratio;
+    shift.iterations++;
+    shift.running = shift.zeta * shift.zeta * rr > shift.target ? 1 : 0;
+    return shift;
+}
+
+SITE_FUNCTION void shift_scalars(const struct lt_shift_scalars *op)
+{
+    struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
+    for (int k = 0; k < op->batch; k++) {
+        const bool iterated = scalars_of(&op->running)[k] != 0;
+        const double alpha = scalars_of(&op->alpha)[k], beta = iterated ? scalars_of(&op->beta)[k] : 0,
+                     rr = members[k].rr;
+        int following = 0;
+        for (int i = 0; i < (int)members[k].shifts; i++) {
+            struct lt_shift_state *shift =
+                (struct lt_shift_state *)scalars_of(&op->shifts) + (i * op->batch + k);
+            if (iterated && shift->running != 0)
+                *shift = advanced(*shift, alpha, beta, rr);
+            else
+                shift->alpha = 0;
+            following = shift->running != 0 || shift->alpha != 0 ? i + 1 : following;
+        }
+        members[k].shifts = following;
+    }
+}
+
+SCALAR_CODELET(shift_scalars, lt_shift_scalars, OPERANDS(5))
+
+SITE_FUNCTION void shift_vectors_site(const struct lt_shift_vectors *op, const struct site *site)
+{
+    const struct lt_shift_state *shift = (const struct lt_shift_state *)scalars_of(&op->shifts) +
+                                         (op->shift * site->launch->parts + site->part);
+    if (shift->alpha == 0)
+        return;
+    const struct span span = one_member(COLOURS, site->part);
+    cplx x[COLOURS], p[COLOURS], r[COLOURS];
+    read_ahead(span, site, &op->x);
+    read_ahead(span, site, &op->p);
+    read_ahead(span, site, &op->r);
+    load(x, span, site, &op->x);
+    load(p, span, site, &op->p);
+    load(r, span, site, &op->r);
+    UNROLL
+    for (int k = 0; k < COLOURS; k++) {
+        x[k] = scaled_plus(splat(shift->alpha), p[k], x[k]);
+        p[k] = scaled_plus(splat(shift->zeta), r[k], scaled(splat(shift->beta), p[k]));
+    }
+    store(x, span, site, &op->x);
+    store(p, span, site, &op->p);
+}
+
+FIXED_COST(shift_vectors, 10 * COLOURS, 10 * COLOURS)
+SITE_CODELET(shift_vectors, lt_shift_vectors, OPERANDS(4), SUMS(0), MAXIMA(0))

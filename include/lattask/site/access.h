@@ -1,0 +1,134 @@
+/* How a site function reads and writes its operands at its own site. */
+#ifndef LATTASK_SITE_ACCESS_H
+#define LATTASK_SITE_ACCESS_H
+
+#include <lattask/site/site.h>
+#include <lattask/site/storage.h>
+
+SITE_FUNCTION bool is_present(const struct lattask_operand *operand)
+{
+    return operand->view.regions[1][1].base != NULL;
+}
+
+SITE_FUNCTION double *scalars_of(const struct lattask_operand *operand)
+{
+    return (double *)operand->view.regions[1][1].base;
+}
+
+/* How many numbers into its region a block starts. */
+SITE_FUNCTION ptrdiff_t block_offset(const struct site *site, const struct lt_view *view,
+                                     const struct lt_region *region, struct block block)
+{
+    const int plane = block.z + block.t * region->row + region->shift;
+    const int half_plane = plane * view->parities + (block.parity & (view->parities - 1));
+    return ((ptrdiff_t)half_plane * site->launch->tile.blocks + block.index) * (view->rows * LT_BLOCK);
+}
+
+SITE_FUNCTION number *numbers_of(const struct lt_region *region)
+{
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(region->base));
+#endif
+    return (number *)region->base;
+}
+
+SITE_FUNCTION ptrdiff_t own_offset(struct span span, const struct site *site, const struct lt_view *view)
+{
+    return block_offset(site, view, &view->regions[1][1], site->block) + site->first_lane +
+           first_row_offset(span);
+}
+
+SITE_FUNCTION number *own_numbers(struct span span, const struct site *site,
+                                  const struct lattask_operand *operand)
+{
+    return numbers_of(&operand->view.regions[1][1]) + own_offset(span, site, &operand->view);
+}
+
+SITE_FUNCTION void load_rows(cplx *out, struct span span, const number *from)
+{
+    real rows[MAX_ROWS] = {splat(0)};
+    UNROLL
+    for (ptrdiff_t k = 0; k < row_count(span); k++)
+        rows[k] = load_real(from + k * LT_BLOCK);
+    decode(out, span, rows);
+}
+
+SITE_FUNCTION void load(cplx *out, struct span span, const struct site *site,
+                        const struct lattask_operand *operand)
+{
+    load_rows(out, span, own_numbers(span, site, operand));
+}
+
+#ifndef __CUDA_ARCH__
+/* As many numbers as one vector reads from so many rows, in the order of memory. */
+SITE_FUNCTION void prefetch_share(const number *from, int rows)
+{
+    UNROLL
+    for (int k = 0; k < rows * LANES; k += 64 / (int)sizeof(number))
+        __builtin_prefetch(from + k, 0, 2);
+}
+#endif
+
+/* A CPU's vector reads its block with gaps, which the prefetcher follows badly. So a kernel that reads all of
+ * an operand asks, with each load, for a share of the next block, in the order of memory. */
+SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *site,
+                                   const struct lattask_operand *operand)
+{
+#ifdef __CUDA_ARCH__
+    (void)first_row, (void)rows, (void)site, (void)operand;
+#else
+    const struct lt_view *view = &operand->view;
+    const number *next = numbers_of(&view->regions[1][1]) +
+                         block_offset(site, view, &view->regions[1][1], site->next) +
+                         (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES;
+    prefetch_share(next, rows);
+#endif
+}
+
+SITE_FUNCTION void read_ahead(struct span span, const struct site *site,
+                              const struct lattask_operand *operand)
+{
+    read_rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
+}
+
+SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *site,
+                         const struct lattask_operand *operand)
+{
+    read_ahead(span, site, operand); /* a CPU reads a line before it writes there */
+    number *to = own_numbers(span, site, operand);
+    real rows[MAX_ROWS] = {splat(0)};
+    encode(rows, span, in);
+    UNROLL
+    for (ptrdiff_t k = 0; k < row_count(span); k++)
+        store_real(to + k * LT_BLOCK, rows[k]);
+}
+
+SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site *site,
+                                  const struct lt_view *view, int bits)
+{
+    span.packed = bits == 16;
+    const ptrdiff_t size = bits == 64 ? sizeof(double) : sizeof(float);
+    const char *member = (const char *)view->regions[1][1].base + size * own_offset(span, site, view);
+    UNROLL_ON_GPU
+    for (int k = 0; k < span.components; k++) {
+        out[k] = cplx_of(0);
+        EACH_LANE (lane) {
+            LANE(out[k].re, lane) = stored_number(member + size * lane, bits, 2 * k);
+            LANE(out[k].im, lane) = stored_number(member + size * lane, bits, 2 * k + 1);
+        }
+    }
+}
+
+/* As load(), for one member of a field in any precision. */
+SITE_FUNCTION void load_converted(cplx *out, struct span span, const struct site *site,
+                                  const struct lattask_operand *operand)
+{
+    if (operand->view.bits == 64)
+        load_stored_as(out, span, site, &operand->view, 64);
+    else if (operand->view.bits == 32)
+        load_stored_as(out, span, site, &operand->view, 32);
+    else
+        load_stored_as(out, span, site, &operand->view, 16);
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* The fields behind a Wilson operator. */
+#ifndef LT_OPERATORS_DIRAC_WILSON_FIELDS_H
+#define LT_OPERATORS_DIRAC_WILSON_FIELDS_H
+
+#include "runtime/lattice/submit.h"
+
+#include <lattask/wilson.h>
+
+/* Without a clover term, the last two are NULL. */
+struct lt_wilson_fields {
+    lattask_field *links, *third_rows, *term, *inverse;
+};
+
+/* Its fields never change, so their copies in lower precisions, made on first use, cannot go stale. */
+struct lattask_wilson {
+    lattask_lattice *lattice;
+    lattask_wilson_options options;
+    struct lt_wilson_fields fields[LT_PRECISIONS];
+    pthread_mutex_t lock; /* on making those copies */
+};
+
+const struct lt_wilson_fields *lt_wilson_in(lattask_wilson *wilson, lattask_precision precision);
+
+/* As lt_take_options(), and then settles `link_reals` and checks them all. */
+bool lt_take_wilson_options(lattask_wilson_options *options, const lattask_wilson_options *given);
+
+#endif

@@ -1,0 +1,106 @@
+#include "operators/dirac/wilson/hop.h"
+
+#include "codelets/wilson/hop.h"
+#include "operators/fields/vector.h"
+#include "runtime/base/error.h"
+
+#include <math.h>
+
+static const struct lt_halving projections[2] = {{&lt_project_spins_codelet, false},
+                                                 {&lt_project_spins_codelet, true}};
+
+/* In half precision a projected spinor would have to be rounded again, or be no smaller. */
+void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double scale, lattask_field *x,
+                   enum lt_clover_use use)
+{
+    if (!lt_ok())
+        return;
+    const lattask_field_info shape = product.out->shape;
+    const struct lt_wilson_fields *fields = lt_wilson_in(wilson, shape.precision);
+    lattask_field *const clovers[] = {[LT_TERM_ON_X] = fields->term, [LT_INVERSE_ON_ALL] = fields->inverse};
+    const bool hops = product.in != NULL;
+    lt_submit(
+        (struct lt_call){&lt_wilson_hop_codelet, .parts = shape.batch,
+                         .halving = shape.precision != LATTASK_HALF ? &projections[product.dagger] : NULL,
+                         .sums = product.sums},
+        &(struct lt_wilson_hop){
+            .out = lattask_write(product.out),
+            .links = lattask_read(hops ? fields->links : NULL),
+            .third_rows = lattask_read(hops ? fields->third_rows : NULL),
+            .in = lattask_read_axes(product.in, 1),
+            .x = lattask_read(x),
+            .clover = lattask_read(clovers[use]),
+            .with = lattask_read(product.with),
+            .scale = scale,
+            .dagger = product.dagger,
+            .antiperiodic = wilson->options.time_boundary == LATTASK_ANTIPERIODIC,
+            .clover_on_x = use == LT_TERM_ON_X,
+        });
+}
+
+void lt_wilson_apply(lattask_wilson *wilson, struct lt_product product)
+{
+    lt_wilson_hop(wilson, product, -wilson->options.kappa, product.in, LT_TERM_ON_X);
+}
+
+void lt_wilson_apply_reduced(lattask_wilson *wilson, struct lt_product product, lattask_field *between)
+{
+    const double kappa = wilson->options.kappa;
+    lattask_field *in = product.in;
+    lt_wilson_hop(wilson, (struct lt_product){.out = between, .in = in, .dagger = product.dagger}, kappa,
+                  NULL, LT_INVERSE_ON_ALL);
+    product.in = between;
+    lt_wilson_hop(wilson, product, -kappa, in, LT_TERM_ON_X);
+}
+
+static bool check_fields(const lattask_wilson *wilson, const lattask_field *out, const lattask_field *in,
+                         bool hops)
+{
+    return LT_REQUIRE(wilson != NULL, "the operator is NULL") && lt_require_spinor(out, "out") &&
+           lt_require_spinor(in, "in") && lt_require_alike(out, "out", in, "in") &&
+           LT_REQUIRE(in != out || !hops, "in and out are the same field") &&
+           LT_REQUIRE(out->lattice == wilson->lattice, "out and the operator are on different lattices");
+}
+
+static bool require_parities(const lattask_field *in, unsigned needed)
+{
+    return LT_REQUIRE((in->shape.parity & needed) == needed, "in lacks a parity that out needs");
+}
+
+lattask_status lattask_wilson_hop(lattask_wilson *wilson, lattask_field *out, double scale, lattask_field *in,
+                                  bool dagger)
+{
+    if (check_fields(wilson, out, in, true) &&
+        LT_REQUIRE(isfinite(scale), "scale is %g, but must be finite", scale) &&
+        require_parities(in,
+                         out->shape.parity == LATTASK_BOTH ? LATTASK_BOTH : LATTASK_BOTH - out->shape.parity))
+        lt_wilson_hop(wilson, (struct lt_product){.out = out, .in = in, .dagger = dagger}, scale, NULL,
+                      LT_NO_CLOVER);
+    return lt_finish();
+}
+
+lattask_status lattask_wilson_clover(lattask_wilson *wilson, lattask_field *out, lattask_field *in,
+                                     bool inverse)
+{
+    if (check_fields(wilson, out, in, false) && require_parities(in, out->shape.parity))
+        lt_wilson_hop(wilson, (struct lt_product){.out = out}, 0, in,
+                      inverse ? LT_INVERSE_ON_ALL : LT_TERM_ON_X);
+    return lt_finish();
+}
+
+lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, lattask_field *in,
+                                    bool dagger)
+{
+    if (!check_fields(wilson, out, in, true) ||
+        !LT_REQUIRE(in->shape.parity == out->shape.parity, "in and out differ in parity"))
+        return lt_finish();
+    const struct lt_product product = {.out = out, .in = in, .dagger = dagger};
+    if (in->shape.parity == LATTASK_BOTH) {
+        lt_wilson_apply(wilson, product);
+    } else {
+        lattask_field *between = lt_field_on(in, in->shape.precision, LATTASK_BOTH - in->shape.parity);
+        lt_wilson_apply_reduced(wilson, product, between);
+        lattask_field_free(between);
+    }
+    return lt_finish();
+}

@@ -1,0 +1,13 @@
+/* Sources whose members each have their own time slice. */
+#ifndef LT_OPERATORS_FIELDS_SOURCE_H
+#define LT_OPERATORS_FIELDS_SOURCE_H
+
+#include "codelets/algebra/source.h"
+
+/* Both fill in `out`. */
+void lt_point_source(lattask_field *vector, struct lt_point point);
+void lt_wall_source(lattask_field *vector, struct lt_wall wall);
+
+bool lt_require_source_coordinate(const lattask_lattice *lattice, int mu, int coordinate);
+
+#endif

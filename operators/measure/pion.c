@@ -1,0 +1,150 @@
+#include "operators/measure/pion.h"
+
+#include "operators/algebra/combine.h"
+#include "operators/fields/source.h"
+#include "operators/fields/vector.h"
+#include "operators/solvers/problem.h"
+#include "runtime/base/error.h"
+
+#include <stdlib.h>
+
+struct measurement {
+    const struct lt_quarks *quarks;
+    lattask_pion_options options;
+    lattask_solve_options solver;
+    int sources, vectors_each;
+    double *correlators;
+    lattask_solve_report *reports;
+};
+
+/* Consecutive sources, which are solved together. */
+struct batch {
+    int first, count;
+    lattask_field *b;
+};
+
+static int time_of(const struct measurement *m, int source)
+{
+    return m->options.times != NULL ? m->options.times[source / m->options.hits] : 0;
+}
+
+static void make_sources(const struct measurement *m, struct batch batch)
+{
+    struct lt_point point = {0};
+    struct lt_wall wall = {.seed = m->options.seed};
+    for (int k = 0; k < batch.count * m->vectors_each; k++) {
+        const int source = batch.first + k / m->vectors_each;
+        point.times[k] = wall.times[k] = time_of(m, source);
+        wall.hits[k] = (uint32_t)(source % m->options.hits);
+    }
+    if (m->options.source == LATTASK_POINT)
+        lt_point_source(batch.b, point);
+    else
+        lt_wall_source(batch.b, wall);
+}
+
+static void contract(const struct measurement *m, struct batch batch, int mass, lattask_field *x)
+{
+    const int *dims = x->lattice->dims;
+    const ptrdiff_t extent = dims[LT_T], members = x->shape.batch;
+    const double divisor =
+        m->options.source == LATTASK_POINT ? 1 : (double)dims[LT_X] * dims[LT_Y] * dims[LT_Z];
+    lattask_result *norms = lt_result_new(x->lattice, x->shape.batch);
+    lt_combine((struct lt_pass){.terms = {lt_just(x)}, .sums = norms});
+    const double *sums = lt_result_wait(norms);
+    for (int i = 0; sums != NULL && i < batch.count; i++) {
+        double *correlator = m->correlators + ((ptrdiff_t)mass * m->sources + batch.first + i) * extent;
+        for (int t = 0; t < extent; t++) {
+            const double *slice = sums + members * (1 + (time_of(m, batch.first + i) + t) % extent);
+            double sum = 0;
+            for (int k = 0; k < m->vectors_each; k++)
+                sum += slice[i * m->vectors_each + k];
+            correlator[t] = sum / divisor;
+        }
+    }
+    lattask_result_free(norms);
+}
+
+static void hand_over(const struct measurement *m, struct batch batch, int mass, lattask_field *x,
+                      const lattask_solve_report *reports)
+{
+    for (int i = 0; i < batch.count && lt_ok(); i++) {
+        const lattask_propagator propagator = {batch.b, x, i * m->vectors_each, m->vectors_each};
+        lattask_solve_report worst = {.converged = true};
+        for (int k = 0; k < propagator.count; k++)
+            lattask_solve_report_merge(&worst, &reports[propagator.first + k]);
+        if (batch.first + i == 0)
+            m->reports[mass] = worst;
+        lattask_solve_report_merge(&m->reports[mass], &worst);
+        if (m->quarks->inspect != NULL)
+            m->quarks->inspect(m->quarks->context, &propagator, time_of(m, batch.first + i));
+        if (m->options.keep != NULL && lt_ok())
+            lt_try(m->options.keep(m->options.keep_context, mass, batch.first + i, &propagator, &worst));
+    }
+}
+
+static void measure_batch(const struct measurement *m, struct batch batch)
+{
+    const int members = batch.count * m->vectors_each;
+    lattask_field *x[LATTASK_MAX_MASSES] = {0};
+    lattask_solve_report *reports =
+        lt_allocate((size_t)m->quarks->mass_count * (size_t)members, sizeof *reports, "reports");
+    batch.b = lt_field_new(m->quarks->lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, members,
+                                                                    m->quarks->member_reals});
+    for (int mass = 0; mass < m->quarks->mass_count; mass++)
+        x[mass] = lt_field_like(batch.b);
+    make_sources(m, batch);
+    if (lt_ok())
+        m->quarks->solve(m->quarks->context, x, batch.b, &m->solver, reports);
+    for (int mass = 0; mass < m->quarks->mass_count && lt_ok(); mass++) {
+        contract(m, batch, mass, x[mass]);
+        hand_over(m, batch, mass, x[mass], &reports[(ptrdiff_t)mass * members]);
+    }
+    for (int mass = 0; mass < m->quarks->mass_count; mass++)
+        lattask_field_free(x[mass]);
+    lattask_field_free(batch.b);
+    free(reports);
+}
+
+static bool check_options(const lattask_pion_options *options, const lattask_lattice *lattice)
+{
+    const int extent = lattice->dims[LT_T];
+    if (!LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) ||
+        !LT_REQUIRE(options->time_count >= 1 && options->time_count <= extent,
+                    "there are %d source times, but must be from 1 to %d", options->time_count, extent) ||
+        !LT_REQUIRE(options->times != NULL || options->time_count == 1, "the list of source times is NULL"))
+        return false;
+    for (int i = 0; options->times != NULL && i < options->time_count && lt_ok(); i++) {
+        lt_require_source_coordinate(lattice, LT_T, options->times[i]);
+        for (int earlier = 0; earlier < i; earlier++)
+            LT_REQUIRE(options->times[earlier] != options->times[i], "the source time %d is given twice",
+                       options->times[i]);
+    }
+    return lt_ok() &&
+           LT_REQUIRE(options->hits >= 1 && options->hits <= LATTASK_MAX_HITS,
+                      "hits is %d, but must be from 1 to %d", options->hits, LATTASK_MAX_HITS) &&
+           LT_REQUIRE(options->hits == 1 || options->source != LATTASK_POINT,
+                      "hits is %d, but a point source has no noise", options->hits) &&
+           LT_REQUIRE(options->batch >= 1 && options->batch <= LATTASK_MAX_BATCH,
+                      "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
+}
+
+void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
+                     const lattask_solve_options *solver, double *correlators, lattask_solve_report *reports)
+{
+    struct measurement m = {
+        .quarks = quarks, .options = LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
+    if (!lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
+        !check_options(&m.options, quarks->lattice) || !lt_check_solve_options(&m.solver))
+        return;
+    m.solver.use_guess = false;
+    m.sources = m.options.time_count * m.options.hits;
+    m.vectors_each = m.options.source == LATTASK_POINT ? quarks->member_reals / 2 : 1;
+    m.correlators = correlators;
+    m.reports = reports;
+
+    const int most = m.options.batch > m.vectors_each ? m.options.batch / m.vectors_each : 1;
+    for (int first = 0; first < m.sources && lt_ok(); first += most)
+        measure_batch(&m,
+                      (struct batch){first, .count = m.sources - first < most ? m.sources - first : most});
+}

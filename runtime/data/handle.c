@@ -1,0 +1,71 @@
+#include "runtime/data/handle.h"
+
+#include "runtime/machine/gpu_devices.h"
+#include "runtime/tasks/trace.h"
+
+#include <starpu.h>
+
+#include <pthread.h>
+
+static struct starpu_data_interface_ops interfaces[2]; /* by their reuse */
+static _Atomic size_t lingering_bytes;
+
+static size_t weight_of(starpu_data_handle_t handle)
+{
+    const size_t records = 16 << 10; /* that StarPU keeps for a handle and its tasks */
+    return starpu_variable_get_elemsize(handle) + records;
+}
+
+static void note_gone(starpu_data_handle_t handle)
+{
+    lingering_bytes -= weight_of(handle);
+}
+
+/* A message that comes before its receive waits on the host. A CUDA-aware StarPU-MPI then hands it to a GPU's
+ * buffer, which StarPU's own variable would fill with memcpy(). */
+static int take_early_message(starpu_data_handle_t handle, unsigned node, void *message, size_t bytes)
+{
+    if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+        return starpu_interface_variable_ops.peek_data(handle, node, message, bytes);
+    lt_gpu_select(starpu_memory_node_get_devid(node));
+    return starpu_interface_copy((uintptr_t)message, 0, STARPU_MAIN_RAM,
+                                 (uintptr_t)starpu_data_handle_to_pointer(handle, node), 0, node, bytes,
+                                 NULL);
+}
+
+static void define_interfaces(void)
+{
+    struct starpu_data_interface_ops *kept = &interfaces[LT_KEEP_FOR_REUSE];
+    *kept = starpu_interface_variable_ops;
+    kept->copy_methods = &lt_traced_copies;
+    kept->peek_data = take_early_message;
+    kept->unregister_data_handle = note_gone;
+    interfaces[LT_RETURN_TO_DEVICE] = *kept;
+    interfaces[LT_RETURN_TO_DEVICE].dontcache = 1;
+}
+
+void *lt_handle_new(size_t bytes, enum lt_reuse reuse)
+{
+    static pthread_once_t defined = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&defined, define_interfaces);
+    starpu_data_handle_t handle; /* of a variable, since a vector's length is 32-bit */
+    starpu_data_register(
+        &handle, -1,
+        &(struct starpu_variable_interface){.id = STARPU_VARIABLE_INTERFACE_ID, .elemsize = bytes},
+        &interfaces[reuse]);
+    return handle;
+}
+
+void lt_handle_free(void *handle)
+{
+    lingering_bytes += weight_of(handle);
+    lt_gpu_shun_unused();
+    starpu_data_unregister_submit(handle);
+}
+
+/* A prefetch into a full GPU may hold a handle beyond the last task. */
+void lt_wait_for_freed(double most_bytes)
+{
+    while ((double)lingering_bytes > most_bytes && lingering_bytes > 0 && starpu_task_nsubmitted() > 0)
+        starpu_usleep(50);
+}

@@ -1,0 +1,93 @@
+#include "runtime/lattice/checks.h"
+
+#include "runtime/base/error.h"
+#include "runtime/lattice/result.h"
+
+#include <starpu.h>
+
+#include <stdlib.h>
+
+struct lt_check {
+    _Atomic int references;
+    _Atomic bool passed;
+    lattask_result *scalars;
+    lt_judge *judge;
+};
+
+static void release(struct lt_check *check)
+{
+    if (--check->references == 0) {
+        lattask_result_free(check->scalars);
+        free(check);
+    }
+}
+
+static void hold(struct lt_checks *checks, struct lt_check *check)
+{
+    for (size_t i = 0; i < checks->count; i++)
+        if (checks->items[i] == check)
+            return;
+    struct lt_check **items = reallocarray(checks->items, checks->count + 1, sizeof(struct lt_check *));
+    if (items == NULL) {
+        lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for a list of %zu checks", checks->count + 1);
+        return;
+    }
+    checks->items = items;
+    checks->items[checks->count++] = check;
+    check->references++;
+}
+
+void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge)
+{
+    struct lt_check *check = lt_allocate(1, sizeof *check, "a check");
+    if (check == NULL) {
+        lattask_result_free(scalars);
+        return;
+    }
+    lt_checks_clear(&scalars->checks); /* the output has inherited the same ones */
+    *check = (struct lt_check){.references = 1, .scalars = scalars, .judge = judge};
+    hold(checks, check);
+    release(check);
+}
+
+void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        if (!from->items[i]->passed)
+            hold(checks, from->items[i]);
+}
+
+void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with)
+{
+    struct lt_checks inherited = {0};
+    lt_checks_inherit(&inherited, with);
+    lt_checks_clear(checks);
+    *checks = inherited;
+}
+
+void lt_checks_clear(struct lt_checks *checks)
+{
+    for (size_t i = 0; i < checks->count; i++)
+        release(checks->items[i]);
+    free(checks->items);
+    *checks = (struct lt_checks){0};
+}
+
+static void run(struct lt_check *check)
+{
+    lattask_result *scalars = check->scalars;
+    const double *totals =
+        lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LATTASK_READ);
+    if (totals == NULL)
+        return;
+    check->judge(scalars->lattice, totals);
+    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
+    check->passed = lt_ok();
+}
+
+void lt_checks_run(const struct lt_checks *checks)
+{
+    for (size_t i = 0; i < checks->count && lt_ok(); i++)
+        if (!checks->items[i]->passed && !LT_SIMULATED)
+            run(checks->items[i]);
+}

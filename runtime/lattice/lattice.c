@@ -1,0 +1,165 @@
+#include "runtime/lattice/lattice.h"
+
+#include "runtime/base/error.h"
+#include "runtime/lattice/placement.h"
+
+#include <starpu.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Where the cut number `piece` of `pieces` falls: thicknesses differ by at most one. */
+static int cut(int extent, int pieces, int piece)
+{
+    return extent * piece / pieces;
+}
+
+static int piece_at(int extent, int pieces, int coordinate)
+{
+    return ((coordinate + 1) * pieces - 1) / extent;
+}
+
+struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile)
+{
+    const int *dims = lattice->dims, *grid = lattice->grid;
+    const int z = tile % grid[0], t = tile / grid[0];
+    const int plane_sites = dims[LT_X] / 2 * dims[LT_Y];
+    return (struct lt_tile){
+        .dims = {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]},
+        .z_origin = cut(dims[LT_Z], grid[0], z),
+        .t_origin = cut(dims[LT_T], grid[1], t),
+        .z_extent = cut(dims[LT_Z], grid[0], z + 1) - cut(dims[LT_Z], grid[0], z),
+        .t_extent = cut(dims[LT_T], grid[1], t + 1) - cut(dims[LT_T], grid[1], t),
+        .plane_sites = plane_sites,
+        .blocks = (plane_sites + LT_BLOCK - 1) / LT_BLOCK,
+    };
+}
+
+int lt_tile_at(const lattask_lattice *lattice, int z, int t)
+{
+    return piece_at(lattice->dims[LT_Z], lattice->grid[0], z) +
+           piece_at(lattice->dims[LT_T], lattice->grid[1], t) * lattice->grid[0];
+}
+
+int lt_rank_of(const lattask_lattice *lattice, int tile)
+{
+    return piece_at(lattice->tile_count, lattice->runtime->info.ranks, tile);
+}
+
+struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
+{
+    const int first = lattice->first_tile;
+    return (struct lt_place){
+        .lattice = lattice,
+        .tile = lattice->end_tile == first + 1 ? first : tile,
+        .home = lattice->homes[tile < 0 ? 0 : tile - first],
+    };
+}
+
+int64_t lt_local_planes(const lattask_lattice *lattice)
+{
+    int64_t planes = 0;
+    for (int index = lattice->first_tile; index < lattice->end_tile; index++)
+        planes += (int64_t)lt_tile_of(lattice, index).z_extent * lt_tile_of(lattice, index).t_extent;
+    return planes;
+}
+
+static unsigned home_memory(const lattask_lattice *lattice, int tile)
+{
+    return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, tile).home);
+}
+
+bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b)
+{
+    return lt_is_local(lattice, a) && lt_is_local(lattice, b) &&
+           home_memory(lattice, a) == home_memory(lattice, b);
+}
+
+bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
+{
+    return a == b || (lattice->runtime->tiles_stay_home && lt_homes_share_memory(lattice, a, b));
+}
+
+struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
+{
+    short at[LT_DIRECTIONS];
+    for (int mu = 0; mu < LT_DIRECTIONS; site /= lattice->dims[mu++])
+        at[mu] = (short)(site % lattice->dims[mu]);
+    struct lt_site_name name;
+    (void)snprintf(name.text, sizeof name.text, "(%d, %d, %d, %d)", at[LT_X], at[LT_Y], at[LT_Z], at[LT_T]);
+    return name;
+}
+
+static bool check_dims(const int dims[LT_DIRECTIONS])
+{
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        LT_REQUIRE(dims[mu] >= LATTASK_MIN_EXTENT && dims[mu] <= LATTASK_MAX_EXTENT && dims[mu] % 2 == 0,
+                   "the lattice's extent along %c is %d, but must be even and from %d to %d", "xyzt"[mu],
+                   dims[mu], LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
+    return lt_ok();
+}
+
+static bool check_grid(const int dims[LT_DIRECTIONS], const int grid[2])
+{
+    for (int axis = 0; axis < 2; axis++) {
+        const int extent = dims[LT_Z + axis];
+        LT_REQUIRE(grid[axis] >= 1 && grid[axis] <= extent / LATTASK_MIN_TILE,
+                   "%d tiles along %c do not fit its %d sites: the smallest tile is %d thick, so use 1 to %d",
+                   grid[axis], "zt"[axis], extent, LATTASK_MIN_TILE, extent / LATTASK_MIN_TILE);
+    }
+    return lt_ok() &&
+           LT_REQUIRE(grid[0] * grid[1] <= LATTASK_MAX_TILES, "%d tiles are more than the limit, %d",
+                      grid[0] * grid[1], LATTASK_MAX_TILES);
+}
+
+lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4], const int tiles[2],
+                                      lattask_lattice **lattice)
+{
+    if (!LT_GIVEN(lattice))
+        return lt_finish();
+    *lattice = NULL;
+    const bool automatic = tiles == NULL || (tiles[0] == 0 && tiles[1] == 0);
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !check_dims(dims) || !(automatic || check_grid(dims, tiles)))
+        return lt_finish();
+    int grid[2] = {automatic ? 0 : tiles[0], automatic ? 0 : tiles[1]};
+    if (automatic)
+        lt_choose_grid(runtime, dims, grid);
+    const int count = grid[0] * grid[1], rank = runtime->info.rank, ranks = runtime->info.ranks;
+    if (!lt_ok() || !LT_REQUIRE(count >= ranks, "%d ranks need as many tiles, and there %s %d", ranks,
+                                automatic ? "can be only" : "are", count))
+        return lt_finish();
+    const int first = cut(count, ranks, rank), end = cut(count, ranks, rank + 1);
+    lattask_lattice *made =
+        lt_allocate(1, sizeof *made + (size_t)(end - first) * sizeof *made->homes, "a lattice");
+    if (made == NULL)
+        return lt_finish();
+    *made = (lattask_lattice){
+        runtime,        {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]}, {grid[0], grid[1]}, count, first,
+        .end_tile = end};
+    lt_deal_tiles(made);
+    (void)pthread_mutex_init(&made->halo_lock, NULL);
+    *lattice = made;
+    return LATTASK_OK;
+}
+
+void lattask_lattice_free(lattask_lattice *lattice)
+{
+    if (lattice != NULL)
+        (void)pthread_mutex_destroy(&lattice->halo_lock);
+    free(lattice);
+}
+
+const int *lattask_lattice_dims(const lattask_lattice *lattice)
+{
+    return lattice->dims;
+}
+
+const int *lattask_lattice_tiles(const lattask_lattice *lattice)
+{
+    return lattice->grid;
+}
+
+int64_t lattask_lattice_volume(const lattask_lattice *lattice)
+{
+    return (int64_t)lattice->dims[LT_X] * lattice->dims[LT_Y] * lattice->dims[LT_Z] * lattice->dims[LT_T];
+}

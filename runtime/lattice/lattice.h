@@ -1,0 +1,47 @@
+/* A lattice and its grid of tiles, numbered with z fastest. */
+#ifndef LT_RUNTIME_LATTICE_LATTICE_H
+#define LT_RUNTIME_LATTICE_LATTICE_H
+
+#include "runtime/tasks/step.h"
+
+struct lattask_lattice {
+    lattask_runtime *runtime;
+    int dims[LT_DIRECTIONS];
+    int grid[2]; /* tiles along z and t */
+    int tile_count;
+    int first_tile, end_tile;  /* this rank's */
+    pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
+    int homes[];               /* a worker for each of this rank's tiles, from the first on */
+};
+
+struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
+
+/* The tile that holds the plane at z and t. */
+int lt_tile_at(const lattask_lattice *lattice, int z, int t);
+
+int lt_rank_of(const lattask_lattice *lattice, int tile);
+
+static inline bool lt_is_local(const lattask_lattice *lattice, int tile)
+{
+    return tile >= lattice->first_tile && tile < lattice->end_tile;
+}
+
+/* Tile -1 is the place of work for the whole lattice, such as arithmetic on its sums. */
+struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
+
+/* Of this rank's tiles together. */
+int64_t lt_local_planes(const lattask_lattice *lattice);
+
+bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b);
+
+/* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
+bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);
+
+/* "(x, y, z, t)", for a site's number with x fastest. */
+struct lt_site_name {
+    char text[40];
+};
+
+struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site);
+
+#endif

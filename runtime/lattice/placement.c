@@ -1,0 +1,152 @@
+#include "runtime/lattice/placement.h"
+
+#include "runtime/ranks/ranks.h"
+
+#include <starpu.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_HOP = 3, TILES_PER_CORE = 4 };
+
+/* A lattice is cut before its work is known, so the model is of a typical stencil. Bytes are per site. */
+static const struct {
+    double moved_bytes, halo_bytes;
+    double needed_bytes[2]; /* by one task at once, with its neighbours along one axis or two */
+} typical = {.moved_bytes = 1000, .halo_bytes = LONGEST_HOP * 24, .needed_bytes = {6000, 15000}};
+
+/* What CPUs must gain, in the model, to get tiles beside a GPU. */
+static const double least_gain = 0.1;
+
+/* One way to cut, seen from a rank. */
+struct cutting {
+    const lattask_runtime *runtime;
+    int tiles;                /* the most that a rank has */
+    double sites, face_sites; /* of the largest tile, and of one plane on each of its cut sides */
+    int cut_axes;
+};
+
+static struct cutting cutting_of(const lattask_runtime *runtime, const int dims[LT_DIRECTIONS],
+                                 const int grid[2])
+{
+    const int z = (dims[LT_Z] + grid[0] - 1) / grid[0], t = (dims[LT_T] + grid[1] - 1) / grid[1],
+              ranks = runtime->info.ranks;
+    const double plane = (double)dims[LT_X] * dims[LT_Y];
+    return (struct cutting){runtime, (grid[0] * grid[1] + ranks - 1) / ranks, plane * z * t,
+                            plane * ((grid[0] > 1 ? 2.0 * t : 0) + (grid[1] > 1 ? 2.0 * z : 0)),
+                            (grid[0] > 1) + (grid[1] > 1)};
+}
+
+/* In sites of work: the rounds that the cores need for the largest tile, with a task's overhead and the
+ * neighbours that it reads from other tiles. Cores never run equally fast, which costs half a round. One
+ * thread submits all tiles, and one folds their sums. */
+static double cost_on_cores(struct cutting cut)
+{
+    const double task_overhead = 400, face_overhead = 0.1;
+    const int workers = cut.runtime->machine.cpu_workers;
+    const double rounds = ceil((double)cut.tiles / workers) + (workers > 1 ? 0.5 : 0);
+    return rounds * (task_overhead + cut.sites + face_overhead * cut.face_sites) + task_overhead * cut.tiles;
+}
+
+/* In seconds for one stencil, where the cores have `on_cores` of the tiles. A GPU also makes and moves the
+ * halos of those. */
+static double cost_with_gpus(struct cutting cut, int on_cores)
+{
+    const double task_seconds = 25e-6, bus_rate = 20e9;
+    const struct lt_machine *machine = &cut.runtime->machine;
+    const double halos = typical.halo_bytes * cut.face_sites;
+    const double gpu_tile = task_seconds + (typical.moved_bytes * cut.sites + 2 * halos) / machine->gpu.bytes;
+    const double guests = on_cores * (4 * cut.cut_axes * task_seconds + 2 * halos / bus_rate) / machine->gpus;
+    const double gpus = ceil((double)(cut.tiles - on_cores) / machine->gpus) * gpu_tile + guests;
+    if (on_cores == 0)
+        return gpus;
+    return fmax(gpus, ceil((double)on_cores / machine->cpu_workers) * typical.moved_bytes * cut.sites /
+                          machine->cpu.bytes) /
+           (1 - least_gain);
+}
+
+static int tiles_for_cores(struct cutting cut)
+{
+    const lattask_runtime *runtime = cut.runtime;
+    if (runtime->machine.cpu_workers == 0 || runtime->devices == LATTASK_DEVICES_GPU)
+        return 0;
+    if (runtime->cpu_share >= 0)
+        return (int)lround(runtime->cpu_share * cut.tiles);
+    int best = 0;
+    for (int count = 1; count < cut.tiles && count <= runtime->machine.cpu_workers; count++)
+        best = cost_with_gpus(cut, count) < cost_with_gpus(cut, best) ? count : best;
+    return best;
+}
+
+/* What matters most comes first. */
+enum { IDLE_RANKS, OVERFLOW, THINNESS, MISSED_SHARE, COST, CRITERIA };
+
+static void judge(struct cutting cut, const int dims[LT_DIRECTIONS], const int grid[2],
+                  double faults[CRITERIA])
+{
+    const lattask_runtime *runtime = cut.runtime;
+    const struct lt_machine *machine = &runtime->machine;
+    const int on_cores = machine->gpus > 0 ? tiles_for_cores(cut) : 0;
+
+    /* Where a GPU cannot keep all its tiles, one task's must leave room for the next one's. */
+    const double room = lt_gpu_capacity(machine),
+                 needed = cut.sites * typical.needed_bytes[cut.cut_axes == 2];
+    const bool all_stay = cut.sites * cut.tiles / fmax(1, machine->gpus) * typical.needed_bytes[0] <= room;
+    faults[IDLE_RANKS] = fmax(0, runtime->info.ranks - grid[0] * grid[1]);
+    faults[OVERFLOW] = all_stay ? 0 : fmax(0, needed - room / 2);
+    faults[THINNESS] = dims[LT_Z] / grid[0] < LONGEST_HOP || dims[LT_T] / grid[1] < LONGEST_HOP;
+    faults[MISSED_SHARE] = machine->gpus > 0 && runtime->cpu_share > 0
+                               ? floor(4 * fabs((double)on_cores / cut.tiles / runtime->cpu_share - 1))
+                               : 0;
+    faults[COST] = machine->gpus > 0 ? cost_with_gpus(cut, on_cores) : cost_on_cores(cut);
+    if (machine->gpus == 0 && cut.tiles > TILES_PER_CORE * machine->cpu_workers)
+        faults[COST] = INFINITY;
+}
+
+static bool is_better(const double faults[CRITERIA], const double least[CRITERIA])
+{
+    int k = 0;
+    while (k < COST && faults[k] == least[k])
+        k++;
+    return faults[k] < least[k];
+}
+
+void lt_choose_grid(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], int grid[2])
+{
+    double least[CRITERIA] = {INFINITY};
+    for (int z = 1; z <= dims[LT_Z] / LATTASK_MIN_TILE; z++) {
+        for (int t = 1; t <= dims[LT_T] / LATTASK_MIN_TILE && z * t <= LATTASK_MAX_TILES; t++) {
+            const int tried[] = {z, t};
+            double faults[CRITERIA];
+            judge(cutting_of(runtime, dims, tried), dims, tried, faults);
+            if (is_better(faults, least)) {
+                memcpy(least, faults, sizeof least);
+                memcpy(grid, tried, sizeof tried);
+            }
+        }
+    }
+    int *choices = lt_gather(runtime, grid, 2 * sizeof *grid);
+    if (choices != NULL)
+        memcpy(grid, choices, 2 * sizeof *grid);
+    free(choices);
+}
+
+/* Lattices of few tiles take turns with the workers. */
+static void deal(lattask_runtime *runtime, int *homes, int tiles, const int *workers, int count)
+{
+    const int first = tiles > 0 && tiles < count ? (int)(runtime->small_lattices++ % (unsigned)count) : 0;
+    for (int tile = 0; tile < tiles; tile++)
+        homes[tile] = workers[(first + tile * count / tiles) % count];
+}
+
+void lt_deal_tiles(lattask_lattice *lattice)
+{
+    lattask_runtime *runtime = lattice->runtime;
+    const struct lt_machine *machine = &runtime->machine;
+    struct cutting cut = cutting_of(runtime, lattice->dims, lattice->grid);
+    cut.tiles = lattice->end_tile - lattice->first_tile;
+    const int on_cores = machine->gpus > 0 ? tiles_for_cores(cut) : 0;
+    deal(runtime, lattice->homes, cut.tiles - on_cores, machine->homes, machine->home_count);
+    deal(runtime, lattice->homes + cut.tiles - on_cores, on_cores, machine->cores, machine->cpu_workers);
+}

@@ -1,0 +1,13 @@
+/* How a lattice is cut, and which workers its tiles live with. */
+#ifndef LT_RUNTIME_LATTICE_PLACEMENT_H
+#define LT_RUNTIME_LATTICE_PLACEMENT_H
+
+#include "runtime/lattice/lattice.h"
+
+/* With several ranks it waits for them all, and takes the first one's choice. */
+void lt_choose_grid(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], int grid[2]);
+
+/* Sets the homes of this rank's tiles. */
+void lt_deal_tiles(lattask_lattice *lattice);
+
+#endif

@@ -1,0 +1,24 @@
+/* What holds for all that a thread submits for a while: a gate that may skip it, and a label.
+ *
+ * Scopes nest, so a solver can run inside another's iteration. */
+#ifndef LT_RUNTIME_LATTICE_SCOPE_H
+#define LT_RUNTIME_LATTICE_SCOPE_H
+
+#include "runtime/lattice/result.h"
+
+/* Within the new scope, site operations do nothing if, when their turn comes, the gate's first value is zero.
+ * This is how a solver submits ahead. It takes the place of the outer scope's gate, and NULL is always open.
+ * Returns the outer scope, to which leaving goes back. */
+struct lt_scope lt_enter_scope(lattask_lattice *lattice, lattask_result *gate);
+void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer);
+
+/* NULL where there is none. */
+lattask_result *lt_gate(lattask_lattice *lattice);
+
+enum { LT_NO_ITERATION = -1 };
+
+/* Labels this thread's tasks from here on, for traces and policies, unless an outer scope has labelled them.
+ */
+void lt_mark_iteration(lattask_lattice *lattice, int iteration);
+
+#endif
