@@ -1,6 +1,7 @@
 #include "codelets/algebra/assign.h"
 
 #define WITH_HALF_PRECISION
+#include "codelets/algebra/reals.h"
 #include <lattask/site/define.h>
 #include <lattask/site/matrix.h>
 
@@ -39,3 +40,17 @@ COST_FUNCTION assign_cost(const struct lt_assign *op, int components)
 CODELET_VARIANT(assign_vector, assign, OPERANDS(2), SUMS(0), COLOURS)
 CODELET_VARIANT(assign_matrix, assign, OPERANDS(2), SUMS(0), ELEMENTS)
 CODELET_VARIANT(assign_spinor, assign, OPERANDS(2), SUMS(0), SPIN_COLOURS)
+
+SITE_FUNCTION void assign_reals_site(const struct lt_assign *op, const struct site *site)
+{
+    for (int k = 0; k < op->reals; k++)
+        store_real(own_real(site, &op->out, k),
+                   is_present(&op->in) ? converted_real(site, &op->in, k) : splat(0));
+}
+
+COST_FUNCTION assign_reals_cost(const struct lt_assign *op)
+{
+    return cost(0, op->reals * (member_bytes(&op->out, 1) + member_bytes(&op->in, 1)) / 2);
+}
+
+SITE_CODELET(assign_reals, lt_assign, OPERANDS(2), SUMS(0), MAXIMA(0))

@@ -7,9 +7,13 @@
 /* out = in, from any precision; zero where `in` is absent. */
 struct lt_assign {
     struct lattask_operand out, in;
+    int reals; /* of a member */
 };
 
 extern const struct lattask_codelet lt_assign_vector_codelet, lt_assign_matrix_codelet,
     lt_assign_spinor_codelet;
+
+/* For any other kind, in double and single precision. */
+extern const struct lattask_codelet lt_assign_reals_codelet;
 
 #endif

@@ -1,7 +1,9 @@
 #include "codelets/algebra/combine.h"
 
 #define WITH_HALF_PRECISION
+#include "codelets/algebra/reals.h"
 #include <lattask/site/define.h>
+#include <lattask/site/generator.h>
 
 /* SIMD registers hold just one spin of a member. A GPU takes all at once, to have their loads in flight, and
  * so does half precision, to find their scale. */
@@ -17,10 +19,17 @@ SITE_FUNCTION struct span unpacked(struct span span)
     return span;
 }
 
+SITE_FUNCTION bool is_one_real(const struct lattask_operand *field, struct span span, const struct site *site)
+{
+    return span.components == 1 && reals_each(site, field) == 1;
+}
+
 SITE_FUNCTION piece read_piece(const struct lattask_operand *field, struct span span, const struct site *site)
 {
     piece x = {{cplx_of(0)}};
-    if (PACKED && field->view.bits != 16) {
+    if (is_one_real(field, span, site)) {
+        x.c[0].re = load_real(own_real(site, field, 0));
+    } else if (PACKED && field->view.bits != 16) {
         read_ahead(unpacked(span), site, field);
         load(x.c, unpacked(span), site, field);
     } else {
@@ -33,7 +42,9 @@ SITE_FUNCTION piece read_piece(const struct lattask_operand *field, struct span 
 SITE_FUNCTION void write_piece(const piece *x, const struct lattask_operand *field, struct span span,
                                const struct site *site)
 {
-    if (PACKED && field->view.bits == 32)
+    if (is_one_real(field, span, site))
+        store_real(own_real(site, field, 0), x->c[0].re);
+    else if (PACKED && field->view.bits == 32)
         store(x->c, unpacked(span), site, field);
     else if (is_present(field))
         store(x->c, span, site, field);
@@ -45,7 +56,7 @@ SITE_FUNCTION cplx coefficient(const struct lt_combine *op, int term, int part)
     if (!is_present(&op->each[term]))
         return make_cplx(splat(a->re), splat(a->im));
     const double *each = scalars_of(&op->each[term]) + (ptrdiff_t)part * a->stride;
-    const double re = each[0], im = a->stride > 1 ? each[1] : 0;
+    const double re = each[0], im = a->is_complex ? each[1] : 0;
     return make_cplx(splat(a->re * re - a->im * im), splat(a->re * im + a->im * re));
 }
 
@@ -68,9 +79,23 @@ SITE_FUNCTION piece sum_of_terms(const struct lt_combine *op, const struct site 
     return sum;
 }
 
-/* sum + (a, b) */
-SITE_FUNCTION cplx add_inner_product(cplx sum, const piece *a, const piece *b, int components)
+/* Component k's share of (a, b), for the kinds that go a component at a time. A generator's elements above
+ * the diagonal stand for those below too, and its third diagonal element follows from the others. */
+SITE_FUNCTION cplx component_product(lattask_kind kind, int k, cplx a, cplx b)
 {
+    const cplx product = conjugate_times(a, b);
+    if (kind != LATTASK_ALGEBRA)
+        return product;
+    return make_cplx(k == DIAGONAL ? multiply_add(a.re + a.im, b.re + b.im, product.re) : 2 * product.re,
+                     splat(0));
+}
+
+/* sum + (a, b), for piece number `index` of a member. */
+SITE_FUNCTION cplx add_inner_product(cplx sum, const piece *a, const piece *b, int components,
+                                     lattask_kind kind, int index)
+{
+    if (components == 1)
+        return plus(sum, component_product(kind, index, a->c[0], b->c[0]));
     UNROLL
     for (int k = 0; k < components; k += COLOURS)
         sum = plus(sum, dot(&a->c[k], &b->c[k]));
@@ -90,18 +115,20 @@ SITE_FUNCTION piece write_sums(const struct lt_combine *op, const struct site *s
 
 SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site, int components, int sums)
 {
-    const int width = components < LARGEST_PIECE ? components : LARGEST_PIECE, pieces = components / width;
+    const int width = components < LARGEST_PIECE ? components : LARGEST_PIECE;
+    const int pieces = components == 1 ? (op->reals + 1) / 2 : components / width;
     cplx product = cplx_of(0), norm = product;
     if (!is_present(&op->running) || scalars_of(&op->running)[site->part] != 0) {
         NO_UNROLL
         for (int k = 0; k < pieces; k++) {
             const struct span span = one_member(width, site->part * pieces + k);
-            const piece last = write_sums(op, site, span),
-                        other = sums > 1 ? read_piece(&op->dot_with, span, site) : last;
-            product = add_inner_product(product, &other, &last, width);
+            const piece last = write_sums(op, site, span), other = sums > 1 || is_present(&op->dot_with)
+                                                                       ? read_piece(&op->dot_with, span, site)
+                                                                       : last;
+            product = add_inner_product(product, &other, &last, width, op->kind, k);
             if (sums == 3)
-                norm = op->norm_of_dot_with ? add_inner_product(norm, &other, &other, width)
-                                            : add_inner_product(norm, &last, &last, width);
+                norm = op->norm_of_dot_with ? add_inner_product(norm, &other, &other, width, op->kind, k)
+                                            : add_inner_product(norm, &last, &last, width, op->kind, k);
         }
     }
     contribute(site, 0, product.re);
@@ -113,6 +140,8 @@ SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site,
 
 COST_FUNCTION combine_cost(const struct lt_combine *op, int components, int sums)
 {
+    if (components == 1)
+        components = (op->reals + 1) / 2;
     struct lt_cost total = cost(4 * components * sums, member_bytes(&op->out[0], components) +
                                                            member_bytes(&op->out[1], components) +
                                                            member_bytes(&op->dot_with, components));
@@ -132,3 +161,6 @@ CODELET_VARIANT(vector_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), COLOURS,
 CODELET_VARIANT(spinor_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), SPIN_COLOURS, 1)
 CODELET_VARIANT(spinor_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), SPIN_COLOURS, 2)
 CODELET_VARIANT(spinor_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), SPIN_COLOURS, 3)
+CODELET_VARIANT(any_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), 1, 1)
+CODELET_VARIANT(any_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), 1, 2)
+CODELET_VARIANT(any_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), 1, 3)

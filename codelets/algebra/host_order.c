@@ -1,6 +1,7 @@
 #include "codelets/algebra/host_order.h"
 
 #define WITH_HALF_PRECISION
+#include "codelets/algebra/reals.h"
 #include "codelets/staggered/signs.h"
 #include <lattask/site/define.h>
 #include <lattask/site/matrix.h>
@@ -121,10 +122,27 @@ SITE_FUNCTION void export_member(const struct lt_host_order *op, const struct si
     }
 }
 
+SITE_FUNCTION void move_reals(const struct lt_host_order *op, const struct site *site, bool inwards)
+{
+    NO_UNROLL
+    EACH_LANE (lane) {
+        const struct staged staged = find_staged(op, site, lane);
+        for (int k = 0; k < op->reals; k++) {
+            number *own = own_real(site, &op->field, k) + lane;
+            if (inwards)
+                *own = read_staged(staged, op->staging.view.bits, k * op->imaginary_stride);
+            else if (LANE(site->is_real, lane))
+                write_staged(staged, op->staging.view.bits, k * op->imaginary_stride, *own);
+        }
+    }
+}
+
 SITE_FUNCTION void host_order(const struct lt_host_order *op, const struct site *site, int components,
                               bool inwards)
 {
-    if (inwards)
+    if (components == 0)
+        move_reals(op, site, inwards);
+    else if (inwards)
         import_member(op, site, components);
     else
         export_member(op, site, components);
@@ -133,6 +151,7 @@ SITE_FUNCTION void host_order(const struct lt_host_order *op, const struct site 
 COST_FUNCTION host_order_cost(const struct lt_host_order *op, int components, bool inwards)
 {
     (void)inwards;
+    components = (op->reals + 1) / 2;
     return cost(op->rotates ? 4 * LT_SPINS * components : 0,
                 member_bytes(&op->field, components) + member_bytes(&op->staging, components));
 }
@@ -143,3 +162,5 @@ CODELET_VARIANT(import_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, t
 CODELET_VARIANT(export_vector, host_order, OPERANDS(2), SUMS(0), COLOURS, false)
 CODELET_VARIANT(export_matrix, host_order, OPERANDS(2), SUMS(0), ELEMENTS, false)
 CODELET_VARIANT(export_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, false)
+CODELET_VARIANT(import_reals, host_order, OPERANDS(2), SUMS(0), 0, true)
+CODELET_VARIANT(export_reals, host_order, OPERANDS(2), SUMS(0), 0, false)

@@ -19,6 +19,7 @@ struct lt_host_order {
     ptrdiff_t first_site[2];
     struct lt_site_strides numbers, scales;
     ptrdiff_t spin_stride, colour_stride, imaginary_stride;
+    int reals; /* of a member */
     bool rotates;
     double rotation[LT_SPINS][LT_SPINS]; /* of the spins, on their way in or out */
     bool has_signs, antiperiodic;
@@ -26,5 +27,8 @@ struct lt_host_order {
 
 extern const struct lattask_codelet lt_import_vector_codelet, lt_import_matrix_codelet,
     lt_import_spinor_codelet, lt_export_vector_codelet, lt_export_matrix_codelet, lt_export_spinor_codelet;
+
+/* For kinds without colour indices, whose reals are all `imaginary_stride` apart; not in half precision. */
+extern const struct lattask_codelet lt_import_reals_codelet, lt_export_reals_codelet;
 
 #endif

@@ -4,10 +4,10 @@
 
 #include <lattask/kernel.h>
 
-/* Sums |r|^2 / |x|^2, or 1 where x is zero, over the sites of each vector. A part is a member. */
+/* Sums |r|^2 / |x|^2, or 1 where x is zero, over the sites of each member. A part is a member. */
 struct lt_relative_residual {
     struct lattask_operand r, x;
-    int spins;
+    int reals; /* of a member */
 };
 
 extern const struct lattask_codelet lt_relative_residual_codelet;

@@ -1,5 +1,6 @@
 #include "codelets/krylov/shifted_cg.h"
 
+#include "codelets/algebra/reals.h"
 #include "codelets/krylov/member_state.h"
 #include <lattask/site/define.h>
 
@@ -39,28 +40,29 @@ SITE_FUNCTION void shift_scalars(const struct lt_shift_scalars *op)
 
 SCALAR_CODELET(shift_scalars, lt_shift_scalars, OPERANDS(5))
 
-SITE_FUNCTION void shift_vectors_site(const struct lt_shift_vectors *op, const struct site *site)
+SITE_FUNCTION void shift_vectors(const struct lt_shift_vectors *op, const struct site *site, int reals)
 {
     const struct lt_shift_state *shift = (const struct lt_shift_state *)scalars_of(&op->shifts) +
-                                         (op->shift * site->launch->parts + site->part);
+                                         (op->shift * site->launch->parts + site->part) / op->pieces;
     if (shift->alpha == 0)
         return;
-    const struct span span = one_member(COLOURS, site->part);
-    cplx x[COLOURS], p[COLOURS], r[COLOURS];
-    read_ahead(span, site, &op->x);
-    read_ahead(span, site, &op->p);
-    read_ahead(span, site, &op->r);
-    load(x, span, site, &op->x);
-    load(p, span, site, &op->p);
-    load(r, span, site, &op->r);
+    real x[LT_VECTOR_REALS], p[LT_VECTOR_REALS], r[LT_VECTOR_REALS];
+    load_piece(x, reals, site, &op->x);
+    load_piece(p, reals, site, &op->p);
+    load_piece(r, reals, site, &op->r);
     UNROLL
-    for (int k = 0; k < COLOURS; k++) {
-        x[k] = scaled_plus(splat(shift->alpha), p[k], x[k]);
-        p[k] = scaled_plus(splat(shift->zeta), r[k], scaled(splat(shift->beta), p[k]));
+    for (int k = 0; k < reals; k++) {
+        x[k] = multiply_add(splat(shift->alpha), p[k], x[k]);
+        p[k] = multiply_add(splat(shift->zeta), r[k], splat(shift->beta) * p[k]);
     }
-    store(x, span, site, &op->x);
-    store(p, span, site, &op->p);
+    store_piece(x, reals, site, &op->x);
+    store_piece(p, reals, site, &op->p);
 }
 
-FIXED_COST(shift_vectors, 10 * COLOURS, 10 * COLOURS)
-SITE_CODELET(shift_vectors, lt_shift_vectors, OPERANDS(4), SUMS(0), MAXIMA(0))
+COST_FUNCTION shift_vectors_cost(const struct lt_shift_vectors *op, int reals)
+{
+    return cost(5 * reals, 5 * reals * member_bytes(&op->x, 1) / 2);
+}
+
+CODELET_VARIANT(shift_vectors_x6, shift_vectors, OPERANDS(4), SUMS(0), LT_VECTOR_REALS)
+CODELET_VARIANT(shift_vectors_x1, shift_vectors, OPERANDS(4), SUMS(0), 1)

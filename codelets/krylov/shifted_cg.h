@@ -22,12 +22,14 @@ struct lt_shift_scalars {
     int batch, filler;
 };
 
-/* x += alpha p, and p = zeta r + beta p, for one shift. A part is a member. */
+/* x += alpha p, and p = zeta r + beta p, for one shift. A part is 6 reals, or 1, and a member has `pieces` of
+ * them. */
 struct lt_shift_vectors {
     struct lattask_operand x, p, r, shifts;
-    int shift, filler;
+    int shift, pieces;
 };
 
-extern const struct lattask_codelet lt_shift_scalars_codelet, lt_shift_vectors_codelet;
+extern const struct lattask_codelet lt_shift_scalars_codelet, lt_shift_vectors_x6_codelet,
+    lt_shift_vectors_x1_codelet;
 
 #endif

@@ -7,8 +7,8 @@
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 
-/* The heat bath has the uses below it, one for each direction and pair of rows. */
-enum { WALL_USE = 12 };
+/* The heat bath has the uses below these, one for each direction and pair of rows. */
+enum { WALL_USE = 12, NOISE_USE };
 
 struct random_stream {
     uint64_t seed;

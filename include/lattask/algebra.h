@@ -1,7 +1,8 @@
 /* Vector algebra: linear combinations and their sums, each one pass over memory.
  *
- * The fields of a pass are vectors or spinors that agree in lattice, precision, parity, spins and batch size.
- * Sums are accumulated in double precision, and (x, y) conjugates x. docs/api.md has many examples. */
+ * The fields of a pass are of any kind but links, and agree in space, precision and batch size. Sums are
+ * accumulated in double precision, and (x, y) conjugates x; for matrices and the Lie algebra it is
+ * Tr x^dagger y. Scalars and the Lie algebra take real coefficients alone. docs/api.md has many examples. */
 #ifndef LATTASK_ALGEBRA_H
 #define LATTASK_ALGEBRA_H
 

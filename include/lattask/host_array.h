@@ -14,7 +14,8 @@ typedef enum lattask_site_order {
 } lattask_site_order;
 
 /* The indices, slowest first. A gauge field's member is a direction, and in every order it has row and then
- * column in place of spin and colour. */
+ * column in place of spin and colour, as a site matrix has. Scalars and the Lie algebra have just their
+ * reals. */
 typedef enum lattask_index_order {
     LATTASK_COLOUR_INSIDE_SPIN, /* site, member, spin, colour, real/imaginary */
     LATTASK_SPIN_INSIDE_COLOUR, /* site, member, colour, spin, real/imaginary */

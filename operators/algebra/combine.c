@@ -1,6 +1,6 @@
 #include "operators/algebra/combine.h"
 
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/result.h"
 
@@ -10,12 +10,22 @@
 
 static const struct lattask_codelet *codelet_for(const lattask_field *field, enum lt_pass_sums kind)
 {
-    static const struct lattask_codelet *const codelets[2][3] = {
-        {&lt_vector_norm_codelet, &lt_vector_dot_codelet, &lt_vector_dot_norm_codelet},
-        {&lt_spinor_norm_codelet, &lt_spinor_dot_codelet, &lt_spinor_dot_norm_codelet},
-    };
-    return codelets[field->shape.member_reals == LT_SPINOR_REALS]
-                   [kind < LT_DOT_AND_NORM ? kind : LT_DOT_AND_NORM];
+    static const struct lattask_codelet *const vector[] = {&lt_vector_norm_codelet, &lt_vector_dot_codelet,
+                                                           &lt_vector_dot_norm_codelet},
+                                               *const spinor[] = {&lt_spinor_norm_codelet,
+                                                                  &lt_spinor_dot_codelet,
+                                                                  &lt_spinor_dot_norm_codelet},
+                                               *const any[] = {&lt_any_norm_codelet, &lt_any_dot_codelet,
+                                                               &lt_any_dot_norm_codelet};
+    const int sums = kind < LT_DOT_AND_NORM ? (int)kind : LT_DOT_AND_NORM;
+    if (!lt_is_fermion(field->shape.kind))
+        return any[sums];
+    return field->shape.kind == LATTASK_SPINOR ? spinor[sums] : vector[sums];
+}
+
+static bool is_real(const lattask_field *field)
+{
+    return field->shape.kind == LATTASK_SCALAR || field->shape.kind == LATTASK_ALGEBRA;
 }
 
 static bool is_packed(const lattask_field *field)
@@ -35,6 +45,8 @@ void lt_combine(struct lt_pass pass)
         .out = {lattask_write(pass.out), lattask_write(pass.then_out)},
         .dot_with = lattask_read(pass.dot_with),
         .running = lattask_scalars(pass.running, LATTASK_READ),
+        .kind = first->shape.kind,
+        .reals = first->shape.member_reals,
         .norm_of_dot_with = pass.kind == LT_DOT_AND_OTHER_NORM,
     };
     if (pass.running != NULL)
@@ -43,9 +55,9 @@ void lt_combine(struct lt_pass pass)
         const struct lt_term term = k < LT_FIRST_TERMS ? pass.terms[k] : pass.then_terms[k - LT_FIRST_TERMS];
         op.fields[k] = lattask_read(term.x);
         op.each[k] = lattask_scalars(term.each, LATTASK_READ);
-        op.coefficients[k] =
-            (struct lt_coefficient){term.re, term.im, term.each != NULL ? term.each->count / call.parts : 0,
-                                    k >= LT_FIRST_TERMS && term.x == pass.out};
+        const int stride = term.each != NULL ? term.each->count / call.parts : 0;
+        op.coefficients[k] = (struct lt_coefficient){term.re, term.im, stride, stride > 1 && !is_real(first),
+                                                     k >= LT_FIRST_TERMS && term.x == pass.out};
         call.packed = call.packed || is_packed(term.x);
     }
     lt_submit(call, &op);
@@ -63,7 +75,9 @@ void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX
 {
     lattask_result *sums = lt_ok() ? lt_result_new(x->lattice, x->shape.batch) : NULL;
     lt_combine((struct lt_pass){.terms = {lt_times(factor, x)}, .sums = sums});
-    const double *totals = lt_result_wait(sums);
+    lattask_result *gate = lt_ok() ? lt_gate(x->lattice) : NULL;
+    const double *open = gate != NULL ? lt_result_wait(gate) : NULL;
+    const double *totals = open == NULL || *open != 0 ? lt_result_wait(sums) : NULL;
     for (int k = 0; k < LATTASK_MAX_BATCH; k++)
         norms[k] = totals != NULL && k < x->shape.batch ? totals[k] : 0;
     lattask_result_free(sums);
@@ -77,7 +91,7 @@ struct agreement {
 
 static void agree(struct agreement *agreement, const lattask_field *field, const char *name)
 {
-    if (field == NULL || !lt_require_fermion(field, name))
+    if (field == NULL || !lt_require_linear(field, name))
         return;
     if (agreement->model == NULL)
         *agreement = (struct agreement){field, name};
@@ -96,6 +110,8 @@ static void take_terms(struct lt_term *taken, const lattask_term *terms, int mos
         LT_REQUIRE(term->x != NULL || (term->re == 0 && term->im == 0), "a term's field is NULL");
         LT_REQUIRE(term->each == NULL || term->each != result, "a pass cannot write a result that it reads");
         agree(agreement, term->x, "a term");
+        LT_REQUIRE(term->im == 0 || term->x == NULL || !is_real(term->x),
+                   "a coefficient is complex, but scalars and the Lie algebra take real ones");
         if (term->x != NULL && lt_ok())
             taken[count++] =
                 (struct lt_term){term->x, term->re, term->im,
@@ -172,11 +188,4 @@ lattask_status lattask_norm2(lattask_field *x, lattask_result *result)
 lattask_status lattask_dot(lattask_field *x, lattask_field *y, lattask_result *result)
 {
     return LT_GIVEN(x) ? lattask_combine(&(lattask_pass){.dot = {x, y}, .result = result}) : lt_finish();
-}
-
-lattask_status lattask_zero(lattask_field *x)
-{
-    if (lt_require_fermion(x, "x"))
-        lt_zero(x);
-    return lt_finish();
 }

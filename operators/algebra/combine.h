@@ -5,7 +5,7 @@
 #define LT_OPERATORS_ALGEBRA_COMBINE_H
 
 #include "codelets/algebra/combine.h"
-#include "runtime/lattice/submit.h"
+#include "operators/fields/assign.h"
 
 /* `each` has one real per member, or starts each member's values with a complex number. */
 struct lt_term {
@@ -14,7 +14,8 @@ struct lt_term {
     lattask_result *each;
 };
 
-enum lt_pass_sums { LT_NORM, LT_DOT, LT_DOT_AND_NORM, LT_DOT_AND_OTHER_NORM };
+/* The first two share a kernel, and differ in having `dot_with`. */
+enum lt_pass_sums { LT_NORM, LT_REAL_DOT = LT_NORM, LT_DOT, LT_DOT_AND_NORM, LT_DOT_AND_OTHER_NORM };
 
 /* The sums are of the last linear combination, which needs no output. A member whose `running` is zero is
  * left as it is. */
@@ -34,7 +35,8 @@ void lt_combine(struct lt_pass pass);
 /* Multiplies each member by its own factor. */
 void lt_scale_each(const double *factors, lattask_field *x);
 
-/* Waits for |factor x|^2 of each member; zeros after an error. */
+/* Waits for |factor x|^2 of each member; zeros after an error, and where the scope's gate skips the
+ * pass. So a solve within a skipped iteration finds nothing to do. */
 void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX_BATCH]);
 
 static inline struct lt_term lt_just(lattask_field *x)

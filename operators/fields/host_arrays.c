@@ -1,8 +1,8 @@
 /* Fields to and from an application's arrays. The CPU workers copy each plane's share of those into or out of
  * a staging field unchanged, and a codelet does all the converting. */
 #include "codelets/algebra/host_order.h"
+#include "operators/fields/assign.h"
 #include "operators/fields/host_blocks.h"
-#include "operators/fields/vector.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/planes.h"
 #include "runtime/ranks/ranks.h"
@@ -82,16 +82,22 @@ static struct lt_site_strides site_strides(const struct lt_exchange *exchange, p
     return (struct lt_site_strides){member_items * exchange->field->shape.batch, member_items};
 }
 
+/* The other kinds are just so many reals. */
+static bool has_indices(lattask_kind kind)
+{
+    return lt_is_fermion(kind) || kind == LATTASK_MATRIX || kind == LATTASK_LINKS;
+}
+
 static void set_component_strides(struct lt_host_order *op, const struct lt_exchange *exchange)
 {
-    const int reals = exchange->field->shape.member_reals;
+    const lattask_field_info shape = exchange->field->shape;
     const bool site_fastest = exchange->layout.indices == LATTASK_SITE_FASTEST,
-               spin_inside =
-                   reals == LT_SPINOR_REALS && exchange->layout.indices != LATTASK_COLOUR_INSIDE_SPIN;
+               spin_inside = shape.spins > 1 && exchange->layout.indices != LATTASK_COLOUR_INSIDE_SPIN;
     const ptrdiff_t component = site_fastest ? (ptrdiff_t)plane_sites(exchange) : 2;
     op->spin_stride = component * (spin_inside ? 1 : LT_COLOURS);
     op->colour_stride = component * (spin_inside ? LT_SPINS : 1);
-    op->imaginary_stride = site_fastest ? component * reals / 2 : 1;
+    op->imaginary_stride =
+        site_fastest ? component * (has_indices(shape.kind) ? shape.member_reals / 2 : 1) : 1;
 }
 
 static void set_rotation(struct lt_host_order *op, const struct lt_exchange *exchange)
@@ -104,8 +110,8 @@ static void set_rotation(struct lt_host_order *op, const struct lt_exchange *exc
         [LATTASK_CHIRAL] = {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
     };
     const double(*matrix)[LT_SPINS] = from_degrand_rossi[exchange->layout.basis];
-    op->rotates = exchange->layout.basis != LATTASK_DEGRAND_ROSSI &&
-                  exchange->field->shape.member_reals == LT_SPINOR_REALS;
+    op->rotates =
+        exchange->layout.basis != LATTASK_DEGRAND_ROSSI && exchange->field->shape.kind == LATTASK_SPINOR;
     for (int i = 0; i < LT_SPINS; i++)
         for (int j = 0; j < LT_SPINS; j++)
             op->rotation[i][j] = exchange->access == LATTASK_WRITE ? matrix[j][i] : matrix[i][j];
@@ -114,13 +120,17 @@ static void set_rotation(struct lt_host_order *op, const struct lt_exchange *exc
 static void submit_conversion(const struct lt_exchange *exchange, lattask_field *field,
                               lattask_field *staging)
 {
-    static const struct lattask_codelet *const codelets[2][LT_MEMBER_KINDS] = {
-        {&lt_export_vector_codelet, &lt_export_matrix_codelet, &lt_export_spinor_codelet},
-        {&lt_import_vector_codelet, &lt_import_matrix_codelet, &lt_import_spinor_codelet},
+    static const struct lattask_codelet *const codelets[LT_KINDS][2] = {
+        [LT_NO_KIND] = {&lt_export_reals_codelet, &lt_import_reals_codelet},
+        [LATTASK_VECTOR] = {&lt_export_vector_codelet, &lt_import_vector_codelet},
+        [LATTASK_SPINOR] = {&lt_export_spinor_codelet, &lt_import_spinor_codelet},
+        [LATTASK_MATRIX] = {&lt_export_matrix_codelet, &lt_import_matrix_codelet},
+        [LATTASK_LINKS] = {&lt_export_matrix_codelet, &lt_import_matrix_codelet},
     };
     if (!lt_ok())
         return;
     const lattask_layout *layout = &exchange->layout;
+    const lattask_kind kind = field->shape.kind;
     const bool inwards = exchange->access == LATTASK_WRITE;
     struct lt_host_order op = {
         .field = inwards ? lattask_write(field) : lattask_read(field),
@@ -130,22 +140,23 @@ static void submit_conversion(const struct lt_exchange *exchange, lattask_field 
         .interleaved = is_interleaved(layout),
         .numbers = site_strides(exchange, field->shape.member_reals),
         .scales = site_strides(exchange, layout->precision == LATTASK_HALF),
-        .has_signs = layout->staggered_phases,
+        .reals = field->shape.member_reals,
+        .has_signs = layout->staggered_phases && kind == LATTASK_LINKS,
         .antiperiodic = layout->time_boundary == LATTASK_ANTIPERIODIC,
     };
     if (layout->parity == LATTASK_BOTH)
         op.first_site[layout->sites == LATTASK_EVEN_THEN_ODD] = (ptrdiff_t)plane_sites(exchange) / 2;
     set_component_strides(&op, exchange);
     set_rotation(&op, exchange);
-    lt_submit((struct lt_call){codelets[inwards][lt_member_kind(field)], .parts = field->shape.batch}, &op);
+    lt_submit((struct lt_call){codelets[has_indices(kind) ? kind : LT_NO_KIND][inwards],
+                               .parts = field->shape.batch},
+              &op);
 }
 
 /* A copy of a field of one parity, with zeros on the other. */
 static lattask_field *with_both_parities(lattask_field *field)
 {
-    lattask_field_info shape = field->shape;
-    shape.parity = LATTASK_BOTH;
-    lattask_field *both = lt_field_new(field->lattice, shape);
+    lattask_field *both = lt_field_on(field, field->shape.precision, LATTASK_BOTH);
     lt_zero(both);
     lt_copy(both, field);
     return both;
@@ -154,6 +165,8 @@ static lattask_field *with_both_parities(lattask_field *field)
 static bool check_layout(const lattask_layout *layout, const lattask_field *field)
 {
     return LT_REQUIRE(layout->precision <= LATTASK_HALF, "unknown precision %u", layout->precision) &&
+           LT_REQUIRE(layout->precision != LATTASK_HALF || has_indices(field->shape.kind),
+                      "an array of scalars, or in the Lie algebra, is in double or single precision") &&
            LT_REQUIRE(layout->parity >= LATTASK_EVEN && layout->parity <= LATTASK_BOTH, "unknown parity %u",
                       layout->parity) &&
            LT_REQUIRE(layout->sites <= LATTASK_ODD_THEN_EVEN, "unknown order of sites %u", layout->sites) &&
@@ -216,15 +229,13 @@ static lattask_status run_exchange(lattask_field *field, enum lattask_access acc
     if (!lt_agree(field->lattice->runtime))
         return lt_finish();
 
-    lattask_field_info shape = field->shape;
-    shape.precision = exchange.layout.precision;
-    shape.parity = exchange.layout.parity;
-    lattask_field *staging = lt_field_new(field->lattice, shape);
+    lattask_field *staging = lt_field_on(field, exchange.layout.precision, exchange.layout.parity);
     if (access == LATTASK_WRITE) {
         move_sites(&exchange, staging);
         submit_conversion(&exchange, field, staging);
     } else {
-        lattask_field *padded = shape.parity & ~field->shape.parity ? with_both_parities(field) : NULL;
+        lattask_field *padded =
+            exchange.layout.parity & ~field->shape.parity ? with_both_parities(field) : NULL;
         submit_conversion(&exchange, padded != NULL ? padded : field, staging);
         lattask_field_free(padded);
         move_sites(&exchange, staging);

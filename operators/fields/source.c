@@ -1,14 +1,15 @@
 #include "operators/fields/source.h"
 
-#include "operators/fields/vector.h"
+#include "codelets/algebra/noise.h"
+#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 void lt_point_source(lattask_field *vector, struct lt_point point)
 {
     point.out = lattask_write(vector);
     if (lt_ok())
-        lt_submit((struct lt_call){lt_member_kind(vector) == LT_SPINOR ? &lt_point_spinor_codelet
-                                                                       : &lt_point_vector_codelet,
+        lt_submit((struct lt_call){vector->shape.kind == LATTASK_SPINOR ? &lt_point_spinor_codelet
+                                                                        : &lt_point_vector_codelet,
                                    .parts = vector->shape.batch},
                   &point);
 }
@@ -17,8 +18,8 @@ void lt_wall_source(lattask_field *vector, struct lt_wall wall)
 {
     wall.out = lattask_write(vector);
     if (lt_ok())
-        lt_submit((struct lt_call){lt_member_kind(vector) == LT_SPINOR ? &lt_wall_spinor_codelet
-                                                                       : &lt_wall_vector_codelet,
+        lt_submit((struct lt_call){vector->shape.kind == LATTASK_SPINOR ? &lt_wall_spinor_codelet
+                                                                        : &lt_wall_vector_codelet,
                                    .parts = vector->shape.batch},
                   &wall);
 }
@@ -53,5 +54,23 @@ lattask_status lattask_wall_source(lattask_field *vector, int t, uint64_t seed, 
         wall.hits[k] = first_hit + (uint32_t)k;
     }
     lt_wall_source(vector, wall);
+    return lt_finish();
+}
+
+/* A member in half precision needs all its reals for its scale, so it is rounded from single precision. */
+lattask_status lattask_noise(lattask_field *field, lattask_distribution distribution, uint64_t seed,
+                             uint32_t first_hit)
+{
+    if (!lt_require_linear(field, "the field") ||
+        !LT_REQUIRE(distribution <= LATTASK_Z2, "unknown distribution %u", distribution))
+        return lt_finish();
+    const lattask_field_info shape = field->shape;
+    lattask_field *wide = shape.precision == LATTASK_HALF ? lt_field_in(field, LATTASK_SINGLE) : NULL;
+    lt_submit((struct lt_call){&lt_noise_codelet, .parts = shape.batch},
+              &(struct lt_noise){lattask_write(wide != NULL ? wide : field), seed, first_hit, distribution,
+                                 shape.kind, shape.member_reals});
+    if (wide != NULL)
+        lt_copy(field, wide);
+    lattask_field_free(wide);
     return lt_finish();
 }

@@ -1,8 +1,8 @@
 /* Gauge observables: a codelet's sums, and their normalisation. */
 #include "codelets/gauge/loops.h"
 #include "codelets/gauge/topology.h"
+#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
-#include "operators/fields/vector.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/result.h"
 

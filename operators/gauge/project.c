@@ -1,9 +1,9 @@
 /* Projecting gauge fields onto the group. */
 #include "codelets/gauge/project.h"
 
+#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
 #include "operators/fields/marks.h"
-#include "operators/fields/vector.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/result.h"
 

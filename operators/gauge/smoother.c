@@ -1,6 +1,7 @@
 #include "operators/gauge/smoother.h"
 
 #include "operators/fields/gauge_field.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <limits.h>
@@ -35,18 +36,22 @@ void lt_end_step(lattask_smoother *smoother)
     lt_field_swap(smoother->gauge, smoother->scratch[LT_NEXT_LINKS]);
 }
 
+static lattask_field *new_scratch(const lattask_field *gauge, enum lt_scratch which, int members)
+{
+    const lattask_precision precision = gauge->shape.precision;
+    if (which >= LT_GENERATORS)
+        return lt_field_of((lattask_space){gauge->lattice, LATTASK_ALGEBRA, LATTASK_BOTH}, precision,
+                           members);
+    return which >= LT_FIRST_LEVEL ? lt_stored_field(gauge->lattice, precision, members, LT_TWO_ROW_REALS)
+                                   : lt_field_like(gauge);
+}
+
 lattask_field *lt_scratch(lattask_smoother *smoother, enum lt_scratch which, int members)
 {
     lattask_field **field = &smoother->scratch[which];
     if (*field == NULL || (*field)->shape.batch != members) {
-        lattask_field_info shape = smoother->gauge->shape;
-        shape.batch = members;
-        if (which >= LT_GENERATORS)
-            shape.member_reals = LT_GENERATOR_REALS;
-        else if (which >= LT_FIRST_LEVEL)
-            shape.member_reals = LT_TWO_ROW_REALS;
         lattask_field_free(*field);
-        *field = lt_field_new(smoother->gauge->lattice, shape);
+        *field = new_scratch(smoother->gauge, which, members);
     }
     return *field;
 }

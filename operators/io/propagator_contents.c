@@ -1,6 +1,6 @@
 #include "operators/io/propagator_contents.h"
 
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/io/foreign.h"
 #include "operators/io/scidac_records.h"
 #include "operators/io/xml.h"

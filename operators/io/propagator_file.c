@@ -1,7 +1,7 @@
 /* The public calls on propagator files. Errors about a file start with its path. */
 #include <lattask/propagator_file.h>
 
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/io/output.h"
 #include "operators/io/propagator_contents.h"
 #include "operators/io/scidac_records.h"
@@ -46,7 +46,7 @@ static void append_data(struct lt_sink *sink, struct lt_lime_record *record, str
 static void write_descriptions(struct lt_sink *sink, const lattask_propagator *propagator, const char *info,
                                struct lt_vector_record *sources, struct lt_vector_record *solutions)
 {
-    const struct kind *kind = &kinds[lt_member_kind(propagator->source) == LT_SPINOR];
+    const struct kind *kind = &kinds[propagator->source->shape.kind == LATTASK_SPINOR];
     struct lt_lime_record record = {0};
     lt_scidac_append_extents(sink, &record, propagator->source->lattice->dims);
     lt_scidac_append_xml(sink, &record, LT_USER_FILE_RECORD, LT_LIME_LAST,
@@ -122,9 +122,10 @@ static lattask_field *read_field(const struct lt_input *input, lattask_lattice *
 {
     if (list->count == 0)
         return NULL;
-    lattask_field *field =
-        lt_field_new(lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, contents->members,
-                                                   contents->member_reals});
+    lattask_field *field = lt_field_of(
+        (lattask_space){lattice, contents->member_reals == LT_SPINOR_REALS ? LATTASK_SPINOR : LATTASK_VECTOR,
+                        LATTASK_BOTH},
+        LATTASK_DOUBLE, contents->members);
     if (lt_agree(lattice->runtime))
         lt_vectors_read(input->descriptor, field, list->records, list->count);
     for (int i = 0; i < list->count; i++) {

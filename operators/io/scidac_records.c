@@ -1,6 +1,6 @@
 #include "operators/io/scidac_records.h"
 
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/io/text.h"
 #include "operators/io/xml.h"
 #include "runtime/base/error.h"

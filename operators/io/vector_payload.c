@@ -1,6 +1,6 @@
 #include "operators/io/vector_payload.h"
 
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/io/bytes.h"
 #include "operators/io/checksum.h"
 #include "runtime/base/error.h"

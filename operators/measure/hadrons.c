@@ -5,7 +5,7 @@
 #include "operators/algebra/combine.h"
 #include "operators/dirac/wilson/fields.h"
 #include "operators/fields/source.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/measure/gaussian.h"
 #include "operators/measure/pcac.h"
 #include "operators/solvers/problem.h"
@@ -56,7 +56,7 @@ lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time
                                 const lattask_hadron_options *options, double *correlators)
 {
     lattask_hadron_options chosen = LATTASK_HADRON_OPTIONS;
-    if (!lt_require_spinor(propagator, "the propagator") || !LT_GIVEN(correlators) ||
+    if (!lt_require_kind(propagator, "the propagator", LATTASK_SPINOR) || !LT_GIVEN(correlators) ||
         !lt_take_options(&chosen, options) || !check_options(propagator->lattice, &chosen) ||
         !LT_REQUIRE(time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u", time_boundary) ||
         !LT_REQUIRE(propagator->shape.batch == POINT_SOURCES && propagator->shape.parity == LATTASK_BOTH &&
@@ -64,8 +64,8 @@ lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time
                     "a propagator has 12 members, on both parities and in double precision"))
         return lt_finish();
     lattask_lattice *lattice = propagator->lattice;
-    lattask_field *densities =
-        lt_field_new(lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_CHANNELS, 2});
+    lattask_field *densities = lt_field_of((lattask_space){lattice, LATTASK_COMPLEX, LATTASK_BOTH},
+                                           LATTASK_DOUBLE, LATTASK_CHANNELS);
     const struct lt_contract op = {lattask_update(densities), lattask_read(propagator)};
     lt_submit((struct lt_call){&lt_mesons_codelet, .parts = LT_MESONS}, &op);
     lt_submit((struct lt_call){&lt_nucleons_codelet, .parts = LT_NUCLEONS}, &op);
@@ -100,8 +100,8 @@ static bool smear(lattask_field *field, const lattask_hadron_options *options, d
 static lattask_field *find_propagator(lattask_wilson *wilson, const lattask_hadron_options *options,
                                       const lattask_solve_options *solver, lattask_solve_report *worst)
 {
-    lattask_field *b = lt_field_new(
-        wilson->lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, POINT_SOURCES, LT_SPINOR_REALS});
+    lattask_field *b = lt_field_of((lattask_space){wilson->lattice, LATTASK_SPINOR, LATTASK_BOTH},
+                                   LATTASK_DOUBLE, POINT_SOURCES);
     lattask_solve_report reports[POINT_SOURCES];
     const bool made = lt_ok() && lt_try(lattask_point_source(b, (const int[]){0, 0, 0, options->time})) &&
                       smear(b, options, options->source_width, "source");

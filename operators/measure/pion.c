@@ -2,7 +2,7 @@
 
 #include "operators/algebra/combine.h"
 #include "operators/fields/source.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
 
@@ -89,8 +89,8 @@ static void measure_batch(const struct measurement *m, struct batch batch)
     lattask_field *x[LATTASK_MAX_MASSES] = {0};
     lattask_solve_report *reports =
         lt_allocate((size_t)m->quarks->mass_count * (size_t)members, sizeof *reports, "reports");
-    batch.b = lt_field_new(m->quarks->lattice, (lattask_field_info){LATTASK_DOUBLE, LATTASK_BOTH, members,
-                                                                    m->quarks->member_reals});
+    batch.b = lt_field_of((lattask_space){m->quarks->lattice, m->quarks->kind, LATTASK_BOTH}, LATTASK_DOUBLE,
+                          members);
     for (int mass = 0; mass < m->quarks->mass_count; mass++)
         x[mass] = lt_field_like(batch.b);
     make_sources(m, batch);
@@ -139,7 +139,8 @@ void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options 
         return;
     m.solver.use_guess = false;
     m.sources = m.options.time_count * m.options.hits;
-    m.vectors_each = m.options.source == LATTASK_POINT ? quarks->member_reals / 2 : 1;
+    const int components = LT_COLOURS * (quarks->kind == LATTASK_SPINOR ? LT_SPINS : 1);
+    m.vectors_each = m.options.source == LATTASK_POINT ? components : 1;
     m.correlators = correlators;
     m.reports = reports;
 

@@ -6,7 +6,8 @@
 
 struct lt_quarks {
     lattask_lattice *lattice;
-    int member_reals, mass_count;
+    lattask_kind kind;
+    int mass_count;
     /* With an x for each mass, and the reports ordered [mass][member]. */
     void (*solve)(void *context, lattask_field *const *x, lattask_field *b,
                   const lattask_solve_options *options, lattask_solve_report *reports);

@@ -4,7 +4,6 @@
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/solve.h"
 #include "runtime/base/error.h"
-#include <lattask/site/sizes.h>
 
 struct flavours {
     lattask_staggered *links;
@@ -28,7 +27,7 @@ lattask_status lattask_staggered_pion(lattask_staggered *links, int count, const
         return lt_finish();
     const struct lt_quarks quarks = {
         .lattice = links->lattice,
-        .member_reals = LT_VECTOR_REALS,
+        .kind = LATTASK_VECTOR,
         .mass_count = count,
         .solve = solve_flavours,
         .context = &(struct flavours){links, count, masses},

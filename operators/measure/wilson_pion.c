@@ -4,7 +4,6 @@
 #include "operators/dirac/wilson/fields.h"
 #include "operators/measure/pcac.h"
 #include "runtime/base/error.h"
-#include <lattask/site/sizes.h>
 
 struct pion {
     lattask_wilson *wilson;
@@ -34,7 +33,7 @@ lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_op
     struct pion pion = {.wilson = wilson};
     const struct lt_quarks quarks = {
         .lattice = wilson->lattice,
-        .member_reals = LT_SPINOR_REALS,
+        .kind = LATTASK_SPINOR,
         .mass_count = 1,
         .solve = solve,
         .inspect = inspect,

@@ -1,6 +1,6 @@
 /* Van der Vorst's stabilized biconjugate gradients. An iteration applies A twice. */
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "operators/solvers/nonhermitian.h"
 
 struct bicgstab {

@@ -1,7 +1,7 @@
 #include "operators/solvers/cg_state.h"
 
 #include "codelets/krylov/cg_scalars.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "operators/solvers/reliable.h"
 
 void lt_cg_begin(struct lt_cg_state *cg, struct lt_cg_system system, struct lt_attempt *attempt)

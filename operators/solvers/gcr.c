@@ -1,7 +1,7 @@
 /* Generalized conjugate residuals: the least residual over the last few directions p, whose images q = A p
  * are kept orthogonal. */
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "operators/solvers/nonhermitian.h"
 
 enum { DIRECTIONS = 8 };

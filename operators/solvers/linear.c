@@ -1,7 +1,7 @@
 #include "operators/solvers/linear.h"
 
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "operators/solvers/cg.h"
 #include "operators/solvers/nonhermitian.h"
 #include "runtime/base/error.h"

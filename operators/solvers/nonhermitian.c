@@ -1,6 +1,6 @@
 #include "operators/solvers/nonhermitian.h"
 
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 /* The fall of |r|^2 that the true residual keeps up with. */

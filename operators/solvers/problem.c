@@ -1,7 +1,7 @@
 #include "operators/solvers/problem.h"
 
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "operators/solvers/reliable.h"
 
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 
 #include <limits.h>
 

@@ -9,7 +9,7 @@
 
 #include "codelets/algebra/relative_residual.h"
 #include "operators/algebra/combine.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -46,8 +46,7 @@ static void find_residual(struct solve *solve, bool x_is_zero)
     lt_combine((struct lt_pass){
         .out = r, .terms = {lt_just(solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
     lt_submit((struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
-              &(struct lt_relative_residual){lattask_read(r), lattask_read(x),
-                                             x->shape.member_reals / LT_VECTOR_REALS});
+              &(struct lt_relative_residual){lattask_read(r), lattask_read(x), x->shape.member_reals});
 
     const double *norms = lt_result_wait(solve->norms), *ratios = lt_result_wait(solve->ratios);
     const double volume = (double)lattask_lattice_volume(x->lattice),

@@ -1,7 +1,7 @@
 #include "operators/solvers/shifts.h"
 
 #include "codelets/krylov/shifted_cg.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -57,13 +57,18 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, lattask_
         .batch = r->shape.batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet}, &op);
+    const int reals = r->shape.member_reals;
+    const bool in_sixes = reals % LT_VECTOR_REALS == 0;
+    const int pieces = in_sixes ? reals / LT_VECTOR_REALS : reals;
     for (int i = 0; i < shifts->following; i++)
-        lt_submit((struct lt_call){&lt_shift_vectors_codelet, .parts = r->shape.batch},
+        lt_submit((struct lt_call){in_sixes ? &lt_shift_vectors_x6_codelet : &lt_shift_vectors_x1_codelet,
+                                   .parts = r->shape.batch * pieces},
                   &(struct lt_shift_vectors){.x = lattask_update(shifts->x[i]),
                                              .p = lattask_update(shifts->p[i]),
                                              .r = lattask_read(r),
                                              .shifts = lattask_scalars(shifts->states, LATTASK_READ),
-                                             .shift = i});
+                                             .shift = i,
+                                             .pieces = pieces});
 }
 
 void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch)

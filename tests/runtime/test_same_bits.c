@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTPUTS = 320 };
+enum { MOST_OUTPUTS = 400 };
 
 static const int SMALL_DIMS[4] = {6, 4, 6, 6};
 
@@ -120,6 +120,24 @@ static void run_vectors(transcript *record, setting on)
     run_passes(record, on, 4);
     for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
         run_exchange(record, on, precision);
+}
+
+static void run_other_kinds(transcript *record, setting on)
+{
+    static const lattask_kind kinds[] = {LATTASK_SCALAR, LATTASK_COMPLEX, LATTASK_MATRIX, LATTASK_ALGEBRA};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        lattask_field *x = make_field(on, kinds[i], LATTASK_BOTH, 2),
+                      *y = make_field(on, kinds[i], LATTASK_BOTH, 2);
+        lattask_result *sums = make_result(on);
+        REQUIRE_OK(lattask_noise(x, LATTASK_GAUSSIAN, 3, 0));
+        REQUIRE_OK(lattask_noise(y, LATTASK_Z2, 3, 2));
+        REQUIRE_OK(lattask_combine(&(lattask_pass){.out = y,
+                                                   .terms = {{.x = y, .re = 0.7}, {.x = x, .re = -1.3}},
+                                                   .dot = {x, y},
+                                                   .norm2 = y,
+                                                   .result = sums}));
+        note(record, "noise and its sums", wait_for(sums, 6), 6);
+    }
 }
 
 static void run_gauge(transcript *record, setting on)
@@ -288,6 +306,7 @@ static void run_everything(transcript *record, const char *variant, const int di
         run_vectors(record, on);
         if (precision == LATTASK_SINGLE)
             run_vectors(record, in_precision(on, LATTASK_HALF));
+        run_other_kinds(record, on);
         run_gauge(record, on);
         run_smoothing(record, on);
         for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)

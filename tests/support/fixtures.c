@@ -86,6 +86,13 @@ lattask_field *make_gauge(setting on)
     return defer(release_field, gauge);
 }
 
+lattask_field *make_field(setting on, lattask_kind kind, lattask_parity parity, int batch)
+{
+    lattask_field *field = NULL;
+    REQUIRE_OK(lattask_field_create((lattask_space){on.lattice, kind, parity}, on.precision, batch, &field));
+    return defer(release_field, field);
+}
+
 lattask_field *make_vector(setting on, lattask_parity parity, int batch)
 {
     lattask_field *vector = NULL;

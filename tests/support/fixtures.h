@@ -34,6 +34,7 @@ setting make_setting(const int dims[4], int z_tiles, int t_tiles, lattask_precis
 setting in_precision(setting on, lattask_precision precision);
 
 lattask_field *make_gauge(setting on);
+lattask_field *make_field(setting on, lattask_kind kind, lattask_parity parity, int batch);
 lattask_field *make_vector(setting on, lattask_parity parity, int batch);
 lattask_field *make_spinor(setting on, lattask_parity parity, int batch);
 lattask_result *make_result(setting on);

@@ -2,7 +2,7 @@
 #include "codelets/staggered/fatten.h"
 #include "operators/dirac/staggered/links.h"
 #include "operators/fields/gauge_field.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <lattask/gauge.h>

@@ -2,7 +2,7 @@
 
 #include "codelets/staggered/stencil.h"
 #include "operators/dirac/staggered/links.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ void lt_staggered_hop(lattask_staggered *links, struct lt_hopping hopping)
 static bool check_operand(const lattask_field *field, const char *name, const lattask_field *out,
                           unsigned needed_parities)
 {
-    return lt_require_vector(field, name) && lt_require_alike(out, "out", field, name) &&
+    return lt_require_kind(field, name, LATTASK_VECTOR) && lt_require_alike(out, "out", field, name) &&
            LT_REQUIRE((field->shape.parity & needed_parities) == needed_parities,
                       "%s lacks a parity that out needs", name);
 }
@@ -38,7 +38,7 @@ static bool check_operand(const lattask_field *field, const char *name, const la
 lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x)
 {
-    if (!LT_GIVEN(links) || !lt_require_vector(out, "out"))
+    if (!LT_GIVEN(links) || !lt_require_kind(out, "out", LATTASK_VECTOR))
         return lt_finish();
     const unsigned own = out->shape.parity, neighbours = own == LATTASK_BOTH ? own : LATTASK_BOTH - own;
     if (check_operand(in, "in", out, neighbours) && (x == NULL || check_operand(x, "x", out, own)) &&

@@ -3,9 +3,9 @@
 
 #include "codelets/staggered/narrow_links.h"
 #include "codelets/staggered/stencil_links.h"
+#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
 #include "operators/fields/marks.h"
-#include "operators/fields/vector.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form fo
                                 lattask_precision precision)
 {
     const int reals = LT_SITE_LINKS * LT_DIRECTION_COMPONENTS(form, precision == LATTASK_HALF);
-    return lt_field_new(lattice, (lattask_field_info){precision, LATTASK_BOTH, 1, reals});
+    return lt_stored_field(lattice, precision, 1, reals);
 }
 
 lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,

@@ -6,7 +6,7 @@
 #include "operators/algebra/combine.h"
 #include "operators/dirac/staggered/hop.h"
 #include "operators/dirac/staggered/normal.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static struct sharing plan_sharing(const struct lt_quark *quarks, int count, lat
 
 static lattask_field *part_of(lattask_field *b, lattask_parity parity)
 {
-    lattask_field *part = lt_vector_new(b->lattice, LATTASK_DOUBLE, parity, b->shape.batch);
+    lattask_field *part = lt_field_on(b, LATTASK_DOUBLE, parity);
     lt_copy(part, b);
     return part;
 }
@@ -105,7 +105,7 @@ static void solve_parity(lattask_staggered *links, const struct lt_problem *prob
     lt_solve_normal(system, y, source, goals);
     lattask_field_free(source);
 
-    lattask_field *other = lt_vector_new(problem->b->lattice, LATTASK_DOUBLE, LATTASK_BOTH - parity, batch);
+    lattask_field *other = lt_field_on(problem->b, LATTASK_DOUBLE, LATTASK_BOTH - parity);
     for (int i = 0; i < count; i++) {
         lattask_field *solution = i == 0 ? y : shifts[i - 1].x;
         add_solution(links, &quarks[i], solution, other);

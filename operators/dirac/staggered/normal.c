@@ -4,7 +4,7 @@
 #include "operators/dirac/staggered/hop.h"
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/solve.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "operators/solvers/cg.h"
 #include "runtime/base/error.h"
 
@@ -58,8 +58,8 @@ void lt_solve_normal(struct lt_normal_system system, lattask_field *y, lattask_f
 lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,
                                          lattask_field *b, int iterations)
 {
-    if (!LT_GIVEN(links) || !lt_require_vector(y, "y") || !lt_require_vector(b, "b") ||
-        !lt_require_alike(y, "y", b, "b") ||
+    if (!LT_GIVEN(links) || !lt_require_kind(y, "y", LATTASK_VECTOR) ||
+        !lt_require_kind(b, "b", LATTASK_VECTOR) || !lt_require_alike(y, "y", b, "b") ||
         !LT_REQUIRE(y->shape.parity == b->shape.parity && y->shape.parity != LATTASK_BOTH,
                     "y and b need one and the same parity") ||
         !LT_REQUIRE(y->lattice == links->lattice, "y and the links are on different lattices") ||

@@ -5,7 +5,7 @@
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/multi_mass.h"
 #include "operators/dirac/staggered/normal.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/assign.h"
 #include "operators/solvers/rounds.h"
 #include "runtime/base/error.h"
 
@@ -104,7 +104,7 @@ static void solve_all(lattask_staggered *links, struct lt_problem *problem, int 
 
 static bool check_fields(const lattask_staggered *links, const lattask_field *x, const lattask_field *b)
 {
-    return lt_require_vector(x, "x") && lt_require_vector(b, "b") &&
+    return lt_require_kind(x, "x", LATTASK_VECTOR) && lt_require_kind(b, "b", LATTASK_VECTOR) &&
            lt_check_solve_fields(links->lattice, x, b) &&
            LT_REQUIRE(links->precision == LATTASK_DOUBLE, "a solve needs its links in double precision");
 }

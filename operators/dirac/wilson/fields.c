@@ -3,17 +3,12 @@
 #include "codelets/algebra/narrow.h"
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/links.h"
+#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
 #include "operators/fields/marks.h"
-#include "operators/fields/vector.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>
-
-static lattask_field *new_field(lattask_lattice *lattice, lattask_precision precision, int reals)
-{
-    return lt_field_new(lattice, (lattask_field_info){precision, LATTASK_BOTH, 1, reals});
-}
 
 static void judge_links(const lattask_lattice *lattice, const double *marks)
 {
@@ -36,9 +31,9 @@ static void judge_clover(const lattask_lattice *lattice, const double *marks)
 
 static void build_links(struct lt_wilson_fields *fields, lattask_field *gauge, bool compressed)
 {
-    fields->links = new_field(gauge->lattice, LATTASK_DOUBLE, LT_WILSON_LINKS * LT_TWO_ROW_REALS);
+    fields->links = lt_stored_field(gauge->lattice, LATTASK_DOUBLE, 1, LT_WILSON_LINKS * LT_TWO_ROW_REALS);
     fields->third_rows =
-        compressed ? NULL : lt_vector_new(gauge->lattice, LATTASK_DOUBLE, LATTASK_BOTH, LT_WILSON_LINKS);
+        compressed ? NULL : lt_stored_field(gauge->lattice, LATTASK_DOUBLE, LT_WILSON_LINKS, LT_VECTOR_REALS);
     lattask_result *marks = lt_result_new(gauge->lattice, LT_DIRECTIONS);
     lt_submit((struct lt_call){&lt_place_wilson_links_codelet, .parts = LT_DIRECTIONS, .sums = marks},
               &(struct lt_place_wilson_links){lattask_write(fields->links), lattask_write(fields->third_rows),
@@ -49,7 +44,7 @@ static void build_links(struct lt_wilson_fields *fields, lattask_field *gauge, b
 
 static void build_clover(struct lt_wilson_fields *fields, lattask_field *gauge, double coefficient)
 {
-    fields->term = new_field(gauge->lattice, LATTASK_DOUBLE, LT_CLOVER_REALS);
+    fields->term = lt_stored_field(gauge->lattice, LATTASK_DOUBLE, 1, LT_CLOVER_REALS);
     fields->inverse = lt_field_like(fields->term);
     lattask_result *marks = lt_result_new(gauge->lattice, LT_CHIRALITIES);
     lt_submit((struct lt_call){&lt_clover_codelet, .parts = LT_CHIRALITIES, .sums = marks},
@@ -132,9 +127,9 @@ static void narrow(struct lt_wilson_fields *fields, const struct lt_wilson_field
                    lattask_precision precision)
 {
     lattask_lattice *lattice = wide->links->lattice;
-    fields->links =
-        new_field(lattice, precision,
-                  LT_WILSON_LINKS * (precision == LATTASK_SINGLE ? LT_SINGLE_LINK_WORDS : LT_TWO_ROW_REALS));
+    fields->links = lt_stored_field(
+        lattice, precision, 1,
+        LT_WILSON_LINKS * (precision == LATTASK_SINGLE ? LT_SINGLE_LINK_WORDS : LT_TWO_ROW_REALS));
     lt_submit((struct lt_call){.codelet = &lt_narrow_wilson_links_codelet},
               &(struct lt_narrow_wilson_links){lattask_write(fields->links), lattask_read(wide->links)});
     fields->term = narrowed_blocks(wide->term, precision);

@@ -1,7 +1,7 @@
 #include "operators/dirac/wilson/hop.h"
 
 #include "codelets/wilson/hop.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -56,8 +56,9 @@ void lt_wilson_apply_reduced(lattask_wilson *wilson, struct lt_product product, 
 static bool check_fields(const lattask_wilson *wilson, const lattask_field *out, const lattask_field *in,
                          bool hops)
 {
-    return LT_REQUIRE(wilson != NULL, "the operator is NULL") && lt_require_spinor(out, "out") &&
-           lt_require_spinor(in, "in") && lt_require_alike(out, "out", in, "in") &&
+    return LT_REQUIRE(wilson != NULL, "the operator is NULL") &&
+           lt_require_kind(out, "out", LATTASK_SPINOR) && lt_require_kind(in, "in", LATTASK_SPINOR) &&
+           lt_require_alike(out, "out", in, "in") &&
            LT_REQUIRE(in != out || !hops, "in and out are the same field") &&
            LT_REQUIRE(out->lattice == wilson->lattice, "out and the operator are on different lattices");
 }

@@ -1,7 +1,7 @@
 /* The even sites solve (A - kappa^2 D A^-1 D) d_e = r_e + kappa D A^-1 r_o, and then d_o = A^-1 (r_o + kappa
  * D d_e). */
 #include "operators/dirac/wilson/hop.h"
-#include "operators/fields/vector.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 struct system {
@@ -58,8 +58,8 @@ lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, la
 {
     lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
     if (!LT_GIVEN(wilson) || !LT_GIVEN(reports) || !lt_take_options(&chosen, options) ||
-        !lt_check_solve_options(&chosen) || !lt_require_spinor(x, "x") || !lt_require_spinor(b, "b") ||
-        !lt_check_solve_fields(wilson->lattice, x, b))
+        !lt_check_solve_options(&chosen) || !lt_require_kind(x, "x", LATTASK_SPINOR) ||
+        !lt_require_kind(b, "b", LATTASK_SPINOR) || !lt_check_solve_fields(wilson->lattice, x, b))
         return lt_finish();
     struct lt_problem problem = {.options = &chosen, .b = b};
     const struct lt_even_odd system = {
