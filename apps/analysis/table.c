@@ -2,7 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "quarks/label.h"
+#include "steps/quarks/label.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
 #include "workflow/warnings.h"

@@ -1,7 +1,7 @@
 /* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
 #include "workbench.h"
 
-#include "gauge/update.h"
+#include "steps/gauge/update.h"
 #include "wilson.h"
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither

@@ -1,6 +1,6 @@
 #include "workbench.h"
 
-#include "gauge/update.h"
+#include "steps/gauge/update.h"
 
 #include <stdlib.h>
 

@@ -6,24 +6,6 @@
 
 enum { MAX_GROUPS = 6 };
 
-/* What makes a command a kind of step in workflows, too. Its first operand is the configuration. */
-struct step_kind {
-    /* Beyond the field that it is lent. The job has its lattice, against which this checks the settings. What
-     * is kept is the field that it leaves, or else what it adds to its links. */
-    bool (*estimate)(struct job *job, lattask_cost *cost);
-
-    /* Lists the links that it builds, unless the supply has them, and returns their number. May be NULL. */
-    int (*list_links)(struct job *job, lattask_staggered_options links[MAX_LIST]);
-
-    /* Puts computed defaults into a recipe's parameters, and takes out what has no effect. May be NULL. */
-    void (*complete_recipe)(struct job *job, json_t *parameters);
-
-    /* The suffix of a file that it takes as its second operand. May be NULL. */
-    const char *(*output_suffix)(const struct job *job);
-
-    bool leaves_field; /* it then serves its twins too */
-};
-
 struct operand_word {
     const char *name, *meaning;
 };
@@ -52,9 +34,9 @@ struct command {
     /* Returns the report, or NULL after a failure. A report may come with a failure too, where it is worth
      * having. */
     json_t *(*run)(struct job *job);
+    const struct step_kind *step; /* in place of `run`, for a command that is a step of workflows too */
 
     void (*print_table)(const json_t *report);
-    struct step_kind step; /* all zero for a command that is no step */
 };
 
 extern const struct command *const app_commands[]; /* ends with NULL */

@@ -1,11 +1,9 @@
 /* Starts and stops the runtime as the options say, and reports how the job ran. */
 #include "job.h"
 
-#include "command.h"
 #include "perfetto.h"
 #include "ranks.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,23 +138,7 @@ bool app_job_try(struct job *job, lattask_status status)
 
 bool app_job_try_on(struct job *job, const char *subject, lattask_status status)
 {
-    if (status == LATTASK_OK || strncmp(lattask_error_message(), subject, strlen(subject)) == 0)
-        return app_job_try(job, status);
-    return FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
-}
-
-bool app_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b)
-{
-    return a->action == b->action && a->time_boundary == b->time_boundary && a->u0 == b->u0 &&
-           a->naik_epsilon == b->naik_epsilon && a->link_reals == b->link_reals;
-}
-
-const struct shared_links *app_job_shared_links(const struct job *job, const lattask_staggered_options *links)
-{
-    for (int i = 0; job->supply && i < job->supply->link_count; i++)
-        if (app_same_links(&job->supply->links[i].options, links))
-            return &job->supply->links[i];
-    return NULL;
+    return status == LATTASK_OK || FAIL(&job->failure, "%s: %s", subject, lattask_error_message());
 }
 
 bool app_job_measure(struct job *job, measurement *measure, lattask_field *gauge, double *values,
@@ -234,30 +216,10 @@ bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_ti
     return try_options(job, 1U << TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
-/* An estimate may be a fifth too high, and a closer case is left to the library's own counts. */
-static bool check_memory(struct job *job)
-{
-    const struct step_kind *const kind = job->step_kind;
-    lattask_cost input = {0}, work = {0};
-    if (!kind || !kind->estimate)
-        return true;
-    if (!app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &input)) ||
-        !kind->estimate(job, &work))
-        return false;
-    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
-    const double needed =
-        work.bytes + (kind->leaves_field ? 0 : input.bytes); /* that one works in its input */
-    return 0.8 * needed <= (double)info->most_bytes ||
-           FAIL(&job->failure,
-                "out of %s memory: the job needs about %.3g GB for its fields, and %.3g GB are usable",
-                info->gpus > 0 ? "GPU and host" : "host", 1e-9 * needed, 1e-9 * (double)info->most_bytes);
-}
-
 bool app_job_start(struct job *job, const int dims[4])
 {
     const lattask_runtime_options placement = app_job_runtime_options(job);
-    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, NULL, &job->lattice) &&
-           check_memory(job);
+    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, NULL, &job->lattice);
 }
 
 static const lattask_runtime_info *runtime_of(const struct job *job)

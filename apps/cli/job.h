@@ -10,20 +10,6 @@
 
 enum { MAX_OPERANDS = 64 };
 
-struct shared_links {
-    lattask_staggered_options options;
-    lattask_staggered *links;
-};
-
-/* What a workflow has ready for a step, which then reads no file. All of it is only lent. */
-struct supply {
-    lattask_field *gauge;
-    const json_t *header; /* of its file; NULL for a field that another step has left */
-    int link_count;
-    struct shared_links links[MAX_LIST];
-    lattask_field **leave; /* unless NULL, gets the step's last field, in double precision */
-};
-
 enum writing_stage { WRITING_BEGINS, WRITING_DONE, WRITING_FAILED };
 
 /* How a workflow tells the costly files that a step has written before from any others. */
@@ -32,27 +18,24 @@ struct file_keeper {
     void (*note)(const struct file_keeper *keeper, const char *path, enum writing_stage stage);
 };
 
+/* A step's products are no part of it: see steps/step_kind.h. */
 struct job {
+    /* What it is given */
     struct settings settings;
     int operand_count;
     const char *operands[MAX_OPERANDS];
     struct progress *progress;
-    struct failure failure;
     lattask_runtime *runtime; /* NULL until app_job_start, as is the lattice */
     lattask_lattice *lattice;
-    double reading_seconds;            /* spent on gauge files */
-    json_t *written;                   /* unless NULL, gets the path of each file that is written */
-    json_t *made_folders;              /* likewise */
-    json_t *of_rank;                   /* for a command's own members of this rank's entry in `run.by_rank` */
-    const struct step_kind *step_kind; /* of a single command, which is held to its estimate */
+    bool overwrites;                  /* as with --overwrite, since the workflow says so */
+    const struct file_keeper *keeper; /* NULL outside a workflow */
 
-    bool overwrites;             /* as with --overwrite, since the workflow says so */
-    bool field_only;             /* no report is wanted, so it measures as little as it can */
-    const struct supply *supply; /* NULL for a single command, as are the next two */
-    const struct file_keeper *keeper;
-    const char *input_name; /* the configuration's, which may say more than its file's name */
-    struct job *twin;       /* the next that smooths the same field in the same way, and shares the work */
-    json_t *twin_report;    /* where this job is such a twin */
+    /* What it gives, beside a report */
+    struct failure failure;
+    double reading_seconds; /* spent on gauge files */
+    json_t *written;        /* unless NULL, gets the path of each file that is written */
+    json_t *made_folders;   /* likewise */
+    json_t *of_rank;        /* for a command's own members of this rank's entry in `run.by_rank` */
 };
 
 /* Where and how tasks run. */
@@ -85,14 +68,8 @@ void app_parameter_set(json_t *parameters, const struct option_spec *option, jso
 /* Whether a library call succeeded. Where not, its message is the job's failure. */
 bool app_job_try(struct job *job, lattask_status status);
 
-/* The same, with a message that is sure to name `subject`. */
+/* The same, with "subject: " before the message. The library's calls on files name those themselves. */
 bool app_job_try_on(struct job *job, const char *subject, lattask_status status);
-
-bool app_same_links(const lattask_staggered_options *a, const lattask_staggered_options *b);
-
-/* NULL where the job must build them itself. */
-const struct shared_links *app_job_shared_links(const struct job *job,
-                                                const lattask_staggered_options *links);
 
 /* Makes a measurement and waits for its `count` values. */
 typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);

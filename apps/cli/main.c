@@ -3,6 +3,7 @@
 #include "help.h"
 #include "paths.h"
 #include "ranks.h"
+#include "steps/single.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,10 +29,11 @@ static const struct command *find_command(const char *name, struct failure *fail
 static void run_and_print(const struct command *command, struct job *job, bool as_json)
 {
     app_progress_start(job->progress);
-    job->step_kind = &command->step;
     job->made_folders = json_array();
     job->of_rank = json_object();
-    json_t *const report = app_command_check(command, job) ? command->run(job) : NULL;
+    json_t *report = NULL;
+    if (app_command_check(command, job))
+        report = command->step ? app_run_single_step(command, job) : command->run(job);
     if (!app_ranks_settle(&job->failure, true))
         app_job_remove_empty_folders(job);
     app_job_report_run(job, report);

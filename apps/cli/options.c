@@ -5,9 +5,23 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+void app_option_refuse(struct failure *failure, const struct option_spec *option, const char *format, ...)
+{
+    if (failure->status != STATUS_DONE)
+        return;
+    char rest[sizeof failure->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(rest, sizeof rest, format, arguments);
+    va_end(arguments);
+    app_failure_set(failure, STATUS_USAGE, "--%s%s", option->name, rest);
+    snprintf(failure->option, sizeof failure->option, "%s", option->name);
+}
 
 bool app_group_has(const struct option_group *group, const char *name)
 {
@@ -59,8 +73,8 @@ static bool parse_choice(struct setting *setting, struct failure *failure)
             return true;
         }
     char choices[PHRASE_SIZE];
-    return MISUSE(failure, "--%s takes %s, not '%s'", option->name, app_option_choices(option, ~0U, choices),
-                  setting->text);
+    return MISUSE_OF(failure, option, " takes %s, not '%s'", app_option_choices(option, ~0U, choices),
+                     setting->text);
 }
 
 static bool in_range(const struct option_spec *option, double value)
@@ -79,15 +93,14 @@ static bool parse_number(struct setting *setting, const char *text, int length, 
     const int64_t integer = whole ? strtoll(text, &end, 10) : 0;
     const double value = whole ? (double)integer : strtod(text, &end);
     if (length == 0 || end != text + length || isspace((unsigned char)*text) || isnan(value))
-        return MISUSE(failure, "--%s: '%.*s' is not a %s", option->name, length, text,
-                      whole ? "whole number" : "number");
+        return MISUSE_OF(failure, option, ": '%.*s' is not a %s", length, text,
+                         whole ? "whole number" : "number");
     if (errno == ERANGE || isinf(value))
-        return MISUSE(failure, "--%s: %.*s does not fit in 64 bits%s", option->name, length, text,
-                      whole ? " with a sign" : "");
+        return MISUSE_OF(failure, option, ": %.*s does not fit in 64 bits%s", length, text,
+                         whole ? " with a sign" : "");
     char range[PHRASE_SIZE];
     if (!in_range(option, value) || (option->even && integer % 2 != 0))
-        return MISUSE(failure, "--%s: %.*s must be %s", option->name, length, text,
-                      app_option_range(option, range));
+        return MISUSE_OF(failure, option, ": %.*s must be %s", length, text, app_option_range(option, range));
     if (whole)
         setting->integers[setting->count++] = integer;
     else
@@ -104,9 +117,9 @@ static bool check_length(const struct setting *setting, const char *separators, 
     for (const char *c = strpbrk(setting->text, separators); c; c = strpbrk(c + 1, separators), count++)
         ragged = ragged || (*c == ':' && count % tuple != 0);
     if (count > option->most && option->most > option->fewest)
-        return MISUSE(failure, "--%s takes at most %d numbers", option->name, option->most);
+        return MISUSE_OF(failure, option, " takes at most %d numbers", option->most);
     return (!ragged && count % tuple == 0 && count >= option->fewest && count <= option->most) ||
-           MISUSE(failure, "--%s takes %s, not '%s'", option->name, option->placeholder, setting->text);
+           MISUSE_OF(failure, option, " takes %s, not '%s'", option->placeholder, setting->text);
 }
 
 static bool parse_numbers(struct setting *setting, struct failure *failure)
@@ -136,7 +149,7 @@ bool app_setting_assign(struct setting *setting, const char *text, struct failur
     case OPTION_CHOICE:
         return parse_choice(setting, failure);
     case OPTION_TEXT:
-        return *text || MISUSE(failure, "--%s is empty", option->name);
+        return *text || MISUSE_OF(failure, option, " is empty");
     case OPTION_FLAG:
         break;
     }
@@ -194,12 +207,12 @@ bool app_settings_check(const struct settings *settings, struct failure *failure
         const bool applies = app_option_applies(settings, option);
         char choices[PHRASE_SIZE];
         if (setting->given && option->needs && !applies)
-            return MISUSE(failure, "--%s applies only with --%s", option->name, option->needs->name);
+            return MISUSE_OF(failure, option, " applies only with --%s", option->needs->name);
         if (setting->given && other && !applies)
-            return MISUSE(failure, "--%s applies only with --%s %s", option->name, other->name,
-                          app_option_choices(other, option->only_for, choices));
+            return MISUSE_OF(failure, option, " applies only with --%s %s", other->name,
+                             app_option_choices(other, option->only_for, choices));
         if (!setting->given && applies && option->required)
-            return MISUSE(failure, "--%s is required", option->name);
+            return MISUSE_OF(failure, option, " is required");
     }
     return true;
 }

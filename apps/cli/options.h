@@ -71,6 +71,12 @@ struct settings {
     struct setting entries[MAX_SETTINGS];
 };
 
+/* Wrong usage of this option, which the failure then names. The message is "--NAME" and what follows. It is
+ * false. */
+#define MISUSE_OF(failure, option, ...) (app_option_refuse(failure, option, __VA_ARGS__), false)
+__attribute__((format(printf, 3, 4))) void
+app_option_refuse(struct failure *failure, const struct option_spec *option, const char *format, ...);
+
 /* Adds a group's options, at their defaults. */
 void app_settings_add(struct settings *settings, const struct option_group *group);
 

@@ -38,7 +38,7 @@ bool app_job_check_overwrite_applies(struct job *job)
     for (int i = 0; i < job->settings.count; i++)
         writes |= job->settings.entries[i].given && job->settings.entries[i].option->output != NO_OUTPUT;
     return writes || !app_job_given(job, &options[OVERWRITE]) ||
-           MISUSE(&job->failure, "--overwrite applies only with an option that names an output");
+           MISUSE_OF(&job->failure, &options[OVERWRITE], " applies only with an option that names an output");
 }
 
 /* What is no regular file is left to app_job_check_writable(), which says what it is. */

@@ -116,7 +116,7 @@ static bool check_schedule(struct job *job)
     }
     const char *const names = app_job_text(job, &options[SCHEDULERS]);
     if (names[0] == ',' || names[strlen(names) - 1] == ',' || strstr(names, ",,"))
-        return MISUSE(&job->failure, "--schedulers: '%s' has an empty name", names);
+        return MISUSE_OF(&job->failure, &options[SCHEDULERS], ": '%s' has an empty name", names);
     return check_either(job, app_scheduler_option, &options[SCHEDULERS]) &&
            check_either(job, app_tiles_option, &options[TILINGS]);
 }

@@ -118,6 +118,6 @@ void app_assess(struct configuration *configuration)
         json_decref(provenances[i]);
     }
     if (!fine)
-        app_results_fail(configuration, campaign->plan.items->serves, &failure);
+        app_results_fail(configuration, app_all_steps(&campaign->workflow), &failure);
     configuration->claim.assessed = fine;
 }

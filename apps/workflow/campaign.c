@@ -2,9 +2,10 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "gauge/files.h"
 #include "nodes.h"
 #include "step.h"
+#include "steps/gauge/files.h"
+#include "steps/work.h"
 #include "team.h"
 
 #include <malloc.h>
@@ -67,7 +68,7 @@ static void read_header(struct configuration *configuration, struct job *reader)
     if (app_team_share(campaign, &reader->failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
-        app_configuration_fail(configuration, campaign->plan.items->serves, reader->failure.message);
+        app_configuration_fail(configuration, app_all_steps(&campaign->workflow), reader->failure.message);
     lattask_gauge_file_close(file);
 }
 
@@ -75,8 +76,8 @@ static void read_header(struct configuration *configuration, struct job *reader)
 static double read_headers(struct campaign *campaign)
 {
     const struct workflow *const workflow = &campaign->workflow;
-    struct step_job *const reader = app_step_job_new(workflow, &workflow->steps[workflow->order[0]],
-                                                     ANY_CONFIGURATION, FOR_RESULT, campaign->job);
+    struct step_job *const reader =
+        app_step_job_new(workflow, &workflow->steps[workflow->order[0]], ANY_CONFIGURATION, campaign->job);
     double largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
@@ -107,28 +108,65 @@ static int width_for(int abreast)
     return abreast + (abreast + 1) / 2;
 }
 
+/* Every item follows the claim, so that the lock is held until all have ended. */
 static bool add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph)
 {
+    struct job *const job = configuration->campaign->job;
     const struct plan *const plan = &configuration->campaign->plan;
+    lattask_node node = LATTASK_NODE;
+    node.run = app_claim_run;
+    node.release = app_claim_release;
+    node.context = configuration;
     int claim = 0;
-    for (int i = 0; i < plan->count; i++) {
+    bool fine = app_job_try(job, lattask_graph_add(graph, &node, &claim));
+    for (int i = 0; fine && i < plan->item_count; i++) {
         const struct item *const item = &plan->items[i];
-        int after[sizeof item->after / sizeof *item->after];
+        int after[1 + MAX_INPUTS] = {claim};
         for (int k = 0; k < item->after_count; k++)
-            after[k] = claim + item->after[k];
-        lattask_node node = LATTASK_NODE;
+            after[1 + k] = claim + 1 + item->after[k];
         node.run = app_piece_run;
         node.release = app_piece_release;
         node.context = configuration->pieces ? &configuration->pieces[i] : NULL;
-        node.after_count = item->after_count;
+        node.after_count = 1 + item->after_count;
         node.after = after;
         node.bytes = costs[i].bytes;
         node.kept_bytes = costs[i].kept_bytes;
-        if (!app_job_try(configuration->campaign->job,
-                         lattask_graph_add(graph, &node, i == 0 ? &claim : NULL)))
-            return false;
+        fine = app_job_try(job, lattask_graph_add(graph, &node, NULL));
     }
-    return true;
+    return fine;
+}
+
+static void make_plan(struct campaign *campaign)
+{
+    const struct workflow *const workflow = &campaign->workflow;
+    for (const int *number = workflow->order; number < workflow->order + workflow->step_count; number++) {
+        const struct step *const step = &workflow->steps[*number];
+        struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, campaign->job);
+        app_plan_add_step(&campaign->plan, *number, step->command->step, &job->job, step->from);
+        app_step_job_free(job);
+    }
+    app_plan_complete(&campaign->plan);
+}
+
+/* Fails, with a line of the workflow, where a step does not suit the lattice. */
+static bool estimate_plan(const struct campaign *campaign, lattask_lattice *lattice, lattask_cost *costs)
+{
+    const struct workflow *const workflow = &campaign->workflow;
+    struct step_job *steps[MAX_WORKFLOW_STEPS];
+    struct job *jobs[MAX_WORKFLOW_STEPS] = {0};
+    const int count = workflow->step_count;
+    for (int i = 0; i < count; i++) {
+        steps[i] = app_step_job_new(workflow, &workflow->steps[i], ANY_CONFIGURATION, campaign->job);
+        jobs[i] = &steps[i]->job;
+        jobs[i]->lattice = lattice;
+    }
+    const bool fine = app_plan_estimate(&campaign->plan, jobs, costs);
+    for (int i = 0; i < count; i++) {
+        if (jobs[i]->failure.status != STATUS_DONE)
+            app_step_blame(workflow, steps[i], &campaign->job->failure);
+        app_step_job_free(steps[i]);
+    }
+    return fine;
 }
 
 static void measure(struct sizing *sizing, struct configuration *model, const int *tiles)
@@ -138,7 +176,7 @@ static void measure(struct sizing *sizing, struct configuration *model, const in
     lattask_lattice *lattice = NULL;
     lattask_graph *graph = NULL;
     if (app_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
-        app_plan_estimate(&campaign->plan, &campaign->workflow, job, lattice, sizing->costs, &job->failure) &&
+        estimate_plan(campaign, lattice, sizing->costs) &&
         app_job_try(job, lattask_graph_create(job->runtime, &graph)) &&
         add_nodes(model, sizing->costs, graph))
         sizing->least_bytes = lattask_graph_least_bytes(graph);
@@ -166,7 +204,7 @@ static const struct sizing *sizing_for(struct configuration *configuration, cons
     if (!*link) {
         *link = app_new(1, sizeof **link);
         memcpy((*link)->dims, configuration->dims, sizeof configuration->dims);
-        (*link)->costs = app_new((size_t)campaign->plan.count, sizeof(lattask_cost));
+        (*link)->costs = app_new((size_t)campaign->plan.item_count, sizeof(lattask_cost));
         measure(*link, configuration, tiles);
     }
     return *link;
@@ -176,13 +214,14 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
 {
     struct campaign *const campaign = configuration->campaign;
     if (sizing->failure.status != STATUS_DONE) {
-        app_configuration_fail(configuration, campaign->plan.items->serves, sizing->failure.message);
+        app_configuration_fail(configuration, app_all_steps(&campaign->workflow), sizing->failure.message);
         return true;
     }
     configuration->sizing = sizing;
-    configuration->pieces = app_new((size_t)campaign->plan.count, sizeof *configuration->pieces);
-    for (int i = 0; i < campaign->plan.count; i++)
-        configuration->pieces[i] = (struct piece){configuration, .item = &campaign->plan.items[i]};
+    configuration->pieces = app_new((size_t)campaign->plan.item_count, sizeof *configuration->pieces);
+    for (int i = 0; i < campaign->plan.item_count; i++)
+        configuration->pieces[i] = (struct piece){configuration, .item = i};
+    configuration->products = app_new((size_t)campaign->plan.product_count, sizeof *configuration->products);
     return app_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
 }
 
@@ -221,7 +260,7 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     /* From which a GPU's kernels are worth tuning, which needs one stream. */
     const double small_volume = 1 << 16;
     struct job *const job = campaign->job;
-    app_plan_make(&campaign->plan, &campaign->workflow, job);
+    make_plan(campaign);
     campaign->count = json_array_size(campaign->workflow.configurations);
     campaign->configurations = app_new(campaign->count, sizeof *campaign->configurations);
     const double volume = read_headers(campaign);
@@ -295,6 +334,7 @@ void app_campaign_free(struct campaign *campaign)
     for (size_t i = 0; i < campaign->count; i++) {
         lattask_lattice_free(campaign->configurations[i].lattice);
         free(campaign->configurations[i].pieces);
+        free(campaign->configurations[i].products);
         json_decref(campaign->configurations[i].failures);
         json_decref(campaign->configurations[i].replaced);
         json_decref(campaign->configurations[i].input);
@@ -305,7 +345,7 @@ void app_campaign_free(struct campaign *campaign)
         free(sizing);
     }
     free(campaign->configurations);
-    free(campaign->plan.items);
+    app_plan_free(&campaign->plan);
     app_locks_close(&campaign->locks);
     app_workflow_free(&campaign->workflow);
 }

@@ -3,7 +3,7 @@
 #define APP_WORKFLOW_CAMPAIGN_H
 
 #include "locks.h"
-#include "plan.h"
+#include "workflow.h"
 
 /* What configurations of the same extents have in common. */
 struct sizing {
@@ -14,23 +14,21 @@ struct sizing {
     struct failure failure; /* where the workflow cannot run on them */
 };
 
-/* One item of the plan on one configuration, and what it keeps for others. */
+/* One item of the plan on one configuration. */
 struct piece {
     struct configuration *configuration;
-    const struct item *item;
-    lattask_field *gauge;
-    json_t *header;
-    lattask_staggered *links;
-    json_t *warnings; /* of its work, and of all that has made its field */
+    int item;
+    json_t *warnings; /* of its work, and of all that it follows */
 };
 
 struct configuration {
     struct campaign *campaign;
     const char *path, *name;
     int dims[4];
-    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next two */
+    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next three */
     lattask_lattice *lattice;
-    struct piece *pieces; /* by item */
+    struct piece *pieces;     /* by item */
+    struct product *products; /* as the plan numbers them */
 
     struct claim {
         bool tried;

@@ -2,8 +2,8 @@
 
 #include "cli/memory.h"
 #include "configurations.h"
-#include "gauge/history.h"
 #include "step.h"
+#include "steps/gauge/history.h"
 #include "store.h"
 
 #include <ctype.h>
@@ -153,7 +153,7 @@ static bool claim_operands(const struct census *census, const struct step *step,
 {
     const struct workflow *const workflow = census->workflow;
     const struct writer writer = {who, step->command->name, step->line};
-    struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+    struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, whole);
     bool fine = true;
     for (size_t i = 0; fine && i < json_array_size(workflow->configurations); i++) {
         char *const path =
@@ -168,7 +168,7 @@ static bool claim_operands(const struct census *census, const struct step *step,
 static bool claim_step(const struct census *census, const struct step *step, const struct job *whole)
 {
     json_t *const who = json_sprintf("the step '%s'", step->name);
-    bool fine = !step->command->step.output_suffix || !census->workflow->destinations.folder ||
+    bool fine = !step->command->step->output_suffix || !census->workflow->destinations.folder ||
                 claim_operands(census, step, who, whole);
     for (const struct option_group *const *group = step->command->groups; *group; group++)
         for (const struct option_spec *option = (*group)->options; fine && option->name; option++)

@@ -2,7 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "gauge/files.h"
+#include "steps/gauge/files.h"
 #include "store.h"
 
 #include <stdlib.h>

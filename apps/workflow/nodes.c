@@ -2,26 +2,30 @@
 
 #include "assessment.h"
 #include "cli/fingerprint.h"
-#include "gauge/files.h"
 #include "results.h"
+#include "steps/work.h"
 #include "team.h"
 #include "warnings.h"
 
-static bool claim(struct configuration *configuration)
+lattask_status app_claim_run(void *context)
 {
-    const struct campaign *const campaign = configuration->campaign;
+    struct configuration *const configuration = context;
+    struct campaign *const campaign = configuration->campaign;
     struct claim *const claim = &configuration->claim;
+    if (!app_team_goes_on(campaign))
+        return NODE_FAILED;
     if (app_team_keeps_books(campaign)) {
         *claim = (struct claim){true, .elsewhere = !app_lock(&campaign->locks, configuration->name)};
         if (!claim->elsewhere)
             app_assess(configuration);
     }
     app_team_follow(campaign, claim, sizeof *claim);
-    return claim->assessed;
+    return claim->assessed ? LATTASK_OK : NODE_FAILED;
 }
 
-static void give_up_claim(struct configuration *configuration)
+void app_claim_release(void *context)
 {
+    struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
     if (!configuration->claim.tried || configuration->claim.elsewhere || !app_team_keeps_books(campaign))
         return;
@@ -32,83 +36,91 @@ static void give_up_claim(struct configuration *configuration)
     pthread_mutex_unlock(&campaign->lock);
 }
 
-static const struct piece *piece_before(const struct piece *piece, int which)
+/* A piece while it runs. */
+struct attempt {
+    struct piece *piece;
+    const struct item *item;
+    struct step_job *steps[MAX_WORKFLOW_STEPS]; /* whose results are to do, and can be kept */
+    struct step_job *maker;                     /* of its products, if it has any */
+    json_t *reports[MAX_WORKFLOW_STEPS];
+    double seconds;
+};
+
+static struct job *job_of(const struct attempt *attempt)
 {
-    return &piece->configuration->pieces[piece->item->after[which]];
+    return &(attempt->maker ? attempt->maker : attempt->steps[attempt->item->step])->job;
 }
 
-static bool read_gauge(struct piece *piece, struct job *job)
+static void check_file_unchanged(const struct configuration *configuration, struct failure *failure)
 {
-    const struct configuration *const configuration = piece->configuration;
-    app_job_read(job, configuration->path, &piece->gauge, &piece->header);
-    app_team_settle(configuration->campaign, &job->failure);
-    if (job->failure.status == STATUS_DONE && app_team_keeps_books(configuration->campaign) &&
+    if (failure->status == STATUS_DONE && app_team_keeps_books(configuration->campaign) &&
         !app_file_matches(configuration->path, configuration->input, &configuration->campaign->stopping))
-        app_failure_set(&job->failure, STATUS_FAILED, "%s changed while it was read", configuration->path);
-    return app_team_share(configuration->campaign, &job->failure);
+        app_failure_set(failure, STATUS_FAILED, "%s changed while it was read", configuration->path);
+    app_team_share(configuration->campaign, failure);
 }
 
-static bool build_links(struct piece *piece, struct job *job)
+static bool do_work(struct attempt *attempt)
 {
-    lattask_field *const gauge = piece_before(piece, AFTER_FIELD)->gauge;
-    app_job_try_on(job, piece->configuration->path,
-                   lattask_staggered_create(gauge, &piece->item->links, &piece->links));
-    app_team_settle(piece->configuration->campaign, &job->failure);
-    return job->failure.status == STATUS_DONE;
-}
-
-static void gather_supply(struct piece *piece, struct supply *supply)
-{
-    const struct item *const item = piece->item;
-    app_plan_supply(&piece->configuration->campaign->plan, item, supply);
-    supply->gauge = piece_before(piece, AFTER_FIELD)->gauge;
-    supply->header = piece_before(piece, AFTER_FIELD)->header;
-    for (int k = 0; k < supply->link_count; k++)
-        supply->links[k].links = piece_before(piece, AFTER_LINKS + k)->links;
-    if (item->serves & ~item->steps & piece->configuration->claim.to_do)
-        supply->leave = &piece->gauge;
-}
-
-static void place_results(struct configuration *configuration, struct step_job *first)
-{
-    struct step_job *job = first;
-    do
-        app_results_place(configuration, job);
-    while ((job = app_twin_of(job)) != NULL);
-}
-
-/* Without results that are wanted, it only makes the field again for the steps that follow. */
-static bool take_steps(struct piece *piece, struct step_job *first, bool for_results)
-{
-    struct configuration *const configuration = piece->configuration;
-    struct supply supply;
-    gather_supply(piece, &supply);
-    if (for_results)
-        place_results(configuration, first);
-
+    const struct configuration *const configuration = attempt->piece->configuration;
+    const struct campaign *const campaign = configuration->campaign;
+    struct job *jobs[MAX_WORKFLOW_STEPS];
+    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++)
+        jobs[i] = attempt->steps[i] ? &attempt->steps[i]->job : NULL;
+    const struct work work = {
+        .plan = &campaign->plan,
+        .item = attempt->piece->item,
+        .configuration = configuration->name,
+        .products = configuration->products,
+        .to_do = configuration->claim.to_do,
+        .job = job_of(attempt),
+        .jobs = jobs,
+    };
     const double start = app_wall_seconds();
-    first->job.supply = &supply;
-    json_t *const report = first->step->command->run(&first->job);
-    first->job.supply = NULL;
-    const double seconds = app_wall_seconds() - start;
-    app_team_settle(configuration->campaign, &first->job.failure);
-    const bool stores = for_results && app_team_keeps_books(configuration->campaign);
-    for (struct step_job *job = first; stores && job; job = app_twin_of(job)) {
-        if (report)
-            app_results_store(configuration, job, job == first ? report : job->job.twin_report, seconds,
-                              piece->warnings);
-        else
-            app_results_abandon(configuration, job);
-    }
-    json_decref(report);
-    return report != NULL;
+    const bool done = app_work_do(&work, attempt->reports);
+    attempt->seconds = app_wall_seconds() - start;
+    app_team_settle(campaign, &work.job->failure);
+    if (app_item_reads_file(&campaign->plan, attempt->item))
+        check_file_unchanged(configuration, &work.job->failure);
+    return attempt->maker ? work.job->failure.status == STATUS_DONE : done;
 }
 
-static bool work_on(struct piece *piece)
+static void gather_warnings(const struct attempt *attempt)
+{
+    struct piece *const piece = attempt->piece;
+    piece->warnings = json_array();
+    for (int k = 0; k < attempt->item->after_count; k++)
+        app_warnings_add(piece->warnings, piece->configuration->pieces[attempt->item->after[k]].warnings);
+    if (attempt->maker)
+        app_warnings_add(piece->warnings, attempt->maker->progress.warnings);
+}
+
+/* Stores the reports. Returns the steps that have neither one nor a failure of their own. */
+static step_set keep_results(struct attempt *attempt)
+{
+    struct configuration *const configuration = attempt->piece->configuration;
+    step_set unserved = 0;
+    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++) {
+        struct step_job *const step = attempt->steps[i];
+        if (step && attempt->reports[i]) {
+            app_results_store(configuration, step, attempt->reports[i], attempt->seconds,
+                              attempt->piece->warnings);
+        } else if (step) {
+            app_results_abandon(configuration, step);
+            if (step->job.failure.status != STATUS_DONE)
+                app_results_fail(configuration, app_only(i), &step->job.failure);
+            else
+                unserved |= app_only(i);
+        }
+    }
+    return unserved;
+}
+
+/* Without results that are wanted, it only makes its products again for the steps that follow. */
+static bool work_on(struct piece *piece, const struct item *item)
 {
     struct configuration *const configuration = piece->configuration;
     const struct campaign *const campaign = configuration->campaign;
-    const struct item *const item = piece->item;
+    const struct step *const steps = campaign->workflow.steps;
     const step_set followers = item->serves & ~item->steps & configuration->claim.to_do;
     step_set wanted = item->steps & configuration->claim.to_do;
     if (app_team_keeps_books(campaign))
@@ -116,42 +128,43 @@ static bool work_on(struct piece *piece)
     app_team_follow(campaign, &wanted, sizeof wanted);
     if (!wanted && !followers)
         return true;
-    struct step_job *const job = app_step_jobs_new(
-        &campaign->workflow, wanted ? wanted : app_only(item->step), app_subject_of(configuration),
-        wanted ? FOR_RESULT : FOR_FIELD, campaign->job, configuration->lattice);
-    piece->warnings = json_incref(job->progress.warnings);
-    if (item->kind != ITEM_READ)
-        app_warnings_add(piece->warnings, piece_before(piece, AFTER_FIELD)->warnings);
-    bool done = false;
-    if (item->kind == ITEM_STEPS)
-        done = take_steps(piece, job, wanted != 0);
-    else
-        done = item->kind == ITEM_READ ? read_gauge(piece, &job->job) : build_links(piece, &job->job);
-    if (!done && app_team_keeps_books(campaign))
-        app_results_fail(configuration, wanted | followers, &job->job.failure);
-    app_step_job_free(job);
+
+    struct attempt attempt = {piece, .item = item};
+    for (int i = 0; i < campaign->workflow.step_count; i++)
+        attempt.steps[i] = wanted & app_only(i) ? app_results_job(configuration, &steps[i]) : NULL;
+    if (item->series != NO_PRODUCT) {
+        attempt.maker = app_step_job_new(&campaign->workflow, &steps[item->step],
+                                         app_subject_of(configuration), campaign->job);
+        attempt.maker->job.lattice = configuration->lattice;
+    }
+    const bool done = do_work(&attempt);
+    gather_warnings(&attempt);
+    const step_set unserved = app_team_keeps_books(campaign) ? keep_results(&attempt) | followers : 0;
+    if (!done && unserved)
+        app_results_fail(configuration, unserved, &job_of(&attempt)->failure);
+    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++) {
+        json_decref(attempt.reports[i]);
+        app_step_job_free(attempt.steps[i]);
+    }
+    app_step_job_free(attempt.maker);
     return done;
 }
 
 lattask_status app_piece_run(void *context)
 {
     struct piece *const piece = context;
-    if (!app_team_goes_on(piece->configuration->campaign))
+    struct campaign *const campaign = piece->configuration->campaign;
+    const struct item *const item = &campaign->plan.items[piece->item];
+    if (!app_team_goes_on(campaign))
         return NODE_FAILED;
-    if (piece->item->kind == ITEM_CLAIM)
-        return claim(piece->configuration) ? LATTASK_OK : NODE_FAILED;
-    return !(piece->item->serves & piece->configuration->claim.to_do) || work_on(piece) ? LATTASK_OK
-                                                                                        : NODE_FAILED;
+    return !(item->serves & piece->configuration->claim.to_do) || work_on(piece, item) ? LATTASK_OK
+                                                                                       : NODE_FAILED;
 }
 
 void app_piece_release(void *context)
 {
     struct piece *const piece = context;
-    if (piece->item->kind == ITEM_CLAIM)
-        give_up_claim(piece->configuration);
-    lattask_field_free(piece->gauge);
-    lattask_staggered_free(piece->links);
-    json_decref(piece->header);
+    app_work_release(&piece->configuration->campaign->plan, piece->item, piece->configuration->products);
     json_decref(piece->warnings);
-    *piece = (struct piece){piece->configuration, .item = piece->item};
+    piece->warnings = NULL;
 }

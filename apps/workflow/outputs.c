@@ -2,7 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "gauge/files.h"
+#include "steps/gauge/files.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -39,9 +39,10 @@ bool app_outputs_prepare(struct step_job *job)
     const struct output output = output_of(job);
     if (!output.path)
         return true;
+    const struct step_kind *const kind = job->step->command->step;
     char *const folder = path_beside(output, "");
-    const bool fine = app_job_make_directory(&job->job, folder) &&
-                      (output.is_folder || app_job_check_gauge_output(&job->job, output.path));
+    const bool fine =
+        app_job_make_directory(&job->job, folder) && (!kind->check_outputs || kind->check_outputs(&job->job));
     free(folder);
     return fine;
 }
@@ -60,7 +61,7 @@ static void warn_of_ending(const struct workflow *workflow, const struct step_jo
 void app_outputs_warn_of_endings(const struct workflow *workflow, const struct job *whole)
 {
     for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++) {
-        struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+        struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, whole);
         const struct settings *const settings = &job->job.settings;
         for (int i = 0; i < settings->count; i++)
             if (settings->entries[i].given && settings->entries[i].option->output == OUTPUT_FILE)

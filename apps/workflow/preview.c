@@ -21,15 +21,15 @@ static double overlap_of(const struct configuration *configuration)
 
 static const char *work_of(const struct campaign *campaign, const struct item *item)
 {
-    static const char *const kinds[] = {[ITEM_CLAIM] = "check", [ITEM_READ] = "read", [ITEM_LINKS] = "links"};
-    return item->kind == ITEM_STEPS ? campaign->workflow.steps[item->step].command->name : kinds[item->kind];
+    return item->series != NO_PRODUCT ? campaign->plan.products[item->series].key.type->name
+                                      : campaign->workflow.steps[item->step].command->name;
 }
 
 static void add_item(const struct campaign *campaign, int number, json_t *nodes, json_t *costs)
 {
     const struct item *const item = &campaign->plan.items[number];
     const struct step *const steps = campaign->workflow.steps;
-    const int from = item->kind == ITEM_READ ? NO_STEP : steps[item->step].from;
+    const int from = steps[item->step].from;
     double bytes = 0, seconds = 0;
     int count = 0;
     for (const struct configuration *each = campaign->configurations;
@@ -60,7 +60,7 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
         least = fmax(least, each->sizing->least_bytes);
     }
     json_t *const nodes = json_array(), *const costs = json_array();
-    for (int i = 1; i < campaign->plan.count; i++)
+    for (int i = 0; i < campaign->plan.item_count; i++)
         add_item(campaign, i, nodes, costs);
     for (size_t i = 0; i < json_array_size(costs); i++)
         seconds += app_member_real(json_array_get(costs, i), "seconds");
@@ -127,10 +127,11 @@ static void print_as_label(FILE *file, const char *text)
     }
 }
 
+/* A configuration's node 0 is its claim, which is drawn only before the items that follow nothing else. */
 static void draw_item(FILE *file, const struct campaign *campaign, size_t configuration, int number)
 {
     const struct item *const item = &campaign->plan.items[number];
-    fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, number, item->steps ? "shape=box, " : "",
+    fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, 1 + number, item->steps ? "shape=box, " : "",
             work_of(campaign, item));
     for (int i = 0; i < campaign->workflow.step_count; i++) {
         if (item->steps & app_only(i)) {
@@ -139,8 +140,9 @@ static void draw_item(FILE *file, const struct campaign *campaign, size_t config
         }
     }
     fputs("\"];\n", file);
-    for (int k = item->after_count > 1; k < item->after_count; k++) /* the claim is implied */
-        fprintf(file, "    n%zu_%d -> n%zu_%d;\n", configuration, item->after[k], configuration, number);
+    for (int k = 0; k == 0 || k < item->after_count; k++)
+        fprintf(file, "    n%zu_%d -> n%zu_%d;\n", configuration,
+                item->after_count > 0 ? 1 + item->after[k] : 0, configuration, 1 + number);
 }
 
 static bool draw(FILE *file, void *context)
@@ -151,7 +153,8 @@ static bool draw(FILE *file, void *context)
         fprintf(file, "  subgraph cluster_%zu {\n    label=\"", c);
         print_as_label(file, campaign->configurations[c].name);
         fputs("\";\n", file);
-        for (int i = 0; i < campaign->plan.count; i++)
+        fprintf(file, "    n%zu_0 [label=\"check\"];\n", c);
+        for (int i = 0; i < campaign->plan.item_count; i++)
             draw_item(file, campaign, c, i);
         fputs("  }\n", file);
     }

@@ -60,8 +60,8 @@ void app_make_recipes(const struct workflow *workflow, struct step *step, struct
     for (const struct setting *setting = first; setting < end; setting++)
         if (!setting->option->spares_result && app_option_applies(&job->settings, setting->option))
             app_parameter_set(parameters, setting->option, parameter_of(step, setting));
-    if (step->command->step.complete_recipe)
-        step->command->step.complete_recipe(job, parameters);
+    if (step->command->step->complete_recipe)
+        step->command->step->complete_recipe(job, parameters);
 
     json_t *const of_field = json_copy(parameters);
     for (const struct setting *setting = first; setting < end; setting++)

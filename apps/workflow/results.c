@@ -41,19 +41,15 @@ static step_set step_of(const struct configuration *configuration, const struct 
     return app_only((int)(job->step - configuration->campaign->workflow.steps));
 }
 
-void app_results_place(const struct configuration *configuration, struct step_job *job)
-{
-    app_step_job_place(job, configuration->campaign->folder);
-    job->ledger.is_read_only = app_campaign_only_reads(configuration->campaign);
-    job->ledger.inherits_attempt = configuration->claim.inherited & step_of(configuration, job);
-}
-
 struct step_job *app_results_job(const struct configuration *configuration, const struct step *step)
 {
     const struct campaign *const campaign = configuration->campaign;
     struct step_job *const job =
-        app_step_job_new(&campaign->workflow, step, app_subject_of(configuration), FOR_RESULT, campaign->job);
-    app_results_place(configuration, job);
+        app_step_job_new(&campaign->workflow, step, app_subject_of(configuration), campaign->job);
+    job->job.lattice = configuration->lattice;
+    app_step_job_place(job, campaign->folder);
+    job->ledger.is_read_only = app_campaign_only_reads(campaign);
+    job->ledger.inherits_attempt = configuration->claim.inherited & step_of(configuration, job);
     return job;
 }
 
@@ -131,6 +127,7 @@ void app_results_store(struct configuration *configuration, struct step_job *job
                                      own->status != STATUS_DONE ? app_json_text(own->message) : NULL));
     json_object_set_new(provenance, "warnings", json_deep_copy(job->step->warnings));
     app_warnings_add(json_object_get(provenance, "warnings"), warnings);
+    app_warnings_add(json_object_get(provenance, "warnings"), job->progress.warnings);
     json_object_set_new(run, "provenance", provenance);
     json_object_set_new(report, "run", run);
 

@@ -9,16 +9,13 @@
  * and files can be kept; the others have failed. */
 step_set app_results_prepare(struct configuration *configuration, step_set steps);
 
-/* Gives the job the configuration's folder, and lets it replace its own earlier files. */
-void app_results_place(const struct configuration *configuration, struct step_job *job);
-
-/* A new job that is placed so. */
+/* A new job, which has the configuration's lattice and folder, and may replace its own earlier files. */
 struct step_job *app_results_job(const struct configuration *configuration, const struct step *step);
 
 /* After a job that has given no result. */
 void app_results_abandon(const struct configuration *configuration, const struct step_job *job);
 
-/* Adds the provenance, with the job's failure if it has one, and these warnings after the step's own. */
+/* Adds the provenance, with the job's failure if it has one, and the warnings of its inputs among its own. */
 void app_results_store(struct configuration *configuration, struct step_job *job, json_t *report,
                        double seconds, const json_t *warnings);
 

@@ -189,7 +189,7 @@ static json_t *conduct(struct campaign *campaign, bool dry)
 static bool check_run(struct job *job)
 {
     return app_job_given(job, &options[OUTPUT]) || app_job_given(job, &options[DRY_RUN]) ||
-           MISUSE(&job->failure, "--output is required");
+           MISUSE_OF(&job->failure, &options[OUTPUT], " is required");
 }
 
 static json_t *run_campaign(struct job *job)

@@ -1,9 +1,9 @@
 #include "step.h"
 
 #include "cli/memory.h"
-#include "gauge/files.h"
 #include "placeholders.h"
 #include "recipe.h"
+#include "steps/gauge/files.h"
 #include "warnings.h"
 
 #include <ctype.h>
@@ -172,7 +172,7 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
 }
 
 struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
-                                  struct subject subject, enum step_purpose purpose, const struct job *whole)
+                                  struct subject subject, const struct job *whole)
 {
     struct step_job *const made = app_new(1, sizeof *made);
     struct job *const job = &made->job;
@@ -182,14 +182,13 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     job->progress = &made->progress;
     job->runtime = whole->runtime;
     job->operands[job->operand_count++] = subject.path;
-    job->input_name = subject.name;
+    made->configuration = subject.name;
     job->overwrites = app_job_overwrites(whole);
-    job->field_only = purpose == FOR_FIELD;
     app_command_add_settings(step->command, &job->settings);
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
         const struct option_spec *const option = setting->option;
-        if (!app_step_given(step, option) || (purpose == FOR_FIELD && option->spares_field))
+        if (!app_step_given(step, option))
             continue;
         made->texts[i] = app_step_text(workflow, step, option, subject);
         app_setting_assign(setting, made->texts[i], &job->failure);
@@ -199,79 +198,56 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     return made;
 }
 
-struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, struct subject subject,
-                                   enum step_purpose purpose, const struct job *whole,
-                                   lattask_lattice *lattice)
-{
-    struct step_job *first = NULL;
-    for (int i = workflow->step_count - 1; i >= 0; i--) {
-        if (steps & app_only(i)) {
-            struct step_job *const made =
-                app_step_job_new(workflow, &workflow->steps[i], subject, purpose, whole);
-            made->job.lattice = lattice;
-            made->job.twin = first ? &first->job : NULL;
-            first = made;
-        }
-    }
-    return first;
-}
-
 void app_step_job_free(struct step_job *job)
 {
-    while (job) {
-        struct step_job *const twin = app_twin_of(job);
-        for (int i = 0; i <= MAX_SETTINGS; i++)
-            free(job->texts[i]);
-        json_decref(job->job.twin_report);
-        json_decref(job->job.written);
-        json_decref(job->progress.warnings);
-        app_ledger_close(&job->ledger);
-        free(job);
-        job = twin;
-    }
+    if (!job)
+        return;
+    for (int i = 0; i <= MAX_SETTINGS; i++)
+        free(job->texts[i]);
+    json_decref(job->job.written);
+    json_decref(job->progress.warnings);
+    app_ledger_close(&job->ledger);
+    free(job);
 }
 
 char *app_step_job_operand(const struct step_job *job, const char *results, const char *configuration)
 {
     char *const folder = app_path_within(results, configuration);
     char *const path =
-        app_format("%s/%s.%s", folder, job->step->name, job->step->command->step.output_suffix(&job->job));
+        app_format("%s/%s.%s", folder, job->step->name, job->step->command->step->output_suffix(&job->job));
     free(folder);
     return path;
 }
 
 void app_step_job_place(struct step_job *job, const char *results)
 {
-    app_ledger_open(&job->ledger, results, job->job.input_name, job->step->name);
+    app_ledger_open(&job->ledger, results, job->configuration, job->step->name);
     job->job.keeper = &job->ledger.keeper;
-    if (job->step->command->step.output_suffix)
+    if (job->step->command->step->output_suffix)
         job->job.operands[job->job.operand_count++] = job->texts[MAX_SETTINGS] =
-            app_step_job_operand(job, results, job->job.input_name);
+            app_step_job_operand(job, results, job->configuration);
 }
 
-/* Messages about an option start with its name. */
 void app_step_blame(const struct workflow *workflow, const struct step_job *job, struct failure *failure)
 {
-    const struct step *const step = job->step;
-    const char *const message = job->job.failure.message;
-    char name[PHRASE_SIZE] = "";
-    const int line = sscanf(message, "--%80[a-z0-9-]", name) == 1 ? app_step_line_of(step, name) : step->line;
-    app_fail_at(failure, workflow->path, line, "step '%s': %s", step->name, message);
+    const struct failure *const cause = &job->job.failure;
+    app_fail_at(failure, workflow->path, app_step_line_of(job->step, cause->option), "step '%s': %s",
+                job->step->name, cause->message);
 }
 
 static bool check_reading(const struct workflow *workflow, const struct step *step, struct failure *failure)
 {
     for (const struct option_spec *option = app_reading_options.options; option->name; option++)
         if (step->from != NO_STEP && app_step_given(step, option))
-            return FAIL(failure,
-                        "--%s applies only to a step that reads the configuration, and not to one from '%s'",
-                        option->name, workflow->steps[step->from].name);
+            return MISUSE_OF(failure, option,
+                             " applies only to a step that reads the configuration, and not to one from '%s'",
+                             workflow->steps[step->from].name);
     return true;
 }
 
 bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole)
 {
-    struct step_job *const trial = app_step_job_new(workflow, step, ANY_CONFIGURATION, FOR_RESULT, whole);
+    struct step_job *const trial = app_step_job_new(workflow, step, ANY_CONFIGURATION, whole);
     struct job *const job = &trial->job;
     char *const place = app_format("%s:%d", workflow->path, step->line);
     job->operands[0] = place; /* the subject of warnings */

@@ -29,33 +29,22 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
                     const struct option_spec *option, struct subject subject);
 
 struct step_job {
-    struct job job; /* first, so that its twin leads to the next */
+    struct job job;
     const struct step *step;
+    const char *configuration;     /* its name */
     char *texts[MAX_SETTINGS + 1]; /* that the job borrows */
     struct progress progress;      /* with its warnings */
     struct ledger ledger;
 };
 
-static inline struct step_job *app_twin_of(const struct step_job *job)
-{
-    return (struct step_job *)job->job.twin;
-}
-
 #define ANY_CONFIGURATION ((struct subject){"0", "0", 0})
-
-enum step_purpose { FOR_RESULT, FOR_FIELD /* alone, so it measures little and writes nothing */ };
 
 /* The step on a configuration, with the runtime and the progress of `whole`. Its job may have failed already.
  */
 struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,
-                                  struct subject subject, enum step_purpose purpose, const struct job *whole);
+                                  struct subject subject, const struct job *whole);
 
-/* The first of several twins, on a lattice. */
-struct step_job *app_step_jobs_new(const struct workflow *workflow, step_set steps, struct subject subject,
-                                   enum step_purpose purpose, const struct job *whole,
-                                   lattask_lattice *lattice);
-
-/* With its twins. */
+/* Accepts NULL. */
 void app_step_job_free(struct step_job *job);
 
 /* Passes the job's failure on, with the line that caused it. */

@@ -51,7 +51,7 @@ json_t *app_recipe_warnings(const json_t *recipe)
         const char *const name = app_member_text(link, "command");
         const struct command *const command = name ? app_command_named(name) : NULL;
         struct progress listener = {.warnings = json_array()};
-        if (command && command->step.estimate && command->check)
+        if (command && command->step && command->check)
             check_again(command, json_object_get(link, "parameters"), &listener);
         for (size_t i = 0; link != recipe && i < json_array_size(listener.warnings); i++)
             json_array_set_new(listener.warnings, i,

@@ -36,6 +36,11 @@ struct subject app_workflow_subject(const struct workflow *workflow, size_t conf
                             UINT32_MAX - (uint32_t)configuration};
 }
 
+step_set app_all_steps(const struct workflow *workflow)
+{
+    return UINT64_MAX >> (MAX_WORKFLOW_STEPS - workflow->step_count);
+}
+
 json_t *app_step_names(const struct workflow *workflow, step_set steps)
 {
     json_t *const names = json_array();
@@ -81,7 +86,7 @@ static const char *list_kinds(char phrase[PHRASE_SIZE])
     phrase[0] = '\0';
     for (const struct command *const *command = app_commands; *command; command++) {
         const size_t used = strlen(phrase);
-        if ((*command)->step.estimate)
+        if ((*command)->step)
             snprintf(phrase + used, PHRASE_SIZE - used, "%s%s", used ? ", " : "", (*command)->name);
     }
     return phrase;
@@ -92,7 +97,7 @@ static bool read_command(struct reader *reader, struct step *step, const struct 
     struct document *const document = &reader->document;
     const struct command *const command = app_command_named(member->key);
     char kinds[PHRASE_SIZE];
-    if (!command || !command->step.estimate)
+    if (!command || !command->step)
         return REFUSE(document, member->line, "unknown key '%s': a step has name, from, and one of %s",
                       member->key, list_kinds(kinds));
     if (step->command)
@@ -142,7 +147,7 @@ static bool find_source(struct reader *reader, int number)
         if (above == number)
             return REFUSE(document, member->line, "from: a cycle leads from '%s' back to '%s'", name,
                           steps[number].name);
-    return steps[from].command->step.leaves_field ||
+    return steps[from].command->step->declare_output ||
            REFUSE(document, member->line, "from: '%s' is a step of %s, which leaves no field", name,
                   steps[from].command->name);
 }

@@ -4,21 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/paths.h"
+#include "steps/plan.h"
 
-enum {
-    MAX_WORKFLOW_STEPS = 64,
-    MAX_CONFIGURATIONS = 100000,
-    MAX_RESULTS = 1000000,
-    MAX_NAME = 200,
-    NO_STEP = -1
-};
-
-typedef uint64_t step_set; /* a bit for each step */
-
-static inline step_set app_only(int step)
-{
-    return UINT64_C(1) << step;
-}
+enum { MAX_CONFIGURATIONS = 100000, MAX_RESULTS = 1000000, MAX_NAME = 200 };
 
 struct step {
     char *name;
@@ -68,6 +56,8 @@ struct subject app_workflow_subject(const struct workflow *workflow, size_t conf
 
 /* For free(): a path in the file, as the process would name it. */
 char *app_workflow_resolve(const struct workflow *workflow, const char *path);
+
+step_set app_all_steps(const struct workflow *workflow);
 
 /* A new array. */
 json_t *app_step_names(const struct workflow *workflow, step_set steps);

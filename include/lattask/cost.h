@@ -34,6 +34,10 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
                                            const double *masses, const lattask_pion_options *options,
                                            const lattask_solve_options *solver, lattask_cost *cost);
 
+/* The operator alone, with the copies that it keeps after solves in `precision`. */
+lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *options,
+                                   lattask_precision precision, lattask_cost *cost);
+
 /* Making the operator, and then lattask_wilson_pion(). lattask_hadrons() takes as much as a point source does
  * here. */
 lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,

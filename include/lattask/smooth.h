@@ -57,6 +57,49 @@ lattask_status lattask_flow(lattask_smoother *smoother, lattask_flow_action acti
 lattask_status lattask_flow_adaptive(lattask_smoother *smoother, lattask_flow_action action, double tolerance,
                                      double *dt, double *taken);
 
+enum { LATTASK_FLOW_POINTS_KEPT = 16 };
+
+/* Where a flow has got to. The smoother's field is that of this time. */
+typedef struct lattask_flow_point {
+    int step;
+    bool is_last;
+    double time;
+    /* Gets what lattask_topology_by_slice() gives for the clover; NULL where the flow measures nothing. It
+     * serves again after LATTASK_FLOW_POINTS_KEPT points, and is freed after the last. */
+    lattask_result *topology;
+} lattask_flow_point;
+
+typedef struct lattask_flow_options {
+    size_t size;
+    lattask_flow_action action;
+    int max_steps;
+    double time;      /* at the end; the last step is shortened to meet it */
+    double dt;        /* with a tolerance, the first step */
+    double tolerance; /* of lattask_flow_adaptive(); 0 is steps of `dt` */
+    double stop_at;   /* unless 0, it ends at the first point where t^2 E is this or more */
+    double reference; /* defines t0 and w0. With 0 here and in `stop_at`, the flow measures nothing. */
+    /* Unless NULL, is shown the start and the end of each step, and may measure or copy the field. Any other
+     * status than LATTASK_OK ends the flow. */
+    lattask_status (*observe)(void *context, const lattask_flow_point *point);
+    void *observe_context;
+} lattask_flow_options;
+
+#define LATTASK_FLOW_OPTIONS                                                                                 \
+    {                                                                                                        \
+        sizeof(lattask_flow_options), LATTASK_WILSON_FLOW, 100000, 1, 0.02, 0, 0, 0.3, NULL, NULL            \
+    }
+
+typedef struct lattask_flow_report {
+    int steps;
+    double time;
+    double t0, w0; /* NaN where they are not reached */
+} lattask_flow_report;
+
+/* Flows from time 0, and waits for what it measures. `report`, which may be NULL, also tells how far a flow
+ * has got that fails. Adaptive steps that run out are LATTASK_ERROR_NUMERIC. */
+lattask_status lattask_flow_to(lattask_smoother *smoother, const lattask_flow_options *options,
+                               lattask_flow_report *report);
+
 /* The most by which one step multiplies a short wave on a smooth field. Above 1, repeated steps are unstable.
  */
 lattask_status lattask_smear_growth(const lattask_smear_options *options, double *growth);

@@ -202,6 +202,22 @@ static double wilson_member_reals(const lattask_solve_options *solver)
     return even * (8 + fmax(own, cg));
 }
 
+static double wilson_reals(const lattask_wilson_options *options)
+{
+    return LT_WILSON_LINKS * options->link_reals + (options->csw != 0 ? 2 * LT_CLOVER_REALS : 0);
+}
+
+lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *options,
+                                   lattask_precision precision, lattask_cost *cost)
+{
+    lattask_wilson_options wilson = LATTASK_WILSON_OPTIONS;
+    if (check(lattice, LATTASK_DOUBLE, 0, cost) && lt_take_wilson_options(&wilson, options) &&
+        LT_REQUIRE(precision <= LATTASK_HALF, "unknown precision %u", precision))
+        *cost = kept_fields(lattice, (1 + narrow_copies[precision]) * wilson_reals(&wilson), 1,
+                            (struct work){2, wilson.csw != 0 ? 17e3 : 1e3, 0, LATTASK_DOUBLE});
+    return lt_finish();
+}
+
 lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
                                         const lattask_pion_options *options,
                                         const lattask_solve_options *solver, lattask_cost *cost)
@@ -214,7 +230,7 @@ lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const la
         !lt_check_solve_options(&solve))
         return lt_finish();
     const struct batches batches = batches_of(&sources, LT_SPINS * LT_COLOURS);
-    const double reals = LT_WILSON_LINKS * wilson.link_reals + (wilson.csw != 0 ? 2 * LT_CLOVER_REALS : 0);
+    const double reals = wilson_reals(&wilson);
 
     /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover
      * term. */

@@ -1,0 +1,51 @@
+#include "product.h"
+
+#include <string.h>
+
+bool app_same_series(const struct product_key *a, const struct product_key *b)
+{
+    const void *const first = &a->options, *const second = &b->options;
+    return a->type == b->type && a->source == b->source && a->precision == b->precision &&
+           memcmp(first, second, a->options.size) == 0;
+}
+
+void app_product_free(const struct product_key *key, struct product *product)
+{
+    key->type->free(product->value);
+    json_decref(product->header);
+    *product = (struct product){0};
+}
+
+/* The work may need the source again, so the making must leave it as it is. */
+static struct input lent(const struct input *source)
+{
+    return (struct input){source->key, source->product, .source = source->source};
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): its source may be made on first use too
+void *app_input_get(struct job *job, struct input *input)
+{
+    if (!input->source || input->product->value)
+        return input->product->value;
+    struct input source = lent(input->source);
+    const struct order order = {input->key->length, input->product};
+    const struct making making = {job, input->key, &source, .order_count = 1, .orders = &order};
+    return app_input_get(job, &source) && input->key->type->make(&making) ? input->product->value : NULL;
+}
+
+void app_input_drop(struct input *input)
+{
+    if (input->is_only_use)
+        app_product_free(input->key, input->product);
+}
+
+bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost)
+{
+    *cost = (lattask_cost){0};
+    if (!input->source)
+        return true;
+    struct input source = lent(input->source);
+    const struct order order = {.length = input->key->length};
+    const struct making making = {job, input->key, &source, .order_count = 1, .orders = &order};
+    return input->key->type->estimate(&making, cost);
+}

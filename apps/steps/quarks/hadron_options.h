@@ -1,0 +1,26 @@
+/* The options of `lattask hadrons`, and what they ask of the library. */
+#ifndef APP_STEPS_QUARKS_HADRON_OPTIONS_H
+#define APP_STEPS_QUARKS_HADRON_OPTIONS_H
+
+#include "quark_options.h"
+
+extern const struct option_group app_hadron_options;
+
+struct hadron_plan {
+    struct quark_plan quarks;
+    int momenta[MAX_NUMBERS];
+    lattask_hadron_options hadrons; /* points into the plan, and lacks the time and the gauge field */
+    lattask_smear_options links;    /* for the Gaussian smearing */
+    int stout_steps;
+};
+
+/* Finds wrong usage. */
+bool app_hadron_plan(struct job *job, struct hadron_plan *plan);
+
+/* As a `step_kind`'s. */
+void app_hadron_complete_recipe(struct job *job, json_t *parameters);
+
+/* A new report, with the settings that decide the results. */
+json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan);
+
+#endif

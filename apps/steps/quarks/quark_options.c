@@ -1,0 +1,168 @@
+#include "quark_options.h"
+
+#include "steps/gauge/files.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SOURCE_TIMES,
+    TIME_BOUNDARY,
+    TOLERANCE,
+    RELATIVE_TOLERANCE,
+    MAX_ITERATIONS,
+    PRECISION,
+    LINK_REALS,
+    OPTION_COUNT
+};
+
+static const char *const boundary_names[] = {
+    [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
+static const char *const precision_names[] = {
+    [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
+static const char *const link_real_names[] = {"12", "13", "18", NULL};
+const char *const app_solver_names[] = {
+    [LATTASK_BICGSTAB] = "bicgstab", [LATTASK_GCR] = "gcr", [LATTASK_CG] = "cg", NULL};
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [SOURCE_TIMES] = {.name = "source-times",
+                      .type = OPTION_INTEGER,
+                      .placeholder = "T[,T...]",
+                      .separator = ',',
+                      .fewest = 1,
+                      .most = MAX_LIST,
+                      .min = 0,
+                      .max = LATTASK_MAX_EXTENT - 1,
+                      .fallback = "0",
+                      .help = "the sources' time slices"},
+    [TIME_BOUNDARY] = {.name = "time-boundary",
+                       .type = OPTION_CHOICE,
+                       .choices = boundary_names,
+                       .fallback = "antiperiodic",
+                       .help = "the quarks' boundary condition in time"},
+    [TOLERANCE] = {.name = "tolerance",
+                   .type = OPTION_REAL,
+                   .placeholder = "T",
+                   .min = 0,
+                   .max = 1,
+                   .open_range = true,
+                   .fallback = "1e-10",
+                   .help = "on the true residual |b - Mx| / |b|"},
+    [RELATIVE_TOLERANCE] = {.name = "relative-tolerance",
+                            .type = OPTION_REAL,
+                            .placeholder = "R",
+                            .min = 0,
+                            .max = 0.5,
+                            .fallback = "0",
+                            .help = "also on |r| / |x| site by site, as heavy quarks need; 0 is off"},
+    [MAX_ITERATIONS] = {.name = "max-iterations",
+                        .type = OPTION_INTEGER,
+                        .placeholder = "N",
+                        .min = 1,
+                        .max = 1e9,
+                        .fallback = "20000",
+                        .help = "the most iterations of a solve"},
+    [PRECISION] = {.name = "precision",
+                   .type = OPTION_CHOICE,
+                   .choices = precision_names,
+                   .fallback = "single",
+                   .help = "of the iteration; the answer meets the tolerance in double"},
+    [LINK_REALS] = {.name = "link-reals",
+                    .type = OPTION_INTEGER,
+                    .choices = link_real_names,
+                    .help = "stored per unitary link, if not the fewest that lose nothing"},
+};
+
+const struct option_group app_solver_options = {"Solves", options};
+
+const struct option_spec *const app_link_reals_option = &options[LINK_REALS];
+
+const char *app_quark_key(const struct quark_plan *plan)
+{
+    return plan->is_wilson ? "kappa" : "mass";
+}
+
+/* Only reunitarized links are sure to be in SU(3). */
+int app_quark_link_reals(const struct job *job)
+{
+    if (app_job_given(job, &options[LINK_REALS]))
+        return app_job_integer(job, &options[LINK_REALS]);
+    return app_job_reunitarizes(job) ? 12 : 18;
+}
+
+static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
+{
+    const struct setting *const kappas = app_setting(&job->settings, wilson->kappa);
+    plan->count = kappas->count;
+    memcpy(plan->masses, kappas->reals, (size_t)kappas->count * sizeof *kappas->reals);
+    plan->solver.solver = (lattask_solver)app_job_integer(job, wilson->solver);
+    plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
+    plan->wilson.time_boundary = plan->time_boundary;
+    plan->wilson.link_reals = app_quark_link_reals(job);
+    return plan->wilson.link_reals != 13 ||
+           MISUSE_OF(&job->failure, app_link_reals_option, " 13: Wilson quarks take 12 or 18");
+}
+
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
+{
+    *plan = (struct quark_plan){
+        .time_count = app_setting(&job->settings, &options[SOURCE_TIMES])->count,
+        .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
+        .solver = LATTASK_SOLVE_OPTIONS,
+        .is_wilson = app_option_applies(&job->settings, wilson->kappa),
+        .wilson = LATTASK_WILSON_OPTIONS,
+    };
+    plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
+    plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
+    plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
+    plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
+    app_job_integers(job, &options[SOURCE_TIMES], plan->times);
+    for (int i = 0; i < plan->time_count; i++)
+        for (int earlier = 0; earlier < i; earlier++)
+            if (plan->times[earlier] == plan->times[i])
+                return MISUSE_OF(&job->failure, &options[SOURCE_TIMES], ": %d is given twice",
+                                 plan->times[i]);
+    return !plan->is_wilson || plan_wilson(job, wilson, plan);
+}
+
+bool app_quark_check_times(struct job *job, const struct quark_plan *plan)
+{
+    const int extent = lattask_lattice_dims(job->lattice)[3];
+    for (int i = 0; i < plan->time_count; i++)
+        if (plan->times[i] >= extent)
+            return MISUSE_OF(&job->failure, &options[SOURCE_TIMES],
+                             ": %d is not among the field's slices, 0 to %d", plan->times[i], extent - 1);
+    return true;
+}
+
+/* The PCAC mass is positive again halfway to the first doublers, which the mean field puts at 1 / (6 u0). */
+bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge)
+{
+    double planes[2];
+    if (!plan->is_wilson)
+        return true;
+    if (!app_job_measure(job, lattask_plaquette, gauge, planes, 2))
+        return false;
+    plan->kappa_bound = 1 / (6 * sqrt(sqrt((planes[0] + planes[1]) / 2)));
+    return true;
+}
+
+void app_quark_describe(const struct quark_plan *plan, json_t *report)
+{
+    if (plan->is_wilson)
+        json_object_update_new(report, json_pack("{s:f, s:i, s:s}", "csw", plan->wilson.csw, "link_reals",
+                                                 plan->wilson.link_reals, "solver",
+                                                 app_solver_names[plan->solver.solver]));
+    json_object_update_new(
+        report, json_pack("{s:s, s:s, s:f, s:f, s:o}", "time_boundary", boundary_names[plan->time_boundary],
+                          "precision", precision_names[plan->solver.precision], "tolerance",
+                          plan->solver.tolerance, "relative_tolerance", plan->solver.relative_tolerance,
+                          "source_times", app_json_integers(plan->times, plan->time_count)));
+}
+
+lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place)
+{
+    lattask_wilson_options chosen = plan->wilson;
+    chosen.kappa = plan->masses[place];
+    return chosen;
+}

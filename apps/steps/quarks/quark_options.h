@@ -1,0 +1,62 @@
+/* The options that the commands on quarks share, and what those ask of the library. */
+#ifndef APP_STEPS_QUARKS_QUARK_OPTIONS_H
+#define APP_STEPS_QUARKS_QUARK_OPTIONS_H
+
+#include "cli/job.h"
+
+extern const struct option_group app_solver_options;
+extern const char *const app_solver_names[];
+extern const struct option_spec *const app_link_reals_option;
+
+/* The entry for --action, but for its choices. */
+#define ACTION_OPTION .name = "action", .type = OPTION_CHOICE, .required = true, .help = "the quark action"
+
+/* Entries for Wilson quarks, but for when they apply. */
+#define KAPPA_OPTION                                                                                         \
+    .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \
+    .most = MAX_LIST, .min = 1e-6, .max = 0.25, .required = true,                                            \
+    .help = "hopping parameters, in the operator A - kappa D"
+#define CSW_OPTION                                                                                           \
+    .name = "csw", .type = OPTION_REAL, .placeholder = "C", .min = -100, .max = 100, .fallback = "1",        \
+    .help = "the clover coefficient"
+#define SOLVER_OPTION                                                                                        \
+    .name = "solver", .type = OPTION_CHOICE, .choices = app_solver_names, .fallback = "bicgstab",            \
+    .help = "cg takes over where another fails"
+
+/* Where a command's table has those. */
+struct wilson_entries {
+    const struct option_spec *kappa, *csw, *solver;
+};
+
+struct quark_plan {
+    int count;
+    double masses[MAX_LIST]; /* or kappas */
+    int time_count, times[MAX_LIST];
+    lattask_boundary time_boundary;
+    lattask_solve_options solver;
+    bool is_wilson;
+    lattask_wilson_options wilson; /* but for kappa */
+    double kappa_bound;            /* which the gauge field's critical kappa lies below */
+};
+
+/* The quarks are Wilson's where those entries apply. Finds wrong usage. */
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
+
+/* "kappa" or "mass" */
+const char *app_quark_key(const struct quark_plan *plan);
+
+/* What --link-reals says, or else the fewest that lose nothing of links in SU(3). */
+int app_quark_link_reals(const struct job *job);
+
+/* Finds what only the job's lattice shows. */
+bool app_quark_check_times(struct job *job, const struct quark_plan *plan);
+
+/* Sets the plan's bound. */
+bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge);
+
+/* Adds the settings that decide the results. */
+void app_quark_describe(const struct quark_plan *plan, json_t *report);
+
+lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place);
+
+#endif
