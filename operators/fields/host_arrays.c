@@ -226,7 +226,7 @@ static lattask_status run_exchange(lattask_field *field, enum lattask_access acc
             exchange.sections[which] = section_of(&exchange, which);
         check_arrays(&exchange, bytes);
     }
-    if (!lt_agree(field->lattice->runtime))
+    if (!lt_agree(&field->lattice->runtime->ranks))
         return lt_finish();
 
     lattask_field *staging = lt_field_on(field, exchange.layout.precision, exchange.layout.parity);

@@ -178,19 +178,19 @@ static void list_parcels(struct shipment *shipment, const struct box *blocks)
 static void ship(const struct shipment *shipment)
 {
     const lattask_lattice *lattice = shipment->exchange->field->lattice;
-    lattask_runtime *runtime = lattice->runtime;
+    struct lt_ranks *ranks = &lattice->runtime->ranks;
     for (const struct parcel *parcel = shipment->parcels; parcel < shipment->parcels + shipment->count;
          parcel++) {
         const int tile_rank = lt_rank_of(lattice, parcel->tile);
         const bool inwards = shipment->exchange->access == LATTASK_WRITE;
         const int from = inwards ? parcel->block_rank : tile_rank,
                   to = inwards ? tile_rank : parcel->block_rank;
-        if (from != to && from == runtime->info.rank)
-            lt_send_bytes(runtime, parcel->bytes, parcel_bytes(shipment->exchange, parcel), to);
+        if (from != to && from == ranks->own)
+            lt_send_bytes(ranks, parcel->bytes, parcel_bytes(shipment->exchange, parcel), to);
         else if (from != to)
-            lt_receive_bytes(runtime, parcel->bytes, parcel_bytes(shipment->exchange, parcel), from);
+            lt_receive_bytes(ranks, parcel->bytes, parcel_bytes(shipment->exchange, parcel), from);
     }
-    lt_finish_messages(runtime);
+    lt_finish_messages(ranks);
 }
 
 static void require_cover(const struct box *blocks, int ranks, size_t volume)
@@ -208,20 +208,20 @@ static void require_cover(const struct box *blocks, int ranks, size_t volume)
 static void exchange_parcels(const struct lt_exchange *exchange, lattask_field *staging,
                              const struct box *blocks)
 {
-    lattask_runtime *runtime = exchange->field->lattice->runtime;
+    struct lt_ranks *ranks = &exchange->field->lattice->runtime->ranks;
     const bool inwards = exchange->access == LATTASK_WRITE;
     struct shipment shipment = {.exchange = exchange};
     list_parcels(&shipment, blocks);
     if (!inwards)
         lt_planes_lend(staging, LATTASK_READ, move_plane, &shipment);
-    if (lt_agree(runtime)) {
+    if (lt_agree(ranks)) {
         if (inwards)
-            move_block(&shipment, blocks[runtime->info.rank]);
+            move_block(&shipment, blocks[ranks->own]);
         ship(&shipment);
         if (inwards)
             lt_planes_lend(staging, LATTASK_WRITE, move_plane, &shipment);
         else
-            move_block(&shipment, blocks[runtime->info.rank]);
+            move_block(&shipment, blocks[ranks->own]);
     }
     for (size_t i = 0; i < shipment.count; i++)
         free(shipment.parcels[i].bytes);
@@ -236,7 +236,7 @@ bool lt_exchange_blocks(const struct lt_exchange *exchange, lattask_field *stagi
     struct box own;
     memcpy(own.origin, exchange->layout.origin, sizeof own.origin);
     memcpy(own.extent, exchange->layout.extent, sizeof own.extent);
-    struct box *blocks = lt_gather(lattice->runtime, &own, sizeof own);
+    struct box *blocks = lt_gather(&lattice->runtime->ranks, &own, sizeof own);
     bool whole = blocks != NULL && (exchange->access == LATTASK_WRITE || ranks == 1);
     for (int rank = 0; whole && rank < ranks; rank++)
         whole = volume_of(blocks[rank]) == volume;

@@ -80,11 +80,11 @@ void lt_boundary_mend(const struct lt_gauge_header *header, int64_t plane, doubl
     add(found, &own);
 }
 
-void lt_boundary_merge_ranks(lattask_runtime *runtime, struct lt_boundary *found)
+void lt_boundary_merge_ranks(struct lt_ranks *ranks, struct lt_boundary *found)
 {
-    struct lt_boundary *all = lt_gather(runtime, found, sizeof *found);
-    for (int rank = 0; all != NULL && rank < runtime->info.ranks; rank++)
-        if (rank != runtime->info.rank)
+    struct lt_boundary *all = lt_gather(ranks, found, sizeof *found);
+    for (int rank = 0; all != NULL && rank < ranks->count; rank++)
+        if (rank != ranks->own)
             add(found, &all[rank]);
     free(all);
 }

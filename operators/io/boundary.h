@@ -18,7 +18,7 @@ void lt_boundary_mend(const struct lt_gauge_header *header, int64_t plane, doubl
                       struct lt_boundary *found);
 
 /* Each rank's findings become those of all. */
-void lt_boundary_merge_ranks(lattask_runtime *runtime, struct lt_boundary *found);
+void lt_boundary_merge_ranks(struct lt_ranks *ranks, struct lt_boundary *found);
 
 /* What the signs had added to the field's mean link trace. */
 double lt_boundary_trace_shift(const struct lt_gauge_header *header, const struct lt_boundary *found);

@@ -45,11 +45,11 @@ void lt_checksum_merge(const struct lt_partial_checksum *partial, _Atomic uint32
     }
 }
 
-void lt_checksum_merge_ranks(lattask_runtime *runtime, enum lt_checksum_kind kind, _Atomic uint32_t totals[2])
+void lt_checksum_merge_ranks(struct lt_ranks *ranks, enum lt_checksum_kind kind, _Atomic uint32_t totals[2])
 {
     const uint32_t own[] = {totals[0], totals[1]};
-    uint32_t *all = lt_gather(runtime, own, sizeof own);
-    for (int i = 0; all != NULL && i < 2 * runtime->info.ranks; i++) {
+    uint32_t *all = lt_gather(ranks, own, sizeof own);
+    for (int i = 0; all != NULL && i < 2 * ranks->count; i++) {
         const uint32_t so_far = i < 2 ? 0 : totals[i % 2];
         totals[i % 2] = kind == LT_SUM_OF_WORDS ? so_far + all[i] : so_far ^ all[i];
     }

@@ -3,7 +3,7 @@
 #ifndef LT_OPERATORS_IO_CHECKSUM_H
 #define LT_OPERATORS_IO_CHECKSUM_H
 
-#include <lattask/runtime.h>
+#include "runtime/ranks/ranks.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -35,7 +35,6 @@ void lt_checksum_add(struct lt_partial_checksum *restrict partial, int64_t posit
 void lt_checksum_merge(const struct lt_partial_checksum *partial, _Atomic uint32_t totals[2]);
 
 /* Each rank's totals become those of all. A failure that any has pending becomes each one's. */
-void lt_checksum_merge_ranks(lattask_runtime *runtime, enum lt_checksum_kind kind,
-                             _Atomic uint32_t totals[2]);
+void lt_checksum_merge_ranks(struct lt_ranks *ranks, enum lt_checksum_kind kind, _Atomic uint32_t totals[2]);
 
 #endif

@@ -35,15 +35,6 @@ static bool require_extents(const int *found, const char *others, const int *giv
                       others, given[0], given[1], given[2], given[3]);
 }
 
-static bool require_possible(const int dims[4])
-{
-    for (int mu = 0; mu < 4; mu++)
-        LT_REQUIRE(dims[mu] >= LATTASK_MIN_EXTENT && dims[mu] <= LATTASK_MAX_EXTENT && dims[mu] % 2 == 0,
-                   "the %c extent given is %d, but must be even and from %d to %d", "xyzt"[mu], dims[mu],
-                   LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
-    return lt_ok();
-}
-
 static void show_warnings(lattask_gauge_file *file)
 {
     file->info.warning = file->warnings.text[0] != '\0' ? file->warnings.text : NULL;
@@ -65,7 +56,7 @@ lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], l
     if (!LT_GIVEN(file))
         return lt_finish();
     *file = NULL;
-    if (!LT_GIVEN(path) || (dims != NULL && !require_possible(dims)))
+    if (!LT_GIVEN(path) || (dims != NULL && !lt_require_dims(dims)))
         return lt_finish();
     const size_t path_size = strlen(path) + 1;
     lattask_gauge_file *opened = lt_allocate(1, sizeof *opened + path_size, "an open gauge file");
@@ -165,7 +156,7 @@ lattask_status lattask_gauge_file_read(lattask_gauge_file *file, lattask_lattice
         return finish_with(file->path);
 
     lattask_field *field = lt_gauge_new(lattice, LATTASK_DOUBLE);
-    if (lt_agree(lattice->runtime))
+    if (lt_agree(&lattice->runtime->ranks))
         read_links(file, field, &chosen);
     if (lt_ok())
         *gauge = field;

@@ -78,7 +78,7 @@ lattask_status lattask_gauge_file_write(lattask_field *gauge, const char *path,
         measure_means(gauge, &header);
 
     struct lt_output output;
-    if (lt_output_begin(&output, path, gauge->lattice->runtime))
+    if (lt_output_begin(&output, path, &gauge->lattice->runtime->ranks))
         write_file(&output, gauge, &header);
     lt_output_end(&output);
     lt_blame(path);

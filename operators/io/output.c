@@ -108,7 +108,7 @@ static void create(struct lt_output *output, const char *path)
     if (!lt_ok() || !take_path(output, path) || !open_folder(output))
         return;
 
-    if (sink->runtime == NULL && access(OPEN_FILES, X_OK) == 0)
+    if (sink->ranks == NULL && access(OPEN_FILES, X_OK) == 0)
         sink->descriptor = openat(output->folder, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
     if (sink->descriptor < 0)
         claim_name(output, create_named);
@@ -125,7 +125,7 @@ static void join(struct lt_output *output, const char *path)
 {
     struct lt_sink *sink = &output->sink;
     char(*names)[sizeof output->temporary] =
-        lt_gather(sink->runtime, output->temporary, sizeof output->temporary);
+        lt_gather(sink->ranks, output->temporary, sizeof output->temporary);
     if (names != NULL && !lt_sink_is_first(sink)) {
         if (take_path(output, path) && open_folder(output))
             sink->descriptor = openat(output->folder, names[0], O_RDWR | O_CLOEXEC);
@@ -133,25 +133,25 @@ static void join(struct lt_output *output, const char *path)
             lt_fail(
                 LATTASK_ERROR_FILE,
                 "cannot write: rank %d cannot open the file that rank 0 has begun; all need one file system",
-                sink->runtime->info.rank);
+                sink->ranks->own);
     }
     free(names);
-    lt_agree(sink->runtime);
+    lt_agree(sink->ranks);
 }
 
-static void start(struct lt_output *output, const char *path, lattask_runtime *runtime)
+static void start(struct lt_output *output, const char *path, struct lt_ranks *ranks)
 {
     *output = (struct lt_output){.folder = -1};
-    lt_sink_init(&output->sink, runtime);
+    lt_sink_init(&output->sink, ranks);
     if (lt_sink_is_first(&output->sink))
         create(output, path);
-    if (output->sink.runtime != NULL)
+    if (output->sink.ranks != NULL)
         join(output, path);
 }
 
-bool lt_output_begin(struct lt_output *output, const char *path, lattask_runtime *runtime)
+bool lt_output_begin(struct lt_output *output, const char *path, struct lt_ranks *ranks)
 {
-    start(output, path, runtime);
+    start(output, path, ranks);
     if (lt_ok() && lt_sink_is_first(&output->sink))
         lt_sweep_unfinished(output->folder);
     return lt_ok();

@@ -18,7 +18,7 @@ struct lt_output {
 
 /* Starts a new file for `path`, or for the file that a symbolic link there leads to. Only a regular file that
  * the user may write is replaced, and it passes its permissions on. */
-bool lt_output_begin(struct lt_output *output, const char *path, lattask_runtime *runtime);
+bool lt_output_begin(struct lt_output *output, const char *path, struct lt_ranks *ranks);
 
 /* Follows every lt_output_begin. Reads the file back and puts it in place or, on an error, discards it. */
 void lt_output_end(struct lt_output *output);

@@ -209,10 +209,10 @@ static void check_buffers(const struct transfer *job)
     lt_check_buffer(job->cause, planes * plane_sites(header) * lt_stored_site_size(header));
 }
 
-static void finish(struct transfer *job, lattask_runtime *runtime, uint32_t checksums[2])
+static void finish(struct transfer *job, struct lt_ranks *ranks, uint32_t checksums[2])
 {
     lt_slices_free(job->slices);
-    lt_checksum_merge_ranks(runtime, job->kind, job->checksums);
+    lt_checksum_merge_ranks(ranks, job->kind, job->checksums);
     checksums[0] = job->checksums[0];
     checksums[1] = job->checksums[1];
 }
@@ -229,8 +229,8 @@ void lt_payload_read(const struct lt_input *input, const struct lt_gauge_header 
     free(positions);
     check_buffers(&job);
     lt_check_read(job.cause);
-    lt_boundary_merge_ranks(gauge->lattice->runtime, boundary);
-    finish(&job, gauge->lattice->runtime, checksums);
+    lt_boundary_merge_ranks(&gauge->lattice->runtime->ranks, boundary);
+    finish(&job, &gauge->lattice->runtime->ranks, checksums);
 }
 
 void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header, lattask_field *gauge,
@@ -242,8 +242,8 @@ void lt_payload_write(struct lt_sink *sink, const struct lt_gauge_header *header
     check_buffers(&job);
     lt_check_write(job.cause);
     if (header->format == LATTASK_FORMAT_OPENQCD)
-        lt_slices_write_shared(job.slices, gauge->lattice->runtime, sink);
-    finish(&job, gauge->lattice->runtime, checksums);
+        lt_slices_write_shared(job.slices, &gauge->lattice->runtime->ranks, sink);
+    finish(&job, &gauge->lattice->runtime->ranks, checksums);
 }
 
 void lt_decode_link(const struct lt_gauge_header *header, const unsigned char *stored, double *link)

@@ -103,12 +103,12 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
         return lt_finish();
     char *escaped = lt_xml_escape(info != NULL ? info : "");
     lt_blame("info");
-    if (!lt_agree(propagator->source->lattice->runtime)) {
+    if (!lt_agree(&propagator->source->lattice->runtime->ranks)) {
         free(escaped);
         return lt_finish();
     }
     struct lt_output output;
-    if (lt_output_begin(&output, path, propagator->source->lattice->runtime))
+    if (lt_output_begin(&output, path, &propagator->source->lattice->runtime->ranks))
         write_file(&output, propagator, bits, escaped);
     lt_output_end(&output);
     free(escaped);
@@ -126,7 +126,7 @@ static lattask_field *read_field(const struct lt_input *input, lattask_lattice *
         (lattask_space){lattice, contents->member_reals == LT_SPINOR_REALS ? LATTASK_SPINOR : LATTASK_VECTOR,
                         LATTASK_BOTH},
         LATTASK_DOUBLE, contents->members);
-    if (lt_agree(lattice->runtime))
+    if (lt_agree(&lattice->runtime->ranks))
         lt_vectors_read(input->descriptor, field, list->records, list->count);
     for (int i = 0; i < list->count; i++) {
         const uint32_t *stated = list->notes[i].checksums;
@@ -157,7 +157,7 @@ lattask_status lattask_propagator_read(const char *path, lattask_lattice *lattic
     struct lt_propagator_contents contents = {0};
     if (lt_input_open(&input, path))
         lt_list_propagator(&input, lattice->dims, &contents);
-    if (lt_agree(lattice->runtime))
+    if (lt_agree(&lattice->runtime->ranks))
         read_file(&input, lattice, &contents, propagator);
     lt_input_close(&input);
     lt_blame(path);

@@ -25,10 +25,10 @@ struct parcel {
     size_t size;
 };
 
-void lt_sink_init(struct lt_sink *sink, lattask_runtime *runtime)
+void lt_sink_init(struct lt_sink *sink, struct lt_ranks *ranks)
 {
     *sink = (struct lt_sink){.descriptor = -1,
-                             .runtime = runtime != NULL && runtime->info.ranks > 1 ? runtime : NULL,
+                             .ranks = ranks != NULL && ranks->count > 1 ? ranks : NULL,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -38,17 +38,17 @@ void lt_sink_close(struct lt_sink *sink)
         close(sink->descriptor);
     free(sink->receipts.bytes);
     free(sink->parcels.bytes);
-    lt_sink_init(sink, sink->runtime);
+    lt_sink_init(sink, sink->ranks);
 }
 
 bool lt_sink_is_first(const struct lt_sink *sink)
 {
-    return sink->runtime == NULL || sink->runtime->info.rank == 0;
+    return sink->ranks == NULL || sink->ranks->own == 0;
 }
 
 bool lt_sink_agree(const struct lt_sink *sink)
 {
-    return sink->runtime != NULL ? lt_agree(sink->runtime) : lt_ok();
+    return sink->ranks != NULL ? lt_agree(sink->ranks) : lt_ok();
 }
 
 static bool append(struct lt_byte_list *list, const void *bytes, size_t size)
@@ -112,21 +112,21 @@ static void write_parcels(struct lt_sink *sink, const unsigned char *parcels, si
 
 static void deliver_parcels(struct lt_sink *sink)
 {
-    lattask_runtime *runtime = sink->runtime;
-    size_t *sizes = lt_gather(runtime, &sink->parcels.size, sizeof *sizes);
+    struct lt_ranks *ranks = sink->ranks;
+    size_t *sizes = lt_gather(ranks, &sink->parcels.size, sizeof *sizes);
     if (sizes == NULL)
         return;
-    const int senders = lt_sink_is_first(sink) ? runtime->info.ranks - 1 : 0;
+    const int senders = lt_sink_is_first(sink) ? ranks->count - 1 : 0;
     size_t largest = 0;
     for (int rank = 1; rank <= senders; rank++)
         largest = sizes[rank] > largest ? sizes[rank] : largest;
     unsigned char *parcels = lt_allocate(largest, 1, "the pages of a file that ranks share");
-    if (lt_agree(runtime)) {
-        lt_send_bytes(runtime, sink->parcels.bytes, sink->parcels.size, 0);
-        lt_finish_messages(runtime);
+    if (lt_agree(ranks)) {
+        lt_send_bytes(ranks, sink->parcels.bytes, sink->parcels.size, 0);
+        lt_finish_messages(ranks);
         for (int rank = 1; rank <= senders; rank++) {
-            lt_receive_bytes(runtime, parcels, sizes[rank], rank);
-            lt_finish_messages(runtime);
+            lt_receive_bytes(ranks, parcels, sizes[rank], rank);
+            lt_finish_messages(ranks);
             write_parcels(sink, parcels, sizes[rank]);
         }
     }
@@ -172,7 +172,7 @@ static void read_back(struct lt_sink *sink)
 
 void lt_sink_settle(struct lt_sink *sink)
 {
-    if (sink->runtime != NULL)
+    if (sink->ranks != NULL)
         deliver_parcels(sink);
     if (lt_ok() && fsync(sink->descriptor) != 0)
         lt_check_write(errno);

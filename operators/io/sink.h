@@ -6,7 +6,7 @@
 #ifndef LT_OPERATORS_IO_SINK_H
 #define LT_OPERATORS_IO_SINK_H
 
-#include <lattask/runtime.h>
+#include "runtime/ranks/ranks.h"
 
 #include <pthread.h>
 
@@ -16,14 +16,14 @@ struct lt_byte_list {
 };
 
 struct lt_sink {
-    int descriptor;           /* for reading and writing; -1 where there is none */
-    lattask_runtime *runtime; /* whose ranks all write the file; NULL for one process */
+    int descriptor;         /* for reading and writing; -1 where there is none */
+    struct lt_ranks *ranks; /* that all write the file; NULL for one process */
     pthread_mutex_t lock;
     struct lt_byte_list receipts; /* of what this rank has written */
     struct lt_byte_list parcels;  /* that it leaves to rank 0 */
 };
 
-void lt_sink_init(struct lt_sink *sink, lattask_runtime *runtime);
+void lt_sink_init(struct lt_sink *sink, struct lt_ranks *ranks);
 void lt_sink_close(struct lt_sink *sink);
 
 bool lt_sink_is_first(const struct lt_sink *sink);

@@ -165,36 +165,36 @@ int lt_slices_write(struct lt_slices *slices, struct lt_sink *sink, int64_t plan
 }
 
 /* A rank that has a plane at that time takes the others' shares, each of which is zero but for its links. */
-static void collect_shares(struct lt_slices *slices, lattask_runtime *runtime, int t, uint64_t *share)
+static void collect_shares(struct lt_slices *slices, struct lt_ranks *ranks, int t, uint64_t *share)
 {
     uint64_t *words = (uint64_t *)slices->at[t].bytes;
     const size_t size = slices->size;
     const int owner = rank_at(slices, t % slices->header->dims[LT_Z], t);
-    if (owner != runtime->info.rank) {
-        lt_send_bytes(runtime, words, size, owner);
-        lt_finish_messages(runtime);
+    if (owner != ranks->own) {
+        lt_send_bytes(ranks, words, size, owner);
+        lt_finish_messages(ranks);
         release(&slices->at[t]);
         return;
     }
-    for (int rank = 0; rank < runtime->info.ranks; rank++) {
+    for (int rank = 0; rank < ranks->count; rank++) {
         if (rank == owner || planes_of_rank(slices, t, rank) == 0)
             continue;
-        lt_receive_bytes(runtime, share, size, rank);
-        lt_finish_messages(runtime);
+        lt_receive_bytes(ranks, share, size, rank);
+        lt_finish_messages(ranks);
         for (size_t i = 0; i < size / sizeof *words; i++)
             words[i] |= share[i];
     }
 }
 
-void lt_slices_write_shared(struct lt_slices *slices, lattask_runtime *runtime, struct lt_sink *sink)
+void lt_slices_write_shared(struct lt_slices *slices, struct lt_ranks *ranks, struct lt_sink *sink)
 {
-    if (runtime->info.ranks == 1)
+    if (ranks->count == 1)
         return;
     uint64_t *share = slices != NULL ? lt_allocate(slices->size, 1, "a time slice of the file") : NULL;
-    const int count = lt_agree(runtime) && share != NULL ? slices->header->dims[LT_T] : 0;
+    const int count = lt_agree(ranks) && share != NULL ? slices->header->dims[LT_T] : 0;
     for (int t = 0; t < count; t++)
         if (slices->at[t].bytes != NULL)
-            collect_shares(slices, runtime, t, share);
+            collect_shares(slices, ranks, t, share);
     free(share);
     for (int t = 0; t < count && lt_ok(); t++)
         if (slices->at[t].bytes != NULL)

@@ -17,6 +17,6 @@ int lt_slices_read(struct lt_slices *slices, int descriptor, int64_t plane, unsi
 int lt_slices_write(struct lt_slices *slices, struct lt_sink *sink, int64_t plane, unsigned char *stored);
 
 /* On all ranks, after their planes: writes the slices in which several have a share. */
-void lt_slices_write_shared(struct lt_slices *slices, lattask_runtime *runtime, struct lt_sink *sink);
+void lt_slices_write_shared(struct lt_slices *slices, struct lt_ranks *ranks, struct lt_sink *sink);
 
 #endif

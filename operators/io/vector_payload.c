@@ -124,7 +124,8 @@ static void finish(const struct transfer *job)
     lt_check_buffer(job->cause, largest_plane_size(job));
     (job->writing ? lt_check_write : lt_check_read)(job->cause);
     for (int i = 0; i < job->count; i++)
-        lt_checksum_merge_ranks(job->vector->lattice->runtime, LT_ROTATED_CRCS, job->records[i].checksums);
+        lt_checksum_merge_ranks(&job->vector->lattice->runtime->ranks, LT_ROTATED_CRCS,
+                                job->records[i].checksums);
 }
 
 void lt_vectors_write(struct lt_sink *sink, lattask_field *vector, struct lt_vector_record *records,

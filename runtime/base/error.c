@@ -82,3 +82,13 @@ bool lt_take_options(void *defaults, const void *given)
     memcpy(defaults, given, size);
     return true;
 }
+
+bool lt_give_description(void *description, const void *whole, size_t size)
+{
+    const size_t room = *(const size_t *)description;
+    if (room <= sizeof room)
+        return false;
+    memcpy((char *)description + sizeof room, (const char *)whole + sizeof room,
+           (room < size ? room : size) - sizeof room);
+    return true;
+}

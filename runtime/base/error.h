@@ -39,6 +39,10 @@ void *lt_allocate(size_t count, size_t size, const char *purpose);
 /* Lays the caller's options, which may be NULL or from an older header, over `defaults`. */
 bool lt_take_options(void *defaults, const void *given);
 
+/* The other way: fills as much of the caller's struct as its `size` has room for. False where that is unset.
+ */
+bool lt_give_description(void *description, const void *whole, size_t size);
+
 /* Both ends are allowed, and a NaN is not. */
 static inline bool lt_require_range(const char *name, double value, double least, double most)
 {

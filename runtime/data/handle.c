@@ -1,14 +1,15 @@
 #include "runtime/data/handle.h"
 
 #include "runtime/machine/gpu_devices.h"
-#include "runtime/tasks/trace.h"
 
 #include <starpu.h>
 
+#include <errno.h>
 #include <pthread.h>
 
 static struct starpu_data_interface_ops interfaces[2]; /* by their reuse */
 static _Atomic size_t lingering_bytes;
+static lt_copy_watcher *_Atomic copy_watcher;
 
 static size_t weight_of(starpu_data_handle_t handle)
 {
@@ -33,11 +34,28 @@ static int take_early_message(starpu_data_handle_t handle, unsigned node, void *
                                  NULL);
 }
 
+void lt_watch_copies(lt_copy_watcher *watcher)
+{
+    copy_watcher = watcher;
+}
+
+static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void *asynchronous)
+{
+    lt_copy_watcher *const watcher = copy_watcher;
+    const double start = watcher != NULL ? starpu_timing_now() : 0;
+    const int status =
+        starpu_interface_variable_ops.copy_methods->any_to_any(from, from_node, to, to_node, asynchronous);
+    if (watcher != NULL)
+        watcher(from_node, to_node, STARPU_VARIABLE_GET_ELEMSIZE(from), start, status == -EAGAIN);
+    return status;
+}
+
 static void define_interfaces(void)
 {
+    static const struct starpu_data_copy_methods copies = {.any_to_any = copy};
     struct starpu_data_interface_ops *kept = &interfaces[LT_KEEP_FOR_REUSE];
     *kept = starpu_interface_variable_ops;
-    kept->copy_methods = &lt_traced_copies;
+    kept->copy_methods = &copies;
     kept->peek_data = take_early_message;
     kept->unregister_data_handle = note_gone;
     interfaces[LT_RETURN_TO_DEVICE] = *kept;
@@ -64,8 +82,8 @@ void lt_handle_free(void *handle)
 }
 
 /* A prefetch into a full GPU may hold a handle beyond the last task. */
-void lt_wait_for_freed(double most_bytes)
+void lt_wait_for_freed(const struct lt_backlog *backlog, double most_bytes)
 {
-    while ((double)lingering_bytes > most_bytes && lingering_bytes > 0 && starpu_task_nsubmitted() > 0)
+    while ((double)lingering_bytes > most_bytes && lingering_bytes > 0 && lt_backlog_size(backlog) > 0)
         starpu_usleep(50);
 }

@@ -1,8 +1,11 @@
-/* StarPU's variable, as lattask uses it: its copies are traced, an early message can land on a GPU, and the
- * handles that wait to be freed are counted. */
+/* StarPU's variable, as lattask uses it: its copies can be watched, an early message can land on a GPU, and
+ * the handles that wait to be freed are counted. */
 #ifndef LT_RUNTIME_DATA_HANDLE_H
 #define LT_RUNTIME_DATA_HANDLE_H
 
+#include "runtime/data/backlog.h"
+
+#include <stdbool.h>
 #include <stddef.h>
 
 /* StarPU keeps a GPU's freed buffers for the next of the same size. That spares solvers their allocations,
@@ -15,7 +18,14 @@ void *lt_handle_new(size_t bytes, enum lt_reuse reuse);
 /* It lingers until the tasks that use it have run. */
 void lt_handle_free(void *handle);
 
-/* Waits until the process's lingering handles take no more than that, with one copy each. */
-void lt_wait_for_freed(double most_bytes);
+/* Waits until the process's lingering handles take no more than that, with one copy each, or until there is
+ * no work left that could free one. */
+void lt_wait_for_freed(const struct lt_backlog *backlog, double most_bytes);
+
+/* Is told of each copy between memories. `start` is by starpu_timing_now(). */
+typedef void lt_copy_watcher(unsigned from, unsigned to, size_t bytes, double start, bool is_under_way);
+
+/* The process has one watcher, or none for NULL. */
+void lt_watch_copies(lt_copy_watcher *watcher);
 
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/lattice/checks.h"
 
 #include "runtime/base/error.h"
-#include "runtime/lattice/result.h"
+#include "runtime/tasks/access.h"
 
 #include <starpu.h>
 
@@ -10,14 +10,15 @@
 struct lt_check {
     _Atomic int references;
     _Atomic bool passed;
-    lattask_result *scalars;
+    const lattask_lattice *lattice;
+    struct lt_data totals;
     lt_judge *judge;
 };
 
 static void release(struct lt_check *check)
 {
     if (--check->references == 0) {
-        lattask_result_free(check->scalars);
+        lt_data_discard(&check->lattice->runtime->tasks, &check->totals);
         free(check);
     }
 }
@@ -37,15 +38,14 @@ static void hold(struct lt_checks *checks, struct lt_check *check)
     check->references++;
 }
 
-void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge)
+void lt_checks_watch(struct lt_checks *checks, const lattask_lattice *lattice, struct lt_data *totals,
+                     lt_judge *judge)
 {
     struct lt_check *check = lt_allocate(1, sizeof *check, "a check");
-    if (check == NULL) {
-        lattask_result_free(scalars);
+    if (check == NULL)
         return;
-    }
-    lt_checks_clear(&scalars->checks); /* the output has inherited the same ones */
-    *check = (struct lt_check){.references = 1, .scalars = scalars, .judge = judge};
+    *check = (struct lt_check){.references = 1, .lattice = lattice, .totals = *totals, .judge = judge};
+    *totals = (struct lt_data){0};
     hold(checks, check);
     release(check);
 }
@@ -75,13 +75,12 @@ void lt_checks_clear(struct lt_checks *checks)
 
 static void run(struct lt_check *check)
 {
-    lattask_result *scalars = check->scalars;
     const double *totals =
-        lt_data_acquire(scalars->lattice->runtime, &scalars->data, STARPU_MAIN_RAM, LATTASK_READ);
+        lt_data_acquire(&check->lattice->runtime->tasks, &check->totals, STARPU_MAIN_RAM, LATTASK_READ);
     if (totals == NULL)
         return;
-    check->judge(scalars->lattice, totals);
-    lt_data_release(&scalars->data, STARPU_MAIN_RAM);
+    check->judge(check->lattice, totals);
+    lt_data_release(&check->totals, STARPU_MAIN_RAM);
     check->passed = lt_ok();
 }
 

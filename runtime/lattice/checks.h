@@ -5,7 +5,7 @@
 #ifndef LT_RUNTIME_LATTICE_CHECKS_H
 #define LT_RUNTIME_LATTICE_CHECKS_H
 
-#include <lattask/field.h>
+#include "runtime/lattice/lattice.h"
 
 /* Calls lt_fail() where the totals show a failure. */
 typedef void lt_judge(const lattask_lattice *lattice, const double *totals);
@@ -15,8 +15,9 @@ struct lt_checks {
     struct lt_check **items;
 };
 
-/* Takes the scalars. */
-void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge);
+/* Takes the totals, unless it fails. */
+void lt_checks_watch(struct lt_checks *checks, const lattask_lattice *lattice, struct lt_data *totals,
+                     lt_judge *judge);
 
 void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from);
 void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with);

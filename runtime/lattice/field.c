@@ -1,6 +1,7 @@
 #include "runtime/lattice/field.h"
 
 #include "runtime/base/error.h"
+#include "runtime/tasks/access.h"
 
 #include <stdlib.h>
 
@@ -38,10 +39,10 @@ lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)
     const double bytes = (double)plane_bytes * (double)lt_local_planes(lattice);
     const bool is_wide = shape.parity == LATTASK_BOTH && (double)lt_site_bytes(field) > wide_site;
     const enum lt_reuse reuse = is_wide && bytes > large_field ? LT_RETURN_TO_DEVICE : LT_KEEP_FOR_REUSE;
-    lt_require_room(lattice->runtime, bytes, "a field");
+    lt_require_room(&lattice->runtime->memory, bytes, "a field");
     for (int index = lattice->first_tile; index < lattice->end_tile && lt_ok(); index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
-        lt_data_reserve(lattice->runtime, &field->tiles[index].data,
+        lt_data_reserve(&lattice->runtime->tasks, &field->tiles[index].data,
                         plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent,
                         lt_place_of(lattice, index).home, reuse);
     }
@@ -76,10 +77,10 @@ void lattask_field_free(lattask_field *field)
         return;
     lattask_runtime *runtime = field->lattice->runtime;
     for (int tile = 0; tile < field->lattice->tile_count; tile++) {
-        lt_data_discard(runtime, &field->tiles[tile].data);
+        lt_data_discard(&runtime->tasks, &field->tiles[tile].data);
         for (int z = 0; z < 3; z++)
             for (int t = 0; t < 3; t++)
-                lt_data_discard(runtime, &field->tiles[tile].halos[z][t].data);
+                lt_data_discard(&runtime->tasks, &field->tiles[tile].halos[z][t].data);
     }
     lt_checks_clear(&field->checks);
     free(field);
@@ -96,7 +97,7 @@ lattask_status lattask_field_wait(lattask_field *field)
         return lt_finish();
     lt_checks_run(&field->checks);
     for (int tile = field->lattice->first_tile; tile < field->lattice->end_tile; tile++)
-        lt_data_wait(field->lattice->runtime, &field->tiles[tile].data);
+        lt_data_wait(&field->lattice->runtime->tasks, &field->tiles[tile].data);
     return lt_finish();
 }
 

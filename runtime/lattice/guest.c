@@ -1,11 +1,10 @@
-#include "runtime/lattice/guest.h"
-
+/* Tasks of an application's own codelets. */
 #include "runtime/base/error.h"
 #include "runtime/lattice/result.h"
 #include "runtime/lattice/submit.h"
-#include "runtime/tasks/task.h"
 
 #include <lattask/codelet.h>
+#include <lattask/policy.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,19 +14,8 @@ _Static_assert(LATTASK_MAX_CODELET_FIELDS < STARPU_NMAXBUFS, "a task holds its h
 
 struct guest {
     lattask_tile tile; /* first, for the codelet */
-    int home;
     alignas(max_align_t) unsigned char arguments[];
 };
-
-static void forget_guest(void *guest)
-{
-    free(guest);
-}
-
-int lt_guest_home(const struct starpu_task *task)
-{
-    return task->callback_func == forget_guest ? ((const struct guest *)task->cl_arg)->home : -1;
-}
 
 static int count_fields(const lattask_codelet_call *call)
 {
@@ -95,16 +83,15 @@ static void submit_tile(const lattask_codelet_call *call, int fields, lattask_re
         data[buffers] = &call->fields[buffers]->tiles[index].data;
     if (sums != NULL && lt_ok()) {
         data[buffers] = &sums->tiles[index].planes;
-        lt_data_reserve(runtime, data[buffers++],
+        lt_data_reserve(&runtime->tasks, data[buffers++],
                         (size_t)tile.z_extent * (size_t)tile.t_extent * (size_t)call->sums * sizeof(double),
                         home, LT_KEEP_FOR_REUSE);
     }
-    for (int i = 0; i < buffers && lt_require_running(runtime); i++)
-        lt_data_expect_at(runtime, data[i], home);
+    for (int i = 0; i < buffers && lt_require_running(&runtime->tasks.runner); i++)
+        lt_memory_expect_at(&runtime->memory, data[i], home);
     struct guest *guest = lt_allocate(1, sizeof *guest + call->argument_bytes, "a task");
     if (guest == NULL)
         return;
-    guest->home = home;
     guest->tile = (lattask_tile){{0, 0, tile.z_origin, tile.t_origin},
                                  {tile.dims[LT_X], tile.dims[LT_Y], tile.z_extent, tile.t_extent},
                                  guest->arguments};
@@ -113,22 +100,15 @@ static void submit_tile(const lattask_codelet_call *call, int fields, lattask_re
 
     struct starpu_task *task = starpu_task_create();
     task->cl = call->codelet;
-    task->cl_arg = task->callback_arg = guest;
-    task->callback_func = forget_guest;
+    task->cl_arg = guest;
+    task->cl_arg_free = 1;
     for (int i = 0; i < buffers; i++) {
         task->handles[i] = data[i]->handle;
-        lt_data_count_task(runtime, data[i], mode_of(call, i) & STARPU_W);
+        lt_data_note_task(runtime->memory.backlog, data[i], mode_of(call, i) & STARPU_W);
         lt_data_note_written(data[i]);
     }
-    lt_tasks_count(runtime, task,
-                   &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1},
-                   call->codelet->name != NULL ? call->codelet->name : "guest");
-    if (starpu_task_submit(task) != 0) {
-        lt_fail(LATTASK_ERROR_DEVICE, "StarPU refused a task of the codelet");
-        task->destroy = 0;
-        starpu_task_destroy(task);
-        free(guest);
-    }
+    lt_tasks_add_guest(&runtime->tasks, task,
+                       &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1});
 }
 
 static void mark_outputs(const lattask_codelet_call *call, int fields, lattask_result *sums)
@@ -160,7 +140,7 @@ lattask_status lattask_codelet_submit(const lattask_codelet_call *call)
     lattask_result *sums = chosen.sums > 0 ? lt_result_expect(chosen.result, chosen.fields[0], chosen.sums,
                                                               chosen.sums * (1 + lattice->dims[LT_T]), NULL)
                                            : NULL;
-    lt_tasks_hand_over(lattice->runtime);
+    lt_tasks_hand_over(&lattice->runtime->tasks);
     for (int tile = lattice->first_tile; tile < lattice->end_tile && lt_ok(); tile++)
         submit_tile(&chosen, fields, sums, tile);
     if (sums != NULL && lt_ok())

@@ -2,8 +2,9 @@
 
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
-#include "runtime/ranks/ranks.h"
-#include "runtime/tasks/task.h"
+#include "runtime/tasks/access.h"
+
+#include <starpu.h>
 
 /* Planes, counted from a tile's origin. */
 struct rectangle {
@@ -150,7 +151,7 @@ static void halve_piece(const struct filling *filling, struct piece piece, struc
     into->shift = to.first_plane - planes.z - planes.t * to.row;
     lt_step_bind(step, &into->base, to.data, to.first_plane == 0 ? LATTASK_WRITE : LATTASK_UPDATE, 0);
     lt_step_bind(step, &from->base, &field->tiles[piece.owner].data, LATTASK_READ, 0);
-    lt_tasks_add(lattice->runtime, step);
+    lt_tasks_add(&lattice->runtime->tasks, step);
 }
 
 /* The first piece that a buffer gets need not keep what it had. */
@@ -173,7 +174,7 @@ static void copy_piece(const struct filling *filling, int tile, struct rectangle
     lt_step_bind(step, &copy->to, to.data, to.first_plane == 0 ? LATTASK_WRITE : LATTASK_UPDATE,
                  plane_bytes * (size_t)to.first_plane);
     lt_step_bind(step, &copy->from, from.data, LATTASK_READ, plane_bytes * (size_t)from.first_plane);
-    lt_tasks_add(field->lattice->runtime, step);
+    lt_tasks_add(&field->lattice->runtime->tasks, step);
 }
 
 static void take_piece(const struct filling *filling, struct piece piece, struct window to)
@@ -189,7 +190,7 @@ static void take_piece(const struct filling *filling, struct piece piece, struct
 static void reserve(const struct filling *filling, struct lt_data *data, struct rectangle planes, int tile)
 {
     const lattask_lattice *lattice = filling->field->lattice;
-    lt_data_reserve(lattice->runtime, data,
+    lt_data_reserve(&lattice->runtime->tasks, data,
                     plane_bytes_of(filling) * (size_t)planes.z_extent * (size_t)planes.t_extent,
                     lt_place_of(lattice, tile).home, LT_KEEP_FOR_REUSE);
 }
@@ -207,15 +208,15 @@ static void move_piece(const struct filling *filling, struct piece piece, struct
     } else if (has_planes) {
         reserve(filling, &parcel, piece.planes, piece.owner);
         take_piece(filling, piece, packed);
-        lt_send(lattice->runtime, &parcel, lt_rank_of(lattice, tile));
+        lt_send(&lattice->runtime->ranks, &parcel, lt_rank_of(lattice, tile));
     } else if (has_halo && is_whole) {
-        lt_receive(lattice->runtime, halo.data, lt_rank_of(lattice, piece.owner));
+        lt_receive(&lattice->runtime->ranks, halo.data, lt_rank_of(lattice, piece.owner));
     } else if (has_halo) {
         reserve(filling, &parcel, piece.planes, tile);
-        lt_receive(lattice->runtime, &parcel, lt_rank_of(lattice, piece.owner));
+        lt_receive(&lattice->runtime->ranks, &parcel, lt_rank_of(lattice, piece.owner));
         copy_piece(filling, tile, piece.planes, halo, packed);
     }
-    lt_data_discard(lattice->runtime, &parcel);
+    lt_data_discard(&lattice->runtime->tasks, &parcel);
 }
 
 static void fill(const struct filling *filling, struct lt_halo *halo)
@@ -249,7 +250,7 @@ static void fetch_halos(lattask_field *field)
         for (int side = 0; side < 9; side++) {
             struct lt_halo *halo = &field->tiles[index].halos[side / 3][side % 3];
             if (halo->version == field->version && !halo->has_moved)
-                lt_data_fetch(lattice->runtime, &halo->data, lt_place_of(lattice, index).home);
+                lt_data_fetch(&lattice->runtime->tasks, &halo->data, lt_place_of(lattice, index).home);
             halo->has_moved = true;
         }
     }
@@ -277,7 +278,7 @@ bool lt_halos_refresh(const struct lattask_operand *operand, const struct lt_hal
             copied = true;
         }
     }
-    if (copied && lattice->runtime->follows_homes && !lattice->runtime->machine.spills &&
+    if (copied && lattice->runtime->machine.follows_homes && !lattice->runtime->memory.spills &&
         starpu_memory_nodes_get_count() > 1)
         fetch_halos(field);
     return copied;

@@ -6,7 +6,7 @@
 #ifndef LT_RUNTIME_LATTICE_HALO_H
 #define LT_RUNTIME_LATTICE_HALO_H
 
-#include "runtime/tasks/step.h"
+#include "runtime/lattice/lattice.h"
 
 /* Submits the copies that bring the halos of the operand's field up to date, for all tiles, and tells whether
  * there were any. */

@@ -3,6 +3,8 @@
 #include "runtime/base/error.h"
 #include "runtime/lattice/placement.h"
 
+#include <lattask/machine.h>
+
 #include <starpu.h>
 
 #include <stdio.h>
@@ -77,7 +79,7 @@ bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b)
 
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 {
-    return a == b || (lattice->runtime->tiles_stay_home && lt_homes_share_memory(lattice, a, b));
+    return a == b || (lattice->runtime->machine.tiles_stay_home && lt_homes_share_memory(lattice, a, b));
 }
 
 struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
@@ -90,7 +92,7 @@ struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
     return name;
 }
 
-static bool check_dims(const int dims[LT_DIRECTIONS])
+bool lt_require_dims(const int dims[LT_DIRECTIONS])
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
         LT_REQUIRE(dims[mu] >= LATTASK_MIN_EXTENT && dims[mu] <= LATTASK_MAX_EXTENT && dims[mu] % 2 == 0,
@@ -119,7 +121,8 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
         return lt_finish();
     *lattice = NULL;
     const bool automatic = tiles == NULL || (tiles[0] == 0 && tiles[1] == 0);
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !check_dims(dims) || !(automatic || check_grid(dims, tiles)))
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !lt_require_dims(dims) ||
+        !(automatic || check_grid(dims, tiles)))
         return lt_finish();
     int grid[2] = {automatic ? 0 : tiles[0], automatic ? 0 : tiles[1]};
     if (automatic)
@@ -136,7 +139,7 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
     *made = (lattask_lattice){
         runtime,        {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]}, {grid[0], grid[1]}, count, first,
         .end_tile = end};
-    lt_deal_tiles(made);
+    lt_deal_tiles(runtime, dims, grid, end - first, made->homes);
     (void)pthread_mutex_init(&made->halo_lock, NULL);
     *lattice = made;
     return LATTASK_OK;
@@ -144,8 +147,10 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
 
 void lattask_lattice_free(lattask_lattice *lattice)
 {
-    if (lattice != NULL)
-        (void)pthread_mutex_destroy(&lattice->halo_lock);
+    if (lattice == NULL)
+        return;
+    lt_tasks_flush(&lattice->runtime->tasks); /* or a new lattice at this address could join its task */
+    (void)pthread_mutex_destroy(&lattice->halo_lock);
     free(lattice);
 }
 
@@ -162,4 +167,16 @@ const int *lattask_lattice_tiles(const lattask_lattice *lattice)
 int64_t lattask_lattice_volume(const lattask_lattice *lattice)
 {
     return (int64_t)lattice->dims[LT_X] * lattice->dims[LT_Y] * lattice->dims[LT_Z] * lattice->dims[LT_T];
+}
+
+bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description)
+{
+    if (lattice == NULL || description == NULL || tile < 0 || tile >= lattice->tile_count)
+        return false;
+    const struct lt_tile own = lt_tile_of(lattice, tile);
+    const lattask_home whole = {.origin = {own.z_origin, own.t_origin},
+                                .extent = {own.z_extent, own.t_extent},
+                                .rank = lt_rank_of(lattice, tile),
+                                .worker = lt_is_local(lattice, tile) ? lt_place_of(lattice, tile).home : -1};
+    return lt_give_description(description, &whole, sizeof whole);
 }

@@ -2,7 +2,7 @@
 #ifndef LT_RUNTIME_LATTICE_LATTICE_H
 #define LT_RUNTIME_LATTICE_LATTICE_H
 
-#include "runtime/tasks/step.h"
+#include "runtime/instance/runtime.h"
 
 struct lattask_lattice {
     lattask_runtime *runtime;
@@ -13,6 +13,9 @@ struct lattask_lattice {
     pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
     int homes[];               /* a worker for each of this rank's tiles, from the first on */
 };
+
+/* Fails for extents that no lattice can have. */
+bool lt_require_dims(const int dims[LT_DIRECTIONS]);
 
 struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
 

@@ -1,7 +1,5 @@
 #include "runtime/lattice/placement.h"
 
-#include "runtime/ranks/ranks.h"
-
 #include <starpu.h>
 
 #include <math.h>
@@ -69,10 +67,10 @@ static double cost_with_gpus(struct cutting cut, int on_cores)
 static int tiles_for_cores(struct cutting cut)
 {
     const lattask_runtime *runtime = cut.runtime;
-    if (runtime->machine.cpu_workers == 0 || runtime->devices == LATTASK_DEVICES_GPU)
+    if (runtime->machine.cpu_workers == 0 || runtime->machine.devices == LATTASK_DEVICES_GPU)
         return 0;
-    if (runtime->cpu_share >= 0)
-        return (int)lround(runtime->cpu_share * cut.tiles);
+    if (runtime->machine.cpu_share >= 0)
+        return (int)lround(runtime->machine.cpu_share * cut.tiles);
     int best = 0;
     for (int count = 1; count < cut.tiles && count <= runtime->machine.cpu_workers; count++)
         best = cost_with_gpus(cut, count) < cost_with_gpus(cut, best) ? count : best;
@@ -96,9 +94,10 @@ static void judge(struct cutting cut, const int dims[LT_DIRECTIONS], const int g
     faults[IDLE_RANKS] = fmax(0, runtime->info.ranks - grid[0] * grid[1]);
     faults[OVERFLOW] = all_stay ? 0 : fmax(0, needed - room / 2);
     faults[THINNESS] = dims[LT_Z] / grid[0] < LONGEST_HOP || dims[LT_T] / grid[1] < LONGEST_HOP;
-    faults[MISSED_SHARE] = machine->gpus > 0 && runtime->cpu_share > 0
-                               ? floor(4 * fabs((double)on_cores / cut.tiles / runtime->cpu_share - 1))
-                               : 0;
+    faults[MISSED_SHARE] =
+        machine->gpus > 0 && runtime->machine.cpu_share > 0
+            ? floor(4 * fabs((double)on_cores / cut.tiles / runtime->machine.cpu_share - 1))
+            : 0;
     faults[COST] = machine->gpus > 0 ? cost_with_gpus(cut, on_cores) : cost_on_cores(cut);
     if (machine->gpus == 0 && cut.tiles > TILES_PER_CORE * machine->cpu_workers)
         faults[COST] = INFINITY;
@@ -126,7 +125,7 @@ void lt_choose_grid(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], int
             }
         }
     }
-    int *choices = lt_gather(runtime, grid, 2 * sizeof *grid);
+    int *choices = lt_gather(&runtime->ranks, grid, 2 * sizeof *grid);
     if (choices != NULL)
         memcpy(grid, choices, 2 * sizeof *grid);
     free(choices);
@@ -140,13 +139,13 @@ static void deal(lattask_runtime *runtime, int *homes, int tiles, const int *wor
         homes[tile] = workers[(first + tile * count / tiles) % count];
 }
 
-void lt_deal_tiles(lattask_lattice *lattice)
+void lt_deal_tiles(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], const int grid[2], int count,
+                   int *homes)
 {
-    lattask_runtime *runtime = lattice->runtime;
     const struct lt_machine *machine = &runtime->machine;
-    struct cutting cut = cutting_of(runtime, lattice->dims, lattice->grid);
-    cut.tiles = lattice->end_tile - lattice->first_tile;
+    struct cutting cut = cutting_of(runtime, dims, grid);
+    cut.tiles = count;
     const int on_cores = machine->gpus > 0 ? tiles_for_cores(cut) : 0;
-    deal(runtime, lattice->homes, cut.tiles - on_cores, machine->homes, machine->home_count);
-    deal(runtime, lattice->homes + cut.tiles - on_cores, on_cores, machine->cores, machine->cpu_workers);
+    deal(runtime, homes, cut.tiles - on_cores, machine->homes, machine->home_count);
+    deal(runtime, homes + cut.tiles - on_cores, on_cores, machine->cores, machine->cpu_workers);
 }

@@ -2,12 +2,13 @@
 #ifndef LT_RUNTIME_LATTICE_PLACEMENT_H
 #define LT_RUNTIME_LATTICE_PLACEMENT_H
 
-#include "runtime/lattice/lattice.h"
+#include "runtime/instance/runtime.h"
 
 /* With several ranks it waits for them all, and takes the first one's choice. */
 void lt_choose_grid(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], int grid[2]);
 
-/* Sets the homes of this rank's tiles. */
-void lt_deal_tiles(lattask_lattice *lattice);
+/* Sets the homes of this rank's `count` tiles. */
+void lt_deal_tiles(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], const int grid[2], int count,
+                   int *homes);
 
 #endif

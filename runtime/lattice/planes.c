@@ -2,8 +2,9 @@
 
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
-#include "runtime/machine/gpu.h"
+#include "runtime/machine/free_cores.h"
 #include "runtime/machine/gpu_devices.h"
+#include "runtime/tasks/access.h"
 
 #include <starpu.h>
 
@@ -39,41 +40,52 @@ static void lend_plane(struct loan *loan, const struct lent_tile *lent, const st
     char *memory = lent->memory + bytes * (size_t)plane;
     const char *failure = NULL;
     if (lent->on_gpu && loan->access == LATTASK_READ)
-        failure = lt_gpu_transfer(lent->home, buffer, memory, bytes);
+        failure = lt_gpu_transfer(starpu_worker_get_devid(lent->home), buffer, memory, bytes);
     if (failure == NULL)
         loan->borrower(loan->context, z + (int64_t)t * tile->dims[LT_Z], lent->on_gpu ? buffer : memory);
     if (lent->on_gpu && loan->access == LATTASK_WRITE)
-        failure = lt_gpu_transfer(lent->home, memory, buffer, bytes);
+        failure = lt_gpu_transfer(starpu_worker_get_devid(lent->home), memory, buffer, bytes);
     if (failure != NULL)
         loan->failure = failure;
 }
 
-/* A core's tile is first touched from its own NUMA node, which puts its pages there. */
+static bool is_near(const struct lent_tile *lent)
+{
+    const int self = starpu_worker_get_id();
+    return lt_is_gpu(lent->home) || self < 0 || lt_numa_node_of(self) == lt_numa_node_of(lent->home);
+}
+
+/* `*buffer` is this worker's, and is made when a GPU's tile first needs it. */
+static void lend_tile(struct loan *loan, int index, uintptr_t *buffer)
+{
+    const lattask_lattice *lattice = loan->field->lattice;
+    struct lent_tile *lent = &loan->tiles[index - lattice->first_tile];
+    const struct lt_tile tile = lt_tile_of(lattice, index);
+    if (lent->on_gpu && *buffer == 0)
+        *buffer = starpu_malloc_on_node(STARPU_MAIN_RAM, lt_plane_bytes(loan->field));
+    if (lent->on_gpu && *buffer == 0) {
+        loan->lacks_memory = true;
+        return;
+    }
+    for (int plane = lent->next_plane++; plane < tile.z_extent * tile.t_extent && loan->failure == NULL;
+         plane = lent->next_plane++)
+        lend_plane(loan, lent, &tile, plane, (char *)*buffer); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Pages go to the NUMA node that first touches them, so a worker takes the planes of others' tiles only once
+ * it has none of its own left. */
 static void lend_planes(void *argument)
 {
     struct loan *loan = argument;
     const lattask_lattice *lattice = loan->field->lattice;
-    const size_t bytes = lt_plane_bytes(loan->field);
-    const int self = starpu_worker_get_id();
     uintptr_t buffer = 0;
     lt_gpu_shun_unused();
-    for (int index = lattice->first_tile; index < lattice->end_tile; index++) {
-        struct lent_tile *lent = &loan->tiles[index - lattice->first_tile];
-        const struct lt_tile tile = lt_tile_of(lattice, index);
-        if (!lt_is_gpu(lent->home) && self >= 0 && lt_numa_node_of(self) != lt_numa_node_of(lent->home))
-            continue;
-        if (lent->on_gpu && buffer == 0)
-            buffer = starpu_malloc_on_node(STARPU_MAIN_RAM, bytes);
-        if (lent->on_gpu && buffer == 0) {
-            loan->lacks_memory = true;
-            return;
-        }
-        for (int plane = lent->next_plane++; plane < tile.z_extent * tile.t_extent && loan->failure == NULL;
-             plane = lent->next_plane++)
-            lend_plane(loan, lent, &tile, plane, (char *)buffer); // NOLINT(performance-no-int-to-ptr)
-    }
+    for (int pass = 0; pass < 2; pass++)
+        for (int index = lattice->first_tile; index < lattice->end_tile && !loan->lacks_memory; index++)
+            if (is_near(&loan->tiles[index - lattice->first_tile]) == (pass == 0))
+                lend_tile(loan, index, &buffer);
     if (buffer != 0)
-        starpu_free_on_node(STARPU_MAIN_RAM, buffer, bytes);
+        starpu_free_on_node(STARPU_MAIN_RAM, buffer, lt_plane_bytes(loan->field));
 }
 
 /* Where GPUs cannot hold all their tiles, those are lent on the host. */
@@ -82,10 +94,10 @@ static void acquire_tile(struct loan *loan, lattask_field *field, int index)
     lattask_runtime *runtime = field->lattice->runtime;
     struct lent_tile *lent = &loan->tiles[index - field->lattice->first_tile];
     lent->home = lt_place_of(field->lattice, index).home;
-    lent->on_gpu = lt_is_gpu(lent->home) && !runtime->machine.spills;
+    lent->on_gpu = lt_is_gpu(lent->home) && !runtime->memory.spills;
     lent->node = lent->on_gpu || !lt_is_gpu(lent->home) ? starpu_worker_get_memory_node((unsigned)lent->home)
                                                         : STARPU_MAIN_RAM;
-    lent->memory = lt_data_acquire(runtime, &field->tiles[index].data, lent->node, loan->access);
+    lent->memory = lt_data_acquire(&runtime->tasks, &field->tiles[index].data, lent->node, loan->access);
 }
 
 void lt_planes_lend(lattask_field *field, enum lattask_access access, lt_plane_borrower *borrower,
@@ -104,10 +116,7 @@ void lt_planes_lend(lattask_field *field, enum lattask_access access, lt_plane_b
     for (int i = 0; i < count; i++)
         acquire_tile(&loan, field, first + i);
 
-    if (lt_ok() && lattice->runtime->machine.cpu_workers > 0)
-        starpu_execute_on_each_worker_ex(lend_planes, &loan, STARPU_CPU, "visit_planes");
-    else if (lt_ok())
-        lend_planes(&loan);
+    lt_run_on_free_cores(lend_planes, &loan, "visit_planes");
     if (loan.failure != NULL)
         lt_fail(LATTASK_ERROR_DEVICE, "cannot copy a field between the host and a GPU: %s", loan.failure);
     if (loan.lacks_memory)

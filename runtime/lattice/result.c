@@ -2,8 +2,8 @@
 
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
-#include "runtime/machine/gpu.h"
-#include "runtime/tasks/task.h"
+#include "runtime/machine/gpu_devices.h"
+#include "runtime/tasks/access.h"
 
 #include <starpu.h>
 
@@ -14,10 +14,10 @@ static void empty(lattask_result *result)
 {
     lattask_lattice *lattice = result->lattice;
     for (int tile = 0; result->tiles != NULL && tile < lattice->tile_count; tile++) {
-        lt_data_discard(lattice->runtime, &result->tiles[tile].planes);
-        lt_data_discard(lattice->runtime, &result->tiles[tile].blocks);
+        lt_data_discard(&lattice->runtime->tasks, &result->tiles[tile].planes);
+        lt_data_discard(&lattice->runtime->tasks, &result->tiles[tile].blocks);
     }
-    lt_data_discard(lattice->runtime, &result->data);
+    lt_data_discard(&lattice->runtime->tasks, &result->data);
     lt_checks_clear(&result->checks);
     free(result->tiles);
     free(result->host_copy);
@@ -36,8 +36,8 @@ static bool resize(lattask_result *result, int count)
     result->value_count = (size_t)count;
     result->host_copy = lt_allocate(numbers, sizeof(double), "a result");
     result->tiles = lt_allocate((size_t)lattice->tile_count, sizeof *result->tiles, "a result");
-    lt_data_reserve(lattice->runtime, &result->data, numbers * sizeof(double), lt_place_of(lattice, -1).home,
-                    LT_KEEP_FOR_REUSE);
+    lt_data_reserve(&lattice->runtime->tasks, &result->data, numbers * sizeof(double),
+                    lt_place_of(lattice, -1).home, LT_KEEP_FOR_REUSE);
     if (!lt_ok())
         empty(result);
     return lt_ok();
@@ -104,11 +104,18 @@ lattask_result *lt_result_of_each(lattask_result *result, const lattask_field *f
     return NULL;
 }
 
+void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge)
+{
+    if (lt_ok())
+        lt_checks_watch(checks, scalars->lattice, &scalars->data, judge);
+    lattask_result_free(scalars);
+}
+
 void lt_result_set(lattask_result *result, const double *values)
 {
-    void *memory =
-        lt_ok() ? lt_data_acquire(result->lattice->runtime, &result->data, STARPU_MAIN_RAM, LATTASK_WRITE)
-                : NULL;
+    void *memory = lt_ok() ? lt_data_acquire(&result->lattice->runtime->tasks, &result->data, STARPU_MAIN_RAM,
+                                             LATTASK_WRITE)
+                           : NULL;
     if (memory == NULL)
         return;
     if (!LT_SIMULATED)
@@ -128,7 +135,7 @@ void lt_result_copy(lattask_result *to, lattask_result *from)
     struct lt_copy *copy = (struct lt_copy *)step->arguments;
     lt_step_bind(step, &copy->to, &to->data, LATTASK_WRITE, 0);
     lt_step_bind(step, &copy->from, &from->data, LATTASK_READ, 0);
-    lt_tasks_add(to->lattice->runtime, step);
+    lt_tasks_add(&to->lattice->runtime->tasks, step);
     lt_checks_replace(&to->checks, &from->checks);
 }
 
@@ -141,13 +148,14 @@ const double *lt_result_wait(lattask_result *result)
 
     /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
     const int home = lt_place_of(result->lattice, -1).home;
-    const bool on_gpu = lt_is_gpu(home) && runtime->tiles_stay_home && !LT_SIMULATED;
+    const bool on_gpu = lt_is_gpu(home) && runtime->machine.tiles_stay_home && !LT_SIMULATED;
     const unsigned node = on_gpu ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
-    const void *memory = lt_data_acquire(runtime, &result->data, node, LATTASK_READ);
+    const void *memory = lt_data_acquire(&runtime->tasks, &result->data, node, LATTASK_READ);
     if (memory == NULL)
         return NULL;
     const char *failure =
-        on_gpu ? lt_gpu_transfer(home, result->host_copy, memory, result->data.bytes) : NULL;
+        on_gpu ? lt_gpu_transfer(starpu_worker_get_devid(home), result->host_copy, memory, result->data.bytes)
+               : NULL;
     if (!on_gpu && !LT_SIMULATED)
         memcpy(result->host_copy, memory, result->data.bytes);
     lt_data_release(&result->data, node);

@@ -2,7 +2,7 @@
 
 struct lt_scope lt_enter_scope(lattask_lattice *lattice, lattask_result *gate)
 {
-    struct lt_scope *scope = &lt_submitter(lattice->runtime)->scope;
+    struct lt_scope *scope = &lt_submitter(&lattice->runtime->tasks)->scope;
     const struct lt_scope outer = *scope;
     *scope = (struct lt_scope){gate, outer.iteration, .keeps_label = outer.iteration > 0};
     return outer;
@@ -10,17 +10,17 @@ struct lt_scope lt_enter_scope(lattask_lattice *lattice, lattask_result *gate)
 
 void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer)
 {
-    lt_submitter(lattice->runtime)->scope = outer;
+    lt_submitter(&lattice->runtime->tasks)->scope = outer;
 }
 
 lattask_result *lt_gate(lattask_lattice *lattice)
 {
-    return lt_submitter(lattice->runtime)->scope.gate;
+    return lt_submitter(&lattice->runtime->tasks)->scope.gate;
 }
 
 void lt_mark_iteration(lattask_lattice *lattice, int iteration)
 {
-    struct lt_scope *scope = &lt_submitter(lattice->runtime)->scope;
+    struct lt_scope *scope = &lt_submitter(&lattice->runtime->tasks)->scope;
     if (!scope->keeps_label)
         scope->iteration = iteration + 1;
 }

@@ -3,8 +3,6 @@
 #include "runtime/base/error.h"
 #include "runtime/lattice/halo.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/ranks/ranks.h"
-#include "runtime/tasks/task.h"
 
 /* A call with its defaults resolved. */
 struct operation {
@@ -25,7 +23,7 @@ struct piece {
 
 void lt_flush(lattask_lattice *lattice)
 {
-    lt_tasks_flush(lattice->runtime);
+    lt_tasks_flush(&lattice->runtime->tasks);
 }
 
 static struct operation resolve(struct lt_call call, const struct lattask_operand *operands)
@@ -113,13 +111,13 @@ static void bind_sums(struct lt_step *step, const struct operation *operation, e
     struct lt_launch *launch = &step->launch;
     struct lt_tile_sums *sums = &operation->call.sums->tiles[step->place.tile];
     const size_t bytes = plane_sum_bytes(launch->tile, fold_shape(&operation->call));
-    lt_data_reserve(runtime, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
+    lt_data_reserve(&runtime->tasks, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
     lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
     if (operation->lattice->tile_count == 1)
         lt_step_bind(step, &launch->totals, &operation->call.sums->data, LATTASK_WRITE, 0);
     if (runtime->machine.gpus > 0) {
-        lt_data_reserve(runtime, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks, step->place.home,
-                        LT_KEEP_FOR_REUSE);
+        lt_data_reserve(&runtime->tasks, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks,
+                        step->place.home, LT_KEEP_FOR_REUSE);
         lt_step_bind(step, &launch->block_sums, &sums->blocks, LATTASK_WRITE, 0);
     }
 }
@@ -157,7 +155,7 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     if (call->sums != NULL)
         bind_sums(step, operation, piece.follows ? LATTASK_UPDATE : LATTASK_WRITE);
     bind_gate(step, operation->lattice);
-    lt_tasks_add(operation->lattice->runtime, step);
+    lt_tasks_add(&operation->lattice->runtime->tasks, step);
 }
 
 static struct lt_planes all_planes(const struct operation *operation, int index)
@@ -229,11 +227,11 @@ static void share_plane_sums(lattask_result *sums, struct lt_fold_shape shape)
         if (lt_is_local(lattice, index)) {
             for (int rank = 0; rank < runtime->info.ranks; rank++)
                 if (rank != runtime->info.rank)
-                    lt_send(runtime, planes, rank);
+                    lt_send(&runtime->ranks, planes, rank);
         } else {
-            lt_data_reserve(runtime, planes, plane_sum_bytes(lt_tile_of(lattice, index), shape),
+            lt_data_reserve(&runtime->tasks, planes, plane_sum_bytes(lt_tile_of(lattice, index), shape),
                             lt_place_of(lattice, -1).home, LT_KEEP_FOR_REUSE);
-            lt_receive(runtime, planes, lt_rank_of(lattice, index));
+            lt_receive(&runtime->ranks, planes, lt_rank_of(lattice, index));
         }
     }
 }
@@ -255,7 +253,7 @@ void lt_submit_folds(lattask_result *sums, struct lt_fold_shape shape)
         lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[index].planes, LATTASK_READ, 0);
         lt_step_bind(step, &step->launch.totals, &sums->data, index == 0 ? LATTASK_WRITE : LATTASK_UPDATE, 0);
         bind_gate(step, sums->lattice);
-        lt_tasks_add(lattice->runtime, step);
+        lt_tasks_add(&lattice->runtime->tasks, step);
     }
 }
 
@@ -293,7 +291,7 @@ void lt_submit(struct lt_call call, const void *arguments)
     const struct operation operation = resolve(call, arguments);
     const lattask_lattice *lattice = operation.lattice;
     if (operation.operands[0].field == NULL)
-        lt_tasks_add(lattice->runtime, codelet_step(&operation, (struct piece){.tile = -1}));
+        lt_tasks_add(&lattice->runtime->tasks, codelet_step(&operation, (struct piece){.tile = -1}));
     else if (operation.reads_neighbours && lattice->tile_count > 1)
         submit_tiles_with_halos(&operation);
     else

@@ -1,7 +1,9 @@
-/* The memory bandwidth that benchmarks are held against. */
+#include "runtime/machine/bandwidth.h"
+
 #include "runtime/base/error.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/tasks/task.h"
+
+#include <starpu.h>
 
 #include <math.h>
 #include <stdatomic.h>
@@ -64,18 +66,10 @@ static double triad_rate(const struct lt_machine *machine)
     return 24.0 * (double)(triad.length * workers) / best;
 }
 
-lattask_status lattask_measure_bandwidth(lattask_runtime *runtime, lattask_devices devices,
-                                         double *gigabytes_per_second)
+double lt_measure_bandwidth(const struct lt_machine *machine, lattask_devices devices)
 {
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(gigabytes_per_second) ||
-        !LT_REQUIRE(!LT_SIMULATED, "a simulation measures nothing"))
-        return lt_finish();
-    lt_tasks_flush(runtime);
-    (void)starpu_task_wait_for_all();
-    const struct lt_machine *machine = &runtime->machine;
     if (machine->gpus > 0 && devices != LATTASK_DEVICES_CPU)
-        *gigabytes_per_second = 1e-9 * lt_gpu_copy_rate(machine->homes[0]);
-    else if (LT_REQUIRE(machine->cpu_workers > 0, "there is no CPU worker to measure"))
-        *gigabytes_per_second = 1e-9 * triad_rate(machine);
-    return lt_finish();
+        return lt_gpu_copy_rate(machine->homes[0]);
+    return LT_REQUIRE(machine->cpu_workers > 0, "there is no CPU worker to measure") ? triad_rate(machine)
+                                                                                     : 0;
 }

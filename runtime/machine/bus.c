@@ -16,10 +16,9 @@ enum { BYTES = 16 << 20, TRIALS = 3 };
 
 static const struct lt_link nominal = {.bytes_per_second = 10e9, .latency = 10e-6};
 
-/* Between the host's two memories, or else as lt_gpu_copy_between() says. */
 struct copy {
     void *to, *from;
-    int to_gpu, from_gpu;
+    int gpu; /* that makes it, or LT_HOST */
 };
 
 static double time_copy(struct copy copy, size_t bytes)
@@ -27,10 +26,10 @@ static double time_copy(struct copy copy, size_t bytes)
     double least = INFINITY;
     for (int trial = 0; trial < TRIALS; trial++) {
         const double start = starpu_timing_now();
-        if (copy.to_gpu == LT_HOST && copy.from_gpu == LT_HOST)
+        if (copy.gpu == LT_HOST)
             memcpy(copy.to, copy.from, bytes);
         else
-            lt_gpu_copy_between(copy.to, copy.to_gpu, copy.from, copy.from_gpu, bytes);
+            (void)lt_gpu_transfer(copy.gpu, copy.to, copy.from, bytes);
         least = fmin(least, 1e-6 * (starpu_timing_now() - start));
     }
     return least;
@@ -58,7 +57,7 @@ static void measure_numa_nodes(struct lt_bus *bus, hwloc_topology_t topology)
     for (int from = 0; from < bus->numa_nodes; from++)
         for (int to = 0; to < from; to++)
             bus->links[from][to] = bus->links[to][from] =
-                measure((struct copy){buffers[to], buffers[from], LT_HOST, LT_HOST});
+                measure((struct copy){buffers[to], buffers[from], LT_HOST});
     for (int node = 0; node < bus->numa_nodes; node++)
         if (buffers[node] != NULL)
             (void)hwloc_free(topology, buffers[node], BYTES);
@@ -85,8 +84,8 @@ static void measure_gpus(struct lt_bus *bus, const struct starpu_conf *conf, hwl
         const int gpu = (int)conf->workers_cuda_gpuid[i], own = bus->numa_nodes + gpu;
         bus->nearest_numa_node[gpu] = find_nearest_numa_node(gpu, topology);
         buffers[i] = lt_gpu_allocate(gpu, BYTES);
-        const struct lt_link in = measure((struct copy){buffers[i], host, gpu, LT_HOST}),
-                             out = measure((struct copy){host, buffers[i], LT_HOST, gpu});
+        const struct lt_link in = measure((struct copy){buffers[i], host, gpu}),
+                             out = measure((struct copy){host, buffers[i], gpu});
         for (int node = 0; node < bus->numa_nodes; node++) {
             bus->links[node][own] = in;
             bus->links[own][node] = out;
@@ -96,7 +95,7 @@ static void measure_gpus(struct lt_bus *bus, const struct starpu_conf *conf, hwl
             const bool joined =
                 starpu_getenv_number("STARPU_ENABLE_CUDA_GPU_GPU_DIRECT") != 0 && lt_gpu_join_peer(gpu, peer);
             bus->links[other][own] = bus->links[own][other] =
-                measure((struct copy){buffers[i], buffers[k], gpu, peer});
+                measure((struct copy){buffers[i], buffers[k], gpu});
             if (joined) /* StarPU counts only the peers that it has joined itself */
                 lt_gpu_leave_peer(gpu, peer);
         }

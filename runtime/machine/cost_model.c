@@ -1,9 +1,7 @@
 #include "runtime/machine/cost_model.h"
 
 #include "runtime/base/error.h"
-#include "runtime/life/runtime.h"
 
-#include <lattask/machine.h>
 #include <lattask/policy.h>
 
 #include <math.h>
@@ -22,18 +20,15 @@ double lt_predict_seconds(const struct lt_rates *rates, double flops, double byt
            fmax(bytes / rates->bytes, flops / (precision == 0 ? rates->double_flops : rates->single_flops));
 }
 
-lattask_status lattask_calibrate(lattask_runtime *runtime, const char *codelet, double factor)
+void lt_calibrate(struct lt_calibration **calibration, const char *codelet, double factor)
 {
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(codelet) || !lt_require_range("the factor", factor, 1e-3, 1e3))
-        return lt_finish();
     const size_t name_bytes = strlen(codelet) + 1;
     struct lt_calibration *added = lt_allocate(1, sizeof *added + name_bytes, "the cost model");
-    if (added != NULL) {
-        *added = (struct lt_calibration){runtime->calibration, factor};
-        memcpy(added->codelet, codelet, name_bytes);
-        runtime->calibration = added;
-    }
-    return lt_finish();
+    if (added == NULL)
+        return;
+    *added = (struct lt_calibration){*calibration, factor};
+    memcpy(added->codelet, codelet, name_bytes);
+    *calibration = added;
 }
 
 double lt_calibrated_factor(const struct lt_calibration *calibration, const char *codelet)

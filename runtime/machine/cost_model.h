@@ -15,6 +15,7 @@ double lt_predict_seconds(const struct lt_rates *rates, double flops, double byt
 /* The list of what lattask_calibrate() was told, which is NULL while empty. */
 struct lt_calibration;
 
+void lt_calibrate(struct lt_calibration **calibration, const char *codelet, double factor);
 double lt_calibrated_factor(const struct lt_calibration *calibration, const char *codelet);
 void lt_calibration_free(struct lt_calibration *calibration);
 

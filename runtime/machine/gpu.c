@@ -1,6 +1,6 @@
 #include "runtime/machine/gpu.h"
 
-#include <stdio.h>
+#include <stdint.h>
 
 /* What kernels reach of a card's peaks. `slowdown` is that of double precision. */
 static struct lt_rates rates_below(double peak_bytes, double peak_flops, double slowdown)
@@ -33,11 +33,9 @@ static double attribute(enum cudaDeviceAttr name, int device)
     return value;
 }
 
-size_t lt_gpu_describe(int worker, struct lt_machine *machine)
+struct lt_gpu_description lt_gpu_describe(int worker)
 {
     const int device = starpu_worker_get_devid(worker);
-    (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "%s",
-                   starpu_cuda_get_device_properties((unsigned)worker)->name);
 
     /* Clocks are in kHz. Memory moves twice per clock, and a multiprocessor has 128 multiply-adders. */
     const double peak_bytes = 2e3 * attribute(cudaDevAttrMemoryClockRate, device) *
@@ -45,12 +43,12 @@ size_t lt_gpu_describe(int worker, struct lt_machine *machine)
     const double peak_flops =
         256e3 * attribute(cudaDevAttrClockRate, device) * attribute(cudaDevAttrMultiProcessorCount, device);
     const double slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
-    machine->gpu = rates_below(peak_bytes, peak_flops, slowdown);
 
     size_t free_bytes = 0, total = 0;
     (void)cudaSetDevice(device);
     (void)cudaMemGetInfo(&free_bytes, &total);
-    return free_bytes;
+    return (struct lt_gpu_description){starpu_cuda_get_device_properties((unsigned)worker)->name,
+                                       rates_below(peak_bytes, peak_flops, slowdown), free_bytes};
 }
 
 void *lt_gpu_stream(void)
@@ -100,16 +98,6 @@ void lt_gpu_fetch(double *to, const void *from, void *stream)
     (void)cudaStreamSynchronize(stream);
 }
 
-const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes)
-{
-    cudaError_t error = cudaSetDevice(starpu_worker_get_devid(worker));
-    if (error == cudaSuccess)
-        error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread);
-    if (error == cudaSuccess)
-        error = cudaStreamSynchronize(cudaStreamPerThread);
-    return error == cudaSuccess ? NULL : cudaGetErrorString(error);
-}
-
 const char *lt_gpu_failure(void)
 {
     const cudaError_t error = cudaGetLastError();
@@ -143,23 +131,15 @@ double lt_gpu_copy_rate(int worker)
 #else
 
 /* Only a simulation has GPUs here. They are H100s, whose memory the platform gives. */
-size_t lt_gpu_describe(int worker, struct lt_machine *machine)
+struct lt_gpu_description lt_gpu_describe(int worker)
 {
     (void)worker;
-    (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "simulated H100");
-    machine->gpu = rates_below(3352.32e9, 66.908e12, 2);
-    return SIZE_MAX;
+    return (struct lt_gpu_description){"simulated H100", rates_below(3352.32e9, 66.908e12, 2), SIZE_MAX};
 }
 
 void lt_gpu_fetch(double *to, const void *from, void *stream) // NOLINT(readability-non-const-parameter)
 {
     (void)to, (void)from, (void)stream;
-}
-
-const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes)
-{
-    (void)worker, (void)to, (void)from, (void)bytes;
-    return "this build has no CUDA";
 }
 
 double lt_gpu_copy_rate(int worker)

@@ -3,7 +3,10 @@
 #ifndef LT_RUNTIME_MACHINE_GPU_H
 #define LT_RUNTIME_MACHINE_GPU_H
 
-#include "runtime/machine/machine.h"
+#include "runtime/machine/cost_model.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 #ifdef LT_HAVE_CUDA
 #define LT_IF_CUDA(function) (function)
@@ -11,8 +14,13 @@
 #define LT_IF_CUDA(function) NULL
 #endif
 
-/* Fills in the machine's GPU name and rates, and returns the bytes that are free on the worker's GPU. */
-size_t lt_gpu_describe(int worker, struct lt_machine *machine);
+struct lt_gpu_description {
+    const char *name; /* lasts while StarPU runs */
+    struct lt_rates rates;
+    size_t free_bytes;
+};
+
+struct lt_gpu_description lt_gpu_describe(int worker);
 
 /* For GPU workers: their stream, a copy queued on it, and the first failed launch since the last call. */
 void *lt_gpu_stream(void);
@@ -28,10 +36,6 @@ void lt_gpu_graph_free(void *graph);
 
 /* Waits for the stream and then, unless `from` is NULL, copies a number from the GPU. */
 void lt_gpu_fetch(double *to, const void *from, void *stream);
-
-/* For any thread: copies between the host and the worker's GPU, and waits. Returns a failure's text, or NULL.
- */
-const char *lt_gpu_transfer(int worker, void *to, const void *from, size_t bytes);
 
 /* Read plus written bytes per second of a large copy, or 0 with an error pending. */
 double lt_gpu_copy_rate(int worker);

@@ -8,8 +8,6 @@
 
 #include <cuda_runtime_api.h>
 
-static _Atomic int lowest_in_use;
-
 /* A failure that is dealt with here must not be found by a later caller, or by the application. */
 static bool went_well(cudaError_t error)
 {
@@ -76,22 +74,12 @@ void lt_gpu_select(int gpu)
     (void)went_well(cudaSetDevice(gpu));
 }
 
-bool lt_gpu_note_workers(void)
-{
-    int lowest = -1;
-    for (int i = 0; i < (int)starpu_cuda_worker_get_count(); i++) {
-        const int gpu = starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, i));
-        lowest = lowest < 0 || gpu < lowest ? gpu : lowest;
-    }
-    lowest_in_use = lowest;
-    return lowest > 0;
-}
-
 void lt_gpu_shun_unused(void)
 {
     int current = 0;
-    if (lowest_in_use > 0 && went_well(cudaGetDevice(&current)) && current == 0)
-        lt_gpu_select(lowest_in_use);
+    if (starpu_cuda_worker_get_count() > 0 && starpu_worker_get_by_devid(STARPU_CUDA_WORKER, 0) < 0 &&
+        went_well(cudaGetDevice(&current)) && current == 0)
+        lt_gpu_select(starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0)));
 }
 
 void *lt_gpu_allocate(int gpu, size_t bytes)
@@ -110,11 +98,14 @@ void lt_gpu_free(int gpu, void *memory)
     (void)went_well(gpu == LT_HOST ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
-void lt_gpu_copy_between(void *to, int to_gpu, const void *from, int from_gpu, size_t bytes)
+const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes)
 {
-    lt_gpu_select(to_gpu != LT_HOST ? to_gpu : from_gpu);
-    (void)went_well(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
-    (void)went_well(cudaStreamSynchronize(cudaStreamPerThread));
+    cudaError_t error = cudaSetDevice(gpu);
+    if (error == cudaSuccess)
+        error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread);
+    if (error == cudaSuccess)
+        error = cudaStreamSynchronize(cudaStreamPerThread);
+    return went_well(error) ? NULL : cudaGetErrorString(error);
 }
 
 bool lt_gpu_join_peer(int gpu, int peer)
@@ -158,11 +149,6 @@ void lt_gpu_select(int gpu)
     (void)gpu;
 }
 
-bool lt_gpu_note_workers(void)
-{
-    return false;
-}
-
 void lt_gpu_shun_unused(void) {}
 
 void *lt_gpu_allocate(int gpu, size_t bytes)
@@ -176,9 +162,10 @@ void lt_gpu_free(int gpu, void *memory)
     (void)gpu, (void)memory;
 }
 
-void lt_gpu_copy_between(void *to, int to_gpu, const void *from, int from_gpu, size_t bytes)
+const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes)
 {
-    (void)to, (void)to_gpu, (void)from, (void)from_gpu, (void)bytes;
+    (void)gpu, (void)to, (void)from, (void)bytes;
+    return lt_gpu_absence();
 }
 
 bool lt_gpu_join_peer(int gpu, int peer)

@@ -20,17 +20,15 @@ bool lt_gpu_open(int gpu);
 void lt_gpu_select(int gpu);
 
 /* Every thread starts on GPU 0, and pinning or freeing host memory opens the thread's GPU. So wherever StarPU
- * may do either, the second moves a thread from a GPU 0 that has no worker. The first is called once the
- * workers run, and tells whether there is such a need. */
-bool lt_gpu_note_workers(void);
+ * may do either, this moves a thread from a GPU 0 that has no worker. */
 void lt_gpu_shun_unused(void);
 
 /* Memory of a GPU, or pinned memory of LT_HOST; NULL where there is none. */
 void *lt_gpu_allocate(int gpu, size_t bytes);
 void lt_gpu_free(int gpu, void *memory);
 
-/* Waits. One end may be LT_HOST. */
-void lt_gpu_copy_between(void *to, int to_gpu, const void *from, int from_gpu, size_t bytes);
+/* For any thread: copies to or from that GPU, and waits. Returns a failure's text, or NULL. */
+const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes);
 
 /* Whether that has given `gpu` a direct way to its peer's memory. */
 bool lt_gpu_join_peer(int gpu, int peer);

@@ -4,6 +4,7 @@
 #include "runtime/base/process_limits.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_devices.h"
+#include "runtime/machine/simd.h"
 #include "runtime/machine/topology.h"
 
 #include <starpu.h>
@@ -14,44 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-const char *lt_simd_name(enum lt_target simd)
-{
-    static const char *const names[] = {
-        [LT_PORTABLE] = "portable", [LT_AVX2] = "avx2", [LT_AVX512] = "avx512"};
-    return names[simd];
-}
-
-static enum lt_target widest_of_cpu(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
-        return LT_AVX512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return LT_AVX2;
-#endif
-    return LT_PORTABLE;
-}
-
-static enum lt_target choose_simd(lattask_simd wanted)
-{
-    static const bool built[] = {
-        [LT_PORTABLE] = LT_BUILDS_PORTABLE, [LT_AVX2] = LT_BUILDS_AVX2, [LT_AVX512] = LT_BUILDS_AVX512};
-    const enum lt_target widest = widest_of_cpu();
-    enum lt_target simd =
-        wanted == LATTASK_SIMD_BEST ? widest : (enum lt_target)(wanted - LATTASK_SIMD_PORTABLE);
-    while (wanted == LATTASK_SIMD_BEST && simd > LT_PORTABLE && !built[simd])
-        simd--;
-    if (simd > widest)
-        lt_fail(LATTASK_ERROR_DEVICE, "this CPU has no %s; its widest SIMD is %s", lt_simd_name(simd),
-                lt_simd_name(widest));
-    else if (!built[simd])
-        lt_fail(LATTASK_ERROR_DEVICE,
-                "this build of lattask has no %s kernels; `./bootstrap build`, or CMake's LATTASK_SIMD=all, "
-                "makes those for every CPU",
-                lt_simd_name(wanted == LATTASK_SIMD_BEST ? widest : simd));
-    return simd;
-}
 
 /* Typical of one server core while its neighbours are busy too. */
 static struct lt_rates core_rates(enum lt_target simd)
@@ -96,14 +59,16 @@ static void describe_host(struct lt_machine *machine)
 static void measure_memories(struct lt_machine *machine, int gpu_sharers)
 {
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        machine->memories[node] = (struct lt_memory){.capacity = node_capacity(node),
-                                                     .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
+        machine->memories[node] = (struct lt_memory_node){
+            .capacity = node_capacity(node), .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
     for (int gpu = machine->gpus - 1; gpu >= 0; gpu--) {
         const int worker = machine->homes[gpu];
-        struct lt_memory *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
+        struct lt_memory_node *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
+        const struct lt_gpu_description card = lt_gpu_describe(worker);
+        (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "%s", card.name);
+        machine->gpu = card.rates;
         /* StarPU leaves a tenth of the free memory alone. */
-        memory->capacity =
-            fmin(memory->capacity, 0.9 * (double)lt_gpu_describe(worker, machine) / fmax(1, gpu_sharers));
+        memory->capacity = fmin(memory->capacity, 0.9 * (double)card.free_bytes / fmax(1, gpu_sharers));
     }
 }
 
@@ -165,7 +130,9 @@ static void count_gpus(struct lt_machine *machine)
 
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options, int gpu_sharers)
 {
-    machine->simd = choose_simd(options->simd);
+    machine->simd = lt_choose_simd(options->simd);
+    machine->devices = options->devices;
+    machine->cpu_share = options->cpu_share;
     machine->cpu = core_rates(machine->simd);
     machine->cpu_workers = (int)starpu_cpu_worker_get_count();
 #if defined(LT_HAVE_CUDA) || defined(STARPU_SIMGRID)

@@ -1,21 +1,19 @@
-/* The hardware under a started StarPU: where tiles live, how much fits, and how fast its workers are. */
+/* The hardware under a started StarPU: where tiles live, how much fits, and how fast its workers are.
+ * Nothing here changes once the runtime has started. */
 #ifndef LT_RUNTIME_MACHINE_MACHINE_H
 #define LT_RUNTIME_MACHINE_MACHINE_H
 
+#include "runtime/base/simulation.h"
 #include "runtime/machine/cost_model.h"
-#include <lattask/kernel.h>
 
+#include <lattask/kernel.h>
 #include <lattask/runtime.h>
 
-#include <starpu_config.h>
-
-#ifdef STARPU_SIMGRID
-enum { LT_SIMULATED = true };
-#else
-enum { LT_SIMULATED = false };
-#endif
-
 struct lt_machine {
+    lattask_devices devices; /* that compute */
+    double cpu_share;        /* of the tiles, as in the options */
+    bool follows_homes;      /* the policy does */
+    bool tiles_stay_home;    /* whether tiles with homes in one memory can count on meeting there */
     int cpu_workers, gpus;
     int streams; /* workers on each GPU */
     int *homes;  /* the workers that tiles are dealt to: one on each GPU, or else the CPUs */
@@ -24,12 +22,10 @@ struct lt_machine {
     enum lt_target simd;
     struct lt_rates cpu, gpu;
     double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
-    double host_taken;
-    struct lt_memory {
-        double capacity, taken;
+    struct lt_memory_node {
+        double capacity;
         bool on_gpu;
-    } * memories;        /* by StarPU's memory node */
-    _Atomic bool spills; /* some GPU has more tiles than it can hold */
+    } * memories; /* by StarPU's number */
     uint64_t cache_bytes;
     char cpu_name[128], gpu_name[256];
 };
@@ -52,7 +48,5 @@ int lt_numa_node_of(int worker);
 
 /* For host memory that is about to be touched first: streaming through small pages wears out the TLB. */
 void lt_prefer_huge_pages(void *memory, size_t bytes);
-
-const char *lt_simd_name(enum lt_target simd);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "runtime/base/cache_file.h"
 #include "runtime/machine/gpu_devices.h"
+#include "runtime/machine/topology.h"
 
 #ifdef LT_HAVE_MPI
 
-#include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <mpi.h>
 
@@ -28,13 +28,12 @@ static struct turn turn_among(MPI_Comm node, uint32_t key)
 /* hwloc numbers cores so that neighbours share caches and memory. */
 static void divide_cores(struct lt_share *share, struct turn turn)
 {
-    hwloc_topology_t topology = NULL;
+    hwloc_topology_t topology = lt_topology_load();
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
-    if (set != NULL && hwloc_topology_init(&topology) == 0 && hwloc_topology_load(topology) == 0 &&
+    if (set != NULL && topology != NULL &&
         hwloc_cpuset_from_glibc_sched_affinity(topology, set, &share->cpus, sizeof share->cpus) == 0 &&
         hwloc_topology_restrict(topology, set, 0) == 0) {
-        const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
-        const int cores = (int)hwloc_get_nbobjs_by_depth(topology, depth);
+        const int depth = lt_core_depth(topology), cores = lt_core_count(topology);
         const int first = cores * turn.index / turn.count, end = cores * (turn.index + 1) / turn.count;
         hwloc_bitmap_zero(set);
         for (int core = first; core < end; core++)

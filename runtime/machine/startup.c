@@ -2,76 +2,23 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/process_limits.h"
+#include "runtime/base/simulation.h"
 #include "runtime/machine/bus_folder.h"
 #include "runtime/machine/gpu_choice.h"
 #include "runtime/machine/gpu_devices.h"
-#include "runtime/machine/machine.h"
 #include "runtime/machine/topology.h"
-#include "runtime/ranks/ranks.h"
-#include "runtime/tasks/policy.h"
 
 #include <starpu.h>
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static struct {
-    pthread_mutex_t lock;
-    int holders;
-    struct lt_bus_folder bus_folder;
-} started = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-/* The object stays loaded, as StarPU keeps pointers into it. */
-static struct starpu_sched_policy *load_policy(const char *given)
-{
-    char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s", given);
-    char *name = strchr(strrchr(path, '/') != NULL ? strrchr(path, '/') : path, ':');
-    if (name != NULL)
-        *name++ = '\0';
-    void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!LT_REQUIRE(object != NULL, "cannot load a policy: %s", dlerror()))
-        return NULL;
-    const union {
-        void *symbol;
-        struct starpu_sched_policy **(*call)(void);
-    } list = {dlsym(object, "starpu_get_sched_lib_policies")};
-    if (!LT_REQUIRE(list.call != NULL, "%s has no function starpu_get_sched_lib_policies", path))
-        return NULL;
-    for (struct starpu_sched_policy **policy = list.call(); policy != NULL && *policy != NULL; policy++)
-        if (name == NULL || ((*policy)->policy_name != NULL && strcmp((*policy)->policy_name, name) == 0))
-            return lt_with_naps(*policy);
-    lt_fail(LATTASK_ERROR_ARGUMENT, "%s has no policy%s%s", path, name != NULL ? " named " : "",
-            name != NULL ? name : "");
-    return NULL;
-}
-
-static struct starpu_sched_policy *find_policy(const char *name)
-{
-    if (name == NULL || name[0] == '\0' || strcmp(name, lt_home_policy.policy_name) == 0)
-        return &lt_home_policy;
-    if (strchr(name, '/') != NULL)
-        return load_policy(name);
-    char known[1024] = "";
-    for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
-        if (strcmp(name, (*policy)->policy_name) == 0)
-            return lt_with_naps(*policy);
-        const size_t used = strlen(known);
-        (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
-    }
-    lt_fail(LATTASK_ERROR_ARGUMENT,
-            "there is no scheduler \"%s\"; there are %s%s, and paths such as ./mine.so", name,
-            lt_home_policy.policy_name, known);
-    return NULL;
-}
+static struct lt_bus_folder bus_folder;
 
 static void cap_gpu_memory(struct lt_environment *environment, double bytes)
 {
@@ -152,7 +99,7 @@ static bool prepare_hardware(struct starpu_conf *conf, struct lt_environment *en
     if (lt_ok()) {
         struct lt_bus bus;
         lt_bus_measure(&bus, conf, topology);
-        lt_bus_folder_make(&started.bus_folder, &bus, environment);
+        lt_bus_folder_make(&bus_folder, &bus, environment);
     }
     conf->bus_calibrate = 0;
     lt_environment_offer(environment, "STARPU_SILENT", 1);
@@ -166,8 +113,8 @@ static void shun_unused_gpu(void *unused)
     lt_gpu_shun_unused();
 }
 
-static void start_starpu(const lattask_runtime_options *options, const struct lt_share *share,
-                         struct lt_environment *environment)
+void lt_starpu_start(const lattask_runtime_options *options, struct starpu_sched_policy *policy,
+                     const struct lt_share *share, struct lt_environment *environment)
 {
     lt_environment_check();
     if (!lt_ok())
@@ -175,7 +122,7 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
     struct starpu_conf conf;
     (void)starpu_conf_init(&conf);
     conf.precedence_over_environment_variables = 1;
-    conf.sched_policy = find_policy(options->scheduler != NULL ? options->scheduler : conf.sched_policy_name);
+    conf.sched_policy = policy;
     conf.sched_policy_name = NULL;
     conf.catch_signals = 0;
     conf.nopencl = conf.nhip = 0;
@@ -200,45 +147,19 @@ static void start_starpu(const lattask_runtime_options *options, const struct lt
     if (status != 0)
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU did not start: %s", strerror(-status));
     if (!lt_ok()) {
-        lt_bus_folder_remove(&started.bus_folder);
+        lt_bus_folder_remove(&bus_folder);
         return;
     }
-    lt_bus_folder_clear(&started.bus_folder);
+    lt_bus_folder_clear(&bus_folder);
     if (pinned)
         lt_loosen_gpu_threads();
-    if (lt_gpu_note_workers())
+    if (!LT_SIMULATED && conf.ncuda > 0)
         starpu_execute_on_each_worker(shun_unused_gpu, NULL, STARPU_CPU);
 }
 
-bool lt_starpu_hold(lattask_runtime *runtime, const lattask_runtime_options *options,
-                    const struct lt_share *share)
+void lt_starpu_stop(void)
 {
-    struct lt_environment environment = {0};
-    cpu_set_t binding;
-    const bool rebinds = share->is_part && sched_getaffinity(0, sizeof binding, &binding) == 0;
-    (void)pthread_mutex_lock(&started.lock);
-    const bool ours = started.holders > 0 || (LT_SIMULATED || !starpu_is_initialized());
-    if (ours && started.holders == 0)
-        start_starpu(options, share, &environment);
-    else
-        (void)lt_gpu_note_workers();
-    const bool held = ours && lt_ok();
-    started.holders += held;
-    lt_ranks_join(runtime, options->ranks_apart ? NULL : options->communicator);
-    lt_environment_restore(&environment);
-    (void)pthread_mutex_unlock(&started.lock);
-    if (rebinds)
-        (void)sched_setaffinity(0, sizeof binding, &binding);
-    return held;
-}
-
-void lt_starpu_release(void)
-{
-    (void)pthread_mutex_lock(&started.lock);
-    if (--started.holders == 0) {
-        lt_gpu_shun_unused();
-        starpu_shutdown();
-        lt_bus_folder_remove(&started.bus_folder);
-    }
-    (void)pthread_mutex_unlock(&started.lock);
+    lt_gpu_shun_unused();
+    starpu_shutdown();
+    lt_bus_folder_remove(&bus_folder);
 }

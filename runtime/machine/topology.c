@@ -1,7 +1,7 @@
 #include "runtime/machine/topology.h"
 
 #include "runtime/base/error.h"
-#include "runtime/machine/machine.h"
+#include "runtime/base/simulation.h"
 
 #include <starpu.h>
 
@@ -23,14 +23,14 @@ hwloc_topology_t lt_topology_load(void)
     return NULL;
 }
 
-static int core_depth(hwloc_topology_t topology)
+int lt_core_depth(hwloc_topology_t topology)
 {
     return hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
 }
 
 int lt_core_count(hwloc_topology_t topology)
 {
-    return (int)hwloc_get_nbobjs_by_depth(topology, core_depth(topology));
+    return (int)hwloc_get_nbobjs_by_depth(topology, lt_core_depth(topology));
 }
 
 static bool user_places_workers(void)
@@ -63,7 +63,7 @@ static int list_cores(hwloc_topology_t topology, unsigned threads[STARPU_NMAXWOR
     hwloc_obj_t thread = NULL, last_core = NULL;
     while (count < STARPU_NMAXWORKERS &&
            (thread = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, thread))) {
-        hwloc_obj_t core = hwloc_get_ancestor_obj_by_depth(topology, core_depth(topology), thread);
+        hwloc_obj_t core = hwloc_get_ancestor_obj_by_depth(topology, lt_core_depth(topology), thread);
         if (core != last_core && hwloc_bitmap_isset(binding, thread->os_index)) {
             threads[count++] = thread->logical_index;
             last_core = core;

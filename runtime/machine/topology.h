@@ -15,6 +15,9 @@ hwloc_topology_t lt_topology_load(void);
 /* Once that has started; NULL in a simulation. */
 hwloc_topology_t lt_topology_of_starpu(void);
 
+/* The level of the cores, or of the hardware threads where hwloc knows no cores. */
+int lt_core_depth(hwloc_topology_t topology);
+
 /* Of the whole machine, as StarPU counts them. */
 int lt_core_count(hwloc_topology_t topology);
 

@@ -2,7 +2,6 @@
 
 #include "runtime/base/error.h"
 #include "runtime/machine/gpu_devices.h"
-#include "runtime/tasks/task.h"
 #include "runtime/tasks/trace.h"
 
 #include <limits.h>
@@ -17,14 +16,14 @@
 enum direction { SENT, RECEIVED };
 enum channel { OF_TASKS, OF_HOSTS, CHANNELS };
 
-struct lt_ranks {
+struct lt_messages {
     MPI_Comm communicator;
     size_t pending_count;
     starpu_data_handle_t *pending; /* of host memory */
     starpu_mpi_tag_t counts[][2][CHANNELS];
 };
 
-static _Atomic bool joined;
+static struct lt_ranks *_Atomic joined; /* StarPU-MPI runs once in a process */
 
 bool lt_require_mpi(const void *communicator)
 {
@@ -61,136 +60,139 @@ bool lt_agree_among(const void *communicator)
     return false;
 }
 
-bool lt_agree(lattask_runtime *runtime)
+bool lt_agree(struct lt_ranks *ranks)
 {
-    if (runtime->ranks == NULL)
+    if (ranks->messages == NULL)
         return lt_ok();
-    lt_finish_messages(runtime);
-    return lt_agree_among(&runtime->ranks->communicator);
+    lt_finish_messages(ranks);
+    return lt_agree_among(&ranks->messages->communicator);
 }
 
-static void gather_in_place(const lattask_runtime *runtime, void *all, size_t size)
+static void gather_in_place(const struct lt_ranks *ranks, void *all, size_t size)
 {
-    if (runtime->ranks != NULL)
-        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)size, MPI_BYTE, runtime->ranks->communicator);
+    if (ranks->messages != NULL)
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)size, MPI_BYTE, ranks->messages->communicator);
 }
 
-void lt_ranks_join(lattask_runtime *runtime, const void *communicator)
+void lt_ranks_join(struct lt_ranks *ranks, const void *communicator)
 {
     int count = 1;
     if (communicator != NULL)
         MPI_Comm_size(*(const MPI_Comm *)communicator, &count);
     if (count == 1)
         return;
-    LT_REQUIRE(!joined, "another runtime already has a communicator");
-    struct lt_ranks *ranks =
-        lt_allocate(1, sizeof *ranks + (size_t)count * sizeof *ranks->counts, "the ranks");
-    if (!lt_agree_among(communicator) || ranks == NULL) {
-        free(ranks);
+    LT_REQUIRE(joined == NULL, "another runtime already has a communicator");
+    struct lt_messages *messages =
+        lt_allocate(1, sizeof *messages + (size_t)count * sizeof *messages->counts, "the ranks");
+    if (!lt_agree_among(communicator) || messages == NULL) {
+        free(messages);
         return;
     }
-    joined = true;
-    MPI_Comm_dup(*(const MPI_Comm *)communicator, &ranks->communicator);
-    MPI_Comm_rank(ranks->communicator, &runtime->info.rank);
-    runtime->info.ranks = count;
-    runtime->ranks = ranks;
-    (void)starpu_mpi_init_comm(NULL, NULL, 0, ranks->communicator);
+    joined = ranks;
+    MPI_Comm_dup(*(const MPI_Comm *)communicator, &messages->communicator);
+    MPI_Comm_rank(messages->communicator, &ranks->own);
+    ranks->count = count;
+    ranks->messages = messages;
+    (void)starpu_mpi_init_comm(NULL, NULL, 0, messages->communicator);
 }
 
-void lt_ranks_leave(lattask_runtime *runtime)
+void lt_ranks_leave(struct lt_ranks *ranks)
 {
-    struct lt_ranks *ranks = runtime->ranks;
-    if (ranks == NULL)
+    struct lt_messages *messages = ranks->messages;
+    if (messages == NULL)
         return;
-    (void)starpu_mpi_shutdown_comm(ranks->communicator);
-    MPI_Comm_free(&ranks->communicator);
-    free(ranks->pending);
-    free(ranks);
-    joined = false;
+    (void)starpu_mpi_shutdown_comm(messages->communicator);
+    MPI_Comm_free(&messages->communicator);
+    free(messages->pending);
+    free(messages);
+    joined = NULL;
 }
 
-void lt_ranks_wait(lattask_runtime *runtime)
+static void end_message(void *traced)
 {
-    if (runtime->ranks != NULL)
-        (void)starpu_mpi_wait_for_all(runtime->ranks->communicator);
+    lt_trace_message_ended(traced);
+    lt_backlog_remove(joined->tasks->memory->backlog, 1);
 }
 
-static void post(lattask_runtime *runtime, starpu_data_handle_t handle, enum direction direction, int peer,
+static void post(struct lt_ranks *ranks, starpu_data_handle_t handle, enum direction direction, int peer,
                  enum channel channel)
 {
-    struct lt_ranks *ranks = runtime->ranks;
-    const starpu_mpi_tag_t tag = CHANNELS * ranks->counts[peer][direction][channel]++ + channel;
-    const int own = runtime->info.rank;
-    void *traced = lt_trace_message(runtime, direction == SENT ? own : peer, direction == SENT ? peer : own,
-                                    starpu_data_get_size(handle));
+    struct lt_messages *messages = ranks->messages;
+    const starpu_mpi_tag_t tag = CHANNELS * messages->counts[peer][direction][channel]++ + channel;
+    const int own = ranks->own;
+    void *traced = lt_trace_message(ranks->tasks->tracer, direction == SENT ? own : peer,
+                                    direction == SENT ? peer : own, starpu_data_get_size(handle));
+    lt_backlog_add(ranks->tasks->memory->backlog, 1);
     const int status = (direction == SENT ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-        handle, peer, tag, ranks->communicator, lt_trace_message_ended, traced);
-    if (status != 0)
+        handle, peer, tag, messages->communicator, end_message, traced);
+    if (status != 0) {
+        end_message(traced);
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU-MPI refused a message for rank %d", peer);
+    }
 }
 
 /* MPI counts a message's bytes in an int. */
-static void post_bytes(lattask_runtime *runtime, uintptr_t bytes, size_t size, enum direction direction,
+static void post_bytes(struct lt_ranks *ranks, uintptr_t bytes, size_t size, enum direction direction,
                        int peer)
 {
     const size_t longest = 1 << 30;
-    struct lt_ranks *ranks = runtime->ranks;
+    struct lt_messages *messages = ranks->messages;
     for (size_t done = 0; done < size; done += longest) {
         starpu_data_handle_t *pending =
-            reallocarray(ranks->pending, ranks->pending_count + 1, sizeof(starpu_data_handle_t));
+            reallocarray(messages->pending, messages->pending_count + 1, sizeof(starpu_data_handle_t));
         if (pending == NULL) {
             lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for a list of %zu messages",
-                    ranks->pending_count);
+                    messages->pending_count);
             return;
         }
-        ranks->pending = pending;
-        pending += ranks->pending_count++;
+        messages->pending = pending;
+        pending += messages->pending_count++;
         starpu_variable_data_register(pending, STARPU_MAIN_RAM, bytes + done,
                                       size - done < longest ? size - done : longest);
-        post(runtime, *pending, direction, peer, OF_HOSTS);
+        post(ranks, *pending, direction, peer, OF_HOSTS);
     }
 }
 
-void lt_finish_messages(lattask_runtime *runtime)
+void lt_finish_messages(struct lt_ranks *ranks)
 {
     lt_gpu_shun_unused();
-    lt_tasks_flush(runtime); /* another rank may be waiting for what it computes */
-    for (struct lt_ranks *ranks = runtime->ranks; ranks != NULL && ranks->pending_count > 0;)
-        starpu_data_unregister(ranks->pending[--ranks->pending_count]);
+    lt_tasks_flush(ranks->tasks); /* another rank may be waiting for what it computes */
+    for (struct lt_messages *messages = ranks->messages; messages != NULL && messages->pending_count > 0;)
+        starpu_data_unregister(messages->pending[--messages->pending_count]);
 }
 
-void lt_send_bytes(lattask_runtime *runtime, const void *bytes, size_t size, int to)
+void lt_send_bytes(struct lt_ranks *ranks, const void *bytes, size_t size, int to)
 {
-    post_bytes(runtime, (uintptr_t)bytes, size, SENT, to);
+    post_bytes(ranks, (uintptr_t)bytes, size, SENT, to);
 }
 
-void lt_receive_bytes(lattask_runtime *runtime, void *bytes, size_t size, int from)
+void lt_receive_bytes(struct lt_ranks *ranks, void *bytes, size_t size, int from)
 {
-    post_bytes(runtime, (uintptr_t)bytes, size, RECEIVED, from);
+    post_bytes(ranks, (uintptr_t)bytes, size, RECEIVED, from);
 }
 
 /* Both ends of a message refuse it alike. */
-static bool can_post(lattask_runtime *runtime, const struct lt_data *data)
+static bool can_post(struct lt_ranks *ranks, const struct lt_data *data)
 {
-    return lt_tasks_hand_over(runtime) &&
+    return lt_tasks_hand_over(ranks->tasks) &&
            LT_REQUIRE(
                data->bytes <= INT_MAX,
                "a halo of %.3g GB is too large for one MPI message; cut the lattice along both z and t",
                1e-9 * (double)data->bytes);
 }
 
-void lt_send(lattask_runtime *runtime, struct lt_data *data, int to)
+void lt_send(struct lt_ranks *ranks, struct lt_data *data, int to)
 {
-    if (can_post(runtime, data))
-        post(runtime, data->handle, SENT, to, OF_TASKS);
+    if (can_post(ranks, data))
+        post(ranks, data->handle, SENT, to, OF_TASKS);
 }
 
-void lt_receive(lattask_runtime *runtime, struct lt_data *data, int from)
+void lt_receive(struct lt_ranks *ranks, struct lt_data *data, int from)
 {
-    if (!can_post(runtime, data))
+    if (!can_post(ranks, data))
         return;
     lt_data_note_written(data);
-    post(runtime, data->handle, RECEIVED, from, OF_TASKS);
+    post(ranks, data->handle, RECEIVED, from, OF_TASKS);
 }
 
 #else /* there is only one rank, so nothing has a peer */
@@ -208,67 +210,62 @@ bool lt_agree_among(const void *communicator)
     return lt_ok();
 }
 
-bool lt_agree(lattask_runtime *runtime)
+bool lt_agree(struct lt_ranks *ranks)
 {
-    (void)runtime;
+    (void)ranks;
     return lt_ok();
 }
 
-static void gather_in_place(const lattask_runtime *runtime, void *all, size_t size)
+static void gather_in_place(const struct lt_ranks *ranks, void *all, size_t size)
 {
-    (void)runtime, (void)all, (void)size;
+    (void)ranks, (void)all, (void)size;
 }
 
-void lt_ranks_join(lattask_runtime *runtime, const void *communicator)
+void lt_ranks_join(struct lt_ranks *ranks, const void *communicator)
 {
-    (void)runtime, (void)communicator;
+    (void)ranks, (void)communicator;
 }
 
-void lt_ranks_leave(lattask_runtime *runtime)
+void lt_ranks_leave(struct lt_ranks *ranks)
 {
-    (void)runtime;
+    (void)ranks;
 }
 
-void lt_ranks_wait(lattask_runtime *runtime)
+void lt_finish_messages(struct lt_ranks *ranks)
 {
-    (void)runtime;
+    (void)ranks;
 }
 
-void lt_finish_messages(lattask_runtime *runtime)
+void lt_send_bytes(struct lt_ranks *ranks, const void *bytes, size_t size, int to)
 {
-    (void)runtime;
+    (void)ranks, (void)bytes, (void)size, (void)to;
 }
 
-void lt_send_bytes(lattask_runtime *runtime, const void *bytes, size_t size, int to)
+void lt_receive_bytes(struct lt_ranks *ranks, void *bytes, size_t size, int from)
 {
-    (void)runtime, (void)bytes, (void)size, (void)to;
+    (void)ranks, (void)bytes, (void)size, (void)from;
 }
 
-void lt_receive_bytes(lattask_runtime *runtime, void *bytes, size_t size, int from)
+void lt_send(struct lt_ranks *ranks, struct lt_data *data, int to)
 {
-    (void)runtime, (void)bytes, (void)size, (void)from;
+    (void)ranks, (void)data, (void)to;
 }
 
-void lt_send(lattask_runtime *runtime, struct lt_data *data, int to)
+void lt_receive(struct lt_ranks *ranks, struct lt_data *data, int from)
 {
-    (void)runtime, (void)data, (void)to;
-}
-
-void lt_receive(lattask_runtime *runtime, struct lt_data *data, int from)
-{
-    (void)runtime, (void)data, (void)from;
+    (void)ranks, (void)data, (void)from;
 }
 
 #endif
 
-void *lt_gather(lattask_runtime *runtime, const void *own, size_t size)
+void *lt_gather(struct lt_ranks *ranks, const void *own, size_t size)
 {
-    char *all = lt_allocate((size_t)runtime->info.ranks, size, "what the ranks share");
-    if (!lt_agree(runtime) || all == NULL) {
+    char *all = lt_allocate((size_t)ranks->count, size, "what the ranks share");
+    if (!lt_agree(ranks) || all == NULL) {
         free(all);
         return NULL;
     }
-    memcpy(all + (size_t)runtime->info.rank * size, own, size);
-    gather_in_place(runtime, all, size);
+    memcpy(all + (size_t)ranks->own * size, own, size);
+    gather_in_place(ranks, all, size);
     return all;
 }

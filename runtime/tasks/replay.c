@@ -44,10 +44,9 @@ static uint32_t key_of(const struct lt_step *step)
     return lt_mix_bytes(0, content_of(step), size_of(step));
 }
 
-static bool is_short(const lattask_runtime *runtime, const struct lt_step *step)
+static bool is_short(const struct lt_rates *gpu, const struct lt_step *step)
 {
-    return lt_predict_seconds(&runtime->machine.gpu, step->flops, step->bytes, step->precision) <
-           longest_step_seconds;
+    return lt_predict_seconds(gpu, step->flops, step->bytes, step->precision) < longest_step_seconds;
 }
 
 static void clear(struct slot *slot, uint32_t key)
@@ -78,7 +77,7 @@ static bool replay(struct slot *slot, struct lt_step **steps)
 }
 
 /* The steps from `first` on that are all familiar, up to where they would start again. */
-static struct recording *copy_run(const struct lt_recordings *recordings, const lattask_runtime *runtime,
+static struct recording *copy_run(const struct lt_recordings *recordings, const struct lt_rates *gpu,
                                   const struct lt_step *first)
 {
     int count = 0;
@@ -86,7 +85,7 @@ static struct recording *copy_run(const struct lt_recordings *recordings, const 
     for (const struct lt_step *step = first; step != NULL && count < MOST_STEPS; step = step->next, count++) {
         const uint32_t key = key_of(step);
         const struct slot *slot = &recordings->slots[key % SLOTS];
-        if (!is_short(runtime, step) || slot->key != key ||
+        if (!is_short(gpu, step) || slot->key != key ||
             (slot->sightings < SIGHTINGS && slot->recording == NULL) || (count > 0 && key == key_of(first)))
             break;
         bytes += size_of(step);
@@ -102,10 +101,10 @@ static struct recording *copy_run(const struct lt_recordings *recordings, const 
 }
 
 /* Nothing runs meanwhile, so a failure only leaves the slot empty. */
-static void record(struct lt_recordings *recordings, const lattask_runtime *runtime, struct slot *slot,
+static void record(struct lt_recordings *recordings, const struct lt_rates *gpu, struct slot *slot,
                    struct lt_step *first)
 {
-    struct recording *recording = copy_run(recordings, runtime, first);
+    struct recording *recording = copy_run(recordings, gpu, first);
     if (recording == NULL)
         return;
     clear(slot, slot->key);
@@ -124,8 +123,7 @@ static void record(struct lt_recordings *recordings, const lattask_runtime *runt
         free(recording);
 }
 
-static bool try_replay(struct lt_recordings *recordings, const lattask_runtime *runtime,
-                       struct lt_step **steps)
+static bool try_replay(struct lt_recordings *recordings, const struct lt_rates *gpu, struct lt_step **steps)
 {
     const uint32_t key = key_of(*steps);
     struct slot *slot = &recordings->slots[key % SLOTS];
@@ -135,20 +133,15 @@ static bool try_replay(struct lt_recordings *recordings, const lattask_runtime *
         return true;
     if (slot->sightings++ < SIGHTINGS)
         return false;
-    record(recordings, runtime, slot, *steps);
+    record(recordings, gpu, slot, *steps);
     return replay(slot, steps);
 }
 
-void lt_replay_run(struct lt_recordings **recordings, const lattask_runtime *runtime, struct lt_step *steps)
+bool lt_replay(struct lt_recordings **recordings, const struct lt_rates *gpu, struct lt_step **steps)
 {
     if (*recordings == NULL)
         *recordings = calloc(1, sizeof **recordings);
-    while (steps != NULL && !runtime->interrupted) {
-        if (*recordings == NULL || !is_short(runtime, steps) || !try_replay(*recordings, runtime, &steps)) {
-            lt_tuner_run(runtime->tuner, steps);
-            steps = steps->next;
-        }
-    }
+    return *recordings != NULL && is_short(gpu, *steps) && try_replay(*recordings, gpu, steps);
 }
 
 void lt_replay_forget(struct lt_recordings *recordings)

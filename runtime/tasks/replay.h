@@ -5,10 +5,15 @@
 #ifndef LT_RUNTIME_TASKS_REPLAY_H
 #define LT_RUNTIME_TASKS_REPLAY_H
 
+#include "runtime/machine/cost_model.h"
 #include "runtime/tasks/step.h"
 
-/* A worker's recordings start as NULL. Runs a task's steps, whose data and stream are set. */
-void lt_replay_run(struct lt_recordings **recordings, const lattask_runtime *runtime, struct lt_step *steps);
+/* One worker's. They start as NULL. */
+struct lt_recordings;
+
+/* Launches a recorded run that starts with `*steps`, whose data and stream are set, and moves `*steps` past
+ * it. False where there is none yet. */
+bool lt_replay(struct lt_recordings **recordings, const struct lt_rates *gpu, struct lt_step **steps);
 void lt_replay_forget(struct lt_recordings *recordings);
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "runtime/data/data.h"
 
+#include <lattask/kernel.h>
+#include <lattask/runtime.h>
+
 #include <stdalign.h>
 
 enum { LT_MAX_BINDINGS = 64 };

@@ -1,17 +1,15 @@
 #include "runtime/tasks/task.h"
 
 #include "runtime/base/error.h"
-#include "runtime/lattice/guest.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/tasks/replay.h"
+#include "runtime/tasks/fusion.h"
 #include "runtime/tasks/trace.h"
-#include "runtime/tasks/tuner.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUFFERS = 2 * LT_MAX_BINDINGS, MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16384 };
+enum { MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16384 };
 
 /* A long task hides the 30 to 60 microseconds that a GPU idles between two, but starts only once it is all
  * submitted. So the first on an idle machine is short, and each covers the submission of a longer one. */
@@ -19,14 +17,15 @@ static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth =
 
 struct lt_task {
     lattask_task_info described; /* first, for policies and the cost model */
-    lattask_runtime *runtime;
+    struct lt_tasks *tasks;
     struct starpu_codelet *codelet;
-    struct lt_step *first, *last;
-    double buffer_bytes;
-    int buffers;
-    starpu_data_handle_t handles[MAX_BUFFERS];
-    enum starpu_data_access_mode modes[MAX_BUFFERS];
-    bool untouched[MAX_BUFFERS];
+    struct lt_fusion fusion;
+};
+
+/* What is known of a task of an application's codelet. */
+struct guest {
+    struct lt_backlog *backlog;
+    int home;
 };
 
 struct lt_named_codelet {
@@ -34,72 +33,76 @@ struct lt_named_codelet {
     struct starpu_codelet codelet;
 };
 
-enum starpu_data_access_mode lt_starpu_mode(enum lattask_access access)
+static _Thread_local struct lt_submitter *own_submitter;
+
+void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const lattask_runtime_options *options,
+                   lattask_runtime_info *totals)
 {
-    static const enum starpu_data_access_mode modes[] = {
-        [LATTASK_READ] = STARPU_R, [LATTASK_WRITE] = STARPU_W, [LATTASK_UPDATE] = STARPU_RW};
-    return modes[access];
+    *tasks = (struct lt_tasks){.machine = memory->machine,
+                               .memory = memory,
+                               .tracer = options->trace ? lt_trace_start() : NULL,
+                               .fuse = options->fuse,
+                               .submitter.tasks = tasks,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .totals = totals};
+    lt_runner_open(&tasks->runner, tasks->machine, options->tune);
 }
 
-static char *memory_of(void *buffer)
+void lt_tasks_close(struct lt_tasks *tasks)
 {
-    return (char *)STARPU_VARIABLE_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr)
-}
-
-static void bind_steps(void *buffers[], const struct lt_task *task, void *stream)
-{
-    for (struct lt_step *step = task->first; step != NULL; step = step->next) {
-        for (const struct lt_binding *binding = step->bindings;
-             binding < step->bindings + step->binding_count; binding++)
-            *binding->slot = memory_of(buffers[binding->buffer]) + binding->offset;
-        step->launch.stream = stream;
+    lt_runner_close(&tasks->runner);
+    lt_trace_stop(tasks->tracer);
+    lt_calibration_free(tasks->calibration);
+    while (tasks->codelets != NULL) {
+        struct lt_named_codelet *next = tasks->codelets->next;
+        free(tasks->codelets);
+        tasks->codelets = next;
     }
+    (void)pthread_mutex_destroy(&tasks->lock);
 }
 
-static void run_steps(const struct lt_task *task)
+struct lt_submitter *lt_submitter(struct lt_tasks *tasks)
 {
-    for (struct lt_step *step = task->first; step != NULL && !task->runtime->interrupted; step = step->next)
-        lt_tuner_run(task->runtime->tuner, step);
+    return own_submitter != NULL && own_submitter->tasks == tasks ? own_submitter : &tasks->submitter;
+}
+
+struct lt_submitter *lt_submit_through(struct lt_submitter *submitter)
+{
+    struct lt_submitter *before = own_submitter;
+    own_submitter = submitter;
+    return before;
 }
 
 static void run_on_cpu(void *buffers[], void *argument)
 {
     const struct lt_task *task = argument;
-    for (int buffer = 0; buffer < task->buffers; buffer++)
-        if (task->untouched[buffer])
-            lt_prefer_huge_pages(memory_of(buffers[buffer]), STARPU_VARIABLE_GET_ELEMSIZE(buffers[buffer]));
-    bind_steps(buffers, task, NULL);
-    run_steps(task);
+    for (int buffer = 0; buffer < task->fusion.buffers; buffer++)
+        if (task->fusion.untouched[buffer])
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            lt_prefer_huge_pages((void *)STARPU_VARIABLE_GET_PTR(buffers[buffer]),
+                                 STARPU_VARIABLE_GET_ELEMSIZE(buffers[buffer]));
+    lt_run_on_cpu(&task->tasks->runner, task->fusion.first, buffers);
 }
 
 #ifdef LT_HAVE_CUDA
 static void run_on_gpu(void *buffers[], void *argument)
 {
     const struct lt_task *task = argument;
-    lattask_runtime *runtime = task->runtime;
-    (void)lt_gpu_failure(); /* what others left behind */
-    bind_steps(buffers, task, lt_gpu_stream());
-    if (runtime->recordings != NULL)
-        lt_replay_run(&runtime->recordings[starpu_worker_get_id()], runtime, task->first);
-    else
-        run_steps(task);
-    const char *failure = lt_gpu_failure();
-    if (failure != NULL)
-        runtime->device_failure = failure;
+    lt_run_on_gpu(&task->tasks->runner, task->fusion.first, buffers);
 }
 #endif
 
-static uint32_t allowed_workers(const lattask_runtime *runtime)
+static uint32_t allowed_workers(const struct lt_machine *machine)
 {
-    if (runtime->machine.gpus == 0)
+    if (machine->gpus == 0)
         return STARPU_CPU;
-    return runtime->devices == LATTASK_DEVICES_GPU ? STARPU_CUDA : STARPU_CPU | STARPU_CUDA;
+    return machine->devices == LATTASK_DEVICES_GPU ? STARPU_CUDA : STARPU_CPU | STARPU_CUDA;
 }
 
 /* Each operation has its own StarPU codelet, so that policies, statistics and traces can tell them apart. */
-static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char *name)
+static struct starpu_codelet *codelet_named(struct lt_tasks *tasks, const char *name)
 {
-    for (struct lt_named_codelet *known = runtime->codelets; known != NULL; known = known->next)
+    for (struct lt_named_codelet *known = tasks->codelets; known != NULL; known = known->next)
         if (strcmp(known->codelet.name, name) == 0)
             return &known->codelet;
     struct lt_named_codelet *added = lt_allocate(1, sizeof *added, "a codelet");
@@ -107,63 +110,57 @@ static struct starpu_codelet *codelet_named(lattask_runtime *runtime, const char
         return NULL;
     added->codelet = (struct starpu_codelet){
         .name = name,
-        .where = allowed_workers(runtime),
+        .where = allowed_workers(tasks->machine),
         .cpu_funcs = {run_on_cpu},
         .cuda_funcs = {LT_SIMULATED ? run_on_cpu : LT_IF_CUDA(run_on_gpu)}, /* a simulation calls neither */
         .cuda_flags = {STARPU_CUDA_ASYNC},
         .nbuffers = STARPU_VARIABLE_NBUFFERS,
         .model = &lt_cost_model,
     };
-    (void)pthread_mutex_lock(&runtime->lock);
-    added->next = runtime->codelets;
-    runtime->codelets = added;
-    (void)pthread_mutex_unlock(&runtime->lock);
+    (void)pthread_mutex_lock(&tasks->lock);
+    added->next = tasks->codelets;
+    tasks->codelets = added;
+    (void)pthread_mutex_unlock(&tasks->lock);
     return &added->codelet;
+}
+
+static void end_task(void *argument)
+{
+    struct lt_task *task = argument;
+    for (struct lt_step *step = task->fusion.first, *next; step != NULL; step = next) {
+        next = step->next;
+        free(step);
+    }
+    task->fusion.first = NULL;
+    lt_backlog_remove(task->tasks->memory->backlog, task->described.steps);
+}
+
+static void end_guest(void *argument)
+{
+    lt_backlog_remove(((const struct guest *)argument)->backlog, 1);
 }
 
 int lt_task_home(const struct starpu_task *task)
 {
-    if (task->cl == NULL || task->cl->model != &lt_cost_model)
-        return lt_guest_home(task);
-    return ((const struct lt_task *)task->cl_arg)->described.home;
+    if (task->callback_func == end_task)
+        return ((const struct lt_task *)task->callback_arg)->described.home;
+    return task->callback_func == end_guest ? ((const struct guest *)task->callback_arg)->home : -1;
 }
 
-static void free_steps(void *argument)
+static bool attach_buffers(struct starpu_task *task, const struct lt_fusion *fusion)
 {
-    struct lt_task *task = argument;
-    for (struct lt_step *step = task->first, *next; step != NULL; step = next) {
-        next = step->next;
-        free(step);
-    }
-    task->first = NULL;
-    task->runtime->queued_steps -= task->described.steps;
-}
-
-static bool attach_buffers(struct starpu_task *task, const struct lt_task *ours)
-{
-    const size_t count = (size_t)ours->buffers;
+    const size_t count = (size_t)fusion->buffers;
     if (count > STARPU_NMAXBUFS) { /* StarPU frees these two with the task */
         task->dyn_handles = calloc(count, sizeof(starpu_data_handle_t));
         task->dyn_modes = calloc(count, sizeof *task->dyn_modes);
         if (task->dyn_handles == NULL || task->dyn_modes == NULL)
             return false;
     }
-    task->nbuffers = ours->buffers;
-    memcpy(task->dyn_handles ? task->dyn_handles : task->handles, ours->handles,
+    task->nbuffers = fusion->buffers;
+    memcpy(task->dyn_handles ? task->dyn_handles : task->handles, fusion->handles,
            count * sizeof(starpu_data_handle_t));
-    memcpy(task->dyn_modes ? task->dyn_modes : task->modes, ours->modes, count * sizeof *ours->modes);
+    memcpy(task->dyn_modes ? task->dyn_modes : task->modes, fusion->modes, count * sizeof *fusion->modes);
     return true;
-}
-
-void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
-                    const char *name)
-{
-    (void)pthread_mutex_lock(&runtime->lock);
-    runtime->info.tasks++;
-    runtime->info.flops += description->flops;
-    runtime->info.bytes += description->bytes;
-    lt_trace_task(runtime, task, description, name);
-    (void)pthread_mutex_unlock(&runtime->lock);
 }
 
 static bool starpu_traces(void)
@@ -175,172 +172,156 @@ static bool starpu_traces(void)
 #endif
 }
 
-/* StarPU's own traces show one more than the tile as the tag, and take the iteration from a stack that
- * threads would share. */
-static int submit(lattask_runtime *runtime, struct starpu_task *task, const struct lt_task *ours)
+/* StarPU's own traces take the iteration from a stack that threads would share. */
+static bool submit(struct lt_tasks *tasks, struct starpu_task *task, const lattask_task_info *description,
+                   const char *name)
 {
-    lt_tasks_count(runtime, task, &ours->described, ours->first->name);
-    if (!starpu_traces() || ours->described.iteration < 0)
-        return starpu_task_submit(task);
-    (void)pthread_mutex_lock(&runtime->lock);
-    starpu_iteration_push((unsigned long)ours->described.iteration);
+    (void)pthread_mutex_lock(&tasks->lock);
+    tasks->totals->tasks++;
+    tasks->totals->flops += description->flops;
+    tasks->totals->bytes += description->bytes;
+    lt_trace_task(tasks->tracer, task, description, name);
+    if (!starpu_traces() || description->iteration < 0) {
+        (void)pthread_mutex_unlock(&tasks->lock);
+        return starpu_task_submit(task) == 0;
+    }
+    starpu_iteration_push((unsigned long)description->iteration);
     const int status = starpu_task_submit(task);
     starpu_iteration_pop();
-    (void)pthread_mutex_unlock(&runtime->lock);
-    return status;
+    (void)pthread_mutex_unlock(&tasks->lock);
+    return status == 0;
 }
 
-void lt_tasks_flush(lattask_runtime *runtime)
+static void abandon(struct starpu_task *task)
 {
-    struct lt_submitter *submitter = lt_submitter(runtime);
+    if (task->callback_func != NULL)
+        task->callback_func(task->callback_arg);
+    task->destroy = 0;
+    starpu_task_destroy(task);
+}
+
+void lt_tasks_add_guest(struct lt_tasks *tasks, struct starpu_task *task,
+                        const lattask_task_info *description)
+{
+    struct guest *guest = lt_allocate(1, sizeof *guest, "a task");
+    if (guest == NULL) {
+        tasks->lost_a_task = true;
+        abandon(task);
+        return;
+    }
+    *guest = (struct guest){tasks->memory->backlog, description->home};
+    task->callback_func = end_guest;
+    task->callback_arg = guest;
+    task->callback_arg_free = 1;
+    lt_backlog_add(guest->backlog, 1);
+    if (!submit(tasks, task, description, task->cl->name != NULL ? task->cl->name : "guest")) {
+        lt_fail(LATTASK_ERROR_DEVICE, "StarPU refused a task of the codelet");
+        abandon(task);
+    }
+}
+
+void lt_tasks_flush(struct lt_tasks *tasks)
+{
+    struct lt_submitter *submitter = lt_submitter(tasks);
+    struct lt_backlog *backlog = tasks->memory->backlog;
     struct lt_task *ours = submitter->open_task;
     if (ours == NULL)
         return;
     submitter->open_task = NULL;
-    runtime->queued_steps += ours->described.steps;
+    lt_backlog_add(backlog, ours->described.steps);
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
     task->cl_arg = ours;
     task->cl_arg_size = sizeof *ours;
     task->cl_arg_free = 1;
-    task->tag_id = (starpu_tag_t)ours->described.tile + 1;
-    task->callback_func = free_steps;
+    task->tag_id = (starpu_tag_t)ours->described.tile + 1; /* for StarPU's own traces */
+    task->callback_func = end_task;
     task->callback_arg = ours;
     task->flops = ours->described.flops;
-    task->priority = ours->first->is_urgent;
-    if (runtime->lost_a_task || !attach_buffers(task, ours) || submit(runtime, task, ours) != 0) {
-        runtime->lost_a_task = true;
-        free_steps(ours);
-        task->destroy = 0;
-        starpu_task_destroy(task);
+    task->priority = ours->fusion.first->is_urgent;
+    if (tasks->lost_a_task || !attach_buffers(task, &ours->fusion) ||
+        !submit(tasks, task, &ours->described, ours->fusion.first->name)) {
+        tasks->lost_a_task = true;
+        abandon(task);
     }
-    if (runtime->queued_steps > MAX_STEPS_AHEAD) /* each holds a few kilobytes */
-        (void)starpu_task_wait_for_n_submitted((unsigned)starpu_task_nsubmitted() / 2);
+    lt_freed_reclaim(&submitter->freed, tasks->memory);
+    if (lt_backlog_size(backlog) > MAX_STEPS_AHEAD) /* each holds a few kilobytes */
+        lt_backlog_wait(backlog, MAX_STEPS_AHEAD / 2);
 }
 
-bool lt_tasks_hand_over(lattask_runtime *runtime)
+static bool require_none_lost(const struct lt_tasks *tasks)
 {
-    lt_tasks_flush(runtime);
-    if (runtime->lost_a_task)
+    if (tasks->lost_a_task)
         lt_fail(LATTASK_ERROR_MEMORY,
                 "out of host memory: a task could not be submitted, so the runtime must stop");
     return lt_ok();
 }
 
-/* A task reads a buffer only if its first step to touch it does, and only what was ever written. */
-static int buffer_for(struct lt_task *task, const struct lt_binding *binding, int earlier_buffers)
+bool lt_tasks_hand_over(struct lt_tasks *tasks)
 {
-    int buffer = 0;
-    while (buffer < task->buffers && task->handles[buffer] != binding->data->handle)
-        buffer++;
-    if (buffer == task->buffers) {
-        task->handles[task->buffers++] = binding->data->handle;
-        task->buffer_bytes += (double)binding->data->bytes;
-        lt_data_count_task(task->runtime, binding->data, binding->access & LATTASK_WRITE);
-    }
-    if (buffer >= earlier_buffers && (binding->access & LATTASK_READ) && binding->data->written)
-        task->modes[buffer] |= STARPU_R;
-    if ((binding->access & LATTASK_WRITE) || !binding->data->written)
-        task->modes[buffer] |= STARPU_W;
-    task->untouched[buffer] = task->untouched[buffer] || !binding->data->written;
-    return buffer;
+    lt_tasks_flush(tasks);
+    return require_none_lost(tasks);
 }
 
-static void append(struct lt_task *task, struct lt_step *step)
+void lt_tasks_wait(struct lt_tasks *tasks)
 {
-    const int earlier_buffers = task->buffers;
-    for (int i = 0; i < step->binding_count; i++)
-        step->bindings[i].buffer = buffer_for(task, &step->bindings[i], earlier_buffers);
-    for (int i = 0; i < step->binding_count; i++)
-        lt_data_note_written(step->bindings[i].data);
-    *(task->last != NULL ? &task->last->next : &task->first) = step;
-    task->last = step;
-    task->described.steps++;
-    task->described.flops += step->flops;
-    task->described.bytes += step->bytes;
+    lt_tasks_flush(tasks);
+    if (tasks->memory->backlog != NULL)
+        lt_backlog_wait(tasks->memory->backlog, 0);
+}
 
-    const struct lt_machine *machine = &task->runtime->machine;
-    task->described.cpu_seconds +=
-        lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
+static void describe_step(const struct lt_tasks *tasks, const struct lt_step *step, lattask_task_info *task)
+{
+    const struct lt_machine *machine = tasks->machine;
+    task->steps++;
+    task->flops += step->flops;
+    task->bytes += step->bytes;
+    task->cpu_seconds += lt_predict_seconds(&machine->cpu, step->flops, step->bytes, step->precision);
     if (machine->gpus > 0)
-        task->described.gpu_seconds +=
-            lt_calibrated_factor(task->runtime->calibration, step->name) *
-            lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
-}
-
-/* Of the step's buffers that are not the task's, which may be NULL. */
-static double added_bytes(const struct lt_task *task, const struct lt_step *step)
-{
-    double bytes = 0;
-    for (int i = 0; i < step->binding_count; i++) {
-        const struct lt_data *data = step->bindings[i].data;
-        bool known = false;
-        for (int k = 0; k < i && !known; k++)
-            known = step->bindings[k].data == data;
-        for (int buffer = 0; task != NULL && buffer < task->buffers && !known; buffer++)
-            known = task->handles[buffer] == data->handle;
-        bytes += known ? 0 : (double)data->bytes;
-    }
-    return bytes;
-}
-
-/* A task's buffers are all on its GPU at once. Where tiles come and go, they must leave room for the next
- * task's. */
-static bool can_join(const struct lt_task *task, const struct lt_step *step)
-{
-    const struct lt_machine *machine = &task->runtime->machine;
-    return task->first->place.lattice == step->place.lattice && task->first->place.tile == step->place.tile &&
-           task->buffers + step->binding_count <= MAX_BUFFERS &&
-           (!machine->spills || task->buffer_bytes + added_bytes(task, step) <= lt_gpu_capacity(machine) / 2);
-}
-
-static void require_fit(const struct lt_machine *machine, const struct lt_step *step)
-{
-    const double bytes = machine->spills ? added_bytes(NULL, step) : 0, room = 0.9 * lt_gpu_capacity(machine);
-    if (bytes > room)
-        lt_fail(LATTASK_ERROR_MEMORY,
-                "out of GPU memory: %s needs %.3g GB for one tile, and %.3g GB are usable; cut the "
-                "lattice into more tiles",
-                step->name, 1e-9 * bytes, 1e-9 * room);
+        task->gpu_seconds += lt_calibrated_factor(tasks->calibration, step->name) *
+                             lt_predict_seconds(&machine->gpu, step->flops, step->bytes, step->precision);
 }
 
 static bool is_full(const struct lt_task *task, double longest)
 {
     const lattask_task_info *own = &task->described;
-    return !task->runtime->fuse || own->steps == MAX_STEPS ||
+    return !task->tasks->fuse || own->steps == MAX_STEPS ||
            (lt_is_gpu(own->home) ? own->gpu_seconds : own->cpu_seconds) >= longest;
 }
 
 static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt_step *step)
 {
+    struct lt_tasks *tasks = submitter->tasks;
     struct lt_task *task = submitter->open_task = lt_allocate(1, sizeof *task, "a task");
     if (task == NULL)
         return NULL;
     const int home = step->place.home,
-              stream = lt_is_gpu(home) ? submitter->lane % submitter->runtime->machine.streams : 0;
+              stream = lt_is_gpu(home) ? submitter->lane % tasks->machine->streams : 0;
     task->described =
         (lattask_task_info){step->place.tile, home + stream, .iteration = submitter->scope.iteration - 1};
-    task->runtime = submitter->runtime;
-    const double grown = starpu_task_nsubmitted() > 0 ? growth * submitter->task_seconds : 0;
+    task->tasks = tasks;
+    const double grown = lt_backlog_size(tasks->memory->backlog) > 0 ? growth * submitter->task_seconds : 0;
     submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
     return task;
 }
 
-void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
+void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step)
 {
     if (step == NULL)
         return;
-    struct lt_submitter *submitter = lt_submitter(runtime);
-    for (int i = 0; i < step->binding_count && lt_require_running(runtime); i++)
-        lt_data_expect_at(runtime, step->bindings[i].data, step->place.home);
+    struct lt_submitter *submitter = lt_submitter(tasks);
+    struct lt_memory *memory = tasks->memory;
+    for (int i = 0; i < step->binding_count && lt_require_running(&tasks->runner); i++)
+        lt_memory_expect_at(memory, step->bindings[i].data, step->place.home);
     if (lt_ok())
-        require_fit(&runtime->machine, step);
-    if (lt_ok() && submitter->open_task != NULL && !can_join(submitter->open_task, step))
-        lt_tasks_flush(runtime);
+        lt_require_fit(memory, step);
+    if (lt_ok() && submitter->open_task != NULL && !lt_can_fuse(&submitter->open_task->fusion, memory, step))
+        lt_tasks_flush(tasks);
+    require_none_lost(tasks);
     struct lt_task *task = submitter->open_task;
     const bool same_kind = task == NULL || strcmp(task->codelet->name, step->name) == 0;
-    struct starpu_codelet *codelet = codelet_named(runtime, same_kind ? step->name : "fused");
+    struct starpu_codelet *codelet = codelet_named(tasks, same_kind ? step->name : "fused");
     if (task == NULL)
         task = open_task(submitter, step);
     if (task == NULL || !lt_ok()) {
@@ -348,25 +329,34 @@ void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step)
         return;
     }
     task->codelet = codelet;
-    append(task, step);
+    lt_freed_recycle(&submitter->freed, memory, step);
+    lt_fuse(&task->fusion, memory->backlog, step);
+    describe_step(tasks, step, &task->described);
     if (is_full(task, submitter->task_seconds))
-        lt_tasks_flush(runtime);
+        lt_tasks_flush(tasks);
 }
 
-void lt_tasks_drain(lattask_runtime *runtime)
+void lt_data_reserve(struct lt_tasks *tasks, struct lt_data *data, size_t bytes, int home,
+                     enum lt_reuse reuse)
 {
-    lt_tasks_flush(runtime);
-    lt_data_settle(runtime);
-    if (runtime->info.tasks > 0)
-        (void)starpu_task_wait_for_all();
-#ifdef LT_HAVE_CUDA
-    for (int worker = 0; runtime->recordings != NULL && worker < STARPU_NMAXWORKERS; worker++)
-        lt_replay_forget(runtime->recordings[worker]);
-#endif
-    free(runtime->recordings);
-    while (runtime->codelets != NULL) {
-        struct lt_named_codelet *next = runtime->codelets->next;
-        free(runtime->codelets);
-        runtime->codelets = next;
+    if (data->handle != NULL && data->bytes == bytes)
+        return;
+    lt_data_discard(tasks, data);
+    if (lt_submitter(tasks)->freed.count > 0 && (double)bytes > lt_memory_room(tasks->memory))
+        lt_tasks_flush(tasks);
+    lt_memory_allot(tasks->memory, data, bytes, home, reuse);
+}
+
+void lt_data_discard(struct lt_tasks *tasks, struct lt_data *data)
+{
+    if (data->handle == NULL)
+        return;
+    struct lt_submitter *submitter = lt_submitter(tasks);
+    lt_memory_retire(tasks->memory, data);
+    if (submitter->open_task != NULL && lt_fusion_uses(&submitter->open_task->fusion, data)) {
+        if (lt_freed_keep(&submitter->freed, tasks->memory, data))
+            return;
+        lt_tasks_flush(tasks);
     }
+    lt_memory_reclaim(tasks->memory, data);
 }

@@ -1,31 +1,81 @@
-/* Turns steps into StarPU tasks. Consecutive steps of one place fuse into one task, which spares a GPU the
- * idle time between dependent tasks. A thread's tasks are submitted in the order of their steps. */
+/* Turns steps into StarPU tasks. A thread has one open task, which takes steps until it is full or someone
+ * waits. Its tasks are submitted in the order of their steps. */
 #ifndef LT_RUNTIME_TASKS_TASK_H
 #define LT_RUNTIME_TASKS_TASK_H
 
-#include "runtime/tasks/step.h"
+#include "runtime/tasks/freed.h"
+#include "runtime/tasks/runner.h"
 
-#include <lattask/policy.h>
+struct starpu_task;
+struct lattask_task_info;
+
+struct lt_scope {
+    struct lattask_result *gate;
+    int iteration; /* counted from 1; 0 outside any */
+    bool keeps_label;
+};
+
+/* What a thread has under way. Each thread of a graph has its own, and any other uses the runtime's. */
+struct lt_submitter {
+    struct lt_tasks *tasks;
+    int lane; /* picks its stream on each GPU */
+    struct lt_scope scope;
+    struct lt_task *open_task;
+    double task_seconds; /* at which that one is full */
+    struct lt_freed freed;
+};
+
+struct lt_tasks {
+    const struct lt_machine *machine;
+    struct lt_memory *memory;
+    struct lt_runner runner;
+    struct lt_tracer *tracer; /* NULL where nothing is traced */
+    struct lt_calibration *calibration;
+    bool fuse;
+    struct lt_submitter submitter;
+    _Atomic bool lost_a_task; /* so later ones would read data that nothing has written */
+
+    pthread_mutex_t lock;         /* on the totals, and on adding a codelet */
+    lattask_runtime_info *totals; /* whose tasks, flops and bytes it counts */
+    struct lt_named_codelet *_Atomic codelets;
+};
+
+/* Closing follows even where opening has failed, once lt_tasks_wait() has returned. */
+void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const lattask_runtime_options *options,
+                   lattask_runtime_info *totals);
+void lt_tasks_close(struct lt_tasks *tasks);
+
+/* The calling thread's. */
+struct lt_submitter *lt_submitter(struct lt_tasks *tasks);
+
+/* Gives the calling thread its own, or none for NULL, and returns what it had. */
+struct lt_submitter *lt_submit_through(struct lt_submitter *submitter);
 
 /* Takes the step, which may be NULL; with an error pending it is dropped. */
-void lt_tasks_add(lattask_runtime *runtime, struct lt_step *step);
+void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step);
 
-/* Hands StarPU the task that is still taking this thread's steps. */
-void lt_tasks_flush(lattask_runtime *runtime);
+/* Submits, or else destroys, a task of an application's own codelet that has its buffers and no callback. */
+void lt_tasks_add_guest(struct lt_tasks *tasks, struct starpu_task *task,
+                        const struct lattask_task_info *description);
+
+/* Hands StarPU this thread's open task. */
+void lt_tasks_flush(struct lt_tasks *tasks);
 
 /* The same before a wait or a transfer. Fails where a task was lost, whose output StarPU would abort for. */
-bool lt_tasks_hand_over(lattask_runtime *runtime);
+bool lt_tasks_hand_over(struct lt_tasks *tasks);
 
-/* For each task, before it is submitted. */
-void lt_tasks_count(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
-                    const char *name);
+/* Flushes, and waits for the runtime's tasks, messages and transfers, but for none of the application's. */
+void lt_tasks_wait(struct lt_tasks *tasks);
 
-/* Waits for all tasks and frees what they needed. */
-void lt_tasks_drain(lattask_runtime *runtime);
+/* Gives `data` a handle of this size that lives with the worker `home`, unless it has one. The content of
+ * another size is lost. It waits while much that was freed is still in use. */
+void lt_data_reserve(struct lt_tasks *tasks, struct lt_data *data, size_t bytes, int home,
+                     enum lt_reuse reuse);
+
+/* Frees the memory after the steps that use it. The open task goes on, unless it would keep too much. */
+void lt_data_discard(struct lt_tasks *tasks, struct lt_data *data);
 
 /* The worker that the task's tile lives with, or -1 for a task that has no tile. */
 int lt_task_home(const struct starpu_task *task);
-
-enum starpu_data_access_mode lt_starpu_mode(enum lattask_access access);
 
 #endif

@@ -1,13 +1,10 @@
 #include "runtime/tasks/trace.h"
 
 #include "runtime/base/error.h"
-#include "runtime/ranks/ranks.h"
-#include "runtime/tasks/task.h"
+#include "runtime/data/handle.h"
 
-#include <lattask/trace.h>
-
-#include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Its items stay where they are, since workers fill them in later. */
@@ -108,10 +105,9 @@ static void note_times(void *argument)
     traced->end = 1e-6 * starpu_timing_timespec_to_us(&times->end_time);
 }
 
-void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
+void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lattask_task_info *description,
                    const char *name)
 {
-    struct lt_tracer *tracer = runtime->tracer;
     if (tracer == NULL)
         return;
     (void)pthread_mutex_lock(&tracer->lock);
@@ -150,12 +146,11 @@ static void *add_transfer(struct lt_tracer *tracer, lattask_traced_transfer tran
     return item;
 }
 
-void *lt_trace_message(lattask_runtime *runtime, int from, int to, size_t bytes)
+void *lt_trace_message(struct lt_tracer *tracer, int from, int to, size_t bytes)
 {
-    if (runtime->tracer == NULL)
+    if (tracer == NULL)
         return NULL;
-    return add_transfer(runtime->tracer,
-                        (lattask_traced_transfer){true, from, to, (double)bytes, now(), now()}, 0);
+    return add_transfer(tracer, (lattask_traced_transfer){true, from, to, (double)bytes, now(), now()}, 0);
 }
 
 void lt_trace_message_ended(void *transfer)
@@ -164,22 +159,14 @@ void lt_trace_message_ended(void *transfer)
         ((lattask_traced_transfer *)transfer)->end = now();
 }
 
-static int copy_variable(void *from, unsigned from_node, void *to, unsigned to_node, void *asynchronous)
+static void trace_copy(unsigned from, unsigned to, size_t bytes, double start, bool is_under_way)
 {
     struct lt_tracer *tracer = active;
-    const double start = tracer != NULL ? now() : 0;
-    const int status =
-        starpu_interface_variable_ops.copy_methods->any_to_any(from, from_node, to, to_node, asynchronous);
-    const size_t bytes = STARPU_VARIABLE_GET_ELEMSIZE(from);
     if (tracer != NULL)
-        add_transfer(
-            tracer,
-            (lattask_traced_transfer){false, (int)from_node, (int)to_node, (double)bytes, start, now()},
-            status == -EAGAIN ? 1e-6 * starpu_transfer_predict(from_node, to_node, bytes) : 0);
-    return status;
+        add_transfer(tracer,
+                     (lattask_traced_transfer){false, (int)from, (int)to, (double)bytes, 1e-6 * start, now()},
+                     is_under_way ? 1e-6 * starpu_transfer_predict(from, to, bytes) : 0);
 }
-
-const struct starpu_data_copy_methods lt_traced_copies = {.any_to_any = copy_variable};
 
 /* Since the last call. */
 static double count_bytes_moved(void)
@@ -193,17 +180,19 @@ static double count_bytes_moved(void)
     return bytes;
 }
 
-void lt_trace_start(lattask_runtime *runtime)
+struct lt_tracer *lt_trace_start(void)
 {
     if (!lt_ok() || !LT_REQUIRE(active == NULL, "another runtime is being traced"))
-        return;
+        return NULL;
     struct lt_tracer *tracer = lt_allocate(1, sizeof *tracer, "the trace");
     if (tracer == NULL)
-        return;
+        return NULL;
     (void)pthread_mutex_init(&tracer->lock, NULL);
     tracer->current.info.complete = true;
     (void)starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
-    active = runtime->tracer = tracer;
+    active = tracer;
+    lt_watch_copies(trace_copy);
+    return tracer;
 }
 
 static void empty(lattask_trace *trace)
@@ -218,11 +207,11 @@ static void empty(lattask_trace *trace)
     free(trace->transfers.items);
 }
 
-void lt_trace_stop(lattask_runtime *runtime)
+void lt_trace_stop(struct lt_tracer *tracer)
 {
-    struct lt_tracer *tracer = runtime->tracer;
     if (tracer == NULL)
         return;
+    lt_watch_copies(NULL);
     active = NULL;
     (void)starpu_profiling_status_set(STARPU_PROFILING_DISABLE);
     empty(&tracer->current);
@@ -235,28 +224,20 @@ void lt_trace_stop(lattask_runtime *runtime)
     free(tracer);
 }
 
-lattask_status lattask_trace_take(lattask_runtime *runtime, lattask_trace **trace)
+lattask_trace *lt_trace_take(struct lt_tracer *tracer)
 {
-    if (!LT_GIVEN(trace))
-        return lt_finish();
-    const bool traced =
-        LT_GIVEN(runtime) && LT_REQUIRE(runtime->tracer != NULL, "the runtime was started without `trace`");
-    *trace = traced ? lt_allocate(1, sizeof **trace, "the trace") : NULL;
-    if (*trace == NULL)
-        return lt_finish();
-    struct lt_tracer *tracer = runtime->tracer;
-    lt_tasks_flush(runtime);
-    lt_ranks_wait(runtime);
-    (void)starpu_task_wait_for_all();
+    lattask_trace *trace = lt_allocate(1, sizeof *trace, "the trace");
+    if (trace == NULL)
+        return NULL;
     (void)pthread_mutex_lock(&tracer->lock);
-    **trace = tracer->current;
+    *trace = tracer->current;
     tracer->current = (lattask_trace){.info.complete = true};
     tracer->number++;
     (void)pthread_mutex_unlock(&tracer->lock);
-    (*trace)->info.tasks = (*trace)->tasks.count;
-    (*trace)->info.transfers = (*trace)->transfers.count;
-    (*trace)->info.bytes_moved = count_bytes_moved();
-    return LATTASK_OK;
+    trace->info.tasks = trace->tasks.count;
+    trace->info.transfers = trace->transfers.count;
+    trace->info.bytes_moved = count_bytes_moved();
+    return trace;
 }
 
 void lattask_trace_free(lattask_trace *trace)

@@ -1,25 +1,24 @@
-/* Records tasks, with the graph that their data imply, and transfers. Each call does nothing without a
+/* Records tasks, with the graph that their data imply, and transfers. Recording does nothing without a
  * tracer. */
 #ifndef LT_RUNTIME_TASKS_TRACE_H
 #define LT_RUNTIME_TASKS_TRACE_H
 
-#include "runtime/life/runtime.h"
-
 #include <lattask/policy.h>
+#include <lattask/trace.h>
 
-/* One runtime at a time can be traced. */
-void lt_trace_start(lattask_runtime *runtime);
-void lt_trace_stop(lattask_runtime *runtime);
+/* The process can have one at a time. Stopping accepts NULL. */
+struct lt_tracer *lt_trace_start(void);
+void lt_trace_stop(struct lt_tracer *tracer);
 
 /* For a task that has its buffers, and is about to be submitted. */
-void lt_trace_task(lattask_runtime *runtime, struct starpu_task *task, const lattask_task_info *description,
+void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lattask_task_info *description,
                    const char *name);
 
 /* The first gives the second's argument. */
-void *lt_trace_message(lattask_runtime *runtime, int from, int to, size_t bytes);
+void *lt_trace_message(struct lt_tracer *tracer, int from, int to, size_t bytes);
 void lt_trace_message_ended(void *transfer);
 
-/* Those of StarPU's variable. */
-extern const struct starpu_data_copy_methods lt_traced_copies;
+/* All that it has recorded since the last call, which must have ended. NULL on an error. */
+lattask_trace *lt_trace_take(struct lt_tracer *tracer);
 
 #endif

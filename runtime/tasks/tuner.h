@@ -6,6 +6,7 @@
 #ifndef LT_RUNTIME_TASKS_TUNER_H
 #define LT_RUNTIME_TASKS_TUNER_H
 
+#include "runtime/machine/machine.h"
 #include "runtime/tasks/step.h"
 
 /* The machine must outlive it. */

@@ -1,6 +1,8 @@
 /* Runs a table of tests under CUnit, and owns what they share: deferred objects, scratch and the runtime. */
 #include "tests/support/harness.h"
 
+#include "runtime/machine/simd.h"
+
 #include <CUnit/TestRun.h>
 
 #include <ftw.h>
@@ -219,10 +221,7 @@ lattask_runtime_options test_runtime_options(void)
 
 bool simd_is_built(lattask_simd simd)
 {
-    static const bool built[] = {[LATTASK_SIMD_PORTABLE] = LT_BUILDS_PORTABLE,
-                                 [LATTASK_SIMD_AVX2] = LT_BUILDS_AVX2,
-                                 [LATTASK_SIMD_AVX512] = LT_BUILDS_AVX512};
-    return built[simd];
+    return lt_simd_is_built((enum lt_target)(simd - LATTASK_SIMD_PORTABLE));
 }
 
 lattask_runtime *test_runtime(void)

@@ -70,7 +70,7 @@ static void a_file_with_extents_must_agree(void)
     }
     lattask_gauge_file *file = NULL;
     CHECK_FAILS(lattask_gauge_file_open_as(scratch_path("input"), (int[]){4, 3, 16, 10}, &file),
-                LATTASK_ERROR_ARGUMENT, "the y extent given is 3");
+                LATTASK_ERROR_ARGUMENT, "extent along y is 3");
 }
 
 static void a_lone_record_must_hold_whole_sites_of_links(void)

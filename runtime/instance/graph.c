@@ -6,7 +6,7 @@
 #include <lattask/graph.h>
 
 #include "runtime/base/error.h"
-#include "runtime/tasks/task.h"
+#include "runtime/instance/runtime.h"
 
 #include <limits.h>
 #include <math.h>
@@ -136,7 +136,7 @@ double lattask_graph_least_bytes(const lattask_graph *graph)
 /* Whether all that it follows have ended. `inherited` gets their first failure. */
 static bool is_ready(const lattask_graph *graph, const struct node *node, lattask_status *inherited)
 {
-    *inherited = graph->runtime->interrupted ? LATTASK_ERROR_INTERRUPTED : LATTASK_OK;
+    *inherited = graph->runtime->tasks.runner.interrupted ? LATTASK_ERROR_INTERRUPTED : LATTASK_OK;
     for (int i = node->given.after_count - 1; i >= 0; i--) {
         const struct node *before = &graph->nodes[node->given.after[i]];
         if (before->stage < ENDED)
@@ -189,7 +189,7 @@ static void let_go(lattask_graph *graph, struct node *node)
     if (node->runs && node->given.release != NULL) {
         (void)pthread_mutex_unlock(&graph->lock);
         node->given.release(node->given.context);
-        lt_tasks_flush(graph->runtime);
+        lt_tasks_flush(&graph->runtime->tasks);
         (void)pthread_mutex_lock(&graph->lock);
     }
     graph->taken -= kept_by(node);
@@ -203,7 +203,7 @@ static void run_node(lattask_graph *graph, int number)
         (void)pthread_mutex_unlock(&graph->lock);
         lt_forget_message();
         const lattask_status status = node->given.run(node->given.context);
-        lt_tasks_flush(graph->runtime); /* before those of any follower */
+        lt_tasks_flush(&graph->runtime->tasks); /* before those of any follower */
         (void)pthread_mutex_lock(&graph->lock);
         node->status = status;
         graph->taken -= (int64_t)node->given.bytes - kept_by(node);
@@ -223,7 +223,8 @@ static void run_node(lattask_graph *graph, int number)
 static void *serve(void *argument)
 {
     lattask_graph *graph = argument;
-    struct lt_submitter own = {graph->runtime, .lane = graph->lanes++}, *before = lt_submit_through(&own);
+    struct lt_submitter own = {&graph->runtime->tasks, .lane = graph->lanes++},
+                        *before = lt_submit_through(&own);
     (void)pthread_mutex_lock(&graph->lock);
     while (graph->first_waiting < graph->count) {
         const int number = start_next(graph);
@@ -243,7 +244,7 @@ static void *serve(void *argument)
 static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
 {
     const lattask_runtime_info *info = &graph->runtime->info;
-    const double live = lt_live_bytes(graph->runtime), least = lattask_graph_least_bytes(graph);
+    const double live = lt_live_bytes(&graph->runtime->memory), least = lattask_graph_least_bytes(graph);
     const double wanted =
         options->bytes > 0 ? options->bytes : fmax(least, (double)info->memory_bytes - live);
     const double budget = fmin(0x1p62, fmin(wanted, (double)info->most_bytes - live));
@@ -271,7 +272,7 @@ static void report_failure(lattask_graph *graph)
     const lattask_status status = graph->nodes[graph->first_failed].status;
     if (graph->message != NULL)
         lt_fail(status, "%s", graph->message);
-    else if (status != LATTASK_ERROR_INTERRUPTED || lt_require_running(graph->runtime))
+    else if (status != LATTASK_ERROR_INTERRUPTED || lt_require_running(&graph->runtime->tasks.runner))
         lt_fail(status, "node %d failed", graph->first_failed);
     free(graph->message);
     graph->message = NULL;
@@ -289,7 +290,7 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
     int width = chosen.width > 0 ? chosen.width : (streams > FEWEST_THREADS ? streams : FEWEST_THREADS);
     if (graph->runtime->info.ranks > 1 || LT_SIMULATED)
         width = 1; /* ranks must submit in one order, and SimGrid knows only its own threads */
-    lt_tasks_flush(graph->runtime);
+    lt_tasks_flush(&graph->runtime->tasks);
 
     /* The caller is one of the threads, so the graph can do without the others. */
     pthread_t threads[LATTASK_MAX_GRAPH_WIDTH];

@@ -1,44 +1,22 @@
-#include "runtime/life/runtime.h"
+/* Starts and stops a runtime.
+ *
+ * StarPU runs once per process: the first runtime starts it and the last one stops it, unless the application
+ * has started it and so will stop it too. */
+#include "runtime/instance/runtime.h"
 
 #include "runtime/base/error.h"
+#include "runtime/machine/simd.h"
 #include "runtime/machine/startup.h"
-#include "runtime/ranks/ranks.h"
 #include "runtime/tasks/policy.h"
-#include "runtime/tasks/task.h"
-#include "runtime/tasks/trace.h"
-#include "runtime/tasks/tuner.h"
+#include "runtime/tasks/policy_choice.h"
 
 #include <starpu.h>
 
 #include <math.h>
 #include <stdlib.h>
 
-static _Thread_local struct lt_submitter *own_submitter;
-
-struct lt_submitter *lt_submitter(lattask_runtime *runtime)
-{
-    return own_submitter != NULL && own_submitter->runtime == runtime ? own_submitter : &runtime->submitter;
-}
-
-struct lt_submitter *lt_submit_through(struct lt_submitter *submitter)
-{
-    struct lt_submitter *before = own_submitter;
-    own_submitter = submitter;
-    return before;
-}
-
-void lattask_interrupt(lattask_runtime *runtime)
-{
-    if (runtime != NULL)
-        runtime->interrupted = true;
-}
-
-bool lt_require_running(const lattask_runtime *runtime)
-{
-    if (runtime->interrupted)
-        lt_fail(LATTASK_ERROR_INTERRUPTED, "the work was interrupted");
-    return lt_ok();
-}
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static int starpu_holders;
 
 static bool check_options(const lattask_runtime_options *options)
 {
@@ -53,17 +31,45 @@ static bool check_options(const lattask_runtime_options *options)
                       "the cores cannot have tiles where only GPUs compute");
 }
 
+/* StarPU-MPI starts in the same environment as StarPU, and on the same cores. */
+static void hold_starpu(lattask_runtime *runtime, const lattask_runtime_options *options,
+                        const struct lt_share *share)
+{
+    struct lt_environment environment = {0};
+    cpu_set_t binding;
+    const bool rebinds = share->is_part && sched_getaffinity(0, sizeof binding, &binding) == 0;
+    (void)pthread_mutex_lock(&starting);
+    const bool ours = starpu_holders > 0 || (LT_SIMULATED || !starpu_is_initialized());
+    if (ours && starpu_holders == 0)
+        lt_starpu_start(options, lt_find_policy(options->scheduler), share, &environment);
+    runtime->holds_starpu = ours && lt_ok();
+    starpu_holders += runtime->holds_starpu;
+    lt_ranks_join(&runtime->ranks, options->ranks_apart ? NULL : options->communicator);
+    lt_environment_restore(&environment);
+    (void)pthread_mutex_unlock(&starting);
+    if (rebinds)
+        (void)sched_setaffinity(0, sizeof binding, &binding);
+}
+
+static void release_starpu(void)
+{
+    (void)pthread_mutex_lock(&starting);
+    if (--starpu_holders == 0)
+        lt_starpu_stop();
+    (void)pthread_mutex_unlock(&starting);
+}
+
 static void describe(lattask_runtime *runtime, const lattask_runtime_options *options)
 {
     const struct starpu_sched_policy *policy = starpu_sched_get_sched_policy();
-    const struct lt_machine *machine = &runtime->machine;
+    struct lt_machine *machine = &runtime->machine;
     /* StarPU runs a copy of the policy that it is given. */
-    runtime->follows_homes = policy->push_task == lt_home_policy.push_task;
-    runtime->tiles_stay_home =
-        (runtime->follows_homes && !options->loose_tiles) || starpu_memory_nodes_get_count() == 1;
+    machine->follows_homes = policy->push_task == lt_home_policy.push_task;
+    machine->tiles_stay_home =
+        (machine->follows_homes && !options->loose_tiles) || starpu_memory_nodes_get_count() == 1;
     runtime->info = (lattask_runtime_info){
-        .rank = runtime->info.rank,
-        .ranks = runtime->info.ranks,
+        .rank = runtime->ranks.own,
+        .ranks = runtime->ranks.count,
         .simulated = LT_SIMULATED,
         .cpu_workers = machine->cpu_workers,
         .gpus = machine->gpus,
@@ -77,19 +83,6 @@ static void describe(lattask_runtime *runtime, const lattask_runtime_options *op
     };
 }
 
-static lattask_runtime *new_runtime(const lattask_runtime_options *options)
-{
-    lattask_runtime *runtime = lt_allocate(1, sizeof *runtime, "the runtime");
-    if (runtime != NULL)
-        *runtime = (lattask_runtime){.info.ranks = 1,
-                                     .cpu_share = options->cpu_share,
-                                     .devices = options->devices,
-                                     .fuse = options->fuse,
-                                     .submitter.runtime = runtime,
-                                     .lock = PTHREAD_MUTEX_INITIALIZER};
-    return runtime;
-}
-
 lattask_status lattask_start(const lattask_runtime_options *options, lattask_runtime **runtime)
 {
     lattask_runtime_options chosen = LATTASK_RUNTIME_OPTIONS;
@@ -98,7 +91,7 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     *runtime = NULL;
     if (!lt_take_options(&chosen, options) || !lt_require_mpi(chosen.communicator))
         return lt_finish();
-    lattask_runtime *started = check_options(&chosen) ? new_runtime(&chosen) : NULL;
+    lattask_runtime *started = check_options(&chosen) ? lt_allocate(1, sizeof *started, "the runtime") : NULL;
     if (!lt_agree_among(chosen.communicator) || started == NULL) {
         free(started);
         return lt_finish();
@@ -106,16 +99,12 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
 
     struct lt_share share;
     lt_find_share(&share, &chosen);
-    started->holds_starpu = lt_starpu_hold(started, &chosen, &share);
+    started->ranks = (struct lt_ranks){.count = 1, .tasks = &started->tasks};
+    hold_starpu(started, &chosen, &share);
     if (lt_ok())
         lt_machine_discover(&started->machine, &chosen, share.gpu_sharers);
-    if (chosen.trace)
-        lt_trace_start(started);
-    if (started->machine.streams > 1)
-        started->recordings =
-            lt_allocate(STARPU_NMAXWORKERS, sizeof(struct lt_recordings *), "a list of workers");
-    if (chosen.tune && !LT_SIMULATED)
-        started->tuner = lt_tuner_open(&started->machine);
+    lt_memory_open(&started->memory, &started->machine, &started->info.peak_bytes);
+    lt_tasks_open(&started->tasks, &started->memory, &chosen, &started->info);
     if (!lt_agree_among(chosen.communicator)) {
         lattask_stop(started);
         return lt_finish();
@@ -130,19 +119,18 @@ void lattask_stop(lattask_runtime *runtime)
 {
     if (runtime == NULL)
         return;
-    lt_tasks_drain(runtime);
-    lt_ranks_leave(runtime);
-    lt_trace_stop(runtime);
-    lt_tuner_close(runtime->tuner);
-    lt_calibration_free(runtime->calibration);
-    if (runtime->holds_starpu)
-        lt_starpu_release();
+    lt_tasks_wait(&runtime->tasks);
+    lt_ranks_leave(&runtime->ranks);
+    lt_tasks_close(&runtime->tasks);
+    lt_memory_close(&runtime->memory);
     lt_machine_forget(&runtime->machine);
-    (void)pthread_mutex_destroy(&runtime->lock);
+    if (runtime->holds_starpu)
+        release_starpu();
     free(runtime);
 }
 
-const lattask_runtime_info *lattask_runtime_describe(const lattask_runtime *runtime)
+void lattask_interrupt(lattask_runtime *runtime)
 {
-    return &runtime->info;
+    if (runtime != NULL)
+        runtime->tasks.runner.interrupted = true;
 }

@@ -1,0 +1,67 @@
+#include "runtime/data/backlog.h"
+
+#include "runtime/base/error.h"
+
+#include <starpu.h>
+
+#include <stdlib.h>
+
+enum { NOBODY_WAITS = -1 };
+
+/* StarPU's locks work in a simulation too. */
+struct lt_backlog {
+    starpu_pthread_mutex_t lock;
+    starpu_pthread_cond_t shrunk;
+    _Atomic int size;
+    int awaited; /* the largest size that ends someone's wait */
+};
+
+struct lt_backlog *lt_backlog_new(void)
+{
+    struct lt_backlog *backlog = lt_allocate(1, sizeof *backlog, "the runtime");
+    if (backlog == NULL)
+        return NULL;
+    (void)starpu_pthread_mutex_init(&backlog->lock, NULL);
+    (void)starpu_pthread_cond_init(&backlog->shrunk, NULL);
+    backlog->awaited = NOBODY_WAITS;
+    return backlog;
+}
+
+void lt_backlog_free(struct lt_backlog *backlog)
+{
+    if (backlog == NULL)
+        return;
+    (void)starpu_pthread_cond_destroy(&backlog->shrunk);
+    (void)starpu_pthread_mutex_destroy(&backlog->lock);
+    free(backlog);
+}
+
+void lt_backlog_add(struct lt_backlog *backlog, int count)
+{
+    backlog->size += count;
+}
+
+void lt_backlog_remove(struct lt_backlog *backlog, int count)
+{
+    (void)starpu_pthread_mutex_lock(&backlog->lock);
+    if ((backlog->size -= count) <= backlog->awaited) {
+        backlog->awaited = NOBODY_WAITS;
+        (void)starpu_pthread_cond_broadcast(&backlog->shrunk);
+    }
+    (void)starpu_pthread_mutex_unlock(&backlog->lock);
+}
+
+int lt_backlog_size(const struct lt_backlog *backlog)
+{
+    return backlog->size;
+}
+
+void lt_backlog_wait(struct lt_backlog *backlog, int most)
+{
+    (void)starpu_pthread_mutex_lock(&backlog->lock);
+    while (backlog->size > most) {
+        backlog->awaited = most > backlog->awaited ? most : backlog->awaited;
+        (void)starpu_pthread_cond_wait(&backlog->shrunk, &backlog->lock);
+    }
+    (void)starpu_pthread_mutex_unlock(&backlog->lock);
+}

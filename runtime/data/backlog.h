@@ -1,0 +1,21 @@
+/* Counts the work on a runtime's data that StarPU has been handed and has not ended: each step of a task,
+ * each message and each transfer as one. StarPU's own counts and waits would take in an application's tasks.
+ */
+#ifndef LT_RUNTIME_DATA_BACKLOG_H
+#define LT_RUNTIME_DATA_BACKLOG_H
+
+/* Only while StarPU runs. Freeing accepts NULL. */
+struct lt_backlog *lt_backlog_new(void);
+void lt_backlog_free(struct lt_backlog *backlog);
+
+void lt_backlog_add(struct lt_backlog *backlog, int count);
+
+/* For callbacks, as the last thing that they do with the runtime. */
+void lt_backlog_remove(struct lt_backlog *backlog, int count);
+
+int lt_backlog_size(const struct lt_backlog *backlog);
+
+/* Until its size is no more than that. */
+void lt_backlog_wait(struct lt_backlog *backlog, int most);
+
+#endif

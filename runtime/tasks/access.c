@@ -1,0 +1,57 @@
+#include "runtime/tasks/access.h"
+
+#include "runtime/base/error.h"
+#include "runtime/machine/gpu_devices.h"
+
+#include <starpu.h>
+
+static bool acquire(struct lt_tasks *tasks, struct lt_data *data, int node, enum lattask_access access)
+{
+    static const enum starpu_data_access_mode modes[] = {
+        [LATTASK_READ] = STARPU_R, [LATTASK_WRITE] = STARPU_W, [LATTASK_UPDATE] = STARPU_RW};
+    if (!lt_ok() || !lt_tasks_hand_over(tasks))
+        return false;
+    if (node != STARPU_ACQUIRE_NO_NODE)
+        lt_memory_expect_on(tasks->memory, data, (unsigned)node);
+    if (!lt_ok())
+        return false;
+    lt_gpu_shun_unused();
+    if (starpu_data_acquire_on_node(data->handle, node, modes[access]) != 0) {
+        lt_fail(LATTASK_ERROR_ARGUMENT, "a task or its callback cannot wait for a result");
+        return false;
+    }
+    const char *failure = tasks->runner.device_failure;
+    if (failure != NULL)
+        lt_fail(LATTASK_ERROR_DEVICE, "a task failed: %s", failure);
+    if (!lt_require_running(&tasks->runner)) /* only now, since tasks may have been dropped during the wait */
+        starpu_data_release_on_node(data->handle, node);
+    return lt_ok();
+}
+
+void *lt_data_acquire(struct lt_tasks *tasks, struct lt_data *data, unsigned node, enum lattask_access access)
+{
+    if (!acquire(tasks, data, (int)node, access))
+        return NULL;
+    void *memory = starpu_data_handle_to_pointer(data->handle, node);
+    if (!data->written && !tasks->machine->memories[node].on_gpu)
+        lt_prefer_huge_pages(memory, data->bytes);
+    lt_data_note_written(data);
+    return memory;
+}
+
+void lt_data_release(struct lt_data *data, unsigned node)
+{
+    starpu_data_release_on_node(data->handle, (int)node);
+}
+
+void lt_data_wait(struct lt_tasks *tasks, struct lt_data *data)
+{
+    if (acquire(tasks, data, STARPU_ACQUIRE_NO_NODE, LATTASK_READ))
+        starpu_data_release_on_node(data->handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+void lt_data_fetch(struct lt_tasks *tasks, struct lt_data *data, int worker)
+{
+    if (lt_tasks_hand_over(tasks))
+        lt_data_move(tasks->memory->backlog, data, worker);
+}
