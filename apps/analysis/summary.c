@@ -2,21 +2,34 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
-#include "statistics.h"
 
 #include <lattask/hadrons.h>
 #include <lattask/smooth.h>
+#include <lattask/statistics.h>
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+struct sample {
+    const double *values;
+    size_t rows, columns, bin;
+    void *context; /* for a function of the means */
+};
+
+typedef lattask_status of_means(void *context, const double *means, size_t columns, double *values);
+
 /* A new object with `mean` and `error`, each a number or else an array. */
 static json_t *estimate(struct sample sample, of_means *function, bool as_number)
 {
-    double *const values = app_new(2 * sample.columns, sizeof *values), *const errors =
-                                                                            values + sample.columns;
-    app_jackknife(sample, function, values, errors);
+    double *const values = app_new(2 * sample.columns, sizeof *values);
+    double *const errors = values + sample.columns;
+    lattask_jackknife_options options = LATTASK_JACKKNIFE_OPTIONS;
+    options.bin = sample.bin;
+    options.function = function;
+    options.context = sample.context;
+    if (sample.columns > 0)
+        app_require(lattask_jackknife(sample.values, sample.rows, sample.columns, &options, values, errors));
     const int count = (int)sample.columns;
     json_t *const made =
         json_pack("{s:o, s:o}", "mean", as_number ? app_json_real(*values) : app_json_reals(values, count),
@@ -25,10 +38,11 @@ static json_t *estimate(struct sample sample, of_means *function, bool as_number
     return made;
 }
 
-static void effective_masses(const void *context, const double *correlator, size_t extent, double *masses)
+static lattask_status effective_masses(void *context, const double *correlator, size_t extent, double *masses)
 {
     for (int t = 0; t < (int)extent; t++)
         masses[t] = lattask_hadron_effective_mass(*(const int *)context, correlator, (int)extent, t);
+    return LATTASK_OK;
 }
 
 static int channel_of(const struct series *series)
@@ -42,7 +56,7 @@ static int channel_of(const struct series *series)
 
 static json_t *summarize_correlator(const struct series *series, size_t rows, size_t bin)
 {
-    const int channel = channel_of(series);
+    int channel = channel_of(series);
     const struct sample sample = {series->values, rows, series->columns, bin, &channel};
     json_t *const made = json_pack("{s:s}", "name", series->name);
     json_object_update(made, series->attributes);
@@ -117,7 +131,7 @@ struct scale {
     bool is_w0;
 };
 
-static void find_scale(const void *context, const double *t2e, size_t count, double *values)
+static lattask_status find_scale(void *context, const double *t2e, size_t count, double *values)
 {
     const struct scale *const scale = context;
     double found[2] = {NAN, NAN};
@@ -125,6 +139,7 @@ static void find_scale(const void *context, const double *t2e, size_t count, dou
         values[i] = scale->times[i] > 0 ? t2e[i] / (scale->times[i] * scale->times[i]) : 0;
     lattask_flow_scales(scale->times, values, count, scale->reference, &found[0], &found[1]);
     values[0] = found[scale->is_w0];
+    return LATTASK_OK;
 }
 
 /* An ensemble's scales are those of its mean curve. A history that skips steps is too coarse for them. */

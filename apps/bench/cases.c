@@ -1,7 +1,6 @@
 /* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
 #include "workbench.h"
 
-#include "steps/gauge/update.h"
 #include "wilson.h"
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
@@ -192,8 +191,8 @@ static int run_updates(struct workbench *bench, int count)
 {
     bool done = true;
     for (int i = 0; done && i < count; i++)
-        done = app_job_try(bench->job, update_gauge(bench->fields[i % bench->sets], THERMAL_BETA, SEED,
-                                                    ROUGH_SWEEPS + bench->updates++));
+        done = app_job_try(bench->job, lattask_chain_update(bench->fields[i % bench->sets], THERMAL_BETA,
+                                                            SEED, ROUGH_SWEEPS + bench->updates++));
     return done && wait_for_sets(bench) ? count : 0;
 }
 

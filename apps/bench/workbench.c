@@ -1,7 +1,5 @@
 #include "workbench.h"
 
-#include "steps/gauge/update.h"
-
 #include <stdlib.h>
 
 /* From random links, ROUGH_SWEEPS at this coupling give the plaquette of a thermalized field at 6.0. From
@@ -94,6 +92,6 @@ bool app_workbench_thermalize(struct workbench *bench)
         return true;
     bool done = app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &bench->thermal));
     for (uint32_t update = 0; done && update < UPDATES; update++)
-        done = app_job_try(job, update_gauge(bench->thermal, THERMAL_BETA, SEED, update));
+        done = app_job_try(job, lattask_chain_update(bench->thermal, THERMAL_BETA, SEED, update));
     return done;
 }

@@ -15,6 +15,14 @@ static void *or_exit(void *memory, double bytes)
     return memory;
 }
 
+void app_require(lattask_status status)
+{
+    if (status != LATTASK_OK) {
+        fprintf(stderr, "lattask: %s\n", lattask_error_message());
+        _Exit(STATUS_FAILED);
+    }
+}
+
 void *app_new(size_t count, size_t size)
 {
     return or_exit(calloc(count > 0 ? count : 1, size), (double)count * (double)size);

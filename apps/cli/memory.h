@@ -2,6 +2,8 @@
 #ifndef APP_CLI_MEMORY_H
 #define APP_CLI_MEMORY_H
 
+#include <lattask/status.h>
+
 #include <stddef.h>
 
 /* All three are for free(). The first is zeroed. */
@@ -10,5 +12,9 @@ __attribute__((format(printf, 1, 2))) char *app_format(const char *format, ...);
 
 /* Makes room for one more in an array of `count`, which only this call has ever sized. */
 void *app_grow(void *array, size_t count, size_t size);
+
+/* Ends it too where a library call has failed that works on the host, with arguments that have been checked.
+ */
+void app_require(lattask_status status);
 
 #endif

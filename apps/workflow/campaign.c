@@ -73,12 +73,12 @@ static void read_header(struct configuration *configuration, struct job *reader)
 }
 
 /* Returns the largest volume. */
-static double read_headers(struct campaign *campaign)
+static int64_t read_headers(struct campaign *campaign)
 {
     const struct workflow *const workflow = &campaign->workflow;
     struct step_job *const reader =
         app_step_job_new(workflow, &workflow->steps[workflow->order[0]], ANY_CONFIGURATION, campaign->job);
-    double largest = 0;
+    int64_t largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
         const struct subject subject = app_workflow_subject(workflow, i);
@@ -88,24 +88,11 @@ static double read_headers(struct campaign *campaign)
         if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
             read_header(configuration, &reader->job);
         const int *const dims = configuration->dims;
-        largest = fmax(largest, (double)dims[0] * dims[1] * dims[2] * dims[3]);
+        const int64_t volume = (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
+        largest = volume > largest ? volume : largest;
     }
     app_step_job_free(reader);
     return largest;
-}
-
-/* So many lattices of this size fill a GPU, or a node's cores. Even of large ones, a second fills the first's
- * gaps. */
-static int count_abreast(double volume)
-{
-    const double filling_volume = 1 << 17, fewest = 2, most = 5;
-    return (int)fmax(fewest, fmin(most, filling_volume / volume));
-}
-
-/* Beside so many of the largest nodes, others read, write or do less. */
-static int width_for(int abreast)
-{
-    return abreast + (abreast + 1) / 2;
 }
 
 /* Every item follows the claim, so that the lock is held until all have ended. */
@@ -243,54 +230,40 @@ static bool size_all(struct campaign *campaign, const int *tiles)
     return true;
 }
 
-/* A budget that is met at once keeps a long campaign from taking more than a short one, by some coincidence.
- */
-static void tighten_budget(struct campaign *campaign, int abreast)
+static double least_bytes_of(const struct campaign *campaign)
 {
     double largest = 0;
     for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
         largest = fmax(largest, sizing->failure.status == STATUS_DONE ? sizing->least_bytes : 0);
-    const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
-    const double at_home = fmin(campaign->graph_options.bytes, (double)info->memory_bytes);
-    campaign->graph_options.bytes = fmax(largest, fmin(at_home, abreast * largest));
+    return largest;
 }
 
 bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
 {
-    /* From which a GPU's kernels are worth tuning, which needs one stream. */
-    const double small_volume = 1 << 16;
     struct job *const job = campaign->job;
     make_plan(campaign);
     campaign->count = json_array_size(campaign->workflow.configurations);
     campaign->configurations = app_new(campaign->count, sizeof *campaign->configurations);
-    const double volume = read_headers(campaign);
-    const bool small = volume < small_volume;
-    width = campaign->teamwork == SPREAD ? 1 : width;
-    int abreast = width > 0 ? width : count_abreast(volume);
+    lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
+    options.volume = read_headers(campaign);
+    options.configurations = campaign->count;
+    options.bytes = bytes;
+    options.width = campaign->teamwork == SPREAD ? 1 : width;
     lattask_runtime_options placement = app_job_runtime_options(job);
-    placement.streams = small ? (int)fmin(LATTASK_MAX_STREAMS, width > 0 ? width : width_for(abreast)) : 1;
     placement.ranks_apart = campaign->ranks_apart;
-    if (!app_job_start_runtime(job, &placement))
+    if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
+        !app_job_start_runtime(job, &placement))
         return false;
+    if (lattask_runtime_describe(job->runtime)->gpus == 0)
+        mallopt(M_MMAP_THRESHOLD, 1 << 17); /* freed fields would otherwise stay in the heap of each thread */
 
-    const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
-    const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
-    if (info->gpus == 0) /* freed fields would otherwise stay in the heap of each thread */
-        mallopt(M_MMAP_THRESHOLD, 1 << 17);
-    if (width == 0 && info->gpus == 0)
-        abreast = (int)fmax(2, fmin(abreast, workers));
-    const bool uncut =
-        small && info->ranks == 1 && abreast >= workers && campaign->count >= 2 * (size_t)workers;
-    const double usable =
-        fmax(0.8 * (double)info->most_bytes, info->gpus > 0 ? (double)info->memory_bytes : 0);
-    campaign->graph_options = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
-    campaign->graph_options.width = width > 0 ? width : width_for(abreast);
-    campaign->graph_options.bytes = bytes > 0 ? fmin(bytes, (double)info->most_bytes) : usable;
-    if (!size_all(campaign, uncut ? (const int[]){1, 1} : NULL))
-        return false;
-    if (bytes == 0)
-        tighten_budget(campaign, abreast);
-    return true;
+    int tiles[2];
+    lattask_graph_options *const graph = &campaign->graph_options;
+    *graph = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
+    return app_job_try(job, lattask_campaign_tiles(job->runtime, &options, tiles)) &&
+           app_job_try(job, lattask_campaign_budget(job->runtime, &options, 0, graph)) &&
+           size_all(campaign, tiles) &&
+           app_job_try(job, lattask_campaign_budget(job->runtime, &options, least_bytes_of(campaign), graph));
 }
 
 static size_t count_elsewhere(const struct campaign *campaign)

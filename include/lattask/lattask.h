@@ -11,6 +11,8 @@
 #define LATTASK_LATTASK_H
 
 #include <lattask/algebra.h>
+#include <lattask/campaign.h>
+#include <lattask/chain.h>
 #include <lattask/codelet.h>
 #include <lattask/cost.h>
 #include <lattask/field.h>
@@ -27,6 +29,7 @@
 #include <lattask/smooth.h>
 #include <lattask/solve.h>
 #include <lattask/staggered.h>
+#include <lattask/statistics.h>
 #include <lattask/status.h>
 #include <lattask/trace.h>
 #include <lattask/version.h>

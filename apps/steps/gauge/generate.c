@@ -3,12 +3,9 @@
 #include "cli/command.h"
 #include "cli/ranks.h"
 #include "files.h"
-#include "snapshot.h"
-#include "update.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { LATTICE, BETA, COUNT, SEED, OUTPUT, THERMALIZATION, SEPARATION, START, RESUME, OPTION_COUNT };
 
@@ -67,20 +64,14 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 static const struct option_group generate_options = {"The chain", options};
 
-/* Updates are submitted this far ahead of the host, and so go on while it writes a file. */
-enum { UPDATES_AHEAD = 64 };
-
 struct run {
     struct chain chain;
     int dims[4];
-    double beta;
-    int64_t seed;
-    int count, thermalization, separation;
+    lattask_chain_options options;
+    lattask_gauge_write_options writing;
     lattask_field *gauge;
-    struct snapshot snapshot;
 
     int first_update;
-    lattask_result *results[UPDATES_AHEAD];
     json_t *history; /* the plaquette after first_update updates, and after each later one */
 };
 
@@ -91,56 +82,43 @@ static int files_written(const struct run *run)
 
 static int updates_before(const struct run *run, int index)
 {
-    return run->thermalization + index * run->separation;
+    return run->options.thermalization + index * run->options.separation;
 }
 
-/* Takes the plaquettes up to that after so many updates. */
-static bool collect_until(struct run *run, int updates)
+/* The job knows why. */
+static lattask_status status_of(bool done)
 {
-    struct job *const job = run->chain.job;
-    for (int next = run->first_update + (int)json_array_size(run->history); next <= updates; next++) {
-        double planes[2];
-        if (!app_job_try(job, lattask_result_wait(run->results[next % UPDATES_AHEAD], planes, 2)))
-            return false;
-        json_array_append_new(run->history, app_json_real((planes[0] + planes[1]) / 2));
-        app_progress_say(job->progress, "update %d of %d", next, updates_before(run, run->count - 1));
-    }
-    return true;
+    return done ? LATTASK_OK : LATTASK_ERROR_FILE;
 }
 
-static bool save_file(struct run *run)
+/* The chain has its memory by the first call, so a run with too little leaves no record. */
+static lattask_status note_plaquette(void *context, int updates, double plaquette)
 {
-    if (!run->snapshot.waiting)
-        return true;
-    const int updates = updates_before(run, files_written(run));
-    if (!collect_until(run, updates) || !app_snapshot_save(run->chain.job, &run->snapshot))
-        return false;
-    json_array_append(run->chain.plaquettes,
-                      json_array_get(run->history, (size_t)(updates - run->first_update)));
-    return app_chain_write_record(&run->chain);
+    struct run *const run = context;
+    json_array_append_new(run->history, app_json_real(plaquette));
+    app_progress_say(run->chain.job->progress, "update %d of %d", updates,
+                     updates_before(run, run->options.count - 1));
+    return status_of(updates > run->first_update || app_chain_write_record(&run->chain));
+}
+
+static lattask_status save_file(void *context, int number, lattask_field *configuration, double plaquette)
+{
+    struct run *const run = context;
+    char path[PATH_MAX];
+    if (!app_chain_name_file(&run->chain, number, path) ||
+        !app_job_write(run->chain.job, configuration, path, &run->writing))
+        return status_of(false);
+    json_array_append_new(run->chain.plaquettes, app_json_real(plaquette));
+    return status_of(app_chain_write_record(&run->chain));
 }
 
 static bool run_chain(struct run *run)
 {
-    struct job *const job = run->chain.job;
-    for (int updates = run->first_update, index = files_written(run); index < run->count; updates++) {
-        lattask_result **const result = &run->results[updates % UPDATES_AHEAD];
-        if (!collect_until(run, updates - UPDATES_AHEAD) ||
-            (!*result && !app_job_try(job, lattask_result_create(job->lattice, result))) ||
-            (updates > run->first_update &&
-             !app_job_try(job,
-                          update_gauge(run->gauge, run->beta, (uint64_t)run->seed, (uint32_t)updates - 1))) ||
-            !app_job_try(job, lattask_plaquette(run->gauge, *result)))
-            return false;
-        const bool due = updates == updates_before(run, index);
-        if ((due || updates == updates_before(run, index - 1) + UPDATES_AHEAD) && !save_file(run))
-            return false;
-        char path[PATH_MAX];
-        if (due && !(app_chain_name_file(&run->chain, index++, path) &&
-                     app_snapshot_take(job, &run->snapshot, run->gauge, path)))
-            return false;
-    }
-    return save_file(run);
+    run->options.first = files_written(run);
+    run->options.progress = note_plaquette;
+    run->options.keep = save_file;
+    run->options.context = run;
+    return app_job_try(run->chain.job, lattask_chain_run(run->gauge, &run->options));
 }
 
 /* A 64-bit file has the chain's very bits, which reunitarizing would change. */
@@ -179,30 +157,24 @@ static bool make_first_field(struct run *run)
     return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->gauge));
 }
 
-/* Before the record is written, so that a run with too little memory leaves nothing. */
-static bool make_room_for_snapshots(struct run *run)
-{
-    struct job *const job = run->chain.job;
-    return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->snapshot.copy));
-}
-
 static bool open_chain(struct run *run)
 {
     struct chain *const chain = &run->chain;
     struct job *const job = chain->job;
-    const lattask_gauge_write_options *const writing = &run->snapshot.writing;
-    if (!app_job_write_options(job, &run->snapshot.writing))
+    const lattask_gauge_write_options *const writing = &run->writing;
+    if (!app_job_write_options(job, &run->writing))
         return false;
     chain->format = writing->format;
     const char *const start = app_job_text(job, &options[START]);
-    chain->settings = json_pack(
-        "{s:o, s:f, s:I, s:i, s:i, s:s, s:i, s:o, s:b}", "dims", app_json_integers(run->dims, 4), "beta",
-        run->beta, "seed", (json_int_t)run->seed, "thermalization", run->thermalization, "separation",
-        run->separation, "format", lattask_format_name(writing->format), "bits", writing->bits, "start",
-        start ? app_json_text(start) : json_null(), "no_reunitarize", !app_job_reunitarizes(job));
+    chain->settings =
+        json_pack("{s:o, s:f, s:I, s:i, s:i, s:s, s:i, s:o, s:b}", "dims", app_json_integers(run->dims, 4),
+                  "beta", run->options.beta, "seed", (json_int_t)run->options.seed, "thermalization",
+                  run->options.thermalization, "separation", run->options.separation, "format",
+                  lattask_format_name(writing->format), "bits", writing->bits, "start",
+                  start ? app_json_text(start) : json_null(), "no_reunitarize", !app_job_reunitarizes(job));
     return app_chain_claim(chain) &&
            (!app_job_given(job, &options[RESUME]) || app_chain_read_record(chain)) &&
-           app_chain_prepare(chain, run->count);
+           app_chain_prepare(chain, run->options.count);
 }
 
 static bool check_generate(struct job *job)
@@ -218,31 +190,29 @@ static json_t *describe(const struct run *run)
     for (int i = 0; i < files_written(run) && app_chain_name_file(&run->chain, i, path); i++)
         json_array_append_new(files, app_json_text(path));
     return json_pack("{s:o, s:f, s:I, s:i, s:i, s:o, s:O, s:i, s:O}", "dims", app_json_integers(run->dims, 4),
-                     "beta", run->beta, "seed", (json_int_t)run->seed, "thermalization", run->thermalization,
-                     "separation", run->separation, "files", files, "plaquettes", run->chain.plaquettes,
-                     "first_update", run->first_update, "plaquette_history", run->history);
+                     "beta", run->options.beta, "seed", (json_int_t)run->options.seed, "thermalization",
+                     run->options.thermalization, "separation", run->options.separation, "files", files,
+                     "plaquettes", run->chain.plaquettes, "first_update", run->first_update,
+                     "plaquette_history", run->history);
 }
 
 static json_t *run_generate(struct job *job)
 {
     struct run run = {
         .chain = {job, app_job_text(job, &options[OUTPUT]), .plaquettes = json_array()},
-        .beta = app_job_real(job, &options[BETA]),
-        .seed = app_setting(&job->settings, &options[SEED])->integers[0],
-        .count = app_job_integer(job, &options[COUNT]),
-        .thermalization = app_job_integer(job, &options[THERMALIZATION]),
-        .separation = app_job_integer(job, &options[SEPARATION]),
+        .options = LATTASK_CHAIN_OPTIONS,
         .history = json_array(),
     };
+    run.options.beta = app_job_real(job, &options[BETA]);
+    run.options.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    run.options.count = app_job_integer(job, &options[COUNT]);
+    run.options.thermalization = app_job_integer(job, &options[THERMALIZATION]);
+    run.options.separation = app_job_integer(job, &options[SEPARATION]);
     app_job_integers(job, &options[LATTICE], run.dims);
     open_chain(&run);
     const bool done = app_ranks_share(&job->failure) && app_job_start(job, run.dims) &&
-                      make_first_field(&run) && make_room_for_snapshots(&run) &&
-                      app_chain_write_record(&run.chain) && run_chain(&run);
+                      make_first_field(&run) && run_chain(&run);
     json_t *const report = done ? describe(&run) : NULL;
-    for (int i = 0; i < UPDATES_AHEAD; i++)
-        lattask_result_free(run.results[i]);
-    lattask_field_free(run.snapshot.copy);
     lattask_field_free(run.gauge);
     json_decref(run.history);
     json_decref(run.chain.settings);

@@ -1,5 +1,7 @@
 #include "pion_options.h"
 
+#include "cli/memory.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -169,8 +171,8 @@ int app_pion_groups(const struct pion_plan *plan, lattask_mass_group groups[MAX_
 {
     const struct quark_plan *const quarks = &plan->quarks;
     int count = 0;
-    if (!quarks->is_wilson) /* the options' ranges are the library's, so this cannot fail */
-        lattask_group_masses(quarks->count, quarks->masses, plan->naik_epsilons, groups, &count);
+    if (!quarks->is_wilson)
+        app_require(lattask_group_masses(quarks->count, quarks->masses, plan->naik_epsilons, groups, &count));
     for (; quarks->is_wilson && count < quarks->count; count++)
         groups[count] =
             (lattask_mass_group){.count = 1, .places = {count}, .masses = {quarks->masses[count]}};

@@ -1,0 +1,93 @@
+/* Sizes a campaign from the volume of its lattices and from the machine. */
+#include <lattask/campaign.h>
+
+#include "runtime/base/error.h"
+
+#include <float.h>
+#include <math.h>
+
+static bool take_options(lattask_campaign_options *chosen, const lattask_campaign_options *given)
+{
+    *chosen = (lattask_campaign_options)LATTASK_CAMPAIGN_OPTIONS;
+    return lt_take_options(chosen, given) &&
+           lt_require_range("the volume", (double)chosen->volume, 0, 0x1p48) &&
+           lt_require_range("width", chosen->width, 0, LATTASK_MAX_GRAPH_WIDTH) &&
+           lt_require_range("bytes", chosen->bytes, 0, INFINITY);
+}
+
+/* Below this a GPU's kernels are not worth tuning, which needs one stream. */
+static bool is_small(const lattask_campaign_options *campaign)
+{
+    return campaign->volume < 1 << 16;
+}
+
+/* So many of the largest nodes fill a GPU, or a node's cores. Even on a large lattice, a second fills the
+ * first's gaps. `info` is NULL before the runtime has started. */
+static int count_abreast(const lattask_campaign_options *campaign, const lattask_runtime_info *info)
+{
+    const double filling_volume = 1 << 17, fewest = 2, most = 5;
+    if (campaign->width > 0)
+        return campaign->width;
+    const double limit = info != NULL && info->gpus == 0 ? fmin(most, info->cpu_workers) : most;
+    return (int)fmax(fewest, fmin(limit, filling_volume / (double)campaign->volume));
+}
+
+/* Beside those, others read, write or do less. */
+static int width_of(const lattask_campaign_options *campaign, const lattask_runtime_info *info)
+{
+    const int abreast = count_abreast(campaign, info);
+    return campaign->width > 0 ? campaign->width : abreast + (abreast + 1) / 2;
+}
+
+lattask_status lattask_campaign_streams(const lattask_campaign_options *options, int *streams)
+{
+    lattask_campaign_options campaign;
+    if (LT_GIVEN(streams) && take_options(&campaign, options))
+        *streams = is_small(&campaign) ? (int)fmin(LATTASK_MAX_STREAMS, width_of(&campaign, NULL)) : 1;
+    return lt_finish();
+}
+
+lattask_status lattask_campaign_tiles(const lattask_runtime *runtime, const lattask_campaign_options *options,
+                                      int tiles[2])
+{
+    lattask_campaign_options campaign;
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(tiles) || !take_options(&campaign, options))
+        return lt_finish();
+    const lattask_runtime_info *info = lattask_runtime_describe(runtime);
+    const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
+    const bool is_whole = is_small(&campaign) && info->ranks == 1 &&
+                          count_abreast(&campaign, info) >= workers &&
+                          campaign.configurations >= 2 * (size_t)workers;
+    tiles[0] = tiles[1] = is_whole ? 1 : 0;
+    return LATTASK_OK;
+}
+
+/* A budget that is met at once keeps a long campaign from taking more than a short one, by some coincidence.
+ */
+static double budget_of(const lattask_campaign_options *campaign, const lattask_runtime_info *info,
+                        double least)
+{
+    if (campaign->bytes > 0)
+        return fmin(campaign->bytes, (double)info->most_bytes);
+    const double usable =
+        fmax(0.8 * (double)info->most_bytes, info->gpus > 0 ? (double)info->memory_bytes : 0);
+    if (least == 0 || least > usable)
+        return usable;
+    const double at_home = fmin(usable, (double)info->memory_bytes);
+    return fmax(least, fmin(at_home, count_abreast(campaign, info) * least));
+}
+
+lattask_status lattask_campaign_budget(const lattask_runtime *runtime,
+                                       const lattask_campaign_options *options, double least_bytes,
+                                       lattask_graph_options *graph)
+{
+    lattask_campaign_options campaign;
+    lattask_graph_options known = LATTASK_GRAPH_OPTIONS;
+    if (!LT_GIVEN(runtime) || !LT_GIVEN(graph) || !lt_take_options(&known, graph) ||
+        !take_options(&campaign, options) || !lt_require_range("least_bytes", least_bytes, 0, DBL_MAX))
+        return lt_finish();
+    const lattask_runtime_info *info = lattask_runtime_describe(runtime);
+    graph->width = width_of(&campaign, info);
+    graph->bytes = budget_of(&campaign, info, least_bytes);
+    return LATTASK_OK;
+}
