@@ -7,11 +7,12 @@ SITE_FUNCTION double flag(bool value)
     return value ? 1 : 0;
 }
 
-/* From a source of unit length, only a singular operator drives the residual that far up. */
+/* Only a singular operator drives the residual that far up. */
 SITE_FUNCTION bool has_work(struct lt_member_state member)
 {
     const double diverged = 1e20;
-    return member.rr > member.target && member.rr < diverged && member.iterations < member.max_iterations;
+    return member.rr > member.target && member.rr < diverged * member.first_rr &&
+           member.iterations < member.max_iterations;
 }
 
 SITE_FUNCTION void cg_alpha(const struct lt_cg_alpha *op)

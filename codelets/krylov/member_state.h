@@ -2,10 +2,11 @@
 #ifndef LT_CODELETS_KRYLOV_MEMBER_STATE_H
 #define LT_CODELETS_KRYLOV_MEMBER_STATE_H
 
-/* In CG, a member that is neither running nor finished waits for the next reliable update. BiCGStab and GCR
+/* In CG, a member that is neither running nor finished waits for the next reliable update. The other methods
  * have no updates, and only stop running. */
 struct lt_member_state {
     double rr;         /* |r|^2 */
+    double first_rr;   /* at the start */
     double target;     /* for rr */
     double trusted;    /* the factor by which rr may fall between reliable updates; 0 where there are none */
     double exact_rr;   /* CG: at the latest update */

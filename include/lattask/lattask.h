@@ -22,6 +22,7 @@
 #include <lattask/hadrons.h>
 #include <lattask/host_array.h>
 #include <lattask/machine.h>
+#include <lattask/operator.h>
 #include <lattask/output.h>
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>

@@ -53,13 +53,18 @@ lattask_status lattask_staggered_extract(lattask_staggered *links, lattask_field
 lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *out, double scale,
                                        lattask_field *in, double a, lattask_field *x);
 
+/* On both parities M = 2 mass + D. On one it is the positive M^dagger M = 4 mass^2 - D^2, and the mass may be
+ * zero. The links are in double precision, and must outlive it. */
+lattask_status lattask_staggered_operator(lattask_staggered *links, double mass, lattask_parity parity,
+                                          lattask_operator **m);
+
 /* Waits while it solves (2 mass + D) x = b by even-odd CG, with one report per member. Links and vectors are
  * in double precision, the vectors on both parities. A member's bits do not depend on the others. */
 lattask_status lattask_staggered_solve(lattask_staggered *links, double mass, lattask_field *x,
                                        lattask_field *b, const lattask_solve_options *options,
                                        lattask_solve_report *reports);
 
-enum { LATTASK_MAX_MASSES = 64 };
+enum { LATTASK_MAX_MASSES = LATTASK_MAX_SHIFTS };
 
 /* The same for several masses in any order, with an x for each and the reports ordered [mass][member]. They
  * share a multi-shift CG where that pays, and each is then refined until its own true residual meets the

@@ -46,9 +46,10 @@ lattask_status lattask_wilson_clover(lattask_wilson *wilson, lattask_field *out,
 lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, lattask_field *in,
                                     bool dagger);
 
-/* Waits while it solves M x = b, with one report per member. Both are in double precision and on both
- * parities. A solver that breaks down starts again; one that gets nowhere gives way to CG. A member's bits do
- * not depend on the others. */
+/* That M as an operator, on one parity or both. `wilson` must outlive it. */
+lattask_status lattask_wilson_operator(lattask_wilson *wilson, lattask_parity parity, lattask_operator **m);
+
+/* lattask_solve() for M on both parities, without a preconditioner. */
 lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
                                     const lattask_solve_options *options, lattask_solve_report *reports);
 

@@ -61,6 +61,21 @@ lattask_field *lt_field_on(const lattask_field *model, lattask_precision precisi
     return lt_field_new(model->lattice, shape);
 }
 
+lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
+                              lattask_parity parity)
+{
+    if (!lt_ok())
+        return NULL;
+    const lattask_field *old = *kept;
+    if (old == NULL || old->shape.precision != precision || old->shape.batch != model->shape.batch ||
+        !lt_same_space(lattask_field_space(old),
+                       (lattask_space){model->lattice, model->shape.kind, parity})) {
+        lattask_field_free(*kept);
+        *kept = lt_field_on(model, precision, parity);
+    }
+    return *kept;
+}
+
 lattask_space lattask_field_space(const lattask_field *field)
 {
     return (lattask_space){field->lattice, field->shape.kind, field->shape.parity};

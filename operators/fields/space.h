@@ -16,6 +16,15 @@ lattask_field *lt_field_like(const lattask_field *model);
 lattask_field *lt_field_in(const lattask_field *model, lattask_precision precision);
 lattask_field *lt_field_on(const lattask_field *model, lattask_precision precision, lattask_parity parity);
 
+/* The field in `*kept` where that has the shape of lt_field_on(); otherwise a new one takes its place. */
+lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
+                              lattask_parity parity);
+
+static inline lattask_parity lt_other_parity(lattask_parity parity)
+{
+    return parity == LATTASK_BOTH ? parity : LATTASK_BOTH - parity;
+}
+
 static inline bool lt_is_fermion(lattask_kind kind)
 {
     return kind == LATTASK_VECTOR || kind == LATTASK_SPINOR;

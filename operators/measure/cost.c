@@ -6,7 +6,7 @@
 #include "codelets/staggered/link_form.h"
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/links.h"
-#include "operators/dirac/staggered/solve.h"
+#include "operators/dirac/staggered/operator.h"
 #include "operators/dirac/wilson/fields.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"

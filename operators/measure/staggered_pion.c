@@ -2,7 +2,7 @@
 #include "operators/measure/pion.h"
 
 #include "operators/dirac/staggered/links.h"
-#include "operators/dirac/staggered/solve.h"
+#include "operators/dirac/staggered/operator.h"
 #include "runtime/base/error.h"
 
 struct flavours {

@@ -1,29 +1,28 @@
-/* Hestenes and Stiefel's algorithm, from x = 0 and p = r = b. */
-#include "operators/solvers/cg.h"
-
-#include "operators/algebra/combine.h"
-#include "operators/solvers/cg_state.h"
+/* Hestenes and Stiefel's conjugate gradients for a positive A, from x = 0 and p = r = b. */
+#include "codelets/krylov/cg_scalars.h"
 #include "operators/solvers/reliable.h"
-#include "runtime/base/error.h"
 
-static void submit_iteration(const void *solver, int iteration)
+static void find_alpha(const struct lt_cg *cg);
+static void find_beta(const struct lt_cg *cg);
+
+static void submit_iteration(const void *method, int iteration)
 {
-    const struct lt_cg_state *cg = solver;
-    const struct lt_hermitian_operator a = cg->system.a;
-    lattask_field *x = cg->x, *r = cg->r, *p = cg->p, *ap = cg->ap;
-    lattask_result *alpha = cg->alpha, *beta = cg->beta, *rr = cg->rr, *running = cg->runs.running;
+    const struct lt_cg *cg = method;
+    const struct lt_krylov *krylov = cg->krylov;
+    lattask_field *x = krylov->x, *r = krylov->r, *p = cg->p, *ap = cg->ap;
+    lattask_result *alpha = cg->alpha, *beta = cg->beta, *running = krylov->running;
     (void)iteration;
 
     /* alpha = (r, r) / (p, A p) */
-    a.apply(a.context, ap, p, cg->p_ap);
-    lt_cg_find_alpha(cg);
+    lt_apply(krylov->a, (lattask_product){.out = ap, .in = p, .energy = cg->p_ap});
+    find_alpha(cg);
 
     /* r -= alpha A p */
     lt_combine((struct lt_pass){
-        .out = r, .terms = {lt_just(r), lt_minus(alpha, ap)}, .sums = rr, .running = running});
+        .out = r, .terms = {lt_just(r), lt_minus(alpha, ap)}, .sums = cg->rr, .running = running});
 
     /* beta = new (r, r) / old (r, r) */
-    lt_cg_find_beta(cg);
+    find_beta(cg);
 
     /* x += alpha p, and p = r + beta p */
     lt_combine((struct lt_pass){.out = x,
@@ -32,39 +31,49 @@ static void submit_iteration(const void *solver, int iteration)
                                 .then_terms = {lt_just(r), lt_plus(beta, p)},
                                 .running = running});
 
-    lt_shifts_follow(&cg->shifts, r, cg->runs.state, alpha, beta, running);
+    lt_shifts_follow(&cg->shifts, krylov, alpha, beta);
 }
 
-void lt_cg(struct lt_cg_system system, struct lt_attempt *attempt)
+void lt_cg(struct lt_krylov *krylov)
 {
-    if (!lt_ok())
-        return;
-    struct lt_cg_state cg;
-    lt_cg_begin(&cg, system, attempt);
-    while (lt_ok() && cg.runs.sight != LT_ALL_FINISHED) {
-        const struct lt_planned_run run = lt_plan_run(&cg);
-        lt_runs_open(&cg.runs, run.length, submit_iteration, &cg);
-        if (run.ends_in_update)
-            lt_reliable_update(&cg);
-        lt_runs_close(&cg.runs);
-        lt_shifts_observe(&cg.shifts, attempt->members, attempt->batch);
-    }
-    lt_cg_end(&cg);
+    struct lt_workspace *workspace = krylov->workspace;
+    struct lt_cg cg = {.krylov = krylov};
+    if (lt_waits(krylov))
+        lt_prepare_updates(krylov);
+    lt_krylov_begin(krylov, krylov->precision == LATTASK_HALF ? LATTASK_SINGLE : krylov->precision);
+    cg.p = lt_take_vector(workspace, krylov->precision);
+    cg.ap = lt_take_vector(workspace, krylov->precision);
+    lattask_result **const scalars[] = {&cg.rr, &cg.p_ap, &cg.alpha, &cg.beta};
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        *scalars[i] = lt_take_scalars(workspace, krylov->batch);
+
+    lt_copy(cg.p, krylov->b);
+    if (lt_waits(krylov))
+        lt_iterate_reliably(&cg, submit_iteration);
+    else
+        lt_iterate(krylov, submit_iteration, &cg);
 }
 
-void lt_cg_iterate(struct lt_hermitian_operator a, lattask_field *x, lattask_field *b, int iterations)
+static void find_alpha(const struct lt_cg *cg)
 {
-    if (!lt_ok())
-        return;
-    struct lt_attempt attempt = {.batch = b->shape.batch};
-    for (int k = 0; k < attempt.batch; k++)
-        attempt.members[k] =
-            (struct lt_member_state){.rr = INFINITY, .max_iterations = iterations, .running = 1};
-    struct lt_cg_state cg;
-    lt_cg_begin(&cg, (struct lt_cg_system){.a = a, .x = x, .b = b, .precision = LATTASK_DOUBLE}, &attempt);
-    lt_combine((struct lt_pass){.terms = {lt_just(b)}, .sums = cg.rr});
-    lt_cg_resume(&cg);
-    lt_runs_open(&cg.runs, iterations, submit_iteration, &cg);
-    lt_runs_close(&cg.runs);
-    lt_cg_end(&cg);
+    const struct lt_cg_alpha op = {
+        .state = lattask_scalars(cg->krylov->state, LATTASK_UPDATE),
+        .p_ap = lattask_scalars(cg->p_ap, LATTASK_READ),
+        .alpha = lattask_scalars(cg->alpha, LATTASK_WRITE),
+        .running = lattask_scalars(cg->krylov->running, LATTASK_WRITE),
+        .any_running = lattask_scalars(cg->krylov->any_running, LATTASK_WRITE),
+        .batch = cg->krylov->batch,
+    };
+    lt_submit((struct lt_call){.codelet = &lt_cg_alpha_codelet}, &op);
+}
+
+static void find_beta(const struct lt_cg *cg)
+{
+    const struct lt_cg_beta op = {
+        .state = lattask_scalars(cg->krylov->state, LATTASK_UPDATE),
+        .new_rr = lattask_scalars(cg->rr, LATTASK_READ),
+        .beta = lattask_scalars(cg->beta, LATTASK_WRITE),
+        .batch = cg->krylov->batch,
+    };
+    lt_submit((struct lt_call){.codelet = &lt_cg_beta_codelet}, &op);
 }

@@ -1,29 +1,29 @@
 /* Generalized conjugate residuals: the least residual over the last few directions p, whose images q = A p
- * are kept orthogonal. */
-#include "operators/algebra/combine.h"
-#include "operators/fields/assign.h"
-#include "operators/solvers/nonhermitian.h"
-
-enum { DIRECTIONS = 8 };
+ * are kept orthogonal. Any p will do, so the preconditioner M may differ each time. */
+#include "operators/solvers/restarted.h"
 
 struct gcr {
-    const struct lt_nonhermitian *solve;
-    lattask_field *p[DIRECTIONS], *q[DIRECTIONS];
-    lattask_result *sums[DIRECTIONS]; /* of each q */
+    const struct lt_krylov *krylov;
+    int directions;
+    lattask_field *p[LT_MOST_DIRECTIONS], *q[LT_MOST_DIRECTIONS];
+    lattask_result *sums[LT_MOST_DIRECTIONS]; /* of each q */
     lattask_result *coefficient, *residual;
 };
 
-static void submit_iteration(const void *solver, int iteration)
+static void submit_iteration(const void *method, int iteration)
 {
-    const struct gcr *own = solver;
-    const struct lt_linear_operator a = own->solve->a;
-    const int k = iteration % DIRECTIONS;
-    lattask_field *x = own->solve->x, *r = own->solve->r, *const *p = own->p, *const *q = own->q;
-    lattask_result *const *sums = own->sums, *c = own->coefficient, *running = own->solve->runs.running;
+    const struct gcr *own = method;
+    const struct lt_krylov *krylov = own->krylov;
+    const int k = iteration % own->directions;
+    lattask_field *r = krylov->r, *const *p = own->p, *const *q = own->q;
+    lattask_result *const *sums = own->sums, *c = own->coefficient;
 
-    /* p_k = r, and q_k = A r */
-    lt_copy(p[k], r);
-    a.apply(a.context, (struct lt_product){.out = q[k], .in = r, .with = k > 0 ? q[0] : r, .sums = sums[k]});
+    /* p_k = M r, and q_k = A p_k */
+    lattask_field *mr = lt_precondition(krylov, p[k], r);
+    if (mr == r)
+        lt_copy(p[k], r);
+    lt_apply(krylov->a,
+             (lattask_product){.out = q[k], .in = mr, .with = k > 0 ? q[0] : r, .overlap = sums[k]});
     for (int j = 0; j < k; j++) {
         /* With c = (q_j, q_k) / (q_j, q_j): p_k -= c p_j, and q_k -= c q_j. */
         lt_quotient(c, sums[k], sums[j], LT_DOT_OVER_NORM);
@@ -34,39 +34,27 @@ static void submit_iteration(const void *solver, int iteration)
                                     .dot_with = j + 1 < k ? q[j + 1] : r,
                                     .kind = LT_DOT_AND_NORM,
                                     .sums = sums[k],
-                                    .running = running});
+                                    .running = krylov->running});
     }
 
     /* With c = (q_k, r) / (q_k, q_k): x += c p_k, and r -= c q_k. */
     lt_quotient(c, sums[k], sums[k], LT_CONJUGATE_OVER_NORM);
-    lt_combine((struct lt_pass){.out = x,
-                                .terms = {lt_just(x), lt_plus(c, p[k])},
-                                .then_out = r,
-                                .then_terms = {lt_just(r), lt_minus(c, q[k])},
-                                .dot_with = q[k],
-                                .kind = LT_DOT_AND_NORM,
-                                .sums = own->residual,
-                                .running = running});
-    lt_count_iteration(&own->solve->runs, own->residual, c);
+    lt_advance(krylov, c, p[k], q[k], own->residual);
 }
 
-void lt_gcr(struct lt_nonhermitian *solve)
+void lt_gcr(struct lt_krylov *krylov)
 {
-    struct gcr own = {
-        .solve = solve, .coefficient = lt_dot_and_norm_new(solve), .residual = lt_dot_and_norm_new(solve)};
-    for (int k = 0; k < DIRECTIONS; k++) {
-        own.p[k] = lt_field_like(solve->r);
-        own.q[k] = lt_field_like(solve->r);
-        own.sums[k] = lt_dot_and_norm_new(solve);
+    const lattask_solve_options *options = krylov->options;
+    struct gcr own = {.krylov = krylov, .directions = options->directions > 0 ? options->directions : 8};
+    if (options->steps > 0 && options->steps < own.directions)
+        own.directions = options->steps;
+    lt_restarted_begin(krylov);
+    own.coefficient = lt_dot_and_norm(krylov);
+    own.residual = lt_dot_and_norm(krylov);
+    for (int k = 0; k < own.directions; k++) {
+        own.p[k] = lt_vector(krylov);
+        own.q[k] = lt_vector(krylov);
+        own.sums[k] = lt_dot_and_norm(krylov);
     }
-
-    lt_nonhermitian_iterate(solve, submit_iteration, &own);
-
-    for (int k = 0; k < DIRECTIONS; k++) {
-        lattask_field_free(own.p[k]);
-        lattask_field_free(own.q[k]);
-        lattask_result_free(own.sums[k]);
-    }
-    lattask_result_free(own.coefficient);
-    lattask_result_free(own.residual);
+    lt_iterate(krylov, submit_iteration, &own);
 }

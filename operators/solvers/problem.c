@@ -1,7 +1,7 @@
 #include "operators/solvers/problem.h"
 
 #include "operators/algebra/combine.h"
-#include "operators/fields/assign.h"
+#include "operators/solvers/workspace.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -16,16 +16,23 @@ bool lt_check_solve_options(const lattask_solve_options *options)
                       options->relative_tolerance) &&
            LT_REQUIRE(options->max_iterations > 0, "max_iterations is %d, but must be positive",
                       options->max_iterations) &&
-           LT_REQUIRE(options->precision <= LATTASK_HALF, "unknown precision %u", options->precision);
+           LT_REQUIRE(options->precision <= LATTASK_HALF, "unknown precision %u", options->precision) &&
+           lt_require_range("the number of directions", options->directions, 0, LT_MOST_DIRECTIONS) &&
+           LT_REQUIRE(options->steps == 0, "steps is %d, but must be 0 for a solve to a tolerance",
+                      options->steps);
 }
 
-bool lt_check_solve_fields(const lattask_lattice *lattice, const lattask_field *x, const lattask_field *b)
+bool lt_check_solve_fields(lattask_space space, int count, lattask_field *const *x, const lattask_field *b)
 {
-    return lt_require_alike(x, "x", b, "b") && LT_REQUIRE(x != b, "x and b are the same field") &&
-           LT_REQUIRE(x->lattice == lattice, "x and the links are on different lattices") &&
-           LT_REQUIRE(x->shape.parity == LATTASK_BOTH && b->shape.parity == LATTASK_BOTH,
-                      "x or b lacks a parity; a solve needs both") &&
-           LT_REQUIRE(x->shape.precision == LATTASK_DOUBLE, "a solve needs its vectors in double precision");
+    for (int i = 0; i < count; i++) {
+        if (!lt_require_in_space(x[i], "x", space) || !lt_require_in_space(b, "b", space) ||
+            !lt_require_alike(x[i], "x", b, "b") || !LT_REQUIRE(x[i] != b, "x and b are the same field"))
+            return false;
+        for (int earlier = 0; earlier < i; earlier++)
+            LT_REQUIRE(x[earlier] != x[i], "x[%d] and x[%d] are the same field", earlier, i);
+    }
+    return lt_ok() &&
+           LT_REQUIRE(b->shape.precision == LATTASK_DOUBLE, "a solve needs its vectors in double precision");
 }
 
 /* A source so small that its residual's square would underflow cannot be told from zero by its norm, so it
@@ -37,9 +44,13 @@ void lt_measure_source(struct lt_problem *problem)
     lt_wait_for_norms(1, problem->b, problem->source2);
     bool any_small = false;
     for (int k = 0; k < batch; k++) {
-        if (!isfinite(problem->source2[k]))
+        const bool is_finite = isfinite(problem->source2[k]), is_small = problem->source2[k] < least_norm2;
+        if (problem->is_lenient && (!is_finite || is_small))
+            problem->source2[k] = 0;
+        else if (!is_finite)
             lt_fail(LATTASK_ERROR_NUMERIC, "member %d of the source is not finite", k);
-        any_small = any_small || problem->source2[k] < least_norm2;
+        else
+            any_small = any_small || is_small;
     }
     double magnified[LATTASK_MAX_BATCH] = {0};
     if (any_small)
@@ -69,7 +80,7 @@ void lt_start_solution(const struct lt_problem *problem, lattask_field *x, latta
 {
     for (int k = 0; k < x->shape.batch; k++)
         reports[k] = (lattask_solve_report){.true_residual = INFINITY};
-    if (problem->options->use_guess)
+    if (problem->use_guess)
         take_guess(problem, x);
     else
         lt_zero(x);

@@ -1,19 +1,21 @@
-/* What a solve starts from, whatever the action. */
+/* What a solve starts from, whatever the operator. */
 #ifndef LT_OPERATORS_SOLVERS_PROBLEM_H
 #define LT_OPERATORS_SOLVERS_PROBLEM_H
 
 #include <lattask/solve.h>
 
 struct lt_problem {
-    const lattask_solve_options *options;
     lattask_field *b;
+    bool use_guess;
+    bool is_lenient; /* a member that cannot be solved for counts as zero, and is no error */
     double source2[LATTASK_MAX_BATCH]; /* |b|^2 */
 };
 
+/* For a solve to a tolerance, which has no `steps`. */
 bool lt_check_solve_options(const lattask_solve_options *options);
 
-/* For fields of the right kind. */
-bool lt_check_solve_fields(const lattask_lattice *lattice, const lattask_field *x, const lattask_field *b);
+/* For so many solutions with one source. */
+bool lt_check_solve_fields(lattask_space space, int count, lattask_field *const *x, const lattask_field *b);
 
 /* Sets `source2`. */
 void lt_measure_source(struct lt_problem *problem);

@@ -1,4 +1,4 @@
-/* CG's reliable updates, below double precision.
+/* Leads a CG to its end, with reliable updates below double precision.
  *
  * An update adds the latest iterations' progress to the solution and puts the true residual in place of the
  * iterated one, both in double, and keeps the direction. It comes after a fixed number of iterations, and a
@@ -7,23 +7,20 @@
 #ifndef LT_OPERATORS_SOLVERS_RELIABLE_H
 #define LT_OPERATORS_SOLVERS_RELIABLE_H
 
-#include "operators/solvers/cg_state.h"
+#include "operators/solvers/shifts.h"
 
-/* The factor by which |r|^2 may fall between updates; 0 where there are none. */
-double lt_trusted_fall(lattask_precision precision);
-
-/* How many iterations may pass without an update finding a smaller residual. */
-int lt_patience(lattask_precision precision);
-
-struct lt_planned_run {
-    int length;
-    bool ends_in_update;
+/* Below double precision x and r are single, and p and A p alone may be half. */
+struct lt_cg {
+    struct lt_krylov *krylov;
+    lattask_field *p, *ap;
+    lattask_result *rr, *p_ap, *alpha, *beta;
+    struct lt_shifts shifts;
 };
 
-/* The next run, which goes no further than the next update. */
-struct lt_planned_run lt_plan_run(const struct lt_cg_state *cg);
+/* Before the start: tells each member how far its residual can be trusted. */
+void lt_prepare_updates(struct lt_krylov *krylov);
 
-/* Comes last in an open run. */
-void lt_reliable_update(struct lt_cg_state *cg);
+/* Waits until every member has finished, and leaves their solutions. */
+void lt_iterate_reliably(struct lt_cg *cg, lt_iteration *submit);
 
 #endif

@@ -8,8 +8,6 @@
 #include "operators/solvers/rounds.h"
 
 #include "codelets/algebra/relative_residual.h"
-#include "operators/algebra/combine.h"
-#include "operators/fields/space.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -23,7 +21,8 @@ struct member {
 };
 
 struct solve {
-    const struct lt_even_odd *system;
+    struct lt_solver *solver;
+    const struct lt_even_odd *even_odd; /* NULL where the methods see M itself */
     const lattask_solve_options *options;
     const double *source2;
     int batch;
@@ -41,15 +40,15 @@ static bool meets_norm(const struct solve *solve, int k)
 static void find_residual(struct solve *solve, bool x_is_zero)
 {
     lattask_field *r = solve->r, *x = solve->x;
-    if (!x_is_zero && lt_ok())
-        solve->system->apply(solve->system->context, r, x);
+    if (!x_is_zero)
+        lt_apply(solve->solver->a, (lattask_product){.out = r, .in = x});
     lt_combine((struct lt_pass){
         .out = r, .terms = {lt_just(solve->b), lt_times(-1, x_is_zero ? NULL : r)}, .sums = solve->norms});
     lt_submit((struct lt_call){&lt_relative_residual_codelet, .parts = solve->batch, .sums = solve->ratios},
               &(struct lt_relative_residual){lattask_read(r), lattask_read(x), x->shape.member_reals});
 
     const double *norms = lt_result_wait(solve->norms), *ratios = lt_result_wait(solve->ratios);
-    const double volume = (double)lattask_lattice_volume(x->lattice),
+    const double sites = (double)lattask_lattice_volume(x->lattice) * lt_parity_count(x->shape.parity) / 2,
                  relative = solve->options->relative_tolerance;
     for (int k = 0; k < solve->batch && norms != NULL && ratios != NULL; k++) {
         struct member *member = &solve->members[k];
@@ -57,7 +56,7 @@ static void find_residual(struct solve *solve, bool x_is_zero)
         const double residual = solve->source2[k] > 0 ? sqrt(norms[k] / solve->source2[k]) : 0;
         member->stalled = member->stalled || !(residual < report->true_residual / 2);
         report->true_residual = residual;
-        report->relative_residual = solve->source2[k] > 0 ? sqrt(ratios[k] / volume) : 0;
+        report->relative_residual = solve->source2[k] > 0 ? sqrt(ratios[k] / sites) : 0;
         report->converged = meets_norm(solve, k) && (relative == 0 || report->relative_residual <= relative);
     }
 }
@@ -84,7 +83,7 @@ static bool any_needs_round(const struct solve *solve, lattask_precision precisi
     return false;
 }
 
-/* What the solver is to do for a member whose source on the even sites has this length. */
+/* What the solver is to do for a member whose source in its system has this length. */
 static struct lt_goal plan(struct solve *solve, int k, lattask_precision precision, double length)
 {
     const lattask_solve_report *report = &solve->reports[k];
@@ -93,7 +92,8 @@ static struct lt_goal plan(struct solve *solve, int k, lattask_precision precisi
     if (reduction < 1 && meets_norm(solve, k))
         solve->members[k].depth *= solve->members[k].depth;
     if (reduction < 1 && length > 0 && isfinite(length)) {
-        goal.as_reported = length / (solve->system->residual_factor * sqrt(solve->source2[k]));
+        const double factor = solve->even_odd != NULL ? solve->even_odd->residual_factor : 1;
+        goal.as_reported = length / (factor * sqrt(solve->source2[k]));
         goal.reduction = meets_norm(solve, k)
                              ? reduction
                              : lt_useful_reduction(reduction * report->true_residual / goal.as_reported);
@@ -101,59 +101,81 @@ static struct lt_goal plan(struct solve *solve, int k, lattask_precision precisi
     return goal;
 }
 
-static void run_round(struct solve *solve, struct lt_method method)
+/* Solves for the correction d, and marks the members that are to get it. */
+static void attempt(struct solve *solve, struct lt_method method, lattask_field *d, lattask_field *source)
 {
-    const struct lt_even_odd *system = solve->system;
-    lattask_field *x = solve->x, *r = solve->r;
-    lattask_field *even = lt_field_on(x, LATTASK_DOUBLE, LATTASK_EVEN), *source = lt_field_like(even);
-    if (lt_ok())
-        system->reduce(system->context, source, r);
-
+    const struct lt_solver *solver = solve->solver;
+    const bool is_fallback =
+        method.solver != solver->options.solver || method.preconditioned != (solver->preconditioner != NULL);
     double running[LATTASK_MAX_BATCH], norms[LATTASK_MAX_BATCH];
     struct lt_goal goals[LATTASK_MAX_BATCH];
     lt_wait_for_norms(1, source, norms);
     for (int k = 0; k < solve->batch; k++) {
         running[k] = next_reduction(solve, k, method.precision) < 1;
-        solve->reports[k].fell_back |=
-            running[k] != 0 && method.solver != system->solver && !meets_norm(solve, k);
+        solve->reports[k].fell_back |= running[k] != 0 && is_fallback && !meets_norm(solve, k);
         goals[k] = plan(solve, k, method.precision, sqrt(norms[k]));
     }
-    if (lt_ok())
-        system->solve(system->context, method, even, source, goals);
+    lt_attempt(solve->solver, (struct lt_attempt){method, .y = d, .source = source, .goals = goals});
     for (int k = 0; k < solve->batch; k++) {
         solve->reports[k].iterations = goals[k].iterations;
         solve->members[k].stalled |= goals[k].got_nowhere;
         running[k] = goals[k].is_void ? 0 : running[k];
     }
-    lattask_field_free(source);
-
-    lattask_field *odd = lt_field_on(x, LATTASK_DOUBLE, LATTASK_ODD);
-    if (lt_ok())
-        system->complete(system->context, odd, even, r);
     lt_result_set(solve->running, running);
-    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(even)}, .running = solve->running});
-    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(x), lt_just(odd)}, .running = solve->running});
-    lattask_field_free(even);
-    lattask_field_free(odd);
 }
 
-/* Where a solver has failed in single precision, double precision seldom helps it. */
-static struct lt_method method_after(struct lt_method method)
+static void correct(const struct solve *solve, lattask_field *d)
 {
-    if (method.precision == LATTASK_HALF || method.solver == LATTASK_CG)
-        method.precision--;
-    else
-        method.solver = LATTASK_CG;
-    return method;
+    lt_combine((struct lt_pass){
+        .out = solve->x, .terms = {lt_just(solve->x), lt_just(d)}, .running = solve->running});
+    lattask_field_free(d);
 }
 
-void lt_solve_in_rounds(const struct lt_even_odd *system, const struct lt_problem *problem, lattask_field *x,
+static void run_round(struct solve *solve, struct lt_method method)
+{
+    lattask_field *r = solve->r;
+    if (solve->even_odd == NULL) {
+        lattask_field *d = lt_field_like(r);
+        attempt(solve, method, d, r);
+        correct(solve, d);
+        return;
+    }
+    const void *context = solve->solver->a->definition.context;
+    lattask_field *source = lt_field_on(r, LATTASK_DOUBLE, LATTASK_EVEN);
+    solve->even_odd->reduce(context, source, r);
+    lattask_field *even = lt_field_like(source);
+    attempt(solve, method, even, source);
+    lattask_field_free(source);
+    lattask_field *odd = lt_field_on(r, LATTASK_DOUBLE, LATTASK_ODD);
+    solve->even_odd->complete(context, odd, even, r);
+    correct(solve, even);
+    correct(solve, odd);
+}
+
+/* False after the last. Where a method has failed in single precision, double precision seldom helps it. */
+static bool next_method(struct lt_method *method, const struct lt_solver *solver)
+{
+    const bool has_cg = solver->normal != NULL || lt_is(solver->system, LATTASK_POSITIVE);
+    if (method->precision != LATTASK_HALF && has_cg &&
+        (method->solver != LATTASK_CG || method->preconditioned))
+        *method = (struct lt_method){LATTASK_CG, method->precision, .preconditioned = false};
+    else if (method->precision != LATTASK_DOUBLE)
+        method->precision--;
+    else
+        return false;
+    return true;
+}
+
+void lt_solve_in_rounds(struct lt_solver *solver, const struct lt_problem *problem, lattask_field *x,
                         bool x_is_zero, lattask_solve_report *reports)
 {
+    if (!lt_ok())
+        return;
     const int batch = x->shape.batch;
     struct solve solve = {
-        .system = system,
-        .options = problem->options,
+        .solver = solver,
+        .even_odd = solver->system != solver->a ? &solver->a->even_odd : NULL,
+        .options = &solver->options,
         .source2 = problem->source2,
         .batch = batch,
         .x = x,
@@ -167,19 +189,27 @@ void lt_solve_in_rounds(const struct lt_even_odd *system, const struct lt_proble
     for (int k = 0; k < batch; k++)
         solve.members[k].depth = LT_VISIBLE_REDUCTION;
     find_residual(&solve, x_is_zero);
-    for (struct lt_method method = {system->solver, solve.options->precision};;
-         method = method_after(method)) {
+    struct lt_method method = lt_first_method(solver);
+    do {
         for (int k = 0; k < batch; k++)
             solve.members[k].stalled = false;
         while (any_needs_round(&solve, method.precision)) {
             run_round(&solve, method);
             find_residual(&solve, false);
         }
-        if (method.solver == LATTASK_CG && method.precision == LATTASK_DOUBLE)
-            break;
-    }
+    } while (next_method(&method, solver));
     lattask_field_free(solve.r);
     lattask_result_free(solve.norms);
     lattask_result_free(solve.ratios);
     lattask_result_free(solve.running);
+}
+
+void lt_solve(struct lt_solver *solver, struct lt_problem problem, lattask_field *x,
+              lattask_solve_report *reports)
+{
+    if (!lt_ok())
+        return;
+    lt_measure_source(&problem);
+    lt_start_solution(&problem, x, reports);
+    lt_solve_in_rounds(solver, &problem, x, !problem.use_guess, reports);
 }

@@ -1,7 +1,6 @@
 #include "operators/solvers/shifts.h"
 
 #include "codelets/krylov/shifted_cg.h"
-#include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -10,50 +9,50 @@
 /* The fall of |r|^2 that a shifted system's true residual keeps up with. */
 static const double deepest_fall[LT_PRECISIONS] = {[LATTASK_SINGLE] = 1e-14, [LATTASK_HALF] = 1e-10};
 
-void lt_shifts_begin(struct lt_shifts *shifts, lattask_field *r, lattask_precision precision,
-                     struct lt_member_state *members)
+void lt_shifts_begin(struct lt_shifts *shifts, const struct lt_krylov *krylov)
 {
-    if (!lt_ok() || shifts->count == 0)
-        return;
-    const int batch = r->shape.batch;
+    const int batch = krylov->batch, count = krylov->shift_count;
     struct lt_shift_state *states =
-        lt_allocate((size_t)shifts->count * (size_t)batch, sizeof *states, "the shifts");
+        count > 0 ? lt_allocate((size_t)count * (size_t)batch, sizeof *states, "the shifts") : NULL;
     if (states == NULL)
         return;
-    for (int i = 0; i < shifts->count; i++) {
-        shifts->x[i] = precision == LATTASK_DOUBLE ? shifts->each[i].x : lt_field_like(r);
-        shifts->p[i] = lt_field_like(r);
-        lt_zero(shifts->each[i].x);
-        lt_zero(shifts->x[i]);
-        lt_copy(shifts->p[i], r);
-        for (int k = 0; k < batch; k++) {
-            members[k].shifts = members[k].running != 0 ? shifts->count : 0;
+    const struct lt_member_state *members = krylov->members;
+    const bool mixed = krylov->precision != LATTASK_DOUBLE;
+    for (int i = 0; i < count; i++) {
+        const struct lt_shift *shift = &krylov->shifts[i];
+        shifts->x[i] = mixed ? lt_take_vector(krylov->workspace, LATTASK_SINGLE) : shift->x;
+        shifts->p[i] = lt_take_vector(krylov->workspace, krylov->r->shape.precision);
+        lt_zero(shift->x);
+        if (mixed)
+            lt_zero(shifts->x[i]);
+        lt_copy(shifts->p[i], krylov->r);
+        for (int k = 0; k < batch; k++)
             states[i * batch + k] = (struct lt_shift_state){
-                .sigma = shifts->each[i].sigma,
-                .target = fmax(members[k].target, deepest_fall[precision] * members[k].rr),
+                .sigma = shift->sigma,
+                .target = fmax(members[k].target, deepest_fall[krylov->precision] * members[k].rr),
                 .zeta = 1,
                 .ratio = 1,
                 .running = members[k].running,
             };
-        }
     }
-    shifts->following = shifts->count;
-    shifts->states = lt_result_new(r->lattice, shifts->count * batch * LT_SHIFT_VALUES);
+    shifts->following = count;
+    shifts->states = lt_take_scalars(krylov->workspace, count * batch * LT_SHIFT_VALUES);
     lt_result_set(shifts->states, &states->sigma);
     free(states);
 }
 
-void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, lattask_result *state,
-                      lattask_result *alpha, lattask_result *beta, lattask_result *running)
+void lt_shifts_follow(const struct lt_shifts *shifts, const struct lt_krylov *krylov, lattask_result *alpha,
+                      lattask_result *beta)
 {
+    lattask_field *r = krylov->r;
     if (shifts->following == 0)
         return;
     const struct lt_shift_scalars op = {
         .shifts = lattask_scalars(shifts->states, LATTASK_UPDATE),
-        .state = lattask_scalars(state, LATTASK_UPDATE),
+        .state = lattask_scalars(krylov->state, LATTASK_UPDATE),
         .alpha = lattask_scalars(alpha, LATTASK_READ),
         .beta = lattask_scalars(beta, LATTASK_READ),
-        .running = lattask_scalars(running, LATTASK_READ),
+        .running = lattask_scalars(krylov->running, LATTASK_READ),
         .batch = r->shape.batch,
     };
     lt_submit((struct lt_call){.codelet = &lt_shift_scalars_codelet}, &op);
@@ -71,24 +70,20 @@ void lt_shifts_follow(const struct lt_shifts *shifts, lattask_field *r, lattask_
                                              .pieces = pieces});
 }
 
-void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_member_state *members, int batch)
+void lt_shifts_observe(struct lt_shifts *shifts, const struct lt_krylov *krylov)
 {
+    const struct lt_member_state *members = krylov->members;
     shifts->following = 0;
-    for (int k = 0; k < batch; k++)
+    for (int k = 0; k < krylov->batch; k++)
         if (members[k].finished == 0 && members[k].shifts > shifts->following)
             shifts->following = (int)members[k].shifts;
 }
 
-void lt_shifts_end(struct lt_shifts *shifts, int batch)
+void lt_shifts_end(const struct lt_shifts *shifts, const struct lt_krylov *krylov)
 {
     const struct lt_shift_state *states =
         shifts->states != NULL ? (const struct lt_shift_state *)lt_result_wait(shifts->states) : NULL;
-    for (int i = 0; i < shifts->count; i++) {
-        for (int k = 0; states != NULL && k < batch; k++)
-            shifts->each[i].iterations[k] = (int)states[i * batch + k].iterations;
-        if (shifts->x[i] != shifts->each[i].x)
-            lattask_field_free(shifts->x[i]);
-        lattask_field_free(shifts->p[i]);
-    }
-    lattask_result_free(shifts->states);
+    for (int i = 0; states != NULL && i < krylov->shift_count; i++)
+        for (int k = 0; k < krylov->batch; k++)
+            krylov->shifts[i].iterations[k] = (int)states[i * krylov->batch + k].iterations;
 }

@@ -40,7 +40,7 @@ lattask_status lattask_staggered_apply(lattask_staggered *links, lattask_field *
 {
     if (!LT_GIVEN(links) || !lt_require_kind(out, "out", LATTASK_VECTOR))
         return lt_finish();
-    const unsigned own = out->shape.parity, neighbours = own == LATTASK_BOTH ? own : LATTASK_BOTH - own;
+    const unsigned own = out->shape.parity, neighbours = lt_other_parity(out->shape.parity);
     if (check_operand(in, "in", out, neighbours) && (x == NULL || check_operand(x, "x", out, own)) &&
         LT_REQUIRE(in != out, "in and out are the same field") &&
         LT_REQUIRE(out->lattice == links->lattice, "out and the links are on different lattices") &&

@@ -69,12 +69,14 @@ void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_
 
 static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, lattask_precision precision)
 {
+    const struct lt_scope outer = lt_enter_scope(field->lattice, NULL); /* it outlasts a solver's iteration */
     lattask_field *copy = new_field(field->lattice, form, precision);
     lattask_result *largest = lt_scale_for(field, precision);
     lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
               &(struct lt_narrow_links){lattask_write(copy), lattask_read(field),
                                         lattask_scalars(largest, LATTASK_READ), form});
     lattask_result_free(largest);
+    lt_leave_scope(field->lattice, outer);
     lt_flush(field->lattice); /* before another thread can read it */
     return lt_field_if_ok(copy);
 }

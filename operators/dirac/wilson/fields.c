@@ -127,6 +127,7 @@ static void narrow(struct lt_wilson_fields *fields, const struct lt_wilson_field
                    lattask_precision precision)
 {
     lattask_lattice *lattice = wide->links->lattice;
+    const struct lt_scope outer = lt_enter_scope(lattice, NULL); /* they outlast a solver's iteration */
     fields->links = lt_stored_field(
         lattice, precision, 1,
         LT_WILSON_LINKS * (precision == LATTASK_SINGLE ? LT_SINGLE_LINK_WORDS : LT_TWO_ROW_REALS));
@@ -134,6 +135,7 @@ static void narrow(struct lt_wilson_fields *fields, const struct lt_wilson_field
               &(struct lt_narrow_wilson_links){lattask_write(fields->links), lattask_read(wide->links)});
     fields->term = narrowed_blocks(wide->term, precision);
     fields->inverse = narrowed_blocks(wide->inverse, precision);
+    lt_leave_scope(lattice, outer);
     lt_flush(lattice); /* before another thread can read them */
     if (!lt_ok())
         free_fields(fields);

@@ -10,7 +10,7 @@ static const struct lt_halving projections[2] = {{&lt_project_spins_codelet, fal
                                                  {&lt_project_spins_codelet, true}};
 
 /* In half precision a projected spinor would have to be rounded again, or be no smaller. */
-void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double scale, lattask_field *x,
+void lt_wilson_hop(lattask_wilson *wilson, lattask_product product, double scale, lattask_field *x,
                    enum lt_clover_use use)
 {
     if (!lt_ok())
@@ -22,7 +22,7 @@ void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double sca
     lt_submit(
         (struct lt_call){&lt_wilson_hop_codelet, .parts = shape.batch,
                          .halving = shape.precision != LATTASK_HALF ? &projections[product.dagger] : NULL,
-                         .sums = product.sums},
+                         .sums = product.overlap},
         &(struct lt_wilson_hop){
             .out = lattask_write(product.out),
             .links = lattask_read(hops ? fields->links : NULL),
@@ -36,21 +36,6 @@ void lt_wilson_hop(lattask_wilson *wilson, struct lt_product product, double sca
             .antiperiodic = wilson->options.time_boundary == LATTASK_ANTIPERIODIC,
             .clover_on_x = use == LT_TERM_ON_X,
         });
-}
-
-void lt_wilson_apply(lattask_wilson *wilson, struct lt_product product)
-{
-    lt_wilson_hop(wilson, product, -wilson->options.kappa, product.in, LT_TERM_ON_X);
-}
-
-void lt_wilson_apply_reduced(lattask_wilson *wilson, struct lt_product product, lattask_field *between)
-{
-    const double kappa = wilson->options.kappa;
-    lattask_field *in = product.in;
-    lt_wilson_hop(wilson, (struct lt_product){.out = between, .in = in, .dagger = product.dagger}, kappa,
-                  NULL, LT_INVERSE_ON_ALL);
-    product.in = between;
-    lt_wilson_hop(wilson, product, -kappa, in, LT_TERM_ON_X);
 }
 
 static bool check_fields(const lattask_wilson *wilson, const lattask_field *out, const lattask_field *in,
@@ -73,9 +58,8 @@ lattask_status lattask_wilson_hop(lattask_wilson *wilson, lattask_field *out, do
 {
     if (check_fields(wilson, out, in, true) &&
         LT_REQUIRE(isfinite(scale), "scale is %g, but must be finite", scale) &&
-        require_parities(in,
-                         out->shape.parity == LATTASK_BOTH ? LATTASK_BOTH : LATTASK_BOTH - out->shape.parity))
-        lt_wilson_hop(wilson, (struct lt_product){.out = out, .in = in, .dagger = dagger}, scale, NULL,
+        require_parities(in, lt_other_parity(out->shape.parity)))
+        lt_wilson_hop(wilson, (lattask_product){.out = out, .in = in, .dagger = dagger}, scale, NULL,
                       LT_NO_CLOVER);
     return lt_finish();
 }
@@ -84,24 +68,7 @@ lattask_status lattask_wilson_clover(lattask_wilson *wilson, lattask_field *out,
                                      bool inverse)
 {
     if (check_fields(wilson, out, in, false) && require_parities(in, out->shape.parity))
-        lt_wilson_hop(wilson, (struct lt_product){.out = out}, 0, in,
+        lt_wilson_hop(wilson, (lattask_product){.out = out}, 0, in,
                       inverse ? LT_INVERSE_ON_ALL : LT_TERM_ON_X);
-    return lt_finish();
-}
-
-lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, lattask_field *in,
-                                    bool dagger)
-{
-    if (!check_fields(wilson, out, in, true) ||
-        !LT_REQUIRE(in->shape.parity == out->shape.parity, "in and out differ in parity"))
-        return lt_finish();
-    const struct lt_product product = {.out = out, .in = in, .dagger = dagger};
-    if (in->shape.parity == LATTASK_BOTH) {
-        lt_wilson_apply(wilson, product);
-    } else {
-        lattask_field *between = lt_field_on(in, in->shape.precision, LATTASK_BOTH - in->shape.parity);
-        lt_wilson_apply_reduced(wilson, product, between);
-        lattask_field_free(between);
-    }
     return lt_finish();
 }

@@ -1,4 +1,4 @@
-#include "codelets/krylov/nonhermitian_scalars.h"
+#include "codelets/krylov/restarted_scalars.h"
 
 #include <lattask/site/define.h>
 
@@ -12,8 +12,9 @@ SITE_FUNCTION void quotient(const struct lt_quotient *op)
 {
     for (int k = 0; k < op->batch; k++) {
         const double *above = values_of(&op->above, k), *below = values_of(&op->below, k);
-        const bool by_dot = op->kind == LT_DOT_OVER_DOT;
-        const double a = above[0], b = op->kind == LT_CONJUGATE_OVER_NORM ? -above[1] : above[1];
+        const bool by_dot = op->kind == LT_DOT_OVER_DOT || op->kind == LT_CONJUGATE_OVER_DOT,
+                   conjugate = op->kind == LT_CONJUGATE_OVER_DOT || op->kind == LT_CONJUGATE_OVER_NORM;
+        const double a = above[0], b = conjugate ? -above[1] : above[1];
         const double size = by_dot ? fabs(below[0]) + fabs(below[1]) : below[LT_NORM_PLACE];
         const double c = by_dot ? below[0] / size : 1, d = by_dot ? below[1] / size : 0,
                      divisor = size * (c * c + d * d);

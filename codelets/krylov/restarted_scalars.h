@@ -1,7 +1,7 @@
-/* The arithmetic on scalars of BiCGStab and GCR, for each member of a batch. cg_scalars.h explains the
- * filler. */
-#ifndef LT_CODELETS_KRYLOV_NONHERMITIAN_SCALARS_H
-#define LT_CODELETS_KRYLOV_NONHERMITIAN_SCALARS_H
+/* The arithmetic on scalars of BiCGStab, GCR and flexible CG, for each member of a batch. cg_scalars.h
+ * explains the filler. */
+#ifndef LT_CODELETS_KRYLOV_RESTARTED_SCALARS_H
+#define LT_CODELETS_KRYLOV_RESTARTED_SCALARS_H
 
 #include "codelets/krylov/member_state.h"
 #include <lattask/kernel.h>
@@ -12,7 +12,7 @@ enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
 /* A member gets nowhere when so many iterations in a row have not halved its residual. */
 enum { LT_PATIENCE = 400 };
 
-enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_NORM };
+enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_DOT, LT_CONJUGATE_OVER_NORM };
 
 /* `out` gets it in the dot product's place, or zero where it is not finite. */
 struct lt_quotient {

@@ -1,0 +1,113 @@
+#include "operators/algebra/derived.h"
+
+#include "runtime/base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct derived {
+    lattask_operator *base;
+    double scale, shift;
+    struct lt_scratch between;
+};
+
+static lattask_status apply_adjoint(void *context, const lattask_product *product)
+{
+    lattask_product reversed = *product;
+    reversed.dagger = !product->dagger;
+    lt_apply(((struct derived *)context)->base, reversed);
+    return lt_finish();
+}
+
+/* (in, A^dagger A in) is |A in|^2, which rounding cannot make negative. */
+static lattask_status apply_normal(void *context, const lattask_product *product)
+{
+    struct derived *normal = context;
+    lattask_field *between = lt_scratch_for(&normal->between, product->in, product->in->shape.parity);
+    lt_apply(normal->base, (lattask_product){.out = between, .in = product->in});
+    if (product->energy != NULL)
+        lt_combine((struct lt_pass){.terms = {lt_just(between)}, .sums = product->energy});
+    lt_apply(normal->base, (lattask_product){product->out, between, .dagger = true, .with = product->with,
+                                             .overlap = product->overlap});
+    return lt_finish();
+}
+
+static lattask_status apply_shifted(void *context, const lattask_product *product)
+{
+    const struct derived *shifted = context;
+    lattask_field *out = product->out, *in = product->in;
+    lt_apply(shifted->base, (lattask_product){.out = out, .in = in, .dagger = product->dagger});
+    lt_combine(lt_with_sums(
+        *product, (struct lt_pass){.out = out,
+                                   .terms = {lt_times(shifted->scale, out), lt_times(shifted->shift, in)}}));
+    return lt_finish();
+}
+
+static void release(void *context)
+{
+    struct derived *derived = context;
+    lt_scratch_free(&derived->between);
+    lattask_operator_free(derived->base);
+    free(derived);
+}
+
+static lattask_operator *derive(struct derived from, unsigned flags,
+                                lattask_status (*apply)(void *, const lattask_product *))
+{
+    struct derived *derived = lt_allocate(1, sizeof *derived, "an operator");
+    if (derived == NULL)
+        return NULL;
+    *derived = from;
+    const lattask_operator_definition *base = &lt_operator_keep(from.base)->definition;
+    return lt_operator_new((lattask_operator_definition){
+        .space = base->space,
+        .flags = flags | LATTASK_GIVES_ENERGY | LATTASK_GIVES_OVERLAP,
+        .precision = base->precision,
+        .apply = apply,
+        .release = release,
+        .context = derived,
+    });
+}
+
+static bool has_dagger(const lattask_operator *a)
+{
+    return lt_ok() && LT_REQUIRE(lt_is(a, LATTASK_HAS_DAGGER), "the operator has no dagger");
+}
+
+lattask_operator *lt_adjoint_of(lattask_operator *a)
+{
+    return has_dagger(a) ? derive((struct derived){.base = a}, a->definition.flags, apply_adjoint) : NULL;
+}
+
+lattask_operator *lt_normal_of(lattask_operator *a)
+{
+    return has_dagger(a) ? derive((struct derived){.base = a}, LATTASK_POSITIVE, apply_normal) : NULL;
+}
+
+lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift)
+{
+    if (!lt_ok() || !LT_REQUIRE(isfinite(scale) && isfinite(shift),
+                                "the scale is %g and the shift %g, but both must be finite", scale, shift))
+        return NULL;
+    if (scale == 1 && shift == 0)
+        return lt_operator_keep(a);
+    const unsigned lost = scale < 0 || shift < 0 ? LATTASK_POSITIVE : 0;
+    return derive((struct derived){a, .scale = scale, .shift = shift}, a->definition.flags & ~lost,
+                  apply_shifted);
+}
+
+lattask_status lattask_adjoint_operator(lattask_operator *a, lattask_operator **adjoint)
+{
+    return lt_hand_over(LT_GIVEN(a) ? lt_adjoint_of(a) : NULL, adjoint);
+}
+
+lattask_status lattask_normal_operator(lattask_operator *a, lattask_operator **normal)
+{
+    return lt_hand_over(LT_GIVEN(a) ? lt_normal_of(a) : NULL, normal);
+}
+
+lattask_status lattask_shifted_operator(lattask_operator *a, double scale, double shift,
+                                        lattask_operator **shifted)
+{
+    return lt_hand_over(LT_GIVEN(a) ? lt_shifted(a, scale, shift) : NULL, shifted);
+}

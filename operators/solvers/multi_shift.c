@@ -1,0 +1,101 @@
+#include "operators/solvers/multi_shift.h"
+
+#include "operators/algebra/derived.h"
+#include "runtime/base/error.h"
+
+#include <stdlib.h>
+
+static int by_parameter(const void *left, const void *right)
+{
+    const struct lt_solution *a = left, *b = right;
+    if (a->parameter != b->parameter)
+        return a->parameter > b->parameter ? 1 : -1;
+    return (a->reports > b->reports) - (a->reports < b->reports);
+}
+
+void lt_sort_solutions(struct lt_solution *solutions, int count)
+{
+    qsort(solutions, (size_t)count, sizeof *solutions, by_parameter);
+}
+
+void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options, struct lt_shift *shifts,
+                       int count, lattask_field *source, const double *norms)
+{
+    if (!lt_ok())
+        return;
+    const int batch = source->shape.batch;
+    struct lt_goal goals[LATTASK_MAX_BATCH];
+    for (int k = 0; k < batch; k++)
+        goals[k] = (struct lt_goal){
+            .reduction = norms[k] > 0 ? lt_useful_reduction(0.9 * options->tolerance) : 1,
+            .length = sqrt(norms[k]),
+            .as_reported = norms[k] > 0,
+        };
+    struct lt_solver solver;
+    lt_solver_begin(&solver, a, NULL, options);
+    solver.options.solver = LATTASK_CG;
+    lt_attempt(&solver, (struct lt_attempt){lt_first_method(&solver), shifts->x, source, goals, shifts + 1,
+                                            count - 1});
+    lt_solver_end(&solver);
+    for (int k = 0; k < batch; k++)
+        shifts->iterations[k] = goals[k].iterations;
+}
+
+static void approximate_together(const struct lt_solver *solver, const struct lt_problem *problem,
+                                 struct lt_solution *solutions, int count)
+{
+    struct lt_shift *shifts = lt_allocate((size_t)count, sizeof *shifts, "the shifts");
+    if (shifts == NULL)
+        return;
+    for (int i = 0; i < count; i++)
+        shifts[i] =
+            (struct lt_shift){.sigma = solutions[i].parameter - solutions->parameter, .x = solutions[i].x};
+    lattask_operator *least = lt_shifted(solver->a, 1, solutions->parameter);
+    lattask_field *source = lt_field_like(problem->b);
+    lt_copy(source, problem->b);
+    lt_multi_shift_cg(least, &solver->options, shifts, count, source, problem->source2);
+    for (int i = 0; i < count; i++) {
+        solutions[i].x_is_zero = false;
+        for (int k = 0; k < problem->b->shape.batch; k++)
+            solutions[i].reports[k].iterations = shifts[i].iterations[k];
+    }
+    lattask_field_free(source);
+    lattask_operator_free(least);
+    free(shifts);
+}
+
+/* Each shift borrows the solver's workspace. */
+static void refine(struct lt_solver *solver, const struct lt_problem *problem,
+                   const struct lt_solution *solution)
+{
+    lattask_operator *shifted = lt_shifted(solver->a, 1, solution->parameter);
+    struct lt_solver own;
+    lt_solver_begin(&own, shifted, solver->preconditioner, &solver->options);
+    own.workspace = solver->workspace;
+    lt_solve_in_rounds(&own, problem, solution->x, solution->x_is_zero, solution->reports);
+    solver->workspace = own.workspace;
+    own.workspace = (struct lt_workspace){0};
+    lt_solver_end(&own);
+    lattask_operator_free(shifted);
+}
+
+void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, lattask_field *const *x,
+                     lattask_field *b, lattask_solve_report *reports)
+{
+    if (!LT_REQUIRE(solver->preconditioner == NULL || solver->system == solver->a,
+                    "with shifts, the preconditioner must act on all the operator's sites"))
+        return;
+    struct lt_problem problem = {.b = b, .use_guess = solver->options.use_guess};
+    struct lt_solution solutions[LATTASK_MAX_SHIFTS];
+    lt_measure_source(&problem);
+    for (int i = 0; i < count; i++) {
+        solutions[i] = (struct lt_solution){shifts[i], x[i], reports + (ptrdiff_t)i * b->shape.batch,
+                                            !problem.use_guess};
+        lt_start_solution(&problem, x[i], solutions[i].reports);
+    }
+    lt_sort_solutions(solutions, count);
+    if (count > 1 && !problem.use_guess && lt_is(solver->a, LATTASK_POSITIVE) && solutions->parameter >= 0)
+        approximate_together(solver, &problem, solutions, count);
+    for (int i = 0; i < count; i++)
+        refine(solver, &problem, &solutions[i]);
+}

@@ -1,0 +1,149 @@
+#include "operators/solvers/solver.h"
+
+#include "codelets/krylov/restarted_scalars.h"
+#include "operators/algebra/derived.h"
+#include "runtime/base/error.h"
+
+/* A few steps are a polynomial in the operator that they were given. */
+static lattask_operator *choose_system(lattask_operator *a, const lattask_operator *preconditioner, int steps)
+{
+    lattask_operator *reduced = steps == 0 ? a->even_odd.reduced : NULL;
+    if (preconditioner == NULL)
+        return reduced != NULL ? reduced : a;
+    const lattask_space space = preconditioner->definition.space;
+    if (reduced != NULL && lt_same_space(space, reduced->definition.space))
+        return reduced;
+    LT_REQUIRE(lt_same_space(space, a->definition.space),
+               "the preconditioner and the operator differ in lattice, kind of field or parity");
+    return a;
+}
+
+void lt_solver_begin(struct lt_solver *solver, lattask_operator *a, lattask_operator *preconditioner,
+                     const lattask_solve_options *options)
+{
+    *solver = (struct lt_solver){lt_operator_keep(a), lt_operator_keep(preconditioner), .options = *options};
+    if (!lt_ok())
+        return;
+    solver->system = choose_system(a, preconditioner, options->steps);
+    if (lt_is(solver->system, LATTASK_POSITIVE))
+        return;
+    if (options->solver == LATTASK_CG) {
+        LT_REQUIRE(preconditioner == NULL, "CG takes a preconditioner only for a positive operator");
+        LT_REQUIRE(lt_is(solver->system, LATTASK_HAS_DAGGER),
+                   "CG needs an operator that is positive or has a dagger");
+    }
+    /* Of the two normal equations, A A^dagger z = b with y = A^dagger z has the residual of A y = b. */
+    if (lt_is(solver->system, LATTASK_HAS_DAGGER)) {
+        lattask_operator *adjoint = lt_adjoint_of(solver->system);
+        solver->normal = lt_normal_of(adjoint);
+        lattask_operator_free(adjoint);
+    }
+}
+
+void lt_solver_end(struct lt_solver *solver)
+{
+    lt_workspace_free(&solver->workspace);
+    lattask_operator_free(solver->normal);
+    lattask_operator_free(solver->preconditioner);
+    lattask_operator_free(solver->a);
+}
+
+lattask_precision lt_solver_precision(const struct lt_solver *solver)
+{
+    const lattask_precision own = solver->a->definition.precision;
+    const lattask_operator *other = solver->preconditioner;
+    return other != NULL && other->definition.precision < own ? other->definition.precision : own;
+}
+
+struct lt_method lt_first_method(const struct lt_solver *solver)
+{
+    const lattask_precision asked = solver->options.precision, lowest = lt_solver_precision(solver);
+    return (struct lt_method){solver->options.solver, asked < lowest ? asked : lowest,
+                              solver->preconditioner != NULL};
+}
+
+static struct lt_krylov krylov_for(struct lt_solver *solver, struct lt_method method, lattask_field *y,
+                                   lattask_field *source)
+{
+    lt_workspace_reuse(&solver->workspace, source);
+    return (struct lt_krylov){
+        .a = solver->system,
+        .preconditioner = method.preconditioned ? solver->preconditioner : NULL,
+        .options = &solver->options,
+        .precision = method.precision,
+        .solution = y,
+        .b = source,
+        .workspace = &solver->workspace,
+        .batch = source->shape.batch,
+    };
+}
+
+static void run_method(const struct lt_solver *solver, lattask_solver method, struct lt_krylov *krylov)
+{
+    if (method != LATTASK_CG) {
+        (method == LATTASK_GCR ? lt_gcr : lt_bicgstab)(krylov);
+    } else if (solver->normal == NULL) {
+        (krylov->preconditioner != NULL ? lt_flexible_cg : lt_cg)(krylov);
+    } else {
+        lattask_field *y = krylov->solution;
+        krylov->a = solver->normal;
+        krylov->solution = lt_take_vector(krylov->workspace, y->shape.precision);
+        lt_cg(krylov);
+        lt_apply(solver->system, (lattask_product){.out = y, .in = krylov->solution, .dagger = true});
+    }
+}
+
+void lt_submit_steps(struct lt_solver *solver, lattask_field *y, lattask_field *source)
+{
+    if (!lt_ok())
+        return;
+    struct lt_method method = lt_first_method(solver);
+    if (source->shape.precision != LATTASK_SINGLE || method.precision != LATTASK_HALF)
+        method.precision = source->shape.precision;
+    struct lt_krylov krylov = krylov_for(solver, method, y, source);
+    run_method(solver, method.solver, &krylov);
+}
+
+/* A source of unit length keeps the lower precisions clear of underflow. */
+void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
+{
+    if (!lt_ok())
+        return;
+    struct lt_krylov krylov = krylov_for(solver, attempt.method, attempt.y, attempt.source);
+    struct lt_member_state members[LATTASK_MAX_BATCH];
+    double lengths[LATTASK_MAX_BATCH], inverse_lengths[LATTASK_MAX_BATCH], as_reported[LATTASK_MAX_BATCH];
+    const int batch = krylov.batch, max_iterations = solver->options.max_iterations;
+    for (int k = 0; k < batch; k++) {
+        const struct lt_goal *goal = &attempt.goals[k];
+        const bool running = goal->reduction < 1 && goal->iterations < max_iterations;
+        members[k] = (struct lt_member_state){.rr = 1,
+                                              .first_rr = 1,
+                                              .best_rr = 1,
+                                              .target = goal->reduction * goal->reduction,
+                                              .iterations = goal->iterations,
+                                              .max_iterations = max_iterations,
+                                              .running = running};
+        lengths[k] = running ? goal->length : 0;
+        inverse_lengths[k] = running ? 1 / goal->length : 0;
+        as_reported[k] = goal->as_reported;
+    }
+    krylov.members = members;
+    krylov.as_reported = as_reported;
+    krylov.shifts = attempt.shifts;
+    krylov.shift_count = attempt.shift_count;
+
+    lt_scale_each(inverse_lengths, attempt.source);
+    run_method(solver, attempt.method.solver, &krylov);
+    lt_scale_each(lengths, attempt.y);
+    for (int i = 0; i < attempt.shift_count; i++)
+        lt_scale_each(lengths, attempt.shifts[i].x);
+
+    /* On a positive system each step of plain CG lessens the error, whatever the residual does. */
+    const bool is_plain_cg = attempt.method.solver == LATTASK_CG && !attempt.method.preconditioned;
+    for (int k = 0; k < batch; k++) {
+        struct lt_goal *goal = &attempt.goals[k];
+        goal->iterations = (int)members[k].iterations;
+        goal->is_void = !(members[k].rr <= 1) && !(is_plain_cg && solver->normal == NULL);
+        goal->got_nowhere = !is_plain_cg && members[k].since_best >= LT_PATIENCE;
+    }
+}
