@@ -1,5 +1,5 @@
 /* Sorts staggered masses by the links that they need. */
-#include "operators/dirac/staggered/solve.h"
+#include "operators/dirac/staggered/operator.h"
 #include "runtime/base/error.h"
 
 #include <lattask/staggered.h>
