@@ -234,8 +234,38 @@ static void apply_hisq(job *own)
     lattask_staggered_free(links);
 }
 
+static void nested_solve(job *own)
+{
+    const lattask_staggered_options quarks = action_options(LATTASK_NAIVE);
+    lattask_solve_options outer = short_solve(), inner = outer;
+    outer.solver = inner.solver = LATTASK_CG;
+    inner.steps = 1;
+    lattask_staggered *links = NULL;
+    lattask_operator *a = NULL, *steps = NULL, *solver = NULL;
+    lattask_field *fields[3] = {NULL};
+    lattask_solve_report reports[2];
+    for (int i = 0; i < 3; i++)
+        did(own, lattask_vector_create(own->lattice, LATTASK_DOUBLE, LATTASK_EVEN, 1, &fields[i]));
+    (void)(own->status == LATTASK_OK && did(own, lattask_point_source(fields[2], (int[4]){0})) &&
+           did(own, lattask_staggered_create(own->gauge, &quarks, &links)) &&
+           did(own, lattask_staggered_operator(links, 1, LATTASK_EVEN, &a)) &&
+           did(own, lattask_solver_create(a, NULL, &inner, &steps)) &&
+           did(own, lattask_solver_create(a, steps, &outer, &solver)) &&
+           did(own, lattask_solve(solver, fields[0], fields[2], reports)) &&
+           did(own, lattask_solve_shifts(solver, 2, (double[]){1, 2}, fields, fields[2], reports)) &&
+           did(own, lattask_norm2(fields[1], own->result)) &&
+           did(own, lattask_result_wait(own->result, own->values, 1)));
+    lattask_operator_free(solver);
+    lattask_operator_free(steps);
+    lattask_operator_free(a);
+    lattask_staggered_free(links);
+    for (int i = 0; i < 3; i++)
+        lattask_field_free(fields[i]);
+}
+
 static void staggered_quarks(void)
 {
+    fail_each(nested_solve, 1, 0);
     fail_each(apply_hisq, 2, 0);
     fail_each(staggered_pion, 1, 1);
     fail_each(staggered_pion, 1, 3);

@@ -24,6 +24,65 @@ lattask_solve_options solve_options(lattask_precision precision, double toleranc
     return options;
 }
 
+lattask_solve_options method_options(lattask_solver solver, lattask_precision precision, int steps)
+{
+    lattask_solve_options options = solve_options(precision, 1e-10);
+    options.solver = solver;
+    options.steps = steps;
+    return options;
+}
+
+static lattask_status apply_own(void *context, const lattask_product *product)
+{
+    own_operator *own = context;
+    const lattask_precision precision = lattask_field_describe(product->in)->precision;
+    own->lowest_seen = precision > own->lowest_seen ? precision : own->lowest_seen;
+    if (++own->calls == own->failing_call)
+        return LATTASK_ERROR_NUMERIC;
+    return lattask_staggered_apply(own->links, product->out, product->dagger ? -1 : 1, product->in, 2 * MASS,
+                                   product->in);
+}
+
+static void release_own(void *context)
+{
+    ((own_operator *)context)->releases++;
+}
+
+lattask_operator_definition define_own(problem p, own_operator *own, unsigned flags)
+{
+    lattask_operator_definition definition = LATTASK_OPERATOR_DEFINITION;
+    own->links = p.links;
+    definition.space.lattice = p.on.lattice;
+    definition.flags = flags;
+    definition.apply = apply_own;
+    definition.release = release_own;
+    definition.context = own;
+    return definition;
+}
+
+lattask_operator *make_own(problem p, own_operator *own, unsigned flags, lattask_precision precision)
+{
+    lattask_operator_definition definition = define_own(p, own, flags);
+    definition.precision = precision;
+    lattask_operator *a = NULL;
+    REQUIRE_OK(lattask_operator_create(&definition, &a));
+    return keep_operator(a);
+}
+
+solution solve_by(problem p, lattask_operator *solver, ref_field b)
+{
+    const lattask_parity parity = lattask_operator_space(solver).parity;
+    lattask_field *x = upload_parity(p.on, ref_noise(p.on.dims, b.batch, 99), parity);
+    lattask_solve_report *reports = test_alloc((size_t)b.batch, sizeof *reports);
+    REQUIRE_OK(lattask_solve(solver, x, upload_parity(p.on, b, parity), reports));
+    return (solution){restricted(download(x, b.batch), parity), reports};
+}
+
+ref_field ref_normal(problem p, double mass, ref_field in)
+{
+    return ref_combine(4 * mass * mass, in, -1, ref_dirac(p.host_links, 0, ref_dirac(p.host_links, 0, in)));
+}
+
 void check_reports(problem p, double mass, ref_field b, lattask_solve_options options, solution found,
                    bool converges)
 {

@@ -16,6 +16,25 @@ problem make_problem(const int dims[4], int z_tiles, int t_tiles, lattask_stagge
 problem small_problem(void);
 lattask_solve_options solve_options(lattask_precision precision, double tolerance);
 
+lattask_solve_options method_options(lattask_solver solver, lattask_precision precision, int steps);
+
+/* An application's operator, 2 MASS + D from public calls. Call number `failing_call` fails, without a
+ * message. */
+typedef struct own_operator {
+    lattask_staggered *links;
+    int calls, failing_call, releases;
+    lattask_precision lowest_seen;
+} own_operator;
+
+lattask_operator_definition define_own(problem p, own_operator *own, unsigned flags);
+lattask_operator *make_own(problem p, own_operator *own, unsigned flags, lattask_precision precision);
+
+/* On the operator's sites, from an x full of noise. */
+solution solve_by(problem p, lattask_operator *solver, ref_field b);
+
+/* (4 mass^2 - D^2) in */
+ref_field ref_normal(problem p, double mass, ref_field in);
+
 /* Holds each report against the residual that the reference finds. */
 void check_reports(problem p, double mass, ref_field b, lattask_solve_options options, solution found,
                    bool converges);

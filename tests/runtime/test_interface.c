@@ -38,6 +38,8 @@ static void structs_keep_their_layout(void)
         LAYOUT(SIZED, lattask_worker, flops_per_second, 32, 40),
         LAYOUT(SIZED, lattask_memory, bytes, 16, 24),
         LAYOUT(SIZED, lattask_home, worker, 28, 32),
+        LAYOUT(SIZED, lattask_operator_definition, context, 48, 56),
+        LAYOUT(MADE_BY_LIBRARY, lattask_product, overlap, 40, 48),
         LAYOUT(SIZED, lattask_pion_options, keep_context, 56, 64),
         LAYOUT(CLOSED, lattask_propagator, count, 20, 24),
         LAYOUT(SIZED, lattask_runtime_options, reserved, 73, 80),

@@ -229,6 +229,38 @@ solution *solve_masses(setting on, lattask_staggered *links, int count, const do
     return solutions;
 }
 
+static void free_operator(void *a)
+{
+    lattask_operator_free(a);
+}
+
+lattask_operator *keep_operator(lattask_operator *a)
+{
+    return defer(free_operator, a);
+}
+
+lattask_operator *staggered_operator(lattask_staggered *links, double mass, lattask_parity parity)
+{
+    lattask_operator *m = NULL;
+    REQUIRE_OK(lattask_staggered_operator(links, mass, parity, &m));
+    return keep_operator(m);
+}
+
+lattask_operator *wilson_operator(lattask_wilson *wilson, lattask_parity parity)
+{
+    lattask_operator *m = NULL;
+    REQUIRE_OK(lattask_wilson_operator(wilson, parity, &m));
+    return keep_operator(m);
+}
+
+lattask_operator *make_solver(lattask_operator *a, lattask_operator *preconditioner,
+                              lattask_solve_options options)
+{
+    lattask_operator *solver = NULL;
+    REQUIRE_OK(lattask_solver_create(a, preconditioner, &options, &solver));
+    return keep_operator(solver);
+}
+
 solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options)
 {

@@ -74,6 +74,13 @@ typedef struct solution {
     lattask_solve_report *reports;
 } solution;
 
+/* Operators and solvers. `a` is freed when the test ends. */
+lattask_operator *keep_operator(lattask_operator *a);
+lattask_operator *staggered_operator(lattask_staggered *links, double mass, lattask_parity parity);
+lattask_operator *wilson_operator(lattask_wilson *wilson, lattask_parity parity);
+lattask_operator *make_solver(lattask_operator *a, lattask_operator *preconditioner,
+                              lattask_solve_options options);
+
 /* `on` must be in double precision. The solver is given an x full of noise. */
 solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options);
