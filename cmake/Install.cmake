@@ -36,10 +36,11 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lattask)
 string(REPLACE <prefix> "\${PACKAGE_PREFIX_DIR}" includes "${starpu_includes};<prefix>/${CMAKE_INSTALL_INCLUDEDIR}")
 string(REPLACE <prefix> "\${PACKAGE_PREFIX_DIR}" libdir ${starpu_libdir})
 configure_package_config_file(cmake/lattask-config.cmake.in ${generated}/lattask-config.cmake
-                              INSTALL_DESTINATION ${config_folder})
+                              INSTALL_DESTINATION ${config_folder} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(${generated}/lattask-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT lattask NAMESPACE lattask:: FILE lattask-targets.cmake DESTINATION ${config_folder})
-install(FILES ${generated}/lattask-config.cmake ${generated}/lattask-config-version.cmake DESTINATION ${config_folder})
+install(FILES ${generated}/lattask-config.cmake ${generated}/lattask-config-version.cmake cmake/Kernels.cmake
+        DESTINATION ${config_folder})
 
 file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 string(REGEX REPLACE "/$" "" to_prefix ${to_prefix})

@@ -37,9 +37,9 @@ COST_FUNCTION assign_cost(const struct lt_assign *op, int components)
     return cost(0, member_bytes(&op->out, components) + member_bytes(&op->in, components));
 }
 
-CODELET_VARIANT(assign_vector, assign, OPERANDS(2), SUMS(0), COLOURS)
-CODELET_VARIANT(assign_matrix, assign, OPERANDS(2), SUMS(0), ELEMENTS)
-CODELET_VARIANT(assign_spinor, assign, OPERANDS(2), SUMS(0), SPIN_COLOURS)
+CODELET_VARIANT(assign_vector, assign, OPERANDS(out, in), SUMS(0), COLOURS)
+CODELET_VARIANT(assign_matrix, assign, OPERANDS(out, in), SUMS(0), ELEMENTS)
+CODELET_VARIANT(assign_spinor, assign, OPERANDS(out, in), SUMS(0), SPIN_COLOURS)
 
 SITE_FUNCTION void assign_reals_site(const struct lt_assign *op, const struct site *site)
 {
@@ -53,4 +53,4 @@ COST_FUNCTION assign_reals_cost(const struct lt_assign *op)
     return cost(0, op->reals * (member_bytes(&op->out, 1) + member_bytes(&op->in, 1)) / 2);
 }
 
-SITE_CODELET(assign_reals, lt_assign, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(assign_reals, lt_assign, OPERANDS(out, in), SUMS(0), MAXIMA(0))

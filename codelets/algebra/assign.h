@@ -6,7 +6,7 @@
 
 /* out = in, from any precision; zero where `in` is absent. */
 struct lt_assign {
-    struct lattask_operand out, in;
+    struct lattask_local out, in;
     int reals; /* of a member */
 };
 

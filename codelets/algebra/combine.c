@@ -19,12 +19,12 @@ SITE_FUNCTION struct span unpacked(struct span span)
     return span;
 }
 
-SITE_FUNCTION bool is_one_real(const struct lattask_operand *field, struct span span, const struct site *site)
+SITE_FUNCTION bool is_one_real(const struct lattask_local *field, struct span span, const struct site *site)
 {
     return span.components == 1 && reals_each(site, field) == 1;
 }
 
-SITE_FUNCTION piece read_piece(const struct lattask_operand *field, struct span span, const struct site *site)
+SITE_FUNCTION piece read_piece(const struct lattask_local *field, struct span span, const struct site *site)
 {
     piece x = {{cplx_of(0)}};
     if (is_one_real(field, span, site)) {
@@ -39,7 +39,7 @@ SITE_FUNCTION piece read_piece(const struct lattask_operand *field, struct span 
     return x;
 }
 
-SITE_FUNCTION void write_piece(const piece *x, const struct lattask_operand *field, struct span span,
+SITE_FUNCTION void write_piece(const piece *x, const struct lattask_local *field, struct span span,
                                const struct site *site)
 {
     if (is_one_real(field, span, site))
@@ -53,7 +53,7 @@ SITE_FUNCTION void write_piece(const piece *x, const struct lattask_operand *fie
 SITE_FUNCTION cplx coefficient(const struct lt_combine *op, int term, int part)
 {
     const struct lt_coefficient *a = &op->coefficients[term];
-    if (!is_present(&op->each[term]))
+    if (scalars_of(&op->each[term]) == NULL)
         return make_cplx(splat(a->re), splat(a->im));
     const double *each = scalars_of(&op->each[term]) + (ptrdiff_t)part * a->stride;
     const double re = each[0], im = a->is_complex ? each[1] : 0;
@@ -118,7 +118,7 @@ SITE_FUNCTION void combine(const struct lt_combine *op, const struct site *site,
     const int width = components < LARGEST_PIECE ? components : LARGEST_PIECE;
     const int pieces = components == 1 ? (op->reals + 1) / 2 : components / width;
     cplx product = cplx_of(0), norm = product;
-    if (!is_present(&op->running) || scalars_of(&op->running)[site->part] != 0) {
+    if (scalars_of(&op->running) == NULL || scalars_of(&op->running)[site->part] != 0) {
         NO_UNROLL
         for (int k = 0; k < pieces; k++) {
             const struct span span = one_member(width, site->part * pieces + k);
@@ -155,12 +155,14 @@ COST_FUNCTION combine_cost(const struct lt_combine *op, int components, int sums
     return total;
 }
 
-CODELET_VARIANT(vector_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), COLOURS, 1)
-CODELET_VARIANT(vector_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), COLOURS, 2)
-CODELET_VARIANT(vector_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), COLOURS, 3)
-CODELET_VARIANT(spinor_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), SPIN_COLOURS, 1)
-CODELET_VARIANT(spinor_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), SPIN_COLOURS, 2)
-CODELET_VARIANT(spinor_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), SPIN_COLOURS, 3)
-CODELET_VARIANT(any_norm, combine, LT_COMBINE_OPERANDS, SUMS(1), 1, 1)
-CODELET_VARIANT(any_dot, combine, LT_COMBINE_OPERANDS, SUMS(2), 1, 2)
-CODELET_VARIANT(any_dot_norm, combine, LT_COMBINE_OPERANDS, SUMS(3), 1, 3)
+#define COMBINE_OPERANDS OPERANDS(fields, out, dot_with, each, running)
+
+CODELET_VARIANT(vector_norm, combine, COMBINE_OPERANDS, SUMS(1), COLOURS, 1)
+CODELET_VARIANT(vector_dot, combine, COMBINE_OPERANDS, SUMS(2), COLOURS, 2)
+CODELET_VARIANT(vector_dot_norm, combine, COMBINE_OPERANDS, SUMS(3), COLOURS, 3)
+CODELET_VARIANT(spinor_norm, combine, COMBINE_OPERANDS, SUMS(1), SPIN_COLOURS, 1)
+CODELET_VARIANT(spinor_dot, combine, COMBINE_OPERANDS, SUMS(2), SPIN_COLOURS, 2)
+CODELET_VARIANT(spinor_dot_norm, combine, COMBINE_OPERANDS, SUMS(3), SPIN_COLOURS, 3)
+CODELET_VARIANT(any_norm, combine, COMBINE_OPERANDS, SUMS(1), 1, 1)
+CODELET_VARIANT(any_dot, combine, COMBINE_OPERANDS, SUMS(2), 1, 2)
+CODELET_VARIANT(any_dot_norm, combine, COMBINE_OPERANDS, SUMS(3), 1, 3)

@@ -21,14 +21,13 @@ struct lt_coefficient {
  * part of (dot_with, s); all of that dot product; or it and then a norm. A member whose `running` is zero is
  * left alone, and has sums of zero. */
 struct lt_combine {
-    struct lattask_operand fields[LT_TERMS], out[2], dot_with, each[LT_TERMS], running;
+    struct lattask_local fields[LT_TERMS], out[2], dot_with;
+    struct lattask_scalars each[LT_TERMS], running;
     struct lt_coefficient coefficients[LT_TERMS];
     lattask_kind kind;
     int reals;             /* of a member */
     bool norm_of_dot_with; /* in place of |s|^2 */
 };
-
-enum { LT_COMBINE_OPERANDS = 2 * LT_TERMS + 4 };
 
 extern const struct lattask_codelet lt_vector_norm_codelet, lt_vector_dot_codelet, lt_vector_dot_norm_codelet,
     lt_spinor_norm_codelet, lt_spinor_dot_codelet, lt_spinor_dot_norm_codelet;

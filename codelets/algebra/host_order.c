@@ -19,7 +19,7 @@ SITE_FUNCTION struct staged find_staged(const struct lt_host_order *op, const st
     const struct lt_tile *tile = &site->launch->tile;
     const ptrdiff_t in_plane = LANE(site->y, lane) * tile->dims[LT_X] + LANE(site->x, lane);
     const ptrdiff_t rank = op->interleaved ? in_plane : op->first_site[site->block.parity] + in_plane / 2;
-    char *plane = (char *)op->staging.view.regions[1][1].base +
+    char *plane = (char *)op->staging.view.own.base +
                   op->plane_bytes * (size_t)(site->block.z + site->block.t * tile->z_extent);
     const struct staged staged = {plane, rank * op->numbers.site + site->part * op->numbers.member,
                                   (float *)(plane + op->scales_offset) + rank * op->scales.site +
@@ -156,11 +156,11 @@ COST_FUNCTION host_order_cost(const struct lt_host_order *op, int components, bo
                 member_bytes(&op->field, components) + member_bytes(&op->staging, components));
 }
 
-CODELET_VARIANT(import_vector, host_order, OPERANDS(2), SUMS(0), COLOURS, true)
-CODELET_VARIANT(import_matrix, host_order, OPERANDS(2), SUMS(0), ELEMENTS, true)
-CODELET_VARIANT(import_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, true)
-CODELET_VARIANT(export_vector, host_order, OPERANDS(2), SUMS(0), COLOURS, false)
-CODELET_VARIANT(export_matrix, host_order, OPERANDS(2), SUMS(0), ELEMENTS, false)
-CODELET_VARIANT(export_spinor, host_order, OPERANDS(2), SUMS(0), SPIN_COLOURS, false)
-CODELET_VARIANT(import_reals, host_order, OPERANDS(2), SUMS(0), 0, true)
-CODELET_VARIANT(export_reals, host_order, OPERANDS(2), SUMS(0), 0, false)
+CODELET_VARIANT(import_vector, host_order, OPERANDS(field, staging), SUMS(0), COLOURS, true)
+CODELET_VARIANT(import_matrix, host_order, OPERANDS(field, staging), SUMS(0), ELEMENTS, true)
+CODELET_VARIANT(import_spinor, host_order, OPERANDS(field, staging), SUMS(0), SPIN_COLOURS, true)
+CODELET_VARIANT(export_vector, host_order, OPERANDS(field, staging), SUMS(0), COLOURS, false)
+CODELET_VARIANT(export_matrix, host_order, OPERANDS(field, staging), SUMS(0), ELEMENTS, false)
+CODELET_VARIANT(export_spinor, host_order, OPERANDS(field, staging), SUMS(0), SPIN_COLOURS, false)
+CODELET_VARIANT(import_reals, host_order, OPERANDS(field, staging), SUMS(0), 0, true)
+CODELET_VARIANT(export_reals, host_order, OPERANDS(field, staging), SUMS(0), 0, false)

@@ -12,7 +12,7 @@ struct lt_site_strides {
 
 /* Strides count numbers. A link's row stands in for the spin. */
 struct lt_host_order {
-    struct lattask_operand field, staging;
+    struct lattask_local field, staging;
     size_t plane_bytes;
     size_t scales_offset; /* within a plane, in bytes; for half precision */
     bool interleaved;     /* the parities alternate; otherwise each starts at its `first_site` */

@@ -6,7 +6,7 @@
 
 SITE_FUNCTION void largest_in_segments_site(const struct lt_largest_in_segments *op, const struct site *site)
 {
-    const struct segments in = segments_to_read(site, &op->in, is_by_vector(site));
+    const struct segments in = segments_to_read(site, &op->in, is_by_vector(&op->in));
     real largest = splat(0);
     for (int k = 0; k < op->in.view.rows / 2; k++) {
         cplx value;
@@ -23,7 +23,7 @@ COST_FUNCTION largest_in_segments_cost(const struct lt_largest_in_segments *op)
     return cost(0, site_bytes(&op->in));
 }
 
-SITE_CODELET(largest_in_segments, lt_largest_in_segments, OPERANDS(1), SUMS(0), MAXIMA(1))
+SITE_CODELET(largest_in_segments, lt_largest_in_segments, OPERANDS(in), SUMS(0), MAXIMA(1))
 
 SITE_FUNCTION void narrow_segments_site(const struct lt_narrow_segments *op, const struct site *site)
 {
@@ -39,4 +39,4 @@ COST_FUNCTION narrow_segments_cost(const struct lt_narrow_segments *op)
     return cost(0, site_bytes(&op->out) + site_bytes(&op->in));
 }
 
-SITE_CODELET(narrow_segments, lt_narrow_segments, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(narrow_segments, lt_narrow_segments, OPERANDS(out, in, largest), SUMS(0), MAXIMA(0))

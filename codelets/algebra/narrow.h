@@ -6,12 +6,13 @@
 
 /* The maximum is the largest stored real, and infinite for a NaN. */
 struct lt_largest_in_segments {
-    struct lattask_operand in;
+    struct lattask_local in;
 };
 
 /* Half precision takes its scale from that maximum, which single precision can do without. */
 struct lt_narrow_segments {
-    struct lattask_operand out, in, largest;
+    struct lattask_local out, in;
+    struct lattask_scalars largest;
 };
 
 extern const struct lattask_codelet lt_largest_in_segments_codelet, lt_narrow_segments_codelet;

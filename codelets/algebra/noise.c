@@ -55,4 +55,4 @@ COST_FUNCTION noise_cost(const struct lt_noise *op)
     return cost(60 * op->reals, op->reals * member_bytes(&op->out, 1) / 2);
 }
 
-SITE_CODELET(noise, lt_noise, OPERANDS(1), SUMS(0), MAXIMA(0))
+SITE_CODELET(noise, lt_noise, OPERANDS(out), SUMS(0), MAXIMA(0))

@@ -7,7 +7,7 @@
 
 /* Member k is hit `first_hit` + k, as lattask_noise() describes it. */
 struct lt_noise {
-    struct lattask_operand out;
+    struct lattask_local out;
     uint64_t seed;
     uint32_t first_hit;
     lattask_distribution distribution;

@@ -5,24 +5,24 @@
 
 #include <lattask/site/access.h>
 
-SITE_FUNCTION int reals_each(const struct site *site, const struct lattask_operand *operand)
+SITE_FUNCTION int reals_each(const struct site *site, const struct lattask_local *operand)
 {
     return operand->view.rows / site->launch->parts;
 }
 
 /* Real number k of this part's member. */
-SITE_FUNCTION number *own_real(const struct site *site, const struct lattask_operand *operand, int k)
+SITE_FUNCTION number *own_real(const struct site *site, const struct lattask_local *operand, int k)
 {
     return own_numbers(one_member(0, 0), site, operand) +
            (ptrdiff_t)(site->part * reals_each(site, operand) + k) * LT_BLOCK;
 }
 
 /* Its value, from a field in either precision. */
-SITE_FUNCTION real converted_real(const struct site *site, const struct lattask_operand *operand, int k)
+SITE_FUNCTION real converted_real(const struct site *site, const struct lattask_local *operand, int k)
 {
     const ptrdiff_t size = operand->view.bits / 8;
-    const char *first = (const char *)operand->view.regions[1][1].base +
-                        size * own_offset(one_member(0, 0), site, &operand->view);
+    const char *first =
+        (const char *)operand->view.own.base + size * own_offset(one_member(0, 0), site, &operand->view);
     real value = splat(0);
     EACH_LANE (lane)
         LANE(value, lane) = stored_number(first + size * lane, operand->view.bits,
@@ -31,13 +31,13 @@ SITE_FUNCTION real converted_real(const struct site *site, const struct lattask_
 }
 
 /* For kernels whose parts are pieces of so many reals, whichever members those belong to. */
-SITE_FUNCTION number *own_piece(int reals, const struct site *site, const struct lattask_operand *operand)
+SITE_FUNCTION number *own_piece(int reals, const struct site *site, const struct lattask_local *operand)
 {
     return own_numbers(one_member(0, 0), site, operand) + (ptrdiff_t)site->part * reals * LT_BLOCK;
 }
 
 SITE_FUNCTION void load_piece(real *out, int reals, const struct site *site,
-                              const struct lattask_operand *operand)
+                              const struct lattask_local *operand)
 {
     read_rows_ahead(site->part * reals, reals, site, operand);
     UNROLL
@@ -46,7 +46,7 @@ SITE_FUNCTION void load_piece(real *out, int reals, const struct site *site,
 }
 
 SITE_FUNCTION void store_piece(const real *in, int reals, const struct site *site,
-                               const struct lattask_operand *operand)
+                               const struct lattask_local *operand)
 {
     UNROLL
     for (ptrdiff_t k = 0; k < reals; k++)

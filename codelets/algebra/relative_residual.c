@@ -27,4 +27,4 @@ COST_FUNCTION relative_residual_cost(const struct lt_relative_residual *op)
     return cost(4 * op->reals, op->reals * member_bytes(&op->x, 1));
 }
 
-SITE_CODELET(relative_residual, lt_relative_residual, OPERANDS(2), SUMS(1), MAXIMA(0))
+SITE_CODELET(relative_residual, lt_relative_residual, OPERANDS(r, x), SUMS(1), MAXIMA(0))

@@ -6,7 +6,7 @@
 
 /* Sums |r|^2 / |x|^2, or 1 where x is zero, over the sites of each member. A part is a member. */
 struct lt_relative_residual {
-    struct lattask_operand r, x;
+    struct lattask_local r, x;
     int reals; /* of a member */
 };
 

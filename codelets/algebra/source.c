@@ -21,8 +21,8 @@ COST_FUNCTION point_cost(const struct lt_point *op, int components)
     return cost(0, member_bytes(&op->out, components));
 }
 
-CODELET_VARIANT(point_vector, point, OPERANDS(1), SUMS(0), COLOURS)
-CODELET_VARIANT(point_spinor, point, OPERANDS(1), SUMS(0), SPIN_COLOURS)
+CODELET_VARIANT(point_vector, point, OPERANDS(out), SUMS(0), COLOURS)
+CODELET_VARIANT(point_spinor, point, OPERANDS(out), SUMS(0), SPIN_COLOURS)
 
 SITE_FUNCTION void wall(const struct lt_wall *op, const struct site *site, int components)
 {
@@ -43,5 +43,5 @@ COST_FUNCTION wall_cost(const struct lt_wall *op, int components)
     return cost(0, member_bytes(&op->out, components));
 }
 
-CODELET_VARIANT(wall_vector, wall, OPERANDS(1), SUMS(0), COLOURS)
-CODELET_VARIANT(wall_spinor, wall, OPERANDS(1), SUMS(0), SPIN_COLOURS)
+CODELET_VARIANT(wall_vector, wall, OPERANDS(out), SUMS(0), COLOURS)
+CODELET_VARIANT(wall_spinor, wall, OPERANDS(out), SUMS(0), SPIN_COLOURS)

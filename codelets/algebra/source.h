@@ -8,14 +8,14 @@
 
 /* Member k is 1 in component k, modulo their number, at one site of its slice, and 0 elsewhere. */
 struct lt_point {
-    struct lattask_operand out;
+    struct lattask_local out;
     int x, y, z;
     int times[LATTASK_MAX_BATCH];
 };
 
 /* A member has a random phase in each component at each site of its slice, from the seed and its hit. */
 struct lt_wall {
-    struct lattask_operand out;
+    struct lattask_local out;
     uint64_t seed;
     int times[LATTASK_MAX_BATCH];
     uint32_t hits[LATTASK_MAX_BATCH];

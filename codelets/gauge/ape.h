@@ -24,7 +24,8 @@ struct lt_decorated_link {
 };
 
 struct lt_ape {
-    struct lattask_operand out, gauge, inner;
+    struct lattask_local out, gauge;
+    struct lattask_stencil inner;
     double alpha;
     int out_rows, inner_rows; /* of a member: 3, or 2 in HYP's inner levels */
     struct lt_decorated_link links[LT_MAX_DECORATED];

@@ -6,7 +6,7 @@
 
 /* The maximum is the squared distance of `end` from exp(first_weight first + second_weight second) start. */
 struct lt_flow_error {
-    struct lattask_operand end, start, first, second;
+    struct lattask_local end, start, first, second;
     double first_weight, second_weight;
 };
 

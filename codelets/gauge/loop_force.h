@@ -9,7 +9,7 @@
  *
  *     sum_nu [S - T_nu (S + (1 - T_nu) H(nu, mu))]  +  T_mu sum_nu (1 - T_nu) H(mu, nu). */
 SITE_FUNCTION generator loop_force(const struct site *site, struct links u,
-                                   const struct lattask_operand *loops, int mu, int dims)
+                                   const struct lattask_stencil *loops, int mu, int dims)
 {
     const struct shift behind = moved(here(), mu, -1);
     generator own = {{cplx_of(0)}}, from_behind = own;

@@ -24,11 +24,11 @@ SITE_FUNCTION void plaquette(const struct site *site, struct links gauge)
     contribute(site, 1, temporal);
 }
 
-SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *site)
+SITE_FUNCTION void plaquette_site(const struct lt_plaquette *op, const struct site *site)
 {
     /* The plaquette is that of any matrices. In SIMD lanes a load is cheaper than a third row's arithmetic.
      */
-    if (LANES == 1 && op->links.traits & LT_THIRD_ROWS_FOLLOW) {
+    if (LANES == 1 && op->links.local.traits & LT_THIRD_ROWS_FOLLOW) {
         const struct links two_rows = {&op->links, TWO_ROWS, COLOURS};
         plaquette(site, two_rows);
     } else {
@@ -37,25 +37,25 @@ SITE_FUNCTION void plaquette_site(const struct lt_loops *op, const struct site *
 }
 
 FIXED_COST(plaquette, 6 * (2 * PRODUCT_FLOPS + 2 * MATRIX_REALS), 4 * MATRIX_REALS)
-SITE_CODELET(plaquette, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
+SITE_CODELET(plaquette, lt_plaquette, OPERANDS(links), SUMS(2), MAXIMA(0))
 
-SITE_FUNCTION void link_trace_site(const struct lt_loops *op, const struct site *site)
+SITE_FUNCTION void link_trace_site(const struct lt_link_trace *op, const struct site *site)
 {
-    const cplx value = trace(own_link(site, &op->links, site->part));
+    const cplx value = trace(own_matrix(site, &op->links, site->part));
     contribute(site, 0, value.re);
     contribute(site, 1, value.im);
 }
 
 FIXED_COST(link_trace, 2 * COLOURS, 2 * COLOURS)
-SITE_CODELET(link_trace, lt_loops, OPERANDS(1), SUMS(2), MAXIMA(0))
+SITE_CODELET(link_trace, lt_link_trace, OPERANDS(links), SUMS(2), MAXIMA(0))
 
 SITE_FUNCTION void extend_line_site(const struct lt_extend_line *op, const struct site *site)
 {
-    matrix line = own_link(site, &op->gauge, LT_T);
-    if (is_present(&op->earlier))
-        line = product(link_at(site, any_links(&op->earlier), 0, moved(here(), LT_T, -1)), line);
-    store_link(line, site, &op->line, 0);
+    matrix line = own_matrix(site, &op->gauge, LT_T);
+    if (is_present(&op->earlier.local))
+        line = product(matrix_at(site, &op->earlier, 0, moved(here(), LT_T, -1)), line);
+    store_matrix(line, site, &op->line, 0);
 }
 
 FIXED_COST(extend_line, PRODUCT_FLOPS, 3 * MATRIX_REALS)
-SITE_CODELET(extend_line, lt_extend_line, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(extend_line, lt_extend_line, OPERANDS(line, earlier, gauge), SUMS(0), MAXIMA(0))

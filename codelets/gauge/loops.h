@@ -4,19 +4,25 @@
 
 #include <lattask/kernel.h>
 
-struct lt_loops {
-    struct lattask_operand links;
+/* Sums Re Tr P over the spatial planes, and over the temporal ones. Reads one site away along the axes. */
+struct lt_plaquette {
+    struct lattask_stencil links;
 };
 
-/* Sums Re Tr P over the spatial planes, and over the temporal ones. Reads one site away along the axes. */
 extern const struct lattask_codelet lt_plaquette_codelet;
 
 /* Sums the real and the imaginary part of the trace. A part is a member. */
+struct lt_link_trace {
+    struct lattask_local links;
+};
+
 extern const struct lattask_codelet lt_link_trace_codelet;
 
 /* line(x) = earlier(x - t) U_t(x), or U_t(x) where `earlier` is absent. */
 struct lt_extend_line {
-    struct lattask_operand line, earlier, gauge;
+    struct lattask_local line;
+    struct lattask_stencil earlier;
+    struct lattask_local gauge;
 };
 
 extern const struct lattask_codelet lt_extend_line_codelet;

@@ -7,13 +7,13 @@
 #include <lattask/site/paths.h>
 #include <lattask/site/series.h>
 
-SITE_FUNCTION void staple_sum_site(const struct lt_link_update *op, const struct site *site)
+SITE_FUNCTION void staple_sum_site(const struct lt_staple_sum *op, const struct site *site)
 {
-    store_link(staple_sum(site, su3_links(&op->gauge), op->mu, LT_DIRECTIONS), site, &op->staples, 0);
+    store_matrix(staple_sum(site, su3_links(&op->gauge), op->mu, LT_DIRECTIONS), site, &op->staples, 0);
 }
 
 FIXED_COST(staple_sum, 6 * STAPLE_FLOPS, (1 + 7 * 2.0 / 3) * MATRIX_REALS)
-SITE_CODELET(staple_sum, lt_link_update, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(staple_sum, lt_staple_sum, OPERANDS(staples, gauge), SUMS(0), MAXIMA(0))
 
 /* Draws x from sqrt(1 - x^2) exp(alpha x), by Kennedy and Pendleton's method or, where alpha is too small for
  * that, from flat proposals. Either accepts over a third, so no lane will ever run out of attempts. */
@@ -53,8 +53,8 @@ LARGE_SITE_FUNCTION su2 draw_su2(const struct site *site, struct random_stream s
 
 SITE_FUNCTION void update_link(const struct lt_link_update *op, const struct site *site, bool heat)
 {
-    const matrix staples = own_link(site, &op->staples, 0);
-    matrix link = link_at(site, su3_links(&op->gauge), op->mu, here());
+    const matrix staples = own_matrix(site, &op->staples, 0);
+    matrix link = own_su3_link(site, &op->gauge, op->mu);
     UNROLL
     for (int pair = 0; pair < ROW_PAIRS; pair++) {
         const su2 force = subgroup_force(link, staples, pair), to_minimum = su2_normalized(force);
@@ -63,7 +63,7 @@ SITE_FUNCTION void update_link(const struct lt_link_update *op, const struct sit
             heat ? draw_su2(site, stream, splat(op->beta * (2.0 / 3)) * su2_length(force)) : to_minimum;
         link = rotated(su2_product(beyond, to_minimum), link, pair);
     }
-    store_link(reunitarized(link), site, &op->gauge, op->mu); /* or rounding would pile up along a chain */
+    store_matrix(reunitarized(link), site, &op->gauge, op->mu); /* or rounding would pile up along a chain */
 }
 
 SITE_FUNCTION void heat_bath_site(const struct lt_link_update *op, const struct site *site)
@@ -72,7 +72,7 @@ SITE_FUNCTION void heat_bath_site(const struct lt_link_update *op, const struct 
 }
 
 FIXED_COST(heat_bath, 1800, 3 * MATRIX_REALS)
-SITE_CODELET(heat_bath, lt_link_update, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(heat_bath, lt_link_update, OPERANDS(gauge, staples), SUMS(0), MAXIMA(0))
 
 SITE_FUNCTION void overrelax_site(const struct lt_link_update *op, const struct site *site)
 {
@@ -80,4 +80,4 @@ SITE_FUNCTION void overrelax_site(const struct lt_link_update *op, const struct 
 }
 
 FIXED_COST(overrelax, 800, 3 * MATRIX_REALS)
-SITE_CODELET(overrelax, lt_link_update, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(overrelax, lt_link_update, OPERANDS(gauge, staples), SUMS(0), MAXIMA(0))

@@ -6,18 +6,23 @@
 
 #include <lattask/kernel.h>
 
+/* Reads the box one site around. */
+struct lt_staple_sum {
+    struct lattask_local staples;
+    struct lattask_stencil gauge;
+    int mu;
+};
+
+extern const struct lattask_codelet lt_staple_sum_codelet;
+
 struct lt_link_update {
-    struct lattask_operand gauge, staples;
+    struct lattask_local gauge, staples;
     int mu;
     double beta; /* these three are for the heat bath */
     uint64_t seed;
     uint32_t sweep;
 };
 
-/* Writes `staples`, and reads the box of `gauge` one site around. */
-extern const struct lattask_codelet lt_staple_sum_codelet;
-
-/* These read `staples` and update `gauge`. */
 extern const struct lattask_codelet lt_heat_bath_codelet, lt_overrelax_codelet;
 
 #endif

@@ -6,12 +6,13 @@
 
 SITE_FUNCTION void reunitarize_site(const struct lt_project *op, const struct site *site)
 {
-    const matrix out = is_present(&op->in) ? reunitarized(own_link(site, &op->in, site->part)) : diagonal(1);
-    store_link(out, site, &op->out, site->part);
+    const matrix out =
+        is_present(&op->in) ? reunitarized(own_matrix(site, &op->in, site->part)) : diagonal(1);
+    store_matrix(out, site, &op->out, site->part);
 }
 
 FIXED_COST(reunitarize, 130, 2 * MATRIX_REALS)
-SITE_CODELET(reunitarize, lt_project, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(reunitarize, lt_project, OPERANDS(out, in), SUMS(0), MAXIMA(0))
 
 SITE_FUNCTION real unitarity_error2(matrix u)
 {
@@ -21,21 +22,21 @@ SITE_FUNCTION real unitarity_error2(matrix u)
 SITE_FUNCTION void unitarize_site(const struct lt_unitarize *op, const struct site *site)
 {
     const struct polar polar =
-        polar_factor(own_link(site, &op->in, site->part), op->svd_below, site->is_real);
+        polar_factor(own_matrix(site, &op->in, site->part), op->svd_below, site->is_real);
     const matrix w = op->special ? with_unit_determinant(polar.w) : polar.w;
     const mask failed = polar.failed | opposite(root(unitarity_error2(w)) <= splat(op->tolerance));
-    store_link(w, site, &op->out, site->part);
+    store_matrix(w, site, &op->out, site->part);
     contribute(site, LT_SVD_LINKS, choose(polar.by_svd, splat(1), splat(0)));
     contribute(site, LT_FAILED_LINKS, choose(failed, splat(1), splat(0)));
     contribute_first(site, LT_FIRST_FAILURE, failed);
 }
 
 FIXED_COST(unitarize, POLAR_FLOPS + PRODUCT_FLOPS, 2 * MATRIX_REALS)
-SITE_CODELET(unitarize, lt_unitarize, OPERANDS(2), SUMS(2), MAXIMA(1))
+SITE_CODELET(unitarize, lt_unitarize, OPERANDS(out, in), SUMS(2), MAXIMA(1))
 
 SITE_FUNCTION void su3_distance_site(const struct lt_su3_distance *op, const struct site *site)
 {
-    const matrix u = own_link(site, &op->gauge, site->part);
+    const matrix u = own_matrix(site, &op->gauge, site->part);
     const real worse = root(larger(unitarity_error2(u), modulus2(minus(determinant(u), cplx_of(1)))));
     const real distance = choose(worse >= 0, worse, splat((double)INFINITY));
     contribute(site, LT_LARGEST_DISTANCE, distance);
@@ -43,4 +44,4 @@ SITE_FUNCTION void su3_distance_site(const struct lt_su3_distance *op, const str
 }
 
 FIXED_COST(su3_distance, PRODUCT_FLOPS + 110, MATRIX_REALS)
-SITE_CODELET(su3_distance, lt_su3_distance, OPERANDS(1), SUMS(0), MAXIMA(2))
+SITE_CODELET(su3_distance, lt_su3_distance, OPERANDS(gauge), SUMS(0), MAXIMA(2))

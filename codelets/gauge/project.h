@@ -5,7 +5,7 @@
 #include <lattask/kernel.h>
 
 struct lt_project {
-    struct lattask_operand out, in;
+    struct lattask_local out, in;
 };
 
 /* Gram-Schmidt by rows, to SU(3); unit links where `in` is absent. */
@@ -17,7 +17,7 @@ extern const struct lattask_codelet lt_reunitarize_codelet;
 
 /* out = V (V^dagger V)^(-1/2), as lattask_unitarize_options describes. */
 struct lt_unitarize {
-    struct lattask_operand out, in;
+    struct lattask_local out, in;
     double svd_below, tolerance;
     bool special;
 };
@@ -27,7 +27,7 @@ enum { LT_SVD_LINKS, LT_FAILED_LINKS, LT_FIRST_FAILURE, LT_UNITARIZE_VALUES };
 
 /* The larger of |U U^dagger - 1| in the Frobenius norm and |det U - 1|. */
 struct lt_su3_distance {
-    struct lattask_operand gauge;
+    struct lattask_local gauge;
     double tolerance;
 };
 

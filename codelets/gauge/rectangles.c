@@ -35,4 +35,4 @@ SITE_FUNCTION void rectangles_site(const struct lt_rectangles *op, const struct 
 
 FIXED_COST(rectangles, 11 * PRODUCT_FLOPS,
            LT_LOOPS_PER_PLANE * 2 * GENERATOR_COMPONENTS + 2 * MATRIX_REALS / 3.0)
-SITE_CODELET(rectangles, lt_rectangles, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(rectangles, lt_rectangles, OPERANDS(loops, gauge), SUMS(0), MAXIMA(0))

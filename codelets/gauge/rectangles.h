@@ -14,7 +14,8 @@ enum { LT_LOOP_SUM, LT_ALONG_MU, LT_ALONG_NU, LT_LOOPS_PER_PLANE };
 
 /* The links are in SU(3), and are read in the box two sites around. */
 struct lt_rectangles {
-    struct lattask_operand loops, gauge;
+    struct lattask_local loops;
+    struct lattask_stencil gauge;
     double plaquette, rectangle;
 };
 

@@ -20,13 +20,15 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
     const struct links u = su3_links(&op->gauge);
     const int mu = site->part;
     if (mu >= op->dims) {
-        store_link(own_link(site, &op->gauge, mu), site, &op->out, mu);
+        store_matrix(own_matrix(site, &op->gauge.local, mu), site, &op->out, mu);
         return;
     }
     generator iq = improved ? loop_force(site, u, &op->loops, mu, op->dims)
                             : staple_force(site, u, op->rho, mu, op->dims);
-    if (is_present(&op->before))
-        iq = generator_multiple_plus(splat(op->memory), generator_at(site, &op->before, mu, here()), iq);
+    if (is_present(&op->before)) {
+        read_ahead(plain_member(GENERATOR_COMPONENTS, mu), site, &op->before);
+        iq = generator_multiple_plus(splat(op->memory), own_generator(site, &op->before, mu), iq);
+    }
     if (is_present(&op->after))
         store_generator(iq, site, &op->after, mu);
 
@@ -35,7 +37,7 @@ SITE_FUNCTION void stout(const struct lt_stout *op, const struct site *site, boo
     if (is_present(&op->after))
         store_two_rows(smeared, site, &op->out, COLOURS * mu);
     else
-        store_link(smeared, site, &op->out, mu);
+        store_matrix(smeared, site, &op->out, mu);
 }
 
 COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)
@@ -44,10 +46,10 @@ COST_FUNCTION stout_cost(const struct lt_stout *op, bool improved)
     const double force =
         improved ? (3 * planes + 1) * CARRY_FLOPS : 2 * planes * STAPLE_FLOPS + PRODUCT_FLOPS;
     return cost((force + EXPONENTIAL_FLOPS + PRODUCT_FLOPS) * op->dims / LT_DIRECTIONS,
-                ((op->after.field != NULL ? 4 : 5) * site_bytes(&op->out) / COLOURS + site_bytes(&op->loops) +
-                 site_bytes(&op->before) + site_bytes(&op->after)) /
+                ((op->after.field != NULL ? 4 : 5) * site_bytes(&op->out) / COLOURS +
+                 site_bytes(&op->loops.local) + site_bytes(&op->before) + site_bytes(&op->after)) /
                     LT_DIRECTIONS);
 }
 
-CODELET_VARIANT(stout_plain, stout, OPERANDS(5), SUMS(0), false)
-CODELET_VARIANT(stout_improved, stout, OPERANDS(5), SUMS(0), true)
+CODELET_VARIANT(stout_plain, stout, OPERANDS(out, gauge, loops, before, after), SUMS(0), false)
+CODELET_VARIANT(stout_improved, stout, OPERANDS(out, gauge, loops, before, after), SUMS(0), true)

@@ -12,7 +12,9 @@
 /* `before` and `after`, which gets iQ, may be absent or the same. With `after`, only a next stage will read
  * `out`, which then gets no third rows. Directions from `dims` on are copied. */
 struct lt_stout {
-    struct lattask_operand out, gauge, loops, before, after;
+    struct lattask_local out;
+    struct lattask_stencil gauge, loops;
+    struct lattask_local before, after;
     double rho, memory;
     int dims;
 };

@@ -4,7 +4,7 @@
 #include <lattask/site/define.h>
 #include <lattask/site/paths.h>
 
-LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lattask_operand *gauge,
+LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct lattask_stencil *gauge,
                                            int mu, int nu)
 {
     const matrix ahead = traceless_antihermitian(leaves_ahead(site, su3_links(gauge), mu, nu));
@@ -12,7 +12,7 @@ LARGE_SITE_FUNCTION matrix clover_strength(const struct site *site, const struct
     return multiple(splat(0.25), sum(ahead, behind));
 }
 
-LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const struct lattask_operand *gauge,
+LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const struct lattask_stencil *gauge,
                                   struct shift from, int mu, int steps)
 {
     NO_UNROLL
@@ -25,7 +25,7 @@ LARGE_SITE_FUNCTION matrix walked(matrix path, const struct site *site, const st
 }
 
 /* The loop of m steps along mu, n along nu, and back. */
-SITE_FUNCTION matrix leaf(const struct site *site, const struct lattask_operand *gauge, int mu, int m, int nu,
+SITE_FUNCTION matrix leaf(const struct site *site, const struct lattask_stencil *gauge, int mu, int m, int nu,
                           int n)
 {
     matrix path = diagonal(1);
@@ -57,7 +57,7 @@ SITE_FUNCTION double five_loop_weight(int m, int n)
     }
 }
 
-LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, const struct lattask_operand *gauge,
+LARGE_SITE_FUNCTION matrix five_loop_strength(const struct site *site, const struct lattask_stencil *gauge,
                                               int mu, int nu)
 {
     matrix loops = diagonal(0);
@@ -91,8 +91,8 @@ SITE_FUNCTION void topology(const struct lt_topology *op, const struct site *sit
 COST_FUNCTION topology_cost(const struct lt_topology *op, bool five_loop)
 {
     return cost(2 * ((five_loop ? 208 : 10) * PRODUCT_FLOPS + (five_loop ? 58 : 8) * MATRIX_REALS),
-                2 * site_bytes(&op->gauge) / COLOURS / LT_DUAL_PAIRS);
+                2 * site_bytes(&op->gauge.local) / COLOURS / LT_DUAL_PAIRS);
 }
 
-CODELET_VARIANT(clover_topology, topology, OPERANDS(1), SUMS(2), false)
-CODELET_VARIANT(five_loop_topology, topology, OPERANDS(1), SUMS(2), true)
+CODELET_VARIANT(clover_topology, topology, OPERANDS(gauge), SUMS(2), false)
+CODELET_VARIANT(five_loop_topology, topology, OPERANDS(gauge), SUMS(2), true)

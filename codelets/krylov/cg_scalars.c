@@ -34,7 +34,7 @@ SITE_FUNCTION void cg_alpha(const struct lt_cg_alpha *op)
     *scalars_of(&op->any_running) = flag(any_running);
 }
 
-SCALAR_CODELET(cg_alpha, lt_cg_alpha, OPERANDS(5))
+SCALAR_CODELET(cg_alpha, lt_cg_alpha, OPERANDS(state, p_ap, alpha, running, any_running))
 
 SITE_FUNCTION void cg_beta(const struct lt_cg_beta *op)
 {
@@ -54,7 +54,7 @@ SITE_FUNCTION void cg_beta(const struct lt_cg_beta *op)
     }
 }
 
-SCALAR_CODELET(cg_beta, lt_cg_beta, OPERANDS(3))
+SCALAR_CODELET(cg_beta, lt_cg_beta, OPERANDS(state, new_rr, beta))
 
 /* A true residual that lags far behind the iterated one, or twice running, is down to its rounding errors. */
 SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
@@ -81,4 +81,4 @@ SITE_FUNCTION void cg_resume(const struct lt_cg_resume *op)
     *scalars_of(&op->any_running) = *scalars_of(&op->any_unfinished) = flag(any_running);
 }
 
-SCALAR_CODELET(cg_resume, lt_cg_resume, OPERANDS(4))
+SCALAR_CODELET(cg_resume, lt_cg_resume, OPERANDS(state, exact_rr, any_running, any_unfinished))

@@ -2,7 +2,7 @@
 
 #include <lattask/site/define.h>
 
-SITE_FUNCTION double *values_of(const struct lattask_operand *scalars, int member)
+SITE_FUNCTION double *values_of(const struct lattask_scalars *scalars, int member)
 {
     return scalars_of(scalars) + (ptrdiff_t)member * LT_DOT_AND_NORM_VALUES;
 }
@@ -27,7 +27,7 @@ SITE_FUNCTION void quotient(const struct lt_quotient *op)
     }
 }
 
-SCALAR_CODELET(quotient, lt_quotient, OPERANDS(3))
+SCALAR_CODELET(quotient, lt_quotient, OPERANDS(out, above, below))
 
 SITE_FUNCTION struct lt_member_state counted(struct lt_member_state member, double rr, bool broke_down)
 {
@@ -57,4 +57,5 @@ SITE_FUNCTION void count_iteration(const struct lt_count_iteration *op)
     *scalars_of(&op->any_running) = any_running;
 }
 
-SCALAR_CODELET(count_iteration, lt_count_iteration, OPERANDS(5))
+SCALAR_CODELET(count_iteration, lt_count_iteration,
+               OPERANDS(state, residual, coefficient, running, any_running))

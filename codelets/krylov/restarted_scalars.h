@@ -1,5 +1,4 @@
-/* The arithmetic on scalars of BiCGStab, GCR and flexible CG, for each member of a batch. cg_scalars.h
- * explains the filler. */
+/* The arithmetic on scalars of BiCGStab, GCR and flexible CG, for each member of a batch. */
 #ifndef LT_CODELETS_KRYLOV_RESTARTED_SCALARS_H
 #define LT_CODELETS_KRYLOV_RESTARTED_SCALARS_H
 
@@ -16,7 +15,7 @@ enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_DOT
 
 /* `out` gets it in the dot product's place, or zero where it is not finite. */
 struct lt_quotient {
-    struct lattask_operand out, above, below;
+    struct lattask_scalars out, above, below;
     enum lt_quotient_kind kind;
     int batch;
 };
@@ -25,8 +24,8 @@ struct lt_quotient {
  * down, which a `coefficient` of zero tells, or that gets nowhere. `running`, per member, and `any_running`
  * become 1 or 0. */
 struct lt_count_iteration {
-    struct lattask_operand state, residual, coefficient, running, any_running;
-    int batch, filler;
+    struct lattask_scalars state, residual, coefficient, running, any_running;
+    int batch;
 };
 
 extern const struct lattask_codelet lt_quotient_codelet, lt_count_iteration_codelet;

@@ -38,7 +38,7 @@ SITE_FUNCTION void shift_scalars(const struct lt_shift_scalars *op)
     }
 }
 
-SCALAR_CODELET(shift_scalars, lt_shift_scalars, OPERANDS(5))
+SCALAR_CODELET(shift_scalars, lt_shift_scalars, OPERANDS(shifts, state, alpha, beta, running))
 
 SITE_FUNCTION void shift_vectors(const struct lt_shift_vectors *op, const struct site *site, int reals)
 {
@@ -64,5 +64,5 @@ COST_FUNCTION shift_vectors_cost(const struct lt_shift_vectors *op, int reals)
     return cost(5 * reals, 5 * reals * member_bytes(&op->x, 1) / 2);
 }
 
-CODELET_VARIANT(shift_vectors_x6, shift_vectors, OPERANDS(4), SUMS(0), LT_VECTOR_REALS)
-CODELET_VARIANT(shift_vectors_x1, shift_vectors, OPERANDS(4), SUMS(0), 1)
+CODELET_VARIANT(shift_vectors_x6, shift_vectors, OPERANDS(x, p, r, shifts), SUMS(0), LT_VECTOR_REALS)
+CODELET_VARIANT(shift_vectors_x1, shift_vectors, OPERANDS(x, p, r, shifts), SUMS(0), 1)

@@ -1,5 +1,5 @@
 /* The systems (A + sigma) x = b that follow a CG on A, in the same Krylov space: each one's residual is zeta
- * times that CG's (Jegerlehner, hep-lat/9612014). cg_scalars.h explains the fillers. */
+ * times that CG's (Jegerlehner, hep-lat/9612014). */
 #ifndef LT_CODELETS_KRYLOV_SHIFTED_CG_H
 #define LT_CODELETS_KRYLOV_SHIFTED_CG_H
 
@@ -18,14 +18,15 @@ enum { LT_SHIFT_VALUES = sizeof(struct lt_shift_state) / sizeof(double) };
 
 /* Advances the shifts after an iteration of CG, whose scalars the other operands are. */
 struct lt_shift_scalars {
-    struct lattask_operand shifts, state, alpha, beta, running;
-    int batch, filler;
+    struct lattask_scalars shifts, state, alpha, beta, running;
+    int batch;
 };
 
 /* x += alpha p, and p = zeta r + beta p, for one shift. A part is 6 reals, or 1, and a member has `pieces` of
  * them. */
 struct lt_shift_vectors {
-    struct lattask_operand x, p, r, shifts;
+    struct lattask_local x, p, r;
+    struct lattask_scalars shifts;
     int shift, pieces;
 };
 

@@ -6,7 +6,7 @@
 SITE_FUNCTION void start_members(const struct lt_start_members *op)
 {
     struct lt_member_state *members = (struct lt_member_state *)scalars_of(&op->state);
-    const bool is_open = !is_present(&op->gate) || *scalars_of(&op->gate) != 0;
+    const bool is_open = scalars_of(&op->gate) == NULL || *scalars_of(&op->gate) != 0;
     double any_running = 0;
     for (int k = 0; k < op->batch; k++) {
         const double rr = is_open ? scalars_of(&op->rr)[k] : 0;
@@ -22,4 +22,4 @@ SITE_FUNCTION void start_members(const struct lt_start_members *op)
     *scalars_of(&op->any_running) = any_running;
 }
 
-SCALAR_CODELET(start_members, lt_start_members, OPERANDS(5))
+SCALAR_CODELET(start_members, lt_start_members, OPERANDS(state, rr, gate, running, any_running))

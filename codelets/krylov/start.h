@@ -7,7 +7,7 @@
 /* Each member, whose |r|^2 is in `rr`, is to run for so many steps or until that has fallen by `fall`. None
  * runs where the gate of an outer solver, which may be absent, is closed. */
 struct lt_start_members {
-    struct lattask_operand state, rr, gate, running, any_running;
+    struct lattask_scalars state, rr, gate, running, any_running;
     double fall;
     int batch, steps;
 };

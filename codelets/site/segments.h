@@ -1,7 +1,7 @@
 /* Fields whose site is one large member, which a kernel takes a segment of complex components at a time.
  *
- * Only kernels look into such a field. Without a GPU they order a block [vector][row][lanes], so that a core
- * reads it from end to end.
+ * Only kernels look into such a field. A tile that is `by_vector` (site/layout.h) has each block in the order
+ * [vector][row][lanes], so that a core reads it from end to end.
  *
  * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
  * product with STEP_BIAS is exact and unpacking a number takes one multiply-add.
@@ -18,19 +18,19 @@ enum { SCALE_ROWS = PACKED ? 1 : 0, COMPONENT_ROWS = PACKED ? 1 : 2, LARGEST_COA
 
 struct segments {
     const struct site *site;
-    const struct lattask_operand *operand;
+    const struct lattask_local *operand;
     bool by_vector;
     number *first_row;
     real scale;
 };
 
-SITE_FUNCTION bool is_by_vector(const struct site *site)
+SITE_FUNCTION bool is_by_vector(const struct lattask_local *operand)
 {
-    return LANES > 1 && site->launch->cpus_only;
+    return LANES > 1 && operand->view.by_vector;
 }
 
-SITE_FUNCTION struct segments unscaled_segments(const struct site *site,
-                                                const struct lattask_operand *operand, bool by_vector)
+SITE_FUNCTION struct segments unscaled_segments(const struct site *site, const struct lattask_local *operand,
+                                                bool by_vector)
 {
     number *first_row = own_numbers(one_member(0, 0), site, operand);
     if (by_vector)
@@ -87,25 +87,25 @@ SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cpl
 }
 
 /* `by_vector` is is_by_vector(), which a hot loop wants as a constant. */
-SITE_FUNCTION struct segments segments_to_read(const struct site *site, const struct lattask_operand *operand,
+SITE_FUNCTION struct segments segments_to_read(const struct site *site, const struct lattask_local *operand,
                                                bool by_vector)
 {
     struct segments segments = unscaled_segments(site, operand, by_vector);
     if (PACKED) /* the first site's copy stays in the cache */
-        segments.scale = splat((double)*numbers_of(&operand->view.regions[1][1]));
+        segments.scale = splat((double)*numbers_of(&operand->view.own));
     return segments;
 }
 
 /* One component of a field in double or single precision, whatever this kernel's. */
-SITE_FUNCTION cplx converted_component(const struct site *site, const struct lattask_operand *operand,
+SITE_FUNCTION cplx converted_component(const struct site *site, const struct lattask_local *operand,
                                        int component)
 {
     const struct lt_view *view = &operand->view;
-    const int group = is_by_vector(site) ? (int)sizeof(real) * 8 / view->bits : (int)LT_BLOCK;
+    const int group = is_by_vector(operand) ? (int)sizeof(real) * 8 / view->bits : (int)LT_BLOCK;
     const ptrdiff_t row =
-        block_offset(site, view, &view->regions[1][1], site->block) + (ptrdiff_t)2 * component * group;
-    const double *doubles = (const double *)view->regions[1][1].base;
-    const float *floats = (const float *)view->regions[1][1].base;
+        block_offset(site, view, &view->own, site->block) + (ptrdiff_t)2 * component * group;
+    const double *doubles = (const double *)view->own.base;
+    const float *floats = (const float *)view->own.base;
     cplx value = cplx_of(0);
     EACH_LANE (lane) {
         const int own = site->first_lane + lane, within = own & (group - 1);
@@ -139,10 +139,10 @@ SITE_FUNCTION void load_segment(cplx *out, struct segments segments, int first, 
 }
 
 /* No real or imaginary part will exceed `largest`, which matters in half precision alone. */
-SITE_FUNCTION struct segments segments_to_write(const struct site *site,
-                                                const struct lattask_operand *operand, double largest)
+SITE_FUNCTION struct segments segments_to_write(const struct site *site, const struct lattask_local *operand,
+                                                double largest)
 {
-    struct segments segments = unscaled_segments(site, operand, is_by_vector(site));
+    struct segments segments = unscaled_segments(site, operand, is_by_vector(operand));
 #if PACKED
     const uint32_t spare_bits = 0x1ff;
     segments.scale =

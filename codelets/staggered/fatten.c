@@ -6,7 +6,7 @@
 
 SITE_FUNCTION matrix weighted_link(const struct lt_fatten *op, const struct site *site, double weight)
 {
-    return multiple(splat(weight), own_link(site, &op->gauge, op->mu));
+    return multiple(splat(weight), own_matrix(site, &op->gauge.local, op->mu));
 }
 
 SITE_FUNCTION void fatten_inner_site(const struct lt_fatten *op, const struct site *site)
@@ -15,11 +15,11 @@ SITE_FUNCTION void fatten_inner_site(const struct lt_fatten *op, const struct si
     const matrix staples = add_staples(diagonal(0), site, plane_of(any_links(&op->gauge), mu, sigma));
     const matrix out =
         multiple_plus(splat(op->weights.seven), staples, weighted_link(op, site, op->weights.five));
-    store_link(out, site, &op->out, site->part);
+    store_matrix(out, site, &op->out, site->part);
 }
 
 FIXED_COST(fatten_inner, 2 * STAPLE_FLOPS + 3 * MATRIX_REALS, (1 + 4.0 / 3) * MATRIX_REALS)
-SITE_CODELET(fatten_inner, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(fatten_inner, lt_fatten, OPERANDS(out, gauge, inner), SUMS(0), MAXIMA(0))
 
 SITE_FUNCTION void fatten_middle_site(const struct lt_fatten *op, const struct site *site)
 {
@@ -32,11 +32,11 @@ SITE_FUNCTION void fatten_middle_site(const struct lt_fatten *op, const struct s
                                            along,  sigma};
         out = add_staples(out, site, plane);
     }
-    store_link(out, site, &op->out, site->part);
+    store_matrix(out, site, &op->out, site->part);
 }
 
 FIXED_COST(fatten_middle, 4 * STAPLE_FLOPS + MATRIX_REALS, (2 + 4.0 / 3) * MATRIX_REALS)
-SITE_CODELET(fatten_middle, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(fatten_middle, lt_fatten, OPERANDS(out, gauge, inner), SUMS(0), MAXIMA(0))
 
 /* A Lepage path is a staple around the next staple on the same side. */
 SITE_FUNCTION matrix outer_staple(const struct lt_fatten *op, const struct site *site, int k, int sign)
@@ -60,7 +60,7 @@ SITE_FUNCTION void fatten_outer_site(const struct lt_fatten *op, const struct si
         out = sum(out, outer_staple(op, site, k, 1));
         out = sum(out, outer_staple(op, site, k, -1));
     }
-    store_link(out, site, &op->out, op->out_member);
+    store_matrix(out, site, &op->out, op->out_member);
 }
 
 COST_FUNCTION fatten_outer_cost(const struct lt_fatten *op)
@@ -69,4 +69,4 @@ COST_FUNCTION fatten_outer_cost(const struct lt_fatten *op)
                 8 * member_bytes(&op->out, ELEMENTS));
 }
 
-SITE_CODELET(fatten_outer, lt_fatten, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(fatten_outer, lt_fatten, OPERANDS(out, gauge, inner), SUMS(0), MAXIMA(0))

@@ -19,7 +19,8 @@ struct lt_path_weights {
 /* `inner` is the previous level's output. The inner and middle levels have three parts. The outer one has
  * one, writes member `out_member`, and for Lepage terms reads the gauge field two sites away. */
 struct lt_fatten {
-    struct lattask_operand out, gauge, inner;
+    struct lattask_local out;
+    struct lattask_stencil gauge, inner;
     struct lt_path_weights weights;
     int mu, out_member;
 };

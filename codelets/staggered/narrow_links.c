@@ -42,4 +42,4 @@ COST_FUNCTION narrow_links_cost(const struct lt_narrow_links *op)
     return cost(0, site_bytes(&op->out) + site_bytes(&op->in));
 }
 
-SITE_CODELET(narrow_links, lt_narrow_links, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(narrow_links, lt_narrow_links, OPERANDS(out, in, largest), SUMS(0), MAXIMA(0))

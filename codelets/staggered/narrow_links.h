@@ -8,7 +8,8 @@
 /* Half precision takes its scale from the largest real (vector/narrow.h), which single precision can do
  * without. */
 struct lt_narrow_links {
-    struct lattask_operand out, in, largest;
+    struct lattask_local out, in;
+    struct lattask_scalars largest;
     struct lt_link_form form;
 };
 

@@ -62,7 +62,7 @@ SITE_FUNCTION void add_form(cplx *sum, struct span vectors, const struct lt_sten
 SITE_FUNCTION void add_range(cplx *sum, struct span vectors, const struct lt_stencil *op,
                              const struct site *site, int range)
 {
-    if (is_by_vector(site))
+    if (is_by_vector(&op->links[range]))
         add_form(sum, vectors, op, site, range, true);
     else
         add_form(sum, vectors, op, site, range, false);
@@ -107,8 +107,8 @@ COST_FUNCTION stencil_cost(const struct lt_stencil *op, int members)
                     (2 + added) * part_bytes);
 }
 
-CODELET_VARIANT(stencil_x1, stencil, OPERANDS(5), SUMS(1), 1)
+CODELET_VARIANT(stencil_x1, stencil, OPERANDS(out, links, in, x), SUMS(1), 1)
 
 #undef GPU_RESIDENT_BLOCKS
 #define GPU_RESIDENT_BLOCKS BY_PRECISION(4, 6)
-CODELET_VARIANT(stencil_x3, stencil, OPERANDS(5), SUMS(3), 3)
+CODELET_VARIANT(stencil_x3, stencil, OPERANDS(out, links, in, x), SUMS(3), 3)

@@ -7,7 +7,9 @@
 
 /* The naive stencil has no far links. `x` may be absent too, and the sums are then zero. */
 struct lt_stencil {
-    struct lattask_operand out, links[LT_RANGES], in, x;
+    struct lattask_local out, links[LT_RANGES];
+    struct lattask_stencil in;
+    struct lattask_local x;
     struct lt_link_form forms[LT_RANGES];
     double scale, a;
 };

@@ -49,19 +49,19 @@ COST_FUNCTION place_links_cost(const struct lt_place_links *op)
                 member_bytes(&op->links, ELEMENTS + op->form.reals));
 }
 
-SITE_CODELET(place_links, lt_place_links, OPERANDS(2), SUMS(0), MAXIMA(1))
+SITE_CODELET(place_links, lt_place_links, OPERANDS(links, from), SUMS(0), MAXIMA(1))
 
 SITE_FUNCTION void extract_links_site(const struct lt_extract_links *op, const struct site *site)
 {
     const int mu = site->part, first = first_component(op->form, mu, 0);
-    const struct segments links = segments_to_read(site, &op->links, is_by_vector(site));
+    const struct segments links = segments_to_read(site, &op->links, is_by_vector(&op->links));
     matrix link = diagonal(0);
     load_segment(link.e, links, first, 2 * COLOURS);
     if (op->form.reals == LT_FULL_REALS)
         load_segment(ROW(link, 2), links, first + 2 * COLOURS, COLOURS);
     link = completed(link, stored_arguments(links, op->form, mu), site, op->form, mu, 0);
-    store_link(multiple(splat(op->form.weight), link), site, &op->out, mu);
+    store_matrix(multiple(splat(op->form.weight), link), site, &op->out, mu);
 }
 
 FIXED_COST(extract_links, MATRIX_REALS, 2 * MATRIX_REALS)
-SITE_CODELET(extract_links, lt_extract_links, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(extract_links, lt_extract_links, OPERANDS(out, links), SUMS(0), MAXIMA(0))

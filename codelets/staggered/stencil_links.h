@@ -8,7 +8,8 @@
 /* Sets the two links along mu, each from the product of `steps` matrices of one member of `from`, which is
  * read a hop away. Its maximum marks the first site where compressing a link would change it. */
 struct lt_place_links {
-    struct lattask_operand links, from;
+    struct lattask_local links;
+    struct lattask_stencil from;
     struct lt_link_form form;
     int mu, member, steps;
     bool is_complete; /* `from` has the signs and the weight in it already */
@@ -16,7 +17,7 @@ struct lt_place_links {
 
 /* Copies the forward links, with their weight, into a gauge field. A part is a direction. */
 struct lt_extract_links {
-    struct lattask_operand out, links;
+    struct lattask_local out, links;
     struct lt_link_form form;
 };
 

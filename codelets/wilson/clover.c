@@ -10,7 +10,7 @@ typedef struct {
 } chiral_block;
 
 /* With its trace. */
-LARGE_SITE_FUNCTION matrix field_strength(const struct site *site, const struct lattask_operand *gauge,
+LARGE_SITE_FUNCTION matrix field_strength(const struct site *site, const struct lattask_stencil *gauge,
                                           int mu, int nu)
 {
     const matrix leaves =
@@ -73,7 +73,7 @@ SITE_FUNCTION mask is_sound_inverse(const chiral_block *a, const chiral_block *i
 }
 
 SITE_FUNCTION void store_block(const chiral_block *a, const struct site *site,
-                               const struct lattask_operand *out)
+                               const struct lattask_local *out)
 {
     const struct segments segments = segments_to_write(site, out, 0);
     const int first = site->part * LT_BLOCK_COMPONENTS;
@@ -105,4 +105,4 @@ SITE_FUNCTION void clover_site(const struct lt_clover *op, const struct site *si
 }
 
 FIXED_COST(clover, 60 * PRODUCT_FLOPS + 4000, LT_CLOVER_REALS + 2 * MATRIX_REALS)
-SITE_CODELET(clover, lt_clover, OPERANDS(3), SUMS(0), MAXIMA(1))
+SITE_CODELET(clover, lt_clover, OPERANDS(term, inverse, gauge), SUMS(0), MAXIMA(1))

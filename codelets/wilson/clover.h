@@ -18,7 +18,8 @@ enum {
 /* A part is a chirality. It reads the box one site around. The maximum marks the first site where A is
  * singular. */
 struct lt_clover {
-    struct lattask_operand term, inverse, gauge;
+    struct lattask_local term, inverse;
+    struct lattask_stencil gauge;
     double coefficient; /* kappa c_sw */
 };
 

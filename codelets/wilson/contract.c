@@ -61,7 +61,7 @@ SITE_FUNCTION void mesons_site(const struct lt_contract *op, const struct site *
 }
 
 FIXED_COST(mesons, 10 * SPIN_COLOURS * SPIN_COLOURS, 2 + 2 * SPIN_COLOURS * SPIN_COLOURS / (double)LT_MESONS)
-SITE_CODELET(mesons, lt_contract, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(mesons, lt_contract, OPERANDS(out, propagator), SUMS(0), MAXIMA(0))
 
 /* Element i, j of A (1 + parity gamma_t) B. */
 SITE_FUNCTION cplx projected_product(struct spin_matrix a, real parity, struct spin_matrix b, int i, int j)
@@ -118,7 +118,7 @@ SITE_FUNCTION void nucleons_site(const struct lt_contract *op, const struct site
 }
 
 FIXED_COST(nucleons, 30000, 2 + SPIN_COLOURS * SPIN_COLOURS)
-SITE_CODELET(nucleons, lt_contract, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(nucleons, lt_contract, OPERANDS(out, propagator), SUMS(0), MAXIMA(0))
 
 SITE_FUNCTION void fourier_site(const struct lt_fourier *op, const struct site *site)
 {
@@ -139,4 +139,4 @@ SITE_FUNCTION void fourier_site(const struct lt_fourier *op, const struct site *
 }
 
 FIXED_COST(fourier, 60, 2)
-SITE_CODELET(fourier, lt_fourier, OPERANDS(1), SUMS(2), MAXIMA(0))
+SITE_CODELET(fourier, lt_fourier, OPERANDS(in), SUMS(2), MAXIMA(0))

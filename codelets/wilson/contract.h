@@ -10,12 +10,12 @@ enum { LT_MESONS = 16, LT_NUCLEONS = 2 };
 /* A part is a channel, and sets that member of `out`, which is one complex number. The nucleons follow the
  * mesons. */
 struct lt_contract {
-    struct lattask_operand out, propagator;
+    struct lattask_local out, propagator;
 };
 
 /* Sums each member of such a field, times exp(-i p x). */
 struct lt_fourier {
-    struct lattask_operand in;
+    struct lattask_local in;
     int momentum[3]; /* from 0 to below the extents */
 };
 

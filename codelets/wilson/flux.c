@@ -18,4 +18,4 @@ SITE_FUNCTION void flux_site(const struct lt_flux *op, const struct site *site)
 }
 
 FIXED_COST(flux, 8 * SPIN_COLOURS, 2 * SPIN_COLOURS)
-SITE_CODELET(flux, lt_flux, OPERANDS(1), SUMS(2), MAXIMA(0))
+SITE_CODELET(flux, lt_flux, OPERANDS(in), SUMS(2), MAXIMA(0))

@@ -6,7 +6,7 @@
 
 /* Sums psi^dagger psi and psi^dagger gamma_t psi. A part is a member. */
 struct lt_flux {
-    struct lattask_operand in;
+    struct lattask_local in;
 };
 
 extern const struct lattask_codelet lt_flux_codelet;

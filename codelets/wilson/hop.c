@@ -7,12 +7,8 @@
 #include "codelets/wilson/clover.h"
 #include "codelets/wilson/stored_link.h"
 #include <lattask/site/define.h>
-#include <lattask/site/gamma.h>
+#include <lattask/site/fermion.h>
 #include <lattask/site/neighbours.h>
-
-typedef struct {
-    cplx c[SPIN_COLOURS];
-} spinor;
 
 /* s is -1 for a step forward, and the reverse in the adjoint. */
 SITE_FUNCTION number sign_of_hop(int step, bool dagger)
@@ -97,8 +93,8 @@ SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const s
                             bool is_usual)
 {
     const struct segments links =
-        segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(site));
-    const struct lattask_operand *third_rows =
+        segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(&op->links));
+    const struct lattask_local *third_rows =
         !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
     UNROLL
     for (int which = 0; which < LT_WILSON_LINKS; which++)
@@ -131,7 +127,7 @@ LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct segments clover, int firs
 
 SITE_FUNCTION void apply_clover(spinor *psi, const struct lt_wilson_hop *op, const struct site *site)
 {
-    const struct segments clover = segments_to_read(site, &op->clover, is_by_vector(site));
+    const struct segments clover = segments_to_read(site, &op->clover, is_by_vector(&op->clover));
     apply_block(psi->c, clover, 0);
     apply_block(psi->c + HALF_SPINOR, clover, LT_BLOCK_COMPONENTS);
 }
@@ -183,10 +179,11 @@ SITE_FUNCTION void wilson_hop_site(const struct lt_wilson_hop *op, const struct 
     UNROLL
     for (int k = 0; k < SPIN_COLOURS; k++)
         sum.c[k] = cplx_of(0);
-    const bool is_usual = is_by_vector(site) == (LANES > 1) && (LT_BITS < 64 || !is_present(&op->third_rows));
-    if (is_present(&op->in) && is_usual)
+    const bool is_usual =
+        is_by_vector(&op->links) == (LANES > 1) && (LT_BITS < 64 || !is_present(&op->third_rows));
+    if (is_present(&op->in.local) && is_usual)
         add_hops(&sum, op, site, true);
-    else if (is_present(&op->in))
+    else if (is_present(&op->in.local))
         add_hops(&sum, op, site, false);
     finish(&sum, op, site);
 }
@@ -194,7 +191,7 @@ SITE_FUNCTION void wilson_hop_site(const struct lt_wilson_hop *op, const struct 
 /* 1320 flops for the hops and 504 for the clover term, as is customary: rebuilding a link does not count. */
 COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op)
 {
-    const int hops = op->in.field != NULL, added = op->x.field != NULL, summed = op->with.field != NULL;
+    const int hops = op->in.local.field != NULL, added = op->x.field != NULL, summed = op->with.field != NULL;
     const int fields = 1 + hops + added + (summed && op->with.field != op->x.field);
     const double own = member_bytes(&op->out, SPIN_COLOURS), share = own / site_bytes(&op->out);
     return cost(1320 * hops + 504 * (op->clover.field != NULL) + LT_SPINOR_REALS * added + 144 * summed,
@@ -202,7 +199,8 @@ COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op)
                     fields * own);
 }
 
-SITE_CODELET(wilson_hop, lt_wilson_hop, OPERANDS(7), SUMS(3), MAXIMA(0))
+SITE_CODELET(wilson_hop, lt_wilson_hop, OPERANDS(out, links, third_rows, in, x, clover, with), SUMS(3),
+             MAXIMA(0))
 
 SITE_FUNCTION void project_spins_site(const struct lt_halve *op, const struct site *site)
 {
@@ -218,4 +216,4 @@ SITE_FUNCTION void project_spins_site(const struct lt_halve *op, const struct si
 }
 
 FIXED_COST(project_spins, SPIN_COLOURS, 3 * SPIN_COLOURS)
-SITE_CODELET(project_spins, lt_halve, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(project_spins, lt_halve, OPERANDS(halo, field), SUMS(0), MAXIMA(0))

@@ -10,10 +10,11 @@
 
 /* `in`, `x` and `clover` may be absent. Without `with` there are no sums. */
 struct lt_wilson_hop {
-    struct lattask_operand out, links, third_rows, in, x, clover, with;
+    struct lattask_local out, links, third_rows;
+    struct lattask_stencil in;
+    struct lattask_local x, clover, with;
     double scale;
     bool dagger, antiperiodic, clover_on_x;
-    bool filler[5]; /* for padding, whose stray bytes could keep a step from being replayed */
 };
 
 /* A part is a member. */

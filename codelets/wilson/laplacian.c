@@ -26,7 +26,7 @@ SITE_FUNCTION void laplacian_site(const struct lt_laplacian *op, const struct si
         add_neighbour(sum, op, site, mu, 1);
         add_neighbour(sum, op, site, mu, -1);
     }
-    load(own, one_member(COLOURS, site->part), site, &op->in);
+    load(own, one_member(COLOURS, site->part), site, &op->in.local);
     UNROLL
     for (int k = 0; k < COLOURS; k++)
         sum[k] = scaled_plus(splat(op->weight), sum[k], scaled(splat(1 - 6 * op->weight), own[k]));
@@ -36,7 +36,7 @@ SITE_FUNCTION void laplacian_site(const struct lt_laplacian *op, const struct si
 COST_FUNCTION laplacian_cost(const struct lt_laplacian *op)
 {
     const double own = member_bytes(&op->out, COLOURS);
-    return cost(450, 2 * own + own / site_bytes(&op->out) * member_bytes(&op->gauge, 3 * ELEMENTS));
+    return cost(450, 2 * own + own / site_bytes(&op->out) * member_bytes(&op->gauge.local, 3 * ELEMENTS));
 }
 
-SITE_CODELET(laplacian, lt_laplacian, OPERANDS(3), SUMS(0), MAXIMA(0))
+SITE_CODELET(laplacian, lt_laplacian, OPERANDS(out, in, gauge), SUMS(0), MAXIMA(0))

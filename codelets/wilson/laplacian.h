@@ -7,7 +7,8 @@
 /* out = in + weight times the covariant Laplacian of `in` along x, y and z. A part is one spin of a member.
  */
 struct lt_laplacian {
-    struct lattask_operand out, in, gauge;
+    struct lattask_local out;
+    struct lattask_stencil in, gauge;
     double weight;
 };
 

@@ -23,7 +23,8 @@ SITE_FUNCTION void place_wilson_links_site(const struct lt_place_wilson_links *o
 }
 
 FIXED_COST(place_wilson_links, 130, MATRIX_REALS + 2 * LT_TWO_ROW_REALS)
-SITE_CODELET(place_wilson_links, lt_place_wilson_links, OPERANDS(3), SUMS(0), MAXIMA(1))
+SITE_CODELET(place_wilson_links, lt_place_wilson_links, OPERANDS(links, third_rows, gauge), SUMS(0),
+             MAXIMA(1))
 
 SITE_FUNCTION void narrow_wilson_links_site(const struct lt_narrow_wilson_links *op, const struct site *site)
 {
@@ -43,4 +44,4 @@ COST_FUNCTION narrow_wilson_links_cost(const struct lt_narrow_wilson_links *op)
     return cost(0, site_bytes(&op->out) + site_bytes(&op->in));
 }
 
-SITE_CODELET(narrow_wilson_links, lt_narrow_wilson_links, OPERANDS(2), SUMS(0), MAXIMA(0))
+SITE_CODELET(narrow_wilson_links, lt_narrow_wilson_links, OPERANDS(out, in), SUMS(0), MAXIMA(0))

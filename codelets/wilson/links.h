@@ -15,12 +15,13 @@ enum { LT_WILSON_LINKS = 2 * LT_DIRECTIONS, LT_SINGLE_LINK_WORDS = 9 };
 /* A part is a direction. The maximum marks the first site with a link that is further than `tolerance` from
  * SU(3). */
 struct lt_place_wilson_links {
-    struct lattask_operand links, third_rows, gauge;
+    struct lattask_local links, third_rows;
+    struct lattask_stencil gauge;
     double tolerance;
 };
 
 struct lt_narrow_wilson_links {
-    struct lattask_operand out, in;
+    struct lattask_local out, in;
 };
 
 extern const struct lattask_codelet lt_place_wilson_links_codelet, lt_narrow_wilson_links_codelet;

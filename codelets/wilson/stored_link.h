@@ -77,7 +77,7 @@ SITE_FUNCTION void load_link_rows(cplx *out, struct segments links, int link)
 
 #endif
 
-SITE_FUNCTION matrix stored_link(struct segments links, const struct lattask_operand *third_rows, int link)
+SITE_FUNCTION matrix stored_link(struct segments links, const struct lattask_local *third_rows, int link)
 {
     matrix m = diagonal(0);
     load_link_rows(m.e, links, link);

@@ -1,88 +1,119 @@
-/* What a codelet is to the runtime: kernels for one tile, their cost, and the operands that they take. */
+/* Kernels of one's own: site functions that run on every device, as lattask's do (docs/kernels.md).
+ *
+ * A kernel's arguments are a struct that begins with its operands. The caller sets each with one of the
+ * functions below, and the runtime fills in its view for every tile. An operand that names nothing is absent.
+ */
 #ifndef LATTASK_KERNEL_H
 #define LATTASK_KERNEL_H
 
+#include <lattask/field.h>
 #include <lattask/site/layout.h>
 
-struct lattask_field;
-struct lattask_result;
+#include <string.h>
+
+LATTASK_BEGIN_DECLARATIONS
+
+/* What SITE_CODELET or SCALAR_CODELET (site/define.h) makes of a function. */
+struct lattask_codelet;
 
 enum lattask_access { LATTASK_READ = 1, LATTASK_WRITE = 2, LATTASK_UPDATE = LATTASK_READ | LATTASK_WRITE };
 
-/* A codelet's arguments are a struct that begins with its operands. The builder names the data, and the
- * runtime fills in the view. An operand that names nothing is absent. */
-struct lattask_operand {
-    struct lattask_field *field;
-    struct lattask_result *scalars;
+/* A field that a kernel reads or writes at its own site alone. */
+struct lattask_local {
+    lattask_field *field;
     enum lattask_access access;
-    int reach;       /* how many sites away the kernel reads */
-    int corners;     /* whether it steps along z and t at once; a bool would leave stray bytes */
     unsigned traits; /* the field's, which the runtime fills in too */
     struct lt_view view;
 };
 
-/* A rectangle of planes, counted from a tile's origin. */
-struct lt_planes {
-    int z_begin, z_end, t_begin, t_end;
+/* A field that a kernel reads at other sites too. Halos follow from the reach. */
+struct lattask_stencil {
+    struct lattask_local local;
+    int reach;
+    bool corners; /* whether it steps along z and t at once */
+    struct lt_surroundings around;
 };
 
-/* The order of the work, which changes no result. Planes go through all t in slabs along z, so that a
- * neighbour in t is still in the cache. */
-struct lt_launch_shape {
-    int slab_bits; /* a slab is 2 to this power thick */
-    int warps;     /* in a GPU's thread block */
+/* The numbers of a result, which stay on the device. */
+struct lattask_scalars {
+    lattask_result *result;
+    void *values;
+    enum lattask_access access;
 };
 
-enum { LT_MAX_WARPS = 4 };
+static inline struct lattask_local lattask_read(lattask_field *field)
+{
+    struct lattask_local operand;
+    memset(&operand, 0, sizeof operand);
+    operand.field = field;
+    operand.access = LATTASK_READ;
+    return operand;
+}
 
-/* The share of one operation that falls to one tile, or to its interior or a side of its boundary. */
-struct lt_launch {
-    struct lt_tile tile;
-    struct lt_planes planes;
-    struct lt_launch_shape shape;
-    int first_parity, parities;
-    int parts;        /* independent pieces of work per site */
-    bool cpus_only;   /* no GPU will ever see the data */
-    void *gate;       /* a double: where it is there and zero, the kernel does nothing */
-    void *plane_sums; /* doubles [plane][part][sum], or NULL where no one wants them */
-    void *block_sums; /* doubles [part][sum][block][parity][plane]: a GPU's scratch */
-    void *totals; /* doubles, the totals and then [t][part][sum], where this launch is to add its planes to
-                     them */
-    void *stream;
-};
+/* The kernel sets every member at each of its sites, so what they held need not be fetched. */
+static inline struct lattask_local lattask_write(lattask_field *field)
+{
+    struct lattask_local operand = lattask_read(field);
+    operand.access = LATTASK_WRITE;
+    return operand;
+}
 
-typedef void lt_kernel(const struct lt_launch *launch, const void *arguments);
+static inline struct lattask_local lattask_update(lattask_field *field)
+{
+    struct lattask_local operand = lattask_read(field);
+    operand.access = LATTASK_UPDATE;
+    return operand;
+}
 
-enum lt_target { LT_PORTABLE, LT_AVX2, LT_AVX512, LT_CUDA, LT_TARGETS };
-enum { LT_PRECISIONS = 3 };
+/* Reads up to `reach` sites away along each axis, but never along both z and t, the axes that tiles cut. */
+static inline struct lattask_stencil lattask_read_axes(lattask_field *field, int reach)
+{
+    struct lattask_stencil operand;
+    memset(&operand, 0, sizeof operand);
+    operand.local = lattask_read(field);
+    operand.reach = reach;
+    return operand;
+}
 
-/* Per site and part, with each number that moves counted once. */
-struct lt_cost {
-    double flops;
-    double bytes;
-};
+/* Reads up to `reach` sites away along each axis, and along any of them at once. */
+static inline struct lattask_stencil lattask_read_box(lattask_field *field, int reach)
+{
+    struct lattask_stencil operand = lattask_read_axes(field, reach);
+    operand.corners = true;
+    return operand;
+}
 
-struct lattask_codelet {
-    const char *name;
-    size_t argument_bytes;
-    int operands;
-    int sums;   /* numbers that each site and part adds to the lattice's totals */
-    int maxima; /* further numbers, none negative, of which the largest is kept */
-    struct lt_cost (*cost)(const void *arguments); /* their views are filled in */
-    lt_kernel *kernels[LT_TARGETS][LT_PRECISIONS];
-};
+static inline struct lattask_scalars lattask_scalars(lattask_result *result, enum lattask_access access)
+{
+    const struct lattask_scalars operand = {result, NULL, access};
+    return operand;
+}
 
-/* For an operation that needs only half of each member from the tiles around, which is then all that a halo
- * holds. The codelet has a part for each member, and a `struct lt_halve` for its arguments. */
-struct lt_halving {
-    const struct lattask_codelet *codelet;
-    int variant;
-};
+enum { LATTASK_MAX_PARTS = 1024 };
 
-struct lt_halve {
-    struct lattask_operand halo, field;
-    int mu, step; /* from the reader's sites to these */
-    int variant;
-};
+typedef struct lattask_submit_options {
+    size_t size;
+    /* How often the site function runs at each site, with `site->part` counting from 0. The default, 0, is
+     * once for each member of its fields, gauge fields apart. */
+    int parts;
+    bool by_slice; /* the result's totals are followed by the same for each time slice */
+    char reserved[3];
+} lattask_submit_options;
+
+#define LATTASK_SUBMIT_OPTIONS                                                                               \
+    {                                                                                                        \
+        sizeof(lattask_submit_options), 0, false,                                                            \
+        {                                                                                                    \
+            0                                                                                                \
+        }                                                                                                    \
+    }
+
+/* Runs a kernel at the sites that all its local fields have. The arguments are copied. `result`, which may be
+ * NULL, gets the sums and then the maxima of each part. */
+lattask_status lattask_submit(const struct lattask_codelet *codelet, const void *arguments,
+                              size_t argument_bytes, lattask_result *result,
+                              const lattask_submit_options *options);
+
+LATTASK_END_DECLARATIONS
 
 #endif

@@ -13,12 +13,11 @@ static void sweep_with(const struct lattask_codelet *update, lattask_field *gaug
 {
     for (lattask_parity parity = LATTASK_EVEN; parity <= LATTASK_ODD; parity++) {
         lattask_field *staples = lt_matrices_new(gauge, parity, 1);
+        op.gauge = lattask_update(gauge);
+        op.staples = lattask_read(staples);
         for (op.mu = 0; op.mu < LT_DIRECTIONS; op.mu++) {
-            op.gauge = lattask_read_box(gauge, 1);
-            op.staples = lattask_write(staples);
-            lt_submit((struct lt_call){.codelet = &lt_staple_sum_codelet}, &op);
-            op.gauge = lattask_update(gauge);
-            op.staples = lattask_read(staples);
+            lt_submit((struct lt_call){.codelet = &lt_staple_sum_codelet},
+                      &(struct lt_staple_sum){lattask_write(staples), lattask_read_box(gauge, 1), op.mu});
             lt_submit((struct lt_call){.codelet = update}, &op);
         }
         lattask_field_free(staples);

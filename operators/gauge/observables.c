@@ -36,7 +36,7 @@ lattask_status lattask_plaquette(lattask_field *gauge, lattask_result *result)
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_plaquette_codelet,
                                    .sums = lt_result_expect(result, gauge, 2, 2, mean_plaquettes)},
-                  &(struct lt_loops){lattask_read_axes(gauge, 1)});
+                  &(struct lt_plaquette){lattask_read_axes(gauge, 1)});
     return lt_finish();
 }
 
@@ -50,7 +50,7 @@ lattask_status lattask_link_trace(lattask_field *gauge, lattask_result *result)
     if (lt_require_gauge(gauge, "gauge"))
         lt_submit((struct lt_call){&lt_link_trace_codelet, .parts = LT_DIRECTIONS,
                                    .sums = lt_result_expect(result, gauge, 2 * LT_DIRECTIONS, 1, mean_trace)},
-                  &(struct lt_loops){lattask_read(gauge)});
+                  &(struct lt_link_trace){lattask_read(gauge)});
     return lt_finish();
 }
 
@@ -79,7 +79,7 @@ lattask_status lattask_polyakov_loop(lattask_field *gauge, lattask_result *resul
         lt_submit((struct lt_call){&lt_extend_line_codelet, .t_begin = t, .t_end = t + 1}, &extend);
     }
     lt_submit((struct lt_call){&lt_link_trace_codelet, .sums = sums},
-              &(struct lt_loops){lattask_read(lines[1])});
+              &(struct lt_link_trace){lattask_read(lines[1])});
     lattask_field_free(lines[0]);
     lattask_field_free(lines[1]);
     return lt_finish();

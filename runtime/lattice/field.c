@@ -20,6 +20,13 @@ static bool check_shape(lattask_field_info shape)
                       "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH);
 }
 
+/* Under the default policy a GPU takes no task whose home is a core. */
+static bool stays_on_cpus(const lattask_lattice *lattice, int tile)
+{
+    const struct lt_machine *machine = &lattice->runtime->machine;
+    return machine->gpus == 0 || (machine->follows_homes && !lt_is_gpu(lt_place_of(lattice, tile).home));
+}
+
 lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)
 {
     if (!lt_ok() || !LT_REQUIRE(lattice != NULL, "the lattice is NULL") || !check_shape(shape))
@@ -42,6 +49,7 @@ lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)
     lt_require_room(&lattice->runtime->memory, bytes, "a field");
     for (int index = lattice->first_tile; index < lattice->end_tile && lt_ok(); index++) {
         const struct lt_tile tile = lt_tile_of(lattice, index);
+        field->tiles[index].by_vector = stays_on_cpus(lattice, index);
         lt_data_reserve(&lattice->runtime->tasks, &field->tiles[index].data,
                         plane_bytes * (size_t)tile.z_extent * (size_t)tile.t_extent,
                         lt_place_of(lattice, index).home, reuse);

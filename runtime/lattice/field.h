@@ -25,6 +25,7 @@ struct lattask_field {
     struct lt_field_tile {
         struct lt_data data;
         struct lt_halo halos[3][3];
+        bool by_vector; /* its layout, where kernels take it in segments (codelets/site/segments.h) */
     } tiles[];
 };
 

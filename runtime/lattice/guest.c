@@ -1,5 +1,6 @@
 /* Tasks of an application's own codelets. */
 #include "runtime/base/error.h"
+#include "runtime/lattice/operands.h"
 #include "runtime/lattice/result.h"
 #include "runtime/lattice/submit.h"
 
@@ -17,6 +18,11 @@ struct guest {
     alignas(max_align_t) unsigned char arguments[];
 };
 
+static enum starpu_data_access_mode mode_of(const lattask_codelet_call *call, int buffer)
+{
+    return STARPU_CODELET_GET_MODE(call->codelet, buffer);
+}
+
 static int count_fields(const lattask_codelet_call *call)
 {
     int count = 0;
@@ -25,9 +31,19 @@ static int count_fields(const lattask_codelet_call *call)
     return count;
 }
 
-static enum starpu_data_access_mode mode_of(const lattask_codelet_call *call, int buffer)
+/* Its fields are local operands. */
+static void list_operands(struct lt_operands *operands, const lattask_codelet_call *call, int fields)
 {
-    return STARPU_CODELET_GET_MODE(call->codelet, buffer);
+    operands->count = fields;
+    for (int i = 0; i < fields; i++)
+        operands->each[i] = (struct lt_operand){.field = call->fields[i],
+                                                .access = (mode_of(call, i) & STARPU_R ? LATTASK_READ : 0) |
+                                                          (mode_of(call, i) & STARPU_W ? LATTASK_WRITE : 0)};
+}
+
+static struct lt_fold_shape fold_shape(const lattask_codelet_call *call)
+{
+    return (struct lt_fold_shape){.parts = 1, .sums = call->sums};
 }
 
 static bool check_call(const lattask_codelet_call *call, int fields)
@@ -81,12 +97,8 @@ static void submit_tile(const lattask_codelet_call *call, int fields, lattask_re
     int buffers = 0;
     for (; buffers < fields; buffers++)
         data[buffers] = &call->fields[buffers]->tiles[index].data;
-    if (sums != NULL && lt_ok()) {
-        data[buffers] = &sums->tiles[index].planes;
-        lt_data_reserve(&runtime->tasks, data[buffers++],
-                        (size_t)tile.z_extent * (size_t)tile.t_extent * (size_t)call->sums * sizeof(double),
-                        home, LT_KEEP_FOR_REUSE);
-    }
+    if (sums != NULL && lt_ok())
+        data[buffers++] = lt_plane_sums(sums, index, fold_shape(call), home);
     for (int i = 0; i < buffers && lt_require_running(&runtime->tasks.runner); i++)
         lt_memory_expect_at(&runtime->memory, data[i], home);
     struct guest *guest = lt_allocate(1, sizeof *guest + call->argument_bytes, "a task");
@@ -111,23 +123,6 @@ static void submit_tile(const lattask_codelet_call *call, int fields, lattask_re
                        &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1});
 }
 
-static void mark_outputs(const lattask_codelet_call *call, int fields, lattask_result *sums)
-{
-    struct lt_checks inherited = {0};
-    for (int i = 0; i < fields; i++)
-        if (mode_of(call, i) & STARPU_R)
-            lt_checks_inherit(&inherited, &call->fields[i]->checks);
-    for (int i = 0; i < fields; i++) {
-        if (mode_of(call, i) & STARPU_W) {
-            lt_checks_replace(&call->fields[i]->checks, &inherited);
-            lt_field_mark_written(call->fields[i]);
-        }
-    }
-    if (sums != NULL)
-        lt_checks_replace(&sums->checks, &inherited);
-    lt_checks_clear(&inherited);
-}
-
 lattask_status lattask_codelet_submit(const lattask_codelet_call *call)
 {
     lattask_codelet_call chosen = LATTASK_CODELET_CALL;
@@ -144,7 +139,9 @@ lattask_status lattask_codelet_submit(const lattask_codelet_call *call)
     for (int tile = lattice->first_tile; tile < lattice->end_tile && lt_ok(); tile++)
         submit_tile(&chosen, fields, sums, tile);
     if (sums != NULL && lt_ok())
-        lt_submit_folds(sums, (struct lt_fold_shape){.parts = 1, .sums = chosen.sums});
-    mark_outputs(&chosen, fields, sums);
+        lt_submit_folds(sums, fold_shape(&chosen));
+    struct lt_operands operands;
+    list_operands(&operands, &chosen, fields);
+    lt_mark_outputs(&operands, sums);
     return lt_finish();
 }

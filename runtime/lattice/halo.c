@@ -53,7 +53,7 @@ static struct piece first_piece(const lattask_lattice *lattice, const struct lt_
     };
 }
 
-static bool is_read(const struct lattask_operand *operand, int z_side, int t_side)
+static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
 {
     const int steps_aside = (z_side != 1) + (t_side != 1);
     return steps_aside == 0 || (operand->reach > 0 && (steps_aside == 1 || operand->corners));
@@ -65,7 +65,7 @@ static bool in_place(const lattask_lattice *lattice, int tile, struct rectangle 
            lt_tiles_share_memory(lattice, tile, first.owner);
 }
 
-static bool needs_halo(const struct lattask_operand *operand, int index, int z_side, int t_side)
+static bool needs_halo(const struct lt_operand *operand, int index, int z_side, int t_side)
 {
     const lattask_lattice *lattice = operand->field->lattice;
     const struct lt_tile tile = lt_tile_of(lattice, index);
@@ -74,7 +74,7 @@ static bool needs_halo(const struct lattask_operand *operand, int index, int z_s
            !in_place(lattice, index, region, first_piece(lattice, &tile, region));
 }
 
-struct lt_planes lt_interior_of(struct lt_planes planes, const struct lattask_operand *operand, int tile)
+struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile)
 {
     if (operand->reach == 0)
         return planes;
@@ -115,6 +115,7 @@ static void shape_view(struct lt_view *view, const lattask_field *field)
     view->rows = lt_site_rows(field);
     view->parities = lt_parity_count(field->shape.parity);
     view->bits = lt_bits(field->shape.precision);
+    view->is_odd = field->shape.parity == LATTASK_ODD;
 }
 
 static void halve_piece(const struct filling *filling, struct piece piece, struct window to)
@@ -123,12 +124,14 @@ static void halve_piece(const struct filling *filling, struct piece piece, struc
     const lattask_lattice *lattice = field->lattice;
     const struct lattask_codelet *codelet = filling->halving->codelet;
     const struct rectangle planes = piece.planes;
-    const struct lt_halve given = {.mu = filling->z_side != 1 ? LT_Z : LT_T,
+    const struct lt_halve given = {.halo.access = LATTASK_WRITE,
+                                   .mu = filling->z_side != 1 ? LT_Z : LT_T,
                                    .step = filling->z_side + filling->t_side - 2,
                                    .variant = filling->halving->variant};
     struct lt_step *step = lt_step_new("halo", lt_place_of(lattice, piece.owner), &given, sizeof given);
     if (step == NULL)
         return;
+    codelet->clear_padding(step->arguments);
     step->precision = (int)field->shape.precision;
     step->on_cpu = codelet->kernels[lattice->runtime->machine.simd][step->precision];
     step->on_gpu = codelet->kernels[LT_CUDA][step->precision];
@@ -142,7 +145,7 @@ static void halve_piece(const struct filling *filling, struct piece piece, struc
     step->launch.parts = field->shape.batch;
 
     struct lt_halve *halve = (struct lt_halve *)step->arguments;
-    struct lt_region *from = &halve->field.view.regions[1][1], *into = &halve->halo.view.regions[1][1];
+    struct lt_region *from = &halve->field.view.own, *into = &halve->halo.view.own;
     shape_view(&halve->field.view, field);
     shape_view(&halve->halo.view, field);
     halve->halo.view.rows /= 2;
@@ -258,7 +261,7 @@ static void fetch_halos(lattask_field *field)
 
 /* Every rank follows every tile's halos, to know what it must send. It cannot know which of them another rank
  * reads in place, so a halo's depth owes nothing to those that were wanted before the field changed. */
-bool lt_halos_refresh(const struct lattask_operand *operand, const struct lt_halving *halving)
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving)
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
@@ -284,11 +287,12 @@ bool lt_halos_refresh(const struct lattask_operand *operand, const struct lt_hal
     return copied;
 }
 
-static void bind_region(struct lt_step *step, struct lattask_operand *operand, int z_side, int t_side)
+static void bind_region(struct lt_step *step, struct lt_surroundings *around,
+                        const struct lt_operand *operand, int z_side, int t_side)
 {
     lattask_field *field = operand->field;
     const struct lt_tile *tile = &step->launch.tile;
-    struct lt_region *view = &operand->view.regions[z_side][t_side];
+    struct lt_region *view = &around->regions[z_side][t_side];
     struct rectangle region = region_of(tile, z_side, t_side, operand->reach);
     const struct piece first = first_piece(field->lattice, tile, region);
     if (in_place(field->lattice, step->place.tile, region, first)) {
@@ -298,7 +302,7 @@ static void bind_region(struct lt_step *step, struct lattask_operand *operand, i
     } else {
         struct lt_halo *halo = &field->tiles[step->place.tile].halos[z_side][t_side];
         region = region_of(tile, z_side, t_side, halo->depth);
-        operand->view.halved |= (halo->halving != NULL) << (3 * z_side + t_side);
+        around->halved |= (halo->halving != NULL) << (3 * z_side + t_side);
         view->row = region.z_extent;
         view->shift = -region.z - region.t * view->row;
         lt_step_bind(step, &view->base, &halo->data, LATTASK_READ, 0);
@@ -310,15 +314,23 @@ static bool reaches(int begin, int end, int extent, int reach, int side)
     return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
 }
 
-void lt_view_bind(struct lt_step *step, struct lattask_operand *operand)
+void lt_view_bind(struct lt_step *step, const struct lt_operand *operand)
 {
     const struct lt_planes planes = step->launch.planes;
     const struct lt_tile *tile = &step->launch.tile;
-    shape_view(&operand->view, operand->field);
+    struct lt_field_tile *own = &operand->field->tiles[step->place.tile];
+    struct lattask_local *local = (struct lattask_local *)(step->arguments + operand->offset);
+    local->traits = operand->field->traits;
+    shape_view(&local->view, operand->field);
+    local->view.by_vector = own->by_vector;
+    local->view.own.row = tile->z_extent;
+    lt_step_bind(step, &local->view.own.base, &own->data, operand->access, 0);
+    if (operand->declared->form != LT_STENCIL)
+        return;
     for (int z_side = 0; z_side < 3; z_side++)
         for (int t_side = 0; t_side < 3; t_side++)
             if (is_read(operand, z_side, t_side) &&
                 reaches(planes.z_begin, planes.z_end, tile->z_extent, operand->reach, z_side) &&
                 reaches(planes.t_begin, planes.t_end, tile->t_extent, operand->reach, t_side))
-                bind_region(step, operand, z_side, t_side);
+                bind_region(step, &((struct lattask_stencil *)local)->around, operand, z_side, t_side);
 }

@@ -5,7 +5,7 @@
 #ifndef LT_RUNTIME_LATTICE_PLANES_H
 #define LT_RUNTIME_LATTICE_PLANES_H
 
-#include <lattask/kernel.h>
+#include <lattask/site/launch.h>
 
 #include <lattask/field.h>
 

@@ -7,7 +7,8 @@
 /* A call with its defaults resolved. */
 struct operation {
     struct lt_call call;
-    const struct lattask_operand *operands;
+    const void *arguments;
+    struct lt_operands operands;
     lattask_lattice *lattice;
     lattask_precision precision;
     lattask_parity parity;
@@ -26,37 +27,29 @@ void lt_flush(lattask_lattice *lattice)
     lt_tasks_flush(&lattice->runtime->tasks);
 }
 
-static struct operation resolve(struct lt_call call, const struct lattask_operand *operands)
+static void resolve(struct operation *operation, struct lt_call call, const void *arguments)
 {
-    const lattask_field *first = operands[0].field;
-    struct operation operation = {
-        .call = call,
-        .operands = operands,
-        .lattice = first != NULL ? first->lattice : operands[0].scalars->lattice,
-        .precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE,
-        .parity = LATTASK_BOTH,
-    };
+    struct lt_operands *operands = &operation->operands;
+    lt_list_operands(operands, call.codelet, arguments);
+    const lattask_field *first = operands->each[0].field;
+    lattask_lattice *lattice = first != NULL ? first->lattice : operands->each[0].scalars->lattice;
+    call.parts = call.parts > 0 ? call.parts : 1;
+    call.t_end = call.t_end > 0 ? call.t_end : lattice->dims[LT_T];
+    operation->call = call;
+    operation->arguments = arguments;
+    operation->lattice = lattice;
+    operation->precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE;
     if (call.packed)
-        operation.precision = LATTASK_HALF;
-    operation.call.parts = call.parts > 0 ? call.parts : 1;
-    operation.call.t_end = call.t_end > 0 ? call.t_end : operation.lattice->dims[LT_T];
-    for (int i = 0; i < call.codelet->operands; i++) {
-        if (operands[i].reach > 0)
-            operation.reads_neighbours = true;
-        else if (operands[i].field != NULL)
-            operation.parity &= operands[i].field->shape.parity;
-    }
-    return operation;
-}
+        operation->precision = LATTASK_HALF;
+    operation->parity = (lattask_parity)lt_shared_parities(operands);
+    operation->reads_neighbours = false;
 
-/* A write that leaves sites of the field alone must keep them. */
-static enum lattask_access access_of(const struct operation *operation, const struct lattask_operand *operand)
-{
-    const struct lt_call *call = &operation->call;
-    const bool partial =
-        operand->field != NULL && (operation->parity != operand->field->shape.parity ||
-                                   call->t_end - call->t_begin < operation->lattice->dims[LT_T]);
-    return operand->access == LATTASK_WRITE && partial ? LATTASK_UPDATE : operand->access;
+    const bool on_all_slices = call.t_end - call.t_begin == lattice->dims[LT_T];
+    for (struct lt_operand *operand = operands->each; operand < operands->each + operands->count; operand++) {
+        operation->reads_neighbours |= operand->reach > 0;
+        if (operand->field != NULL && (!on_all_slices || operation->parity != operand->field->shape.parity))
+            operand->access |= LATTASK_READ; /* a write that leaves sites of the field alone must keep them */
+    }
 }
 
 static void bind_gate(struct lt_step *step, lattask_lattice *lattice)
@@ -71,7 +64,7 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
     const int tile = piece.tile;
     const struct lattask_codelet *codelet = operation->call.codelet;
     struct lt_step *step = lt_step_new(codelet->name, lt_place_of(operation->lattice, tile),
-                                       operation->operands, codelet->argument_bytes);
+                                       operation->arguments, codelet->argument_bytes);
     if (step == NULL)
         return NULL;
     step->precision = (int)operation->precision;
@@ -81,15 +74,15 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
     step->launch.planes = piece.planes;
     step->shape_matters = operation->reads_neighbours;
 
-    struct lattask_operand *operands = (struct lattask_operand *)step->arguments;
-    for (struct lattask_operand *operand = operands; operand < operands + codelet->operands; operand++) {
-        operand->access = access_of(operation, operand) | (piece.follows ? LATTASK_READ : 0);
-        operand->traits = operand->field != NULL ? operand->field->traits : 0;
-        if (operand->field != NULL)
-            lt_view_bind(step, operand);
-        else if (operand->scalars != NULL)
-            lt_step_bind(step, &operand->view.regions[1][1].base, &operand->scalars->data, operand->access,
-                         0);
+    codelet->clear_padding(step->arguments);
+    for (int i = 0; i < operation->operands.count; i++) {
+        struct lt_operand operand = operation->operands.each[i];
+        operand.access |= piece.follows ? LATTASK_READ : 0;
+        if (operand.field != NULL)
+            lt_view_bind(step, &operand);
+        else if (operand.scalars != NULL)
+            lt_step_bind(step, &((struct lattask_scalars *)(step->arguments + operand.offset))->values,
+                         &operand.scalars->data, operand.access, 0);
     }
     return step;
 }
@@ -99,26 +92,31 @@ static struct lt_fold_shape fold_shape(const struct lt_call *call)
     return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
 }
 
-static size_t plane_sum_bytes(struct lt_tile tile, struct lt_fold_shape shape)
+struct lt_data *lt_plane_sums(lattask_result *sums, int tile, struct lt_fold_shape shape, int home)
 {
-    return (size_t)tile.z_extent * (size_t)tile.t_extent * (size_t)lt_fold_count(shape) * sizeof(double);
+    const struct lt_tile planes = lt_tile_of(sums->lattice, tile);
+    const size_t values = (size_t)planes.z_extent * (size_t)planes.t_extent * (size_t)lt_fold_count(shape);
+    struct lt_data *data = &sums->tiles[tile].planes;
+    lt_data_reserve(&sums->lattice->runtime->tasks, data, values * sizeof(double), home, LT_KEEP_FOR_REUSE);
+    return data;
 }
 
 /* A lone tile has a single piece, which finishes the sums itself. */
 static void bind_sums(struct lt_step *step, const struct operation *operation, enum lattask_access access)
 {
     lattask_runtime *runtime = operation->lattice->runtime;
+    lattask_result *sums = operation->call.sums;
     struct lt_launch *launch = &step->launch;
-    struct lt_tile_sums *sums = &operation->call.sums->tiles[step->place.tile];
-    const size_t bytes = plane_sum_bytes(launch->tile, fold_shape(&operation->call));
-    lt_data_reserve(&runtime->tasks, &sums->planes, bytes, step->place.home, LT_KEEP_FOR_REUSE);
-    lt_step_bind(step, &launch->plane_sums, &sums->planes, access, 0);
+    struct lt_data *planes =
+        lt_plane_sums(sums, step->place.tile, fold_shape(&operation->call), step->place.home);
+    struct lt_data *blocks = &sums->tiles[step->place.tile].blocks;
+    lt_step_bind(step, &launch->plane_sums, planes, access, 0);
     if (operation->lattice->tile_count == 1)
-        lt_step_bind(step, &launch->totals, &operation->call.sums->data, LATTASK_WRITE, 0);
+        lt_step_bind(step, &launch->totals, &sums->data, LATTASK_WRITE, 0);
     if (runtime->machine.gpus > 0) {
-        lt_data_reserve(&runtime->tasks, &sums->blocks, bytes * 2 * (size_t)launch->tile.blocks,
+        lt_data_reserve(&runtime->tasks, blocks, planes->bytes * 2 * (size_t)launch->tile.blocks,
                         step->place.home, LT_KEEP_FOR_REUSE);
-        lt_step_bind(step, &launch->block_sums, &sums->blocks, LATTASK_WRITE, 0);
+        lt_step_bind(step, &launch->block_sums, blocks, LATTASK_WRITE, 0);
     }
 }
 
@@ -145,7 +143,6 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     launch->first_parity = operation->parity == LATTASK_ODD;
     launch->parities = lt_parity_count(operation->parity);
     launch->parts = call->parts;
-    launch->cpus_only = operation->lattice->runtime->machine.gpus == 0;
 
     const struct lt_cost cost = call->codelet->cost(step->arguments);
     const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *
@@ -168,8 +165,8 @@ static struct lt_planes all_planes(const struct operation *operation, int index)
 static struct lt_planes interior_planes(const struct operation *operation, int tile)
 {
     struct lt_planes planes = all_planes(operation, tile);
-    for (int i = 0; i < operation->call.codelet->operands; i++)
-        planes = lt_interior_of(planes, &operation->operands[i], tile);
+    for (int i = 0; i < operation->operands.count; i++)
+        planes = lt_interior_of(planes, &operation->operands.each[i], tile);
     return planes;
 }
 
@@ -195,9 +192,9 @@ static void submit_tiles(const struct operation *operation)
 {
     lattask_lattice *lattice = operation->lattice;
     bool copied = false;
-    for (int i = 0; i < operation->call.codelet->operands; i++)
-        copied |= operation->operands[i].reach > 0 &&
-                  lt_halos_refresh(&operation->operands[i], operation->call.halving);
+    for (int i = 0; i < operation->operands.count; i++)
+        copied |= operation->operands.each[i].reach > 0 &&
+                  lt_halos_refresh(&operation->operands.each[i], operation->call.halving);
     if (copied)
         lt_flush(lattice);
     for (int tile = lattice->first_tile; tile < lattice->end_tile; tile++)
@@ -223,15 +220,13 @@ static void share_plane_sums(lattask_result *sums, struct lt_fold_shape shape)
     const lattask_lattice *lattice = sums->lattice;
     lattask_runtime *runtime = lattice->runtime;
     for (int index = 0; index < lattice->tile_count; index++) {
-        struct lt_data *planes = &sums->tiles[index].planes;
         if (lt_is_local(lattice, index)) {
             for (int rank = 0; rank < runtime->info.ranks; rank++)
                 if (rank != runtime->info.rank)
-                    lt_send(&runtime->ranks, planes, rank);
+                    lt_send(&runtime->ranks, &sums->tiles[index].planes, rank);
         } else {
-            lt_data_reserve(&runtime->tasks, planes, plane_sum_bytes(lt_tile_of(lattice, index), shape),
-                            lt_place_of(lattice, -1).home, LT_KEEP_FOR_REUSE);
-            lt_receive(&runtime->ranks, planes, lt_rank_of(lattice, index));
+            lt_receive(&runtime->ranks, lt_plane_sums(sums, index, shape, lt_place_of(lattice, -1).home),
+                       lt_rank_of(lattice, index));
         }
     }
 }
@@ -257,40 +252,14 @@ void lt_submit_folds(lattask_result *sums, struct lt_fold_shape shape)
     }
 }
 
-static struct lt_checks *checks_of(const struct lattask_operand *operand)
-{
-    if (operand->field != NULL)
-        return &operand->field->checks;
-    return operand->scalars != NULL ? &operand->scalars->checks : NULL;
-}
-
-/* The outputs are now newer than their halos, and depend on all that the inputs did. */
-static void mark_outputs(const struct operation *operation)
-{
-    const struct lattask_operand *operands = operation->operands;
-    const int count = operation->call.codelet->operands;
-    struct lt_checks inherited = {0};
-    for (int i = 0; i < count; i++)
-        if (access_of(operation, &operands[i]) & LATTASK_READ && checks_of(&operands[i]) != NULL)
-            lt_checks_inherit(&inherited, checks_of(&operands[i]));
-    for (int i = 0; i < count; i++) {
-        if (operands[i].access & LATTASK_WRITE && checks_of(&operands[i]) != NULL)
-            lt_checks_replace(checks_of(&operands[i]), &inherited);
-        if (operands[i].access & LATTASK_WRITE && operands[i].field != NULL)
-            lt_field_mark_written(operands[i].field);
-    }
-    if (operation->call.sums != NULL)
-        lt_checks_replace(&operation->call.sums->checks, &inherited);
-    lt_checks_clear(&inherited);
-}
-
 void lt_submit(struct lt_call call, const void *arguments)
 {
     if (!lt_ok())
         return;
-    const struct operation operation = resolve(call, arguments);
+    struct operation operation;
+    resolve(&operation, call, arguments);
     const lattask_lattice *lattice = operation.lattice;
-    if (operation.operands[0].field == NULL)
+    if (operation.operands.each[0].field == NULL)
         lt_tasks_add(&lattice->runtime->tasks, codelet_step(&operation, (struct piece){.tile = -1}));
     else if (operation.reads_neighbours && lattice->tile_count > 1)
         submit_tiles_with_halos(&operation);
@@ -298,5 +267,5 @@ void lt_submit(struct lt_call call, const void *arguments)
         submit_tiles(&operation);
     if (call.sums != NULL && lattice->tile_count > 1)
         lt_submit_folds(call.sums, fold_shape(&operation.call));
-    mark_outputs(&operation);
+    lt_mark_outputs(&operation.operands, call.sums);
 }

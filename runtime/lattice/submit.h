@@ -22,46 +22,13 @@ struct lt_call {
 
 void lt_submit(struct lt_call call, const void *arguments);
 
+/* Where a tile leaves its planes' sums, for a task whose home is that worker. */
+struct lt_data *lt_plane_sums(lattask_result *sums, int tile, struct lt_fold_shape shape, int home);
+
 /* Adds up the sums that each tile has left for its planes. */
 void lt_submit_folds(lattask_result *sums, struct lt_fold_shape shape);
 
 /* Ends the task that operations are being fused into, so that it starts, and ends, on its own. */
 void lt_flush(lattask_lattice *lattice);
-
-static inline struct lattask_operand lattask_read(lattask_field *field)
-{
-    return (struct lattask_operand){.field = field, .access = LATTASK_READ};
-}
-
-/* Reads up to `reach` sites away, along one axis at a time. */
-static inline struct lattask_operand lattask_read_axes(lattask_field *field, int reach)
-{
-    return (struct lattask_operand){
-        .field = field, .access = LATTASK_READ, .reach = field != NULL ? reach : 0};
-}
-
-/* Reads up to `reach` sites away along each axis, diagonals too. */
-static inline struct lattask_operand lattask_read_box(lattask_field *field, int reach)
-{
-    struct lattask_operand operand = lattask_read_axes(field, reach);
-    operand.corners = true;
-    return operand;
-}
-
-/* Sets every member at the operation's sites. */
-static inline struct lattask_operand lattask_write(lattask_field *field)
-{
-    return (struct lattask_operand){.field = field, .access = LATTASK_WRITE};
-}
-
-static inline struct lattask_operand lattask_update(lattask_field *field)
-{
-    return (struct lattask_operand){.field = field, .access = LATTASK_UPDATE};
-}
-
-static inline struct lattask_operand lattask_scalars(lattask_result *scalars, enum lattask_access access)
-{
-    return (struct lattask_operand){.scalars = scalars, .access = access};
-}
 
 #endif

@@ -37,7 +37,8 @@ static bool may_launch_early(void)
     return may;
 }
 
-void lt_gpu_launch(const void *kernel, dim3 grid, int threads, const void **parameters, void *stream)
+extern "C" void lt_gpu_launch(const void *kernel, dim3 grid, int threads, const void **parameters,
+                              void *stream)
 {
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;

@@ -6,8 +6,8 @@
 #include "runtime/base/simulation.h"
 #include "runtime/machine/cost_model.h"
 
-#include <lattask/kernel.h>
 #include <lattask/runtime.h>
+#include <lattask/site/launch.h>
 
 struct lt_machine {
     lattask_devices devices; /* that compute */

@@ -2,8 +2,8 @@
 #ifndef LT_RUNTIME_MACHINE_SIMD_H
 #define LT_RUNTIME_MACHINE_SIMD_H
 
-#include <lattask/kernel.h>
 #include <lattask/runtime.h>
+#include <lattask/site/launch.h>
 
 const char *lt_simd_name(enum lt_target simd);
 bool lt_simd_is_built(enum lt_target simd);

@@ -4,8 +4,8 @@
 
 #include "runtime/data/data.h"
 
-#include <lattask/kernel.h>
 #include <lattask/runtime.h>
+#include <lattask/site/launch.h>
 
 #include <stdalign.h>
 

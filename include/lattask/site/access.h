@@ -5,14 +5,32 @@
 #include <lattask/site/site.h>
 #include <lattask/site/storage.h>
 
-SITE_FUNCTION bool is_present(const struct lattask_operand *operand)
+SITE_FUNCTION bool is_present(const struct lattask_local *operand)
 {
-    return operand->view.regions[1][1].base != NULL;
+    return operand->view.own.base != NULL;
 }
 
-SITE_FUNCTION double *scalars_of(const struct lattask_operand *operand)
+/* NULL for an absent operand. */
+SITE_FUNCTION double *scalars_of(const struct lattask_scalars *operand)
 {
-    return (double *)operand->view.regions[1][1].base;
+    return (double *)operand->values;
+}
+
+SITE_FUNCTION void check_access(enum lattask_access access, struct span span, const struct site *site,
+                                const struct lattask_local *operand, struct shift by)
+{
+#ifdef LT_CHECKED
+    lt_check_touch(&(struct lt_touch){site->codelet,
+                                      site->arguments,
+                                      operand,
+                                      access,
+                                      site->block.parity,
+                                      {by.x, by.y, by.z, by.t},
+                                      span.first * member_rows(span),
+                                      row_count(span)});
+#else
+    (void)access, (void)span, (void)site, (void)operand, (void)by;
+#endif
 }
 
 /* How many numbers into its region a block starts. */
@@ -34,14 +52,21 @@ SITE_FUNCTION number *numbers_of(const struct lt_region *region)
 
 SITE_FUNCTION ptrdiff_t own_offset(struct span span, const struct site *site, const struct lt_view *view)
 {
-    return block_offset(site, view, &view->regions[1][1], site->block) + site->first_lane +
-           first_row_offset(span);
+    return block_offset(site, view, &view->own, site->block) + site->first_lane + first_row_offset(span);
 }
 
 SITE_FUNCTION number *own_numbers(struct span span, const struct site *site,
-                                  const struct lattask_operand *operand)
+                                  const struct lattask_local *operand)
 {
-    return numbers_of(&operand->view.regions[1][1]) + own_offset(span, site, &operand->view);
+    check_access(LATTASK_READ, span, site, operand, here());
+    return numbers_of(&operand->view.own) + own_offset(span, site, &operand->view);
+}
+
+SITE_FUNCTION number *numbers_to_write(struct span span, const struct site *site,
+                                       const struct lattask_local *operand)
+{
+    check_access(LATTASK_WRITE, span, site, operand, here());
+    return own_numbers(span, site, operand);
 }
 
 SITE_FUNCTION void load_rows(cplx *out, struct span span, const number *from)
@@ -54,7 +79,7 @@ SITE_FUNCTION void load_rows(cplx *out, struct span span, const number *from)
 }
 
 SITE_FUNCTION void load(cplx *out, struct span span, const struct site *site,
-                        const struct lattask_operand *operand)
+                        const struct lattask_local *operand)
 {
     load_rows(out, span, own_numbers(span, site, operand));
 }
@@ -72,30 +97,28 @@ SITE_FUNCTION void prefetch_share(const number *from, int rows)
 /* A CPU's vector reads its block with gaps, which the prefetcher follows badly. So a kernel that reads all of
  * an operand asks, with each load, for a share of the next block, in the order of memory. */
 SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *site,
-                                   const struct lattask_operand *operand)
+                                   const struct lattask_local *operand)
 {
 #ifdef __CUDA_ARCH__
     (void)first_row, (void)rows, (void)site, (void)operand;
 #else
     const struct lt_view *view = &operand->view;
-    const number *next = numbers_of(&view->regions[1][1]) +
-                         block_offset(site, view, &view->regions[1][1], site->next) +
+    const number *next = numbers_of(&view->own) + block_offset(site, view, &view->own, site->next) +
                          (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES;
     prefetch_share(next, rows);
 #endif
 }
 
-SITE_FUNCTION void read_ahead(struct span span, const struct site *site,
-                              const struct lattask_operand *operand)
+SITE_FUNCTION void read_ahead(struct span span, const struct site *site, const struct lattask_local *operand)
 {
     read_rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
 }
 
 SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *site,
-                         const struct lattask_operand *operand)
+                         const struct lattask_local *operand)
 {
     read_ahead(span, site, operand); /* a CPU reads a line before it writes there */
-    number *to = own_numbers(span, site, operand);
+    number *to = numbers_to_write(span, site, operand);
     real rows[MAX_ROWS] = {splat(0)};
     encode(rows, span, in);
     UNROLL
@@ -108,7 +131,7 @@ SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site
 {
     span.packed = bits == 16;
     const ptrdiff_t size = bits == 64 ? sizeof(double) : sizeof(float);
-    const char *member = (const char *)view->regions[1][1].base + size * own_offset(span, site, view);
+    const char *member = (const char *)view->own.base + size * own_offset(span, site, view);
     UNROLL_ON_GPU
     for (int k = 0; k < span.components; k++) {
         out[k] = cplx_of(0);
@@ -121,7 +144,7 @@ SITE_FUNCTION void load_stored_as(cplx *out, struct span span, const struct site
 
 /* As load(), for one member of a field in any precision. */
 SITE_FUNCTION void load_converted(cplx *out, struct span span, const struct site *site,
-                                  const struct lattask_operand *operand)
+                                  const struct lattask_local *operand)
 {
     if (operand->view.bits == 64)
         load_stored_as(out, span, site, &operand->view, 64);

@@ -5,7 +5,7 @@
 #ifndef LATTASK_SITE_FOLD_H
 #define LATTASK_SITE_FOLD_H
 
-#include <lattask/kernel.h>
+#include <lattask/site/launch.h>
 
 #ifdef __CUDACC__
 #define LT_SHARED_FUNCTION static __host__ __device__ __forceinline__

@@ -12,6 +12,7 @@ static __device__ __forceinline__ void lt_await_earlier_kernels(void)
 #endif
 }
 
-void lt_gpu_launch(const void *kernel, dim3 grid, int threads, const void **parameters, void *stream);
+extern "C" void lt_gpu_launch(const void *kernel, dim3 grid, int threads, const void **parameters,
+                              void *stream);
 
 #endif

@@ -35,7 +35,7 @@ SITE_FUNCTION double fold_terms(double *terms, bool maximum)
     return terms[0];
 }
 
-SITE_FUNCTION void add_to_plane(const struct site *site, int sums, int values, int lanes_used)
+SITE_FUNCTION void add_to_plane(const struct site *site, int sums, int values)
 {
     const struct lt_launch *launch = site->launch;
     const ptrdiff_t plane = site->block.z + (ptrdiff_t)site->block.t * launch->tile.z_extent;
@@ -43,23 +43,25 @@ SITE_FUNCTION void add_to_plane(const struct site *site, int sums, int values, i
     const bool first = site->block.index == 0 && site->block.parity == launch->first_parity;
     for (int k = 0; k < values; k++) {
         double *terms = site->sums + (ptrdiff_t)k * LT_BLOCK;
-        for (int lane = lanes_used; lane < LT_BLOCK; lane++)
-            terms[lane] = 0;
         totals[k] = k < sums ? (first ? 0 : totals[k]) + fold_terms(terms, false)
                              : lt_accumulate(first ? 0 : totals[k], fold_terms(terms, true), true);
+        memset(terms, 0, LT_BLOCK * sizeof *terms);
     }
 }
 
 typedef void site_function(const void *arguments, const struct site *site);
 
-SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *arguments, site_function *function,
-                            double *terms, int sums, int values)
+SITE_FUNCTION void run_tile(const struct lattask_codelet *codelet, const struct lt_launch *launch,
+                            const void *arguments, site_function *function, double *terms, int sums,
+                            int values)
 {
+    (void)codelet;
     if (launch->gate != NULL && *(const double *)launch->gate == 0)
         return;
     struct site site = {.launch = launch,
                         .block = {launch->planes.z_begin, launch->planes.t_begin, launch->first_parity, 0}};
     site.sums = terms;
+    LT_IF_CHECKED(site.codelet = codelet; site.arguments = arguments;)
     for (; site.block.z < launch->planes.z_end; site.block = site.next) {
         site.next = block_after(launch, site.block);
         const int remaining = launch->tile.plane_sites - site.block.index * LT_BLOCK;
@@ -70,14 +72,14 @@ SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *argument
                 function(arguments, &site);
             }
             if (values > 0 && launch->plane_sums != NULL)
-                add_to_plane(&site, sums, values, lanes);
+                add_to_plane(&site, sums, values);
         }
     }
     if (launch->totals != NULL)
         lt_fold_on_cpu(launch, &(struct lt_fold_shape){launch->parts, sums, values - sums});
 }
 
-#define SITE_KERNEL(kernel, function, type, sums, maxima)                                                    \
+#define SITE_KERNEL(codelet, kernel, function, type, sums, maxima)                                           \
     SITE_FUNCTION void function##_untyped(const void *arguments, const struct site *site)                    \
     {                                                                                                        \
         function((const struct type *)arguments, site);                                                      \
@@ -85,7 +87,7 @@ SITE_FUNCTION void run_tile(const struct lt_launch *launch, const void *argument
     void kernel(const struct lt_launch *launch, const void *arguments)                                       \
     {                                                                                                        \
         double terms[((sums) + (maxima)) * LT_BLOCK + 1] = {0};                                              \
-        run_tile(launch, arguments, function##_untyped, terms, sums, (sums) + (maxima));                     \
+        run_tile(&(codelet), launch, arguments, function##_untyped, terms, sums, (sums) + (maxima));         \
     }
 
 #define SCALAR_KERNEL(kernel, function, type)                                                                \

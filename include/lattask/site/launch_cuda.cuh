@@ -64,12 +64,12 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
     }
 }
 
-#define SITE_KERNEL(kernel, function, type, sums, maxima)                                                    \
+#define SITE_KERNEL(codelet, kernel, function, type, sums, maxima)                                           \
     static __global__ void __launch_bounds__(LT_MAX_WARPS *LT_BLOCK, GPU_RESIDENT_BLOCKS) function##_kernel( \
         const __grid_constant__ struct lt_launch launch, const __grid_constant__ struct type arguments)      \
     {                                                                                                        \
         struct site site;                                                                                    \
-        double terms[(sums) + (maxima) + 1];                                                                 \
+        double terms[(sums) + (maxima) + 1] = {};                                                            \
         if (!find_site(&site, &launch, terms))                                                               \
             return;                                                                                          \
         function(&arguments, &site);                                                                         \

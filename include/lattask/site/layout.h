@@ -32,14 +32,21 @@ struct lt_region {
     int shift;
 };
 
-/* A tile's view of a field. regions[1][1] is the tile itself, and the others, by z and then t, are what lies
- * behind and ahead: the same tile wrapped around, a neighbour in the same memory, or a halo. */
+/* A kernel's view of a field on its own tile. */
 struct lt_view {
+    struct lt_region own;
+    int rows;       /* of a block, over all members */
+    int parities;   /* 1 or 2 */
+    int bits;       /* of a real: 64, 32 or 16 */
+    bool is_odd;    /* where it has one parity */
+    bool by_vector; /* a field that is taken in segments has a block in the order [SIMD vector][row][lane] */
+};
+
+/* regions[1][1] is the tile itself, and the others, by z and then t, are what lies behind and ahead: the same
+ * tile wrapped around, a neighbour in the same memory, or a halo. */
+struct lt_surroundings {
     struct lt_region regions[3][3];
-    int rows;     /* of a block, over all members */
-    int parities; /* 1 or 2 */
-    int bits;     /* of a real: 64, 32 or 16 */
-    int halved;   /* a bit for each region, numbered 3 z + t, that has only half of each member's rows */
+    int halved; /* a bit for each region, numbered 3 z + t, that has only half of each member's rows */
 };
 
 #endif

@@ -60,23 +60,25 @@ LARGE_SITE_FUNCTION const number *gather(struct gathered *spare, int rows, struc
 #endif
 
 /* Whether the site lies in a halo that has half of each member. */
-SITE_FUNCTION bool is_halved(const struct site *site, const struct lattask_operand *operand, struct shift by)
+SITE_FUNCTION bool is_halved(const struct site *site, const struct lattask_stencil *operand, struct shift by)
 {
     const struct lt_tile *tile = &site->launch->tile;
     const int region = 3 * side_of(site->block.z + by.z, by.z, tile->z_extent) +
                        side_of(site->block.t + by.t, by.t, tile->t_extent);
-    return operand->view.halved >> region & 1;
+    return operand->around.halved >> region & 1;
 }
 
 SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, const struct site *site,
-                                      const struct lattask_operand *operand, struct shift by, int halvings)
+                                      const struct lattask_stencil *operand, struct shift by, int halvings)
 {
     const struct lt_tile *tile = &site->launch->tile;
-    const struct lt_view *view = &operand->view;
+    const struct lt_view *view = &operand->local.view;
+    check_access(LATTASK_READ, span, site, &operand->local, by);
     const struct block start = {site->block.z + by.z, site->block.t + by.t,
                                 (site->block.parity + by.x + by.y + by.z + by.t) & 1, 0};
     const struct lt_region *region =
-        &view->regions[side_of(start.z, by.z, tile->z_extent)][side_of(start.t, by.t, tile->t_extent)];
+        &operand->around
+             .regions[side_of(start.z, by.z, tile->z_extent)][side_of(start.t, by.t, tile->t_extent)];
     const struct half_plane plane = {
         numbers_of(region) + ((block_offset(site, view, region, start) + first_row_offset(span)) >> halvings),
         (ptrdiff_t)view->rows * LT_BLOCK >> halvings};
@@ -102,13 +104,13 @@ SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, 
 
 /* Where load_rows() finds a site that lies within the operand's reach: in the field, or else in `spare`. */
 SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, const struct site *site,
-                                    const struct lattask_operand *operand, struct shift by)
+                                    const struct lattask_stencil *operand, struct shift by)
 {
     return find_rows(spare, span, site, operand, by, 0);
 }
 
 SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,
-                           const struct lattask_operand *operand, struct shift by)
+                           const struct lattask_stencil *operand, struct shift by)
 {
     struct gathered spare;
     load_rows(out, span, rows_at(&spare, span, site, operand, by));

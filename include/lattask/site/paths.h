@@ -2,23 +2,9 @@
 #ifndef LATTASK_SITE_PATHS_H
 #define LATTASK_SITE_PATHS_H
 
-#include <lattask/site/generator.h>
-#include <lattask/site/neighbours.h>
+#include <lattask/site/fields.h>
 
 enum { STAPLE_FLOPS = 2 * PRODUCT_FLOPS + MATRIX_REALS };
-
-SITE_FUNCTION matrix own_link(const struct site *site, const struct lattask_operand *links, int member)
-{
-    matrix m;
-    load(m.e, one_member(ELEMENTS, member), site, links);
-    return m;
-}
-
-SITE_FUNCTION void store_link(matrix m, const struct site *site, const struct lattask_operand *links,
-                              int member)
-{
-    store(m.e, one_member(ELEMENTS, member), site, links);
-}
 
 /* The third row of a link in SU(3) follows from the others, which saves a third of the loads. */
 enum link_rows {
@@ -29,18 +15,18 @@ enum link_rows {
 
 /* A field of matrices, and how to read it. */
 struct links {
-    const struct lattask_operand *field;
+    const struct lattask_stencil *field;
     enum link_rows rows;
     int stored_rows;
 };
 
-SITE_FUNCTION struct links any_links(const struct lattask_operand *field)
+SITE_FUNCTION struct links any_links(const struct lattask_stencil *field)
 {
     const struct links links = {field, THREE_ROWS, COLOURS};
     return links;
 }
 
-SITE_FUNCTION struct links su3_links(const struct lattask_operand *field)
+SITE_FUNCTION struct links su3_links(const struct lattask_stencil *field)
 {
     const struct links links = {field, SU3_ROWS, COLOURS};
     return links;
@@ -53,7 +39,7 @@ SITE_FUNCTION struct span link_span(enum link_rows rows, int first_row)
 }
 
 /* Leaves the third row unwritten, for a field that is only ever read by two. */
-SITE_FUNCTION void store_two_rows(matrix m, const struct site *site, const struct lattask_operand *links,
+SITE_FUNCTION void store_two_rows(matrix m, const struct site *site, const struct lattask_local *links,
                                   int first_row)
 {
     store(m.e, link_span(SU3_ROWS, first_row), site, links);
@@ -78,18 +64,17 @@ SITE_FUNCTION matrix link_at(const struct site *site, struct links links, int me
     return link_from(find_link(&spare, site, links, member, at), links.rows);
 }
 
-SITE_FUNCTION generator generator_at(const struct site *site, const struct lattask_operand *generators,
-                                     int member, struct shift at)
+/* A link in SU(3) of a local operand. A CPU asks for the same member of the next block. */
+SITE_FUNCTION matrix own_su3_link(const struct site *site, const struct lattask_local *links, int member)
 {
-    generator x;
-    load_at(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators, at);
-    return x;
-}
-
-SITE_FUNCTION void store_generator(generator x, const struct site *site,
-                                   const struct lattask_operand *generators, int member)
-{
-    store(x.e, one_member(GENERATOR_COMPONENTS, member), site, generators);
+    const struct span span = link_span(SU3_ROWS, COLOURS * member);
+    const number *from = own_numbers(span, site, links);
+#ifdef LT_SIMD_BYTES
+    prefetch_share(from + (ptrdiff_t)links->view.rows * LT_BLOCK +
+                       (ptrdiff_t)site->first_lane * (row_count(span) - 1),
+                   row_count(span));
+#endif
+    return link_from(from, SU3_ROWS);
 }
 
 /* The path (first, second) from this site. */

@@ -2,7 +2,7 @@
 #ifndef LATTASK_SITE_SITE_H
 #define LATTASK_SITE_SITE_H
 
-#include <lattask/kernel.h>
+#include <lattask/site/checks.h>
 #include <lattask/site/complex.h>
 
 /* A block of 32 sites. z and t count from the tile's origin. */
@@ -20,6 +20,10 @@ struct site {
     struct block next; /* the block that a CPU will turn to after this one */
     int first_lane;    /* within the block */
     int part;
+#ifdef LT_CHECKED
+    const struct lattask_codelet *codelet;
+    const void *arguments;
+#endif
 };
 
 struct shift {
@@ -88,6 +92,7 @@ SITE_FUNCTION void locate(struct site *site)
 /* A CPU gathers a whole block's terms of each sum; a GPU thread holds its own. */
 SITE_FUNCTION double *term_of(const struct site *site, int k, int lane)
 {
+    LT_IF_CHECKED(lt_check_term(site->codelet, k);)
 #ifdef __CUDACC__
     return &site->sums[k + lane];
 #else
@@ -95,7 +100,7 @@ SITE_FUNCTION double *term_of(const struct site *site, int k, int lane)
 #endif
 }
 
-/* Gives this site's term of the codelet's sum, or maximum, number `k`. */
+/* Gives this site's term of the codelet's sum, or maximum, number `k`. Without one the term is zero. */
 SITE_FUNCTION void contribute(const struct site *site, int k, real term)
 {
     const real kept = choose(site->is_real, term, splat(0));
