@@ -29,7 +29,7 @@ struct option_spec {
     /* For workflows */
     const char *key;    /* in JSON, if not its name with underscores */
     bool spares_result; /* it changes no bit of a result, and so is in no recipe */
-    bool spares_field;  /* it decides what is measured or written, and not the field that a step leaves */
+    bool spares_field;  /* it decides what is measured or written, and so is not in the recipe of a field */
     bool may_vary;      /* from one configuration to the next, as outputs may too */
 
     /* Numbers */

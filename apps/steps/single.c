@@ -33,8 +33,10 @@ static bool check_memory(const struct plan *plan, struct job *job)
     lattask_cost *const costs = app_new((size_t)plan->item_count, sizeof *costs);
     const bool estimated = app_plan_estimate(plan, &job, costs);
     double kept = 0, needed = 0;
-    for (int i = 0; i < plan->item_count; kept += costs[i++].kept_bytes)
+    for (int i = 0; i < plan->item_count; i++) {
         needed = fmax(needed, kept + costs[i].bytes);
+        kept += costs[i].kept_bytes;
+    }
     free(costs);
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     return estimated &&

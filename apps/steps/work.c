@@ -11,7 +11,7 @@ static struct input input_of(const struct work *work, int number)
     return (struct input){&planned->key, &work->products[number], .is_only_use = planned->user_count == 1};
 }
 
-/* An item's products are in the order of its step's declaration, or are the source of its series. */
+/* Those that the item's step has declared, or the source of its series. */
 static const int *list_inputs(const struct work *work, int *count)
 {
     const struct item *const item = &work->plan->items[work->item];

@@ -3,6 +3,7 @@
 
 #include "cli/memory.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,10 +29,19 @@ static bool read_text(const struct document *document, struct text *text)
     return document->failure->status == STATUS_DONE;
 }
 
+/* What it has scanned is still in its buffer, in UTF-8. */
+static bool stops_in_alias(const yaml_parser_t *parser)
+{
+    const yaml_char_t *at = parser->buffer.pointer;
+    while (at != parser->buffer.start && (isalnum(at[-1]) || at[-1] == '-' || at[-1] == '_'))
+        at--;
+    return parser->error == YAML_SCANNER_ERROR && at != parser->buffer.start && at[-1] == '*';
+}
+
 /* For the slips that libyaml's own words do not explain. */
 static const char *advice_on(const yaml_parser_t *parser)
 {
-    if (parser->context && strstr(parser->context, "alias"))
+    if (stops_in_alias(parser))
         return "; a pattern that starts with * needs quotes";
     if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
         return "; YAML is indented with spaces, not tabs";
