@@ -1,5 +1,6 @@
-/* Estimates of what work will take, for planning. Nothing is submitted. With several ranks, each gets its own
- * part's. */
+/* What work will take, for planning. Each call runs the work's own code on a twin of the lattice, where
+ * nothing is allocated or computed, and counts. Only a solver's number of iterations is a guess. With several
+ * ranks, each gets its own part's, and waits for no other. */
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
@@ -14,7 +15,8 @@ typedef struct lattask_cost {
     double seconds;    /* with the workers to itself; rough */
 } lattask_cost;
 
-/* A gauge field, and `measurements` of its plaquette and topology. */
+/* A gauge field, and `measurements` of its plaquette and topology. Even for none, the kept bytes include their
+ * halos, and the rest are the results of one. */
 lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precision precision,
                                   double measurements, lattask_cost *cost);
 
@@ -28,7 +30,8 @@ lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precisi
 lattask_status lattask_staggered_cost(const lattask_lattice *lattice,
                                       const lattask_staggered_options *options, lattask_cost *cost);
 
-/* On links with the options `quarks`, which keep their copies in lower precisions. */
+/* On links with the options `quarks`, which keep their copies in lower precisions. The bytes of a pion leave
+ * room for a solve that stalls once, and so goes from half precision to single, or else to CG. */
 lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
                                            const lattask_staggered_options *quarks, int count,
                                            const double *masses, const lattask_pion_options *options,

@@ -106,12 +106,23 @@ static void measure_batch(const struct measurement *m, struct batch batch)
     free(reports);
 }
 
-static bool check_options(const lattask_pion_options *options, const lattask_lattice *lattice)
+bool lt_check_source_counts(const lattask_pion_options *options, const lattask_lattice *lattice)
 {
     const int extent = lattice->dims[LT_T];
-    if (!LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) ||
-        !LT_REQUIRE(options->time_count >= 1 && options->time_count <= extent,
-                    "there are %d source times, but must be from 1 to %d", options->time_count, extent) ||
+    return LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) &&
+           LT_REQUIRE(options->time_count >= 1 && options->time_count <= extent,
+                      "there are %d source times, but must be from 1 to %d", options->time_count, extent) &&
+           LT_REQUIRE(options->hits >= 1 && options->hits <= LATTASK_MAX_HITS,
+                      "hits is %d, but must be from 1 to %d", options->hits, LATTASK_MAX_HITS) &&
+           LT_REQUIRE(options->hits == 1 || options->source != LATTASK_POINT,
+                      "hits is %d, but a point source has no noise", options->hits) &&
+           LT_REQUIRE(options->batch >= 1 && options->batch <= LATTASK_MAX_BATCH,
+                      "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
+}
+
+static bool check_options(const lattask_pion_options *options, const lattask_lattice *lattice)
+{
+    if (!lt_check_source_counts(options, lattice) ||
         !LT_REQUIRE(options->times != NULL || options->time_count == 1, "the list of source times is NULL"))
         return false;
     for (int i = 0; options->times != NULL && i < options->time_count && lt_ok(); i++) {
@@ -120,13 +131,18 @@ static bool check_options(const lattask_pion_options *options, const lattask_lat
             LT_REQUIRE(options->times[earlier] != options->times[i], "the source time %d is given twice",
                        options->times[i]);
     }
-    return lt_ok() &&
-           LT_REQUIRE(options->hits >= 1 && options->hits <= LATTASK_MAX_HITS,
-                      "hits is %d, but must be from 1 to %d", options->hits, LATTASK_MAX_HITS) &&
-           LT_REQUIRE(options->hits == 1 || options->source != LATTASK_POINT,
-                      "hits is %d, but a point source has no noise", options->hits) &&
-           LT_REQUIRE(options->batch >= 1 && options->batch <= LATTASK_MAX_BATCH,
-                      "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
+    return lt_ok();
+}
+
+static int vectors_per_source(const lattask_pion_options *options, lattask_kind kind)
+{
+    return options->source == LATTASK_POINT ? LT_COLOURS * (kind == LATTASK_SPINOR ? LT_SPINS : 1) : 1;
+}
+
+int lt_sources_per_batch(const lattask_pion_options *options, lattask_kind kind)
+{
+    const int each = vectors_per_source(options, kind);
+    return options->batch > each ? options->batch / each : 1;
 }
 
 void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
@@ -139,12 +155,11 @@ void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options 
         return;
     m.solver.use_guess = false;
     m.sources = m.options.time_count * m.options.hits;
-    const int components = LT_COLOURS * (quarks->kind == LATTASK_SPINOR ? LT_SPINS : 1);
-    m.vectors_each = m.options.source == LATTASK_POINT ? components : 1;
+    m.vectors_each = vectors_per_source(&m.options, quarks->kind);
     m.correlators = correlators;
     m.reports = reports;
 
-    const int most = m.options.batch > m.vectors_each ? m.options.batch / m.vectors_each : 1;
+    const int most = lt_sources_per_batch(&m.options, quarks->kind);
     for (int first = 0; first < m.sources && lt_ok(); first += most)
         measure_batch(&m,
                       (struct batch){first, .count = m.sources - first < most ? m.sources - first : most});

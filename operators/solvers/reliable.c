@@ -2,6 +2,7 @@
 
 #include "codelets/krylov/cg_scalars.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 
 #include <limits.h>
 #include <math.h>
@@ -134,5 +135,8 @@ void lt_iterate_reliably(struct lt_cg *cg, lt_iteration *submit)
         lt_close_run(krylov);
         lt_shifts_observe(&cg->shifts, krylov);
     }
+    /* A dry run has ended before its first update, whose product takes memory of its own. */
+    if (lt_is_dry(krylov->b->lattice) && updater.wide != NULL)
+        lt_apply(krylov->a, (lattask_product){.out = updater.wide, .in = krylov->solution});
     lt_shifts_end(&cg->shifts, krylov);
 }

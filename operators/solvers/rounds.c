@@ -9,6 +9,7 @@
 
 #include "codelets/algebra/relative_residual.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 
 #include <math.h>
 
@@ -197,7 +198,7 @@ void lt_solve_in_rounds(struct lt_solver *solver, const struct lt_problem *probl
             run_round(&solve, method);
             find_residual(&solve, false);
         }
-    } while (next_method(&method, solver));
+    } while (!lt_is_dry(x->lattice) && next_method(&method, solver));
     lattask_field_free(solve.r);
     lattask_result_free(solve.norms);
     lattask_result_free(solve.ratios);

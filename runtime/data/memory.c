@@ -98,7 +98,8 @@ double lt_memory_slack(struct lt_memory *memory)
 
 bool lt_require_room(struct lt_memory *memory, double bytes, const char *purpose)
 {
-    return require_room(memory->machine->gpus > 0 ? "GPU and host" : "host",
+    return memory->is_dry ||
+           require_room(memory->machine->gpus > 0 ? "GPU and host" : "host",
                         lt_capacity_for_fields(memory->machine), lt_live_bytes(memory), bytes, purpose);
 }
 
@@ -168,6 +169,11 @@ void lt_memory_allot(struct lt_memory *memory, struct lt_data *data, size_t byte
                      enum lt_reuse reuse)
 {
     data->bytes = bytes;
+    if (memory->is_dry) {
+        data->handle = memory; /* anything but NULL */
+        add_live(memory, (double)bytes);
+        return;
+    }
     lt_memory_expect_at(memory, data, home);
     if (!lt_ok()) {
         forget_copies(memory, data);
@@ -186,6 +192,7 @@ void lt_memory_retire(struct lt_memory *memory, const struct lt_data *data)
 
 void lt_memory_reclaim(struct lt_memory *memory, struct lt_data *data)
 {
-    lt_handle_free(data->handle);
+    if (!memory->is_dry)
+        lt_handle_free(data->handle);
     forget_copies(memory, data);
 }

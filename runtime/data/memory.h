@@ -14,6 +14,7 @@
 struct lt_memory {
     const struct lt_machine *machine;
     struct lt_backlog *backlog;
+    bool is_dry;         /* data are only counted: they get no handle of StarPU's, and always fit */
     _Atomic bool spills; /* some GPU has more tiles than it can hold */
 
     pthread_mutex_t lock; /* on all below */

@@ -1,6 +1,7 @@
 #include "runtime/lattice/planes.h"
 
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 #include "runtime/lattice/field.h"
 #include "runtime/machine/free_cores.h"
 #include "runtime/machine/gpu_devices.h"
@@ -103,7 +104,8 @@ static void acquire_tile(struct loan *loan, lattask_field *field, int index)
 void lt_planes_lend(lattask_field *field, enum lattask_access access, lt_plane_borrower *borrower,
                     void *context)
 {
-    if (!lt_ok() || !LT_REQUIRE(!LT_SIMULATED, "a simulation has no fields to read or write"))
+    if (!lt_ok() || !LT_REQUIRE(!LT_SIMULATED && !lt_is_dry(field->lattice),
+                                "a simulation or a dry run has no fields to read or write"))
         return;
     const lattask_lattice *lattice = field->lattice;
     const int first = lattice->first_tile, count = lattice->end_tile - first;

@@ -1,6 +1,7 @@
 #include "runtime/lattice/result.h"
 
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 #include "runtime/lattice/field.h"
 #include "runtime/machine/gpu_devices.h"
 #include "runtime/tasks/access.h"
@@ -145,6 +146,12 @@ const double *lt_result_wait(lattask_result *result)
         return NULL;
     lt_checks_run(&result->checks);
     lattask_runtime *runtime = result->lattice->runtime;
+
+    if (lt_is_dry(result->lattice)) {
+        for (size_t i = 0; i < result->data.bytes / sizeof(double); i++)
+            result->host_copy[i] = 1;
+        return result->host_copy;
+    }
 
     /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
     const int home = lt_place_of(result->lattice, -1).home;

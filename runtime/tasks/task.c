@@ -261,7 +261,7 @@ static bool require_none_lost(const struct lt_tasks *tasks)
 bool lt_tasks_hand_over(struct lt_tasks *tasks)
 {
     lt_tasks_flush(tasks);
-    return require_none_lost(tasks);
+    return require_none_lost(tasks) && tasks->counter == NULL;
 }
 
 void lt_tasks_wait(struct lt_tasks *tasks)
@@ -306,11 +306,27 @@ static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt
     return task;
 }
 
+static void count(const struct lt_submitter *submitter, struct lt_step *step)
+{
+    const struct lt_tasks *tasks = submitter->tasks;
+    lattask_task_info described = {step->place.tile, step->place.home,
+                                   .iteration = submitter->scope.iteration - 1};
+    describe_step(tasks, step, &described);
+    tasks->counter(tasks->counter_context, &described, submitter->scope.gate != NULL);
+    for (int i = 0; i < step->binding_count; i++)
+        lt_data_note_written(step->bindings[i].data);
+    free(step);
+}
+
 void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step)
 {
     if (step == NULL)
         return;
     struct lt_submitter *submitter = lt_submitter(tasks);
+    if (tasks->counter != NULL) {
+        count(submitter, step);
+        return;
+    }
     struct lt_memory *memory = tasks->memory;
     for (int i = 0; i < step->binding_count && lt_require_running(&tasks->runner); i++)
         lt_memory_expect_at(memory, step->bindings[i].data, step->place.home);

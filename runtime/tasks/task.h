@@ -25,6 +25,9 @@ struct lt_submitter {
     struct lt_freed freed;
 };
 
+/* Is shown each step of a dry run, described as a task of its own. */
+typedef void lt_step_counter(void *context, const struct lattask_task_info *step, bool is_gated);
+
 struct lt_tasks {
     const struct lt_machine *machine;
     struct lt_memory *memory;
@@ -32,6 +35,8 @@ struct lt_tasks {
     struct lt_tracer *tracer; /* NULL where nothing is traced */
     struct lt_calibration *calibration;
     bool fuse;
+    lt_step_counter *counter; /* unless NULL, gets the steps in place of StarPU */
+    void *counter_context;
     struct lt_submitter submitter;
     _Atomic bool lost_a_task; /* so later ones would read data that nothing has written */
 
@@ -61,7 +66,8 @@ void lt_tasks_add_guest(struct lt_tasks *tasks, struct starpu_task *task,
 /* Hands StarPU this thread's open task. */
 void lt_tasks_flush(struct lt_tasks *tasks);
 
-/* The same before a wait or a transfer. Fails where a task was lost, whose output StarPU would abort for. */
+/* The same before a wait or a transfer, and tells whether that can go ahead. It cannot in a dry run, and
+ * fails where a task was lost, whose output StarPU would abort for. */
 bool lt_tasks_hand_over(struct lt_tasks *tasks);
 
 /* Flushes, and waits for the runtime's tasks, messages and transfers, but for none of the application's. */

@@ -168,7 +168,7 @@ static void too_little_memory_for_reading_is_named_with_the_need(void)
 {
     make_sample("8x8x8x8");
     CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=1 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
-                  "out of host memory: the job needs about 0.00248 GB");
+                  "out of host memory: the job needs about 0.00236 GB");
     CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=2 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
                   SAMPLE ": out of host memory: a field needs 2.36 MB");
 }

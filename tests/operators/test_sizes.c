@@ -30,16 +30,18 @@ static lattask_cost pion_cost(const int dims[4], int action)
     return cost;
 }
 
+/* The three volumes are 0.9, 1.8 and 2.7 times 10^9. */
 static void costs_grow_with_the_volume_past_32_bits(void)
 {
-    const int half[4] = {96, 96, 96, 192};
+    const int third[4] = {192, 192, 192, 128}, two_thirds[4] = {192, 192, 192, 256};
     for (int action = 0; action < ACTION_COUNT; action++) {
-        const lattask_cost small = pion_cost(half, action), huge = pion_cost(HUGE_DIMS, action);
+        const lattask_cost small = pion_cost(third, action), middle = pion_cost(two_thirds, action),
+                           huge = pion_cost(HUGE_DIMS, action);
         const double source_and_solution = 2 * 2717908992.0 * (action == STAGGERED ? 3 * 48 : 12 * 192);
         test_context("action %d", action);
         CHECK(huge.bytes > source_and_solution && huge.bytes < 10 * source_and_solution);
-        CHECK_CLOSE(huge.bytes / small.bytes, 16, 1e-12);
-        CHECK_CLOSE(huge.seconds / small.seconds, 16, 0.5);
+        CHECK(middle.bytes > small.bytes && huge.bytes - middle.bytes == middle.bytes - small.bytes);
+        CHECK_CLOSE(huge.seconds / small.seconds, 3, 0.09);
     }
 }
 

@@ -153,6 +153,7 @@ static bool estimate_flowed(const struct making *making, lattask_cost *cost)
 
     /* A history takes its E from the flow, and adds little to that. */
     cost->seconds += energies.seconds;
+    cost->bytes += LATTASK_FLOW_POINTS_KEPT * (energies.bytes - energies.kept_bytes);
     for (int i = 0; fine && i < making->watcher_count; i++)
         fine = app_history_estimate(making->watchers[i].job, precision, 0, cost);
     return fine;

@@ -58,6 +58,7 @@ bool app_history_estimate(struct job *job, lattask_precision precision, double s
         !app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 0, &snapshot)))
         return false;
     cost->seconds += measuring.seconds;
+    cost->bytes += PROBES_AHEAD * PROBE_RESULTS * (measuring.bytes - measuring.kept_bytes);
     cost->bytes += app_job_given(job, &options[OUTPUT_EVERY]) ? snapshot.bytes : 0;
     return true;
 }

@@ -6,6 +6,7 @@
 #include "operators/dirac/staggered/hop.h"
 #include "operators/dirac/staggered/operator.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 
 #include <stdlib.h>
 
@@ -113,6 +114,7 @@ void lt_approximate_together(lattask_staggered *links, const lattask_solve_optio
         lt_wait_for_norms(1, part, norms[odd]);
         lattask_field_free(part);
     }
+    const bool may_be_either = lt_is_dry(b->lattice);
     for (int parities = 1; parities <= 2; parities++) {
         const struct sharing plan = plan_sharing(quarks, count, options->precision, parities);
         lattask_solve_options shared = *options;
@@ -120,7 +122,8 @@ void lt_approximate_together(lattask_staggered *links, const lattask_solve_optio
         for (int odd = 0; odd < 2 && plan.first < count; odd++) {
             double chosen[LATTASK_MAX_BATCH];
             for (int k = 0; k < LATTASK_MAX_BATCH; k++)
-                chosen[k] = (norms[0][k] > 0) + (norms[1][k] > 0) == parities ? norms[odd][k] : 0;
+                chosen[k] =
+                    (norms[0][k] > 0) + (norms[1][k] > 0) == parities || may_be_either ? norms[odd][k] : 0;
             solve_parity(links, &shared, b, quarks + plan.first, count - plan.first,
                          odd ? LATTASK_ODD : LATTASK_EVEN, chosen);
         }
