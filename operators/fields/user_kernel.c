@@ -146,7 +146,7 @@ static int count_members(const struct lt_operands *operands)
     return model != NULL ? model->field->shape.batch : 1;
 }
 
-/* One real or complex sum for each part can be a coefficient in lattask_combine(), as a norm or a dot product
+/* Up to three sums for each part can be a coefficient in lattask_combine(), as a norm, a dot product or both
  * can. */
 static lattask_result *expect_sums(lattask_result *result, const struct lt_call *call,
                                    const lattask_field *field, bool by_slice)
@@ -159,7 +159,7 @@ static lattask_result *expect_sums(lattask_result *result, const struct lt_call 
         lt_result_expect(result, field, count, count * (by_slice ? 1 + field->lattice->dims[LT_T] : 1),
                          NULL) == NULL)
         return NULL;
-    result->members = codelet->sums <= 2 && codelet->maxima == 0 ? call->parts : 0;
+    result->members = codelet->sums <= 3 && codelet->maxima == 0 ? call->parts : 0;
     return result;
 }
 

@@ -295,6 +295,73 @@ static void kernels_fuse_count_their_cost_and_obey_the_gate(void)
     CHECK(ref_norm2(download(out, BATCH)) > 0);
 }
 
+static const double mass2 = 0.1;
+
+/* The context is the gauge field in double and in single precision. */
+static lattask_status apply_laplacian(void *context, const lattask_product *product)
+{
+    lattask_field *const *gauges = context;
+    lattask_field *gauge = gauges[lattask_field_describe(product->in)->precision != LATTASK_DOUBLE];
+    return SUBMIT(massive_laplacian, product->energy, NULL, lattask_write(product->out),
+                  lattask_read_axes(product->in, 1), lattask_read_axes(gauge, 1), mass2);
+}
+
+static ref_field plain_laplacian(ref_field gauge, ref_field in)
+{
+    const ref_field out = ref_combine(8 + mass2, in, 0, in);
+    for (size_t site = 0; site < in.volume; site++)
+        for (int hop = 0; hop < 8; hop++) {
+            const int mu = hop / 2, step = hop % 2 ? -1 : 1;
+            const size_t far = ref_index(in.dims, ref_shifted(in.dims, ref_site_at(in.dims, site), mu, step));
+            const ref_matrix link = REF_PATH(gauge, site, step * (1 + mu));
+            for (int k = 0; k < 9 * in.batch; k++)
+                ref_colours(out, site, k / 9)[k / 3 % 3] -=
+                    link.at[k / 3 % 3][k % 3] * ref_colours(in, far, k / 9)[k % 3];
+        }
+    return out;
+}
+
+static void release_operator(void *a)
+{
+    lattask_operator_free(a);
+}
+
+static ref_field solve_laplacian(setting on, ref_field links, ref_field b, lattask_precision precision)
+{
+    lattask_field *gauges[] = {upload(on, links), upload(in_precision(on, LATTASK_SINGLE), links)},
+                  *x = make_vector(on, LATTASK_BOTH, BATCH);
+    lattask_operator_definition definition = LATTASK_OPERATOR_DEFINITION;
+    definition.space = lattask_field_space(x);
+    definition.flags = LATTASK_POSITIVE | LATTASK_GIVES_ENERGY;
+    definition.precision = LATTASK_HALF;
+    definition.apply = apply_laplacian;
+    definition.context = gauges;
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.solver = LATTASK_CG;
+    options.precision = precision;
+
+    lattask_operator *laplacian, *solver;
+    lattask_solve_report reports[BATCH];
+    REQUIRE_OK(lattask_operator_create(&definition, &laplacian));
+    defer(release_operator, laplacian);
+    REQUIRE_OK(lattask_solver_create(laplacian, NULL, &options, &solver));
+    defer(release_operator, solver);
+    REQUIRE_OK(lattask_solve(solver, x, upload(on, b), reports));
+    CHECK(reports[0].converged && reports[1].converged);
+    return download(x, BATCH);
+}
+
+static void a_kernel_is_a_solvers_operator(void)
+{
+    const int *dims = SHAPES[2];
+    const ref_field links = ref_random_gauge(dims, 8, 0.3), b = ref_noise(dims, BATCH, 9);
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+        const ref_field x = solve_laplacian(make_setting(dims, 1, 1, LATTASK_DOUBLE), links, b, precision);
+        CHECK(ref_norm2(ref_combine(1, b, -1, plain_laplacian(links, x))) <= 1e-20 * ref_norm2(b));
+        CHECK_FIELDS_SAME(solve_laplacian(make_setting(dims, 2, 3, LATTASK_DOUBLE), links, b, precision), x);
+    }
+}
+
 static lattask_status submit_difference(lattask_field *gauge, lattask_field *in, int reach,
                                         lattask_field *out, lattask_field *added)
 {
@@ -374,4 +441,5 @@ TEST_SUITE(TEST(wilson_loops_match_a_plain_loop_and_no_tiling_changes_a_bit),
            TEST(lines_go_either_way), TEST(every_kind_is_read_near_and_far_and_stored),
            TEST(hops_match_the_reference_in_every_precision), TEST(results_go_in_and_out_without_a_wait),
            TEST(a_sum_is_a_coefficient), TEST(kernels_fuse_count_their_cost_and_obey_the_gate),
-           TEST(fields_that_do_not_fit_are_refused), TEST(calls_that_do_not_fit_are_refused))
+           TEST(a_kernel_is_a_solvers_operator), TEST(fields_that_do_not_fit_are_refused),
+           TEST(calls_that_do_not_fit_are_refused))

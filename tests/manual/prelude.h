@@ -1,6 +1,5 @@
 /* What the manual's pieces of C take for granted. */
-#include "codelets/gauge/loops.h"
-#include "runtime/lattice/submit.h"
+#include "apps/examples/wilson_loop/kernel.h"
 
 #include <lattask/lattask.h>
 

@@ -19,6 +19,14 @@ struct covariant_difference {
     struct lattask_local out, added;
 };
 
+/* out = (8 + mass2) in less the sum of its eight neighbours, each carried along its link. It sums (in, out).
+ */
+struct massive_laplacian {
+    struct lattask_local out;
+    struct lattask_stencil in, gauge;
+    double mass2;
+};
+
 /* out = D in, with periodic boundaries. It sums (out, out). */
 struct plain_wilson_hop {
     struct lattask_local out;
@@ -44,6 +52,7 @@ struct reciprocal {
 };
 
 extern const struct lattask_codelet shift_kind_codelet, covariant_difference_codelet,
-    plain_wilson_hop_codelet, slice_sum_codelet, line_trace_codelet, reciprocal_codelet;
+    massive_laplacian_codelet, plain_wilson_hop_codelet, slice_sum_codelet, line_trace_codelet,
+    reciprocal_codelet;
 
 #endif
