@@ -17,6 +17,10 @@ macro(lattask_add_kernels)
     if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND EXISTS "${_lattask_nvcc}")
       set(CMAKE_CUDA_COMPILER "${_lattask_nvcc}" CACHE FILEPATH "CUDA compiler")
     endif()
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS}) # an older CMake finds no default in CUDA 13
+      get_property(CMAKE_CUDA_ARCHITECTURES GLOBAL PROPERTY LATTASK_KERNEL_ARCHITECTURES)
+      set(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "CUDA architectures")
+    endif()
     include(CheckLanguage)
     check_language(CUDA)
     if(CMAKE_CUDA_COMPILER)
@@ -82,6 +86,10 @@ function(_lattask_add_kernels target)
     # A kernel is known only to the CUDA runtime that it was linked with, and lattask and StarPU use the shared one.
     set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
     list(APPEND libraries CUDA::cudart)
+    get_target_property(own_architectures ${target} CUDA_ARCHITECTURES)
+    if(NOT own_architectures) # it was made before CUDA was enabled
+      set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARCHITECTURES}")
+    endif()
   endif()
   # target_link_libraries() would force its signature on the caller.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${libraries})
