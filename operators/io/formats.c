@@ -1,7 +1,6 @@
 #include "operators/io/formats.h"
 
 #include "operators/io/foreign.h"
-#include "operators/io/sample.h"
 #include "runtime/base/error.h"
 
 static const struct {
@@ -49,6 +48,4 @@ void lt_read_header(const struct lt_input *input, struct lt_gauge_header *header
         return;
     }
     formats[i].format->read_header(input, header);
-    if (lt_ok() && header->rows == 2)
-        header->rows_carry_sign = lt_rows_look_signed(input, header);
 }

@@ -4,6 +4,7 @@
 #include "operators/fields/gauge_field.h"
 #include "operators/io/formats.h"
 #include "operators/io/payload.h"
+#include "operators/io/sample.h"
 #include "operators/io/verify.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
@@ -67,6 +68,8 @@ lattask_status lattask_gauge_file_open_as(const char *path, const int dims[4], l
         memcpy(opened->header.given_dims, dims, sizeof opened->header.given_dims);
     if (lt_input_open(&opened->input, path))
         lt_read_header(&opened->input, &opened->header);
+    if (lt_ok() && opened->header.rows == 2)
+        opened->header.rows_carry_sign = lt_rows_look_signed(&opened->input, &opened->header);
     if (lt_ok() && (dims == NULL || require_extents(opened->header.dims, "the extents given are", dims))) {
         describe_header(opened);
         *file = opened;
