@@ -101,7 +101,7 @@ bool lt_is_gpu(int worker)
 
 int lt_numa_node_of(int worker)
 {
-    const struct hwloc_obj *place = LT_SIMULATED ? NULL : starpu_worker_get_hwloc_obj(worker);
+    const struct hwloc_obj *place = lt_core_of(worker);
     return place != NULL && place->nodeset != NULL && hwloc_bitmap_first(place->nodeset) > 0
                ? hwloc_bitmap_first(place->nodeset)
                : 0;

@@ -1,7 +1,6 @@
 #include "runtime/machine/topology.h"
 
 #include "runtime/base/error.h"
-#include "runtime/base/simulation.h"
 
 #include <starpu.h>
 
@@ -99,11 +98,21 @@ hwloc_topology_t lt_topology_of_starpu(void)
 #endif
 }
 
+hwloc_obj_t lt_core_of(int worker)
+{
+#ifdef STARPU_SIMGRID
+    (void)worker;
+    return NULL;
+#else
+    return starpu_worker_get_hwloc_obj(worker);
+#endif
+}
+
 static void loosen(void *binding)
 {
-    if (LT_SIMULATED) /* whose StarPU has no hwloc to link with */
+    hwloc_obj_t near = lt_core_of(starpu_worker_get_id());
+    if (near == NULL)
         return;
-    hwloc_obj_t near = starpu_worker_get_hwloc_obj(starpu_worker_get_id());
     while (near->memory_arity == 0 && near->parent != NULL)
         near = near->parent;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();

@@ -14,6 +14,7 @@ hwloc_topology_t lt_topology_load(void);
 
 /* Once that has started; NULL in a simulation. */
 hwloc_topology_t lt_topology_of_starpu(void);
+hwloc_obj_t lt_core_of(int worker);
 
 /* The level of the cores, or of the hardware threads where hwloc knows no cores. */
 int lt_core_depth(hwloc_topology_t topology);

@@ -15,6 +15,9 @@ enum { MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16384 };
  * submitted. So the first on an idle machine is short, and each covers the submission of a longer one. */
 static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth = 8;
 
+/* Halos leave only once their task has ended, so a long run of them goes in several. */
+static const double urgent_seconds = 0.1e-3;
+
 struct lt_task {
     lattask_task_info described; /* first, for policies and the cost model */
     struct lt_tasks *tasks;
@@ -348,7 +351,7 @@ void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step)
     lt_freed_recycle(&submitter->freed, memory, step);
     lt_fuse(&task->fusion, memory->backlog, step);
     describe_step(tasks, step, &task->described);
-    if (is_full(task, submitter->task_seconds))
+    if (is_full(task, task->fusion.first->is_urgent ? urgent_seconds : submitter->task_seconds))
         lt_tasks_flush(tasks);
 }
 
