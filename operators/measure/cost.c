@@ -261,7 +261,7 @@ lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const la
     struct dry dry = begin_wilson(lattice, quarks, cost);
     struct batch batch = {.mass_count = 1};
     lattask_cost found = take(&dry, 1);
-    if (lt_ok() && take_first_batch(&batch, &dry, options, solver))
+    if (dry.wilson != NULL && take_first_batch(&batch, &dry, options, solver))
         found = in_turn(
             found, pion_cost(&dry, &batch, guess_wilson_iterations(&dry.wilson->options, &batch.solver)));
     found.kept_bytes = 0; /* the operator goes too */

@@ -44,7 +44,8 @@ void lt_backlog_add(struct lt_backlog *backlog, int count)
 void lt_backlog_remove(struct lt_backlog *backlog, int count)
 {
     (void)starpu_pthread_mutex_lock(&backlog->lock);
-    if ((backlog->size -= count) <= backlog->awaited) {
+    backlog->size -= count;
+    if (backlog->size <= backlog->awaited) {
         backlog->awaited = NOBODY_WAITS;
         (void)starpu_pthread_cond_broadcast(&backlog->shrunk);
     }
