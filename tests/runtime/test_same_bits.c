@@ -223,6 +223,24 @@ static void run_solver(transcript *record, setting on, lattask_staggered *links,
     note_report(record, reports[1]);
 }
 
+/* Flexible CG over a few steps of BiCGStab, themselves over a few of CG in half precision. */
+static void run_nested_solver(transcript *record, setting on, lattask_staggered *links)
+{
+    lattask_operator *a = staggered_operator(links, 1, LATTASK_EVEN), *solver = NULL;
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    for (options.steps = 2; options.steps >= 0; options.steps--) {
+        options.solver = options.steps == 1 ? LATTASK_BICGSTAB : LATTASK_CG;
+        options.precision = options.steps == 2 ? LATTASK_HALF : LATTASK_SINGLE;
+        solver = make_solver(a, solver, options);
+    }
+    lattask_field *x = make_vector(on, LATTASK_EVEN, 2);
+    lattask_solve_report reports[2];
+    REQUIRE_OK(lattask_solve(solver, x, upload_parity(on, ref_noise(on.dims, 2, 5), LATTASK_EVEN), reports));
+    CHECK(reports[1].converged && !reports[1].fell_back);
+    note_field(record, "nested solution", download(x, 2));
+    note_report(record, reports[1]);
+}
+
 static void run_staggered(transcript *record, setting on, lattask_staggered_action action)
 {
     const int batches[] = {1, 2, 3, 4, 6};
@@ -241,9 +259,12 @@ static void run_staggered(transcript *record, setting on, lattask_staggered_acti
         if (on.precision == LATTASK_SINGLE)
             run_stencil(record, in_precision(on, LATTASK_HALF), links, batches[i]);
     }
-    if (on.precision == LATTASK_DOUBLE)
-        for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
-            run_solver(record, on, links, precision);
+    if (on.precision != LATTASK_DOUBLE)
+        return;
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++)
+        run_solver(record, on, links, precision);
+    if (action == LATTASK_NAIVE)
+        run_nested_solver(record, on, links);
 }
 
 /* A batch so wide that a compiler could run the solvers' scalars in SIMD registers, with some left over. */
