@@ -18,6 +18,10 @@ add_executable(example_wilson_loop wilson_loop/main.c)
 lattask_add_kernels(example_wilson_loop wilson_loop/kernel.c)
 target_link_libraries(example_wilson_loop PRIVATE lattask::lattask)
 
+add_executable(example_laplacian laplacian/main.c)
+lattask_add_kernels(example_laplacian laplacian/kernel.c)
+target_link_libraries(example_laplacian PRIVATE lattask::lattask m)
+
 add_library(example_by_tile MODULE policy/by_tile.c)
 set_target_properties(example_by_tile PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(example_by_tile PRIVATE lattask::starpu)
