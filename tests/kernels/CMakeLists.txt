@@ -1,5 +1,6 @@
 lattask_add_kernels(test_kernels_submit site/fermions.c site/others.c ${PROJECT_SOURCE_DIR}/apps/examples/wilson_loop/kernel.c)
 target_link_libraries(test_kernels_submit PRIVATE PkgConfig::JANSSON PkgConfig::STARPU)
+lattask_add_kernels(test_kernels_own_operators site/others.c ${PROJECT_SOURCE_DIR}/apps/examples/laplacian/kernel.c)
 
 if(LATTASK_SANITIZE) # which must check without being asked
   lattask_add_kernels(test_kernels_reach site/stray.c)
