@@ -152,7 +152,8 @@ static void bad_arguments_are_refused(void)
     wilson = make_wilson(gauge, wilson_options(0.1, 1));
     CHECK_FAILS(lattask_wilson_hop(wilson, both, 1, both, false), LATTASK_ERROR_ARGUMENT, "the same field");
     CHECK_FAILS(lattask_wilson_hop(wilson, both, 1, even, false), LATTASK_ERROR_ARGUMENT, "lacks a parity");
-    CHECK_FAILS(lattask_wilson_apply(wilson, both, even, false), LATTASK_ERROR_ARGUMENT, "parity");
+    CHECK_FAILS(lattask_wilson_apply(wilson, both, even, false), LATTASK_ERROR_ARGUMENT,
+                "in is on the even sites");
     CHECK_FAILS(lattask_wilson_apply(wilson, both, make_vector(on, LATTASK_BOTH, 1), false),
                 LATTASK_ERROR_ARGUMENT, "in is");
     CHECK_FAILS(lattask_wilson_apply(NULL, both, even, false), LATTASK_ERROR_ARGUMENT, "NULL");

@@ -37,18 +37,16 @@ static void print_times(lattask_runtime *runtime)
 {
     lattask_trace *trace;
     check(lattask_trace_take(runtime, &trace));
-    double start = INFINITY, end = 0, busy = 0, bytes = 0;
+    double start = INFINITY, end = 0, busy = 0;
     for (size_t i = 0; i < lattask_trace_describe(trace)->tasks; i++) {
         const lattask_traced_task *task = lattask_trace_task(trace, i);
         start = fmin(start, task->start);
         end = fmax(end, task->end);
         busy += task->end - task->start;
-        bytes += task->bytes;
     }
     const lattask_runtime_info *info = lattask_runtime_describe(runtime);
     const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
-    printf("    %.4f s at %.0f GB/s, with the %s busy for %.1f%%\n", end - start,
-           1e-9 * bytes / (end - start), info->gpus > 0 ? "GPUs" : "cores",
+    printf("    %.4f s, with the %s busy for %.1f%%\n", end - start, info->gpus > 0 ? "GPUs" : "cores",
            100 * busy / workers / (end - start));
     lattask_trace_free(trace);
 }
