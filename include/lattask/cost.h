@@ -15,8 +15,8 @@ typedef struct lattask_cost {
     double seconds;    /* with the workers to itself; rough */
 } lattask_cost;
 
-/* A gauge field, and `measurements` of its plaquette and topology. Even for none, the kept bytes include their
- * halos, and the rest are the results of one. */
+/* A gauge field, and `measurements` of its plaquette and topology. Even for none, the kept bytes include
+ * their halos, and the rest are the results of one. */
 lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precision precision,
                                   double measurements, lattask_cost *cost);
 
