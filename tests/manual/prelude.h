@@ -11,6 +11,7 @@ extern lattask_runtime_options options;
 extern lattask_runtime *runtime;
 extern lattask_field *gauge, *for_quarks, *b, *x, *y;
 extern lattask_staggered *hisq;
+extern lattask_lattice *lattice;
 extern lattask_wilson *wilson;
 extern lattask_smoother *smoother;
 extern lattask_result *results[10], *overlap, *left;
