@@ -102,6 +102,6 @@ lattask_status lattask_unitarize(lattask_field *out, lattask_field *in,
                                      chosen.special});
     if (reported != NULL)
         lt_result_copy(reported, counts);
-    lt_checks_add(&out->checks, counts, judge_unitarization);
+    lt_submit_check(out, counts, judge_unitarization);
     return lt_finish();
 }

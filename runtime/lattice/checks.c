@@ -11,7 +11,7 @@ struct lt_check {
     _Atomic int references;
     _Atomic bool passed;
     const lattask_lattice *lattice;
-    struct lt_data totals;
+    struct lt_data totals, was_open;
     lt_judge *judge;
 };
 
@@ -19,6 +19,7 @@ static void release(struct lt_check *check)
 {
     if (--check->references == 0) {
         lt_data_discard(&check->lattice->runtime->tasks, &check->totals);
+        lt_data_discard(&check->lattice->runtime->tasks, &check->was_open);
         free(check);
     }
 }
@@ -39,13 +40,17 @@ static void hold(struct lt_checks *checks, struct lt_check *check)
 }
 
 void lt_checks_watch(struct lt_checks *checks, const lattask_lattice *lattice, struct lt_data *totals,
-                     lt_judge *judge)
+                     struct lt_data *was_open, lt_judge *judge)
 {
     struct lt_check *check = lt_allocate(1, sizeof *check, "a check");
     if (check == NULL)
         return;
     *check = (struct lt_check){.references = 1, .lattice = lattice, .totals = *totals, .judge = judge};
     *totals = (struct lt_data){0};
+    if (was_open != NULL) {
+        check->was_open = *was_open;
+        *was_open = (struct lt_data){0};
+    }
     hold(checks, check);
     release(check);
 }
@@ -73,8 +78,25 @@ void lt_checks_clear(struct lt_checks *checks)
     *checks = (struct lt_checks){0};
 }
 
+static bool was_skipped(struct lt_check *check)
+{
+    const double *gate = check->was_open.handle != NULL
+                             ? lt_data_acquire(&check->lattice->runtime->tasks, &check->was_open,
+                                               STARPU_MAIN_RAM, LATTASK_READ)
+                             : NULL;
+    if (gate == NULL)
+        return false;
+    const bool was_closed = *gate == 0;
+    lt_data_release(&check->was_open, STARPU_MAIN_RAM);
+    return was_closed;
+}
+
 static void run(struct lt_check *check)
 {
+    if (was_skipped(check)) {
+        check->passed = true;
+        return;
+    }
     const double *totals =
         lt_data_acquire(&check->lattice->runtime->tasks, &check->totals, STARPU_MAIN_RAM, LATTASK_READ);
     if (totals == NULL)

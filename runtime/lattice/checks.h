@@ -15,9 +15,10 @@ struct lt_checks {
     struct lt_check **items;
 };
 
-/* Takes the totals, unless it fails. */
+/* Takes both data, unless it fails. `was_open` is NULL, or a copy of the gate that the kernel had: one that
+ * was skipped has left nothing to judge. */
 void lt_checks_watch(struct lt_checks *checks, const lattask_lattice *lattice, struct lt_data *totals,
-                     lt_judge *judge);
+                     struct lt_data *was_open, lt_judge *judge);
 
 void lt_checks_inherit(struct lt_checks *checks, const struct lt_checks *from);
 void lt_checks_replace(struct lt_checks *checks, const struct lt_checks *with);

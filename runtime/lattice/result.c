@@ -105,13 +105,6 @@ lattask_result *lt_result_of_each(lattask_result *result, const lattask_field *f
     return NULL;
 }
 
-void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge)
-{
-    if (lt_ok())
-        lt_checks_watch(checks, scalars->lattice, &scalars->data, judge);
-    lattask_result_free(scalars);
-}
-
 void lt_result_set(lattask_result *result, const double *values)
 {
     void *memory = lt_ok() ? lt_data_acquire(&result->lattice->runtime->tasks, &result->data, STARPU_MAIN_RAM,

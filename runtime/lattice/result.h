@@ -37,9 +37,6 @@ lattask_result *lt_result_expect_each(lattask_result *result, const lattask_fiel
 /* The result, where it has values for each member of `field`; otherwise NULL, and an error. */
 lattask_result *lt_result_of_each(lattask_result *result, const lattask_field *field);
 
-/* Makes a check of a kernel's sums, and frees the result. */
-void lt_checks_add(struct lt_checks *checks, lattask_result *scalars, lt_judge *judge);
-
 /* Waits for earlier users, and sets the `count` numbers. */
 void lt_result_set(lattask_result *result, const double *values);
 void lt_result_copy(lattask_result *to, lattask_result *from);

@@ -269,3 +269,16 @@ void lt_submit(struct lt_call call, const void *arguments)
         lt_submit_folds(call.sums, fold_shape(&operation.call));
     lt_mark_outputs(&operation.operands, call.sums);
 }
+
+void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge)
+{
+    lattask_result *gate = lt_ok() ? lt_gate(sums->lattice) : NULL,
+                   *was_open = gate != NULL ? lt_result_new(gate->lattice, 1) : NULL;
+    if (was_open != NULL)
+        lt_result_copy(was_open, gate);
+    if (lt_ok())
+        lt_checks_watch(&output->checks, sums->lattice, &sums->data,
+                        was_open != NULL ? &was_open->data : NULL, judge);
+    lattask_result_free(was_open);
+    lattask_result_free(sums);
+}

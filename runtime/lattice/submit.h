@@ -22,6 +22,9 @@ struct lt_call {
 
 void lt_submit(struct lt_call call, const void *arguments);
 
+/* Has the sums of the kernel that wrote `output` judged by whoever waits for that, and frees their result. */
+void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge);
+
 /* Where a tile leaves its planes' sums, for a task whose home is that worker. */
 struct lt_data *lt_plane_sums(lattask_result *sums, int tile, struct lt_fold_shape shape, int home);
 

@@ -64,7 +64,7 @@ void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_
               &(struct lt_place_links){lattask_update(field), lattask_read_axes(source.from, form.length),
                                        form, mu, source.member, source.steps, source.is_complete});
     if (mark != NULL)
-        lt_checks_add(&field->checks, mark, judge_compression);
+        lt_submit_check(field, mark, judge_compression);
 }
 
 static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, lattask_precision precision)

@@ -38,8 +38,7 @@ static void build_links(struct lt_wilson_fields *fields, lattask_field *gauge, b
     lt_submit((struct lt_call){&lt_place_wilson_links_codelet, .parts = LT_DIRECTIONS, .sums = marks},
               &(struct lt_place_wilson_links){lattask_write(fields->links), lattask_write(fields->third_rows),
                                               lattask_read_axes(gauge, 1), compressed ? 1e-10 : 1e-4});
-    if (marks != NULL)
-        lt_checks_add(&fields->links->checks, marks, judge_links);
+    lt_submit_check(fields->links, marks, judge_links);
 }
 
 static void build_clover(struct lt_wilson_fields *fields, lattask_field *gauge, double coefficient)
@@ -50,8 +49,7 @@ static void build_clover(struct lt_wilson_fields *fields, lattask_field *gauge, 
     lt_submit((struct lt_call){&lt_clover_codelet, .parts = LT_CHIRALITIES, .sums = marks},
               &(struct lt_clover){lattask_write(fields->term), lattask_write(fields->inverse),
                                   lattask_read_box(gauge, 1), coefficient});
-    if (marks != NULL)
-        lt_checks_add(&fields->inverse->checks, marks, judge_clover);
+    lt_submit_check(fields->inverse, marks, judge_clover);
 }
 
 bool lt_take_wilson_options(lattask_wilson_options *options, const lattask_wilson_options *given)
