@@ -32,7 +32,7 @@ void lt_copy(lattask_field *out, lattask_field *in)
         return;
     const bool exact =
         in != NULL && in->shape.precision == out->shape.precision && in->shape.parity == out->shape.parity;
-    const unsigned traits = exact ? in->traits : 0;
+    const unsigned traits = exact && lt_gate(out->lattice) == NULL ? in->traits : 0;
     lt_submit((struct lt_call){codelet_for(out->shape.kind), .parts = out->shape.batch},
               &(struct lt_assign){lattask_write(out), lattask_read(in), out->shape.member_reals});
     out->traits = lt_ok() ? traits : 0;
@@ -55,7 +55,12 @@ lattask_status lattask_field_create(lattask_space space, lattask_precision preci
     LT_REQUIRE(space.kind != LATTASK_LINKS || (batch == LT_DIRECTIONS && space.parity == LATTASK_BOTH),
                "a gauge field has 4 members, its directions, and both parities");
     lattask_field *made = lt_field_of(space, precision, batch);
-    lt_zero(made);
+    if (made != NULL) {
+        const struct lt_scope outer =
+            lt_enter_scope(space.lattice, NULL); /* it may outlast a solver's iteration */
+        lt_zero(made);
+        lt_leave_scope(space.lattice, outer);
+    }
     *field = lt_field_if_ok(made);
     return lt_finish();
 }

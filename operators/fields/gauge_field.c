@@ -22,7 +22,7 @@ lattask_field *lt_matrices_new(const lattask_field *gauge, lattask_parity parity
 
 void lt_note_rebuilt_rows(lattask_field *gauge)
 {
-    if (lt_ok())
+    if (lt_ok() && lt_gate(gauge->lattice) == NULL)
         gauge->traits |= LT_THIRD_ROWS_FOLLOW;
 }
 

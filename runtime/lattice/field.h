@@ -20,7 +20,8 @@ struct lattask_field {
     lattask_lattice *lattice;
     lattask_field_info shape;
     uint64_t version; /* counts writes */
-    unsigned traits;  /* what operators have noted of its content since the last write */
+    unsigned traits;  /* what operators have noted of its content since the last write, if no gate could skip
+                         that */
     struct lt_checks checks;
     struct lt_field_tile {
         struct lt_data data;
