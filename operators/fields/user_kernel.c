@@ -36,6 +36,16 @@ static void check_scalars(const struct lattask_codelet *codelet, const struct lt
     LT_REQUIRE(operand->scalars != result, "%s is also the result of the sums", name);
 }
 
+static unsigned local_parities(const struct lt_operands *operands)
+{
+    unsigned parities = LATTASK_BOTH;
+    for (const struct lt_operand *operand = operands->each; operand < operands->each + operands->count;
+         operand++)
+        if (operand->field != NULL && operand->declared->form == LT_LOCAL)
+            parities &= operand->field->shape.parity;
+    return parities;
+}
+
 /* Tiles would see their neighbours' sites before or after the write, by chance. */
 static void check_stencil(const struct lt_operands *operands, const struct lt_operand *stencil)
 {
@@ -48,8 +58,11 @@ static void check_stencil(const struct lt_operands *operands, const struct lt_op
                "the reach of %s is %d, but must be from 0 to the lattice's shortest extent, %d", name,
                stencil->reach, shortest);
     LT_REQUIRE(stencil->access == LATTASK_READ, "%s is a stencil operand, which can only be read", name);
-    LT_REQUIRE(stencil->field->shape.parity == LATTASK_BOTH || lt_shared_parities(operands) != LATTASK_BOTH,
+    const unsigned own = stencil->field->shape.parity, sites = local_parities(operands);
+    LT_REQUIRE(own == LATTASK_BOTH || sites != LATTASK_BOTH,
                "%s has one parity, but the kernel runs at all sites", name);
+    LT_REQUIRE(stencil->reach > 0 || (own & sites) == sites,
+               "%s has a reach of 0, and lacks the parity that the kernel runs on", name);
     for (const struct lt_operand *other = operands->each; other < operands->each + operands->count; other++)
         LT_REQUIRE(other->field != stencil->field || !(other->access & LATTASK_WRITE),
                    "%s is read at neighbours, so it cannot be the same field as the output %s", name,
@@ -90,8 +103,7 @@ static bool check_operands(const struct lattask_codelet *codelet, const struct l
         else
             LT_REQUIRE(!operand->declared->is_required, "%s is NULL", operand->declared->name);
     }
-    return lt_ok() &&
-           LT_REQUIRE(lt_shared_parities(operands) != 0, "its local fields have no parity in common");
+    return lt_ok() && LT_REQUIRE(local_parities(operands) != 0, "its local fields have no parity in common");
 }
 
 /* That of the field with the lowest. Kinds that have no half precision are then in single. */

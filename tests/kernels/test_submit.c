@@ -386,6 +386,8 @@ static void fields_that_do_not_fit_are_refused(void)
     CHECK_REFUSED(submit_difference(gauge, in, 5, out, NULL), "shortest extent, 4");
     CHECK_REFUSED(submit_difference(gauge, odd, 1, out, NULL),
                   "in has one parity, but the kernel runs at all sites");
+    CHECK_REFUSED(submit_difference(gauge, odd, 0, out, NULL), "in has one parity");
+    CHECK_REFUSED(submit_difference(gauge, odd, 0, even, NULL), "in has a reach of 0");
     CHECK_REFUSED(submit_difference(gauge, in, 1, even, odd), "no parity in common");
     CHECK_REFUSED(submit_difference(make_gauge(other), in, 1, out, NULL),
                   "gauge and in are on different lattices");
