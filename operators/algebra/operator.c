@@ -62,8 +62,11 @@ lattask_status lattask_operator_create(const lattask_operator_definition *defini
     void (*const release)(void *) = taken.release;
     taken.release = NULL;
     lattask_operator *a = lt_operator_new(taken);
-    if (a != NULL)
+    if (a != NULL) {
         a->definition.release = release;
+        for (int precision = 0; precision < LT_PRECISIONS; precision++)
+            a->heeds_gate[precision] = true;
+    }
     return lt_hand_over(a, made);
 }
 
@@ -109,8 +112,11 @@ static void call(lattask_operator *a, const lattask_product *product)
 {
     if (!lt_operator_enter(a))
         return;
+    lattask_lattice *lattice = a->definition.space.lattice;
+    const uint64_t waits = lt_wait_count(lattice);
     lt_forget_message();
     const lattask_status status = a->definition.apply(a->definition.context, product);
+    a->heeds_gate[product->in->shape.precision] = lt_wait_count(lattice) != waits;
     lt_operator_leave(a);
     if (status != LATTASK_OK && *lattask_error_message() == '\0')
         lt_fail(status, "an operator's apply function has failed");
@@ -125,11 +131,14 @@ void lt_apply(lattask_operator *a, lattask_product product)
     if (!lt_ok())
         return;
     product.dagger = product.dagger && !lt_is(a, LATTASK_HERMITIAN);
-    if (lt_is(a, product.energy != NULL ? LATTASK_GIVES_ENERGY : LATTASK_GIVES_OVERLAP)) {
+    const bool is_needless =
+        a->heeds_gate[product.in->shape.precision] && lt_gate_is_closed(product.in->lattice);
+    if (!is_needless && lt_is(a, product.energy != NULL ? LATTASK_GIVES_ENERGY : LATTASK_GIVES_OVERLAP)) {
         call(a, &product);
         return;
     }
-    call(a, &(lattask_product){.out = product.out, .in = product.in, .dagger = product.dagger});
+    if (!is_needless)
+        call(a, &(lattask_product){.out = product.out, .in = product.in, .dagger = product.dagger});
     if (product.energy != NULL || product.overlap != NULL)
         lt_combine(lt_with_sums(product, (struct lt_pass){.terms = {lt_just(product.out)}}));
 }

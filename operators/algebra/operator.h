@@ -19,6 +19,10 @@ struct lattask_operator {
     struct lt_even_odd even_odd;
     int references;
     bool is_busy;
+    /* Whether the next product in that precision must not be submitted ahead of its gate. That holds for an
+     * application's first, which may set things up, and after one that has waited: it would wait for the
+     * outputs of skipped kernels. */
+    bool heeds_gate[LT_PRECISIONS];
 };
 
 /* On an error the context, which may then be NULL, is released. */

@@ -18,6 +18,17 @@ lattask_result *lt_gate(lattask_lattice *lattice)
     return lt_submitter(&lattice->runtime->tasks)->scope.gate;
 }
 
+bool lt_gate_is_closed(lattask_lattice *lattice)
+{
+    const double *gate = lt_gate(lattice) != NULL ? lt_result_wait(lt_gate(lattice)) : NULL;
+    return gate != NULL && *gate == 0;
+}
+
+uint64_t lt_wait_count(lattask_lattice *lattice)
+{
+    return lt_submitter(&lattice->runtime->tasks)->waits;
+}
+
 void lt_mark_iteration(lattask_lattice *lattice, int iteration)
 {
     struct lt_scope *scope = &lt_submitter(&lattice->runtime->tasks)->scope;

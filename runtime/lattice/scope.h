@@ -15,6 +15,12 @@ void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer);
 /* NULL where there is none. */
 lattask_result *lt_gate(lattask_lattice *lattice);
 
+/* Waits for the gate, if there is one. */
+bool lt_gate_is_closed(lattask_lattice *lattice);
+
+/* Grows whenever this thread waits for data. */
+uint64_t lt_wait_count(lattask_lattice *lattice);
+
 enum { LT_NO_ITERATION = -1 };
 
 /* Labels this thread's tasks from here on, for traces and policies, unless an outer scope has labelled them.

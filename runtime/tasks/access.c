@@ -11,6 +11,7 @@ static bool acquire(struct lt_tasks *tasks, struct lt_data *data, int node, enum
         [LATTASK_READ] = STARPU_R, [LATTASK_WRITE] = STARPU_W, [LATTASK_UPDATE] = STARPU_RW};
     if (!lt_ok() || !lt_tasks_hand_over(tasks))
         return false;
+    lt_submitter(tasks)->waits++;
     if (node != STARPU_ACQUIRE_NO_NODE)
         lt_memory_expect_on(tasks->memory, data, (unsigned)node);
     if (!lt_ok())

@@ -23,6 +23,7 @@ struct lt_submitter {
     struct lt_task *open_task;
     double task_seconds; /* at which that one is full */
     struct lt_freed freed;
+    uint64_t waits; /* for data, so far */
 };
 
 /* Is shown each step of a dry run, described as a task of its own. */
