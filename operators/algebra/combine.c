@@ -63,21 +63,30 @@ void lt_combine(struct lt_pass pass)
     lt_submit(call, &op);
 }
 
-void lt_scale_each(const double *factors, lattask_field *x)
+void lt_scale_each(const double *factors, lattask_field *x, lattask_result *norms)
 {
     lattask_result *each = lt_ok() ? lt_result_new(x->lattice, x->shape.batch) : NULL;
     lt_result_set(each, factors);
-    lt_combine((struct lt_pass){.out = x, .terms = {lt_plus(each, x)}});
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_plus(each, x)}, .sums = norms});
     lattask_result_free(each);
+}
+
+void lt_zero_members(const double *chosen, lattask_field *x)
+{
+    lattask_result *mask = lt_ok() ? lt_result_new(x->lattice, x->shape.batch) : NULL;
+    lattask_field *zero = lt_field_like(x);
+    lt_result_set(mask, chosen);
+    lt_zero(zero);
+    lt_combine((struct lt_pass){.out = x, .terms = {lt_just(zero)}, .running = mask});
+    lattask_field_free(zero);
+    lattask_result_free(mask);
 }
 
 void lt_wait_for_norms(double factor, lattask_field *x, double norms[LATTASK_MAX_BATCH])
 {
     lattask_result *sums = lt_ok() ? lt_result_new(x->lattice, x->shape.batch) : NULL;
     lt_combine((struct lt_pass){.terms = {lt_times(factor, x)}, .sums = sums});
-    lattask_result *gate = lt_ok() ? lt_gate(x->lattice) : NULL;
-    const double *open = gate != NULL ? lt_result_wait(gate) : NULL;
-    const double *totals = open == NULL || *open != 0 ? lt_result_wait(sums) : NULL;
+    const double *totals = lt_ok() && !lt_gate_is_closed(x->lattice) ? lt_result_wait(sums) : NULL;
     for (int k = 0; k < LATTASK_MAX_BATCH; k++)
         norms[k] = totals != NULL && k < x->shape.batch ? totals[k] : 0;
     lattask_result_free(sums);

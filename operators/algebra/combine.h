@@ -32,8 +32,11 @@ struct lt_pass {
 
 void lt_combine(struct lt_pass pass);
 
-/* Multiplies each member by its own factor. */
-void lt_scale_each(const double *factors, lattask_field *x);
+/* Multiplies each member by its own factor. `norms` is NULL, or gets each new |x|^2. */
+void lt_scale_each(const double *factors, lattask_field *x, lattask_result *norms);
+
+/* Sets the members whose entry is not 0 to zero, whatever they held. */
+void lt_zero_members(const double *chosen, lattask_field *x);
 
 /* Waits for |factor x|^2 of each member; zeros after an error, and where the scope's gate skips the
  * pass. So a solve within a skipped iteration finds nothing to do. */

@@ -37,8 +37,15 @@ void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options
     lt_attempt(&solver, (struct lt_attempt){lt_first_method(&solver), shifts->x, source, goals, shifts + 1,
                                             count - 1});
     lt_solver_end(&solver);
-    for (int k = 0; k < batch; k++)
+    double is_void[LATTASK_MAX_BATCH];
+    bool any_void = false;
+    for (int k = 0; k < batch; k++) {
         shifts->iterations[k] = goals[k].iterations;
+        is_void[k] = goals[k].is_void;
+        any_void = any_void || goals[k].is_void;
+    }
+    for (int i = 0; any_void && i < count; i++)
+        lt_zero_members(is_void, shifts[i].x);
 }
 
 static void approximate_together(const struct lt_solver *solver, const struct lt_problem *problem,

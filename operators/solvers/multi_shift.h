@@ -15,7 +15,8 @@ struct lt_solution {
 void lt_sort_solutions(struct lt_solution *solutions, int count);
 
 /* Waits for one multi-shift CG on a positive `a`, and refines nothing. The shifts rise from 0, each gets its
- * x and its iterations, and the source is used up. Members with `norms` of zero are left out. */
+ * x and its iterations, and the source is used up. Members with `norms` of zero are left out, and those whose
+ * CG fails get zeros. */
 void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options, struct lt_shift *shifts,
                        int count, lattask_field *source, const double *norms);
 

@@ -46,7 +46,7 @@ void lt_measure_source(struct lt_problem *problem)
     for (int k = 0; k < batch; k++) {
         const bool is_finite = isfinite(problem->source2[k]), is_small = problem->source2[k] < least_norm2;
         if (problem->is_lenient && (!is_finite || is_small))
-            problem->source2[k] = 0;
+            problem->source2[k] = is_finite ? 0 : (double)NAN;
         else if (!is_finite)
             lt_fail(LATTASK_ERROR_NUMERIC, "member %d of the source is not finite", k);
         else

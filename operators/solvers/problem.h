@@ -7,7 +7,7 @@
 struct lt_problem {
     lattask_field *b;
     bool use_guess;
-    bool is_lenient; /* a member that cannot be solved for counts as zero, and is no error */
+    bool is_lenient; /* a member that is too small counts as zero, and one that is not finite gives NaN */
     double source2[LATTASK_MAX_BATCH]; /* |b|^2 */
 };
 

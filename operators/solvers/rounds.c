@@ -205,6 +205,19 @@ void lt_solve_in_rounds(struct lt_solver *solver, const struct lt_problem *probl
     lattask_result_free(solve.running);
 }
 
+/* The rounds have left those members out. */
+static void pass_on_nans(const struct lt_problem *problem, lattask_field *x)
+{
+    double factors[LATTASK_MAX_BATCH];
+    bool any = false;
+    for (int k = 0; k < x->shape.batch; k++) {
+        factors[k] = isnan(problem->source2[k]) ? (double)NAN : 1;
+        any = any || isnan(factors[k]);
+    }
+    if (any)
+        lt_scale_each(factors, x, NULL);
+}
+
 void lt_solve(struct lt_solver *solver, struct lt_problem problem, lattask_field *x,
               lattask_solve_report *reports)
 {
@@ -213,4 +226,5 @@ void lt_solve(struct lt_solver *solver, struct lt_problem problem, lattask_field
     lt_measure_source(&problem);
     lt_start_solution(&problem, x, reports);
     lt_solve_in_rounds(solver, &problem, x, !problem.use_guess, reports);
+    pass_on_nans(&problem, x);
 }

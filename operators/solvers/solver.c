@@ -132,18 +132,25 @@ void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
     krylov.shifts = attempt.shifts;
     krylov.shift_count = attempt.shift_count;
 
-    lt_scale_each(inverse_lengths, attempt.source);
+    lt_scale_each(inverse_lengths, attempt.source, NULL);
     run_method(solver, attempt.method.solver, &krylov);
-    lt_scale_each(lengths, attempt.y);
+    lattask_result *norms = lt_result_new(attempt.y->lattice, batch);
+    lt_scale_each(lengths, attempt.y, norms);
     for (int i = 0; i < attempt.shift_count; i++)
-        lt_scale_each(lengths, attempt.shifts[i].x);
+        lt_scale_each(lengths, attempt.shifts[i].x, NULL);
 
-    /* On a positive system each step of plain CG lessens the error, whatever the residual does. */
-    const bool is_plain_cg = attempt.method.solver == LATTASK_CG && !attempt.method.preconditioned;
+    /* On a positive system each step of plain CG lessens the error, whatever the residual does, so a solution
+     * that is merely cut short is kept. But any may have overflowed its precision while the residual fell. */
+    const bool is_plain_cg = attempt.method.solver == LATTASK_CG && !attempt.method.preconditioned,
+               lessens_error = is_plain_cg && solver->normal == NULL;
+    const double *y2 = lt_result_wait(norms);
     for (int k = 0; k < batch; k++) {
         struct lt_goal *goal = &attempt.goals[k];
         goal->iterations = (int)members[k].iterations;
-        goal->is_void = !(members[k].rr <= 1) && !(is_plain_cg && solver->normal == NULL);
+        const bool has_gained = members[k].rr <= 1 || (lessens_error && goal->iterations == max_iterations &&
+                                                       isfinite(members[k].rr));
+        goal->is_void = !has_gained || y2 == NULL || isnan(y2[k]);
         goal->got_nowhere = !is_plain_cg && members[k].since_best >= LT_PATIENCE;
     }
+    lattask_result_free(norms);
 }
