@@ -52,7 +52,7 @@ static void build_clover(struct lt_wilson_fields *fields, lattask_field *gauge, 
     lt_submit_check(fields->inverse, marks, judge_clover);
 }
 
-bool lt_take_wilson_options(lattask_wilson_options *options, const lattask_wilson_options *given)
+static bool take_options(lattask_wilson_options *options, const lattask_wilson_options *given)
 {
     if (!lt_take_options(options, given))
         return false;
@@ -77,7 +77,7 @@ lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_
     const bool fine = lt_require_gauge(gauge, "gauge") &&
                       LT_REQUIRE(gauge->shape.precision == LATTASK_DOUBLE,
                                  "a Wilson operator needs its gauge field in double precision") &&
-                      lt_take_wilson_options(&chosen, options);
+                      take_options(&chosen, options);
     lattask_wilson *made = fine ? lt_allocate(1, sizeof *made, "a Wilson operator") : NULL;
     if (made == NULL)
         return lt_finish();

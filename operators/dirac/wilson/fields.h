@@ -21,7 +21,4 @@ struct lattask_wilson {
 
 const struct lt_wilson_fields *lt_wilson_in(lattask_wilson *wilson, lattask_precision precision);
 
-/* As lt_take_options(), and then settles `link_reals` and checks them all. */
-bool lt_take_wilson_options(lattask_wilson_options *options, const lattask_wilson_options *given);
-
 #endif
