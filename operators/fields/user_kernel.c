@@ -89,6 +89,25 @@ static void check_operand(const struct lattask_codelet *codelet, const struct lt
         check_stencil(operands, operand);
 }
 
+/* The most that any tiling needs, so that none takes a kernel that another refuses. The rest of a step's
+ * bindings are for its gate and its sums. */
+static bool check_operand_count(const struct lt_operands *operands)
+{
+    const int most = LT_MAX_BINDINGS - 4, for_box = 10, for_axes = 6;
+    int count = 0;
+    for (const struct lt_operand *operand = operands->each; operand < operands->each + operands->count;
+         operand++) {
+        if (is_present(operand) && operand->declared->form == LT_STENCIL)
+            count += operand->corners ? for_box : for_axes;
+        else
+            count += is_present(operand);
+    }
+    return LT_REQUIRE(
+        count <= most,
+        "it has %d operands, where a box counts as %d and a stencil along the axes as %d, but the most is %d",
+        count, for_box, for_axes, most);
+}
+
 static bool check_operands(const struct lattask_codelet *codelet, const struct lt_operands *operands,
                            const lattask_result *result)
 {
@@ -103,7 +122,8 @@ static bool check_operands(const struct lattask_codelet *codelet, const struct l
         else
             LT_REQUIRE(!operand->declared->is_required, "%s is NULL", operand->declared->name);
     }
-    return lt_ok() && LT_REQUIRE(local_parities(operands) != 0, "its local fields have no parity in common");
+    return lt_ok() && check_operand_count(operands) &&
+           LT_REQUIRE(local_parities(operands) != 0, "its local fields have no parity in common");
 }
 
 /* That of the field with the lowest. Kinds that have no half precision are then in single. */

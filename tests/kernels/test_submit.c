@@ -438,10 +438,31 @@ static void calls_that_do_not_fit_are_refused(void)
         "may only read");
 }
 
+static void the_most_operands_are_the_same_on_any_tiling(void)
+{
+    for (int tiles = 1; tiles <= 2; tiles++) {
+        const setting on = make_setting((const int[]){4, 4, 4, 4}, tiles, tiles, LATTASK_DOUBLE);
+        lattask_field *in = make_field(on, LATTASK_SCALAR, LATTASK_BOTH, 1);
+        lattask_result *result = make_result(on);
+        struct many_boxes op = {0};
+        REQUIRE_OK(lattask_noise(in, LATTASK_Z2, 1, 0));
+        op.in[0] = lattask_read_box(in, 1);
+        REQUIRE_OK(lattask_submit(&many_boxes_codelet, &op, sizeof op, result, NULL));
+        const double one = *wait_for(result, 1);
+        for (int k = 1; k < 6; k++)
+            op.in[k] = op.in[0];
+        REQUIRE_OK(lattask_submit(&many_boxes_codelet, &op, sizeof op, result, NULL));
+        op.in[6] = op.in[0];
+        CHECK_REFUSED(lattask_submit(&many_boxes_codelet, &op, sizeof op, result, NULL),
+                      "it has 70 operands");
+        CHECK(*wait_for(result, 1) == 6 * one);
+    }
+}
+
 TEST_SUITE(TEST(wilson_loops_match_a_plain_loop_and_no_tiling_changes_a_bit),
            TEST(no_device_or_simd_width_changes_a_bit), TEST(wilson_loops_match_the_reference_values),
            TEST(lines_go_either_way), TEST(every_kind_is_read_near_and_far_and_stored),
            TEST(hops_match_the_reference_in_every_precision), TEST(results_go_in_and_out_without_a_wait),
            TEST(a_sum_is_a_coefficient), TEST(kernels_fuse_count_their_cost_and_obey_the_gate),
            TEST(a_kernel_is_a_solvers_operator), TEST(fields_that_do_not_fit_are_refused),
-           TEST(calls_that_do_not_fit_are_refused))
+           TEST(calls_that_do_not_fit_are_refused), TEST(the_most_operands_are_the_same_on_any_tiling))

@@ -55,6 +55,18 @@ SITE_FUNCTION void line_trace_site(const struct line_trace *op, const struct sit
 FIXED_COST(line_trace, PRODUCT_FLOPS, MATRIX_REALS)
 SITE_CODELET(line_trace, line_trace, OPERANDS(LINKS(gauge)), SUMS(2), MAXIMA(0))
 
+SITE_FUNCTION void many_boxes_site(const struct many_boxes *op, const struct site *site)
+{
+    real total = splat(0);
+    for (int k = 0; k < 7; k++)
+        if (is_present(&op->in[k].local))
+            total += scalar_at(site, &op->in[k], site->part, moved(moved(here(), LT_Z, 1), LT_T, 1));
+    contribute(site, 0, total);
+}
+
+FIXED_COST(many_boxes, 7, 7)
+SITE_CODELET(many_boxes, many_boxes, OPERANDS(in), SUMS(1), MAXIMA(0))
+
 SITE_FUNCTION void reciprocal(const struct reciprocal *op)
 {
     for (int k = 0; k < op->count; k++)

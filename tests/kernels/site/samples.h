@@ -46,6 +46,11 @@ struct line_trace {
     int mu, steps;
 };
 
+/* Sums the scalars that are given, at x + z + t. */
+struct many_boxes {
+    struct lattask_stencil in[7];
+};
+
 struct reciprocal {
     struct lattask_scalars values;
     int count;
@@ -53,6 +58,6 @@ struct reciprocal {
 
 extern const struct lattask_codelet shift_kind_codelet, covariant_difference_codelet,
     massive_laplacian_codelet, plain_wilson_hop_codelet, slice_sum_codelet, line_trace_codelet,
-    reciprocal_codelet;
+    many_boxes_codelet, reciprocal_codelet;
 
 #endif
