@@ -86,11 +86,23 @@ static void refine(struct lt_solver *solver, const struct lt_problem *problem,
     lattask_operator_free(shifted);
 }
 
+/* A shift costs an operator its even sites' system, and a negative one its positivity. */
+static bool check_preconditioner(const struct lt_solver *solver, int count, const double *shifts)
+{
+    if (solver->preconditioner == NULL)
+        return true;
+    LT_REQUIRE(solver->system == solver->a,
+               "with shifts, the preconditioner must act on all the operator's sites");
+    for (int i = 0; i < count; i++)
+        LT_REQUIRE(shifts[i] >= 0 || solver->options.solver != LATTASK_CG,
+                   "shift %d is %g, but CG takes a preconditioner only where none is negative", i, shifts[i]);
+    return lt_ok();
+}
+
 void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, lattask_field *const *x,
                      lattask_field *b, lattask_solve_report *reports)
 {
-    if (!LT_REQUIRE(solver->preconditioner == NULL || solver->system == solver->a,
-                    "with shifts, the preconditioner must act on all the operator's sites"))
+    if (!check_preconditioner(solver, count, shifts))
         return;
     struct lt_problem problem = {.b = b, .use_guess = solver->options.use_guess};
     struct lt_solution solutions[LATTASK_MAX_SHIFTS];

@@ -1,4 +1,4 @@
-/* Operators that ask much of a solver: those that wait, allocate or can fail within their product, and those
+/* Operators that ask much of a solver: those that wait or set things up within their product, and those
  * that have no inverse, or none in single precision. */
 #include "tests/operators/problem.h"
 
@@ -6,7 +6,7 @@
 
 static const int DIMS[4] = {4, 4, 4, 4};
 
-/* What the products below work with. Each is 2 MASS + D. */
+/* What the products below work with. */
 struct context {
     problem p;
     lattask_field *kept;
@@ -176,6 +176,40 @@ static void the_inverse_of_a_nan_is_no_number(void)
     }
 }
 
-TEST_SUITE(TEST(a_product_may_wait), TEST(the_first_product_is_never_skipped),
+static void a_refused_shift_leaves_the_solutions_alone(void)
+{
+    const problem p = make_problem(DIMS, 1, 1, LATTASK_NAIVE);
+    lattask_operator *a = staggered_operator(p.links, MASS, LATTASK_EVEN),
+                     *solver = make_solver(a, a, method_options(LATTASK_CG, LATTASK_SINGLE, 0));
+    const ref_field before = restricted(ref_noise(DIMS, 1, 1), LATTASK_EVEN);
+    lattask_field *x = upload_parity(p.on, before, LATTASK_EVEN),
+                  *b = upload_parity(p.on, before, LATTASK_EVEN);
+    CHECK_FAILS(lattask_solve_shifts(solver, 1, (double[]){-0.01}, &x, b, &(lattask_solve_report){0}),
+                LATTASK_ERROR_ARGUMENT, "none is negative");
+    CHECK_FIELDS_SAME(restricted(download(x, 1), LATTASK_EVEN), before);
+}
+
+static void the_most_shifts_and_directions_fit(void)
+{
+    const problem p = make_problem(DIMS, 1, 1, LATTASK_NAIVE);
+    lattask_solve_options options = method_options(LATTASK_GCR, LATTASK_SINGLE, 0);
+    options.directions = 64;
+    options.tolerance = 1e-8;
+    lattask_field *x[LATTASK_MAX_SHIFTS];
+    double shifts[LATTASK_MAX_SHIFTS];
+    lattask_solve_report reports[LATTASK_MAX_SHIFTS];
+    for (int i = 0; i < LATTASK_MAX_SHIFTS; i++) {
+        x[i] = make_vector(p.on, LATTASK_ODD, 1);
+        shifts[i] = 10 * i;
+    }
+    REQUIRE_OK(lattask_solve_shifts(make_solver(staggered_operator(p.links, 1, LATTASK_ODD), NULL, options),
+                                    LATTASK_MAX_SHIFTS, shifts, x,
+                                    upload_parity(p.on, ref_noise(DIMS, 1, 1), LATTASK_ODD), reports));
+    for (int i = 0; i < LATTASK_MAX_SHIFTS; i++)
+        CHECK(reports[i].converged);
+}
+
+TEST_SUITE(TEST(a_refused_shift_leaves_the_solutions_alone), TEST(the_most_shifts_and_directions_fit),
+           TEST(a_product_may_wait), TEST(the_first_product_is_never_skipped),
            TEST(what_single_precision_cannot_hold_is_solved_in_double),
            TEST(cg_without_a_solution_ends_no_worse_than_it_began), TEST(the_inverse_of_a_nan_is_no_number))
