@@ -7,7 +7,7 @@
 #include "team.h"
 #include "warnings.h"
 
-lattask_status app_claim_run(void *context)
+static lattask_status run_claim(void *context)
 {
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
@@ -23,7 +23,7 @@ lattask_status app_claim_run(void *context)
     return claim->assessed ? LATTASK_OK : NODE_FAILED;
 }
 
-void app_claim_release(void *context)
+static void release_claim(void *context)
 {
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
@@ -150,7 +150,7 @@ static bool work_on(struct piece *piece, const struct item *item)
     return done;
 }
 
-lattask_status app_piece_run(void *context)
+static lattask_status run_piece(void *context)
 {
     struct piece *const piece = context;
     struct campaign *const campaign = piece->configuration->campaign;
@@ -161,10 +161,38 @@ lattask_status app_piece_run(void *context)
                                                                                        : NODE_FAILED;
 }
 
-void app_piece_release(void *context)
+static void release_piece(void *context)
 {
     struct piece *const piece = context;
     app_work_release(&piece->configuration->campaign->plan, piece->item, piece->configuration->products);
     json_decref(piece->warnings);
     piece->warnings = NULL;
+}
+
+/* Every item follows the claim, so that the lock is held until all have ended. */
+bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph)
+{
+    struct job *const job = configuration->campaign->job;
+    const struct plan *const plan = &configuration->campaign->plan;
+    lattask_node node = LATTASK_NODE;
+    node.run = run_claim;
+    node.release = release_claim;
+    node.context = configuration;
+    int claim = 0;
+    bool fine = app_job_try(job, lattask_graph_add(graph, &node, &claim));
+    for (int i = 0; fine && i < plan->item_count; i++) {
+        const struct item *const item = &plan->items[i];
+        int after[1 + MAX_INPUTS] = {claim};
+        for (int k = 0; k < item->after_count; k++)
+            after[1 + k] = claim + 1 + item->after[k];
+        node.run = run_piece;
+        node.release = release_piece;
+        node.context = configuration->pieces ? &configuration->pieces[i] : NULL;
+        node.after_count = 1 + item->after_count;
+        node.after = after;
+        node.bytes = costs[i].bytes;
+        node.kept_bytes = costs[i].kept_bytes;
+        fine = app_job_try(job, lattask_graph_add(graph, &node, NULL));
+    }
+    return fine;
 }

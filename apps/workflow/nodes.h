@@ -1,4 +1,4 @@
-/* What the nodes of a campaign's graph do. */
+/* The nodes of a campaign's graph. */
 #ifndef APP_WORKFLOW_NODES_H
 #define APP_WORKFLOW_NODES_H
 
@@ -7,12 +7,7 @@
 /* What a node returns to keep its followers from running. Its configuration knows why. */
 #define NODE_FAILED LATTASK_ERROR_FILE
 
-/* Lock a configuration, which is their context, and find what is left to do; and unlock it. */
-lattask_status app_claim_run(void *context);
-void app_claim_release(void *context);
-
-/* Their context is a piece. */
-lattask_status app_piece_run(void *context);
-void app_piece_release(void *context);
+/* A node that locks the configuration and finds what is left to do, and one for each item of the plan. */
+bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph);
 
 #endif

@@ -1,0 +1,137 @@
+#include "sizing.h"
+
+#include "cli/memory.h"
+#include "nodes.h"
+#include "step.h"
+#include "steps/work.h"
+#include "team.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void make_plan(struct campaign *campaign)
+{
+    const struct workflow *const workflow = &campaign->workflow;
+    for (const int *number = workflow->order; number < workflow->order + workflow->step_count; number++) {
+        const struct step *const step = &workflow->steps[*number];
+        struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, campaign->job);
+        app_plan_add_step(&campaign->plan, *number, step->command->step, &job->job, step->from);
+        app_step_job_free(job);
+    }
+    app_plan_complete(&campaign->plan);
+}
+
+/* Fails, with a line of the workflow, where a step does not suit the lattice. */
+static bool estimate_plan(const struct campaign *campaign, lattask_lattice *lattice, lattask_cost *costs)
+{
+    const struct workflow *const workflow = &campaign->workflow;
+    struct step_job *steps[MAX_WORKFLOW_STEPS];
+    struct job *jobs[MAX_WORKFLOW_STEPS] = {0};
+    const int count = workflow->step_count;
+    for (int i = 0; i < count; i++) {
+        steps[i] = app_step_job_new(workflow, &workflow->steps[i], ANY_CONFIGURATION, campaign->job);
+        jobs[i] = &steps[i]->job;
+        jobs[i]->lattice = lattice;
+    }
+    const bool fine = app_plan_estimate(&campaign->plan, jobs, costs);
+    for (int i = 0; i < count; i++) {
+        if (jobs[i]->failure.status != STATUS_DONE)
+            app_step_blame(workflow, steps[i], &campaign->job->failure);
+        app_step_job_free(steps[i]);
+    }
+    return fine;
+}
+
+static void measure(struct sizing *sizing, struct configuration *model, const int *tiles)
+{
+    struct campaign *const campaign = model->campaign;
+    struct job *const job = campaign->job;
+    lattask_lattice *lattice = NULL;
+    lattask_graph *graph = NULL;
+    if (app_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
+        estimate_plan(campaign, lattice, sizing->costs) &&
+        app_job_try(job, lattask_graph_create(job->runtime, &graph)) &&
+        app_add_nodes(model, sizing->costs, graph))
+        sizing->least_bytes = lattask_graph_least_bytes(graph);
+    if (sizing->least_bytes > campaign->graph_options.bytes)
+        app_failure_set(&job->failure, STATUS_FAILED,
+                        "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
+                        campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
+                        sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
+    app_team_share(campaign, &job->failure);
+    sizing->failure = job->failure;
+    job->failure.status = STATUS_DONE;
+    lattask_graph_free(graph);
+    if (!job->lattice)
+        job->lattice = lattice; /* for the report's tiles */
+    else
+        lattask_lattice_free(lattice);
+}
+
+static const struct sizing *sizing_for(struct configuration *configuration, const int *tiles)
+{
+    struct campaign *const campaign = configuration->campaign;
+    struct sizing **link = &campaign->sizings;
+    while (*link && memcmp((*link)->dims, configuration->dims, sizeof configuration->dims) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = app_new(1, sizeof **link);
+        memcpy((*link)->dims, configuration->dims, sizeof configuration->dims);
+        (*link)->costs = app_new((size_t)campaign->plan.item_count, sizeof(lattask_cost));
+        measure(*link, configuration, tiles);
+    }
+    return *link;
+}
+
+static bool equip(struct configuration *configuration, const struct sizing *sizing, const int *tiles)
+{
+    struct campaign *const campaign = configuration->campaign;
+    if (sizing->failure.status != STATUS_DONE) {
+        app_configuration_fail(configuration, app_all_steps(&campaign->workflow), sizing->failure.message);
+        return true;
+    }
+    configuration->sizing = sizing;
+    configuration->pieces = app_new((size_t)campaign->plan.item_count, sizeof *configuration->pieces);
+    for (int i = 0; i < campaign->plan.item_count; i++)
+        configuration->pieces[i] = (struct piece){configuration, .item = i};
+    configuration->products = app_new((size_t)campaign->plan.product_count, sizeof *configuration->products);
+    return app_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
+}
+
+bool app_size_campaign(struct campaign *campaign, const int *tiles)
+{
+    make_plan(campaign);
+    struct configuration *const first = campaign->configurations, *const end = first + campaign->count;
+    bool any_fits = false;
+    for (struct configuration *configuration = first; configuration < end; configuration++)
+        if (configuration->dims[0] > 0)
+            any_fits |= sizing_for(configuration, tiles)->failure.status == STATUS_DONE;
+    if (!any_fits && campaign->sizings) {
+        campaign->job->failure = campaign->sizings->failure;
+        return false;
+    }
+    for (struct configuration *configuration = first; configuration < end; configuration++)
+        if (configuration->dims[0] > 0 && !equip(configuration, sizing_for(configuration, tiles), tiles))
+            return false;
+    return true;
+}
+
+double app_least_bytes(const struct campaign *campaign)
+{
+    double largest = 0;
+    for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
+        largest = fmax(largest, sizing->failure.status == STATUS_DONE ? sizing->least_bytes : 0);
+    return largest;
+}
+
+void app_sizings_free(struct campaign *campaign)
+{
+    while (campaign->sizings) {
+        struct sizing *const sizing = campaign->sizings;
+        campaign->sizings = sizing->next;
+        free(sizing->costs);
+        free(sizing);
+    }
+    app_plan_free(&campaign->plan);
+}
