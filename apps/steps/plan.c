@@ -5,20 +5,30 @@
 
 #include <stdlib.h>
 
-static int product_for(struct plan *plan, struct product_key key)
+static bool are_made_together(const struct plan *plan, const struct planned_product *a,
+                              const struct planned_product *b)
 {
+    return a->owner == b->owner && app_same_series(&a->key, &b->key) &&
+           (plan->sharing != SHARE_EQUAL_FIELDS || a->key.length == b->key.length);
+}
+
+static int product_for(struct plan *plan, struct product_key key, int owner)
+{
+    const struct planned_product wanted = {key, owner, .item = NO_ITEM};
     for (int i = 0; i < plan->product_count; i++)
-        if (app_same_series(&plan->products[i].key, &key) && plan->products[i].key.length == key.length)
+        if (are_made_together(plan, &plan->products[i], &wanted) &&
+            plan->products[i].key.length == key.length)
             return i;
     plan->products = app_grow(plan->products, (size_t)plan->product_count, sizeof *plan->products);
-    plan->products[plan->product_count] = (struct planned_product){key, .item = NO_ITEM};
+    plan->products[plan->product_count] = wanted;
     return plan->product_count++;
 }
 
-static int declared_product(struct plan *plan, const struct planned_step *step, struct product_key key)
+static int declared_product(struct plan *plan, const struct planned_step *step, struct product_key key,
+                            int owner)
 {
     key.source = step->inputs[key.source];
-    return product_for(plan, key);
+    return product_for(plan, key, owner);
 }
 
 void app_plan_add_step(struct plan *plan, int number, const struct step_kind *kind, struct job *job, int from)
@@ -28,11 +38,13 @@ void app_plan_add_step(struct plan *plan, int number, const struct step_kind *ki
         kind->declare_inputs(job, &declaration);
     struct planned_step *const step = &plan->steps[number];
     *step = (struct planned_step){kind, declaration.count, .output = NO_PRODUCT};
-    step->inputs[FIELD] = from != NO_STEP ? plan->steps[from].output : product_for(plan, app_read_field(job));
+    step->inputs[FIELD] =
+        from != NO_STEP ? plan->steps[from].output : product_for(plan, app_read_field(job), NO_STEP);
+    const int owner = plan->sharing == SHARE_ALL ? NO_STEP : number;
     for (int i = FIELD + 1; i < step->input_count; i++)
-        step->inputs[i] = declared_product(plan, step, declaration.inputs[i]);
+        step->inputs[i] = declared_product(plan, step, declaration.inputs[i], owner);
     if (kind->declare_output)
-        step->output = declared_product(plan, step, kind->declare_output(job));
+        step->output = declared_product(plan, step, kind->declare_output(job), NO_STEP);
     for (int i = 0; i < step->input_count; i++)
         for (int needed = step->inputs[i]; needed != NO_PRODUCT; needed = plan->products[needed].key.source)
             plan->products[needed].serves |= app_only(number);
@@ -41,7 +53,7 @@ void app_plan_add_step(struct plan *plan, int number, const struct step_kind *ki
 
 static bool in_one_series(const struct plan *plan, int a, int b)
 {
-    return a != NO_PRODUCT && app_same_series(&plan->products[a].key, &plan->products[b].key);
+    return a != NO_PRODUCT && are_made_together(plan, &plan->products[a], &plan->products[b]);
 }
 
 /* Those that need a product of the series, or leave one. */

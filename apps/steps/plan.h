@@ -17,8 +17,17 @@ static inline step_set app_only(int step)
     return UINT64_C(1) << step;
 }
 
+/* What a plan makes only once. Each saves less time than the one before, and holds fewer products at once. */
+enum sharing {
+    SHARE_ALL,
+    SHARE_SERIES,       /* of the steps' fields; whatever else a step declares, it makes for itself */
+    SHARE_EQUAL_FIELDS, /* and smearings of different lengths are made apart */
+    SHARING_COUNT
+};
+
 struct planned_product {
     struct product_key key;
+    int owner;       /* the step that keeps it to itself, or NO_STEP */
     int item;        /* that makes it, or NO_ITEM */
     int user_count;  /* of items */
     step_set serves; /* those that need it, or what is made from it */
@@ -39,8 +48,9 @@ struct item {
     int after_count, after[MAX_INPUTS];
 };
 
-/* Starts as zero. */
+/* Starts as zero, but for `sharing`. */
 struct plan {
+    enum sharing sharing;
     int step_count, order[MAX_WORKFLOW_STEPS];
     struct planned_step steps[MAX_WORKFLOW_STEPS];
     int product_count, item_count;

@@ -10,9 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void make_plan(struct campaign *campaign)
+static void make_plan(struct campaign *campaign, enum sharing sharing)
 {
     const struct workflow *const workflow = &campaign->workflow;
+    campaign->plan = (struct plan){.sharing = sharing};
     for (const int *number = workflow->order; number < workflow->order + workflow->step_count; number++) {
         const struct step *const step = &workflow->steps[*number];
         struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, campaign->job);
@@ -99,14 +100,45 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
     return app_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
 }
 
+/* Replaces the plan and the sizings. Returns the most that any extents need, whether or not they may take it.
+ */
+static double try_sharing(struct campaign *campaign, enum sharing sharing, const int *tiles)
+{
+    app_sizings_free(campaign);
+    make_plan(campaign, sharing);
+    double needed = 0;
+    for (size_t i = 0; i < campaign->count; i++)
+        if (campaign->configurations[i].dims[0] > 0)
+            needed = fmax(needed, sizing_for(&campaign->configurations[i], tiles)->least_bytes);
+    return needed;
+}
+
+/* Shares as much as fits both the budget and the workers' own memory: borrowing the host's costs a GPU more
+ * than making a product again. Where nothing fits, it takes the plan that needs least. */
+static void choose_plan(struct campaign *campaign, const int *tiles)
+{
+    const double at_home = (double)lattask_runtime_describe(campaign->job->runtime)->memory_bytes;
+    const double room = fmin(campaign->graph_options.bytes, at_home);
+    enum sharing leanest = SHARE_ALL;
+    double least = INFINITY;
+    for (enum sharing sharing = SHARE_ALL; sharing < SHARING_COUNT; sharing++) {
+        const double needed = try_sharing(campaign, sharing, tiles);
+        if (!app_team_any(campaign, needed > room))
+            return;
+        leanest = needed < least ? sharing : leanest;
+        least = fmin(least, needed);
+    }
+    app_team_follow(campaign, &leanest, sizeof leanest);
+    try_sharing(campaign, leanest, tiles);
+}
+
 bool app_size_campaign(struct campaign *campaign, const int *tiles)
 {
-    make_plan(campaign);
+    choose_plan(campaign, tiles);
     struct configuration *const first = campaign->configurations, *const end = first + campaign->count;
     bool any_fits = false;
-    for (struct configuration *configuration = first; configuration < end; configuration++)
-        if (configuration->dims[0] > 0)
-            any_fits |= sizing_for(configuration, tiles)->failure.status == STATUS_DONE;
+    for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
+        any_fits |= sizing->failure.status == STATUS_DONE;
     if (!any_fits && campaign->sizings) {
         campaign->job->failure = campaign->sizings->failure;
         return false;

@@ -29,6 +29,11 @@ void app_team_follow(const struct campaign *campaign, void *bytes, size_t size)
         app_ranks_follow_first(bytes, size);
 }
 
+bool app_team_any(const struct campaign *campaign, bool holds)
+{
+    return campaign->teamwork == SPREAD ? app_ranks_any(holds) : holds;
+}
+
 bool app_team_share(const struct campaign *campaign, struct failure *failure)
 {
     return campaign->teamwork == SPREAD ? app_ranks_share(failure) : failure->status == STATUS_DONE;

@@ -13,6 +13,7 @@ bool app_team_keeps_books(const struct campaign *campaign);
 
 /* As in ranks.h, among the ranks that work on one lattice. */
 void app_team_follow(const struct campaign *campaign, void *bytes, size_t size);
+bool app_team_any(const struct campaign *campaign, bool holds);
 bool app_team_share(const struct campaign *campaign, struct failure *failure);
 void app_team_settle(const struct campaign *campaign, struct failure *failure);
 

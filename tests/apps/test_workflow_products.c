@@ -37,14 +37,19 @@ static void check_against_commands(const struct step *steps, size_t count)
                        dump_results(lattask_json("%s", steps[i].command)));
 }
 
-static const char *planned_work(void)
+static const char *planned_work_with(const char *words)
 {
-    json_t *nodes = member(lattask_json("run w.yaml --dry-run"), "plan/nodes");
+    json_t *nodes = member(lattask_json("run w.yaml --dry-run %s", words), "plan/nodes");
     const char *found = "";
     for (size_t i = 0; i < json_array_size(nodes); i++)
         found = test_format("%s%s %zu, ", found, text_at(json_array_get(nodes, i), "work"),
                             json_array_size(member(json_array_get(nodes, i), "steps")));
     return found;
+}
+
+static const char *planned_work(void)
+{
+    return planned_work_with("");
 }
 
 static void one_wilson_operator_is_made_once(void)
@@ -232,10 +237,48 @@ static void products_are_planned_for_and_go_after_their_last_user(void)
     CHECK_THAT(two < 1.05 * one, "two operators in turn take %g, and one %g", two, one);
 }
 
+/* With the memory for the first of the workflow's parts alone. */
+static void check_sharing_gives_way(const char *first, const char *others, const char *shared,
+                                    const char *apart)
+{
+    const double budget = 1.001 * estimate(first, "least_bytes");
+    const char *words = test_format("--memory %.17g", 1e-9 * budget);
+    write_workflow(test_format("%s%s", first, others));
+    CHECK_TEXT(planned_work(), shared);
+    CHECK_TEXT(planned_work_with(words), apart);
+    CHECK_REFUSED(lattask("run w.yaml --dry-run --memory %.17g", 0.9e-9 * budget), 1,
+                  test_format("needs %.3g GB", 1e-9 * budget / 1.001));
+
+    REQUIRE(shell("rm -rf out lean").status == 0);
+    run_workflow();
+    CHECK(number_at(lattask_json("run w.yaml --output lean %s", words), "run/peak_field_bytes") <= budget);
+    CHECK(shell("cmp out/results.txt lean/results.txt").status == 0);
+}
+
+static void sharing_gives_way_to_a_small_budget(void)
+{
+    make_ensemble("4x4x4x4", 1);
+#define KAPPAS(name, time)                                                                                   \
+    "- {name: " name ", pion: {" CLOVER "kappa: [0.05, 0.06, 0.07], source: wall, source-times: " time "}}"  \
+                                                                                                       "\n"
+    check_sharing_gives_way(KAPPAS("a", "0"),
+                            KAPPAS("b", "1") "- {name: c, " STOUT "steps: 1}}\n- {name: d, " STOUT
+                                             "steps: 2}}\n",
+                            "read 4, wilson 2, wilson 2, wilson 2, pion 1, pion 1, smear 2, ",
+                            "read 4, pion 1, pion 1, smear 2, ");
+#define SMEARED(steps)                                                                                       \
+    "- {name: s" steps ", " STOUT "steps: " steps "}}\n"                                                     \
+    "- {name: p" steps ", from: s" steps ", pion: {action: naive, mass: 1}}\n"
+    check_sharing_gives_way(SMEARED("1") "- {name: i, info: }\n", SMEARED("2") SMEARED("3"),
+                            "read 7, smear 3, pion 1, info 1, pion 1, pion 1, ",
+                            "read 7, smear 1, pion 1, info 1, smear 1, pion 1, smear 1, pion 1, ");
+}
+
 TEST_SUITE(TEST(one_wilson_operator_is_made_once),
            TEST(staggered_links_are_made_once_for_each_field_and_epsilon),
            TEST(a_prefix_of_smearing_steps_is_taken_once), TEST(a_second_run_smears_only_as_far_as_it_must),
            TEST(gaussian_sources_share_their_smeared_links), TEST(equal_flows_share_their_steps_and_energies),
            TEST(a_step_that_cannot_write_fails_without_those_that_share_its_work),
            TEST(the_preview_counts_shared_work_once),
-           TEST(products_are_planned_for_and_go_after_their_last_user))
+           TEST(products_are_planned_for_and_go_after_their_last_user),
+           TEST(sharing_gives_way_to_a_small_budget))
