@@ -90,6 +90,16 @@ static void staggered_links_are_made_once_for_each_field_and_epsilon(void)
     check_against_commands(steps, COUNT_OF(steps));
 }
 
+static void the_sign_of_a_zero_keeps_no_operators_apart(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, pion: {action: hisq, mass: 1}}\n"
+                   "- {name: b, pion: {action: hisq, mass: 2, naik-epsilon: -0.0}}\n"
+                   "- {name: c, pion: {action: wilson, kappa: 0.05}}\n"
+                   "- {name: d, pion: {action: clover, kappa: 0.05, csw: -0.0}}\n");
+    CHECK_TEXT(planned_work(), "read 4, links 2, pion 1, pion 1, wilson 2, pion 1, pion 1, ");
+}
+
 static void a_prefix_of_smearing_steps_is_taken_once(void)
 {
     for (int single = 0; single < 2; single++) {
@@ -260,7 +270,7 @@ static void sharing_gives_way_to_a_small_budget(void)
     make_ensemble("4x4x4x4", 1);
 #define KAPPAS(name, time)                                                                                   \
     "- {name: " name ", pion: {" CLOVER "kappa: [0.05, 0.06, 0.07], source: wall, source-times: " time "}}"  \
-                                                                                                       "\n"
+    "\n"
     check_sharing_gives_way(KAPPAS("a", "0"),
                             KAPPAS("b", "1") "- {name: c, " STOUT "steps: 1}}\n- {name: d, " STOUT
                                              "steps: 2}}\n",
@@ -276,8 +286,9 @@ static void sharing_gives_way_to_a_small_budget(void)
 
 TEST_SUITE(TEST(one_wilson_operator_is_made_once),
            TEST(staggered_links_are_made_once_for_each_field_and_epsilon),
-           TEST(a_prefix_of_smearing_steps_is_taken_once), TEST(a_second_run_smears_only_as_far_as_it_must),
-           TEST(gaussian_sources_share_their_smeared_links), TEST(equal_flows_share_their_steps_and_energies),
+           TEST(the_sign_of_a_zero_keeps_no_operators_apart), TEST(a_prefix_of_smearing_steps_is_taken_once),
+           TEST(a_second_run_smears_only_as_far_as_it_must), TEST(gaussian_sources_share_their_smeared_links),
+           TEST(equal_flows_share_their_steps_and_energies),
            TEST(a_step_that_cannot_write_fails_without_those_that_share_its_work),
            TEST(the_preview_counts_shared_work_once),
            TEST(products_are_planned_for_and_go_after_their_last_user),

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+/* Keys are compared by their bytes, and the sign of a zero changes no operator. */
+static double without_negative_zero(double value)
+{
+    return value == 0 ? 0 : value;
+}
+
 static bool make_links(const struct making *making)
 {
     lattask_staggered *links = NULL;
@@ -26,6 +32,7 @@ static void free_links(void *links)
 struct product_key app_staggered_links(lattask_staggered_options options)
 {
     static const struct product_type type = {"links", make_links, estimate_links, free_links};
+    options.naik_epsilon = without_negative_zero(options.naik_epsilon);
     return (struct product_key){&type, FIELD, .options.staggered = options};
 }
 
@@ -53,6 +60,7 @@ static void free_wilson(void *wilson)
 struct product_key app_wilson_operator(lattask_wilson_options options)
 {
     static const struct product_type type = {"wilson", make_wilson, estimate_wilson, free_wilson};
+    options.csw = without_negative_zero(options.csw);
     return (struct product_key){&type, FIELD, .options.wilson = options};
 }
 
