@@ -9,6 +9,7 @@ void app_failure_set(struct failure *failure, enum exit_status status, const cha
     if (failure->status != STATUS_DONE)
         return;
     failure->status = status;
+    failure->is_on_all_ranks = false;
     failure->option[0] = '\0';
     va_list arguments;
     va_start(arguments, format);

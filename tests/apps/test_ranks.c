@@ -105,6 +105,23 @@ static void a_campaign_is_spread_or_dealt(void)
     CHECK_CONTAINS(on_ranks(2, "run w.yaml --output out --time-limit 1e-3").err, "stopped at --time-limit");
 }
 
+/* The limit on a file's size leaves room for results alone, and none for shared memory between the ranks. */
+static void a_spread_step_that_cannot_write_fails_alone(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, smear: {method: stout, steps: 2, output: a}}\n"
+                   "- {name: b, smear: {method: stout, steps: 12, output: b, output-every: 3}}\n"
+                   "- {name: c, smear: {method: stout, steps: 14}}\n"
+                   "- {name: d, from: c, info: }\n");
+    const char *expected = dump_results(parse_output(shell("ulimit -f 140; " RUN "--output one")));
+    const outcome ran =
+        shell(MPIRUN " --mca btl self,tcp -n 2 sh -c 'ulimit -f 140; exec " RUN "--output out' \"$0\"");
+    CHECK(ran.status == 1 && json_array_size(member(parse_output(ran), "failures")) == 2);
+    CHECK_TEXT(dump_results(parse_output(ran)), expected);
+    CHECK_CONTAINS(shell("cat out/results.txt").out, "\nd/Q ");
+    CHECK(shell("cmp one/results.txt out/results.txt").status == 0);
+}
+
 /* The last time links, whose signs are the highest bits of their numbers, are split between ranks too. */
 static void other_codes_files_give_one_ranks_bits(void)
 {
@@ -163,4 +180,5 @@ static void no_page_of_a_file_has_two_writers(void)
 
 TEST_SUITE(TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
            TEST(commands_give_one_ranks_bits), TEST(a_host_applications_solve_gives_one_ranks_bits),
-           TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt))
+           TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt),
+           TEST(a_spread_step_that_cannot_write_fails_alone))

@@ -181,13 +181,15 @@ bool app_job_write(struct job *job, lattask_field *gauge, const char *path,
                    const lattask_gauge_write_options *writing)
 {
     app_progress_say(job->progress, "writing %s", path);
-    if (writing->format != LATTASK_FORMAT_OPENQCD) {
+    const bool is_costly = writing->format == LATTASK_FORMAT_OPENQCD;
+    if (is_costly)
+        app_job_note_writing(job, path, WRITING_BEGINS);
+    else
         json_array_append_new(job->written, json_string_nocheck(path));
-        return app_job_try(job, lattask_gauge_file_write(gauge, path, writing));
-    }
-    app_job_note_writing(job, path, WRITING_BEGINS);
     const bool done = app_job_try(job, lattask_gauge_file_write(gauge, path, writing));
-    app_job_note_writing(job, path, done ? WRITING_DONE : WRITING_FAILED);
+    job->failure.is_on_all_ranks = !done;
+    if (is_costly)
+        app_job_note_writing(job, path, done ? WRITING_DONE : WRITING_FAILED);
     return done;
 }
 

@@ -67,12 +67,13 @@ bool app_smoothing_open(struct smoothing *smoothing, const struct making *making
            app_job_try(making->job, lattask_smoother_create(smoothing->gauge, &smoothing->smoother));
 }
 
-/* A watcher fails alone, but where the lattice is spread: the other ranks may not have seen its failure. */
+/* A watcher fails alone, unless other ranks may not have seen its failure and so would still work for it. */
 static void note_failure(const struct smoothing *smoothing, const struct history *history)
 {
     struct job *const job = smoothing->making->job;
-    if (lattask_runtime_describe(job->runtime)->ranks > 1 && is_sound(job))
-        job->failure = history->job->failure;
+    const struct failure *const failure = &history->job->failure;
+    if (lattask_runtime_describe(job->runtime)->ranks > 1 && !failure->is_on_all_ranks && is_sound(job))
+        job->failure = *failure;
 }
 
 static bool is_under_way(const struct smoothing *smoothing, const struct history *history)
