@@ -25,7 +25,7 @@ typedef struct lattask_jackknife_options {
 
 /* `samples` has a row of `columns` numbers for each configuration. The values are those of the means over all
  * rows, with no correction for bias. An error is NaN where there are fewer than two bins, or some resample
- * has no value; without rows the means are NaN too. */
+ * has no value; without rows the means are NaN too, and `samples` may be NULL. */
 lattask_status lattask_jackknife(const double *samples, size_t rows, size_t columns,
                                  const lattask_jackknife_options *options, double *values, double *errors);
 

@@ -115,6 +115,8 @@ lattask_status lattask_flow_to(lattask_smoother *smoother, const lattask_flow_op
                                lattask_flow_report *report)
 {
     struct flow flow = {smoother, .options = LATTASK_FLOW_OPTIONS};
+    if (report != NULL)
+        *report = (lattask_flow_report){.t0 = NAN, .w0 = NAN};
     if (!LT_GIVEN(smoother) || !lt_take_options(&flow.options, options) || !check_options(&flow.options))
         return lt_finish();
     flow.dt = flow.options.dt;

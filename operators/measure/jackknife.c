@@ -54,7 +54,7 @@ lattask_status lattask_jackknife(const double *samples, size_t rows, size_t colu
                                  const lattask_jackknife_options *options, double *values, double *errors)
 {
     struct jackknife of = {samples, rows, columns, .options = LATTASK_JACKKNIFE_OPTIONS};
-    if (!LT_GIVEN(samples) || !LT_GIVEN(values) || !LT_GIVEN(errors) ||
+    if ((rows > 0 && !LT_GIVEN(samples)) || !LT_GIVEN(values) || !LT_GIVEN(errors) ||
         !lt_take_options(&of.options, options) || !check(&of))
         return lt_finish();
     const size_t bin = of.options.bin, bins = rows / bin;

@@ -113,7 +113,8 @@ static void an_observer_ends_the_flow_and_bad_options_start_none(void)
     CHECK(lattask_flow_to(smoother, &options, &report) == LATTASK_ERROR_FILE && report.steps == 2);
 
     options.max_steps = 99;
-    CHECK_FAILS(lattask_flow_to(smoother, &options, NULL), LATTASK_ERROR_ARGUMENT, "more than 99 steps");
+    CHECK_FAILS(lattask_flow_to(smoother, &options, &report), LATTASK_ERROR_ARGUMENT, "more than 99 steps");
+    CHECK(report.steps == 0 && report.time == 0 && isnan(report.t0) && isnan(report.w0));
     options = recorded(&record, NAN, 0.01);
     CHECK_FAILS(lattask_flow_to(smoother, &options, NULL), LATTASK_ERROR_ARGUMENT, "the time is nan");
     options = recorded(&record, 1, 0);

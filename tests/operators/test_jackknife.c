@@ -69,6 +69,10 @@ static void bad_arguments_are_refused(void)
     CHECK_FAILS(lattask_jackknife(SAMPLES, 5, 0, NULL, values, errors), LATTASK_ERROR_ARGUMENT, "0 columns");
     CHECK_FAILS(lattask_jackknife(SAMPLES, 5, 2, NULL, values, NULL), LATTASK_ERROR_ARGUMENT,
                 "errors is NULL");
+    CHECK_FAILS(lattask_jackknife(NULL, 5, 2, NULL, values, errors), LATTASK_ERROR_ARGUMENT,
+                "samples is NULL");
+    REQUIRE_OK(lattask_jackknife(NULL, 0, 2, NULL, values, errors));
+    CHECK(isnan(values[1]) && isnan(errors[1]));
 }
 
 TEST_SUITE(TEST(the_error_of_a_mean_is_the_standard_one), TEST(the_last_bin_takes_the_rest),
