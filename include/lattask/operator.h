@@ -17,7 +17,7 @@ enum {
     LATTASK_HAS_DAGGER = 1,
     LATTASK_HERMITIAN = 2,
     LATTASK_POSITIVE = 4, /* no eigenvalue is negative */
-    LATTASK_GIVES_ENERGY = 8,
+    LATTASK_GIVES_DOT = 8,
     LATTASK_GIVES_OVERLAP = 16,
 };
 
@@ -29,7 +29,7 @@ enum {
 typedef struct lattask_product {
     lattask_field *out, *in;
     bool dagger;
-    lattask_result *energy; /* for each member, the real part of (in, out) */
+    lattask_result *dot; /* for each member, the real part of (in, out) */
     lattask_field *with;
     lattask_result *overlap; /* for each member, both parts of (with, out), and then |out|^2 */
 } lattask_product;
@@ -40,7 +40,8 @@ typedef struct lattask_operator_definition {
     unsigned flags;
     lattask_precision precision; /* the lowest that it takes; it takes all above that too */
     /* Submits the product. A solver calls it ahead of time, and the kernels of an iteration that proves
-     * needless are skipped. So it should not wait for a result, nor compute a field for later calls. */
+     * needless are skipped, though never those of the first product in each precision. So later ones should
+     * not compute a field for other calls. One that waits for a result should do so every time. */
     lattask_status (*apply)(void *context, const lattask_product *product);
     void (*release)(void *context); /* called once nothing uses the operator; may be NULL */
     void *context;

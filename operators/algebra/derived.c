@@ -25,8 +25,8 @@ static lattask_status apply_normal(void *context, const lattask_product *product
     struct derived *normal = context;
     lattask_field *between = lt_scratch_for(&normal->between, product->in, product->in->shape.parity);
     lt_apply(normal->base, (lattask_product){.out = between, .in = product->in});
-    if (product->energy != NULL)
-        lt_combine((struct lt_pass){.terms = {lt_just(between)}, .sums = product->energy});
+    if (product->dot != NULL)
+        lt_combine((struct lt_pass){.terms = {lt_just(between)}, .sums = product->dot});
     lt_apply(normal->base, (lattask_product){product->out, between, .dagger = true, .with = product->with,
                                              .overlap = product->overlap});
     return lt_finish();
@@ -61,7 +61,7 @@ static lattask_operator *derive(struct derived from, unsigned flags,
     const lattask_operator_definition *base = &lt_operator_keep(from.base)->definition;
     return lt_operator_new((lattask_operator_definition){
         .space = base->space,
-        .flags = flags | LATTASK_GIVES_ENERGY | LATTASK_GIVES_OVERLAP,
+        .flags = flags | LATTASK_GIVES_DOT | LATTASK_GIVES_OVERLAP,
         .precision = base->precision,
         .apply = apply,
         .release = release,

@@ -95,10 +95,10 @@ void lt_operator_leave(lattask_operator *a)
 
 struct lt_pass lt_with_sums(lattask_product product, struct lt_pass pass)
 {
-    const bool energy = product.energy != NULL;
-    pass.dot_with = energy ? product.in : product.with;
+    const bool is_dot = product.dot != NULL;
+    pass.dot_with = is_dot ? product.in : product.with;
     pass.kind = product.overlap != NULL ? LT_DOT_AND_NORM : LT_REAL_DOT;
-    pass.sums = energy ? product.energy : product.overlap;
+    pass.sums = is_dot ? product.dot : product.overlap;
     return pass;
 }
 
@@ -121,7 +121,7 @@ static void call(lattask_operator *a, const lattask_product *product)
     if (status != LATTASK_OK && *lattask_error_message() == '\0')
         lt_fail(status, "an operator's apply function has failed");
     if (lt_try(status)) {
-        check_sums(product->energy, product->in->shape.batch, "energy");
+        check_sums(product->dot, product->in->shape.batch, "dot product");
         check_sums(product->overlap, 3 * product->in->shape.batch, "overlap");
     }
 }
@@ -133,13 +133,13 @@ void lt_apply(lattask_operator *a, lattask_product product)
     product.dagger = product.dagger && !lt_is(a, LATTASK_HERMITIAN);
     const bool is_needless =
         a->heeds_gate[product.in->shape.precision] && lt_gate_is_closed(product.in->lattice);
-    if (!is_needless && lt_is(a, product.energy != NULL ? LATTASK_GIVES_ENERGY : LATTASK_GIVES_OVERLAP)) {
+    if (!is_needless && lt_is(a, product.dot != NULL ? LATTASK_GIVES_DOT : LATTASK_GIVES_OVERLAP)) {
         call(a, &product);
         return;
     }
     if (!is_needless)
         call(a, &(lattask_product){.out = product.out, .in = product.in, .dagger = product.dagger});
-    if (product.energy != NULL || product.overlap != NULL)
+    if (product.dot != NULL || product.overlap != NULL)
         lt_combine(lt_with_sums(product, (struct lt_pass){.terms = {lt_just(product.out)}}));
 }
 

@@ -14,7 +14,7 @@ static void submit_iteration(const void *method, int iteration)
     (void)iteration;
 
     /* alpha = (r, r) / (p, A p) */
-    lt_apply(krylov->a, (lattask_product){.out = ap, .in = p, .energy = cg->p_ap});
+    lt_apply(krylov->a, (lattask_product){.out = ap, .in = p, .dot = cg->p_ap});
     find_alpha(cg);
 
     /* r -= alpha A p */

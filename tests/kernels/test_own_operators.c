@@ -29,7 +29,7 @@ static lattask_status apply_laplacian(void *context, const lattask_product *prod
     lattask_field *gauge = ((lattask_field **)context)[lattask_field_describe(product->in)->precision];
     const struct laplacian op = {lattask_write(product->out), lattask_read_axes(product->in, 1),
                                  lattask_read_axes(gauge, 1), MASS};
-    return lattask_submit(&laplacian_codelet, &op, sizeof op, product->energy, NULL);
+    return lattask_submit(&laplacian_codelet, &op, sizeof op, product->dot, NULL);
 }
 
 static lattask_operator *define(lattask_space space, unsigned flags,
@@ -79,8 +79,8 @@ static ref_field solved_laplacian(int tiles, unsigned flags, bool by_gcr)
 static void the_examples_laplacian_is_solved_alike_on_any_tiling(void)
 {
     for (int by_gcr = 0; by_gcr < 2; by_gcr++) {
-        const ref_field expected = solved_laplacian(1, LATTASK_GIVES_ENERGY, by_gcr);
-        CHECK_FIELDS_SAME(solved_laplacian(2, LATTASK_GIVES_ENERGY, by_gcr), expected);
+        const ref_field expected = solved_laplacian(1, LATTASK_GIVES_DOT, by_gcr);
+        CHECK_FIELDS_SAME(solved_laplacian(2, LATTASK_GIVES_DOT, by_gcr), expected);
         CHECK_FIELDS_CLOSE(solved_laplacian(2, 0, by_gcr), expected, 1e-9);
     }
 }

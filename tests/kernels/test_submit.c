@@ -302,7 +302,7 @@ static lattask_status apply_laplacian(void *context, const lattask_product *prod
 {
     lattask_field *const *gauges = context;
     lattask_field *gauge = gauges[lattask_field_describe(product->in)->precision != LATTASK_DOUBLE];
-    return SUBMIT(massive_laplacian, product->energy, NULL, lattask_write(product->out),
+    return SUBMIT(massive_laplacian, product->dot, NULL, lattask_write(product->out),
                   lattask_read_axes(product->in, 1), lattask_read_axes(gauge, 1), mass2);
 }
 
@@ -332,7 +332,7 @@ static ref_field solve_laplacian(setting on, ref_field links, ref_field b, latta
                   *x = make_vector(on, LATTASK_BOTH, BATCH);
     lattask_operator_definition definition = LATTASK_OPERATOR_DEFINITION;
     definition.space = lattask_field_space(x);
-    definition.flags = LATTASK_POSITIVE | LATTASK_GIVES_ENERGY;
+    definition.flags = LATTASK_POSITIVE | LATTASK_GIVES_DOT;
     definition.precision = LATTASK_HALF;
     definition.apply = apply_laplacian;
     definition.context = gauges;

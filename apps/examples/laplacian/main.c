@@ -28,7 +28,7 @@ static lattask_status apply(void *context, const lattask_product *product)
     lattask_field *gauge = particle->gauge[lattask_field_describe(product->in)->precision];
     const struct laplacian op = {lattask_write(product->out), lattask_read_axes(product->in, 1),
                                  lattask_read_axes(gauge, 1), particle->mass};
-    return lattask_submit(&laplacian_codelet, &op, sizeof op, product->energy, NULL);
+    return lattask_submit(&laplacian_codelet, &op, sizeof op, product->dot, NULL);
 }
 
 /* From the trace since its last call: how long the tasks took from first to last, and how much of that their
@@ -79,7 +79,7 @@ static bool solve_both_ways(lattask_runtime *runtime, struct scalar_particle *pa
     lattask_operator_definition definition = LATTASK_OPERATOR_DEFINITION;
     definition.space.lattice = lattask_field_lattice(particle->gauge[LATTASK_DOUBLE]);
     definition.space.kind = LATTASK_VECTOR;
-    definition.flags = LATTASK_POSITIVE | LATTASK_GIVES_ENERGY;
+    definition.flags = LATTASK_POSITIVE | LATTASK_GIVES_DOT;
     definition.precision = LATTASK_SINGLE;
     definition.apply = apply;
     definition.context = particle;

@@ -22,7 +22,7 @@ static lattask_status apply_full(void *context, const lattask_product *product)
                                                    .in = product->in,
                                                    .a = 2 * m->mass,
                                                    .x = product->in,
-                                                   .dot = product->energy});
+                                                   .dot = product->dot});
     return lt_finish();
 }
 
@@ -37,7 +37,7 @@ static lattask_status apply_normal(void *context, const lattask_product *product
                                                    .in = between,
                                                    .a = 4 * m->mass * m->mass,
                                                    .x = in,
-                                                   .dot = product->energy});
+                                                   .dot = product->dot});
     return lt_finish();
 }
 
@@ -71,7 +71,7 @@ static lattask_operator *on_sites(lattask_staggered *links, double mass, lattask
     *m = (struct staggered){.links = links, .mass = mass};
     return lt_operator_new((lattask_operator_definition){
         .space = {links->lattice, LATTASK_VECTOR, parity},
-        .flags = LATTASK_GIVES_ENERGY | (parity == LATTASK_BOTH ? LATTASK_HAS_DAGGER : LATTASK_POSITIVE),
+        .flags = LATTASK_GIVES_DOT | (parity == LATTASK_BOTH ? LATTASK_HAS_DAGGER : LATTASK_POSITIVE),
         .precision = LATTASK_HALF,
         .apply = parity == LATTASK_BOTH ? apply_full : apply_normal,
         .release = release,
