@@ -6,9 +6,10 @@
 #include <lattask/site/matrix.h>
 
 /* Packing a number again could round it anew. */
-SITE_FUNCTION void copy_rows(const struct lt_assign *op, const struct site *site, struct span span)
+SITE_FUNCTION void copy_rows(const struct lt_assign *op, const struct site *site, struct span span,
+                             struct span source)
 {
-    const number *from = own_numbers(span, site, &op->in);
+    const number *from = own_numbers(source, site, &op->in);
     number *to = own_numbers(span, site, &op->out);
     real rows[MAX_ROWS];
     UNROLL
@@ -21,14 +22,15 @@ SITE_FUNCTION void copy_rows(const struct lt_assign *op, const struct site *site
 
 SITE_FUNCTION void assign(const struct lt_assign *op, const struct site *site, int components)
 {
-    const struct span span = one_member(components, site->part);
+    const struct span span = one_member(components, op->first_out + site->part),
+                      source = one_member(components, op->first_in + site->part);
     if (op->in.view.bits == LT_BITS) {
-        copy_rows(op, site, span);
+        copy_rows(op, site, span, source);
         return;
     }
     cplx value[SPIN_COLOURS] = {cplx_of(0)};
     if (is_present(&op->in))
-        load_converted(value, span, site, &op->in);
+        load_converted(value, source, site, &op->in);
     store(value, span, site, &op->out);
 }
 
@@ -43,9 +45,10 @@ CODELET_VARIANT(assign_spinor, assign, OPERANDS(out, in), SUMS(0), SPIN_COLOURS)
 
 SITE_FUNCTION void assign_reals_site(const struct lt_assign *op, const struct site *site)
 {
+    const int to = (op->first_out + site->part) * op->reals, from = (op->first_in + site->part) * op->reals;
     for (int k = 0; k < op->reals; k++)
-        store_real(own_real(site, &op->out, k),
-                   is_present(&op->in) ? converted_real(site, &op->in, k) : splat(0));
+        store_real(own_row(site, &op->out, to + k),
+                   is_present(&op->in) ? converted_row(site, &op->in, from + k) : splat(0));
 }
 
 COST_FUNCTION assign_reals_cost(const struct lt_assign *op)

@@ -7,7 +7,8 @@
 /* out = in, from any precision; zero where `in` is absent. */
 struct lt_assign {
     struct lattask_local out, in;
-    int reals; /* of a member */
+    int reals;               /* of a member */
+    int first_out, first_in; /* the members of part 0 */
 };
 
 extern const struct lattask_codelet lt_assign_vector_codelet, lt_assign_matrix_codelet,

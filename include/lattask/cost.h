@@ -37,6 +37,20 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
                                            const double *masses, const lattask_pion_options *options,
                                            const lattask_solve_options *solver, lattask_cost *cost);
 
+/* The same, deflated with so many eigenpairs, which are not counted. */
+lattask_status lattask_deflated_pion_cost(const lattask_lattice *lattice,
+                                          const lattask_staggered_options *quarks, int count,
+                                          const double *masses, const lattask_pion_options *options,
+                                          const lattask_solve_options *solver, int modes,
+                                          lattask_precision of_modes, lattask_cost *cost);
+
+/* lattask_eigensolve() for -D^2 on the even sites. It keeps the pairs, and the links their copy in single
+ * precision. `pairs_bytes`, which may be NULL, gets what the pairs alone take. */
+lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
+                                            const lattask_staggered_options *quarks, int count,
+                                            const lattask_eigen_options *options, lattask_cost *cost,
+                                            double *pairs_bytes);
+
 /* The operator alone, with the copies that it keeps after solves in `precision`. */
 lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *options,
                                    lattask_precision precision, lattask_cost *cost);

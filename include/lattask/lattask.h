@@ -15,6 +15,8 @@
 #include <lattask/chain.h>
 #include <lattask/codelet.h>
 #include <lattask/cost.h>
+#include <lattask/eigen.h>
+#include <lattask/eigen_file.h>
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>
@@ -32,6 +34,7 @@
 #include <lattask/staggered.h>
 #include <lattask/statistics.h>
 #include <lattask/status.h>
+#include <lattask/subspace.h>
 #include <lattask/trace.h>
 #include <lattask/version.h>
 #include <lattask/wilson.h>

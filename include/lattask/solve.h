@@ -2,7 +2,7 @@
 #ifndef LATTASK_SOLVE_H
 #define LATTASK_SOLVE_H
 
-#include <lattask/operator.h>
+#include <lattask/eigen.h>
 
 LATTASK_BEGIN_DECLARATIONS
 
@@ -28,12 +28,15 @@ typedef struct lattask_solve_options {
      * waits. It works in its fields' precision, or in half for single if `precision` says so. */
     int steps;
     int directions; /* after which GCR starts afresh, up to 64; 0 is 8, and 1 the minimal residual method */
+    /* Unless NULL, the low modes to deflate, which must outlive the solver. They are of the system that it
+     * solves, or of that plus any constant: for staggered quarks of every mass, of -D^2 on the even sites. */
+    const lattask_eigenpairs *deflation;
 } lattask_solve_options;
 
 #define LATTASK_SOLVE_OPTIONS                                                                                \
     {                                                                                                        \
         sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL, LATTASK_BICGSTAB, \
-            0, 0, 0                                                                                          \
+            0, 0, 0, NULL                                                                                    \
     }
 
 typedef struct lattask_solve_report {

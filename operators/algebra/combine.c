@@ -23,11 +23,6 @@ static const struct lattask_codelet *codelet_for(const lattask_field *field, enu
     return field->shape.kind == LATTASK_SPINOR ? spinor[sums] : vector[sums];
 }
 
-static bool is_real(const lattask_field *field)
-{
-    return field->shape.kind == LATTASK_SCALAR || field->shape.kind == LATTASK_ALGEBRA;
-}
-
 static bool is_packed(const lattask_field *field)
 {
     return field != NULL && field->shape.precision == LATTASK_HALF;
@@ -56,8 +51,9 @@ void lt_combine(struct lt_pass pass)
         op.fields[k] = lattask_read(term.x);
         op.each[k] = lattask_scalars(term.each, LATTASK_READ);
         const int stride = term.each != NULL ? term.each->count / call.parts : 0;
-        op.coefficients[k] = (struct lt_coefficient){term.re, term.im, stride, stride > 1 && !is_real(first),
-                                                     k >= LT_FIRST_TERMS && term.x == pass.out};
+        op.coefficients[k] =
+            (struct lt_coefficient){term.re, term.im, stride, stride > 1 && !lt_is_real(first->shape.kind),
+                                    k >= LT_FIRST_TERMS && term.x == pass.out};
         call.packed = call.packed || is_packed(term.x);
     }
     lt_submit(call, &op);
@@ -119,7 +115,7 @@ static void take_terms(struct lt_term *taken, const lattask_term *terms, int mos
         LT_REQUIRE(term->x != NULL || (term->re == 0 && term->im == 0), "a term's field is NULL");
         LT_REQUIRE(term->each == NULL || term->each != result, "a pass cannot write a result that it reads");
         agree(agreement, term->x, "a term");
-        LT_REQUIRE(term->im == 0 || term->x == NULL || !is_real(term->x),
+        LT_REQUIRE(term->im == 0 || term->x == NULL || !lt_is_real(term->x->shape.kind),
                    "a coefficient is complex, but scalars and the Lie algebra take real ones");
         if (term->x != NULL && lt_ok())
             taken[count++] =

@@ -21,6 +21,16 @@ static const struct lattask_codelet *codelet_for(lattask_kind kind)
     }
 }
 
+void lt_copy_members(struct lt_members out, struct lt_members in, int count)
+{
+    if (!lt_ok())
+        return;
+    const lattask_field_info shape = out.field->shape;
+    lt_submit((struct lt_call){codelet_for(shape.kind), .parts = count},
+              &(struct lt_assign){count == shape.batch ? lattask_write(out.field) : lattask_update(out.field),
+                                  lattask_read(in.field), shape.member_reals, out.first, in.first});
+}
+
 void lt_zero(lattask_field *field)
 {
     lt_copy(field, NULL);
@@ -33,8 +43,7 @@ void lt_copy(lattask_field *out, lattask_field *in)
     const bool exact =
         in != NULL && in->shape.precision == out->shape.precision && in->shape.parity == out->shape.parity;
     const unsigned traits = exact && lt_gate(out->lattice) == NULL ? in->traits : 0;
-    lt_submit((struct lt_call){codelet_for(out->shape.kind), .parts = out->shape.batch},
-              &(struct lt_assign){lattask_write(out), lattask_read(in), out->shape.member_reals});
+    lt_copy_members((struct lt_members){out, 0}, (struct lt_members){in, 0}, out->shape.batch);
     out->traits = lt_ok() ? traits : 0;
 }
 

@@ -76,6 +76,19 @@ lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, 
     return *kept;
 }
 
+double lt_bytes_of(lattask_space space, lattask_precision precision, int batch)
+{
+    const int plane_sites = lt_parity_count(space.parity) * lt_tile_of(space.lattice, 0).blocks * LT_BLOCK;
+    return (double)lt_local_planes(space.lattice) * plane_sites * batch * kinds[space.kind].reals *
+           lt_bits(precision) / 8;
+}
+
+int64_t lt_dimension_of(lattask_space space)
+{
+    const int components = kinds[space.kind].reals / (lt_is_real(space.kind) ? 1 : 2);
+    return lattask_lattice_volume(space.lattice) / 2 * lt_parity_count(space.parity) * components;
+}
+
 lattask_space lattask_field_space(const lattask_field *field)
 {
     return (lattask_space){field->lattice, field->shape.kind, field->shape.parity};
@@ -101,15 +114,20 @@ bool lt_require_linear(const lattask_field *field, const char *name)
                       "%s is not a vector, but a gauge field: copy it into four site matrices", name);
 }
 
-bool lt_require_in_space(const lattask_field *field, const char *name, lattask_space space)
+bool lt_require_in_space_of(const lattask_field *field, const char *name, lattask_space space,
+                            const char *owner)
 {
     static const char *const sites[] = {
         [LATTASK_EVEN] = "the even sites", [LATTASK_ODD] = "the odd sites", [LATTASK_BOTH] = "all sites"};
     return lt_require_kind(field, name, space.kind) &&
-           LT_REQUIRE(field->lattice == space.lattice, "%s and the operator are on different lattices",
-                      name) &&
-           LT_REQUIRE(field->shape.parity == space.parity, "%s is on %s, but the operator acts on %s", name,
-                      sites[field->shape.parity], sites[space.parity]);
+           LT_REQUIRE(field->lattice == space.lattice, "%s and %s are on different lattices", name, owner) &&
+           LT_REQUIRE(field->shape.parity == space.parity, "%s is on %s, but %s is on %s", name,
+                      sites[field->shape.parity], owner, sites[space.parity]);
+}
+
+bool lt_require_in_space(const lattask_field *field, const char *name, lattask_space space)
+{
+    return lt_require_in_space_of(field, name, space, "the operator");
 }
 
 bool lt_require_same_members(const lattask_field *a, const char *a_name, const lattask_field *b,

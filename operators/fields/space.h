@@ -20,6 +20,12 @@ lattask_field *lt_field_on(const lattask_field *model, lattask_precision precisi
 lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
                               lattask_parity parity);
 
+/* What this rank's part of such a field takes, in double or single precision. */
+double lt_bytes_of(lattask_space space, lattask_precision precision, int batch);
+
+/* The most vectors that can be independent. */
+int64_t lt_dimension_of(lattask_space space);
+
 static inline lattask_parity lt_other_parity(lattask_parity parity)
 {
     return parity == LATTASK_BOTH ? parity : LATTASK_BOTH - parity;
@@ -28,6 +34,12 @@ static inline lattask_parity lt_other_parity(lattask_parity parity)
 static inline bool lt_is_fermion(lattask_kind kind)
 {
     return kind == LATTASK_VECTOR || kind == LATTASK_SPINOR;
+}
+
+/* Whether its coefficients are real. */
+static inline bool lt_is_real(lattask_kind kind)
+{
+    return kind == LATTASK_SCALAR || kind == LATTASK_ALGEBRA;
 }
 
 static inline lattask_precision lt_lowest_precision(lattask_kind kind)
@@ -47,6 +59,8 @@ bool lt_require_kind(const lattask_field *field, const char *name, lattask_kind 
 bool lt_require_fermion(const lattask_field *field, const char *name);
 bool lt_require_linear(const lattask_field *field, const char *name);
 bool lt_require_in_space(const lattask_field *field, const char *name, lattask_space space);
+bool lt_require_in_space_of(const lattask_field *field, const char *name, lattask_space space,
+                            const char *owner);
 bool lt_require_same_members(const lattask_field *a, const char *a_name, const lattask_field *b,
                              const char *b_name);
 /* As the last, and in one precision. */
