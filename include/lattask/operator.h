@@ -63,6 +63,11 @@ lattask_status lattask_normal_operator(lattask_operator *a, lattask_operator **n
 lattask_status lattask_shifted_operator(lattask_operator *a, double scale, double shift,
                                         lattask_operator **shifted);
 
+/* T_degree((high + low - 2 A) / (high - low)) of a hermitian A. It is between -1 and 1 for the eigenvalues
+ * from `low` to `high`, and grows below them as fast as a polynomial can. */
+lattask_status lattask_chebyshev_operator(lattask_operator *a, double low, double high, int degree,
+                                          lattask_operator **filter);
+
 lattask_space lattask_operator_space(const lattask_operator *a);
 unsigned lattask_operator_flags(const lattask_operator *a);
 

@@ -92,8 +92,13 @@ lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift)
     if (scale == 1 && shift == 0)
         return lt_operator_keep(a);
     const unsigned lost = scale < 0 || shift < 0 ? LATTASK_POSITIVE : 0;
-    return derive((struct derived){a, .scale = scale, .shift = shift}, a->definition.flags & ~lost,
-                  apply_shifted);
+    lattask_operator *shifted = derive((struct derived){a, .scale = scale, .shift = shift},
+                                       a->definition.flags & ~lost, apply_shifted);
+    if (shifted != NULL && a->largest > 0 && lost == 0) {
+        shifted->least = scale * a->least + shift;
+        shifted->largest = scale * a->largest + shift;
+    }
+    return shifted;
 }
 
 lattask_status lattask_adjoint_operator(lattask_operator *a, lattask_operator **adjoint)

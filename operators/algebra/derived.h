@@ -1,4 +1,5 @@
-/* Operators that are made from another: A^dagger, A^dagger A, and scale A + shift. */
+/* Operators that are made from another: A^dagger, A^dagger A, scale A + shift, and Chebyshev's polynomials.
+ */
 #ifndef LT_OPERATORS_ALGEBRA_DERIVED_H
 #define LT_OPERATORS_ALGEBRA_DERIVED_H
 
@@ -7,5 +8,6 @@
 lattask_operator *lt_adjoint_of(lattask_operator *a);
 lattask_operator *lt_normal_of(lattask_operator *a);
 lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift);
+lattask_operator *lt_chebyshev(lattask_operator *a, double low, double high, int degree);
 
 #endif

@@ -17,6 +17,7 @@ struct lt_even_odd {
 struct lattask_operator {
     lattask_operator_definition definition;
     struct lt_even_odd even_odd;
+    double least, largest; /* rough bounds on a positive one's eigenvalues, or zeros */
     int references;
     bool is_busy;
     /* Whether the next product in that precision must not be submitted ahead of its gate. That holds for an

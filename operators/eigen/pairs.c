@@ -45,6 +45,12 @@ const lattask_subspace *lattask_eigenpairs_vectors(const lattask_eigenpairs *pai
     return pairs->vectors;
 }
 
+/* Iterations go as the inverse root of the least eigenvalue, and each projection costs a few. */
+bool lt_deflation_pays(const lattask_eigenpairs *pairs, double shift)
+{
+    return pairs->values[pairs->info.count - 1] + shift > 1.2 * (pairs->values[0] + shift);
+}
+
 static void draw(lattask_field *field, uint32_t hit)
 {
     const uint64_t seed = 0x6569676e;
@@ -57,6 +63,7 @@ struct lt_signature lt_signature_of(lattask_operator *a)
     struct lt_signature signature = {0};
     lattask_field *noise = lt_field_of(a->definition.space, LATTASK_DOUBLE, 1), *image = lt_field_like(noise);
     lattask_result *sums = lt_result_new(a->definition.space.lattice, 3);
+    const struct lt_scope outer = lt_enter_scope(a->definition.space.lattice, NULL);
     draw(noise, 0);
     lt_apply(a, (lattask_product){.out = image, .in = noise});
     lt_combine((struct lt_pass){
@@ -72,6 +79,7 @@ struct lt_signature lt_signature_of(lattask_operator *a)
     if (second != NULL)
         signature = (struct lt_signature){
             signature.mean, sqrt(second[2] / length2), {second[0] / length2, second[1] / length2}};
+    lt_leave_scope(a->definition.space.lattice, outer);
     lattask_result_free(sums);
     lattask_field_free(image);
     lattask_field_free(noise);

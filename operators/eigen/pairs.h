@@ -25,6 +25,9 @@ struct lattask_eigenpairs {
 /* Takes the vectors over, even on an error, and has their count and precision. All else is zero. */
 lattask_eigenpairs *lt_eigenpairs_new(lattask_subspace *vectors);
 
+/* Whether the pairs spare enough iterations on their operator plus that shift. */
+bool lt_deflation_pays(const lattask_eigenpairs *pairs, double shift);
+
 /* These wait. The second gives a - the operator with that signature, and fails unless that is a constant. */
 struct lt_signature lt_signature_of(lattask_operator *a);
 double lt_shift_from(struct lt_signature signature, lattask_operator *a);

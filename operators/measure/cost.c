@@ -4,6 +4,8 @@
 
 #include "operators/dirac/staggered/operator.h"
 #include "operators/dirac/wilson/fields.h"
+#include "operators/eigen/eigensolve.h"
+#include "operators/eigen/lanczos.h"
 #include "operators/measure/pion.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
@@ -25,6 +27,7 @@ struct dry {
     lattask_smoother *smoother;
     lattask_staggered *staggered;
     lattask_wilson *wilson;
+    lattask_eigenpairs *pairs;
 };
 
 #define DRY_CALL(call) (lt_ok() && lt_try(call))
@@ -46,6 +49,7 @@ static lattask_status end(struct dry *dry, lattask_cost found, lattask_cost *cos
 {
     if (lt_ok())
         *cost = found;
+    lattask_eigenpairs_free(dry->pairs);
     lattask_wilson_free(dry->wilson);
     lattask_staggered_free(dry->staggered);
     lattask_smoother_free(dry->smoother);
@@ -146,12 +150,20 @@ lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask
     return end(&dry, take(&dry, 1), cost);
 }
 
-/* Of CG, on a field of a usual coupling. The lowest eigenvalue falls with the lattice's size. A multi-shift
- * solve lasts as long as its lightest mass, and leaves about half of the others' iterations. */
+/* Half the size of D's eigenvalue above so many, on a field of a usual coupling. The condensate spaces the
+ * lowest evenly, and the rest lie as those of free quarks do. */
+static double guess_gap(const lattask_lattice *lattice, int modes)
+{
+    const double volume = (double)lattask_lattice_volume(lattice);
+    return fmin((50 + 230.0 * modes) / volume, sqrt(sqrt((1 + modes) / volume)));
+}
+
+/* Of CG. A multi-shift solve lasts as long as its lightest mass, and leaves about half of the others'
+ * iterations. */
 static double guess_staggered_iterations(const lattask_lattice *lattice, int count, const double *masses,
                                          const lattask_solve_options *solver)
 {
-    const double gap = 50 / (double)lattask_lattice_volume(lattice);
+    const double gap = guess_gap(lattice, solver->deflation != NULL ? solver->deflation->info.count : 0);
     double longest = 0, total = 0;
     for (int i = 0; i < count; i++) {
         const double own =
@@ -202,6 +214,7 @@ static bool take_first_batch(struct batch *batch, const struct dry *dry, const l
     sources->hits = batch->count / sources->time_count;
     sources->keep = NULL;
     batch->solver.progress = NULL;
+    batch->solver.deflation = dry->pairs;
     return true;
 }
 
@@ -240,17 +253,73 @@ static lattask_cost pion_cost(const struct dry *dry, const struct batch *batch, 
     return (lattask_cost){kept + passing, kept, cost.seconds};
 }
 
-lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
-                                           const lattask_staggered_options *quarks, int count,
-                                           const double *masses, const lattask_pion_options *options,
-                                           const lattask_solve_options *solver, lattask_cost *cost)
+/* Pairs with no content, which seem to pay for any mass. */
+static void pretend_modes(struct dry *dry, int modes, lattask_precision precision)
+{
+    if (!lt_ok() || !lt_require_range("the number of modes", modes, 1, LATTASK_MAX_EIGENPAIRS))
+        return;
+    dry->pairs = lt_eigenpairs_new(
+        lt_subspace_new((lattask_space){dry->lattice, LATTASK_VECTOR, LATTASK_EVEN}, precision, modes));
+    if (dry->pairs == NULL)
+        return;
+    const double gap = guess_gap(dry->lattice, modes);
+    dry->pairs->values[modes - 1] = 4 * gap * gap;
+    dry->pairs->info.largest = LT_LARGEST_SQUARE;
+    dry->pairs->signature.mean = 1; /* as a dry run finds it, so that the shift is zero */
+}
+
+lattask_status lattask_deflated_pion_cost(const lattask_lattice *lattice,
+                                          const lattask_staggered_options *quarks, int count,
+                                          const double *masses, const lattask_pion_options *options,
+                                          const lattask_solve_options *solver, int modes,
+                                          lattask_precision of_modes, lattask_cost *cost)
 {
     struct dry dry = begin_staggered(lattice, quarks, cost);
+    if (modes != 0)
+        pretend_modes(&dry, modes, of_modes);
     (void)take(&dry, 0);
     struct batch batch = {.mass_count = count, .masses = masses};
     lattask_cost found = {0};
     if (lt_ok() && lt_check_masses(count, masses) && take_first_batch(&batch, &dry, options, solver))
         found = pion_cost(&dry, &batch, guess_staggered_iterations(lattice, count, masses, &batch.solver));
+    return end(&dry, found, cost);
+}
+
+lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
+                                           const lattask_staggered_options *quarks, int count,
+                                           const double *masses, const lattask_pion_options *options,
+                                           const lattask_solve_options *solver, lattask_cost *cost)
+{
+    lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
+    if (!lt_take_options(&chosen, solver))
+        return lt_finish();
+    const lattask_eigen_info modes =
+        chosen.deflation != NULL ? chosen.deflation->info : (lattask_eigen_info){0};
+    return lattask_deflated_pion_cost(lattice, quarks, count, masses, options, solver, modes.count,
+                                      modes.precision, cost);
+}
+
+/* The basis is filled about one and a half times, and the survey takes as long as four steps. */
+lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
+                                            const lattask_staggered_options *quarks, int count,
+                                            const lattask_eigen_options *options, lattask_cost *cost,
+                                            double *pairs_bytes)
+{
+    struct dry dry = begin_staggered(lattice, quarks, cost);
+    (void)take(&dry, 0);
+    lattask_cost found = {0};
+    if (lt_ok() && lt_require_range("the number of eigenvalues", count, 1, LATTASK_MAX_EIGENPAIRS)) {
+        lattask_operator *a = lt_staggered_operator(dry.staggered, 0, LATTASK_EVEN);
+        const lattask_space space = {dry.lattice, LATTASK_VECTOR, LATTASK_EVEN};
+        const struct lt_lanczos_sizes sizes = lt_lanczos_sizes(count, lt_dimension_of(space));
+        const int degree = 1 + (int)fmin(1000, 4.5 / guess_gap(lattice, sizes.filtered));
+        dry.pairs = lt_rehearse_eigensolve(a, count, options, degree);
+        lattask_operator_free(a);
+        found = take(&dry, 4 + 1.5 * lt_panels_for(sizes.capacity));
+        if (lt_ok() && pairs_bytes != NULL)
+            *pairs_bytes =
+                lt_panels_for(count) * lt_bytes_of(space, dry.pairs->info.precision, LATTASK_PANEL);
+    }
     return end(&dry, found, cost);
 }
 

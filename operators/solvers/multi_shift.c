@@ -1,6 +1,7 @@
 #include "operators/solvers/multi_shift.h"
 
 #include "operators/algebra/derived.h"
+#include "operators/eigen/pairs.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>
@@ -32,8 +33,10 @@ void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options
             .as_reported = norms[k] > 0,
         };
     struct lt_solver solver;
-    lt_solver_begin(&solver, a, NULL, options);
-    solver.options.solver = LATTASK_CG;
+    lattask_solve_options plain = *options;
+    plain.solver = LATTASK_CG;
+    plain.deflation = NULL;
+    lt_solver_begin(&solver, a, NULL, &plain);
     lt_attempt(&solver, (struct lt_attempt){lt_first_method(&solver), shifts->x, source, goals, shifts + 1,
                                             count - 1});
     lt_solver_end(&solver);
@@ -87,8 +90,12 @@ static void refine(struct lt_solver *solver, const struct lt_problem *problem,
 }
 
 /* A shift costs an operator its even sites' system, and a negative one its positivity. */
-static bool check_preconditioner(const struct lt_solver *solver, int count, const double *shifts)
+static bool check_shifts(const struct lt_solver *solver, int count, const double *shifts)
 {
+    for (int i = 0; i < count && solver->options.deflation != NULL; i++)
+        if (!LT_REQUIRE(shifts[i] >= 0 && solver->system == solver->a,
+                        "deflation takes shifts only of a positive operator, and none that is negative"))
+            return false;
     if (solver->preconditioner == NULL)
         return true;
     LT_REQUIRE(solver->system == solver->a,
@@ -102,7 +109,7 @@ static bool check_preconditioner(const struct lt_solver *solver, int count, cons
 void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, lattask_field *const *x,
                      lattask_field *b, lattask_solve_report *reports)
 {
-    if (!check_preconditioner(solver, count, shifts))
+    if (!check_shifts(solver, count, shifts))
         return;
     struct lt_problem problem = {.b = b, .use_guess = solver->options.use_guess};
     struct lt_solution solutions[LATTASK_MAX_SHIFTS];
@@ -113,8 +120,14 @@ void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, 
         lt_start_solution(&problem, x[i], solutions[i].reports);
     }
     lt_sort_solutions(solutions, count);
-    if (count > 1 && !problem.use_guess && lt_is(solver->a, LATTASK_POSITIVE) && solutions->parameter >= 0)
-        approximate_together(solver, &problem, solutions, count);
+    const lattask_eigenpairs *pairs = solver->options.deflation;
+    int first = 0; /* those before are deflated, which a shared CG cannot be */
+    while (pairs != NULL && first < count &&
+           lt_deflation_pays(pairs, solver->shift + solutions[first].parameter))
+        first++;
+    if (count - first > 1 && !problem.use_guess && lt_is(solver->a, LATTASK_POSITIVE) &&
+        solutions[first].parameter >= 0)
+        approximate_together(solver, &problem, solutions + first, count - first);
     for (int i = 0; i < count; i++)
         refine(solver, &problem, &solutions[i]);
 }

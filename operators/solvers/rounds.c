@@ -8,6 +8,7 @@
 #include "operators/solvers/rounds.h"
 
 #include "codelets/algebra/relative_residual.h"
+#include "operators/solvers/deflation.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
 
@@ -88,7 +89,10 @@ static bool any_needs_round(const struct solve *solve, lattask_precision precisi
 static struct lt_goal plan(struct solve *solve, int k, lattask_precision precision, double length)
 {
     const lattask_solve_report *report = &solve->reports[k];
-    struct lt_goal goal = {.reduction = 1, .length = length, .iterations = report->iterations};
+    struct lt_goal goal = {.reduction = 1,
+                           .length = length,
+                           .iterations = report->iterations,
+                           .is_for_far_sites = meets_norm(solve, k)};
     const double reduction = next_reduction(solve, k, precision);
     if (reduction < 1 && meets_norm(solve, k))
         solve->members[k].depth *= solve->members[k].depth;
@@ -106,8 +110,9 @@ static struct lt_goal plan(struct solve *solve, int k, lattask_precision precisi
 static void attempt(struct solve *solve, struct lt_method method, lattask_field *d, lattask_field *source)
 {
     const struct lt_solver *solver = solve->solver;
-    const bool is_fallback =
-        method.solver != solver->options.solver || method.preconditioned != (solver->preconditioner != NULL);
+    const struct lt_method first = lt_first_method(solver);
+    const bool is_fallback = method.solver != first.solver || method.preconditioned != first.preconditioned ||
+                             method.deflated != first.deflated;
     double running[LATTASK_MAX_BATCH], norms[LATTASK_MAX_BATCH];
     struct lt_goal goals[LATTASK_MAX_BATCH];
     lt_wait_for_norms(1, source, norms);
@@ -116,7 +121,8 @@ static void attempt(struct solve *solve, struct lt_method method, lattask_field 
         solve->reports[k].fell_back |= running[k] != 0 && is_fallback && !meets_norm(solve, k);
         goals[k] = plan(solve, k, method.precision, sqrt(norms[k]));
     }
-    lt_attempt(solve->solver, (struct lt_attempt){method, .y = d, .source = source, .goals = goals});
+    (method.deflated ? lt_deflated_attempt : lt_attempt)(
+        solve->solver, (struct lt_attempt){method, .y = d, .source = source, .goals = goals});
     for (int k = 0; k < solve->batch; k++) {
         solve->reports[k].iterations = goals[k].iterations;
         solve->members[k].stalled |= goals[k].got_nowhere;
@@ -159,7 +165,9 @@ static bool next_method(struct lt_method *method, const struct lt_solver *solver
     const bool has_cg = solver->normal != NULL || lt_is(solver->system, LATTASK_POSITIVE);
     if (method->precision != LATTASK_HALF && has_cg &&
         (method->solver != LATTASK_CG || method->preconditioned))
-        *method = (struct lt_method){LATTASK_CG, method->precision, .preconditioned = false};
+        *method = (struct lt_method){LATTASK_CG, method->precision, .deflated = method->deflated};
+    else if (method->precision != LATTASK_HALF && method->deflated)
+        method->deflated = false;
     else if (method->precision != LATTASK_DOUBLE)
         method->precision--;
     else

@@ -2,7 +2,10 @@
 
 #include "codelets/krylov/restarted_scalars.h"
 #include "operators/algebra/derived.h"
+#include "operators/eigen/pairs.h"
 #include "runtime/base/error.h"
+
+#include <stdlib.h> /* TUNING */
 
 /* A few steps are a polynomial in the operator that they were given. */
 static lattask_operator *choose_system(lattask_operator *a, const lattask_operator *preconditioner, int steps)
@@ -25,6 +28,10 @@ void lt_solver_begin(struct lt_solver *solver, lattask_operator *a, lattask_oper
     if (!lt_ok())
         return;
     solver->system = choose_system(a, preconditioner, options->steps);
+    if (options->deflation != NULL &&
+        LT_REQUIRE(options->steps == 0, "a solver with `steps` cannot deflate") &&
+        LT_REQUIRE(lt_is(solver->system, LATTASK_POSITIVE), "deflation needs a positive system"))
+        solver->shift = lt_shift_from_pairs(options->deflation, solver->system);
     if (lt_is(solver->system, LATTASK_POSITIVE))
         return;
     if (options->solver == LATTASK_CG) {
@@ -55,11 +62,32 @@ lattask_precision lt_solver_precision(const struct lt_solver *solver)
     return other != NULL && other->definition.precision < own ? other->definition.precision : own;
 }
 
+double lt_least_value(const struct lt_solver *solver, bool deflated)
+{
+    const lattask_eigenpairs *pairs = solver->options.deflation;
+    const double own = solver->system->least;
+    return deflated ? fmax(own, pairs->values[pairs->info.count - 1] + solver->shift) : own;
+}
+
+/* In 16 bits CG needs ever more iterations as the condition number grows. Beyond this one, they cost more
+ * than those in single precision. */
+static bool is_too_hard_for_half(const struct lt_solver *solver, struct lt_method method)
+{
+    const double hardest = getenv("K_HARD") ? atof(getenv("K_HARD")) : 2.5e5; /* TUNING */
+    return method.solver == LATTASK_CG && !method.preconditioned && solver->options.steps == 0 &&
+           solver->system->largest > hardest * lt_least_value(solver, method.deflated);
+}
+
 struct lt_method lt_first_method(const struct lt_solver *solver)
 {
     const lattask_precision asked = solver->options.precision, lowest = lt_solver_precision(solver);
-    return (struct lt_method){solver->options.solver, asked < lowest ? asked : lowest,
-                              solver->preconditioner != NULL};
+    const lattask_eigenpairs *pairs = solver->options.deflation;
+    struct lt_method method = {solver->options.solver, asked < lowest ? asked : lowest,
+                               solver->preconditioner != NULL,
+                               pairs != NULL && lt_deflation_pays(pairs, solver->shift)};
+    if (method.precision == LATTASK_HALF && is_too_hard_for_half(solver, method))
+        method.precision = LATTASK_SINGLE;
+    return method;
 }
 
 static struct lt_krylov krylov_for(struct lt_solver *solver, struct lt_method method, lattask_field *y,
@@ -112,9 +140,15 @@ void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
     struct lt_krylov krylov = krylov_for(solver, attempt.method, attempt.y, attempt.source);
     struct lt_member_state members[LATTASK_MAX_BATCH];
     double lengths[LATTASK_MAX_BATCH], inverse_lengths[LATTASK_MAX_BATCH], as_reported[LATTASK_MAX_BATCH];
-    const int batch = krylov.batch, max_iterations = solver->options.max_iterations;
+    const int batch = krylov.batch;
+    int limits[LATTASK_MAX_BATCH];
     for (int k = 0; k < batch; k++) {
         const struct lt_goal *goal = &attempt.goals[k];
+        const int left = solver->options.max_iterations - goal->iterations,
+                  max_iterations = limits[k] =
+                      goal->iterations + (goal->most_iterations > 0 && goal->most_iterations < left
+                                              ? goal->most_iterations
+                                              : left);
         const bool running = goal->reduction < 1 && goal->iterations < max_iterations;
         members[k] = (struct lt_member_state){.rr = 1,
                                               .first_rr = 1,
@@ -147,8 +181,8 @@ void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
     for (int k = 0; k < batch; k++) {
         struct lt_goal *goal = &attempt.goals[k];
         goal->iterations = (int)members[k].iterations;
-        const bool has_gained = members[k].rr <= 1 || (lessens_error && goal->iterations == max_iterations &&
-                                                       isfinite(members[k].rr));
+        const bool has_gained =
+            members[k].rr <= 1 || (lessens_error && goal->iterations == limits[k] && isfinite(members[k].rr));
         goal->is_void = !has_gained || y2 == NULL || isnan(y2[k]);
         goal->got_nowhere = !is_plain_cg && members[k].since_best >= LT_PATIENCE;
     }

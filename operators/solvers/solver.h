@@ -14,6 +14,7 @@ struct lt_solver {
     lattask_operator *system; /* which the methods see: `a`, or what is left of it on the even sites */
     lattask_operator *normal; /* system system^dagger, where CG needs that and can have it */
     lattask_solve_options options;
+    double shift; /* of the system from the operator whose modes it deflates */
     struct lt_workspace workspace;
 };
 
@@ -28,8 +29,11 @@ lattask_precision lt_solver_precision(const struct lt_solver *solver);
 struct lt_method {
     lattask_solver solver;
     lattask_precision precision;
-    bool preconditioned;
+    bool preconditioned, deflated;
 };
+
+/* What the system's eigenvalues, or those that deflation leaves, are known to be above; 0 if nothing is. */
+double lt_least_value(const struct lt_solver *solver, bool deflated);
 
 struct lt_method lt_first_method(const struct lt_solver *solver);
 
@@ -43,12 +47,14 @@ static inline double lt_useful_reduction(double wanted)
 
 /* What one member is to reach in an attempt. */
 struct lt_goal {
-    double reduction;   /* of its residual; 1 leaves it out, with a solution of zero */
-    double length;      /* of its source */
-    double as_reported; /* its first residual, in the terms of the caller's progress reports */
-    int iterations;     /* so far, and counted on */
-    bool is_void;       /* set where the solution is worse than none */
-    bool got_nowhere;   /* set where the method is not worth another attempt */
+    double reduction;      /* of its residual; 1 leaves it out, with a solution of zero */
+    double length;         /* of its source */
+    double as_reported;    /* its first residual, in the terms of the caller's progress reports */
+    int iterations;        /* so far, and counted on */
+    int most_iterations;   /* in this attempt; 0 is all that the options allow */
+    bool is_for_far_sites; /* whose residual lies below the rounding errors of others */
+    bool is_void;          /* set where the solution is worse than none */
+    bool got_nowhere;      /* set where the method is not worth another attempt */
 };
 
 /* The fields are in the system's space and in double precision. Shifts need plain CG on a positive system. */

@@ -79,15 +79,21 @@ lattask_field *lattask_subspace_panel(const lattask_subspace *subspace, int inde
     return index >= 0 && index < lt_panels_for(subspace->count) ? subspace->panels[index] : NULL;
 }
 
+bool lt_require_outside(const lattask_subspace *v, const lattask_field *x)
+{
+    for (int i = 0; i < lt_panels_for(v->count); i++)
+        LT_REQUIRE(x != v->panels[i], "x is a panel of the subspace");
+    return lt_ok();
+}
+
 static void copy_vectors(const lattask_subspace *v, int first, lattask_field *x, bool into_subspace)
 {
     if (!LT_GIVEN(v) || !lt_require_in_space_of(x, "x", v->space, "the subspace") ||
+        !lt_require_outside(v, x) ||
         !LT_REQUIRE(first >= 0 && first <= v->count - x->shape.batch,
                     "x has %d members, and a subspace of %d has not as many vectors from number %d on",
                     x->shape.batch, v->count, first))
         return;
-    for (int i = 0; i < lt_panels_for(v->count); i++)
-        LT_REQUIRE(x != v->panels[i], "x is a panel of the subspace");
     for (int done = 0, count = 0; done < x->shape.batch; done += count) {
         const struct lt_members panel = {v->panels[(first + done) / LATTASK_PANEL],
                                          (first + done) % LATTASK_PANEL},

@@ -1,11 +1,17 @@
 #include <lattask/site/fold.h>
 
-/* Folds value `k` of `rows` consecutive rows onto `start`. */
-static double fold_rows(struct lt_fold_shape shape, double start, const double *first_row, int rows, int k)
+#include <string.h>
+
+/* Folds so many consecutive rows of values onto `sums`. */
+static void fold_rows(struct lt_fold_shape shape, double *sums, const double *rows, int count)
 {
-    for (ptrdiff_t row = 0; row < rows; row++)
-        start = lt_accumulate(start, first_row[row * lt_fold_count(shape) + k], lt_is_maximum(shape, k));
-    return start;
+    const int values = lt_fold_count(shape);
+    for (int row = 0; row < count; row++, rows += values) {
+        for (int k = 0; shape.maxima == 0 && k < values; k++)
+            sums[k] += rows[k];
+        for (int k = 0; shape.maxima > 0 && k < values; k++)
+            sums[k] = lt_accumulate(sums[k], rows[k], lt_is_maximum(shape, k));
+    }
 }
 
 void lt_fold_on_cpu(const struct lt_launch *launch, const void *arguments)
@@ -16,13 +22,15 @@ void lt_fold_on_cpu(const struct lt_launch *launch, const void *arguments)
     double *totals = launch->totals;
     if (launch->gate != NULL && *(const double *)launch->gate == 0)
         return;
-    for (int k = 0; k < count; k++) {
-        for (int t = 0; t < tile->t_extent; t++) {
-            const double *planes = (const double *)launch->plane_sums + count * t * tile->z_extent;
-            double *slice = totals + count * (1 + tile->t_origin + t) + k;
-            *slice = fold_rows(shape, tile->z_origin == 0 ? 0 : *slice, planes, tile->z_extent, k);
-        }
-        if (lt_is_last_tile(tile))
-            totals[k] = fold_rows(shape, 0, totals + count, tile->dims[LT_T], k);
+    for (int t = 0; t < tile->t_extent; t++) {
+        double *slice = totals + count * (1 + tile->t_origin + t);
+        if (tile->z_origin == 0)
+            memset(slice, 0, (size_t)count * sizeof *slice);
+        fold_rows(shape, slice, (const double *)launch->plane_sums + count * t * tile->z_extent,
+                  tile->z_extent);
+    }
+    if (lt_is_last_tile(tile)) {
+        memset(totals, 0, (size_t)count * sizeof *totals);
+        fold_rows(shape, totals, totals + count, tile->dims[LT_T]);
     }
 }

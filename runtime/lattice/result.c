@@ -26,13 +26,13 @@ static void empty(lattask_result *result)
 }
 
 /* What it held with another count is lost. */
-static bool resize(lattask_result *result, int count)
+static bool resize(lattask_result *result, int count, bool has_slices)
 {
     if (result->count == count)
         return true;
     empty(result);
     lattask_lattice *lattice = result->lattice;
-    const size_t numbers = (size_t)count * (size_t)(1 + lattice->dims[LT_T]);
+    const size_t numbers = (size_t)count * (size_t)(has_slices ? 1 + lattice->dims[LT_T] : 1);
     result->count = count;
     result->value_count = (size_t)count;
     result->host_copy = lt_allocate(numbers, sizeof(double), "a result");
@@ -44,16 +44,28 @@ static bool resize(lattask_result *result, int count)
     return lt_ok();
 }
 
-lattask_result *lt_result_new(lattask_lattice *lattice, int count)
+static lattask_result *new_result(lattask_lattice *lattice, int count, bool has_slices)
 {
     lattask_result *result = lt_allocate(1, sizeof *result, "a result");
     if (result == NULL)
         return NULL;
     result->lattice = lattice;
-    if (resize(result, count))
+    if (resize(result, count, has_slices))
         return result;
     free(result);
     return NULL;
+}
+
+lattask_result *lt_result_new(lattask_lattice *lattice, int count)
+{
+    return new_result(lattice, count, true);
+}
+
+lattask_result *lt_result_holding(lattask_lattice *lattice, const void *bytes, size_t size)
+{
+    lattask_result *result = new_result(lattice, (int)(size / sizeof(double)), false);
+    lt_result_set(result, bytes);
+    return result;
 }
 
 lattask_status lattask_result_create(lattask_lattice *lattice, lattask_result **result)
@@ -76,7 +88,7 @@ lattask_result *lt_result_expect(lattask_result *result, const lattask_field *fi
     if (!lt_ok() || !LT_REQUIRE(result != NULL, "the result is NULL") ||
         !LT_REQUIRE(result->lattice == field->lattice,
                     "the result and the field are on different lattices") ||
-        !resize(result, sums))
+        !resize(result, sums, true))
         return NULL;
     result->value_count = (size_t)values;
     result->interpreter = interpreter;

@@ -28,6 +28,9 @@ struct lattask_result {
 
 lattask_result *lt_result_new(lattask_lattice *lattice, int count);
 
+/* A new one with a copy of these bytes, a multiple of 8, for kernels to read. It cannot take sums. */
+lattask_result *lt_result_holding(lattask_lattice *lattice, const void *bytes, size_t size);
+
 /* Readies the result for `sums` sums of a measurement on `field`, and returns it; NULL on an error. Without
  * an interpreter the values are the first sums as they stand. */
 lattask_result *lt_result_expect(lattask_result *result, const lattask_field *field, int sums, int values,

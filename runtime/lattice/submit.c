@@ -113,7 +113,7 @@ static void bind_sums(struct lt_step *step, const struct operation *operation, e
     lt_step_bind(step, &launch->plane_sums, planes, access, 0);
     if (operation->lattice->tile_count == 1)
         lt_step_bind(step, &launch->totals, &sums->data, LATTASK_WRITE, 0);
-    if (runtime->machine.gpus > 0) {
+    if (runtime->machine.gpus > 0 && !operation->call.by_planes) {
         lt_data_reserve(&runtime->tasks, blocks, planes->bytes * 2 * (size_t)launch->tile.blocks,
                         step->place.home, LT_KEEP_FOR_REUSE);
         lt_step_bind(step, &launch->block_sums, blocks, LATTASK_WRITE, 0);

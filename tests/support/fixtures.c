@@ -261,6 +261,38 @@ lattask_operator *make_solver(lattask_operator *a, lattask_operator *preconditio
     return keep_operator(solver);
 }
 
+static void release_subspace(void *subspace)
+{
+    lattask_subspace_free(subspace);
+}
+
+lattask_subspace *noise_subspace(setting on, lattask_kind kind, lattask_parity parity, int count,
+                                 uint64_t seed)
+{
+    lattask_subspace *v = NULL;
+    REQUIRE_OK(lattask_subspace_create((lattask_space){on.lattice, kind, parity}, on.precision, count, &v));
+    defer(release_subspace, v);
+    lattask_field *noise = make_field(on, kind, parity, count);
+    REQUIRE_OK(lattask_noise(noise, LATTASK_GAUSSIAN, seed, 0));
+    REQUIRE_OK(lattask_subspace_set(v, 0, noise));
+    return v;
+}
+
+static void release_pairs(void *pairs)
+{
+    lattask_eigenpairs_free(pairs);
+}
+
+lattask_eigenpairs *find_pairs(lattask_operator *a, int count, lattask_precision precision, double tolerance)
+{
+    lattask_eigen_options options = LATTASK_EIGEN_OPTIONS;
+    options.precision = precision;
+    options.tolerance = tolerance;
+    lattask_eigenpairs *pairs = NULL;
+    REQUIRE_OK(lattask_eigensolve(a, count, &options, &pairs));
+    return defer(release_pairs, pairs);
+}
+
 solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options)
 {

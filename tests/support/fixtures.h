@@ -81,6 +81,11 @@ lattask_operator *wilson_operator(lattask_wilson *wilson, lattask_parity parity)
 lattask_operator *make_solver(lattask_operator *a, lattask_operator *preconditioner,
                               lattask_solve_options options);
 
+/* The first is full of Gaussian noise, with hits from 0 on. */
+lattask_subspace *noise_subspace(setting on, lattask_kind kind, lattask_parity parity, int count,
+                                 uint64_t seed);
+lattask_eigenpairs *find_pairs(lattask_operator *a, int count, lattask_precision precision, double tolerance);
+
 /* `on` must be in double precision. The solver is given an x full of noise. */
 solution solve(setting on, lattask_staggered *links, double mass, ref_field b,
                const lattask_solve_options *options);

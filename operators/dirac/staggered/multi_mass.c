@@ -5,15 +5,16 @@
 
 #include "operators/dirac/staggered/hop.h"
 #include "operators/dirac/staggered/operator.h"
+#include "operators/eigen/pairs.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
 
 #include <stdlib.h>
 
-/* Iterations go as the root of the condition number. D's eigenvalues reach about 5. */
-static double effort_for(double mass)
+/* Iterations go as the root of the condition number. Deflation removes the values up to `lifted`. */
+static double effort_for(double mass, double lifted)
 {
-    return sqrt(1 + 6 / (mass * mass));
+    return sqrt(1 + LT_LARGEST_SQUARE / (4 * mass * mass + lifted));
 }
 
 /* The lightest mass that shares a solve with all heavier ones, and the precision of that solve. */
@@ -24,8 +25,8 @@ struct sharing {
 
 /* `first` is `count` where sharing does not pay. Many close masses are quickest in double precision, which
  * leaves nothing to refine. */
-static struct sharing plan_sharing(const struct lt_solution *quarks, int count, lattask_precision asked,
-                                   int solves)
+static struct sharing plan_sharing(const struct lt_solution *quarks, int count,
+                                   const lattask_solve_options *options, int solves)
 {
     static const struct {
         double iteration, shift; /* the time of each, in iterations in double precision */
@@ -33,13 +34,17 @@ static struct sharing plan_sharing(const struct lt_solution *quarks, int count, 
     } costs[LT_PRECISIONS] = {[LATTASK_DOUBLE] = {1, 0.07, 0},
                               [LATTASK_SINGLE] = {0.55, 0.03, 0.45},
                               [LATTASK_HALF] = {0.35, 0.02, 0.65}};
-    const lattask_precision choices[] = {asked, LATTASK_DOUBLE};
+    const lattask_precision asked = options->precision, choices[] = {asked, LATTASK_DOUBLE};
+    const lattask_eigenpairs *pairs = options->deflation;
+    const double lifted =
+        pairs != NULL ? pairs->values[pairs->info.count - 1] - fmax(0, pairs->values[0]) : 0;
     struct sharing best = {count, asked};
-    double best_gain = 0, heavier = 0;
+    double best_gain = 0, heavier = 0, heavier_alone = 0;
     for (int i = count - 1; i >= 0; i--) {
-        const double effort = effort_for(quarks[i].parameter);
+        const double effort = effort_for(quarks[i].parameter, 0),
+                     alone = effort_for(quarks[i].parameter, lifted);
         for (const lattask_precision *p = choices; p < choices + 2; p++) {
-            const double saved = costs[asked].iteration * (effort + (1 - costs[*p].left) * heavier);
+            const double saved = costs[asked].iteration * (alone + (1 - costs[*p].left) * heavier_alone);
             const double gain = saved - solves * (costs[*p].iteration * effort + costs[*p].shift * heavier);
             if (gain > best_gain) {
                 best_gain = gain;
@@ -47,6 +52,7 @@ static struct sharing plan_sharing(const struct lt_solution *quarks, int count, 
             }
         }
         heavier += effort;
+        heavier_alone += alone;
     }
     return best;
 }
@@ -116,7 +122,7 @@ void lt_approximate_together(lattask_staggered *links, const lattask_solve_optio
     }
     const bool may_be_either = lt_is_dry(b->lattice);
     for (int parities = 1; parities <= 2; parities++) {
-        const struct sharing plan = plan_sharing(quarks, count, options->precision, parities);
+        const struct sharing plan = plan_sharing(quarks, count, options, parities);
         lattask_solve_options shared = *options;
         shared.precision = plan.precision;
         for (int odd = 0; odd < 2 && plan.first < count; odd++) {

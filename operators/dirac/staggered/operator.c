@@ -69,7 +69,7 @@ static lattask_operator *on_sites(lattask_staggered *links, double mass, lattask
     if (m == NULL)
         return NULL;
     *m = (struct staggered){.links = links, .mass = mass};
-    return lt_operator_new((lattask_operator_definition){
+    lattask_operator *a = lt_operator_new((lattask_operator_definition){
         .space = {links->lattice, LATTASK_VECTOR, parity},
         .flags = LATTASK_GIVES_DOT | (parity == LATTASK_BOTH ? LATTASK_HAS_DAGGER : LATTASK_POSITIVE),
         .precision = LATTASK_HALF,
@@ -77,6 +77,11 @@ static lattask_operator *on_sites(lattask_staggered *links, double mass, lattask
         .release = release,
         .context = m,
     });
+    if (a != NULL && parity != LATTASK_BOTH) {
+        a->least = 4 * mass * mass;
+        a->largest = a->least + LT_LARGEST_SQUARE;
+    }
+    return a;
 }
 
 lattask_operator *lt_staggered_operator(lattask_staggered *links, double mass, lattask_parity parity)

@@ -6,6 +6,9 @@
 
 #include <lattask/staggered.h>
 
+/* About the largest eigenvalue of -D^2. */
+#define LT_LARGEST_SQUARE 24.0
+
 lattask_operator *lt_staggered_operator(lattask_staggered *links, double mass, lattask_parity parity);
 
 /* Fails unless M on both parities takes these. */

@@ -2,6 +2,7 @@
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/multi_mass.h"
 #include "operators/dirac/staggered/operator.h"
+#include "operators/eigen/pairs.h"
 #include "runtime/base/error.h"
 
 #include <string.h>
@@ -15,6 +16,17 @@ static void refine(lattask_staggered *links, const struct lt_problem *problem,
     lt_solve_in_rounds(&solver, problem, quark->x, quark->x_is_zero, quark->reports);
     lt_solver_end(&solver);
     lattask_operator_free(m);
+}
+
+/* A solver does so too, but only after the masses have shared their work. */
+static bool check_deflation(lattask_staggered *links, const lattask_solve_options *options)
+{
+    lattask_operator *even =
+        options->deflation != NULL ? lt_staggered_operator(links, 0, LATTASK_EVEN) : NULL;
+    if (even != NULL)
+        (void)lt_shift_from_pairs(options->deflation, even);
+    lattask_operator_free(even);
+    return lt_ok();
 }
 
 /* Where a mass is repeated, its first place. Each guess is its own, though. */
@@ -43,7 +55,7 @@ static void solve_all(lattask_staggered *links, const lattask_solve_options *opt
     lt_measure_source(&problem);
     for (int i = 0; i < distinct; i++)
         lt_start_solution(&problem, quarks[i].x, quarks[i].reports);
-    if (!problem.use_guess && distinct > 1)
+    if (!problem.use_guess && distinct > 1 && check_deflation(links, options))
         lt_approximate_together(links, options, b, quarks, distinct);
     for (int i = 0; i < distinct; i++)
         refine(links, &problem, options, &quarks[i]);
