@@ -183,12 +183,12 @@ static void print_bench(const json_t *report)
     printf("%.4f\n", app_member_real(report, "plaquette"));
     app_print_label("memory bandwidth");
     printf("%.1f GB/s\n\n", bandwidth);
-    printf("%-26s%14s%10s%10s%14s\n", "case", "microseconds", "GFLOP/s", "GB/s", "of bandwidth");
+    printf("%-30s%14s%10s%10s%14s\n", "case", "microseconds", "GFLOP/s", "GB/s", "of bandwidth");
     const json_t *const results = json_object_get(report, "results");
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *const result = json_array_get(results, i);
         const double gbytes = app_member_real(result, "gbytes");
-        printf("%-26s%14.1f%10.1f%10.1f%13.0f%%\n", app_member_text(result, "name"),
+        printf("%-30s%14.1f%10.1f%10.1f%13.0f%%\n", app_member_text(result, "name"),
                app_member_real(result, "microseconds"), app_member_real(result, "gflops"), gbytes,
                100 * gbytes / bandwidth);
     }

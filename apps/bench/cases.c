@@ -1,6 +1,7 @@
 /* What each case of `lattask bench` submits. A new case is an entry in the table at the end. */
 #include "workbench.h"
 
+#include "modes.h"
 #include "wilson.h"
 
 /* One over the largest eigenvalue of the HISQ D on the rough field: a chain of stencils then neither
@@ -9,8 +10,8 @@ static const double stencil_scale = 1 / 4.58;
 
 static const double axpy_factor = 1e-3;
 
-/* CG is far from done after a batch. */
-static const double light_mass = 0.001;
+/* CG is far from done after a batch. At a lighter mass, half precision would give way to single. */
+static const double cg_mass = 0.006;
 static const double distant_tolerance = 1e-14;
 
 static bool make_links(struct workbench *bench)
@@ -59,7 +60,7 @@ static int run_cg(struct workbench *bench, int count)
     solver.max_iterations = count;
     solver.precision = bench->which->precision;
     lattask_solve_report reports[LATTASK_MAX_BATCH];
-    if (!app_job_try(bench->job, lattask_staggered_solve(bench->links[0], light_mass, bench->fields[0],
+    if (!app_job_try(bench->job, lattask_staggered_solve(bench->links[0], cg_mass, bench->fields[0],
                                                          bench->source, &solver, reports)))
         return 0;
     int iterations = 1;
@@ -82,6 +83,11 @@ static bool prepare_solve(struct workbench *bench)
     return done && app_job_try(bench->job, lattask_field_copy(bench->fields[masses], bench->source));
 }
 
+static bool prepare_deflated_solve(struct workbench *bench)
+{
+    return prepare_solve(bench) && (bench->modes || app_run_eigensolve(bench, 1) > 0);
+}
+
 static int run_solve(struct workbench *bench, int count)
 {
     enum { MOST_MASSES = 8 };
@@ -89,12 +95,14 @@ static int run_solve(struct workbench *bench, int count)
     const struct bench_case *const which = bench->which;
     lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
     solver.precision = which->precision;
+    solver.deflation = which->modes > 0 ? bench->modes : NULL;
     lattask_solve_report reports[MOST_MASSES * LATTASK_MAX_BATCH];
     bool done = true;
     for (int i = 0; done && i < count; i++) {
-        done = app_job_try(bench->job, lattask_staggered_solve_masses(
-                                           bench->thermal_links, which->masses, masses, bench->fields,
-                                           bench->fields[which->masses], &solver, reports));
+        done = app_job_try(
+            bench->job, lattask_staggered_solve_masses(bench->thermal_links, which->masses,
+                                                       which->mass > 0 ? &which->mass : masses, bench->fields,
+                                                       bench->fields[which->masses], &solver, reports));
         for (int k = 0; done && k < which->masses * which->members; k++)
             done = reports[k].converged || FAIL(&bench->job->failure, "%s did not converge", which->name);
     }
@@ -242,6 +250,10 @@ enum { SPINOR_PAIR_BYTES = 24 * 8, HOPPING_BYTES = SPINOR_PAIR_BYTES + 4 * 12 * 
 #define CLOVER_SOLVE                                                                                         \
     app_prepare_clover_solve, app_run_clover_solve, .has_spins = true, .fixed_count = 1, .masses = 1
 
+#define LIGHT_SOLVE .run = run_solve, .fixed_count = 1, .masses = 1, .mass = 0.001
+
+enum { MODES = 256 };
+
 const struct bench_case app_bench_cases[] = {
     {"hisq-stencil-double", "the improved stencil on one parity", prepare_stencil, run_stencil, .members = 1,
      .bytes_per_site = STENCIL_BYTES},
@@ -283,6 +295,10 @@ const struct bench_case app_bench_cases[] = {
      .pass = axpy_norm, .precision = LATTASK_HALF, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES / 4},
     {"cdot-double", "the complex dot product, on 4 spins and one parity", prepare_spinors, run_passes,
      .has_spins = true, .pass = lattask_dot, .members = 1, .bytes_per_site = SPINOR_PAIR_BYTES},
+    {"subspace-gram-single", "the Gram matrix of 96 vectors on one parity", app_prepare_subspace,
+     app_run_gram, .precision = LATTASK_SINGLE, .members = 1},
+    {"subspace-rotate-single", "those vectors times a unitary matrix, in place", app_prepare_subspace,
+     app_run_rotation, .precision = LATTASK_SINGLE, .members = 1},
     {"hisq-links-double", "building HISQ links, and applying D once", prepare_full_vectors, run_links,
      .members = 1},
     {"plaquette", "the spatial and the temporal plaquette", prepare_gauge, run_measurement, .members = 1,
@@ -320,6 +336,16 @@ const struct bench_case app_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 1, .fixed_count = 1, .masses = 8},
     {"hisq-solve-half-shifts", "the same by double/16-bit CG", prepare_solve, run_solve,
      .precision = LATTASK_HALF, .members = 1, .fixed_count = 1, .masses = 8},
+    {"hisq-solve-light", "hisq-solve-single at mass 0.001", prepare_solve, LIGHT_SOLVE,
+     .precision = LATTASK_SINGLE, .members = 1},
+    {"hisq-solve-light-half", "the same where 16 bits are asked for", prepare_solve, LIGHT_SOLVE,
+     .precision = LATTASK_HALF, .members = 1},
+    {"hisq-eigen-256", "the 256 lowest modes of that field", prepare_solve, app_run_eigensolve, .members = 1,
+     .fixed_count = 1, .masses = 1, .modes = MODES},
+    {"hisq-solve-light-deflated", "hisq-solve-light with those modes", prepare_deflated_solve, LIGHT_SOLVE,
+     .precision = LATTASK_SINGLE, .members = 1, .modes = MODES},
+    {"hisq-solve-light-deflated-x12", "the same on 12 right-hand sides, per right-hand side",
+     prepare_deflated_solve, LIGHT_SOLVE, .precision = LATTASK_SINGLE, .members = 12, .modes = MODES},
     {"clover-solve-single", "double/single BiCGStab at beta 6 and kappa 0.134, to 1e-10", CLOVER_SOLVE,
      .precision = LATTASK_SINGLE, .members = 1},
     {"clover-solve-single-x12", "the same on a point's 12 sources, per source", CLOVER_SOLVE,

@@ -34,6 +34,10 @@ void app_workbench_clear(struct workbench *bench)
     lattask_field_free(bench->source);
     lattask_result_free(bench->result);
     lattask_staggered_free(bench->thermal_links);
+    lattask_subspace_free(bench->subspace);
+    free(bench->matrix);
+    bench->subspace = NULL;
+    bench->matrix = NULL;
     bench->thermal_links = NULL;
     bench->source = NULL;
     bench->result = NULL;
@@ -43,6 +47,7 @@ void app_workbench_close(struct workbench *bench)
 {
     for (int set = 0; set < MAX_SETS; set++)
         lattask_staggered_free(bench->links[set]);
+    lattask_eigenpairs_free(bench->modes);
     lattask_field_free(bench->thermal);
     lattask_field_free(bench->rough);
 }

@@ -14,6 +14,7 @@ struct workbench {
     lattask_field *rough;               /* shared by all cases, and never changed */
     lattask_staggered *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
     lattask_field *thermal;             /* likewise */
+    lattask_eigenpairs *modes;          /* of the thermal field, likewise */
 
     /* The present case's own */
     const struct bench_case *which;
@@ -24,6 +25,8 @@ struct workbench {
     lattask_smoother *smoothers[MAX_SETS];
     lattask_wilson *wilsons[MAX_SETS];
     lattask_staggered *thermal_links;
+    lattask_subspace *subspace;
+    double *matrix;
     uint32_t updates;
 };
 
@@ -47,6 +50,8 @@ struct bench_case {
     int members;        /* of a batch of vectors, which share an operation's time; otherwise 1 */
     int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
     int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
+    double mass;        /* of a whole solve, in place of the usual ones */
+    int modes;          /* that it finds, or deflates */
     int masses;         /* of a whole solve. Those take long, and run only when they are named. */
 };
 

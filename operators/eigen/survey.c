@@ -102,8 +102,8 @@ static struct node *list_nodes(struct recurrence *r, int member, struct node *no
     for (int i = 0, above = 0; i < count; i++) {
         while (above < count && r->places[above] <= r->places[i] + blur)
             above++;
-        *nodes++ =
-            (struct node){above < count ? r->places[above] : largest, r->components[i] * r->components[i]};
+        *nodes++ = (struct node){above < count ? r->places[above] : (double)INFINITY,
+                                 r->components[i] * r->components[i]};
     }
     return nodes;
 }
@@ -136,6 +136,7 @@ static struct lt_spectrum estimate(struct recurrence *r, int count)
     const double size = fmax(fabs(spectrum.least), fabs(spectrum.largest));
     spectrum.largest +=
         fmax(0.02 * (spectrum.largest - spectrum.least), size > 0 ? 64 * r->epsilon * size : 1);
+    spectrum.edge = fmin(spectrum.edge, spectrum.largest);
     return spectrum;
 }
 

@@ -20,6 +20,6 @@ void lt_subspace_expand(const lattask_subspace *v, struct lt_matrix c, lattask_f
 void lt_subspace_rotate(const lattask_subspace *v, struct lt_matrix c);
 
 /* The scratch that it takes. */
-int lt_panels_to_rotate(int vectors);
+int lt_panels_to_rotate(int columns);
 
 #endif

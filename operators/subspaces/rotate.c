@@ -10,10 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-int lt_panels_to_rotate(int vectors)
+int lt_panels_to_rotate(int columns)
 {
-    const int share = 1 + lt_panels_for(vectors) / 10;
-    return share < LT_PANELS_AT_ONCE ? share : LT_PANELS_AT_ONCE;
+    return lt_panels_for(columns) < LT_PANELS_AT_ONCE ? lt_panels_for(columns) : LT_PANELS_AT_ONCE;
 }
 
 /* Row j of `u` gets reflection j, which is zero before element j, and row j of `r` gets column j of R. */
@@ -87,7 +86,7 @@ void lt_subspace_rotate(const lattask_subspace *v, struct lt_matrix c)
 {
     if (!lt_ok())
         return;
-    const int group = lt_panels_to_rotate(v->count) * LATTASK_PANEL;
+    const int group = lt_panels_to_rotate(c.columns) * LATTASK_PANEL;
     const struct lt_matrix u = lt_matrix_new(c.columns, c.rows), r = lt_matrix_new(c.columns, c.columns);
     lattask_subspace *scratch = lt_subspace_new(v->space, v->precision, group);
     if (scratch != NULL) {

@@ -31,6 +31,8 @@ static void all_cases_report(void)
                                         "axpy-norm-single",
                                         "axpy-norm-half",
                                         "cdot-double",
+                                        "subspace-gram-single",
+                                        "subspace-rotate-single",
                                         "hisq-links-double",
                                         "plaquette",
                                         "topology",

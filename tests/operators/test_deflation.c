@@ -33,8 +33,10 @@ static void every_precision_meets_the_tolerance_sooner(void)
         for (options.precision = LATTASK_DOUBLE; options.precision <= LATTASK_HALF; options.precision++) {
             test_context("modes in %d, solve in %d", of_modes, options.precision);
             const solution found = solve(p.on, p.links, LIGHT, b, &options);
-            check_reports(p, LIGHT, b, options, found, true);
             check_zero_member(found, 1);
+            for (int k = 0; k < b.batch; k += k == 0 ? 2 : 1)
+                check_reports(p, LIGHT, ref_member(b, k), options,
+                              (solution){ref_member(found.x, k), found.reports + k}, true);
             CHECK_THAT(found.reports->iterations < plain / 3 && !found.reports->fell_back, "%d of %d",
                        found.reports->iterations, plain);
 

@@ -1,0 +1,14 @@
+/* What the cases on subspaces and eigenvectors submit. */
+#ifndef APP_BENCH_MODES_H
+#define APP_BENCH_MODES_H
+
+#include "workbench.h"
+
+bool app_prepare_subspace(struct workbench *bench);
+int app_run_gram(struct workbench *bench, int count);
+int app_run_rotation(struct workbench *bench, int count);
+
+/* Finds the thermal links' modes anew. */
+int app_run_eigensolve(struct workbench *bench, int count);
+
+#endif
