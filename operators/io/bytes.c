@@ -93,9 +93,9 @@ int lt_write_at(int descriptor, int64_t offset, const void *bytes, size_t size)
     return 0;
 }
 
-struct lt_signature lt_input_signature(const struct lt_input *input)
+struct lt_file_start lt_input_start(const struct lt_input *input)
 {
-    struct lt_signature start = {0};
+    struct lt_file_start start = {0};
     const int64_t most = sizeof start.bytes - 1;
     lt_check_read(
         lt_read_at(input->descriptor, 0, start.bytes, (size_t)(input->size < most ? input->size : most)));

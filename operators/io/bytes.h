@@ -31,11 +31,11 @@ bool lt_check_write(int cause);
 void lt_check_buffer(int cause, size_t size);
 
 /* A file's first bytes, with zeros past its end and one more after. */
-struct lt_signature {
+struct lt_file_start {
     unsigned char bytes[64 + 1];
 };
 
-struct lt_signature lt_input_signature(const struct lt_input *input);
+struct lt_file_start lt_input_start(const struct lt_input *input);
 
 /* Some bytes of the input with a NUL after them, for free(). */
 char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size);

@@ -57,7 +57,7 @@ static void refuse_etmc(const struct lt_input *input)
 
 void lt_refuse_foreign(const struct lt_input *input)
 {
-    const struct lt_signature start = lt_input_signature(input);
+    const struct lt_file_start start = lt_input_start(input);
     refuse_compressed(start.bytes);
     refuse_milc(start.bytes);
     if (lt_lime_recognizes(start.bytes))

@@ -35,7 +35,7 @@ void lt_name_checksums(lattask_format format, const uint32_t values[2], lattask_
 
 void lt_read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
-    const struct lt_signature start = lt_input_signature(input);
+    const struct lt_file_start start = lt_input_start(input);
     size_t i = 0;
     while (i < FORMAT_COUNT && !formats[i].format->recognizes(start.bytes))
         i++;

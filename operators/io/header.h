@@ -42,7 +42,7 @@ struct lt_gauge_header {
 };
 
 struct lt_gauge_format {
-    /* `start` is the bytes of the file's lt_signature. */
+    /* `start` is the bytes of the file's lt_file_start. */
     bool (*recognizes)(const unsigned char *start);
     /* Fills a header that is zero but for `given_dims`, and checks it against the file's size. */
     void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);

@@ -36,7 +36,7 @@ static bool recognizes(const unsigned char *start)
 
 static bool read_as_openqcd(const struct lt_input *input, struct lt_gauge_header *header)
 {
-    const struct lt_signature start = lt_input_signature(input);
+    const struct lt_file_start start = lt_input_start(input);
     header->format = LATTASK_FORMAT_OPENQCD;
     header->big_endian = !has_extents(start.bytes, false);
     header->bits = 64;

@@ -250,7 +250,7 @@ void lt_list_propagator(const struct lt_input *input, const int dims[4],
                         struct lt_propagator_contents *contents)
 {
     struct listing listing = {input, dims, .contents = contents};
-    const struct lt_signature start = lt_input_signature(input);
+    const struct lt_file_start start = lt_input_start(input);
     if (input->size > 0 && !lt_lime_recognizes(start.bytes)) {
         lt_refuse_foreign(input);
         lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a SciDAC file, since no LIME record starts it");
