@@ -66,6 +66,32 @@ static inline void lt_store64(unsigned char *bytes, uint64_t word, bool big_endi
     memcpy(bytes, &stored, sizeof stored);
 }
 
+union lt_real32 {
+    float real;
+    uint32_t word;
+};
+
+union lt_real64 {
+    double real;
+    uint64_t word;
+};
+
+/* A big-endian number of 32 or 64 bits. */
+static inline double lt_load_real(const unsigned char *bytes, int bits)
+{
+    if (bits == 32)
+        return (double)(union lt_real32){.word = lt_load32(bytes, true)}.real;
+    return (union lt_real64){.word = lt_load64(bytes, true)}.real;
+}
+
+static inline void lt_store_real(unsigned char *bytes, int bits, double real)
+{
+    if (bits == 32)
+        lt_store32(bytes, (union lt_real32){.real = (float)real}.word, true);
+    else
+        lt_store64(bytes, (union lt_real64){.real = real}.word, true);
+}
+
 /* Between doubles and stored numbers of 32 or 64 bits. `words` get what the checksums take (checksum.h). */
 void lt_decode_reals(int bits, bool big_endian, const unsigned char *restrict stored, size_t count,
                      double *restrict reals, uint32_t *restrict words);

@@ -1,4 +1,4 @@
-/* The checksums of gauge and propagator files, over sites that may come in any order and from several
+/* The checksums of files of fields, over sites that may come in any order and from several
  * threads. */
 #ifndef LT_OPERATORS_IO_CHECKSUM_H
 #define LT_OPERATORS_IO_CHECKSUM_H
@@ -33,6 +33,10 @@ void lt_checksum_add(struct lt_partial_checksum *restrict partial, int64_t posit
 
 /* The totals start as zero, and do not depend on the order of merging. */
 void lt_checksum_merge(const struct lt_partial_checksum *partial, _Atomic uint32_t totals[2]);
+
+/* Adds `count` consecutive sites of `size` bytes each, from `position` on, to totals of LT_ROTATED_CRCS. */
+void lt_checksum_add_run(_Atomic uint32_t totals[2], int64_t position, const unsigned char *stored,
+                         size_t size, size_t count);
 
 /* Each rank's totals become those of all. A failure that any has pending becomes each one's. */
 void lt_checksum_merge_ranks(struct lt_ranks *ranks, enum lt_checksum_kind kind, _Atomic uint32_t totals[2]);

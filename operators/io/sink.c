@@ -110,10 +110,10 @@ static void write_parcels(struct lt_sink *sink, const unsigned char *parcels, si
     }
 }
 
-static void deliver_parcels(struct lt_sink *sink)
+void lt_sink_deliver(struct lt_sink *sink)
 {
     struct lt_ranks *ranks = sink->ranks;
-    size_t *sizes = lt_gather(ranks, &sink->parcels.size, sizeof *sizes);
+    size_t *sizes = ranks != NULL ? lt_gather(ranks, &sink->parcels.size, sizeof *sizes) : NULL;
     if (sizes == NULL)
         return;
     const int senders = lt_sink_is_first(sink) ? ranks->count - 1 : 0;
@@ -130,6 +130,7 @@ static void deliver_parcels(struct lt_sink *sink)
             write_parcels(sink, parcels, sizes[rank]);
         }
     }
+    sink->parcels.size = 0;
     free(parcels);
     free(sizes);
 }
@@ -172,8 +173,7 @@ static void read_back(struct lt_sink *sink)
 
 void lt_sink_settle(struct lt_sink *sink)
 {
-    if (sink->ranks != NULL)
-        deliver_parcels(sink);
+    lt_sink_deliver(sink);
     if (lt_ok() && fsync(sink->descriptor) != 0)
         lt_check_write(errno);
     if (lt_sink_agree(sink))

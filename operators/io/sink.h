@@ -34,6 +34,10 @@ bool lt_sink_agree(const struct lt_sink *sink);
 /* As lt_write_at(), but each byte only once. A sink of NULL takes anything. */
 int lt_sink_write(struct lt_sink *sink, int64_t offset, const void *bytes, size_t size);
 
+/* On all ranks, even with an error pending. Rank 0 writes what the others have left to it so far, which
+ * they hold in memory until then. */
+void lt_sink_deliver(struct lt_sink *sink);
+
 /* On all ranks, even with an error pending. Fails unless the storage gives back all that was written. */
 void lt_sink_settle(struct lt_sink *sink);
 

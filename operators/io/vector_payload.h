@@ -1,5 +1,4 @@
-/* Members of a vector or spinor to and from a SciDAC file's binary records, which are big-endian with x
- * fastest. */
+/* Members of a field to and from a SciDAC file's binary records, which are big-endian with x fastest. */
 #ifndef LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 #define LT_OPERATORS_IO_VECTOR_PAYLOAD_H
 
@@ -14,7 +13,8 @@ struct lt_site_box {
 };
 
 /* At each site of its box, a record has `items` of `reals` numbers. Each is one member, from `member` on; or
- * the only one is a complex scalar, which is one component of that member. */
+ * the only one is a complex scalar, which is one component of that member. For a field of one
+ * parity, the box is the whole lattice with half its x extent. A field in single precision has 32 bits. */
 struct lt_vector_record {
     int64_t offset;
     struct lt_site_box box;
@@ -24,6 +24,7 @@ struct lt_vector_record {
 };
 
 struct lt_site_box lt_all_sites(const int dims[4]);
+struct lt_site_box lt_sites_of_parity(const int dims[4], lattask_parity parity);
 int64_t lt_vector_record_size(const struct lt_vector_record *record);
 
 /* Both wait. Reading makes zero what no record covers. */
