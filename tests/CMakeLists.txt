@@ -61,7 +61,7 @@ foreach(source IN LISTS suites)
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
   string(REPLACE "/" "_" target test_${name})
 
-  if(name MATCHES "^apps/ranks" AND NOT LATTASK_WITH_MPI)
+  if(name MATCHES "^(apps/ranks|operators/io/eigen_ranks)" AND NOT LATTASK_WITH_MPI)
     skip_suite(${name} "this build has no MPI")
     continue()
   elseif(name MATCHES "^(mock/|apps/gpus)" AND NOT LATTASK_CUDA)
@@ -91,12 +91,15 @@ foreach(source IN LISTS suites)
   endif()
 
   register_suite(${name} ${target})
-  if(name MATCHES "^(codelets|kernels/submit|operators|runtime|memory/allocations)")
+  if(name MATCHES "^(codelets|kernels/submit|operators|runtime|memory/allocations)" AND NOT name MATCHES ranks)
     register_suite(${name}:two-nodes ${target} ${two_memory_nodes})
   endif()
 endforeach()
 target_link_options(test_helpers_memory INTERFACE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup,--wrap=vasprintf)
+# These make eigenpairs from within.
+target_link_libraries(test_helpers_operators_io PUBLIC PkgConfig::STARPU)
+target_link_libraries(test_memory_allocations PRIVATE PkgConfig::STARPU)
 target_link_libraries(test_helpers_apps PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(test_helpers_apps PRIVATE LATTASK_COMMAND="$<TARGET_FILE:lattask_command>")
 add_executable(lattask_short_of_memory ${PROJECT_SOURCE_DIR}/apps/cli/main.c)
@@ -107,6 +110,7 @@ target_compile_definitions(test_runtime_guest PRIVATE $<$<BOOL:${LATTASK_CUDA}>:
 target_link_libraries(test_apps_analysis PRIVATE HDF5::HDF5)
 if(LATTASK_WITH_MPI)
   add_dependencies(test_apps_ranks example_host_blocks)
+  target_link_libraries(test_operators_io_eigen_ranks PRIVATE MPI::MPI_C)
 endif()
 
 add_test(NAME bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bootstrap/check)

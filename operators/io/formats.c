@@ -33,13 +33,19 @@ void lt_name_checksums(lattask_format format, const uint32_t values[2], lattask_
         named[i] = (lattask_checksum){formats[format].format->checksum_names[i], values[i]};
 }
 
-void lt_read_header(const struct lt_input *input, struct lt_gauge_header *header)
+const struct lt_gauge_format *lt_format_starting(const struct lt_input *input)
 {
     const struct lt_file_start start = lt_input_start(input);
-    size_t i = 0;
-    while (i < FORMAT_COUNT && !formats[i].format->recognizes(start.bytes))
-        i++;
-    if (i == FORMAT_COUNT) {
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (formats[i].format->recognizes(start.bytes))
+            return formats[i].format;
+    return NULL;
+}
+
+void lt_read_header(const struct lt_input *input, struct lt_gauge_header *header)
+{
+    const struct lt_gauge_format *format = lt_format_starting(input);
+    if (format == NULL) {
         if (input->size == 0)
             lt_fail(LATTASK_ERROR_FORMAT, "the file is empty");
         lt_refuse_foreign(input);
@@ -47,5 +53,5 @@ void lt_read_header(const struct lt_input *input, struct lt_gauge_header *header
                 "unknown format: not a MILC, NERSC, ILDG, SciDAC, openQCD or DDalphaAMG gauge file");
         return;
     }
-    formats[i].format->read_header(input, header);
+    format->read_header(input, header);
 }

@@ -69,7 +69,7 @@ static const char *fault_of_extent(int64_t extent)
     return extent < LATTASK_MIN_EXTENT ? "too small" : NULL;
 }
 
-bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4])
+bool lt_set_extents(int dims[4], const int64_t extents[4])
 {
     for (int mu = 0; mu < 4; mu++) {
         const char *fault = fault_of_extent(extents[mu]);
@@ -78,7 +78,7 @@ bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4])
                     "the header's %c extent, %" PRId64 ", is %s: extents are even, from %d to %d", "xyzt"[mu],
                     extents[mu], fault, LATTASK_MIN_EXTENT, LATTASK_MAX_EXTENT);
         else
-            header->dims[mu] = (int)extents[mu];
+            dims[mu] = (int)extents[mu];
     }
     return lt_ok();
 }

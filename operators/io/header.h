@@ -71,7 +71,7 @@ static inline bool lt_stated_mean_fits(const struct lt_stated_mean *stated, doub
 }
 
 /* Fails unless a lattice can have these extents. */
-bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);
+bool lt_set_extents(int dims[4], const int64_t extents[4]);
 
 /* For a file that holds `size` bytes of links and no extents. Fails unless the given ones suit that. */
 void lt_take_given_extents(struct lt_gauge_header *header, int64_t size);

@@ -14,7 +14,12 @@ struct lt_lime_record {
 };
 
 /* Records are grouped in messages. */
-enum lt_lime_place { LT_LIME_WITHIN = 0, LT_LIME_LAST = 0x4000, LT_LIME_FIRST = 0x8000 };
+enum lt_lime_place {
+    LT_LIME_WITHIN = 0,
+    LT_LIME_LAST = 0x4000,
+    LT_LIME_FIRST = 0x8000,
+    LT_LIME_ALONE = 0xc000
+};
 
 bool lt_lime_recognizes(const unsigned char *start);
 

@@ -42,7 +42,7 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
     int64_t extents[4];
     for (size_t mu = 0; mu < 4; mu++)
         extents[mu] = (int32_t)lt_load32(bytes + EXTENTS_AT + (4 * mu), big_endian);
-    if (!lt_set_extents(header, extents))
+    if (!lt_set_extents(header->dims, extents))
         return;
 
     int64_t checksums_at = LIST_AT;

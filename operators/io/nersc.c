@@ -5,7 +5,6 @@
 #include "runtime/base/error.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,7 +81,7 @@ static void take_extents(const struct entries *found, struct lt_gauge_header *he
         if (found->value[k] != NULL ? !lt_parse_integers(found->value[k], extent, 1) : *extent == 0)
             refuse(found, k, "an extent");
     }
-    lt_set_extents(header, extents);
+    lt_set_extents(header->dims, extents);
 }
 
 static void take_rows(const struct entries *found, struct lt_gauge_header *header)
@@ -151,30 +150,17 @@ static struct lt_stated_mean take_mean(const struct entries *found, enum key k, 
     return (struct lt_stated_mean){.given = true, .value = value, .tolerance = tolerance};
 }
 
-/* Headers have decimal points whatever the application's locale. Returns the locale to go back to. */
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t previous)
-{
-    const locale_t entered = uselocale(previous);
-    if (entered != previous)
-        freelocale(entered);
-}
-
 static void interpret(const struct lt_input *input, const struct entries *found,
                       struct lt_gauge_header *header)
 {
-    const locale_t previous = enter_c_locale();
+    const locale_t previous = lt_enter_c_locale();
     take_rows(found, header);
     take_extents(found, header);
     const bool has_byte_order = take_floating_point(found, header);
     take_checksum(found, header);
     header->plaquette = take_mean(found, PLAQUETTE, header->bits);
     header->link_trace = take_mean(found, LINK_TRACE, header->bits);
-    leave_c_locale(previous);
+    lt_leave_c_locale(previous);
     if (lt_ok() && lt_check_payload_size(header, input->size - header->payload_offset) && !has_byte_order)
         find_byte_order(input, header);
 }
@@ -199,7 +185,7 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
 static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *header)
 {
     char text[1024];
-    const locale_t previous = enter_c_locale();
+    const locale_t previous = lt_enter_c_locale();
     const int length =
         snprintf(text, sizeof text,
                  "BEGIN_HEADER\n"
@@ -225,7 +211,7 @@ static int64_t write_header(struct lt_sink *sink, const struct lt_gauge_header *
                  "END_HEADER\n",
                  header->dims[0], header->dims[1], header->dims[2], header->dims[3], header->checksums[0],
                  header->link_trace.value, header->plaquette.value, header->bits);
-    leave_c_locale(previous);
+    lt_leave_c_locale(previous);
     lt_check_write(lt_sink_write(sink, 0, text, strlen(text)));
     return length;
 }

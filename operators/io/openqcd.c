@@ -53,7 +53,7 @@ static bool read_as_openqcd(const struct lt_input *input, struct lt_gauge_header
     if (input->size < HEADER_SIZE)
         lt_fail(LATTASK_ERROR_FORMAT, "truncated: the header takes %d bytes, but there are %" PRId64,
                 HEADER_SIZE, input->size);
-    if (lt_set_extents(header, extents) && lt_check_payload_size(header, input->size - HEADER_SIZE) &&
+    if (lt_set_extents(header->dims, extents) && lt_check_payload_size(header, input->size - HEADER_SIZE) &&
         lt_unitary_share(input, header) < 0.5)
         lt_fail(LATTASK_ERROR_FORMAT, "its data do not start as the links of a gauge field do");
     lt_blame("taken for an openQCD or DDalphaAMG file");

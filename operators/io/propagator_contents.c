@@ -255,6 +255,7 @@ void lt_list_propagator(const struct lt_input *input, const int dims[4],
         lt_refuse_foreign(input);
         lt_fail(LATTASK_ERROR_FORMAT, "unknown format: not a SciDAC file, since no LIME record starts it");
     }
+    lt_scidac_refuse_eigenpairs(input, "a propagator");
     for (struct lt_lime_record record = {0}; lt_lime_next(input, &record);)
         take_record(&listing, &record);
     if (check_complete(&listing) && listing.arrangement != NO_SOURCES)

@@ -97,11 +97,9 @@ lattask_status lattask_propagator_write(const lattask_propagator *propagator, co
                                         const char *info)
 {
     if (!LT_GIVEN(propagator) || !LT_GIVEN(path) || !check_propagator(propagator) ||
-        !LT_REQUIRE(bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits) ||
-        !LT_REQUIRE(info == NULL || strnlen(info, LONGEST_INFO + 1) <= LONGEST_INFO,
-                    "info is longer than %d bytes", LONGEST_INFO))
+        !LT_REQUIRE(bits == 32 || bits == 64, "a file has 32 or 64 bits, not %d", bits))
         return lt_finish();
-    char *escaped = lt_xml_escape(info != NULL ? info : "");
+    char *escaped = lt_xml_escape(info != NULL ? info : "", LONGEST_INFO);
     lt_blame("info");
     if (!lt_agree(&propagator->source->lattice->runtime->ranks)) {
         free(escaped);

@@ -162,7 +162,7 @@ static void describe_ildg(const struct lt_input *input, const struct field_recor
             refuse(input, format, axes[mu], "an extent");
     }
     int64_t also[4];
-    if (lt_set_extents(header, extents) && lt_scidac_coordinates(input, &records->file, "dims", also) &&
+    if (lt_set_extents(header->dims, extents) && lt_scidac_coordinates(input, &records->file, "dims", also) &&
         memcmp(also, extents, sizeof also) != 0)
         refuse(input, &records->file, "dims", "the extents in the " FORMAT_RECORD " record");
 }
@@ -188,7 +188,7 @@ static void describe_scidac(const struct lt_input *input, const struct field_rec
     if (dims.text[0] == '\0')
         lt_take_given_extents(header, records->data.size);
     else if (lt_parse_integers(dims.text, extents, 4))
-        lt_set_extents(header, extents);
+        lt_set_extents(header->dims, extents);
     else
         refuse(input, &records->file, "dims", "four extents");
 }
@@ -210,6 +210,7 @@ static void take_logical_name(const struct lt_input *input, const struct lt_lime
 
 static void read_header(const struct lt_input *input, struct lt_gauge_header *header)
 {
+    lt_scidac_refuse_eigenpairs(input, "a gauge field");
     const struct survey survey = survey_file(input);
     if (survey.is_part && !present(&survey.last.format))
         lt_scidac_refuse_part();

@@ -10,13 +10,11 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { LONGEST_RECORD = 1 << 15 };
-
 /* The NUL is part of the record, as QIO writes it. */
 void lt_scidac_append_xml(struct lt_sink *sink, struct lt_lime_record *record, const char *type,
                           enum lt_lime_place place, const char *format, ...)
 {
-    char text[LONGEST_RECORD] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
+    char text[LT_LONGEST_XML_WRITTEN] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
     const size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
@@ -74,6 +72,22 @@ void lt_scidac_refuse_part(void)
 {
     lt_fail(LATTASK_ERROR_FORMAT,
             "is one part of a SciDAC part-file or multi-file set: join the parts into a single file");
+}
+
+bool lt_scidac_holds_eigenpairs(const struct lt_input *input)
+{
+    struct lt_lime_record record = {0};
+    if (!lt_lime_next(input, &record) || !lt_lime_is(&record, LT_FILE_RECORD) ||
+        !lt_lime_next(input, &record) || !lt_lime_is(&record, LT_USER_FILE_RECORD))
+        return false;
+    const struct lt_xml_value type = lt_xml_find(input, &record, "type");
+    return strcmp(type.text, LT_EIGENPAIRS_TYPE) == 0;
+}
+
+void lt_scidac_refuse_eigenpairs(const struct lt_input *input, const char *wanted)
+{
+    if (lt_scidac_holds_eigenpairs(input))
+        lt_fail(LATTASK_ERROR_FORMAT, "holds eigenvectors, not %s", wanted);
 }
 
 /* Version 1.0 of the record has the other name, and no boxes. */

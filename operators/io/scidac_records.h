@@ -12,6 +12,11 @@
 #define LT_ILDG_DATA "ildg-binary-data"
 #define LT_CHECKSUM_RECORD "scidac-checksum"
 
+/* The <type> in the user's file record. */
+#define LT_EIGENPAIRS_TYPE "lattask_Eigenpairs"
+
+enum { LT_LONGEST_XML_WRITTEN = 1 << 15 };
+
 /* Which sites a binary record covers, by the numbers in the files. */
 enum lt_scidac_coverage { LT_ALL_SITES, LT_NO_SITES, LT_BOX_OF_SITES };
 
@@ -35,6 +40,10 @@ bool lt_scidac_is_data(const struct lt_lime_record *record);
 /* Whether the record shows that its file is one of a set, which holds the sites between them. */
 bool lt_scidac_marks_a_part(const struct lt_input *input, const struct lt_lime_record *record);
 void lt_scidac_refuse_part(void);
+
+/* Whether a LIME file starts as one of eigenpairs. The second fails if so. */
+bool lt_scidac_holds_eigenpairs(const struct lt_input *input);
+void lt_scidac_refuse_eigenpairs(const struct lt_input *input, const char *wanted);
 
 enum lt_scidac_coverage lt_scidac_coverage_of(const struct lt_input *input,
                                               const struct lt_lime_record *field);

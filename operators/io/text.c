@@ -35,3 +35,24 @@ bool lt_parse_checksum(const char *text, uint32_t *value)
     *value = (uint32_t)wide;
     return end != text && *end == '\0' && wide <= UINT32_MAX;
 }
+
+locale_t lt_enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+void lt_leave_c_locale(locale_t previous)
+{
+    const locale_t entered = uselocale(previous);
+    if (entered != previous)
+        freelocale(entered);
+}
+
+bool lt_parse_real(const char *text, double *value)
+{
+    char *end = NULL;
+    const locale_t previous = lt_enter_c_locale();
+    *value = strtod(text, &end);
+    lt_leave_c_locale(previous);
+    return end != text && *end == '\0';
+}

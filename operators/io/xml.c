@@ -158,29 +158,30 @@ struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_li
     return search.value;
 }
 
+static const struct {
+    char character;
+    const char *entity;
+} entities[] = {{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}, {'\r', "&#13;"}};
+
 static const char *entity_for(char character)
 {
-    switch (character) {
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '&':
-        return "&amp;";
-    case '"':
-        return "&quot;";
-    case '\r':
-        return "&#13;";
-    default:
-        return NULL;
-    }
+    for (size_t i = 0; i < sizeof entities / sizeof *entities; i++)
+        if (entities[i].character == character)
+            return entities[i].entity;
+    return NULL;
 }
 
-char *lt_xml_escape(const char *text)
+static bool is_control(char character)
 {
+    return (unsigned char)character < ' ' && strchr(LT_BLANKS, character) == NULL;
+}
+
+char *lt_xml_escape(const char *text, size_t longest)
+{
+    if (!LT_REQUIRE(strnlen(text, longest + 1) <= longest, "the text is longer than %zu bytes", longest))
+        return NULL;
     for (const char *c = text; *c != '\0'; c++)
-        LT_REQUIRE((unsigned char)*c >= ' ' || strchr(LT_BLANKS, *c) != NULL,
-                   "the text holds the control character %d", *c);
+        LT_REQUIRE(!is_control(*c), "the text holds the control character %d", *c);
     LT_REQUIRE(xmlCheckUTF8((const xmlChar *)text), "the text is not UTF-8");
     char *escaped = lt_allocate(strlen(text) + 1, strlen("&quot;"), "the text as XML");
     for (char *end = escaped; escaped != NULL && *text != '\0'; text++) {
@@ -191,4 +192,25 @@ char *lt_xml_escape(const char *text)
             *end++ = *text;
     }
     return escaped;
+}
+
+/* Steps past one character, or the entity that stands for it. */
+static char next_character(const char **escaped)
+{
+    for (size_t i = 0; i < sizeof entities / sizeof *entities; i++) {
+        if (strncmp(*escaped, entities[i].entity, strlen(entities[i].entity)) == 0) {
+            *escaped += strlen(entities[i].entity);
+            return entities[i].character;
+        }
+    }
+    return *(*escaped)++;
+}
+
+bool lt_xml_unescape(const char *escaped, char *text, size_t longest)
+{
+    size_t length = 0;
+    while (length < longest && *escaped != '<' && *escaped != '\0' && !is_control(*escaped))
+        text[length++] = next_character(&escaped);
+    text[length] = '\0';
+    return *escaped == '<' && xmlCheckUTF8((const xmlChar *)text);
 }

@@ -12,7 +12,11 @@ struct lt_xml_value {
 struct lt_xml_value lt_xml_find(const struct lt_input *input, const struct lt_lime_record *record,
                                 const char *name);
 
-/* The text as the content of an element, for free(). It must be UTF-8, without control characters. */
-char *lt_xml_escape(const char *text);
+/* The text as the content of an element, for free(). It must be UTF-8 of up to so many bytes, without control
+ * characters. */
+char *lt_xml_escape(const char *text, size_t longest);
+
+/* The reverse, up to the next tag. False where that could not have come from such a text. */
+bool lt_xml_unescape(const char *escaped, char *text, size_t longest);
 
 #endif

@@ -18,10 +18,6 @@ typedef struct outcome {
 /* Variables that split the host's memory into two nodes, of one core each. */
 #define TWO_MEMORY_NODES "HWLOC_SYNTHETIC='pack:2 [numa(memory=4000000000)] core:1 pu:1' STARPU_USE_NUMA=1"
 
-/* Ranks that outnumber the cores must give way while they wait. */
-#define MPIRUN                                                                                               \
-    "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
-
 /* Runs a line of shell, in which `lattask` is the command and "$0" its path.
  * It names the line for the checks that follow. */
 outcome shell(const char *format, ...) __attribute__((format(printf, 1, 2)));

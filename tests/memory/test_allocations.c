@@ -1,6 +1,8 @@
 /* Fails each of the library's allocations in turn. A job then ends with LATTASK_ERROR_MEMORY or gives its
  * usual bits, and does so again afterwards. The sanitizers' build finds what it leaks or uses after freeing.
  */
+#include "operators/eigen/pairs.h"
+#include "runtime/base/error.h"
 #include "tests/memory/allocator.h"
 #include "tests/support/fixtures.h"
 
@@ -189,11 +191,33 @@ static void save_a_propagator(job *own)
     lattask_field_free(read.solution);
 }
 
+static void save_eigenpairs(job *own)
+{
+    const lattask_staggered_options quarks = action_options(LATTASK_NAIVE);
+    lattask_staggered *links = NULL;
+    lattask_operator *a = NULL;
+    lattask_subspace *vectors = NULL;
+    lattask_eigenpairs *pairs = NULL, *read = NULL;
+    if (did(own, lattask_staggered_create(own->gauge, &quarks, &links)) &&
+        did(own, lattask_staggered_operator(links, 1, LATTASK_EVEN, &a)) &&
+        did(own, lattask_subspace_create(lattask_operator_space(a), LATTASK_SINGLE, 1, &vectors)) &&
+        (pairs = lt_eigenpairs_new(vectors)) != NULL)
+        pairs->signature = lt_signature_of(a);
+    if (did(own, lt_finish()) && did(own, lattask_eigenpairs_write(pairs, own->path, "text")) &&
+        did(own, lattask_eigenpairs_read(own->path, a, &read)))
+        own->values[0] = read->signature.spread;
+    lattask_eigenpairs_free(read);
+    lattask_eigenpairs_free(pairs);
+    lattask_operator_free(a);
+    lattask_staggered_free(links);
+}
+
 static void files(void)
 {
     for (int format = LATTASK_FORMAT_ILDG; format <= LATTASK_FORMAT_NERSC; format++)
         fail_each(write_and_read, 2, format);
     fail_each(save_a_propagator, 2, 0);
+    fail_each(save_eigenpairs, 1, 0);
 }
 
 /* Further iterations would only repeat the allocations. */

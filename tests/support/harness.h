@@ -16,6 +16,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Ranks that outnumber the cores must give way while they wait. */
+#define MPIRUN                                                                                               \
+    "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
+
 typedef struct test_case {
     const char *name;
     void (*run)(void);
