@@ -46,7 +46,7 @@ int64_t lt_eigenvector_size(const lattask_eigen_header *header);
 int lt_panel_records(const struct lt_eigen_contents *contents, int panel,
                      struct lt_vector_record records[LATTASK_PANEL]);
 
-/* Fails with that status unless every number is one that an eigensolver can give. */
+/* Fails with that status unless every real number is finite. */
 bool lt_check_eigen_numbers(const struct lt_eigen_contents *contents, lattask_status status);
 
 /* From a file whose seal lies at `offset`. */

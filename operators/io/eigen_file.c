@@ -94,7 +94,7 @@ lattask_status lattask_eigenpairs_read(const char *path, lattask_operator *a, la
     const lattask_space space = a->definition.space;
     struct lt_input input;
     struct lt_eigen_contents *contents = lt_input_open(&input, path) ? lt_list_eigenpairs(&input) : NULL;
-    if (lt_agree(&space.lattice->runtime->ranks) && check_suits(contents, a))
+    if (lt_agree(&space.lattice->runtime->ranks) && contents != NULL && check_suits(contents, a))
         *pairs = read_pairs(&input, contents, space);
     free(contents);
     lt_input_close(&input);

@@ -25,12 +25,13 @@ bool lt_lime_recognizes(const unsigned char *start)
 
 bool lt_lime_next(const struct lt_input *input, struct lt_lime_record *record)
 {
+    if (!lt_ok()) /* a refused record may have any size */
+        return false;
     const int64_t at = end_of(record);
     const int64_t left = input->size - at;
     unsigned char bytes[HEADER_SIZE] = {0};
-    if (left <= 0 || !lt_ok() ||
-        !lt_check_read(
-            lt_read_at(input->descriptor, at, bytes, left < HEADER_SIZE ? (size_t)left : HEADER_SIZE)))
+    if (left <= 0 || !lt_check_read(lt_read_at(input->descriptor, at, bytes,
+                                               left < HEADER_SIZE ? (size_t)left : HEADER_SIZE)))
         return false;
     /* CL2QCD ends its files with a newline. */
     if (left < HEADER_SIZE && strspn((const char *)bytes, LT_BLANKS) == (size_t)left)

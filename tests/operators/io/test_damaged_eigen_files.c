@@ -91,6 +91,8 @@ static void damage_is_named(void)
     check_unread(sound.a, join(file, text_blob("x")), LATTASK_ERROR_FORMAT, "trailing data");
     check_unread(sound.a, replace(file, "<resid>", "<resix>"), LATTASK_ERROR_FORMAT, "no <resid>");
     check_unread(sound.a, replace(file, "<suma>", "<sumx>"), LATTASK_ERROR_FORMAT, "no <suma>");
+    put_integer(flipped.bytes + first + 8, INT64_MAX, 8, true);
+    check_unread(sound.a, flipped, LATTASK_ERROR_FORMAT, "takes 9223372036854775807 bytes");
     check_pairs_refused(scratch_path("missing"), sound.a, LATTASK_ERROR_FILE, "cannot open");
 }
 
