@@ -287,6 +287,32 @@ static void nested_solve(job *own)
         lattask_field_free(fields[i]);
 }
 
+static lattask_status apply_doubling(void *context, const lattask_product *product)
+{
+    (void)context;
+    return lattask_combine(&(lattask_pass){product->out, .terms = {{product->in, .re = 2}}});
+}
+
+/* Its many steps are alike, and an operator with one eigenvalue takes the fewest. */
+static void find_modes(job *own)
+{
+    lattask_operator_definition doubling = LATTASK_OPERATOR_DEFINITION;
+    doubling.space = (lattask_space){own->lattice, LATTASK_SCALAR, LATTASK_EVEN};
+    doubling.flags = LATTASK_POSITIVE;
+    doubling.apply = apply_doubling;
+    lattask_operator *a = NULL;
+    lattask_eigenpairs *pairs = NULL;
+    if (did(own, lattask_operator_create(&doubling, &a)) && did(own, lattask_eigensolve(a, 2, NULL, &pairs)))
+        own->values[0] = lattask_eigenpairs_describe(pairs)->values[1];
+    lattask_eigenpairs_free(pairs);
+    lattask_operator_free(a);
+}
+
+static void eigensolver(void)
+{
+    fail_each(find_modes, 1, 0);
+}
+
 static void staggered_quarks(void)
 {
     fail_each(nested_solve, 1, 0);
@@ -357,4 +383,4 @@ static void graphs(void)
 }
 
 TEST_SUITE(TEST(starting), TEST(gauge_fields), TEST(smearing_and_flow), TEST(files), TEST(staggered_quarks),
-           TEST(wilson_quarks), TEST(graphs))
+           TEST(eigensolver), TEST(wilson_quarks), TEST(graphs))

@@ -198,6 +198,40 @@ static void a_pion_costs_what_it_takes(void)
     }
 }
 
+static void modes_cost_what_they_take(void)
+{
+    enum { MODES = 20 };
+    const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+    const lattask_staggered_options naive = action_options(LATTASK_NAIVE);
+    lattask_staggered *links = make_links(upload(on, ref_random_gauge(DIMS, 1, 0.5)), naive);
+    lattask_cost search, pion;
+    double pairs_bytes = 0;
+    REQUIRE_OK(lattask_staggered_eigen_cost(on.lattice, &naive, MODES, NULL, &search, &pairs_bytes));
+    const double given = restart_peak();
+    predicted_seconds();
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    lattask_eigenpairs *pairs = NULL;
+    lattask_operator *a = NULL;
+    REQUIRE_OK(lattask_staggered_operator(links, 0, LATTASK_EVEN, &a));
+    REQUIRE_OK(lattask_eigensolve(a, MODES, NULL, &pairs));
+    lattask_operator_free(a);
+    const double used = peak_bytes() - given, kept = restart_peak() - given, seconds = predicted_seconds();
+    CHECK_THAT(search.bytes >= used && search.bytes < 1.3 * used, "%.0f bytes counted, and %.0f used",
+               search.bytes, used);
+    CHECK_THAT(search.seconds > seconds / 4 && search.seconds < 4 * seconds, "%g s counted, and %g submitted",
+               search.seconds, seconds);
+    CHECK(search.kept_bytes == kept && pairs_bytes > 0 && pairs_bytes < kept);
+
+    solver.deflation = pairs;
+    lattask_solve_report report;
+    REQUIRE_OK(lattask_staggered_pion_cost(on.lattice, &naive, 1, &(double){0.01}, NULL, &solver, &pion));
+    REQUIRE_OK(lattask_staggered_pion(links, 1, &(double){0.01}, NULL, &solver,
+                                      test_alloc((size_t)DIMS[3], sizeof(double)), &report));
+    CHECK_THAT(pion.bytes >= peak_bytes() - given - pairs_bytes, "%.0f bytes counted, and %.0f used",
+               pion.bytes, peak_bytes() - given - pairs_bytes);
+    lattask_eigenpairs_free(pairs);
+}
+
 static void bad_arguments_are_refused_as_the_work_would(void)
 {
     const lattask_lattice *lattice = start(1, 1).lattice;
@@ -217,4 +251,5 @@ static void bad_arguments_are_refused_as_the_work_would(void)
 }
 
 TEST_SUITE(TEST(a_dry_run_counts_exactly_and_submits_nothing), TEST(smoothing_costs_what_it_takes),
-           TEST(a_pion_costs_what_it_takes), TEST(bad_arguments_are_refused_as_the_work_would))
+           TEST(a_pion_costs_what_it_takes), TEST(modes_cost_what_they_take),
+           TEST(bad_arguments_are_refused_as_the_work_would))

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTPUTS = 400 };
+enum { MOST_OUTPUTS = 440 };
 
 static const int SMALL_DIMS[4] = {6, 4, 6, 6};
 
@@ -316,6 +316,49 @@ static void run_wilson(transcript *record, setting on)
     note(record, "hadrons", correlators, count);
 }
 
+static void run_subspaces(transcript *record, setting on)
+{
+    enum { COUNT = 13 };
+    static const lattask_kind kinds[] = {LATTASK_VECTOR, LATTASK_VECTOR, LATTASK_SCALAR, LATTASK_ALGEBRA};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const int batch = i == 0 ? 6 : 1;
+        const lattask_parity parity = i == 1 ? LATTASK_BOTH : LATTASK_ODD;
+        const lattask_subspace *v = noise_subspace(on, kinds[i], parity, COUNT, 1);
+        lattask_field *x = make_field(on, kinds[i], parity, batch);
+        double dots[2 * COUNT * 6];
+        REQUIRE_OK(lattask_noise(x, LATTASK_Z2, 2, 0));
+        REQUIRE_OK(lattask_subspace_dots(v, x, dots));
+        REQUIRE_OK(lattask_subspace_combine(v, dots, x));
+        note(record, "subspace: dots", dots, (size_t)2 * COUNT * (size_t)batch);
+        note(record, "subspace: combination", measure(on, lattask_norm2, x, (size_t)batch), (size_t)batch);
+    }
+}
+
+static void run_modes(transcript *record, const char *variant, int z_tiles, int t_tiles)
+{
+    enum { COUNT = 14 };
+    record->variant = variant;
+    record->position = 0;
+    const size_t mark = defer_mark();
+    const setting on = make_setting((const int[]){6, 4, 4, 4}, z_tiles, t_tiles, LATTASK_DOUBLE);
+    lattask_staggered *links =
+        make_links(upload(on, ref_random_gauge(on.dims, 6, 1)), action_options(LATTASK_NAIVE));
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+        options.deflation = find_pairs(staggered_operator(links, 0, LATTASK_EVEN), COUNT, precision, 1e-3);
+        const lattask_eigen_info *info = lattask_eigenpairs_describe(options.deflation);
+        lattask_field *vectors = make_vector(on, LATTASK_EVEN, COUNT);
+        REQUIRE_OK(lattask_subspace_get(lattask_eigenpairs_vectors(options.deflation), 0, vectors));
+        note(record, "eigenvalues", info->values, COUNT);
+        note(record, "their residuals", info->residuals, COUNT);
+        note_field(record, "eigenvectors", download(vectors, COUNT));
+        const solution found = solve(on, links, 0.01, ref_noise(on.dims, 1, 5), &options);
+        note_field(record, "deflated solution", found.x);
+        note_report(record, *found.reports);
+    }
+    release_to(mark);
+}
+
 static void run_everything(transcript *record, const char *variant, const int dims[4], int z_tiles,
                            int t_tiles)
 {
@@ -328,6 +371,7 @@ static void run_everything(transcript *record, const char *variant, const int di
         if (precision == LATTASK_SINGLE)
             run_vectors(record, in_precision(on, LATTASK_HALF));
         run_other_kinds(record, on);
+        run_subspaces(record, on);
         run_gauge(record, on);
         run_smoothing(record, on);
         for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
@@ -420,6 +464,19 @@ static void policies_agree(void)
     }
 }
 
+/* The eigensolver is too slow for the runs above, which have all its kernels. */
+static void modes_agree(void)
+{
+    transcript *record = defer(release_transcript, test_alloc(1, sizeof *record));
+    restart(cpu_options());
+    run_modes(record, NULL, 1, 1);
+    run_modes(record, "cut", 2, 2);
+    if (restart(test_runtime_options())->gpus > 0) {
+        run_modes(record, "GPU", 1, 1);
+        run_modes(record, "GPU, cut", 1, 2);
+    }
+}
+
 static void gpu_agrees_with_cpu(void)
 {
     if (lattask_runtime_describe(test_runtime())->gpus == 0)
@@ -438,4 +495,5 @@ static void gpu_agrees_with_cpu(void)
 }
 
 TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
-           TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(gpu_agrees_with_cpu))
+           TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(modes_agree),
+           TEST(gpu_agrees_with_cpu))
