@@ -6,9 +6,9 @@
  * In half precision the writer chooses one scale for all sites. It has only 15 significant bits, so that its
  * product with STEP_BIAS is exact and unpacking a number takes one multiply-add.
  *
- * A coarse segment holds three components in the room of two. Each part of the third has 10 bits, which are
- * the lowest 5 of both halves of a word. The halves are the nearest numbers that end so, and good to 11 bits.
- */
+ * A coarse segment holds three components in the room of two. Each of the first two is a pair of integers,
+ * whose lowest bits spell one part of the third. They are the nearest integers that end so. In half precision
+ * they have 16 bits and lend 5, and in single precision they have 32 and lend 11. */
 #ifndef LT_CODELETS_SITE_SEGMENTS_H
 #define LT_CODELETS_SITE_SEGMENTS_H
 
@@ -168,7 +168,87 @@ SITE_FUNCTION void store_segment(const cplx *in, struct segments segments, int f
     }
 }
 
-#if PACKED
+/* A coarse segment in single precision holds reals up to COARSE_LIMIT, as multiples of COARSE_STEP. The
+ * second factor keeps them clear of overflow, and gives twice the step an exact root. */
+#define COARSE_LIMIT (1 + 1.0 / 1024)
+#define COARSE_STEP (COARSE_LIMIT * COARSE_LIMIT / 2147483648.0)
+
+SITE_FUNCTION mask fits_coarse_segment(real value)
+{
+    return (value <= splat(COARSE_LIMIT)) & (value >= splat(-COARSE_LIMIT));
+}
+
+#if LT_BITS < 64
+
+enum { SINGLE_LENT_BITS = 11, HIGH_SHIFT = 32 - SINGLE_LENT_BITS, LOW_SHIFT = HIGH_SHIFT - SINGLE_LENT_BITS };
+
+SITE_FUNCTION real signed_value(word bits)
+{
+#ifdef LT_SIMD_BYTES
+    return __builtin_convertvector((integer)bits, real);
+#else
+    return (real)(integer)bits;
+#endif
+}
+
+/* A single-precision coarse segment, in steps, from the two components that store it. One conversion for each
+ * real is cheaper than masking it, adding a bias and taking that off. */
+SITE_FUNCTION void unpack_coarse_steps(cplx *out, const cplx *stored)
+{
+    real third[2];
+    UNROLL
+    for (int k = 0; k < 2; k++) {
+        const word high = word_of(stored[k].re), low = word_of(stored[k].im);
+        out[k] = make_cplx(signed_value(high), signed_value(low));
+        third[k] = signed_value((high << HIGH_SHIFT) + (low << LOW_SHIFT));
+    }
+    out[2] = make_cplx(third[0], third[1]);
+}
+
+#endif
+
+#if LT_BITS == 32
+
+/* What does not fit becomes zero, since devices differ in how they convert it. */
+SITE_FUNCTION word steps_of(real value)
+{
+    const real steps = choose(fits_coarse_segment(value), value, splat(0)) * splat(1 / COARSE_STEP);
+#ifdef LT_SIMD_BYTES
+    return (word) __builtin_convertvector(steps, integer);
+#else
+    return (word)(integer)steps;
+#endif
+}
+
+SITE_FUNCTION word nearest_ending_in(word lent, word steps)
+{
+    const uint32_t period = 1U << SINGLE_LENT_BITS;
+    const word highest = steps + period / 2;
+    return highest - ((highest - lent) & (period - 1));
+}
+
+/* In steps: the caller has a factor somewhere that can take COARSE_STEP in for free. */
+SITE_FUNCTION void load_coarse_segment(cplx *out, struct segments segments, int first)
+{
+    cplx stored[2];
+    load_segment(stored, segments, first, 2);
+    unpack_coarse_steps(out, stored);
+}
+
+SITE_FUNCTION void store_coarse_segment(const cplx *in, struct segments segments, int first)
+{
+    UNROLL
+    for (int k = 0; k < 2; k++) {
+        const word third = steps_of(k == 0 ? in[2].re : in[2].im) + (1U << (LOW_SHIFT - 1)); /* rounds it */
+        const word low = nearest_ending_in(third >> LOW_SHIFT, steps_of(in[k].im));
+        /* Unpacking does not mask `low`, so `high` makes up for its other bits. */
+        const word high = nearest_ending_in((third - (low << LOW_SHIFT)) >> HIGH_SHIFT, steps_of(in[k].re));
+        const cplx stored = make_cplx(real_of(high), real_of(low));
+        store_segment(&stored, segments, first + k, 1);
+    }
+}
+
+#elif PACKED
 
 #define LENT_BITS 0x001f001fU
 

@@ -8,9 +8,11 @@
  * 12 reals that is the folded sign. With 13, a direction's two links are followed by the arguments of their
  * determinants over pi, as one complex number.
  *
- * In half precision a field has the same scale everywhere. A link's two copies then round alike, and D stays
- * exactly anti-hermitian. Compressed long links are coarse there (site/segments.h): the Naik term's weight of
- * about 1/24 makes their 11 bits as good as the fat links' 16. */
+ * Below double precision, compressed long links are coarse (site/segments.h). The Naik term's weight of about
+ * 1/24 makes their 21 bits as good as the fat links' floats, and in half precision their 11 as good as 16.
+ *
+ * A field of fixed-point numbers has the same scale everywhere. A link's two copies then round alike, and D
+ * stays exactly anti-hermitian. */
 #ifndef LT_CODELETS_STAGGERED_LINK_FORM_H
 #define LT_CODELETS_STAGGERED_LINK_FORM_H
 
@@ -29,9 +31,11 @@ struct lt_link_form {
     bool antiperiodic;
 };
 
-#define LT_COARSE_IN_HALF(form) ((form).length == 3 && (form).reals != LT_FULL_REALS)
+#define LT_IS_COARSE(form, below_double)                                                                     \
+    ((below_double) && (form).length == 3 && (form).reals != LT_FULL_REALS)
 
 /* The complex numbers that a direction's two links take up. A coarse row of a link takes two. */
-#define LT_DIRECTION_COMPONENTS(form, in_half) ((form).reals - ((in_half) && LT_COARSE_IN_HALF(form) ? 4 : 0))
+#define LT_DIRECTION_COMPONENTS(form, below_double)                                                          \
+    ((form).reals - (LT_IS_COARSE(form, below_double) ? 4 : 0))
 
 #endif

@@ -5,8 +5,8 @@
 #include "codelets/staggered/link_form.h"
 #include <lattask/kernel.h>
 
-/* Half precision takes its scale from the largest real (vector/narrow.h), which single precision can do
- * without. */
+/* Half precision takes its scale from the largest real (algebra/narrow.h). Single precision can do
+ * without, and so can a copy of coarse links, whose bound is known. */
 struct lt_narrow_links {
     struct lattask_local out, in;
     struct lattask_scalars largest;

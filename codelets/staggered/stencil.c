@@ -79,9 +79,10 @@ SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site,
 
     if (is_present(&op->links[LT_FAR])) {
         add_range(out, vectors, op, site, LT_FAR);
+        const real weight = stored_weight(op->forms[LT_FAR]);
         UNROLL
         for (int k = 0; k < components; k++)
-            out[k] = scaled(splat(op->forms[LT_FAR].weight), out[k]);
+            out[k] = scaled(weight, out[k]);
     }
     add_range(out, vectors, op, site, LT_NEAR);
 

@@ -3,9 +3,17 @@
 #include "tests/apps/command.h"
 
 #include <dlfcn.h>
+#include <float.h>
 #include <hdf5.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The release kept compressed long links as floats in single precision, so solves that iterate on them now
+ * end elsewhere within their tolerance. As |M^-1| <= 1 / 2m, two such solutions differ by at most tolerance /
+ * m of the source. Answers are held to that share of themselves, at the lightest recorded mass. */
+#define SOLVER_TOLERANCE 1e-10
+#define SOLUTION_TOLERANCE (SOLVER_TOLERANCE / 0.05)
 
 /* For next_line(). */
 static char *read_record(const char *name)
@@ -50,6 +58,48 @@ static void check_kept(json_t *now, json_t *then, const char *path, bool in_bits
     }
 }
 
+static bool iterates_on_single_compressed_long_links(json_t *answer)
+{
+    return json_object_get(answer, "correlators") &&
+           (strcmp(text_at(answer, "action"), "hisq") == 0 ||
+            strcmp(text_at(answer, "action"), "asqtad") == 0) &&
+           strcmp(text_at(answer, "precision"), "single") == 0 && number_at(answer, "link_reals") != 18;
+}
+
+static void check_close_and_drop(json_t *now, json_t *then, const char *key)
+{
+    const size_t count = json_array_size(member(then, key));
+    CHECK(json_array_size(member(now, key)) == count);
+    for (size_t i = 0; i < count; i++) {
+        const char *path = test_format("%s/%zu", key, i);
+        const double recorded = number_at(then, path);
+        CHECK_CLOSE(number_at(now, path), recorded, SOLUTION_TOLERANCE * fabs(recorded));
+    }
+    json_object_del(then, key);
+}
+
+/* Takes what it has checked out of the record, whose rest must have the same bits. */
+static void check_solutions_and_drop(json_t *answer, json_t *recorded)
+{
+    for (size_t i = 0; i < json_array_size(member(recorded, "correlators")); i++) {
+        const char *path = test_format("correlators/%zu", i);
+        json_t *now = member(answer, path), *then = member(recorded, path);
+        check_close_and_drop(now, then, "values");
+        check_close_and_drop(now, then, "effective_mass");
+        for (size_t k = 0; k < json_array_size(member(then, "sources")); k++) {
+            const char *source = test_format("sources/%zu", k);
+            check_close_and_drop(member(now, source), member(then, source), "values");
+        }
+        CHECK(number_at(now, "true_residual") <= SOLVER_TOLERANCE);
+        CHECK(number_at(now, "relative_residual") <=
+              number_at(then, "relative_residual") * SOLVER_TOLERANCE / number_at(then, "true_residual"));
+        CHECK_CLOSE(number_at(now, "iterations"), number_at(then, "iterations"), 1);
+        json_object_del(then, "iterations");
+        json_object_del(then, "true_residual");
+        json_object_del(then, "relative_residual");
+    }
+}
+
 static void commands_give_the_released_answers(void)
 {
     copy_stored();
@@ -60,6 +110,8 @@ static void commands_give_the_released_answers(void)
         json_t *answer = lattask_json("%s", words);
         const char *files = shell("find out -type f | LC_ALL=C sort | xargs -r cksum; rm -r out").out;
         test_context("%s", words);
+        if (iterates_on_single_compressed_long_links(member(recorded, "answer")))
+            check_solutions_and_drop(answer, member(recorded, "answer"));
         check_kept(answer, member(recorded, "answer"), "", strncmp(words, "bench ", strlen("bench ")) != 0);
         CHECK_TEXT(test_format("%s%s", files, files[0] ? "" : "\n"), text_at(recorded, "files"));
     }
@@ -145,12 +197,55 @@ static void every_function_is_still_there(void)
         CHECK_THAT(dlsym(library, name) != NULL, "%s is gone", name);
 }
 
+/* Printed numbers that come from compressed long links in single precision, each by the text before it. */
+static const struct inexact_number {
+    const char *program, *label;
+    double tolerance;
+} INEXACT_NUMBERS[] = {{"client", "single, HISQ stencil: ", FLT_EPSILON},
+                       {"client", "single, the heavier of two masses: ", SOLUTION_TOLERANCE},
+                       {"client", "single, CG from a guess: ", SOLUTION_TOLERANCE},
+                       {"pion", " ", SOLUTION_TOLERANCE},
+                       {"campaign", "C(1) = ", SOLUTION_TOLERANCE}};
+
+static const struct inexact_number *inexact_number_in(const char *program, const char *line)
+{
+    for (size_t i = 0; i < COUNT_OF(INEXACT_NUMBERS); i++)
+        if (strcmp(INEXACT_NUMBERS[i].program, program) == 0 && strstr(line, INEXACT_NUMBERS[i].label))
+            return &INEXACT_NUMBERS[i];
+    return NULL;
+}
+
+/* Up to there the line must be the recorded one. Only a checksum may follow the number. */
+static double number_after(const char *label, const char *line, const char *recorded)
+{
+    const int length = (int)(strstr(recorded, label) - recorded) + (int)strlen(label);
+    if (!CHECK_TEXT(test_format("%.*s", length, line), test_format("%.*s", length, recorded)))
+        return NAN;
+    char *end = NULL;
+    const double value = strtod(line + length, &end);
+    return end == line + length ? NAN : value;
+}
+
 static void check_prints(outcome ran, const char *name)
 {
     CHECK_THAT(ran.status == 0, "status %d: %s", ran.status, ran.err);
     char *now = test_format("%s", ran.out), *then = read_record(test_format("printed/%s.txt", name));
-    for (const char *line = NULL; (line = next_line(&then)) && CHECK(now != NULL);)
-        CHECK_TEXT(strsep(&now, "\n"), line);
+    bool follows_inexact = false;
+    for (const char *recorded = NULL; (recorded = next_line(&then));) {
+        const char *line = strsep(&now, "\n");
+        REQUIRE(line != NULL);
+        const struct inexact_number *inexact = inexact_number_in(name, recorded);
+        if (inexact != NULL) {
+            const double expected = number_after(inexact->label, recorded, recorded);
+            CHECK_CLOSE(number_after(inexact->label, line, recorded), expected,
+                        inexact->tolerance * fabs(expected));
+        } else if (follows_inexact && strstr(recorded, "residual ")) {
+            CHECK(number_after("residual ", line, recorded) <= SOLVER_TOLERANCE);
+        } else {
+            CHECK_TEXT(line, recorded);
+        }
+        follows_inexact = inexact != NULL;
+    }
 }
 
 static void programs_print_the_same_with_old_and_new_headers(void)

@@ -95,6 +95,38 @@ static void compressed_links_keep_every_sign_and_scale(void)
     check_forms(ref_random_gauge(SHAPES[2], 0, 0), action_options(LATTASK_NAIVE));
 }
 
+static void links_made_in_single_precision_serve_16_bits_too(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[2], 18, 0.4);
+    for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++) {
+        lattask_staggered_options options = action_options(action);
+        options.link_reals = action == LATTASK_HISQ ? 13 : 12;
+        const ref_links expected = ref_make_links(gauge, options);
+        const setting on = make_setting(gauge.dims, 1, 2, LATTASK_SINGLE);
+        lattask_staggered *links = make_links(upload(on, gauge), options);
+        check_stencil(on, links, expected, 1);
+        check_stencil(in_precision(on, LATTASK_HALF), links, expected, 3);
+    }
+}
+
+/* Without the fat links, whose rounding would hide theirs. The result is then 24 times smaller, and must be
+ * as good as a float of order 1 after a few roundings. */
+static void compressed_long_links_keep_single_precision(void)
+{
+    const ref_field gauge = ref_random_gauge(SHAPES[2], 19, 0.4), in = ref_noise(gauge.dims, 1, 20);
+    for (lattask_staggered_action action = LATTASK_ASQTAD; action <= LATTASK_HISQ; action++) {
+        lattask_staggered_options options = action_options(action);
+        options.link_reals = action == LATTASK_HISQ ? 13 : 12;
+        const ref_links host = {ref_zero(gauge.dims, 0), ref_make_links(gauge, options).naik};
+        const ref_field expected = ref_dirac(host, 0, in);
+        for (setting on = {.dims = gauge.dims}; next_setting(&on);) {
+            const setting single = in_precision(on, LATTASK_SINGLE);
+            CHECK_FIELDS_CLOSE(apply(single, adopt_links(on, host, options), in), expected,
+                               4 * single.epsilon);
+        }
+    }
+}
+
 static void a_nan_in_the_links_is_not_lost_in_16_bits(void)
 {
     const setting on = make_setting(SHAPES[2], 1, 2, LATTASK_DOUBLE);
@@ -189,6 +221,35 @@ static void the_stencil_is_antihermitian(void)
         }
 }
 
+/* Point sources read D's elements off without rounding, and each copy of a link gives one of a pair. */
+static void check_copies_agree(setting on, lattask_staggered *links, ref_site site)
+{
+    const ref_field from_site = apply(on, links, ref_point_source(on.dims, 3, site));
+    for (int hop = 0; hop < 8; hop++) {
+        const ref_site far = ref_shifted(on.dims, site, hop / 2, hop % 2 ? -3 : 3);
+        const ref_field from_far = apply(on, links, ref_point_source(on.dims, 3, far));
+        for (int k = 0; k < 9; k++) {
+            const double complex there = ref_colours(from_site, ref_index(on.dims, far), k / 3)[k % 3],
+                                 back = ref_colours(from_far, ref_index(on.dims, site), k % 3)[k / 3];
+            CHECK_THAT(there != 0 && there == -conj(back), "hop %d, element %d", hop, k);
+        }
+    }
+}
+
+static void compressed_long_links_are_exactly_antihermitian(void)
+{
+    const int dims[4] = {8, 8, 8, 8}; /* no two hops end at one site */
+    const ref_field gauge = ref_random_gauge(dims, 21, 0.4);
+    for (lattask_staggered_action action = LATTASK_ASQTAD; action <= LATTASK_HISQ; action++)
+        for (lattask_precision made_in = LATTASK_DOUBLE; made_in <= LATTASK_SINGLE; made_in++) {
+            lattask_staggered_options options = action_options(action);
+            options.link_reals = action == LATTASK_HISQ ? 13 : 12;
+            const setting on = make_setting(dims, 1, 2, made_in);
+            check_copies_agree(in_precision(on, LATTASK_SINGLE), make_links(upload(on, gauge), options),
+                               (ref_site){{1, 6, 3, 7}});
+        }
+}
+
 static void the_stencil_is_gauge_covariant(void)
 {
     const ref_field gauge = ref_random_gauge(SHAPES[5], 13, 0.4), in = ref_noise(gauge.dims, 1, 14);
@@ -203,7 +264,10 @@ static void the_stencil_is_gauge_covariant(void)
 }
 
 TEST_SUITE(TEST(naive_stencil_matches_the_reference), TEST(improved_stencil_matches_the_reference),
-           TEST(compressed_links_keep_every_sign_and_scale), TEST(a_nan_in_the_links_is_not_lost_in_16_bits),
+           TEST(compressed_links_keep_every_sign_and_scale),
+           TEST(links_made_in_single_precision_serve_16_bits_too),
+           TEST(compressed_long_links_keep_single_precision), TEST(a_nan_in_the_links_is_not_lost_in_16_bits),
            TEST(thick_tiles_give_the_bits_of_the_whole), TEST(operands_may_overlap_and_have_more_sites),
            TEST(halos_follow_every_write), TEST(a_member_does_not_depend_on_its_companions),
-           TEST(the_stencil_is_antihermitian), TEST(the_stencil_is_gauge_covariant))
+           TEST(the_stencil_is_antihermitian), TEST(compressed_long_links_are_exactly_antihermitian),
+           TEST(the_stencil_is_gauge_covariant))

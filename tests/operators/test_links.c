@@ -93,6 +93,52 @@ static void links_that_compression_would_change_are_an_error(void)
         }
 }
 
+/* Long links of HISQ's weight, and no fat ones. */
+static ref_links long_links_of(ref_field unitary)
+{
+    return (ref_links){ref_zero(unitary.dims, 0), ref_combine(-1.0 / 24, unitary, 0, unitary)};
+}
+
+/* Every other link is diagonal, with an element at an end of the range. Determinants go round the circle. */
+static void long_links_in_fixed_point_are_as_good_as_floats(void)
+{
+    const double complex ends[] = {1, I, -1, -I};
+    const ref_field unitary = ref_random_gauge(SHAPES[2], 7, 2);
+    for (size_t site = 0; site < unitary.volume; site++)
+        for (size_t mu = 0; mu < 4; mu++) {
+            const double complex phase = cexp(2 * M_PI * I * (double)site / (double)unitary.volume);
+            ref_matrix *link = &unitary.links[site][mu];
+            if (mu % 2)
+                *link = ref_diagonal(ends[site % 4], ends[site / 4 % 4], 1);
+            for (int k = 0; k < 3; k++)
+                link->at[2][k] *= phase;
+        }
+    lattask_staggered_options options = action_options(LATTASK_HISQ);
+    options.link_reals = 13;
+    const ref_links expected = long_links_of(unitary);
+    const setting on = make_setting(unitary.dims, 1, 2, LATTASK_SINGLE);
+    CHECK_FIELDS_CLOSE(download_links(on, adopt_links(on, expected, options)).naik, expected.naik,
+                       on.epsilon);
+}
+
+/* Their third rows can be rebuilt, but their elements would overflow in single precision. */
+static void long_links_beyond_the_fixed_point_range_are_an_error(void)
+{
+    const ref_matrix faults[] = {ref_diagonal(2, 0.5, 1), ref_diagonal(I / 1.002, -1.002 * I, 1)};
+    lattask_staggered_options options = action_options(LATTASK_HISQ);
+    options.link_reals = 13;
+    for (setting on = {.dims = SHAPES[2]}; next_setting(&on);)
+        for (size_t i = 0; i < COUNT_OF(faults); i++) {
+            const ref_field unitary = ref_random_gauge(on.dims, 8, 0.4);
+            unitary.links[ref_index(on.dims, (ref_site){{1, 2, 3, 2}})][3] = faults[i];
+            lattask_field *out = make_gauge(on);
+            REQUIRE_OK(
+                lattask_staggered_extract(adopt_links(on, long_links_of(unitary), options), NULL, out));
+            CHECK_FAILS(lattask_field_wait(out), LATTASK_ERROR_NUMERIC,
+                        "compress a link at site (1, 2, 3, 2)");
+        }
+}
+
 static void unit_links_give_the_tree_level_weights(void)
 {
     const ref_field unit = ref_random_gauge(SHAPES[3], 0, 0);
@@ -138,5 +184,7 @@ TEST_SUITE(TEST(naive_links_match_the_reference), TEST(asqtad_links_match_the_re
            TEST(hisq_links_match_the_reference), TEST(links_outside_su3_are_used_as_they_are),
            TEST(built_and_adopted_links_survive_compression),
            TEST(links_that_compression_would_change_are_an_error),
+           TEST(long_links_in_fixed_point_are_as_good_as_floats),
+           TEST(long_links_beyond_the_fixed_point_range_are_an_error),
            TEST(unit_links_give_the_tree_level_weights), TEST(either_kind_can_be_extracted_alone),
            TEST(links_are_of_the_gauge_field_as_it_was))

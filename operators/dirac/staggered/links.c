@@ -13,7 +13,7 @@
 static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form form,
                                 lattask_precision precision)
 {
-    const int reals = LT_SITE_LINKS * LT_DIRECTION_COMPONENTS(form, precision == LATTASK_HALF);
+    const int reals = LT_SITE_LINKS * LT_DIRECTION_COMPONENTS(form, precision != LATTASK_DOUBLE);
     return lt_stored_field(lattice, precision, 1, reals);
 }
 
@@ -71,7 +71,8 @@ static lattask_field *narrowed(lattask_field *field, struct lt_link_form form, l
 {
     const struct lt_scope outer = lt_enter_scope(field->lattice, NULL); /* it outlasts a solver's iteration */
     lattask_field *copy = new_field(field->lattice, form, precision);
-    lattask_result *largest = lt_scale_for(field, precision);
+    const bool from_coarse = LT_IS_COARSE(form, field->shape.precision != LATTASK_DOUBLE);
+    lattask_result *largest = from_coarse ? NULL : lt_scale_for(field, precision);
     lt_submit((struct lt_call){.codelet = &lt_narrow_links_codelet},
               &(struct lt_narrow_links){lattask_write(copy), lattask_read(field),
                                         lattask_scalars(largest, LATTASK_READ), form});
