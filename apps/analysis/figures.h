@@ -11,4 +11,6 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
 
 void app_draw_flow(FILE *file, const json_t *flow, double reference);
 
+void app_draw_spectrum(FILE *file, const json_t *eigenvalues);
+
 #endif

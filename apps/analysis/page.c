@@ -28,23 +28,30 @@ static void print_estimate(FILE *file, const json_t *mean, const json_t *error)
     }
 }
 
+static void print_command(FILE *file, const char *lead, const json_t *recipe)
+{
+    app_print_within(file, lead, app_member_text(recipe, "command"), "</b>");
+    const char *name = NULL, *separator = " ";
+    const json_t *value = NULL;
+    json_object_foreach (json_object_get(recipe, "parameters"), name, value) {
+        if (json_is_null(value) || json_is_false(value))
+            continue;
+        char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        app_print_within(file, separator, name, "");
+        if (!json_is_true(value))
+            app_print_within(file, " ", json_is_string(value) ? json_string_value(value) : text, "");
+        separator = ", ";
+        free(text);
+    }
+}
+
 static void print_recipe(FILE *file, const json_t *recipe)
 {
     for (const char *lead = "<p class=\"quiet\"><b>"; recipe;
          recipe = json_object_get(recipe, "from"), lead = "<br>from <b>") {
-        app_print_within(file, lead, app_member_text(recipe, "command"), "</b>");
-        const char *name = NULL, *separator = " ";
-        const json_t *value = NULL;
-        json_object_foreach (json_object_get(recipe, "parameters"), name, value) {
-            if (json_is_null(value) || json_is_false(value))
-                continue;
-            char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-            app_print_within(file, separator, name, "");
-            if (!json_is_true(value))
-                app_print_within(file, " ", json_is_string(value) ? json_string_value(value) : text, "");
-            separator = ", ";
-            free(text);
-        }
+        print_command(file, lead, recipe);
+        if (json_object_get(recipe, "eigenvectors"))
+            print_command(file, "<br>with the vectors of <b>", json_object_get(recipe, "eigenvectors"));
     }
     fputs("</p>\n", file);
 }
@@ -150,6 +157,18 @@ static void print_channels(FILE *file, const json_t *correlators)
     }
 }
 
+static void print_spectrum(FILE *file, const json_t *eigenvalues)
+{
+    const json_t *const means = json_object_get(eigenvalues, "mean");
+    fputs("<details><summary>The numbers</summary><table><tr><th>n<th>eigenvalue", file);
+    for (size_t n = 0; n < json_array_size(means); n++) {
+        fprintf(file, "\n<tr><td>%zu", n);
+        print_estimate(file, json_array_get(means, n),
+                       json_array_get(json_object_get(eigenvalues, "error"), n));
+    }
+    fputs("</table></details>\n", file);
+}
+
 static void print_doubts(FILE *file, const json_t *doubts)
 {
     if (json_array_size(doubts) == 0)
@@ -194,6 +213,7 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
     const json_t *const dims = json_object_get(summary, "dims"), *const names = json_object_get(
                                                                      summary, "configurations");
     const json_t *const correlators = json_object_get(summary, "correlators");
+    const json_t *const eigenvalues = json_object_get(summary, "eigenvalues");
     fprintf(file, "<p>%zu configuration%s of ", json_array_size(names),
             json_array_size(names) == 1 ? "" : "s");
     for (size_t mu = 0; mu < 4; mu++)
@@ -213,8 +233,12 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
     if (json_object_get(summary, "flow"))
         app_draw_flow(file, json_object_get(summary, "flow"),
                       app_member_real(json_object_get(recipe, "parameters"), "reference"));
+    if (eigenvalues)
+        app_draw_spectrum(file, eigenvalues);
     print_means(file, summary);
     fputs("</div>\n", file);
+    if (eigenvalues)
+        print_spectrum(file, eigenvalues);
     if (json_array_size(correlators) > 0)
         print_correlators(file, correlators);
 }

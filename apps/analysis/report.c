@@ -125,7 +125,7 @@ const struct command app_report_command = {
     .summary = "make one HTML page of a campaign's results",
     .description =
         "Plots what 'lattask run' has stored in DIR so far: effective masses with jackknife errors, the\n"
-        "charge's history and histogram, and t^2 E. With --json it also prints those numbers.\n",
+        "charge's history and histogram, t^2 E, and eigenvalues. With --json it also prints those numbers.\n",
     .example = "results --bin 2",
     .operands = "DIR",
     .fewest_operands = 1,

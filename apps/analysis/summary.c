@@ -183,6 +183,15 @@ static json_t *summarize_flow(const struct table *table, const struct series *ti
     return made;
 }
 
+/* NULL for a table without eigenvalues. */
+static json_t *summarize_spectrum(const struct table *table, size_t bin)
+{
+    const struct series *const series = app_table_series(table, "eigenvalues");
+    return series ? estimate((struct sample){series->values, table->rows, series->columns, .bin = bin}, NULL,
+                             false)
+                  : NULL;
+}
+
 static json_t *list_warnings(const struct table *table)
 {
     json_t *const list = json_array(), *configurations = NULL;
@@ -199,8 +208,8 @@ json_t *app_summarize(const struct table *table, size_t bin)
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
         if (series->kind == SERIES_CORRELATOR)
             json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
-        else if (series->kind != SERIES_IMAGINARY && strcmp(series->name, "step") != 0 &&
-                 strcmp(series->name, "t") != 0 &&
+        else if (series->kind != SERIES_IMAGINARY && series->kind != SERIES_SPECTRUM &&
+                 strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
                  strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
             json_object_set_new(means, series->name, summarize_number(table, series, bin));
     }
@@ -211,9 +220,10 @@ json_t *app_summarize(const struct table *table, size_t bin)
     const struct series *const times = app_table_series(table, "t"), *const t2e =
                                                                          app_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
-    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o, s:o*, s:o*}", "dims", json_array_get(table->dims, 0),
-                     "configurations", table->configurations, "doubts", table->doubts, "warnings",
-                     list_warnings(table), "means", means, "correlators", correlators, "charge",
-                     charge ? summarize_charge(table, charge, bin) : NULL, "flow",
-                     flows ? summarize_flow(table, times, t2e, bin) : NULL);
+    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o, s:o*, s:o*, s:o*}", "dims",
+                     json_array_get(table->dims, 0), "configurations", table->configurations, "doubts",
+                     table->doubts, "warnings", list_warnings(table), "means", means, "correlators",
+                     correlators, "charge", charge ? summarize_charge(table, charge, bin) : NULL, "flow",
+                     flows ? summarize_flow(table, times, t2e, bin) : NULL, "eigenvalues",
+                     summarize_spectrum(table, bin));
 }

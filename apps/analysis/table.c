@@ -76,6 +76,14 @@ static void add_history(struct table *table, const json_t *history)
     }
 }
 
+static void add_spectrum(struct table *table, const json_t *eigenvalues)
+{
+    const size_t count = json_array_size(eigenvalues);
+    for (size_t i = 0; i < count; i++)
+        set(table, series_for(table, "eigenvalues", SERIES_SPECTRUM, count), i,
+            json_array_get(eigenvalues, i));
+}
+
 /* For free(): the name of a correlator or a solve. */
 static char *name_of(const json_t *entry, const char *suffix)
 {
@@ -159,6 +167,7 @@ static void add_row(struct table *table, json_t *configuration, const json_t *re
     add_doubts(table, configuration, solves);
     add_pcac_masses(table, solves);
     add_history(table, json_object_get(result, "history"));
+    add_spectrum(table, json_object_get(result, "eigenvalues"));
     for (size_t i = 0; i < json_array_size(correlators); i++) {
         add_correlator(table, json_array_get(correlators, i), SERIES_CORRELATOR);
         add_correlator(table, json_array_get(correlators, i), SERIES_IMAGINARY);

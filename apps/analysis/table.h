@@ -1,5 +1,6 @@
 /* One step's results over a campaign's configurations, as arrays of numbers. They are found by a result's
- * shape, so a new kind of step needs nothing here if it has `correlators`, a `history` or gauge observables.
+ * shape, so a new kind of step needs nothing here if it has `correlators`, a `history`, `eigenvalues` or
+ * gauge observables.
  */
 #ifndef APP_ANALYSIS_TABLE_H
 #define APP_ANALYSIS_TABLE_H
@@ -10,7 +11,7 @@
 
 #define LAST_PREFIX "last_" /* before a history's name, for the number at its end */
 
-enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR, SERIES_IMAGINARY };
+enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR, SERIES_IMAGINARY, SERIES_SPECTRUM };
 
 /* A row for each configuration. What one lacks is NaN. */
 struct series {

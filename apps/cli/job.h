@@ -27,8 +27,9 @@ struct job {
     struct progress *progress;
     lattask_runtime *runtime; /* NULL until app_job_start, as is the lattice */
     lattask_lattice *lattice;
-    bool overwrites;                  /* as with --overwrite, since the workflow says so */
-    const struct file_keeper *keeper; /* NULL outside a workflow */
+    bool overwrites;                   /* as with --overwrite, since the workflow says so */
+    const struct file_keeper *keeper;  /* NULL outside a workflow */
+    const struct offered_modes *offer; /* of the step whose eigenvectors it is to take; NULL for none */
 
     /* What it gives, beside a report */
     struct failure failure;

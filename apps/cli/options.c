@@ -170,13 +170,23 @@ void app_settings_add(struct settings *settings, const struct option_group *grou
     }
 }
 
-const struct setting *app_setting(const struct settings *settings, const struct option_spec *option)
+static int place_of(const struct settings *settings, const struct option_spec *option)
 {
     int i = 0;
     while (i < settings->count && settings->entries[i].option != option)
         i++;
-    assert(i < settings->count);
-    return &settings->entries[i];
+    return i;
+}
+
+bool app_settings_have(const struct settings *settings, const struct option_spec *option)
+{
+    return place_of(settings, option) < settings->count;
+}
+
+const struct setting *app_setting(const struct settings *settings, const struct option_spec *option)
+{
+    assert(app_settings_have(settings, option));
+    return &settings->entries[place_of(settings, option)];
 }
 
 struct setting *app_setting_named(struct settings *settings, const char *name)

@@ -29,8 +29,8 @@ struct option_spec {
     /* For workflows */
     const char *key;    /* in JSON, if not its name with underscores */
     bool spares_result; /* it changes no bit of a result, and so is in no recipe */
-    bool spares_field;  /* it decides what is measured or written, and so is not in the recipe of a field */
-    bool may_vary;      /* from one configuration to the next, as outputs may too */
+    bool spares_field;  /* it decides what is measured or written, and so is not in the recipe of a product */
+    bool may_vary;      /* from one configuration to the next, as inputs and outputs may too */
 
     /* Numbers */
     bool open_range; /* the bounds themselves are out */
@@ -91,6 +91,8 @@ bool app_option_applies(const struct settings *settings, const struct option_spe
 
 /* NULL where there is none. */
 struct setting *app_setting_named(struct settings *settings, const char *name);
+
+bool app_settings_have(const struct settings *settings, const struct option_spec *option);
 
 /* The option's group must have been added. */
 const struct setting *app_setting(const struct settings *settings, const struct option_spec *option);

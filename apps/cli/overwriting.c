@@ -8,10 +8,10 @@
 enum { OVERWRITE, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [OVERWRITE] = {.name = "overwrite",
-                   .spares_result = true,
-                   .help =
-                       "replace files of other kinds too, a chain's files and propagators; never an input"},
+    [OVERWRITE] =
+        {.name = "overwrite",
+         .spares_result = true,
+         .help = "replace files of other kinds too, a chain's, propagators and eigenvectors; never an input"},
 };
 
 const struct option_group app_overwriting_options = {"Files that exist", options};

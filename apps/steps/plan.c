@@ -31,6 +31,17 @@ static int declared_product(struct plan *plan, const struct planned_step *step, 
     return product_for(plan, key, owner);
 }
 
+/* What a shared product is made from is shared too. */
+static void choose_shared(const struct plan *plan, const struct declaration *declaration,
+                          bool shared[MAX_INPUTS])
+{
+    for (int i = declaration->count - 1; i > FIELD; i--) {
+        const struct product_key *const key = &declaration->inputs[i];
+        shared[i] |= plan->sharing == SHARE_ALL || (plan->sharing == SHARE_SERIES && key->type->is_costly);
+        shared[key->source] |= shared[i];
+    }
+}
+
 void app_plan_add_step(struct plan *plan, int number, const struct step_kind *kind, struct job *job, int from)
 {
     struct declaration declaration = {.count = FIELD + 1};
@@ -40,9 +51,10 @@ void app_plan_add_step(struct plan *plan, int number, const struct step_kind *ki
     *step = (struct planned_step){kind, declaration.count, .output = NO_PRODUCT};
     step->inputs[FIELD] =
         from != NO_STEP ? plan->steps[from].output : product_for(plan, app_read_field(job), NO_STEP);
-    const int owner = plan->sharing == SHARE_ALL ? NO_STEP : number;
+    bool shared[MAX_INPUTS] = {0};
+    choose_shared(plan, &declaration, shared);
     for (int i = FIELD + 1; i < step->input_count; i++)
-        step->inputs[i] = declared_product(plan, step, declaration.inputs[i], owner);
+        step->inputs[i] = declared_product(plan, step, declaration.inputs[i], shared[i] ? NO_STEP : number);
     if (kind->declare_output)
         step->output = declared_product(plan, step, kind->declare_output(job), NO_STEP);
     for (int i = 0; i < step->input_count; i++)

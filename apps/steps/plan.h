@@ -20,8 +20,9 @@ static inline step_set app_only(int step)
 /* What a plan makes only once. Each saves less time than the one before, and holds fewer products at once. */
 enum sharing {
     SHARE_ALL,
-    SHARE_SERIES,       /* of the steps' fields; whatever else a step declares, it makes for itself */
-    SHARE_EQUAL_FIELDS, /* and smearings of different lengths are made apart */
+    SHARE_SERIES, /* of the steps' fields; whatever else a step declares, it makes for itself unless that is
+                     costly */
+    SHARE_EQUAL_FIELDS, /* and smearings of different lengths, and costly products, are made apart */
     SHARING_COUNT
 };
 

@@ -1,5 +1,6 @@
 #include "product.h"
 
+#include <math.h>
 #include <string.h>
 
 bool app_same_series(const struct product_key *a, const struct product_key *b)
@@ -39,6 +40,12 @@ void app_input_drop(struct input *input)
         app_product_free(input->key, input->product);
 }
 
+void app_input_set_aside(struct input *input)
+{
+    if (input->source)
+        app_input_drop(input);
+}
+
 bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost)
 {
     *cost = (lattask_cost){0};
@@ -47,5 +54,7 @@ bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost
     struct input source = lent(input->source);
     const struct order order = {.length = input->key->length};
     const struct making making = {job, input->key, &source, .order_count = 1, .orders = &order};
-    return input->key->type->estimate(&making, cost);
+    const bool fine = input->key->type->estimate(&making, cost);
+    input->source->added_bytes = fmax(input->source->added_bytes, source.added_bytes);
+    return fine;
 }

@@ -1,4 +1,4 @@
-/* What steps are given and what they leave: a gauge field, staggered links, a Wilson operator.
+/* What steps are given and what they leave: a gauge field, staggered links, a Wilson operator, eigenpairs.
  *
  * A key says all that decides a product's bits, so products with equal keys are one. A new type of product is
  * a `struct product_type`, and a member of `union product_options`. */
@@ -6,6 +6,13 @@
 #define APP_STEPS_PRODUCT_H
 
 #include "cli/job.h"
+
+/* What decides an eigensolve, beside its precision. */
+struct eigen_request {
+    size_t size;
+    double tolerance;
+    int count, max_restarts;
+};
 
 /* Compared byte by byte, so none has padding, and none gets a pointer. */
 union product_options {
@@ -15,6 +22,7 @@ union product_options {
     lattask_flow_options flow;
     lattask_staggered_options staggered;
     lattask_wilson_options wilson;
+    struct eigen_request eigen;
 };
 
 enum { FIELD = 0 /* among a step's inputs: the gauge field that it starts from */, NO_PRODUCT = -1 };
@@ -76,6 +84,7 @@ struct product_type {
     bool (*make)(const struct making *making);
     bool (*estimate)(const struct making *making, lattask_cost *cost); /* beyond the source */
     void (*free)(void *value);
+    bool is_costly; /* to make again, so that it is the last whose sharing gives way to memory */
 };
 
 bool app_same_series(const struct product_key *a, const struct product_key *b);
@@ -88,6 +97,9 @@ void *app_input_get(struct job *job, struct input *input);
 
 /* Says that the work needs it no more. */
 void app_input_drop(struct input *input);
+
+/* Frees it only if app_input_get() can make it again. */
+void app_input_set_aside(struct input *input);
 
 /* What app_input_get() takes, which is nothing where the product is made beforehand. */
 bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost);

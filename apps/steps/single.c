@@ -18,11 +18,13 @@ static void warn_of_endings(const struct command *command, const struct job *job
         app_job_warn_of_ending(job, job->operands[1]);
 }
 
-static bool start_on_file(struct job *job)
+static bool start_on_file(const struct step_kind *kind, struct job *job)
 {
     lattask_gauge_file *file = NULL;
-    const bool started = app_job_open(job, job->operands[0], &file) &&
-                         app_job_start(job, lattask_gauge_file_describe(file)->dims);
+    if (!app_job_open(job, job->operands[0], &file))
+        return false;
+    const int *const dims = lattask_gauge_file_describe(file)->dims;
+    const bool started = (!kind->check_inputs || kind->check_inputs(job, dims)) && app_job_start(job, dims);
     lattask_gauge_file_close(file);
     return started;
 }
@@ -66,8 +68,8 @@ json_t *app_run_single_step(const struct command *command, struct job *job)
     warn_of_endings(command, job);
     app_plan_add_step(&plan, 0, kind, job, NO_STEP);
     app_plan_complete(&plan);
-    const bool ready =
-        (!kind->check_outputs || kind->check_outputs(job)) && start_on_file(job) && check_memory(&plan, job);
+    const bool ready = (!kind->check_outputs || kind->check_outputs(job)) && start_on_file(kind, job) &&
+                       check_memory(&plan, job);
     json_t *const report = ready ? work_through(&plan, job) : NULL;
     app_plan_free(&plan);
     return report;

@@ -19,6 +19,13 @@ struct inputs {
     struct input each[MAX_INPUTS]; /* as they were declared */
 };
 
+/* The eigenpairs of one step, which a workflow hands to another on the same field. */
+struct offered_modes {
+    const char *step; /* its name */
+    lattask_gauge_read_options reading;
+    struct product_key links, pairs;
+};
+
 /* Each gets a job that has passed its command's checks. What a step does not need is NULL. */
 struct step_kind {
     /* A step either measures, and returns its report as a command's `run` does ... */
@@ -33,7 +40,13 @@ struct step_kind {
     /* Appends those that follow FIELD. */
     void (*declare_inputs)(struct job *job, struct declaration *declaration);
 
-    /* Whether its gauge files may be written, before any work is done for them. */
+    /* Those among them that other steps may ask for, but for the name. */
+    struct offered_modes (*offer_modes)(struct job *job);
+
+    /* Whether the files that its options name suit a field of these extents, as far as their headers show. */
+    bool (*check_inputs)(struct job *job, const int dims[4]);
+
+    /* Whether its files may be written, before any work is done for them. */
     bool (*check_outputs)(struct job *job);
 
     /* Puts computed defaults into a recipe's parameters, and takes out what has no effect. */

@@ -1,6 +1,7 @@
 #include "assessment.h"
 
 #include "cli/fingerprint.h"
+#include "inputs.h"
 #include "outputs.h"
 #include "recipe.h"
 #include "replacing.h"
@@ -94,6 +95,17 @@ static void judge(struct configuration *configuration, int number, const json_t 
         app_configuration_fail(configuration, app_only(number), failure);
 }
 
+/* Only a step that is to do needs its files, and none of the work is done for one that lacks them. */
+static void check_inputs(struct configuration *configuration, int number)
+{
+    struct failure failure = {0};
+    if (configuration->claim.to_do & app_only(number) &&
+        !app_inputs_check(configuration, &configuration->campaign->workflow.steps[number], &failure)) {
+        configuration->claim.to_do &= ~app_only(number);
+        app_configuration_fail(configuration, app_only(number), failure.message);
+    }
+}
+
 void app_assess(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
@@ -113,8 +125,10 @@ void app_assess(struct configuration *configuration)
                                                                 &campaign->stopping, &failure));
     configuration->claim.checksum = app_fingerprint_checksum(configuration->input);
     for (int i = 0; i < steps; i++) {
-        if (fine)
+        if (fine) {
             judge(configuration, i, provenances[i]);
+            check_inputs(configuration, i);
+        }
         json_decref(provenances[i]);
     }
     if (!fine)

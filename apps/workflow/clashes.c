@@ -246,6 +246,44 @@ static bool check_snapshots(const struct census *census)
     return fine;
 }
 
+/* Nothing would put the writing of such a file before its reading, and no two fields have one's vectors. */
+static bool check_input_option(const struct census *census, const struct step *step,
+                               const struct option_spec *option)
+{
+    const struct workflow *const workflow = census->workflow;
+    const struct writer reader = {NULL, option->name, app_step_line_of(step, option->name)};
+    json_t *const read = json_object();
+    bool fine = true;
+    for (size_t i = 0; fine && i < json_array_size(workflow->configurations); i++) {
+        char *const path = app_step_text(workflow, step, option, app_workflow_subject(workflow, i));
+        char *const real = app_real_path(path, census->known);
+        const char *const owner = app_member_text(census->files, real);
+        if (owner)
+            fine = refuse(census, reader,
+                          app_format("%s writes %s; `%s: STEP` beside name takes what a step makes", owner,
+                                     path, option->name));
+        else if (json_object_get(read, real))
+            fine = refuse(
+                census, reader,
+                app_format("several configurations would read %s; put $configuration in its name", path));
+        json_object_set_new_nocheck(read, real, json_true());
+        free(real);
+        free(path);
+    }
+    json_decref(read);
+    return fine;
+}
+
+static bool check_inputs_of(const struct census *census, const struct step *step)
+{
+    bool fine = true;
+    for (const struct option_group *const *group = step->command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; fine && option->name; option++)
+            fine = !option->is_input || !app_step_given(step, option) ||
+                   check_input_option(census, step, option);
+    return fine;
+}
+
 static void add_input(const struct census *census, const char *path)
 {
     char identity[IDENTITY_SIZE];
@@ -270,6 +308,8 @@ bool app_check_clashes(const struct workflow *workflow, struct document *documen
                 claim_for_option(&census, "--trace", own->trace);
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = claim_step(&census, &workflow->steps[i], whole);
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = check_inputs_of(&census, &workflow->steps[i]);
     fine = fine && (json_object_size(census.stems) == 0 || check_snapshots(&census));
     for (json_t **const *table = tables; *table; table++)
         json_decref(**table);

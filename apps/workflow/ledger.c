@@ -57,7 +57,8 @@ bool app_ledger_confirm(const struct ledger *ledger, const char *path, const jso
     return matches;
 }
 
-static bool is_propagator(const char *path)
+/* A propagator, or eigenvectors. */
+static bool holds_quarks(const char *path)
 {
     return app_file_starts_with(path, LIME_MAGIC) && !app_is_gauge_file(path);
 }
@@ -94,7 +95,7 @@ static bool owns(const struct file_keeper *keeper, const char *path)
     const struct ledger *const ledger = (const struct ledger *)keeper;
     json_t *const entry = app_ledger_entry(ledger, path);
     const bool may_be_unlisted = ledger->inherits_attempt || was_being_written(ledger, path, entry);
-    const bool owned = (may_be_unlisted && is_propagator(path)) || app_file_matches(path, entry, NULL);
+    const bool owned = (may_be_unlisted && holds_quarks(path)) || app_file_matches(path, entry, NULL);
     json_decref(entry);
     return owned;
 }

@@ -42,15 +42,21 @@ static json_t *value_of(const struct setting *setting)
 static json_t *parameter_of(const struct step *step, const struct setting *setting)
 {
     const char *const given = app_step_given(step, setting->option);
-    const bool as_written = given && (setting->option->output != NO_OUTPUT || strchr(given, '$'));
+    const bool as_written = given && (app_option_is_path(setting->option) || strchr(given, '$'));
     return as_written ? json_string(given) : value_of(setting);
+}
+
+static json_t *product_recipe_of(const struct workflow *workflow, int step)
+{
+    return step != NO_STEP ? workflow->steps[step].product_recipe : NULL;
 }
 
 /* Takes the parameters. */
 static json_t *make_recipe(const struct workflow *workflow, const struct step *step, json_t *parameters)
 {
-    return json_pack("{s:s, s:o, s:O*}", "command", step->command->name, "parameters", parameters, "from",
-                     step->from != NO_STEP ? workflow->steps[step->from].field_recipe : NULL);
+    return json_pack("{s:s, s:o, s:O*, s:O*}", "command", step->command->name, "parameters", parameters,
+                     "from", product_recipe_of(workflow, step->from), MODES_KEY,
+                     product_recipe_of(workflow, step->modes_from));
 }
 
 void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job)
@@ -63,12 +69,12 @@ void app_make_recipes(const struct workflow *workflow, struct step *step, struct
     if (step->command->step->complete_recipe)
         step->command->step->complete_recipe(job, parameters);
 
-    json_t *const of_field = json_copy(parameters);
+    json_t *const of_product = json_copy(parameters);
     for (const struct setting *setting = first; setting < end; setting++)
         if (setting->option->spares_field)
-            app_parameter_set(of_field, setting->option, NULL);
+            app_parameter_set(of_product, setting->option, NULL);
     step->recipe = make_recipe(workflow, step, parameters);
-    step->field_recipe = make_recipe(workflow, step, of_field);
+    step->product_recipe = make_recipe(workflow, step, of_product);
 }
 
 static bool is_default(const char *command_name, const char *key, const json_t *value)
@@ -113,19 +119,31 @@ static void compare_parameters(json_t *changes, const char *place, const char *c
             add_change(changes, place, key, value, NULL);
 }
 
+/* False where they differ in their commands, and so in all that follows. */
+static bool compare_commands(json_t *changes, const char *place, const json_t *stored, const json_t *wanted)
+{
+    const json_t *const was = json_object_get(stored, "command");
+    const json_t *const is = json_object_get(wanted, "command");
+    json_t *const parameters = json_object_get(stored, "parameters");
+    if (!json_is_string(is) || !json_equal(was, is) || !json_is_object(parameters)) {
+        add_change(changes, place, "command", was, is);
+        return false;
+    }
+    compare_parameters(changes, place, json_string_value(is), parameters,
+                       json_object_get(wanted, "parameters"));
+    return true;
+}
+
+/* Eigenvectors are of the step's own field, so their `from` needs no comparing. */
 json_t *app_recipe_changes(const json_t *stored, const json_t *wanted)
 {
     json_t *const changes = json_array();
-    for (const char *place = ""; stored || wanted; place = "the field's ") {
-        const json_t *const was = json_object_get(stored, "command");
-        const json_t *const is = json_object_get(wanted, "command");
-        json_t *const parameters = json_object_get(stored, "parameters");
-        if (!json_is_string(is) || !json_equal(was, is) || !json_is_object(parameters)) {
-            add_change(changes, place, "command", was, is);
-            break;
-        }
-        compare_parameters(changes, place, json_string_value(is), parameters,
-                           json_object_get(wanted, "parameters"));
+    for (const char *place = ""; (stored || wanted) && compare_commands(changes, place, stored, wanted);
+         place = "the field's ") {
+        const json_t *const old_modes = json_object_get(stored, MODES_KEY);
+        const json_t *const new_modes = json_object_get(wanted, MODES_KEY);
+        if (old_modes || new_modes)
+            compare_commands(changes, "the eigenvectors' ", old_modes, new_modes);
         stored = json_object_get(stored, "from");
         wanted = json_object_get(wanted, "from");
     }

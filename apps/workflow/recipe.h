@@ -4,7 +4,7 @@
 
 #include "workflow.h"
 
-/* From any job of the step that has passed its checks. Its `from` must have its own. */
+/* From any job of the step that has passed its checks. Its `from` and `eigenvectors` must have theirs. */
 void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job);
 
 /* Whether a result stored with the first recipe answers the second. A parameter that the first does not have

@@ -1,6 +1,7 @@
 #include "sizing.h"
 
 #include "cli/memory.h"
+#include "inputs.h"
 #include "nodes.h"
 #include "step.h"
 #include "steps/work.h"
@@ -31,7 +32,9 @@ static bool estimate_plan(const struct campaign *campaign, lattask_lattice *latt
     struct job *jobs[MAX_WORKFLOW_STEPS] = {0};
     const int count = workflow->step_count;
     for (int i = 0; i < count; i++) {
-        steps[i] = app_step_job_new(workflow, &workflow->steps[i], ANY_CONFIGURATION, campaign->job);
+        const struct subject subject =
+            app_inputs_largest(campaign, &workflow->steps[i], lattask_lattice_dims(lattice));
+        steps[i] = app_step_job_new(workflow, &workflow->steps[i], subject, campaign->job);
         jobs[i] = &steps[i]->job;
         jobs[i]->lattice = lattice;
     }

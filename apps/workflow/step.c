@@ -12,9 +12,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool app_option_is_path(const struct option_spec *option)
+{
+    return option->is_input || option->output != NO_OUTPUT;
+}
+
 bool app_option_may_vary(const struct option_spec *option)
 {
-    return option->may_vary || option->output != NO_OUTPUT;
+    return option->may_vary || app_option_is_path(option);
 }
 
 static bool read_flag(struct document *document, const struct member *member, bool *value)
@@ -164,7 +169,7 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
     char *const text = app_option_may_vary(option)
                            ? app_fill_placeholders(given, subject, option->type != OPTION_TEXT)
                            : app_format("%s", given);
-    if (!text || option->output == NO_OUTPUT)
+    if (!text || !app_option_is_path(option))
         return text;
     char *const path = app_workflow_resolve(workflow, text);
     free(text);
@@ -184,6 +189,7 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     job->operands[job->operand_count++] = subject.path;
     made->configuration = subject.name;
     job->overwrites = app_job_overwrites(whole);
+    job->offer = step->modes_from != NO_STEP ? &workflow->steps[step->modes_from].offer : NULL;
     app_command_add_settings(step->command, &job->settings);
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
@@ -257,6 +263,10 @@ bool app_step_check(const struct workflow *workflow, struct step *step, struct j
     if (fine) {
         app_make_recipes(workflow, step, job);
         step->warnings = app_recipe_warnings(step->recipe);
+        if (step->command->step->offer_modes) {
+            step->offer = step->command->step->offer_modes(job);
+            step->offer.step = step->name;
+        }
     } else {
         app_step_blame(workflow, trial, &whole->failure);
     }

@@ -11,8 +11,12 @@ bool app_step_read_options(struct step *step, struct document *document, yaml_no
 /* A new entry for any step's `options`, from an option for reading files. NULL after a failure. */
 json_t *app_read_reading_option(struct document *document, const struct member *member);
 
-/* Checks the options together, and makes the recipes. The step's `from` must have its own. */
+/* Checks the options together, and makes the recipes. The step's `from` and `eigenvectors` must have theirs.
+ */
 bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole);
+
+/* Whether it names an input or an output, which is relative to the workflow file. */
+bool app_option_is_path(const struct option_spec *option);
 
 /* Whether its value may have placeholders. */
 bool app_option_may_vary(const struct option_spec *option);

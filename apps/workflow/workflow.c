@@ -4,6 +4,7 @@
 #include "clashes.h"
 #include "cli/memory.h"
 #include "configurations.h"
+#include "handover.h"
 #include "step.h"
 #include "variations.h"
 
@@ -18,6 +19,7 @@ struct reader {
     struct workflow *workflow;
     struct job *job;
     struct member sources[MAX_WORKFLOW_STEPS]; /* each step's `from`, if any */
+    struct member modes[MAX_WORKFLOW_STEPS];   /* and its `eigenvectors` */
 };
 
 char *app_workflow_resolve(const struct workflow *workflow, const char *path)
@@ -50,7 +52,7 @@ json_t *app_step_names(const struct workflow *workflow, step_set steps)
     return names;
 }
 
-static int step_named(const struct workflow *workflow, const char *name)
+int app_step_named(const struct workflow *workflow, const char *name)
 {
     for (int i = 0; i < workflow->step_count; i++)
         if (workflow->steps[i].name && strcmp(workflow->steps[i].name, name) == 0)
@@ -73,7 +75,7 @@ static bool read_name(struct reader *reader, struct step *step, const struct mem
             "a step's name becomes a file's: it has at most %d bytes, no / and no control character, and "
             "does not start with a dot",
             MAX_NAME);
-    const int other = step_named(reader->workflow, name);
+    const int other = app_step_named(reader->workflow, name);
     if (other != NO_STEP)
         return REFUSE(document, member->line, "the step on line %d is already named '%s'",
                       reader->workflow->steps[other].line, name);
@@ -98,8 +100,9 @@ static bool read_command(struct reader *reader, struct step *step, const struct 
     const struct command *const command = app_command_named(member->key);
     char kinds[PHRASE_SIZE];
     if (!command || !command->step)
-        return REFUSE(document, member->line, "unknown key '%s': a step has name, from, and one of %s",
-                      member->key, list_kinds(kinds));
+        return REFUSE(document, member->line,
+                      "unknown key '%s': a step has name, from, eigenvectors, and one of %s", member->key,
+                      list_kinds(kinds));
     if (step->command)
         return REFUSE(document, member->line, "a step has one command, and this one has %s and %s",
                       step->command->name, command->name);
@@ -112,7 +115,8 @@ static bool read_step(struct reader *reader, yaml_node_t *node)
     struct document *const document = &reader->document;
     const int number = reader->workflow->step_count++;
     struct step *const step = &reader->workflow->steps[number];
-    *step = (struct step){.line = app_line_of(node), .from = NO_STEP, .options = json_object()};
+    *step = (struct step){
+        .line = app_line_of(node), .from = NO_STEP, .modes_from = NO_STEP, .options = json_object()};
     struct members members;
     bool fine = app_document_members(document, node, "a step", &members);
     for (const struct member *member = members.each; fine && member < members.each + members.count;
@@ -121,6 +125,8 @@ static bool read_step(struct reader *reader, yaml_node_t *node)
             fine = read_name(reader, step, member);
         else if (strcmp(member->key, "from") == 0)
             reader->sources[number] = *member;
+        else if (strcmp(member->key, MODES_KEY) == 0)
+            reader->modes[number] = *member;
         else
             fine = read_command(reader, step, member);
     }
@@ -140,7 +146,7 @@ static bool find_source(struct reader *reader, int number)
     const char *const name = app_document_text(document, member->value, "from");
     if (!name)
         return false;
-    const int from = steps[number].from = step_named(reader->workflow, name);
+    const int from = steps[number].from = app_step_named(reader->workflow, name);
     if (from == NO_STEP)
         return REFUSE(document, member->line, "from: there is no step named '%s'", name);
     for (int above = from; above != NO_STEP; above = steps[above].from)
@@ -152,13 +158,19 @@ static bool find_source(struct reader *reader, int number)
                   steps[from].command->name);
 }
 
+static bool may_come_next(const struct step *step, int after, step_set placed)
+{
+    return step->from == after && (step->modes_from == NO_STEP || placed & app_only(step->modes_from));
+}
+
 /* Depth first, so that a field is kept no longer than it must be. */
 static void put_in_order(struct workflow *workflow)
 {
     step_set placed = 0;
     for (int count = 0, at = NO_STEP; count < workflow->step_count;) {
         int next = 0;
-        while (next < workflow->step_count && (placed & app_only(next) || workflow->steps[next].from != at))
+        while (next < workflow->step_count &&
+               (placed & app_only(next) || !may_come_next(&workflow->steps[next], at, placed)))
             next++;
         if (next == workflow->step_count) {
             at = workflow->steps[at].from;
@@ -208,6 +220,8 @@ static bool read_steps(struct reader *reader, const struct member *member)
         fine = read_step(reader, app_document_item(document, member->value, i));
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = find_source(reader, i);
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = app_handover_read(workflow, &workflow->steps[i], document, &reader->modes[i]);
     fine = fine && share_lattice(reader);
     if (fine)
         put_in_order(workflow);
@@ -268,7 +282,7 @@ void app_workflow_free(struct workflow *workflow)
         free(step->name);
         json_decref(step->options);
         json_decref(step->recipe);
-        json_decref(step->field_recipe);
+        json_decref(step->product_recipe);
         json_decref(step->warnings);
     }
     json_decref(workflow->lattice);

@@ -8,17 +8,21 @@
 
 enum { MAX_CONFIGURATIONS = 100000, MAX_RESULTS = 1000000, MAX_NAME = 200 };
 
+#define MODES_KEY "eigenvectors" /* of a step, and of its recipe */
+
 struct step {
     char *name;
     int line;
     const struct command *command;
     int from;        /* or NO_STEP */
+    int modes_from;  /* the step whose eigenvectors it takes, or NO_STEP */
     json_t *options; /* those given, by name: the `text` that a user would type, and the `line` */
 
-    /* Objects with `command`, `parameters` and, for a step that has one, the field recipe of its `from`. The
-     * second leaves out what does not decide the field. */
-    json_t *recipe, *field_recipe;
-    json_t *warnings; /* that hold on every configuration */
+    /* Objects with `command`, `parameters` and, for a step that has them, the product recipes of its `from`
+     * and its `eigenvectors`. The second leaves out what does not decide the field or the eigenpairs. */
+    json_t *recipe, *product_recipe;
+    json_t *warnings;           /* that hold on every configuration */
+    struct offered_modes offer; /* if it finds any */
 };
 
 /* A configuration, as far as a step's options may depend on it. */
@@ -43,7 +47,7 @@ struct workflow {
     json_t *lattice;        /* the option that gives their extents, as a step has it; NULL for none */
     int step_count;
     struct step steps[MAX_WORKFLOW_STEPS];
-    int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it */
+    int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it; none before its modes */
 };
 
 /* app_workflow_free() follows every reading. */
@@ -56,6 +60,9 @@ struct subject app_workflow_subject(const struct workflow *workflow, size_t conf
 
 /* For free(): a path in the file, as the process would name it. */
 char *app_workflow_resolve(const struct workflow *workflow, const char *path);
+
+/* NO_STEP where there is none. */
+int app_step_named(const struct workflow *workflow, const char *name);
 
 step_set app_all_steps(const struct workflow *workflow);
 

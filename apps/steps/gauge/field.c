@@ -21,7 +21,7 @@ static bool estimate_reading(const struct making *making, lattask_cost *cost)
 
 struct product_key app_read_field(const struct job *job)
 {
-    static const struct product_type type = {"read", read_field, estimate_reading, app_free_field};
+    static const struct product_type type = {"read", read_field, estimate_reading, .free = app_free_field};
     return (struct product_key){&type, NO_PRODUCT, .options.reading = app_job_read_options(job)};
 }
 

@@ -136,6 +136,8 @@ static const char *format_named_by(const char *path)
 
 bool app_job_warn_of_ending(const struct job *job, const char *path)
 {
+    if (!app_settings_have(&job->settings, &writing_options[FORMAT]))
+        return false;
     const char *const named = format_named_by(path), *const written = app_job_format_name(job);
     if (!named || strcmp(named, written) == 0)
         return false;

@@ -31,7 +31,7 @@ bool app_job_check_unused(struct job *job, const struct option_group *group, con
 
 const char *app_job_format_name(const struct job *job);
 
-/* Warns, and is true, where the path's ending names another format than the job writes. */
+/* Warns, and is true, where the job writes gauge files and the path's ending names another format. */
 bool app_job_warn_of_ending(const struct job *job, const char *path);
 
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */

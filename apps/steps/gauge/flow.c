@@ -161,7 +161,7 @@ static bool estimate_flowed(const struct making *making, lattask_cost *cost)
 
 static struct product_key declare_flowed(struct job *job)
 {
-    static const struct product_type type = {"flow", make_flowed, estimate_flowed, app_free_field};
+    static const struct product_type type = {"flow", make_flowed, estimate_flowed, .free = app_free_field};
     return (struct product_key){&type, FIELD, app_smoothing_precision(job), .options.flow = choose_flow(job)};
 }
 

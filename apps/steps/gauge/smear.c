@@ -191,7 +191,7 @@ static bool estimate_smeared(const struct making *making, lattask_cost *cost)
 
 struct product_key app_smeared_field(lattask_smear_options smearing, lattask_precision precision, int steps)
 {
-    static const struct product_type type = {"smear", make_smeared, estimate_smeared, app_free_field};
+    static const struct product_type type = {"smear", make_smeared, estimate_smeared, .free = app_free_field};
     return (struct product_key){&type, FIELD, precision, .options.smearing = smearing, .length = steps};
 }
 

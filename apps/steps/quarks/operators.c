@@ -31,7 +31,7 @@ static void free_links(void *links)
 
 struct product_key app_staggered_links(lattask_staggered_options options)
 {
-    static const struct product_type type = {"links", make_links, estimate_links, free_links};
+    static const struct product_type type = {"links", make_links, estimate_links, .free = free_links};
     options.naik_epsilon = without_negative_zero(options.naik_epsilon);
     return (struct product_key){&type, FIELD, .options.staggered = options};
 }
@@ -59,7 +59,7 @@ static void free_wilson(void *wilson)
 
 struct product_key app_wilson_operator(lattask_wilson_options options)
 {
-    static const struct product_type type = {"wilson", make_wilson, estimate_wilson, free_wilson};
+    static const struct product_type type = {"wilson", make_wilson, estimate_wilson, .free = free_wilson};
     options.csw = without_negative_zero(options.csw);
     return (struct product_key){&type, FIELD, .options.wilson = options};
 }

@@ -4,13 +4,11 @@
 #include "propagators.h"
 #include "solves.h"
 #include "steps/gauge/files.h"
-#include "steps/step_kind.h"
+#include "turns.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { FIRST_OPERATOR = FIELD + 1 }; /* among the inputs: one for each group of masses */
 
 /* A group of masses while it is measured. */
 struct group {
@@ -18,7 +16,6 @@ struct group {
     const struct pion_plan *plan;
     const lattask_mass_group *of;
     json_t *saved; /* an object whose keys are paths */
-    void *dirac;   /* staggered links, or a Wilson operator */
     double pcac_mass;
 };
 
@@ -69,8 +66,8 @@ static json_t *describe_mass(const struct group *group, int place, const double 
         effective_masses[t] = lattask_effective_mass(mean, extent, t);
 
     json_t *const described = app_describe_solve(&plan->quarks, place, solve, group->pcac_mass);
-    if (!plan->quarks.is_wilson && plan->links.action == LATTASK_HISQ)
-        json_object_set_new(described, "naik_epsilon", json_real(plan->naik_epsilons[place]));
+    if (!plan->quarks.is_wilson && plan->quarks.links.action == LATTASK_HISQ)
+        json_object_set_new(described, "naik_epsilon", json_real(plan->quarks.naik_epsilons[place]));
     json_object_update_new(described,
                            json_pack("{s:o, s:o, s:o}", "values", app_json_reals(mean, extent),
                                      "effective_mass", app_json_reals(effective_masses, extent), "sources",
@@ -78,12 +75,13 @@ static json_t *describe_mass(const struct group *group, int place, const double 
     return described;
 }
 
-static bool measure_group(struct group *group, json_t *described)
+static bool measure_group(struct group *group, const struct turn *turn, json_t *described)
 {
     struct job *const job = group->job;
     struct solve_watch watch;
-    const lattask_solve_options solver =
+    lattask_solve_options solver =
         app_watched_solver(&watch, job, &group->plan->quarks, group->of->places[0], group->of->count);
+    solver.deflation = turn->modes;
     lattask_pion_options sources = group->plan->sources;
     sources.keep = group->plan->folder ? keep_propagator : NULL;
     sources.keep_context = group;
@@ -98,8 +96,8 @@ static bool measure_group(struct group *group, json_t *described)
     const bool done = app_job_try_on(
         job, job->operands[0],
         group->plan->quarks.is_wilson
-            ? lattask_wilson_pion(group->dirac, &sources, &solver, correlators, reports, &group->pcac_mass)
-            : lattask_staggered_pion(group->dirac, group->of->count, group->of->masses, &sources, &solver,
+            ? lattask_wilson_pion(turn->dirac, &sources, &solver, correlators, reports, &group->pcac_mass)
+            : lattask_staggered_pion(turn->dirac, group->of->count, group->of->masses, &sources, &solver,
                                      correlators, reports));
     for (int i = 0; done && i < group->of->count; i++)
         json_array_set_new(
@@ -109,24 +107,18 @@ static bool measure_group(struct group *group, json_t *described)
     return done;
 }
 
-/* The gauge field goes as soon as the last links are submitted, so that the solver has its memory. */
-static bool measure_all(struct job *job, const struct pion_plan *plan, struct inputs *inputs,
-                        json_t *described)
+struct pion_run {
+    struct job *job;
+    const struct pion_plan *plan;
+    json_t *correlators; /* in the order of the masses */
+};
+
+static bool measure_turn(void *context, const struct turn *turn)
 {
-    for (int i = 0; i < plan->quarks.count; i++)
-        json_array_append_new(described, json_null());
-    lattask_mass_group groups[MAX_LIST];
-    const int count = app_pion_groups(plan, groups);
-    bool done = true;
-    for (int i = 0; done && i < count; i++) {
-        struct input *const dirac = &inputs->each[FIRST_OPERATOR + i];
-        struct group group = {job, plan, &groups[i], json_object(), .dirac = app_input_get(job, dirac)};
-        if (i == count - 1)
-            app_input_drop(&inputs->each[FIELD]);
-        done = group.dirac && measure_group(&group, described);
-        app_input_drop(dirac);
-        json_decref(group.saved);
-    }
+    const struct pion_run *const whole = context;
+    struct group group = {whole->job, whole->plan, turn->group, .saved = json_object()};
+    const bool done = measure_group(&group, turn, whole->correlators);
+    json_decref(group.saved);
     return done;
 }
 
@@ -135,16 +127,19 @@ static json_t *run_pion(struct job *job, struct inputs *inputs)
     struct pion_plan plan;
     app_pion_plan(job, &plan);
     plan.configuration = inputs->configuration;
-    json_t *const correlators = json_array();
-    if (!app_quark_bound_kappa(job, &plan.quarks, inputs->each[FIELD].product->value) ||
-        (plan.folder && !app_propagators_prepare(job, &plan)) ||
-        !measure_all(job, &plan, inputs, correlators)) {
-        json_decref(correlators);
+    struct pion_run whole = {job, &plan, json_array()};
+    for (int i = 0; i < plan.quarks.count; i++)
+        json_array_append_new(whole.correlators, json_null());
+    json_t *const report = app_pion_describe(job, &plan);
+    const bool done = app_quark_bound_kappa(job, &plan.quarks, inputs->each[FIELD].product->value) &&
+                      (!plan.folder || app_propagators_prepare(job, &plan)) &&
+                      app_take_turns(job, &plan.quarks, inputs, measure_turn, &whole, report);
+    json_object_set_new(report, "correlators", whole.correlators);
+    if (!done) {
+        json_decref(report);
         return NULL;
     }
-    app_judge_solves(job, &plan.quarks, correlators);
-    json_t *const report = app_pion_describe(job, &plan);
-    json_object_set_new(report, "correlators", correlators);
+    app_judge_solves(job, &plan.quarks, whole.correlators);
     return report;
 }
 
@@ -154,52 +149,51 @@ static bool check_pion(struct job *job)
     return app_pion_plan(job, &plan);
 }
 
-static void declare_operators(struct job *job, struct declaration *declaration)
+static bool check_eigenvectors(struct job *job, const int dims[4])
 {
     struct pion_plan plan;
-    lattask_mass_group groups[MAX_LIST];
+    lattask_eigen_header header;
     app_pion_plan(job, &plan);
-    const int count = app_pion_groups(&plan, groups);
-    for (const lattask_mass_group *group = groups; group < groups + count; group++) {
-        plan.links.naik_epsilon = group->naik_epsilon;
-        declaration->inputs[declaration->count++] =
-            plan.quarks.is_wilson ? app_wilson_operator(app_wilson_options(&plan.quarks, group->places[0]))
-                                  : app_staggered_links(plan.links);
-    }
+    return !plan.quarks.deflation.path || app_deflation_inspect(&plan.quarks, dims, &header, &job->failure);
 }
 
-static bool estimate_solves(struct job *job, const struct pion_plan *plan, const lattask_mass_group *group,
-                            const struct input *dirac, lattask_cost *cost)
+static void declare_inputs(struct job *job, struct declaration *declaration)
 {
+    struct pion_plan plan;
+    app_pion_plan(job, &plan);
+    app_declare_turns(&plan.quarks, declaration);
+}
+
+static bool estimate_solves(struct job *job, const void *context, const struct planned_turn *turn,
+                            lattask_cost *cost)
+{
+    const struct pion_plan *const plan = context;
+    const lattask_solve_options *const solver = &plan->quarks.solver;
     if (plan->quarks.is_wilson)
-        return app_estimate_wilson_solves(job, dirac, &plan->sources, &plan->quarks.solver, cost);
-    return app_job_try(job, lattask_staggered_pion_cost(job->lattice, &dirac->key->options.staggered,
-                                                        group->count, group->masses, &plan->sources,
-                                                        &plan->quarks.solver, cost));
+        return app_estimate_wilson_solves(job, turn->dirac, &plan->sources, solver, cost);
+    const lattask_staggered_options *const links = &turn->dirac->key->options.staggered;
+    const lattask_mass_group *const group = turn->group;
+    if (turn->modes == 0)
+        return app_job_try(job, lattask_staggered_pion_cost(job->lattice, links, group->count, group->masses,
+                                                            &plan->sources, solver, cost));
+    return app_job_try(job,
+                       lattask_deflated_pion_cost(job->lattice, links, group->count, group->masses,
+                                                  &plan->sources, solver, turn->modes, turn->of_modes, cost));
 }
 
 static bool estimate_pion(struct job *job, struct inputs *inputs, lattask_cost *cost)
 {
     struct pion_plan plan;
-    lattask_mass_group groups[MAX_LIST];
     app_pion_plan(job, &plan);
-    const int count = app_pion_groups(&plan, groups);
-    *cost = (lattask_cost){0};
-    bool fine = app_quark_check_times(job, &plan.quarks);
-    for (int i = 0; fine && i < count; i++) {
-        struct input *const dirac = &inputs->each[FIRST_OPERATOR + i];
-        lattask_cost solves;
-        fine =
-            estimate_solves(job, &plan, &groups[i], dirac, &solves) &&
-            app_estimate_turn(job, dirac, i == count - 1 ? inputs->each[FIELD].freed_bytes : 0, solves, cost);
-    }
-    return fine;
+    return app_quark_check_times(job, &plan.quarks) &&
+           app_estimate_turns(job, &plan.quarks, inputs, estimate_solves, &plan, cost);
 }
 
 static const struct step_kind pion_step = {
     .run = run_pion,
     .estimate = estimate_pion,
-    .declare_inputs = declare_operators,
+    .declare_inputs = declare_inputs,
+    .check_inputs = check_eigenvectors,
     .complete_recipe = app_pion_complete_recipe,
 };
 
@@ -226,6 +220,7 @@ static void print_pion(const json_t *report)
         printf("; hits %lld, seed %lld", app_member_integer(report, "hits"),
                app_member_integer(report, "seed"));
     putchar('\n');
+    app_print_deflation(report);
 
     const json_t *const correlators = json_object_get(report, "correlators");
     for (size_t i = 0; i < json_array_size(correlators); i++)
@@ -243,7 +238,8 @@ const struct command app_pion_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&app_quark_options, &app_solver_options, &app_source_options, &app_reading_options},
+    .groups = {&app_quark_options, &app_solver_options, &app_deflation_options, &app_source_options,
+               &app_reading_options},
     .check = check_pion,
     .print_table = print_pion,
     .step = &pion_step,

@@ -1,7 +1,5 @@
 #include "pion_options.h"
 
-#include "cli/memory.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -13,9 +11,8 @@ enum {
     STAGGERED = (1 << WILSON) - 1
 };
 
-static const char *const action_names[] = {
-    [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq",
-    [WILSON] = "wilson",       [CLOVER] = "clover",         NULL};
+static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "wilson", [CLOVER] = "clover",
+                                           NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [ACTION] = {ACTION_OPTION, .choices = action_names},
@@ -34,26 +31,9 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [KAPPA] = {KAPPA_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
     [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
     [SOLVER] = {SOLVER_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
-    [U0] = {.name = "u0",
-            .type = OPTION_REAL,
-            .placeholder = "U",
-            .min = 0.1,
-            .max = 2,
-            .fallback = "1",
-            .depends_on = &options[ACTION],
-            .only_for = 1U << LATTASK_ASQTAD,
-            .help = "the tadpole factor"},
-    [NAIK_EPSILON] = {.name = "naik-epsilon",
-                      .type = OPTION_REAL,
-                      .placeholder = "E[,E...]",
-                      .separator = ',',
-                      .fewest = 1,
-                      .most = MAX_LIST,
-                      .min = -10,
-                      .max = 10,
-                      .fallback = "0",
-                      .depends_on = &options[ACTION],
-                      .only_for = 1U << LATTASK_HISQ,
+    [U0] = {U0_OPTION(&options[ACTION])},
+    [NAIK_EPSILON] = {NAIK_EPSILON_OPTION(&options[ACTION]), .placeholder = "E[,E...]", .separator = ',',
+                      .fewest = 1, .most = MAX_LIST,
                       .help = "the correction to the Naik term: one, or one per mass"},
 };
 
@@ -107,32 +87,6 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
 
 const struct option_group app_source_options = {"Sources and propagators", sources};
 
-/* HISQ's long links are always in U(3). */
-static bool plan_staggered(struct job *job, struct pion_plan *plan)
-{
-    const struct setting *const masses = app_setting(&job->settings, &options[MASS]);
-    const struct setting *const epsilons = app_setting(&job->settings, &options[NAIK_EPSILON]);
-    if (epsilons->count != 1 && epsilons->count != masses->count)
-        return MISUSE_OF(&job->failure, &options[NAIK_EPSILON],
-                         " has %d values and --mass has %d: give one, or one per mass", epsilons->count,
-                         masses->count);
-    plan->quarks.count = masses->count;
-    for (int i = 0; i < masses->count; i++) {
-        plan->quarks.masses[i] = masses->reals[i];
-        plan->naik_epsilons[i] = epsilons->reals[i % epsilons->count];
-    }
-
-    lattask_staggered_options *const links = &plan->links;
-    links->action = (lattask_staggered_action)app_job_integer(job, &options[ACTION]);
-    links->time_boundary = plan->quarks.time_boundary;
-    links->u0 = app_job_real(job, &options[U0]);
-    const bool is_default_hisq = links->action == LATTASK_HISQ && !app_job_given(job, app_link_reals_option);
-    links->link_reals = is_default_hisq ? 13 : app_quark_link_reals(job);
-    return links->action != LATTASK_HISQ || links->link_reals != 12 ||
-           MISUSE_OF(&job->failure, app_link_reals_option,
-                     " 12: HISQ's long links are in U(3), and need 13 or 18");
-}
-
 static void plan_sources(const struct job *job, struct pion_plan *plan)
 {
     plan->sources.source = (lattask_source_kind)app_job_integer(job, &sources[SOURCE]);
@@ -149,34 +103,26 @@ static void plan_sources(const struct job *job, struct pion_plan *plan)
 bool app_pion_plan(struct job *job, struct pion_plan *plan)
 {
     static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
-    *plan = (struct pion_plan){.links = LATTASK_STAGGERED_OPTIONS, .sources = LATTASK_PION_OPTIONS};
+    static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
+                                                       &options[NAIK_EPSILON]};
+    *plan = (struct pion_plan){.sources = LATTASK_PION_OPTIONS};
     if (!app_quark_plan(job, &wilson, &plan->quarks))
         return false;
     plan_sources(job, plan);
-    return plan->quarks.is_wilson || plan_staggered(job, plan);
+    return app_quark_plan_staggered(job, &staggered, &plan->quarks);
 }
 
 void app_pion_complete_recipe(struct job *job, json_t *parameters)
 {
     struct pion_plan plan;
     app_pion_plan(job, &plan);
-    const int link_reals = plan.quarks.is_wilson ? plan.quarks.wilson.link_reals : plan.links.link_reals;
+    const int link_reals =
+        plan.quarks.is_wilson ? plan.quarks.wilson.link_reals : plan.quarks.links.link_reals;
     app_parameter_set(parameters, app_link_reals_option, json_integer(link_reals));
     if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
         app_parameter_set(parameters, &options[NAIK_EPSILON],
-                          app_json_reals(plan.naik_epsilons, plan.quarks.count));
-}
-
-int app_pion_groups(const struct pion_plan *plan, lattask_mass_group groups[MAX_LIST])
-{
-    const struct quark_plan *const quarks = &plan->quarks;
-    int count = 0;
-    if (!quarks->is_wilson)
-        app_require(lattask_group_masses(quarks->count, quarks->masses, plan->naik_epsilons, groups, &count));
-    for (; quarks->is_wilson && count < quarks->count; count++)
-        groups[count] =
-            (lattask_mass_group){.count = 1, .places = {count}, .masses = {quarks->masses[count]}};
-    return count;
+                          app_json_reals(plan.quarks.naik_epsilons, plan.quarks.count));
+    app_deflation_complete_recipe(job, parameters);
 }
 
 json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)
@@ -186,9 +132,9 @@ json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)
         json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
                   action_names[action]);
     if (action == LATTASK_ASQTAD)
-        json_object_set_new(report, "u0", json_real(plan->links.u0));
+        json_object_set_new(report, "u0", json_real(plan->quarks.links.u0));
     if (!plan->quarks.is_wilson)
-        json_object_set_new(report, "link_reals", json_integer(plan->links.link_reals));
+        json_object_set_new(report, "link_reals", json_integer(plan->quarks.links.link_reals));
     app_quark_describe(&plan->quarks, report);
     json_object_set_new(report, "source", json_string(source_names[plan->sources.source]));
     if (plan->sources.source == LATTASK_RANDOM_WALL)

@@ -8,11 +8,9 @@ extern const struct option_group app_quark_options, app_source_options;
 
 struct pion_plan {
     struct quark_plan quarks;
-    double naik_epsilons[MAX_LIST];
-    lattask_staggered_options links; /* but for the Naik epsilon */
-    lattask_pion_options sources;    /* points into the plan */
-    const char *folder;              /* for propagators; NULL where none are wanted */
-    const char *configuration;       /* after which those are named */
+    lattask_pion_options sources; /* points into the plan */
+    const char *folder;           /* for propagators; NULL where none are wanted */
+    const char *configuration;    /* after which those are named */
     int bits;
 };
 
@@ -21,9 +19,6 @@ bool app_pion_plan(struct job *job, struct pion_plan *plan);
 
 /* As a `step_kind`'s. */
 void app_pion_complete_recipe(struct job *job, json_t *parameters);
-
-/* Each kappa alone, or the masses by their Naik epsilon. Returns the number of groups. */
-int app_pion_groups(const struct pion_plan *plan, lattask_mass_group groups[MAX_LIST]);
 
 /* A new report, with the settings that decide the results. */
 json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan);

@@ -19,7 +19,7 @@ bool app_propagator_path(char path[PATH_MAX], const struct pion_plan *plan, int 
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
     char *const stem = app_path_within(plan->folder, plan->configuration);
     char *const quark =
-        app_quark_label(plan->quarks.is_wilson, plan->quarks.masses[mass], plan->naik_epsilons[mass]);
+        app_quark_label(plan->quarks.is_wilson, plan->quarks.masses[mass], plan->quarks.naik_epsilons[mass]);
     const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
                                plan->quarks.times[source / plan->sources.hits], hit) < PATH_MAX;
     free(quark);
@@ -54,7 +54,7 @@ lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan
     json_object_del(settings, "hits");
     json_object_set_new(settings, app_quark_key(&plan->quarks), json_real(plan->quarks.masses[mass]));
     if (!plan->quarks.is_wilson)
-        json_object_set_new(settings, "naik_epsilon", json_real(plan->naik_epsilons[mass]));
+        json_object_set_new(settings, "naik_epsilon", json_real(plan->quarks.naik_epsilons[mass]));
     json_object_update_new(settings,
                            json_pack("{s:i, s:i}", "time", plan->quarks.times[source / plan->sources.hits],
                                      "hit", source % plan->sources.hits));

@@ -1,6 +1,6 @@
 #include "quark_options.h"
 
-#include "steps/gauge/files.h"
+#include "cli/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,11 +16,8 @@ enum {
     OPTION_COUNT
 };
 
-static const char *const boundary_names[] = {
-    [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
 static const char *const precision_names[] = {
     [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
-static const char *const link_real_names[] = {"12", "13", "18", NULL};
 const char *const app_solver_names[] = {
     [LATTASK_BICGSTAB] = "bicgstab", [LATTASK_GCR] = "gcr", [LATTASK_CG] = "cg", NULL};
 
@@ -35,11 +32,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .max = LATTASK_MAX_EXTENT - 1,
                       .fallback = "0",
                       .help = "the sources' time slices"},
-    [TIME_BOUNDARY] = {.name = "time-boundary",
-                       .type = OPTION_CHOICE,
-                       .choices = boundary_names,
-                       .fallback = "antiperiodic",
-                       .help = "the quarks' boundary condition in time"},
+    [TIME_BOUNDARY] = {TIME_BOUNDARY_OPTION},
     [TOLERANCE] = {.name = "tolerance",
                    .type = OPTION_REAL,
                    .placeholder = "T",
@@ -67,10 +60,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .choices = precision_names,
                    .fallback = "single",
                    .help = "of the iteration; the answer meets the tolerance in double"},
-    [LINK_REALS] = {.name = "link-reals",
-                    .type = OPTION_INTEGER,
-                    .choices = link_real_names,
-                    .help = "stored per unitary link, if not the fewest that lose nothing"},
+    [LINK_REALS] = {LINK_REALS_OPTION},
 };
 
 const struct option_group app_solver_options = {"Solves", options};
@@ -82,14 +72,6 @@ const char *app_quark_key(const struct quark_plan *plan)
     return plan->is_wilson ? "kappa" : "mass";
 }
 
-/* Only reunitarized links are sure to be in SU(3). */
-int app_quark_link_reals(const struct job *job)
-{
-    if (app_job_given(job, &options[LINK_REALS]))
-        return app_job_integer(job, &options[LINK_REALS]);
-    return app_job_reunitarizes(job) ? 12 : 18;
-}
-
 static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
 {
     const struct setting *const kappas = app_setting(&job->settings, wilson->kappa);
@@ -98,7 +80,7 @@ static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, st
     plan->solver.solver = (lattask_solver)app_job_integer(job, wilson->solver);
     plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
     plan->wilson.time_boundary = plan->time_boundary;
-    plan->wilson.link_reals = app_quark_link_reals(job);
+    plan->wilson.link_reals = app_link_reals(job, app_link_reals_option);
     return plan->wilson.link_reals != 13 ||
            MISUSE_OF(&job->failure, app_link_reals_option, " 13: Wilson quarks take 12 or 18");
 }
@@ -123,6 +105,41 @@ bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct
                 return MISUSE_OF(&job->failure, &options[SOURCE_TIMES], ": %d is given twice",
                                  plan->times[i]);
     return !plan->is_wilson || plan_wilson(job, wilson, plan);
+}
+
+static bool plan_staggered(struct job *job, const struct staggered_entries *staggered,
+                           struct quark_plan *plan)
+{
+    const struct setting *const masses = app_setting(&job->settings, staggered->mass);
+    const struct setting *const epsilons = app_setting(&job->settings, staggered->naik_epsilon);
+    if (epsilons->count != 1 && epsilons->count != masses->count)
+        return MISUSE_OF(&job->failure, staggered->naik_epsilon,
+                         " has %d values and --mass has %d: give one, or one per mass", epsilons->count,
+                         masses->count);
+    plan->count = masses->count;
+    for (int i = 0; i < masses->count; i++) {
+        plan->masses[i] = masses->reals[i];
+        plan->naik_epsilons[i] = epsilons->reals[i % epsilons->count];
+    }
+    const struct link_entries entries = {staggered->action, staggered->u0, &options[TIME_BOUNDARY],
+                                         &options[LINK_REALS]};
+    return app_link_plan(job, &entries, &plan->links);
+}
+
+bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
+                              struct quark_plan *plan)
+{
+    return (plan->is_wilson || plan_staggered(job, staggered, plan)) && app_deflation_plan(job, plan);
+}
+
+int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST])
+{
+    int count = 0;
+    if (!plan->is_wilson)
+        app_require(lattask_group_masses(plan->count, plan->masses, plan->naik_epsilons, groups, &count));
+    for (; plan->is_wilson && count < plan->count; count++)
+        groups[count] = (lattask_mass_group){.count = 1, .places = {count}, .masses = {plan->masses[count]}};
+    return count;
 }
 
 bool app_quark_check_times(struct job *job, const struct quark_plan *plan)
@@ -153,16 +170,25 @@ void app_quark_describe(const struct quark_plan *plan, json_t *report)
         json_object_update_new(report, json_pack("{s:f, s:i, s:s}", "csw", plan->wilson.csw, "link_reals",
                                                  plan->wilson.link_reals, "solver",
                                                  app_solver_names[plan->solver.solver]));
-    json_object_update_new(
-        report, json_pack("{s:s, s:s, s:f, s:f, s:o}", "time_boundary", boundary_names[plan->time_boundary],
-                          "precision", precision_names[plan->solver.precision], "tolerance",
-                          plan->solver.tolerance, "relative_tolerance", plan->solver.relative_tolerance,
-                          "source_times", app_json_integers(plan->times, plan->time_count)));
+    json_object_update_new(report, json_pack("{s:s, s:s, s:f, s:f, s:o}", "time_boundary",
+                                             app_boundary_names[plan->time_boundary], "precision",
+                                             precision_names[plan->solver.precision], "tolerance",
+                                             plan->solver.tolerance, "relative_tolerance",
+                                             plan->solver.relative_tolerance, "source_times",
+                                             app_json_integers(plan->times, plan->time_count)));
 }
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place)
 {
     lattask_wilson_options chosen = plan->wilson;
     chosen.kappa = plan->masses[place];
+    return chosen;
+}
+
+lattask_staggered_options app_staggered_options(const struct quark_plan *plan,
+                                                const lattask_mass_group *group)
+{
+    lattask_staggered_options chosen = plan->links;
+    chosen.naik_epsilon = group->naik_epsilon;
     return chosen;
 }

@@ -2,14 +2,12 @@
 #ifndef APP_STEPS_QUARKS_QUARK_OPTIONS_H
 #define APP_STEPS_QUARKS_QUARK_OPTIONS_H
 
-#include "cli/job.h"
+#include "deflation_options.h"
+#include "link_options.h"
 
 extern const struct option_group app_solver_options;
 extern const char *const app_solver_names[];
 extern const struct option_spec *const app_link_reals_option;
-
-/* The entry for --action, but for its choices. */
-#define ACTION_OPTION .name = "action", .type = OPTION_CHOICE, .required = true, .help = "the quark action"
 
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
@@ -28,6 +26,10 @@ struct wilson_entries {
     const struct option_spec *kappa, *csw, *solver;
 };
 
+struct staggered_entries {
+    const struct option_spec *action, *mass, *u0, *naik_epsilon;
+};
+
 struct quark_plan {
     int count;
     double masses[MAX_LIST]; /* or kappas */
@@ -37,16 +39,25 @@ struct quark_plan {
     bool is_wilson;
     lattask_wilson_options wilson; /* but for kappa */
     double kappa_bound;            /* which the gauge field's critical kappa lies below */
+
+    /* For staggered quarks */
+    lattask_staggered_options links; /* but for the Naik epsilon */
+    double naik_epsilons[MAX_LIST];
+    struct deflation_plan deflation;
 };
 
 /* The quarks are Wilson's where those entries apply. Finds wrong usage. */
 bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
 
+/* The rest of that, for a command that has staggered quarks too, and app_deflation_options. */
+bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
+                              struct quark_plan *plan);
+
+/* Each kappa alone, or the masses by their Naik epsilon. Returns the number of groups. */
+int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST]);
+
 /* "kappa" or "mass" */
 const char *app_quark_key(const struct quark_plan *plan);
-
-/* What --link-reals says, or else the fewest that lose nothing of links in SU(3). */
-int app_quark_link_reals(const struct job *job);
 
 /* Finds what only the job's lattice shows. */
 bool app_quark_check_times(struct job *job, const struct quark_plan *plan);
@@ -58,5 +69,7 @@ bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_fie
 void app_quark_describe(const struct quark_plan *plan, json_t *report);
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place);
+lattask_staggered_options app_staggered_options(const struct quark_plan *plan,
+                                                const lattask_mass_group *group);
 
 #endif

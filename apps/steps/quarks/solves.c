@@ -98,6 +98,45 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
     }
 }
 
+static json_t *describe_modes(struct job *job, const lattask_eigen_info *modes)
+{
+    if (modes->converged < modes->count) {
+        char warning[PHRASE_SIZE];
+        snprintf(warning, sizeof warning,
+                 "only %d of the %d eigenpairs converged, so the deflation may gain less; "
+                 "the solves still meet their tolerance",
+                 modes->converged, modes->count);
+        app_progress_warn(job->progress, job->operands[0], warning);
+    }
+    return json_pack("{s:i, s:i, s:o, s:o, s:[]}", "count", modes->count, "converged_count", modes->converged,
+                     "lowest", app_json_real(modes->values[0]), "highest",
+                     app_json_real(modes->values[modes->count - 1]), "masses");
+}
+
+void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
+                        json_t *report)
+{
+    if (!json_object_get(report, "deflation"))
+        json_object_set_new(report, "deflation", describe_modes(job, lattask_eigenpairs_describe(modes)));
+    json_t *const masses = json_object_get(json_object_get(report, "deflation"), "masses");
+    for (int i = 0; i < group->count; i++)
+        json_array_append_new(masses, json_real(group->masses[i]));
+}
+
+void app_print_deflation(const json_t *report)
+{
+    const json_t *const deflation = json_object_get(report, "deflation");
+    const json_t *const masses = json_object_get(deflation, "masses");
+    if (!deflation)
+        return;
+    app_print_label("deflation");
+    printf("%lld modes from %.3g to %.3g", app_member_integer(deflation, "count"),
+           app_member_real(deflation, "lowest"), app_member_real(deflation, "highest"));
+    for (size_t i = 0; i < json_array_size(masses); i++)
+        printf("%s%.15g", i == 0 ? ", for mass " : ", ", json_real_value(json_array_get(masses, i)));
+    putchar('\n');
+}
+
 void app_print_solve(const json_t *solve)
 {
     const char *const key = json_object_get(solve, "kappa") ? "kappa" : "mass";
@@ -112,17 +151,23 @@ void app_print_solve(const json_t *solve)
     putchar('\n');
 }
 
-void app_print_quarks(const json_t *report, const char *source)
+void app_print_action(const json_t *report)
 {
     app_print_lattice(report);
     app_print_label("action");
     printf("%s", app_member_text(report, "action"));
     if (json_object_get(report, "u0"))
         printf(", u0 %.15g", app_member_real(report, "u0"));
+    if (json_number_value(json_object_get(report, "naik_epsilon")) != 0)
+        printf(", Naik epsilon %.15g", app_member_real(report, "naik_epsilon"));
     if (json_number_value(json_object_get(report, "csw")) != 0)
         printf(", csw %.15g", app_member_real(report, "csw"));
     printf(", %s in time\n", app_member_text(report, "time_boundary"));
+}
 
+void app_print_quarks(const json_t *report, const char *source)
+{
+    app_print_action(report);
     app_print_label("source");
     printf("%s", source);
     const json_t *const times = json_object_get(report, "source_times");

@@ -20,9 +20,19 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
 /* Takes an array of those. It fails the job where one has not converged, and warns of doubtful ones. */
 void app_judge_solves(struct job *job, const struct quark_plan *plan, const json_t *solves);
 
+/* Enters a group's masses in the report's `deflation`, and warns once of modes that have not converged. */
+void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
+                        json_t *report);
+
+/* Its line, if the report has one. */
+void app_print_deflation(const json_t *report);
+
 void app_print_solve(const json_t *solve);
 
-/* The lines for the lattice, the action and the source, of which the last is left open. */
+/* The lines for the lattice and the action. */
+void app_print_action(const json_t *report);
+
+/* Those and the line for the source, which is left open. */
 void app_print_quarks(const json_t *report, const char *source);
 
 #endif

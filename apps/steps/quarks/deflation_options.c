@@ -1,0 +1,135 @@
+#include "deflation_options.h"
+
+#include "eigen_files.h"
+#include "eigenpairs.h"
+#include "operators.h"
+#include "quark_options.h"
+#include "steps/gauge/files.h"
+#include "steps/step_kind.h"
+
+enum { DEFLATE, EIGENVECTORS, OPTION_COUNT };
+
+static const struct option_spec options[OPTION_COUNT + 1] = {
+    [DEFLATE] = {.name = "deflate",
+                 MODE_COUNT_OPTION,
+                 .help = "first find so many low modes, for the lightest mass's links"},
+    [EIGENVECTORS] = {.name = "eigenvectors",
+                      .type = OPTION_TEXT,
+                      .placeholder = "FILE",
+                      .is_input = true,
+                      .help = "or take those that 'lattask eigen' has saved"},
+};
+
+const struct option_group app_deflation_options = {"Deflation, which speeds up light staggered quarks",
+                                                   options};
+
+static int lightest_group(const struct quark_plan *plan, const lattask_mass_group *groups)
+{
+    int lightest = 0, group = 0;
+    for (int place = 1; place < plan->count; place++)
+        lightest = plan->masses[place] < plan->masses[lightest] ? place : lightest;
+    while (groups[group].naik_epsilon != plan->naik_epsilons[lightest])
+        group++;
+    return group;
+}
+
+/* To follow the words for the links of a plan's lightest mass. */
+static const char *or_others(int group_count)
+{
+    return group_count > 1 ? " (or another of its Naik epsilons)" : "";
+}
+
+/* The step declares the very keys that the other has, and so they share the making. */
+static bool take_offer(struct job *job, struct quark_plan *plan, const lattask_mass_group *groups, int count)
+{
+    const struct offered_modes *const offer = job->offer;
+    const lattask_gauge_read_options reading = app_job_read_options(job);
+    if (reading.reunitarize != offer->reading.reunitarize ||
+        reading.ignore_checksum != offer->reading.ignore_checksum)
+        return MISUSE(&job->failure,
+                      "the eigenvectors of '%s' are of another field: give both steps the same "
+                      "no-reunitarize and ignore-checksum",
+                      offer->step);
+    const lattask_staggered_options *const offered = &offer->links.options.staggered;
+    if (offered->action == plan->links.action && offered->link_reals != plan->links.link_reals)
+        return MISUSE(&job->failure,
+                      "the eigenvectors of '%s' are of links with %d reals, and this step's have %d: "
+                      "give both the same link-reals",
+                      offer->step, offered->link_reals, plan->links.link_reals);
+    for (int group = 0; group < count; group++) {
+        const struct product_key links = app_staggered_links(app_staggered_options(plan, &groups[group]));
+        if (app_same_series(&links, &offer->links)) {
+            plan->deflation = (struct deflation_plan){offer->pairs, .group = group};
+            return true;
+        }
+    }
+    char theirs[PHRASE_SIZE], ours[PHRASE_SIZE];
+    const lattask_staggered_options needed = app_staggered_options(plan, &groups[plan->deflation.group]);
+    return MISUSE(&job->failure, "the eigenvectors of '%s' are for %s; this step needs them for %s%s",
+                  offer->step, app_links_in_words(offered, theirs), app_links_in_words(&needed, ours),
+                  or_others(count));
+}
+
+static bool check_wishes(struct job *job, const struct quark_plan *plan)
+{
+    const struct option_spec *given = NULL;
+    for (const struct option_spec *option = options; option->name; option++) {
+        if (!app_job_given(job, option))
+            continue;
+        if (plan->is_wilson)
+            return MISUSE_OF(&job->failure, option, " applies only to staggered quarks");
+        if (job->offer)
+            return MISUSE_OF(&job->failure, option, " cannot go with the eigenvectors of '%s'",
+                             job->offer->step);
+        if (given)
+            return MISUSE_OF(&job->failure, option, " and --%s exclude each other", given->name);
+        given = option;
+    }
+    return !job->offer || !plan->is_wilson ||
+           MISUSE(&job->failure, "the eigenvectors of '%s' apply only to staggered quarks", job->offer->step);
+}
+
+bool app_deflation_plan(struct job *job, struct quark_plan *plan)
+{
+    if (!check_wishes(job, plan))
+        return false;
+    const bool finds = app_job_given(job, &options[DEFLATE]);
+    plan->deflation.path = app_job_text(job, &options[EIGENVECTORS]);
+    if (!finds && !plan->deflation.path && !job->offer)
+        return true;
+
+    lattask_mass_group groups[MAX_LIST];
+    const int count = app_quark_groups(plan, groups);
+    plan->deflation.group = lightest_group(plan, groups);
+    if (finds)
+        plan->deflation.pairs = app_eigenpairs(app_job_integer(job, &options[DEFLATE]),
+                                               &(const lattask_eigen_options)LATTASK_EIGEN_OPTIONS);
+    return !job->offer || take_offer(job, plan, groups, count);
+}
+
+bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lattask_eigen_header *header,
+                           struct failure *failure)
+{
+    if (!app_eigenpairs_inspect(plan->deflation.path, dims, header, failure))
+        return false;
+    lattask_mass_group groups[MAX_LIST];
+    const int count = app_quark_groups(plan, groups);
+    for (int group = 0; group < count; group++) {
+        const lattask_staggered_options links = app_staggered_options(plan, &groups[group]);
+        if (app_eigenpairs_may_be_of(header, &links))
+            return true;
+    }
+    char ours[PHRASE_SIZE];
+    const lattask_staggered_options needed = app_staggered_options(plan, &groups[plan->deflation.group]);
+    return FAIL(
+        failure,
+        "%s: the eigenvectors are of another operator: the file says \"%s\", and they are needed for %s%s",
+        plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(count));
+}
+
+void app_deflation_complete_recipe(const struct job *job, json_t *parameters)
+{
+    for (const struct option_spec *option = options; option->name; option++)
+        if (!app_job_given(job, option))
+            app_parameter_set(parameters, option, NULL);
+}

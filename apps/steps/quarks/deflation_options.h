@@ -1,0 +1,29 @@
+/* --deflate and --eigenvectors, for any command whose solves take turns (turns.h). */
+#ifndef APP_STEPS_QUARKS_DEFLATION_OPTIONS_H
+#define APP_STEPS_QUARKS_DEFLATION_OPTIONS_H
+
+#include "steps/product.h"
+
+extern const struct option_group app_deflation_options;
+
+/* At most one of the first two is there. */
+struct deflation_plan {
+    struct product_key pairs; /* to be found, without their source; its type is NULL for none */
+    const char *path;         /* to be read */
+    int group;                /* of masses: whose links they are of or, for a file, most likely are */
+};
+
+struct quark_plan;
+
+/* Completes a plan that has all else, from those options and from what a workflow hands to the job. Finds
+ * wrong usage. */
+bool app_deflation_plan(struct job *job, struct quark_plan *plan);
+
+/* Whether the plan's file can be of its quarks on such a lattice, as far as the header shows. */
+bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lattask_eigen_header *header,
+                           struct failure *failure);
+
+/* Takes the options that are not given out of a recipe, which so stays what it was before they came. */
+void app_deflation_complete_recipe(const struct job *job, json_t *parameters);
+
+#endif

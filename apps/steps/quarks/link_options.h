@@ -1,0 +1,45 @@
+/* The options that define a quark operator's links, for any command's table. */
+#ifndef APP_STEPS_QUARKS_LINK_OPTIONS_H
+#define APP_STEPS_QUARKS_LINK_OPTIONS_H
+
+#include "cli/job.h"
+
+extern const char *const app_boundary_names[], *const app_link_real_names[];
+
+/* The first choices of --action. */
+#define STAGGERED_ACTION_NAMES [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq"
+
+/* The entry for --action, but for its choices. */
+#define ACTION_OPTION .name = "action", .type = OPTION_CHOICE, .required = true, .help = "the quark action"
+
+#define TIME_BOUNDARY_OPTION                                                                                 \
+    .name = "time-boundary", .type = OPTION_CHOICE, .choices = app_boundary_names,                           \
+    .fallback = "antiperiodic", .help = "the quarks' boundary condition in time"
+#define LINK_REALS_OPTION                                                                                    \
+    .name = "link-reals", .type = OPTION_INTEGER, .choices = app_link_real_names,                            \
+    .help = "stored per unitary link, if not the fewest that lose nothing"
+
+/* These depend on the entry for --action. The second lacks its placeholder and help, and may be made a list.
+ */
+#define U0_OPTION(action)                                                                                    \
+    .name = "u0", .type = OPTION_REAL, .placeholder = "U", .min = 0.1, .max = 2, .fallback = "1",            \
+    .depends_on = (action), .only_for = 1U << LATTASK_ASQTAD, .help = "the tadpole factor"
+#define NAIK_EPSILON_OPTION(action)                                                                          \
+    .name = "naik-epsilon", .type = OPTION_REAL, .min = -10, .max = 10, .fallback = "0",                     \
+    .depends_on = (action), .only_for = 1U << LATTASK_HISQ
+
+/* Where a command's table has those. */
+struct link_entries {
+    const struct option_spec *action, *u0, *time_boundary, *link_reals;
+};
+
+/* What that entry says, or else the fewest that lose nothing of links in SU(3). */
+int app_link_reals(const struct job *job, const struct option_spec *link_reals);
+
+/* Staggered links, but for their Naik epsilon. Finds wrong usage. */
+bool app_link_plan(struct job *job, const struct link_entries *entries, lattask_staggered_options *links);
+
+/* What decides the operator beyond rounding, as in "asqtad with u0 0.86, periodic in time". */
+const char *app_links_in_words(const lattask_staggered_options *links, char phrase[PHRASE_SIZE]);
+
+#endif

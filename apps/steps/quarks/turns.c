@@ -1,0 +1,182 @@
+#include "turns.h"
+
+#include "eigenpairs.h"
+#include "operators.h"
+#include "solves.h"
+
+#include <math.h>
+
+enum { FIRST_OPERATOR = FIELD + 1 };
+
+void app_declare_turns(const struct quark_plan *plan, struct declaration *declaration)
+{
+    lattask_mass_group groups[MAX_LIST];
+    const int count = app_quark_groups(plan, groups);
+    for (const lattask_mass_group *group = groups; group < groups + count; group++)
+        declaration->inputs[declaration->count++] =
+            plan->is_wilson ? app_wilson_operator(app_wilson_options(plan, group->places[0]))
+                            : app_staggered_links(app_staggered_options(plan, group));
+    if (plan->deflation.pairs.type) {
+        struct product_key *const pairs = &declaration->inputs[declaration->count++];
+        *pairs = plan->deflation.pairs;
+        pairs->source = FIRST_OPERATOR + plan->deflation.group;
+    }
+}
+
+/* The group that has the modes goes first, so that whatever is wrong with them shows before any solve. */
+struct rota {
+    struct job *job;
+    const struct quark_plan *plan;
+    struct inputs *inputs;
+    int count, first;
+    lattask_mass_group groups[MAX_LIST];
+};
+
+static void draw_up(struct rota *rota)
+{
+    rota->count = app_quark_groups(rota->plan, rota->groups);
+    rota->first = rota->plan->deflation.group;
+}
+
+static int group_of(const struct rota *rota, int turn)
+{
+    return (rota->first + turn) % rota->count;
+}
+
+static struct input *operator_of(const struct rota *rota, int turn)
+{
+    return &rota->inputs->each[FIRST_OPERATOR + group_of(rota, turn)];
+}
+
+/* NULL unless the turn's modes are a product. */
+static struct input *pairs_of(const struct rota *rota, int turn)
+{
+    return turn == 0 && rota->plan->deflation.pairs.type ? &rota->inputs->each[FIRST_OPERATOR + rota->count]
+                                                         : NULL;
+}
+
+/* The gauge field goes as soon as the last links are submitted, so that the solvers have its memory. */
+static void *get_operator(const struct rota *rota, int turn)
+{
+    void *const dirac = app_input_get(rota->job, operator_of(rota, turn));
+    if (turn == rota->count - 1)
+        app_input_drop(&rota->inputs->each[FIELD]);
+    return dirac;
+}
+
+/* Offers the plan's file to each group, and leaves the one that takes it first. */
+static bool read_modes(struct rota *rota, lattask_eigenpairs **stored)
+{
+    struct job *const job = rota->job;
+    const char *const path = rota->plan->deflation.path;
+    for (int left = rota->count - 1;; left--, rota->first++) {
+        lattask_staggered *const links = get_operator(rota, 0);
+        lattask_operator *const squared = links ? app_squared_hopping(job, links) : NULL;
+        if (!squared)
+            return false;
+        app_progress_say(job->progress, "reading %s", path);
+        const lattask_status status = lattask_eigenpairs_read(path, squared, stored);
+        const bool goes_on = status == LATTASK_ERROR_ARGUMENT && left > 0;
+        const bool done = !goes_on && app_job_try(job, status);
+        lattask_operator_free(squared);
+        if (!goes_on)
+            return done;
+        app_input_set_aside(operator_of(rota, 0));
+    }
+}
+
+/* Gives the turn these modes if they are its operator's. */
+static bool try_modes(struct job *job, const lattask_eigenpairs *modes, struct turn *turn)
+{
+    lattask_operator *const squared = app_squared_hopping(job, turn->dirac);
+    if (!squared)
+        return false;
+    const lattask_status status = lattask_eigenpairs_match(modes, squared, NULL);
+    const bool fine = status == LATTASK_ERROR_ARGUMENT || app_job_try_on(job, job->operands[0], status);
+    lattask_operator_free(squared);
+    turn->modes = status == LATTASK_OK ? modes : NULL;
+    return fine;
+}
+
+static bool begin_turn(const struct rota *rota, int number, const lattask_eigenpairs *stored,
+                       struct turn *turn)
+{
+    *turn = (struct turn){&rota->groups[group_of(rota, number)], get_operator(rota, number), stored};
+    if (!turn->dirac)
+        return false;
+    if (pairs_of(rota, number)) {
+        turn->modes = app_input_get(rota->job, pairs_of(rota, number));
+        return turn->modes != NULL;
+    }
+    return !stored || number == 0 || try_modes(rota->job, stored, turn);
+}
+
+bool app_take_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs, turn_work *work,
+                    void *context, json_t *report)
+{
+    struct rota rota = {job, plan, .inputs = inputs};
+    draw_up(&rota);
+    lattask_eigenpairs *stored = NULL;
+    bool done = !plan->deflation.path || read_modes(&rota, &stored);
+    for (int number = 0; done && number < rota.count; number++) {
+        struct turn turn;
+        done = begin_turn(&rota, number, stored, &turn);
+        if (done && turn.modes)
+            app_note_deflation(job, turn.modes, turn.group, report);
+        done = done && work(context, &turn);
+        if (pairs_of(&rota, number))
+            app_input_drop(pairs_of(&rota, number));
+        app_input_drop(operator_of(&rota, number));
+    }
+    lattask_eigenpairs_free(stored);
+    return done;
+}
+
+/* Gives the first turn its modes, and says what getting them takes. A file that will not do counts for
+ * nothing: that is for the step's `check_inputs` to say, and a step that has finished needs its file no more.
+ */
+static bool estimate_modes(const struct rota *rota, struct planned_turn *turn, lattask_cost *getting)
+{
+    struct input *const pairs = pairs_of(rota, 0);
+    if (pairs) {
+        turn->modes = pairs->key->options.eigen.count;
+        turn->of_modes = pairs->key->precision;
+        return app_input_estimate(rota->job, pairs, getting);
+    }
+    lattask_eigen_header header;
+    if (!rota->plan->deflation.path ||
+        !app_deflation_inspect(rota->plan, lattask_lattice_dims(rota->job->lattice), &header,
+                               &(struct failure){0}))
+        return true;
+    turn->modes = header.count;
+    turn->of_modes = header.precision;
+    const bool fine =
+        app_estimate_kept_pairs(rota->job, turn->dirac, header.count, header.precision, &getting->bytes);
+    getting->kept_bytes = getting->bytes;
+    return fine;
+}
+
+bool app_estimate_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
+                        turn_estimate *estimate, const void *context, lattask_cost *cost)
+{
+    struct rota rota = {job, plan, .inputs = inputs};
+    draw_up(&rota);
+    *cost = (lattask_cost){0};
+    double stored_bytes = 0; /* of a file's modes, which stay for all turns */
+    for (int number = 0; number < rota.count; number++) {
+        struct input *const dirac = operator_of(&rota, number);
+        struct planned_turn turn = {&rota.groups[group_of(&rota, number)], .dirac = dirac};
+        const double freed_bytes = number == rota.count - 1 ? inputs->each[FIELD].freed_bytes : 0;
+        lattask_cost getting = {0}, solves, whole = {0};
+        if ((number == 0 && !estimate_modes(&rota, &turn, &getting)) ||
+            !estimate(job, context, &turn, &solves))
+            return false;
+        app_add_cost_of_pairs(dirac, getting, &solves);
+        if (!app_estimate_turn(job, dirac, freed_bytes, solves, &whole))
+            return false;
+        cost->bytes = fmax(cost->bytes, stored_bytes + whole.bytes);
+        cost->seconds += whole.seconds;
+        stored_bytes += plan->deflation.path ? getting.kept_bytes : 0;
+    }
+    return true;
+}

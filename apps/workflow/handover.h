@@ -1,0 +1,13 @@
+/* `eigenvectors: STEP`, by which a step takes the modes that another finds. */
+#ifndef APP_WORKFLOW_HANDOVER_H
+#define APP_WORKFLOW_HANDOVER_H
+
+#include "document.h"
+#include "workflow.h"
+
+/* Sets the step's `modes_from`. The member has no key where the step lacks it. All steps must know their
+ * `from`. Whether the quarks agree is left to the step's own checks. */
+bool app_handover_read(struct workflow *workflow, struct step *step, struct document *document,
+                       const struct member *member);
+
+#endif
