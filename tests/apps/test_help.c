@@ -4,7 +4,8 @@
 #define EACH_COMMAND "for c in $(lattask help | sed -n 's/^  \\([a-z]*\\) .*/\\1/p'); do "
 #define OPTIONS_IN_HELP "lattask $c --help | sed -n 's/^  \\(--[a-z0-9-]*\\).*/\\1/p'"
 
-static const char *const commands[] = {"info", "convert", "pion", "smear", "flow", "generate", "bench"};
+static const char *const commands[] = {"info",  "convert", "pion",     "eigen",
+                                       "smear", "flow",    "generate", "bench"};
 
 static void overview_lists_the_commands(void)
 {
@@ -79,6 +80,8 @@ static void bash_completes_commands_options_and_values(void)
         {"help m", "machine manual"},
         {"pion x --act", "--action"},
         {"pion x --action ''", "naive asqtad hisq wilson clover"},
+        {"eigen x --action ''", "naive asqtad hisq"},
+        {"pion x --eigenvectors my\\ fi", "my file"},
         {"flow x --action = s", "symanzik"},
         {"convert --bits =", "32 64"},
         {"pion x --mass ''", ""},

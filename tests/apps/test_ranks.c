@@ -49,6 +49,27 @@ static void commands_give_one_ranks_bits(void)
     }
 }
 
+static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
+{
+#define LIGHT "pion e/" FIRST " --action hisq --mass 0.01,0.5 --naik-epsilon 0,-0.1 "
+#define MODES "eigen e/" FIRST " --action hisq --count 4 --output modes"
+    make_ensemble("4x4x4x4", 1);
+    const char *values = dump_results(lattask_json(MODES));
+    const char *correlators = dump_results(lattask_json(LIGHT "--eigenvectors modes"));
+    REQUIRE(shell("mv modes alone").status == 0);
+    CHECK_TEXT(dump_results(report_of(on_ranks(2, MODES))), values);
+    CHECK(shell("cmp modes alone").status == 0);
+    CHECK_TEXT(dump_results(report_of(on_ranks(2, LIGHT "--eigenvectors modes"))), correlators);
+
+    write_workflow("- {name: modes, eigen: {action: hisq, count: 4}}\n"
+                   "- {name: light, eigenvectors: modes, pion: {action: hisq, mass: [0.01, 0.5], "
+                   "naik-epsilon: [0, -0.1]}}\n"
+                   "- {name: other, pion: {action: naive, mass: 1, eigenvectors: alone}}\n");
+    const outcome ran = on_ranks(2, "run w.yaml --output out");
+    CHECK_TEXT(dump_at(parse_output(ran), "failures/0/steps"), "[\"other\"]");
+    CHECK_TEXT(dump_results(stored_result(FIRST, "light")), correlators);
+}
+
 static void a_host_applications_solve_gives_one_ranks_bits(void)
 {
     const char *line = MPIRUN " -n %d \"$(dirname \"$0\")/example_host_blocks\"";
@@ -179,6 +200,7 @@ static void no_page_of_a_file_has_two_writers(void)
 }
 
 TEST_SUITE(TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
-           TEST(commands_give_one_ranks_bits), TEST(a_host_applications_solve_gives_one_ranks_bits),
+           TEST(commands_give_one_ranks_bits), TEST(eigenvectors_give_one_ranks_bits_and_load_on_any_number),
+           TEST(a_host_applications_solve_gives_one_ranks_bits),
            TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt),
            TEST(a_spread_step_that_cannot_write_fails_alone))

@@ -16,6 +16,7 @@ static const char *const jobs[] = {
     "--source wall --source-times 7",
     "pion " SAMPLE " --action hisq --mass 0.8,4 --precision single --time-boundary periodic",
     "pion " SAMPLE " --action naive --mass 2 --precision half --tolerance 1e-5 --relative-tolerance 1e-6",
+    "eigen " SAMPLE " --action naive --count 3 --tolerance 1e-2",
     "hadrons " SAMPLE " --action clover --kappa 0.08 --tolerance 1e-7 --source-times 7 --source-width 1 "
     "--sink-width 1 --stout-steps 1 --momenta 1,0,1",
 };
