@@ -40,6 +40,20 @@ static double *read_dataset(hid_t file, const char *name, hsize_t extents[2])
     return values;
 }
 
+static void hdf5_has_the_eigenvalues(void)
+{
+    make_ensemble("4x4x4x4", COUNT);
+    write_workflow("- {name: modes, eigen: {action: naive, count: 2, tolerance: 1e-2}}\n");
+    run_workflow();
+    const hid_t file = H5Fopen(scratch_path("out/results.h5"), H5F_ACC_RDONLY, H5P_DEFAULT);
+    hsize_t extents[2];
+    const double *values = read_dataset(file, "modes/eigenvalues", extents);
+    H5Fclose(file);
+    REQUIRE(extents[1] == 2);
+    for (int i = 0; i < 2 * COUNT; i++)
+        CHECK(values[i] == number_at(result_number(i / 2, "modes"), test_format("eigenvalues/%d", i % 2)));
+}
+
 static void exports_hold_the_results(void)
 {
     double correlators[COUNT][T], mass = 0;
@@ -255,5 +269,5 @@ static void mixed_lattices_get_a_warning(void)
 TEST_SUITE(TEST(the_mean_curves_scales_lead), TEST(warnings_are_stored_and_shown),
            TEST(mixed_lattices_get_a_warning), TEST(momenta_are_stored_as_triples),
            TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
-           TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
-           TEST(results_of_other_parameters_are_left_out))
+           TEST(hdf5_has_the_eigenvalues), TEST(the_report_gives_jackknife_errors),
+           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))

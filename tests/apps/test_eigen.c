@@ -1,5 +1,6 @@
 /* `lattask eigen`: its values, its choice of precision, its failures and its file. */
 #include "tests/apps/campaign.h"
+#include "tests/support/fixtures.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ static void every_option_of_the_links_reaches_the_library(void)
          {.action = LATTASK_ASQTAD, .time_boundary = LATTASK_PERIODIC, .u0 = 0.9, .link_reals = 18}},
     };
     make_sample("4x4x4x4");
-    lattask_field *gauge = read_sample(test_lattice((const int[]){4, 4, 4, 4}, NULL));
+    lattask_field *gauge = read_sample(make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE).lattice);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *report = lattask_json(EIGEN "--count 3 %s", cases[i].words);
         lattask_staggered_options options = cases[i].links;
