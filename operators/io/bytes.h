@@ -31,11 +31,11 @@ bool lt_check_write(int cause);
 void lt_check_buffer(int cause, size_t size);
 
 /* A file's first bytes, with zeros past its end and one more after. */
-struct lt_signature {
+struct lt_file_start {
     unsigned char bytes[64 + 1];
 };
 
-struct lt_signature lt_input_signature(const struct lt_input *input);
+struct lt_file_start lt_input_start(const struct lt_input *input);
 
 /* Some bytes of the input with a NUL after them, for free(). */
 char *lt_input_text(const struct lt_input *input, int64_t offset, size_t size);
@@ -64,6 +64,32 @@ static inline void lt_store64(unsigned char *bytes, uint64_t word, bool big_endi
 {
     const uint64_t stored = big_endian ? htobe64(word) : htole64(word);
     memcpy(bytes, &stored, sizeof stored);
+}
+
+union lt_real32 {
+    float real;
+    uint32_t word;
+};
+
+union lt_real64 {
+    double real;
+    uint64_t word;
+};
+
+/* A big-endian number of 32 or 64 bits. */
+static inline double lt_load_real(const unsigned char *bytes, int bits)
+{
+    if (bits == 32)
+        return (double)(union lt_real32){.word = lt_load32(bytes, true)}.real;
+    return (union lt_real64){.word = lt_load64(bytes, true)}.real;
+}
+
+static inline void lt_store_real(unsigned char *bytes, int bits, double real)
+{
+    if (bits == 32)
+        lt_store32(bytes, (union lt_real32){.real = (float)real}.word, true);
+    else
+        lt_store64(bytes, (union lt_real64){.real = real}.word, true);
 }
 
 /* Between doubles and stored numbers of 32 or 64 bits. `words` get what the checksums take (checksum.h). */

@@ -42,7 +42,7 @@ struct lt_gauge_header {
 };
 
 struct lt_gauge_format {
-    /* `start` is the bytes of the file's lt_signature. */
+    /* `start` is the bytes of the file's lt_file_start. */
     bool (*recognizes)(const unsigned char *start);
     /* Fills a header that is zero but for `given_dims`, and checks it against the file's size. */
     void (*read_header)(const struct lt_input *input, struct lt_gauge_header *header);
@@ -71,7 +71,7 @@ static inline bool lt_stated_mean_fits(const struct lt_stated_mean *stated, doub
 }
 
 /* Fails unless a lattice can have these extents. */
-bool lt_set_extents(struct lt_gauge_header *header, const int64_t extents[4]);
+bool lt_set_extents(int dims[4], const int64_t extents[4]);
 
 /* For a file that holds `size` bytes of links and no extents. Fails unless the given ones suit that. */
 void lt_take_given_extents(struct lt_gauge_header *header, int64_t size);
