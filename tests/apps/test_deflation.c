@@ -70,6 +70,12 @@ static void only_the_masses_of_the_modes_links_are_deflated(void)
     check_agreement(read, plain);
     CHECK_TEXT(dump_at(read, "deflation/masses"), "[0.5]");
     CHECK_TEXT(dump_at(read, "correlators/2"), dump_at(plain, "correlators/2"));
+    CHECK_TEXT(
+        dump_at(lattask_json(
+                    PION
+                    "--action hisq --mass 1,2,3 --naik-epsilon -0.1,0,-0.100000000001 --eigenvectors modes"),
+                "deflation/masses"),
+        "[1.0,3.0]");
 }
 
 static void wrong_usage_is_refused(void)

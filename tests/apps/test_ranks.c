@@ -52,7 +52,7 @@ static void commands_give_one_ranks_bits(void)
 static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
 {
 #define LIGHT "pion e/" FIRST " --action hisq --mass 0.01,0.5 --naik-epsilon 0,-0.1 "
-#define MODES "eigen e/" FIRST " --action hisq --count 4 --output modes"
+#define MODES "eigen e/" FIRST " --action hisq --naik-epsilon -0.1 --count 4 --output modes"
     make_ensemble("4x4x4x4", 1);
     const char *values = dump_results(lattask_json(MODES));
     const char *correlators = dump_results(lattask_json(LIGHT "--eigenvectors modes"));
@@ -61,7 +61,7 @@ static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
     CHECK(shell("cmp modes alone").status == 0);
     CHECK_TEXT(dump_results(report_of(on_ranks(2, LIGHT "--eigenvectors modes"))), correlators);
 
-    write_workflow("- {name: modes, eigen: {action: hisq, count: 4}}\n"
+    write_workflow("- {name: modes, eigen: {action: hisq, naik-epsilon: -0.1, count: 4}}\n"
                    "- {name: light, eigenvectors: modes, pion: {action: hisq, mass: [0.01, 0.5], "
                    "naik-epsilon: [0, -0.1]}}\n"
                    "- {name: other, pion: {action: naive, mass: 1, eigenvectors: alone}}\n");

@@ -17,8 +17,7 @@ enum {
     OPTION_COUNT
 };
 
-/* Rounding a vector to single precision leaves it a residual of 3e-8 times the largest eigenvalue, which is
- * about 24, and each product adds its own. */
+/* Rounding to single precision leaves residuals a little below this, since -D^2 reaches about 22. */
 static const double least_single_tolerance = 2e-6;
 
 static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
