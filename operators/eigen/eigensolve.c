@@ -78,17 +78,15 @@ static void test_panel(lattask_operator *a, lattask_eigenpairs *pairs, int first
 /* Returns the largest residual. */
 static double test_pairs(struct lt_search *search, lattask_eigenpairs *pairs)
 {
-    for (int first = 0; first < search->count && lt_ok(); first += LATTASK_PANEL) {
+    for (int first = 0; first < search->count && lt_ok(); first += LATTASK_PANEL)
         test_panel(search->a, pairs, first);
-        search->products += LATTASK_PANEL;
-    }
     double worst = 0;
-    search->converged = 0;
+    search->progress.converged = 0;
     for (int i = 0; i < search->count; i++) {
-        search->converged += pairs->residuals[i] <= search->tolerance;
+        search->progress.converged += pairs->residuals[i] <= search->tolerance;
         worst = fmax(worst, pairs->residuals[i]);
     }
-    lt_tell_progress(search);
+    lt_advance(&search->progress, lt_panels_for(search->count));
     return worst;
 }
 
@@ -106,7 +104,7 @@ static void polish(struct lt_search *search, const lattask_subspace *v)
         lt_field_swap(panel, scratch);
         lt_project_out(v, first, lt_submatrix(overlaps, 0, 0, first, LATTASK_PANEL));
         lt_orthonormalize(v, first, lt_panel_width(v->count, first), NULL);
-        search->products += (int64_t)filter.degree * LATTASK_PANEL;
+        lt_advance(&search->progress, filter.degree);
     }
     free(overlaps.first);
     lattask_field_free(scratch);
@@ -156,34 +154,31 @@ static lattask_eigenpairs *solve(lattask_operator *a, int count, const lattask_e
 {
     static const double default_tolerance[] = {[LATTASK_DOUBLE] = 1e-12, [LATTASK_SINGLE] = 2e-6};
     const lattask_space space = a->definition.space;
-    struct lt_search search = {a, options, .count = count,
-                               .basis = new_basis(space, options->precision, count)};
+    struct lt_search search = {
+        a, {.options = options}, .count = count, .basis = new_basis(space, options->precision, count)};
     search.spectrum =
-        lt_survey(a, options->precision, lt_lanczos_sizes(count, lt_dimension_of(space)).filtered);
-    search.products = (int64_t)search.spectrum.steps * LATTASK_PANEL;
+        lt_survey(a, lt_lanczos_sizes(count, lt_dimension_of(space)).filtered, &search.progress);
     search.tolerance = options->tolerance > 0
                            ? options->tolerance
                            : default_tolerance[options->precision] *
                                  fmax(fabs(search.spectrum.least), fabs(search.spectrum.largest));
     lt_lanczos(&search);
-    const bool may_polish = search.converged == count;
+    const bool may_polish = search.progress.converged == count;
     lattask_eigenpairs *pairs = pairs_from(&search);
     if (pairs == NULL)
         return NULL;
     for (double before = INFINITY, worst = test_pairs(&search, pairs);
-         may_polish && search.converged < count && worst < before / 2 && lt_ok();) {
-        if (getenv("K_LOG")) /* TUNING */
-            fprintf(stderr, "polish from %g\n", worst);
+         may_polish && search.progress.converged < count && worst < before / 2 && lt_ok();) {
         polish(&search, pairs->vectors);
         before = worst;
         worst = test_pairs(&search, pairs);
     }
     sort(pairs);
     pairs->signature = lt_signature_of(a);
-    pairs->info.converged = search.converged;
+    pairs->info.converged = search.progress.converged;
     pairs->info.tolerance = search.tolerance;
     pairs->info.largest = search.spectrum.largest;
-    pairs->info.products = search.products;
+    pairs->info.products = search.progress.products;
     return pairs;
 }
 
@@ -210,15 +205,14 @@ lattask_eigenpairs *lt_rehearse_eigensolve(lattask_operator *a, int count,
     struct lt_search search = {a, .count = count,
                                .basis = new_basis(a->definition.space, chosen.precision, count)};
     const lattask_subspace *basis = search.basis;
-    const int half = basis != NULL ? lt_panels_for(basis->count) / 2 * LATTASK_PANEL : 0;
-    const struct lt_matrix overlaps = lt_matrix_new(half, LATTASK_PANEL);
+    const int last = basis != NULL ? basis->count - LATTASK_PANEL : 0;
+    const struct lt_matrix overlaps = lt_matrix_new(last, LATTASK_PANEL);
     lattask_operator *p = lt_filtered(a, (struct lt_filter){0, 1, degree});
     if (basis != NULL && lt_ok()) {
         lt_apply(p, (lattask_product){.out = basis->panels[1], .in = basis->panels[0]});
         lattask_subspace *scratch = lt_subspace_new(basis->space, basis->precision,
                                                     lt_panels_to_rotate(basis->count) * LATTASK_PANEL);
-        for (int pass = 0; pass < 2; pass++)
-            lt_project_out(basis, half, overlaps);
+        lt_project_out(basis, last, overlaps);
         lattask_subspace_free(scratch);
     }
     lattask_operator_free(p);

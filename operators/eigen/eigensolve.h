@@ -5,7 +5,7 @@
 #include "operators/eigen/pairs.h"
 
 /* For a dry run, whose numbers would lead lattask_eigensolve() astray. It takes the same memory, and makes
- * one Lanczos step on a basis that is half full, with a filter of that degree. */
+ * an average Lanczos step, with a filter of that degree. */
 lattask_eigenpairs *lt_rehearse_eigensolve(lattask_operator *a, int count,
                                            const lattask_eigen_options *options, int degree);
 

@@ -10,14 +10,8 @@
 #include "runtime/base/error.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static double knob(const char *name, double fallback) /* TUNING */
-{
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
 
 struct lanczos {
     struct lt_search *search;
@@ -40,16 +34,9 @@ static int in_whole_panels(int vectors)
 struct lt_lanczos_sizes lt_lanczos_sizes(int count, int64_t dimension)
 {
     const int filtered = count < 4 * LATTASK_PANEL ? 4 * LATTASK_PANEL : in_whole_panels(count) + 1;
-    const int capacity = in_whole_panels((int)fmax(knob("K_CAP", 1.7) * count, filtered + 5 * LATTASK_PANEL));
+    const int capacity = in_whole_panels((int)fmax(1.7 * count, filtered + 5 * LATTASK_PANEL));
     return (struct lt_lanczos_sizes){filtered,
                                      capacity + LATTASK_PANEL > dimension ? (int)dimension : capacity};
-}
-
-void lt_tell_progress(const struct lt_search *search)
-{
-    const lattask_eigen_options *options = search->options;
-    if (options->progress != NULL && lt_ok())
-        options->progress(options->progress_context, search->products, search->converged);
 }
 
 static lattask_field *panel_at(const struct lanczos *l, int first)
@@ -60,7 +47,7 @@ static lattask_field *panel_at(const struct lanczos *l, int first)
 static void apply_filter(struct lanczos *l, lattask_field *out, lattask_field *in)
 {
     lt_apply(l->p, (lattask_product){.out = out, .in = in});
-    l->search->products += (int64_t)l->filter.degree * LATTASK_PANEL;
+    lt_advance(&l->search->progress, l->filter.degree);
 }
 
 /* Filtered at once, since the noise itself would only take up room. */
@@ -89,7 +76,6 @@ static void step(struct lanczos *l)
         const lattask_subspace all = lt_part_of(basis, 0, next);
         lt_subspace_dots(&all, panel_at(l, next), overlaps);
     }
-    lt_tell_progress(l->search);
 }
 
 /* What the filter's eigenvalue number i may be off by, for A's residual to meet the tolerance. The error lies
@@ -97,9 +83,8 @@ static void step(struct lanczos *l)
 static double allowed_residual(const struct lanczos *l, int i)
 {
     const struct lt_spectrum spectrum = l->search->spectrum;
-    const double floor = 2 * lt_epsilon_of(l->search->basis->precision);
-    return (-l->values[i] - 1) *
-           fmax(floor, knob("K_AIM", 0.5) * l->search->tolerance / (l->filter.high - spectrum.least));
+    const double finest = 2 * lt_epsilon_of(l->search->basis->precision);
+    return (-l->values[i] - 1) * fmax(finest, 0.5 * l->search->tolerance / (l->filter.high - spectrum.least));
 }
 
 /* A Ritz vector's residual is the last product's remainder times its last components. */
@@ -140,9 +125,8 @@ static void keep_ritz_vectors(struct lanczos *l, struct lt_matrix ritz, int coun
 static struct lt_matrix converge(struct lanczos *l, int needed)
 {
     struct lt_search *search = l->search;
-    const int kept = l->capacity == l->dimension
-                         ? needed
-                         : in_whole_panels(needed + (int)((l->capacity - needed) * knob("K_KEEP", 0.34)));
+    const int kept =
+        l->capacity == l->dimension ? needed : in_whole_panels(needed + (l->capacity - needed) / 3);
     for (int restarts = 0;; restarts++) {
         while (l->filled < l->capacity && lt_ok())
             step(l);
@@ -150,11 +134,8 @@ static struct lt_matrix converge(struct lanczos *l, int needed)
         int converged = 0;
         for (int i = 0; i < needed && lt_ok(); i++)
             converged += has_converged(l, ritz, i);
-        search->converged = converged < search->count ? converged : search->count;
-        if (knob("K_LOG", 0))
-            fprintf(stderr, "restart %d: %d of %d, products %ld, theta %g %g %g\n", restarts, converged,
-                    needed, search->products, l->values[0], l->values[needed - 1], l->values[kept - 1]);
-        if (converged == needed || restarts == search->options->max_restarts || !lt_ok())
+        search->progress.converged = converged < search->count ? converged : search->count;
+        if (converged == needed || restarts == search->progress.options->max_restarts || !lt_ok())
             return ritz;
         keep_ritz_vectors(l, ritz, kept);
         lt_field_swap(panel_at(l, kept), panel_at(l, l->capacity));
@@ -178,7 +159,8 @@ static void find_vectors(struct lanczos *l, double *earlier)
 {
     const int count = l->search->count, whole = in_whole_panels(count);
     struct lt_matrix ritz = converge(l, count);
-    if (lt_ok() && l->capacity < l->dimension && l->search->converged == count && fills_a_panel(l, count)) {
+    if (lt_ok() && l->capacity < l->dimension && l->search->progress.converged == count &&
+        fills_a_panel(l, count)) {
         free(ritz.first);
         ritz = converge(l, whole);
         for (int round = 0; round <= lt_panels_for(count) && lt_ok() && have_fallen(l, earlier, count);
@@ -209,10 +191,6 @@ void lt_lanczos(struct lt_search *search)
         .values = lt_allocate(2 * (size_t)capacity, sizeof(double), "eigenvalues"),
     };
     l.p = lt_filtered(search->a, l.filter);
-    if (knob("K_LOG", 0))
-        fprintf(stderr, "survey %d steps: %g %g %g; low %g degree %d capacity %d\n", search->spectrum.steps,
-                search->spectrum.least, search->spectrum.edge, search->spectrum.largest, l.filter.low,
-                l.filter.degree, capacity);
     if (lt_ok()) {
         start_from_noise(&l);
         find_vectors(&l, l.values + capacity);

@@ -5,8 +5,6 @@
 #include "operators/eigen/survey.h"
 #include "operators/subspaces/orthonormal.h"
 
-#include <lattask/eigen.h>
-
 /* The numbers of vectors for a count. */
 struct lt_lanczos_sizes {
     int filtered; /* that the filter must pick out */
@@ -17,16 +15,12 @@ struct lt_lanczos_sizes lt_lanczos_sizes(int count, int64_t dimension);
 
 struct lt_search {
     lattask_operator *a;
-    const lattask_eigen_options *options;
+    struct lt_progress progress;
     struct lt_spectrum spectrum;
     double tolerance;
     int count;
     lattask_subspace *basis; /* a panel more than the capacity */
-    int64_t products;
-    int converged;
 };
-
-void lt_tell_progress(const struct lt_search *search);
 
 /* Waits, and leaves the vectors at the start of the basis, even where the restarts run out. */
 void lt_lanczos(struct lt_search *search);

@@ -13,11 +13,6 @@
 
 enum { MEMBERS = LATTASK_PANEL, FEWEST_STEPS = 32, MOST_STEPS = 2048 };
 
-static double knob(const char *name, double fallback) /* TUNING */
-{
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
-
 struct node {
     double place, weight;
 };
@@ -57,12 +52,12 @@ static void start(struct recurrence *r, lattask_precision precision)
 static void step(struct recurrence *r)
 {
     lattask_field *next = r->next;
+    struct lt_pass pass = {
+        .out = next, .terms = {lt_just(next), lt_minus(r->alpha, r->now)}, .sums = r->length2};
+    if (r->steps > 0)
+        pass.terms[2] = lt_minus(r->beta, r->before);
     lt_apply(r->a, (lattask_product){.out = next, .in = r->now, .dot = r->alpha});
-    lt_combine(
-        (struct lt_pass){.out = next,
-                         .terms = {lt_just(next), lt_minus(r->alpha, r->now),
-                                   lt_minus(r->steps > 0 ? r->beta : NULL, r->steps > 0 ? r->before : NULL)},
-                         .sums = r->length2});
+    lt_combine(pass);
     const double *length2 = lt_result_wait(r->length2), *alpha = lt_result_wait(r->alpha);
     double betas[MEMBERS] = {0}, factors[MEMBERS] = {0};
     for (int k = 0; k < MEMBERS && alpha != NULL && length2 != NULL; k++) {
@@ -118,7 +113,7 @@ static int by_place(const void *left, const void *right)
 
 static struct lt_spectrum estimate(struct recurrence *r, int count)
 {
-    struct lt_spectrum spectrum = {INFINITY, -INFINITY, .steps = r->steps};
+    struct lt_spectrum spectrum = {.least = INFINITY, .largest = -INFINITY};
     struct node *end = r->nodes;
     for (int member = 0; member < MEMBERS && lt_ok(); member++)
         end = list_nodes(r, member, end, &spectrum);
@@ -140,24 +135,27 @@ static struct lt_spectrum estimate(struct recurrence *r, int count)
     return spectrum;
 }
 
-/* Near the lower end, n steps put nodes pi sqrt(share) / n of the spectrum apart. */
+/* Near the lower end, n steps put nodes pi sqrt(share) / n of the spectrum apart. These make that a third of
+ * the edge's share. */
 static int steps_needed(struct lt_spectrum spectrum)
 {
     const double share = (spectrum.edge - spectrum.least) / (spectrum.largest - spectrum.least);
-    return share > 0 ? (int)fmin(MOST_STEPS, knob("K_STEPS", 9) / sqrt(share)) : 0;
+    return share > 0 ? (int)fmin(MOST_STEPS, 9 / sqrt(share)) : 0;
 }
 
-struct lt_spectrum lt_survey(lattask_operator *a, lattask_precision precision, int count)
+struct lt_spectrum lt_survey(lattask_operator *a, int count, struct lt_progress *progress)
 {
     struct lt_spectrum spectrum = {0};
     struct recurrence *r = lt_allocate(1, sizeof *r, "a survey of the spectrum");
     if (r == NULL)
         return spectrum;
     r->a = a;
-    start(r, precision);
+    start(r, progress->options->precision);
     for (int steps = FEWEST_STEPS; lt_ok() && r->steps < steps;) {
-        while (r->steps < steps && lt_ok())
+        while (r->steps < steps && lt_ok()) {
             step(r);
+            lt_advance(progress, 1);
+        }
         spectrum = estimate(r, count);
         const int needed = steps_needed(spectrum);
         if (needed > steps)
@@ -177,8 +175,7 @@ struct lt_spectrum lt_survey(lattask_operator *a, lattask_precision precision, i
  * drown those at the edge. */
 struct lt_filter lt_choose_filter(struct lt_spectrum spectrum, double share)
 {
-    const double margin = knob("K_MARGIN", 1.3), most_gain = knob("K_GAIN", 50),
-                 width = spectrum.largest - spectrum.least;
+    const double margin = 1.3, most_gain = 50, width = spectrum.largest - spectrum.least;
     const double least_share = 1e-7, low = spectrum.least + fmax(margin * (spectrum.edge - spectrum.least),
                                                                  fmax(share, least_share) * width);
     struct lt_filter filter = {low, fmax(spectrum.largest, low + width / 2), 1};

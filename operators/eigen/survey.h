@@ -3,15 +3,15 @@
 #define LT_OPERATORS_EIGEN_SURVEY_H
 
 #include "operators/algebra/operator.h"
+#include "operators/eigen/progress.h"
 
 struct lt_spectrum {
     double least, largest; /* a little outside, at the upper end */
     double edge;           /* most likely above the lowest so many eigenvalues */
-    int steps;             /* products with a panel that it has taken to find these */
 };
 
-/* Waits. */
-struct lt_spectrum lt_survey(lattask_operator *a, lattask_precision precision, int count);
+/* Waits. It works in the precision of the progress's options. */
+struct lt_spectrum lt_survey(lattask_operator *a, int count, struct lt_progress *progress);
 
 /* An odd polynomial p of A that rises up to `low`, where it is -1, and is at most 1 in size from there to
  * `high`.

@@ -312,7 +312,7 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
         lattask_operator *a = lt_staggered_operator(dry.staggered, 0, LATTASK_EVEN);
         const lattask_space space = {dry.lattice, LATTASK_VECTOR, LATTASK_EVEN};
         const struct lt_lanczos_sizes sizes = lt_lanczos_sizes(count, lt_dimension_of(space));
-        const int degree = 1 + (int)fmin(1000, 4.5 / guess_gap(lattice, sizes.filtered));
+        const int degree = 2 + (int)fmin(1000, 4.5 / guess_gap(lattice, sizes.filtered));
         dry.pairs = lt_rehearse_eigensolve(a, count, options, degree);
         lattask_operator_free(a);
         found = take(&dry, 4 + 1.5 * lt_panels_for(sizes.capacity));

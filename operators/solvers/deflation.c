@@ -1,12 +1,13 @@
 /* The guess V (Lambda + shift)^-1 V^dagger b leaves a residual without the low modes, so the method sees only
  * the rest of the spectrum. The vectors' errors and rounding leave a trace of them, on which it would stall
- * in the end. So an attempt stops after the iterations for about a millionfold fall, and the next projects
+ * in the end. So an attempt stops after the iterations for about a fall of 1e5, and the next projects
  * anew. */
 #include "operators/solvers/deflation.h"
 
 #include "operators/eigen/pairs.h"
 #include "operators/subspaces/products.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ static int trusted_iterations(const struct lt_solver *solver)
 {
     const lattask_eigenpairs *pairs = solver->options.deflation;
     const double condition = (pairs->info.largest + solver->shift) / lt_least_value(solver, true),
-                 folds = getenv("K_FOLDS") ? atof(getenv("K_FOLDS")) : 7; /* TUNING */
+                 folds = 5.5;
     return (int)fmin(folds * sqrt(fmax(condition, 1)), solver->options.max_iterations);
 }
 
@@ -76,6 +77,8 @@ void lt_deflated_attempt(struct lt_solver *solver, struct lt_attempt attempt)
         }
     }
     lt_attempt(solver, attempt);
+    if (lt_is_dry(y->lattice)) /* which has no second attempt, to project beside the method's workspace */
+        guess_from_modes(solver, guess, source, chosen);
     lt_combine((struct lt_pass){.out = y, .terms = {lt_just(y), lt_just(guess)}});
     lt_scale_each(lengths, y, NULL);
     lattask_field_free(guess);

@@ -5,8 +5,6 @@
 #include "operators/eigen/pairs.h"
 #include "runtime/base/error.h"
 
-#include <stdlib.h> /* TUNING */
-
 /* A few steps are a polynomial in the operator that they were given. */
 static lattask_operator *choose_system(lattask_operator *a, const lattask_operator *preconditioner, int steps)
 {
@@ -69,11 +67,11 @@ double lt_least_value(const struct lt_solver *solver, bool deflated)
     return deflated ? fmax(own, pairs->values[pairs->info.count - 1] + solver->shift) : own;
 }
 
-/* In 16 bits CG needs ever more iterations as the condition number grows. Beyond this one, they cost more
- * than those in single precision. */
+/* In 16 bits CG needs ever more iterations as the condition number grows. Not far beyond this one, they cost
+ * more than those in single precision. */
 static bool is_too_hard_for_half(const struct lt_solver *solver, struct lt_method method)
 {
-    const double hardest = getenv("K_HARD") ? atof(getenv("K_HARD")) : 2.5e5; /* TUNING */
+    const double hardest = 2.5e5;
     return method.solver == LATTASK_CG && !method.preconditioned && solver->options.steps == 0 &&
            solver->system->largest > hardest * lt_least_value(solver, method.deflated);
 }

@@ -8,7 +8,7 @@
 
 #include <cuda/atomic>
 
-enum { LANES = 32, IN_FLIGHT = 32 };
+enum { LANES = 32, IN_FLIGHT = 32, WIDE = 64 };
 
 /* Each worker has its own stream, and so its own count. */
 static __device__ unsigned finished_warps[STARPU_NMAXWORKERS];
@@ -83,9 +83,44 @@ static __global__ void fold(const __grid_constant__ struct lt_launch launch, con
             totals[k] = fold_terms(0, totals + count + k, tile->dims[LT_T], count, lt_is_maximum(shape, k));
 }
 
+/* For many values whose planes are summed already. A thread folds one over a time slice or, for `all_slices`,
+ * over those. */
+static __global__ void fold_wide(const __grid_constant__ struct lt_launch launch,
+                                 const struct lt_fold_shape shape, bool all_slices)
+{
+    const struct lt_tile *tile = &launch.tile;
+    const int count = lt_fold_count(shape), k = (int)(blockIdx.x * blockDim.x + threadIdx.x),
+              t = (int)blockIdx.y;
+    lt_await_earlier_kernels();
+    if (k >= count || (launch.gate != NULL && *(const double *)launch.gate == 0))
+        return;
+    double *total = (double *)launch.totals + k, *slice = total + (ptrdiff_t)count * (1 + tile->t_origin + t);
+    const double *planes = (const double *)launch.plane_sums + (ptrdiff_t)count * t * tile->z_extent + k;
+    if (all_slices)
+        *total = fold_terms(0, total + count, tile->dims[LT_T], count, lt_is_maximum(shape, k));
+    else
+        *slice = fold_terms(tile->z_origin > 0 ? *slice : 0, planes, tile->z_extent, count,
+                            lt_is_maximum(shape, k));
+}
+
+static void launch_wide(const struct lt_launch *launch, const struct lt_fold_shape *shape, bool all_slices)
+{
+    const dim3 grid((unsigned)(lt_fold_count(*shape) + WIDE - 1) / WIDE,
+                    all_slices ? 1 : (unsigned)launch->tile.t_extent);
+    const void *parameters[] = {launch, shape, &all_slices};
+    lt_gpu_launch((const void *)fold_wide, grid, WIDE, parameters, launch->stream);
+}
+
 void lt_fold_on_gpu(const struct lt_launch *launch, const void *arguments)
 {
-    const dim3 grid((unsigned)lt_fold_count(*(const struct lt_fold_shape *)arguments),
+    const struct lt_fold_shape *shape = (const struct lt_fold_shape *)arguments;
+    if (launch->block_sums == NULL && lt_fold_count(*shape) >= WIDE) {
+        launch_wide(launch, shape, false);
+        if (lt_is_last_tile(&launch->tile))
+            launch_wide(launch, shape, true);
+        return;
+    }
+    const dim3 grid((unsigned)lt_fold_count(*shape),
                     (unsigned)(launch->planes.t_end - launch->planes.t_begin));
     const int worker = starpu_worker_get_id();
     const void *parameters[] = {launch, arguments, &worker};

@@ -68,13 +68,13 @@ static void every_option_of_the_links_reaches_the_library(void)
 static void the_tolerance_chooses_the_precision(void)
 {
     make_sample("4x4x4x4");
-    json_t *rough = lattask_json(EIGEN "--action hisq --count 4 --tolerance 2e-6");
+    json_t *rough = lattask_json(EIGEN "--action hisq --count 4 --tolerance 5e-6");
     json_t *exact = lattask_json(EIGEN "--action hisq --count 4 --tolerance 1e-10");
     CHECK_TEXT(text_at(rough, "precision"), "single");
     CHECK_TEXT(text_at(exact, "precision"), "double");
     for (int i = 0; i < 4; i++) {
-        CHECK(value_at(rough, "residuals", i) <= 2e-6 && value_at(exact, "residuals", i) <= 1e-10);
-        CHECK_CLOSE(value_at(rough, "eigenvalues", i), value_at(exact, "eigenvalues", i), 2e-6);
+        CHECK(value_at(rough, "residuals", i) <= 5e-6 && value_at(exact, "residuals", i) <= 1e-10);
+        CHECK_CLOSE(value_at(rough, "eigenvalues", i), value_at(exact, "eigenvalues", i), 5e-6);
     }
     CHECK_REFUSED(lattask(EIGEN "--action hisq --count 4 --tolerance 1e-6 --precision single"), 2,
                   "single precision reaches no further than 2e-06; --precision double does");

@@ -180,7 +180,7 @@ static void check_planned_memory(const char *steps)
     REQUIRE(shell("rm -rf out").status == 0);
     const double used =
         number_at(lattask_json("run w.yaml --output out --side-by-side 1"), "run/peak_field_bytes");
-    CHECK_THAT(used <= 1.05 * planned && planned < 1.3 * used, "%splanned %g, used %g", steps, planned, used);
+    CHECK_THAT(used <= planned && planned < 1.3 * used, "%splanned %g, used %g", steps, planned, used);
 }
 
 static void memory_is_planned_for_the_vectors(void)

@@ -18,7 +18,7 @@ enum {
 };
 
 /* Rounding to single precision leaves residuals a little below this, since -D^2 reaches about 22. */
-static const double least_single_tolerance = 2e-6;
+static const double least_single_tolerance = 5e-6;
 
 static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
 static const char *const precision_names[] = {[LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", NULL};
@@ -42,7 +42,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .type = OPTION_CHOICE,
                    .choices = precision_names,
                    .fallback = "single",
-                   .help = "of the vectors; a tolerance below 2e-6 makes double the default"},
+                   .help = "of the vectors; a tolerance below 5e-6 makes double the default"},
     [MAX_RESTARTS] = {.name = "max-restarts",
                       .type = OPTION_INTEGER,
                       .placeholder = "N",
