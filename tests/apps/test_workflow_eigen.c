@@ -173,7 +173,6 @@ static double least_bytes(const char *steps)
     return number_at(lattask_json("run w.yaml --dry-run"), "run/estimate/least_bytes");
 }
 
-/* The estimates of the eigensolver and of deflation leave out some scratch. */
 static void check_planned_memory(const char *steps)
 {
     const double planned = least_bytes(steps);
