@@ -91,7 +91,8 @@ foreach(source IN LISTS suites)
   endif()
 
   register_suite(${name} ${target})
-  if(name MATCHES "^(codelets|kernels/submit|operators|runtime|memory/allocations)" AND NOT name MATCHES ranks)
+  # What the eigensolver and deflation submit runs on two nodes in runtime/same_bits.
+  if(name MATCHES "^(codelets|kernels/submit|operators|runtime|memory/allocations)" AND NOT name MATCHES "ranks|/eigen$|/deflation")
     register_suite(${name}:two-nodes ${target} ${two_memory_nodes})
   endif()
 endforeach()

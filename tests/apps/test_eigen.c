@@ -77,7 +77,7 @@ static void the_tolerance_chooses_the_precision(void)
         CHECK_CLOSE(value_at(rough, "eigenvalues", i), value_at(exact, "eigenvalues", i), 5e-6);
     }
     CHECK_REFUSED(lattask(EIGEN "--action hisq --count 4 --tolerance 1e-6 --precision single"), 2,
-                  "single precision reaches no further than 2e-06; --precision double does");
+                  "single precision reaches no further than 5e-06; --precision double does");
 }
 
 static void the_table_has_the_values(void)

@@ -163,7 +163,7 @@ static void gram_matrices_take_two_subspaces(void)
 
 static void rotations_take_any_matrix(void)
 {
-    const int sizes[][2] = {{1, 1}, {12, 12}, {30, 13}, {61, 61}, {96, 50}};
+    const int sizes[][2] = {{1, 1}, {12, 12}, {30, 13}, {61, 61}, {96, 50}, {96, 96}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const setting on =
             make_setting((const int[]){4, 4, 4, 4}, 1, 1, i % 2 ? LATTASK_SINGLE : LATTASK_DOUBLE);

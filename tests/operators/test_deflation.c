@@ -7,11 +7,11 @@ enum { MODES = 48 };
 static const double LIGHT = 0.002;
 
 /* Random links have many small eigenvalues, even on a small lattice. */
-static problem hard_problem(uint64_t seed, lattask_staggered_options action)
+static problem hard_problem(lattask_staggered_options action)
 {
-    static const int dims[4] = {6, 4, 4, 6};
-    problem p = {.on = make_setting(dims, 1, 2, LATTASK_DOUBLE)};
-    p.links = make_links(upload(p.on, ref_random_gauge(dims, seed, 10)), action);
+    static const int dims[4] = {4, 4, 4, 6};
+    problem p = {.on = make_setting(dims, 1, 1, LATTASK_DOUBLE)};
+    p.links = make_links(upload(p.on, ref_random_gauge(dims, 1, 10)), action);
     p.host_links = download_links(p.on, p.links);
     return p;
 }
@@ -25,7 +25,7 @@ static lattask_solve_options deflated(problem p, lattask_precision of_modes, dou
 
 static void every_precision_meets_the_tolerance_sooner(void)
 {
-    const problem p = hard_problem(1, action_options(LATTASK_HISQ));
+    const problem p = hard_problem(action_options(LATTASK_HISQ));
     const ref_field b = unlike_sources(p);
     const int plain = solve(p.on, p.links, LIGHT, b, NULL).reports->iterations;
     for (lattask_precision of_modes = LATTASK_DOUBLE; of_modes <= LATTASK_SINGLE; of_modes++) {
@@ -49,7 +49,7 @@ static void every_precision_meets_the_tolerance_sooner(void)
 
 static void any_modes_will_do(void)
 {
-    const problem p = hard_problem(1, action_options(LATTASK_NAIVE));
+    const problem p = hard_problem(action_options(LATTASK_NAIVE));
     const ref_field b = ref_noise(p.on.dims, 1, 3);
     const struct {
         int modes;
@@ -81,7 +81,7 @@ static void the_whole_spectrum_leaves_no_iterations(void)
 
 static void one_set_serves_all_masses_and_shifts(void)
 {
-    const problem p = hard_problem(1, action_options(LATTASK_NAIVE));
+    const problem p = hard_problem(action_options(LATTASK_NAIVE));
     const double masses[] = {0.5, LIGHT, 0.6, 0.01, 0.7, 0.8}, shifts[] = {3, 0, 1e-3, 2};
     const ref_field b = restricted(ref_noise(p.on.dims, 2, 3), LATTASK_EVEN);
     lattask_solve_options options = deflated(p, LATTASK_SINGLE, 0, MODES);
@@ -110,7 +110,7 @@ static void one_set_serves_all_masses_and_shifts(void)
 
 static void far_sites_and_limits_are_still_heeded(void)
 {
-    const problem p = hard_problem(1, action_options(LATTASK_NAIVE));
+    const problem p = hard_problem(action_options(LATTASK_NAIVE));
     const ref_field b = ref_point_source(p.on.dims, 1, (ref_site){{0}});
     lattask_solve_options options = deflated(p, LATTASK_SINGLE, 0, MODES);
     options.precision = LATTASK_DOUBLE;
@@ -135,7 +135,7 @@ static void modes_of_another_operator_are_refused(void)
     lattask_staggered_options charm = hisq, periodic = hisq;
     charm.naik_epsilon = -1e-4;
     periodic.time_boundary = LATTASK_PERIODIC;
-    const problem p = hard_problem(1, hisq);
+    const problem p = hard_problem(hisq);
     const ref_field gauge = ref_random_gauge(p.on.dims, 1, 10), changed = ref_copy(gauge);
     changed.links[7][2] = changed.links[7][1];
     lattask_staggered *const others[] = {make_links(upload(p.on, changed), hisq),
@@ -176,7 +176,7 @@ static void modes_of_another_operator_are_refused(void)
 /* Half precision would take many more iterations, so it gives way. */
 static void half_precision_does_not_cost_at_light_masses(void)
 {
-    const problem p = hard_problem(1, action_options(LATTASK_NAIVE));
+    const problem p = hard_problem(action_options(LATTASK_NAIVE));
     const ref_field b = ref_noise(p.on.dims, 1, 3);
     const lattask_solve_options half = solve_options(LATTASK_HALF, 1e-10);
     CHECK_FIELDS_SAME(solve(p.on, p.links, LIGHT, b, &half).x, solve(p.on, p.links, LIGHT, b, NULL).x);

@@ -50,8 +50,7 @@ static void check_against_reference(problem p, const lattask_eigenpairs *pairs, 
     CHECK_CLOSE(sqrt(ref_norm2(residual) / ref_norm2(v)), info->residuals[i], 1e-13);
 }
 
-/* The trace of -D^2 on the even sites holds the square of each link. On extents of 4, a long link ends where
- * the backward short one does. */
+/* The trace of -D^2 on the even sites holds the squared length of each column of D. */
 static double trace_of(problem p)
 {
     double trace = 0;
@@ -64,7 +63,7 @@ static double trace_of(problem p)
 
 static void every_count_finds_the_start_of_the_whole_spectrum(void)
 {
-    const problem p = make_problem(DIMS, 1, 2, LATTASK_HISQ);
+    const problem p = make_problem(DIMS, 1, 1, LATTASK_HISQ);
     lattask_operator *a = staggered_operator(p.links, 0, LATTASK_EVEN);
     const lattask_eigenpairs *all = find_pairs(a, DIMENSION, LATTASK_DOUBLE, 0);
     const lattask_eigen_info *whole = lattask_eigenpairs_describe(all);
@@ -76,7 +75,7 @@ static void every_count_finds_the_start_of_the_whole_spectrum(void)
     CHECK(whole->largest > whole->values[DIMENSION - 1] &&
           whole->largest < 1.05 * whole->values[DIMENSION - 1]);
 
-    const int counts[] = {1, 12, 13, 50, 150, 250};
+    const int counts[] = {1, 13, 50, 150, 250};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
             test_context("%d in precision %d", counts[i], precision);

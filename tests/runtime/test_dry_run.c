@@ -201,7 +201,7 @@ static void a_pion_costs_what_it_takes(void)
 static void modes_cost_what_they_take(void)
 {
     enum { MODES = 20 };
-    const setting on = make_setting(DIMS, 1, 1, LATTASK_DOUBLE);
+    const setting on = start(1, 1);
     const lattask_staggered_options naive = action_options(LATTASK_NAIVE);
     lattask_staggered *links = make_links(upload(on, ref_random_gauge(DIMS, 1, 0.5)), naive);
     lattask_cost search, pion;
