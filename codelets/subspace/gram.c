@@ -69,6 +69,16 @@ SITE_FUNCTION void add_block(cplx *sums, const struct lt_gram *op, struct tile t
     }
 }
 
+#ifdef __CUDACC__
+/* A warp has no registers left for loads in flight, so it has its rows of the next block brought near. */
+SITE_FUNCTION void prefetch_rows(const number *first, int rows)
+{
+    const int lane = (int)(threadIdx.x % LT_BLOCK), line = 128;
+    for (int at = lane * line; at < rows * LT_BLOCK * (int)sizeof(number); at += LT_BLOCK * line)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)(first - lane) + at));
+}
+#endif
+
 /* Blocks count through both parities. */
 SITE_FUNCTION void add_blocks(cplx *sums, const struct lt_gram *op, struct tile tile,
                               const struct lt_tile *planes, int first_lane, int begin, int end,
@@ -78,6 +88,13 @@ SITE_FUNCTION void add_blocks(cplx *sums, const struct lt_gram *op, struct tile 
     const mask is_last_site = lane_numbers() + first_lane < last_sites, all = lane_numbers() >= 0;
     NO_UNROLL
     for (int block = begin; block < end; block++) {
+#ifdef __CUDACC__
+        if (block + 1 < end) {
+            const ptrdiff_t members = (ptrdiff_t)(block + 1) * op->reals * LT_BLOCK;
+            prefetch_rows(tile.v + members * LATTASK_PANEL, tile.rows * op->reals);
+            prefetch_rows(tile.x + members * op->batch, tile.columns * op->reals);
+        }
+#endif
         if (last_sites > 0 && (block + 1) % planes->blocks == 0)
             add_block(sums, op, tile, block, is_last_site, true, ahead);
         else
@@ -130,7 +147,7 @@ SITE_FUNCTION double add_lanes(real *groups)
 #ifdef LT_SIMD_BYTES
     UNROLL
     for (int half = LANES / 2; half > 0; half /= 2)
-        sum += __builtin_shuffle(sum, lane_numbers() ^ half);
+        sum += permute(sum, lane_numbers() ^ half);
 #endif
     return (double)LANE(sum, 0);
 }
@@ -160,6 +177,7 @@ SITE_FUNCTION void gram(const struct lt_gram *op, const struct site *site, int c
     const struct tile first = first_tile(op, site, rows, columns, is_real);
     struct lookahead ahead = lookahead_for(op, site, first);
     real lanes[PANEL_SUMS * MOST_COLUMNS][GROUPS];
+    memset(lanes, 0, sizeof lanes);
     for (int begin = 0; begin < blocks; begin += CHUNK) {
         for (ptrdiff_t row = 0; row < LATTASK_PANEL; row += rows) {
             real(*kept)[GROUPS] = lanes + 2 * row * columns;
@@ -171,7 +189,7 @@ SITE_FUNCTION void gram(const struct lt_gram *op, const struct site *site, int c
                 cplx sums[4 * MOST_COLUMNS];
                 UNROLL
                 for (ptrdiff_t k = 0; k < (ptrdiff_t)rows * columns; k++)
-                    sums[k] = begin > 0 ? make_cplx(kept[2 * k][group], kept[2 * k + 1][group]) : cplx_of(0);
+                    sums[k] = make_cplx(kept[2 * k][group], kept[2 * k + 1][group]);
                 add_blocks(sums, op, tile, planes, group * LANES, begin,
                            begin + CHUNK < blocks ? begin + CHUNK : blocks, &ahead);
                 UNROLL

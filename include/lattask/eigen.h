@@ -30,7 +30,7 @@ typedef struct lattask_eigen_options {
 
 typedef struct lattask_eigen_info {
     int count;
-    int converged;           /* how many meet the tolerance; falling short is told here, not by the status */
+    int converged;           /* how many meet the tolerance, with none missing below them */
     const double *values;    /* ascending, each as often as its multiplicity */
     const double *residuals; /* |A v - lambda v|, recomputed in double precision */
     double tolerance;        /* that was asked for, or chosen */
@@ -40,7 +40,7 @@ typedef struct lattask_eigen_info {
 } lattask_eigen_info;
 
 /* Waits while it finds the `count` lowest eigenpairs. A count that exceeds the space or the memory is refused
- * before any work. */
+ * before any work. Falling short is told by `converged`, not by the status. */
 lattask_status lattask_eigensolve(lattask_operator *a, int count, const lattask_eigen_options *options,
                                   lattask_eigenpairs **pairs);
 void lattask_eigenpairs_free(lattask_eigenpairs *pairs);

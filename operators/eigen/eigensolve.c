@@ -83,7 +83,7 @@ static double test_pairs(struct lt_search *search, lattask_eigenpairs *pairs)
     double worst = 0;
     search->progress.converged = 0;
     for (int i = 0; i < search->count; i++) {
-        search->progress.converged += pairs->residuals[i] <= search->tolerance;
+        search->progress.converged += i < search->sure && pairs->residuals[i] <= search->tolerance;
         worst = fmax(worst, pairs->residuals[i]);
     }
     lt_advance(&search->progress, lt_panels_for(search->count));
@@ -163,12 +163,11 @@ static lattask_eigenpairs *solve(lattask_operator *a, int count, const lattask_e
                            : default_tolerance[options->precision] *
                                  fmax(fabs(search.spectrum.least), fabs(search.spectrum.largest));
     lt_lanczos(&search);
-    const bool may_polish = search.progress.converged == count;
     lattask_eigenpairs *pairs = pairs_from(&search);
     if (pairs == NULL)
         return NULL;
     for (double before = INFINITY, worst = test_pairs(&search, pairs);
-         may_polish && search.progress.converged < count && worst < before / 2 && lt_ok();) {
+         search.sure == count && search.progress.converged < count && worst < before / 2 && lt_ok();) {
         polish(&search, pairs->vectors);
         before = worst;
         worst = test_pairs(&search, pairs);

@@ -19,6 +19,7 @@ struct lt_search {
     struct lt_spectrum spectrum;
     double tolerance;
     int count;
+    int sure;                /* of those, the vectors that are known to be the lowest */
     lattask_subspace *basis; /* a panel more than the capacity */
 };
 

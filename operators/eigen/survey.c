@@ -89,7 +89,7 @@ static struct node *list_nodes(struct recurrence *r, int member, struct node *no
         r->spent[i] = r->beside[member][i];
         r->components[i] = 0;
     }
-    lt_diagonalize_tridiagonal(count, r->places, r->spent, r->components, 1);
+    lt_diagonalize_tridiagonal(r->a->definition.space.lattice, count, r->places, r->spent, r->components, 1);
     const double least = r->places[0], largest = r->places[count - 1],
                  blur = 4 * r->epsilon * fmax(fabs(least), fabs(largest));
     spectrum->least = fmin(spectrum->least, least);

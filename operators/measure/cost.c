@@ -307,6 +307,7 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
 {
     struct dry dry = begin_staggered(lattice, quarks, cost);
     (void)take(&dry, 0);
+    const double host_seconds = 4e-9; /* for two dense eigenproblems, over the cube of their size */
     lattask_cost found = {0};
     if (lt_ok() && lt_require_range("the number of eigenvalues", count, 1, LATTASK_MAX_EIGENPAIRS)) {
         lattask_operator *a = lt_staggered_operator(dry.staggered, 0, LATTASK_EVEN);
@@ -316,6 +317,7 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
         dry.pairs = lt_rehearse_eigensolve(a, count, options, degree);
         lattask_operator_free(a);
         found = take(&dry, 4 + 1.5 * lt_panels_for(sizes.capacity));
+        found.seconds += host_seconds * pow(sizes.capacity, 3);
         if (lt_ok() && pairs_bytes != NULL)
             *pairs_bytes =
                 lt_panels_for(count) * lt_bytes_of(space, dry.pairs->info.precision, LATTASK_PANEL);

@@ -3,6 +3,7 @@
 #include "operators/subspaces/diagonalize.h"
 
 #include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 
 #include <float.h>
 #include <math.h>
@@ -63,14 +64,16 @@ static void sort_pairs(int size, double *values, double *vectors, int width)
     }
 }
 
-void lt_diagonalize_tridiagonal(int size, double *diagonal, double *beside, double *vectors, int width)
+void lt_diagonalize_tridiagonal(const lattask_lattice *lattice, int size, double *diagonal, double *beside,
+                                double *vectors, int width)
 {
     double largest = 0;
     beside[size - 1] = 0;
     for (int i = 0; i < size; i++) {
         const double row = fabs(diagonal[i]) + fabs(beside[i]);
         if (!(row < 1e150))
-            lt_fail(LATTASK_ERROR_NUMERIC, "the operator gives numbers that are not finite");
+            lt_fail(LATTASK_ERROR_NUMERIC,
+                    "the operator's numbers are not finite, or too large for the precision");
         largest = fmax(largest, row);
     }
     if (!lt_ok())
@@ -78,7 +81,7 @@ void lt_diagonalize_tridiagonal(int size, double *diagonal, double *beside, doub
     for (int i = 0; i < width; i++)
         vectors[(ptrdiff_t)i * width + i] = 1;
     const double negligible = fmax(DBL_EPSILON / 2 * largest, 1e-150);
-    for (int last = size - 1; last > 0;) {
+    for (int last = size - 1; last > 0 && lt_goes_on(lattice);) {
         int first = last;
         while (first > 0 && fabs(beside[first - 1]) > negligible)
             first--;
@@ -107,11 +110,12 @@ static void reflect_both_sides(struct lt_matrix a, const lt_complex *u, lt_compl
 
 /* Row k of `a` is the matrix's column k, and is left with reflection k beyond the diagonal. What remains is
  * real once each basis vector has got its phase. */
-static void tridiagonalize(struct lt_matrix a, double *diagonal, double *beside, lt_complex *phases)
+static void tridiagonalize(const lattask_lattice *lattice, struct lt_matrix a, double *diagonal,
+                           double *beside, lt_complex *phases)
 {
     const int size = a.rows;
     phases[0] = (lt_complex){1, 0};
-    for (int k = 0; k + 1 < size; k++) {
+    for (int k = 0; k + 1 < size && lt_goes_on(lattice); k++) {
         const int rest = size - k - 1;
         lt_complex *u = lt_element(a, k, k + 1);
         const lt_complex below = lt_make_reflection(u, rest);
@@ -126,7 +130,19 @@ static void tridiagonalize(struct lt_matrix a, double *diagonal, double *beside,
         diagonal[k] = (*lt_element(a, k, k))[0];
 }
 
-struct lt_matrix lt_diagonalize(struct lt_matrix upper, double *values, int count)
+/* A few rows of `vectors` stay in the cache while the reflections pass by. */
+static void reflect_back(const lattask_lattice *lattice, struct lt_matrix reflections,
+                         struct lt_matrix vectors)
+{
+    const int size = vectors.columns, together = 8;
+    for (int first = 0; first < vectors.rows && lt_goes_on(lattice); first += together)
+        for (int k = size - 2; k >= 0; k--)
+            for (int j = first; j < first + together && j < vectors.rows; j++)
+                lt_reflect(lt_element(vectors, j, k + 1), lt_element(reflections, k, k + 1), size - k - 1);
+}
+
+struct lt_matrix lt_diagonalize(const lattask_lattice *lattice, struct lt_matrix upper, double *values,
+                                int count)
 {
     const int size = upper.rows;
     const struct lt_matrix a = lt_matrix_new(size + 1, size), vectors = lt_matrix_new(count, size);
@@ -139,15 +155,12 @@ struct lt_matrix lt_diagonalize(struct lt_matrix upper, double *values, int coun
                 *lt_element(a, i, j) = lt_conjugate(*lt_element(a, j, i) = *lt_element(upper, i, j));
             (*lt_element(a, j, j))[0] = (*lt_element(upper, j, j))[0];
         }
-        tridiagonalize(lt_submatrix(a, 0, 0, size, size), values, beside, phases);
-        lt_diagonalize_tridiagonal(size, values, beside, real, size);
-        for (int j = 0; j < count; j++) {
-            lt_complex *vector = lt_element(vectors, j, 0);
+        tridiagonalize(lattice, lt_submatrix(a, 0, 0, size, size), values, beside, phases);
+        lt_diagonalize_tridiagonal(lattice, size, values, beside, real, size);
+        for (int j = 0; j < count; j++)
             for (int i = 0; i < size; i++)
-                vector[i] = real[(ptrdiff_t)j * size + i] * phases[i];
-            for (int k = size - 2; k >= 0; k--)
-                lt_reflect(vector + k + 1, lt_element(a, k, k + 1), size - k - 1);
-        }
+                *lt_element(vectors, j, i) = real[(ptrdiff_t)j * size + i] * phases[i];
+        reflect_back(lattice, a, vectors);
     }
     free(real);
     free(a.first);

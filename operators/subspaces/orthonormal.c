@@ -21,11 +21,12 @@ void lt_project_out(const lattask_subspace *v, int first, struct lt_matrix overl
 }
 
 /* Replaces the matrix by its inverse root, as far as `epsilon` resolves it. Returns its least eigenvalue. */
-static double invert_root(struct lt_matrix gram, double epsilon)
+static double invert_root(const lattask_subspace *v, struct lt_matrix gram)
 {
+    const double epsilon = lt_epsilon_of(v->precision);
     const int size = gram.rows;
     double values[LATTASK_PANEL] = {0};
-    const struct lt_matrix vectors = lt_diagonalize(gram, values, size);
+    const struct lt_matrix vectors = lt_diagonalize(v->space.lattice, gram, values, size);
     const double least = fmax(16 * epsilon * values[size - 1], DBL_MIN / DBL_EPSILON);
     for (int i = 0; i < size && lt_ok(); i++) {
         for (int j = 0; j < size; j++) {
@@ -66,7 +67,7 @@ void lt_orthonormalize(const lattask_subspace *v, int first, int width, lt_compl
         lt_subspace_dots(&own, panel, all);
         if (pass == 0 && gram != NULL)
             memcpy(gram, elements, sizeof elements);
-        const double least = invert_root(mixing, epsilon);
+        const double least = invert_root(v, mixing);
         lt_subspace_expand(&kept, mixing, scratch);
         lt_field_swap(panel, scratch);
         if (pass > 0 && least > 0.25)

@@ -17,12 +17,12 @@ int lt_panels_to_rotate(int columns)
 }
 
 /* Row j of `r` gets column j of R. Row j of `u` gets reflection j, which is zero before element j. */
-static void factorize(struct lt_matrix c, bool is_real, struct lt_matrix u, struct lt_matrix r)
+static void factorize(lattask_space space, struct lt_matrix c, struct lt_matrix u, struct lt_matrix r)
 {
-    for (int j = 0; j < c.columns; j++) {
+    for (int j = 0; j < c.columns && lt_goes_on(space.lattice); j++) {
         lt_complex *column = lt_element(r, j, 0);
         for (int i = 0; i < c.rows; i++)
-            column[i] = *lt_element(c, i, j) * (lt_complex){1, is_real ? 0 : 1};
+            column[i] = *lt_element(c, i, j) * (lt_complex){1, lt_is_real(space.kind) ? 0 : 1};
         for (int k = 0; k < j && k < u.rows; k++)
             lt_reflect(column + k, lt_element(u, k, k), c.rows - k);
         if (j < u.rows) {
@@ -98,7 +98,7 @@ void lt_subspace_rotate(const lattask_subspace *v, struct lt_matrix c)
     const struct lt_matrix u = lt_matrix_new(reflections, c.rows), r = lt_matrix_new(c.columns, c.rows);
     lattask_subspace *scratch = lt_subspace_new(v->space, v->precision, group);
     if (scratch != NULL) {
-        factorize(c, lt_is_real(v->space.kind), u, r);
+        factorize(v->space, c, u, r);
         for (int first = 0; first < reflections; first += group) {
             const lattask_subspace rest = lt_part_of(v, first, v->count),
                                    w = lt_part_of(scratch, 0,

@@ -14,6 +14,12 @@ struct lattask_lattice {
     int homes[];               /* a worker for each of this rank's tiles, from the first on */
 };
 
+/* For long work on the host: fails after an interrupt, and returns lt_ok(). */
+static inline bool lt_goes_on(const lattask_lattice *lattice)
+{
+    return lt_require_running(&lattice->runtime->tasks.runner);
+}
+
 /* Fails for extents that no lattice can have. */
 bool lt_require_dims(const int dims[LT_DIRECTIONS]);
 

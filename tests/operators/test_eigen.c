@@ -92,11 +92,10 @@ static double *free_spectrum(const int dims[4], bool antiperiodic)
     const size_t volume = (size_t)dims[0] * (size_t)dims[1] * (size_t)dims[2] * (size_t)dims[3];
     double *all = test_alloc(3 * volume, sizeof *all);
     for (size_t i = 0; i < 3 * volume; i++)
-        for (int mu = 0; mu < 4; mu++)
-            all[i] +=
-                pow(2 * sin(2 * M_PI * (ref_site_at(dims, i / 3).x[mu] + 0.5 * (antiperiodic && mu == 3)) /
-                            dims[mu]),
-                    2);
+        for (int mu = 0; mu < 4; mu++) {
+            const int wave = ref_site_at(dims, i / 3).x[mu];
+            all[i] += pow(2 * sin(2 * M_PI * (wave + 0.5 * (antiperiodic && mu == 3)) / dims[mu]), 2);
+        }
     qsort(all, 3 * volume, sizeof *all, ascending);
     for (size_t i = 0; i < 3 * volume / 2; i++)
         all[i] = all[2 * i];
@@ -112,6 +111,8 @@ static void the_free_field_has_its_multiplicities(void)
         double roughness;
     } cases[] = {
         {{4, 4, 4, 8}, 12, LATTASK_ANTIPERIODIC, LATTASK_SINGLE, 0},
+        {{4, 4, 4, 8}, 32, LATTASK_PERIODIC, LATTASK_SINGLE, 0},
+        {{4, 4, 4, 4}, 64, LATTASK_PERIODIC, LATTASK_SINGLE, 0},
         {{4, 4, 4, 8}, 49, LATTASK_ANTIPERIODIC, LATTASK_DOUBLE, 0},
         {{4, 4, 4, 8}, 80, LATTASK_PERIODIC, LATTASK_SINGLE, 0},
         {{4, 4, 6, 6}, 130, LATTASK_PERIODIC, LATTASK_DOUBLE, 0},
@@ -127,6 +128,28 @@ static void the_free_field_has_its_multiplicities(void)
         check_values(
             find_pairs(staggered_operator(links, 0, LATTASK_EVEN), cases[i].count, cases[i].precision, 0),
             free_spectrum(on.dims, cases[i].boundary == LATTASK_ANTIPERIODIC));
+    }
+}
+
+/* Its vectors may all be eigenvectors, and yet not the lowest. */
+static void a_search_that_is_cut_short_counts_only_what_is_sure(void)
+{
+    enum { COUNT = 73 };
+    const setting on = make_setting((const int[]){4, 4, 4, 8}, 1, 1, LATTASK_DOUBLE);
+    lattask_staggered_options naive = action_options(LATTASK_NAIVE);
+    naive.time_boundary = LATTASK_PERIODIC;
+    lattask_operator *a = staggered_operator(make_links(make_gauge(on), naive), 0, LATTASK_EVEN);
+    const double *expected = free_spectrum(on.dims, false);
+    lattask_eigen_options options = LATTASK_EIGEN_OPTIONS;
+    options.tolerance = 1e-3;
+    for (options.max_restarts = 0; options.max_restarts < 4; options.max_restarts++) {
+        lattask_eigenpairs *pairs = NULL;
+        REQUIRE_OK(lattask_eigensolve(a, COUNT, &options, &pairs));
+        const lattask_eigen_info *info = lattask_eigenpairs_describe(pairs);
+        CHECK(options.max_restarts > 0 || info->converged < COUNT);
+        for (int i = 0; i < info->converged; i++)
+            CHECK_CLOSE(info->values[i], expected[i], options.tolerance);
+        lattask_eigenpairs_free(pairs);
     }
 }
 
@@ -228,9 +251,10 @@ static void falling_short_is_told(void)
         int met = 0;
         for (int k = 0; k < info->count; k++)
             met += info->residuals[k] <= options.tolerance;
-        CHECK_THAT(met == info->converged && met >= cases[i].least && met <= cases[i].most,
+        CHECK_THAT(met >= info->converged && info->converged >= cases[i].least && met <= cases[i].most,
                    "case %zu: %d converged", i, met);
-        CHECK(progress.calls > 5 && progress.converged == met && progress.products == info->products);
+        CHECK(progress.calls > 5 && progress.converged == info->converged &&
+              progress.products == info->products);
         check_against_reference(p, pairs, 39);
         lattask_eigenpairs_free(pairs);
     }
@@ -303,5 +327,6 @@ static void a_broken_operator_ends_the_search(void)
 
 TEST_SUITE(TEST(every_count_finds_the_start_of_the_whole_spectrum),
            TEST(the_free_field_has_its_multiplicities), TEST(an_applications_operator_of_any_kind_is_solved),
-           TEST(falling_short_is_told), TEST(the_filter_is_chebyshevs_polynomial),
-           TEST(bad_requests_are_refused_before_any_work), TEST(a_broken_operator_ends_the_search))
+           TEST(falling_short_is_told), TEST(a_search_that_is_cut_short_counts_only_what_is_sure),
+           TEST(the_filter_is_chebyshevs_polynomial), TEST(bad_requests_are_refused_before_any_work),
+           TEST(a_broken_operator_ends_the_search))
