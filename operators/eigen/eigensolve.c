@@ -167,7 +167,7 @@ static lattask_eigenpairs *solve(lattask_operator *a, int count, const lattask_e
     if (pairs == NULL)
         return NULL;
     for (double before = INFINITY, worst = test_pairs(&search, pairs);
-         search.sure == count && search.progress.converged < count && worst < before / 2 && lt_ok();) {
+         search.sure == count && search.progress.converged < count && worst < 0.9 * before && lt_ok();) {
         polish(&search, pairs->vectors);
         before = worst;
         worst = test_pairs(&search, pairs);
