@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MEMBERS = LATTASK_PANEL, FEWEST_STEPS = 32, MOST_STEPS = 2048 };
+enum { MEMBERS = LATTASK_PANEL, FEWEST_STEPS = 32, MOST_STEPS = 4096 };
 
 struct node {
     double place, weight;
