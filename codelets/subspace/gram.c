@@ -69,16 +69,6 @@ SITE_FUNCTION void add_block(cplx *sums, const struct lt_gram *op, struct tile t
     }
 }
 
-#ifdef __CUDACC__
-/* A warp has no registers left for loads in flight, so it has its rows of the next block brought near. */
-SITE_FUNCTION void prefetch_rows(const number *first, int rows)
-{
-    const int lane = (int)(threadIdx.x % LT_BLOCK), line = 128;
-    for (int at = lane * line; at < rows * LT_BLOCK * (int)sizeof(number); at += LT_BLOCK * line)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)(first - lane) + at));
-}
-#endif
-
 /* Blocks count through both parities. */
 SITE_FUNCTION void add_blocks(cplx *sums, const struct lt_gram *op, struct tile tile,
                               const struct lt_tile *planes, int first_lane, int begin, int end,
@@ -88,13 +78,6 @@ SITE_FUNCTION void add_blocks(cplx *sums, const struct lt_gram *op, struct tile 
     const mask is_last_site = lane_numbers() + first_lane < last_sites, all = lane_numbers() >= 0;
     NO_UNROLL
     for (int block = begin; block < end; block++) {
-#ifdef __CUDACC__
-        if (block + 1 < end) {
-            const ptrdiff_t members = (ptrdiff_t)(block + 1) * op->reals * LT_BLOCK;
-            prefetch_rows(tile.v + members * LATTASK_PANEL, tile.rows * op->reals);
-            prefetch_rows(tile.x + members * op->batch, tile.columns * op->reals);
-        }
-#endif
         if (last_sites > 0 && (block + 1) % planes->blocks == 0)
             add_block(sums, op, tile, block, is_last_site, true, ahead);
         else

@@ -61,9 +61,9 @@ static void reflect_group(const lattask_subspace *v, struct lt_matrix u, const l
 }
 
 /* Where C has orthogonal columns, R has only rounding errors above the diagonal. */
-static int first_row_that_matters(struct lt_matrix columns, int diagonal)
+static int first_row_that_matters(struct lt_matrix columns, int diagonal, lattask_precision precision)
 {
-    const double rounding2 = 1e-29;
+    const double rounding2 = precision == LATTASK_DOUBLE ? 1e-29 : 1e-20;
     int first = diagonal;
     for (int j = 0; j < columns.columns; j++) {
         const lt_complex *column = lt_element(columns, 0, j);
@@ -80,7 +80,7 @@ static void replace(const lattask_subspace *v, struct lt_matrix r, int begin, in
 {
     for (int first = begin; first < end; first += LATTASK_PANEL) {
         const int width = lt_panel_width(end, first),
-                  top = first_row_that_matters(lt_submatrix(r, 0, first, rows, width), begin);
+                  top = first_row_that_matters(lt_submatrix(r, 0, first, rows, width), begin, v->precision);
         const lattask_subspace terms = lt_part_of(v, top, rows);
         lt_subspace_expand(&terms, lt_submatrix(r, top, first, terms.count, width),
                            scratch->panels[(first - begin) / LATTASK_PANEL]);

@@ -228,7 +228,7 @@ static void bad_uses_are_refused(void)
     lattask_solve_report reports[2];
     REFUSED(lattask_operator_apply(plain, x, b, true), "no dagger");
     REFUSED(lattask_operator_apply(plain, x, x, false), "same field");
-    REFUSED(lattask_operator_apply(even, x, b, false), "acts on the even sites");
+    REFUSED(lattask_operator_apply(even, x, b, false), "the operator is on the even sites");
     REFUSED(lattask_operator_apply(plain, make_vector(single, LATTASK_BOTH, 1),
                                    make_vector(single, LATTASK_BOTH, 1), false),
             "lower precision");
