@@ -23,14 +23,9 @@ SITE_FUNCTION struct site plane_site(const struct lt_launch *launch, int z, int 
     return site;
 }
 
-SITE_FUNCTION bool is_gated_off(const struct lt_launch *launch)
-{
-    return launch->gate != NULL && *(const double *)launch->gate == 0;
-}
-
 #ifdef __CUDACC__
 
-#define PLANE_KERNEL(codelet, kernel, function, type, sums)                                                  \
+#define PLANE_KERNEL(codelet, kernel, function, type, sums, maxima)                                          \
     static __global__ void __launch_bounds__(LT_MAX_WARPS *LT_BLOCK, GPU_RESIDENT_BLOCKS) function##_kernel( \
         const __grid_constant__ struct lt_launch launch, const __grid_constant__ struct type arguments)      \
     {                                                                                                        \
@@ -38,7 +33,7 @@ SITE_FUNCTION bool is_gated_off(const struct lt_launch *launch)
                                       launch.planes.t_begin + (int)blockIdx.z, (int)warp_in_plane(), sums);  \
         site.first_lane = (int)(threadIdx.x % LT_BLOCK);                                                     \
         lt_await_earlier_kernels();                                                                          \
-        if (site.part < launch.parts && !is_gated_off(&launch))                                              \
+        if (site.part < launch.parts && !lt_is_gated_off(&launch))                                           \
             function(&arguments, &site);                                                                     \
     }                                                                                                        \
     extern "C" void kernel(const struct lt_launch *launch, const void *arguments)                            \
@@ -61,7 +56,7 @@ SITE_FUNCTION void run_planes(const struct lattask_codelet *codelet, const struc
                               const void *arguments, site_function *function, int sums)
 {
     (void)codelet;
-    if (is_gated_off(launch))
+    if (lt_is_gated_off(launch))
         return;
     for (int t = launch->planes.t_begin; t < launch->planes.t_end; t++) {
         for (int z = launch->planes.z_begin; z < launch->planes.z_end; z++) {
@@ -76,7 +71,7 @@ SITE_FUNCTION void run_planes(const struct lattask_codelet *codelet, const struc
         lt_fold_on_cpu(launch, &(struct lt_fold_shape){launch->parts, sums, 0});
 }
 
-#define PLANE_KERNEL(codelet, kernel, function, type, sums)                                                  \
+#define PLANE_KERNEL(codelet, kernel, function, type, sums, maxima)                                          \
     SITE_FUNCTION void function##_untyped(const void *arguments, const struct site *site)                    \
     {                                                                                                        \
         function((const struct type *)arguments, site);                                                      \
@@ -89,11 +84,6 @@ SITE_FUNCTION void run_planes(const struct lattask_codelet *codelet, const struc
 #endif
 
 #define PLANE_CODELET(name, type, operand_list, sum_count)                                                   \
-    COST_FUNCTION name##_cost_untyped(const void *arguments)                                                 \
-    {                                                                                                        \
-        return name##_cost((const struct type *)arguments);                                                  \
-    }                                                                                                        \
-    DESCRIBE_CODELET(name, type, operand_list, .sums = (sum_count), .cost = name##_cost_untyped)             \
-    PLANE_KERNEL(CODELET_NAME(name), THIS_KERNEL(name), name##_plane, type, sum_count)
+    LT_LAUNCHED_BY(PLANE_KERNEL, name##_plane, name, type, operand_list, sum_count, MAXIMA(0))
 
 #endif

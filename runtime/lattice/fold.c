@@ -20,7 +20,7 @@ void lt_fold_on_cpu(const struct lt_launch *launch, const void *arguments)
     const struct lt_tile *tile = &launch->tile;
     const ptrdiff_t count = lt_fold_count(shape);
     double *totals = launch->totals;
-    if (launch->gate != NULL && *(const double *)launch->gate == 0)
+    if (lt_is_gated_off(launch))
         return;
     for (int t = 0; t < tile->t_extent; t++) {
         double *slice = totals + count * (1 + tile->t_origin + t);

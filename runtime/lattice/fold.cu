@@ -92,7 +92,7 @@ static __global__ void fold_wide(const __grid_constant__ struct lt_launch launch
     const int count = lt_fold_count(shape), k = (int)(blockIdx.x * blockDim.x + threadIdx.x),
               t = (int)blockIdx.y;
     lt_await_earlier_kernels();
-    if (k >= count || (launch.gate != NULL && *(const double *)launch.gate == 0))
+    if (k >= count || lt_is_gated_off(&launch))
         return;
     double *total = (double *)launch.totals + k, *slice = total + (ptrdiff_t)count * (1 + tile->t_origin + t);
     const double *planes = (const double *)launch.plane_sums + (ptrdiff_t)count * t * tile->z_extent + k;

@@ -1,23 +1,10 @@
 #include "runtime/lattice/halo.h"
 
 #include "runtime/base/error.h"
-#include "runtime/lattice/field.h"
+#include "runtime/lattice/gather.h"
 #include "runtime/tasks/access.h"
 
 #include <starpu.h>
-
-/* Planes, counted from a tile's origin. */
-struct rectangle {
-    int z, t;
-    int z_extent, t_extent;
-};
-
-/* The rectangle that starts where another does, and ends where that or the tile that holds its start ends. */
-struct piece {
-    int owner;
-    struct rectangle planes; /* counted from the owner's origin */
-    int owner_row;
-};
 
 static int smaller(int a, int b)
 {
@@ -29,28 +16,18 @@ static int larger(int a, int b)
     return a > b ? a : b;
 }
 
-/* A side is 0 behind the tile, 1 level with it, 2 ahead. */
-static struct rectangle region_of(const struct lt_tile *tile, int z_side, int t_side, int depth)
+/* Counted from the tile's origin. A side is 0 behind the tile, 1 level with it, 2 ahead. */
+static struct lt_rectangle region_of(const struct lt_tile *tile, int z_side, int t_side, int depth)
 {
     const int z_starts[] = {-depth, 0, tile->z_extent}, t_starts[] = {-depth, 0, tile->t_extent};
-    return (struct rectangle){z_starts[z_side], t_starts[t_side], z_side == 1 ? tile->z_extent : depth,
-                              t_side == 1 ? tile->t_extent : depth};
+    return (struct lt_rectangle){z_starts[z_side], t_starts[t_side], z_side == 1 ? tile->z_extent : depth,
+                                 t_side == 1 ? tile->t_extent : depth};
 }
 
-static struct piece first_piece(const lattask_lattice *lattice, const struct lt_tile *tile,
-                                struct rectangle planes)
+static struct lt_rectangle in_lattice(const struct lt_tile *tile, struct lt_rectangle region)
 {
-    const int z = (tile->z_origin + planes.z + tile->dims[LT_Z]) % tile->dims[LT_Z];
-    const int t = (tile->t_origin + planes.t + tile->dims[LT_T]) % tile->dims[LT_T];
-    const int index = lt_tile_at(lattice, z, t);
-    const struct lt_tile owner = lt_tile_of(lattice, index);
-    return (struct piece){
-        .owner = index,
-        .planes = {z - owner.z_origin, t - owner.t_origin,
-                   smaller(planes.z_extent, owner.z_origin + owner.z_extent - z),
-                   smaller(planes.t_extent, owner.t_origin + owner.t_extent - t)},
-        .owner_row = owner.z_extent,
-    };
+    return (struct lt_rectangle){tile->z_origin + region.z, tile->t_origin + region.t, region.z_extent,
+                                 region.t_extent};
 }
 
 static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
@@ -59,19 +36,18 @@ static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
     return steps_aside == 0 || (operand->reach > 0 && (steps_aside == 1 || operand->corners));
 }
 
-static bool in_place(const lattask_lattice *lattice, int tile, struct rectangle region, struct piece first)
+static bool in_place(const lattask_lattice *lattice, int tile, struct lt_piece first)
 {
-    return first.planes.z_extent == region.z_extent && first.planes.t_extent == region.t_extent &&
-           lt_tiles_share_memory(lattice, tile, first.owner);
+    return first.is_whole && lt_tiles_share_memory(lattice, tile, first.owner);
 }
 
 static bool needs_halo(const struct lt_operand *operand, int index, int z_side, int t_side)
 {
     const lattask_lattice *lattice = operand->field->lattice;
     const struct lt_tile tile = lt_tile_of(lattice, index);
-    const struct rectangle region = region_of(&tile, z_side, t_side, operand->reach);
+    const struct lt_rectangle region = region_of(&tile, z_side, t_side, operand->reach);
     return is_read(operand, z_side, t_side) &&
-           !in_place(lattice, index, region, first_piece(lattice, &tile, region));
+           !in_place(lattice, index, lt_first_piece(lattice, in_lattice(&tile, region)));
 }
 
 struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile)
@@ -92,157 +68,16 @@ struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand
     return planes;
 }
 
-/* Planes of one buffer, whose rows are so many planes long. */
-struct window {
-    struct lt_data *data;
-    int first_plane, row;
-};
-
-/* One halo, while it is filled. */
-struct filling {
-    lattask_field *field;
-    const struct lt_halving *halving;
-    int tile, z_side, t_side;
-};
-
-static size_t plane_bytes_of(const struct filling *filling)
+static void fill(lattask_field *field, const struct lt_halving *halving, int index, int z_side, int t_side)
 {
-    return lt_plane_bytes(filling->field) / (filling->halving != NULL ? 2 : 1);
-}
-
-static void shape_view(struct lt_view *view, const lattask_field *field)
-{
-    view->rows = lt_site_rows(field);
-    view->parities = lt_parity_count(field->shape.parity);
-    view->bits = lt_bits(field->shape.precision);
-    view->is_odd = field->shape.parity == LATTASK_ODD;
-}
-
-static void halve_piece(const struct filling *filling, struct piece piece, struct window to)
-{
-    lattask_field *field = filling->field;
-    const lattask_lattice *lattice = field->lattice;
-    const struct lattask_codelet *codelet = filling->halving->codelet;
-    const struct rectangle planes = piece.planes;
-    const struct lt_halve given = {.halo.access = LATTASK_WRITE,
-                                   .mu = filling->z_side != 1 ? LT_Z : LT_T,
-                                   .step = filling->z_side + filling->t_side - 2,
-                                   .variant = filling->halving->variant};
-    struct lt_step *step = lt_step_new("halo", lt_place_of(lattice, piece.owner), &given, sizeof given);
-    if (step == NULL)
-        return;
-    codelet->clear_padding(step->arguments);
-    step->precision = (int)field->shape.precision;
-    step->on_cpu = codelet->kernels[lattice->runtime->machine.simd][step->precision];
-    step->on_gpu = codelet->kernels[LT_CUDA][step->precision];
-    step->is_urgent = true;
-    step->bytes = 3.0 * (double)plane_bytes_of(filling) * planes.z_extent * planes.t_extent;
-    step->launch.tile = lt_tile_of(lattice, piece.owner);
-    step->launch.planes =
-        (struct lt_planes){planes.z, planes.z + planes.z_extent, planes.t, planes.t + planes.t_extent};
-    step->launch.first_parity = field->shape.parity == LATTASK_ODD;
-    step->launch.parities = lt_parity_count(field->shape.parity);
-    step->launch.parts = field->shape.batch;
-
-    struct lt_halve *halve = (struct lt_halve *)step->arguments;
-    struct lt_region *from = &halve->field.view.own, *into = &halve->halo.view.own;
-    shape_view(&halve->field.view, field);
-    shape_view(&halve->halo.view, field);
-    halve->halo.view.rows /= 2;
-    from->row = piece.owner_row;
-    into->row = to.row;
-    into->shift = to.first_plane - planes.z - planes.t * to.row;
-    lt_step_bind(step, &into->base, to.data, to.first_plane == 0 ? LATTASK_WRITE : LATTASK_UPDATE, 0);
-    lt_step_bind(step, &from->base, &field->tiles[piece.owner].data, LATTASK_READ, 0);
-    lt_tasks_add(&lattice->runtime->tasks, step);
-}
-
-/* The first piece that a buffer gets need not keep what it had. */
-static void copy_piece(const struct filling *filling, int tile, struct rectangle planes, struct window to,
-                       struct window from)
-{
-    const lattask_field *field = filling->field;
-    const size_t plane_bytes = plane_bytes_of(filling);
-    struct lt_step *step = lt_copy_step_new("halo", lt_place_of(field->lattice, tile),
-                                            (struct lt_copy){
-                                                .to_pitch = plane_bytes * (size_t)to.row,
-                                                .from_pitch = plane_bytes * (size_t)from.row,
-                                                .bytes = plane_bytes * (size_t)planes.z_extent,
-                                                .rows = planes.t_extent,
-                                            });
-    if (step == NULL)
-        return;
-    struct lt_copy *copy = (struct lt_copy *)step->arguments;
-    step->is_urgent = true;
-    lt_step_bind(step, &copy->to, to.data, to.first_plane == 0 ? LATTASK_WRITE : LATTASK_UPDATE,
-                 plane_bytes * (size_t)to.first_plane);
-    lt_step_bind(step, &copy->from, from.data, LATTASK_READ, plane_bytes * (size_t)from.first_plane);
-    lt_tasks_add(&field->lattice->runtime->tasks, step);
-}
-
-static void take_piece(const struct filling *filling, struct piece piece, struct window to)
-{
-    const struct window owned = {&filling->field->tiles[piece.owner].data,
-                                 piece.planes.z + piece.planes.t * piece.owner_row, piece.owner_row};
-    if (filling->halving != NULL)
-        halve_piece(filling, piece, to);
-    else
-        copy_piece(filling, piece.owner, piece.planes, to, owned);
-}
-
-static void reserve(const struct filling *filling, struct lt_data *data, struct rectangle planes, int tile)
-{
-    const lattask_lattice *lattice = filling->field->lattice;
-    lt_data_reserve(&lattice->runtime->tasks, data,
-                    plane_bytes_of(filling) * (size_t)planes.z_extent * (size_t)planes.t_extent,
-                    lt_place_of(lattice, tile).home, LT_KEEP_FOR_REUSE);
-}
-
-/* Between ranks a piece travels as a parcel, which is the halo itself where it is all of that. */
-static void move_piece(const struct filling *filling, struct piece piece, struct window halo, bool is_whole)
-{
-    const lattask_lattice *lattice = filling->field->lattice;
-    const int tile = filling->tile;
-    const bool has_planes = lt_is_local(lattice, piece.owner), has_halo = lt_is_local(lattice, tile);
-    struct lt_data parcel = {0};
-    const struct window packed = {&parcel, 0, piece.planes.z_extent};
-    if (has_planes && has_halo) {
-        take_piece(filling, piece, halo);
-    } else if (has_planes) {
-        reserve(filling, &parcel, piece.planes, piece.owner);
-        take_piece(filling, piece, packed);
-        lt_send(&lattice->runtime->ranks, &parcel, lt_rank_of(lattice, tile));
-    } else if (has_halo && is_whole) {
-        lt_receive(&lattice->runtime->ranks, halo.data, lt_rank_of(lattice, piece.owner));
-    } else if (has_halo) {
-        reserve(filling, &parcel, piece.planes, tile);
-        lt_receive(&lattice->runtime->ranks, &parcel, lt_rank_of(lattice, piece.owner));
-        copy_piece(filling, tile, piece.planes, halo, packed);
-    }
-    lt_data_discard(&lattice->runtime->tasks, &parcel);
-}
-
-static void fill(const struct filling *filling, struct lt_halo *halo)
-{
-    const lattask_lattice *lattice = filling->field->lattice;
-    const struct lt_tile tile = lt_tile_of(lattice, filling->tile);
-    const struct rectangle region = region_of(&tile, filling->z_side, filling->t_side, halo->depth);
-    if (lt_is_local(lattice, filling->tile))
-        reserve(filling, &halo->data, region, filling->tile);
-    struct piece piece = {0};
-    halo->has_moved = true;
-    for (int t = 0; t < region.t_extent; t += piece.planes.t_extent) {
-        for (int z = 0; z < region.z_extent; z += piece.planes.z_extent) {
-            const struct rectangle rest = {region.z + z, region.t + t, region.z_extent - z,
-                                           region.t_extent - t};
-            piece = first_piece(lattice, &tile, rest);
-            halo->has_moved &= lt_homes_share_memory(lattice, filling->tile, piece.owner);
-            move_piece(filling, piece, (struct window){&halo->data, z + t * region.z_extent, region.z_extent},
-                       piece.planes.z_extent == region.z_extent && piece.planes.t_extent == region.t_extent);
-        }
-    }
-    halo->halving = filling->halving;
-    halo->version = lt_ok() ? filling->field->version : 0;
+    struct lt_halo *halo = &field->tiles[index].halos[z_side][t_side];
+    const struct lt_tile tile = lt_tile_of(field->lattice, index);
+    const struct lt_gathering gathering = {
+        field, field->lattice, index, halving, z_side != 1 ? LT_Z : LT_T, z_side + t_side - 2};
+    halo->has_moved = lt_gather_planes(
+        &gathering, in_lattice(&tile, region_of(&tile, z_side, t_side, halo->depth)), &halo->data);
+    halo->halving = halving;
+    halo->version = lt_ok() ? field->version : 0;
 }
 
 /* A task's data move only once it is ready, which a boundary's is after the interior. */
@@ -277,7 +112,7 @@ bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving 
                  halo->halving == halving))
                 continue;
             halo->depth = operand->reach;
-            fill(&(struct filling){field, halving, index, z_side, t_side}, halo);
+            fill(field, halving, index, z_side, t_side);
             copied = true;
         }
     }
@@ -293,9 +128,9 @@ static void bind_region(struct lt_step *step, struct lt_surroundings *around,
     lattask_field *field = operand->field;
     const struct lt_tile *tile = &step->launch.tile;
     struct lt_region *view = &around->regions[z_side][t_side];
-    struct rectangle region = region_of(tile, z_side, t_side, operand->reach);
-    const struct piece first = first_piece(field->lattice, tile, region);
-    if (in_place(field->lattice, step->place.tile, region, first)) {
+    struct lt_rectangle region = region_of(tile, z_side, t_side, operand->reach);
+    const struct lt_piece first = lt_first_piece(field->lattice, in_lattice(tile, region));
+    if (in_place(field->lattice, step->place.tile, first)) {
         view->row = first.owner_row;
         view->shift = first.planes.z - region.z + (first.planes.t - region.t) * view->row;
         lt_step_bind(step, &view->base, &field->tiles[first.owner].data, operand->access, 0);
@@ -321,7 +156,7 @@ void lt_view_bind(struct lt_step *step, const struct lt_operand *operand)
     struct lt_field_tile *own = &operand->field->tiles[step->place.tile];
     struct lattask_local *local = (struct lattask_local *)(step->arguments + operand->offset);
     local->traits = operand->field->traits;
-    shape_view(&local->view, operand->field);
+    lt_shape_view(&local->view, operand->field);
     local->view.by_vector = own->by_vector;
     local->view.own.row = tile->z_extent;
     lt_step_bind(step, &local->view.own.base, &own->data, operand->access, 0);

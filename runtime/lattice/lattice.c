@@ -4,22 +4,12 @@
 #include "runtime/lattice/placement.h"
 
 #include <lattask/machine.h>
+#include <lattask/site/cuts.h>
 
 #include <starpu.h>
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Where the cut number `piece` of `pieces` falls: thicknesses differ by at most one. */
-static int cut(int extent, int pieces, int piece)
-{
-    return extent * piece / pieces;
-}
-
-static int piece_at(int extent, int pieces, int coordinate)
-{
-    return ((coordinate + 1) * pieces - 1) / extent;
-}
 
 struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile)
 {
@@ -28,10 +18,10 @@ struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile)
     const int plane_sites = dims[LT_X] / 2 * dims[LT_Y];
     return (struct lt_tile){
         .dims = {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]},
-        .z_origin = cut(dims[LT_Z], grid[0], z),
-        .t_origin = cut(dims[LT_T], grid[1], t),
-        .z_extent = cut(dims[LT_Z], grid[0], z + 1) - cut(dims[LT_Z], grid[0], z),
-        .t_extent = cut(dims[LT_T], grid[1], t + 1) - cut(dims[LT_T], grid[1], t),
+        .z_origin = lt_cut(dims[LT_Z], grid[0], z),
+        .t_origin = lt_cut(dims[LT_T], grid[1], t),
+        .z_extent = lt_cut(dims[LT_Z], grid[0], z + 1) - lt_cut(dims[LT_Z], grid[0], z),
+        .t_extent = lt_cut(dims[LT_T], grid[1], t + 1) - lt_cut(dims[LT_T], grid[1], t),
         .plane_sites = plane_sites,
         .blocks = (plane_sites + LT_BLOCK - 1) / LT_BLOCK,
     };
@@ -39,20 +29,20 @@ struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile)
 
 int lt_tile_at(const lattask_lattice *lattice, int z, int t)
 {
-    return piece_at(lattice->dims[LT_Z], lattice->grid[0], z) +
-           piece_at(lattice->dims[LT_T], lattice->grid[1], t) * lattice->grid[0];
+    return lt_piece_at(lattice->dims[LT_Z], lattice->grid[0], z) +
+           lt_piece_at(lattice->dims[LT_T], lattice->grid[1], t) * lattice->grid[0];
 }
 
 int lt_rank_of(const lattask_lattice *lattice, int tile)
 {
-    return piece_at(lattice->tile_count, lattice->runtime->info.ranks, tile);
+    return lt_piece_at(lattice->tile_count, lattice->runtime->info.ranks, tile);
 }
 
 struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
 {
     const int first = lattice->first_tile;
     return (struct lt_place){
-        .lattice = lattice,
+        .lattice = lattice->finest,
         .tile = lattice->end_tile == first + 1 ? first : tile,
         .home = lattice->homes[tile < 0 ? 0 : tile - first],
     };
@@ -71,15 +61,17 @@ static unsigned home_memory(const lattask_lattice *lattice, int tile)
     return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, tile).home);
 }
 
-bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b)
+bool lt_homes_share_memory(const lattask_lattice *lattice, int tile, const lattask_lattice *other,
+                           int other_tile)
 {
-    return lt_is_local(lattice, a) && lt_is_local(lattice, b) &&
-           home_memory(lattice, a) == home_memory(lattice, b);
+    return lt_is_local(lattice, tile) && lt_is_local(other, other_tile) &&
+           home_memory(lattice, tile) == home_memory(other, other_tile);
 }
 
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
 {
-    return a == b || (lattice->runtime->machine.tiles_stay_home && lt_homes_share_memory(lattice, a, b));
+    return a == b ||
+           (lattice->runtime->machine.tiles_stay_home && lt_homes_share_memory(lattice, a, lattice, b));
 }
 
 struct lt_site_name lt_site_name(const lattask_lattice *lattice, int64_t site)
@@ -114,6 +106,41 @@ static bool check_grid(const int dims[LT_DIRECTIONS], const int grid[2])
                       grid[0] * grid[1], LATTASK_MAX_TILES);
 }
 
+/* With no homes yet. */
+static lattask_lattice *new_lattice(lattask_runtime *runtime, const int dims[LT_DIRECTIONS],
+                                    const int grid[2])
+{
+    const int count = grid[0] * grid[1], rank = runtime->info.rank, ranks = runtime->info.ranks;
+    const int first = lt_cut(count, ranks, rank), end = lt_cut(count, ranks, rank + 1);
+    lattask_lattice *made =
+        lt_allocate(1, sizeof *made + (size_t)(end - first + 1) * sizeof *made->homes, "a lattice");
+    if (made == NULL)
+        return NULL;
+    *made = (lattask_lattice){
+        runtime, made,           {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]}, {grid[0], grid[1]}, count,
+        first,   .end_tile = end};
+    (void)pthread_mutex_init(&made->halo_lock, NULL);
+    return made;
+}
+
+lattask_lattice *lt_derived_lattice(const lattask_lattice *parent, const int dims[LT_DIRECTIONS],
+                                    int most_tiles)
+{
+    if (!lt_ok())
+        return NULL;
+    int grid[2];
+    lt_shrink_grid(parent->grid, dims, most_tiles, grid);
+    lattask_lattice *made = new_lattice(parent->runtime, dims, grid);
+    if (made == NULL)
+        return NULL;
+    made->finest = parent->finest;
+    made->homes[0] = parent->homes[0];
+    const int count = made->end_tile - made->first_tile;
+    for (int tile = 1; tile < count; tile++)
+        made->homes[tile] = parent->homes[lt_cut(parent->end_tile - parent->first_tile, count, tile)];
+    return made;
+}
+
 lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4], const int tiles[2],
                                       lattask_lattice **lattice)
 {
@@ -127,20 +154,14 @@ lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4
     int grid[2] = {automatic ? 0 : tiles[0], automatic ? 0 : tiles[1]};
     if (automatic)
         lt_choose_grid(runtime, dims, grid);
-    const int count = grid[0] * grid[1], rank = runtime->info.rank, ranks = runtime->info.ranks;
+    const int count = grid[0] * grid[1], ranks = runtime->info.ranks;
     if (!lt_ok() || !LT_REQUIRE(count >= ranks, "%d ranks need as many tiles, and there %s %d", ranks,
                                 automatic ? "can be only" : "are", count))
         return lt_finish();
-    const int first = cut(count, ranks, rank), end = cut(count, ranks, rank + 1);
-    lattask_lattice *made =
-        lt_allocate(1, sizeof *made + (size_t)(end - first) * sizeof *made->homes, "a lattice");
+    lattask_lattice *made = new_lattice(runtime, dims, grid);
     if (made == NULL)
         return lt_finish();
-    *made = (lattask_lattice){
-        runtime,        {dims[LT_X], dims[LT_Y], dims[LT_Z], dims[LT_T]}, {grid[0], grid[1]}, count, first,
-        .end_tile = end};
-    lt_deal_tiles(runtime, dims, grid, end - first, made->homes);
-    (void)pthread_mutex_init(&made->halo_lock, NULL);
+    lt_deal_tiles(runtime, dims, grid, made->end_tile - made->first_tile, made->homes);
     *lattice = made;
     return LATTASK_OK;
 }

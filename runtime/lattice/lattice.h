@@ -4,15 +4,29 @@
 
 #include "runtime/instance/runtime.h"
 
+#include <lattask/site/layout.h>
+
 struct lattask_lattice {
     lattask_runtime *runtime;
+    const lattask_lattice *finest; /* itself, or the one that it was derived from in the end */
     int dims[LT_DIRECTIONS];
     int grid[2]; /* tiles along z and t */
     int tile_count;
     int first_tile, end_tile;  /* this rank's */
     pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
-    int homes[];               /* a worker for each of this rank's tiles, from the first on */
+    int homes[];               /* a worker for each of this rank's tiles, from the first on; at least one */
 };
+
+/* A lattice for a coarser view of `parent`. Its extents may be as small as 2, and its tiles 1 thick. It has
+ * at most so many of them, cut as the parent's are, and a rank may have none. */
+lattask_lattice *lt_derived_lattice(const lattask_lattice *parent, const int dims[LT_DIRECTIONS],
+                                    int most_tiles);
+
+/* Whether one step can finish a sum over it. */
+static inline bool lt_is_one_piece(const lattask_lattice *lattice)
+{
+    return lattice->tile_count == 1 && lattice->runtime->info.ranks == 1;
+}
 
 /* For long work on the host: fails after an interrupt, and returns lt_ok(). */
 static inline bool lt_goes_on(const lattask_lattice *lattice)
@@ -41,7 +55,8 @@ struct lt_place lt_place_of(const lattask_lattice *lattice, int tile);
 /* Of this rank's tiles together. */
 int64_t lt_local_planes(const lattask_lattice *lattice);
 
-bool lt_homes_share_memory(const lattask_lattice *lattice, int a, int b);
+bool lt_homes_share_memory(const lattask_lattice *lattice, int tile, const lattask_lattice *other,
+                           int other_tile);
 
 /* Whether two tiles will be found in one memory, so that one can read the other without a halo. */
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b);

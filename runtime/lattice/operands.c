@@ -28,13 +28,17 @@ void lt_list_operands(struct lt_operands *operands, const struct lattask_codelet
     for (const struct lt_declaration *declared = codelet->operands; declared->name != NULL; declared++)
         for (size_t at = 0; at < declared->bytes; at += LT_OPERAND_BYTES(declared->form))
             operands->each[operands->count++] = operand_at(declared, declared->offset + at, arguments);
+    const lattask_field *first = operands->each[0].field;
+    for (struct lt_operand *operand = operands->each; operand < operands->each + operands->count; operand++)
+        operand->is_foreign =
+            first != NULL && operand->field != NULL && operand->field->lattice != first->lattice;
 }
 
 unsigned lt_shared_parities(const struct lt_operands *operands)
 {
     unsigned parities = LATTASK_BOTH;
     for (int i = 0; i < operands->count; i++)
-        if (operands->each[i].field != NULL && operands->each[i].reach == 0)
+        if (operands->each[i].field != NULL && operands->each[i].reach == 0 && !operands->each[i].is_foreign)
             parities &= operands->each[i].field->shape.parity;
     return parities;
 }

@@ -13,6 +13,7 @@ struct lt_operand {
     enum lattask_access access;
     int reach;
     bool corners;
+    bool is_foreign; /* its field is on another lattice than the first operand's (foreign.h) */
 };
 
 struct lt_operands {
@@ -23,7 +24,8 @@ struct lt_operands {
 void lt_list_operands(struct lt_operands *operands, const struct lattask_codelet *codelet,
                       const void *arguments);
 
-/* Those that all the fields have, apart from those that are read at neighbours. May be none. */
+/* Those that all the fields have, apart from foreign ones and those that are read at neighbours. May be none.
+ */
 unsigned lt_shared_parities(const struct lt_operands *operands);
 
 /* Once the operation is submitted: its outputs, and its sums unless those are NULL, are newer than their

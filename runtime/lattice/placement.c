@@ -131,6 +131,16 @@ void lt_choose_grid(lattask_runtime *runtime, const int dims[LT_DIRECTIONS], int
     free(choices);
 }
 
+void lt_shrink_grid(const int larger[2], const int dims[LT_DIRECTIONS], int most_tiles, int grid[2])
+{
+    for (int axis = 0; axis < 2; axis++)
+        grid[axis] = larger[axis] < dims[LT_Z + axis] ? larger[axis] : dims[LT_Z + axis];
+    while (grid[0] * grid[1] > most_tiles && grid[0] * grid[1] > 1) {
+        int *more = grid[0] >= grid[1] ? &grid[0] : &grid[1];
+        *more = (*more + 1) / 2;
+    }
+}
+
 /* Lattices of few tiles take turns with the workers. */
 static void deal(lattask_runtime *runtime, int *homes, int tiles, const int *workers, int count)
 {

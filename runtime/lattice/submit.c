@@ -1,6 +1,7 @@
 #include "runtime/lattice/submit.h"
 
 #include "runtime/base/error.h"
+#include "runtime/lattice/foreign.h"
 #include "runtime/lattice/halo.h"
 #include "runtime/machine/gpu.h"
 
@@ -13,6 +14,7 @@ struct operation {
     lattask_precision precision;
     lattask_parity parity;
     bool reads_neighbours;
+    struct lt_data *copies[LT_MAX_OPERANDS]; /* of the foreign ones */
 };
 
 /* Planes of one tile. A piece that follows another must keep what that wrote. */
@@ -78,7 +80,9 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
     for (int i = 0; i < operation->operands.count; i++) {
         struct lt_operand operand = operation->operands.each[i];
         operand.access |= piece.follows ? LATTASK_READ : 0;
-        if (operand.field != NULL)
+        if (operand.is_foreign)
+            lt_foreign_bind(step, &operand, operation->lattice, operation->copies[i]);
+        else if (operand.field != NULL)
             lt_view_bind(step, &operand);
         else if (operand.scalars != NULL)
             lt_step_bind(step, &((struct lattask_scalars *)(step->arguments + operand.offset))->values,
@@ -111,7 +115,7 @@ static void bind_sums(struct lt_step *step, const struct operation *operation, e
         lt_plane_sums(sums, step->place.tile, fold_shape(&operation->call), step->place.home);
     struct lt_data *blocks = &sums->tiles[step->place.tile].blocks;
     lt_step_bind(step, &launch->plane_sums, planes, access, 0);
-    if (operation->lattice->tile_count == 1)
+    if (lt_is_one_piece(operation->lattice))
         lt_step_bind(step, &launch->totals, &sums->data, LATTASK_WRITE, 0);
     if (runtime->machine.gpus > 0 && !operation->call.by_planes) {
         lt_data_reserve(&runtime->tasks, blocks, planes->bytes * 2 * (size_t)launch->tile.blocks,
@@ -259,15 +263,21 @@ void lt_submit(struct lt_call call, const void *arguments)
     struct operation operation;
     resolve(&operation, call, arguments);
     const lattask_lattice *lattice = operation.lattice;
-    if (operation.operands.each[0].field == NULL)
+    const struct lt_operands *operands = &operation.operands;
+    for (int i = 0; i < operands->count; i++)
+        operation.copies[i] =
+            operands->each[i].is_foreign ? lt_foreign_gather(operands->each[i].field, lattice) : NULL;
+    if (operands->each[0].field == NULL)
         lt_tasks_add(&lattice->runtime->tasks, codelet_step(&operation, (struct piece){.tile = -1}));
     else if (operation.reads_neighbours && lattice->tile_count > 1)
         submit_tiles_with_halos(&operation);
     else
         submit_tiles(&operation);
-    if (call.sums != NULL && lattice->tile_count > 1)
+    if (call.sums != NULL && !lt_is_one_piece(lattice))
         lt_submit_folds(call.sums, fold_shape(&operation.call));
-    lt_mark_outputs(&operation.operands, call.sums);
+    for (int i = 0; i < operands->count; i++)
+        lt_foreign_discard(operation.copies[i], lattice);
+    lt_mark_outputs(operands, call.sums);
 }
 
 void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge)

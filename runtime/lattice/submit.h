@@ -2,8 +2,8 @@
  * with halos gets one step for its interior, which does not wait for them, and one for each side.
  *
  * The operation runs in the precision of its first operand unless the call names another, on the parities
- * that all its fields have, apart from those that it reads at neighbours. A codelet whose first operand is
- * scalars runs once. */
+ * that all its fields have, apart from those that it reads at neighbours. It may read fields on a finer or
+ * coarser lattice (foreign.h). A codelet whose first operand is scalars runs once. */
 #ifndef LT_RUNTIME_LATTICE_SUBMIT_H
 #define LT_RUNTIME_LATTICE_SUBMIT_H
 

@@ -43,7 +43,7 @@ bool lt_can_fuse(const struct lt_fusion *fusion, const struct lt_memory *memory,
 {
     const struct lt_place place = fusion->first->place;
     return place.lattice == step->place.lattice && place.tile == step->place.tile &&
-           fusion->buffers + step->binding_count <= LT_MAX_BUFFERS &&
+           place.home == step->place.home && fusion->buffers + step->binding_count <= LT_MAX_BUFFERS &&
            (!memory->spills ||
             fusion->buffer_bytes + added_bytes(fusion, step) <= lt_gpu_capacity(memory->machine) / 2);
 }

@@ -22,9 +22,9 @@ struct lt_binding {
 
 /* Where a step belongs. Consecutive steps of one place may share a task. */
 struct lt_place {
-    const lattask_lattice *lattice;
-    int tile; /* -1 for a step that belongs to all tiles */
-    int home; /* a worker */
+    const lattask_lattice *lattice; /* the finest of those that are derived from each other */
+    int tile;                       /* -1 for a step that belongs to all tiles */
+    int home;                       /* a worker */
 };
 
 struct lt_step {

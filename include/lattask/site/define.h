@@ -106,14 +106,17 @@ static inline __attribute__((unused)) double site_bytes(const struct lattask_loc
 #define DESCRIBE_CODELET(codelet, type, ...) DECLARE_KERNEL(codelet)
 #endif
 
-#define SITE_CODELET(name, type, operand_list, sum_count, maximum_count)                                     \
+#define LT_LAUNCHED_BY(launcher, function, name, type, operand_list, sum_count, maximum_count)               \
     COST_FUNCTION name##_cost_untyped(const void *arguments)                                                 \
     {                                                                                                        \
         return name##_cost((const struct type *)arguments);                                                  \
     }                                                                                                        \
     DESCRIBE_CODELET(name, type, operand_list, .sums = (sum_count), .maxima = (maximum_count),               \
                      .cost = name##_cost_untyped)                                                            \
-    SITE_KERNEL(CODELET_NAME(name), THIS_KERNEL(name), name##_site, type, sum_count, maximum_count)
+    launcher(CODELET_NAME(name), THIS_KERNEL(name), function, type, sum_count, maximum_count)
+
+#define SITE_CODELET(name, type, operand_list, sum_count, maximum_count)                                     \
+    LT_LAUNCHED_BY(SITE_KERNEL, name##_site, name, type, operand_list, sum_count, maximum_count)
 
 /* One of several codelets from `function` and `function_cost`, which take the last arguments as constants. */
 #define CODELET_VARIANT(name, function, operand_list, sum_count, ...)                                        \

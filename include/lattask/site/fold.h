@@ -8,10 +8,7 @@
 #include <lattask/site/launch.h>
 
 #ifdef __CUDACC__
-#define LT_SHARED_FUNCTION static __host__ __device__ __forceinline__
 extern "C" {
-#else
-#define LT_SHARED_FUNCTION static inline
 #endif
 
 /* Each part has `sums` sums and then `maxima` maxima. */

@@ -4,6 +4,12 @@
 
 #include <lattask/kernel.h>
 
+#ifdef __CUDACC__
+#define LT_SHARED_FUNCTION static __host__ __device__ __forceinline__
+#else
+#define LT_SHARED_FUNCTION static inline
+#endif
+
 /* Applications' kernels have this file, layout.h and the operands compiled into them, so it counts the
  * changes to those. */
 enum { LT_KERNEL_INTERFACE = 1 };
@@ -36,6 +42,11 @@ struct lt_launch {
                      them */
     void *stream;
 };
+
+LT_SHARED_FUNCTION bool lt_is_gated_off(const struct lt_launch *launch)
+{
+    return launch->gate != NULL && *(const double *)launch->gate == 0;
+}
 
 typedef void lt_kernel(const struct lt_launch *launch, const void *arguments);
 

@@ -56,7 +56,7 @@ SITE_FUNCTION void run_tile(const struct lattask_codelet *codelet, const struct 
                             int values)
 {
     (void)codelet;
-    if (launch->gate != NULL && *(const double *)launch->gate == 0)
+    if (lt_is_gated_off(launch))
         return;
     struct site site = {.launch = launch,
                         .block = {launch->planes.z_begin, launch->planes.t_begin, launch->first_parity, 0}};

@@ -11,12 +11,12 @@
 #define GPU_RESIDENT_BLOCKS 1
 #endif
 
-static inline dim3 grid_of(const struct lt_launch *launch)
+static inline dim3 grid_of(const struct lt_launch *launch, int warps_in_block)
 {
     const struct lt_planes *planes = &launch->planes;
     const int warps = launch->tile.blocks * launch->parities * launch->parts,
               slab = 1 << launch->shape.slab_bits;
-    return dim3((unsigned)((warps + launch->shape.warps - 1) / launch->shape.warps),
+    return dim3((unsigned)((warps + warps_in_block - 1) / warps_in_block),
                 (unsigned)(slab * (planes->t_end - planes->t_begin)),
                 (unsigned)((planes->z_end - planes->z_begin + slab - 1) / slab));
 }
@@ -26,12 +26,12 @@ SITE_FUNCTION unsigned warp_in_plane(void)
     return blockIdx.x * (blockDim.x / LT_BLOCK) + threadIdx.x / LT_BLOCK;
 }
 
-/* False where this warp has nothing to do. */
-SITE_FUNCTION bool find_site(struct site *site, const struct lt_launch *launch, double *terms)
+/* False where that warp of a plane has nothing to do. */
+SITE_FUNCTION bool find_site(struct site *site, const struct lt_launch *launch, double *terms, unsigned warp)
 {
-    const int half_block = (int)(warp_in_plane() / (unsigned)launch->parts);
+    const int half_block = (int)(warp / (unsigned)launch->parts);
     site->launch = launch;
-    site->part = (int)warp_in_plane() - half_block * launch->parts;
+    site->part = (int)warp - half_block * launch->parts;
     const int slab_bits = launch->shape.slab_bits;
     site->block.z =
         launch->planes.z_begin + (int)((blockIdx.z << slab_bits) + (blockIdx.y & ((1U << slab_bits) - 1)));
@@ -43,7 +43,7 @@ SITE_FUNCTION bool find_site(struct site *site, const struct lt_launch *launch, 
     locate(site);
     lt_await_earlier_kernels();
     return site->block.index < launch->tile.blocks && site->block.z < launch->planes.z_end &&
-           (launch->gate == NULL || *(const double *)launch->gate != 0);
+           !lt_is_gated_off(launch);
 }
 
 SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
@@ -70,7 +70,7 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
     {                                                                                                        \
         struct site site;                                                                                    \
         double terms[(sums) + (maxima) + 1] = {};                                                            \
-        if (!find_site(&site, &launch, terms))                                                               \
+        if (!find_site(&site, &launch, terms, warp_in_plane()))                                              \
             return;                                                                                          \
         function(&arguments, &site);                                                                         \
         if (launch.plane_sums != NULL)                                                                       \
@@ -80,8 +80,8 @@ SITE_FUNCTION void fold_block(const struct site *site, int sums, int values)
     {                                                                                                        \
         const struct lt_fold_shape shape = {launch->parts, sums, maxima};                                    \
         const void *parameters[] = {launch, arguments};                                                      \
-        lt_gpu_launch((const void *)function##_kernel, grid_of(launch), launch->shape.warps *LT_BLOCK,       \
-                      parameters, launch->stream);                                                           \
+        lt_gpu_launch((const void *)function##_kernel, grid_of(launch, launch->shape.warps),                 \
+                      launch->shape.warps *LT_BLOCK, parameters, launch->stream);                            \
         if (launch->plane_sums != NULL)                                                                      \
             lt_fold_on_gpu(launch, &shape);                                                                  \
     }
