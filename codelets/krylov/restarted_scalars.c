@@ -29,7 +29,8 @@ SITE_FUNCTION void quotient(const struct lt_quotient *op)
 
 SCALAR_CODELET(quotient, lt_quotient, OPERANDS(out, above, below))
 
-SITE_FUNCTION struct lt_member_state counted(struct lt_member_state member, double rr, bool broke_down)
+SITE_FUNCTION struct lt_member_state counted(struct lt_member_state member, double rr, bool broke_down,
+                                             int patience)
 {
     const double headway = 0.25, divergence = 1e10;
     const bool gained = rr < headway * member.best_rr;
@@ -37,7 +38,7 @@ SITE_FUNCTION struct lt_member_state counted(struct lt_member_state member, doub
     member.iterations++;
     member.best_rr = gained ? rr : member.best_rr;
     member.since_best = gained ? 0 : member.since_best + 1;
-    const bool hopeful = !broke_down && member.since_best < LT_PATIENCE && rr < divergence * member.best_rr;
+    const bool hopeful = !broke_down && member.since_best < patience && rr < divergence * member.best_rr;
     member.running = hopeful && rr > member.target && member.iterations < member.max_iterations ? 1 : 0;
     return member;
 }
@@ -50,7 +51,7 @@ SITE_FUNCTION void count_iteration(const struct lt_count_iteration *op)
         const double *coefficient = values_of(&op->coefficient, k);
         if (members[k].running != 0)
             members[k] = counted(members[k], values_of(&op->residual, k)[LT_NORM_PLACE],
-                                 coefficient[0] == 0 && coefficient[1] == 0);
+                                 coefficient[0] == 0 && coefficient[1] == 0, op->patience);
         scalars_of(&op->running)[k] = members[k].running;
         any_running = fmax(any_running, members[k].running);
     }

@@ -9,7 +9,7 @@
 enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
 
 /* A member gets nowhere when so many iterations in a row have not halved its residual. */
-enum { LT_PATIENCE = 400 };
+enum { LT_PATIENCE = 400, LT_PATIENCE_NEAR_INVERSE = 40 };
 
 enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_DOT, LT_CONJUGATE_OVER_NORM };
 
@@ -25,7 +25,7 @@ struct lt_quotient {
  * become 1 or 0. */
 struct lt_count_iteration {
     struct lattask_scalars state, residual, coefficient, running, any_running;
-    int batch;
+    int batch, patience;
 };
 
 extern const struct lattask_codelet lt_quotient_codelet, lt_count_iteration_codelet;

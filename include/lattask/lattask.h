@@ -24,6 +24,7 @@
 #include <lattask/hadrons.h>
 #include <lattask/host_array.h>
 #include <lattask/machine.h>
+#include <lattask/multigrid.h>
 #include <lattask/operator.h>
 #include <lattask/output.h>
 #include <lattask/pion.h>

@@ -7,8 +7,12 @@
 LATTASK_BEGIN_DECLARATIONS
 
 /* CG is the method for a positive operator. For any other it works on the normal equations, which is slow,
- * but solves all that are not singular. */
-typedef enum lattask_solver { LATTASK_BICGSTAB, LATTASK_GCR, LATTASK_CG } lattask_solver;
+ * but solves all that are not singular. Multigrid is GCR with that preconditioner, for the calls that take
+ * Wilson quarks. */
+typedef enum lattask_solver { LATTASK_BICGSTAB, LATTASK_GCR, LATTASK_CG, LATTASK_MULTIGRID } lattask_solver;
+
+/* A set-up of multigrid.h. */
+typedef struct lattask_multigrid lattask_multigrid;
 
 typedef struct lattask_solve_options {
     size_t size;
@@ -31,12 +35,14 @@ typedef struct lattask_solve_options {
     /* Unless NULL, the low modes to deflate, which must outlive the solver. They are of the system that it
      * solves, or of that plus any constant: for staggered quarks of every mass, of -D^2 on the even sites. */
     const lattask_eigenpairs *deflation;
+    /* For LATTASK_MULTIGRID. With NULL, the Wilson operator makes a set-up on first use, and keeps it. */
+    const lattask_multigrid *multigrid;
 } lattask_solve_options;
 
 #define LATTASK_SOLVE_OPTIONS                                                                                \
     {                                                                                                        \
         sizeof(lattask_solve_options), 1e-10, 0, 20000, LATTASK_SINGLE, false, NULL, NULL, LATTASK_BICGSTAB, \
-            0, 0, 0, NULL                                                                                    \
+            0, 0, 0, NULL, NULL                                                                              \
     }
 
 typedef struct lattask_solve_report {

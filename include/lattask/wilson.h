@@ -49,7 +49,7 @@ lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, 
 /* That M as an operator, on one parity or both. `wilson` must outlive it. */
 lattask_status lattask_wilson_operator(lattask_wilson *wilson, lattask_parity parity, lattask_operator **m);
 
-/* lattask_solve() for M on both parities, without a preconditioner. */
+/* lattask_solve() for M on both parities. Only LATTASK_MULTIGRID has a preconditioner. */
 lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
                                     const lattask_solve_options *options, lattask_solve_report *reports);
 

@@ -6,12 +6,23 @@
 
 #include <lattask/operator.h>
 
+/* A vector r and A^-1 r, of which an operator reads the one that suits it. Both are NULL for zero. */
+struct lt_dividend {
+    lattask_field *r, *divided;
+};
+
 /* How M d = r becomes a system on the even sites. The functions take M's context, and double precision. */
 struct lt_even_odd {
     lattask_operator *reduced; /* NULL where the odd sites cannot be eliminated */
     double residual_factor;    /* by which that system's residual is larger than M's */
     void (*reduce)(const void *context, lattask_field *source, lattask_field *r);
     void (*complete)(const void *context, lattask_field *odd, lattask_field *even, lattask_field *r);
+
+    /* For multigrid, and in any precision. M is A (1 - J), where A acts within a site and J between the
+     * parities. These give out = A^-1 r, and out = scale J in + A^-1 r, on the sites of `out`. */
+    void (*divide)(const void *context, lattask_field *out, lattask_field *r);
+    void (*jump)(const void *context, lattask_field *out, double scale, lattask_field *in,
+                 struct lt_dividend source);
 };
 
 struct lattask_operator {
@@ -20,6 +31,7 @@ struct lattask_operator {
     double least, largest; /* rough bounds on a positive one's eigenvalues, or zeros */
     int references;
     bool is_busy;
+    bool is_near_inverse; /* as a preconditioner it leaves few iterations, and long ones */
     /* Whether the next product in that precision must not be submitted ahead of its gate. That holds for an
      * application's first, which may set things up, and after one that has waited: it would wait for the
      * outputs of skipped kernels. */

@@ -7,6 +7,7 @@
 #include "operators/eigen/lanczos.h"
 
 #include "operators/eigen/ritz.h"
+#include "operators/fields/source.h"
 #include "runtime/base/error.h"
 
 #include <math.h>
@@ -52,7 +53,8 @@ static void start_from_noise(struct lanczos *l)
     const uint64_t seed = 0x6c616e637a6f73;
     const int first = l->ritz.size;
     lattask_field *noise = panel_at(l, l->capacity);
-    if (!lt_ok() || !lt_try(lattask_noise(noise, LATTASK_GAUSSIAN, seed, l->hits)))
+    lt_noise(noise, LATTASK_GAUSSIAN, seed, l->hits);
+    if (!lt_ok())
         return;
     l->hits += LATTASK_PANEL;
     apply_filter(l, panel_at(l, first), noise);

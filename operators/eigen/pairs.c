@@ -1,5 +1,6 @@
 #include "operators/eigen/pairs.h"
 
+#include "operators/fields/source.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
 
@@ -54,8 +55,7 @@ bool lt_deflation_pays(const lattask_eigenpairs *pairs, double shift)
 static void draw(lattask_field *field, uint32_t hit)
 {
     const uint64_t seed = 0x6569676e;
-    if (lt_ok())
-        lt_try(lattask_noise(field, LATTASK_Z2, seed, hit));
+    lt_noise(field, LATTASK_Z2, seed, hit);
 }
 
 struct lt_signature lt_signature_of(lattask_operator *a)

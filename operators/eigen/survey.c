@@ -4,6 +4,7 @@
 #include "operators/eigen/survey.h"
 
 #include "operators/algebra/derived.h"
+#include "operators/fields/source.h"
 #include "operators/subspaces/diagonalize.h"
 #include "operators/subspaces/orthonormal.h"
 #include "runtime/base/error.h"
@@ -41,8 +42,7 @@ static void start(struct recurrence *r, lattask_precision precision)
     r->beta = lt_result_new(space.lattice, MEMBERS);
     r->length2 = lt_result_new(space.lattice, MEMBERS);
     double factors[LATTASK_MAX_BATCH];
-    if (lt_ok())
-        lt_try(lattask_noise(r->now, LATTASK_GAUSSIAN, seed, 0));
+    lt_noise(r->now, LATTASK_GAUSSIAN, seed, 0);
     lt_wait_for_norms(1, r->now, factors);
     for (int k = 0; k < MEMBERS; k++)
         factors[k] = 1 / sqrt(factors[k]);

@@ -58,12 +58,10 @@ lattask_status lattask_wall_source(lattask_field *vector, int t, uint64_t seed, 
 }
 
 /* A member in half precision needs all its reals for its scale, so it is rounded from single precision. */
-lattask_status lattask_noise(lattask_field *field, lattask_distribution distribution, uint64_t seed,
-                             uint32_t first_hit)
+void lt_noise(lattask_field *field, lattask_distribution distribution, uint64_t seed, uint32_t first_hit)
 {
-    if (!lt_require_linear(field, "the field") ||
-        !LT_REQUIRE(distribution <= LATTASK_Z2, "unknown distribution %u", distribution))
-        return lt_finish();
+    if (!lt_ok())
+        return;
     const lattask_field_info shape = field->shape;
     lattask_field *wide = shape.precision == LATTASK_HALF ? lt_field_in(field, LATTASK_SINGLE) : NULL;
     lt_submit((struct lt_call){&lt_noise_codelet, .parts = shape.batch},
@@ -72,5 +70,13 @@ lattask_status lattask_noise(lattask_field *field, lattask_distribution distribu
     if (wide != NULL)
         lt_copy(field, wide);
     lattask_field_free(wide);
+}
+
+lattask_status lattask_noise(lattask_field *field, lattask_distribution distribution, uint64_t seed,
+                             uint32_t first_hit)
+{
+    if (lt_require_linear(field, "the field") &&
+        LT_REQUIRE(distribution <= LATTASK_Z2, "unknown distribution %u", distribution))
+        lt_noise(field, distribution, seed, first_hit);
     return lt_finish();
 }

@@ -1,4 +1,4 @@
-/* Sources whose members each have their own time slice. */
+/* Sources whose members each have their own time slice, and noise. */
 #ifndef LT_OPERATORS_FIELDS_SOURCE_H
 #define LT_OPERATORS_FIELDS_SOURCE_H
 
@@ -7,6 +7,8 @@
 /* Both fill in `out`. */
 void lt_point_source(lattask_field *vector, struct lt_point point);
 void lt_wall_source(lattask_field *vector, struct lt_wall wall);
+
+void lt_noise(lattask_field *field, lattask_distribution distribution, uint64_t seed, uint32_t first_hit);
 
 bool lt_require_source_coordinate(const lattask_lattice *lattice, int mu, int coordinate);
 

@@ -61,19 +61,26 @@ lattask_field *lt_field_on(const lattask_field *model, lattask_precision precisi
     return lt_field_new(model->lattice, shape);
 }
 
-lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
-                              lattask_parity parity)
+lattask_field *lt_field_kept(lattask_field **kept, lattask_space space, lattask_precision precision,
+                             int batch)
 {
     if (!lt_ok())
         return NULL;
     const lattask_field *old = *kept;
-    if (old == NULL || old->shape.precision != precision || old->shape.batch != model->shape.batch ||
-        !lt_same_space(lattask_field_space(old),
-                       (lattask_space){model->lattice, model->shape.kind, parity})) {
+    if (old == NULL || old->shape.precision != precision || old->shape.batch != batch ||
+        !lt_same_space(lattask_field_space(old), space)) {
         lattask_field_free(*kept);
-        *kept = lt_field_on(model, precision, parity);
+        *kept = lt_field_of(space, precision, batch);
     }
     return *kept;
+}
+
+lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
+                              lattask_parity parity)
+{
+    return lt_ok() ? lt_field_kept(kept, (lattask_space){model->lattice, model->shape.kind, parity},
+                                   precision, model->shape.batch)
+                   : NULL;
 }
 
 double lt_bytes_of(lattask_space space, lattask_precision precision, int batch)

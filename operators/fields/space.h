@@ -20,6 +20,10 @@ lattask_field *lt_field_on(const lattask_field *model, lattask_precision precisi
 lattask_field *lt_field_renew(lattask_field **kept, const lattask_field *model, lattask_precision precision,
                               lattask_parity parity);
 
+/* The same for lt_field_of(). */
+lattask_field *lt_field_kept(lattask_field **kept, lattask_space space, lattask_precision precision,
+                             int batch);
+
 /* What this rank's part of such a field takes, in double or single precision. */
 double lt_bytes_of(lattask_space space, lattask_precision precision, int batch);
 

@@ -1,4 +1,5 @@
-/* The public solver: the operator A^-1. */
+#include "operators/solvers/inverse.h"
+
 #include "operators/solvers/multi_shift.h"
 #include "runtime/base/error.h"
 
@@ -33,8 +34,8 @@ static void release(void *context)
     free(context);
 }
 
-static lattask_operator *inverse_of(lattask_operator *a, lattask_operator *preconditioner,
-                                    const lattask_solve_options *options)
+lattask_operator *lt_inverse_of(lattask_operator *a, lattask_operator *preconditioner,
+                                const lattask_solve_options *options)
 {
     struct lt_solver *solver = lt_allocate(1, sizeof *solver, "a solver");
     if (solver == NULL)
@@ -61,8 +62,11 @@ lattask_status lattask_solver_create(lattask_operator *a, lattask_operator *prec
     lattask_solve_options others = chosen;
     others.steps = 0;
     lt_check_solve_options(&others);
+    LT_REQUIRE(
+        chosen.solver != LATTASK_MULTIGRID,
+        "this call takes multigrid as LATTASK_GCR with a preconditioner from lattask_multigrid_operator()");
     lt_require_range("the number of steps", chosen.steps, 0, most_steps);
-    return lt_hand_over(inverse_of(a, preconditioner, &chosen), solver);
+    return lt_hand_over(lt_inverse_of(a, preconditioner, &chosen), solver);
 }
 
 /* NULL on an error; otherwise the operator is entered. */

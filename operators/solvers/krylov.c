@@ -121,7 +121,9 @@ void lt_iterate(struct lt_krylov *krylov, lt_iteration *submit, const void *meth
     if (!lt_waits(krylov))
         lt_submit_iterations(krylov, krylov->options->steps, submit, method);
     while (lt_waits(krylov) && lt_ok() && krylov->sight == LT_SOME_RUNNING) {
-        lt_submit_iterations(krylov, krylov->preconditioner != NULL ? 2 : LT_SHORTEST_RUN, submit, method);
+        lt_submit_iterations(
+            krylov, krylov->preconditioner != NULL ? 2 - lt_has_near_inverse(krylov) : LT_SHORTEST_RUN,
+            submit, method);
         lt_close_run(krylov);
     }
     if (krylov->x != krylov->solution)

@@ -49,6 +49,11 @@ static inline bool lt_waits(const struct lt_krylov *krylov)
     return krylov->members != NULL;
 }
 
+static inline bool lt_has_near_inverse(const struct lt_krylov *krylov)
+{
+    return krylov->preconditioner != NULL && krylov->preconditioner->is_near_inverse;
+}
+
 /* Submits x = 0 and r = b, with r in this precision; x is never below single. */
 void lt_krylov_begin(struct lt_krylov *krylov, lattask_precision precision);
 

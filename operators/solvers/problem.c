@@ -8,7 +8,7 @@
 
 bool lt_check_solve_options(const lattask_solve_options *options)
 {
-    return LT_REQUIRE(options->solver <= LATTASK_CG, "unknown solver %u", options->solver) &&
+    return LT_REQUIRE(options->solver <= LATTASK_MULTIGRID, "unknown solver %u", options->solver) &&
            LT_REQUIRE(options->tolerance > 0 && options->tolerance < 1,
                       "the tolerance is %g, but must lie between 0 and 1", options->tolerance) &&
            LT_REQUIRE(options->relative_tolerance >= 0 && options->relative_tolerance < 1,

@@ -43,6 +43,7 @@ void lt_count_iteration(const struct lt_krylov *krylov, lattask_result *residual
         .running = lattask_scalars(krylov->running, LATTASK_WRITE),
         .any_running = lattask_scalars(krylov->any_running, LATTASK_WRITE),
         .batch = krylov->batch,
+        .patience = lt_patience(krylov),
     };
     lt_submit((struct lt_call){.codelet = &lt_count_iteration_codelet}, &op);
 }

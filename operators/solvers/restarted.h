@@ -6,6 +6,11 @@
 #include "codelets/krylov/restarted_scalars.h"
 #include "operators/solvers/krylov.h"
 
+static inline int lt_patience(const struct lt_krylov *krylov)
+{
+    return lt_has_near_inverse(krylov) ? LT_PATIENCE_NEAR_INVERSE : LT_PATIENCE;
+}
+
 /* Submits x = 0 and r = b. */
 void lt_restarted_begin(struct lt_krylov *krylov);
 

@@ -1,8 +1,8 @@
 #include "operators/solvers/solver.h"
 
-#include "codelets/krylov/restarted_scalars.h"
 #include "operators/algebra/derived.h"
 #include "operators/eigen/pairs.h"
+#include "operators/solvers/restarted.h"
 #include "runtime/base/error.h"
 
 /* A few steps are a polynomial in the operator that they were given. */
@@ -182,7 +182,7 @@ void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
         const bool has_gained =
             members[k].rr <= 1 || (lessens_error && goal->iterations == limits[k] && isfinite(members[k].rr));
         goal->is_void = !has_gained || y2 == NULL || isnan(y2[k]);
-        goal->got_nowhere = !is_plain_cg && members[k].since_best >= LT_PATIENCE;
+        goal->got_nowhere = !is_plain_cg && members[k].since_best >= lt_patience(&krylov);
     }
     lattask_result_free(norms);
 }

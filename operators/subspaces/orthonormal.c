@@ -3,6 +3,7 @@
 #include "operators/subspaces/orthonormal.h"
 
 #include "operators/algebra/combine.h"
+#include "operators/fields/source.h"
 #include "operators/subspaces/diagonalize.h"
 #include "runtime/base/error.h"
 
@@ -44,10 +45,11 @@ static double invert_root(const lattask_subspace *v, struct lt_matrix gram)
 static void add_noise(lattask_field *panel, lattask_field *scratch, double length, uint32_t hit)
 {
     const uint64_t seed = 0x6f7274686f;
-    if (lt_ok() && lt_try(lattask_noise(scratch, LATTASK_GAUSSIAN, seed, hit))) {
-        const double each = length / sqrt((double)lt_dimension_of(lattask_field_space(panel)));
-        lt_combine((struct lt_pass){.out = panel, .terms = {lt_just(panel), lt_times(each, scratch)}});
-    }
+    if (!lt_ok())
+        return;
+    const double each = length / sqrt((double)lt_dimension_of(lattask_field_space(panel)));
+    lt_noise(scratch, LATTASK_GAUSSIAN, seed, hit);
+    lt_combine((struct lt_pass){.out = panel, .terms = {lt_just(panel), lt_times(each, scratch)}});
 }
 
 void lt_orthonormalize(const lattask_subspace *v, int first, int width, lt_complex (*gram)[LATTASK_PANEL])

@@ -88,7 +88,8 @@ lattask_operator *lt_staggered_operator(lattask_staggered *links, double mass, l
 {
     lattask_operator *m = on_sites(links, mass, parity);
     if (m != NULL && parity == LATTASK_BOTH)
-        m->even_odd = (struct lt_even_odd){on_sites(links, mass, LATTASK_EVEN), 2 * mass, reduce, complete};
+        m->even_odd =
+            (struct lt_even_odd){on_sites(links, mass, LATTASK_EVEN), 2 * mass, reduce, .complete = complete};
     return m;
 }
 

@@ -81,7 +81,8 @@ lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_
     lattask_wilson *made = fine ? lt_allocate(1, sizeof *made, "a Wilson operator") : NULL;
     if (made == NULL)
         return lt_finish();
-    *made = (lattask_wilson){gauge->lattice, chosen, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (lattask_wilson){gauge->lattice, chosen, .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .multigrid_lock = PTHREAD_MUTEX_INITIALIZER};
     build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals == LT_TWO_ROW_REALS);
     if (chosen.csw != 0)
         build_clover(&made->fields[LATTASK_DOUBLE], gauge, chosen.kappa * chosen.csw);
@@ -103,7 +104,10 @@ static void free_fields(struct lt_wilson_fields *fields)
 
 void lattask_wilson_free(lattask_wilson *wilson)
 {
-    for (int precision = 0; wilson != NULL && precision < LT_PRECISIONS; precision++)
+    if (wilson == NULL)
+        return;
+    lattask_multigrid_free(wilson->multigrid);
+    for (int precision = 0; precision < LT_PRECISIONS; precision++)
         free_fields(&wilson->fields[precision]);
     free(wilson);
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/lattice/submit.h"
 
-#include <lattask/wilson.h>
+#include <lattask/multigrid.h>
 
 /* Without a clover term, the last two are NULL. */
 struct lt_wilson_fields {
@@ -16,7 +16,9 @@ struct lattask_wilson {
     lattask_lattice *lattice;
     lattask_wilson_options options;
     struct lt_wilson_fields fields[LT_PRECISIONS];
-    pthread_mutex_t lock; /* on making those copies */
+    pthread_mutex_t lock;         /* on making those copies */
+    lattask_multigrid *multigrid; /* made on first use too */
+    pthread_mutex_t multigrid_lock;
 };
 
 const struct lt_wilson_fields *lt_wilson_in(lattask_wilson *wilson, lattask_precision precision);

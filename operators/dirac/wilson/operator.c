@@ -25,12 +25,26 @@ static lattask_status apply(void *context, const lattask_product *product)
     return lt_finish();
 }
 
+static void divide(const void *context, lattask_field *out, lattask_field *r)
+{
+    lt_wilson_hop(((const struct wilson *)context)->fields, (lattask_product){.out = out}, 0, r,
+                  LT_INVERSE_ON_ALL);
+}
+
+static void jump(const void *context, lattask_field *out, double scale, lattask_field *in,
+                 struct lt_dividend source)
+{
+    lattask_wilson *wilson = ((const struct wilson *)context)->fields;
+    lt_wilson_hop(wilson, (lattask_product){.out = out, .in = in}, scale * wilson->options.kappa, source.r,
+                  LT_INVERSE_ON_ALL);
+}
+
 /* The even sites' source is r_e + kappa D A^-1 r_o, and then d_o = A^-1 (r_o + kappa D d_e). */
 static void reduce(const void *context, lattask_field *source, lattask_field *r)
 {
     lattask_wilson *wilson = ((const struct wilson *)context)->fields;
     lattask_field *odd = lt_field_on(r, LATTASK_DOUBLE, LATTASK_ODD);
-    lt_wilson_hop(wilson, (lattask_product){.out = odd}, 0, r, LT_INVERSE_ON_ALL);
+    divide(context, odd, r);
     lt_wilson_hop(wilson, (lattask_product){.out = source, .in = odd}, wilson->options.kappa, r,
                   LT_NO_CLOVER);
     lattask_field_free(odd);
@@ -38,9 +52,7 @@ static void reduce(const void *context, lattask_field *source, lattask_field *r)
 
 static void complete(const void *context, lattask_field *odd, lattask_field *even, lattask_field *r)
 {
-    lattask_wilson *wilson = ((const struct wilson *)context)->fields;
-    lt_wilson_hop(wilson, (lattask_product){.out = odd, .in = even}, wilson->options.kappa, r,
-                  LT_INVERSE_ON_ALL);
+    jump(context, odd, 1, even, (struct lt_dividend){.r = r});
 }
 
 static void release(void *context)
@@ -72,7 +84,8 @@ lattask_status lattask_wilson_operator(lattask_wilson *wilson, lattask_parity pa
         lt_check_space((lattask_space){wilson->lattice, LATTASK_SPINOR, parity}, LATTASK_DOUBLE);
     lattask_operator *made = fine ? on_sites(wilson, parity) : NULL;
     if (made != NULL && parity == LATTASK_BOTH)
-        made->even_odd = (struct lt_even_odd){on_sites(wilson, LATTASK_EVEN), 1, reduce, complete};
+        made->even_odd =
+            (struct lt_even_odd){on_sites(wilson, LATTASK_EVEN), 1, reduce, complete, divide, jump};
     return lt_hand_over(made, m);
 }
 
@@ -83,18 +96,6 @@ lattask_status lattask_wilson_apply(lattask_wilson *wilson, lattask_field *out, 
     if (lt_require_kind(out, "out", LATTASK_SPINOR) &&
         lt_try(lattask_wilson_operator(wilson, out->shape.parity, &m)))
         lt_try(lattask_operator_apply(m, out, in, dagger));
-    lattask_operator_free(m);
-    return lt_finish();
-}
-
-lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
-                                    const lattask_solve_options *options, lattask_solve_report *reports)
-{
-    lattask_operator *m = NULL, *solver = NULL;
-    if (LT_GIVEN(wilson) && lt_try(lattask_wilson_operator(wilson, LATTASK_BOTH, &m)) &&
-        lt_try(lattask_solver_create(m, NULL, options, &solver)))
-        lt_try(lattask_solve(solver, x, b, reports));
-    lattask_operator_free(solver);
     lattask_operator_free(m);
     return lt_finish();
 }

@@ -1,0 +1,81 @@
+/* Solving for Wilson quarks, with multigrid or without. */
+#include "operators/dirac/wilson/fields.h"
+#include "operators/multigrid/cycle.h"
+#include "operators/solvers/problem.h"
+#include "runtime/base/error.h"
+
+static lattask_operator *on_all_sites(lattask_wilson *wilson)
+{
+    lattask_operator *m = NULL;
+    (void)(lt_ok() && lt_try(lattask_wilson_operator(wilson, LATTASK_BOTH, &m)));
+    return m;
+}
+
+static lattask_multigrid *set_up(lattask_wilson *wilson, const lattask_multigrid_options *options)
+{
+    lattask_operator *m = on_all_sites(wilson);
+    lattask_multigrid *made = m != NULL ? lt_multigrid_new(m, &wilson->options, options) : NULL;
+    lattask_operator_free(m);
+    return made;
+}
+
+lattask_status lattask_multigrid_create(lattask_wilson *wilson, const lattask_multigrid_options *options,
+                                        lattask_multigrid **multigrid)
+{
+    if (LT_GIVEN(multigrid))
+        *multigrid = set_up(wilson, options);
+    return lt_finish();
+}
+
+static const lattask_multigrid *own_multigrid(lattask_wilson *wilson)
+{
+    (void)pthread_mutex_lock(&wilson->multigrid_lock);
+    if (wilson->multigrid == NULL)
+        wilson->multigrid = set_up(wilson, NULL);
+    const lattask_multigrid *own = wilson->multigrid;
+    (void)pthread_mutex_unlock(&wilson->multigrid_lock);
+    return own;
+}
+
+static lattask_operator *cycle_for(const lattask_multigrid *multigrid, const lattask_wilson *wilson,
+                                   lattask_operator *m)
+{
+    if (!lt_ok())
+        return NULL;
+    const lattask_wilson_options *own = &wilson->options, *other = &multigrid->quarks;
+    LT_REQUIRE(multigrid->lattice == wilson->lattice,
+               "the multigrid and the operator are on different lattices");
+    LT_REQUIRE(own->csw == other->csw, "the multigrid was set up for csw = %.17g, but the operator has %.17g",
+               other->csw, own->csw);
+    LT_REQUIRE(own->time_boundary == other->time_boundary,
+               "the multigrid was set up for the other time boundary");
+    return lt_cycle_of(multigrid, m, own->kappa);
+}
+
+lattask_status lattask_multigrid_operator(const lattask_multigrid *multigrid, lattask_wilson *wilson,
+                                          lattask_operator **cycle)
+{
+    lattask_operator *m = LT_GIVEN(multigrid) && LT_GIVEN(cycle) ? on_all_sites(wilson) : NULL;
+    lattask_operator *made = m != NULL ? cycle_for(multigrid, wilson, m) : NULL;
+    lattask_operator_free(m);
+    return lt_hand_over(made, cycle);
+}
+
+lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
+                                    const lattask_solve_options *options, lattask_solve_report *reports)
+{
+    lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
+    lattask_operator *m = LT_GIVEN(wilson) && lt_take_options(&chosen, options) ? on_all_sites(wilson) : NULL;
+    lattask_operator *cycle = NULL, *solver = NULL;
+    if (m != NULL && chosen.solver == LATTASK_MULTIGRID && lt_check_solve_options(&chosen) &&
+        LT_GIVEN(reports) && lt_check_solve_fields(m->definition.space, 1, &x, b)) {
+        cycle = cycle_for(chosen.multigrid != NULL ? chosen.multigrid : own_multigrid(wilson), wilson, m);
+        chosen.solver = LATTASK_GCR;
+    }
+    if (lt_ok() && lt_try(lattask_solver_create(m, cycle, &chosen, &solver)))
+        lt_try(lattask_solve(solver, x, b, reports));
+    lattask_operator_free(solver);
+    lattask_operator_free(cycle);
+    lattask_operator_free(m);
+    return lt_finish();
+}

@@ -1,0 +1,148 @@
+/* A cycle corrects from the next level, and then smooths what is left. That level's system is solved by a few
+ * steps of GCR, with its own cycle as the preconditioner. The last level's cycle only smooths.
+ *
+ * The inverse of S, which is M on the even sites, is the even part of M's inverse. So the correction comes
+ * from P^dagger M P although the cycle never sees an odd site. */
+#include "operators/multigrid/cycle.h"
+
+#include "operators/solvers/inverse.h"
+#include "runtime/base/error.h"
+
+#include <stdlib.h>
+
+/* The next level's system, with the vectors of one solve. */
+struct correction {
+    const struct lt_transfer *transfer; /* NULL on the last level */
+    const struct lt_coarse_fields *fields;
+    lattask_operator *m, *solver;
+    lattask_field *b, *divided, *source, *even, *odd;
+};
+
+struct cycle {
+    lattask_operator *m;
+    struct lt_polynomial polynomial;
+    struct lt_smoother_fields smoother_fields;
+    struct correction next;
+    lattask_field *r, *z, *rest, *out;
+    struct lt_levels adapted; /* the finest level owns them, if kappa is not the set-up's */
+};
+
+/* z = P (P^dagger M P)^-1 P^dagger r. With b for P^dagger r, the even sites' source is A (1 + J) A^-1 b, and
+ * the odd sites then have A^-1 b + J x. */
+static void correct(struct correction *next, lattask_field *z, lattask_field *r)
+{
+    const struct lt_even_odd *even_odd = &next->m->even_odd;
+    const void *context = next->m->definition.context;
+    lattask_field *b = lt_field_kept(&next->b, next->m->definition.space, LATTASK_SINGLE, r->shape.batch);
+    const struct lt_dividend both = {b, lt_field_renew(&next->divided, b, LATTASK_SINGLE, LATTASK_BOTH)};
+    lattask_field *source = lt_field_renew(&next->source, b, LATTASK_SINGLE, LATTASK_EVEN),
+                  *even = lt_field_renew(&next->even, b, LATTASK_SINGLE, LATTASK_EVEN),
+                  *odd = lt_field_renew(&next->odd, b, LATTASK_SINGLE, LATTASK_ODD);
+    lt_restrict(next->transfer, b, r);
+    even_odd->divide(context, both.divided, b);
+    even_odd->jump(context, even, 1, both.divided, both);
+    lt_coarse_product(&next->fields->grid, next->fields->diagonal,
+                      (lattask_product){.out = source, .in = even}, 1, NULL);
+    lt_apply(next->solver, (lattask_product){.out = even, .in = source});
+    even_odd->jump(context, odd, 1, even, both);
+    lt_prolong(next->transfer, z, even, odd);
+}
+
+static lattask_status apply(void *context, const lattask_product *product)
+{
+    struct cycle *cycle = context;
+    lattask_field *r = product->in, *z = NULL;
+    const lattask_precision given = r->shape.precision, own = lt_lowest_precision(r->shape.kind);
+    if (given != own) {
+        r = lt_field_renew(&cycle->r, product->in, own, LATTASK_EVEN);
+        lt_copy(r, product->in);
+    }
+    if (cycle->next.transfer != NULL && lt_ok()) {
+        z = lt_field_renew(&cycle->z, r, own, LATTASK_EVEN);
+        lattask_field *rest = lt_field_renew(&cycle->rest, r, own, LATTASK_EVEN);
+        correct(&cycle->next, z, r);
+        lt_apply(cycle->m->even_odd.reduced, (lattask_product){.out = rest, .in = z});
+        lt_combine((struct lt_pass){.out = rest, .terms = {lt_just(r), lt_times(-1, rest)}});
+        r = rest;
+    }
+    const struct lt_term smoothed =
+        lt_smooth_residual(cycle->m, &cycle->polynomial, r, &cycle->smoother_fields);
+    lattask_field *out =
+        given == LATTASK_DOUBLE ? lt_field_renew(&cycle->out, r, LATTASK_SINGLE, LATTASK_EVEN) : product->out;
+    lt_combine((struct lt_pass){.out = out, .terms = {smoothed, lt_just(z)}});
+    if (out != product->out)
+        lt_copy(product->out, out);
+    return lt_finish();
+}
+
+static void release(void *context)
+{
+    struct cycle *cycle = context;
+    const struct correction *next = &cycle->next;
+    lattask_field *const fields[] = {cycle->r,      cycle->z,     cycle->rest, cycle->out, next->b,
+                                     next->divided, next->source, next->even,  next->odd};
+    for (size_t i = 0; i < sizeof fields / sizeof(lattask_field *); i++)
+        lattask_field_free(fields[i]);
+    lt_smoother_fields_free(&cycle->smoother_fields);
+    lattask_operator_free(next->solver);
+    lattask_operator_free(next->m);
+    lattask_operator_free(cycle->m);
+    lt_levels_free(&cycle->adapted);
+    free(cycle);
+}
+
+static lattask_operator *as_operator(struct cycle *cycle)
+{
+    if (!lt_ok()) {
+        release(cycle);
+        return NULL;
+    }
+    return lt_operator_new((lattask_operator_definition){
+        .space = cycle->m->even_odd.reduced->definition.space,
+        .precision = LATTASK_SINGLE,
+        .apply = apply,
+        .release = release,
+        .context = cycle,
+    });
+}
+
+/* Makes the solver for a coarse level, and takes over the correction from the one below. */
+static struct correction correction_from(const lattask_multigrid *multigrid, const struct lt_levels *levels,
+                                         int level, struct correction below)
+{
+    struct correction made = {&multigrid->coarsenings[level - 1].transfer, &levels->fields[level],
+                              .m = lt_coarse_operator(&levels->fields[level])};
+    struct cycle *cycle = lt_allocate(1, sizeof *cycle, "a multigrid cycle");
+    if (cycle == NULL) {
+        lattask_operator_free(below.solver);
+        lattask_operator_free(below.m);
+        return made;
+    }
+    *cycle = (struct cycle){lt_operator_keep(made.m), levels->smoothers[level], .next = below};
+    lattask_operator *preconditioner = as_operator(cycle);
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.solver = LATTASK_GCR;
+    options.steps = options.directions = multigrid->info.level[level].iterations;
+    options.tolerance = multigrid->info.level[level].tolerance;
+    made.solver = lt_ok() ? lt_inverse_of(made.m->even_odd.reduced, preconditioner, &options) : NULL;
+    lattask_operator_free(preconditioner);
+    return made;
+}
+
+lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operator *m, double kappa)
+{
+    struct cycle *cycle = lt_allocate(1, sizeof *cycle, "a multigrid cycle");
+    if (cycle == NULL)
+        return NULL;
+    const struct lt_levels *levels = kappa == multigrid->quarks.kappa ? &multigrid->levels : &cycle->adapted;
+    if (levels == &cycle->adapted)
+        lt_adapt_levels(&cycle->adapted, multigrid, m, kappa);
+    cycle->m = lt_operator_keep(m);
+    cycle->polynomial = levels->smoothers[0];
+    for (int level = multigrid->info.levels - 1; level > 0; level--)
+        cycle->next = correction_from(multigrid, levels, level, cycle->next);
+    lattask_operator *made = as_operator(cycle);
+    if (made != NULL)
+        made->is_near_inverse = true;
+    return made;
+}
