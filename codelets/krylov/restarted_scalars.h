@@ -8,9 +8,6 @@
 /* A member has three values, as a pass leaves them: a dot product and a norm. */
 enum { LT_DOT_AND_NORM_VALUES = 3, LT_NORM_PLACE = 2 };
 
-/* A member gets nowhere when so many iterations in a row have not halved its residual. */
-enum { LT_PATIENCE = 400, LT_PATIENCE_NEAR_INVERSE = 40 };
-
 enum lt_quotient_kind { LT_DOT_OVER_DOT, LT_DOT_OVER_NORM, LT_CONJUGATE_OVER_DOT, LT_CONJUGATE_OVER_NORM };
 
 /* `out` gets it in the dot product's place, or zero where it is not finite. */
@@ -25,7 +22,8 @@ struct lt_quotient {
  * become 1 or 0. */
 struct lt_count_iteration {
     struct lattask_scalars state, residual, coefficient, running, any_running;
-    int batch, patience;
+    int batch;
+    int patience; /* a member gets nowhere when so many iterations in a row have not halved its residual */
 };
 
 extern const struct lattask_codelet lt_quotient_codelet, lt_count_iteration_codelet;

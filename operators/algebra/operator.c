@@ -32,11 +32,12 @@ lattask_operator *lt_operator_keep(lattask_operator *a)
 void lattask_operator_free(lattask_operator *a)
 {
     while (a != NULL && --a->references == 0) {
-        lattask_operator *reduced = a->even_odd.reduced;
+        lattask_operator *kept =
+            a->advice.stronger != NULL ? a->advice.stronger : a->even_odd.reduced; /* never both */
         if (a->definition.release != NULL)
             a->definition.release(a->definition.context);
         free(a);
-        a = reduced;
+        a = kept;
     }
 }
 

@@ -25,13 +25,20 @@ struct lt_even_odd {
                  struct lt_dividend source);
 };
 
+/* To a solver, from a preconditioner that leaves it few iterations, and long ones. Others have zeros. */
+struct lt_advice {
+    int patience;               /* give up after so many iterations that have not halved the residual */
+    int directions;             /* for GCR, unless the options say; 0 is the usual number */
+    lattask_operator *stronger; /* to turn to then, or NULL; it is kept */
+};
+
 struct lattask_operator {
     lattask_operator_definition definition;
     struct lt_even_odd even_odd;
+    struct lt_advice advice;
     double least, largest; /* rough bounds on a positive one's eigenvalues, or zeros */
     int references;
     bool is_busy;
-    bool is_near_inverse; /* as a preconditioner it leaves few iterations, and long ones */
     /* Whether the next product in that precision must not be submitted ahead of its gate. That holds for an
      * application's first, which may set things up, and after one that has waited: it would wait for the
      * outputs of skipped kernels. */

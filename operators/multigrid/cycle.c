@@ -6,6 +6,7 @@
 #include "operators/multigrid/cycle.h"
 
 #include "operators/solvers/inverse.h"
+#include "operators/solvers/workspace.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ struct cycle {
     struct lt_smoother_fields smoother_fields;
     struct correction next;
     lattask_field *r, *z, *rest, *out;
-    struct lt_levels adapted; /* the finest level owns them, if kappa is not the set-up's */
+    struct lt_levels adapted; /* for another kappa than the set-up's, in the cycle that is freed last */
 };
 
 /* z = P (P^dagger M P)^-1 P^dagger r. With b for P^dagger r, the even sites' source is A (1 + J) A^-1 b, and
@@ -106,9 +107,10 @@ static lattask_operator *as_operator(struct cycle *cycle)
     });
 }
 
-/* Makes the solver for a coarse level, and takes over the correction from the one below. */
+/* Makes the solver for a coarse level, with `effort` times the usual iterations, and takes over the
+ * correction from the one below. */
 static struct correction correction_from(const lattask_multigrid *multigrid, const struct lt_levels *levels,
-                                         int level, struct correction below)
+                                         int level, int effort, struct correction below)
 {
     struct correction made = {&multigrid->coarsenings[level - 1].transfer, &levels->fields[level],
                               .m = lt_coarse_operator(&levels->fields[level])};
@@ -122,27 +124,51 @@ static struct correction correction_from(const lattask_multigrid *multigrid, con
     lattask_operator *preconditioner = as_operator(cycle);
     lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
     options.solver = LATTASK_GCR;
-    options.steps = options.directions = multigrid->info.level[level].iterations;
+    options.steps = effort * multigrid->info.level[level].iterations;
+    options.directions = LT_MOST_DIRECTIONS;
     options.tolerance = multigrid->info.level[level].tolerance;
     made.solver = lt_ok() ? lt_inverse_of(made.m->even_odd.reduced, preconditioner, &options) : NULL;
     lattask_operator_free(preconditioner);
     return made;
 }
 
-lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operator *m, double kappa)
+/* The finest level's, which takes `cycle` over. */
+static lattask_operator *whole_cycle(struct cycle *cycle, const lattask_multigrid *multigrid,
+                                     const struct lt_levels *levels, lattask_operator *m, int effort)
 {
-    struct cycle *cycle = lt_allocate(1, sizeof *cycle, "a multigrid cycle");
     if (cycle == NULL)
         return NULL;
-    const struct lt_levels *levels = kappa == multigrid->quarks.kappa ? &multigrid->levels : &cycle->adapted;
-    if (levels == &cycle->adapted)
-        lt_adapt_levels(&cycle->adapted, multigrid, m, kappa);
     cycle->m = lt_operator_keep(m);
     cycle->polynomial = levels->smoothers[0];
     for (int level = multigrid->info.levels - 1; level > 0; level--)
-        cycle->next = correction_from(multigrid, levels, level, cycle->next);
-    lattask_operator *made = as_operator(cycle);
-    if (made != NULL)
-        made->is_near_inverse = true;
-    return made;
+        cycle->next = correction_from(multigrid, levels, level, effort, cycle->next);
+    return as_operator(cycle);
+}
+
+/* Coarse iterations cost their launches even where they are skipped, so the usual cycle has few. Those do not
+ * do for a field with eigenvalues about zero, which gets the stronger one. It makes its vectors on first use.
+ */
+lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operator *m, double kappa)
+{
+    enum { STRONGER_EFFORT = 4 };
+    static const struct lt_advice usual_advice = {.patience = 4},
+                                  last_advice = {.patience = 100, .directions = 32};
+    struct cycle *last = lt_allocate(1, sizeof *last, "a multigrid cycle");
+    if (last == NULL)
+        return NULL;
+    const struct lt_levels *levels = kappa == multigrid->quarks.kappa ? &multigrid->levels : &last->adapted;
+    if (levels == &last->adapted)
+        lt_adapt_levels(&last->adapted, multigrid, m, kappa);
+    lattask_operator *stronger = whole_cycle(last, multigrid, levels, m, STRONGER_EFFORT);
+    if (stronger != NULL)
+        stronger->advice = last_advice;
+    lattask_operator *usual =
+        whole_cycle(lt_allocate(1, sizeof *last, "a multigrid cycle"), multigrid, levels, m, 1);
+    if (usual == NULL) {
+        lattask_operator_free(stronger);
+        return NULL;
+    }
+    usual->advice = usual_advice;
+    usual->advice.stronger = stronger;
+    return usual;
 }

@@ -1,6 +1,6 @@
-/* Inverse iteration on noise, with a fixed number of CG steps for the inverse of S^dagger S, where S is M on
- * the even sites. Between rounds the vectors are made orthonormal, or the few lowest modes would take them
- * all over. */
+/* They are the errors that CG leaves: it solves N x = N v for noise v, and v - x is what it has not found. N
+ * is S^dagger S, where S is M on the even sites. Between rounds of that the vectors are made orthonormal, or
+ * the few lowest modes would take them all over. */
 #include "operators/multigrid/null_vectors.h"
 
 #include "operators/algebra/derived.h"
@@ -10,12 +10,15 @@
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
 
-static void improve(const lattask_subspace *v, int first, lattask_operator *inverse)
+static void improve(const lattask_subspace *v, int first, lattask_operator *normal, lattask_operator *inverse)
 {
-    lattask_field *panel = v->panels[first / LATTASK_PANEL], *better = lt_field_like(panel);
-    lt_apply(inverse, (lattask_product){.out = better, .in = panel});
-    lt_field_swap(panel, better);
-    lattask_field_free(better);
+    lattask_field *panel = v->panels[first / LATTASK_PANEL], *b = lt_field_like(panel),
+                  *x = lt_field_like(panel);
+    lt_apply(normal, (lattask_product){.out = b, .in = panel});
+    lt_apply(inverse, (lattask_product){.out = x, .in = b});
+    lt_combine((struct lt_pass){.out = panel, .terms = {lt_just(panel), lt_times(-1, x)}});
+    lattask_field_free(b);
+    lattask_field_free(x);
     if (!lt_is_dry(v->space.lattice))
         lt_orthonormalize(v, first, lt_panel_width(v->count, first), NULL);
 }
@@ -34,7 +37,7 @@ static void iterate(const lattask_subspace *v, lattask_operator *s, int iteratio
         lt_noise(v->panels[first / LATTASK_PANEL], LATTASK_GAUSSIAN, seed, (uint32_t)first);
     for (int round = 1; round <= ROUNDS && lt_ok(); round++) {
         for (int first = 0; first < v->count; first += LATTASK_PANEL)
-            improve(v, first, inverse);
+            improve(v, first, normal, inverse);
         if (progress.options->progress != NULL && lt_ok())
             progress.options->progress(progress.options->progress_context,
                                        progress.from + (progress.to - progress.from) * round / ROUNDS);

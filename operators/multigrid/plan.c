@@ -12,15 +12,10 @@ enum { THINNEST_BLOCK = 2, MOST_ITERATIONS = 64, MOST_SETUP_ITERATIONS = 100000 
 enum { FEWEST_SITES_IN_BLOCK = 32, MOST_COARSEST_SITES = 512 };
 
 static const lattask_multigrid_level usual[LATTASK_MAX_LEVELS] = {
-    {{4, 4, 4, 4}, .vectors = 24, .setup_iterations = 180, .smoothing = 8},
-    {{2, 2, 2, 2},
-     .vectors = 24,
-     .setup_iterations = 120,
-     .smoothing = 4,
-     .iterations = 4,
-     .tolerance = 0.15},
+    {{4, 4, 4, 4}, .vectors = 24, .setup_iterations = 120, .smoothing = 10},
+    {{2, 2, 2, 2}, .vectors = 24, .setup_iterations = 90, .smoothing = 6, .iterations = 2, .tolerance = 0.15},
 };
-static const lattask_multigrid_level coarsest = {.smoothing = 8, .iterations = 8, .tolerance = 0.1};
+static const lattask_multigrid_level coarsest = {.smoothing = 12, .iterations = 6, .tolerance = 0.1};
 
 /* The even number of blocks whose thickness is nearest to the wanted one, by their ratio. */
 static int blocks_along(int extent, int thickness)

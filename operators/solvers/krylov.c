@@ -116,14 +116,19 @@ void lt_close_run(struct lt_krylov *krylov)
 }
 
 /* An iteration with a preconditioner is long, and those past the end cost their launches. */
+static int run_length(const struct lt_krylov *krylov)
+{
+    if (krylov->preconditioner == NULL)
+        return LT_SHORTEST_RUN;
+    return lt_advice(krylov).patience > 0 ? 1 : 2;
+}
+
 void lt_iterate(struct lt_krylov *krylov, lt_iteration *submit, const void *method)
 {
     if (!lt_waits(krylov))
         lt_submit_iterations(krylov, krylov->options->steps, submit, method);
     while (lt_waits(krylov) && lt_ok() && krylov->sight == LT_SOME_RUNNING) {
-        lt_submit_iterations(
-            krylov, krylov->preconditioner != NULL ? 2 - lt_has_near_inverse(krylov) : LT_SHORTEST_RUN,
-            submit, method);
+        lt_submit_iterations(krylov, run_length(krylov), submit, method);
         lt_close_run(krylov);
     }
     if (krylov->x != krylov->solution)

@@ -49,9 +49,9 @@ static inline bool lt_waits(const struct lt_krylov *krylov)
     return krylov->members != NULL;
 }
 
-static inline bool lt_has_near_inverse(const struct lt_krylov *krylov)
+static inline struct lt_advice lt_advice(const struct lt_krylov *krylov)
 {
-    return krylov->preconditioner != NULL && krylov->preconditioner->is_near_inverse;
+    return krylov->preconditioner != NULL ? krylov->preconditioner->advice : (struct lt_advice){0};
 }
 
 /* Submits x = 0 and r = b, with r in this precision; x is never below single. */

@@ -8,7 +8,8 @@
 
 static inline int lt_patience(const struct lt_krylov *krylov)
 {
-    return lt_has_near_inverse(krylov) ? LT_PATIENCE_NEAR_INVERSE : LT_PATIENCE;
+    enum { USUAL = 400 };
+    return lt_advice(krylov).patience > 0 ? lt_advice(krylov).patience : USUAL;
 }
 
 /* Submits x = 0 and r = b. */

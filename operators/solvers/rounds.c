@@ -1,6 +1,6 @@
 /* Each round takes the true residual r = b - M x, in double precision, and adds to x the solution of M d = r.
- * A member whose round does not halve its residual, or gets stuck, goes on by the next method: in a higher
- * precision, and in the end by CG.
+ * A member whose round does not halve its residual, or gets stuck, goes on by the next method: with a
+ * stronger preconditioner, in a higher precision, and in the end by CG.
  *
  * A heavy quark's far sites lie below the rounding error of the near ones, which the norm of r cannot see.
  * A solver's recursion stays accurate site by site, though, long after that norm has stopped falling. So the
@@ -111,7 +111,8 @@ static void attempt(struct solve *solve, struct lt_method method, lattask_field 
 {
     const struct lt_solver *solver = solve->solver;
     const struct lt_method first = lt_first_method(solver);
-    const bool is_fallback = method.solver != first.solver || method.preconditioned != first.preconditioned ||
+    const bool is_fallback = method.solver != first.solver ||
+                             (method.preconditioner == NULL) != (first.preconditioner == NULL) ||
                              method.deflated != first.deflated;
     double running[LATTASK_MAX_BATCH], norms[LATTASK_MAX_BATCH];
     struct lt_goal goals[LATTASK_MAX_BATCH];
@@ -163,8 +164,10 @@ static void run_round(struct solve *solve, struct lt_method method)
 static bool next_method(struct lt_method *method, const struct lt_solver *solver)
 {
     const bool has_cg = solver->normal != NULL || lt_is(solver->system, LATTASK_POSITIVE);
-    if (method->precision != LATTASK_HALF && has_cg &&
-        (method->solver != LATTASK_CG || method->preconditioned))
+    if (method->preconditioner != NULL && method->preconditioner->advice.stronger != NULL)
+        method->preconditioner = method->preconditioner->advice.stronger;
+    else if (method->precision != LATTASK_HALF && has_cg &&
+             (method->solver != LATTASK_CG || method->preconditioner != NULL))
         *method = (struct lt_method){LATTASK_CG, method->precision, .deflated = method->deflated};
     else if (method->precision != LATTASK_HALF && method->deflated)
         method->deflated = false;

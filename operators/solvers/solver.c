@@ -72,7 +72,7 @@ double lt_least_value(const struct lt_solver *solver, bool deflated)
 static bool is_too_hard_for_half(const struct lt_solver *solver, struct lt_method method)
 {
     const double hardest = 2.5e5;
-    return method.solver == LATTASK_CG && !method.preconditioned && solver->options.steps == 0 &&
+    return method.solver == LATTASK_CG && method.preconditioner == NULL && solver->options.steps == 0 &&
            solver->system->largest > hardest * lt_least_value(solver, method.deflated);
 }
 
@@ -81,7 +81,7 @@ struct lt_method lt_first_method(const struct lt_solver *solver)
     const lattask_precision asked = solver->options.precision, lowest = lt_solver_precision(solver);
     const lattask_eigenpairs *pairs = solver->options.deflation;
     struct lt_method method = {solver->options.solver, asked < lowest ? asked : lowest,
-                               solver->preconditioner != NULL,
+                               solver->preconditioner,
                                pairs != NULL && lt_deflation_pays(pairs, solver->shift)};
     if (method.precision == LATTASK_HALF && is_too_hard_for_half(solver, method))
         method.precision = LATTASK_SINGLE;
@@ -94,7 +94,7 @@ static struct lt_krylov krylov_for(struct lt_solver *solver, struct lt_method me
     lt_workspace_reuse(&solver->workspace, source);
     return (struct lt_krylov){
         .a = solver->system,
-        .preconditioner = method.preconditioned ? solver->preconditioner : NULL,
+        .preconditioner = method.preconditioner,
         .options = &solver->options,
         .precision = method.precision,
         .solution = y,
@@ -173,7 +173,7 @@ void lt_attempt(struct lt_solver *solver, struct lt_attempt attempt)
 
     /* On a positive system each step of plain CG lessens the error, whatever the residual does, so a solution
      * that is merely cut short is kept. But any may have overflowed its precision while the residual fell. */
-    const bool is_plain_cg = attempt.method.solver == LATTASK_CG && !attempt.method.preconditioned,
+    const bool is_plain_cg = attempt.method.solver == LATTASK_CG && attempt.method.preconditioner == NULL,
                lessens_error = is_plain_cg && solver->normal == NULL;
     const double *y2 = lt_result_wait(norms);
     for (int k = 0; k < batch; k++) {

@@ -29,7 +29,8 @@ lattask_precision lt_solver_precision(const struct lt_solver *solver);
 struct lt_method {
     lattask_solver solver;
     lattask_precision precision;
-    bool preconditioned, deflated;
+    lattask_operator *preconditioner; /* NULL, the solver's, or a stronger one */
+    bool deflated;
 };
 
 /* What the system's eigenvalues, or those that deflation leaves, are known to be above; 0 if nothing is. */

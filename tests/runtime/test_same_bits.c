@@ -23,6 +23,11 @@ static void release_transcript(void *object)
         free(record->outputs[i]);
 }
 
+static void release_multigrid(void *multigrid)
+{
+    lattask_multigrid_free(multigrid);
+}
+
 static void note(transcript *record, const char *name, const double *values, size_t count)
 {
     REQUIRE(record->position < MOST_OUTPUTS);
@@ -359,6 +364,34 @@ static void run_modes(transcript *record, const char *variant, int z_tiles, int 
     release_to(mark);
 }
 
+/* Three levels, with uneven blocks. The batches have kernels of their own. */
+static void run_multigrid(transcript *record, const char *variant, int z_tiles, int t_tiles)
+{
+    static const int batches[] = {1, 4, 12};
+    record->variant = variant;
+    record->position = 0;
+    const size_t mark = defer_mark();
+    const setting on = make_setting((const int[]){10, 8, 8, 8}, z_tiles, t_tiles, LATTASK_DOUBLE);
+    lattask_field *gauge = upload(on, ref_random_gauge(on.dims, 6, 0.4));
+    const lattask_multigrid_level level = {
+        {2, 2, 2, 2}, .vectors = 8, .setup_iterations = 3, .smoothing = 1, .iterations = 2};
+    const lattask_multigrid_options options = {sizeof options, .level = {level, level, {.iterations = 2}}};
+    lattask_multigrid *multigrid = NULL;
+    lattask_operator *cycle = NULL;
+    REQUIRE_OK(lattask_multigrid_create(make_wilson(gauge, wilson_options(0.125, 1)), &options, &multigrid));
+    defer(release_multigrid, multigrid);
+    REQUIRE_OK(lattask_multigrid_operator(multigrid, make_wilson(gauge, wilson_options(0.12, 1)), &cycle));
+    keep_operator(cycle);
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
+        lattask_field *in = make_spinor(in_precision(on, LATTASK_SINGLE), LATTASK_EVEN, batches[i]),
+                      *out = make_spinor(in_precision(on, LATTASK_SINGLE), LATTASK_EVEN, batches[i]);
+        REQUIRE_OK(lattask_noise(in, LATTASK_Z2, 1, 0));
+        REQUIRE_OK(lattask_operator_apply(cycle, out, in, false));
+        note_field(record, "multigrid cycle", download(out, 4 * batches[i]));
+    }
+    release_to(mark);
+}
+
 static void run_everything(transcript *record, const char *variant, const int dims[4], int z_tiles,
                            int t_tiles)
 {
@@ -477,6 +510,22 @@ static void modes_agree(void)
     }
 }
 
+static void multigrids_agree(void)
+{
+    transcript *record = defer(release_transcript, test_alloc(1, sizeof *record));
+    lattask_runtime_options options = cpu_options();
+    restart(options);
+    run_multigrid(record, NULL, 1, 1);
+    options.simd = simd_is_built(LATTASK_SIMD_PORTABLE) ? LATTASK_SIMD_PORTABLE : options.simd;
+    options.scheduler = "lws";
+    restart(options);
+    run_multigrid(record, "cut, portable and stolen", 3, 2);
+    if (restart(test_runtime_options())->gpus > 0) {
+        run_multigrid(record, "GPU", 1, 1);
+        run_multigrid(record, "GPU, cut", 1, 3);
+    }
+}
+
 static void gpu_agrees_with_cpu(void)
 {
     if (lattask_runtime_describe(test_runtime())->gpus == 0)
@@ -496,4 +545,4 @@ static void gpu_agrees_with_cpu(void)
 
 TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
            TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(modes_agree),
-           TEST(gpu_agrees_with_cpu))
+           TEST(multigrids_agree), TEST(gpu_agrees_with_cpu))
