@@ -138,6 +138,8 @@ static bool time_case(struct workbench *bench, json_t *results)
                         app_json_real(1e-9 * (counters->bytes - before.bytes) / operations / median));
     json_object_set_new(result, "operations", json_integer(count));
     json_object_set_new(result, "sets", json_integer(bench->sets));
+    if (bench->iterations > 0)
+        json_object_set_new(result, "iterations", json_integer(bench->iterations));
     json_array_append_new(results, result);
     return true;
 }
@@ -188,9 +190,12 @@ static void print_bench(const json_t *report)
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *const result = json_array_get(results, i);
         const double gbytes = app_member_real(result, "gbytes");
-        printf("%-30s%14.1f%10.1f%10.1f%13.0f%%\n", app_member_text(result, "name"),
+        printf("%-30s%14.1f%10.1f%10.1f%13.0f%%", app_member_text(result, "name"),
                app_member_real(result, "microseconds"), app_member_real(result, "gflops"), gbytes,
                100 * gbytes / bandwidth);
+        if (json_object_get(result, "iterations"))
+            printf("  (%lld iterations)", app_member_integer(result, "iterations"));
+        putchar('\n');
     }
 }
 

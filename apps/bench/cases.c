@@ -103,8 +103,7 @@ static int run_solve(struct workbench *bench, int count)
             bench->job, lattask_staggered_solve_masses(bench->thermal_links, which->masses,
                                                        which->mass > 0 ? &which->mass : masses, bench->fields,
                                                        bench->fields[which->masses], &solver, reports));
-        for (int k = 0; done && k < which->masses * which->members; k++)
-            done = reports[k].converged || FAIL(&bench->job->failure, "%s did not converge", which->name);
+        done = done && app_workbench_note_solves(bench, reports, which->masses * which->members);
     }
     return done ? count : 0;
 }
@@ -247,8 +246,9 @@ enum { GAUGE_BYTES = 4 * 18 * 8, STENCIL_BYTES = 2 * GAUGE_BYTES, CG_ITERATIONS 
 enum { SPINOR_PAIR_BYTES = 24 * 8, HOPPING_BYTES = SPINOR_PAIR_BYTES + 4 * 12 * 8 };
 
 #define HOPPING app_prepare_hopping, app_run_hopping, .has_spins = true
-#define CLOVER_SOLVE                                                                                         \
-    app_prepare_clover_solve, app_run_clover_solve, .has_spins = true, .fixed_count = 1, .masses = 1
+#define CLOVER .has_spins = true, .fixed_count = 1, .masses = 1
+#define CLOVER_SOLVE app_prepare_clover_solve, app_run_clover_solve, CLOVER, .kappa = 0.134
+#define MULTIGRID CLOVER, .kappa = 0.1348, .precision = LATTASK_SINGLE
 
 #define LIGHT_SOLVE .run = run_solve, .fixed_count = 1, .masses = 1, .mass = 0.001
 
@@ -352,5 +352,11 @@ const struct bench_case app_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 12},
     {"clover-solve-half-x12", "the same by double/16-bit BiCGStab", CLOVER_SOLVE, .precision = LATTASK_HALF,
      .members = 12},
+    {"clover-multigrid-setup", "setting up multigrid at beta 6 and kappa 0.1348", app_prepare_clover,
+     app_run_multigrid_setup, MULTIGRID, .members = 1},
+    {"clover-multigrid-solve", "a whole solve with that set-up, for noise, to 1e-10",
+     app_prepare_multigrid_solve, app_run_clover_solve, MULTIGRID, .members = 1},
+    {"clover-multigrid-solve-x12", "the same on 12 sources, per source", app_prepare_multigrid_solve,
+     app_run_clover_solve, MULTIGRID, .members = 12},
     {0},
 };

@@ -7,7 +7,13 @@
 bool app_prepare_hopping(struct workbench *bench);
 int app_run_hopping(struct workbench *bench, int count);
 
+/* The operator alone, on the thermal field. */
+bool app_prepare_clover(struct workbench *bench);
+int app_run_multigrid_setup(struct workbench *bench, int count);
+
+/* BiCGStab on a point, and multigrid on noise. */
 bool app_prepare_clover_solve(struct workbench *bench);
+bool app_prepare_multigrid_solve(struct workbench *bench);
 int app_run_clover_solve(struct workbench *bench, int count);
 
 #endif

@@ -21,6 +21,7 @@ bool app_workbench_open(struct workbench *bench, double *plaquette)
 
 void app_workbench_clear(struct workbench *bench)
 {
+    lattask_multigrid_free(bench->multigrid);
     for (int set = 0; set < MAX_SETS; set++) {
         lattask_smoother_free(bench->smoothers[set]);
         bench->smoothers[set] = NULL;
@@ -41,6 +42,8 @@ void app_workbench_clear(struct workbench *bench)
     bench->thermal_links = NULL;
     bench->source = NULL;
     bench->result = NULL;
+    bench->multigrid = NULL;
+    bench->iterations = 0;
 }
 
 void app_workbench_close(struct workbench *bench)
@@ -99,4 +102,15 @@ bool app_workbench_thermalize(struct workbench *bench)
     for (uint32_t update = 0; done && update < UPDATES; update++)
         done = app_job_try(job, lattask_chain_update(bench->thermal, THERMAL_BETA, SEED, update));
     return done;
+}
+
+bool app_workbench_note_solves(struct workbench *bench, const lattask_solve_report *reports, int count)
+{
+    for (const lattask_solve_report *report = reports; report < reports + count; report++) {
+        if (!report->converged)
+            return FAIL(&bench->job->failure, "%s did not converge", bench->which->name);
+        if (report->iterations > bench->iterations)
+            bench->iterations = report->iterations;
+    }
+    return true;
 }

@@ -24,10 +24,12 @@ struct workbench {
     lattask_result *result;
     lattask_smoother *smoothers[MAX_SETS];
     lattask_wilson *wilsons[MAX_SETS];
+    lattask_multigrid *multigrid;
     lattask_staggered *thermal_links;
     lattask_subspace *subspace;
     double *matrix;
     uint32_t updates;
+    int iterations; /* the most that a whole solve has taken */
 };
 
 struct bench_case {
@@ -51,6 +53,7 @@ struct bench_case {
     int bytes_per_site; /* that one operation touches, per site of the lattice; 0 where it cannot cycle */
     int fixed_count;    /* operations in a batch; 0 leaves that to the clock */
     double mass;        /* of a whole solve, in place of the usual ones */
+    double kappa;       /* of clover quarks */
     int modes;          /* that it finds, or deflates */
     int masses;         /* of a whole solve. Those take long, and run only when they are named. */
 };
@@ -75,5 +78,8 @@ bool app_workbench_source(struct workbench *bench, lattask_precision precision, 
 
 /* Makes that source on the even sites, and in `fields` a ring of odd and even batches, two for each set. */
 bool app_workbench_ring(struct workbench *bench);
+
+/* Counts their iterations, and fails unless all have converged. */
+bool app_workbench_note_solves(struct workbench *bench, const lattask_solve_report *reports, int count);
 
 #endif

@@ -86,10 +86,16 @@ static void names_choose_the_cases(void)
 
 static void whole_solves_run_when_named(void)
 {
-    json_t *report = lattask_json("bench hisq-solve-single hisq-solve-double-shifts --lattice 4x4x4x8");
+    json_t *report = lattask_json("bench hisq-solve-single hisq-solve-double-shifts "
+                                  "clover-multigrid-setup clover-multigrid-solve --lattice 4x4x4x8");
     CHECK(number_at(report, "results/0/operations") == 1);
     CHECK(flops_per_site(member(report, "results/0")) > 50 * 1146);
     CHECK(flops_per_site(member(report, "results/1")) > 50 * 1146);
+    CHECK(number_at(report, "results/0/iterations") > 50);
+    CHECK(number_at(report, "results/2/operations") == 1);
+    CHECK(!json_object_get(member(report, "results/2"), "iterations"));
+    CHECK(number_at(report, "results/3/iterations") > 1);
+    CHECK(number_at(report, "results/3/iterations") <= 30);
 }
 
 TEST_SUITE(TEST(whole_solves_run_when_named), TEST(all_cases_report), TEST(names_choose_the_cases))
