@@ -5,6 +5,7 @@
 #define LATTASK_COST_H
 
 #include <lattask/hadrons.h>
+#include <lattask/multigrid.h>
 #include <lattask/smooth.h>
 
 LATTASK_BEGIN_DECLARATIONS
@@ -56,10 +57,23 @@ lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask
                                    lattask_precision precision, lattask_cost *cost);
 
 /* Making the operator, and then lattask_wilson_pion(). lattask_hadrons() takes as much as a point source does
- * here. */
+ * here. With LATTASK_MULTIGRID, the set-up is counted only if the solver has none. */
 lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
                                         const lattask_pion_options *options,
                                         const lattask_solve_options *solver, lattask_cost *cost);
+
+/* Making the operator, and then lattask_multigrid_create(). Only the set-up is kept. */
+lattask_status lattask_multigrid_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                      const lattask_multigrid_options *options, lattask_cost *cost);
+
+/* lattask_wilson_pion_cost() for a set-up that is yet to be made, with the options `multigrid` and at
+ * `set_up_kappa`. That is not counted, and stands for the solver's own. */
+lattask_status lattask_multigrid_pion_cost(const lattask_lattice *lattice,
+                                           const lattask_wilson_options *quarks,
+                                           const lattask_pion_options *options,
+                                           const lattask_solve_options *solver,
+                                           const lattask_multigrid_options *multigrid, double set_up_kappa,
+                                           lattask_cost *cost);
 
 LATTASK_END_DECLARATIONS
 

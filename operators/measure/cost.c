@@ -7,6 +7,7 @@
 #include "operators/eigen/eigensolve.h"
 #include "operators/eigen/lanczos.h"
 #include "operators/measure/pion.h"
+#include "operators/multigrid/set_up.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
@@ -28,6 +29,7 @@ struct dry {
     lattask_staggered *staggered;
     lattask_wilson *wilson;
     lattask_eigenpairs *pairs;
+    lattask_multigrid *multigrid;
 };
 
 #define DRY_CALL(call) (lt_ok() && lt_try(call))
@@ -50,6 +52,7 @@ static lattask_status end(struct dry *dry, lattask_cost found, lattask_cost *cos
     if (lt_ok())
         *cost = found;
     lattask_eigenpairs_free(dry->pairs);
+    lattask_multigrid_free(dry->multigrid);
     lattask_wilson_free(dry->wilson);
     lattask_staggered_free(dry->staggered);
     lattask_smoother_free(dry->smoother);
@@ -63,6 +66,13 @@ static lattask_cost take(const struct dry *dry, double repeats)
 {
     const struct lt_count count = lt_dry_run_take(dry->lattice);
     return (lattask_cost){count.peak_bytes, count.kept_bytes, repeats * count.seconds};
+}
+
+/* For work whose solvers have submitted all their iterations, as those with a fixed number do. */
+static lattask_cost as_submitted(struct lt_count count)
+{
+    return (lattask_cost){count.peak_bytes, count.kept_bytes,
+                          count.seconds + count.iterations * count.seconds_per_iteration};
 }
 
 static lattask_cost in_turn(lattask_cost first, lattask_cost second)
@@ -176,10 +186,12 @@ static double guess_staggered_iterations(const lattask_lattice *lattice, int cou
 }
 
 /* The critical kappa is not known here. It is near 0.157 for Wilson's action, and lower with a clover term.
- */
+ * Multigrid gains a digit in two outer iterations, at any mass. */
 static double guess_wilson_iterations(const lattask_wilson_options *wilson,
                                       const lattask_solve_options *solver)
 {
+    if (solver->solver == LATTASK_MULTIGRID)
+        return fmin(solver->max_iterations, -2 * log10(solver->tolerance));
     const double mass = fmax(0.02, 0.5 / wilson->kappa - 0.5 / (0.157 - 0.012 * fmin(fabs(wilson->csw), 2)));
     return fmin(solver->max_iterations, -log(solver->tolerance) * (0.3 + 0.4 / mass));
 }
@@ -215,6 +227,7 @@ static bool take_first_batch(struct batch *batch, const struct dry *dry, const l
     sources->keep = NULL;
     batch->solver.progress = NULL;
     batch->solver.deflation = dry->pairs;
+    batch->solver.multigrid = dry->multigrid;
     return true;
 }
 
@@ -325,16 +338,80 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
     return end(&dry, found, cost);
 }
 
+/* From an operator that goes again. */
+static void set_up(struct dry *dry, const lattask_wilson_options *quarks, lattask_multigrid_options options)
+{
+    lattask_wilson *wilson = NULL;
+    options.progress = NULL;
+    (void)(DRY_CALL(lattask_wilson_create(dry->gauge, quarks, &wilson)) &&
+           DRY_CALL(lattask_multigrid_create(wilson, &options, &dry->multigrid)));
+    lattask_wilson_free(wilson);
+}
+
+lattask_status lattask_multigrid_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
+                                      const lattask_multigrid_options *options, lattask_cost *cost)
+{
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    (void)take(&dry, 0);
+    lattask_multigrid_options chosen = LATTASK_MULTIGRID_OPTIONS;
+    if (lt_take_options(&chosen, options))
+        set_up(&dry, quarks, chosen);
+    return end(&dry, as_submitted(lt_dry_run_take(dry.lattice)), cost);
+}
+
+/* For a set-up that is not counted. Its iterations decide no size, and would be most of the dry run. */
+static void pretend_set_up(struct dry *dry, const lattask_wilson_options *quarks,
+                           lattask_multigrid_options options)
+{
+    for (int level = 0; level < LATTASK_MAX_LEVELS; level++)
+        options.level[level].setup_iterations = 1;
+    set_up(dry, quarks, options);
+}
+
+/* Ends the dry run, and counts nothing of what that has made so far. An operator makes its own multigrid
+ * during its first solve, while the sources take memory too. */
+static lattask_status end_with_wilson_pion(struct dry *dry, const lattask_wilson_options *quarks,
+                                           const lattask_pion_options *options,
+                                           const lattask_solve_options *solver, lattask_cost *cost)
+{
+    (void)take(dry, 0);
+    (void)DRY_CALL(lattask_wilson_create(dry->gauge, quarks, &dry->wilson));
+    struct batch batch = {.mass_count = 1};
+    lattask_cost found = take(dry, 1);
+    if (dry->wilson != NULL && take_first_batch(&batch, dry, options, solver)) {
+        if (batch.solver.solver == LATTASK_MULTIGRID && dry->multigrid == NULL)
+            found = in_turn(found, as_submitted(count_batch(dry, &batch, batch.solver)));
+        found = in_turn(
+            found, pion_cost(dry, &batch, guess_wilson_iterations(&dry->wilson->options, &batch.solver)));
+    }
+    found.kept_bytes = 0; /* the operator goes too */
+    return end(dry, found, cost);
+}
+
 lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
                                         const lattask_pion_options *options,
                                         const lattask_solve_options *solver, lattask_cost *cost)
 {
-    struct dry dry = begin_wilson(lattice, quarks, cost);
-    struct batch batch = {.mass_count = 1};
-    lattask_cost found = take(&dry, 1);
-    if (dry.wilson != NULL && take_first_batch(&batch, &dry, options, solver))
-        found = in_turn(
-            found, pion_cost(&dry, &batch, guess_wilson_iterations(&dry.wilson->options, &batch.solver)));
-    found.kept_bytes = 0; /* the operator goes too */
-    return end(&dry, found, cost);
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
+    if (lt_take_options(&chosen, solver) && chosen.solver == LATTASK_MULTIGRID && chosen.multigrid != NULL)
+        pretend_set_up(&dry, &chosen.multigrid->quarks, chosen.multigrid->options);
+    return end_with_wilson_pion(&dry, quarks, options, solver, cost);
+}
+
+lattask_status lattask_multigrid_pion_cost(const lattask_lattice *lattice,
+                                           const lattask_wilson_options *quarks,
+                                           const lattask_pion_options *options,
+                                           const lattask_solve_options *solver,
+                                           const lattask_multigrid_options *multigrid, double set_up_kappa,
+                                           lattask_cost *cost)
+{
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    lattask_wilson_options at_set_up = LATTASK_WILSON_OPTIONS;
+    lattask_multigrid_options chosen = LATTASK_MULTIGRID_OPTIONS;
+    if (lt_take_options(&at_set_up, quarks) && lt_take_options(&chosen, multigrid)) {
+        at_set_up.kappa = set_up_kappa;
+        pretend_set_up(&dry, &at_set_up, chosen);
+    }
+    return end_with_wilson_pion(&dry, quarks, options, solver, cost);
 }

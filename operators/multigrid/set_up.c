@@ -49,6 +49,7 @@ lattask_multigrid *lt_multigrid_new(lattask_operator *m, const lattask_wilson_op
     made->lattice = m->definition.space.lattice;
     made->info = lt_plan_multigrid(made->lattice->dims, &chosen);
     made->quarks = *quarks;
+    made->options = chosen;
     const struct lt_scope outer = lt_enter_scope(made->lattice, NULL); /* it outlasts a solver's iteration */
     lt_operator_keep(m);
     for (int level = 0; level < made->info.levels && lt_ok(); level++) {

@@ -16,6 +16,7 @@ struct lattask_multigrid {
     lattask_multigrid_info info;
     lattask_lattice *lattice;
     lattask_wilson_options quarks;
+    lattask_multigrid_options options; /* as given, so that a dry run can make its like */
     struct lt_coarsening {
         struct lt_transfer transfer;
         struct lt_galerkin galerkin;

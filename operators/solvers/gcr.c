@@ -2,6 +2,8 @@
  * are kept orthogonal. Any p will do, so the preconditioner M may differ each time. */
 #include "operators/solvers/restarted.h"
 
+#include "runtime/lattice/dry_run.h"
+
 struct gcr {
     const struct lt_krylov *krylov;
     int directions;
@@ -42,6 +44,16 @@ static void submit_iteration(const void *method, int iteration)
     lt_advance(krylov, c, p[k], q[k], own->residual);
 }
 
+/* With a preconditioner a dry run ends before most directions are used, whose sums take memory of their own.
+ */
+static void touch_sums(const struct gcr *own)
+{
+    lattask_field *r = own->krylov->r;
+    for (int k = 0; k < own->directions; k++)
+        lt_combine((struct lt_pass){
+            .terms = {lt_just(r)}, .dot_with = r, .kind = LT_DOT_AND_NORM, .sums = own->sums[k]});
+}
+
 void lt_gcr(struct lt_krylov *krylov)
 {
     const lattask_solve_options *options = krylov->options;
@@ -56,5 +68,7 @@ void lt_gcr(struct lt_krylov *krylov)
         own.q[k] = lt_vector(krylov);
         own.sums[k] = lt_dot_and_norm(krylov);
     }
+    if (lt_is_dry(krylov->b->lattice) && lt_waits(krylov) && krylov->preconditioner != NULL)
+        touch_sums(&own);
     lt_iterate(krylov, submit_iteration, &own);
 }

@@ -91,6 +91,7 @@ struct lt_count lt_dry_run_take(lattask_lattice *twin)
         .bytes = tally->bytes,
         .seconds = longest(tally->seconds),
         .seconds_per_iteration = longest(tally->iterating_seconds) / fmax(1, tally->iterations),
+        .iterations = tally->iterations,
     };
     *tally = (struct tally){.given_bytes = live};
     dry->info.peak_bytes = (uint64_t)live;

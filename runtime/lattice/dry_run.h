@@ -14,6 +14,7 @@ struct lt_count {
     double flops, bytes;           /* that the codelets declare */
     double seconds;                /* outside solvers' iterations */
     double seconds_per_iteration;  /* the mean of those, or 0 */
+    int iterations;                /* that were submitted */
 };
 
 /* The twin, or NULL on an error. It belongs to one thread. */

@@ -232,6 +232,63 @@ static void modes_cost_what_they_take(void)
     lattask_eigenpairs_free(pairs);
 }
 
+static void free_multigrid(void *multigrid)
+{
+    lattask_multigrid_free(multigrid);
+}
+
+static void check_solves_with(setting on, lattask_field *gauge, const lattask_multigrid *multigrid)
+{
+    const lattask_wilson_options clover = wilson_options(0.1, 1);
+    lattask_pion_options wall = LATTASK_PION_OPTIONS;
+    wall.source = LATTASK_RANDOM_WALL;
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    solver.solver = LATTASK_MULTIGRID;
+    solver.multigrid = multigrid;
+    lattask_cost cost;
+    lattask_solve_report report;
+    REQUIRE_OK(lattask_wilson_pion_cost(on.lattice, &clover, &wall, &solver, &cost));
+    const double given = restart_peak();
+    REQUIRE_OK(lattask_wilson_pion(make_wilson(gauge, clover), &wall, &solver,
+                                   test_alloc((size_t)lattask_lattice_dims(on.lattice)[3], sizeof(double)),
+                                   &report, NULL));
+    const double used = peak_bytes() - given;
+    CHECK_THAT(cost.bytes >= used && cost.bytes < 1.1 * used, "%.0f bytes counted, and %.0f used", cost.bytes,
+               used);
+}
+
+static void multigrid_costs_what_it_takes(void)
+{
+    const lattask_wilson_options clover = wilson_options(0.12, 1);
+    lattask_multigrid_options options = LATTASK_MULTIGRID_OPTIONS;
+    options.level[0].vectors = 8;
+    options.level[0].setup_iterations = 6;
+    for (int tiles = 1; tiles <= 3; tiles += 2) {
+        const size_t mark = defer_mark();
+        const setting on = start(1, tiles);
+        test_context("%d tiles", tiles);
+        lattask_field *gauge = upload(on, ref_random_gauge(DIMS, 1, 0.5));
+        const double given = restart_peak();
+        predicted_seconds();
+        lattask_cost cost;
+        REQUIRE_OK(lattask_multigrid_cost(on.lattice, &clover, &options, &cost));
+        const size_t before_operator = defer_mark();
+        lattask_multigrid *multigrid = NULL;
+        REQUIRE_OK(lattask_multigrid_create(make_wilson(gauge, clover), &options, &multigrid));
+        release_to(before_operator);
+        defer(free_multigrid, multigrid);
+        CHECK_CLOSE(cost.bytes, peak_bytes() - given, 0);
+        const double kept = restart_peak() - given;
+        CHECK(cost.kept_bytes >= kept && cost.kept_bytes < 1.001 * kept);
+        if (tiles == 1)
+            CHECK_CLOSE(cost.seconds / predicted_seconds(), 1, 0.1);
+        check_solves_with(on, gauge, multigrid);
+        if (tiles == 1)
+            check_solves_with(on, gauge, NULL);
+        release_to(mark);
+    }
+}
+
 static void bad_arguments_are_refused_as_the_work_would(void)
 {
     const lattask_lattice *lattice = start(1, 1).lattice;
@@ -247,9 +304,15 @@ static void bad_arguments_are_refused_as_the_work_would(void)
                 LATTASK_ERROR_ARGUMENT, "batch size is 0");
     CHECK_FAILS(lattask_wilson_pion_cost(lattice, &wilson, NULL, NULL, &cost), LATTASK_ERROR_ARGUMENT,
                 "kappa");
+    lattask_multigrid_options multigrid = LATTASK_MULTIGRID_OPTIONS;
+    multigrid.level[0].vectors = 9;
+    CHECK_FAILS(lattask_multigrid_cost(lattice, NULL, &multigrid, &cost), LATTASK_ERROR_ARGUMENT,
+                "vectors is 9");
+    CHECK_FAILS(lattask_multigrid_pion_cost(lattice, NULL, NULL, NULL, NULL, -1, &cost),
+                LATTASK_ERROR_ARGUMENT, "kappa");
     CHECK(cost.bytes == 0 && cost.seconds == 0);
 }
 
 TEST_SUITE(TEST(a_dry_run_counts_exactly_and_submits_nothing), TEST(smoothing_costs_what_it_takes),
            TEST(a_pion_costs_what_it_takes), TEST(modes_cost_what_they_take),
-           TEST(bad_arguments_are_refused_as_the_work_would))
+           TEST(multigrid_costs_what_it_takes), TEST(bad_arguments_are_refused_as_the_work_would))
