@@ -131,6 +131,13 @@ void app_parameter_set(json_t *parameters, const struct option_spec *option, jso
         json_object_del(parameters, app_option_key(option, key));
 }
 
+void app_parameters_keep_given(json_t *parameters, const struct option_group *group, const struct job *job)
+{
+    for (const struct option_spec *option = group->options; option->name; option++)
+        if (!app_job_given(job, option))
+            app_parameter_set(parameters, option, NULL);
+}
+
 bool app_job_try(struct job *job, lattask_status status)
 {
     return status == LATTASK_OK || FAIL(&job->failure, "%s", lattask_error_message());
@@ -243,9 +250,12 @@ json_t *app_job_describe_run(const struct job *job, double seconds)
     json_t *const devices = describe_devices(info);
     json_object_set_new(devices, "ranks", json_integer(app_rank_count()));
     const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
-    return json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices", devices,
-                     "scheduler", app_json_text(info->scheduler), "tiles", app_json_integers(tiles, 2),
-                     "simd", info->simd, "seconds", seconds);
+    json_t *const run = json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices",
+                                  devices, "scheduler", app_json_text(info->scheduler), "tiles",
+                                  app_json_integers(tiles, 2), "simd", info->simd, "seconds", seconds);
+    if (job->multigrid_seconds > 0)
+        json_object_set_new(run, "multigrid_seconds", app_json_real(job->multigrid_seconds));
+    return run;
 }
 
 static void add_counts(const lattask_runtime_info *info, json_t *object)
@@ -301,7 +311,10 @@ void app_print_run(const json_t *report)
     const long long cpus = app_member_integer(devices, "cpu");
     if (app_member_integer(run, "tasks") == 0)
         return;
-    printf("\n%.2f s on ", app_member_real(run, "seconds"));
+    printf("\n%.2f s", app_member_real(run, "seconds"));
+    if (json_object_get(run, "multigrid_seconds"))
+        printf(" (%.2f s to set up multigrid)", app_member_real(run, "multigrid_seconds"));
+    printf(" on ");
     if (app_member_integer(devices, "ranks") > 1)
         printf("%lld ranks, the first with ", app_member_integer(devices, "ranks"));
     if (gpus > 0)

@@ -33,10 +33,11 @@ struct job {
 
     /* What it gives, beside a report */
     struct failure failure;
-    double reading_seconds; /* spent on gauge files */
-    json_t *written;        /* unless NULL, gets the path of each file that is written */
-    json_t *made_folders;   /* likewise */
-    json_t *of_rank;        /* for a command's own members of this rank's entry in `run.by_rank` */
+    double reading_seconds;   /* spent on gauge files */
+    double multigrid_seconds; /* that its set-up took, also where another job has made that */
+    json_t *written;          /* unless NULL, gets the path of each file that is written */
+    json_t *made_folders;     /* likewise */
+    json_t *of_rank;          /* for a command's own members of this rank's entry in `run.by_rank` */
 };
 
 /* Where and how tasks run. */
@@ -65,6 +66,9 @@ bool app_job_assign(struct job *job, const struct option_spec *option, const cha
 
 /* Sets an option's member of a recipe's parameters, or with NULL takes it out. It takes the value. */
 void app_parameter_set(json_t *parameters, const struct option_spec *option, json_t *value);
+
+/* Takes out a group's options that are not given, so that a recipe stays what it was before they came. */
+void app_parameters_keep_given(json_t *parameters, const struct option_group *group, const struct job *job);
 
 /* Whether a library call succeeded. Where not, its message is the job's failure. */
 bool app_job_try(struct job *job, lattask_status status);

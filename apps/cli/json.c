@@ -114,10 +114,15 @@ void app_print_label(const char *label)
     printf("%-22s", label);
 }
 
+void app_print_extents(const json_t *extents)
+{
+    for (size_t mu = 0; mu < 4; mu++)
+        printf("%s%lld", mu > 0 ? "x" : "", json_integer_value(json_array_get(extents, mu)));
+}
+
 void app_print_lattice(const json_t *report)
 {
-    const json_t *const dims = json_object_get(report, "dims");
     app_print_label("lattice");
-    for (size_t mu = 0; mu < 4; mu++)
-        printf("%lld%c", json_integer_value(json_array_get(dims, mu)), mu < 3 ? 'x' : '\n');
+    app_print_extents(json_object_get(report, "dims"));
+    putchar('\n');
 }

@@ -41,6 +41,9 @@ lattask_status app_json_save(json_t *value, const char *path);
 /* Starts a line of a two-column table. */
 void app_print_label(const char *label);
 
+/* An array of four, as in "8x8x8x16". */
+void app_print_extents(const json_t *extents);
+
 /* The line for the report's `dims`. */
 void app_print_lattice(const json_t *report);
 

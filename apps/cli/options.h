@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 48, PHRASE_SIZE = 160 };
+enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 56, PHRASE_SIZE = 160 };
 
 enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
 
@@ -37,7 +37,8 @@ struct option_spec {
     bool even;
     char separator; /* makes it a list of `fewest` to `most` numbers */
     int fewest, most;
-    int tuple; /* unless 0, the list is in groups of so many, between which a colon may stand */
+    int tuple;            /* unless 0, the list is in groups of so many */
+    char tuple_separator; /* which may stand between those */
     double min, max;
 
     const char *const *choices; /* ends with NULL; the value is the index, or for an integer the number */

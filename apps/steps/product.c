@@ -58,3 +58,9 @@ bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost
     input->source->added_bytes = fmax(input->source->added_bytes, source.added_bytes);
     return fine;
 }
+
+lattask_cost app_cost_with_input(lattask_cost getting, lattask_cost work)
+{
+    return (lattask_cost){fmax(getting.bytes, getting.kept_bytes + work.bytes), work.kept_bytes,
+                          getting.seconds + work.seconds};
+}

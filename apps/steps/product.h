@@ -1,4 +1,5 @@
-/* What steps are given and what they leave: a gauge field, staggered links, a Wilson operator, eigenpairs.
+/* What steps are given and what they leave: a gauge field, staggered links, a Wilson operator, eigenpairs,
+ * a multigrid set-up.
  *
  * A key says all that decides a product's bits, so products with equal keys are one. A new type of product is
  * a `struct product_type`, and a member of `union product_options`. */
@@ -14,6 +15,14 @@ struct eigen_request {
     int count, max_restarts;
 };
 
+/* What decides a multigrid set-up. */
+struct multigrid_request {
+    size_t size;
+    lattask_wilson_options quarks;
+    lattask_multigrid_level level[LATTASK_MAX_LEVELS];
+    int64_t levels; /* an int would leave padding */
+};
+
 /* Compared byte by byte, so none has padding, and none gets a pointer. */
 union product_options {
     size_t size; /* with which each begins */
@@ -23,6 +32,7 @@ union product_options {
     lattask_staggered_options staggered;
     lattask_wilson_options wilson;
     struct eigen_request eigen;
+    struct multigrid_request multigrid;
 };
 
 enum { FIELD = 0 /* among a step's inputs: the gauge field that it starts from */, NO_PRODUCT = -1 };
@@ -103,5 +113,8 @@ void app_input_set_aside(struct input *input);
 
 /* What app_input_get() takes, which is nothing where the product is made beforehand. */
 bool app_input_estimate(struct job *job, struct input *input, lattask_cost *cost);
+
+/* The cost of `work` that first gets an input, and holds it to its end. */
+lattask_cost app_cost_with_input(lattask_cost getting, lattask_cost work);
 
 #endif

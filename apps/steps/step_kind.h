@@ -5,7 +5,7 @@
 
 #include "product.h"
 
-enum { MAX_INPUTS = 2 + MAX_LIST };
+enum { MAX_INPUTS = 3 + MAX_LIST };
 
 struct declaration {
     int count;

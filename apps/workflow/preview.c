@@ -93,11 +93,11 @@ void app_print_preview(const json_t *report)
     print_replacements(json_object_get(report, "replaced"));
     const json_t *const nodes = json_object_get(json_object_get(report, "plan"), "nodes");
     const json_t *const estimate = json_object_get(json_object_get(report, "run"), "estimate");
-    printf("\n%-8s%16s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");
+    printf("\n%-10s%14s%12s%12s  %s\n", "work", "configurations", "MB", "seconds", "steps");
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *const node = json_array_get(nodes, i), *const steps = json_object_get(node, "steps");
         const json_t *const cost = json_array_get(json_object_get(estimate, "nodes"), i);
-        printf("%-8s%16lld%12.1f%12.3g ", app_member_text(node, "work"),
+        printf("%-10s%14lld%12.1f%12.3g ", app_member_text(node, "work"),
                app_member_integer(node, "configurations"), 1e-6 * app_member_real(cost, "bytes"),
                app_member_real(cost, "seconds"));
         for (size_t k = 0; k < json_array_size(steps); k++)

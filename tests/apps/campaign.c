@@ -32,6 +32,22 @@ json_t *stored_result(const char *configuration, const char *step)
     return report_of(shell("cat 'out/%s/%s.json'", configuration, step));
 }
 
+double least_bytes(const char *steps)
+{
+    write_workflow(steps);
+    return number_at(lattask_json("run w.yaml --dry-run"), "run/estimate/least_bytes");
+}
+
+double check_planned_memory(const char *steps)
+{
+    const double planned = least_bytes(steps);
+    REQUIRE(shell("rm -rf out").status == 0);
+    const double used =
+        number_at(lattask_json("run w.yaml --output out --side-by-side 1"), "run/peak_field_bytes");
+    CHECK_THAT(used <= planned && planned < 1.3 * used, "%splanned %g, used %g", steps, planned, used);
+    return used;
+}
+
 const char *list_files(const char *pattern)
 {
     const outcome listed = shell("stat -c '%%n %%i %%z' %s", pattern);

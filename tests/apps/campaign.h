@@ -24,6 +24,10 @@ json_t *run_workflow(void);
 
 json_t *stored_result(const char *configuration, const char *step);
 
+/* Both write w.yaml. The second runs it anew, one step at a time, and returns the bytes that it has used. */
+double least_bytes(const char *steps);
+double check_planned_memory(const char *steps);
+
 /* Each file's name, inode and time of change. */
 const char *list_files(const char *pattern);
 

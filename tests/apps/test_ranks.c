@@ -70,6 +70,31 @@ static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
     CHECK_TEXT(dump_results(stored_result(FIRST, "light")), correlators);
 }
 
+/* Blocks straddle tiles, on one rank and between two. The last of three levels is a single tile, so one rank
+ * has none of it. The second kappa adapts the coarse operators. */
+static void multigrid_gives_one_tiles_bits_with_two_levels_and_three(void)
+{
+#define MULTIGRID                                                                                            \
+    "pion " SAMPLE " --action clover --kappa 0.12,0.1 --source wall --tolerance 1e-3 --solver multigrid "
+    static const struct {
+        const char *lattice, *tiles, *words;
+    } cases[] = {
+        {LATTICE, "3,3",
+         MULTIGRID "--multigrid-vectors 8 --multigrid-setup-iterations 3 --multigrid-smoothing 2,1"},
+        {"8x8x8x8", "1,3",
+         MULTIGRID "--multigrid-vectors 8,8 --multigrid-setup-iterations 3,3 "
+                   "--multigrid-blocks 2x2x2x2,2x2x2x2 --multigrid-smoothing 2,1,1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REQUIRE(shell("rm -f " SAMPLE " chain.json").status == 0);
+        make_sample(cases[i].lattice);
+        json_t *whole = lattask_json("%s --tiles 1,1", cases[i].words);
+        CHECK(json_array_size(member(whole, "multigrid/levels")) == 2 + i);
+        const outcome cut = on_ranks(2, test_format("%s --tiles %s", cases[i].words, cases[i].tiles));
+        CHECK_TEXT(dump_results(report_of(cut)), dump_results(whole));
+    }
+}
+
 static void a_host_applications_solve_gives_one_ranks_bits(void)
 {
     const char *line = MPIRUN " -n %d \"$(dirname \"$0\")/example_host_blocks\"";
@@ -201,6 +226,7 @@ static void no_page_of_a_file_has_two_writers(void)
 
 TEST_SUITE(TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
            TEST(commands_give_one_ranks_bits), TEST(eigenvectors_give_one_ranks_bits_and_load_on_any_number),
+           TEST(multigrid_gives_one_tiles_bits_with_two_levels_and_three),
            TEST(a_host_applications_solve_gives_one_ranks_bits),
            TEST(an_error_ends_all_ranks_with_one_message), TEST(a_campaign_is_spread_or_dealt),
            TEST(a_spread_step_that_cannot_write_fails_alone))

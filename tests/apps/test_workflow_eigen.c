@@ -167,21 +167,6 @@ static void a_bad_file_fails_its_step_on_its_configuration(void)
                "[\"" FIRST "\"]");
 }
 
-static double least_bytes(const char *steps)
-{
-    write_workflow(steps);
-    return number_at(lattask_json("run w.yaml --dry-run"), "run/estimate/least_bytes");
-}
-
-static void check_planned_memory(const char *steps)
-{
-    const double planned = least_bytes(steps);
-    REQUIRE(shell("rm -rf out").status == 0);
-    const double used =
-        number_at(lattask_json("run w.yaml --output out --side-by-side 1"), "run/peak_field_bytes");
-    CHECK_THAT(used <= planned && planned < 1.3 * used, "%splanned %g, used %g", steps, planned, used);
-}
-
 static void memory_is_planned_for_the_vectors(void)
 {
     make_ensemble("4x4x4x4", 2);

@@ -224,17 +224,6 @@ static void the_preview_counts_shared_work_once(void)
     CHECK_CLOSE(apart - shared, making, 1e-9 * apart);
 }
 
-/* Returns what the run has used. */
-static double check_planned_memory(const char *steps)
-{
-    const double planned = estimate(steps, "least_bytes");
-    REQUIRE(shell("rm -rf out").status == 0);
-    const double used =
-        number_at(lattask_json("run w.yaml --output out --side-by-side 1"), "run/peak_field_bytes");
-    CHECK_THAT(used <= planned && planned < 1.3 * used, "%splanned %g, used %g", steps, planned, used);
-    return used;
-}
-
 static void products_are_planned_for_and_go_after_their_last_user(void)
 {
     make_ensemble("8x8x4x4", 1);

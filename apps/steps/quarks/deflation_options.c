@@ -126,10 +126,3 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
         "%s: the eigenvectors are of another operator: the file says \"%s\", and they are needed for %s%s",
         plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(count));
 }
-
-void app_deflation_complete_recipe(const struct job *job, json_t *parameters)
-{
-    for (const struct option_spec *option = options; option->name; option++)
-        if (!app_job_given(job, option))
-            app_parameter_set(parameters, option, NULL);
-}

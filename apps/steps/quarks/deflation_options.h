@@ -23,7 +23,4 @@ bool app_deflation_plan(struct job *job, struct quark_plan *plan);
 bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lattask_eigen_header *header,
                            struct failure *failure);
 
-/* Takes the options that are not given out of a recipe, which so stays what it was before they came. */
-void app_deflation_complete_recipe(const struct job *job, json_t *parameters);
-
 #endif

@@ -34,6 +34,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                  .fewest = 3,
                  .most = MAX_NUMBERS,
                  .tuple = 3,
+                 .tuple_separator = ':',
                  .min = -LATTASK_MAX_EXTENT,
                  .max = LATTASK_MAX_EXTENT,
                  .fallback = "0,0,0",
@@ -135,6 +136,7 @@ void app_hadron_complete_recipe(struct job *job, json_t *parameters)
     app_hadron_plan(job, &plan);
     app_parameter_set(parameters, app_link_reals_option, json_integer(plan.quarks.wilson.link_reals));
     describe_smearing(&plan, parameters);
+    app_multigrid_complete_recipe(job, &plan.quarks, parameters);
 }
 
 json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan)

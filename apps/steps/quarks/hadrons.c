@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/memory.h"
 #include "hadron_options.h"
+#include "multigrid.h"
 #include "operators.h"
 #include "solves.h"
 #include "steps/gauge/field.h"
@@ -10,11 +11,11 @@
 #include "steps/gauge/smoothing.h"
 #include "steps/step_kind.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FIRST_OPERATOR = FIELD + 1 }; /* among the inputs: one for each kappa, and then any smeared field */
+/* Among the inputs: one for each kappa, and then any smeared field and any multigrid set-up. */
+enum { FIRST_OPERATOR = FIELD + 1 };
 
 /* `sums` are over the sources, as lattask_hadrons() orders them. */
 static void describe_correlators(const struct hadron_plan *plan, int place, const double *sums, int extent,
@@ -76,6 +77,7 @@ static void declare_inputs(struct job *job, struct declaration *declaration)
     if (plan.stout_steps > 0)
         declaration->inputs[declaration->count++] =
             app_smeared_field(plan.links, LATTASK_DOUBLE, plan.stout_steps);
+    app_declare_multigrid(&plan.quarks, declaration);
 }
 
 static struct input *links_for_sources(const struct hadron_plan *plan, struct inputs *inputs)
@@ -103,7 +105,7 @@ static json_t *run_hadrons(struct job *job, struct inputs *inputs)
     json_t *const report = app_hadron_describe(job, &plan);
     json_object_update_new(report, json_pack("{s:[], s:[]}", "solves", "correlators"));
     if (!app_quark_bound_kappa(job, &plan.quarks, inputs->each[FIELD].product->value) ||
-        !measure_all(job, &plan, inputs, report)) {
+        !app_take_multigrid(job, &plan.quarks, inputs, report) || !measure_all(job, &plan, inputs, report)) {
         json_decref(report);
         return NULL;
     }
@@ -125,22 +127,23 @@ static bool check_hadrons(struct job *job)
 static bool estimate_hadrons(struct job *job, struct inputs *inputs, lattask_cost *cost)
 {
     struct hadron_plan plan;
-    lattask_cost links;
+    lattask_cost set_up, links;
     app_hadron_plan(job, &plan);
     if (!app_quark_check_times(job, &plan.quarks) ||
+        !app_estimate_multigrid(job, &plan.quarks, inputs, &set_up) ||
         !app_input_estimate(job, links_for_sources(&plan, inputs), &links))
         return false;
-    *cost = (lattask_cost){.seconds = links.seconds};
+    *cost = (lattask_cost){0};
     for (int place = 0; place < plan.quarks.count; place++) {
         struct input *const dirac = &inputs->each[FIRST_OPERATOR + place];
         lattask_cost solves;
-        if (!app_estimate_wilson_solves(job, dirac, NULL, &plan.quarks.solver, &solves))
+        if (!app_estimate_wilson_solves(job, dirac, NULL, &plan.quarks, &solves))
             return false;
         solves.seconds *= plan.quarks.time_count;
         if (!app_estimate_turn(job, dirac, 0, solves, cost))
             return false;
     }
-    cost->bytes = fmax(links.bytes, links.kept_bytes + cost->bytes);
+    *cost = app_cost_with_input(set_up, app_cost_with_input(links, *cost));
     return true;
 }
 
@@ -180,6 +183,7 @@ static void print_hadrons(const json_t *report)
     app_print_quarks(report, "point");
     printf("; width %g, and %g at the sink\n", app_member_real(report, "source_width"),
            app_member_real(report, "sink_width"));
+    app_print_multigrid(report);
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const size_t each = json_array_size(correlators) / json_array_size(solves);
         app_print_solve(json_array_get(solves, i));
@@ -199,7 +203,7 @@ const struct command app_hadrons_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&app_hadron_options, &app_solver_options, &app_reading_options},
+    .groups = {&app_hadron_options, &app_solver_options, &app_multigrid_options, &app_reading_options},
     .check = check_hadrons,
     .print_table = print_hadrons,
     .step = &hadrons_step,

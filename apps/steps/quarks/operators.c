@@ -65,14 +65,21 @@ struct product_key app_wilson_operator(lattask_wilson_options options)
 }
 
 bool app_estimate_wilson_solves(struct job *job, const struct input *wilson,
-                                const lattask_pion_options *sources, const lattask_solve_options *solver,
+                                const lattask_pion_options *sources, const struct quark_plan *plan,
                                 lattask_cost *cost)
 {
     const lattask_wilson_options *const options = &wilson->key->options.wilson;
+    const lattask_solve_options *const solver = &plan->solver;
+    const bool is_multigrid = solver->solver == LATTASK_MULTIGRID;
+    const lattask_precision lowest = is_multigrid ? LATTASK_HALF : solver->precision;
     lattask_cost bare, with_copies;
     if (!app_job_try(job, lattask_wilson_cost(job->lattice, options, LATTASK_DOUBLE, &bare)) ||
-        !app_job_try(job, lattask_wilson_cost(job->lattice, options, solver->precision, &with_copies)) ||
-        !app_job_try(job, lattask_wilson_pion_cost(job->lattice, options, sources, solver, cost)))
+        !app_job_try(job, lattask_wilson_cost(job->lattice, options, lowest, &with_copies)) ||
+        !app_job_try(job,
+                     is_multigrid
+                         ? lattask_multigrid_pion_cost(job->lattice, options, sources, solver,
+                                                       &plan->multigrid.options, plan->multigrid.kappa, cost)
+                         : lattask_wilson_pion_cost(job->lattice, options, sources, solver, cost)))
         return false;
     *cost = (lattask_cost){cost->bytes - bare.kept_bytes, with_copies.kept_bytes - bare.kept_bytes,
                            fmax(0, cost->seconds - bare.seconds)};

@@ -2,14 +2,15 @@
 #ifndef APP_STEPS_QUARKS_OPERATORS_H
 #define APP_STEPS_QUARKS_OPERATORS_H
 
-#include "steps/product.h"
+#include "quark_options.h"
 
 struct product_key app_staggered_links(lattask_staggered_options options);
 struct product_key app_wilson_operator(lattask_wilson_options options);
 
-/* What lattask_wilson_pion() takes beyond the operator, with which it leaves its `kept_bytes`. */
+/* What lattask_wilson_pion() takes beyond the operator and any set-up. With the operator it leaves its
+ * `kept_bytes`. */
 bool app_estimate_wilson_solves(struct job *job, const struct input *wilson,
-                                const lattask_pion_options *sources, const lattask_solve_options *solver,
+                                const lattask_pion_options *sources, const struct quark_plan *plan,
                                 lattask_cost *cost);
 
 /* Adds a turn to the cost of a step that has one operator at a time: it gets the operator, frees

@@ -1,5 +1,6 @@
 /* `lattask pion`: the pion's correlator on a gauge file, for one or more masses and sources. */
 #include "cli/command.h"
+#include "multigrid.h"
 #include "operators.h"
 #include "propagators.h"
 #include "solves.h"
@@ -133,6 +134,7 @@ static json_t *run_pion(struct job *job, struct inputs *inputs)
     json_t *const report = app_pion_describe(job, &plan);
     const bool done = app_quark_bound_kappa(job, &plan.quarks, inputs->each[FIELD].product->value) &&
                       (!plan.folder || app_propagators_prepare(job, &plan)) &&
+                      app_take_multigrid(job, &plan.quarks, inputs, report) &&
                       app_take_turns(job, &plan.quarks, inputs, measure_turn, &whole, report);
     json_object_set_new(report, "correlators", whole.correlators);
     if (!done) {
@@ -162,6 +164,7 @@ static void declare_inputs(struct job *job, struct declaration *declaration)
     struct pion_plan plan;
     app_pion_plan(job, &plan);
     app_declare_turns(&plan.quarks, declaration);
+    app_declare_multigrid(&plan.quarks, declaration);
 }
 
 static bool estimate_solves(struct job *job, const void *context, const struct planned_turn *turn,
@@ -170,7 +173,7 @@ static bool estimate_solves(struct job *job, const void *context, const struct p
     const struct pion_plan *const plan = context;
     const lattask_solve_options *const solver = &plan->quarks.solver;
     if (plan->quarks.is_wilson)
-        return app_estimate_wilson_solves(job, turn->dirac, &plan->sources, solver, cost);
+        return app_estimate_wilson_solves(job, turn->dirac, &plan->sources, &plan->quarks, cost);
     const lattask_staggered_options *const links = &turn->dirac->key->options.staggered;
     const lattask_mass_group *const group = turn->group;
     if (turn->modes == 0)
@@ -185,8 +188,13 @@ static bool estimate_pion(struct job *job, struct inputs *inputs, lattask_cost *
 {
     struct pion_plan plan;
     app_pion_plan(job, &plan);
-    return app_quark_check_times(job, &plan.quarks) &&
-           app_estimate_turns(job, &plan.quarks, inputs, estimate_solves, &plan, cost);
+    lattask_cost set_up;
+    if (!app_quark_check_times(job, &plan.quarks) ||
+        !app_estimate_multigrid(job, &plan.quarks, inputs, &set_up) ||
+        !app_estimate_turns(job, &plan.quarks, inputs, estimate_solves, &plan, cost))
+        return false;
+    *cost = app_cost_with_input(set_up, *cost);
+    return true;
 }
 
 static const struct step_kind pion_step = {
@@ -221,6 +229,7 @@ static void print_pion(const json_t *report)
                app_member_integer(report, "seed"));
     putchar('\n');
     app_print_deflation(report);
+    app_print_multigrid(report);
 
     const json_t *const correlators = json_object_get(report, "correlators");
     for (size_t i = 0; i < json_array_size(correlators); i++)
@@ -238,8 +247,8 @@ const struct command app_pion_command = {
     .operands = "FILE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .groups = {&app_quark_options, &app_solver_options, &app_deflation_options, &app_source_options,
-               &app_reading_options},
+    .groups = {&app_quark_options, &app_solver_options, &app_deflation_options, &app_multigrid_options,
+               &app_source_options, &app_reading_options},
     .check = check_pion,
     .print_table = print_pion,
     .step = &pion_step,

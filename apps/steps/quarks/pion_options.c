@@ -122,7 +122,8 @@ void app_pion_complete_recipe(struct job *job, json_t *parameters)
     if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
         app_parameter_set(parameters, &options[NAIK_EPSILON],
                           app_json_reals(plan.quarks.naik_epsilons, plan.quarks.count));
-    app_deflation_complete_recipe(job, parameters);
+    app_parameters_keep_given(parameters, &app_deflation_options, job);
+    app_multigrid_complete_recipe(job, &plan.quarks, parameters);
 }
 
 json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)

@@ -18,8 +18,11 @@ enum {
 
 static const char *const precision_names[] = {
     [LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", [LATTASK_HALF] = "half", NULL};
-const char *const app_solver_names[] = {
-    [LATTASK_BICGSTAB] = "bicgstab", [LATTASK_GCR] = "gcr", [LATTASK_CG] = "cg", NULL};
+const char *const app_solver_names[] = {[LATTASK_BICGSTAB] = "bicgstab",
+                                        [LATTASK_GCR] = "gcr",
+                                        [LATTASK_CG] = "cg",
+                                        [LATTASK_MULTIGRID] = "multigrid",
+                                        NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [SOURCE_TIMES] = {.name = "source-times",
@@ -104,7 +107,7 @@ bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct
             if (plan->times[earlier] == plan->times[i])
                 return MISUSE_OF(&job->failure, &options[SOURCE_TIMES], ": %d is given twice",
                                  plan->times[i]);
-    return !plan->is_wilson || plan_wilson(job, wilson, plan);
+    return (!plan->is_wilson || plan_wilson(job, wilson, plan)) && app_multigrid_plan(job, plan);
 }
 
 static bool plan_staggered(struct job *job, const struct staggered_entries *staggered,

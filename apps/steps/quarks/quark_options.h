@@ -4,15 +4,18 @@
 
 #include "deflation_options.h"
 #include "link_options.h"
+#include "multigrid_options.h"
 
 extern const struct option_group app_solver_options;
 extern const char *const app_solver_names[];
 extern const struct option_spec *const app_link_reals_option;
 
+#define KAPPA_RANGE .min = 1e-6, .max = 0.25
+
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
     .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \
-    .most = MAX_LIST, .min = 1e-6, .max = 0.25, .required = true,                                            \
+    .most = MAX_LIST, KAPPA_RANGE, .required = true,                                                         \
     .help = "hopping parameters, in the operator A - kappa D"
 #define CSW_OPTION                                                                                           \
     .name = "csw", .type = OPTION_REAL, .placeholder = "C", .min = -100, .max = 100, .fallback = "1",        \
@@ -39,6 +42,7 @@ struct quark_plan {
     bool is_wilson;
     lattask_wilson_options wilson; /* but for kappa */
     double kappa_bound;            /* which the gauge field's critical kappa lies below */
+    struct multigrid_plan multigrid;
 
     /* For staggered quarks */
     lattask_staggered_options links; /* but for the Naik epsilon */
@@ -46,7 +50,8 @@ struct quark_plan {
     struct deflation_plan deflation;
 };
 
-/* The quarks are Wilson's where those entries apply. Finds wrong usage. */
+/* The quarks are Wilson's where those entries apply. The command has app_multigrid_options. Finds wrong
+ * usage. */
 bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
 
 /* The rest of that, for a command that has staggered quarks too, and app_deflation_options. */

@@ -52,7 +52,7 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
         snprintf(warning, sizeof warning,
                  "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
                  app_member_real(solve, "pcac_mass"));
-    else if (app_member_flag(solve, "fell_back"))
+    else if (app_member_flag(solve, "fell_back") && plan->solver.solver != LATTASK_MULTIGRID)
         snprintf(warning, sizeof warning,
                  "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
                  app_solver_names[plan->solver.solver]);
@@ -65,6 +65,27 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
         app_progress_warn(job->progress, job->operands[0], warning);
 }
 
+/* Whatever else is doubtful, since the solve may then have taken a hundred times as long. */
+static void warn_of_stalled_multigrid(struct job *job, const struct quark_plan *plan, const json_t *solve)
+{
+    if (plan->solver.solver != LATTASK_MULTIGRID || !app_member_flag(solve, "fell_back"))
+        return;
+    char warning[256];
+    snprintf(warning, sizeof warning,
+             "kappa %.15g: multigrid stalled, and cg took over; kappa may be past its critical value, or the "
+             "set-up too poor for it",
+             app_member_real(solve, "kappa"));
+    app_progress_warn(job->progress, job->operands[0], warning);
+}
+
+static const char *cause_with_multigrid(const json_t *solve, bool gave_up)
+{
+    if (app_member_flag(solve, "fell_back"))
+        return gave_up ? "; multigrid stalled, and so did cg after it"
+                       : "; multigrid stalled, and cg went on until the iteration limit";
+    return gave_up ? "; multigrid stalled" : "; multigrid reached the iteration limit";
+}
+
 /* To follow the message that a solve has not converged. */
 static const char *likely_cause(const struct quark_plan *plan, const json_t *solve)
 {
@@ -72,6 +93,8 @@ static const char *likely_cause(const struct quark_plan *plan, const json_t *sol
     const bool gave_up = app_member_integer(solve, "iterations") < plan->solver.max_iterations;
     if (residual < rounding)
         return residual > plan->solver.tolerance ? "; double precision reaches no further" : "";
+    if (plan->solver.solver == LATTASK_MULTIGRID)
+        return cause_with_multigrid(solve, gave_up);
     if (!plan->is_wilson ||
         !(app_member_flag(solve, "past_critical") || app_member_flag(solve, "fell_back") || gave_up))
         return "";
@@ -84,6 +107,7 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
+        warn_of_stalled_multigrid(job, plan, solve);
         if (app_member_flag(solve, "converged"))
             warn_of_doubts(job, plan, solve);
         else

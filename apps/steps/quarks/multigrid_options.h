@@ -1,0 +1,25 @@
+/* The options that go with --solver multigrid, for any command on Wilson quarks. */
+#ifndef APP_STEPS_QUARKS_MULTIGRID_OPTIONS_H
+#define APP_STEPS_QUARKS_MULTIGRID_OPTIONS_H
+
+#include "cli/job.h"
+
+extern const struct option_group app_multigrid_options;
+
+struct multigrid_plan {
+    lattask_multigrid_options options;
+    double kappa; /* of the set-up; 0 for any other solver */
+};
+
+struct quark_plan;
+
+/* Completes a plan that has its kappas and its solver. Finds wrong usage. */
+bool app_multigrid_plan(struct job *job, struct quark_plan *plan);
+
+/* Finds what only the job's lattice shows. */
+bool app_multigrid_check(struct job *job, const lattask_multigrid_options *chosen);
+
+/* Leaves the options that are given, and the kappa of any set-up. */
+void app_multigrid_complete_recipe(const struct job *job, const struct quark_plan *plan, json_t *parameters);
+
+#endif
