@@ -44,14 +44,15 @@ static void submit_iteration(const void *method, int iteration)
     lt_advance(krylov, c, p[k], q[k], own->residual);
 }
 
-/* With a preconditioner a dry run ends before most directions are used, whose sums take memory of their own.
- */
-static void touch_sums(const struct gcr *own)
+/* With a preconditioner a dry run ends before most directions are used, whose halos and sums take memory. */
+static void touch_directions(const struct gcr *own)
 {
     lattask_field *r = own->krylov->r;
-    for (int k = 0; k < own->directions; k++)
-        lt_combine((struct lt_pass){
-            .terms = {lt_just(r)}, .dot_with = r, .kind = LT_DOT_AND_NORM, .sums = own->sums[k]});
+    for (int k = 0; k < own->directions; k++) {
+        lt_copy(own->p[k], r);
+        lt_apply(own->krylov->a,
+                 (lattask_product){.out = own->q[k], .in = own->p[k], .with = r, .overlap = own->sums[k]});
+    }
 }
 
 void lt_gcr(struct lt_krylov *krylov)
@@ -69,6 +70,6 @@ void lt_gcr(struct lt_krylov *krylov)
         own.sums[k] = lt_dot_and_norm(krylov);
     }
     if (lt_is_dry(krylov->b->lattice) && lt_waits(krylov) && krylov->preconditioner != NULL)
-        touch_sums(&own);
+        touch_directions(&own);
     lt_iterate(krylov, submit_iteration, &own);
 }
