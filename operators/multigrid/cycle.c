@@ -152,7 +152,7 @@ lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operat
 {
     enum { STRONGER_EFFORT = 4 };
     static const struct lt_advice usual_advice = {.patience = 4},
-                                  last_advice = {.patience = 100, .directions = 32};
+                                  last_advice = {.patience = 64, .directions = 32};
     struct cycle *last = lt_allocate(1, sizeof *last, "a multigrid cycle");
     if (last == NULL)
         return NULL;

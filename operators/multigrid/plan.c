@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { THINNEST_BLOCK = 2, MOST_ITERATIONS = 64, MOST_SETUP_ITERATIONS = 100000 };
-
 /* Coarsening pays where it leaves far fewer unknowns, and where the lattice is too large for a few
  * iterations. */
 enum { FEWEST_SITES_IN_BLOCK = 32, MOST_COARSEST_SITES = 512 };
@@ -23,8 +21,9 @@ static int blocks_along(int extent, int thickness)
     const int fewer = extent / thickness / 2 * 2, more = fewer + 2;
     if (fewer == 0)
         return more;
-    return more * THINNEST_BLOCK <= extent && fewer * more * thickness * thickness < extent * extent ? more
-                                                                                                     : fewer;
+    return more * LATTASK_MIN_BLOCK <= extent && fewer * more * thickness * thickness < extent * extent
+               ? more
+               : fewer;
 }
 
 static double volume_of(const int extents[LT_DIRECTIONS])
@@ -35,7 +34,7 @@ static double volume_of(const int extents[LT_DIRECTIONS])
 static bool can_coarsen(const int extents[LT_DIRECTIONS])
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
-        if (extents[mu] < 2 * THINNEST_BLOCK)
+        if (extents[mu] < 2 * LATTASK_MIN_BLOCK)
             return false;
     return true;
 }
@@ -44,16 +43,17 @@ static bool check_level(const lattask_multigrid_level *level)
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
         if (level->blocks[mu] != 0)
-            lt_require_range("the size of a multigrid block", level->blocks[mu], THINNEST_BLOCK,
+            lt_require_range("the size of a multigrid block", level->blocks[mu], LATTASK_MIN_BLOCK,
                              LATTASK_MAX_BLOCK);
     return LT_REQUIRE(level->vectors >= 0 && level->vectors <= LATTASK_MAX_NULL_VECTORS &&
                           level->vectors % LATTASK_VECTOR_MULTIPLE == 0,
                       "the number of null vectors is %d, but must be a multiple of %d, up to %d",
                       level->vectors, LATTASK_VECTOR_MULTIPLE, LATTASK_MAX_NULL_VECTORS) &&
            lt_require_range("the number of set-up iterations", level->setup_iterations, 0,
-                            MOST_SETUP_ITERATIONS) &&
+                            LATTASK_MAX_SETUP_ITERATIONS) &&
            lt_require_range("the smoother's degree", level->smoothing, 0, LATTASK_MAX_SMOOTHING) &&
-           lt_require_range("the number of coarse iterations", level->iterations, 0, MOST_ITERATIONS) &&
+           lt_require_range("the number of coarse iterations", level->iterations, 0,
+                            LATTASK_MAX_COARSE_ITERATIONS) &&
            LT_REQUIRE(level->tolerance >= 0 && level->tolerance < 1,
                       "a coarse tolerance is %g, but must be from 0 to below 1", level->tolerance) &&
            lt_ok();
@@ -80,7 +80,7 @@ static bool coarsen(lattask_multigrid_info *plan, const lattask_multigrid_option
         LT_REQUIRE(!is_asked || plan->levels == given_or(options->levels, LATTASK_MAX_LEVELS),
                    "multigrid level %d is %dx%dx%dx%d, which is too small to coarsen: each extent must be %d "
                    "or more",
-                   last, fine[LT_X], fine[LT_Y], fine[LT_Z], fine[LT_T], 2 * THINNEST_BLOCK);
+                   last, fine[LT_X], fine[LT_Y], fine[LT_Z], fine[LT_T], 2 * LATTASK_MIN_BLOCK);
         LT_REQUIRE(!is_asked, "multigrid level %d is the last, and so takes no blocks or null vectors", last);
         return false;
     }

@@ -52,7 +52,7 @@ lattask_multigrid *lt_multigrid_new(lattask_operator *m, const lattask_wilson_op
     made->options = chosen;
     const struct lt_scope outer = lt_enter_scope(made->lattice, NULL); /* it outlasts a solver's iteration */
     lt_operator_keep(m);
-    for (int level = 0; level < made->info.levels && lt_ok(); level++) {
+    for (int level = 0; level < made->info.levels && level < LATTASK_MAX_LEVELS && lt_ok(); level++) {
         if (level > 0) {
             coarsen(made, level - 1, m, &chosen);
             m = descend(&made->levels, made, level, quarks->kappa, m);

@@ -58,7 +58,8 @@ static void touch_directions(const struct gcr *own)
 void lt_gcr(struct lt_krylov *krylov)
 {
     const lattask_solve_options *options = krylov->options;
-    struct gcr own = {.krylov = krylov, .directions = options->directions > 0 ? options->directions : 8};
+    const int usual = lt_advice(krylov).directions > 0 ? lt_advice(krylov).directions : LT_USUAL_DIRECTIONS;
+    struct gcr own = {.krylov = krylov, .directions = options->directions > 0 ? options->directions : usual};
     if (options->steps > 0 && options->steps < own.directions)
         own.directions = options->steps;
     lt_restarted_begin(krylov);

@@ -8,6 +8,7 @@
 #include <lattask/solve.h>
 
 enum {
+    LT_USUAL_DIRECTIONS = 8,
     LT_MOST_DIRECTIONS = LATTASK_MAX_SHIFTS,
     LT_WORKSPACE_PLACES = 2 * LT_MOST_DIRECTIONS + 8 /* a direction, or a shift, takes two vectors */
 };

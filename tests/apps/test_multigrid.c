@@ -72,11 +72,12 @@ static void a_lattice_that_is_too_small_gets_a_warning_and_an_answer(void)
 static void a_solve_that_falls_short_names_the_cause(void)
 {
 #define FAR_PAST                                                                                             \
-    "pion " SAMPLE " --action wilson --kappa 0.25 --source wall --solver multigrid --multigrid-smoothing 1 "
-    make_sample("4x4x4x4");
+    "pion " SAMPLE " --action wilson --kappa 0.25 --source wall --solver multigrid --multigrid-smoothing 1 " \
+                   "--multigrid-levels 1 "
+    make_sample("4x4x4x8");
     const outcome limited = lattask(WALL MULTIGRID "--max-iterations 1");
     CHECK(limited.status == 1);
-    CHECK_CONTAINS(limited.out, "4x4x4x4, in blocks of 2x2x2x2 with 8 vectors");
+    CHECK_CONTAINS(limited.out, "4x4x4x8, in blocks of 2x2x2x4 with 8 vectors");
     CHECK_CONTAINS(limited.err, "--max-iterations 1; multigrid reached the iteration limit");
 
     const outcome rescued = lattask(FAR_PAST "--json");

@@ -1,7 +1,10 @@
 /* Solving for Wilson quarks, with multigrid or without. */
 #include "operators/dirac/wilson/fields.h"
 #include "operators/multigrid/cycle.h"
+#include "operators/solvers/groups.h"
+#include "operators/solvers/inverse.h"
 #include "operators/solvers/problem.h"
+#include "operators/solvers/workspace.h"
 #include "runtime/base/error.h"
 
 static lattask_operator *on_all_sites(lattask_wilson *wilson)
@@ -61,21 +64,37 @@ lattask_status lattask_multigrid_operator(const lattask_multigrid *multigrid, la
     return lt_hand_over(made, cycle);
 }
 
+static void solve_by_multigrid(lattask_wilson *wilson, lattask_operator *m, lattask_field *x,
+                               lattask_field *b, lattask_solve_options options, lattask_solve_report *reports)
+{
+    if (!lt_check_solve_options(&options) || !lt_check_solve_fields(m->definition.space, 1, &x, b))
+        return;
+    /* What a member takes beside GCR's directions, in vectors as large as those. */
+    const int other_vectors = 20,
+              directions = options.directions > 0 ? options.directions : LT_USUAL_DIRECTIONS;
+    const double vector_bytes = lt_bytes_of(m->even_odd.reduced->definition.space, LATTASK_SINGLE, 1) *
+                                (options.precision == LATTASK_DOUBLE ? 2 : 1);
+    lattask_operator *cycle =
+        cycle_for(options.multigrid != NULL ? options.multigrid : own_multigrid(wilson), wilson, m);
+    options.solver = LATTASK_GCR;
+    lattask_operator *solver = lt_inverse_of(m, cycle, &options);
+    lt_solve_in_groups(solver, x, b, reports,
+                       lt_group_size_for(b->lattice, (2 * directions + other_vectors) * vector_bytes));
+    lattask_operator_free(solver);
+    lattask_operator_free(cycle);
+}
+
 lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, lattask_field *b,
                                     const lattask_solve_options *options, lattask_solve_report *reports)
 {
     lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
-    lattask_operator *m = LT_GIVEN(wilson) && lt_take_options(&chosen, options) ? on_all_sites(wilson) : NULL;
-    lattask_operator *cycle = NULL, *solver = NULL;
-    if (m != NULL && chosen.solver == LATTASK_MULTIGRID && lt_check_solve_options(&chosen) &&
-        LT_GIVEN(reports) && lt_check_solve_fields(m->definition.space, 1, &x, b)) {
-        cycle = cycle_for(chosen.multigrid != NULL ? chosen.multigrid : own_multigrid(wilson), wilson, m);
-        chosen.solver = LATTASK_GCR;
-    }
-    if (lt_ok() && lt_try(lattask_solver_create(m, cycle, &chosen, &solver)))
+    lattask_operator *m = LT_GIVEN(wilson) && lt_take_options(&chosen, options) ? on_all_sites(wilson) : NULL,
+                     *solver = NULL;
+    if (m != NULL && chosen.solver == LATTASK_MULTIGRID && LT_GIVEN(reports))
+        solve_by_multigrid(wilson, m, x, b, chosen, reports);
+    else if (lt_ok() && lt_try(lattask_solver_create(m, NULL, &chosen, &solver)))
         lt_try(lattask_solve(solver, x, b, reports));
     lattask_operator_free(solver);
-    lattask_operator_free(cycle);
     lattask_operator_free(m);
     return lt_finish();
 }

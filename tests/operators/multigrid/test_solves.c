@@ -1,4 +1,5 @@
-/* Multigrid through the public calls: its plans, its answers, and what happens where it is no help. */
+/* Multigrid as a solver: its plans, its answers, and what happens where it is no help. */
+#include "operators/solvers/groups.h"
 #include "tests/operators/multigrid/quarks.h"
 #include "tests/reference/wilson.h"
 
@@ -160,6 +161,28 @@ static void a_member_does_not_feel_its_batch(void)
         CHECK_FIELDS_SAME(solved(on, wilson, spinors_of(b, 1, count), solver).x, spinors_of(all.x, 1, count));
 }
 
+/* Only a GPU's memory asks for that. The guess is half of the source. */
+static void solving_in_groups_changes_no_bit(void)
+{
+    enum { BATCH = 5 };
+    const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
+    lattask_solve_options options = LATTASK_SOLVE_OPTIONS;
+    options.use_guess = true;
+    lattask_operator *solver =
+        make_solver(wilson_operator(make_wilson(thermal_gauge(on), wilson_options(0.1, CSW)), LATTASK_BOTH),
+                    NULL, options);
+    const ref_field b = ref_noise(on.dims, 4 * BATCH, 1), guess = ref_combine(0.5, b, 0, b);
+    lattask_field *source = upload_spinors(on, b, LATTASK_BOTH),
+                  *whole = upload_spinors(on, guess, LATTASK_BOTH),
+                  *grouped = upload_spinors(on, guess, LATTASK_BOTH);
+    lattask_solve_report expected[BATCH], reports[BATCH] = {{0}};
+    REQUIRE_OK(lattask_solve(solver, whole, source, expected));
+    lt_solve_in_groups(solver, grouped, source, reports, 2);
+    CHECK_FIELDS_SAME(download(grouped, b.batch), download(whole, b.batch));
+    for (int k = 0; k < BATCH; k++)
+        CHECK(reports[k].converged && reports[k].true_residual == expected[k].true_residual);
+}
+
 static void a_cycle_preconditions_a_solver_of_ones_own(void)
 {
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
@@ -186,25 +209,33 @@ static void a_cycle_preconditions_a_solver_of_ones_own(void)
                 LATTASK_ERROR_ARGUMENT, "time boundary");
 }
 
-/* Far beyond the critical kappa, the spectrum surrounds zero. The set-up is the free field's. */
-static void a_stalled_solve_falls_back_soon(void)
+/* Far beyond the critical kappa the spectrum surrounds zero, where GCR needs its directions. */
+static void a_stalled_solve_gets_stronger_and_then_falls_back(void)
 {
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
     lattask_field *gauge = thermal_gauge(on);
     const lattask_wilson_options quarks = wilson_options(0.25, 0);
     lattask_wilson *wilson = make_wilson(gauge, quarks);
-    const lattask_multigrid_options options = small_multigrid(2);
-    lattask_solve_options solver = by_multigrid(make_wilson(make_gauge(on), quarks), &options);
+    lattask_multigrid_options options = small_multigrid(2);
+    options.level[0].smoothing = 4;
+    options.level[1] = (lattask_multigrid_level){.smoothing = 2, .iterations = 1};
+    lattask_solve_options solver = by_multigrid(wilson, &options);
     const ref_field b = ref_noise(on.dims, 4, 1);
-    const solution found = solved(on, wilson, b, solver);
-    check_answer(gauge, quarks, found, b);
-    CHECK(found.reports->fell_back);
-    solver.max_iterations = 200;
+    const solution stronger = solved(on, wilson, b, solver);
+    check_answer(gauge, quarks, stronger, b);
+    CHECK(!stronger.reports->fell_back);
+
+    solver.directions = 1;
+    const solution by_cg = solved(on, wilson, b, solver);
+    check_answer(gauge, quarks, by_cg, b);
+    CHECK(by_cg.reports->fell_back);
+    solver.max_iterations = 100;
     const lattask_solve_report cut_short = *solved(on, wilson, b, solver).reports;
-    CHECK(!cut_short.converged && cut_short.fell_back && cut_short.iterations == 200);
+    CHECK(!cut_short.converged && cut_short.fell_back && cut_short.iterations == 100);
 }
 
 TEST_SUITE(TEST(plans_follow_from_the_extents), TEST(bad_options_are_refused),
            TEST(one_set_up_serves_every_kappa_and_precision), TEST(a_lattice_too_small_to_coarsen_is_solved),
-           TEST(a_member_does_not_feel_its_batch), TEST(a_cycle_preconditions_a_solver_of_ones_own),
-           TEST(a_stalled_solve_falls_back_soon))
+           TEST(a_member_does_not_feel_its_batch), TEST(solving_in_groups_changes_no_bit),
+           TEST(a_cycle_preconditions_a_solver_of_ones_own),
+           TEST(a_stalled_solve_gets_stronger_and_then_falls_back))
