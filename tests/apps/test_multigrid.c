@@ -73,7 +73,7 @@ static void a_solve_that_falls_short_names_the_cause(void)
 {
 #define FAR_PAST                                                                                             \
     "pion " SAMPLE " --action wilson --kappa 0.25 --source wall --solver multigrid --multigrid-smoothing 1 " \
-                   "--multigrid-levels 1 "
+    "--multigrid-levels 1 "
     make_sample("4x4x4x8");
     const outcome limited = lattask(WALL MULTIGRID "--max-iterations 1");
     CHECK(limited.status == 1);
