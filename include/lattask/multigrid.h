@@ -73,8 +73,8 @@ void lattask_multigrid_free(lattask_multigrid *multigrid);
 /* Lives as long as the set-up. */
 const lattask_multigrid_info *lattask_multigrid_describe(const lattask_multigrid *multigrid);
 
-/* One cycle, as a preconditioner on the even sites for GCR on lattask_wilson_operator(). The set-up and
- * `wilson` must outlive it. For another kappa than the set-up's, it waits while it adapts the coarse
+/* One cycle, as a preconditioner on the even sites for GCR on lattask_wilson_operator(). It keeps the set-up,
+ * but `wilson` must outlive it. For another kappa than the set-up's, it waits while it adapts the coarse
  * operators. */
 lattask_status lattask_multigrid_operator(const lattask_multigrid *multigrid, lattask_wilson *wilson,
                                           lattask_operator **cycle);

@@ -227,7 +227,7 @@ static bool take_first_batch(struct batch *batch, const struct dry *dry, const l
     sources->keep = NULL;
     batch->solver.progress = NULL;
     batch->solver.deflation = dry->pairs;
-    batch->solver.multigrid = dry->multigrid;
+    batch->solver.multigrid = batch->solver.solver == LATTASK_MULTIGRID ? dry->multigrid : NULL;
     return true;
 }
 
@@ -260,6 +260,7 @@ static lattask_cost pion_cost(const struct dry *dry, const struct batch *batch, 
         next.solver = LATTASK_CG;
     else
         return cost;
+    next.multigrid = next.solver == LATTASK_MULTIGRID ? next.multigrid : NULL;
     const struct lt_count fallback = count_batch(dry, batch, next);
     const double kept = cost.kept_bytes + fallback.kept_bytes,
                  passing = fmax(cost.bytes - cost.kept_bytes, fallback.peak_bytes - fallback.kept_bytes);

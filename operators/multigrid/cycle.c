@@ -25,7 +25,10 @@ struct cycle {
     struct lt_smoother_fields smoother_fields;
     struct correction next;
     lattask_field *r, *z, *rest, *out;
-    struct lt_levels adapted; /* for another kappa than the set-up's, in the cycle that is freed last */
+
+    /* In the finest level's cycle that is freed last */
+    lattask_multigrid *multigrid;
+    struct lt_levels adapted; /* for another kappa than the set-up's */
 };
 
 /* z = P (P^dagger M P)^-1 P^dagger r. With b for P^dagger r, the even sites' source is A (1 + J) A^-1 b, and
@@ -89,6 +92,7 @@ static void release(void *context)
     lattask_operator_free(next->m);
     lattask_operator_free(cycle->m);
     lt_levels_free(&cycle->adapted);
+    lattask_multigrid_free(cycle->multigrid);
     free(cycle);
 }
 
@@ -156,6 +160,7 @@ lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operat
     struct cycle *last = lt_allocate(1, sizeof *last, "a multigrid cycle");
     if (last == NULL)
         return NULL;
+    last->multigrid = lt_multigrid_keep(multigrid);
     const struct lt_levels *levels = kappa == multigrid->quarks.kappa ? &multigrid->levels : &last->adapted;
     if (levels == &last->adapted)
         lt_adapt_levels(&last->adapted, multigrid, m, kappa);

@@ -4,7 +4,7 @@
 
 #include "operators/multigrid/set_up.h"
 
-/* M is on both parities, at that kappa. The set-up must outlive the cycle. */
+/* M is on both parities, at that kappa. The cycle keeps M and the set-up. */
 lattask_operator *lt_cycle_of(const lattask_multigrid *multigrid, lattask_operator *m, double kappa);
 
 #endif

@@ -70,6 +70,17 @@ static bool asks_to_coarsen(const lattask_multigrid_level *given)
             given->vectors) != 0;
 }
 
+static void cut_into_blocks(const int *fine, const lattask_multigrid_level *given, int thickness, int *coarse)
+{
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
+        coarse[mu] = blocks_along(fine[mu], given_or(given->blocks[mu], thickness));
+}
+
+static bool has_small_blocks(const int *fine, const int *coarse)
+{
+    return volume_of(fine) < FEWEST_SITES_IN_BLOCK * volume_of(coarse);
+}
+
 /* Adds a level, if the options or the extents call for it. */
 static bool coarsen(lattask_multigrid_info *plan, const lattask_multigrid_options *options)
 {
@@ -85,10 +96,10 @@ static bool coarsen(lattask_multigrid_info *plan, const lattask_multigrid_option
         return false;
     }
     int coarse[LT_DIRECTIONS];
-    for (int mu = 0; mu < LT_DIRECTIONS; mu++)
-        coarse[mu] = blocks_along(fine[mu], given_or(given->blocks[mu], usual[last].blocks[mu]));
-    if (!is_asked && (last == 0 ? volume_of(fine) < FEWEST_SITES_IN_BLOCK * volume_of(coarse)
-                                : volume_of(fine) <= MOST_COARSEST_SITES))
+    cut_into_blocks(fine, given, usual[last].blocks[LT_X], coarse);
+    if (last == 0 && has_small_blocks(fine, coarse))
+        cut_into_blocks(fine, given, usual[last].blocks[LT_X] + 1, coarse);
+    if (!is_asked && (last == 0 ? has_small_blocks(fine, coarse) : volume_of(fine) <= MOST_COARSEST_SITES))
         return false;
     lattask_multigrid_level *chosen = &plan->level[last];
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)

@@ -46,6 +46,8 @@ lattask_multigrid *lt_multigrid_new(lattask_operator *m, const lattask_wilson_op
         lt_ok() && lt_take_options(&chosen, options) ? lt_allocate(1, sizeof *made, "a multigrid") : NULL;
     if (made == NULL)
         return NULL;
+    made->self = made;
+    made->references = 1;
     made->lattice = m->definition.space.lattice;
     made->info = lt_plan_multigrid(made->lattice->dims, &chosen);
     made->quarks = *quarks;
@@ -66,6 +68,12 @@ lattask_multigrid *lt_multigrid_new(lattask_operator *m, const lattask_wilson_op
         return made;
     lattask_multigrid_free(made);
     return NULL;
+}
+
+lattask_multigrid *lt_multigrid_keep(const lattask_multigrid *multigrid)
+{
+    multigrid->self->references++;
+    return multigrid->self;
 }
 
 void lt_adapt_levels(struct lt_levels *levels, const lattask_multigrid *multigrid, lattask_operator *m,
@@ -91,7 +99,7 @@ void lt_levels_free(struct lt_levels *levels)
 /* A level's fields go before its lattice. */
 void lattask_multigrid_free(lattask_multigrid *multigrid)
 {
-    if (multigrid == NULL)
+    if (multigrid == NULL || --multigrid->references > 0)
         return;
     lt_levels_free(&multigrid->levels);
     for (int level = LATTASK_MAX_LEVELS - 2; level >= 0; level--) {

@@ -13,6 +13,8 @@ struct lt_levels {
 };
 
 struct lattask_multigrid {
+    lattask_multigrid *self; /* through which those that may only read it keep it */
+    _Atomic int references;
     lattask_multigrid_info info;
     lattask_lattice *lattice;
     lattask_wilson_options quarks;
@@ -27,6 +29,9 @@ struct lattask_multigrid {
 /* M is the operator of those quarks on both parities. NULL on an error. */
 lattask_multigrid *lt_multigrid_new(lattask_operator *m, const lattask_wilson_options *quarks,
                                     const lattask_multigrid_options *options);
+
+/* Returns it with one more reference, which lattask_multigrid_free() gives up. */
+lattask_multigrid *lt_multigrid_keep(const lattask_multigrid *multigrid);
 
 /* For M at another kappa. They must be freed after an error too. */
 void lt_adapt_levels(struct lt_levels *levels, const lattask_multigrid *multigrid, lattask_operator *m,

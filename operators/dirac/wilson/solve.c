@@ -48,7 +48,7 @@ static lattask_operator *cycle_for(const lattask_multigrid *multigrid, const lat
     const lattask_wilson_options *own = &wilson->options, *other = &multigrid->quarks;
     LT_REQUIRE(multigrid->lattice == wilson->lattice,
                "the multigrid and the operator are on different lattices");
-    LT_REQUIRE(own->csw == other->csw, "the multigrid was set up for csw = %.17g, but the operator has %.17g",
+    LT_REQUIRE(own->csw == other->csw, "the multigrid was set up for csw = %.15g, but the operator has %.15g",
                other->csw, own->csw);
     LT_REQUIRE(own->time_boundary == other->time_boundary,
                "the multigrid was set up for the other time boundary");
@@ -69,6 +69,8 @@ static void solve_by_multigrid(lattask_wilson *wilson, lattask_operator *m, latt
 {
     if (!lt_check_solve_options(&options) || !lt_check_solve_fields(m->definition.space, 1, &x, b))
         return;
+    if (options.relative_tolerance > 0) /* only rounds in double precision reach the far sites */
+        options.precision = LATTASK_DOUBLE;
     /* What a member takes beside GCR's directions, in vectors as large as those. */
     const int other_vectors = 20,
               directions = options.directions > 0 ? options.directions : LT_USUAL_DIRECTIONS;
@@ -90,6 +92,8 @@ lattask_status lattask_wilson_solve(lattask_wilson *wilson, lattask_field *x, la
     lattask_solve_options chosen = LATTASK_SOLVE_OPTIONS;
     lattask_operator *m = LT_GIVEN(wilson) && lt_take_options(&chosen, options) ? on_all_sites(wilson) : NULL,
                      *solver = NULL;
+    LT_REQUIRE(chosen.multigrid == NULL || chosen.solver == LATTASK_MULTIGRID,
+               "a multigrid set-up is given, but the solver is not LATTASK_MULTIGRID");
     if (m != NULL && chosen.solver == LATTASK_MULTIGRID && LT_GIVEN(reports))
         solve_by_multigrid(wilson, m, x, b, chosen, reports);
     else if (lt_ok() && lt_try(lattask_solver_create(m, NULL, &chosen, &solver)))

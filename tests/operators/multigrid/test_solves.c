@@ -69,6 +69,7 @@ static void plans_follow_from_the_extents(void)
         {{40, 40, 40, 48}, {10, 10, 10, 12}, {4, 4, 4, 6}},
         {{10, 14, 10, 14}, {2, 4, 2, 4}},
         {{8, 8, 8, 256}, {2, 2, 2, 64}},
+        {{4, 4, 4, 14}, {2, 2, 2, 2}},
         {{4, 4, 4, 4}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -84,6 +85,7 @@ static void plans_follow_from_the_extents(void)
                        fine, coarse);
         }
         CHECK(plan.levels == (extent < 12 ? 2 : 3));
+        CHECK((plan_of((const int[]){4, 4, 4, extent}, NULL).levels > 1) == (extent > 6));
     }
 }
 
@@ -183,6 +185,40 @@ static void solving_in_groups_changes_no_bit(void)
         CHECK(reports[k].converged && reports[k].true_residual == expected[k].true_residual);
 }
 
+static void far_sites_are_reached_by_multigrid_too(void)
+{
+    const setting on = make_setting((const int[]){4, 4, 4, 16}, 1, 1, LATTASK_DOUBLE);
+    lattask_wilson *wilson = make_wilson(make_gauge(on), wilson_options(0.05, 0));
+    const lattask_multigrid_options options = small_multigrid(2);
+    lattask_solve_options solver = by_multigrid(wilson, &options);
+    solver.relative_tolerance = 1e-9;
+    const ref_field b = ref_zero(on.dims, 4);
+    b.values[0] = 1;
+    const solution found = solved(on, wilson, b, solver);
+    CHECK(found.reports->converged && found.reports->relative_residual <= 1e-9);
+    check_quick(found, 12);
+}
+
+static void a_cycle_keeps_its_set_up(void)
+{
+    const setting on =
+        in_precision(make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE), LATTASK_SINGLE);
+    lattask_wilson *wilson =
+        make_wilson(make_gauge(in_precision(on, LATTASK_DOUBLE)), wilson_options(0.1, 0));
+    const lattask_multigrid_options options = small_multigrid(2);
+    lattask_multigrid *multigrid = NULL;
+    lattask_operator *cycle = NULL;
+    REQUIRE_OK(lattask_multigrid_create(wilson, &options, &multigrid));
+    REQUIRE_OK(lattask_multigrid_operator(multigrid, wilson, &cycle));
+    lattask_field *in = upload_spinors(on, ref_noise(on.dims, 4, 1), LATTASK_EVEN),
+                  *out = make_spinor(on, LATTASK_EVEN, 1);
+    REQUIRE_OK(lattask_operator_apply(keep_operator(cycle), out, in, false));
+    const ref_field before = download(out, 4);
+    lattask_multigrid_free(multigrid);
+    REQUIRE_OK(lattask_operator_apply(cycle, out, in, false));
+    CHECK_FIELDS_SAME(download(out, 4), before);
+}
+
 static void a_cycle_preconditions_a_solver_of_ones_own(void)
 {
     const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
@@ -199,6 +235,8 @@ static void a_cycle_preconditions_a_solver_of_ones_own(void)
     lattask_solve_report report;
     REQUIRE_OK(lattask_solve(make_solver(m, cycle, solver), x, upload_spinors(on, b, LATTASK_BOTH), &report));
     CHECK_FIELDS_SAME(download(x, 4), expected);
+    CHECK_FAILS(lattask_wilson_solve(wilson, x, make_spinor(on, LATTASK_BOTH, 1), &solver, &report),
+                LATTASK_ERROR_ARGUMENT, "not LATTASK_MULTIGRID");
 
     lattask_wilson_options other = wilson_options(0.13, 1);
     CHECK_FAILS(lattask_multigrid_operator(solver.multigrid, make_wilson(gauge, other), &refused),
@@ -237,5 +275,6 @@ static void a_stalled_solve_gets_stronger_and_then_falls_back(void)
 TEST_SUITE(TEST(plans_follow_from_the_extents), TEST(bad_options_are_refused),
            TEST(one_set_up_serves_every_kappa_and_precision), TEST(a_lattice_too_small_to_coarsen_is_solved),
            TEST(a_member_does_not_feel_its_batch), TEST(solving_in_groups_changes_no_bit),
+           TEST(far_sites_are_reached_by_multigrid_too), TEST(a_cycle_keeps_its_set_up),
            TEST(a_cycle_preconditions_a_solver_of_ones_own),
            TEST(a_stalled_solve_gets_stronger_and_then_falls_back))
