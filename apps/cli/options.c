@@ -115,7 +115,7 @@ static bool check_length(const struct setting *setting, const char *separators, 
     int count = 1;
     bool ragged = false;
     for (const char *c = strpbrk(setting->text, separators); c; c = strpbrk(c + 1, separators), count++)
-        ragged = ragged || (*c == option->tuple_separator && count % tuple != 0);
+        ragged = ragged || (*c == app_tuple_separator(option) && count % tuple != 0);
     if (count > option->most && option->most > option->fewest)
         return MISUSE_OF(failure, option, " takes at most %d numbers", option->most);
     return (!ragged && count % tuple == 0 && count >= option->fewest && count <= option->most) ||
@@ -125,7 +125,7 @@ static bool check_length(const struct setting *setting, const char *separators, 
 static bool parse_numbers(struct setting *setting, struct failure *failure)
 {
     const struct option_spec *const option = setting->option;
-    const char separators[] = {option->separator, option->tuple_separator, '\0'};
+    const char separators[] = {option->separator, app_tuple_separator(option), '\0'};
     if (option->separator && !check_length(setting, separators, failure))
         return false;
     for (const char *text = setting->text;; text++) {

@@ -38,7 +38,7 @@ struct option_spec {
     char separator; /* makes it a list of `fewest` to `most` numbers */
     int fewest, most;
     int tuple;            /* unless 0, the list is in groups of so many */
-    char tuple_separator; /* which may stand between those */
+    char tuple_separator; /* which may stand between those, if not a colon */
     double min, max;
 
     const char *const *choices; /* ends with NULL; the value is the index, or for an integer the number */
@@ -49,6 +49,12 @@ struct option_spec {
 
     const struct option_spec *needs; /* it applies only where that other option is given */
 };
+
+/* 0 where it has no groups. */
+static inline char app_tuple_separator(const struct option_spec *option)
+{
+    return (char)(option->tuple > 0 && option->tuple_separator == '\0' ? ':' : option->tuple_separator);
+}
 
 struct option_group {
     const char *title;

@@ -63,7 +63,7 @@ static bool read_item(struct document *document, const struct member *member,
         text[used++] = separator;
     for (; *item; item++)
         if (*item != ' ' || used == 0 ||
-            (text[used - 1] != option->separator && text[used - 1] != option->tuple_separator))
+            (text[used - 1] != option->separator && text[used - 1] != app_tuple_separator(option)))
             text[used++] = *item;
     text[used] = '\0';
     return true;
@@ -81,7 +81,7 @@ static bool read_value(struct document *document, const struct member *member,
         const bool is_tuple =
             option->tuple > 0 && item->type == YAML_SEQUENCE_NODE && app_item_count(item) > 0;
         for (size_t k = 0; fine && k < (is_tuple ? app_item_count(item) : 1); k++) {
-            const char before[] = {'\0', option->tuple_separator, option->separator};
+            const char before[] = {'\0', app_tuple_separator(option), option->separator};
             fine = read_item(document, member, option, is_tuple ? app_document_item(document, item, k) : item,
                              before[i + k == 0           ? 0
                                     : is_tuple && k == 0 ? 1
