@@ -20,6 +20,7 @@
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_file.h>
+#include <lattask/gauge_fixing.h>
 #include <lattask/graph.h>
 #include <lattask/hadrons.h>
 #include <lattask/host_array.h>
@@ -27,6 +28,7 @@
 #include <lattask/multigrid.h>
 #include <lattask/operator.h>
 #include <lattask/output.h>
+#include <lattask/paths.h>
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>
 #include <lattask/runtime.h>
