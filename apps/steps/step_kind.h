@@ -5,7 +5,7 @@
 
 #include "product.h"
 
-enum { MAX_INPUTS = 3 + MAX_LIST };
+enum { MAX_INPUTS = 3 + 2 * MAX_LIST /* an operator and a multigrid set-up for each quark */ };
 
 struct declaration {
     int count;

@@ -64,7 +64,8 @@ void app_make_recipes(const struct workflow *workflow, struct step *step, struct
     const struct setting *const first = job->settings.entries, *const end = first + job->settings.count;
     json_t *const parameters = json_object();
     for (const struct setting *setting = first; setting < end; setting++)
-        if (!setting->option->spares_result && app_option_applies(&job->settings, setting->option))
+        if (!setting->option->spares_result && (setting->given || !setting->option->is_addition) &&
+            app_option_applies(&job->settings, setting->option))
             app_parameter_set(parameters, setting->option, parameter_of(step, setting));
     if (step->command->step->complete_recipe)
         step->command->step->complete_recipe(job, parameters);

@@ -1,8 +1,8 @@
 /* The links as the stencil wants them.
  *
  * The hops of length 1 are one field, and those of length 3 another. In each, a site holds every link that it
- * reads: for each direction, the one that starts at the site and the one that ends there. Phases and the
- * boundary's sign are folded in. So links stream through memory in order, and need no halo.
+ * reads: for each direction, the one that starts at the site and the one that ends there. Phases, the
+ * boundary's sign and any twist are folded in. So links stream through memory in order, and need no halo.
  *
  * A compressed link has two rows, and the third is their conjugate cross product times the determinant. With
  * 12 reals that is the folded sign. With 13, a direction's two links are followed by the arguments of their

@@ -12,6 +12,11 @@ SITE_FUNCTION matrix link_to_store(const struct lt_place_links *op, const struct
     NO_UNROLL
     for (int step = 1; step < op->steps; step++)
         path = product(path, link_at(site, any_links(&op->from), op->member, moved(start, op->mu, step)));
+    if (!op->is_complete && (op->twist[0] != 1 || op->twist[1] != 0)) {
+        UNROLL
+        for (int k = 0; k < ELEMENTS; k++)
+            path.e[k] = times(make_cplx(splat(op->twist[0]), splat(op->twist[1])), path.e[k]);
+    }
     const real sign = hop_sign(site, op->mu, distance, op->form.antiperiodic);
     return multiple(op->is_complete ? splat(1 / op->form.weight) : sign, path);
 }

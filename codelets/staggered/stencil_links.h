@@ -12,7 +12,8 @@ struct lt_place_links {
     struct lattask_stencil from;
     struct lt_link_form form;
     int mu, member, steps;
-    bool is_complete; /* `from` has the signs and the weight in it already */
+    bool is_complete; /* `from` has the signs, the twist and the weight in it already */
+    double twist[2];  /* the phase of the whole hop */
 };
 
 /* Copies the forward links, with their weight, into a gauge field. A part is a direction. */

@@ -59,9 +59,18 @@ SITE_FUNCTION number boundary_sign(const struct lt_wilson_hop *op, const struct 
     return mu == LT_T && (op->antiperiodic & (global_t(site) == edge)) ? -1 : 1;
 }
 
+/* The twist's phase goes onto the spinor, so that the links stay in SU(3) and keep their two rows. */
+SITE_FUNCTION void add_twist(cplx *colours, const struct lt_wilson_hop *op, int mu, int step)
+{
+    const cplx phase = make_cplx(splat(op->twist[mu][0]), splat(op->twist[mu][1]));
+    UNROLL
+    for (int i = 0; i < COLOURS; i++)
+        colours[i] = step > 0 ? times(phase, colours[i]) : conjugate_times(phase, colours[i]);
+}
+
 /* sum += (1 + s gamma_mu) U in(x + mu), or backwards the same with U^dagger in(x - mu) */
 SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const struct site *site, int mu,
-                           int step, matrix link, struct stretch stored)
+                           int step, matrix link, struct stretch stored, bool is_twisted)
 {
     const struct gamma g = gamma_along(mu);
     struct gathered spare;
@@ -71,8 +80,10 @@ SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const st
     UNROLL
     for (int spin = 0; spin < 2; spin++) {
         const int first = COLOURS * spin, partner = spin ^ g.flip;
-        const cplx in[COLOURS] = {projected(psi, g, first), projected(psi, g, first + 1),
-                                  projected(psi, g, first + 2)};
+        cplx in[COLOURS] = {projected(psi, g, first), projected(psi, g, first + 1),
+                            projected(psi, g, first + 2)};
+        if (is_twisted && mu != LT_T)
+            add_twist(in, op, mu, step);
         UNROLL
         for (int i = 0; i < COLOURS; i++) {
             const cplx *row = ROW(link, i),
@@ -90,7 +101,7 @@ SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const st
 
 /* The usual form of links has code of its own, without branches. */
 SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const struct site *site,
-                            bool is_usual)
+                            bool is_usual, bool is_twisted)
 {
     const struct segments links =
         segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(&op->links));
@@ -99,7 +110,7 @@ SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const s
     UNROLL
     for (int which = 0; which < LT_WILSON_LINKS; which++)
         add_hop(sum, op, site, which / 2, which % 2 ? -1 : 1, stored_link(links, third_rows, which),
-                link_stretch(links, which));
+                link_stretch(links, which), is_twisted);
 }
 
 LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct segments clover, int first)
@@ -182,9 +193,9 @@ SITE_FUNCTION void wilson_hop_site(const struct lt_wilson_hop *op, const struct 
     const bool is_usual =
         is_by_vector(&op->links) == (LANES > 1) && (LT_BITS < 64 || !is_present(&op->third_rows));
     if (is_present(&op->in.local) && is_usual)
-        add_hops(&sum, op, site, true);
+        add_hops(&sum, op, site, true, false);
     else if (is_present(&op->in.local))
-        add_hops(&sum, op, site, false);
+        add_hops(&sum, op, site, false, false);
     finish(&sum, op, site);
 }
 
@@ -200,6 +211,22 @@ COST_FUNCTION wilson_hop_cost(const struct lt_wilson_hop *op)
 }
 
 SITE_CODELET(wilson_hop, lt_wilson_hop, OPERANDS(out, links, third_rows, in, x, clover, with), SUMS(3),
+             MAXIMA(0))
+
+SITE_FUNCTION void twisted_hop_site(const struct lt_wilson_hop *op, const struct site *site)
+{
+    spinor sum = zero_spinor();
+    add_hops(&sum, op, site, false, true);
+    finish(&sum, op, site);
+}
+
+COST_FUNCTION twisted_hop_cost(const struct lt_wilson_hop *op)
+{
+    const struct lt_cost plain = wilson_hop_cost(op);
+    return cost(plain.flops + 6 * 6 * HALF_SPINOR, plain.bytes);
+}
+
+SITE_CODELET(twisted_hop, lt_wilson_hop, OPERANDS(out, links, third_rows, in, x, clover, with), SUMS(3),
              MAXIMA(0))
 
 SITE_FUNCTION void project_spins_site(const struct lt_halve *op, const struct site *site)

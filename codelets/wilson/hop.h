@@ -15,10 +15,12 @@ struct lt_wilson_hop {
     struct lattask_local x, clover, with;
     double scale;
     bool dagger, antiperiodic, clover_on_x;
+    double twist[LT_T][2]; /* the phase of a forward hop along x, y and z */
 };
 
-/* A part is a member. */
-extern const struct lattask_codelet lt_wilson_hop_codelet;
+/* A part is a member. The first ignores the twist, and has no registers to spare for one. The second needs
+ * `in`. */
+extern const struct lattask_codelet lt_wilson_hop_codelet, lt_twisted_hop_codelet;
 
 /* Halves a halo of `in`: it keeps the two spins that a hop takes along. Its variant is `dagger`. */
 extern const struct lattask_codelet lt_project_spins_codelet;

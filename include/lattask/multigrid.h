@@ -64,8 +64,8 @@ lattask_status lattask_multigrid_plan(const int dims[4], const lattask_multigrid
                                       lattask_multigrid_info *info);
 
 /* Waits while it finds the null vectors and the coarse operators. The set-up serves every kappa with the same
- * gauge field, csw and time boundary, and is best made at the largest. It does not keep `wilson`, and never
- * changes, so a graph's nodes may share it. */
+ * gauge field, csw, time boundary and twist, and is best made at the largest. It does not keep `wilson`, and
+ * never changes, so a graph's nodes may share it. */
 lattask_status lattask_multigrid_create(lattask_wilson *wilson, const lattask_multigrid_options *options,
                                         lattask_multigrid **multigrid);
 void lattask_multigrid_free(lattask_multigrid *multigrid);

@@ -26,26 +26,29 @@ typedef struct lattask_staggered_options {
      * HISQ's links, and otherwise 18. */
     int link_reals;
     int reserved;
+    /* Angles in units of pi, which make a quark's momenta along x, y and z (2 pi n + pi twist) / extent. They
+     * are phases in the links, which then need 13 reals or 18. */
+    double twist[3];
 } lattask_staggered_options;
 
 #define LATTASK_STAGGERED_OPTIONS                                                                            \
     {                                                                                                        \
-        sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0, 0                \
+        sizeof(lattask_staggered_options), LATTASK_HISQ, LATTASK_ANTIPERIODIC, 1.0, 0.0, 0, 0, {0, 0, 0},    \
     }
 
 /* The links have the gauge field's precision. */
 lattask_status lattask_staggered_create(lattask_field *gauge, const lattask_staggered_options *options,
                                         lattask_staggered **links);
 
-/* Copies links that the application has built: two gauge fields, with phases, boundary sign and weights
- * included. `naik` is NULL for the naive action. The other options matter only to compression. */
+/* Copies links that the application has built: two gauge fields, with phases, boundary sign, twist and
+ * weights included. `naik` is NULL for the naive action. The other options matter only to compression. */
 lattask_status lattask_staggered_adopt(lattask_field *fat, lattask_field *naik,
                                        const lattask_staggered_options *options, lattask_staggered **links);
 
 void lattask_staggered_free(lattask_staggered *links);
 
-/* Copies the forward links, phases and boundary sign included, into two gauge fields of their precision.
- * Either may be NULL. The naive action's long links are zero. */
+/* Copies the forward links, phases, boundary sign and twist included, into two gauge fields of their
+ * precision. Either may be NULL. The naive action's long links are zero. */
 lattask_status lattask_staggered_extract(lattask_staggered *links, lattask_field *fat, lattask_field *naik);
 
 /* out = scale D in + a x, on the sites of `out`; D^dagger is -D. `in` must have their neighbours and cannot

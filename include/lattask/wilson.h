@@ -20,11 +20,14 @@ typedef struct lattask_wilson_options {
      * 1e-4. A link that is not is an error for whoever waits on anything computed from it, as is a singular
      * A. */
     int link_reals;
+    /* Angles in units of pi, which make a quark's momenta along x, y and z (2 pi n + pi twist) / extent. They
+     * are phases on the hops, so fields stay periodic. */
+    double twist[3];
 } lattask_wilson_options;
 
 #define LATTASK_WILSON_OPTIONS                                                                               \
     {                                                                                                        \
-        sizeof(lattask_wilson_options), 0.125, 0, LATTASK_ANTIPERIODIC, 12                                   \
+        sizeof(lattask_wilson_options), 0.125, 0, LATTASK_ANTIPERIODIC, 12, {0, 0, 0},                       \
     }
 
 /* The gauge field is in double precision. */

@@ -23,19 +23,30 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 const struct option_group app_deflation_options = {"Deflation, which speeds up light staggered quarks",
                                                    options};
 
+static bool has_place(const lattask_mass_group *group, int place)
+{
+    int i = 0;
+    while (i < group->count && group->places[i] != place)
+        i++;
+    return i < group->count;
+}
+
 static int lightest_group(const struct quark_plan *plan, const lattask_mass_group *groups)
 {
     int lightest = 0, group = 0;
     for (int place = 1; place < plan->count; place++)
         lightest = plan->masses[place] < plan->masses[lightest] ? place : lightest;
-    while (groups[group].naik_epsilon != plan->naik_epsilons[lightest])
+    while (!has_place(&groups[group], lightest))
         group++;
     return group;
 }
 
 /* To follow the words for the links of a plan's lightest mass. */
-static const char *or_others(int group_count)
+static const char *or_others(const struct quark_plan *plan, int group_count)
 {
+    for (int place = 1; place < plan->count; place++)
+        if (!app_same_twist(plan->twists[place], plan->twists[0]))
+            return " (or another of its quarks)";
     return group_count > 1 ? " (or another of its Naik epsilons)" : "";
 }
 
@@ -67,7 +78,7 @@ static bool take_offer(struct job *job, struct quark_plan *plan, const lattask_m
     const lattask_staggered_options needed = app_staggered_options(plan, &groups[plan->deflation.group]);
     return MISUSE(&job->failure, "the eigenvectors of '%s' are for %s; this step needs them for %s%s",
                   offer->step, app_links_in_words(offered, theirs), app_links_in_words(&needed, ours),
-                  or_others(count));
+                  or_others(plan, count));
 }
 
 static bool check_wishes(struct job *job, const struct quark_plan *plan)
@@ -124,5 +135,5 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
     return FAIL(
         failure,
         "%s: the eigenvectors are of another operator: the file says \"%s\", and they are needed for %s%s",
-        plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(count));
+        plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(plan, count));
 }

@@ -9,6 +9,7 @@ enum {
     U0,
     NAIK_EPSILON,
     TIME_BOUNDARY,
+    TWIST,
     LINK_REALS,
     TOLERANCE,
     PRECISION,
@@ -30,6 +31,8 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [NAIK_EPSILON] = {NAIK_EPSILON_OPTION(&options[ACTION]), .placeholder = "E",
                       .help = "the correction to the Naik term"},
     [TIME_BOUNDARY] = {TIME_BOUNDARY_OPTION},
+    [TWIST] = {TWIST_OPTION, .placeholder = "X,Y,Z", .most = 3,
+               .help = "of the boundaries in space, in units of pi"},
     [LINK_REALS] = {LINK_REALS_OPTION},
     [TOLERANCE] = {.name = "tolerance",
                    .type = OPTION_REAL,
@@ -79,13 +82,14 @@ static bool plan_solver(struct job *job, lattask_eigen_options *solver)
 bool app_eigen_plan(struct job *job, struct eigen_plan *plan)
 {
     static const struct link_entries entries = {&options[ACTION], &options[U0], &options[TIME_BOUNDARY],
-                                                &options[LINK_REALS]};
+                                                &options[LINK_REALS], &options[TWIST]};
     *plan = (struct eigen_plan){.count = app_job_integer(job, &options[COUNT]),
                                 .solver = LATTASK_EIGEN_OPTIONS,
                                 .output = app_job_text(job, &options[OUTPUT])};
     if (!app_link_plan(job, &entries, &plan->links))
         return false;
     plan->links.naik_epsilon = app_job_real(job, &options[NAIK_EPSILON]);
+    app_link_twist(job, &options[TWIST], 0, plan->links.twist);
     return plan_solver(job, &plan->solver);
 }
 
@@ -100,11 +104,12 @@ void app_eigen_complete_recipe(struct job *job, json_t *parameters)
 json_t *app_eigen_describe(const struct job *job, const struct eigen_plan *plan)
 {
     const lattask_staggered_options *const links = &plan->links;
-    return json_pack("{s:o, s:s, s:o*, s:o*, s:i, s:s, s:i, s:s}", "dims",
+    return json_pack("{s:o, s:s, s:o*, s:o*, s:i, s:s, s:o*, s:i, s:s}", "dims",
                      app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
                      action_names[links->action], "u0",
                      links->action == LATTASK_ASQTAD ? json_real(links->u0) : NULL, "naik_epsilon",
                      links->action == LATTASK_HISQ ? json_real(links->naik_epsilon) : NULL, "link_reals",
-                     links->link_reals, "time_boundary", app_boundary_names[links->time_boundary], "count",
-                     plan->count, "precision", precision_names[plan->solver.precision]);
+                     links->link_reals, "time_boundary", app_boundary_names[links->time_boundary], "twist",
+                     app_json_twist(links->twist), "count", plan->count, "precision",
+                     precision_names[plan->solver.precision]);
 }

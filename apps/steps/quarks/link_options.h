@@ -19,6 +19,11 @@ extern const char *const app_boundary_names[], *const app_link_real_names[];
     .name = "link-reals", .type = OPTION_INTEGER, .choices = app_link_real_names,                            \
     .help = "stored per unitary link, if not the fewest that lose nothing"
 
+/* It lacks its placeholder, its help and `most`. */
+#define TWIST_OPTION                                                                                         \
+    .name = "twist", .type = OPTION_REAL, .separator = ',', .fewest = 3, .min = -LATTASK_MAX_EXTENT,         \
+    .max = LATTASK_MAX_EXTENT, .fallback = "0,0,0", .is_addition = true
+
 /* These depend on the entry for --action. The second lacks its placeholder and help, and may be made a list.
  */
 #define U0_OPTION(action)                                                                                    \
@@ -30,13 +35,22 @@ extern const char *const app_boundary_names[], *const app_link_real_names[];
 
 /* Where a command's table has those. */
 struct link_entries {
-    const struct option_spec *action, *u0, *time_boundary, *link_reals;
+    const struct option_spec *action, *u0, *time_boundary, *link_reals, *twist;
 };
 
 /* What that entry says, or else the fewest that lose nothing of links in SU(3). */
 int app_link_reals(const struct job *job, const struct option_spec *link_reals);
 
-/* Staggered links, but for their Naik epsilon. Finds wrong usage. */
+/* That entry's triple for the quark in this place, or else its only one. */
+void app_link_twist(const struct job *job, const struct option_spec *twist, int place, double angles[3]);
+
+bool app_same_twist(const double a[3], const double b[3]);
+bool app_is_twist(const double angles[3]);
+
+/* A new array, or NULL for no twist. */
+json_t *app_json_twist(const double angles[3]);
+
+/* Staggered links, but for their Naik epsilon and twist. Finds wrong usage. */
 bool app_link_plan(struct job *job, const struct link_entries *entries, lattask_staggered_options *links);
 
 /* What decides the operator beyond rounding, as in "asqtad with u0 0.86, periodic in time". */

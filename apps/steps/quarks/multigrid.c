@@ -69,18 +69,35 @@ static bool estimate_set_up(const struct making *making, lattask_cost *cost)
            app_job_try(job, lattask_multigrid_cost(job->lattice, &request->quarks, &options, cost));
 }
 
+/* Numbers each kappa's set-up, in the order in which the twists come. Returns how many there are. */
+static int number_set_ups(const struct quark_plan *plan, int numbers[MAX_LIST])
+{
+    int count = 0;
+    for (int place = 0; plan->solver.solver == LATTASK_MULTIGRID && place < plan->count; place++) {
+        int first = 0;
+        while (!app_same_twist(plan->twists[first], plan->twists[place]))
+            first++;
+        numbers[place] = first < place ? numbers[first] : count++;
+    }
+    return count;
+}
+
 void app_declare_multigrid(const struct quark_plan *plan, struct declaration *declaration)
 {
     static const struct product_type type = {"multigrid", make_set_up, estimate_set_up, free_set_up,
                                              .is_costly = true};
-    if (plan->solver.solver != LATTASK_MULTIGRID)
-        return;
-    struct multigrid_request request = {sizeof request, app_wilson_operator(plan->wilson).options.wilson,
-                                        .levels = plan->multigrid.options.levels};
-    request.quarks.kappa = plan->multigrid.kappa;
-    memcpy(request.level, plan->multigrid.options.level, sizeof request.level);
-    declaration->inputs[declaration->count++] =
-        (struct product_key){&type, FIELD, .options.multigrid = request};
+    int numbers[MAX_LIST];
+    const int count = number_set_ups(plan, numbers);
+    for (int place = 0; count > 0 && place < plan->count; place++) {
+        struct multigrid_request request = {
+            sizeof request, app_wilson_operator(app_wilson_options(plan, place)).options.wilson,
+            .levels = plan->multigrid.options.levels};
+        request.quarks.kappa = plan->multigrid.kappa;
+        memcpy(request.level, plan->multigrid.options.level, sizeof request.level);
+        declaration->inputs[declaration->count + numbers[place]] =
+            (struct product_key){&type, FIELD, .options.multigrid = request};
+    }
+    declaration->count += count;
 }
 
 static json_t *describe_level(const lattask_multigrid_info *info, int number)
@@ -110,15 +127,24 @@ static void warn_of_one_level(struct job *job, const int dims[4])
 
 bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs *inputs, json_t *report)
 {
-    if (plan->solver.solver != LATTASK_MULTIGRID)
+    int numbers[MAX_LIST];
+    const int count = number_set_ups(plan, numbers);
+    if (count == 0)
         return true;
-    const struct set_up *const set_up = app_input_get(job, &inputs->each[inputs->count - 1]);
-    if (!set_up)
-        return false;
-    plan->solver.multigrid = set_up->multigrid;
-    job->multigrid_seconds = set_up->seconds;
+    job->multigrid_seconds = 0;
+    for (int place = 0, taken = 0; place < plan->count; place++) {
+        const struct set_up *const set_up =
+            app_input_get(job, &inputs->each[inputs->count - count + numbers[place]]);
+        if (!set_up)
+            return false;
+        plan->multigrid.set_ups[place] = set_up->multigrid;
+        if (numbers[place] == taken) {
+            job->multigrid_seconds += set_up->seconds;
+            taken++;
+        }
+    }
 
-    const lattask_multigrid_info *const info = lattask_multigrid_describe(set_up->multigrid);
+    const lattask_multigrid_info *const info = lattask_multigrid_describe(plan->multigrid.set_ups[0]);
     json_t *const levels = json_array();
     for (int number = 0; number < info->levels; number++)
         json_array_append_new(levels, describe_level(info, number));
@@ -133,8 +159,15 @@ bool app_estimate_multigrid(struct job *job, const struct quark_plan *plan, stru
                             lattask_cost *cost)
 {
     *cost = (lattask_cost){0};
-    return plan->solver.solver != LATTASK_MULTIGRID ||
-           app_input_estimate(job, &inputs->each[inputs->count - 1], cost);
+    int numbers[MAX_LIST];
+    for (int i = inputs->count - number_set_ups(plan, numbers); i < inputs->count; i++) {
+        lattask_cost next;
+        if (!app_input_estimate(job, &inputs->each[i], &next))
+            return false;
+        next.kept_bytes += cost->kept_bytes;
+        *cost = app_cost_with_input(*cost, next);
+    }
+    return true;
 }
 
 static void print_level(const json_t *level, size_t number)

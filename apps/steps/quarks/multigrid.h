@@ -1,5 +1,6 @@
-/* A multigrid set-up as a product of the gauge field. It is the last input of a step whose solver is
- * multigrid, and serves all its kappas. For any other solver these calls do nothing. */
+/* Multigrid set-ups as products of the gauge field. A step whose solver is multigrid has one for each
+ * distinct twist, which serves all those kappas, and they are its last inputs. For any other solver these
+ * calls do nothing. */
 #ifndef APP_STEPS_QUARKS_MULTIGRID_H
 #define APP_STEPS_QUARKS_MULTIGRID_H
 
@@ -8,7 +9,8 @@
 
 void app_declare_multigrid(const struct quark_plan *plan, struct declaration *declaration);
 
-/* Gives the set-up to the plan's solver, and the report its member `multigrid`. It may need the field. */
+/* Gives the set-ups to the plan, for app_watched_solver(), and the report its member `multigrid`. It may need
+ * the field. */
 bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs *inputs, json_t *report);
 
 /* What that takes. */

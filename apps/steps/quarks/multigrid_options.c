@@ -149,9 +149,10 @@ bool app_multigrid_plan(struct job *job, struct quark_plan *plan)
 {
     if (plan->solver.solver != LATTASK_MULTIGRID)
         return check_none_given(job);
-    plan->multigrid = (struct multigrid_plan){
-        LATTASK_MULTIGRID_OPTIONS,
-        app_job_given(job, &options[KAPPA]) ? app_job_real(job, &options[KAPPA]) : largest_kappa(plan)};
+    plan->multigrid =
+        (struct multigrid_plan){LATTASK_MULTIGRID_OPTIONS, .kappa = app_job_given(job, &options[KAPPA])
+                                                                        ? app_job_real(job, &options[KAPPA])
+                                                                        : largest_kappa(plan)};
     lattask_multigrid_options *const chosen = &plan->multigrid.options;
     chosen->levels = integer_at(job, LEVELS, 0);
     for (int number = 0; number < LATTASK_MAX_LEVELS; number++) {

@@ -8,7 +8,8 @@ extern const struct option_group app_multigrid_options;
 
 struct multigrid_plan {
     lattask_multigrid_options options;
-    double kappa; /* of the set-up; 0 for any other solver */
+    double kappa;                               /* of the set-up; 0 for any other solver */
+    const lattask_multigrid *set_ups[MAX_LIST]; /* for each kappa, once they are taken */
 };
 
 struct quark_plan;

@@ -69,6 +69,7 @@ static json_t *describe_mass(const struct group *group, int place, const double 
     json_t *const described = app_describe_solve(&plan->quarks, place, solve, group->pcac_mass);
     if (!plan->quarks.is_wilson && plan->quarks.links.action == LATTASK_HISQ)
         json_object_set_new(described, "naik_epsilon", json_real(plan->quarks.naik_epsilons[place]));
+    app_note_twists(&plan->quarks, (const int[]){place, place}, 2, described);
     json_object_update_new(described,
                            json_pack("{s:o, s:o, s:o}", "values", app_json_reals(mean, extent),
                                      "effective_mass", app_json_reals(effective_masses, extent), "sources",

@@ -16,25 +16,12 @@ static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "w
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [ACTION] = {ACTION_OPTION, .choices = action_names},
-    [MASS] = {.name = "mass",
-              .type = OPTION_REAL,
-              .placeholder = "M[,M...]",
-              .separator = ',',
-              .fewest = 1,
-              .most = MAX_LIST,
-              .min = 1e-12,
-              .max = 1e6,
-              .required = true,
-              .depends_on = &options[ACTION],
-              .only_for = STAGGERED,
-              .help = "bare quark masses m, in the operator 2m + D"},
+    [MASS] = {MASS_OPTION, .depends_on = &options[ACTION], .only_for = STAGGERED},
     [KAPPA] = {KAPPA_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
     [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
     [SOLVER] = {SOLVER_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
     [U0] = {U0_OPTION(&options[ACTION])},
-    [NAIK_EPSILON] = {NAIK_EPSILON_OPTION(&options[ACTION]), .placeholder = "E[,E...]", .separator = ',',
-                      .fewest = 1, .most = MAX_LIST,
-                      .help = "the correction to the Naik term: one, or one per mass"},
+    [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
 };
 
 const struct option_group app_quark_options = {"Quarks", options};

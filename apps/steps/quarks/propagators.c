@@ -2,7 +2,6 @@
 
 #include "cli/overwriting.h"
 #include "cli/paths.h"
-#include "label.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,8 +17,7 @@ bool app_propagator_path(char path[PATH_MAX], const struct pion_plan *plan, int 
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
     char *const stem = app_path_within(plan->folder, plan->configuration);
-    char *const quark =
-        app_quark_label(plan->quarks.is_wilson, plan->quarks.masses[mass], plan->quarks.naik_epsilons[mass]);
+    char *const quark = app_quark_name(&plan->quarks, mass);
     const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
                                plan->quarks.times[source / plan->sources.hits], hit) < PATH_MAX;
     free(quark);
@@ -56,8 +54,9 @@ lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan
     if (!plan->quarks.is_wilson)
         json_object_set_new(settings, "naik_epsilon", json_real(plan->quarks.naik_epsilons[mass]));
     json_object_update_new(settings,
-                           json_pack("{s:i, s:i}", "time", plan->quarks.times[source / plan->sources.hits],
-                                     "hit", source % plan->sources.hits));
+                           json_pack("{s:o*, s:i, s:i}", "twist", app_json_twist(plan->quarks.twists[mass]),
+                                     "time", plan->quarks.times[source / plan->sources.hits], "hit",
+                                     source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     app_progress_say(job->progress, "writing %s", path);
     app_job_note_writing(job, path, WRITING_BEGINS);

@@ -1,13 +1,16 @@
 #include "quark_options.h"
 
 #include "cli/memory.h"
+#include "label.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     SOURCE_TIMES,
     TIME_BOUNDARY,
+    TWIST,
     TOLERANCE,
     RELATIVE_TOLERANCE,
     MAX_ITERATIONS,
@@ -36,6 +39,9 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .fallback = "0",
                       .help = "the sources' time slices"},
     [TIME_BOUNDARY] = {TIME_BOUNDARY_OPTION},
+    [TWIST] = {TWIST_OPTION, .placeholder = "X,Y,Z[:X,Y,Z...]", .most = MAX_NUMBERS, .tuple = 3,
+               .tuple_separator = ':',
+               .help = "of the boundaries in space, in units of pi: one, or one per quark"},
     [TOLERANCE] = {.name = "tolerance",
                    .type = OPTION_REAL,
                    .placeholder = "T",
@@ -67,12 +73,26 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 };
 
 const struct option_group app_solver_options = {"Solves", options};
+const struct option_group app_volume_solver_options = {"Solves", &options[SOURCE_TIMES + 1]};
 
 const struct option_spec *const app_link_reals_option = &options[LINK_REALS];
+const struct option_spec *const app_twist_option = &options[TWIST];
 
 const char *app_quark_key(const struct quark_plan *plan)
 {
     return plan->is_wilson ? "kappa" : "mass";
+}
+
+static bool plan_twists(struct job *job, struct quark_plan *plan)
+{
+    const int count = app_setting(&job->settings, &options[TWIST])->count / 3;
+    if (count != 1 && count != plan->count)
+        return MISUSE_OF(&job->failure, &options[TWIST],
+                         " has %d triples and --%s has %d: give one, or one per %s", count,
+                         app_quark_key(plan), plan->count, app_quark_key(plan));
+    for (int place = 0; place < plan->count; place++)
+        app_link_twist(job, &options[TWIST], place, plan->twists[place]);
+    return true;
 }
 
 static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
@@ -84,30 +104,39 @@ static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, st
     plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
     plan->wilson.time_boundary = plan->time_boundary;
     plan->wilson.link_reals = app_link_reals(job, app_link_reals_option);
-    return plan->wilson.link_reals != 13 ||
-           MISUSE_OF(&job->failure, app_link_reals_option, " 13: Wilson quarks take 12 or 18");
+    if (plan->wilson.link_reals == 13)
+        return MISUSE_OF(&job->failure, app_link_reals_option, " 13: Wilson quarks take 12 or 18");
+    return plan_twists(job, plan);
 }
 
-bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
+static bool plan_times(struct job *job, struct quark_plan *plan)
 {
-    *plan = (struct quark_plan){
-        .time_count = app_setting(&job->settings, &options[SOURCE_TIMES])->count,
-        .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
-        .solver = LATTASK_SOLVE_OPTIONS,
-        .is_wilson = app_option_applies(&job->settings, wilson->kappa),
-        .wilson = LATTASK_WILSON_OPTIONS,
-    };
-    plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
-    plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
-    plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
-    plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
+    if (!app_settings_have(&job->settings, &options[SOURCE_TIMES]))
+        return true;
+    plan->time_count = app_setting(&job->settings, &options[SOURCE_TIMES])->count;
     app_job_integers(job, &options[SOURCE_TIMES], plan->times);
     for (int i = 0; i < plan->time_count; i++)
         for (int earlier = 0; earlier < i; earlier++)
             if (plan->times[earlier] == plan->times[i])
                 return MISUSE_OF(&job->failure, &options[SOURCE_TIMES], ": %d is given twice",
                                  plan->times[i]);
-    return (!plan->is_wilson || plan_wilson(job, wilson, plan)) && app_multigrid_plan(job, plan);
+    return true;
+}
+
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
+{
+    *plan = (struct quark_plan){
+        .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
+        .solver = LATTASK_SOLVE_OPTIONS,
+        .is_wilson = wilson && app_option_applies(&job->settings, wilson->kappa),
+        .wilson = LATTASK_WILSON_OPTIONS,
+    };
+    plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
+    plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
+    plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
+    plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
+    return plan_times(job, plan) && (!plan->is_wilson || plan_wilson(job, wilson, plan)) &&
+           (!wilson || app_multigrid_plan(job, plan));
 }
 
 static bool plan_staggered(struct job *job, const struct staggered_entries *staggered,
@@ -125,8 +154,8 @@ static bool plan_staggered(struct job *job, const struct staggered_entries *stag
         plan->naik_epsilons[i] = epsilons->reals[i % epsilons->count];
     }
     const struct link_entries entries = {staggered->action, staggered->u0, &options[TIME_BOUNDARY],
-                                         &options[LINK_REALS]};
-    return app_link_plan(job, &entries, &plan->links);
+                                         &options[LINK_REALS], &options[TWIST]};
+    return plan_twists(job, plan) && app_link_plan(job, &entries, &plan->links);
 }
 
 bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
@@ -135,14 +164,47 @@ bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *s
     return (plan->is_wilson || plan_staggered(job, staggered, plan)) && app_deflation_plan(job, plan);
 }
 
+static bool shares_links(const struct quark_plan *plan, int place, const lattask_mass_group *group)
+{
+    return !plan->is_wilson && plan->naik_epsilons[place] == group->naik_epsilon &&
+           app_same_twist(plan->twists[place], plan->twists[group->places[0]]);
+}
+
 int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST])
 {
     int count = 0;
-    if (!plan->is_wilson)
-        app_require(lattask_group_masses(plan->count, plan->masses, plan->naik_epsilons, groups, &count));
-    for (; plan->is_wilson && count < plan->count; count++)
-        groups[count] = (lattask_mass_group){.count = 1, .places = {count}, .masses = {plan->masses[count]}};
+    for (int place = 0; place < plan->count; place++) {
+        lattask_mass_group *group = groups;
+        while (group < groups + count && !shares_links(plan, place, group))
+            group++;
+        if (group == groups + count)
+            groups[count++] = (lattask_mass_group){.naik_epsilon = plan->naik_epsilons[place]};
+        group->places[group->count] = place;
+        group->masses[group->count++] = plan->masses[place];
+    }
     return count;
+}
+
+char *app_quark_name(const struct quark_plan *plan, int place)
+{
+    const double *const twist = plan->twists[place];
+    char *const label = app_quark_label(plan->is_wilson, plan->masses[place], plan->naik_epsilons[place]);
+    if (!app_is_twist(twist))
+        return label;
+    char *const name = app_format("%s.twist%.15g,%.15g,%.15g", label, twist[0], twist[1], twist[2]);
+    free(label);
+    return name;
+}
+
+void app_note_twists(const struct quark_plan *plan, const int *places, int count, json_t *entry)
+{
+    json_t *const twists = json_array();
+    for (const int *place = places; place < places + count; place++) {
+        json_array_append_new(twists, app_json_reals(plan->twists[*place], 3));
+        if (app_is_twist(plan->twists[*place]))
+            json_object_set(entry, "twists", twists);
+    }
+    json_decref(twists);
 }
 
 bool app_quark_check_times(struct job *job, const struct quark_plan *plan)
@@ -173,18 +235,19 @@ void app_quark_describe(const struct quark_plan *plan, json_t *report)
         json_object_update_new(report, json_pack("{s:f, s:i, s:s}", "csw", plan->wilson.csw, "link_reals",
                                                  plan->wilson.link_reals, "solver",
                                                  app_solver_names[plan->solver.solver]));
-    json_object_update_new(report, json_pack("{s:s, s:s, s:f, s:f, s:o}", "time_boundary",
-                                             app_boundary_names[plan->time_boundary], "precision",
-                                             precision_names[plan->solver.precision], "tolerance",
-                                             plan->solver.tolerance, "relative_tolerance",
-                                             plan->solver.relative_tolerance, "source_times",
-                                             app_json_integers(plan->times, plan->time_count)));
+    json_object_update_new(
+        report,
+        json_pack("{s:s, s:s, s:f, s:f, s:o*}", "time_boundary", app_boundary_names[plan->time_boundary],
+                  "precision", precision_names[plan->solver.precision], "tolerance", plan->solver.tolerance,
+                  "relative_tolerance", plan->solver.relative_tolerance, "source_times",
+                  plan->time_count > 0 ? app_json_integers(plan->times, plan->time_count) : NULL));
 }
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place)
 {
     lattask_wilson_options chosen = plan->wilson;
     chosen.kappa = plan->masses[place];
+    memcpy(chosen.twist, plan->twists[place], sizeof chosen.twist);
     return chosen;
 }
 
@@ -193,5 +256,6 @@ lattask_staggered_options app_staggered_options(const struct quark_plan *plan,
 {
     lattask_staggered_options chosen = plan->links;
     chosen.naik_epsilon = group->naik_epsilon;
+    memcpy(chosen.twist, plan->twists[group->places[0]], sizeof chosen.twist);
     return chosen;
 }

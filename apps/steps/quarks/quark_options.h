@@ -6,11 +6,21 @@
 #include "link_options.h"
 #include "multigrid_options.h"
 
-extern const struct option_group app_solver_options;
+/* The second lacks the sources' times. */
+extern const struct option_group app_solver_options, app_volume_solver_options;
 extern const char *const app_solver_names[];
-extern const struct option_spec *const app_link_reals_option;
+extern const struct option_spec *const app_link_reals_option, *const app_twist_option;
 
 #define KAPPA_RANGE .min = 1e-6, .max = 0.25
+
+/* The entries for staggered quarks, but for when they apply. */
+#define MASS_OPTION                                                                                          \
+    .name = "mass", .type = OPTION_REAL, .placeholder = "M[,M...]", .separator = ',', .fewest = 1,           \
+    .most = MAX_LIST, .min = 1e-12, .max = 1e6, .required = true,                                            \
+    .help = "bare quark masses m, in the operator 2m + D"
+#define NAIK_EPSILONS_OPTION(action)                                                                         \
+    NAIK_EPSILON_OPTION(action), .placeholder = "E[,E...]", .separator = ',', .fewest = 1, .most = MAX_LIST, \
+                                 .help = "the correction to the Naik term: one, or one per mass"
 
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
@@ -36,33 +46,40 @@ struct staggered_entries {
 struct quark_plan {
     int count;
     double masses[MAX_LIST]; /* or kappas */
+    double twists[MAX_LIST][3];
     int time_count, times[MAX_LIST];
     lattask_boundary time_boundary;
     lattask_solve_options solver;
     bool is_wilson;
-    lattask_wilson_options wilson; /* but for kappa */
+    lattask_wilson_options wilson; /* but for kappa and the twist */
     double kappa_bound;            /* which the gauge field's critical kappa lies below */
     struct multigrid_plan multigrid;
 
     /* For staggered quarks */
-    lattask_staggered_options links; /* but for the Naik epsilon */
+    lattask_staggered_options links; /* but for the Naik epsilon and the twist */
     double naik_epsilons[MAX_LIST];
     struct deflation_plan deflation;
 };
 
-/* The quarks are Wilson's where those entries apply. The command has app_multigrid_options. Finds wrong
- * usage. */
+/* The quarks are Wilson's where those entries apply. A command with such entries has app_multigrid_options,
+ * and any other gives NULL. Finds wrong usage. */
 bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
 
 /* The rest of that, for a command that has staggered quarks too, and app_deflation_options. */
 bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
                               struct quark_plan *plan);
 
-/* Each kappa alone, or the masses by their Naik epsilon. Returns the number of groups. */
+/* Each kappa alone, or the masses by their Naik epsilon and twist. Returns the number of groups. */
 int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST]);
 
 /* "kappa" or "mass" */
 const char *app_quark_key(const struct quark_plan *plan);
+
+/* For free(): as app_quark_label(), and with any twist, as in "m0.01.twist0.5,0,0". */
+char *app_quark_name(const struct quark_plan *plan, int place);
+
+/* Gives a hadron's entry `twists`, with a triple for each of its quarks, if any of them is twisted. */
+void app_note_twists(const struct quark_plan *plan, const int *places, int count, json_t *entry);
 
 /* Finds what only the job's lattice shows. */
 bool app_quark_check_times(struct job *job, const struct quark_plan *plan);

@@ -18,6 +18,7 @@ lattask_solve_options app_watched_solver(struct solve_watch *watch, struct job *
     else
         snprintf(watch->subject, sizeof watch->subject, "%d masses", count);
     lattask_solve_options solver = plan->solver;
+    solver.multigrid = plan->multigrid.set_ups[place];
     solver.progress = show_iterations;
     solver.progress_context = watch;
     return solver;
@@ -27,8 +28,9 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
                            double pcac_mass)
 {
     json_t *const described =
-        json_pack("{s:f, s:i, s:o, s:o, s:b}", app_quark_key(plan), plan->masses[place], "iterations",
-                  solve.iterations, "true_residual", app_json_real(solve.true_residual), "relative_residual",
+        json_pack("{s:f, s:o*, s:i, s:o, s:o, s:b}", app_quark_key(plan), plan->masses[place], "twist",
+                  app_json_twist(plan->twists[place]), "iterations", solve.iterations, "true_residual",
+                  app_json_real(solve.true_residual), "relative_residual",
                   app_json_real(solve.relative_residual), "converged", solve.converged);
     const bool is_past = pcac_mass < 0 || plan->masses[place] > plan->kappa_bound;
     if (plan->is_wilson)
@@ -36,6 +38,16 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
                                json_pack("{s:b, s:o, s:b}", "fell_back", solve.fell_back, "pcac_mass",
                                          app_json_real(pcac_mass), "past_critical", is_past));
     return described;
+}
+
+/* As in ", twist 0.5,0,0", or empty where the object has none. */
+static const char *twist_in_words(const json_t *object, char phrase[PHRASE_SIZE])
+{
+    double x = 0, y = 0, z = 0;
+    *phrase = '\0';
+    if (json_unpack(json_object_get(object, "twist"), "[FFF]", &x, &y, &z) == 0)
+        snprintf(phrase, PHRASE_SIZE, ", twist %.15g,%.15g,%.15g", x, y, z);
+    return phrase;
 }
 
 static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const json_t *solve)
@@ -56,7 +68,8 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
         snprintf(warning, sizeof warning,
                  "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
                  app_solver_names[plan->solver.solver]);
-    else if (plan->solver.relative_tolerance == 0 && relative > doubtful_relative_residual)
+    else if (plan->time_count > 0 && plan->solver.relative_tolerance == 0 &&
+             relative > doubtful_relative_residual)
         snprintf(warning, sizeof warning,
                  "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
                  "where it is smallest; --relative-tolerance 1e-6 mends that",
@@ -107,18 +120,19 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
 {
     for (size_t i = 0; i < json_array_size(solves); i++) {
         const json_t *const solve = json_array_get(solves, i);
+        char twist[PHRASE_SIZE];
         warn_of_stalled_multigrid(job, plan, solve);
         if (app_member_flag(solve, "converged"))
             warn_of_doubts(job, plan, solve);
         else
             app_failure_set(
                 &job->failure, STATUS_FAILED,
-                "%s: %s %.15g did not converge: the true residual is %.2e, and %.2e site by site, "
+                "%s: %s %.15g%s did not converge: the true residual is %.2e, and %.2e site by site, "
                 "after %lld iterations, with --tolerance %g and --max-iterations %d%s",
                 job->operands[0], app_quark_key(plan), app_member_real(solve, app_quark_key(plan)),
-                app_member_real(solve, "true_residual"), app_member_real(solve, "relative_residual"),
-                app_member_integer(solve, "iterations"), plan->solver.tolerance, plan->solver.max_iterations,
-                likely_cause(plan, solve));
+                twist_in_words(solve, twist), app_member_real(solve, "true_residual"),
+                app_member_real(solve, "relative_residual"), app_member_integer(solve, "iterations"),
+                plan->solver.tolerance, plan->solver.max_iterations, likely_cause(plan, solve));
     }
 }
 
@@ -145,6 +159,10 @@ void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const 
     json_t *const masses = json_object_get(json_object_get(report, "deflation"), "masses");
     for (int i = 0; i < group->count; i++)
         json_array_append_new(masses, json_real(group->masses[i]));
+    double twist[3];
+    app_link_twist(job, app_twist_option, group->places[0], twist);
+    if (app_is_twist(twist))
+        json_object_set_new(json_object_get(report, "deflation"), "twist", app_json_twist(twist));
 }
 
 void app_print_deflation(const json_t *report)
@@ -158,7 +176,8 @@ void app_print_deflation(const json_t *report)
            app_member_real(deflation, "lowest"), app_member_real(deflation, "highest"));
     for (size_t i = 0; i < json_array_size(masses); i++)
         printf("%s%.15g", i == 0 ? ", for mass " : ", ", json_real_value(json_array_get(masses, i)));
-    putchar('\n');
+    char twist[PHRASE_SIZE];
+    puts(twist_in_words(deflation, twist));
 }
 
 void app_print_solve(const json_t *solve)
@@ -167,7 +186,8 @@ void app_print_solve(const json_t *solve)
     printf("\n%s %.15g", key, app_member_real(solve, key));
     if (json_number_value(json_object_get(solve, "naik_epsilon")) != 0)
         printf(", Naik epsilon %.15g", app_member_real(solve, "naik_epsilon"));
-    printf(": %s after %lld iterations, true residual %.2e",
+    char twist[PHRASE_SIZE];
+    printf("%s: %s after %lld iterations, true residual %.2e", twist_in_words(solve, twist),
            app_member_flag(solve, "converged") ? "converged" : "NOT CONVERGED",
            app_member_integer(solve, "iterations"), app_member_real(solve, "true_residual"));
     if (json_is_number(json_object_get(solve, "pcac_mass")))
@@ -186,7 +206,8 @@ void app_print_action(const json_t *report)
         printf(", Naik epsilon %.15g", app_member_real(report, "naik_epsilon"));
     if (json_number_value(json_object_get(report, "csw")) != 0)
         printf(", csw %.15g", app_member_real(report, "csw"));
-    printf(", %s in time\n", app_member_text(report, "time_boundary"));
+    char twist[PHRASE_SIZE];
+    printf(", %s in time%s\n", app_member_text(report, "time_boundary"), twist_in_words(report, twist));
 }
 
 void app_print_quarks(const json_t *report, const char *source)

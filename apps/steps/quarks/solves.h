@@ -9,7 +9,8 @@ struct solve_watch {
     char subject[PHRASE_SIZE];
 };
 
-/* The plan's solver, which shows its progress on `count` masses from that place on. It points to `watch`. */
+/* The plan's solver, with any multigrid set-up for that place. It shows its progress on `count` masses from
+ * there on, and points to `watch`. */
 lattask_solve_options app_watched_solver(struct solve_watch *watch, struct job *job,
                                          const struct quark_plan *plan, int place, int count);
 

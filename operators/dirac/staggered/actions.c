@@ -102,7 +102,10 @@ static bool check_options(const lattask_staggered_options *options)
            LT_REQUIRE(reals == 0 || reals == LT_SU3_REALS || reals == LT_U3_REALS || reals == LT_FULL_REALS,
                       "link_reals is %d, but must be 12, 13, 18 or 0", reals) &&
            LT_REQUIRE(reals != LT_SU3_REALS || options->action != LATTASK_HISQ,
-                      "HISQ's long links are in U(3), and need 13 reals or 18, not 12");
+                      "HISQ's long links are in U(3), and need 13 reals or 18, not 12") &&
+           lt_check_twist(options->twist) &&
+           LT_REQUIRE(reals != LT_SU3_REALS || !lt_is_twisted(options->twist),
+                      "twisted staggered links are in U(3), and need 13 reals or 18, not 12");
 }
 
 /* Fat links are far from unitary, so only the longest hop's links are ever compressed. */
@@ -115,7 +118,7 @@ static lattask_staggered *new_links(const lattask_field *gauge, const lattask_st
         [LT_NEAR] = {1, naive ? options->link_reals : LT_FULL_REALS, 1, antiperiodic},
         [LT_FAR] = {3, options->link_reals, naik_weight, antiperiodic},
     };
-    return lt_links_new(gauge, naive ? 1 : LT_RANGES, forms);
+    return lt_links_new(gauge, naive ? 1 : LT_RANGES, forms, options->twist);
 }
 
 static lattask_status hand_over(lattask_staggered *made, lattask_staggered **links)

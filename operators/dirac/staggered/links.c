@@ -18,7 +18,8 @@ static lattask_field *new_field(lattask_lattice *lattice, struct lt_link_form fo
 }
 
 lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,
-                                const struct lt_link_form forms[LT_RANGES])
+                                const struct lt_link_form forms[LT_RANGES],
+                                const double twist[LT_TWIST_ANGLES])
 {
     lattask_staggered *links = lt_allocate(1, sizeof *links, "links");
     if (links == NULL)
@@ -26,6 +27,7 @@ lattask_staggered *lt_links_new(const lattask_field *gauge, int ranges,
     *links = (lattask_staggered){.lattice = gauge->lattice,
                                  .precision = gauge->shape.precision,
                                  .ranges = ranges,
+                                 .twist = {twist[LT_X], twist[LT_Y], twist[LT_Z]},
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int range = 0; range < ranges; range++) {
         links->forms[range] = forms[range];
@@ -60,9 +62,15 @@ void lt_links_place(lattask_staggered *links, int range, int mu, struct lt_link_
     const struct lt_link_form form = links->forms[range];
     lattask_field *field = links->fields[links->precision][range];
     lattask_result *mark = form.reals != LT_FULL_REALS ? lt_result_new(links->lattice, 1) : NULL;
-    lt_submit((struct lt_call){&lt_place_links_codelet, .sums = mark},
-              &(struct lt_place_links){lattask_update(field), lattask_read_axes(source.from, form.length),
-                                       form, mu, source.member, source.steps, source.is_complete});
+    struct lt_place_links op = {lattask_update(field),
+                                lattask_read_axes(source.from, form.length),
+                                form,
+                                mu,
+                                source.member,
+                                source.steps,
+                                .is_complete = source.is_complete};
+    lt_twist_phase(links->lattice, links->twist, mu, form.length, op.twist);
+    lt_submit((struct lt_call){&lt_place_links_codelet, .sums = mark}, &op);
     if (mark != NULL)
         lt_submit_check(field, mark, judge_compression);
 }

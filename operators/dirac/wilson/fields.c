@@ -64,7 +64,8 @@ static bool take_options(lattask_wilson_options *options, const lattask_wilson_o
            LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
                       options->time_boundary) &&
            LT_REQUIRE(options->link_reals == LT_TWO_ROW_REALS || options->link_reals == LT_MATRIX_REALS,
-                      "link_reals is %d, but must be 12 or 18", options->link_reals);
+                      "link_reals is %d, but must be 12 or 18", options->link_reals) &&
+           lt_check_twist(options->twist);
 }
 
 lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_options *options,
@@ -83,6 +84,8 @@ lattask_status lattask_wilson_create(lattask_field *gauge, const lattask_wilson_
         return lt_finish();
     *made = (lattask_wilson){gauge->lattice, chosen, .lock = PTHREAD_MUTEX_INITIALIZER,
                              .multigrid_lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int mu = 0; mu < LT_TWIST_ANGLES; mu++)
+        lt_twist_phase(made->lattice, chosen.twist, mu, 1, made->twist_phases[mu]);
     build_links(&made->fields[LATTASK_DOUBLE], gauge, chosen.link_reals == LT_TWO_ROW_REALS);
     if (chosen.csw != 0)
         build_clover(&made->fields[LATTASK_DOUBLE], gauge, chosen.kappa * chosen.csw);

@@ -2,6 +2,7 @@
 #ifndef LT_OPERATORS_DIRAC_WILSON_FIELDS_H
 #define LT_OPERATORS_DIRAC_WILSON_FIELDS_H
 
+#include "operators/dirac/twist.h"
 #include "runtime/lattice/submit.h"
 
 #include <lattask/multigrid.h>
@@ -15,6 +16,7 @@ struct lt_wilson_fields {
 struct lattask_wilson {
     lattask_lattice *lattice;
     lattask_wilson_options options;
+    double twist_phases[LT_TWIST_ANGLES][2];
     struct lt_wilson_fields fields[LT_PRECISIONS];
     pthread_mutex_t lock;         /* on making those copies */
     lattask_multigrid *multigrid; /* made on first use too */

@@ -5,6 +5,7 @@
 #include "runtime/base/error.h"
 
 #include <math.h>
+#include <string.h>
 
 static const struct lt_halving projections[2] = {{&lt_project_spins_codelet, false},
                                                  {&lt_project_spins_codelet, true}};
@@ -19,23 +20,27 @@ void lt_wilson_hop(lattask_wilson *wilson, lattask_product product, double scale
     const struct lt_wilson_fields *fields = lt_wilson_in(wilson, shape.precision);
     lattask_field *const clovers[] = {[LT_TERM_ON_X] = fields->term, [LT_INVERSE_ON_ALL] = fields->inverse};
     const bool hops = product.in != NULL;
+    struct lt_wilson_hop op = {
+        .out = lattask_write(product.out),
+        .links = lattask_read(hops ? fields->links : NULL),
+        .third_rows = lattask_read(hops ? fields->third_rows : NULL),
+        .in = lattask_read_axes(product.in, 1),
+        .x = lattask_read(x),
+        .clover = lattask_read(clovers[use]),
+        .with = lattask_read(product.with),
+        .scale = scale,
+        .dagger = product.dagger,
+        .antiperiodic = wilson->options.time_boundary == LATTASK_ANTIPERIODIC,
+        .clover_on_x = use == LT_TERM_ON_X,
+    };
+    memcpy(op.twist, wilson->twist_phases, sizeof op.twist);
     lt_submit(
-        (struct lt_call){&lt_wilson_hop_codelet, .parts = shape.batch,
+        (struct lt_call){hops && lt_is_twisted(wilson->options.twist) ? &lt_twisted_hop_codelet
+                                                                      : &lt_wilson_hop_codelet,
+                         .parts = shape.batch,
                          .halving = shape.precision != LATTASK_HALF ? &projections[product.dagger] : NULL,
                          .sums = product.overlap},
-        &(struct lt_wilson_hop){
-            .out = lattask_write(product.out),
-            .links = lattask_read(hops ? fields->links : NULL),
-            .third_rows = lattask_read(hops ? fields->third_rows : NULL),
-            .in = lattask_read_axes(product.in, 1),
-            .x = lattask_read(x),
-            .clover = lattask_read(clovers[use]),
-            .with = lattask_read(product.with),
-            .scale = scale,
-            .dagger = product.dagger,
-            .antiperiodic = wilson->options.time_boundary == LATTASK_ANTIPERIODIC,
-            .clover_on_x = use == LT_TERM_ON_X,
-        });
+        &op);
 }
 
 static bool check_fields(const lattask_wilson *wilson, const lattask_field *out, const lattask_field *in,

@@ -52,6 +52,10 @@ static lattask_operator *cycle_for(const lattask_multigrid *multigrid, const lat
                other->csw, own->csw);
     LT_REQUIRE(own->time_boundary == other->time_boundary,
                "the multigrid was set up for the other time boundary");
+    for (int mu = 0; mu < LT_TWIST_ANGLES; mu++)
+        LT_REQUIRE(own->twist[mu] == other->twist[mu],
+                   "the multigrid was set up for a twist of %.17g along %c, but the operator has %.17g",
+                   other->twist[mu], "xyz"[mu], own -> twist[mu]);
     return lt_cycle_of(multigrid, m, own->kappa);
 }
 

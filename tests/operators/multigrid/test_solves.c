@@ -247,6 +247,27 @@ static void a_cycle_preconditions_a_solver_of_ones_own(void)
                 LATTASK_ERROR_ARGUMENT, "time boundary");
 }
 
+static void a_twist_needs_a_set_up_of_its_own(void)
+{
+    const setting on = make_setting((const int[]){4, 4, 4, 4}, 1, 1, LATTASK_DOUBLE);
+    lattask_field *gauge = thermal_gauge(on);
+    lattask_wilson_options quarks = wilson_options(0.125, CSW);
+    quarks.twist[1] = 0.7;
+    lattask_wilson *wilson = make_wilson(gauge, quarks);
+    const lattask_multigrid_options options = small_multigrid(2);
+    const lattask_solve_options solver = by_multigrid(wilson, &options);
+    const ref_field b = ref_noise(on.dims, 4, 1);
+    const solution found = solved(on, wilson, b, solver),
+                   plain = solved(on, wilson, b, (lattask_solve_options)LATTASK_SOLVE_OPTIONS);
+    CHECK_FIELDS_CLOSE(found.x, plain.x, 1e-8);
+    check_quick(found, plain.reports->iterations / 2);
+
+    lattask_operator *refused = NULL;
+    quarks.twist[1] = 0;
+    CHECK_FAILS(lattask_multigrid_operator(solver.multigrid, make_wilson(gauge, quarks), &refused),
+                LATTASK_ERROR_ARGUMENT, "along y, but the operator has 0");
+}
+
 /* Far beyond the critical kappa the spectrum surrounds zero, where GCR needs its directions. */
 static void a_stalled_solve_gets_stronger_and_then_falls_back(void)
 {
@@ -276,5 +297,5 @@ TEST_SUITE(TEST(plans_follow_from_the_extents), TEST(bad_options_are_refused),
            TEST(one_set_up_serves_every_kappa_and_precision), TEST(a_lattice_too_small_to_coarsen_is_solved),
            TEST(a_member_does_not_feel_its_batch), TEST(solving_in_groups_changes_no_bit),
            TEST(far_sites_are_reached_by_multigrid_too), TEST(a_cycle_keeps_its_set_up),
-           TEST(a_cycle_preconditions_a_solver_of_ones_own),
+           TEST(a_cycle_preconditions_a_solver_of_ones_own), TEST(a_twist_needs_a_set_up_of_its_own),
            TEST(a_stalled_solve_gets_stronger_and_then_falls_back))
