@@ -54,6 +54,7 @@ extern const struct command app_info_command;
 extern const struct command app_convert_command;
 extern const struct command app_pion_command;
 extern const struct command app_hadrons_command;
+extern const struct command app_condensate_command;
 extern const struct command app_eigen_command;
 extern const struct command app_smear_command;
 extern const struct command app_flow_command;

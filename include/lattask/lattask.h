@@ -14,6 +14,7 @@
 #include <lattask/campaign.h>
 #include <lattask/chain.h>
 #include <lattask/codelet.h>
+#include <lattask/condensate.h>
 #include <lattask/cost.h>
 #include <lattask/eigen.h>
 #include <lattask/eigen_file.h>
