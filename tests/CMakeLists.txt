@@ -86,7 +86,7 @@ foreach(source IN LISTS suites)
     target_link_libraries(${target} PRIVATE PkgConfig::STARPU)
   elseif(folder MATCHES "^apps")
     target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
-    add_dependencies(${target} lattask_command example_pion
+    add_dependencies(${target} lattask_command example_pion example_three_point
                      example_host_solve example_campaign example_own_codelet example_by_tile)
   endif()
 

@@ -8,7 +8,7 @@ if(TARGET lattask_strict)
   link_libraries(lattask_strict)
 endif()
 
-foreach(name pion host_solve campaign own_codelet)
+foreach(name pion three_point host_solve campaign own_codelet)
   add_executable(example_${name} ${name}.c)
   target_link_libraries(example_${name} PRIVATE lattask::lattask m)
 endforeach()

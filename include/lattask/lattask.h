@@ -33,6 +33,7 @@
 #include <lattask/pion.h>
 #include <lattask/propagator_file.h>
 #include <lattask/runtime.h>
+#include <lattask/sequential.h>
 #include <lattask/smooth.h>
 #include <lattask/solve.h>
 #include <lattask/staggered.h>

@@ -3,6 +3,7 @@
 #include "tests/support/fixtures.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SLICES = 6 };
@@ -177,6 +178,21 @@ static void the_example_solves_in_milcs_order(void)
     CHECK_CONTAINS(ran.out, test_format("x(0) = %.7f ", expected));
 }
 
+/* The current is constant between the source and the sink, and again behind the sink. */
+static void the_example_finds_the_pions_charge(void)
+{
+    make_sample("4x4x4x6");
+    const outcome ran = shell("\"$(dirname \"$0\")/example_three_point\" " SAMPLE " 0.1 | sed 's/.* //'");
+    double printed[7];
+    char *next = test_format("%s", ran.out);
+    for (size_t i = 0; i < COUNT_OF(printed); i++)
+        printed[i] = strtod(next, &next);
+    CHECK_CLOSE(printed[6], 1, 1e-9);
+    for (int t = 0; t < 3; t++)
+        CHECK_CLOSE(printed[t] - printed[3 + (t + 1) % 3], 1, 1e-9);
+    CHECK(printed[0] > 0.1 && printed[3] < -0.1);
+}
+
 static void too_few_iterations_still_print(void)
 {
     make_sample("4x4x4x6");
@@ -256,5 +272,6 @@ TEST_SUITE(TEST(memory_near_the_limit_never_hangs), TEST(options_reach_the_libra
            TEST(links_are_compressed_only_where_that_loses_nothing),
            TEST(saved_propagators_solve_their_sources_and_give_the_correlators),
            TEST(propagators_replace_nothing_unasked), TEST(the_example_solves_in_milcs_order),
-           TEST(too_few_iterations_still_print), TEST(an_unreachable_tolerance_is_not_converged),
-           TEST(a_heavy_quark_is_warned_of_and_mended), TEST(tight_memory_gives_the_answer_or_a_message))
+           TEST(the_example_finds_the_pions_charge), TEST(too_few_iterations_still_print),
+           TEST(an_unreachable_tolerance_is_not_converged), TEST(a_heavy_quark_is_warned_of_and_mended),
+           TEST(tight_memory_gives_the_answer_or_a_message))

@@ -288,6 +288,33 @@ static void run_wide_solves(transcript *record, setting on, lattask_wilson *wils
     }
 }
 
+static void run_twists(transcript *record, setting on, lattask_field *gauge)
+{
+    lattask_wilson_options quarks = wilson_options(0.05, 0);
+    lattask_staggered_options naive = action_options(LATTASK_NAIVE);
+    for (int mu = 0; mu < 3; mu++)
+        quarks.twist[mu] = naive.twist[mu] = 0.7 * mu - 0.9;
+    note_field(record, "twisted links", download_links(on, make_links(gauge, naive)).fat);
+    lattask_wilson *wilson = make_wilson(gauge, quarks);
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
+        const setting narrow = in_precision(on, precision);
+        lattask_field *out = make_spinor(narrow, LATTASK_ODD, 1);
+        REQUIRE_OK(lattask_wilson_hop(wilson, out, 1,
+                                      upload_spinors(narrow, ref_noise(on.dims, 4, 4), LATTASK_EVEN), false));
+        note_field(record, "twisted hop", download(out, 4));
+    }
+}
+
+static void run_sequential(transcript *record, setting on)
+{
+    const ref_field in = ref_noise(on.dims, 4, 8);
+    lattask_field *const fields[] = {upload(on, in), upload_spinors(on, in, LATTASK_BOTH)};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        REQUIRE_OK(lattask_sequential_source(fields[i], fields[i], 3, 13, (const int[]){1, 2, -1}));
+        note_field(record, "sequential source", download(fields[i], 4));
+    }
+}
+
 static void run_wilson(transcript *record, setting on)
 {
     lattask_hadron_options options = LATTASK_HADRON_OPTIONS;
@@ -314,6 +341,7 @@ static void run_wilson(transcript *record, setting on)
         note_report(record, report);
     }
     run_wide_solves(record, on, wilson);
+    run_twists(record, on, options.gauge);
     const size_t count = (size_t)2 * LATTASK_CHANNELS * (size_t)on.dims[3];
     double *correlators = test_alloc(count, sizeof *correlators);
     REQUIRE_OK(lattask_contract(upload_spinors(on, ref_noise(on.dims, 48, 7), LATTASK_BOTH),
@@ -405,6 +433,7 @@ static void run_everything(transcript *record, const char *variant, const int di
             run_vectors(record, in_precision(on, LATTASK_HALF));
         run_other_kinds(record, on);
         run_subspaces(record, on);
+        run_sequential(record, on);
         run_gauge(record, on);
         run_smoothing(record, on);
         for (lattask_staggered_action action = LATTASK_NAIVE; action <= LATTASK_HISQ; action++)
