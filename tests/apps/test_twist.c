@@ -15,7 +15,7 @@ static void equal_masses_are_told_apart_by_their_twists(void)
     CHECK_TEXT(dump_at(alone, "correlators/0/twists"), "[[0.5,0.0,-1.0],[0.5,0.0,-1.0]]");
     CHECK(!strstr(dump_at(both, "correlators/0"), "twist") && number_at(both, "link_reals") == 13);
     CHECK_TEXT(shell("grep -al 'twist&quot;: .0.5, 0.0, -1.0' p/*").out,
-               "p/" SAMPLE ".m0.5.twist0.5,0,-1.t0.scidac\n");
+               "p/" SAMPLE ".m0.5.tw0.5_0_-1.t0.scidac\n");
     CHECK(scratch_has("p/" SAMPLE ".m0.5.t0.scidac"));
 
     CHECK_REFUSED(lattask("pion" NAIVE "--mass 0.5 --twist 0,0,0:1,0,0"), 2,

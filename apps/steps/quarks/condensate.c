@@ -20,6 +20,7 @@ static json_t *describe_mass(const struct condensate_plan *plan, int place, cons
                              const double *by_hit)
 {
     json_t *const described = app_describe_solve(&plan->quarks, place, found->worst, 0);
+    app_note_twists(&plan->quarks, &place, 1, described);
     json_object_update_new(
         described, json_pack("{s:f, s:o, s:o, s:o}", "naik_epsilon", plan->quarks.naik_epsilons[place],
                              "value", app_json_real(found->value), "error", app_json_real(found->error),

@@ -191,7 +191,7 @@ char *app_quark_name(const struct quark_plan *plan, int place)
     char *const label = app_quark_label(plan->is_wilson, plan->masses[place], plan->naik_epsilons[place]);
     if (!app_is_twist(twist))
         return label;
-    char *const name = app_format("%s.twist%.15g,%.15g,%.15g", label, twist[0], twist[1], twist[2]);
+    char *const name = app_format("%s.tw%.15g_%.15g_%.15g", label, twist[0], twist[1], twist[2]);
     free(label);
     return name;
 }

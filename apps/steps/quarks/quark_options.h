@@ -75,10 +75,10 @@ int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MA
 /* "kappa" or "mass" */
 const char *app_quark_key(const struct quark_plan *plan);
 
-/* For free(): as app_quark_label(), and with any twist, as in "m0.01.twist0.5,0,0". */
+/* For free(): as app_quark_label(), and with any twist, as in "m0.01.tw0.5_0_0". */
 char *app_quark_name(const struct quark_plan *plan, int place);
 
-/* Gives a hadron's entry `twists`, with a triple for each of its quarks, if any of them is twisted. */
+/* Gives a result's entry `twists`, with a triple for each of its quarks, if any of them is twisted. */
 void app_note_twists(const struct quark_plan *plan, const int *places, int count, json_t *entry);
 
 /* Finds what only the job's lattice shows. */
