@@ -135,8 +135,9 @@ bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct
     plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
     plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
     plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
-    return plan_times(job, plan) && (!plan->is_wilson || plan_wilson(job, wilson, plan)) &&
-           (!wilson || app_multigrid_plan(job, plan));
+    if (!plan_times(job, plan))
+        return false;
+    return !wilson || ((!plan->is_wilson || plan_wilson(job, wilson, plan)) && app_multigrid_plan(job, plan));
 }
 
 static bool plan_staggered(struct job *job, const struct staggered_entries *staggered,
