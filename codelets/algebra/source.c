@@ -7,8 +7,9 @@
 
 SITE_FUNCTION void point(const struct lt_point *op, const struct site *site, int components)
 {
-    const bool in_plane = global_z(site) == op->z && global_t(site) == op->times[site->part];
-    const mask hit = (site->x == op->x) & (site->y == op->y);
+    const int bits = op->is_corner_wall ? 1 : ~0; /* of the coordinates, that must agree */
+    const bool in_plane = ((global_z(site) ^ op->z) & bits) == 0 && global_t(site) == op->times[site->part];
+    const mask hit = (((site->x ^ op->x) | (site->y ^ op->y)) & bits) == 0;
     cplx value[SPIN_COLOURS] = {cplx_of(0)};
     UNROLL
     for (int k = 0; k < components; k++)

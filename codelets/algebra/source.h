@@ -6,10 +6,12 @@
 
 #include <lattask/field.h>
 
-/* Member k is 1 in component k, modulo their number, at one site of its slice, and 0 elsewhere. */
+/* Member k is 1 in component k, modulo their number, at one site of its slice, and 0 elsewhere. A corner
+ * wall repeats that at every second x, y and z. */
 struct lt_point {
     struct lattask_local out;
     int x, y, z;
+    bool is_corner_wall;
     int times[LATTASK_MAX_BATCH];
 };
 

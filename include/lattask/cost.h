@@ -7,6 +7,7 @@
 #include <lattask/hadrons.h>
 #include <lattask/multigrid.h>
 #include <lattask/smooth.h>
+#include <lattask/staggered_hadrons.h>
 
 LATTASK_BEGIN_DECLARATIONS
 
@@ -15,6 +16,10 @@ typedef struct lattask_cost {
     double kept_bytes; /* of those, what outlasts the call */
     double seconds;    /* with the workers to itself; rough */
 } lattask_cost;
+
+/* lattask_field_create(), without any halos. */
+lattask_status lattask_field_cost(lattask_space space, lattask_precision precision, int batch,
+                                  lattask_cost *cost);
 
 /* A gauge field, and `measurements` of its plaquette and topology. Even for none, the kept bytes include
  * their halos, and the rest are the results of one. */
@@ -44,6 +49,21 @@ lattask_status lattask_deflated_pion_cost(const lattask_lattice *lattice,
                                           const double *masses, const lattask_pion_options *options,
                                           const lattask_solve_options *solver, int modes,
                                           lattask_precision of_modes, lattask_cost *cost);
+
+/* A quark of lattask_staggered_hadrons(), before there are links. Those that point to the same options share
+ * their links. */
+typedef struct lattask_planned_quark {
+    const lattask_staggered_options *links;
+    double mass;
+    int modes; /* that deflate it, and are not counted; 0 for none */
+    lattask_precision of_modes;
+} lattask_planned_quark;
+
+/* As a pion's. The kept bytes are those of all the links together. */
+lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, int count,
+                                              const lattask_planned_quark *quarks,
+                                              const lattask_staggered_hadron_options *options,
+                                              const lattask_solve_options *solver, lattask_cost *cost);
 
 /* lattask_eigensolve() for -D^2 on the even sites. It keeps the pairs, and the links their copy in single
  * precision. `pairs_bytes`, which may be NULL, gets what the pairs alone take. */

@@ -2,6 +2,7 @@
 #ifndef LATTASK_HADRONS_H
 #define LATTASK_HADRONS_H
 
+#include <lattask/contraction.h>
 #include <lattask/pion.h>
 
 LATTASK_BEGIN_DECLARATIONS
@@ -16,7 +17,7 @@ lattask_status lattask_gaussian_smear(lattask_field *field, lattask_field *gauge
 /* Meson n has the product of gamma_x, _y, _z and _t for the bits 1, 2, 4 and 8 of n. The nucleon follows,
  * with the projectors (1 + gamma_t) / 2 and (1 - gamma_t) / 2. Their number is final, so it may size an
  * array. */
-enum { LATTASK_PION = 15, LATTASK_NUCLEON = 16, LATTASK_CHANNELS = 18, LATTASK_MAX_MOMENTA = 1024 };
+enum { LATTASK_PION = 15, LATTASK_NUCLEON = 16, LATTASK_CHANNELS = 18 };
 
 /* Such as "g5", "gxgt" or "nucleon"; NULL past the last. */
 const char *lattask_channel_name(int channel);
@@ -27,18 +28,20 @@ double lattask_hadron_effective_mass(int channel, const double *correlator, int 
 
 typedef struct lattask_hadron_options {
     size_t size;
-    int time; /* of the source, which is at x = y = z = 0 */
+    int time; /* of the source */
     int momentum_count;
     const int
         *momenta; /* x, y and z of each, in units of 2 pi over the extent; NULL, with a count of 1, is zero */
     double source_width, sink_width; /* 0 is a point */
     int steps;                       /* of each smearing */
     lattask_field *gauge; /* for smearing, in double precision; usually with smeared links itself */
+    int site[3];          /* x, y and z of the source */
+    int reserved;
 } lattask_hadron_options;
 
 #define LATTASK_HADRON_OPTIONS                                                                               \
     {                                                                                                        \
-        sizeof(lattask_hadron_options), 0, 1, NULL, 0, 0, 0, NULL                                            \
+        sizeof(lattask_hadron_options), 0, 1, NULL, 0, 0, 0, NULL, {0, 0, 0}, 0                              \
     }
 
 /* Waits for the correlators, ordered [momentum][channel][time from the source][real, imaginary]. The report
@@ -47,8 +50,16 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
                                const lattask_solve_options *solver, double *correlators,
                                lattask_solve_report *report, double *pcac_mass);
 
+/* Its first part: waits for the twelve solves. The propagator gets new fields, which the caller frees. */
+lattask_status lattask_wilson_propagator(lattask_wilson *wilson, const lattask_hadron_options *options,
+                                         const lattask_solve_options *solver, lattask_propagator *propagator,
+                                         lattask_solve_report *report, double *pcac_mass);
+
+/* Its second: smears a solution in place by the sink's width, and waits to see that something is left. */
+lattask_status lattask_smear_sink(lattask_field *propagator, const lattask_hadron_options *options);
+
 /* The contractions alone, of a propagator in double precision whose member 3 spin + colour has that source.
- * Of the options it takes the time and the momenta. */
+ * Of the options it takes the time, the site and the momenta. */
 lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time_boundary,
                                 const lattask_hadron_options *options, double *correlators);
 

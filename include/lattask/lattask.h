@@ -15,6 +15,7 @@
 #include <lattask/chain.h>
 #include <lattask/codelet.h>
 #include <lattask/condensate.h>
+#include <lattask/contraction.h>
 #include <lattask/cost.h>
 #include <lattask/eigen.h>
 #include <lattask/eigen_file.h>
@@ -36,7 +37,10 @@
 #include <lattask/sequential.h>
 #include <lattask/smooth.h>
 #include <lattask/solve.h>
+#include <lattask/sources.h>
+#include <lattask/spin_taste.h>
 #include <lattask/staggered.h>
+#include <lattask/staggered_hadrons.h>
 #include <lattask/statistics.h>
 #include <lattask/status.h>
 #include <lattask/subspace.h>

@@ -8,7 +8,12 @@
 
 LATTASK_BEGIN_DECLARATIONS
 
-typedef enum lattask_source_kind { LATTASK_POINT, LATTASK_RANDOM_WALL } lattask_source_kind;
+/* The last is for staggered_hadrons.h alone. */
+typedef enum lattask_source_kind {
+    LATTASK_POINT,
+    LATTASK_RANDOM_WALL,
+    LATTASK_CORNER_WALL
+} lattask_source_kind;
 
 enum { LATTASK_MAX_HITS = 1024 };
 

@@ -17,10 +17,8 @@ lattask_status lattask_sequential_source(lattask_field *out, lattask_field *in, 
         !lt_require_range("gamma", gamma, 0, LATTASK_GAMMA_5))
         return lt_finish();
     struct lt_sequential op = {lattask_write(out), lattask_read(in), t, .gamma = gamma};
-    for (int mu = LT_X; momentum != NULL && mu < LT_T; mu++) {
-        const int extent = out->lattice->dims[mu];
-        op.momentum[mu] = (momentum[mu] % extent + extent) % extent;
-    }
+    if (momentum != NULL)
+        lt_reduce_momentum(out->lattice, momentum, op.momentum);
     lt_submit((struct lt_call){out->shape.kind == LATTASK_SPINOR ? &lt_sequential_spinor_codelet
                                                                  : &lt_sequential_vector_codelet,
                                .parts = out->shape.batch},

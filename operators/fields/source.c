@@ -4,6 +4,8 @@
 #include "operators/fields/assign.h"
 #include "runtime/base/error.h"
 
+#include <lattask/sources.h>
+
 void lt_point_source(lattask_field *vector, struct lt_point point)
 {
     point.out = lattask_write(vector);
@@ -31,16 +33,58 @@ bool lt_require_source_coordinate(const lattask_lattice *lattice, int mu, int co
                       lattice -> dims[mu] - 1);
 }
 
-lattask_status lattask_point_source(lattask_field *vector, const int site[4])
+bool lt_require_source_site(const lattask_lattice *lattice, const int site[4])
 {
-    if (!lt_require_fermion(vector, "the source") || !LT_GIVEN(site))
-        return lt_finish();
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
-        lt_require_source_coordinate(vector->lattice, mu, site[mu]);
-    struct lt_point point = {.x = site[LT_X], .y = site[LT_Y], .z = site[LT_Z]};
+        lt_require_source_coordinate(lattice, mu, site[mu]);
+    return lt_ok();
+}
+
+static void place_points(lattask_field *vector, const int site[4], bool is_corner_wall)
+{
+    struct lt_point point = {.x = site[LT_X], .y = site[LT_Y], .z = site[LT_Z], is_corner_wall};
     for (int k = 0; k < vector->shape.batch; k++)
         point.times[k] = site[LT_T];
-    lt_point_source(vector, point);
+    if (lt_require_source_site(vector->lattice, site))
+        lt_point_source(vector, point);
+}
+
+lattask_status lattask_point_source(lattask_field *vector, const int site[4])
+{
+    if (lt_require_fermion(vector, "the source") && LT_GIVEN(site))
+        place_points(vector, site, false);
+    return lt_finish();
+}
+
+lattask_status lattask_corner_wall_source(lattask_field *vector, const int site[4])
+{
+    if (lt_require_fermion(vector, "the source") && LT_GIVEN(site))
+        place_points(vector, site, true);
+    return lt_finish();
+}
+
+void lt_modulate(lattask_field *vector, struct lt_modulate wave)
+{
+    wave.field = lattask_update(vector);
+    if (lt_ok())
+        lt_submit((struct lt_call){&lt_modulate_codelet, .parts = lt_site_reals(vector) / LT_VECTOR_REALS},
+                  &wave);
+}
+
+void lt_reduce_momentum(const lattask_lattice *lattice, const int momentum[3], int reduced[3])
+{
+    for (int mu = LT_X; mu < LT_T; mu++)
+        reduced[mu] = (momentum[mu] % lattice->dims[mu] + lattice->dims[mu]) % lattice->dims[mu];
+}
+
+lattask_status lattask_plane_wave(lattask_field *vector, const int momentum[3])
+{
+    if (!lt_require_fermion(vector, "the field") || !LT_GIVEN(momentum) ||
+        !LT_REQUIRE(vector->shape.precision != LATTASK_HALF, "the field needs double or single precision"))
+        return lt_finish();
+    struct lt_modulate wave = {.factor = 1};
+    lt_reduce_momentum(vector->lattice, momentum, wave.momentum);
+    lt_modulate(vector, wave);
     return lt_finish();
 }
 

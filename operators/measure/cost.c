@@ -7,6 +7,8 @@
 #include "operators/eigen/eigensolve.h"
 #include "operators/eigen/lanczos.h"
 #include "operators/measure/pion.h"
+#include "operators/measure/staggered_hadrons.h"
+#include "operators/measure/variants.h"
 #include "operators/multigrid/set_up.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
@@ -79,6 +81,19 @@ static lattask_cost in_turn(lattask_cost first, lattask_cost second)
 {
     return (lattask_cost){fmax(first.bytes, first.kept_bytes + second.bytes),
                           first.kept_bytes + second.kept_bytes, first.seconds + second.seconds};
+}
+
+lattask_status lattask_field_cost(lattask_space space, lattask_precision precision, int batch,
+                                  lattask_cost *cost)
+{
+    struct dry dry = begin(space.lattice, LATTASK_DOUBLE, 0, cost);
+    (void)take(&dry, 0);
+    lattask_field *field = NULL;
+    space.lattice = dry.lattice;
+    (void)DRY_CALL(lattask_field_create(space, precision, batch, &field));
+    const lattask_cost found = take(&dry, 1);
+    lattask_field_free(field);
+    return end(&dry, found, cost);
 }
 
 lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precision precision,
@@ -246,6 +261,13 @@ static struct lt_count count_batch(const struct dry *dry, const struct batch *ba
     return lt_dry_run_take(dry->lattice);
 }
 
+static lattask_cost with_fallback(lattask_cost cost, struct lt_count fallback)
+{
+    const double kept = cost.kept_bytes + fallback.kept_bytes,
+                 passing = fmax(cost.bytes - cost.kept_bytes, fallback.peak_bytes - fallback.kept_bytes);
+    return (lattask_cost){kept + passing, kept, cost.seconds};
+}
+
 /* There is room for the first thing that a stalled solve turns to: single precision after half, or else CG.
  */
 static lattask_cost pion_cost(const struct dry *dry, const struct batch *batch, double iterations)
@@ -261,25 +283,23 @@ static lattask_cost pion_cost(const struct dry *dry, const struct batch *batch, 
     else
         return cost;
     next.multigrid = next.solver == LATTASK_MULTIGRID ? next.multigrid : NULL;
-    const struct lt_count fallback = count_batch(dry, batch, next);
-    const double kept = cost.kept_bytes + fallback.kept_bytes,
-                 passing = fmax(cost.bytes - cost.kept_bytes, fallback.peak_bytes - fallback.kept_bytes);
-    return (lattask_cost){kept + passing, kept, cost.seconds};
+    return with_fallback(cost, count_batch(dry, batch, next));
 }
 
 /* Pairs with no content, which seem to pay for any mass. */
-static void pretend_modes(struct dry *dry, int modes, lattask_precision precision)
+static lattask_eigenpairs *pretend_modes(lattask_lattice *twin, int modes, lattask_precision precision)
 {
-    if (!lt_ok() || !lt_require_range("the number of modes", modes, 1, LATTASK_MAX_EIGENPAIRS))
-        return;
-    dry->pairs = lt_eigenpairs_new(
-        lt_subspace_new((lattask_space){dry->lattice, LATTASK_VECTOR, LATTASK_EVEN}, precision, modes));
-    if (dry->pairs == NULL)
-        return;
-    const double gap = guess_gap(dry->lattice, modes);
-    dry->pairs->values[modes - 1] = 4 * gap * gap;
-    dry->pairs->info.largest = LT_LARGEST_SQUARE;
-    dry->pairs->signature.mean = 1; /* as a dry run finds it, so that the shift is zero */
+    if (modes == 0 || !lt_ok() || !lt_require_range("the number of modes", modes, 1, LATTASK_MAX_EIGENPAIRS))
+        return NULL;
+    lattask_eigenpairs *pairs = lt_eigenpairs_new(
+        lt_subspace_new((lattask_space){twin, LATTASK_VECTOR, LATTASK_EVEN}, precision, modes));
+    if (pairs == NULL)
+        return NULL;
+    const double gap = guess_gap(twin, modes);
+    pairs->values[modes - 1] = 4 * gap * gap;
+    pairs->info.largest = LT_LARGEST_SQUARE;
+    pairs->signature.mean = 1; /* as a dry run finds it, so that the shift is zero */
+    return pairs;
 }
 
 lattask_status lattask_deflated_pion_cost(const lattask_lattice *lattice,
@@ -289,8 +309,7 @@ lattask_status lattask_deflated_pion_cost(const lattask_lattice *lattice,
                                           lattask_precision of_modes, lattask_cost *cost)
 {
     struct dry dry = begin_staggered(lattice, quarks, cost);
-    if (modes != 0)
-        pretend_modes(&dry, modes, of_modes);
+    dry.pairs = pretend_modes(dry.lattice, modes, of_modes);
     (void)take(&dry, 0);
     struct batch batch = {.mass_count = count, .masses = masses};
     lattask_cost found = {0};
@@ -311,6 +330,114 @@ lattask_status lattask_staggered_pion_cost(const lattask_lattice *lattice,
         chosen.deflation != NULL ? chosen.deflation->info : (lattask_eigen_info){0};
     return lattask_deflated_pion_cost(lattice, quarks, count, masses, options, solver, modes.count,
                                       modes.precision, cost);
+}
+
+/* The quarks of a dry run. The first of those that share links owns them, and their modes. */
+struct dry_quarks {
+    int count;
+    lattask_staggered_quark each[LATTASK_MAX_MASSES];
+    lattask_staggered *links[LATTASK_MAX_MASSES];
+    lattask_eigenpairs *modes[LATTASK_MAX_MASSES];
+};
+
+static void pretend_quarks(const struct dry *dry, const lattask_planned_quark *planned,
+                           struct dry_quarks *quarks)
+{
+    for (int i = 0; i < quarks->count; i++) {
+        int owner = 0;
+        while (planned[owner].links != planned[i].links)
+            owner++;
+        if (owner == i && DRY_CALL(lattask_staggered_create(dry->gauge, planned[i].links, &quarks->links[i])))
+            quarks->modes[i] = pretend_modes(dry->lattice, planned[i].modes, planned[i].of_modes);
+        quarks->each[i] =
+            (lattask_staggered_quark){quarks->links[owner], planned[i].mass, quarks->modes[owner]};
+    }
+}
+
+static double guess_iterations_of_all(const lattask_lattice *lattice, const struct dry_quarks *quarks,
+                                      lattask_solve_options solver)
+{
+    double iterations = 0;
+    for (int owner = 0; owner < quarks->count; owner++) {
+        lattask_mass_group group = {0};
+        for (int i = owner; i < quarks->count; i++)
+            if (quarks->each[i].links == quarks->links[owner])
+                group.masses[group.count++] = quarks->each[i].mass;
+        solver.deflation = quarks->modes[owner];
+        iterations += guess_staggered_iterations(lattice, group.count, group.masses, &solver);
+    }
+    return iterations;
+}
+
+static struct lt_count count_hadrons(const struct dry *dry, const struct dry_quarks *quarks,
+                                     const lattask_staggered_hadron_options *options,
+                                     const lattask_solve_options *solver)
+{
+    const size_t pairs = (size_t)(quarks->count * (quarks->count + 1) / 2),
+                 each = (size_t)options->momentum_count * (size_t)(options->time_count * options->hits);
+    lattask_solve_report reports[LATTASK_MAX_MASSES];
+    double *unread = lt_allocate(pairs * each * (1 + (size_t)options->meson_count),
+                                 2 * (size_t)dry->lattice->dims[LT_T] * sizeof(double), "correlators");
+    (void)DRY_CALL(
+        lattask_staggered_hadrons(quarks->count, quarks->each, options, solver,
+                                  &(lattask_staggered_spectrum){unread, unread, .reports = reports}));
+    free(unread);
+    return lt_dry_run_take(dry->lattice);
+}
+
+/* The sources of the first two batches stand for all: the second is solved beside what the first has kept. */
+static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks *quarks,
+                                 lattask_staggered_hadron_options options, lattask_solve_options solver)
+{
+    const struct lt_variants variants = lt_variants_of(&options);
+    free(variants.each);
+    if (!lt_ok())
+        return (lattask_cost){0};
+    const int per_batch = lt_variants_per_batch(&variants, options.batch),
+              all = options.time_count * options.hits,
+              enough = (2 * per_batch + variants.count - 1) / variants.count;
+    options.hits = options.hits < enough ? options.hits : enough;
+    const int times = (enough + options.hits - 1) / options.hits;
+    options.time_count = options.time_count < times ? options.time_count : times;
+    options.gauge = dry->gauge;
+    solver.progress = NULL;
+
+    const struct lt_count count = count_hadrons(dry, quarks, &options, &solver);
+    const double batches = fmax(1, (double)all * variants.count / per_batch);
+    const lattask_cost cost = {count.peak_bytes, count.kept_bytes,
+                               count.seconds * all / (options.time_count * options.hits) +
+                                   batches * count.seconds_per_iteration *
+                                       guess_iterations_of_all(dry->lattice, quarks, solver)};
+    if (solver.precision != LATTASK_HALF)
+        return cost;
+    solver.precision = LATTASK_SINGLE;
+    return with_fallback(cost, count_hadrons(dry, quarks, &options, &solver));
+}
+
+lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, int count,
+                                              const lattask_planned_quark *quarks,
+                                              const lattask_staggered_hadron_options *options,
+                                              const lattask_solve_options *solver, lattask_cost *cost)
+{
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    lattask_staggered_hadron_options chosen = LATTASK_STAGGERED_HADRON_OPTIONS;
+    lattask_solve_options solving = LATTASK_SOLVE_OPTIONS;
+    struct dry_quarks made = {0};
+    lattask_cost found = {0};
+    if (lt_ok() && LT_GIVEN(quarks) &&
+        lt_require_range("the number of quarks", count, 1, LATTASK_MAX_MASSES) &&
+        lt_take_options(&chosen, options) && lt_take_options(&solving, solver) &&
+        lt_check_staggered_hadrons(lattice, &chosen)) {
+        made.count = count;
+        pretend_quarks(&dry, quarks, &made);
+        (void)take(&dry, 0);
+        found = hadrons_cost(&dry, &made, chosen, solving);
+    }
+    for (int i = 0; i < made.count; i++) {
+        lattask_eigenpairs_free(made.modes[i]);
+        lattask_staggered_free(made.links[i]);
+    }
+    return end(&dry, found, cost);
 }
 
 /* The basis is filled about one and a half times, and the survey takes as long as four steps. */

@@ -120,7 +120,7 @@ bool lt_check_source_counts(const lattask_pion_options *options, const lattask_l
                       "the batch size is %d, but must be from 1 to %d", options->batch, LATTASK_MAX_BATCH);
 }
 
-static bool check_options(const lattask_pion_options *options, const lattask_lattice *lattice)
+bool lt_check_sources(const lattask_pion_options *options, const lattask_lattice *lattice)
 {
     if (!lt_check_source_counts(options, lattice) ||
         !LT_REQUIRE(options->times != NULL || options->time_count == 1, "the list of source times is NULL"))
@@ -151,7 +151,7 @@ void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options 
     struct measurement m = {
         .quarks = quarks, .options = LATTASK_PION_OPTIONS, .solver = LATTASK_SOLVE_OPTIONS};
     if (!lt_take_options(&m.options, options) || !lt_take_options(&m.solver, solver) ||
-        !check_options(&m.options, quarks->lattice) || !lt_check_solve_options(&m.solver))
+        !lt_check_sources(&m.options, quarks->lattice) || !lt_check_solve_options(&m.solver))
         return;
     m.solver.use_guess = false;
     m.sources = m.options.time_count * m.options.hits;

@@ -20,7 +20,8 @@ struct lt_quarks {
 void lt_measure_pion(const struct lt_quarks *quarks, const lattask_pion_options *options,
                      const lattask_solve_options *solver, double *correlators, lattask_solve_report *reports);
 
-/* Of all the options but the times themselves. */
+/* The second leaves out the times themselves. */
+bool lt_check_sources(const lattask_pion_options *options, const lattask_lattice *lattice);
 bool lt_check_source_counts(const lattask_pion_options *options, const lattask_lattice *lattice);
 
 int lt_sources_per_batch(const lattask_pion_options *options, lattask_kind kind);

@@ -348,11 +348,33 @@ static void hadrons(job *own)
     lattask_wilson_free(wilson);
 }
 
+static void staggered_hadrons(job *own)
+{
+    lattask_staggered_hadron_options options = LATTASK_STAGGERED_HADRON_OPTIONS;
+    options.gauge = own->gauge;
+    options.mesons = &(lattask_staggered_meson){{1, 1, 1}, {15, 14, 1}};
+    options.meson_count = 1;
+    options.nucleon = true;
+    const lattask_staggered_options naive = action_options(LATTASK_NAIVE);
+    const lattask_solve_options solver = short_solve();
+    lattask_staggered_quark quark = {.mass = 2};
+    lattask_staggered_spectrum spectrum = {own->values, own->values + (ptrdiff_t)2 * EXTENT,
+                                           .reports = &(lattask_solve_report){0}};
+    (void)(did(own, lattask_staggered_create(own->gauge, &naive, &quark.links)) &&
+           did(own, lattask_staggered_hadrons(1, &quark, &options, &solver, &spectrum)));
+    lattask_staggered_free(quark.links);
+}
+
 static void wilson_quarks(void)
 {
     for (int solver = LATTASK_BICGSTAB; solver <= LATTASK_CG; solver++)
         fail_each(wilson_pion, 1, solver);
     fail_each(hadrons, 1, 0);
+}
+
+static void spins_and_tastes(void)
+{
+    fail_each(staggered_hadrons, 1, 0);
 }
 
 static lattask_status measure_in_node(void *context)
@@ -383,4 +405,4 @@ static void graphs(void)
 }
 
 TEST_SUITE(TEST(starting), TEST(gauge_fields), TEST(smearing_and_flow), TEST(files), TEST(staggered_quarks),
-           TEST(eigensolver), TEST(wilson_quarks), TEST(graphs))
+           TEST(eigensolver), TEST(wilson_quarks), TEST(spins_and_tastes), TEST(graphs))

@@ -48,6 +48,75 @@ static void each_contraction_matches_a_naive_one(void)
     }
 }
 
+/* Tr(G second H^dagger gamma_5 first^dagger gamma_5), with the sign of G's commuting with gamma_t. */
+static double complex naive_density(ref_field first, ref_field second, lattask_gamma_pair gammas, size_t site)
+{
+    const ref_spin g = ref_gamma(gammas.sink), h = ref_gamma(gammas.source), g5 = ref_gamma(15);
+    double complex sum = 0;
+    for (int k = 0; k < 256; k++) {
+        const int i = k % 4, j = k / 4 % 4, l = k / 16 % 4, m = k / 64;
+        const double complex factor = g.at[i][j] * conj(h.at[m][l]) * g5.at[m][m] * g5.at[i][i];
+        for (int c = 0; c < 9 && factor != 0; c++)
+            sum += factor * ref_colours(second, site, 4 * (3 * l + c % 3) + j)[c / 3] *
+                   conj(ref_colours(first, site, 4 * (3 * m + c % 3) + i)[c / 3]);
+    }
+    return __builtin_parity((unsigned)gammas.sink & 7) ? sum : -sum;
+}
+
+static void two_propagators_contract_with_any_gammas(void)
+{
+    static const lattask_gamma_pair gammas[] = {{15, 7}, {2, 2}, {1, 10}, {0, 13}, {12, 3}};
+    enum { COUNT = COUNT_OF(gammas) };
+    const setting on = make_setting(DIMS, 2, 1, LATTASK_DOUBLE);
+    const ref_field first = ref_noise(DIMS, 48, 8), second = ref_noise(DIMS, 48, 9);
+    lattask_field *densities = make_field(on, LATTASK_COMPLEX, LATTASK_BOTH, COUNT);
+    REQUIRE_OK(lattask_meson_densities(densities, upload_spinors(on, first, LATTASK_BOTH),
+                                       upload_spinors(on, second, LATTASK_BOTH), gammas));
+    lattask_slice_options slices = LATTASK_SLICE_OPTIONS;
+    slices.origin[0] = 5;
+    slices.origin[3] = 1;
+    slices.momenta = (const int[]){-1, 0, 0};
+    double complex found[COUNT][EXTENT], expected[COUNT][EXTENT] = {0};
+    REQUIRE_OK(lattask_slice_sums(densities, &slices, (double *)found));
+    for (size_t i = 0; i < COUNT * first.volume; i++) {
+        const ref_site at = ref_site_at(DIMS, i / COUNT);
+        expected[i % COUNT][(at.x[3] + EXTENT - 1) % EXTENT] +=
+            cexp(2 * M_PI * I * (at.x[0] - 5) / DIMS[0]) *
+            naive_density(first, second, gammas[i % COUNT], i / COUNT);
+    }
+    for (int k = 0; k < COUNT * EXTENT; k++)
+        CHECK_CLOSE(cabs(found[k / EXTENT][k % EXTENT] - expected[k / EXTENT][k % EXTENT]), 0, 1e-11);
+    CHECK_FAILS(lattask_dot_density(densities, densities, densities), LATTASK_ERROR_ARGUMENT, "first");
+}
+
+/* Free quarks from a constant wall have cosh E = 1 + (M^2 + sin^2 p) / 2 (1 + M), with M = m + 1 - cos p. */
+static void a_twist_gives_the_free_dispersion(void)
+{
+    enum { LONG = 24, AT = 2 };
+    const double kappa = 0.08, angle = 0.6;
+    const setting on = make_setting((const int[]){4, 4, 4, LONG}, 1, 1, LATTASK_DOUBLE);
+    const ref_field wall = ref_zero(on.dims, 4);
+    for (size_t i = 0; i < wall.volume / LONG; i++)
+        ref_colours(wall, i, 0)[0] = 1;
+    lattask_field *x[2], *density = make_field(on, LATTASK_COMPLEX, LATTASK_BOTH, 1);
+    double energy = 0, sums[LONG][2], values[LONG];
+    for (int quark = 0; quark < 2; quark++) {
+        lattask_wilson_options options = wilson_options(kappa, 0);
+        options.twist[2] = quark * angle;
+        const double p = M_PI * options.twist[2] / 4, m = 0.5 / kappa - 3 - cos(p);
+        energy += acosh(1 + (m * m + sin(p) * sin(p)) / (2 * (1 + m)));
+        x[quark] = make_spinor(on, LATTASK_BOTH, 1);
+        REQUIRE_OK(lattask_wilson_solve(make_wilson(make_gauge(on), options), x[quark],
+                                        upload_spinors(on, wall, LATTASK_BOTH), NULL,
+                                        &(lattask_solve_report){0}));
+    }
+    REQUIRE_OK(lattask_dot_density(density, x[0], x[1]));
+    REQUIRE_OK(lattask_slice_sums(density, NULL, sums[0]));
+    for (int t = 0; t < LONG; t++)
+        values[t] = sums[t][0];
+    CHECK_CLOSE(lattask_effective_mass(values, LONG, AT), energy, 1e-6);
+}
+
 static void gaussian_smearing_matches_the_reference(void)
 {
     const ref_field gauge = ref_random_gauge(DIMS, 2, 0.5), in = ref_noise(DIMS, 8, 3),
@@ -79,8 +148,8 @@ static void correlators_depend_on_neither_the_gauge_nor_the_origin(void)
     const setting on = make_setting(DIMS, 1, 2, LATTASK_DOUBLE);
     const ref_field gauge = ref_random_gauge(DIMS, 4, 0.3), moved = ref_zero(DIMS, 0);
     for (size_t i = 0; i < 4 * gauge.volume; i++)
-        moved.links[ref_index(DIMS, ref_shifted(DIMS, ref_site_at(DIMS, i / 4), 3, 5))][i % 4] =
-            gauge.links[i / 4][i % 4];
+        moved.links[ref_index(DIMS, ref_shifted(DIMS, ref_shifted(DIMS, ref_site_at(DIMS, i / 4), 0, 1), 3,
+                                                5))][i % 4] = gauge.links[i / 4][i % 4];
     lattask_hadron_options options = LATTASK_HADRON_OPTIONS;
     options.source_width = 1.5;
     options.sink_width = 1;
@@ -88,6 +157,7 @@ static void correlators_depend_on_neither_the_gauge_nor_the_origin(void)
     double masses[2];
     const double *expected = correlators_of(on, gauge, options, &masses[0]);
     options.time = 5;
+    options.site[0] = 1;
     const double *found = correlators_of(on, ref_transformed(moved, 5), options, &masses[1]);
     for (int k = 0; k < VALUES; k++)
         CHECK_CLOSE(found[k], expected[k], 1e-10);
@@ -142,6 +212,7 @@ static void the_pion_is_the_gamma_5_channel(void)
     CHECK(masses[0] == masses[1] && masses[0] > 0);
 }
 
-TEST_SUITE(TEST(each_contraction_matches_a_naive_one), TEST(gaussian_smearing_matches_the_reference),
+TEST_SUITE(TEST(each_contraction_matches_a_naive_one), TEST(two_propagators_contract_with_any_gammas),
+           TEST(a_twist_gives_the_free_dispersion), TEST(gaussian_smearing_matches_the_reference),
            TEST(correlators_depend_on_neither_the_gauge_nor_the_origin), TEST(free_quarks_have_their_masses),
            TEST(the_pion_is_the_gamma_5_channel))

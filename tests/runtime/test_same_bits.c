@@ -349,6 +349,32 @@ static void run_wilson(transcript *record, setting on)
     note(record, "hadrons", correlators, count);
 }
 
+static void run_staggered_hadrons(transcript *record, setting on)
+{
+    lattask_staggered_hadron_options options = LATTASK_STAGGERED_HADRON_OPTIONS;
+    options.gauge = upload(on, ref_random_gauge(on.dims, 6, 0.4));
+    options.source = LATTASK_CORNER_WALL;
+    options.site[2] = 1;
+    options.momenta = (const int[]){1, 0, -1};
+    options.mesons = &(lattask_staggered_meson){{1, 1, 1}, {15, 3, 1}};
+    options.meson_count = 1;
+    options.nucleon = true;
+    lattask_solve_options solver = LATTASK_SOLVE_OPTIONS;
+    solver.precision = LATTASK_DOUBLE;
+    solver.max_iterations = 1;
+    const size_t count = (size_t)2 * (size_t)on.dims[3];
+    double *correlators = test_alloc(2 * count, sizeof *correlators);
+    const lattask_staggered_quark quark = {make_links(options.gauge, action_options(LATTASK_NAIVE)), 1, NULL};
+    lattask_staggered_spectrum spectrum = {correlators, correlators + count,
+                                           .reports = &(lattask_solve_report){0}};
+    REQUIRE_OK(lattask_staggered_hadrons(1, &quark, &options, &solver, &spectrum));
+    note(record, "staggered hadrons", correlators, 2 * count);
+
+    lattask_field *wave = upload(on, ref_noise(on.dims, 1, 8));
+    REQUIRE_OK(lattask_plane_wave(wave, options.momenta));
+    note_field(record, "plane wave", download(wave, 1));
+}
+
 static void run_subspaces(transcript *record, setting on)
 {
     enum { COUNT = 13 };
@@ -440,6 +466,8 @@ static void run_everything(transcript *record, const char *variant, const int di
             run_staggered(record, on, action);
         if (precision == LATTASK_DOUBLE)
             run_wilson(record, on);
+        if (precision == LATTASK_DOUBLE)
+            run_staggered_hadrons(record, on);
         release_to(mark);
     }
 }

@@ -1,0 +1,376 @@
+/* Staggered mesons and nucleons. The variants of all sources (variants.h) are solved in one sequence, a batch
+ * at a time. A source's second quarks are kept, and each first quark is contracted with them as it comes. */
+#include "operators/measure/staggered_hadrons.h"
+
+#include "codelets/contraction/colours.h"
+#include "operators/dirac/staggered/links.h"
+#include "operators/dirac/staggered/operator.h"
+#include "operators/fields/assign.h"
+#include "operators/fields/gauge_field.h"
+#include "operators/measure/contraction.h"
+#include "operators/measure/pion.h"
+#include "operators/measure/variants.h"
+#include "operators/solvers/problem.h"
+#include "runtime/base/error.h"
+
+#include <lattask/sources.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct measurement {
+    lattask_lattice *lattice;
+    int quark_count;
+    const lattask_staggered_quark *quarks;
+    lattask_staggered_hadron_options options;
+    lattask_solve_options solver;
+    struct lt_variants variants;
+    int sources;
+    lattask_field **kept; /* [quark][second quark] */
+    double *sums;         /* room for one correlator at each momentum */
+    lattask_staggered_spectrum *spectrum;
+};
+
+/* One variant of one source. */
+struct item {
+    int source, origin[LT_DIRECTIONS];
+    const struct lt_variant *variant;
+};
+
+static struct item item_at(const struct measurement *m, int64_t number)
+{
+    const int source = (int)(number / m->variants.count), *site = m->options.site;
+    const int time = m->options.times != NULL ? m->options.times[source / m->options.hits] : 0;
+    return (struct item){
+        source, {site[LT_X], site[LT_Y], site[LT_Z], time}, &m->variants.each[number % m->variants.count]};
+}
+
+static lattask_field *new_vectors(const struct measurement *m, int items)
+{
+    return lt_field_of((lattask_space){m->lattice, LATTASK_VECTOR, LATTASK_BOTH}, LATTASK_DOUBLE,
+                       items * m->variants.vectors);
+}
+
+static lattask_boundary boundary_of(const lattask_staggered *links)
+{
+    return links->forms[LT_NEAR].antiperiodic ? LATTASK_ANTIPERIODIC : LATTASK_PERIODIC;
+}
+
+/* A shift has the boundaries of the quark that it acts on. */
+static void apply(const struct measurement *m, struct item item, int quark, struct lt_signed_shift o,
+                  lattask_field *out, lattask_field *in)
+{
+    lattask_spin_taste_options options = LATTASK_SPIN_TASTE_OPTIONS;
+    memcpy(options.origin, item.origin, sizeof options.origin);
+    memcpy(options.twist, m->quarks[quark].links->twist, sizeof options.twist);
+    options.time_boundary = boundary_of(m->quarks[quark].links);
+    lt_apply_signed_shift(out, m->options.gauge, in, o, &options);
+}
+
+static lattask_status make_plain_source(const struct measurement *m, struct item item, lattask_field *b)
+{
+    if (m->options.source == LATTASK_RANDOM_WALL)
+        return lattask_wall_source(b, item.origin[LT_T], m->options.seed,
+                                   (uint32_t)(item.source % m->options.hits));
+    return (m->options.source == LATTASK_POINT ? lattask_point_source
+                                               : lattask_corner_wall_source)(b, item.origin);
+}
+
+static void make_source(const struct measurement *m, struct item item, int quark, struct lt_members b)
+{
+    lattask_field *plain = new_vectors(m, 1), *varied = new_vectors(m, 1);
+    if (lt_ok() && lt_try(make_plain_source(m, item, plain)) &&
+        (item.variant->momentum == NULL || lt_try(lattask_plane_wave(plain, item.variant->momentum)))) {
+        apply(m, item, quark, item.variant->o, varied, plain);
+        lt_copy_members(b, (struct lt_members){varied, 0}, m->variants.vectors);
+    }
+    lattask_field_free(plain);
+    lattask_field_free(varied);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Consecutive items, which are solved together. */
+struct batch {
+    int64_t first;
+    int count;
+    lattask_field *x[LATTASK_MAX_MASSES]; /* for each quark */
+};
+
+/* For a quark, and all later ones on its links. */
+static void solve_group(const struct measurement *m, struct batch *batch, int leader, lattask_field *b)
+{
+    const lattask_staggered_quark *quarks = m->quarks;
+    lattask_mass_group group = {0};
+    lattask_field *x[LATTASK_MAX_MASSES];
+    for (int quark = leader; quark < m->quark_count; quark++) {
+        if (quarks[quark].links != quarks[leader].links)
+            continue;
+        x[group.count] = batch->x[quark] = new_vectors(m, batch->count);
+        group.places[group.count] = quark;
+        group.masses[group.count++] = quarks[quark].mass;
+    }
+    const int members = batch->count * m->variants.vectors;
+    lattask_solve_report *reports =
+        lt_allocate((size_t)group.count * (size_t)members, sizeof *reports, "reports");
+    lattask_solve_options solver = m->solver;
+    solver.deflation = quarks[leader].deflation;
+    if (lt_ok() && lt_try(lattask_field_wait(b))) { /* so that only the solve is timed */
+        const double began = seconds_now();
+        lt_try(lattask_staggered_solve_masses(quarks[leader].links, group.count, group.masses, x, b, &solver,
+                                              reports));
+        m->spectrum->solving_seconds += seconds_now() - began;
+    }
+    for (int k = 0; lt_ok() && k < group.count * members; k++)
+        lattask_solve_report_merge(&m->spectrum->reports[group.places[k / members]], &reports[k]);
+    free(reports);
+}
+
+static void solve_batch(const struct measurement *m, struct batch *batch)
+{
+    lattask_field *b = new_vectors(m, batch->count);
+    lt_zero(b);
+    for (int quark = 0; quark < m->quark_count && lt_ok(); quark++) {
+        if (batch->x[quark] != NULL)
+            continue;
+        for (int i = 0; i < batch->count; i++)
+            make_source(m, item_at(m, batch->first + i), quark,
+                        (struct lt_members){b, i * m->variants.vectors});
+        solve_group(m, batch, quark, b);
+    }
+    lattask_field_free(b);
+    m->spectrum->vectors += (int64_t)batch->count * m->variants.vectors;
+}
+
+/* The momenta that a second quark serves, and where the correlator of the first of all goes. */
+struct destination {
+    int first_momentum, momentum_count;
+    double *correlator;
+    ptrdiff_t stride; /* in correlators, from one momentum to the next */
+    double factor;
+    lattask_boundary sign; /* that it takes across the time boundary */
+};
+
+static void project(const struct measurement *m, struct item item, lattask_field *density,
+                    struct destination to)
+{
+    const int extent = m->lattice->dims[LT_T];
+    const ptrdiff_t length = (ptrdiff_t)2 * extent;
+    lattask_slice_options projection = LATTASK_SLICE_OPTIONS;
+    memcpy(projection.origin, item.origin, sizeof projection.origin);
+    projection.momentum_count = to.momentum_count;
+    projection.momenta =
+        m->options.momenta != NULL ? m->options.momenta + (ptrdiff_t)3 * to.first_momentum : NULL;
+    if (!lt_ok() || !lt_try(lattask_slice_sums(density, &projection, m->sums)))
+        return;
+    for (int i = 0; i < to.momentum_count; i++) {
+        double *correlator = to.correlator + ((to.first_momentum + i) * to.stride + item.source) * length;
+        for (ptrdiff_t k = 0; k < length; k++)
+            correlator[k] = to.factor * m->sums[i * length + k];
+        lt_sign_baryon(correlator, extent, item.origin[LT_T], to.sign);
+    }
+}
+
+/* Of so many correlators for each source. */
+static ptrdiff_t numbers_in(const struct measurement *m, ptrdiff_t correlators)
+{
+    return correlators * m->sources * 2 * m->lattice->dims[LT_T];
+}
+
+static void contract_nucleon(const struct measurement *m, struct item item, int quark, lattask_field *x)
+{
+    const int momenta = m->options.momentum_count;
+    lattask_field *density = lt_densities_new(x, 1);
+    lt_submit((struct lt_call){&lt_corner_determinant_codelet, .parts = 1},
+              &(struct lt_corner_determinant){lattask_write(density),
+                                              lattask_read(x),
+                                              {item.origin[LT_X], item.origin[LT_Y], item.origin[LT_Z]}});
+    project(m, item, density,
+            (struct destination){0, momenta,
+                                 m->spectrum->nucleons + numbers_in(m, (ptrdiff_t)quark * momenta),
+                                 m->sources, 1, boundary_of(m->quarks[quark].links)});
+    lattask_field_free(density);
+}
+
+/* With this quark and each later one as the second. `first` has the sink's operator already. */
+static void contract_meson(const struct measurement *m, struct item item, int quark, ptrdiff_t meson,
+                           lattask_field *first, double factor)
+{
+    const int waves = m->variants.kept_count, momenta = m->options.momentum_count;
+    const ptrdiff_t mesons = m->options.meson_count;
+    ptrdiff_t pair = quark * (2 * m->quark_count + 1 - quark) / 2;
+    lattask_field *density = lt_densities_new(first, 1);
+    for (int other = quark; other < m->quark_count; other++, pair++)
+        for (int wave = 0; wave < waves && lt_ok(); wave++)
+            if (lt_try(lattask_dot_density(density, first, m->kept[other * waves + wave])))
+                project(
+                    m, item, density,
+                    (struct destination){wave, momenta / waves,
+                                         m->spectrum->mesons + numbers_in(m, pair * momenta * mesons + meson),
+                                         mesons * m->sources, factor, LATTASK_PERIODIC});
+    lattask_field_free(density);
+}
+
+static void contract_first_quark(const struct measurement *m, struct item item, int quark,
+                                 struct lt_members x)
+{
+    const int *dims = m->lattice->dims;
+    const double norm =
+        m->options.source == LATTASK_RANDOM_WALL ? 1 / ((double)dims[LT_X] * dims[LT_Y] * dims[LT_Z]) : 1;
+    lattask_field *own = new_vectors(m, 1), *at_sink = new_vectors(m, 1);
+    lt_copy_members((struct lt_members){own, 0}, x, m->variants.vectors);
+    for (int i = 0; i < m->options.meson_count && lt_ok(); i++) {
+        const lattask_staggered_meson *meson = &m->options.mesons[i];
+        const int sign = lt_multiple_of_variant(item.variant, meson->source, m->options.source, item.origin);
+        if (sign == 0)
+            continue;
+        apply(m, item, quark, lt_signed_shift_of(meson->sink, item.origin), at_sink, own);
+        contract_meson(m, item, quark, i, at_sink, sign * norm);
+    }
+    lattask_field_free(own);
+    lattask_field_free(at_sink);
+}
+
+static void keep_second_quark(const struct measurement *m, struct item item, int quark, struct lt_members x)
+{
+    lattask_field **kept = &m->kept[quark * m->variants.kept_count + item.variant->kept_as];
+    if (*kept == NULL)
+        *kept = new_vectors(m, 1);
+    lt_copy_members((struct lt_members){*kept, 0}, x, m->variants.vectors);
+    if (m->options.nucleon && lt_ok())
+        contract_nucleon(m, item, quark, *kept);
+}
+
+static void measure_batch(const struct measurement *m, struct batch *batch)
+{
+    solve_batch(m, batch);
+    for (int i = 0; i < batch->count && lt_ok(); i++) {
+        const struct item item = item_at(m, batch->first + i);
+        const int member = i * m->variants.vectors;
+        for (int quark = 0; quark < m->quark_count && item.variant->kept_as != LT_NOT_KEPT; quark++)
+            keep_second_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
+        for (int quark = 0; quark < m->quark_count && item.variant->momentum == NULL; quark++)
+            contract_first_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
+    }
+    for (int quark = 0; quark < m->quark_count; quark++)
+        lattask_field_free(batch->x[quark]);
+}
+
+static void measure(struct measurement *m)
+{
+    m->sources = m->options.time_count * m->options.hits;
+    m->variants = lt_variants_of(&m->options);
+    const size_t kept_count = (size_t)m->quark_count * (size_t)m->variants.kept_count;
+    m->kept = (lattask_field **)lt_allocate(kept_count, sizeof *m->kept, "the list of propagators");
+    m->sums = lt_allocate((size_t)m->options.momentum_count * (size_t)m->lattice->dims[LT_T],
+                          2 * sizeof *m->sums, "correlators");
+    m->spectrum->vectors = 0;
+    m->spectrum->solving_seconds = 0;
+    for (int quark = 0; quark < m->quark_count; quark++)
+        m->spectrum->reports[quark] = (lattask_solve_report){.converged = true};
+
+    const int64_t items = (int64_t)m->sources * m->variants.count;
+    const int most = lt_variants_per_batch(&m->variants, m->options.batch);
+    for (int64_t first = 0; first < items && lt_ok(); first += most)
+        measure_batch(m, &(struct batch){first, .count = items - first < most ? (int)(items - first) : most});
+
+    for (size_t i = 0; m->kept != NULL && i < kept_count; i++)
+        lattask_field_free(m->kept[i]);
+    free((void *)m->kept);
+    free(m->sums);
+    free(m->variants.each);
+}
+
+static bool check_sources(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)
+{
+    const int *site = options->site;
+    const bool is_random = options->source == LATTASK_RANDOM_WALL;
+    lattask_pion_options sources = LATTASK_PION_OPTIONS;
+    sources.source = options->source == LATTASK_CORNER_WALL ? LATTASK_RANDOM_WALL : options->source;
+    sources.time_count = options->time_count;
+    sources.times = options->times;
+    sources.hits = options->hits;
+    sources.batch = options->batch;
+    const lattask_slice_options projection = {sizeof projection,
+                                              {site[LT_X], site[LT_Y], site[LT_Z]},
+                                              options->momentum_count,
+                                              .momenta = options->momenta};
+    return lt_check_sources(&sources, lattice) && lt_check_slice_options(lattice, &projection) &&
+           LT_REQUIRE(is_random || options->hits == 1, "hits is %d, but a corner wall has no noise",
+                      options->hits) &&
+           LT_REQUIRE(!is_random || (site[LT_X] | site[LT_Y] | site[LT_Z]) == 0, "a random wall has no site");
+}
+
+bool lt_check_staggered_hadrons(const lattask_lattice *lattice,
+                                const lattask_staggered_hadron_options *options)
+{
+    if (!check_sources(lattice, options) ||
+        !LT_REQUIRE(options->meson_count >= 0 && (options->meson_count > 0 || options->nucleon),
+                    "there are %d mesons, and no nucleon", options->meson_count) ||
+        !LT_REQUIRE(options->meson_count == 0 || options->mesons != NULL, "the list of mesons is NULL") ||
+        !LT_REQUIRE(!options->nucleon || options->source != LATTASK_RANDOM_WALL,
+                    "the nucleon needs three colours, and a random wall is one vector"))
+        return false;
+    for (int i = 0; i < options->meson_count; i++)
+        if (!lt_check_spin_taste(options->mesons[i].source) || !lt_check_spin_taste(options->mesons[i].sink))
+            return false;
+    return true;
+}
+
+static bool check_gauge(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)
+{
+    bool has_shifts = false;
+    for (int i = 0; i < options->meson_count; i++) {
+        const lattask_staggered_meson meson = options->mesons[i];
+        has_shifts =
+            has_shifts || meson.source.spin != meson.source.taste || meson.sink.spin != meson.sink.taste;
+    }
+    return !has_shifts ||
+           (lt_require_gauge(options->gauge, "gauge") &&
+            LT_REQUIRE(options->gauge->lattice == lattice &&
+                           options->gauge->shape.precision == LATTASK_DOUBLE,
+                       "the gauge field must be on the quarks' lattice, and in double precision"));
+}
+
+static bool check_quarks(int count, const lattask_staggered_quark *quarks)
+{
+    if (!lt_require_range("the number of quarks", count, 1, LATTASK_MAX_MASSES))
+        return false;
+    double masses[LATTASK_MAX_MASSES];
+    for (int i = 0; i < count; i++) {
+        masses[i] = quarks[i].mass;
+        if (!LT_REQUIRE(quarks[i].links != NULL, "quark %d has no links", i) ||
+            !LT_REQUIRE(quarks[i].links->lattice == quarks->links->lattice, "quark %d is on another lattice",
+                        i) ||
+            !lt_check_solvable(quarks[i].links))
+            return false;
+    }
+    return lt_check_masses(count, masses);
+}
+
+lattask_status lattask_staggered_hadrons(int count, const lattask_staggered_quark *quarks,
+                                         const lattask_staggered_hadron_options *options,
+                                         const lattask_solve_options *solver,
+                                         lattask_staggered_spectrum *spectrum)
+{
+    if (!LT_GIVEN(quarks) || !check_quarks(count, quarks) || !LT_GIVEN(spectrum) ||
+        !LT_GIVEN(spectrum->reports))
+        return lt_finish();
+    struct measurement m = {
+        quarks->links->lattice, count, quarks, LATTASK_STAGGERED_HADRON_OPTIONS, LATTASK_SOLVE_OPTIONS,
+        .spectrum = spectrum};
+    if (lt_take_options(&m.options, options) && lt_take_options(&m.solver, solver) &&
+        lt_check_solve_options(&m.solver) && lt_check_staggered_hadrons(m.lattice, &m.options) &&
+        check_gauge(m.lattice, &m.options) && (m.options.meson_count == 0 || LT_GIVEN(spectrum->mesons)) &&
+        (!m.options.nucleon || LT_GIVEN(spectrum->nucleons))) {
+        m.solver.use_guess = false;
+        measure(&m);
+    }
+    return lt_finish();
+}

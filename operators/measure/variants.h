@@ -1,0 +1,41 @@
+/* The variants of each source that staggered hadrons need solved, none of them twice.
+ *
+ * A meson's first quark starts from its source operator times the source. Its second starts from the source
+ * itself or, where that is a random wall, from the wall times each momentum's wave. */
+#ifndef LT_OPERATORS_MEASURE_VARIANTS_H
+#define LT_OPERATORS_MEASURE_VARIANTS_H
+
+#include "operators/measure/spin_taste.h"
+
+#include <lattask/staggered_hadrons.h>
+
+enum { LT_NOT_KEPT = -1 };
+
+struct lt_variant {
+    struct lt_signed_shift o;
+    const int *momentum; /* of its wave; NULL for none */
+    int kept_as;         /* its number among the second quarks */
+};
+
+/* The second quarks come first, and only the last of them may be a first quark too. */
+struct lt_variants {
+    int count, kept_count;
+    int vectors; /* of each */
+    struct lt_variant *each;
+};
+
+/* For checked options. The caller frees `each`. */
+struct lt_variants lt_variants_of(const lattask_staggered_hadron_options *options);
+
+/* 1 or -1 where the operator makes that multiple of the variant from a source at `origin`, and otherwise 0.
+ */
+int lt_multiple_of_variant(const struct lt_variant *variant, lattask_spin_taste o, lattask_source_kind source,
+                           const int origin[4]);
+
+/* How many of them a solve takes. */
+static inline int lt_variants_per_batch(const struct lt_variants *variants, int batch)
+{
+    return batch > variants->vectors ? batch / variants->vectors : 1;
+}
+
+#endif
