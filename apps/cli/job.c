@@ -255,6 +255,8 @@ json_t *app_job_describe_run(const struct job *job, double seconds)
                                   app_json_integers(tiles, 2), "simd", info->simd, "seconds", seconds);
     if (job->multigrid_seconds > 0)
         json_object_set_new(run, "multigrid_seconds", app_json_real(job->multigrid_seconds));
+    if (job->solving_seconds > 0)
+        json_object_set_new(run, "solving_seconds", app_json_real(job->solving_seconds));
     return run;
 }
 

@@ -35,6 +35,7 @@ struct job {
     struct failure failure;
     double reading_seconds;   /* spent on gauge files */
     double multigrid_seconds; /* that its set-up took, also where another job has made that */
+    double solving_seconds;   /* for a command that does much else */
     json_t *written;          /* unless NULL, gets the path of each file that is written */
     json_t *made_folders;     /* likewise */
     json_t *of_rank;          /* for a command's own members of this rank's entry in `run.by_rank` */

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 56, PHRASE_SIZE = 160 };
+enum { MAX_LIST = 64, MAX_NUMBERS = 3 * MAX_LIST, MAX_SETTINGS = 72, PHRASE_SIZE = 160 };
 
 enum option_type { OPTION_FLAG, OPTION_INTEGER, OPTION_REAL, OPTION_CHOICE, OPTION_TEXT };
 

@@ -45,6 +45,52 @@ static void hadrons_reports_the_settings_that_it_used(void)
     CHECK_TEXT(dump_results(spelled), dump_results(smeared));
 }
 
+#define HEAVY "hadrons " SAMPLE " --action wilson --tolerance 1e-6 --source-times 0,3 "
+
+static void more_correlators_follow_the_usual_ones(void)
+{
+    enum { BASIC = 2 * LATTASK_CHANNELS, AXIAL = BASIC, MIXED = AXIAL + 1, EACH_SINK = BASIC + 16 + 3 };
+    make_sample("4x4x4x4");
+    json_t *point = lattask_json(HEAVY "--kappa 0.04,0.02");
+    json_t *all =
+        lattask_json(HEAVY "--kappa 0.04,0.02 --sink-width 0.7 --stout-steps 0 --point-sink --all-pairs "
+                           "--axial --propagators p");
+    REQUIRE(json_array_size(member(all, "correlators")) == (size_t)2 * EACH_SINK);
+    for (int i = 0; i < BASIC; i++) {
+        json_t *extra = member(all, test_format("correlators/%d", EACH_SINK + i));
+        CHECK_TEXT(text_at(extra, "sink"), "point");
+        json_object_del(extra, "sink");
+        CHECK(json_equal(extra, member(point, test_format("correlators/%d", i))));
+    }
+    CHECK(number_at(all, "correlators/15/values/1") != number_at(point, "correlators/15/values/1"));
+    json_t *mixed = member(all, test_format("correlators/%d", MIXED + LATTASK_PION));
+    CHECK(number_at(mixed, "kappas/1") == 0.02 && !json_object_get(mixed, "kappa"));
+    CHECK(number_at(mixed, "values/1") < number_at(all, "correlators/15/values/1") &&
+          number_at(mixed, "values/1") > number_at(all, "correlators/33/values/1"));
+    CHECK(scratch_has(text_at(all, "solves/1/files/1")) && scratch_has("p/" SAMPLE ".k0.02.t3.scidac"));
+
+    json_t *axial = member(all, test_format("correlators/%d", EACH_SINK + AXIAL));
+    double pcac_mass = 0;
+    for (int source = 0; source < 2; source++)
+        pcac_mass += (number_at(axial, test_format("by_source/%d/1", source)) -
+                      number_at(axial, test_format("by_source/%d/3", source))) /
+                     (8 * number_at(point, test_format("correlators/15/by_source/%d/2", source)));
+    CHECK_TEXT(text_at(axial, "channel"), "axial");
+    CHECK_CLOSE(pcac_mass / number_at(all, "solves/0/pcac_mass"), 1, 1e-12);
+}
+
+/* A twist of 2 on one quark is a whole momentum. */
+static void a_pair_may_differ_in_twist_alone(void)
+{
+    make_sample("4x4x4x4");
+    json_t *all = lattask_json("hadrons " SAMPLE " --action wilson --kappa 0.03,0.03 --twist 0,0,0:0,2,0 "
+                               "--all-pairs --momenta 0,0,0:0,1,0");
+    json_t *mixed = member(all, test_format("correlators/%d", 4 * LATTASK_CHANNELS + 1));
+    CHECK_TEXT(dump_at(mixed, "twists"), "[[0.0,0.0,0.0],[0.0,2.0,0.0]]");
+    CHECK(number_at(mixed, "kappa") == 0.03);
+    CHECK_CLOSE(number_at(mixed, "values/1"), number_at(all, "correlators/19/values/1"), 1e-11);
+}
+
 static void a_kappa_may_repeat_as_a_mass_may(void)
 {
     make_sample("4x4x4x4");
@@ -91,6 +137,9 @@ static void wrong_usage_is_refused(void)
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0:0,1,0,0", "--momenta takes X,Y,Z"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0,1", "--momenta takes X,Y,Z"},
         {"hadrons --action wilson --kappa 0.1 --momenta 1,0,0:1,0,0", "1,0,0 is given twice"},
+        {"hadrons --action wilson --kappa 0.1 --all-pairs", "applies only with two kappas"},
+        {"hadrons --action wilson --kappa 0.1 --point-sink", "applies only with a --sink-width"},
+        {"hadrons --action wilson --kappa 0.1 --channels pion5", "applies only with --action naive"},
         {"hadrons --action wilson --kappa 0.1 --stout-steps 3", "applies only with a --source-width"},
         {"hadrons --action wilson --kappa 0.1 --sink-width 1 --stout-steps 0 --stout-rho 0.1",
          "--stout-steps above 0"},
@@ -129,6 +178,7 @@ static void a_campaign_exports_and_plots_each_channel(void)
 }
 
 TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(hadrons_reports_the_settings_that_it_used),
+           TEST(more_correlators_follow_the_usual_ones), TEST(a_pair_may_differ_in_twist_alone),
            TEST(a_kappa_may_repeat_as_a_mass_may), TEST(a_kappa_past_the_critical_one_is_named),
            TEST(a_failure_names_its_likely_cause), TEST(wrong_usage_is_refused),
            TEST(a_campaign_exports_and_plots_each_channel))

@@ -234,6 +234,8 @@ static void the_planned_memory_holds_and_is_not_much_more(void)
         "pion: {action: clover, kappa: 0.03, tolerance: 1e-4}",
         "hadrons: {action: wilson, kappa: 0.03, tolerance: 1e-4, precision: double}",
         "hadrons: {action: clover, kappa: 0.03, source-width: 1, sink-width: 1, stout-steps: 1}",
+        "hadrons: {action: wilson, kappa: [0.01, 0.02], tolerance: 1e-2, all-pairs: true}",
+        "hadrons: {action: hisq, mass: [4, 5], naik-epsilon: [0, 0.1], channels: [G5-GT], batch: 3}",
         "pion: {action: hisq, mass: 2}}\n- {name: b, pion: {action: hisq, mass: 3, precision: half}",
     };
     make_ensemble("8x8x4x4", 1);

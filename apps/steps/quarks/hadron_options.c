@@ -5,28 +5,63 @@
 
 enum {
     ACTION,
+    MASS,
+    U0,
+    NAIK_EPSILON,
+    CHANNELS,
     KAPPA,
     CSW,
     SOLVER,
+    ALL_PAIRS,
+    AXIAL,
     MOMENTA,
+    SOURCE,
+    SOURCE_SITE,
+    HITS,
+    SEED,
+    BATCH,
     SOURCE_WIDTH,
     SINK_WIDTH,
+    POINT_SINK,
     GAUSSIAN_STEPS,
     STOUT_STEPS,
     STOUT_RHO,
+    PROPAGATORS,
+    BITS,
     OPTION_COUNT
 };
-enum { WILSON, CLOVER };
+enum { WILSON = LATTASK_HISQ + 1, CLOVER };
 
-static const char *const action_names[] = {[WILSON] = "wilson", [CLOVER] = "clover", NULL};
+static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "wilson", [CLOVER] = "clover",
+                                           NULL};
+static const char *const source_names[] = {
+    [LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", [LATTASK_CORNER_WALL] = "corner-wall", NULL};
 
-#define WIDTH_OPTION .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0"
+#define FOR_STAGGERED .depends_on = &options[ACTION], .only_for = (1U << WILSON) - 1
+#define FOR_WILSON .depends_on = &options[ACTION], .only_for = 1U << WILSON | 1U << CLOVER
+#define FOR_RANDOM_WALL .depends_on = &options[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL
+#define WILSON_FLAG .type = OPTION_FLAG, FOR_WILSON, .is_addition = true
+#define WIDTH_OPTION                                                                                         \
+    .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0", FOR_WILSON
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [ACTION] = {ACTION_OPTION, .choices = action_names},
-    [KAPPA] = {KAPPA_OPTION},
+    [MASS] = {MASS_OPTION, FOR_STAGGERED},
+    [U0] = {U0_OPTION(&options[ACTION])},
+    [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
+    [CHANNELS] = {.name = "channels",
+                  .type = OPTION_TEXT,
+                  .placeholder = "C[,C...]",
+                  .separator = ',',
+                  .required = true,
+                  FOR_STAGGERED,
+                  .help = "labels such as G5-G5X, MILC's names such as pion5 or rhox, SOURCE/SINK of two, "
+                          "all-pions for the 16 tastes, or nucleon"},
+    [KAPPA] = {KAPPA_OPTION, FOR_WILSON},
     [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
-    [SOLVER] = {SOLVER_OPTION},
+    [SOLVER] = {SOLVER_OPTION, FOR_WILSON},
+    [ALL_PAIRS] = {.name = "all-pairs", WILSON_FLAG, .help = "also the mesons of each pair of kappas"},
+    [AXIAL] = {.name = "axial", WILSON_FLAG, .help = "also the axial current's correlator with the pion"},
     [MOMENTA] = {.name = "momenta",
                  .type = OPTION_INTEGER,
                  .placeholder = "X,Y,Z[:X,Y,Z...]",
@@ -39,15 +74,62 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                  .max = LATTASK_MAX_EXTENT,
                  .fallback = "0,0,0",
                  .help = "in units of 2 pi over the extents"},
+    [SOURCE] = {.name = "source",
+                .type = OPTION_CHOICE,
+                .choices = source_names,
+                .fallback = "point",
+                FOR_STAGGERED,
+                .help = "a wall is random; a corner wall needs a fixed gauge"},
+    [SOURCE_SITE] = {.name = "source-site",
+                     .type = OPTION_INTEGER,
+                     .placeholder = "X,Y,Z",
+                     .separator = ',',
+                     .fewest = 3,
+                     .most = 3,
+                     .min = 0,
+                     .max = LATTASK_MAX_EXTENT - 1,
+                     .fallback = "0,0,0",
+                     .depends_on = &options[SOURCE],
+                     .only_for = 1U << LATTASK_POINT | 1U << LATTASK_CORNER_WALL,
+                     .is_addition = true,
+                     .help = "of the point, or of one corner"},
+    [HITS] = {.name = "hits",
+              .type = OPTION_INTEGER,
+              .placeholder = "N",
+              .min = 1,
+              .max = LATTASK_MAX_HITS,
+              .fallback = "1",
+              FOR_RANDOM_WALL,
+              .help = "walls on each slice"},
+    [SEED] = {.name = "seed",
+              .type = OPTION_INTEGER,
+              .placeholder = "S",
+              .min = 0,
+              .max = INFINITY,
+              .fallback = "1",
+              FOR_RANDOM_WALL,
+              .may_vary = true,
+              .help = "of the noise; give each gauge field its own"},
+    [BATCH] = {.name = "batch",
+               .type = OPTION_INTEGER,
+               .placeholder = "N",
+               .min = 1,
+               .max = LATTASK_MAX_BATCH,
+               .fallback = "12",
+               FOR_STAGGERED,
+               .spares_result = true,
+               .help = "vectors solved at once, in whole sources: fewer take less memory"},
     [SOURCE_WIDTH] = {.name = "source-width",
                       WIDTH_OPTION,
                       .help = "of Gaussian smearing at the source; 0 is a point"},
     [SINK_WIDTH] = {.name = "sink-width", WIDTH_OPTION, .help = "the same at the sink"},
+    [POINT_SINK] = {.name = "point-sink", WILSON_FLAG, .help = "also all correlators without that"},
     [GAUSSIAN_STEPS] = {.name = "gaussian-steps",
                         .type = OPTION_INTEGER,
                         .placeholder = "N",
                         .min = 1,
                         .max = LATTASK_MAX_GAUSSIAN_STEPS,
+                        FOR_WILSON,
                         .help = "of each of those, if not twice its width squared"},
     [STOUT_STEPS] = {.name = "stout-steps",
                      .type = OPTION_INTEGER,
@@ -55,6 +137,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                      .min = 0,
                      .max = 10000,
                      .fallback = "10",
+                     FOR_WILSON,
                      .help = "of 3D stout on the links that those use"},
     [STOUT_RHO] = {.name = "stout-rho",
                    .type = OPTION_REAL,
@@ -62,7 +145,17 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .min = 0,
                    .max = 1,
                    .fallback = "0.1",
+                   FOR_WILSON,
                    .help = "the staples' weight in that"},
+    [PROPAGATORS] = {.name = "propagators",
+                     .type = OPTION_TEXT,
+                     .placeholder = "DIR",
+                     .output = OUTPUT_FOLDER,
+                     FOR_WILSON,
+                     .is_addition = true,
+                     .help = "save each kappa and source there as a SciDAC file"},
+    [BITS] = {BITS_OPTION, .needs = &options[PROPAGATORS], .fallback = "64",
+              .help = "per number of a saved propagator"},
 };
 
 const struct option_group app_hadron_options = {"Quarks and hadrons", options};
@@ -71,8 +164,8 @@ static bool plan_momenta(struct job *job, struct hadron_plan *plan)
 {
     const int count = app_setting(&job->settings, &options[MOMENTA])->count;
     app_job_integers(job, &options[MOMENTA], plan->momenta);
-    plan->hadrons.momenta = plan->momenta;
-    plan->hadrons.momentum_count = count / 3;
+    plan->hadrons.momenta = plan->staggered.momenta = plan->momenta;
+    plan->hadrons.momentum_count = plan->staggered.momentum_count = count / 3;
     for (const int *p = plan->momenta; p < plan->momenta + count; p += 3)
         for (const int *earlier = plan->momenta; earlier < p; earlier += 3)
             if (memcmp(earlier, p, 3 * sizeof *p) == 0)
@@ -104,12 +197,62 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
                      ceil(1.5 * width * width));
 }
 
+static bool plan_wilson(struct job *job, struct hadron_plan *plan)
+{
+    plan->all_pairs = app_job_given(job, &options[ALL_PAIRS]);
+    plan->axial = app_job_given(job, &options[AXIAL]);
+    plan->point_sink = app_job_given(job, &options[POINT_SINK]);
+    plan->folder = app_job_text(job, &options[PROPAGATORS]);
+    plan->bits = app_job_integer(job, &options[BITS]);
+    if (plan->all_pairs && plan->quarks.count == 1)
+        return MISUSE_OF(&job->failure, &options[ALL_PAIRS], " applies only with two kappas or more");
+    return plan_smearing(job, plan) &&
+           (!plan->point_sink || plan->hadrons.sink_width > 0 ||
+            MISUSE_OF(&job->failure, &options[POINT_SINK], " applies only with a --sink-width"));
+}
+
+static bool plan_staggered(struct job *job, struct hadron_plan *plan)
+{
+    lattask_staggered_hadron_options *const hadrons = &plan->staggered;
+    if (!app_read_channels(job, &options[CHANNELS], &plan->channels))
+        return false;
+    hadrons->mesons = plan->channels.mesons;
+    hadrons->meson_count = plan->channels.meson_count;
+    hadrons->nucleon = plan->channels.has_nucleon;
+    hadrons->source = (lattask_source_kind)app_job_integer(job, &options[SOURCE]);
+    hadrons->time_count = plan->quarks.time_count;
+    hadrons->times = plan->quarks.times;
+    hadrons->hits = app_job_integer(job, &options[HITS]);
+    hadrons->seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    hadrons->batch = app_job_integer(job, &options[BATCH]);
+    return !hadrons->nucleon || hadrons->source != LATTASK_RANDOM_WALL ||
+           MISUSE_OF(&job->failure, &options[CHANNELS],
+                     ": the nucleon needs --source point or corner-wall, since a random wall is one vector");
+}
+
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
 {
     static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
-    *plan = (struct hadron_plan){.hadrons = LATTASK_HADRON_OPTIONS,
+    static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
+                                                       &options[NAIK_EPSILON]};
+    *plan = (struct hadron_plan){.staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
+                                 .hadrons = LATTASK_HADRON_OPTIONS,
                                  .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    return app_quark_plan(job, &wilson, &plan->quarks) && plan_momenta(job, plan) && plan_smearing(job, plan);
+    app_job_integers(job, &options[SOURCE_SITE], plan->hadrons.site);
+    app_job_integers(job, &options[SOURCE_SITE], plan->staggered.site);
+    return app_quark_plan(job, &wilson, &plan->quarks) &&
+           app_quark_plan_staggered(job, &staggered, &plan->quarks) && plan_momenta(job, plan) &&
+           (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
+}
+
+bool app_hadron_check_sources(struct job *job, const struct hadron_plan *plan)
+{
+    const int *const dims = lattask_lattice_dims(job->lattice), *const site = plan->hadrons.site;
+    for (int mu = 0; mu < 3; mu++)
+        if (site[mu] >= dims[mu])
+            return MISUSE_OF(&job->failure, &options[SOURCE_SITE], ": %c = %d is outside the field, 0 to %d",
+                             "xyz"[mu], site[mu], dims[mu] - 1);
+    return app_quark_check_times(job, &plan->quarks);
 }
 
 static int gaussian_steps(const struct hadron_plan *plan, double width)
@@ -134,9 +277,28 @@ void app_hadron_complete_recipe(struct job *job, json_t *parameters)
 {
     struct hadron_plan plan;
     app_hadron_plan(job, &plan);
-    app_parameter_set(parameters, app_link_reals_option, json_integer(plan.quarks.wilson.link_reals));
-    describe_smearing(&plan, parameters);
-    app_multigrid_complete_recipe(job, &plan.quarks, parameters);
+    const struct quark_plan *const quarks = &plan.quarks;
+    app_parameter_set(parameters, app_link_reals_option,
+                      json_integer(quarks->is_wilson ? quarks->wilson.link_reals : quarks->links.link_reals));
+    if (quarks->is_wilson)
+        describe_smearing(&plan, parameters);
+    if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
+        app_parameter_set(parameters, &options[NAIK_EPSILON],
+                          app_json_reals(quarks->naik_epsilons, quarks->count));
+    app_parameters_keep_given(parameters, &app_deflation_options, job);
+    app_multigrid_complete_recipe(job, quarks, parameters);
+}
+
+static void describe_staggered(const struct hadron_plan *plan, json_t *report)
+{
+    const lattask_staggered_options *const links = &plan->quarks.links;
+    if (links->action == LATTASK_ASQTAD)
+        json_object_set_new(report, "u0", json_real(links->u0));
+    json_object_set_new(report, "link_reals", json_integer(links->link_reals));
+    json_object_set_new(report, "source", json_string(source_names[plan->staggered.source]));
+    if (plan->staggered.source == LATTASK_RANDOM_WALL)
+        json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->staggered.hits, "seed",
+                                                 (json_int_t)plan->staggered.seed));
 }
 
 json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan)
@@ -145,6 +307,8 @@ json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *pla
         json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
                   action_names[app_job_integer(job, &options[ACTION])]);
     app_quark_describe(&plan->quarks, report);
-    describe_smearing(plan, report);
+    (plan->quarks.is_wilson ? describe_smearing : describe_staggered)(plan, report);
+    if (app_job_given(job, &options[SOURCE_SITE]))
+        json_object_set_new(report, "source_site", app_json_integers(plan->hadrons.site, 3));
     return report;
 }

@@ -2,6 +2,7 @@
 #ifndef APP_STEPS_QUARKS_HADRON_OPTIONS_H
 #define APP_STEPS_QUARKS_HADRON_OPTIONS_H
 
+#include "hadron_channels.h"
 #include "quark_options.h"
 
 extern const struct option_group app_hadron_options;
@@ -9,13 +10,25 @@ extern const struct option_group app_hadron_options;
 struct hadron_plan {
     struct quark_plan quarks;
     int momenta[MAX_NUMBERS];
-    lattask_hadron_options hadrons; /* points into the plan, and lacks the time and the gauge field */
+
+    /* For staggered quarks */
+    struct channels channels;
+    lattask_staggered_hadron_options staggered; /* points into the plan, and lacks the gauge field */
+
+    /* For Wilson quarks */
+    lattask_hadron_options hadrons; /* likewise, and lacks the time too */
     lattask_smear_options links;    /* for the Gaussian smearing */
     int stout_steps;
+    bool all_pairs, axial, point_sink;
+    const char *folder; /* for propagators; NULL where none are wanted */
+    int bits;
 };
 
 /* Finds wrong usage. */
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan);
+
+/* Finds what only the job's lattice shows. */
+bool app_hadron_check_sources(struct job *job, const struct hadron_plan *plan);
 
 /* As a `step_kind`'s. */
 void app_hadron_complete_recipe(struct job *job, json_t *parameters);

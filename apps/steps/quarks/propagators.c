@@ -41,13 +41,13 @@ bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
 }
 
 /* The file describes itself with the report's settings, as JSON. */
-lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan, int mass, int source,
-                                   const lattask_propagator *propagator)
+lattask_status app_propagator_save_with(struct job *job, const struct pion_plan *plan, int mass, int source,
+                                        const lattask_propagator *propagator, json_t *description)
 {
     char path[PATH_MAX];
     app_propagator_path(path, plan, mass, source);
     json_t *const settings = app_json_stored(INFO_SCHEMA);
-    json_object_update_new(settings, app_pion_describe(job, plan));
+    json_object_update_new(settings, description);
     json_object_del(settings, "source_times");
     json_object_del(settings, "hits");
     json_object_set_new(settings, app_quark_key(&plan->quarks), json_real(plan->quarks.masses[mass]));
@@ -66,4 +66,10 @@ lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan
     free(info);
     json_decref(settings);
     return status;
+}
+
+lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan, int mass, int source,
+                                   const lattask_propagator *propagator)
+{
+    return app_propagator_save_with(job, plan, mass, source, propagator, app_pion_describe(job, plan));
 }

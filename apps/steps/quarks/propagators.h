@@ -1,4 +1,4 @@
-/* The files in which `lattask pion` saves propagators, one for each mass and source. */
+/* The files in which `lattask pion` and `lattask hadrons` save propagators, one for each mass and source. */
 #ifndef APP_STEPS_QUARKS_PROPAGATORS_H
 #define APP_STEPS_QUARKS_PROPAGATORS_H
 
@@ -14,5 +14,9 @@ bool app_propagators_prepare(struct job *job, const struct pion_plan *plan);
 
 lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan, int mass, int source,
                                    const lattask_propagator *propagator);
+
+/* The same with the description of another command's report, which it takes. */
+lattask_status app_propagator_save_with(struct job *job, const struct pion_plan *plan, int mass, int source,
+                                        const lattask_propagator *propagator, json_t *description);
 
 #endif

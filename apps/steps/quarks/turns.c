@@ -28,6 +28,7 @@ struct rota {
     struct job *job;
     const struct quark_plan *plan;
     struct inputs *inputs;
+    bool keeps_field;
     int count, first;
     lattask_mass_group groups[MAX_LIST];
 };
@@ -59,7 +60,7 @@ static struct input *pairs_of(const struct rota *rota, int turn)
 static void *get_operator(const struct rota *rota, int turn)
 {
     void *const dirac = app_input_get(rota->job, operator_of(rota, turn));
-    if (turn == rota->count - 1)
+    if (turn == rota->count - 1 && !rota->keeps_field)
         app_input_drop(&rota->inputs->each[FIELD]);
     return dirac;
 }
@@ -132,6 +133,24 @@ bool app_take_turns(struct job *job, const struct quark_plan *plan, struct input
     return done;
 }
 
+bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
+                            joint_work *work, void *context, json_t *report)
+{
+    struct rota rota = {job, plan, inputs, .keeps_field = true};
+    draw_up(&rota);
+    struct turn turns[MAX_LIST];
+    lattask_eigenpairs *stored = NULL;
+    bool done = !plan->deflation.path || read_modes(&rota, &stored);
+    for (int number = 0; done && number < rota.count; number++) {
+        done = begin_turn(&rota, number, stored, &turns[number]);
+        if (done && turns[number].modes)
+            app_note_deflation(job, turns[number].modes, turns[number].group, report);
+    }
+    done = done && work(context, turns, rota.count);
+    lattask_eigenpairs_free(stored);
+    return done;
+}
+
 /* Gives the first turn its modes, and says what getting them takes. A file that will not do counts for
  * nothing: that is for the step's `check_inputs` to say, and a step that has finished needs its file no more.
  */
@@ -178,5 +197,32 @@ bool app_estimate_turns(struct job *job, const struct quark_plan *plan, struct i
         cost->seconds += whole.seconds;
         stored_bytes += plan->deflation.path ? getting.kept_bytes : 0;
     }
+    return true;
+}
+
+bool app_estimate_turns_at_once(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
+                                joint_estimate *estimate, const void *context, lattask_cost *cost)
+{
+    struct rota rota = {job, plan, .inputs = inputs};
+    draw_up(&rota);
+    struct planned_turn turns[MAX_LIST];
+    for (int number = 0; number < rota.count; number++)
+        turns[number] =
+            (struct planned_turn){&rota.groups[group_of(&rota, number)], .dirac = operator_of(&rota, number)};
+    lattask_cost getting = {0};
+    if (!estimate_modes(&rota, turns, &getting) || !estimate(job, context, turns, rota.count, cost))
+        return false;
+    app_add_cost_of_pairs(operator_of(&rota, 0), getting, cost);
+    const double copies = cost->kept_bytes / rota.count;
+    for (int number = rota.count - 1; number >= 0; number--) {
+        struct input *const dirac = operator_of(&rota, number);
+        lattask_cost making;
+        if (!app_input_estimate(job, dirac, &making))
+            return false;
+        dirac->added_bytes = dirac->source ? 0 : copies;
+        cost->bytes -= dirac->added_bytes;
+        *cost = app_cost_with_input(making, *cost);
+    }
+    cost->kept_bytes = 0;
     return true;
 }

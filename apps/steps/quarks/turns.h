@@ -22,6 +22,12 @@ typedef bool turn_work(void *context, const struct turn *turn);
 bool app_take_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs, turn_work *work,
                     void *context, json_t *report);
 
+/* The same for work that needs all operators at once, and the field too. */
+typedef bool joint_work(void *context, const struct turn *turns, int count);
+
+bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
+                            joint_work *work, void *context, json_t *report);
+
 /* A turn, as far as an estimate knows it. */
 struct planned_turn {
     const lattask_mass_group *group;
@@ -36,5 +42,12 @@ typedef bool turn_estimate(struct job *job, const void *context, const struct pl
 
 bool app_estimate_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
                         turn_estimate *estimate, const void *context, lattask_cost *cost);
+
+/* Likewise, with the kept bytes of all the operators together. */
+typedef bool joint_estimate(struct job *job, const void *context, const struct planned_turn *turns, int count,
+                            lattask_cost *cost);
+
+bool app_estimate_turns_at_once(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
+                                joint_estimate *estimate, const void *context, lattask_cost *cost);
 
 #endif

@@ -1,0 +1,192 @@
+#include "hadron_entries.h"
+
+#include "multigrid.h"
+#include "solves.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REAL, IMAGINARY, PARTS };
+
+double *app_new_correlators(struct job *job, double count)
+{
+    const double numbers = count * PARTS * lattask_lattice_dims(job->lattice)[3];
+    double *const room = calloc((size_t)numbers + 1, sizeof *room);
+    if (!room)
+        app_failure_set(&job->failure, STATUS_FAILED, "out of memory: the correlators need %.0f bytes",
+                        numbers * sizeof *room);
+    return room;
+}
+
+/* Adds each source's values to `mean`, and returns them all as a new array. */
+static json_t *take_part(struct by_source correlators, int part, double *mean)
+{
+    json_t *const each = json_array();
+    for (int source = 0; source < correlators.sources; source++) {
+        double values[LATTASK_MAX_EXTENT];
+        for (ptrdiff_t t = 0; t < correlators.extent; t++) {
+            values[t] = correlators.first[source * correlators.stride + PARTS * t + part];
+            mean[t] += values[t];
+        }
+        json_array_append_new(each, app_json_reals(values, correlators.extent));
+    }
+    for (int t = 0; t < correlators.extent; t++)
+        mean[t] /= correlators.sources;
+    return each;
+}
+
+void app_enter_values(json_t *entry, struct by_source correlators, struct decay decay)
+{
+    const int extent = correlators.extent;
+    double means[PARTS][LATTASK_MAX_EXTENT] = {0}, masses[LATTASK_MAX_EXTENT];
+    json_t *const reals = take_part(correlators, REAL, means[REAL]);
+    json_t *const imaginaries = take_part(correlators, IMAGINARY, means[IMAGINARY]);
+    for (int t = 0; t < extent; t++)
+        masses[t] = decay.oscillates
+                        ? lattask_staggered_effective_mass(decay.is_one_sided, means[REAL], extent, t)
+                        : lattask_hadron_effective_mass(decay.is_one_sided ? LATTASK_NUCLEON : LATTASK_PION,
+                                                        means[REAL], extent, t);
+    json_object_update_new(entry, json_pack("{s:o, s:o, s:o}", "values", app_json_reals(means[REAL], extent),
+                                            "imaginary", app_json_reals(means[IMAGINARY], extent),
+                                            "effective_mass", app_json_reals(masses, extent)));
+    if (correlators.sources > 1) {
+        json_object_set(entry, "by_source", reals);
+        json_object_set(entry, "imaginary_by_source", imaginaries);
+    }
+    json_decref(reals);
+    json_decref(imaginaries);
+}
+
+/* Entries that agree in these members share a heading. */
+static bool share_heading(const json_t *a, const json_t *b)
+{
+    static const char *const keys[] = {"kappa", "kappas", "masses", "naik_epsilons", "momentum", "sink"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const json_t *const of_a = json_object_get(a, keys[i]), *const of_b = json_object_get(b, keys[i]);
+        if ((of_a || of_b) && !json_equal(of_a, of_b))
+            return false;
+    }
+    for (size_t quark = 0; quark < 2; quark++) {
+        const json_t *const of_a = json_array_get(json_object_get(a, "twists"), quark);
+        const json_t *const of_b = json_array_get(json_object_get(b, "twists"), quark);
+        if ((of_a || of_b) && !json_equal(of_a, of_b))
+            return false;
+    }
+    return true;
+}
+
+static void print_list(const char *before, const json_t *numbers)
+{
+    for (size_t i = 0; i < json_array_size(numbers); i++)
+        printf("%s%.15g", i == 0 ? before : ",", json_number_value(json_array_get(numbers, i)));
+}
+
+static void print_quarks_of(const json_t *entry)
+{
+    const json_t *const twists = json_object_get(entry, "twists");
+    if (json_object_get(entry, "kappa"))
+        printf(", kappa %.15g", app_member_real(entry, "kappa"));
+    print_list(", kappas ", json_object_get(entry, "kappas"));
+    print_list(", masses ", json_object_get(entry, "masses"));
+    for (size_t i = 0; i < json_array_size(twists); i++)
+        print_list(i == 0 ? ", twists " : ":", json_array_get(twists, i));
+    if (json_object_get(entry, "sink"))
+        printf(", %s sink", app_member_text(entry, "sink"));
+}
+
+enum { COLUMN_WIDTH = 16 };
+
+/* As in "pion G5X" or "a0+pion G5T", with the partner second. */
+static void print_particles(const json_t *entry)
+{
+    const char *const steady = app_member_text(entry, "particle"),
+                      *const partner = app_member_text(entry, "partner"),
+                      *const taste = app_member_text(entry, "taste");
+    char words[PHRASE_SIZE] = "";
+    if (strcmp(app_member_text(entry, "channel"), "nucleon") != 0)
+        snprintf(words, sizeof words, "%s%s%s%s%s", steady ? steady : "", partner ? "+" : "",
+                 partner ? partner : "", taste ? " " : "", taste ? taste : "");
+    printf("%*s", COLUMN_WIDTH, words);
+}
+
+/* C(t) of a few channels side by side. */
+static void print_columns(const json_t *correlators, size_t first, size_t end)
+{
+    const json_t *const leader = json_array_get(correlators, first);
+    printf("\n%4s", "t");
+    for (size_t i = first; i < end; i++)
+        printf("%*s", COLUMN_WIDTH, app_member_text(json_array_get(correlators, i), "channel"));
+    if (json_array_size(json_object_get(leader, "masses")) == 2) {
+        printf("\n%4s", "");
+        for (size_t i = first; i < end; i++)
+            print_particles(json_array_get(correlators, i));
+    }
+    for (size_t t = 0; t < json_array_size(json_object_get(leader, "values")); t++) {
+        printf("\n%4zu", t);
+        for (size_t i = first; i < end; i++)
+            printf("%*.7e", COLUMN_WIDTH,
+                   app_json_to_real(
+                       json_array_get(json_object_get(json_array_get(correlators, i), "values"), t)));
+    }
+    putchar('\n');
+}
+
+static void print_entries(const json_t *correlators, size_t first, size_t end, bool names_quarks)
+{
+    enum { COLUMNS = 6 };
+    while (first < end) {
+        const json_t *const leader = json_array_get(correlators, first);
+        size_t last = first + 1;
+        while (last < end && share_heading(leader, json_array_get(correlators, last)))
+            last++;
+        print_list("\nC(t) at momentum ", json_object_get(leader, "momentum"));
+        if (names_quarks)
+            print_quarks_of(leader);
+        for (; first < last; first += COLUMNS)
+            print_columns(correlators, first, first + COLUMNS < last ? first + COLUMNS : last);
+        first = last;
+    }
+}
+
+/* Those that every run on Wilson quarks has, and that stand below their solves. */
+static size_t count_basic_entries(const json_t *correlators)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(correlators); i++) {
+        const json_t *const entry = json_array_get(correlators, i);
+        if (json_object_get(entry, "kappa") && !json_object_get(entry, "sink") &&
+            strcmp(app_member_text(entry, "channel"), "nucleon") == 0)
+            count += LATTASK_CHANNELS;
+    }
+    return count;
+}
+
+static void print_source(const json_t *report)
+{
+    const char *const source = app_member_text(report, "source");
+    app_print_quarks(report, source ? source : "point");
+    print_list("; site ", json_object_get(report, "source_site"));
+    if (json_object_get(report, "hits"))
+        printf("; hits %lld, seed %lld", app_member_integer(report, "hits"),
+               app_member_integer(report, "seed"));
+    if (json_object_get(report, "source_width"))
+        printf("; width %g, and %g at the sink", app_member_real(report, "source_width"),
+               app_member_real(report, "sink_width"));
+    putchar('\n');
+}
+
+void app_print_hadrons(const json_t *report)
+{
+    const json_t *const solves = json_object_get(report, "solves");
+    const json_t *const correlators = json_object_get(report, "correlators");
+    const size_t basic = count_basic_entries(correlators), each = basic / json_array_size(solves);
+    print_source(report);
+    app_print_deflation(report);
+    app_print_multigrid(report);
+    for (size_t i = 0; i < json_array_size(solves); i++) {
+        app_print_solve(json_array_get(solves, i));
+        print_entries(correlators, i * each, (i + 1) * each, false);
+    }
+    print_entries(correlators, basic, json_array_size(correlators), true);
+}
