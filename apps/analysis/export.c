@@ -32,6 +32,22 @@ static bool has_lone_nan(const struct table *table, const struct series *series)
     return false;
 }
 
+/* A line for each layer. */
+static void print_row(FILE *file, const char *step, const struct series *series, size_t row, bool is_comment)
+{
+    const double *value = app_series_row(series, row);
+    for (size_t layer = 0; layer < series->layers; layer++) {
+        fputs(is_comment ? "\n# " : "\n", file);
+        print_word(file, step);
+        fputc('/', file);
+        print_word(file, series->name);
+        if (series->kind == SERIES_LOOPS)
+            fprintf(file, ".r%zu", layer + 1);
+        for (size_t i = 0; i < series->width; i++, value++)
+            fprintf(file, isnan(*value) ? " nan" : " %.16e", *value);
+    }
+}
+
 /* gvar pairs the rows of two tags by their order, so a configuration that some step lacks is a comment in
  * all. */
 static void print_rows(FILE *file, const struct exports *exports, const struct table *table)
@@ -44,15 +60,9 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
         const bool is_complete = app_member_integer(exports->step_counts, name) == exports->steps;
         fputs("# ", file);
         print_word(file, name);
-        for (const struct series *series = table->series; series < table->series + table->count; series++) {
-            fputs(!is_complete || hidden[series - table->series] ? "\n# " : "\n", file);
-            print_word(file, table->step);
-            fputc('/', file);
-            print_word(file, series->name);
-            for (const double *value = app_series_row(series, row); value < app_series_row(series, row + 1);
-                 value++)
-                fprintf(file, isnan(*value) ? " nan" : " %.16e", *value);
-        }
+        for (size_t i = 0; i < table->count; i++)
+            if (table->series[i].kind != SERIES_BY_SOURCE)
+                print_row(file, table->step, &table->series[i], row, !is_complete || hidden[i]);
         fputc('\n', file);
     }
     free(hidden);

@@ -208,7 +208,7 @@ json_t *app_summarize(const struct table *table, size_t bin)
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
         if (series->kind == SERIES_CORRELATOR)
             json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
-        else if (series->kind != SERIES_IMAGINARY && series->kind != SERIES_SPECTRUM &&
+        else if ((series->kind == SERIES_NUMBER || series->kind == SERIES_HISTORY) &&
                  strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
                  strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
             json_object_set_new(means, series->name, summarize_number(table, series, bin));

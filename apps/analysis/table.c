@@ -2,7 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
-#include "steps/quarks/label.h"
+#include "names.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
 #include "workflow/warnings.h"
@@ -16,20 +16,25 @@ const struct series *app_table_series(const struct table *table, const char *nam
     return place ? &table->series[json_integer_value(place)] : NULL;
 }
 
-static void widen(struct series *series, size_t rows, size_t columns)
+static void widen(struct series *series, size_t rows, size_t layers, size_t width)
 {
-    double *const values = app_new(rows * columns, sizeof *values);
+    double *const values = app_new(rows * layers * width, sizeof *values), *next = values;
     for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++)
-            values[row * columns + column] =
-                column < series->columns ? app_series_row(series, row)[column] : (double)NAN;
+        for (size_t layer = 0; layer < layers; layer++)
+            for (size_t i = 0; i < width; i++)
+                *next++ = layer < series->layers && i < series->width
+                              ? app_series_row(series, row)[layer * series->width + i]
+                              : (double)NAN;
     free(series->values);
     series->values = values;
-    series->columns = columns;
+    series->layers = layers;
+    series->width = width;
+    series->columns = layers * width;
 }
 
-/* The series, which the table's newest row can give so many columns. */
-static struct series *series_for(struct table *table, const char *name, enum series_kind kind, size_t columns)
+/* The series, which the table's newest row can give a matrix of this size. */
+static struct series *layers_for(struct table *table, const char *name, enum series_kind kind, size_t layers,
+                                 size_t width)
 {
     struct series *series = (struct series *)app_table_series(table, name);
     if (!series) {
@@ -38,9 +43,15 @@ static struct series *series_for(struct table *table, const char *name, enum ser
         series = &table->series[table->count++];
         *series = (struct series){app_format("%s", name), kind, .attributes = json_object()};
     }
-    if (columns > series->columns)
-        widen(series, table->room, columns);
+    if (layers > series->layers || width > series->width)
+        widen(series, table->room, layers > series->layers ? layers : series->layers,
+              width > series->width ? width : series->width);
     return series;
+}
+
+static struct series *series_for(struct table *table, const char *name, enum series_kind kind, size_t columns)
+{
+    return layers_for(table, name, kind, 1, columns);
 }
 
 static void set(const struct table *table, struct series *series, size_t column, const json_t *number)
@@ -48,14 +59,41 @@ static void set(const struct table *table, struct series *series, size_t column,
     series->values[table->rows * series->columns + column] = app_json_to_real(number);
 }
 
+/* What is no array is its own only item. */
+static const json_t *item_of(const json_t *value, size_t index)
+{
+    return json_is_array(value) ? json_array_get(value, index) : value;
+}
+
+/* Of a number, an array, or an array of arrays. NULL where that is missing or empty. */
+static struct series *add(struct table *table, const char *name, enum series_kind kind, const json_t *value)
+{
+    const bool is_matrix = json_is_array(json_array_get(value, 0));
+    const json_t *const first = is_matrix ? json_array_get(value, 0) : value;
+    const size_t layers = is_matrix ? json_array_size(value) : 1;
+    const size_t width = json_is_array(first) ? json_array_size(first) : first != NULL;
+    if (width == 0)
+        return NULL;
+    struct series *const series = layers_for(table, name, kind, layers, width);
+    for (size_t layer = 0; layer < layers; layer++)
+        for (size_t i = 0; i < width; i++)
+            set(table, series, layer * series->width + i,
+                item_of(is_matrix ? json_array_get(value, layer) : value, i));
+    return series;
+}
+
 static void add_numbers(struct table *table, const json_t *result)
 {
     static const char *const keys[] = {"plaq_spatial", "plaq_temporal", "link_trace", "polyakov_re",
                                        "polyakov_im",  "E_plaq",        "E_clover",   "Q",
-                                       "E_5loop",      "Q_5loop",       "t0",         "w0"};
+                                       "E_5loop",      "Q_5loop",       "t0",         "w0",
+                                       "plaquette",    "rectangle",     "parallelogram"};
+    static const char *const of_fixing[] = {"functional", "theta", "theta_start", "worst_slice_theta",
+                                            "iterations"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (json_object_get(result, keys[i]))
-            set(table, series_for(table, keys[i], SERIES_NUMBER, 1), 0, json_object_get(result, keys[i]));
+        add(table, keys[i], SERIES_NUMBER, json_object_get(result, keys[i]));
+    for (size_t i = 0; json_object_get(result, "functional") && i < sizeof of_fixing / sizeof *of_fixing; i++)
+        add(table, of_fixing[i], SERIES_NUMBER, json_object_get(result, of_fixing[i]));
 }
 
 static void add_history(struct table *table, const json_t *history)
@@ -76,60 +114,85 @@ static void add_history(struct table *table, const json_t *history)
     }
 }
 
-static void add_spectrum(struct table *table, const json_t *eigenvalues)
-{
-    const size_t count = json_array_size(eigenvalues);
-    for (size_t i = 0; i < count; i++)
-        set(table, series_for(table, "eigenvalues", SERIES_SPECTRUM, count), i,
-            json_array_get(eigenvalues, i));
-}
+/* An entry of a result's list, with what its datasets share. */
+struct entry {
+    const json_t *members;
+    char *name;
+    json_t *attributes;
+};
 
-/* For free(): the name of a correlator or a solve. */
-static char *name_of(const json_t *entry, const char *suffix)
+static void add_part(struct table *table, const struct entry *entry, const char *suffix, enum series_kind kind,
+                     const json_t *value)
 {
-    const json_t *const momentum = json_object_get(entry, "momentum");
-    const char *const channel = app_member_text(entry, "channel");
-    const bool is_wilson = json_object_get(entry, "kappa") != NULL;
-    char *const quark = app_quark_label(is_wilson, app_member_real(entry, is_wilson ? "kappa" : "mass"),
-                                        json_number_value(json_object_get(entry, "naik_epsilon")));
-    char *const name = channel ? app_format("%s.%s.p%lld_%lld_%lld%s", quark, channel,
-                                            json_integer_value(json_array_get(momentum, 0)),
-                                            json_integer_value(json_array_get(momentum, 1)),
-                                            json_integer_value(json_array_get(momentum, 2)), suffix)
-                               : app_format("%s%s", quark, suffix);
-    free(quark);
-    return name;
-}
-
-static void add_correlator(struct table *table, const json_t *correlator, enum series_kind kind)
-{
-    static const char *const keys[] = {"mass", "naik_epsilon", "kappa", "channel", "momentum"};
-    const json_t *const values =
-        json_object_get(correlator, kind == SERIES_IMAGINARY ? "imaginary" : "values");
-    if (json_array_size(values) == 0)
-        return;
-    char *const name = name_of(correlator, kind == SERIES_IMAGINARY ? ".im" : "");
-    struct series *const series = series_for(table, name, kind, json_array_size(values));
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (json_object_get(correlator, keys[i]))
-            json_object_set(series->attributes, keys[i], json_object_get(correlator, keys[i]));
-    for (size_t t = 0; t < json_array_size(values); t++)
-        set(table, series, t, json_array_get(values, t));
+    char *const name = app_format("%s%s", entry->name, suffix);
+    const struct series *const series = add(table, name, kind, value);
+    if (series && json_object_size(series->attributes) == 0)
+        json_object_update(series->attributes, entry->attributes);
     free(name);
 }
 
-static void add_pcac_masses(struct table *table, const json_t *solves)
+/* `pion` lists its sources as objects. */
+static void add_sources(struct table *table, const struct entry *entry)
 {
-    for (size_t i = 0; i < json_array_size(solves); i++) {
-        const json_t *const solve = json_array_get(solves, i);
-        if (!json_object_get(solve, "pcac_mass"))
-            continue;
-        char *const name = name_of(solve, ".pcac_mass");
-        struct series *const series = series_for(table, name, SERIES_NUMBER, 1);
-        json_object_set(series->attributes, "kappa", json_object_get(solve, "kappa"));
-        set(table, series, 0, json_object_get(solve, "pcac_mass"));
+    const json_t *const sources = json_object_get(entry->members, "sources");
+    json_t *const values = json_array();
+    for (size_t i = 0; json_array_size(sources) > 1 && i < json_array_size(sources); i++)
+        json_array_append(values, json_object_get(json_array_get(sources, i), "values"));
+    const json_t *const listed = json_object_get(entry->members, "by_source");
+    add_part(table, entry, ".by_source", SERIES_BY_SOURCE, listed ? listed : values);
+    add_part(table, entry, ".im.by_source", SERIES_BY_SOURCE,
+             json_object_get(entry->members, "imaginary_by_source"));
+    json_decref(values);
+}
+
+static void add_correlator(struct table *table, const struct entry *entry)
+{
+    static const char *const keys[] = {"particle", "partner", "taste"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (json_object_get(entry->members, keys[i]))
+            json_object_set(entry->attributes, keys[i], json_object_get(entry->members, keys[i]));
+    add_part(table, entry, "", SERIES_CORRELATOR, json_object_get(entry->members, "values"));
+    add_part(table, entry, ".im", SERIES_IMAGINARY, json_object_get(entry->members, "imaginary"));
+    add_sources(table, entry);
+}
+
+static void add_condensate(struct table *table, const struct entry *entry)
+{
+    add_part(table, entry, ".condensate", SERIES_NUMBER, json_object_get(entry->members, "value"));
+    add_part(table, entry, ".condensate.error", SERIES_NOISE, json_object_get(entry->members, "error"));
+}
+
+static void add_pcac_mass(struct table *table, const struct entry *entry)
+{
+    add_part(table, entry, ".pcac_mass", SERIES_NUMBER, json_object_get(entry->members, "pcac_mass"));
+}
+
+/* For free(): a name that no other entry in `taken` has. Masses may differ beyond a name's digits. */
+static char *claim_name(json_t *taken, const json_t *members, json_t *identity)
+{
+    char *name = app_entry_name(members);
+    while (json_object_get(taken, name) && !json_equal(json_object_get(taken, name), identity)) {
+        char *const longer = app_format("%s~", name);
         free(name);
+        name = longer;
     }
+    json_object_set_new(taken, name, json_copy(identity));
+    return name;
+}
+
+static void add_entries(struct table *table, const json_t *list,
+                        void (*add_entry)(struct table *, const struct entry *))
+{
+    json_t *const taken = json_object();
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *const members = json_array_get(list, i);
+        json_t *const identity = app_entry_identity(members);
+        const struct entry entry = {members, claim_name(taken, members, identity), identity};
+        add_entry(table, &entry);
+        free(entry.name);
+        json_decref(identity);
+    }
+    json_decref(taken);
 }
 
 static void add_doubts(struct table *table, json_t *configuration, const json_t *solves)
@@ -165,13 +228,12 @@ static void add_row(struct table *table, json_t *configuration, const json_t *re
         app_member_text(json_object_get(app_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
     add_doubts(table, configuration, solves);
-    add_pcac_masses(table, solves);
+    add_entries(table, solves, add_pcac_mass);
     add_history(table, json_object_get(result, "history"));
-    add_spectrum(table, json_object_get(result, "eigenvalues"));
-    for (size_t i = 0; i < json_array_size(correlators); i++) {
-        add_correlator(table, json_array_get(correlators, i), SERIES_CORRELATOR);
-        add_correlator(table, json_array_get(correlators, i), SERIES_IMAGINARY);
-    }
+    add(table, "eigenvalues", SERIES_SPECTRUM, json_object_get(result, "eigenvalues"));
+    add(table, "wilson_loops", SERIES_LOOPS, json_object_get(result, "wilson_loops"));
+    add_entries(table, correlators, add_correlator);
+    add_entries(table, json_object_get(result, "condensates"), add_condensate);
     json_array_append(table->configurations, configuration);
     json_array_append_new(table->checksums, json_string(checksum ? checksum : ""));
     json_array_append(table->dims, json_object_get(result, "dims"));

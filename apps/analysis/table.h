@@ -1,7 +1,6 @@
 /* One step's results over a campaign's configurations, as arrays of numbers. They are found by a result's
- * shape, so a new kind of step needs nothing here if it has `correlators`, a `history`, `eigenvalues` or
- * gauge observables.
- */
+ * shape, so a new kind of step needs nothing here if it has `correlators`, a `history`, `eigenvalues`,
+ * `condensates`, `wilson_loops` or gauge observables. */
 #ifndef APP_ANALYSIS_TABLE_H
 #define APP_ANALYSIS_TABLE_H
 
@@ -11,14 +10,24 @@
 
 #define LAST_PREFIX "last_" /* before a history's name, for the number at its end */
 
-enum series_kind { SERIES_NUMBER, SERIES_HISTORY, SERIES_CORRELATOR, SERIES_IMAGINARY, SERIES_SPECTRUM };
+enum series_kind {
+    SERIES_NUMBER,
+    SERIES_NOISE, /* the error of a number on one configuration */
+    SERIES_HISTORY,
+    SERIES_CORRELATOR,
+    SERIES_IMAGINARY,
+    SERIES_SPECTRUM,
+    SERIES_BY_SOURCE, /* with a layer for each source */
+    SERIES_LOOPS      /* with a layer for each distance */
+};
 
 /* A row for each configuration. What one lacks is NaN. */
 struct series {
     char *name;
     enum series_kind kind;
     json_t *attributes;
-    size_t columns;
+    size_t layers, width; /* a row is a matrix, for most kinds of one layer */
+    size_t columns;       /* their product */
     double *values;
 };
 

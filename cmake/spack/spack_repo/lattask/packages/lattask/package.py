@@ -32,6 +32,7 @@ class Lattask(CMakePackage, CudaPackage):
     depends_on("jansson")
     depends_on("libyaml")
     depends_on("hdf5 ~mpi")
+    depends_on("cminpack")
     depends_on("cunit", type="test")
     depends_on("zlib-api", type="test")
 
