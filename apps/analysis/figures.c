@@ -29,7 +29,8 @@ static const json_t *masses_of(const json_t *correlators, size_t i, const char *
 void app_draw_effective_masses(FILE *file, const json_t *correlators)
 {
     const size_t count = json_array_size(correlators);
-    struct plot plot = {file, {"t", EMPTY_RANGE, true}, {"effective mass", EMPTY_RANGE, false}};
+    struct plot plot = {
+        file, {"t", EMPTY_RANGE, .whole = true}, {"effective mass", EMPTY_RANGE, .whole = false}};
     app_range_cover(&plot.x.range, 0);
     for (size_t i = 0; i < count; i++) {
         app_range_cover(&plot.x.range, (double)json_array_size(masses_of(correlators, i, "mean")) - 1);
@@ -65,8 +66,9 @@ static void draw_histogram(FILE *file, const char *name, const json_t *values, s
     for (size_t i = 0; i < json_array_size(values); i++)
         if (isfinite(at(values, i)))
             counts[side + lround(at(values, i) / width)]++;
-    struct plot plot = {
-        file, {name, {-(side + 0.5) * width, (side + 0.5) * width}, true}, {"configurations", {0, 1}, true}};
+    struct plot plot = {file,
+                        {name, {-(side + 0.5) * width, (side + 0.5) * width}, .whole = true},
+                        {"configurations", {0, 1}, .whole = true}};
     for (int bin = 0; bin <= 2 * side; bin++)
         app_range_cover(&plot.y.range, counts[bin]);
     app_plot_begin(&plot, "Histogram of the charge");
@@ -82,7 +84,8 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
     const char *const name = app_member_text(charge, "name");
     const json_t *const values = json_object_get(charge, "history");
     const size_t count = json_array_size(values);
-    struct plot plot = {file, {"configuration", {1, (double)count}, true}, {name, {-1, 1}, true}};
+    struct plot plot = {
+        file, {"configuration", {1, (double)count}, .whole = true}, {name, {-1, 1}, .whole = true}};
     cover(&plot.y.range, values, NULL);
     const struct range range = plot.y.range;
     app_plot_begin(&plot, "History of the charge");
@@ -103,7 +106,8 @@ void app_draw_flow(FILE *file, const json_t *flow, double reference)
                                                                 json_object_get(flow, "individual_t2E");
     const json_t *const means = json_object_get(json_object_get(flow, "t2E"), "mean"),
                         *const errors = json_object_get(json_object_get(flow, "t2E"), "error");
-    struct plot plot = {file, {"flow time t", EMPTY_RANGE, false}, {"t²E", EMPTY_RANGE, false}};
+    struct plot plot = {
+        file, {"flow time t", EMPTY_RANGE, .whole = false}, {"t²E", EMPTY_RANGE, .whole = false}};
     cover(&plot.x.range, times, NULL);
     cover(&plot.y.range, means, errors);
     for (size_t i = 0; i < json_array_size(curves); i++)
@@ -128,7 +132,8 @@ void app_draw_spectrum(FILE *file, const json_t *eigenvalues)
     const json_t *const means = json_object_get(eigenvalues, "mean");
     const json_t *const errors = json_object_get(eigenvalues, "error");
     const size_t count = json_array_size(means), stride = (count + MOST_POINTS - 1) / MOST_POINTS;
-    struct plot plot = {file, {"n", {0, fmax(1, (double)count - 1)}, true}, {"eigenvalue", {0, 0}, false}};
+    struct plot plot = {
+        file, {"n", {0, fmax(1, (double)count - 1)}, .whole = true}, {"eigenvalue", {0, 0}, .whole = false}};
     cover(&plot.y.range, means, errors);
     app_plot_begin(&plot, "The lowest eigenvalues of −D²");
     for (size_t n = 0; n < count; n += stride) {

@@ -2,8 +2,11 @@
 #ifndef APP_ANALYSIS_HTML_H
 #define APP_ANALYSIS_HTML_H
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+
+#define WARNING "<p class=\"warning\"><b>Warning:</b> "
 
 /* Whether lattask has written it. */
 bool app_is_page(const char *path);
@@ -15,5 +18,8 @@ void app_html_end(FILE *file);
  */
 void app_print_html(FILE *file, const char *text);
 void app_print_within(FILE *file, const char *before, const char *text, const char *after);
+
+/* A table's cell, as in 0.5937(12): to two digits of the error. */
+void app_print_estimate(FILE *file, const json_t *mean, const json_t *error);
 
 #endif

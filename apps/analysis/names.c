@@ -29,14 +29,22 @@ static double of_quark(const json_t *entry, const char *list, const char *single
                                         : json_number_value(json_object_get(entry, single));
 }
 
+static bool is_wilson(const json_t *entry)
+{
+    return json_object_get(entry, "kappa") || json_object_get(entry, "kappas");
+}
+
+double app_quark_mass(const json_t *entry, size_t quark)
+{
+    return is_wilson(entry) ? of_quark(entry, "kappas", "kappa", quark)
+                            : of_quark(entry, "masses", "mass", quark);
+}
+
 /* For free(). */
 static char *quark_name(const json_t *entry, size_t quark)
 {
-    const bool is_wilson = json_object_get(entry, "kappa") || json_object_get(entry, "kappas");
-    const double mass =
-        is_wilson ? of_quark(entry, "kappas", "kappa", quark) : of_quark(entry, "masses", "mass", quark);
-    char *const label =
-        app_quark_label(is_wilson, mass, of_quark(entry, "naik_epsilons", "naik_epsilon", quark));
+    char *const label = app_quark_label(is_wilson(entry), app_quark_mass(entry, quark),
+                                        of_quark(entry, "naik_epsilons", "naik_epsilon", quark));
     const json_t *const twist = json_array_get(json_object_get(entry, "twists"), quark);
     if (item(twist, 0) == 0 && item(twist, 1) == 0 && item(twist, 2) == 0)
         return label;
@@ -71,7 +79,8 @@ char *app_quarks_name(const json_t *entry)
 char *app_entry_name(const json_t *entry)
 {
     const json_t *const momentum = json_object_get(entry, "momentum");
-    const char *const channel = app_member_text(entry, "channel"), *const sink = app_member_text(entry, "sink");
+    const char *const channel = app_member_text(entry, "channel"), *const sink =
+                                                                       app_member_text(entry, "sink");
     char *const quarks = app_quarks_name(entry);
     if (!channel)
         return quarks;

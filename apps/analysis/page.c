@@ -2,31 +2,14 @@
 
 #include "cli/json.h"
 #include "figures.h"
+#include "fit/particles.h"
+#include "fit_tables.h"
 #include "html.h"
 #include "plot.h"
-
-#include <lattask/hadrons.h>
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* As in 0.5937(12), to two digits of the error. */
-static void print_estimate(FILE *file, const json_t *mean, const json_t *error)
-{
-    const double value = app_json_to_real(mean), spread = app_json_to_real(error);
-    if (isnan(value)) {
-        fputs("<td>–", file);
-    } else if (!(spread > 1e-12 * fabs(value))) {
-        fprintf(file, "<td>%.6g", value);
-    } else {
-        const double size = floor(log10(fmax(fabs(value), spread))), exponent = fabs(size) > 3 ? size : 0;
-        const double unit = pow(10, exponent), decimals = fmax(0, 1 - floor(log10(spread / unit)));
-        fprintf(file, "<td>%.*f(%.0f)", (int)decimals, value / unit, spread / unit * pow(10, decimals));
-        if (exponent != 0)
-            fprintf(file, "e%.0f", exponent);
-    }
-}
 
 static void print_command(FILE *file, const char *lead, const json_t *recipe)
 {
@@ -70,38 +53,64 @@ static void print_scales(FILE *file, const json_t *flow)
         const json_t *const found = json_object_get(flow, scales[i]);
         fprintf(file, "<tr><td><b>%s of the mean curve</b>", scales[i]);
         if (json_is_number(json_object_get(found, "mean")))
-            print_estimate(file, json_object_get(found, "mean"), json_object_get(found, "error"));
+            app_print_estimate(file, json_object_get(found, "mean"), json_object_get(found, "error"));
         else
             fputs(found ? "<td>not reached" : "<td>needs <code>every: 1</code>", file);
     }
+}
+
+static void print_plaquette(FILE *file, const json_t *summary)
+{
+    const json_t *const plaquette = json_object_get(summary, "plaquette");
+    if (!plaquette)
+        return;
+    fputs("<tr><td>plaquette", file);
+    app_print_estimate(file, json_object_get(plaquette, "mean"), json_object_get(plaquette, "error"));
+    app_print_autocorrelation(file,
+                              json_object_get(json_object_get(summary, "autocorrelations"), "plaquette"));
 }
 
 static void print_means(FILE *file, const json_t *summary)
 {
     json_t *const means = json_object_get(summary, "means");
     const json_t *const charge = json_object_get(summary, "charge");
+    const json_t *const times = json_object_get(summary, "autocorrelations");
     const json_t *const squared = json_object_get(charge, "squared");
     const size_t rows = json_array_size(json_object_get(summary, "configurations"));
     const char *name = NULL;
     const json_t *mean = NULL;
     if (json_object_size(means) == 0)
         return;
-    fprintf(file, "<table><tr><th>%s<th>Mean\n", charge ? "At the step's end" : "Quantity");
+    fprintf(file, "<table><tr><th>%s<th>Mean%s\n", charge ? "At the step's end" : "Quantity",
+            json_object_size(times) > 0 ? "<th>τ<sub>int</sub>" : "");
     if (json_object_get(summary, "flow"))
         print_scales(file, json_object_get(summary, "flow"));
+    print_plaquette(file, summary);
     json_object_foreach (means, name, mean) {
         const size_t count = (size_t)app_member_integer(mean, "count");
         app_print_within(file, "<tr><td>", name, is_scale(name) ? " of each configuration" : "");
         if (count < rows)
             fprintf(file, " <span class=\"quiet\">(reached on %zu of %zu%s)</span>", count, rows,
                     is_scale(name) && count > 0 ? ", and so biased low" : "");
-        print_estimate(file, json_object_get(mean, "mean"), json_object_get(mean, "error"));
+        app_print_estimate(file, json_object_get(mean, "mean"), json_object_get(mean, "error"));
+        app_print_autocorrelation(file, json_object_get(times, name));
     }
     if (charge) {
         app_print_within(file, "<tr><td>", app_member_text(charge, "name"), "²");
-        print_estimate(file, json_object_get(squared, "mean"), json_object_get(squared, "error"));
+        app_print_estimate(file, json_object_get(squared, "mean"), json_object_get(squared, "error"));
+        app_print_autocorrelation(file, json_object_get(times, "charge_squared"));
     }
     fputs("</table>\n", file);
+}
+
+static void print_legend(FILE *file, const json_t *correlators)
+{
+    fputs("<p>", file);
+    for (size_t i = 0; i < json_array_size(correlators); i++) {
+        fprintf(file, "<span class=\"name\"><span class=\"c%zu\">●</span> ", i % PLOT_COLOURS);
+        app_print_within(file, "", app_member_text(json_array_get(correlators, i), "name"), "</span> &emsp;");
+    }
+    fputs("<span class=\"quiet\">○ no error can be given</span></p>\n", file);
 }
 
 static void print_correlators(FILE *file, const json_t *correlators)
@@ -110,14 +119,7 @@ static void print_correlators(FILE *file, const json_t *correlators)
     const size_t count = json_array_size(correlators);
     const json_t *const first =
         json_object_get(json_object_get(json_array_get(correlators, 0), "values"), "mean");
-    fputs("<p>", file);
-    for (size_t i = 0; i < count; i++) {
-        fprintf(file, "<span class=\"name\"><span class=\"c%zu\">●</span> ", i % PLOT_COLOURS);
-        app_print_within(file, "", app_member_text(json_array_get(correlators, i), "name"), "</span> &emsp;");
-    }
-    fputs("<span class=\"quiet\">○ no error can be given</span></p><details><summary>The "
-          "numbers</summary><table><tr><th>t",
-          file);
+    fputs("<details><summary>The numbers</summary><table><tr><th>t", file);
     for (size_t i = 0; i < count; i++)
         app_print_within(file, "<th>C(t), ", app_member_text(json_array_get(correlators, i), "name"),
                          "<th>effective mass");
@@ -126,35 +128,71 @@ static void print_correlators(FILE *file, const json_t *correlators)
         for (size_t column = 0; column < 2 * count; column++) {
             const json_t *const estimate =
                 json_object_get(json_array_get(correlators, column / 2), keys[column % 2]);
-            print_estimate(file, json_array_get(json_object_get(estimate, "mean"), t),
-                           json_array_get(json_object_get(estimate, "error"), t));
+            app_print_estimate(file, json_array_get(json_object_get(estimate, "mean"), t),
+                               json_array_get(json_object_get(estimate, "error"), t));
         }
     }
     fputs("</table></details>\n", file);
 }
 
-/* Each channel has a plot of its own, and the usual ones come first and open. */
-static void print_channels(FILE *file, const json_t *correlators)
+/* The effective masses of the correlators as they are mean nothing where those oscillate. */
+static void print_channel(FILE *file, const json_t *correlators)
 {
-    enum { USUAL = 3 };
-    static const int order[LATTASK_CHANNELS] = {
-        LATTASK_PION, 1, LATTASK_NUCLEON, 17, 2, 4, 7, 9, 10, 12, 14, 13, 11, 6, 5, 3, 0, 8};
-    for (int k = 0; k < LATTASK_CHANNELS; k++) {
-        const char *const name = lattask_channel_name(order[k]);
-        json_t *const own = json_array();
-        for (size_t i = 0; i < json_array_size(correlators); i++) {
-            const char *const channel = app_member_text(json_array_get(correlators, i), "channel");
-            if (channel && strcmp(channel, name) == 0)
-                json_array_append(own, json_array_get(correlators, i));
-        }
-        fprintf(file, "<details%s><summary><b>%s</b></summary><div class=\"figures\">\n",
-                k < USUAL ? " open" : "", name);
-        app_draw_effective_masses(file, own);
+    const json_t *const first = json_array_get(correlators, 0);
+    const size_t count = json_array_size(correlators);
+    for (size_t i = 0; i < count; i++)
+        app_print_fit(file, json_array_get(correlators, i), i == 0);
+    if (!app_may_oscillate(first)) {
+        fputs("<div class=\"figures\">\n", file);
+        app_draw_effective_masses(file, correlators);
         fputs("</div>\n", file);
-        print_correlators(file, own);
-        fputs("</details>\n", file);
-        json_decref(own);
+        print_legend(file, correlators);
     }
+    print_correlators(file, correlators);
+}
+
+/* A new object: the correlators of each channel, in the order of the table of masses. */
+static json_t *sort_by_channel(const json_t *summary)
+{
+    const json_t *const correlators = json_object_get(summary, "correlators");
+    const json_t *const masses = json_object_get(summary, "masses");
+    json_t *const by_name = json_object(), *const channels = json_object();
+    for (size_t i = 0; i < json_array_size(correlators); i++)
+        json_object_set(by_name, app_member_text(json_array_get(correlators, i), "name"),
+                        json_array_get(correlators, i));
+    for (size_t i = 0; i < json_array_size(masses); i++) {
+        const char *const name = app_member_text(json_array_get(masses, i), "correlator");
+        json_t *const correlator = json_object_get(by_name, name);
+        const char *const own = app_member_text(correlator, "channel"), *const channel = own ? own : "";
+        if (!correlator)
+            continue;
+        if (!json_object_get(channels, channel))
+            json_object_set_new(channels, channel, json_array());
+        json_array_append(json_object_get(channels, channel), correlator);
+        json_object_del(by_name, name);
+    }
+    json_decref(by_name);
+    return channels;
+}
+
+static void print_channels(FILE *file, const json_t *summary)
+{
+    json_t *const channels = sort_by_channel(summary);
+    const char *channel = NULL;
+    const json_t *own = NULL;
+    bool is_first = true;
+    fputs("<h3>Correlators</h3>\n", file);
+    json_object_foreach (channels, channel, own) {
+        const char *const particle =
+            app_member_text(json_object_get(json_array_get(own, 0), "fit"), "particle");
+        app_print_within(file, is_first ? "<details open><summary><b>" : "<details><summary><b>", particle,
+                         "</b> ");
+        app_print_within(file, "", particle && strcmp(particle, channel) == 0 ? "" : channel, "</summary>\n");
+        print_channel(file, own);
+        fputs("</details>\n", file);
+        is_first = false;
+    }
+    json_decref(channels);
 }
 
 static void print_spectrum(FILE *file, const json_t *eigenvalues)
@@ -163,8 +201,8 @@ static void print_spectrum(FILE *file, const json_t *eigenvalues)
     fputs("<details><summary>The numbers</summary><table><tr><th>n<th>eigenvalue", file);
     for (size_t n = 0; n < json_array_size(means); n++) {
         fprintf(file, "\n<tr><td>%zu", n);
-        print_estimate(file, json_array_get(means, n),
-                       json_array_get(json_object_get(eigenvalues, "error"), n));
+        app_print_estimate(file, json_array_get(means, n),
+                           json_array_get(json_object_get(eigenvalues, "error"), n));
     }
     fputs("</table></details>\n", file);
 }
@@ -181,13 +219,11 @@ static void print_doubts(FILE *file, const json_t *doubts)
         const json_t *const doubt = json_array_get(doubts, i);
         app_print_within(file, "<tr><td class=\"name\">", app_member_text(doubt, "configuration"), "");
         fprintf(file, "<td>%.15g", app_member_real(doubt, "kappa"));
-        print_estimate(file, json_object_get(doubt, "pcac_mass"), NULL);
+        app_print_estimate(file, json_object_get(doubt, "pcac_mass"), NULL);
         fputs(app_member_flag(doubt, "past_critical") ? "<td>past it\n" : "<td>CG took over\n", file);
     }
     fputs("</table></details>\n", file);
 }
-
-#define WARNING "<p class=\"warning\"><b>Warning:</b> "
 
 /* Each solve may have one of its own, so only the first few are open. */
 static void print_warnings(FILE *file, const json_t *warnings, size_t rows)
@@ -208,7 +244,7 @@ static void print_warnings(FILE *file, const json_t *warnings, size_t rows)
         fputs("</details>\n", file);
 }
 
-static void print_lattice(FILE *file, const json_t *summary, const json_t *recipe)
+static void print_lattice(FILE *file, const json_t *summary, const json_t *recipe, long long bin)
 {
     const json_t *const dims = json_object_get(summary, "dims"), *const names = json_object_get(
                                                                      summary, "configurations");
@@ -220,14 +256,10 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
         fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
     print_warnings(file, json_object_get(summary, "warnings"), json_array_size(names));
     print_doubts(file, json_object_get(summary, "doubts"));
-    if (json_object_get(json_array_get(correlators, 0), "channel")) {
-        print_means(file, summary);
-        print_channels(file, correlators);
-        return;
-    }
+    if (json_object_get(summary, "potential"))
+        app_print_potential(file, json_object_get(summary, "potential"));
+    app_print_spectrum(file, summary);
     fputs("<div class=\"figures\">\n", file);
-    if (json_array_size(correlators) > 0)
-        app_draw_effective_masses(file, correlators);
     if (json_object_get(summary, "charge"))
         app_draw_charge(file, json_object_get(summary, "charge"), names);
     if (json_object_get(summary, "flow"))
@@ -237,10 +269,11 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
         app_draw_spectrum(file, eigenvalues);
     print_means(file, summary);
     fputs("</div>\n", file);
+    app_warn_of_autocorrelation(file, summary, bin);
     if (eigenvalues)
         print_spectrum(file, eigenvalues);
     if (json_array_size(correlators) > 0)
-        print_correlators(file, correlators);
+        print_channels(file, summary);
 }
 
 static void print_failures(FILE *file, const json_t *failures)
@@ -282,7 +315,7 @@ bool app_page_fill(FILE *file, void *context)
         if (json_array_size(lattices) == 0)
             fputs("<p>No results yet.</p>\n", file);
         for (size_t k = 0; k < json_array_size(lattices); k++)
-            print_lattice(file, json_array_get(lattices, k), json_object_get(step, "recipe"));
+            print_lattice(file, json_array_get(lattices, k), json_object_get(step, "recipe"), bin);
     }
     app_html_end(file);
     return true;

@@ -47,20 +47,30 @@ static double tick_step(const struct axis *axis)
     return axis->whole ? fmax(1, step) : step;
 }
 
+static void print_tick(FILE *file, const struct axis *axis, double value)
+{
+    if (axis->names)
+        app_print_html(file, axis->names[(int)value]);
+    else if (axis->logarithmic)
+        fprintf(file, "10<tspan dy=\"-5\" font-size=\"9\">%.0f</tspan>", value);
+    else
+        fprintf(file, "%.9g", value);
+    fputs("</text>\n", file);
+}
+
 static void draw_ticks(const struct plot *plot, const struct axis *axis)
 {
-    const double step = tick_step(axis), first = ceil(axis->range.low / step);
+    const double step = axis->names ? 1 : tick_step(axis), first = ceil(axis->range.low / step);
     for (int i = 0; i <= 8 && (first + i) * step <= axis->range.high; i++) {
         const double value = (first + i) * step + 0.0, x = across(plot, value), y = down(plot, value);
         if (axis == &plot->x)
-            fprintf(plot->file,
-                    "<path class=\"grid\" d=\"M%.1f %dV%d\"/><text x=\"%.1f\" y=\"%d\">%.9g</text>\n", x, TOP,
-                    BOTTOM, x, BOTTOM + 16, value);
+            fprintf(plot->file, "<path class=\"grid\" d=\"M%.1f %dV%d\"/><text x=\"%.1f\" y=\"%d\">", x, TOP,
+                    BOTTOM, x, BOTTOM + 16);
         else
             fprintf(plot->file,
-                    "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text class=\"end\" x=\"%d\" "
-                    "y=\"%.1f\">%.9g</text>\n",
-                    LEFT, y, RIGHT, LEFT - 6, y + 4, value);
+                    "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text class=\"end\" x=\"%d\" y=\"%.1f\">", LEFT,
+                    y, RIGHT, LEFT - 6, y + 4);
+        print_tick(plot->file, axis, value);
     }
 }
 
@@ -89,17 +99,31 @@ void app_plot_end(const struct plot *plot)
     fputs("</svg></figure>\n", plot->file);
 }
 
-void app_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note)
+void app_plot_interval(const struct plot *plot, int colour, bool is_open, double x, double y,
+                       struct range bar, const char *note)
 {
-    if (!isfinite(y))
+    if (!(y >= plot->y.range.low && y <= plot->y.range.high))
         return;
-    fprintf(plot->file, "<g class=\"c%d%s\"><title>", colour % PLOT_COLOURS, isnan(error) ? " open" : "");
+    fprintf(plot->file, "<g class=\"c%d%s\"><title>", colour % PLOT_COLOURS, is_open ? " open" : "");
     app_print_html(plot->file, note);
     fputs("</title>", plot->file);
-    if (error > 0)
+    if (bar.high > bar.low)
         fprintf(plot->file, "<path d=\"M%.1f %.1fh6m-3 0V%.1fm-3 0h6\"/>", across(plot, x) - 3,
-                down(plot, y - error), down(plot, y + error));
+                down(plot, bar.low), down(plot, bar.high));
     fprintf(plot->file, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2.4\"/></g>\n", across(plot, x), down(plot, y));
+}
+
+void app_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note)
+{
+    app_plot_interval(plot, colour, isnan(error), x, y, (struct range){y - error, y + error}, note);
+}
+
+void app_plot_box(const struct plot *plot, const char *style, struct range xs, struct range ys)
+{
+    if (xs.low <= xs.high && ys.low <= ys.high)
+        fprintf(plot->file, "<path class=\"%s\" d=\"M%.1f %.1fV%.1fH%.1fV%.1fz\"/>\n", style,
+                across(plot, xs.low), down(plot, ys.low), down(plot, ys.high), across(plot, xs.high),
+                down(plot, ys.low));
 }
 
 void app_plot_bar(const struct plot *plot, double left, double right, double height)

@@ -20,7 +20,9 @@ void app_range_cover(struct range *range, double value);
 struct axis {
     const char *label;
     struct range range;
-    bool whole; /* its ticks are whole numbers */
+    bool whole;               /* its ticks are whole numbers */
+    bool logarithmic;         /* its range and all values are logarithms to base 10 */
+    const char *const *names; /* unless NULL, of the whole numbers from 0 to the range's end */
 };
 
 struct plot {
@@ -31,9 +33,17 @@ struct plot {
 void app_plot_begin(struct plot *plot, const char *title);
 void app_plot_end(const struct plot *plot);
 
-/* What is not finite is left out, and a point whose error is unknown is open. `note` shows under the pointer.
+/* What is not finite or off the plot is left out, and a point whose error is unknown is open. `note` shows
+ * under the pointer.
  */
 void app_plot_point(const struct plot *plot, int colour, double x, double y, double error, const char *note);
+
+/* With an error bar of any shape. */
+void app_plot_interval(const struct plot *plot, int colour, bool is_open, double x, double y,
+                       struct range bar, const char *note);
+
+/* `style` has the page's classes. */
+void app_plot_box(const struct plot *plot, const char *style, struct range xs, struct range ys);
 void app_plot_bar(const struct plot *plot, double left, double right, double height);
 
 /* Of JSON arrays. Without `xs` they count from 1. */

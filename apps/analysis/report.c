@@ -1,4 +1,4 @@
-/* `lattask report`: a first look at a campaign's results, as one page. */
+/* `lattask report`: the analysis of a campaign's results, as one page. */
 #include "cli/command.h"
 #include "cli/memory.h"
 #include "cli/paths.h"
@@ -11,7 +11,14 @@
 
 #include <stdlib.h>
 
-enum { OUTPUT, BIN, OPTION_COUNT };
+enum { OUTPUT, BIN, FIT_RANGE, POTENTIAL_TIMES, POTENTIAL_RANGE, COULOMB, OPTION_COUNT };
+
+#define SPAN_OPTION                                                                                          \
+    .type = OPTION_INTEGER, .separator = ',', .fewest = 2, .most = 2, .min = 1, .max = LATTASK_MAX_EXTENT
+
+enum { LATTICE_COULOMB, PLAIN_COULOMB };
+static const char *const coulomb_terms[] = {
+    [LATTICE_COULOMB] = "lattice", [PLAIN_COULOMB] = "continuum", NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
@@ -25,9 +32,55 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
              .max = 1e6,
              .fallback = "1",
              .help = "consecutive configurations that the jackknife leaves out together"},
+    [FIT_RANGE] = {.name = "fit-range",
+                   SPAN_OPTION,
+                   .placeholder = "T1,T2",
+                   .help = "the first and last time of every correlator's fit, if not chosen from the data"},
+    [POTENTIAL_TIMES] = {.name = "potential-times",
+                         SPAN_OPTION,
+                         .placeholder = "T1,T2",
+                         .help = "likewise for the Wilson loops that give V(r)"},
+    [POTENTIAL_RANGE] = {.name = "potential-range",
+                         SPAN_OPTION,
+                         .placeholder = "R1,R2",
+                         .help = "likewise for the distances of the fit to V(r)"},
+    [COULOMB] =
+        {.name = "coulomb",
+         .type = OPTION_CHOICE,
+         .choices = coulomb_terms,
+         .fallback = "lattice",
+         .help = "that fit's 1/r: at tree level with Wilson's gauge action, or as it is for improved ones"},
 };
 
 static const struct option_group report_options = {"Report", options};
+
+static struct span span_of(const struct job *job, int option)
+{
+    int ends[2] = {0, 0};
+    if (app_job_given(job, &options[option]))
+        app_job_integers(job, &options[option], ends);
+    return (struct span){ends[0], ends[1]};
+}
+
+static struct fit_options fit_options_of(const struct job *job)
+{
+    return (struct fit_options){(size_t)app_job_integer(job, &options[BIN]), span_of(job, FIT_RANGE),
+                                span_of(job, POTENTIAL_TIMES), span_of(job, POTENTIAL_RANGE),
+                                app_job_integer(job, &options[COULOMB]) == PLAIN_COULOMB};
+}
+
+static bool check_span(struct job *job, int option, int fewest)
+{
+    const struct span span = span_of(job, option);
+    return span.last == 0 || span.last - span.first + 1 >= fewest ||
+           MISUSE_OF(&job->failure, &options[option], " must ascend, and span %d points at least", fewest);
+}
+
+static bool check_report(struct job *job)
+{
+    return check_span(job, FIT_RANGE, 3) && check_span(job, POTENTIAL_TIMES, 2) &&
+           check_span(job, POTENTIAL_RANGE, 3);
+}
 
 /* A new array. */
 static json_t *distinct(const json_t *values)
@@ -60,7 +113,7 @@ static bool summarize_step(struct job *job, const json_t *index, size_t step, js
                            json_t *omissions)
 {
     const char *const folder = job->operands[0];
-    const size_t bin = (size_t)app_job_integer(job, &options[BIN]);
+    const struct fit_options fits = fit_options_of(job);
     struct table table;
     bool fine = app_table_load(&table, folder, index, step, NULL, &job->failure);
     app_omissions_add(omissions, &table);
@@ -71,11 +124,11 @@ static bool summarize_step(struct job *job, const json_t *index, size_t step, js
             app_table_free(&table);
             fine = app_table_load(&table, folder, index, step, json_array_get(all_dims, i), &job->failure);
         }
-        if (table.rows > 1 && table.rows < 2 * bin)
+        if (table.rows > 1 && table.rows < 2 * fits.bin)
             app_progress_warn(job->progress, table.step,
                               "--bin leaves fewer than two bins, and so no errors");
         if (table.rows > 0)
-            json_array_append_new(lattices, app_summarize(&table, bin));
+            json_array_append_new(lattices, app_summarize(&table, &fits));
     }
     json_array_append_new(steps, json_pack("{s:s, s:O*, s:o}", "name", table.step, "recipe", table.recipe,
                                            "lattices", lattices));
@@ -124,8 +177,10 @@ const struct command app_report_command = {
     .name = "report",
     .summary = "make one HTML page of a campaign's results",
     .description =
-        "Plots what 'lattask run' has stored in DIR so far: effective masses with jackknife errors, the\n"
-        "charge's history and histogram, t^2 E, and eigenvalues. With --json it also prints those numbers.\n",
+        "Analyses what 'lattask run' has stored in DIR so far, with jackknife errors: fits of correlators, "
+        "and\n"
+        "from those masses, decay constants and taste splittings; the static potential and r0; the charge,\n"
+        "t^2 E, eigenvalues, and autocorrelation times. With --json it also prints those numbers.\n",
     .example = "results --bin 2",
     .operands = "DIR",
     .fewest_operands = 1,
@@ -133,6 +188,7 @@ const struct command app_report_command = {
     .always_writes = true,
     .starts_no_workers = true,
     .groups = {&report_options},
+    .check = check_report,
     .run = run_report,
     .print_table = print_report,
 };

@@ -2,6 +2,10 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
+#include "fit/autocorrelation.h"
+#include "fit/description.h"
+#include "fit/potential.h"
+#include "fit/spectrum.h"
 
 #include <lattask/hadrons.h>
 #include <lattask/smooth.h>
@@ -202,28 +206,116 @@ static json_t *list_warnings(const struct table *table)
     return list;
 }
 
-json_t *app_summarize(const struct table *table, size_t bin)
+static bool is_observable(const struct series *series)
 {
-    json_t *const correlators = json_array(), *const means = json_object();
-    for (const struct series *series = table->series; series < table->series + table->count; series++) {
-        if (series->kind == SERIES_CORRELATOR)
-            json_array_append_new(correlators, summarize_correlator(series, table->rows, bin));
-        else if ((series->kind == SERIES_NUMBER || series->kind == SERIES_HISTORY) &&
-                 strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
-                 strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0)
-            json_object_set_new(means, series->name, summarize_number(table, series, bin));
+    return (series->kind == SERIES_NUMBER || series->kind == SERIES_HISTORY) &&
+           strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
+           strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0;
+}
+
+static const struct series *charge_of(const struct table *table)
+{
+    const struct series *const improved = app_table_series(table, "Q_5loop");
+    return improved ? improved : app_table_series(table, "Q");
+}
+
+/* Takes the history. */
+static void add_autocorrelation(json_t *times, const char *name, double *history, size_t count)
+{
+    json_t *const time = app_autocorrelation(history, count);
+    if (time)
+        json_object_set_new(times, name, time);
+    free(history);
+}
+
+static json_t *list_autocorrelations(const struct table *table)
+{
+    json_t *const times = json_object();
+    for (const struct series *series = table->series; series < table->series + table->count; series++)
+        if (is_observable(series))
+            add_autocorrelation(times, series->name, last_values(table, series), table->rows);
+    if (charge_of(table)) {
+        double *const squares = last_values(table, charge_of(table));
+        for (size_t row = 0; row < table->rows; row++)
+            squares[row] *= squares[row];
+        add_autocorrelation(times, "charge_squared", squares, table->rows);
     }
-    const struct series *const improved = app_table_series(table, "Q_5loop"), *const charge =
-                                                                                  improved ? improved
-                                                                                           : app_table_series(
-                                                                                                 table, "Q");
+    return times;
+}
+
+/* Over all planes, where a step gives it in two halves. */
+static void add_plaquette(json_t *summary, const struct table *table, size_t bin)
+{
+    const struct series *const spatial = app_table_series(table, "plaq_spatial");
+    const struct series *const temporal = app_table_series(table, "plaq_temporal");
+    if (!spatial || !temporal || app_table_series(table, "plaquette"))
+        return;
+    double *const values = last_values(table, spatial), *const others = last_values(table, temporal);
+    for (size_t row = 0; row < table->rows; row++)
+        values[row] = (values[row] + others[row]) / 2;
+    free(others);
+    json_object_set_new(summary, "plaquette",
+                        estimate((struct sample){values, table->rows, 1, .bin = bin}, NULL, true));
+    add_autocorrelation(json_object_get(summary, "autocorrelations"), "plaquette", values, table->rows);
+}
+
+/* Of the slice that weighs most in the fit, its first. */
+static void add_fit_autocorrelation(json_t *description, const struct correlator_fit *correlator, size_t rows)
+{
+    const struct series *const series = correlator->series;
+    double *const history = app_new(rows, sizeof *history);
+    for (size_t row = 0; row < rows; row++)
+        history[row] =
+            app_folded_at(&correlator->folded, app_series_row(series, row), correlator->fit.quality.first);
+    add_autocorrelation(description, "autocorrelation", history, rows);
+}
+
+static void add_correlators(json_t *summary, const struct table *table, const struct fit_options *options)
+{
+    struct spectrum spectrum = {json_object_get(table->recipe, "parameters"), 0,
+                                app_new(table->count, sizeof *spectrum.fits)};
+    for (const struct series *series = table->series; series < table->series + table->count; series++) {
+        if (series->kind != SERIES_CORRELATOR)
+            continue;
+        struct correlator_fit *const fit = &spectrum.fits[spectrum.count++];
+        *fit = app_fit_correlator(table, series, options);
+        json_t *const entry = summarize_correlator(series, table->rows, options->bin);
+        json_t *const description = app_describe_fit(fit);
+        if (fit->wanted != NO_STATE)
+            add_fit_autocorrelation(description, fit, table->rows);
+        json_object_set_new(entry, "fit", description);
+        json_array_append_new(json_object_get(summary, "correlators"), entry);
+    }
+    if (spectrum.count > 0)
+        json_object_update_new(summary, json_pack("{s:o, s:o, s:o}", "masses", app_list_masses(&spectrum),
+                                                  "decay_constants", app_list_decay_constants(&spectrum),
+                                                  "taste_splittings", app_list_taste_splittings(&spectrum)));
+    for (size_t i = 0; i < spectrum.count; i++)
+        app_correlator_fit_free(&spectrum.fits[i]);
+    free(spectrum.fits);
+}
+
+json_t *app_summarize(const struct table *table, const struct fit_options *options)
+{
+    const size_t bin = options->bin;
+    json_t *const means = json_object();
+    for (const struct series *series = table->series; series < table->series + table->count; series++)
+        if (is_observable(series))
+            json_object_set_new(means, series->name, summarize_number(table, series, bin));
+    const struct series *const charge = charge_of(table), *const loops =
+                                                              app_table_series(table, "wilson_loops");
     const struct series *const times = app_table_series(table, "t"), *const t2e =
                                                                          app_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
-    return json_pack("{s:O, s:O, s:O, s:o, s:o, s:o, s:o*, s:o*, s:o*}", "dims",
-                     json_array_get(table->dims, 0), "configurations", table->configurations, "doubts",
-                     table->doubts, "warnings", list_warnings(table), "means", means, "correlators",
-                     correlators, "charge", charge ? summarize_charge(table, charge, bin) : NULL, "flow",
-                     flows ? summarize_flow(table, times, t2e, bin) : NULL, "eigenvalues",
-                     summarize_spectrum(table, bin));
+    json_t *const summary =
+        json_pack("{s:O, s:O, s:O, s:o, s:o, s:[], s:o*, s:o*, s:o*, s:o, s:o*}", "dims",
+                  json_array_get(table->dims, 0), "configurations", table->configurations, "doubts",
+                  table->doubts, "warnings", list_warnings(table), "means", means, "correlators", "charge",
+                  charge ? summarize_charge(table, charge, bin) : NULL, "flow",
+                  flows ? summarize_flow(table, times, t2e, bin) : NULL, "eigenvalues",
+                  summarize_spectrum(table, bin), "autocorrelations", list_autocorrelations(table),
+                  "potential", loops ? app_describe_potential(table, loops, options) : NULL);
+    add_plaquette(summary, table, bin);
+    add_correlators(summary, table, options);
+    return summary;
 }

@@ -120,7 +120,7 @@ static void the_report_gives_jackknife_errors(void)
     CHECK_CLOSE(json_real_value(json_array_get(curve, json_array_size(curve) - 1)), t2e, 1e-14);
     CHECK_TEXT(
         shell("grep -c '<svg' out/report.html; grep -c 'nan\\|inf\\|src=\\|href=' out/report.html").out,
-        "4\n0\n");
+        "6\n0\n");
 }
 
 static void names_stay_text_and_lattices_stay_apart(void)
