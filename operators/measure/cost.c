@@ -376,8 +376,9 @@ static struct lt_count count_hadrons(const struct dry *dry, const struct dry_qua
     const size_t pairs = (size_t)(quarks->count * (quarks->count + 1) / 2),
                  each = (size_t)options->momentum_count * (size_t)(options->time_count * options->hits);
     lattask_solve_report reports[LATTASK_MAX_MASSES];
-    double *unread = lt_allocate(pairs * each * (1 + (size_t)options->meson_count),
-                                 2 * (size_t)dry->lattice->dims[LT_T] * sizeof(double), "correlators");
+    double *unread =
+        lt_allocate(pairs * each * (1 + (size_t)options->meson_count),
+                    2 * (size_t)lattask_lattice_dims(dry->lattice)[LT_T] * sizeof(double), "correlators");
     (void)DRY_CALL(
         lattask_staggered_hadrons(quarks->count, quarks->each, options, solver,
                                   &(lattask_staggered_spectrum){unread, unread, .reports = reports}));

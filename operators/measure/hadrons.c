@@ -153,7 +153,7 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
         !lt_try(lattask_wilson_propagator(wilson, options, solver, &s, report, pcac_mass)))
         return lt_finish();
     lattask_field_free(s.source);
-    if (lt_try(lattask_smear_sink(s.solution, options)))
+    if (s.solution != NULL && lt_try(lattask_smear_sink(s.solution, options)))
         lt_try(lattask_contract(s.solution, wilson->options.time_boundary, options, correlators));
     lattask_field_free(s.solution);
     return lt_finish();

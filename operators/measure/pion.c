@@ -109,7 +109,9 @@ static void measure_batch(const struct measurement *m, struct batch batch)
 bool lt_check_source_counts(const lattask_pion_options *options, const lattask_lattice *lattice)
 {
     const int extent = lattice->dims[LT_T];
-    return LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) &&
+    return LT_REQUIRE(options->source != LATTASK_CORNER_WALL,
+                      "the pion takes no corner wall; lattask_staggered_hadrons() does") &&
+           LT_REQUIRE(options->source <= LATTASK_RANDOM_WALL, "unknown kind of source %u", options->source) &&
            LT_REQUIRE(options->time_count >= 1 && options->time_count <= extent,
                       "there are %d source times, but must be from 1 to %d", options->time_count, extent) &&
            LT_REQUIRE(options->hits >= 1 && options->hits <= LATTASK_MAX_HITS,

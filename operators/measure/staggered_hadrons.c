@@ -267,7 +267,7 @@ static void measure(struct measurement *m)
     m->sources = m->options.time_count * m->options.hits;
     m->variants = lt_variants_of(&m->options);
     const size_t kept_count = (size_t)m->quark_count * (size_t)m->variants.kept_count;
-    m->kept = (lattask_field **)lt_allocate(kept_count, sizeof *m->kept, "the list of propagators");
+    m->kept = (lattask_field **)lt_allocate(kept_count, sizeof(lattask_field *), "the list of propagators");
     m->sums = lt_allocate((size_t)m->options.momentum_count * (size_t)m->lattice->dims[LT_T],
                           2 * sizeof *m->sums, "correlators");
     m->spectrum->vectors = 0;

@@ -76,7 +76,7 @@ static lattask_staggered_hadron_options some_hadrons(lattask_source_kind source)
 static lattask_staggered_spectrum spectrum_of(int count, const lattask_staggered_quark *quarks, int extent,
                                               lattask_staggered_hadron_options options)
 {
-    const size_t each = (size_t)(extent * options.momentum_count * options.time_count * options.hits);
+    const size_t each = (size_t)extent * (size_t)(options.momentum_count * options.time_count * options.hits);
     lattask_staggered_spectrum spectrum = {
         test_alloc(each * (size_t)(PAIRS * options.meson_count), sizeof(double complex)),
         test_alloc(each * QUARKS, sizeof(double complex)),

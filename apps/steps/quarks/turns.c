@@ -205,7 +205,7 @@ bool app_estimate_turns_at_once(struct job *job, const struct quark_plan *plan, 
 {
     struct rota rota = {job, plan, .inputs = inputs};
     draw_up(&rota);
-    struct planned_turn turns[MAX_LIST];
+    struct planned_turn turns[MAX_LIST] = {0};
     for (int number = 0; number < rota.count; number++)
         turns[number] =
             (struct planned_turn){&rota.groups[group_of(&rota, number)], .dirac = operator_of(&rota, number)};
