@@ -36,7 +36,7 @@ void app_draw_effective_masses(FILE *file, const json_t *correlators)
         app_range_cover(&plot.x.range, (double)json_array_size(masses_of(correlators, i, "mean")) - 1);
         cover(&plot.y.range, masses_of(correlators, i, "mean"), masses_of(correlators, i, "error"));
     }
-    app_plot_begin(&plot, "Effective masses, from C(t) / C(t + 1)");
+    app_plot_begin(&plot, "Effective masses, without folding or fit");
     for (size_t i = 0; i < count; i++) {
         const json_t *const means = masses_of(correlators, i, "mean"), *const errors =
                                                                            masses_of(correlators, i, "error");

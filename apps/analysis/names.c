@@ -8,8 +8,8 @@
 
 json_t *app_entry_identity(const json_t *entry)
 {
-    static const char *const keys[] = {"mass",   "masses", "naik_epsilon", "naik_epsilons", "kappa",
-                                       "kappas", "twists", "channel",      "momentum",      "sink"};
+    static const char *const keys[] = {"mass",  "masses", "naik_epsilon", "naik_epsilons", "kappa", "kappas",
+                                       "twist", "twists", "channel",      "momentum",      "sink"};
     json_t *const identity = json_object();
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (json_object_get(entry, keys[i]))
@@ -45,7 +45,8 @@ static char *quark_name(const json_t *entry, size_t quark)
 {
     char *const label = app_quark_label(is_wilson(entry), app_quark_mass(entry, quark),
                                         of_quark(entry, "naik_epsilons", "naik_epsilon", quark));
-    const json_t *const twist = json_array_get(json_object_get(entry, "twists"), quark);
+    const json_t *const twists = json_object_get(entry, "twists");
+    const json_t *const twist = twists ? json_array_get(twists, quark) : json_object_get(entry, "twist");
     if (item(twist, 0) == 0 && item(twist, 1) == 0 && item(twist, 2) == 0)
         return label;
     char *const name =

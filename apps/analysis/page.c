@@ -2,7 +2,6 @@
 
 #include "cli/json.h"
 #include "figures.h"
-#include "fit/particles.h"
 #include "fit_tables.h"
 #include "html.h"
 #include "plot.h"
@@ -135,19 +134,14 @@ static void print_correlators(FILE *file, const json_t *correlators)
     fputs("</table></details>\n", file);
 }
 
-/* The effective masses of the correlators as they are mean nothing where those oscillate. */
 static void print_channel(FILE *file, const json_t *correlators)
 {
-    const json_t *const first = json_array_get(correlators, 0);
-    const size_t count = json_array_size(correlators);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < json_array_size(correlators); i++)
         app_print_fit(file, json_array_get(correlators, i), i == 0);
-    if (!app_may_oscillate(first)) {
-        fputs("<div class=\"figures\">\n", file);
-        app_draw_effective_masses(file, correlators);
-        fputs("</div>\n", file);
-        print_legend(file, correlators);
-    }
+    fputs("<div class=\"figures\">\n", file);
+    app_draw_effective_masses(file, correlators);
+    fputs("</div>\n", file);
+    print_legend(file, correlators);
     print_correlators(file, correlators);
 }
 

@@ -2,12 +2,12 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
+#include "effective_masses.h"
 #include "fit/autocorrelation.h"
 #include "fit/description.h"
 #include "fit/potential.h"
 #include "fit/spectrum.h"
 
-#include <lattask/hadrons.h>
 #include <lattask/smooth.h>
 #include <lattask/statistics.h>
 
@@ -42,30 +42,13 @@ static json_t *estimate(struct sample sample, of_means *function, bool as_number
     return made;
 }
 
-static lattask_status effective_masses(void *context, const double *correlator, size_t extent, double *masses)
-{
-    for (int t = 0; t < (int)extent; t++)
-        masses[t] = lattask_hadron_effective_mass(*(const int *)context, correlator, (int)extent, t);
-    return LATTASK_OK;
-}
-
-static int channel_of(const struct series *series)
-{
-    const char *const name = app_member_text(series->attributes, "channel");
-    for (int channel = 0; name && channel < LATTASK_CHANNELS; channel++)
-        if (strcmp(name, lattask_channel_name(channel)) == 0)
-            return channel;
-    return LATTASK_PION;
-}
-
 static json_t *summarize_correlator(const struct series *series, size_t rows, size_t bin)
 {
-    int channel = channel_of(series);
-    const struct sample sample = {series->values, rows, series->columns, bin, &channel};
+    const struct sample sample = {series->values, rows, series->columns, .bin = bin};
     json_t *const made = json_pack("{s:s}", "name", series->name);
     json_object_update(made, series->attributes);
     json_object_update_new(made, json_pack("{s:o, s:o}", "values", estimate(sample, NULL, false),
-                                           "effective_mass", estimate(sample, effective_masses, false)));
+                                           "effective_mass", app_effective_masses(series, rows, bin)));
     return made;
 }
 

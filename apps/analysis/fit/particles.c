@@ -73,7 +73,8 @@ bool app_wants_oscillating(const json_t *attributes)
 
 int app_particle_rank(const char *particle)
 {
-    static const char *const order[PARTICLE_RANKS - 1] = {"pion", "rho", "nucleon", "a0", "a1", "b1"};
+    static const char *const order[PARTICLE_RANKS - 1] = {"pion", "rho", "nucleon",      "a0",
+                                                          "a1",   "b1",  "nucleon-minus"};
     int rank = 0;
     while (rank < PARTICLE_RANKS - 1 && !(particle && strcmp(particle, order[rank]) == 0))
         rank++;

@@ -22,7 +22,7 @@ bool app_may_oscillate(const json_t *attributes);
 bool app_wants_oscillating(const json_t *attributes);
 
 /* The order of tables: the pion has 0, and a particle without a name comes last. */
-enum { PARTICLE_RANKS = 7 };
+enum { PARTICLE_RANKS = 8 };
 int app_particle_rank(const char *particle);
 
 #endif
