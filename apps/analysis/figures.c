@@ -26,6 +26,16 @@ static const json_t *masses_of(const json_t *correlators, size_t i, const char *
     return json_object_get(json_object_get(json_array_get(correlators, i), "effective_mass"), key);
 }
 
+/* An error beyond the mass itself would leave no room for the others. */
+static void cover_masses(struct range *range, const json_t *masses, const json_t *errors)
+{
+    for (size_t t = 0; t < json_array_size(masses); t++) {
+        const double error = at(errors, t) < at(masses, t) ? at(errors, t) : 0;
+        app_range_cover(range, at(masses, t) - error);
+        app_range_cover(range, at(masses, t) + error);
+    }
+}
+
 void app_draw_effective_masses(FILE *file, const json_t *correlators)
 {
     const size_t count = json_array_size(correlators);
@@ -34,7 +44,7 @@ void app_draw_effective_masses(FILE *file, const json_t *correlators)
     app_range_cover(&plot.x.range, 0);
     for (size_t i = 0; i < count; i++) {
         app_range_cover(&plot.x.range, (double)json_array_size(masses_of(correlators, i, "mean")) - 1);
-        cover(&plot.y.range, masses_of(correlators, i, "mean"), masses_of(correlators, i, "error"));
+        cover_masses(&plot.y.range, masses_of(correlators, i, "mean"), masses_of(correlators, i, "error"));
     }
     app_plot_begin(&plot, "Effective masses, without folding or fit");
     for (size_t i = 0; i < count; i++) {

@@ -83,6 +83,49 @@ static void exports_hold_the_results(void)
     CHECK_TEXT(shell("grep -c '^# scale/t0 nan$' out/results.txt").out, "5\n");
 }
 
+static void check_dataset(hid_t file, const char *name, int rank, const char *step, const char *path)
+{
+    const hid_t dataset = H5Dopen2(file, test_format("%s/%s", step, name), H5P_DEFAULT),
+                space = H5Dget_space(dataset);
+    test_context("%s", name);
+    REQUIRE(H5Sget_simple_extent_ndims(space) == rank);
+    const size_t count = (size_t)H5Sget_simple_extent_npoints(space);
+    double *values = test_alloc(count, sizeof *values);
+    REQUIRE(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    CHECK(values[count - 1] == number_at(result_number(0, step), path));
+    H5Sclose(space);
+    H5Dclose(dataset);
+}
+
+/* Each dataset's last number is compared, which a collision or a wrong shape would change. */
+static void every_measurement_has_its_own_dataset(void)
+{
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, pion: {action: naive, mass: 2, source-times: [0, 1]}}\n"
+                   "- {name: b, hadrons: {action: naive, mass: [2, 2], twist: [[0, 0, 0], [1, 0, 0]],\n"
+                   "   channels: [pion5/G5T-G5T], source-times: [0, 1]}}\n"
+                   "- {name: c, condensate: {action: naive, mass: 2, hits: 2, seed: $number}}\n"
+                   "- {name: d, pion: {action: wilson, kappa: [0.02, 0.02], twist: [[0, 0, 0], [1, 0, 0]], "
+                   "source: wall, seed: $number}}\n");
+    run_workflow();
+    const hid_t file = H5Fopen(scratch_path("out/results.h5"), H5F_ACC_RDONLY, H5P_DEFAULT);
+    check_dataset(file, "m2.by_source", 3, "a", "correlators/0/sources/1/values/3");
+    check_dataset(file, "m2.pion5:G5T-G5T.p0_0_0", 2, "b", "correlators/0/values/3");
+    check_dataset(file, "m2+m2.tw1_0_0.pion5:G5T-G5T.p0_0_0.im.by_source", 3, "b",
+                  "correlators/1/imaginary_by_source/1/3");
+    check_dataset(file, "m2.tw1_0_0.pion5:G5T-G5T.p0_0_0", 2, "b", "correlators/2/values/3");
+    check_dataset(file, "m2.condensate", 1, "c", "condensates/0/value");
+    check_dataset(file, "k0.02.pcac_mass", 1, "d", "correlators/0/pcac_mass");
+    check_dataset(file, "k0.02.tw1_0_0.pcac_mass", 1, "d", "correlators/1/pcac_mass");
+    H5Fclose(file);
+
+    json_t *report = lattask_json("report out");
+    CHECK_TEXT(dump_at(report, "steps/1/lattices/0/correlators/1/effective_mass/mean"),
+               dump_at(result_number(0, "b"), "correlators/1/effective_mass"));
+    CHECK(number_at(report, "steps/2/lattices/0/means/m2.condensate/mean") ==
+          number_at(result_number(0, "c"), "condensates/0/value"));
+}
+
 static double mass_without(double correlators[COUNT][T], int first, int end, int t)
 {
     double mean[T] = {0};
@@ -269,5 +312,6 @@ static void mixed_lattices_get_a_warning(void)
 TEST_SUITE(TEST(the_mean_curves_scales_lead), TEST(warnings_are_stored_and_shown),
            TEST(mixed_lattices_get_a_warning), TEST(momenta_are_stored_as_triples),
            TEST(an_ensembles_scales_are_those_of_its_mean_curve), TEST(exports_hold_the_results),
-           TEST(hdf5_has_the_eigenvalues), TEST(the_report_gives_jackknife_errors),
-           TEST(names_stay_text_and_lattices_stay_apart), TEST(results_of_other_parameters_are_left_out))
+           TEST(hdf5_has_the_eigenvalues), TEST(every_measurement_has_its_own_dataset),
+           TEST(the_report_gives_jackknife_errors), TEST(names_stay_text_and_lattices_stay_apart),
+           TEST(results_of_other_parameters_are_left_out))
