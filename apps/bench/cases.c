@@ -177,6 +177,19 @@ static bool prepare_gauge(struct workbench *bench)
     return done;
 }
 
+/* No field meets that tolerance. */
+static int run_gauge_fixing(struct workbench *bench, int count)
+{
+    lattask_fix_options options = LATTASK_FIX_OPTIONS;
+    options.tolerance = 1e-300;
+    options.max_iterations = count;
+    lattask_fix_report report;
+    return app_job_try(bench->job, lattask_gauge_fix(bench->fields[0], &options, NULL, &report)) &&
+                   app_job_try(bench->job, lattask_field_wait(bench->fields[0]))
+               ? report.iterations
+               : 0;
+}
+
 static int run_measurement(struct workbench *bench, int count)
 {
     for (int i = 0; i < count; i++)
@@ -307,6 +320,7 @@ const struct bench_case app_bench_cases[] = {
      .measure = lattask_topology, .bytes_per_site = GAUGE_BYTES},
     {"heat-bath-double", "one heat-bath and four over-relaxation sweeps", prepare_gauge, run_updates,
      .members = 1, .bytes_per_site = GAUGE_BYTES},
+    {"gauge-fix-sweep", "one sweep towards Landau gauge", prepare_gauge, run_gauge_fixing, .members = 1},
     {"stout-double", "one 4D stout step", prepare_smoothers, run_smearing, roughen, .smearing = LATTASK_STOUT,
      .members = 1, .bytes_per_site = 2 * GAUGE_BYTES},
     {"overimproved-double", "one 4D over-improved stout step", prepare_smoothers, run_smearing, roughen,

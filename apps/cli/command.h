@@ -58,6 +58,8 @@ extern const struct command app_condensate_command;
 extern const struct command app_eigen_command;
 extern const struct command app_smear_command;
 extern const struct command app_flow_command;
+extern const struct command app_fix_command;
+extern const struct command app_loops_command;
 extern const struct command app_generate_command;
 extern const struct command app_run_command;
 extern const struct command app_report_command;

@@ -3,6 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+/* A watcher fails alone, unless other ranks may not have seen its failure and so would still work for it. */
+bool app_watcher_leaves_making(const struct making *making, const struct job *watcher)
+{
+    struct failure *const own = &making->job->failure;
+    if (lattask_runtime_describe(making->job->runtime)->ranks > 1 && !watcher->failure.is_on_all_ranks &&
+        own->status == STATUS_DONE)
+        *own = watcher->failure;
+    return own->status == STATUS_DONE;
+}
+
 bool app_same_series(const struct product_key *a, const struct product_key *b)
 {
     const void *const first = &a->options, *const second = &b->options;

@@ -29,6 +29,7 @@ union product_options {
     lattask_gauge_read_options reading;
     lattask_smear_options smearing;
     lattask_flow_options flow;
+    lattask_fix_options fixing;
     lattask_staggered_options staggered;
     lattask_wilson_options wilson;
     struct eigen_request eigen;
@@ -96,6 +97,9 @@ struct product_type {
     void (*free)(void *value);
     bool is_costly; /* to make again, so that it is the last whose sharing gives way to memory */
 };
+
+/* Passes a watcher's failure on to the making where it must end that too, and tells whether it may go on. */
+bool app_watcher_leaves_making(const struct making *making, const struct job *watcher);
 
 bool app_same_series(const struct product_key *a, const struct product_key *b);
 

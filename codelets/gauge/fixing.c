@@ -34,6 +34,21 @@ SITE_FUNCTION su2 overshot(su2 r, real omega)
         make_su2(make_cplx((along + across) * r.a.re, stretch * r.a.im), scaled(stretch, r.b)));
 }
 
+/* By diag(z, z, 1 / z^2), of which the third row is left to follow. The curvature is a bound, so it never
+ * loses. */
+SITE_FUNCTION matrix with_best_phase(matrix g, matrix around, real omega)
+{
+    const cplx upper = plus(dot(ROW(around, 0), ROW(g, 0)), dot(ROW(around, 1), ROW(g, 1))),
+               lower = dot(ROW(around, 2), ROW(g, 2));
+    const real curvature =
+        multiply_add(splat(4), root(modulus2(lower)), root(modulus2(upper))) + splat(EPSILON);
+    const cplx z = make_cplx(curvature, omega * multiply_add(splat(2), lower.im, -upper.im));
+    return complex_multiple(scaled(1 / root(modulus2(z)), z), g);
+}
+
+/* The three SU(2) subgroups have nine generators, of which the diagonal ones are not independent. Three
+ * reflections in their plane would leave one direction as it is, and it would then hardly converge for an
+ * omega near 2. So only the first subgroup turns along its diagonal, and a phase does the rest. */
 SITE_FUNCTION void relax_gauge_site(const struct lt_relax_gauge *op, const struct site *site)
 {
     if (scalars_of(&op->running)[global_t(site)] == 0)
@@ -41,9 +56,12 @@ SITE_FUNCTION void relax_gauge_site(const struct lt_relax_gauge *op, const struc
     const matrix around = surroundings(site, &op->gauge, &op->others, op->dims, true);
     matrix g = own_su3_link(site, &op->g, 0);
     UNROLL
-    for (int pair = 0; pair < ROW_PAIRS; pair++)
-        g = rotated(overshot(subgroup_force(g, around, pair), splat(op->omega)), g, pair);
-    store_matrix(polished(g), site, &op->g, 0);
+    for (int pair = 0; pair < ROW_PAIRS; pair++) {
+        su2 best = subgroup_force(g, around, pair);
+        best.a.im = pair == 0 ? best.a.im : splat(0);
+        g = rotated(overshot(best, splat(op->omega)), g, pair);
+    }
+    store_matrix(polished(with_best_phase(g, around, splat(op->omega))), site, &op->g, 0);
 }
 
 COST_FUNCTION relax_gauge_cost(const struct lt_relax_gauge *op)

@@ -5,9 +5,8 @@
 
 #include <lattask/kernel.h>
 
-/* Moves g past its best value at each site of one parity, by omega times the way there, in each SU(2)
- * subgroup. `others` is g on the other parity. A time slice whose entry in `running` is zero is left alone.
- */
+/* Moves g past its best value at each site of one parity, by omega times the way there. `others` is g on the
+ * other parity. A time slice whose entry in `running` is zero is left alone. */
 struct lt_relax_gauge {
     struct lattask_local g;
     struct lattask_stencil others, gauge;

@@ -4,6 +4,7 @@
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
+#include <lattask/gauge_fixing.h>
 #include <lattask/hadrons.h>
 #include <lattask/multigrid.h>
 #include <lattask/smooth.h>
@@ -31,6 +32,12 @@ lattask_status lattask_smear_cost(const lattask_lattice *lattice, lattask_precis
                                   const lattask_smear_options *options, double steps, lattask_cost *cost);
 lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precision precision,
                                  lattask_flow_action action, bool adaptive, double steps, lattask_cost *cost);
+
+/* lattask_gauge_fix(), and lattask_action_loops() with lattask_wilson_loops(). They keep the field's halos.
+ */
+lattask_status lattask_gauge_fix_cost(const lattask_lattice *lattice, const lattask_fix_options *options,
+                                      lattask_cost *cost);
+lattask_status lattask_loops_cost(const lattask_lattice *lattice, int r_max, int t_max, lattask_cost *cost);
 
 /* In double precision. */
 lattask_status lattask_staggered_cost(const lattask_lattice *lattice,

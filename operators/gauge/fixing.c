@@ -106,7 +106,7 @@ static bool look(const struct search *search)
  * - 1 a sweep. How soft it is shows only in how long the search lasts, so 2 - omega falls with that. */
 static double omega_after(int sweeps)
 {
-    const double first_gap = 0.4, halved_after = 75;
+    const double first_gap = 0.4, halved_after = 40;
     return 2 - first_gap / (1 + sweeps / halved_after);
 }
 

@@ -15,7 +15,9 @@
 #include "runtime/lattice/dry_run.h"
 
 #include <lattask/gauge.h>
+#include <lattask/paths.h>
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -138,6 +140,37 @@ lattask_status lattask_flow_cost(const lattask_lattice *lattice, lattask_precisi
         (void)DRY_CALL(adaptive ? lattask_flow_adaptive(dry.smoother, action, dry_error, &dt, &taken)
                                 : lattask_flow(dry.smoother, action, dt, 1));
     return end(&dry, take(&dry, steps / COUNTED_STEPS), cost);
+}
+
+/* A rough field takes about 32 sweeps for each site along x. */
+lattask_status lattask_gauge_fix_cost(const lattask_lattice *lattice, const lattask_fix_options *options,
+                                      lattask_cost *cost)
+{
+    enum { COUNTED_SWEEPS = 20 };
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    (void)take(&dry, 0);
+    lattask_fix_options chosen = LATTASK_FIX_OPTIONS;
+    const double sweeps = lt_ok() && lt_take_options(&chosen, options)
+                              ? fmin(chosen.max_iterations, 32.0 * lattice->dims[LT_X])
+                              : 0;
+    chosen.max_iterations = COUNTED_SWEEPS;
+    chosen.tolerance = DBL_MIN;
+    chosen.progress = NULL;
+    (void)DRY_CALL(lattask_gauge_fix(dry.gauge, &chosen, NULL, &(lattask_fix_report){0}));
+    return end(&dry, take(&dry, sweeps / COUNTED_SWEEPS), cost);
+}
+
+lattask_status lattask_loops_cost(const lattask_lattice *lattice, int r_max, int t_max, lattask_cost *cost)
+{
+    enum { COUNTED_HEIGHTS = 3 }; /* by then each field has had its halos */
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
+    (void)take(&dry, 0);
+    double loops[COUNTED_HEIGHTS * LATTASK_MAX_EXTENT];
+    (void)DRY_CALL(lattask_action_loops(dry.gauge, loops));
+    const lattask_cost of_action = take(&dry, 1);
+    const int heights = t_max < COUNTED_HEIGHTS ? t_max : COUNTED_HEIGHTS;
+    (void)DRY_CALL(lattask_wilson_loops(dry.gauge, r_max, heights, loops));
+    return end(&dry, in_turn(of_action, take(&dry, t_max / fmax(1, heights))), cost);
 }
 
 static struct dry begin_staggered(const lattask_lattice *lattice, const lattask_staggered_options *options,

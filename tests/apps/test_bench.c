@@ -37,6 +37,7 @@ static void all_cases_report(void)
                                         "plaquette",
                                         "topology",
                                         "heat-bath-double",
+                                        "gauge-fix-sweep",
                                         "stout-double",
                                         "overimproved-double",
                                         "overimproved-single",

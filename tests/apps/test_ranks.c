@@ -27,6 +27,7 @@ static void commands_give_one_ranks_bits(void)
         "convert " SAMPLE " out/field --format milc",
         "smear " SAMPLE
         " --method hyp --steps 2 --slices --five-loop --output out/field --format nersc --tiles 3,2",
+        "fix " SAMPLE " --gauge coulomb --tolerance 1e-3 --output out/field",
         "flow " SAMPLE " --action symanzik --adaptive 1e-3 --time 0.05 --output out/field",
         "pion " SAMPLE " --action hisq --mass 0.8,4 --source wall --source-times 7 --propagators out",
         "pion " SAMPLE

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTPUTS = 440 };
+enum { MOST_OUTPUTS = 500 };
 
 static const int SMALL_DIMS[4] = {6, 4, 6, 6};
 
@@ -145,6 +145,29 @@ static void run_other_kinds(transcript *record, setting on)
     }
 }
 
+static void run_paths(transcript *record, setting on, lattask_field *gauge)
+{
+    lattask_field *moved = make_spinor(on, LATTASK_BOTH, 1),
+                  *g = make_field(on, LATTASK_MATRIX, LATTASK_BOTH, 1);
+    const int path[] = {LATTASK_X, -LATTASK_T, LATTASK_Z};
+    double loops[4];
+    REQUIRE_OK(lattask_transport(moved, gauge, upload_spinors(on, ref_noise(on.dims, 4, 3), LATTASK_BOTH), 3,
+                                 path, LATTASK_ANTIPERIODIC));
+    REQUIRE_OK(lattask_transport(g, gauge, NULL, 2, path, LATTASK_PERIODIC));
+    REQUIRE_OK(lattask_gauge_transform(moved, g));
+    note_field(record, "transport", download(moved, 4));
+    REQUIRE_OK(lattask_wilson_loops(gauge, 2, 2, loops));
+    note(record, "wilson loops", loops, 4);
+    if (on.precision != LATTASK_DOUBLE)
+        return;
+    lattask_fix_options options = LATTASK_FIX_OPTIONS;
+    options.max_iterations = 2;
+    lattask_fix_report report;
+    REQUIRE_OK(lattask_gauge_fix(gauge, &options, NULL, &report));
+    note(record, "theta", &report.theta, 1);
+    note_field(record, "gauge fixing", download(gauge, 0));
+}
+
 static void run_gauge(transcript *record, setting on)
 {
     const ref_field noise = ref_noise(on.dims, 0, 2);
@@ -173,6 +196,7 @@ static void run_gauge(transcript *record, setting on)
     note(record, "link trace", measure(on, lattask_link_trace, gauge, 1), 1);
     note(record, "Polyakov loop", measure(on, lattask_polyakov_loop, gauge, 2), 2);
     note(record, "topology", measure(on, lattask_topology, gauge, 2), 2);
+    run_paths(record, on, gauge);
 }
 
 /* Strong steps on random links reach the exponential's squaring and the projections' slow paths. */

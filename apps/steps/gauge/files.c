@@ -170,6 +170,13 @@ bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing
                      writing->bits, bits);
 }
 
+bool app_job_check_writing(struct job *job, const struct option_spec *output)
+{
+    if (!app_job_given(job, output))
+        return app_job_check_unused(job, &app_writing_options, "--output");
+    return app_job_write_options(job, &(lattask_gauge_write_options){0});
+}
+
 void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameters)
 {
     lattask_gauge_write_options writing;

@@ -37,6 +37,9 @@ bool app_job_warn_of_ending(const struct job *job, const char *path);
 /* What --format and --bits ask for. Wrong usage where the format cannot hold that. */
 bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing);
 
+/* Wrong usage among those, or where they are given without the option that names the file. */
+bool app_job_check_writing(struct job *job, const struct option_spec *output);
+
 /* Puts the bits of a written file into a recipe's parameters, or takes them and the format out. */
 void app_writing_complete_recipe(struct job *job, bool writes, json_t *parameters);
 

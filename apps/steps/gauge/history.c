@@ -40,9 +40,7 @@ const struct option_spec *const app_output_every_option = &options[OUTPUT_EVERY]
 
 bool app_history_check(struct job *job)
 {
-    if (!app_job_given(job, &options[OUTPUT]))
-        return app_job_check_unused(job, &app_writing_options, "--output");
-    return app_job_write_options(job, &(lattask_gauge_write_options){0});
+    return app_job_check_writing(job, &options[OUTPUT]);
 }
 
 void app_history_complete_recipe(struct job *job, json_t *parameters)

@@ -67,15 +67,6 @@ bool app_smoothing_open(struct smoothing *smoothing, const struct making *making
            app_job_try(making->job, lattask_smoother_create(smoothing->gauge, &smoothing->smoother));
 }
 
-/* A watcher fails alone, unless other ranks may not have seen its failure and so would still work for it. */
-static void note_failure(const struct smoothing *smoothing, const struct history *history)
-{
-    struct job *const job = smoothing->making->job;
-    const struct failure *const failure = &history->job->failure;
-    if (lattask_runtime_describe(job->runtime)->ranks > 1 && !failure->is_on_all_ranks && is_sound(job))
-        job->failure = *failure;
-}
-
 static bool is_under_way(const struct smoothing *smoothing, const struct history *history)
 {
     return is_sound(smoothing->making->job) && is_sound(history->job) && !history->is_finished;
@@ -101,7 +92,7 @@ bool app_smoothing_reach(struct smoothing *smoothing, const lattask_flow_point *
         if (is_under_way(smoothing, history) &&
             !(app_history_reach(history, smoothing->gauge, &own) &&
               (!ends_early || app_history_finish(history, smoothing->gauge))))
-            note_failure(smoothing, history);
+            app_watcher_leaves_making(making, history->job);
     }
     for (int i = 0; is_sound(making->job) && i < making->order_count; i++)
         if (making->orders[i].length == early_end)
@@ -137,7 +128,7 @@ bool app_smoothing_close(struct smoothing *smoothing, json_t *settings)
     for (int i = 0; i < making->watcher_count; i++) {
         struct history *const history = &smoothing->histories[i];
         if (is_under_way(smoothing, history) && !app_history_finish(history, smoothing->gauge))
-            note_failure(smoothing, history);
+            app_watcher_leaves_making(making, history->job);
         if (history->is_finished)
             *making->watchers[i].report = describe(smoothing, history, settings);
         app_history_close(history);
