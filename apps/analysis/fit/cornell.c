@@ -14,8 +14,8 @@ double app_coulomb(int r, const struct fit_options *options)
                                   0.2023321, 0.1679457, 0.1436380, 0.1255135};
     if (options->plain_coulomb)
         return 1.0 / r;
-    return r <= (int)(sizeof near / sizeof *near) ? near[r - 1]
-                                                  : 1.0 / r + 0.25 / pow(r, 3) + 0.78 / pow(r, 5);
+    const size_t place = (size_t)r - 1;
+    return place < sizeof near / sizeof *near ? near[place] : 1.0 / r + 0.25 / pow(r, 3) + 0.78 / pow(r, 5);
 }
 
 static void evaluate(const void *options, const double *unused, int k, int first, int count, double *values)

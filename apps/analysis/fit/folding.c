@@ -46,7 +46,7 @@ static struct folded choose_model(const struct table *table, const struct series
 double app_folded_at(const struct folded *folded, const double *values, int t)
 {
     const struct shape *const shape = &folded->shape;
-    const double mirrored = values[(shape->extent - t) % shape->extent];
+    const double mirrored = values[t > 0 ? shape->extent - t : 0];
     if (t == 0 || shape->echo == 0)
         return folded->is_backward ? mirrored : values[t];
     return (values[t] + shape->echo * app_alternation(shape->echo_alternates, t) * mirrored) / 2;

@@ -6,7 +6,7 @@
 #include "options.h"
 
 /* A new object, whose keys docs/fits.md lists. */
-json_t *app_describe_potential(const struct table *table, const struct series *loops,
+json_t *app_describe_potential(const struct table *table, const struct series *series,
                                const struct fit_options *options);
 
 #endif
