@@ -106,7 +106,9 @@ static void every_measurement_has_its_own_dataset(void)
                    "   channels: [pion5/G5T-G5T], source-times: [0, 1]}}\n"
                    "- {name: c, condensate: {action: naive, mass: 2, hits: 2, seed: $number}}\n"
                    "- {name: d, pion: {action: wilson, kappa: [0.02, 0.02], twist: [[0, 0, 0], [1, 0, 0]], "
-                   "source: wall, seed: $number}}\n");
+                   "source: wall, seed: $number}}\n"
+                   "- {name: e, loops: {r-max: 2, t-max: 3}}\n"
+                   "- {name: f, fix: {gauge: landau, tolerance: 0.1}}\n");
     run_workflow();
     const hid_t file = H5Fopen(scratch_path("out/results.h5"), H5F_ACC_RDONLY, H5P_DEFAULT);
     check_dataset(file, "m2.by_source", 3, "a", "correlators/0/sources/1/values/3");
@@ -117,6 +119,10 @@ static void every_measurement_has_its_own_dataset(void)
     check_dataset(file, "m2.condensate", 1, "c", "condensates/0/value");
     check_dataset(file, "k0.02.pcac_mass", 1, "d", "correlators/0/pcac_mass");
     check_dataset(file, "k0.02.tw1_0_0.pcac_mass", 1, "d", "correlators/1/pcac_mass");
+    check_dataset(file, "wilson_loops", 3, "e", "wilson_loops/1/2");
+    check_dataset(file, "functional", 1, "f", "functional");
+    CHECK(strtod(shell("sed -n 's|^e/wilson_loops.r2 ||p' out/results.txt").out, NULL) ==
+          number_at(result_number(0, "e"), "wilson_loops/1/0"));
     H5Fclose(file);
 
     json_t *report = lattask_json("report out");
