@@ -148,6 +148,9 @@ static struct choice choose_start(const struct potential *by_start, int count)
             seen = drift;
     }
     const struct potential *best = &by_start[seen.start - 1];
+    /* Smeared time links distort the shortest loops, which may cancel a drift. */
+    if (best->start == 2 && best + 1 < end && r0_error(best + 1) < 0.01 * r0_on(best + 1, 0))
+        best++;
     for (const struct potential *later = best + 1; later < end; later++)
         if (hypot(r0_error(later), drift_beyond(later, seen)) <
             hypot(r0_error(best), drift_beyond(best, seen)))
