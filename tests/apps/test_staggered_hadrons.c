@@ -57,6 +57,9 @@ static void a_corner_wall_wants_a_fixed_gauge(void)
     CHECK_CONTAINS(rough.err, "neither Coulomb nor Landau gauge");
     CHECK_CONTAINS(rough.err, "makes hadrons at rest");
     CHECK_CONTAINS(rough.out, "C(t) at momentum 1,0,0, masses 2,2");
+    REQUIRE(lattask("fix " SAMPLE " --gauge coulomb --tolerance 1e-4 --output fixed.ildg").status == 0);
+    CHECK_TEXT(lattask("hadrons fixed.ildg --action naive --mass 2 --channels rhox --source corner-wall").err,
+               "");
 }
 
 static void a_step_takes_the_modes_of_another(void)
