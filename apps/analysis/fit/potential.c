@@ -218,7 +218,7 @@ json_t *app_describe_potential(const struct table *table, const struct series *s
             &loops, i < starts ? (struct span){i + 1, i + 1 + LATER_TIMES} : options->loop_times, options);
     const struct choice choice = is_given ? (struct choice){&all[starts], NAN} : choose_start(all, starts);
     const bool is_flat =
-        is_given || (isfinite(choice.excitation) && choice.excitation < 3 * r0_error(choice.potential));
+        is_given || (isfinite(choice.excitation) && choice.excitation < 1.5 * r0_error(choice.potential));
     json_t *const made = describe(choice.potential, is_flat ? 0 : FLAW_NO_PLATEAU, options);
     json_object_set_new(made, "r0_excitation", app_json_real(choice.excitation));
     if (!app_fit_data_varies(loops.each, 1))
