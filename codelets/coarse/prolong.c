@@ -41,8 +41,11 @@ SITE_FUNCTION void prolong_spinors(const struct lt_prolong *op, const struct sit
 {
     cplx sums[MOST_MEMBERS][SPIN_COLOURS];
     UNROLL
-    for (int k = 0; k < members * SPIN_COLOURS; k++)
-        sums[k / SPIN_COLOURS][k % SPIN_COLOURS] = cplx_of(0);
+    for (int m = 0; m < members; m++) {
+        UNROLL
+        for (int i = 0; i < SPIN_COLOURS; i++)
+            sums[m][i] = cplx_of(0);
+    }
     NO_UNROLL
     for (int first = 0; first < op->blocking.coarse.components; first += LT_COMPONENT_CHUNK) {
         const number *chunks[LANES];

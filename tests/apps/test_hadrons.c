@@ -174,7 +174,8 @@ static void a_campaign_exports_and_plots_each_channel(void)
     CHECK(json_array_size(member(steps, "1/lattices/0/doubts")) == 2);
     CHECK(number_at(steps, "1/lattices/0/doubts/1/kappa") == 0.25);
     CHECK_TEXT(shell("grep -c '<td>past it' out/report.html").out, "2\n");
-    CHECK_TEXT(shell("grep -o '<svg' out/report.html | wc -l").out, "19\n");
+    /* A plot for each of the 19 channels, and two for each of the 20 correlators' fits. */
+    CHECK_TEXT(shell("grep -o '<svg' out/report.html | wc -l").out, "59\n");
 }
 
 TEST_SUITE(TEST(the_pion_of_both_commands_agrees), TEST(hadrons_reports_the_settings_that_it_used),
