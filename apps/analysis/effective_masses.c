@@ -2,8 +2,8 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
-#include "fit/particles.h"
 #include "fit/resamples.h"
+#include "steps/quarks/particles.h"
 
 #include <lattask/hadrons.h>
 #include <lattask/staggered_hadrons.h>
@@ -82,8 +82,9 @@ static json_t *expand_about_mean(struct decay decay, const double *samples, size
 json_t *app_effective_masses(const struct series *correlator, size_t rows, size_t bin)
 {
     const json_t *const attributes = correlator->attributes;
+    const bool is_mixed = json_object_get(attributes, "masses") && !app_member_text(attributes, "taste");
     const struct decay decay = {(int)correlator->columns, step_of(attributes),
-                                app_channel_is(attributes, "nucleon") ||
+                                is_mixed || app_channel_is(attributes, "nucleon") ||
                                     app_channel_is(attributes, "nucleon-minus") ||
                                     app_channel_is(attributes, "axial")};
     return (json_object_get(attributes, "masses") ? expand_about_mean : solve_each_resample)(

@@ -43,16 +43,11 @@ double app_quark_mass(const json_t *entry, size_t quark)
 /* For free(). */
 static char *quark_name(const json_t *entry, size_t quark)
 {
-    char *const label = app_quark_label(is_wilson(entry), app_quark_mass(entry, quark),
-                                        of_quark(entry, "naik_epsilons", "naik_epsilon", quark));
     const json_t *const twists = json_object_get(entry, "twists");
     const json_t *const twist = twists ? json_array_get(twists, quark) : json_object_get(entry, "twist");
-    if (item(twist, 0) == 0 && item(twist, 1) == 0 && item(twist, 2) == 0)
-        return label;
-    char *const name =
-        app_format("%s.tw%.15g_%.15g_%.15g", label, item(twist, 0), item(twist, 1), item(twist, 2));
-    free(label);
-    return name;
+    return app_quark_label(is_wilson(entry), app_quark_mass(entry, quark),
+                           of_quark(entry, "naik_epsilons", "naik_epsilon", quark),
+                           (const double[]){item(twist, 0), item(twist, 1), item(twist, 2)});
 }
 
 static bool has_quark(const json_t *entry, size_t quark)

@@ -84,9 +84,9 @@ static struct series *add(struct table *table, const char *name, enum series_kin
 
 static void add_numbers(struct table *table, const json_t *result)
 {
-    static const char *const keys[] = {"plaq_spatial", "plaq_temporal", "link_trace", "polyakov_re",
-                                       "polyakov_im",  "E_plaq",        "E_clover",   "Q",
-                                       "E_5loop",      "Q_5loop",       "t0",         "w0",
+    static const char *const keys[] = {"plaq_spatial", "plaq_temporal", "link_trace",   "polyakov_re",
+                                       "polyakov_im",  "E_plaq",        "E_clover",     "Q",
+                                       "E_5loop",      "Q_5loop",       "t0",           "w0",
                                        "plaquette",    "rectangle",     "parallelogram"};
     static const char *const of_fixing[] = {"functional", "theta", "theta_start", "worst_slice_theta",
                                             "iterations"};
@@ -121,8 +121,8 @@ struct entry {
     json_t *attributes;
 };
 
-static void add_part(struct table *table, const struct entry *entry, const char *suffix, enum series_kind kind,
-                     const json_t *value)
+static void add_part(struct table *table, const struct entry *entry, const char *suffix,
+                     enum series_kind kind, const json_t *value)
 {
     char *const name = app_format("%s%s", entry->name, suffix);
     const struct series *const series = add(table, name, kind, value);

@@ -13,8 +13,8 @@ typedef struct lattask_jackknife_options {
     size_t bin; /* consecutive rows that are left out together; the last bin takes those that remain */
     size_t value_count; /* that the function gives; 0 is one for each column */
     /* Gives the values from the columns' means, with NaN for one that it cannot find. NULL is the means
-     * themselves. Any other status than LATTASK_OK ends the call. It gets the means of all rows first, and then
-     * those without each bin in turn. */
+     * themselves. Any other status than LATTASK_OK ends the call. It gets the means of all rows first, and
+     * then those without each bin in turn. */
     lattask_status (*function)(void *context, const double *means, size_t columns, double *values);
     void *context;
 } lattask_jackknife_options;

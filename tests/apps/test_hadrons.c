@@ -19,7 +19,7 @@ static void the_pion_of_both_commands_agrees(void)
                     1, 1e-13);
     CHECK_CLOSE(number_at(all, "solves/1/pcac_mass"), number_at(pion, "correlators/1/pcac_mass"), 1e-13);
     CHECK(scratch_has("p/" SAMPLE ".k0.09.t6.scidac"));
-    CHECK_CONTAINS(lattask("hadrons %s", quarks).out, "nucleon-minus\n   0 ");
+    CHECK_CONTAINS(lattask("hadrons %s", quarks).out, "   t              g5            gtg5              gx");
     CHECK_TEXT(
         dump_at(lattask_json("pion " SAMPLE " --action clover --csw 0 --kappa 0.1 --no-reunitarize"),
                 "correlators"),

@@ -1,6 +1,8 @@
 /* `hadrons` with staggered quarks: its JSON, its messages, and its place in a campaign. */
 #include "tests/apps/campaign.h"
 
+#include <math.h>
+
 #define NAIVE SAMPLE " --action naive --mass 2 --tolerance 1e-6 "
 
 static void pion5_is_the_pion(void)
@@ -47,6 +49,22 @@ static void channels_share_their_solves_and_name_their_particles(void)
     CHECK_TEXT(particles_at(all, 20), " nucleon nucleon nucleon-minus -");
     CHECK_TEXT(dump_at(all, "correlators/20/masses"), "[2.0,2.0,2.0]");
     CHECK(!json_object_get(member(all, "correlators/0"), "by_source"));
+}
+
+/* A correlator of two operators may be odd in time, which no cosh describes. */
+static void effective_masses_suit_moving_pions_and_mixed_channels(void)
+{
+    make_sample("4x4x4x8");
+    json_t *all = lattask_json("hadrons " NAIVE "--channels pion5,pion5/G5T-G5 --momenta 0,0,0:1,0,0");
+    CHECK_TEXT(particles_at(all, 0), " pion5 pion - G5");
+    CHECK_TEXT(particles_at(all, 2), " pion5 pion a0 G5");
+    CHECK_CLOSE(number_at(all, "correlators/1/effective_mass/1"),
+                log(number_at(all, "correlators/1/values/1") / number_at(all, "correlators/1/values/3")) / 2,
+                1e-12);
+    const double mass = number_at(all, "correlators/2/effective_mass/1");
+    CHECK_CLOSE(cosh(mass) / cosh(3 * mass) * number_at(all, "correlators/2/values/1") /
+                    number_at(all, "correlators/2/values/3"),
+                1, 1e-12);
 }
 
 static void a_corner_wall_wants_a_fixed_gauge(void)
@@ -103,5 +121,6 @@ static void wrong_usage_is_refused(void)
 }
 
 TEST_SUITE(TEST(pion5_is_the_pion), TEST(channels_share_their_solves_and_name_their_particles),
+           TEST(effective_masses_suit_moving_pions_and_mixed_channels),
            TEST(a_corner_wall_wants_a_fixed_gauge), TEST(a_step_takes_the_modes_of_another),
            TEST(wrong_usage_is_refused))

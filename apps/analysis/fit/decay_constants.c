@@ -1,8 +1,8 @@
 /* Pseudoscalar decay constants, normalised as docs/conventions.md derives: the physical pion has 130 MeV. */
 #include "analysis/names.h"
 #include "cli/json.h"
-#include "particles.h"
 #include "spectrum.h"
+#include "steps/quarks/particles.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
-#include "particles.h"
+#include "steps/quarks/particles.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* How far the staggered pions' squared masses lie above the Goldstone pion's. */
 #include "analysis/names.h"
 #include "cli/json.h"
-#include "particles.h"
 #include "spectrum.h"
+#include "steps/quarks/particles.h"
 
 #include <stdlib.h>
 #include <string.h>

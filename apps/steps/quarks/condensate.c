@@ -78,9 +78,8 @@ static bool check_condensate(struct job *job)
 static bool check_eigenvectors(struct job *job, const int dims[4])
 {
     struct condensate_plan plan;
-    lattask_eigen_header header;
     app_condensate_plan(job, &plan);
-    return !plan.quarks.deflation.path || app_deflation_inspect(&plan.quarks, dims, &header, &job->failure);
+    return app_deflation_check_file(job, &plan.quarks, dims);
 }
 
 static void declare_inputs(struct job *job, struct declaration *declaration)

@@ -137,3 +137,9 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
         "%s: the eigenvectors are of another operator: the file says \"%s\", and they are needed for %s%s",
         plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(plan, count));
 }
+
+bool app_deflation_check_file(struct job *job, const struct quark_plan *plan, const int dims[4])
+{
+    lattask_eigen_header header;
+    return !plan->deflation.path || app_deflation_inspect(plan, dims, &header, &job->failure);
+}

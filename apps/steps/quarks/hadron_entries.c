@@ -1,6 +1,7 @@
 #include "hadron_entries.h"
 
 #include "multigrid.h"
+#include "particles.h"
 #include "solves.h"
 
 #include <stdio.h>
@@ -100,13 +101,11 @@ enum { COLUMN_WIDTH = 16 };
 /* As in "pion G5X" or "a0+pion G5T", with the partner second. */
 static void print_particles(const json_t *entry)
 {
-    const char *const steady = app_member_text(entry, "particle"),
-                      *const partner = app_member_text(entry, "partner"),
+    const char *const steady = app_particle_in(entry, false), *const partner = app_particle_in(entry, true),
                       *const taste = app_member_text(entry, "taste");
-    char words[PHRASE_SIZE] = "";
-    if (strcmp(app_member_text(entry, "channel"), "nucleon") != 0)
-        snprintf(words, sizeof words, "%s%s%s%s%s", steady ? steady : "", partner ? "+" : "",
-                 partner ? partner : "", taste ? " " : "", taste ? taste : "");
+    char words[PHRASE_SIZE];
+    snprintf(words, sizeof words, "%s%s%s%s%s", steady ? steady : "", partner ? "+" : "",
+             partner ? partner : "", taste ? " " : "", taste ? taste : "");
     printf("%*s", COLUMN_WIDTH, words);
 }
 
@@ -117,7 +116,7 @@ static void print_columns(const json_t *correlators, size_t first, size_t end)
     printf("\n%4s", "t");
     for (size_t i = first; i < end; i++)
         printf("%*s", COLUMN_WIDTH, app_member_text(json_array_get(correlators, i), "channel"));
-    if (json_array_size(json_object_get(leader, "masses")) == 2) {
+    if (json_array_size(json_object_get(leader, "masses")) < 3) {
         printf("\n%4s", "");
         for (size_t i = first; i < end; i++)
             print_particles(json_array_get(correlators, i));
@@ -132,6 +131,20 @@ static void print_columns(const json_t *correlators, size_t first, size_t end)
     putchar('\n');
 }
 
+/* A new array of those entries, with the pion's first. */
+static json_t *by_particle(const json_t *correlators, size_t first, size_t end)
+{
+    json_t *const sorted = json_array();
+    for (int rank = 0; rank < PARTICLE_RANKS; rank++) {
+        for (size_t i = first; i < end; i++) {
+            json_t *const entry = json_array_get(correlators, i);
+            if (app_particle_rank(app_particle_in(entry, app_wants_oscillating(entry))) == rank)
+                json_array_insert(sorted, app_channel_is(entry, "g5") ? 0 : json_array_size(sorted), entry);
+        }
+    }
+    return sorted;
+}
+
 static void print_entries(const json_t *correlators, size_t first, size_t end, bool names_quarks)
 {
     enum { COLUMNS = 6 };
@@ -143,8 +156,10 @@ static void print_entries(const json_t *correlators, size_t first, size_t end, b
         print_list("\nC(t) at momentum ", json_object_get(leader, "momentum"));
         if (names_quarks)
             print_quarks_of(leader);
-        for (; first < last; first += COLUMNS)
-            print_columns(correlators, first, first + COLUMNS < last ? first + COLUMNS : last);
+        json_t *const sorted = by_particle(correlators, first, last);
+        for (size_t i = 0, count = last - first; i < count; i += COLUMNS)
+            print_columns(sorted, i, i + COLUMNS < count ? i + COLUMNS : count);
+        json_decref(sorted);
         first = last;
     }
 }

@@ -59,9 +59,8 @@ static bool check_hadrons(struct job *job)
 static bool check_eigenvectors(struct job *job, const int dims[4])
 {
     struct hadron_plan plan;
-    lattask_eigen_header header;
     app_hadron_plan(job, &plan);
-    return !plan.quarks.deflation.path || app_deflation_inspect(&plan.quarks, dims, &header, &job->failure);
+    return app_deflation_check_file(job, &plan.quarks, dims);
 }
 
 static bool estimate_hadrons(struct job *job, struct inputs *inputs, lattask_cost *cost)

@@ -5,7 +5,6 @@
 #include "solves.h"
 #include "turns.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 struct run {
@@ -38,9 +37,19 @@ static const double *describe(const struct run *run, const char *channel, const 
     app_note_twists(quarks, places, count, entry);
     const int extent = lattask_lattice_dims(run->job->lattice)[3];
     const struct by_source each = {correlators, (ptrdiff_t)2 * extent, source_count(run->plan), extent};
-    app_enter_values(entry, each, (struct decay){count == 3, particles.partner || !particles.taste});
+    app_enter_values(entry, each, (struct decay){!particles.taste, particles.partner || !particles.taste});
     json_array_append_new(json_object_get(run->report, "correlators"), entry);
     return correlators + each.stride * each.sources;
+}
+
+/* Only equal quarks at rest do, and it then keeps some states out of C(t). */
+static bool have_conserved_charge(const struct hadron_plan *plan, int first, int second, ptrdiff_t momentum)
+{
+    const struct quark_plan *const quarks = &plan->quarks;
+    const int *const p = &plan->momenta[3 * momentum];
+    return quarks->masses[first] == quarks->masses[second] &&
+           quarks->naik_epsilons[first] == quarks->naik_epsilons[second] &&
+           app_same_twist(quarks->twists[first], quarks->twists[second]) && (p[0] | p[1] | p[2]) == 0;
 }
 
 static void describe_mesons(const struct run *run, const double *correlators)
@@ -49,9 +58,10 @@ static void describe_mesons(const struct run *run, const double *correlators)
     const struct channels *const channels = &run->plan->channels;
     for (int first = 0; first < quarks->count; first++) {
         for (int second = first; second < quarks->count; second++) {
-            const bool are_equal = quarks->masses[first] == quarks->masses[second];
             for (int i = 0; i < run->options.momentum_count * channels->meson_count; i++) {
                 const int meson = i % channels->meson_count;
+                const bool are_equal =
+                    have_conserved_charge(run->plan, first, second, i / channels->meson_count);
                 correlators = describe(run, channels->names[meson], (const int[]){first, second}, 2,
                                        i / channels->meson_count,
                                        app_particles_in(channels->mesons[meson], are_equal), correlators);
@@ -132,14 +142,11 @@ static bool warn_unless_fixed(struct job *job, lattask_field *gauge)
     if (!app_job_measure(job, measure_coulomb, gauge, coulomb, VALUES) ||
         !app_job_measure(job, measure_landau, gauge, landau, VALUES))
         return false;
-    char warning[256];
-    snprintf(
-        warning, sizeof warning,
-        "the field is in neither Coulomb nor Landau gauge (theta is %.2g and %.2g), so a corner wall gives "
-        "mostly noise; fix the gauge first, as 'lattask fix --gauge coulomb' does",
-        coulomb[THETA], landau[THETA]);
     if (coulomb[THETA] > loosest_theta && landau[THETA] > loosest_theta)
-        app_progress_warn(job->progress, job->operands[0], warning);
+        app_progress_warn(
+            job->progress, job->operands[0],
+            "the field is in neither Coulomb nor Landau gauge, so a corner wall gives mostly noise; "
+            "fix the gauge first, as 'lattask fix --gauge coulomb' does");
     return true;
 }
 

@@ -155,9 +155,8 @@ static bool check_pion(struct job *job)
 static bool check_eigenvectors(struct job *job, const int dims[4])
 {
     struct pion_plan plan;
-    lattask_eigen_header header;
     app_pion_plan(job, &plan);
-    return !plan.quarks.deflation.path || app_deflation_inspect(&plan.quarks, dims, &header, &job->failure);
+    return app_deflation_check_file(job, &plan.quarks, dims);
 }
 
 static void declare_inputs(struct job *job, struct declaration *declaration)

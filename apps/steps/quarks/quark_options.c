@@ -188,13 +188,8 @@ int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MA
 
 char *app_quark_name(const struct quark_plan *plan, int place)
 {
-    const double *const twist = plan->twists[place];
-    char *const label = app_quark_label(plan->is_wilson, plan->masses[place], plan->naik_epsilons[place]);
-    if (!app_is_twist(twist))
-        return label;
-    char *const name = app_format("%s.tw%.15g_%.15g_%.15g", label, twist[0], twist[1], twist[2]);
-    free(label);
-    return name;
+    return app_quark_label(plan->is_wilson, plan->masses[place], plan->naik_epsilons[place],
+                           plan->twists[place]);
 }
 
 void app_note_twists(const struct quark_plan *plan, const int *places, int count, json_t *entry)

@@ -56,13 +56,11 @@ const char *app_particle_in(const json_t *attributes, bool oscillating)
     return oscillating ? NULL : wilson_particle(attributes);
 }
 
-/* Only a conserved charge keeps a part empty, which takes equal quarks at rest. */
+/* An absent partner is certain only for the Goldstone pion, whose charge is conserved exactly. */
 bool app_may_oscillate(const json_t *attributes)
 {
-    const json_t *const masses = json_object_get(attributes, "masses");
-    return masses &&
-           (app_particle_in(attributes, true) || !app_is_goldstone(attributes) ||
-            !app_is_at_rest(attributes) || !json_equal(json_array_get(masses, 0), json_array_get(masses, 1)));
+    return json_object_get(attributes, "masses") &&
+           (app_particle_in(attributes, true) || !app_is_goldstone(attributes));
 }
 
 bool app_wants_oscillating(const json_t *attributes)

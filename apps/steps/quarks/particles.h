@@ -1,6 +1,6 @@
 /* What a correlator holds, from its dataset's attributes. */
-#ifndef APP_ANALYSIS_FIT_PARTICLES_H
-#define APP_ANALYSIS_FIT_PARTICLES_H
+#ifndef APP_STEPS_QUARKS_PARTICLES_H
+#define APP_STEPS_QUARKS_PARTICLES_H
 
 #include <jansson.h>
 #include <stdbool.h>
