@@ -54,8 +54,8 @@ static lattask_operator *cycle_for(const lattask_multigrid *multigrid, const lat
                "the multigrid was set up for the other time boundary");
     for (int mu = 0; mu < LT_TWIST_ANGLES; mu++)
         LT_REQUIRE(own->twist[mu] == other->twist[mu],
-                   "the multigrid was set up for a twist of %.17g along %c, but the operator has %.17g",
-                   other->twist[mu], "xyz"[mu], own -> twist[mu]);
+                   "the multigrid was set up for a twist of %.15g along %c, but the operator has %.15g",
+                   other->twist[mu], 'x' + mu, own->twist[mu]);
     return lt_cycle_of(multigrid, m, own->kappa);
 }
 
