@@ -1,7 +1,5 @@
 #include "condensate_options.h"
 
-#include <math.h>
-
 enum { ACTION, MASS, U0, NAIK_EPSILON, HITS, SEED, BATCH, OPTION_COUNT };
 
 static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
@@ -18,22 +16,8 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
               .max = LATTASK_MAX_HITS,
               .fallback = "12",
               .help = "noise vectors; an error needs two"},
-    [SEED] = {.name = "seed",
-              .type = OPTION_INTEGER,
-              .placeholder = "S",
-              .min = 0,
-              .max = INFINITY,
-              .fallback = "1",
-              .may_vary = true,
-              .help = "of the noise; give each gauge field its own"},
-    [BATCH] = {.name = "batch",
-               .type = OPTION_INTEGER,
-               .placeholder = "N",
-               .min = 1,
-               .max = LATTASK_MAX_BATCH,
-               .fallback = "12",
-               .spares_result = true,
-               .help = "hits solved at once: fewer take less memory"},
+    [SEED] = {NOISE_SEED_OPTION},
+    [BATCH] = {BATCH_OPTION, .help = "hits solved at once: fewer take less memory"},
 };
 
 const struct option_group app_condensate_options = {"Quarks and noise", options};

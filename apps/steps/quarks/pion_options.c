@@ -1,6 +1,5 @@
 #include "pion_options.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { ACTION, MASS, KAPPA, CSW, SOLVER, U0, NAIK_EPSILON, OPTION_COUNT };
@@ -45,24 +44,8 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
               .depends_on = &sources[SOURCE],
               .only_for = 1U << LATTASK_RANDOM_WALL,
               .help = "walls on each slice"},
-    [SEED] = {.name = "seed",
-              .type = OPTION_INTEGER,
-              .placeholder = "S",
-              .min = 0,
-              .max = INFINITY,
-              .fallback = "1",
-              .depends_on = &sources[SOURCE],
-              .only_for = 1U << LATTASK_RANDOM_WALL,
-              .may_vary = true,
-              .help = "of the noise; give each gauge field its own"},
-    [BATCH] = {.name = "batch",
-               .type = OPTION_INTEGER,
-               .placeholder = "N",
-               .min = 1,
-               .max = LATTASK_MAX_BATCH,
-               .fallback = "12",
-               .spares_result = true,
-               .help = "vectors solved at once, in whole sources: fewer take less memory"},
+    [SEED] = {NOISE_SEED_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL},
+    [BATCH] = {BATCH_OPTION, .help = "vectors solved at once, in whole sources: fewer take less memory"},
     [PROPAGATORS] = {.name = "propagators",
                      .type = OPTION_TEXT,
                      .placeholder = "DIR",

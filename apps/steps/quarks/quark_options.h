@@ -6,6 +6,8 @@
 #include "link_options.h"
 #include "multigrid_options.h"
 
+#include <math.h>
+
 /* The second lacks the sources' times. */
 extern const struct option_group app_solver_options, app_volume_solver_options;
 extern const char *const app_solver_names[];
@@ -21,6 +23,14 @@ extern const struct option_spec *const app_link_reals_option, *const app_twist_o
 #define NAIK_EPSILONS_OPTION(action)                                                                         \
     NAIK_EPSILON_OPTION(action), .placeholder = "E[,E...]", .separator = ',', .fewest = 1, .most = MAX_LIST, \
                                  .help = "the correction to the Naik term: one, or one per mass"
+
+/* Entries for sources, but for when they apply. The second lacks its help. */
+#define NOISE_SEED_OPTION                                                                                    \
+    .name = "seed", .type = OPTION_INTEGER, .placeholder = "S", .min = 0, .max = INFINITY, .fallback = "1",  \
+    .may_vary = true, .help = "of the noise; give each gauge field its own"
+#define BATCH_OPTION                                                                                         \
+    .name = "batch", .type = OPTION_INTEGER, .placeholder = "N", .min = 1, .max = LATTASK_MAX_BATCH,         \
+    .fallback = "12", .spares_result = true
 
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
