@@ -6,7 +6,7 @@ pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 find_package(HDF5 REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER command_sources EXCLUDE REGEX "^(examples/|cli/main\\.c)")
+list(FILTER command_sources EXCLUDE REGEX "^(examples/|host/|cli/main\\.c)")
 add_library(lattask_commands OBJECT ${command_sources})
 target_include_directories(lattask_commands PUBLIC .)
 target_link_libraries(lattask_commands PUBLIC
@@ -21,6 +21,12 @@ add_executable(lattask_command cli/main.c)
 add_executable(lattask::command ALIAS lattask_command)
 set_target_properties(lattask_command PROPERTIES OUTPUT_NAME lattask)
 target_link_libraries(lattask_command PRIVATE lattask_commands lattask)
+
+# The commands as calls, for the Python package.
+file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
+add_library(lattask_host MODULE EXCLUDE_FROM_ALL ${host_sources})
+target_link_libraries(lattask_host PRIVATE lattask_commands lattask)
+target_link_options(lattask_host PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 if(LATTASK_STARPU_SIMULATES) # StarPU then has the main(), which spares SimGrid a thread for each worker
   target_compile_options(lattask_command PRIVATE -include starpu_simgrid_wrap.h -Wno-missing-prototypes)

@@ -41,7 +41,7 @@ static void print_row(FILE *file, const char *step, const struct series *series,
         print_word(file, step);
         fputc('/', file);
         print_word(file, series->name);
-        if (series->kind == SERIES_LOOPS)
+        if (series->kind == SERIES_LOOPS || series->kind == SERIES_MATRIX)
             fprintf(file, ".r%zu", layer + 1);
         for (size_t i = 0; i < series->width; i++, value++)
             fprintf(file, isnan(*value) ? " nan" : " %.16e", *value);

@@ -136,16 +136,16 @@ void app_draw_flow(FILE *file, const json_t *flow, double reference)
     app_plot_end(&plot);
 }
 
-void app_draw_spectrum(FILE *file, const json_t *eigenvalues)
+void app_draw_list(FILE *file, const char *title, const char *label, const json_t *estimate)
 {
     enum { MOST_POINTS = 128 };
-    const json_t *const means = json_object_get(eigenvalues, "mean");
-    const json_t *const errors = json_object_get(eigenvalues, "error");
+    const json_t *const means = json_object_get(estimate, "mean");
+    const json_t *const errors = json_object_get(estimate, "error");
     const size_t count = json_array_size(means), stride = (count + MOST_POINTS - 1) / MOST_POINTS;
     struct plot plot = {
-        file, {"n", {0, fmax(1, (double)count - 1)}, .whole = true}, {"eigenvalue", {0, 0}, .whole = false}};
+        file, {"n", {0, fmax(1, (double)count - 1)}, .whole = true}, {label, {0, 0}, .whole = false}};
     cover(&plot.y.range, means, errors);
-    app_plot_begin(&plot, "The lowest eigenvalues of −D²");
+    app_plot_begin(&plot, title);
     for (size_t n = 0; n < count; n += stride) {
         char *const note = app_format("n = %zu: %.6g", n, at(means, n));
         app_plot_point(&plot, 0, (double)n, at(means, n), at(errors, n), note);

@@ -11,6 +11,7 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
 
 void app_draw_flow(FILE *file, const json_t *flow, double reference);
 
-void app_draw_spectrum(FILE *file, const json_t *eigenvalues);
+/* Each entry of an estimate against its number. */
+void app_draw_list(FILE *file, const char *title, const char *label, const json_t *estimate);
 
 #endif

@@ -113,12 +113,11 @@ static void add_dims(struct hdf5_image *image, hid_t group, const struct table *
     free(dims);
 }
 
-static hid_t space_of(const struct series *series, size_t rows)
+static hid_t space_of(const struct table *table, const struct series *series)
 {
-    const bool has_layers = series->kind == SERIES_BY_SOURCE || series->kind == SERIES_LOOPS;
-    const bool is_number = series->kind == SERIES_NUMBER || series->kind == SERIES_NOISE;
-    const hsize_t extents[] = {rows, has_layers ? series->layers : series->columns, series->width};
-    return H5Screate_simple(2 + has_layers - is_number, extents, NULL);
+    size_t shape[MAX_SERIES_RANK];
+    const int rank = app_series_shape(table, series, shape);
+    return H5Screate_simple(rank, (const hsize_t[]){shape[0], shape[1], shape[2]}, NULL);
 }
 
 void app_hdf5_add(struct hdf5_image *image, const struct table *table)
@@ -138,7 +137,7 @@ void app_hdf5_add(struct hdf5_image *image, const struct table *table)
     add_dims(image, inputs, table);
     H5Gclose(inputs);
     for (const struct series *series = table->series; series < table->series + table->count; series++) {
-        const hid_t space = space_of(series, table->rows);
+        const hid_t space = space_of(table, series);
         add_dataset(image, group, series->name, (struct block){H5T_NATIVE_DOUBLE, space, series->values},
                     json_incref(series->attributes));
     }

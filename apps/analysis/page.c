@@ -189,16 +189,28 @@ static void print_channels(FILE *file, const json_t *summary)
     json_decref(channels);
 }
 
-static void print_spectrum(FILE *file, const json_t *eigenvalues)
+static void print_list(FILE *file, const char *label, const json_t *estimate)
 {
-    const json_t *const means = json_object_get(eigenvalues, "mean");
-    fputs("<details><summary>The numbers</summary><table><tr><th>n<th>eigenvalue", file);
+    const json_t *const means = json_object_get(estimate, "mean");
+    app_print_within(file, "<details><summary>The numbers</summary><table><tr><th>n<th>", label, "");
     for (size_t n = 0; n < json_array_size(means); n++) {
         fprintf(file, "\n<tr><td>%zu", n);
         app_print_estimate(file, json_array_get(means, n),
-                           json_array_get(json_object_get(eigenvalues, "error"), n));
+                           json_array_get(json_object_get(estimate, "error"), n));
     }
     fputs("</table></details>\n", file);
+}
+
+static void print_own_lists(FILE *file, json_t *lists)
+{
+    const char *name = NULL;
+    const json_t *estimate = NULL;
+    json_object_foreach (lists, name, estimate) {
+        fputs("<div class=\"figures\">\n", file);
+        app_draw_list(file, name, name, estimate);
+        fputs("</div>\n", file);
+        print_list(file, name, estimate);
+    }
 }
 
 static void print_doubts(FILE *file, const json_t *doubts)
@@ -260,12 +272,13 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
         app_draw_flow(file, json_object_get(summary, "flow"),
                       app_member_real(json_object_get(recipe, "parameters"), "reference"));
     if (eigenvalues)
-        app_draw_spectrum(file, eigenvalues);
+        app_draw_list(file, "The lowest eigenvalues of −D²", "eigenvalue", eigenvalues);
     print_means(file, summary);
     fputs("</div>\n", file);
     app_warn_of_autocorrelation(file, summary, bin);
     if (eigenvalues)
-        print_spectrum(file, eigenvalues);
+        print_list(file, "eigenvalue", eigenvalues);
+    print_own_lists(file, json_object_get(summary, "lists"));
     if (json_array_size(correlators) > 0)
         print_channels(file, summary);
 }

@@ -179,6 +179,21 @@ static json_t *summarize_spectrum(const struct table *table, size_t bin)
                   : NULL;
 }
 
+/* NULL for a table without a user's own lists. */
+static json_t *summarize_lists(const struct table *table, size_t bin)
+{
+    json_t *lists = NULL;
+    for (const struct series *series = table->series; series < table->series + table->count; series++) {
+        if (series->kind != SERIES_LIST)
+            continue;
+        lists = lists ? lists : json_object();
+        json_object_set_new(
+            lists, series->name,
+            estimate((struct sample){series->values, table->rows, series->columns, .bin = bin}, NULL, false));
+    }
+    return lists;
+}
+
 static json_t *list_warnings(const struct table *table)
 {
     json_t *const list = json_array(), *configurations = NULL;
@@ -189,8 +204,10 @@ static json_t *list_warnings(const struct table *table)
     return list;
 }
 
-static bool is_observable(const struct series *series)
+static bool is_observable(const struct table *table, const struct series *series)
 {
+    if (app_table_is_own(table))
+        return series->kind == SERIES_NUMBER;
     return (series->kind == SERIES_NUMBER || series->kind == SERIES_HISTORY) &&
            strcmp(series->name, "step") != 0 && strcmp(series->name, "t") != 0 &&
            strncmp(series->name, LAST_PREFIX, strlen(LAST_PREFIX)) != 0;
@@ -215,7 +232,7 @@ static json_t *list_autocorrelations(const struct table *table)
 {
     json_t *const times = json_object();
     for (const struct series *series = table->series; series < table->series + table->count; series++)
-        if (is_observable(series))
+        if (is_observable(table, series))
             add_autocorrelation(times, series->name, last_values(table, series), table->rows);
     if (charge_of(table)) {
         double *const squares = last_values(table, charge_of(table));
@@ -283,21 +300,21 @@ json_t *app_summarize(const struct table *table, const struct fit_options *optio
     const size_t bin = options->bin;
     json_t *const means = json_object();
     for (const struct series *series = table->series; series < table->series + table->count; series++)
-        if (is_observable(series))
+        if (is_observable(table, series))
             json_object_set_new(means, series->name, summarize_number(table, series, bin));
     const struct series *const charge = charge_of(table), *const loops =
                                                               app_table_series(table, "wilson_loops");
     const struct series *const times = app_table_series(table, "t"), *const t2e =
                                                                          app_table_series(table, "t2E");
     const bool flows = times && t2e && times->columns == t2e->columns;
-    json_t *const summary =
-        json_pack("{s:O, s:O, s:O, s:o, s:o, s:[], s:o*, s:o*, s:o*, s:o, s:o*}", "dims",
-                  json_array_get(table->dims, 0), "configurations", table->configurations, "doubts",
-                  table->doubts, "warnings", list_warnings(table), "means", means, "correlators", "charge",
-                  charge ? summarize_charge(table, charge, bin) : NULL, "flow",
-                  flows ? summarize_flow(table, times, t2e, bin) : NULL, "eigenvalues",
-                  summarize_spectrum(table, bin), "autocorrelations", list_autocorrelations(table),
-                  "potential", loops ? app_describe_potential(table, loops, options) : NULL);
+    json_t *const summary = json_pack(
+        "{s:O, s:O, s:O, s:o, s:o, s:[], s:o*, s:o*, s:o*, s:o*, s:o, s:o*}", "dims",
+        json_array_get(table->dims, 0), "configurations", table->configurations, "doubts", table->doubts,
+        "warnings", list_warnings(table), "means", means, "correlators", "charge",
+        charge ? summarize_charge(table, charge, bin) : NULL, "flow",
+        flows ? summarize_flow(table, times, t2e, bin) : NULL, "eigenvalues", summarize_spectrum(table, bin),
+        "lists", summarize_lists(table, bin), "autocorrelations", list_autocorrelations(table), "potential",
+        loops ? app_describe_potential(table, loops, options) : NULL);
     add_plaquette(summary, table, bin);
     add_correlators(summary, table, options);
     return summary;

@@ -3,6 +3,7 @@
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
 #include "names.h"
+#include "steps/own/running.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
 #include "workflow/warnings.h"
@@ -10,10 +11,30 @@
 #include <math.h>
 #include <stdlib.h>
 
-const struct series *app_table_series(const struct table *table, const char *name)
+static struct series *find(const struct table *table, const char *name)
 {
     const json_t *const place = json_object_get(table->places, name);
     return place ? &table->series[json_integer_value(place)] : NULL;
+}
+
+bool app_table_is_own(const struct table *table)
+{
+    return json_object_get(table->recipe, CODE_KEY) != NULL;
+}
+
+const struct series *app_table_series(const struct table *table, const char *name)
+{
+    return app_table_is_own(table) ? NULL : find(table, name);
+}
+
+int app_series_shape(const struct table *table, const struct series *series, size_t extents[MAX_SERIES_RANK])
+{
+    const enum series_kind kind = series->kind;
+    const bool has_layers = kind == SERIES_BY_SOURCE || kind == SERIES_LOOPS || kind == SERIES_MATRIX;
+    extents[0] = table->rows;
+    extents[1] = has_layers ? series->layers : series->columns;
+    extents[2] = series->width;
+    return 2 + has_layers - (kind == SERIES_NUMBER || kind == SERIES_NOISE);
 }
 
 static void widen(struct series *series, size_t rows, size_t layers, size_t width)
@@ -36,7 +57,7 @@ static void widen(struct series *series, size_t rows, size_t layers, size_t widt
 static struct series *layers_for(struct table *table, const char *name, enum series_kind kind, size_t layers,
                                  size_t width)
 {
-    struct series *series = (struct series *)app_table_series(table, name);
+    struct series *series = find(table, name);
     if (!series) {
         table->series = app_grow(table->series, table->count, sizeof *series);
         json_object_set_new(table->places, name, json_integer((json_int_t)table->count));
@@ -94,6 +115,21 @@ static void add_numbers(struct table *table, const json_t *result)
         add(table, keys[i], SERIES_NUMBER, json_object_get(result, keys[i]));
     for (size_t i = 0; json_object_get(result, "functional") && i < sizeof of_fixing / sizeof *of_fixing; i++)
         add(table, of_fixing[i], SERIES_NUMBER, json_object_get(result, of_fixing[i]));
+}
+
+/* A value that has more dimensions on a later configuration gives them to the dataset. */
+static void add_own_values(struct table *table, json_t *values)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (values, name, value) {
+        const enum series_kind of_arrays =
+            json_is_array(json_array_get(value, 0)) ? SERIES_MATRIX : SERIES_LIST;
+        const enum series_kind kind = json_is_array(value) ? of_arrays : SERIES_NUMBER;
+        struct series *const series = add(table, name, kind, value);
+        if (series && kind > series->kind)
+            series->kind = kind;
+    }
 }
 
 static void add_history(struct table *table, const json_t *history)
@@ -227,6 +263,7 @@ static void add_row(struct table *table, json_t *configuration, const json_t *re
     const char *const checksum =
         app_member_text(json_object_get(app_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
+    add_own_values(table, json_object_get(result, OWN_VALUES_KEY));
     add_doubts(table, configuration, solves);
     add_entries(table, solves, add_pcac_mass);
     add_history(table, json_object_get(result, "history"));

@@ -1,6 +1,6 @@
 /* One step's results over a campaign's configurations, as arrays of numbers. They are found by a result's
  * shape, so a new kind of step needs nothing here if it has `correlators`, a `history`, `eigenvalues`,
- * `condensates`, `wilson_loops` or gauge observables. */
+ * `condensates`, `wilson_loops`, gauge observables or a user's own `values`. */
 #ifndef APP_ANALYSIS_TABLE_H
 #define APP_ANALYSIS_TABLE_H
 
@@ -18,7 +18,9 @@ enum series_kind {
     SERIES_IMAGINARY,
     SERIES_SPECTRUM,
     SERIES_BY_SOURCE, /* with a layer for each source */
-    SERIES_LOOPS      /* with a layer for each distance */
+    SERIES_LOOPS,     /* with a layer for each distance */
+    SERIES_LIST,      /* of a user's own step, as is the next */
+    SERIES_MATRIX
 };
 
 /* A row for each configuration. What one lacks is NaN. */
@@ -51,7 +53,15 @@ bool app_table_load(struct table *table, const char *folder, const json_t *index
                     const json_t *dims, struct failure *failure);
 void app_table_free(struct table *table);
 
-/* NULL where there is none. */
+/* Whether its step is of a user's own kind, whose names mean nothing to lattask. */
+bool app_table_is_own(const struct table *table);
+
+enum { MAX_SERIES_RANK = 3 };
+
+/* The extents of its dataset, the configurations first. Returns their number. */
+int app_series_shape(const struct table *table, const struct series *series, size_t extents[MAX_SERIES_RANK]);
+
+/* One of lattask's own quantities; NULL where there is none. */
 const struct series *app_table_series(const struct table *table, const char *name);
 
 static inline const double *app_series_row(const struct series *series, size_t row)

@@ -90,6 +90,7 @@ bool app_command_line_parse(const struct command *command, int count, char *cons
                             enum request *request)
 {
     const struct group_list groups = app_command_line_groups(command);
+    job->command = command;
     for (const struct option_group *const *group = groups.each; *group; group++)
         app_settings_add(&job->settings, *group);
     if (!read_words(command, (struct words){words, words + count}, job))

@@ -6,11 +6,13 @@
 
 enum exit_status { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
+enum { MAX_OPTION_NAME = 63 };
+
 struct failure {
     enum exit_status status;
-    bool is_on_all_ranks; /* for certain, so that they can go on together */
-    char option[64];      /* the name of the one that is at fault, or empty */
-    char message[8192];   /* holds the longest path and a cause */
+    bool is_on_all_ranks;             /* for certain, so that they can go on together */
+    char option[MAX_OPTION_NAME + 1]; /* the name of the one that is at fault, or empty */
+    char message[8192];               /* holds the longest path and a cause */
 };
 
 /* Keeps the first failure. */

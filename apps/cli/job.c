@@ -197,6 +197,12 @@ lattask_runtime_options app_job_runtime_options(const struct job *job)
     return placement;
 }
 
+static void interrupt(void *runtime, const char *reason)
+{
+    (void)reason;
+    lattask_interrupt(runtime);
+}
+
 bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
 {
     const char *const trace = app_job_text(job, &options[TRACE]);
@@ -204,13 +210,16 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
         return false;
 
     /* StarPU counts the GPUs even where it is to use none, and waking their driver takes most of a second. */
-    if (placement->devices == LATTASK_DEVICES_CPU)
+    if (placement->devices == LATTASK_DEVICES_CPU && !job->host)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
 
     app_progress_say(job->progress, "starting the workers");
     const unsigned passed =
         1U << DEVICES | 1U << THREADS | 1U << SCHEDULER | 1U << SIMD | 1U << GPU_MEMORY | 1U << CPU_SHARE;
-    return try_options(job, passed, lattask_start(placement, &job->runtime));
+    const bool started = try_options(job, passed, lattask_start(placement, &job->runtime));
+    if (started)
+        app_host_on_stop(job->host, interrupt, job->runtime);
+    return started;
 }
 
 bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
@@ -248,7 +257,7 @@ json_t *app_job_describe_run(const struct job *job, double seconds)
 {
     const lattask_runtime_info *const info = runtime_of(job);
     json_t *const devices = describe_devices(info);
-    json_object_set_new(devices, "ranks", json_integer(app_rank_count()));
+    json_object_set_new(devices, "ranks", json_integer(info->ranks > 1 ? info->ranks : app_rank_count()));
     const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
     json_t *const run = json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices",
                                   devices, "scheduler", app_json_text(info->scheduler), "tiles",
@@ -298,6 +307,12 @@ void app_job_stop(struct job *job)
         return; /* stopping would wait for messages that may never come */
     if (job->runtime && app_job_given(job, &options[TRACE]))
         app_perfetto_write(job, app_job_text(job, &options[TRACE]));
+    app_job_stop_runtime(job);
+}
+
+void app_job_stop_runtime(struct job *job)
+{
+    app_host_forget_stop(job->host, job->runtime);
     lattask_lattice_free(job->lattice);
     lattask_stop(job->runtime);
     job->lattice = NULL;

@@ -2,6 +2,7 @@
 #ifndef APP_CLI_JOB_H
 #define APP_CLI_JOB_H
 
+#include "host.h"
 #include "json.h"
 #include "options.h"
 #include "progress.h"
@@ -21,6 +22,8 @@ struct file_keeper {
 /* A step's products are no part of it: see steps/step_kind.h. */
 struct job {
     /* What it is given */
+    const struct command *command;
+    struct host *host; /* NULL for a program of its own, and for a workflow's step */
     struct settings settings;
     int operand_count;
     const char *operands[MAX_OPERANDS];
@@ -100,6 +103,9 @@ void app_job_report_run(const struct job *job, json_t *report);
 
 /* Writes the trace, and stops what app_job_start started. */
 void app_job_stop(struct job *job);
+
+/* The last alone, for ranks that have failed together with no message under way. */
+void app_job_stop_runtime(struct job *job);
 
 /* The last line of every table. */
 void app_print_run(const json_t *report);

@@ -23,6 +23,11 @@ void app_require(lattask_status status)
     }
 }
 
+void *app_allocated(void *memory)
+{
+    return or_exit(memory, 1);
+}
+
 void *app_new(size_t count, size_t size)
 {
     return or_exit(calloc(count > 0 ? count : 1, size), (double)count * (double)size);
@@ -35,7 +40,7 @@ char *app_format(const char *format, ...)
     va_start(arguments, format);
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return or_exit(length < 0 ? NULL : text, 1);
+    return app_allocated(length < 0 ? NULL : text);
 }
 
 void *app_grow(void *array, size_t count, size_t size)

@@ -10,6 +10,9 @@
 void *app_new(size_t count, size_t size);
 __attribute__((format(printf, 1, 2))) char *app_format(const char *format, ...);
 
+/* Returns what another call has allocated, unless that is NULL. */
+void *app_allocated(void *memory);
+
 /* Makes room for one more in an array of `count`, which only this call has ever sized. */
 void *app_grow(void *array, size_t count, size_t size);
 

@@ -51,6 +51,12 @@ struct option_spec {
     const struct option_spec *needs; /* it applies only where that other option is given */
 };
 
+/* Giving a flag changes it. Only a user's own step has flags that are set by default. */
+static inline bool app_flag_default(const struct option_spec *option)
+{
+    return option->fallback != NULL;
+}
+
 /* 0 where it has no groups. */
 static inline char app_tuple_separator(const struct option_spec *option)
 {

@@ -84,7 +84,7 @@ static void end_thread(struct progress *progress)
         pthread_join(progress->thread, NULL);
 }
 
-void app_progress_start(struct progress *progress)
+static void begin(struct progress *progress)
 {
     const char *const terminal = getenv("TERM");
     *progress = (struct progress){
@@ -98,8 +98,29 @@ void app_progress_start(struct progress *progress)
     pthread_cond_init(&progress->stop, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&progress->lock, NULL);
+}
+
+void app_progress_start(struct progress *progress)
+{
+    begin(progress);
     plan_drawing(progress, QUIET_SECONDS);
     start_thread(progress);
+}
+
+void app_progress_start_unseen(struct progress *progress)
+{
+    begin(progress);
+    progress->unseen = json_array();
+}
+
+json_t *app_progress_news(struct progress *progress)
+{
+    pthread_mutex_lock(&progress->lock);
+    json_t *const news =
+        json_pack("{s:o, s:o}", "activity", app_json_text(progress->activity), "warnings", progress->unseen);
+    progress->unseen = json_array();
+    pthread_mutex_unlock(&progress->lock);
+    return news;
 }
 
 pid_t app_progress_fork(struct progress *progress)
@@ -117,6 +138,7 @@ void app_progress_stop(struct progress *progress)
 {
     end_thread(progress);
     erase(progress);
+    json_decref(progress->unseen);
     pthread_cond_destroy(&progress->stop);
     pthread_mutex_destroy(&progress->lock);
 }
@@ -157,7 +179,11 @@ void app_progress_warn(struct progress *progress, const char *subject, const cha
         return;
     pthread_mutex_lock(&progress->lock);
     erase(progress);
-    if (app_rank() == 0 || progress->is_own)
+    const bool speaks = app_rank() == 0 || progress->is_own;
+    if (speaks && progress->unseen)
+        json_array_append_new(progress->unseen,
+                              json_pack("[o, o]", app_json_text(subject), app_json_text(warning)));
+    else if (speaks)
         fprintf(stderr, "lattask: warning: %s: %s\n", subject, warning);
     pthread_mutex_unlock(&progress->lock);
 }

@@ -23,6 +23,7 @@ struct progress {
     bool announced;
     bool is_own; /* this rank has other work than the first, and so other warnings */
     char activity[256];
+    json_t *unseen; /* unless NULL, gets each warning in place of standard error */
 
     /* For a part of the work, which has no thread of its own */
     json_t *warnings;       /* unless NULL, gets the text of each */
@@ -34,6 +35,11 @@ double app_wall_seconds(void);
 
 void app_progress_start(struct progress *progress);
 void app_progress_stop(struct progress *progress);
+
+/* For a host that shows progress itself: nothing is printed. The second gives a new object with the
+ * `activity`, and the `warnings` since it was last called, each a subject and a text. */
+void app_progress_start_unseen(struct progress *progress);
+json_t *app_progress_news(struct progress *progress);
 
 /* fork(), while that thread is gone: a lock that it held would stay held in the child. */
 pid_t app_progress_fork(struct progress *progress);

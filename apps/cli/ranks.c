@@ -39,6 +39,25 @@ static bool has_company(void)
 /* A duplicate, whose messages meet none of a library's or a loaded policy's. */
 static MPI_Comm own_world;
 
+static void join(MPI_Comm communicator)
+{
+    MPI_Comm_dup(communicator, &own_world);
+    MPI_Comm_rank(own_world, &own_rank);
+    MPI_Comm_size(own_world, &rank_count);
+}
+
+void app_ranks_adopt(const void *communicator)
+{
+    if (rank_count > 1)
+        MPI_Comm_free(&own_world);
+    own_rank = 0;
+    rank_count = 1;
+    if (communicator)
+        join(*(const MPI_Comm *)communicator);
+    if (communicator && rank_count == 1)
+        MPI_Comm_free(&own_world);
+}
+
 static void finalize(void)
 {
     MPI_Comm_free(&own_world);
@@ -51,9 +70,7 @@ bool app_ranks_begin(struct failure *failure)
     if (!has_company())
         return true;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
-    MPI_Comm_dup(MPI_COMM_WORLD, &own_world);
-    MPI_Comm_rank(own_world, &own_rank);
-    MPI_Comm_size(own_world, &rank_count);
+    join(MPI_COMM_WORLD);
     if (rank_count == 1)
         finalize();
     return rank_count == 1 || threading == MPI_THREAD_MULTIPLE ||
@@ -110,6 +127,11 @@ bool app_ranks_begin(struct failure *failure)
 {
     return !has_company() ||
            FAIL(failure, "this is one of several ranks, but this build of lattask has no MPI");
+}
+
+void app_ranks_adopt(const void *communicator)
+{
+    (void)communicator;
 }
 
 int app_ranks_end(int status)

@@ -13,6 +13,10 @@ bool app_ranks_begin(struct failure *failure);
  */
 int app_ranks_end(int status);
 
+/* In their place, for a host that has started MPI: the ranks of a communicator, or with NULL just this one.
+ */
+void app_ranks_adopt(const void *communicator);
+
 int app_rank(void);
 int app_rank_count(void);
 

@@ -26,6 +26,10 @@ add_library(example_by_tile MODULE policy/by_tile.c)
 set_target_properties(example_by_tile PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(example_by_tile PRIVATE lattask::starpu)
 
+add_library(example_steps MODULE steps/polyakov.c)
+set_target_properties(example_steps PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(example_steps PRIVATE lattask::lattask m)
+
 if(LATTASK_WITH_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
   add_executable(example_host_blocks mpi/host_blocks.c)

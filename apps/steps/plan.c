@@ -3,27 +3,79 @@
 #include "cli/memory.h"
 #include "gauge/field.h"
 
+#include <search.h>
 #include <stdlib.h>
 
-static bool are_made_together(const struct plan *plan, const struct planned_product *a,
-                              const struct planned_product *b)
+void app_list_add(struct step_list *list, int step)
 {
-    return a->owner == b->owner && app_same_series(&a->key, &b->key) &&
-           (plan->sharing != SHARE_EQUAL_FIELDS || a->key.length == b->key.length);
+    if (list->count > 0 && list->each[list->count - 1] == step)
+        return;
+    list->each = app_grow(list->each, (size_t)list->count, sizeof *list->each);
+    list->each[list->count++] = step;
+}
+
+bool app_list_any(struct step_list list, const bool *marks)
+{
+    int i = 0;
+    while (i < list.count && !marks[list.each[i]])
+        i++;
+    return i < list.count;
+}
+
+struct plan app_plan_new(int step_count, enum sharing sharing)
+{
+    return (struct plan){sharing, .steps = app_new((size_t)step_count, sizeof(struct planned_step))};
+}
+
+/* Products that are made together. */
+struct series {
+    struct product_key key; /* with a length only where each is made apart */
+    int owner;
+    int first;
+};
+
+static int compare_series(const void *left, const void *right)
+{
+    const struct series *const a = left, *const b = right;
+    if (a->owner != b->owner)
+        return a->owner - b->owner;
+    return a->key.length != b->key.length ? a->key.length - b->key.length
+                                          : app_compare_series(&a->key, &b->key);
+}
+
+/* That of a new series is the next product. */
+static int first_of_series(struct plan *plan, struct product_key key, int owner)
+{
+    struct series *const wanted = app_new(1, sizeof *wanted);
+    *wanted = (struct series){key, owner, plan->product_count};
+    wanted->key.length = plan->sharing == SHARE_EQUAL_FIELDS ? key.length : 0;
+    struct series *const *const found = app_allocated(tsearch(wanted, &plan->known_series, compare_series));
+    if (*found != wanted)
+        free(wanted);
+    return (*found)->first;
 }
 
 static int product_for(struct plan *plan, struct product_key key, int owner)
 {
-    const struct planned_product wanted = {key, owner, .item = NO_ITEM};
-    for (int i = 0; i < plan->product_count; i++)
-        if (are_made_together(plan, &plan->products[i], &wanted) &&
-            plan->products[i].key.length == key.length)
+    const int first = first_of_series(plan, key, owner), added = plan->product_count;
+    for (int i = first; i != added; i = plan->products[i].next) {
+        if (plan->products[i].key.length == key.length)
             return i;
-    plan->products = app_grow(plan->products, (size_t)plan->product_count, sizeof *plan->products);
-    plan->products[plan->product_count] = wanted;
+        if (plan->products[i].next == NO_PRODUCT)
+            plan->products[i].next = added;
+    }
+    plan->products = app_grow(plan->products, (size_t)added, sizeof *plan->products);
+    plan->products[added] =
+        (struct planned_product){key, .item = NO_ITEM, .first = first, .next = NO_PRODUCT};
     return plan->product_count++;
 }
 
+static struct planned_product *series_of(const struct plan *plan, int product)
+{
+    return &plan->products[plan->products[product].first];
+}
+
+/* `owner` is the step that keeps it to itself, or NO_STEP. */
 static int declared_product(struct plan *plan, const struct planned_step *step, struct product_key key,
                             int owner)
 {
@@ -55,28 +107,18 @@ void app_plan_add_step(struct plan *plan, int number, const struct step_kind *ki
     choose_shared(plan, &declaration, shared);
     for (int i = FIELD + 1; i < step->input_count; i++)
         step->inputs[i] = declared_product(plan, step, declaration.inputs[i], shared[i] ? NO_STEP : number);
-    if (kind->declare_output)
-        step->output = declared_product(plan, step, kind->declare_output(job), NO_STEP);
-    for (int i = 0; i < step->input_count; i++)
-        for (int needed = step->inputs[i]; needed != NO_PRODUCT; needed = plan->products[needed].key.source)
-            plan->products[needed].serves |= app_only(number);
-    plan->order[plan->step_count++] = number;
-}
-
-static bool in_one_series(const struct plan *plan, int a, int b)
-{
-    return a != NO_PRODUCT && are_made_together(plan, &plan->products[a], &plan->products[b]);
-}
-
-/* Those that need a product of the series, or leave one. */
-static step_set steps_of_series(const struct plan *plan, int product)
-{
-    step_set steps = 0;
-    for (int i = 0; i < plan->product_count; i++)
-        steps |= in_one_series(plan, i, product) ? plan->products[i].serves : 0;
-    for (const int *step = plan->order; step < plan->order + plan->step_count; step++)
-        steps |= in_one_series(plan, plan->steps[*step].output, product) ? app_only(*step) : 0;
-    return steps;
+    if (kind->declare_output) {
+        const struct product_key output = kind->declare_output(job);
+        step->output = declared_product(plan, step, output, output.type->is_unshared ? number : NO_STEP);
+        app_list_add(&series_of(plan, step->output)->series_serves, number);
+    }
+    for (int i = 0; i < step->input_count; i++) {
+        for (int needed = step->inputs[i]; needed != NO_PRODUCT; needed = plan->products[needed].key.source) {
+            app_list_add(&plan->products[needed].serves, number);
+            app_list_add(&series_of(plan, needed)->series_serves, number);
+        }
+    }
+    app_list_add(&plan->order, number);
 }
 
 static int add_item(struct plan *plan, struct item item, const int *inputs, int count)
@@ -101,12 +143,12 @@ static int item_of_series(struct plan *plan, int product, int step)
 {
     if (plan->products[product].item != NO_ITEM)
         return plan->products[product].item;
-    const int source = plan->products[product].key.source;
-    const int item = add_item(plan, (struct item){product, step, .serves = steps_of_series(plan, product)},
+    const struct planned_product *const series = series_of(plan, product);
+    const int source = series->key.source;
+    const int item = add_item(plan, (struct item){series->first, step, .serves = series->series_serves},
                               &source, source != NO_PRODUCT);
-    for (int i = 0; i < plan->product_count; i++)
-        if (in_one_series(plan, i, product))
-            plan->products[i].item = item;
+    for (int i = series->first; i != NO_PRODUCT; i = plan->products[i].next)
+        plan->products[i].item = item;
     return item;
 }
 
@@ -114,25 +156,35 @@ static void add_items_of(struct plan *plan, int number)
 {
     const struct planned_step *const step = &plan->steps[number];
     for (int i = 0; i < step->input_count; i++)
-        if (i == FIELD || steps_of_series(plan, step->inputs[i]) != app_only(number))
+        if (i == FIELD || series_of(plan, step->inputs[i])->series_serves.count > 1)
             item_of_series(plan, step->inputs[i], number);
-    const int item = step->output != NO_PRODUCT
-                         ? item_of_series(plan, step->output, number)
-                         : add_item(plan, (struct item){NO_PRODUCT, number, .serves = app_only(number)},
-                                    step->inputs, step->input_count);
-    plan->items[item].steps |= app_only(number);
+    const int item = step->output != NO_PRODUCT ? item_of_series(plan, step->output, number)
+                                                : add_item(plan, (struct item){NO_PRODUCT, .step = number},
+                                                           step->inputs, step->input_count);
+    app_list_add(&plan->items[item].steps, number);
+    if (step->output == NO_PRODUCT)
+        plan->items[item].serves = plan->items[item].steps;
 }
 
 void app_plan_complete(struct plan *plan)
 {
-    for (int i = 0; i < plan->step_count; i++)
-        add_items_of(plan, plan->order[i]);
+    for (int i = 0; i < plan->order.count; i++)
+        add_items_of(plan, plan->order.each[i]);
 }
 
 void app_plan_free(struct plan *plan)
 {
+    for (int i = 0; i < plan->item_count; i++)
+        free(plan->items[i].steps.each);
+    for (int i = 0; i < plan->product_count; i++) {
+        free(plan->products[i].serves.each);
+        free(plan->products[i].series_serves.each);
+    }
+    tdestroy(plan->known_series, free);
     free(plan->items);
     free(plan->products);
+    free(plan->steps);
+    free(plan->order.each);
 }
 
 bool app_item_reads_file(const struct plan *plan, const struct item *item)

@@ -8,14 +8,21 @@
 
 #include "step_kind.h"
 
-enum { MAX_WORKFLOW_STEPS = 64, NO_STEP = -1, NO_ITEM = -1 };
+enum { NO_STEP = -1, NO_ITEM = -1 };
 
-typedef uint64_t step_set; /* a bit for each step */
+/* Starts as zero. */
+struct step_list {
+    int count;
+    int *each; /* for free(), where app_list_add() has made it */
+};
 
-static inline step_set app_only(int step)
-{
-    return UINT64_C(1) << step;
-}
+#define ONLY_STEP(step) ((struct step_list){1, (int[]){step}})
+
+/* Does nothing where that step is the list's last already. */
+void app_list_add(struct step_list *list, int step);
+
+/* Whether `marks`, which is by step, holds for one of them. */
+bool app_list_any(struct step_list list, const bool *marks);
 
 /* What a plan makes only once. Each saves less time than the one before, and holds fewer products at once. */
 enum sharing {
@@ -28,10 +35,12 @@ enum sharing {
 
 struct planned_product {
     struct product_key key;
-    int owner;       /* the step that keeps it to itself, or NO_STEP */
-    int item;        /* that makes it, or NO_ITEM */
-    int user_count;  /* of items */
-    step_set serves; /* those that need it, or what is made from it */
+    int item;                /* that makes it, or NO_ITEM */
+    int user_count;          /* of items */
+    struct step_list serves; /* those that need it, or what is made from it */
+
+    int first, next;                /* in its series; the last has NO_PRODUCT for its next */
+    struct step_list series_serves; /* in the first: those that need or leave any of them */
 };
 
 struct planned_step {
@@ -42,22 +51,25 @@ struct planned_step {
 
 /* The making of a series of products, or a step that measures. */
 struct item {
-    int series;      /* one of its products; NO_PRODUCT for a step */
-    int step;        /* the first that needs it */
-    step_set steps;  /* whose results it gives */
-    step_set serves; /* those, and all that need it */
+    int series;              /* the first of its products; NO_PRODUCT for a step */
+    int step;                /* the first that needs it */
+    struct step_list steps;  /* whose results it gives */
+    struct step_list serves; /* those, and all that need it; borrowed */
     int after_count, after[MAX_INPUTS];
 };
 
-/* Starts as zero, but for `sharing`. */
 struct plan {
     enum sharing sharing;
-    int step_count, order[MAX_WORKFLOW_STEPS];
-    struct planned_step steps[MAX_WORKFLOW_STEPS];
+    struct step_list order;
+    struct planned_step *steps;
     int product_count, item_count;
     struct planned_product *products;
     struct item *items; /* each after those that it follows */
+    void *known_series; /* a tree of tsearch() */
 };
+
+/* For steps with numbers below the count. */
+struct plan app_plan_new(int step_count, enum sharing sharing);
 
 /* `from` is NO_STEP, or one that has been added. */
 void app_plan_add_step(struct plan *plan, int number, const struct step_kind *kind, struct job *job,

@@ -13,11 +13,21 @@ bool app_watcher_leaves_making(const struct making *making, const struct job *wa
     return own->status == STATUS_DONE;
 }
 
-bool app_same_series(const struct product_key *a, const struct product_key *b)
+int app_compare_series(const struct product_key *a, const struct product_key *b)
 {
     const void *const first = &a->options, *const second = &b->options;
-    return a->type == b->type && a->source == b->source && a->precision == b->precision &&
-           memcmp(first, second, a->options.size) == 0;
+    if (a->type != b->type)
+        return (uintptr_t)a->type < (uintptr_t)b->type ? -1 : 1;
+    if (a->source != b->source)
+        return a->source - b->source;
+    if (a->precision != b->precision)
+        return (int)a->precision - (int)b->precision;
+    return memcmp(first, second, a->options.size);
+}
+
+bool app_same_series(const struct product_key *a, const struct product_key *b)
+{
+    return app_compare_series(a, b) == 0;
 }
 
 void app_product_free(const struct product_key *key, struct product *product)

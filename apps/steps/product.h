@@ -88,6 +88,7 @@ struct making {
     int order_count, watcher_count;
     const struct order *orders;
     const struct watcher *watchers;
+    const char *configuration; /* its name; NULL for what is made on first use */
 };
 
 struct product_type {
@@ -95,12 +96,15 @@ struct product_type {
     bool (*make)(const struct making *making);
     bool (*estimate)(const struct making *making, lattask_cost *cost); /* beyond the source */
     void (*free)(void *value);
-    bool is_costly; /* to make again, so that it is the last whose sharing gives way to memory */
+    bool is_costly;   /* to make again, so that it is the last whose sharing gives way to memory */
+    bool is_unshared; /* its key cannot say all that decides its bits, so each step leaves one of its own */
 };
 
 /* Passes a watcher's failure on to the making where it must end that too, and tells whether it may go on. */
 bool app_watcher_leaves_making(const struct making *making, const struct job *watcher);
 
+/* Orders them as strcmp() does, by all but their lengths. */
+int app_compare_series(const struct product_key *a, const struct product_key *b);
 bool app_same_series(const struct product_key *a, const struct product_key *b);
 
 /* Leaves it empty. */

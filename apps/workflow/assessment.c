@@ -1,6 +1,7 @@
 #include "assessment.h"
 
 #include "cli/fingerprint.h"
+#include "cli/memory.h"
 #include "inputs.h"
 #include "outputs.h"
 #include "recipe.h"
@@ -60,10 +61,9 @@ static bool read_marks(struct configuration *configuration, struct failure *fail
         char *const path = app_store_mark_path(campaign->folder, configuration->name, step->name);
         json_t *mark = NULL;
         fine = app_store_read_note(path, &mark, failure);
-        if (mark || app_path_is_taken(path))
-            configuration->claim.to_do |= app_only(i);
-        if (knows_only_sizes(mark) && app_recipe_answers(json_object_get(mark, "recipe"), step->recipe))
-            configuration->claim.inherited |= app_only(i);
+        configuration->to_do[i] = mark || app_path_is_taken(path);
+        configuration->inherited[i] =
+            knows_only_sizes(mark) && app_recipe_answers(json_object_get(mark, "recipe"), step->recipe);
         json_decref(mark);
         free(path);
     }
@@ -88,21 +88,20 @@ static void judge(struct configuration *configuration, int number, const json_t 
     const bool answers = app_result_answers(provenance, configuration, step);
     if (provenance && !answers && app_campaign_only_reads(configuration->campaign))
         app_note_replacement(configuration, step, provenance);
-    if (!answers || configuration->claim.to_do & app_only(number) ||
-        !has_files(configuration, step, provenance))
-        configuration->claim.to_do |= app_only(number);
+    if (!answers || configuration->to_do[number] || !has_files(configuration, step, provenance))
+        configuration->to_do[number] = true;
     else if (failure)
-        app_configuration_fail(configuration, app_only(number), failure);
+        app_configuration_fail(configuration, ONLY_STEP(number), failure);
 }
 
 /* Only a step that is to do needs its files, and none of the work is done for one that lacks them. */
 static void check_inputs(struct configuration *configuration, int number)
 {
     struct failure failure = {0};
-    if (configuration->claim.to_do & app_only(number) &&
+    if (configuration->to_do[number] &&
         !app_inputs_check(configuration, &configuration->campaign->workflow.steps[number], &failure)) {
-        configuration->claim.to_do &= ~app_only(number);
-        app_configuration_fail(configuration, app_only(number), failure.message);
+        configuration->to_do[number] = false;
+        app_configuration_fail(configuration, ONLY_STEP(number), failure.message);
     }
 }
 
@@ -111,7 +110,7 @@ void app_assess(struct configuration *configuration)
     struct campaign *const campaign = configuration->campaign;
     const int steps = campaign->workflow.step_count;
     struct failure failure = {0};
-    json_t *provenances[MAX_WORKFLOW_STEPS] = {0};
+    json_t **const provenances = app_new((size_t)steps, sizeof(json_t *));
     app_configuration_describe(configuration, &failure);
     /* A job that ends meanwhile stores its result before it removes its mark. */
     bool fine = configuration->input && read_marks(configuration, &failure) &&
@@ -128,10 +127,12 @@ void app_assess(struct configuration *configuration)
         if (fine) {
             judge(configuration, i, provenances[i]);
             check_inputs(configuration, i);
+            configuration->claim.due += configuration->to_do[i];
         }
         json_decref(provenances[i]);
     }
+    free(provenances);
     if (!fine)
-        app_results_fail(configuration, app_all_steps(&campaign->workflow), &failure);
+        app_results_fail(configuration, campaign->workflow.order, &failure);
     configuration->claim.assessed = fine;
 }

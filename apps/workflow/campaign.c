@@ -13,7 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-void app_configuration_fail(struct configuration *configuration, step_set steps, const char *message)
+void app_configuration_fail(struct configuration *configuration, struct step_list steps, const char *message)
 {
     struct campaign *const campaign = configuration->campaign;
     json_t *const names = app_step_names(&campaign->workflow, steps);
@@ -23,7 +23,6 @@ void app_configuration_fail(struct configuration *configuration, step_set steps,
     json_array_append_new(configuration->failures,
                           json_pack("{s:s, s:o, s:o}", "configuration", configuration->name, "steps", names,
                                     "message", app_json_text(message)));
-    configuration->failed |= steps;
     pthread_mutex_unlock(&campaign->lock);
     app_progress_warn(campaign->job->progress, configuration->name, message);
 }
@@ -67,7 +66,7 @@ static void read_header(struct configuration *configuration, struct job *reader)
     if (app_team_share(campaign, &reader->failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
-        app_configuration_fail(configuration, app_all_steps(&campaign->workflow), reader->failure.message);
+        app_configuration_fail(configuration, campaign->workflow.order, reader->failure.message);
     lattask_gauge_file_close(file);
 }
 
@@ -75,8 +74,8 @@ static void read_header(struct configuration *configuration, struct job *reader)
 static int64_t read_headers(struct campaign *campaign)
 {
     const struct workflow *const workflow = &campaign->workflow;
-    struct step_job *const reader =
-        app_step_job_new(workflow, &workflow->steps[workflow->order[0]], ANY_CONFIGURATION, campaign->job);
+    struct step_job *const reader = app_step_job_new(workflow, &workflow->steps[workflow->order.each[0]],
+                                                     ANY_CONFIGURATION, campaign->job);
     int64_t largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
@@ -164,6 +163,9 @@ void app_campaign_free(struct campaign *campaign)
         lattask_lattice_free(campaign->configurations[i].lattice);
         free(campaign->configurations[i].pieces);
         free(campaign->configurations[i].products);
+        free(campaign->configurations[i].to_do);
+        free(campaign->configurations[i].inherited);
+        free(campaign->configurations[i].marked);
         json_decref(campaign->configurations[i].failures);
         json_decref(campaign->configurations[i].replaced);
         json_decref(campaign->configurations[i].input);

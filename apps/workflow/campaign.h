@@ -32,17 +32,20 @@ struct configuration {
 
     struct claim {
         bool tried;
-        bool elsewhere; /* another job had it, when this one last asked */
-        bool assessed;  /* so that the sets hold */
-        step_set to_do;
-        step_set inherited; /* whose attempt under schema 1 has not finished */
-        uint32_t checksum;  /* of its file */
+        bool elsewhere;    /* another job had it, when this one last asked */
+        bool assessed;     /* so that `to_do` and `inherited` hold */
+        int due;           /* the number of steps that were to do */
+        uint32_t checksum; /* of its file */
     } claim;
-    _Atomic step_set marked; /* as unfinished, by this job */
     json_t *input;
 
+    /* By step; NULL where there is no sizing */
+    bool *to_do;
+    bool *inherited; /* its attempt under schema 1 has not finished */
+    bool *marked;    /* as unfinished, by this job */
+
     /* Under the campaign's lock */
-    step_set computed, failed;
+    int computed;     /* steps */
     json_t *failures; /* each with `configuration`, `steps` and `message`; NULL for none */
     json_t *replaced; /* each with `step`, `changes` and `files`; likewise */
 };
@@ -93,7 +96,7 @@ void app_campaign_stop(struct campaign *campaign, const char *reason);
 void app_configuration_describe(struct configuration *configuration, struct failure *failure);
 
 /* Notes that these steps have failed, and warns of it. */
-void app_configuration_fail(struct configuration *configuration, step_set steps, const char *message);
+void app_configuration_fail(struct configuration *configuration, struct step_list steps, const char *message);
 
 /* A new array of all the failures. */
 json_t *app_campaign_failures(const struct campaign *campaign);

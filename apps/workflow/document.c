@@ -1,5 +1,8 @@
 #include "document.h"
 
+#include "placeholders.h"
+
+#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -33,6 +36,66 @@ static const char *kind_of(const yaml_node_t *node)
     return node->type == YAML_SEQUENCE_NODE ? "a list" : "a mapping";
 }
 
+/* The one with the longest name that starts here, and where it ends. NULL for none, or for a placeholder. */
+static struct variable *variable_at(const struct document *document, const char *text, const char **end)
+{
+    struct variable *found = NULL;
+    *end = text + app_placeholder_length(text);
+    for (int i = 0; i < document->variable_count && text[0] == '$'; i++) {
+        const bool braced = text[1] == '{';
+        const size_t length = strlen(document->variables[i].name);
+        const char *const name = text + 1 + braced;
+        if (strncmp(name, document->variables[i].name, length) == 0 && (!braced || name[length] == '}') &&
+            name + length + braced > *end) {
+            found = &document->variables[i];
+            *end = name + length + braced;
+        }
+    }
+    return found;
+}
+
+/* NULL where it grows too long. */
+static const char *fill_variables(struct document *document, const yaml_node_t *node, const char *what)
+{
+    const char *text = (const char *)node->data.scalar.value, *end = NULL;
+    if (document->variable_count == 0 || !strchr(text, '$'))
+        return text;
+    char filled[PATH_MAX];
+    size_t used = 0;
+    while (*text && used < sizeof filled) {
+        struct variable *const variable = variable_at(document, text, &end);
+        if (variable) {
+            variable->uses++;
+            used += (size_t)snprintf(filled + used, sizeof filled - used, "%s", variable->text);
+            text = end;
+        } else {
+            filled[used++] = *text++;
+        }
+    }
+    if (used >= sizeof filled) {
+        app_fail_at(document->failure, document->path, app_line_of(node), "%s is longer than %d bytes", what,
+                    PATH_MAX - 1);
+        return NULL;
+    }
+    json_t *const kept = json_stringn(filled, used);
+    json_array_append_new(document->filled, kept);
+    return json_string_value(kept);
+}
+
+/* A list or a null takes the place of a variable that stands alone. */
+static yaml_node_t *value_at(struct document *document, int index)
+{
+    yaml_node_t *const node = yaml_document_get_node(&document->tree, index);
+    const char *end = NULL;
+    struct variable *const variable = node->type == YAML_SCALAR_NODE
+                                          ? variable_at(document, (const char *)node->data.scalar.value, &end)
+                                          : NULL;
+    if (!variable || *end || !variable->node)
+        return node;
+    variable->uses++;
+    return variable->node;
+}
+
 const char *app_document_text(struct document *document, const yaml_node_t *node, const char *what)
 {
     const char *const path = document->path;
@@ -44,7 +107,7 @@ const char *app_document_text(struct document *document, const yaml_node_t *node
     else if (strlen((const char *)node->data.scalar.value) != node->data.scalar.length)
         app_fail_at(document->failure, path, app_line_of(node), "%s holds a zero byte", what);
     else
-        return (const char *)node->data.scalar.value;
+        return fill_variables(document, node, what);
     return NULL;
 }
 
@@ -59,7 +122,7 @@ yaml_node_t *app_document_item(struct document *document, yaml_node_t *node, siz
 {
     if (node->type != YAML_SEQUENCE_NODE)
         return node;
-    return yaml_document_get_node(&document->tree, node->data.sequence.items.start[index]);
+    return value_at(document, node->data.sequence.items.start[index]);
 }
 
 struct sources {
@@ -108,7 +171,7 @@ static bool add_members(struct document *document, const yaml_node_t *mapping, s
          pair < mapping->data.mapping.pairs.top; pair++) {
         const yaml_node_t *const key = yaml_document_get_node(&document->tree, pair->key);
         const struct member member = {app_document_text(document, key, "a key"), app_line_of(key),
-                                      yaml_document_get_node(&document->tree, pair->value)};
+                                      value_at(document, pair->value)};
         if (!member.key || !check_no_bare_list(document, &member, pair, mapping->data.mapping.pairs.top))
             return false;
         int known = 0;
@@ -143,4 +206,12 @@ bool app_document_members(struct document *document, yaml_node_t *node, const ch
             return false;
     }
     return true;
+}
+
+const struct member *app_member_named(const struct members *members, const char *key)
+{
+    for (int i = 0; i < members->count; i++)
+        if (strcmp(members->each[i].key, key) == 0)
+            return &members->each[i];
+    return NULL;
 }

@@ -15,14 +15,26 @@ enum {
     MAX_TAG_LENGTH = 256
 };
 
+/* While a document has one, $NAME and ${NAME} in a value stand for its text. */
+struct variable {
+    const char *name, *text;
+    yaml_node_t *node; /* for a value that is nothing else, so that it may be a list or null; or NULL */
+    int uses;
+};
+
 struct document {
     const char *path;
     struct failure *failure;
     yaml_document_t tree;
     yaml_node_t *root; /* NULL unless it is loaded */
+    int variable_count;
+    struct variable *variables;
+    json_t *filled; /* keeps the texts that have had variables */
 };
 
-bool app_document_load(struct document *document, const char *path, struct failure *failure);
+/* `given`, unless NULL, is what the file would hold. */
+bool app_document_load(struct document *document, const char *path, const char *given,
+                       struct failure *failure);
 void app_document_free(struct document *document);
 
 static inline int app_line_of(const yaml_node_t *node)
@@ -63,5 +75,8 @@ struct members {
 /* A mapping's own members, and then those that `<<` merges in. A null has none, and a repeated key fails. */
 bool app_document_members(struct document *document, yaml_node_t *node, const char *what,
                           struct members *members);
+
+/* NULL where there is none. */
+const struct member *app_member_named(const struct members *members, const char *key);
 
 #endif

@@ -56,7 +56,7 @@ bool app_folder_check(struct campaign *campaign)
                     path);
         free(path);
     }
-    json_t *const steps = app_step_names(&campaign->workflow, ~(step_set)0);
+    json_t *const steps = app_step_names(&campaign->workflow, campaign->workflow.order);
     warn_of_dropped(campaign, index, "steps", steps);
     warn_of_dropped(campaign, index, "configurations", names);
     json_decref(steps);

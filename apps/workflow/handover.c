@@ -3,8 +3,10 @@
 #include "step.h"
 #include "steps/quarks/deflation_options.h"
 
-static bool deflates(const struct command *command)
+static bool takes_modes(const struct command *command)
 {
+    if (app_own_kind_of(command))
+        return command->step->declare_inputs != NULL;
     const struct option_group *const *group = command->groups;
     while (*group && *group != &app_deflation_options)
         group++;
@@ -23,26 +25,24 @@ static bool check_path(const struct workflow *workflow, const struct step *step,
                   step->command->name, path, path);
 }
 
-bool app_handover_read(struct workflow *workflow, struct step *step, struct document *document,
-                       const struct member *member)
+bool app_handover_read(const struct workflow *workflow, struct step *step, struct document *document)
 {
-    if (!member->key || app_says_null(member->value))
-        return check_path(workflow, step, document);
-    const char *const name = app_document_text(document, member->value, MODES_KEY);
+    const char *const name = step->modes_mention.name;
+    const int line = step->modes_mention.line;
     if (!name)
-        return false;
-    if (!deflates(step->command))
-        return REFUSE(document, member->line, MODES_KEY ": a step of %s takes none", step->command->name);
+        return check_path(workflow, step, document);
+    if (!takes_modes(step->command))
+        return REFUSE(document, line, MODES_KEY ": a step of %s takes none", step->command->name);
     step->modes_from = app_step_named(workflow, name);
     if (step->modes_from == NO_STEP)
-        return REFUSE(document, member->line,
+        return REFUSE(document, line,
                       MODES_KEY ": there is no step named '%s'; a file goes among the options of %s", name,
                       step->command->name);
     const struct step *const finder = &workflow->steps[step->modes_from];
     if (!finder->command->step->offer_modes)
-        return REFUSE(document, member->line, MODES_KEY ": '%s' is a step of %s, and not of eigen", name,
+        return REFUSE(document, line, MODES_KEY ": '%s' is a step of %s, and not of eigen", name,
                       finder->command->name);
     return finder->from == step->from ||
-           REFUSE(document, member->line,
+           REFUSE(document, line,
                   MODES_KEY ": those of '%s' are of another field: give both steps the same from", name);
 }

@@ -5,9 +5,8 @@
 #include "document.h"
 #include "workflow.h"
 
-/* Sets the step's `modes_from`. The member has no key where the step lacks it. All steps must know their
- * `from`. Whether the quarks agree is left to the step's own checks. */
-bool app_handover_read(struct workflow *workflow, struct step *step, struct document *document,
-                       const struct member *member);
+/* Sets the step's `modes_from`. All steps must know their `from`. Whether the quarks agree is left to the
+ * step's own checks. */
+bool app_handover_read(const struct workflow *workflow, struct step *step, struct document *document);
 
 #endif

@@ -13,9 +13,9 @@ struct text {
     size_t size;
 };
 
-static bool read_text(const struct document *document, struct text *text)
+static bool read_text(const struct document *document, const char *given, struct text *text)
 {
-    FILE *const file = fopen(document->path, "re");
+    FILE *const file = given ? fmemopen((char *)given, strlen(given), "r") : fopen(document->path, "re");
     text->bytes = app_new(MAX_DOCUMENT_BYTES + 1, 1);
     text->size = file ? fread(text->bytes, 1, MAX_DOCUMENT_BYTES + 1, file) : 0;
     if (!file || ferror(file))
@@ -167,11 +167,12 @@ static bool parse(struct document *document, struct text text, pass *take)
     return done;
 }
 
-bool app_document_load(struct document *document, const char *path, struct failure *failure)
+bool app_document_load(struct document *document, const char *path, const char *given,
+                       struct failure *failure)
 {
-    *document = (struct document){.path = path, .failure = failure};
+    *document = (struct document){.path = path, .failure = failure, .filled = json_array()};
     struct text text = {0};
-    if (read_text(document, &text) && parse(document, text, check_tokens) &&
+    if (read_text(document, given, &text) && parse(document, text, check_tokens) &&
         parse(document, text, check_events) && parse(document, text, build_tree))
         document->root = yaml_document_get_root_node(&document->tree);
     free(text.bytes);
@@ -182,4 +183,5 @@ void app_document_free(struct document *document)
 {
     if (document->root)
         yaml_document_delete(&document->tree);
+    json_decref(document->filled);
 }

@@ -2,10 +2,13 @@
 
 #include "assessment.h"
 #include "cli/fingerprint.h"
+#include "cli/memory.h"
 #include "results.h"
 #include "steps/work.h"
 #include "team.h"
 #include "warnings.h"
+
+#include <stdlib.h>
 
 static lattask_status run_claim(void *context)
 {
@@ -20,6 +23,8 @@ static lattask_status run_claim(void *context)
             app_assess(configuration);
     }
     app_team_follow(campaign, claim, sizeof *claim);
+    app_team_follow(campaign, configuration->to_do, (size_t)campaign->workflow.step_count * sizeof(bool));
+    app_team_follow(campaign, configuration->inherited, (size_t)campaign->workflow.step_count * sizeof(bool));
     return claim->assessed ? LATTASK_OK : NODE_FAILED;
 }
 
@@ -40,15 +45,17 @@ static void release_claim(void *context)
 struct attempt {
     struct piece *piece;
     const struct item *item;
-    struct step_job *steps[MAX_WORKFLOW_STEPS]; /* whose results are to do, and can be kept */
-    struct step_job *maker;                     /* of its products, if it has any */
-    json_t *reports[MAX_WORKFLOW_STEPS];
+    struct step_job *maker; /* of its products, if it has any */
     double seconds;
+
+    /* For each of the item's steps; NULL unless its result is to do, and can be kept */
+    struct step_job **steps;
+    json_t **reports;
 };
 
 static struct job *job_of(const struct attempt *attempt)
 {
-    return &(attempt->maker ? attempt->maker : attempt->steps[attempt->item->step])->job;
+    return &(attempt->maker ? attempt->maker : attempt->steps[0])->job;
 }
 
 static void check_file_unchanged(const struct configuration *configuration, struct failure *failure)
@@ -63,21 +70,22 @@ static bool do_work(struct attempt *attempt)
 {
     const struct configuration *const configuration = attempt->piece->configuration;
     const struct campaign *const campaign = configuration->campaign;
-    struct job *jobs[MAX_WORKFLOW_STEPS];
-    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++)
+    struct job **const jobs = app_new((size_t)attempt->item->steps.count, sizeof(struct job *));
+    for (int i = 0; i < attempt->item->steps.count; i++)
         jobs[i] = attempt->steps[i] ? &attempt->steps[i]->job : NULL;
     const struct work work = {
         .plan = &campaign->plan,
         .item = attempt->piece->item,
         .configuration = configuration->name,
         .products = configuration->products,
-        .to_do = configuration->claim.to_do,
+        .to_do = configuration->to_do,
         .job = job_of(attempt),
         .jobs = jobs,
     };
     const double start = app_wall_seconds();
     const bool done = app_work_do(&work, attempt->reports);
     attempt->seconds = app_wall_seconds() - start;
+    free(jobs);
     app_team_settle(campaign, &work.job->failure);
     if (app_item_reads_file(&campaign->plan, attempt->item))
         check_file_unchanged(configuration, &work.job->failure);
@@ -94,59 +102,94 @@ static void gather_warnings(const struct attempt *attempt)
         app_warnings_add(piece->warnings, attempt->maker->progress.warnings);
 }
 
-/* Stores the reports. Returns the steps that have neither one nor a failure of their own. */
-static step_set keep_results(struct attempt *attempt)
+/* Stores the reports, and lists the steps that have neither one nor a failure of their own. */
+static void keep_results(struct attempt *attempt, struct step_list *unserved)
 {
     struct configuration *const configuration = attempt->piece->configuration;
-    step_set unserved = 0;
-    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++) {
+    for (int i = 0; i < attempt->item->steps.count; i++) {
         struct step_job *const step = attempt->steps[i];
+        const int number = attempt->item->steps.each[i];
         if (step && attempt->reports[i]) {
             app_results_store(configuration, step, attempt->reports[i], attempt->seconds,
                               attempt->piece->warnings);
         } else if (step) {
             app_results_abandon(configuration, step);
             if (step->job.failure.status != STATUS_DONE)
-                app_results_fail(configuration, app_only(i), &step->job.failure);
+                app_results_fail(configuration, ONLY_STEP(number), &step->job.failure);
             else
-                unserved |= app_only(i);
+                app_list_add(unserved, number);
         }
     }
-    return unserved;
+}
+
+/* A new list of the steps to do that need the item's products. Both of its lists are in the plan's order. */
+static struct step_list followers_of(const struct item *item, const bool *to_do)
+{
+    struct step_list followers = {0};
+    for (int i = 0, own = 0; i < item->serves.count; i++) {
+        const int step = item->serves.each[i];
+        if (own < item->steps.count && item->steps.each[own] == step)
+            own++;
+        else if (to_do[step])
+            app_list_add(&followers, step);
+    }
+    return followers;
+}
+
+/* Returns whether any result is wanted. */
+static bool open_steps(struct attempt *attempt)
+{
+    struct configuration *const configuration = attempt->piece->configuration;
+    const struct campaign *const campaign = configuration->campaign;
+    bool any = false;
+    for (int i = 0; i < attempt->item->steps.count; i++) {
+        const int number = attempt->item->steps.each[i];
+        const struct step *const step = &campaign->workflow.steps[number];
+        bool wanted = configuration->to_do[number] &&
+                      (!app_team_keeps_books(campaign) || app_results_prepare(configuration, step));
+        app_team_follow(campaign, &wanted, sizeof wanted);
+        attempt->steps[i] = wanted ? app_results_job(configuration, step) : NULL;
+        any |= wanted;
+    }
+    return any;
+}
+
+/* `unserved` comes with the followers. */
+static bool make_attempt(struct attempt *attempt, struct step_list *unserved)
+{
+    struct configuration *const configuration = attempt->piece->configuration;
+    const struct campaign *const campaign = configuration->campaign;
+    if (attempt->item->series != NO_PRODUCT) {
+        attempt->maker = app_step_job_new(&campaign->workflow, &campaign->workflow.steps[attempt->item->step],
+                                          app_subject_of(configuration), campaign->job);
+        attempt->maker->job.lattice = configuration->lattice;
+    }
+    const bool done = do_work(attempt);
+    gather_warnings(attempt);
+    if (!app_team_keeps_books(campaign))
+        return done;
+    keep_results(attempt, unserved);
+    if (!done && unserved->count > 0)
+        app_results_fail(configuration, *unserved, &job_of(attempt)->failure);
+    return done;
 }
 
 /* Without results that are wanted, it only makes its products again for the steps that follow. */
 static bool work_on(struct piece *piece, const struct item *item)
 {
-    struct configuration *const configuration = piece->configuration;
-    const struct campaign *const campaign = configuration->campaign;
-    const struct step *const steps = campaign->workflow.steps;
-    const step_set followers = item->serves & ~item->steps & configuration->claim.to_do;
-    step_set wanted = item->steps & configuration->claim.to_do;
-    if (app_team_keeps_books(campaign))
-        wanted = app_results_prepare(configuration, wanted);
-    app_team_follow(campaign, &wanted, sizeof wanted);
-    if (!wanted && !followers)
-        return true;
-
-    struct attempt attempt = {piece, .item = item};
-    for (int i = 0; i < campaign->workflow.step_count; i++)
-        attempt.steps[i] = wanted & app_only(i) ? app_results_job(configuration, &steps[i]) : NULL;
-    if (item->series != NO_PRODUCT) {
-        attempt.maker = app_step_job_new(&campaign->workflow, &steps[item->step],
-                                         app_subject_of(configuration), campaign->job);
-        attempt.maker->job.lattice = configuration->lattice;
-    }
-    const bool done = do_work(&attempt);
-    gather_warnings(&attempt);
-    const step_set unserved = app_team_keeps_books(campaign) ? keep_results(&attempt) | followers : 0;
-    if (!done && unserved)
-        app_results_fail(configuration, unserved, &job_of(&attempt)->failure);
-    for (int i = 0; i < MAX_WORKFLOW_STEPS; i++) {
+    const size_t count = (size_t)item->steps.count;
+    struct attempt attempt = {piece, item, .steps = app_new(count, sizeof(struct step_job *)),
+                              .reports = app_new(count, sizeof(json_t *))};
+    struct step_list followers = followers_of(item, piece->configuration->to_do);
+    const bool done = !(open_steps(&attempt) || followers.count > 0) || make_attempt(&attempt, &followers);
+    for (size_t i = 0; i < count; i++) {
         json_decref(attempt.reports[i]);
         app_step_job_free(attempt.steps[i]);
     }
     app_step_job_free(attempt.maker);
+    free(attempt.reports);
+    free(attempt.steps);
+    free(followers.each);
     return done;
 }
 
@@ -157,8 +200,8 @@ static lattask_status run_piece(void *context)
     const struct item *const item = &campaign->plan.items[piece->item];
     if (!app_team_goes_on(campaign))
         return NODE_FAILED;
-    return !(item->serves & piece->configuration->claim.to_do) || work_on(piece, item) ? LATTASK_OK
-                                                                                       : NODE_FAILED;
+    return !app_list_any(item->serves, piece->configuration->to_do) || work_on(piece, item) ? LATTASK_OK
+                                                                                            : NODE_FAILED;
 }
 
 static void release_piece(void *context)

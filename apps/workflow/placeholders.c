@@ -22,6 +22,11 @@ static const struct placeholder *placeholder_at(const char *text)
     return NULL;
 }
 
+size_t app_placeholder_length(const char *text)
+{
+    return placeholder_at(text) ? strlen(placeholder_at(text)->text) : 0;
+}
+
 const char *app_unknown_placeholder(const char *text)
 {
     text = strchr(text, '$');

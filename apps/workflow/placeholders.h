@@ -4,6 +4,9 @@
 
 #include "workflow.h"
 
+/* Of the one that starts here, or 0. */
+size_t app_placeholder_length(const char *text);
+
 /* The first $ that starts neither, or NULL. */
 const char *app_unknown_placeholder(const char *text);
 

@@ -36,15 +36,16 @@ static void add_item(const struct campaign *campaign, int number, json_t *nodes,
          each < campaign->configurations + campaign->count; each++) {
         if (!each->sizing)
             continue;
-        const bool needed = each->claim.to_do & item->serves;
+        const bool needed = app_list_any(item->serves, each->to_do);
         count += needed;
         bytes = fmax(bytes, each->sizing->costs[number].bytes);
         seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
     }
     json_array_append_new(
-        nodes, json_pack("{s:s, s:o, s:s?, s:i}", "work", work_of(campaign, item), "steps",
-                         app_step_names(&campaign->workflow, item->steps ? item->steps : item->serves),
-                         "from", from != NO_STEP ? steps[from].name : NULL, "configurations", count));
+        nodes,
+        json_pack("{s:s, s:o, s:s?, s:i}", "work", work_of(campaign, item), "steps",
+                  app_step_names(&campaign->workflow, item->steps.count > 0 ? item->steps : item->serves),
+                  "from", from != NO_STEP ? steps[from].name : NULL, "configurations", count));
     json_array_append_new(costs, json_pack("{s:I, s:f}", "bytes", (json_int_t)bytes, "seconds", seconds));
 }
 
@@ -131,13 +132,11 @@ static void print_as_label(FILE *file, const char *text)
 static void draw_item(FILE *file, const struct campaign *campaign, size_t configuration, int number)
 {
     const struct item *const item = &campaign->plan.items[number];
-    fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, 1 + number, item->steps ? "shape=box, " : "",
-            work_of(campaign, item));
-    for (int i = 0; i < campaign->workflow.step_count; i++) {
-        if (item->steps & app_only(i)) {
-            fputs("\\n", file);
-            print_as_label(file, campaign->workflow.steps[i].name);
-        }
+    fprintf(file, "    n%zu_%d [%slabel=\"%s", configuration, 1 + number,
+            item->steps.count > 0 ? "shape=box, " : "", work_of(campaign, item));
+    for (int i = 0; i < item->steps.count; i++) {
+        fputs("\\n", file);
+        print_as_label(file, campaign->workflow.steps[item->steps.each[i]].name);
     }
     fputs("\"];\n", file);
     for (int k = 0; k == 0 || k < item->after_count; k++)

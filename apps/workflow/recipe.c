@@ -23,7 +23,7 @@ static json_t *value_of(const struct setting *setting)
 {
     const struct option_spec *const option = setting->option;
     if (option->type == OPTION_FLAG)
-        return json_boolean(setting->given);
+        return json_boolean(setting->given != app_flag_default(option));
     if (!setting->text)
         return json_null();
     if (option->type == OPTION_CHOICE || option->type == OPTION_TEXT)
@@ -54,8 +54,10 @@ static json_t *product_recipe_of(const struct workflow *workflow, int step)
 /* Takes the parameters. */
 static json_t *make_recipe(const struct workflow *workflow, const struct step *step, json_t *parameters)
 {
-    return json_pack("{s:s, s:o, s:O*, s:O*}", "command", step->command->name, "parameters", parameters,
-                     "from", product_recipe_of(workflow, step->from), MODES_KEY,
+    const struct own_kind *const own = app_own_kind_of(step->command);
+    return json_pack("{s:s, s:s*, s:o, s:O*, s:O*}", "command", step->command->name, CODE_KEY,
+                     own ? own->version : NULL, "parameters", parameters, "from",
+                     product_recipe_of(workflow, step->from), MODES_KEY,
                      product_recipe_of(workflow, step->modes_from));
 }
 
@@ -78,9 +80,14 @@ void app_make_recipes(const struct workflow *workflow, struct step *step, struct
     step->product_recipe = make_recipe(workflow, step, of_product);
 }
 
-static bool is_default(const char *command_name, const char *key, const json_t *value)
+const struct command *app_recipe_command(const json_t *recipe)
 {
-    const struct command *const command = app_command_named(command_name);
+    const char *const name = app_member_text(recipe, "command");
+    return name && !json_object_get(recipe, CODE_KEY) ? app_command_named(name) : NULL;
+}
+
+static bool is_default(const struct command *command, const char *key, const json_t *value)
+{
     struct settings settings = {0};
     if (command)
         app_command_add_settings(command, &settings);
@@ -105,8 +112,8 @@ static void add_change(json_t *changes, const char *place, const char *key, cons
     free(before);
 }
 
-static void compare_parameters(json_t *changes, const char *place, const char *command, json_t *stored,
-                               json_t *wanted)
+static void compare_parameters(json_t *changes, const char *place, const struct command *command,
+                               json_t *stored, json_t *wanted)
 {
     const char *key = NULL;
     const json_t *value = NULL;
@@ -130,7 +137,11 @@ static bool compare_commands(json_t *changes, const char *place, const json_t *s
         add_change(changes, place, "command", was, is);
         return false;
     }
-    compare_parameters(changes, place, json_string_value(is), parameters,
+    const json_t *const old_code = json_object_get(stored, CODE_KEY), *const new_code =
+                                                                          json_object_get(wanted, CODE_KEY);
+    if ((old_code || new_code) && !json_equal(old_code, new_code))
+        add_change(changes, place, CODE_KEY, old_code, new_code);
+    compare_parameters(changes, place, app_recipe_command(wanted), parameters,
                        json_object_get(wanted, "parameters"));
     return true;
 }

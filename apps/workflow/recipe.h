@@ -7,6 +7,11 @@
 /* From any job of the step that has passed its checks. Its `from` and `eigenvectors` must have theirs. */
 void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job);
 
+#define CODE_KEY "code" /* in the recipe of a user's own kind: its version */
+
+/* NULL for a user's own kind, and for one that this version does not know. */
+const struct command *app_recipe_command(const json_t *recipe);
+
 /* Whether a result stored with the first recipe answers the second. A parameter that the first does not have
  * came with a later version, and must be at its default. */
 bool app_recipe_answers(const json_t *stored, const json_t *wanted);

@@ -24,7 +24,8 @@ static bool folder_has_room(const struct campaign *campaign)
     return filled;
 }
 
-void app_results_fail(struct configuration *configuration, step_set steps, const struct failure *failure)
+void app_results_fail(struct configuration *configuration, struct step_list steps,
+                      const struct failure *failure)
 {
     struct campaign *const campaign = configuration->campaign;
     if (campaign->stopping)
@@ -36,9 +37,9 @@ void app_results_fail(struct configuration *configuration, step_set steps, const
     }
 }
 
-static step_set step_of(const struct configuration *configuration, const struct step_job *job)
+static int step_of(const struct configuration *configuration, const struct step_job *job)
 {
-    return app_only((int)(job->step - configuration->campaign->workflow.steps));
+    return (int)(job->step - configuration->campaign->workflow.steps);
 }
 
 struct step_job *app_results_job(const struct configuration *configuration, const struct step *step)
@@ -49,7 +50,7 @@ struct step_job *app_results_job(const struct configuration *configuration, cons
     job->job.lattice = configuration->lattice;
     app_step_job_place(job, campaign->folder);
     job->ledger.is_read_only = app_campaign_only_reads(campaign);
-    job->ledger.inherits_attempt = configuration->claim.inherited & step_of(configuration, job);
+    job->ledger.inherits_attempt = configuration->inherited[step_of(configuration, job)];
     return job;
 }
 
@@ -75,13 +76,13 @@ static bool mark(struct configuration *configuration, struct step_job *job)
         json_object_set(content, "recipe", job->step->recipe);
         done = app_job_try(&job->job, app_json_save(content, path));
         json_decref(content);
-        configuration->marked |= step_of(configuration, job);
+        configuration->marked[step_of(configuration, job)] = true;
     }
     free(path);
     return done;
 }
 
-static bool prepare_step(struct configuration *configuration, const struct step *step)
+bool app_results_prepare(struct configuration *configuration, const struct step *step)
 {
     struct step_job *const job = app_results_job(configuration, step);
     char *const folder = app_path_within(configuration->campaign->folder, configuration->name);
@@ -91,25 +92,16 @@ static bool prepare_step(struct configuration *configuration, const struct step 
                       app_job_check_writable(&job->job, path) && app_outputs_prepare(job) &&
                       mark(configuration, job);
     if (!fine)
-        app_results_fail(configuration, step_of(configuration, job), &job->job.failure);
+        app_results_fail(configuration, ONLY_STEP(step_of(configuration, job)), &job->job.failure);
     free(path);
     free(folder);
     app_step_job_free(job);
     return fine;
 }
 
-step_set app_results_prepare(struct configuration *configuration, step_set steps)
-{
-    const struct workflow *const workflow = &configuration->campaign->workflow;
-    for (int i = 0; i < workflow->step_count; i++)
-        if (steps & app_only(i) && !prepare_step(configuration, &workflow->steps[i]))
-            steps &= ~app_only(i);
-    return steps;
-}
-
 void app_results_abandon(const struct configuration *configuration, const struct step_job *job)
 {
-    if (configuration->marked & step_of(configuration, job) && json_array_size(job->job.written) == 0)
+    if (configuration->marked[step_of(configuration, job)] && json_array_size(job->job.written) == 0)
         remove_mark(configuration, job->step);
 }
 
@@ -118,7 +110,7 @@ void app_results_store(struct configuration *configuration, struct step_job *job
 {
     struct campaign *const campaign = configuration->campaign;
     const struct failure *const own = &job->job.failure;
-    const step_set step = step_of(configuration, job);
+    const struct step_list step = ONLY_STEP(step_of(configuration, job));
     json_t *const run = app_job_describe_run(&job->job, seconds);
     json_t *const provenance = app_json_stored(STORE_SCHEMA);
     json_object_update_new(provenance,
@@ -141,7 +133,7 @@ void app_results_store(struct configuration *configuration, struct step_job *job
         app_configuration_fail(configuration, step, own->message);
     } else {
         pthread_mutex_lock(&campaign->lock);
-        configuration->computed |= step;
+        configuration->computed++;
         pthread_mutex_unlock(&campaign->lock);
     }
 }

@@ -5,9 +5,9 @@
 #include "campaign.h"
 #include "step.h"
 
-/* Makes the steps' folders, and marks those that write files as unfinished. Returns the steps whose results
- * and files can be kept; the others have failed. */
-step_set app_results_prepare(struct configuration *configuration, step_set steps);
+/* Makes the step's folders, and marks it as unfinished if it writes files. Where its result and files cannot
+ * be kept, it has failed. */
+bool app_results_prepare(struct configuration *configuration, const struct step *step);
 
 /* A new job, which has the configuration's lattice and folder, and may replace its own earlier files. */
 struct step_job *app_results_job(const struct configuration *configuration, const struct step *step);
@@ -20,6 +20,7 @@ void app_results_store(struct configuration *configuration, struct step_job *job
                        double seconds, const json_t *warnings);
 
 /* Notes a failure that the campaign's stopping has not caused. Where the folder takes no more, it stops. */
-void app_results_fail(struct configuration *configuration, step_set steps, const struct failure *failure);
+void app_results_fail(struct configuration *configuration, struct step_list steps,
+                      const struct failure *failure);
 
 #endif

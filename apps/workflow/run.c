@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DEAL, DRY_RUN, GRAPH, OPTION_COUNT };
+enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DEAL, DRY_RUN, GRAPH, ALLOW_CODE, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
@@ -45,6 +45,8 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                .type = OPTION_TEXT,
                .placeholder = "FILE",
                .help = "write the graph for Graphviz"},
+    [ALLOW_CODE] = {.name = "allow-code",
+                    .help = "let the workflow load the plug-ins and Python files that it names"},
 };
 
 static const struct option_group run_options = {"Campaign", options};
@@ -66,11 +68,11 @@ static bool spares_configurations(const struct campaign *campaign, const char *p
 
 static const char *outcome_of(const struct configuration *configuration)
 {
-    if (configuration->failed)
+    if (json_array_size(configuration->failures) > 0)
         return "failed";
-    if (!configuration->claim.assessed || configuration->claim.to_do != configuration->computed)
+    if (!configuration->claim.assessed || configuration->claim.due != configuration->computed)
         return "pending";
-    return configuration->computed ? "done" : "skipped";
+    return configuration->computed > 0 ? "done" : "skipped";
 }
 
 static void add_outcomes(const struct campaign *campaign, json_t *report)
@@ -138,7 +140,8 @@ static bool get_ready(struct campaign *campaign, bool dry)
     struct job *const job = campaign->job;
     const char *const graph = app_rank() == 0 ? app_job_text(job, &options[GRAPH]) : NULL;
     const struct destinations destinations = {campaign->folder, graph, app_job_text(job, app_trace_option)};
-    if (app_workflow_read(&campaign->workflow, job->operands[0], destinations, job) &&
+    const struct origin origin = {job->operands[0], app_job_given(job, &options[ALLOW_CODE])};
+    if (app_workflow_read(&campaign->workflow, origin, destinations, job) &&
         (!campaign->folder || app_folder_check(campaign)) &&
         spares_configurations(campaign, destinations.trace) && spares_configurations(campaign, graph) &&
         graph)
@@ -202,7 +205,7 @@ static json_t *run_campaign(struct job *job)
         campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
     app_stops_catch(&campaign, app_job_real(job, &options[TIME_LIMIT]));
     json_t *const report = conduct(&campaign, dry);
-    app_stops_release();
+    app_stops_release(&campaign);
     app_campaign_free(&campaign);
     return report;
 }

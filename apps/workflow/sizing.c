@@ -14,8 +14,9 @@
 static void make_plan(struct campaign *campaign, enum sharing sharing)
 {
     const struct workflow *const workflow = &campaign->workflow;
-    campaign->plan = (struct plan){.sharing = sharing};
-    for (const int *number = workflow->order; number < workflow->order + workflow->step_count; number++) {
+    campaign->plan = app_plan_new(workflow->step_count, sharing);
+    for (const int *number = workflow->order.each; number < workflow->order.each + workflow->step_count;
+         number++) {
         const struct step *const step = &workflow->steps[*number];
         struct step_job *const job = app_step_job_new(workflow, step, ANY_CONFIGURATION, campaign->job);
         app_plan_add_step(&campaign->plan, *number, step->command->step, &job->job, step->from);
@@ -24,27 +25,38 @@ static void make_plan(struct campaign *campaign, enum sharing sharing)
     app_plan_complete(&campaign->plan);
 }
 
+struct estimate {
+    const struct campaign *campaign;
+    lattask_lattice *lattice;
+};
+
+static struct job *lend_job(void *context, int number)
+{
+    const struct estimate *const estimate = context;
+    const struct campaign *const campaign = estimate->campaign;
+    const struct step *const step = &campaign->workflow.steps[number];
+    const struct subject subject =
+        app_inputs_largest(campaign, step, lattask_lattice_dims(estimate->lattice));
+    struct job *const job = &app_step_job_new(&campaign->workflow, step, subject, campaign->job)->job;
+    job->lattice = estimate->lattice;
+    app_progress_say(campaign->job->progress, "planning '%s'", step->name);
+    return job;
+}
+
+static void take_job_back(void *context, struct job *job)
+{
+    const struct campaign *const campaign = ((const struct estimate *)context)->campaign;
+    struct step_job *const step = (struct step_job *)job;
+    if (job->failure.status != STATUS_DONE)
+        app_step_blame(&campaign->workflow, step, &campaign->job->failure);
+    app_step_job_free(step);
+}
+
 /* Fails, with a line of the workflow, where a step does not suit the lattice. */
 static bool estimate_plan(const struct campaign *campaign, lattask_lattice *lattice, lattask_cost *costs)
 {
-    const struct workflow *const workflow = &campaign->workflow;
-    struct step_job *steps[MAX_WORKFLOW_STEPS];
-    struct job *jobs[MAX_WORKFLOW_STEPS] = {0};
-    const int count = workflow->step_count;
-    for (int i = 0; i < count; i++) {
-        const struct subject subject =
-            app_inputs_largest(campaign, &workflow->steps[i], lattask_lattice_dims(lattice));
-        steps[i] = app_step_job_new(workflow, &workflow->steps[i], subject, campaign->job);
-        jobs[i] = &steps[i]->job;
-        jobs[i]->lattice = lattice;
-    }
-    const bool fine = app_plan_estimate(&campaign->plan, jobs, costs);
-    for (int i = 0; i < count; i++) {
-        if (jobs[i]->failure.status != STATUS_DONE)
-            app_step_blame(workflow, steps[i], &campaign->job->failure);
-        app_step_job_free(steps[i]);
-    }
-    return fine;
+    struct estimate estimate = {campaign, lattice};
+    return app_plan_estimate(&campaign->plan, (struct job_lender){lend_job, take_job_back, &estimate}, costs);
 }
 
 static void measure(struct sizing *sizing, struct configuration *model, const int *tiles)
@@ -92,10 +104,13 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
 {
     struct campaign *const campaign = configuration->campaign;
     if (sizing->failure.status != STATUS_DONE) {
-        app_configuration_fail(configuration, app_all_steps(&campaign->workflow), sizing->failure.message);
+        app_configuration_fail(configuration, campaign->workflow.order, sizing->failure.message);
         return true;
     }
     configuration->sizing = sizing;
+    configuration->to_do = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
+    configuration->inherited = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
+    configuration->marked = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
     configuration->pieces = app_new((size_t)campaign->plan.item_count, sizeof *configuration->pieces);
     for (int i = 0; i < campaign->plan.item_count; i++)
         configuration->pieces[i] = (struct piece){configuration, .item = i};

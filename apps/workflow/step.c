@@ -22,12 +22,13 @@ bool app_option_may_vary(const struct option_spec *option)
     return option->may_vary || app_option_is_path(option);
 }
 
-static bool read_flag(struct document *document, const struct member *member, bool *value)
+static bool read_flag(struct document *document, const struct member *member,
+                      const struct option_spec *option, bool *is_changed)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
     const char *const text = app_document_text(document, member->value, member->key);
     for (size_t i = 0; text && i < sizeof words / sizeof *words; i++) {
-        *value = i % 2;
+        *is_changed = i % 2 != app_flag_default(option);
         if (strcasecmp(text, words[i]) == 0)
             return true;
     }
@@ -98,6 +99,10 @@ static bool refuse_key(struct document *document, const struct step *step, const
     if (app_group_has(&app_placement_options, name))
         return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
                       name);
+    const struct own_kind *const own = app_own_kind_of(step->command);
+    if (own)
+        return REFUSE(document, member->line, "unknown key '%s' for %s, which has %s", member->key,
+                      step->command->name, own->option_names);
     return REFUSE(document, member->line, "unknown key '%s' for %s; 'lattask %s --help' lists its options",
                   member->key, step->command->name, step->command->name);
 }
@@ -117,11 +122,12 @@ static bool read_option(struct step *step, struct document *document, const stru
                       app_step_line_of(step, name));
     bool given = !app_says_null(member->value);
     if (given &&
-        !(setting->option->type == OPTION_FLAG ? read_flag(document, member, &given)
+        !(setting->option->type == OPTION_FLAG ? read_flag(document, member, setting->option, &given)
                                                : read_value(document, member, setting->option, text)))
         return false;
     if (app_option_may_vary(setting->option) && app_unknown_placeholder(text))
-        return REFUSE(document, member->line, "%s: '%s' is neither $configuration nor $number", name,
+        return REFUSE(document, member->line,
+                      "%s: '%s' is neither $configuration nor $number, nor in the step's scan", name,
                       app_unknown_placeholder(text));
     json_object_set_new(step->options, name,
                         json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
@@ -186,6 +192,7 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     job->written = json_array();
     made->progress = (struct progress){.warnings = json_array(), .whole = whole->progress};
     job->progress = &made->progress;
+    job->command = step->command;
     job->runtime = whole->runtime;
     job->operands[job->operand_count++] = subject.path;
     made->configuration = subject.name;

@@ -33,7 +33,7 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
                     const struct option_spec *option, struct subject subject);
 
 struct step_job {
-    struct job job;
+    struct job job; /* first, so that it leads to the rest */
     const struct step *step;
     const char *configuration;     /* its name */
     char *texts[MAX_SETTINGS + 1]; /* that the job borrows */

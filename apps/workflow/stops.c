@@ -32,9 +32,16 @@ static void stop_on(int signal)
     app_campaign_stop(campaign, reasons[signal]);
 }
 
+static void stop_for_host(void *campaign, const char *reason)
+{
+    app_campaign_stop(campaign, reason);
+}
+
 /* A second interrupt from the keyboard ends the process at once, which harms nothing either. */
 void app_stops_catch(struct campaign *campaign, double seconds)
 {
+    if (app_host_on_stop(campaign->job->host, stop_for_host, campaign))
+        return;
     running = campaign;
     is_reading = true;
     struct sigaction action = {.sa_handler = stop_on, .sa_flags = SA_RESTART};
@@ -52,7 +59,8 @@ void app_stops_defer(void)
     is_reading = false;
 }
 
-void app_stops_release(void)
+void app_stops_release(const struct campaign *campaign)
 {
+    app_host_forget_stop(campaign->job->host, campaign);
     running = NULL;
 }

@@ -1,4 +1,4 @@
-/* SIGTERM, SIGINT and --time-limit, which stop a campaign. */
+/* SIGTERM, SIGINT and --time-limit, which stop a campaign. A host that keeps the signals stops it itself. */
 #ifndef APP_WORKFLOW_STOPS_H
 #define APP_WORKFLOW_STOPS_H
 
@@ -11,6 +11,6 @@ void app_stops_catch(struct campaign *campaign, double seconds);
 /* From now on the campaign ends in its own time. */
 void app_stops_defer(void);
 
-void app_stops_release(void);
+void app_stops_release(const struct campaign *campaign);
 
 #endif

@@ -1,4 +1,4 @@
-/* A campaign's output folder, whose format docs/workflows.md states. Every file there is written whole or not
+/* A campaign's output folder, whose format docs/results.md states. Every file there is written whole or not
  * at all, so reading needs no lock. */
 #ifndef APP_WORKFLOW_STORE_H
 #define APP_WORKFLOW_STORE_H

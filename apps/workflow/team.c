@@ -62,22 +62,18 @@ bool app_team_goes_on(struct campaign *campaign)
 
 static json_t *describe(const struct configuration *configuration)
 {
-    return json_pack("[b, I, I, I, O?, O?, O?]", configuration->claim.assessed,
-                     (json_int_t)configuration->claim.to_do, (json_int_t)configuration->computed,
-                     (json_int_t)configuration->failed, configuration->failures, configuration->replaced,
+    return json_pack("[b, i, i, O?, O?, O?]", configuration->claim.assessed, configuration->claim.due,
+                     configuration->computed, configuration->failures, configuration->replaced,
                      configuration->input);
 }
 
 static void adopt(struct configuration *configuration, json_t *described)
 {
-    int assessed = 0;
-    json_int_t to_do = 0, computed = 0, failed = 0;
+    int assessed = 0, due = 0;
     json_decref(configuration->input);
-    json_unpack(described, "[b, I, I, I, O, O, O]", &assessed, &to_do, &computed, &failed,
+    json_unpack(described, "[b, i, i, O, O, O]", &assessed, &due, &configuration->computed,
                 &configuration->failures, &configuration->replaced, &configuration->input);
-    configuration->claim = (struct claim){.assessed = assessed, .to_do = (step_set)to_do};
-    configuration->computed = (step_set)computed;
-    configuration->failed = (step_set)failed;
+    configuration->claim = (struct claim){.assessed = assessed, .due = due};
 }
 
 void app_team_report(struct campaign *campaign)

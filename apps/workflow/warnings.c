@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/memory.h"
+#include "recipe.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ json_t *app_recipe_warnings(const json_t *recipe)
     json_t *const warnings = json_array();
     for (const json_t *link = recipe; link; link = json_object_get(link, "from")) {
         const char *const name = app_member_text(link, "command");
-        const struct command *const command = name ? app_command_named(name) : NULL;
+        const struct command *const command = app_recipe_command(link);
         struct progress listener = {.warnings = json_array()};
         if (command && command->step && command->check)
             check_again(command, json_object_get(link, "parameters"), &listener);

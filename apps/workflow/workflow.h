@@ -4,16 +4,30 @@
 
 #include "cli/command.h"
 #include "cli/paths.h"
+#include "steps/own/kinds.h"
 #include "steps/plan.h"
 
-enum { MAX_CONFIGURATIONS = 100000, MAX_RESULTS = 1000000, MAX_NAME = 200 };
+enum {
+    MAX_WORKFLOW_STEPS = 10000,
+    MAX_CONFIGURATIONS = 100000,
+    MAX_RESULTS = 1000000,
+    MAX_NAME = 200,
+    MAX_FIELD_DEPTH = 64 /* of steps that each start from the one before; a recipe holds all those */
+};
 
 #define MODES_KEY "eigenvectors" /* of a step, and of its recipe */
+
+/* Another step, as a key such as `from` names it. */
+struct mention {
+    char *name; /* NULL where the key is missing, or null */
+    int line;
+};
 
 struct step {
     char *name;
     int line;
     const struct command *command;
+    struct mention from_mention, modes_mention;
     int from;        /* or NO_STEP */
     int modes_from;  /* the step whose eigenvectors it takes, or NO_STEP */
     json_t *options; /* those given, by name: the `text` that a user would type, and the `line` */
@@ -37,6 +51,12 @@ struct destinations {
     const char *folder, *graph, *trace;
 };
 
+/* Where a workflow comes from. */
+struct origin {
+    const char *path;
+    bool may_load_code;
+};
+
 struct workflow {
     const char *path;
     struct destinations destinations;
@@ -45,13 +65,15 @@ struct workflow {
     json_t *patterns;       /* that found them, for fnmatch() */
     json_t *fingerprints;   /* by path, of the configurations that were looked at to name them */
     json_t *lattice;        /* the option that gives their extents, as a step has it; NULL for none */
+    struct own_kinds kinds; /* of step, beside the commands */
     int step_count;
-    struct step steps[MAX_WORKFLOW_STEPS];
-    int order[MAX_WORKFLOW_STEPS]; /* each step, and then all that follow from it; none before its modes */
+    struct step *steps;
+    json_t *numbers;        /* of the steps, by their names */
+    struct step_list order; /* each step, and then all that follow from it; none before its modes */
 };
 
 /* app_workflow_free() follows every reading. */
-bool app_workflow_read(struct workflow *workflow, const char *path, struct destinations destinations,
+bool app_workflow_read(struct workflow *workflow, struct origin origin, struct destinations destinations,
                        struct job *job);
 void app_workflow_free(struct workflow *workflow);
 
@@ -64,9 +86,7 @@ char *app_workflow_resolve(const struct workflow *workflow, const char *path);
 /* NO_STEP where there is none. */
 int app_step_named(const struct workflow *workflow, const char *name);
 
-step_set app_all_steps(const struct workflow *workflow);
-
-/* A new array. */
-json_t *app_step_names(const struct workflow *workflow, step_set steps);
+/* A new array, in the order of the file. */
+json_t *app_step_names(const struct workflow *workflow, struct step_list steps);
 
 #endif

@@ -38,8 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct workflow workflow;
     struct job job = {.progress = &progress};
     unfold(data, size);
-    const bool accepted =
-        app_workflow_read(&workflow, FUZZED_FILE, (struct destinations){.folder = "out"}, &job);
+    const bool accepted = app_workflow_read(&workflow, (struct origin){.path = FUZZED_FILE},
+                                            (struct destinations){.folder = "out"}, &job);
     expect(accepted ? job.failure.status == STATUS_DONE && workflow.step_count > 0
                     : job.failure.message[0] != '\0');
     app_workflow_free(&workflow);

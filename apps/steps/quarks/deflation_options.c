@@ -4,7 +4,6 @@
 #include "eigenpairs.h"
 #include "operators.h"
 #include "quark_options.h"
-#include "steps/gauge/files.h"
 #include "steps/step_kind.h"
 
 enum { DEFLATE, EIGENVECTORS, OPTION_COUNT };
@@ -54,13 +53,8 @@ static const char *or_others(const struct quark_plan *plan, int group_count)
 static bool take_offer(struct job *job, struct quark_plan *plan, const lattask_mass_group *groups, int count)
 {
     const struct offered_modes *const offer = job->offer;
-    const lattask_gauge_read_options reading = app_job_read_options(job);
-    if (reading.reunitarize != offer->reading.reunitarize ||
-        reading.ignore_checksum != offer->reading.ignore_checksum)
-        return MISUSE(&job->failure,
-                      "the eigenvectors of '%s' are of another field: give both steps the same "
-                      "no-reunitarize and ignore-checksum",
-                      offer->step);
+    if (!app_check_offered_field(job))
+        return false;
     const lattask_staggered_options *const offered = &offer->links.options.staggered;
     if (offered->action == plan->links.action && offered->link_reals != plan->links.link_reals)
         return MISUSE(&job->failure,
@@ -96,17 +90,20 @@ static bool check_wishes(struct job *job, const struct quark_plan *plan)
             return MISUSE_OF(&job->failure, option, " and --%s exclude each other", given->name);
         given = option;
     }
+    if (plan->deflation.lent && (given || plan->is_wilson))
+        return MISUSE(&job->failure, "eigenpairs apply only to staggered quarks, and without --deflate");
     return !job->offer || !plan->is_wilson ||
            MISUSE(&job->failure, "the eigenvectors of '%s' apply only to staggered quarks", job->offer->step);
 }
 
 bool app_deflation_plan(struct job *job, struct quark_plan *plan)
 {
+    plan->deflation.lent = job->host ? job->host->modes : NULL;
     if (!check_wishes(job, plan))
         return false;
     const bool finds = app_job_given(job, &options[DEFLATE]);
     plan->deflation.path = app_job_text(job, &options[EIGENVECTORS]);
-    if (!finds && !plan->deflation.path && !job->offer)
+    if (!finds && !plan->deflation.path && !plan->deflation.lent && !job->offer)
         return true;
 
     lattask_mass_group groups[MAX_LIST];

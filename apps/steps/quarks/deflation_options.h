@@ -6,11 +6,12 @@
 
 extern const struct option_group app_deflation_options;
 
-/* At most one of the first two is there. */
+/* At most one of the first three is there. */
 struct deflation_plan {
-    struct product_key pairs; /* to be found, without their source; its type is NULL for none */
-    const char *path;         /* to be read */
-    int group;                /* of masses: whose links they are of or, for a file, most likely are */
+    struct product_key pairs;       /* to be found, without their source; its type is NULL for none */
+    const char *path;               /* to be read */
+    const lattask_eigenpairs *lent; /* by the host */
+    int group; /* of masses: whose links they are of or, for the last two, most likely are */
 };
 
 struct quark_plan;

@@ -11,8 +11,6 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { LINKS = FIELD + 1, PAIRS }; /* among the inputs */
-
 static struct offered_modes offer_modes(struct job *job)
 {
     struct eigen_plan plan;
@@ -25,10 +23,7 @@ static struct offered_modes offer_modes(struct job *job)
 static void declare_inputs(struct job *job, struct declaration *declaration)
 {
     const struct offered_modes modes = offer_modes(job);
-    declaration->inputs[LINKS] = modes.links;
-    declaration->inputs[PAIRS] = modes.pairs;
-    declaration->inputs[PAIRS].source = LINKS;
-    declaration->count = PAIRS + 1;
+    app_declare_modes(&modes, declaration);
 }
 
 static void judge(struct job *job, const struct eigen_plan *plan, const lattask_eigen_info *found)
@@ -69,11 +64,11 @@ static json_t *run_eigen(struct job *job, struct inputs *inputs)
     double planes[2] = {0};
     if ((plan.output &&
          !app_job_measure(job, lattask_plaquette, inputs->each[FIELD].product->value, planes, 2)) ||
-        !app_input_get(job, &inputs->each[LINKS]))
+        !app_input_get(job, &inputs->each[MODES_LINKS]))
         return NULL;
     app_input_drop(&inputs->each[FIELD]);
-    const lattask_eigenpairs *const pairs = app_input_get(job, &inputs->each[PAIRS]);
-    app_input_drop(&inputs->each[LINKS]);
+    const lattask_eigenpairs *const pairs = app_input_get(job, &inputs->each[MODES_PAIRS]);
+    app_input_drop(&inputs->each[MODES_LINKS]);
     const struct eigen_origin origin = {&plan.links, inputs->configuration, (planes[0] + planes[1]) / 2};
     if (!pairs || (plan.output && !app_eigenpairs_save(job, pairs, plan.output, origin)))
         return NULL;
@@ -85,10 +80,10 @@ static bool estimate_eigen(struct job *job, struct inputs *inputs, lattask_cost 
 {
     lattask_cost finding, work = {0};
     *cost = (lattask_cost){0};
-    if (!app_input_estimate(job, &inputs->each[PAIRS], &finding))
+    if (!app_input_estimate(job, &inputs->each[MODES_PAIRS], &finding))
         return false;
-    app_add_cost_of_pairs(&inputs->each[LINKS], finding, &work);
-    return app_estimate_turn(job, &inputs->each[LINKS], inputs->each[FIELD].freed_bytes, work, cost);
+    app_add_cost_of_pairs(&inputs->each[MODES_LINKS], finding, &work);
+    return app_estimate_turn(job, &inputs->each[MODES_LINKS], inputs->each[FIELD].freed_bytes, work, cost);
 }
 
 static bool check_eigen(struct job *job)

@@ -1,5 +1,7 @@
 #include "eigenpairs.h"
 
+#include "steps/gauge/files.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -104,4 +106,25 @@ void app_add_cost_of_pairs(const struct input *links, lattask_cost getting, latt
     const double copies = fmax(links->added_bytes, work->kept_bytes);
     const double working = getting.kept_bytes + work->bytes - work->kept_bytes;
     *work = (lattask_cost){copies + fmax(getting.bytes, working), copies, getting.seconds + work->seconds};
+}
+
+void app_declare_modes(const struct offered_modes *modes, struct declaration *declaration)
+{
+    declaration->inputs[MODES_LINKS] = modes->links;
+    declaration->inputs[MODES_PAIRS] = modes->pairs;
+    declaration->inputs[MODES_PAIRS].source = MODES_LINKS;
+    declaration->count = MODES_PAIRS + 1;
+}
+
+bool app_check_offered_field(struct job *job)
+{
+    const struct offered_modes *const offer = job->offer;
+    const lattask_gauge_read_options reading = app_job_read_options(job);
+    return !offer ||
+           (reading.reunitarize == offer->reading.reunitarize &&
+            reading.ignore_checksum == offer->reading.ignore_checksum) ||
+           MISUSE(&job->failure,
+                  "the eigenvectors of '%s' are of another field: give both steps the same "
+                  "no-reunitarize and ignore-checksum",
+                  offer->step);
 }

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_EIGENPAIRS_H
 #define APP_STEPS_QUARKS_EIGENPAIRS_H
 
-#include "steps/product.h"
+#include "steps/step_kind.h"
 
 /* The entry for a number of eigenpairs, but for its name and help. */
 #define MODE_COUNT_OPTION .type = OPTION_INTEGER, .placeholder = "N", .min = 1, .max = LATTASK_MAX_EIGENPAIRS
@@ -21,5 +21,12 @@ bool app_estimate_kept_pairs(struct job *job, const struct input *links, int cou
  * stay those that it leaves with the links. `getting` must be estimated already, since that may leave some.
  */
 void app_add_cost_of_pairs(const struct input *links, lattask_cost getting, lattask_cost *work);
+
+/* For a step whose only inputs, beside the field, are those eigenpairs and their links. */
+enum { MODES_LINKS = FIELD + 1, MODES_PAIRS };
+void app_declare_modes(const struct offered_modes *modes, struct declaration *declaration);
+
+/* Wrong usage where the job is offered the eigenpairs of a field that is read in another way. */
+bool app_check_offered_field(struct job *job);
 
 #endif

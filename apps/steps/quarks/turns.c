@@ -31,6 +31,8 @@ struct rota {
     bool keeps_field;
     int count, first;
     lattask_mass_group groups[MAX_LIST];
+    const lattask_eigenpairs *outside; /* modes that are no product */
+    lattask_eigenpairs *read;          /* those, if they are from a file */
 };
 
 static void draw_up(struct rota *rota)
@@ -65,18 +67,25 @@ static void *get_operator(const struct rota *rota, int turn)
     return dirac;
 }
 
-/* Offers the plan's file to each group, and leaves the one that takes it first. */
-static bool read_modes(struct rota *rota, lattask_eigenpairs **stored)
+/* Offers the modes of the plan's file, or those that are lent, to each group, and leaves the one that takes
+ * them first. */
+static bool take_outside_modes(struct rota *rota)
 {
     struct job *const job = rota->job;
     const char *const path = rota->plan->deflation.path;
+    rota->outside = rota->plan->deflation.lent;
+    if (!path && !rota->outside)
+        return true;
     for (int left = rota->count - 1;; left--, rota->first++) {
         lattask_staggered *const links = get_operator(rota, 0);
         lattask_operator *const squared = links ? app_squared_hopping(job, links) : NULL;
         if (!squared)
             return false;
-        app_progress_say(job->progress, "reading %s", path);
-        const lattask_status status = lattask_eigenpairs_read(path, squared, stored);
+        if (path)
+            app_progress_say(job->progress, "reading %s", path);
+        const lattask_status status = path ? lattask_eigenpairs_read(path, squared, &rota->read)
+                                           : lattask_eigenpairs_match(rota->outside, squared, NULL);
+        rota->outside = path ? rota->read : rota->outside;
         const bool goes_on = status == LATTASK_ERROR_ARGUMENT && left > 0;
         const bool done = !goes_on && app_job_try(job, status);
         lattask_operator_free(squared);
@@ -99,17 +108,16 @@ static bool try_modes(struct job *job, const lattask_eigenpairs *modes, struct t
     return fine;
 }
 
-static bool begin_turn(const struct rota *rota, int number, const lattask_eigenpairs *stored,
-                       struct turn *turn)
+static bool begin_turn(const struct rota *rota, int number, struct turn *turn)
 {
-    *turn = (struct turn){&rota->groups[group_of(rota, number)], get_operator(rota, number), stored};
+    *turn = (struct turn){&rota->groups[group_of(rota, number)], get_operator(rota, number), rota->outside};
     if (!turn->dirac)
         return false;
     if (pairs_of(rota, number)) {
         turn->modes = app_input_get(rota->job, pairs_of(rota, number));
         return turn->modes != NULL;
     }
-    return !stored || number == 0 || try_modes(rota->job, stored, turn);
+    return !rota->outside || number == 0 || try_modes(rota->job, rota->outside, turn);
 }
 
 bool app_take_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs, turn_work *work,
@@ -117,11 +125,10 @@ bool app_take_turns(struct job *job, const struct quark_plan *plan, struct input
 {
     struct rota rota = {job, plan, .inputs = inputs};
     draw_up(&rota);
-    lattask_eigenpairs *stored = NULL;
-    bool done = !plan->deflation.path || read_modes(&rota, &stored);
+    bool done = take_outside_modes(&rota);
     for (int number = 0; done && number < rota.count; number++) {
         struct turn turn;
-        done = begin_turn(&rota, number, stored, &turn);
+        done = begin_turn(&rota, number, &turn);
         if (done && turn.modes)
             app_note_deflation(job, turn.modes, turn.group, report);
         done = done && work(context, &turn);
@@ -129,7 +136,7 @@ bool app_take_turns(struct job *job, const struct quark_plan *plan, struct input
             app_input_drop(pairs_of(&rota, number));
         app_input_drop(operator_of(&rota, number));
     }
-    lattask_eigenpairs_free(stored);
+    lattask_eigenpairs_free(rota.read);
     return done;
 }
 
@@ -139,15 +146,14 @@ bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, stru
     struct rota rota = {job, plan, inputs, .keeps_field = true};
     draw_up(&rota);
     struct turn turns[MAX_LIST];
-    lattask_eigenpairs *stored = NULL;
-    bool done = !plan->deflation.path || read_modes(&rota, &stored);
+    bool done = take_outside_modes(&rota);
     for (int number = 0; done && number < rota.count; number++) {
-        done = begin_turn(&rota, number, stored, &turns[number]);
+        done = begin_turn(&rota, number, &turns[number]);
         if (done && turns[number].modes)
             app_note_deflation(job, turns[number].modes, turns[number].group, report);
     }
     done = done && work(context, turns, rota.count);
-    lattask_eigenpairs_free(stored);
+    lattask_eigenpairs_free(rota.read);
     return done;
 }
 

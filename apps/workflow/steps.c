@@ -1,0 +1,247 @@
+#include "steps.h"
+
+#include "cli/memory.h"
+#include "handover.h"
+#include "scan.h"
+#include "step.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME, FROM, MODES, SCAN, KEY_COUNT };
+
+static const char *const keys[KEY_COUNT] = {
+    [NAME] = "name", [FROM] = "from", [MODES] = MODES_KEY, [SCAN] = "scan"};
+
+/* KEY_COUNT for a command. */
+static int number_of_key(const char *key)
+{
+    int number = 0;
+    while (number < KEY_COUNT && strcmp(keys[number], key) != 0)
+        number++;
+    return number;
+}
+
+bool app_is_key_of_step(const char *key)
+{
+    return number_of_key(key) < KEY_COUNT;
+}
+
+static bool read_name(struct workflow *workflow, struct document *document, struct step *step,
+                      const struct member *member)
+{
+    const char *const name = app_document_text(document, member->value, "the step's name");
+    if (!name)
+        return false;
+    bool fits = name[0] != '.' && strlen(name) <= MAX_NAME;
+    for (const char *c = name; *c; c++)
+        fits = fits && *c != '/' && !iscntrl((unsigned char)*c);
+    if (!fits)
+        return REFUSE(
+            document, member->line,
+            "a step's name becomes a file's: it has at most %d bytes, no / and no control character, and "
+            "does not start with a dot",
+            MAX_NAME);
+    const int other = app_step_named(workflow, name);
+    if (other != NO_STEP)
+        return REFUSE(document, member->line, "the step on line %d is already named '%s'",
+                      workflow->steps[other].line, name);
+    step->name = app_format("%s", name);
+    json_object_set_new(workflow->numbers, name, json_integer(step - workflow->steps));
+    return true;
+}
+
+static bool read_mention(struct document *document, const struct member *member, struct mention *mention)
+{
+    if (app_says_null(member->value))
+        return true;
+    const char *const name = app_document_text(document, member->value, member->key);
+    *mention = (struct mention){name ? app_format("%s", name) : NULL, member->line};
+    return name != NULL;
+}
+
+enum { KINDS_SIZE = 1024 };
+
+static void append_word(char phrase[KINDS_SIZE], const char *word)
+{
+    const size_t used = strlen(phrase);
+    snprintf(phrase + used, KINDS_SIZE - used, "%s%s", used ? ", " : "", word);
+}
+
+static const char *list_kinds(const struct workflow *workflow, char phrase[KINDS_SIZE])
+{
+    phrase[0] = '\0';
+    for (const struct command *const *command = app_commands; *command; command++)
+        if ((*command)->step)
+            append_word(phrase, (*command)->name);
+    for (const struct own_kind *kind = workflow->kinds.last; kind; kind = kind->earlier)
+        append_word(phrase, kind->command.name);
+    return phrase;
+}
+
+static bool refuse_key(const struct workflow *workflow, struct document *document,
+                       const struct member *member)
+{
+    char own[KINDS_SIZE] = "", kinds[KINDS_SIZE];
+    for (int i = 0; i < KEY_COUNT; i++)
+        append_word(own, keys[i]);
+    return REFUSE(document, member->line, "unknown key '%s': a step has %s, and one of %s", member->key, own,
+                  list_kinds(workflow, kinds));
+}
+
+/* A user's own kind comes first, so that a command which a later release adds cannot take its name away. */
+static bool read_command(const struct workflow *workflow, struct document *document, struct step *step,
+                         const struct member *member)
+{
+    const struct own_kind *const own = app_own_kind_named(&workflow->kinds, member->key);
+    const struct command *const command = own ? &own->command : app_command_named(member->key);
+    if (!command || !command->step)
+        return refuse_key(workflow, document, member);
+    if (step->command)
+        return REFUSE(document, member->line, "a step has one command, and this one has %s and %s",
+                      step->command->name, command->name);
+    step->command = command;
+    return app_step_read_options(step, document, member->value);
+}
+
+static bool read_member(struct workflow *workflow, struct document *document, struct step *step,
+                        const struct member *member)
+{
+    switch (number_of_key(member->key)) {
+    case NAME:
+        return read_name(workflow, document, step, member);
+    case FROM:
+        return read_mention(document, member, &step->from_mention);
+    case MODES:
+        return read_mention(document, member, &step->modes_mention);
+    case SCAN:
+        return true;
+    default:
+        return read_command(workflow, document, step, member);
+    }
+}
+
+static bool read_step(struct workflow *workflow, struct document *document, yaml_node_t *node)
+{
+    workflow->steps = app_grow(workflow->steps, (size_t)workflow->step_count, sizeof *workflow->steps);
+    struct step *const step = &workflow->steps[workflow->step_count++];
+    *step = (struct step){
+        .line = app_line_of(node), .from = NO_STEP, .modes_from = NO_STEP, .options = json_object()};
+    struct members members;
+    bool fine = app_document_members(document, node, "a step", &members);
+    for (int i = 0; fine && i < members.count; i++)
+        fine = read_member(workflow, document, step, &members.each[i]);
+    char kinds[KINDS_SIZE];
+    return fine && (step->name || REFUSE(document, step->line, "the step has no name")) &&
+           (step->command || REFUSE(document, step->line, "the step '%s' has no command: give it one of %s",
+                                    step->name, list_kinds(workflow, kinds)));
+}
+
+/* An item of the list gives a step for each combination in its scan. */
+static bool read_item(struct workflow *workflow, struct document *document, yaml_node_t *node)
+{
+    struct members members;
+    struct scan scan = {0};
+    bool fine = app_document_members(document, node, "a step", &members);
+    const struct member *const scanned = app_member_named(&members, keys[SCAN]);
+    fine =
+        fine && (!scanned || app_scan_read(&scan, document, scanned, app_member_named(&members, keys[NAME])));
+    const double count = app_scan_count(&scan);
+    if (fine && workflow->step_count + count > MAX_WORKFLOW_STEPS)
+        fine = REFUSE(document, scanned ? scanned->line : app_line_of(node),
+                      "a workflow has at most %d steps, and this makes %.15g", MAX_WORKFLOW_STEPS,
+                      workflow->step_count + count);
+    for (int i = 0; fine && i < count; i++) {
+        app_scan_choose(&scan, document, i);
+        fine = read_step(workflow, document, node) && app_scan_check_use(&scan, document);
+    }
+    app_scan_free(&scan, document);
+    return fine;
+}
+
+static bool find_source(const struct workflow *workflow, struct document *document, struct step *step)
+{
+    const struct mention mention = step->from_mention;
+    if (!mention.name)
+        return true;
+    step->from = app_step_named(workflow, mention.name);
+    if (step->from == NO_STEP)
+        return REFUSE(document, mention.line, "from: there is no step named '%s'", mention.name);
+    for (int above = step->from; above != NO_STEP; above = workflow->steps[above].from)
+        if (&workflow->steps[above] == step)
+            return REFUSE(document, mention.line, "from: a cycle leads from '%s' back to '%s'", mention.name,
+                          step->name);
+    const struct command *const command = workflow->steps[step->from].command;
+    return command->step->declare_output ||
+           REFUSE(document, mention.line, "from: '%s' is a step of %s, which leaves no field", mention.name,
+                  command->name);
+}
+
+static bool check_depth(const struct workflow *workflow, struct document *document, const struct step *step)
+{
+    int depth = 1;
+    for (int above = step->from; above != NO_STEP && depth <= MAX_FIELD_DEPTH;
+         above = workflow->steps[above].from)
+        depth++;
+    return depth <= MAX_FIELD_DEPTH ||
+           REFUSE(document, step->from_mention.line,
+                  "from: at most %d steps may each start from the one before", MAX_FIELD_DEPTH);
+}
+
+struct ordering {
+    struct workflow *workflow;
+    struct step_list *followers; /* by step */
+    bool *is_placed;
+};
+
+// NOLINTNEXTLINE(misc-no-recursion): MAX_FIELD_DEPTH bounds it
+static void place(const struct ordering *ordering, int number)
+{
+    if (number == NO_STEP || ordering->is_placed[number])
+        return;
+    ordering->is_placed[number] = true;
+    place(ordering, ordering->workflow->steps[number].modes_from);
+    app_list_add(&ordering->workflow->order, number);
+    for (int i = 0; i < ordering->followers[number].count; i++)
+        place(ordering, ordering->followers[number].each[i]);
+}
+
+/* Depth first, so that a field is kept no longer than it must be. */
+static void put_in_order(struct workflow *workflow)
+{
+    const int count = workflow->step_count;
+    const struct ordering ordering = {workflow, app_new((size_t)count, sizeof(struct step_list)),
+                                      app_new((size_t)count, sizeof(bool))};
+    for (int i = 0; i < count; i++)
+        if (workflow->steps[i].from != NO_STEP)
+            app_list_add(&ordering.followers[workflow->steps[i].from], i);
+    for (int i = 0; i < count; i++)
+        if (workflow->steps[i].from == NO_STEP)
+            place(&ordering, i);
+    for (int i = 0; i < count; i++)
+        free(ordering.followers[i].each);
+    free(ordering.followers);
+    free(ordering.is_placed);
+}
+
+bool app_read_steps(struct workflow *workflow, struct document *document, const struct member *member)
+{
+    const size_t count = app_item_count(member->value);
+    if (member->value->type != YAML_SEQUENCE_NODE || count == 0)
+        return REFUSE(document, member->line,
+                      "steps must be a list of one or more, each starting with `- name:`");
+    if (count > MAX_WORKFLOW_STEPS)
+        return REFUSE(document, member->line, "a workflow has at most %d steps", MAX_WORKFLOW_STEPS);
+    bool fine = true;
+    for (size_t i = 0; fine && i < count; i++)
+        fine = read_item(workflow, document, app_document_item(document, member->value, i));
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = find_source(workflow, document, &workflow->steps[i]);
+    for (int i = 0; fine && i < workflow->step_count; i++)
+        fine = check_depth(workflow, document, &workflow->steps[i]) &&
+               app_handover_read(workflow, &workflow->steps[i], document);
+    if (fine)
+        put_in_order(workflow);
+    return fine;
+}
