@@ -1,5 +1,6 @@
 #include "campaign.h"
 
+#include "claims.h"
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
 #include "nodes.h"

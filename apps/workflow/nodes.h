@@ -1,4 +1,4 @@
-/* The nodes of a campaign's graph. */
+/* The nodes of a campaign's graph that do the plan's work. */
 #ifndef APP_WORKFLOW_NODES_H
 #define APP_WORKFLOW_NODES_H
 
@@ -7,7 +7,8 @@
 /* What a node returns to keep its followers from running. Its configuration knows why. */
 #define NODE_FAILED LATTASK_ERROR_FILE
 
-/* A node that locks the configuration and finds what is left to do, and one for each item of the plan. */
-bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph);
+/* A node's `run` and `release`, whose context is a piece. */
+lattask_status app_piece_run(void *context);
+void app_piece_release(void *context);
 
 #endif

@@ -1,8 +1,8 @@
 #include "sizing.h"
 
+#include "claims.h"
 #include "cli/memory.h"
 #include "inputs.h"
-#include "nodes.h"
 #include "step.h"
 #include "steps/work.h"
 #include "team.h"
