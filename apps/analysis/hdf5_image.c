@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 struct hdf5_image {
-    hid_t file, text_type, names, groups, datasets; /* the last three say how those are made */
+    hid_t file, text_type;
+    hid_t names, groups, datasets, transfers; /* how those are made */
     bool failed;
 };
 
@@ -89,7 +90,7 @@ static void add_dataset(struct hdf5_image *image, hid_t group, const char *name,
 {
     const hid_t dataset =
         H5Dcreate2(group, name, block.type, block.space, image->names, image->datasets, H5P_DEFAULT);
-    note(image, H5Dwrite(dataset, block.type, H5S_ALL, H5S_ALL, H5P_DEFAULT, block.bytes));
+    note(image, H5Dwrite(dataset, block.type, H5S_ALL, H5S_ALL, image->transfers, block.bytes));
     set_attributes(image, dataset, attributes);
     H5Dclose(dataset);
     H5Sclose(block.space);
@@ -146,19 +147,24 @@ void app_hdf5_add(struct hdf5_image *image, const struct table *table)
 
 struct hdf5_image *app_hdf5_new(void)
 {
-    enum { GROWTH = 1 << 16 };
+    enum {
+        GROWTH = 1 << 16,
+        CONVERTED_AT_ONCE = 1 << 12 /* the default has a megabyte cleared for each list of texts */
+    };
     struct hdf5_image *const image = app_new(1, sizeof *image);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     image->text_type = H5Tcopy(H5T_C_S1);
     image->names = H5Pcreate(H5P_LINK_CREATE);
     image->groups = H5Pcreate(H5P_GROUP_CREATE);
     image->datasets = H5Pcreate(H5P_DATASET_CREATE);
+    image->transfers = H5Pcreate(H5P_DATASET_XFER);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     note(image, H5Tset_size(image->text_type, H5T_VARIABLE));
     note(image, H5Tset_cset(image->text_type, H5T_CSET_UTF8));
     note(image, H5Pset_char_encoding(image->names, H5T_CSET_UTF8));
     note(image, H5Pset_obj_track_times(image->groups, false));
     note(image, H5Pset_obj_track_times(image->datasets, false));
+    note(image, H5Pset_buffer(image->transfers, CONVERTED_AT_ONCE, NULL, NULL));
     note(image, H5Pset_fapl_core(access, GROWTH, false));
     /* HDF5 first tries to open a file of the name, and this one cannot exist. */
     image->file = note(image, H5Fcreate("/dev/null/" HDF5_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access));
@@ -188,5 +194,6 @@ void app_hdf5_free(struct hdf5_image *image)
     H5Pclose(image->names);
     H5Pclose(image->groups);
     H5Pclose(image->datasets);
+    H5Pclose(image->transfers);
     free(image);
 }
