@@ -3,6 +3,7 @@
 #define APP_WORKFLOW_CAMPAIGN_H
 
 #include "locks.h"
+#include "piece.h"
 #include "workflow.h"
 
 /* What configurations of the same extents have in common. */
@@ -12,13 +13,6 @@ struct sizing {
     lattask_cost *costs; /* by item */
     double least_bytes;
     struct failure failure; /* where the workflow cannot run on them */
-};
-
-/* One item of the plan on one configuration. */
-struct piece {
-    struct configuration *configuration;
-    int item;
-    json_t *warnings; /* of its work, and of all that it follows */
 };
 
 struct configuration {

@@ -282,3 +282,14 @@ bool app_step_check(const struct workflow *workflow, struct step *step, struct j
     app_step_job_free(trial);
     return fine;
 }
+
+void app_step_clear(const struct step *step)
+{
+    free(step->name);
+    free(step->from_mention.name);
+    free(step->modes_mention.name);
+    json_decref(step->options);
+    json_decref(step->recipe);
+    json_decref(step->product_recipe);
+    json_decref(step->warnings);
+}

@@ -135,16 +135,8 @@ bool app_workflow_read(struct workflow *workflow, struct origin origin, struct d
 
 void app_workflow_free(struct workflow *workflow)
 {
-    for (int i = 0; i < workflow->step_count; i++) {
-        const struct step *const step = &workflow->steps[i];
-        free(step->name);
-        free(step->from_mention.name);
-        free(step->modes_mention.name);
-        json_decref(step->options);
-        json_decref(step->recipe);
-        json_decref(step->product_recipe);
-        json_decref(step->warnings);
-    }
+    for (int i = 0; i < workflow->step_count; i++)
+        app_step_clear(&workflow->steps[i]);
     free(workflow->steps);
     free(workflow->order.each);
     app_own_kinds_free(&workflow->kinds);

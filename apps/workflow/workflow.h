@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/paths.h"
+#include "step_record.h"
 #include "steps/own/kinds.h"
 #include "steps/plan.h"
 
@@ -13,30 +14,6 @@ enum {
     MAX_RESULTS = 1000000,
     MAX_NAME = 200,
     MAX_FIELD_DEPTH = 64 /* of steps that each start from the one before; a recipe holds all those */
-};
-
-#define MODES_KEY "eigenvectors" /* of a step, and of its recipe */
-
-/* Another step, as a key such as `from` names it. */
-struct mention {
-    char *name; /* NULL where the key is missing, or null */
-    int line;
-};
-
-struct step {
-    char *name;
-    int line;
-    const struct command *command;
-    struct mention from_mention, modes_mention;
-    int from;        /* or NO_STEP */
-    int modes_from;  /* the step whose eigenvectors it takes, or NO_STEP */
-    json_t *options; /* those given, by name: the `text` that a user would type, and the `line` */
-
-    /* Objects with `command`, `parameters` and, for a step that has them, the product recipes of its `from`
-     * and its `eigenvectors`. The second leaves out what does not decide the field or the eigenpairs. */
-    json_t *recipe, *product_recipe;
-    json_t *warnings;           /* that hold on every configuration */
-    struct offered_modes offer; /* if it finds any */
 };
 
 /* A configuration, as far as a step's options may depend on it. */
