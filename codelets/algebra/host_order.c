@@ -6,21 +6,39 @@
 #include <lattask/site/define.h>
 #include <lattask/site/matrix.h>
 
-/* Where one lane's member lies in the staged plane. */
+#include <stdalign.h>
+
+/* Where one lane's member lies in the staged plane, or in the array. */
 struct staged {
     void *plane;
     ptrdiff_t first_number;
     float *scale;
 };
 
+/* A GPU moves each in one access. */
+struct double_pair {
+    alignas(2 * sizeof(double)) double re;
+    double im;
+};
+
+struct float_pair {
+    alignas(2 * sizeof(float)) float re;
+    float im;
+};
+
 SITE_FUNCTION struct staged find_staged(const struct lt_host_order *op, const struct site *site, int lane)
 {
     (void)lane;
     const struct lt_tile *tile = &site->launch->tile;
-    const ptrdiff_t in_plane = LANE(site->y, lane) * tile->dims[LT_X] + LANE(site->x, lane);
-    const ptrdiff_t rank = op->interleaved ? in_plane : op->first_site[site->block.parity] + in_plane / 2;
-    char *plane = (char *)op->staging.view.own.base +
-                  op->plane_bytes * (size_t)(site->block.z + site->block.t * tile->z_extent);
+    const ptrdiff_t planes_before =
+        op->array != NULL ? global_t(site) * tile->dims[LT_Z] + global_z(site) : 0;
+    const ptrdiff_t place =
+        (planes_before * tile->dims[LT_Y] + LANE(site->y, lane)) * tile->dims[LT_X] + LANE(site->x, lane);
+    const ptrdiff_t rank = op->interleaved ? place : op->first_site[site->block.parity] + place / 2;
+    char *plane = op->array != NULL
+                      ? (char *)op->array
+                      : (char *)op->staging.view.own.base +
+                            op->plane_bytes * (size_t)(site->block.z + site->block.t * tile->z_extent);
     const struct staged staged = {plane, rank * op->numbers.site + site->part * op->numbers.member,
                                   (float *)(plane + op->scales_offset) + rank * op->scales.site +
                                       site->part * op->scales.member};
@@ -52,6 +70,40 @@ SITE_FUNCTION void write_staged(struct staged to, int bits, ptrdiff_t offset, nu
         ((int16_t *)to.plane)[at] = (int16_t)BY_PRECISION(rint, rintf)(value);
 }
 
+struct element {
+    number re, im;
+};
+
+SITE_FUNCTION struct element read_element(const struct lt_host_order *op, struct staged from, int k)
+{
+    const ptrdiff_t offset = component_offset(op, k), pair = (from.first_number + offset) / 2;
+    struct element found;
+    if (op->imaginary_stride == 1 && op->bits == 64) {
+        const struct double_pair both = ((const struct double_pair *)from.plane)[pair];
+        found.re = (number)both.re, found.im = (number)both.im;
+    } else {
+        found.re = read_staged(from, op->bits, offset);
+        found.im = read_staged(from, op->bits, offset + op->imaginary_stride);
+    }
+    return found;
+}
+
+SITE_FUNCTION void write_element(const struct lt_host_order *op, struct staged to, int k, number re,
+                                 number im)
+{
+    const ptrdiff_t offset = component_offset(op, k), pair = (to.first_number + offset) / 2;
+    if (op->imaginary_stride == 1 && op->bits == 64) {
+        const struct double_pair both = {(double)re, (double)im};
+        ((struct double_pair *)to.plane)[pair] = both;
+    } else if (op->imaginary_stride == 1 && op->bits == 32) {
+        const struct float_pair both = {(float)re, (float)im};
+        ((struct float_pair *)to.plane)[pair] = both;
+    } else {
+        write_staged(to, op->bits, offset, re);
+        write_staged(to, op->bits, offset + op->imaginary_stride, im);
+    }
+}
+
 /* Between the application's gamma basis or signs and ours. */
 SITE_FUNCTION void translate(cplx *value, const struct lt_host_order *op, const struct site *site,
                              int components)
@@ -76,15 +128,15 @@ SITE_FUNCTION void translate(cplx *value, const struct lt_host_order *op, const 
 
 SITE_FUNCTION void import_member(const struct lt_host_order *op, const struct site *site, int components)
 {
-    const int bits = op->staging.view.bits;
     cplx value[SPIN_COLOURS] = {cplx_of(0)};
     NO_UNROLL
     EACH_LANE (lane) {
         const struct staged from = find_staged(op, site, lane);
         UNROLL_ON_GPU
         for (int k = 0; k < components; k++) {
-            LANE(value[k].re, lane) = read_staged(from, bits, component_offset(op, k));
-            LANE(value[k].im, lane) = read_staged(from, bits, component_offset(op, k) + op->imaginary_stride);
+            const struct element element = read_element(op, from, k);
+            LANE(value[k].re, lane) = element.re;
+            LANE(value[k].im, lane) = element.im;
         }
     }
     translate(value, op, site, components);
@@ -102,7 +154,7 @@ SITE_FUNCTION real count_in_steps(cplx *value, int components)
 
 SITE_FUNCTION void export_member(const struct lt_host_order *op, const struct site *site, int components)
 {
-    const int bits = op->staging.view.bits;
+    const int bits = op->bits;
     cplx value[SPIN_COLOURS] = {cplx_of(0)};
     load(value, one_member(components, site->part), site, &op->field);
     translate(value, op, site, components);
@@ -115,10 +167,8 @@ SITE_FUNCTION void export_member(const struct lt_host_order *op, const struct si
         if (bits == 16)
             *to.scale = (float)LANE(scale, lane);
         UNROLL_ON_GPU
-        for (int k = 0; k < components; k++) {
-            write_staged(to, bits, component_offset(op, k), LANE(value[k].re, lane));
-            write_staged(to, bits, component_offset(op, k) + op->imaginary_stride, LANE(value[k].im, lane));
-        }
+        for (int k = 0; k < components; k++)
+            write_element(op, to, k, LANE(value[k].re, lane), LANE(value[k].im, lane));
     }
 }
 
@@ -130,9 +180,9 @@ SITE_FUNCTION void move_reals(const struct lt_host_order *op, const struct site 
         for (int k = 0; k < op->reals; k++) {
             number *own = own_real(site, &op->field, k) + lane;
             if (inwards)
-                *own = read_staged(staged, op->staging.view.bits, k * op->imaginary_stride);
+                *own = read_staged(staged, op->bits, k * op->imaginary_stride);
             else if (LANE(site->is_real, lane))
-                write_staged(staged, op->staging.view.bits, k * op->imaginary_stride, *own);
+                write_staged(staged, op->bits, k * op->imaginary_stride, *own);
         }
     }
 }
@@ -153,7 +203,7 @@ COST_FUNCTION host_order_cost(const struct lt_host_order *op, int components, bo
     (void)inwards;
     components = (op->reals + 1) / 2;
     return cost(op->rotates ? 4 * LT_SPINS * components : 0,
-                member_bytes(&op->field, components) + member_bytes(&op->staging, components));
+                member_bytes(&op->field, components) + op->reals * op->bits / 8.0);
 }
 
 CODELET_VARIANT(import_vector, host_order, OPERANDS(field, staging), SUMS(0), COLOURS, true)

@@ -1,5 +1,5 @@
 /* Import and export: one pass between a field and a staging field, each of whose planes holds that plane's
- * share of an application's arrays. A part is a member. */
+ * share of an application's arrays. Or else it is with the whole array itself. A part is a member. */
 #ifndef LT_CODELETS_ALGEBRA_HOST_ORDER_H
 #define LT_CODELETS_ALGEBRA_HOST_ORDER_H
 
@@ -14,7 +14,9 @@ struct lt_site_strides {
 struct lt_host_order {
     struct lattask_local field, staging;
     size_t plane_bytes;
-    size_t scales_offset; /* within a plane, in bytes; for half precision */
+    void *array; /* unless NULL, it takes the place of the staging field, which only gives its parities */
+    int bits;    /* of their numbers, which are aligned in pairs */
+    size_t scales_offset; /* within a plane or the array, in bytes; for half precision */
     bool interleaved;     /* the parities alternate; otherwise each starts at its `first_site` */
     ptrdiff_t first_site[2];
     struct lt_site_strides numbers, scales;

@@ -63,6 +63,23 @@ lattask_status lattask_field_import_members(lattask_field *field, void *const *a
 lattask_status lattask_field_export_members(lattask_field *field, void *const *arrays, size_t bytes,
                                             const lattask_layout *layout);
 
+/* The same with an array in the memory of the GPU that has this number in CUDA. They first wait for what is
+ * queued on CUDA's default stream there. If that GPU has all the tiles, and the array the whole lattice, one
+ * kernel converts it in place. Any other array passes through the host. */
+lattask_status lattask_field_import_device(lattask_field *field, int gpu, const void *array, size_t bytes,
+                                           const lattask_layout *layout);
+lattask_status lattask_field_export_device(lattask_field *field, int gpu, void *array, size_t bytes,
+                                           const lattask_layout *layout);
+
+/* CUDA's number of the GPU that has all the tiles, on one rank, and runs all their tasks; or else -1. */
+int lattask_lattice_gpu(const lattask_lattice *lattice);
+
+/* Memory for such an array, for an application that does not call CUDA itself. It needs no runtime, and any
+ * thread may free it, which waits for the GPU. The last array to be freed is kept for the next of its size,
+ * until a runtime stops. */
+lattask_status lattask_device_array_create(int gpu, size_t bytes, void **array);
+void lattask_device_array_free(int gpu, size_t bytes, void *array);
+
 LATTASK_END_DECLARATIONS
 
 #endif

@@ -89,6 +89,16 @@ void lattask_stop(lattask_runtime *runtime);
  * LATTASK_ERROR_INTERRUPTED. Any thread, and a signal handler, may call it. */
 void lattask_interrupt(lattask_runtime *runtime);
 
+/* The gentle way to stop, which leaves the runtime usable. From now on, while a call of this thread waits, it
+ * asks `gives_up` every 50 ms, which must not call the library. On true, the call fails with
+ * LATTASK_ERROR_INTERRUPTED and its outputs are undefined; what it has submitted still runs. Several ranks
+ * must stay in step, so they ignore the answer. NULL ends the watch. */
+void lattask_watch(bool (*gives_up)(void *context), void *context);
+
+/* Starts what this thread has submitted. Otherwise the last operations are held back to be fused with later
+ * ones, until someone waits. */
+void lattask_flush(lattask_runtime *runtime);
+
 /* Lives as long as the runtime, and follows its counts. Read those only while no graph runs. */
 const lattask_runtime_info *lattask_runtime_describe(const lattask_runtime *runtime);
 

@@ -1,33 +1,18 @@
-/* Fields to and from an application's arrays. The CPU workers copy each plane's share of those into or out of
- * a staging field unchanged, and a codelet does all the converting. */
-#include "codelets/algebra/host_order.h"
-#include "operators/fields/assign.h"
-#include "operators/fields/host_blocks.h"
+/* Fields to and from an application's arrays. A codelet does all the converting, on the array itself where
+ * every tile's worker can reach that. Otherwise the CPU workers copy each plane's share of it into or out of
+ * a staging field unchanged. */
+#include "operators/fields/conversion.h"
+#include "operators/fields/space.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/dry_run.h"
 #include "runtime/lattice/planes.h"
+#include "runtime/machine/gpu_devices.h"
 #include "runtime/ranks/ranks.h"
 
 #include <lattask/host_array.h>
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
-
-static bool is_interleaved(const lattask_layout *layout)
-{
-    return layout->parity == LATTASK_BOTH && layout->sites == LATTASK_LEXICOGRAPHIC;
-}
-
-static size_t plane_sites(const struct lt_exchange *exchange)
-{
-    return (size_t)lt_tile_of(exchange->field->lattice, 0).plane_sites *
-           (size_t)lt_parity_count(exchange->layout.parity);
-}
-
-static size_t plane_count(const struct lt_exchange *exchange)
-{
-    const int *dims = exchange->field->lattice->dims;
-    return (size_t)dims[LT_Z] * (size_t)dims[LT_T];
-}
 
 static struct lt_section section_of(const struct lt_exchange *exchange, int which)
 {
@@ -43,7 +28,7 @@ static struct lt_section section_of(const struct lt_exchange *exchange, int whic
 static size_t bytes_per_plane(const struct lt_exchange *exchange, int which)
 {
     const struct lt_section section = exchange->sections[which];
-    return plane_sites(exchange) * section.items * section.item_bytes;
+    return lt_plane_sites(exchange) * section.items * section.item_bytes;
 }
 
 /* A plane's share of a section is one run of bytes, or one for each parity, or each of those for each item
@@ -52,17 +37,17 @@ static void copy_plane(void *context, int64_t plane, char *staged)
 {
     const struct lt_exchange *exchange = context;
     const lattask_layout *layout = &exchange->layout;
-    const size_t halves = layout->parity == LATTASK_BOTH && !is_interleaved(layout) ? 2 : 1;
+    const size_t halves = layout->parity == LATTASK_BOTH && !lt_is_interleaved(layout) ? 2 : 1;
     for (int which = LT_NUMBERS; which < LT_SECTIONS && bytes_per_plane(exchange, which) > 0; which++) {
         const size_t runs =
             halves * (layout->indices == LATTASK_SITE_FASTEST ? exchange->sections[which].items : 1);
         const size_t bytes = bytes_per_plane(exchange, which) / runs;
         const size_t start =
-            which == LT_SCALES ? plane_count(exchange) * bytes_per_plane(exchange, LT_NUMBERS) : 0;
+            which == LT_SCALES ? lt_plane_count(exchange) * bytes_per_plane(exchange, LT_NUMBERS) : 0;
         for (int array = 0; array < exchange->array_count; array++) {
             for (size_t run = 0; run < runs; run++, staged += bytes) {
                 char *host = (char *)exchange->arrays[array] + start +
-                             (run * plane_count(exchange) + (size_t)plane) * bytes;
+                             (run * lt_plane_count(exchange) + (size_t)plane) * bytes;
                 if (exchange->access == LATTASK_WRITE)
                     memcpy(staged, host, bytes);
                 else
@@ -72,100 +57,10 @@ static void copy_plane(void *context, int64_t plane, char *staged)
     }
 }
 
-static struct lt_site_strides site_strides(const struct lt_exchange *exchange, ptrdiff_t member_items)
-{
-    const ptrdiff_t whole_member = member_items * (ptrdiff_t)plane_sites(exchange);
-    if (exchange->layout.indices == LATTASK_SITE_FASTEST)
-        return (struct lt_site_strides){1, whole_member};
-    if (exchange->array_count > 1)
-        return (struct lt_site_strides){member_items, whole_member};
-    return (struct lt_site_strides){member_items * exchange->field->shape.batch, member_items};
-}
-
-/* The other kinds are just so many reals. */
-static bool has_indices(lattask_kind kind)
-{
-    return lt_is_fermion(kind) || kind == LATTASK_MATRIX || kind == LATTASK_LINKS;
-}
-
-static void set_component_strides(struct lt_host_order *op, const struct lt_exchange *exchange)
-{
-    const lattask_field_info shape = exchange->field->shape;
-    const bool site_fastest = exchange->layout.indices == LATTASK_SITE_FASTEST,
-               spin_inside = shape.spins > 1 && exchange->layout.indices != LATTASK_COLOUR_INSIDE_SPIN;
-    const ptrdiff_t component = site_fastest ? (ptrdiff_t)plane_sites(exchange) : 2;
-    op->spin_stride = component * (spin_inside ? 1 : LT_COLOURS);
-    op->colour_stride = component * (spin_inside ? LT_SPINS : 1);
-    op->imaginary_stride =
-        site_fastest ? component * (has_indices(shape.kind) ? shape.member_reals / 2 : 1) : 1;
-}
-
-static void set_rotation(struct lt_host_order *op, const struct lt_exchange *exchange)
-{
-    static const double from_degrand_rossi[][LT_SPINS][LT_SPINS] = {
-        [LATTASK_UKQCD] = {{0, M_SQRT1_2, 0, M_SQRT1_2},
-                           {-M_SQRT1_2, 0, -M_SQRT1_2, 0},
-                           {0, M_SQRT1_2, 0, -M_SQRT1_2},
-                           {-M_SQRT1_2, 0, M_SQRT1_2, 0}},
-        [LATTASK_CHIRAL] = {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
-    };
-    const double(*matrix)[LT_SPINS] = from_degrand_rossi[exchange->layout.basis];
-    op->rotates =
-        exchange->layout.basis != LATTASK_DEGRAND_ROSSI && exchange->field->shape.kind == LATTASK_SPINOR;
-    for (int i = 0; i < LT_SPINS; i++)
-        for (int j = 0; j < LT_SPINS; j++)
-            op->rotation[i][j] = exchange->access == LATTASK_WRITE ? matrix[j][i] : matrix[i][j];
-}
-
-static void submit_conversion(const struct lt_exchange *exchange, lattask_field *field,
-                              lattask_field *staging)
-{
-    static const struct lattask_codelet *const codelets[LT_KINDS][2] = {
-        [LT_NO_KIND] = {&lt_export_reals_codelet, &lt_import_reals_codelet},
-        [LATTASK_VECTOR] = {&lt_export_vector_codelet, &lt_import_vector_codelet},
-        [LATTASK_SPINOR] = {&lt_export_spinor_codelet, &lt_import_spinor_codelet},
-        [LATTASK_MATRIX] = {&lt_export_matrix_codelet, &lt_import_matrix_codelet},
-        [LATTASK_LINKS] = {&lt_export_matrix_codelet, &lt_import_matrix_codelet},
-    };
-    if (!lt_ok())
-        return;
-    const lattask_layout *layout = &exchange->layout;
-    const lattask_kind kind = field->shape.kind;
-    const bool inwards = exchange->access == LATTASK_WRITE;
-    struct lt_host_order op = {
-        .field = inwards ? lattask_write(field) : lattask_read(field),
-        .staging = inwards ? lattask_read(staging) : lattask_write(staging),
-        .plane_bytes = lt_plane_bytes(staging),
-        .scales_offset = (size_t)exchange->array_count * bytes_per_plane(exchange, LT_NUMBERS),
-        .interleaved = is_interleaved(layout),
-        .numbers = site_strides(exchange, field->shape.member_reals),
-        .scales = site_strides(exchange, layout->precision == LATTASK_HALF),
-        .reals = field->shape.member_reals,
-        .has_signs = layout->staggered_phases && kind == LATTASK_LINKS,
-        .antiperiodic = layout->time_boundary == LATTASK_ANTIPERIODIC,
-    };
-    if (layout->parity == LATTASK_BOTH)
-        op.first_site[layout->sites == LATTASK_EVEN_THEN_ODD] = (ptrdiff_t)plane_sites(exchange) / 2;
-    set_component_strides(&op, exchange);
-    set_rotation(&op, exchange);
-    lt_submit((struct lt_call){codelets[has_indices(kind) ? kind : LT_NO_KIND][inwards],
-                               .parts = field->shape.batch},
-              &op);
-}
-
-/* A copy of a field of one parity, with zeros on the other. */
-static lattask_field *with_both_parities(lattask_field *field)
-{
-    lattask_field *both = lt_field_on(field, field->shape.precision, LATTASK_BOTH);
-    lt_zero(both);
-    lt_copy(both, field);
-    return both;
-}
-
 static bool check_layout(const lattask_layout *layout, const lattask_field *field)
 {
     return LT_REQUIRE(layout->precision <= LATTASK_HALF, "unknown precision %u", layout->precision) &&
-           LT_REQUIRE(layout->precision != LATTASK_HALF || has_indices(field->shape.kind),
+           LT_REQUIRE(layout->precision != LATTASK_HALF || lt_has_indices(field->shape.kind),
                       "an array of scalars, or in the Lie algebra, is in double or single precision") &&
            LT_REQUIRE(layout->parity >= LATTASK_EVEN && layout->parity <= LATTASK_BOTH, "unknown parity %u",
                       layout->parity) &&
@@ -200,74 +95,133 @@ static bool check_arrays(const struct lt_exchange *exchange, size_t bytes)
     const size_t sites = (size_t)extent[LT_X] / 2 * (size_t)extent[LT_Y] * (size_t)extent[LT_Z] *
                          (size_t)extent[LT_T] * (size_t)lt_parity_count(exchange->layout.parity);
     const size_t needed = (bytes_per_plane(exchange, LT_NUMBERS) + bytes_per_plane(exchange, LT_SCALES)) /
-                          plane_sites(exchange) * sites;
+                          lt_plane_sites(exchange) * sites;
     return lt_ok() &&
            LT_REQUIRE(bytes == needed, "an array has %zu bytes, but the field takes %zu in its layout", bytes,
                       needed);
 }
 
-static void move_sites(struct lt_exchange *exchange, lattask_field *staging)
+static bool is_within_reach(const struct lt_exchange *exchange)
 {
-    if (!lt_exchange_blocks(exchange, staging))
-        lt_planes_lend(staging, exchange->access, copy_plane, exchange);
+    const lattask_lattice *lattice = exchange->field->lattice;
+    const lattask_runtime *runtime = lattice->runtime;
+    const bool is_near = exchange->gpu == LT_HOST ? runtime->machine.gpus == 0 && runtime->info.ranks == 1
+                                                  : exchange->gpu == lattask_lattice_gpu(lattice);
+    return is_near && !LT_SIMULATED && !lt_is_dry(lattice) && exchange->array_count == 1 &&
+           memcmp(exchange->layout.extent, lattice->dims, sizeof lattice->dims) == 0 &&
+           (uintptr_t)exchange->arrays[0] % (2 * exchange->sections[LT_NUMBERS].item_bytes) == 0;
 }
 
-static lattask_status run_exchange(lattask_field *field, enum lattask_access access, void *const *arrays,
-                                   bool per_member, size_t bytes, const lattask_layout *layout)
+static void stage_from_host(struct lt_exchange *exchange)
 {
+    lattask_field *staging =
+        lt_field_on(exchange->field, exchange->layout.precision, exchange->layout.parity);
+    if (exchange->access == LATTASK_READ)
+        lt_convert_staged(exchange, staging);
+    if (!lt_exchange_blocks(exchange, staging))
+        lt_planes_lend(staging, exchange->access, copy_plane, exchange);
+    if (exchange->access == LATTASK_WRITE)
+        lt_convert_staged(exchange, staging);
+    lattask_field_free(staging);
+}
+
+static void require_device(const char *failure)
+{
+    if (failure != NULL)
+        lt_fail(LATTASK_ERROR_DEVICE, "cannot reach the array on the GPU: %s", failure);
+}
+
+static void stage_from_gpu(struct lt_exchange exchange, size_t bytes)
+{
+    void *on_gpu = exchange.arrays[0], *on_host = lt_allocate(bytes, 1, "a copy of an array");
+    exchange.arrays = &on_host;
+    if (lt_ok() && exchange.access == LATTASK_WRITE)
+        require_device(lt_gpu_transfer(exchange.gpu, on_host, on_gpu, bytes));
+    if (lt_agree(&exchange.field->lattice->runtime->ranks))
+        stage_from_host(&exchange);
+    if (lt_ok() && exchange.access == LATTASK_READ)
+        require_device(lt_gpu_transfer(exchange.gpu, on_gpu, on_host, bytes));
+    free(on_host);
+}
+
+/* `exchange` has the field, the access and the arrays. A count of 0 is one for each member. */
+static lattask_status run_exchange(struct lt_exchange exchange, size_t bytes, const lattask_layout *layout)
+{
+    const lattask_field *field = exchange.field;
     if (!LT_REQUIRE(field != NULL, "the field is NULL") ||
-        !LT_REQUIRE(arrays != NULL, "the list of arrays is NULL"))
+        !LT_REQUIRE(exchange.arrays != NULL, "the list of arrays is NULL"))
         return lt_finish();
-    struct lt_exchange exchange = {field, LATTASK_LAYOUT, access, arrays,
-                                   .array_count = per_member ? field->shape.batch : 1};
+    exchange.layout = (lattask_layout)LATTASK_LAYOUT;
+    exchange.array_count = exchange.array_count > 0 ? exchange.array_count : field->shape.batch;
     if (lt_take_options(&exchange.layout, layout) && check_layout(&exchange.layout, field) &&
         resolve_block(&exchange.layout, field->lattice->dims)) {
         for (int which = LT_NUMBERS; which < LT_SECTIONS; which++)
             exchange.sections[which] = section_of(&exchange, which);
         check_arrays(&exchange, bytes);
     }
+    if (lt_ok() && exchange.gpu != LT_HOST)
+        require_device(lt_gpu_wait(exchange.gpu, LT_DEFAULT_STREAM));
     if (!lt_agree(&field->lattice->runtime->ranks))
         return lt_finish();
 
-    lattask_field *staging = lt_field_on(field, exchange.layout.precision, exchange.layout.parity);
-    if (access == LATTASK_WRITE) {
-        move_sites(&exchange, staging);
-        submit_conversion(&exchange, field, staging);
-    } else {
-        lattask_field *padded =
-            exchange.layout.parity & ~field->shape.parity ? with_both_parities(field) : NULL;
-        submit_conversion(&exchange, padded != NULL ? padded : field, staging);
-        lattask_field_free(padded);
-        move_sites(&exchange, staging);
-    }
-    lattask_field_free(staging);
+    if (is_within_reach(&exchange))
+        lt_convert_array(&exchange);
+    else if (exchange.gpu == LT_HOST)
+        stage_from_host(&exchange);
+    else
+        stage_from_gpu(exchange, bytes);
     return lt_finish();
+}
+
+static lattask_status exchange_one(lattask_field *field, enum lattask_access access, int gpu,
+                                   const void *array, size_t bytes, const lattask_layout *layout)
+{
+    const union {
+        const void *given;
+        void *written_by_export_alone;
+    } list = {array};
+    return run_exchange((struct lt_exchange){field, .access = access, .arrays = &list.written_by_export_alone,
+                                             .array_count = 1, .gpu = gpu},
+                        bytes, layout);
 }
 
 lattask_status lattask_field_import(lattask_field *field, const void *array, size_t bytes,
                                     const lattask_layout *layout)
 {
-    const union {
-        const void *given;
-        void *only_read;
-    } list = {array};
-    return run_exchange(field, LATTASK_WRITE, &list.only_read, false, bytes, layout);
+    return exchange_one(field, LATTASK_WRITE, LT_HOST, array, bytes, layout);
 }
 
 lattask_status lattask_field_export(lattask_field *field, void *array, size_t bytes,
                                     const lattask_layout *layout)
 {
-    return run_exchange(field, LATTASK_READ, &array, false, bytes, layout);
+    return exchange_one(field, LATTASK_READ, LT_HOST, array, bytes, layout);
+}
+
+lattask_status lattask_field_import_device(lattask_field *field, int gpu, const void *array, size_t bytes,
+                                           const lattask_layout *layout)
+{
+    (void)lt_require_gpu(gpu);
+    return exchange_one(field, LATTASK_WRITE, gpu, array, bytes, layout);
+}
+
+lattask_status lattask_field_export_device(lattask_field *field, int gpu, void *array, size_t bytes,
+                                           const lattask_layout *layout)
+{
+    (void)lt_require_gpu(gpu);
+    return exchange_one(field, LATTASK_READ, gpu, array, bytes, layout);
 }
 
 lattask_status lattask_field_import_members(lattask_field *field, void *const *arrays, size_t bytes,
                                             const lattask_layout *layout)
 {
-    return run_exchange(field, LATTASK_WRITE, arrays, true, bytes, layout);
+    return run_exchange(
+        (struct lt_exchange){field, .access = LATTASK_WRITE, .arrays = arrays, .gpu = LT_HOST}, bytes,
+        layout);
 }
 
 lattask_status lattask_field_export_members(lattask_field *field, void *const *arrays, size_t bytes,
                                             const lattask_layout *layout)
 {
-    return run_exchange(field, LATTASK_READ, arrays, true, bytes, layout);
+    return run_exchange((struct lt_exchange){field, .access = LATTASK_READ, .arrays = arrays, .gpu = LT_HOST},
+                        bytes, layout);
 }

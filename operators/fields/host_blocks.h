@@ -20,6 +20,7 @@ struct lt_exchange {
     enum lattask_access access; /* to the field */
     void *const *arrays;
     int array_count;
+    int gpu; /* that has the arrays, or LT_HOST */
     struct lt_section sections[LT_SECTIONS];
 };
 

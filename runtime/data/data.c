@@ -4,37 +4,70 @@
 
 #include <starpu.h>
 
+#include <semaphore.h>
 #include <stdlib.h>
+#include <time.h>
 
-struct touch {
+struct lt_notice {
     struct lt_backlog *backlog;
     starpu_data_handle_t handle;
     int node;
+    sem_t has_come;
+    _Atomic int holders; /* the callback, and whoever waits */
 };
+
+void lt_notice_drop(struct lt_notice *notice)
+{
+    if (notice != NULL && --notice->holders == 0) {
+        (void)sem_destroy(&notice->has_come);
+        free(notice);
+    }
+}
 
 static void end_touch(void *argument)
 {
-    const struct touch touch = *(struct touch *)argument;
-    free(argument);
-    starpu_data_release_on_node(touch.handle, touch.node);
-    lt_backlog_remove(touch.backlog, 1);
+    struct lt_notice *notice = argument;
+    struct lt_backlog *backlog = notice->backlog;
+    starpu_data_release_on_node(notice->handle, notice->node);
+    (void)sem_post(&notice->has_come);
+    lt_notice_drop(notice);
+    lt_backlog_remove(backlog, 1);
 }
 
 /* Acquires the data when their turn comes, and lets go at once. */
-static void touch(struct lt_backlog *backlog, const struct lt_data *data, int node,
-                  enum starpu_data_access_mode mode)
+static struct lt_notice *touch(struct lt_backlog *backlog, const struct lt_data *data, int node,
+                               enum starpu_data_access_mode mode)
 {
-    struct touch *own = lt_allocate(1, sizeof *own, "a transfer");
-    if (own == NULL)
-        return;
-    *own = (struct touch){backlog, data->handle, node};
+    struct lt_notice *notice = lt_allocate(1, sizeof *notice, "a transfer");
+    if (notice == NULL)
+        return NULL;
+    *notice = (struct lt_notice){backlog, data->handle, node, .holders = 2};
+    (void)sem_init(&notice->has_come, 0, 0);
     lt_backlog_add(backlog, 1);
-    (void)starpu_data_acquire_on_node_cb(data->handle, node, mode, end_touch, own);
+    (void)starpu_data_acquire_on_node_cb(data->handle, node, mode, end_touch, notice);
+    return notice;
 }
 
 void lt_data_move(struct lt_backlog *backlog, const struct lt_data *data, int worker)
 {
-    touch(backlog, data, (int)starpu_worker_get_memory_node((unsigned)worker), STARPU_R);
+    lt_notice_drop(touch(backlog, data, (int)starpu_worker_get_memory_node((unsigned)worker), STARPU_R));
+}
+
+struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data)
+{
+    return touch(backlog, data, STARPU_ACQUIRE_NO_NODE, STARPU_R);
+}
+
+bool lt_notice_wait(struct lt_notice *notice, long nanoseconds)
+{
+    if (nanoseconds == 0)
+        return sem_trywait(&notice->has_come) == 0;
+    const long second = 1000000000;
+    struct timespec end;
+    (void)clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_sec += (end.tv_nsec + nanoseconds) / second;
+    end.tv_nsec = (end.tv_nsec + nanoseconds) % second;
+    return sem_timedwait(&notice->has_come, &end) == 0;
 }
 
 /* A StarPU with FxT lists the tasks that have read a handle until one writes it, which for an operator's
@@ -45,5 +78,5 @@ void lt_data_note_task(struct lt_backlog *backlog, struct lt_data *data, bool wr
     if (writes)
         data->readers = 0;
     else if (++data->readers % MOST_LISTED == 0)
-        touch(backlog, data, STARPU_ACQUIRE_NO_NODE, STARPU_RW);
+        lt_notice_drop(touch(backlog, data, STARPU_ACQUIRE_NO_NODE, STARPU_RW));
 }

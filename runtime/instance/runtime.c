@@ -5,6 +5,7 @@
 #include "runtime/instance/runtime.h"
 
 #include "runtime/base/error.h"
+#include "runtime/machine/gpu_arrays.h"
 #include "runtime/machine/simd.h"
 #include "runtime/machine/startup.h"
 #include "runtime/tasks/policy.h"
@@ -123,6 +124,7 @@ void lattask_stop(lattask_runtime *runtime)
     lt_ranks_leave(&runtime->ranks);
     lt_tasks_close(&runtime->tasks);
     lt_memory_close(&runtime->memory);
+    lt_gpu_arrays_trim();
     lt_machine_forget(&runtime->machine);
     if (runtime->holds_starpu)
         release_starpu();
@@ -133,4 +135,10 @@ void lattask_interrupt(lattask_runtime *runtime)
 {
     if (runtime != NULL)
         runtime->tasks.runner.interrupted = true;
+}
+
+void lattask_flush(lattask_runtime *runtime)
+{
+    if (runtime != NULL)
+        lt_tasks_flush(&runtime->tasks);
 }

@@ -3,6 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/lattice/placement.h"
 
+#include <lattask/host_array.h>
 #include <lattask/machine.h>
 #include <lattask/site/cuts.h>
 
@@ -46,6 +47,18 @@ struct lt_place lt_place_of(const lattask_lattice *lattice, int tile)
         .tile = lattice->end_tile == first + 1 ? first : tile,
         .home = lattice->homes[tile < 0 ? 0 : tile - first],
     };
+}
+
+int lattask_lattice_gpu(const lattask_lattice *lattice)
+{
+    const lattask_runtime *runtime = lattice->runtime;
+    const struct lt_machine *machine = &runtime->machine;
+    const bool has_no_choice = machine->gpus == 1 && machine->devices == LATTASK_DEVICES_GPU;
+    bool is_on_one =
+        runtime->info.ranks == 1 && lt_is_gpu(lattice->homes[0]) && (machine->follows_homes || has_no_choice);
+    for (int tile = 1; is_on_one && tile < lattice->tile_count; tile++)
+        is_on_one = lattice->homes[tile] == lattice->homes[0];
+    return is_on_one ? starpu_worker_get_devid(lattice->homes[0]) : -1;
 }
 
 int64_t lt_local_planes(const lattask_lattice *lattice)

@@ -28,10 +28,10 @@ static inline bool lt_is_one_piece(const lattask_lattice *lattice)
     return lattice->tile_count == 1 && lattice->runtime->info.ranks == 1;
 }
 
-/* For long work on the host: fails after an interrupt, and returns lt_ok(). */
+/* lt_tasks_go_on() for its runtime. */
 static inline bool lt_goes_on(const lattask_lattice *lattice)
 {
-    return lt_require_running(&lattice->runtime->tasks.runner);
+    return lt_tasks_go_on(&lattice->runtime->tasks);
 }
 
 /* Fails for extents that no lattice can have. */

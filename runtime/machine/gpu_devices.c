@@ -1,8 +1,17 @@
 #include "runtime/machine/gpu_devices.h"
 
-#ifdef LT_HAVE_CUDA
-
 #include "runtime/base/error.h"
+
+bool lt_require_gpu(int gpu)
+{
+    const int count = lt_gpu_count();
+    if (gpu < 0 || gpu >= count)
+        lt_fail(LATTASK_ERROR_DEVICE, "there is no GPU %d: %s", gpu,
+                count == 0 ? lt_gpu_absence() : "CUDA sees fewer");
+    return lt_ok();
+}
+
+#ifdef LT_HAVE_CUDA
 
 #include <starpu.h>
 
@@ -108,6 +117,14 @@ const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes)
     return went_well(error) ? NULL : cudaGetErrorString(error);
 }
 
+const char *lt_gpu_wait(int gpu, enum lt_streams streams)
+{
+    cudaError_t error = cudaSetDevice(gpu);
+    if (error == cudaSuccess)
+        error = streams == LT_ALL_STREAMS ? cudaDeviceSynchronize() : cudaStreamSynchronize(NULL);
+    return went_well(error) ? NULL : cudaGetErrorString(error);
+}
+
 bool lt_gpu_join_peer(int gpu, int peer)
 {
     lt_gpu_select(gpu);
@@ -165,6 +182,12 @@ void lt_gpu_free(int gpu, void *memory)
 const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes)
 {
     (void)gpu, (void)to, (void)from, (void)bytes;
+    return lt_gpu_absence();
+}
+
+const char *lt_gpu_wait(int gpu, enum lt_streams streams)
+{
+    (void)gpu, (void)streams;
     return lt_gpu_absence();
 }
 

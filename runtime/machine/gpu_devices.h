@@ -13,6 +13,9 @@ int lt_gpu_count(void);
 const char *lt_gpu_absence(void);
 void lt_gpu_bus_name(int gpu, char name[LT_BUS_NAME_BYTES]);
 
+/* Fails for a number that no GPU has. */
+bool lt_require_gpu(int gpu);
+
 /* Fails for a GPU that gives no memory, or that cannot run this build's kernels. */
 bool lt_gpu_open(int gpu);
 
@@ -29,6 +32,10 @@ void lt_gpu_free(int gpu, void *memory);
 
 /* For any thread: copies to or from that GPU, and waits. Returns a failure's text, or NULL. */
 const char *lt_gpu_transfer(int gpu, void *to, const void *from, size_t bytes);
+
+/* Waits for what is queued there. Returns a failure's text, or NULL. */
+enum lt_streams { LT_DEFAULT_STREAM, LT_ALL_STREAMS };
+const char *lt_gpu_wait(int gpu, enum lt_streams streams);
 
 /* Whether that has given `gpu` a direct way to its peer's memory. */
 bool lt_gpu_join_peer(int gpu, int peer);

@@ -1,9 +1,24 @@
 #include "runtime/tasks/access.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/watch.h"
 #include "runtime/machine/gpu_devices.h"
 
 #include <starpu.h>
+
+#include <sched.h>
+
+/* StarPU's own wait cannot be given up, so a watched thread first waits for a notice. A short wait for a GPU
+ * does not sleep, since that would idle for as long as this thread takes to wake. */
+static void wait_under_watch(struct lt_tasks *tasks, const struct lt_data *data)
+{
+    const double awake_until = starpu_timing_now() + (tasks->machine->gpus > 0 ? 2000 : 0); /* microseconds */
+    struct lt_notice *notice = lt_data_notice(tasks->memory->backlog, data);
+    while (lt_tasks_go_on(tasks) &&
+           !lt_notice_wait(notice, starpu_timing_now() < awake_until ? 0 : LT_WATCH_NANOSECONDS))
+        (void)sched_yield();
+    lt_notice_drop(notice);
+}
 
 static bool acquire(struct lt_tasks *tasks, struct lt_data *data, int node, enum lattask_access access)
 {
@@ -14,9 +29,11 @@ static bool acquire(struct lt_tasks *tasks, struct lt_data *data, int node, enum
     lt_submitter(tasks)->waits++;
     if (node != STARPU_ACQUIRE_NO_NODE)
         lt_memory_expect_on(tasks->memory, data, (unsigned)node);
+    lt_gpu_shun_unused();
+    if (access == LATTASK_READ && lt_is_watched() && !LT_SIMULATED)
+        wait_under_watch(tasks, data);
     if (!lt_ok())
         return false;
-    lt_gpu_shun_unused();
     if (starpu_data_acquire_on_node(data->handle, node, modes[access]) != 0) {
         lt_fail(LATTASK_ERROR_ARGUMENT, "a task or its callback cannot wait for a result");
         return false;

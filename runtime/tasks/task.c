@@ -1,6 +1,7 @@
 #include "runtime/tasks/task.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/watch.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/tasks/fusion.h"
 #include "runtime/tasks/trace.h"
@@ -265,6 +266,13 @@ bool lt_tasks_hand_over(struct lt_tasks *tasks)
 {
     lt_tasks_flush(tasks);
     return require_none_lost(tasks) && tasks->counter == NULL;
+}
+
+bool lt_tasks_go_on(const struct lt_tasks *tasks)
+{
+    if (lt_require_running(&tasks->runner) && lt_watcher_objects() && tasks->totals->ranks == 1)
+        lt_fail(LATTASK_ERROR_INTERRUPTED, "the call was given up");
+    return lt_ok();
 }
 
 void lt_tasks_wait(struct lt_tasks *tasks)
