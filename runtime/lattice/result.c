@@ -82,27 +82,38 @@ void lattask_result_free(lattask_result *result)
     free(result);
 }
 
-lattask_result *lt_result_expect(lattask_result *result, const lattask_field *field, int sums, int values,
-                                 lt_interpreter *interpreter)
+static bool is_for(const lattask_result *result, const lattask_field *field)
 {
-    if (!lt_ok() || !LT_REQUIRE(result != NULL, "the result is NULL") ||
-        !LT_REQUIRE(result->lattice == field->lattice,
-                    "the result and the field are on different lattices") ||
-        !resize(result, sums, true))
+    return lt_ok() && LT_REQUIRE(result != NULL, "the result is NULL") &&
+           LT_REQUIRE(result->lattice == field->lattice,
+                      "the result and the field are on different lattices");
+}
+
+static lattask_result *expect(lattask_result *result, int sums, int values, int members,
+                              lt_interpreter *interpreter)
+{
+    if (!lt_ok() || !resize(result, sums, true))
         return NULL;
     result->value_count = (size_t)values;
     result->interpreter = interpreter;
-    result->members = 0;
+    result->members = members;
     return result;
+}
+
+lattask_result *lt_result_expect(lattask_result *result, const lattask_field *field, int sums, int values,
+                                 lt_interpreter *interpreter)
+{
+    return is_for(result, field) ? expect(result, sums, values, 0, interpreter) : NULL;
+}
+
+lattask_result *lt_result_expect_members(lattask_result *result, int members, int each)
+{
+    return expect(result, members * each, members * each, members, NULL);
 }
 
 lattask_result *lt_result_expect_each(lattask_result *result, const lattask_field *field, int each)
 {
-    const int count = each * field->shape.batch;
-    if (lt_result_expect(result, field, count, count, NULL) == NULL)
-        return NULL;
-    result->members = field->shape.batch;
-    return result;
+    return is_for(result, field) ? lt_result_expect_members(result, field->shape.batch, each) : NULL;
 }
 
 lattask_result *lt_result_of_each(lattask_result *result, const lattask_field *field)

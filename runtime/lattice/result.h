@@ -37,6 +37,8 @@ lattask_result *lt_result_expect(lattask_result *result, const lattask_field *fi
                                  lt_interpreter *interpreter);
 /* The same for `each` sums per member of the field, which are the values too. */
 lattask_result *lt_result_expect_each(lattask_result *result, const lattask_field *field, int each);
+/* The same for values that come from no field. */
+lattask_result *lt_result_expect_members(lattask_result *result, int members, int each);
 /* The result, where it has values for each member of `field`; otherwise NULL, and an error. */
 lattask_result *lt_result_of_each(lattask_result *result, const lattask_field *field);
 
