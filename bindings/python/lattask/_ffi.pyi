@@ -1,0 +1,5 @@
+"""The build writes this module from the C headers."""
+
+from typing import Any
+
+ffi: Any

@@ -1,0 +1,219 @@
+"""Arithmetic on fields.
+
+A field is either stored, or a linear combination of up to four stored ones, which one pass computes when it is first
+needed. Its terms use the native fields, not the Python objects. A native field is written only by its sole user, and
+any other writer gets a new one. So a combination keeps its value whatever becomes of its operands, while `x += a * p`
+and `p = r + b * p` work in place.
+"""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy
+from numpy.typing import NDArray
+
+from ._arrays import Form, Precision, is_real
+from ._native import Native, check, choice, choices, ffi, lib
+from ._resource import Resource
+from ._session import Handle, Session
+from .errors import ArgumentError
+from .runtime import Lattice
+from .sums import Sum, finite, number
+
+Self = TypeVar("Self", bound="Linear")
+Coefficient: TypeAlias = complex | Sum | NDArray[Any]
+
+_MOST_TERMS = len(ffi.new("lattask_pass *").terms)
+
+
+class _Term(NamedTuple):
+    factor: complex
+    field: Handle
+    each: Handle | None = None  # a result that multiplies it too
+
+
+def native_space(lattice: Lattice, kind: object, parity: object) -> tuple[Native, int, int]:
+    return lattice._pointer, choice("kind", kind, "lattask_kind"), choice("parity", parity, "lattask_parity")
+
+
+def _pass(out: Native, terms: list[_Term]) -> Native:
+    listed = [(x.pointer, a.real, a.imag, each.pointer if each else ffi.NULL) for a, x, each in terms]
+    return ffi.new("lattask_pass *", (out, listed))
+
+
+class Linear(Resource):
+    """The part of `Field` that stores and combines. All but the operators expect the session's lock to be held."""
+
+    __array_ufunc__ = None  # so that NumPy leaves `number * field` to the field
+    _form: Form
+    _stored: Handle
+    _terms: list[_Term] | None = None  # unless None, they stand in for `_stored`
+    _is_read_only = False
+
+    def _like(self, form: Form) -> Any:  # noqa: ANN401
+        """A blank field of the public class for that form."""
+        raise NotImplementedError
+
+    def _take(self, handle: Handle) -> None:
+        self._session.hold([handle])
+        before, self._claim.handles, self._stored, self._terms = self._claim.handles, [handle], handle, None
+        self._session.let_go(before)
+
+    def _allocate(self) -> Handle:
+        """A native field of zeros that nobody uses yet."""
+        kind, parity, precision, batch = self._form
+        place, space = ffi.new("lattask_field **"), native_space(self._lattice, kind, parity)
+        self._session.settle()
+        bits = choice("precision", precision, "lattask_precision")
+        check(lib.lattask_field_create(space, bits, batch, place))
+        return self._session.own(place[0], lib.lattask_field_free)
+
+    def _zeros(self, form: Form | None = None) -> Any:  # noqa: ANN401
+        with self._session.lock:
+            made = self._like(form or self._form)
+            made._take(made._allocate())
+            return made
+
+    def _converted(self, form: Form) -> Any:  # noqa: ANN401
+        with self._session.lock:
+            source, made = self._handle_in(self._session), self._zeros(form)
+            check(lib.lattask_field_copy(made._pointer, source.pointer))
+            return made
+
+    def _become(self, terms: list[_Term]) -> None:
+        handles = [handle for term in terms for handle in (term.field, term.each) if handle]
+        self._session.hold(handles)
+        before, self._claim.handles, self._terms = self._claim.handles, handles, terms
+        self._session.let_go(before)
+
+    def _handle_in(self, session: Session) -> Handle:
+        self._check(session)
+        if self._terms is not None:
+            self._compute(self._terms)
+        return self._stored
+
+    def _compute(self, terms: list[_Term]) -> None:
+        self._session.settle()
+        out = next((term.field for term in terms if term.field.users == 1), None)
+        if out is None:
+            out = self._allocate()
+            out.users += 1
+            self._claim.handles.append(out)
+        whole = _pass(out.pointer, terms)
+        self._stored, self._terms = out, None  # no Ctrl-C can part this line from the next
+        status = lib.lattask_combine(whole)
+        if status != lib.LATTASK_OK:  # `out` may be half written
+            self.close()
+            check(status)
+        self._take(out)
+
+    def _prepare_to_write(self) -> None:
+        self._require_writable()
+        self._session.settle()
+        if self._handle_in(self._session).users > 1:
+            with self._converted(self._form) as copy:
+                self._take(copy._stored)
+
+    def _require_writable(self) -> None:
+        if self._is_read_only:
+            raise ArgumentError("this field is only lent, and cannot be changed: change its copy()")
+
+    def _store_in(self, out: Native) -> None:
+        """Give its value to a native field that is not Python's."""
+        check(lib.lattask_combine(_pass(out, self._terms_in(self._session))))
+
+    def _terms_in(self, session: Session) -> list[_Term]:
+        self._check(session)
+        if self._form.kind == "links":
+            raise TypeError("links have no arithmetic: use matrices() for that")
+        return self._terms or [_Term(1, self._stored)]
+
+    def _alike(self: Self, other: Self, precision: Precision | None = None) -> tuple[Self, Self]:
+        """Both in one precision, by default the higher."""
+        self._check(self._session)
+        other._check(self._session)
+        if other._form == self._form and other._lattice == self._lattice:
+            return self, other
+        precisions = (self._form.precision, other._form.precision)
+        form = self._form._replace(precision=precision or min(precisions, key=choices("lattask_precision").__getitem__))
+        if other._form._replace(precision=form.precision) != form or other._lattice != self._lattice:
+            raise ArgumentError(f"the fields do not match: {self!r} and {other!r}")
+        first, second = (field if field._form == form else field._converted(form) for field in (self, other))
+        return first, second
+
+    def _sum_with(self, other: Linear, sign: int) -> list[_Term]:
+        own, others = self._terms_in(self._session), other._terms_in(self._session)
+        if len(own) + len(others) > _MOST_TERMS:
+            (self if len(own) >= len(others) else other)._handle_in(self._session)
+            return self._sum_with(other, sign)
+        return own + (others if sign == 1 else [_Term(-a, x, each) for a, x, each in others])
+
+    def _product_with(self, coefficient: object) -> tuple[list[_Term], Sum | None] | None:
+        """The terms, and what keeps their new result; or None for what is no coefficient."""
+        terms, lazy = self._terms_in(self._session), self._lazy(coefficient)
+        if lazy is not None:
+            if any(term.each for term in terms):
+                terms = [_Term(1, self._handle_in(self._session))]
+            terms, factor = [_Term(a, x, lazy._handle_in(self._session)) for a, x, _ in terms], lazy._factor
+        elif isinstance(coefficient, numbers.Complex):
+            factor = number(coefficient)
+        elif isinstance(coefficient, Sum | numpy.ndarray) and numpy.size(coefficient) == 1:
+            return self._product_with(numpy.asarray(coefficient).item())
+        else:
+            return None
+        if is_real(self._form.kind) and factor.imag != 0:
+            raise TypeError(f"a field of kind {self._form.kind!r} takes only real coefficients")
+        return [_Term(finite(factor * a), x, each) for a, x, each in terms], lazy
+
+    def _lazy(self, coefficient: object) -> Sum | None:
+        """It as a result on this lattice, unless it is one plain number or none."""
+        if isinstance(coefficient, Sum):
+            if coefficient._lattice == self._lattice and coefficient._members == self._form.batch:
+                return coefficient
+            coefficient = numpy.asarray(coefficient)
+        if not isinstance(coefficient, numpy.ndarray) or coefficient.size == 1:
+            return None
+        if coefficient.shape != (self._form.batch,):
+            raise ArgumentError(f"a coefficient has the shape {coefficient.shape}, but the batch is {self._form.batch}")
+        if is_real(self._form.kind) and coefficient.imag.any():
+            raise TypeError(f"a field of kind {self._form.kind!r} takes only real coefficients")
+        return Sum._holding(self._lattice, coefficient)
+
+    def _combination(self, terms: list[_Term]) -> Any:  # noqa: ANN401
+        made = self._like(self._form)
+        made._become(terms)
+        return made
+
+    def _plus(self, other: object, sign: int) -> Any:  # noqa: ANN401
+        if not isinstance(other, Linear):
+            return NotImplemented
+        with self._session.lock:
+            first, second = self._alike(other)
+            return first._combination(first._sum_with(second, sign))
+
+    def _add(self, other: object, sign: int) -> Any:  # noqa: ANN401
+        if not isinstance(other, Linear):
+            return NotImplemented
+        with self._session.lock:
+            self._require_writable()
+            _, addend = self._alike(other, self._form.precision)
+            self._become(self._sum_with(addend, sign))
+            self._handle_in(self._session)
+            return self
+
+    def _times(self, coefficient: object) -> Any:  # noqa: ANN401
+        with self._session.lock:
+            product = self._product_with(coefficient)
+            return NotImplemented if product is None else self._combination(product[0])
+
+    def _scale(self, coefficient: object) -> Any:  # noqa: ANN401
+        with self._session.lock:
+            self._require_writable()
+            product = self._product_with(coefficient)
+            if product is None:
+                return NotImplemented
+            self._become(product[0])
+            self._handle_in(self._session)
+            return self

@@ -1,0 +1,119 @@
+"""Who owns the library's objects, and when they are freed.
+
+A native object has a `Handle`, which counts its users: Python objects, other handles that need it, and calls in
+progress. The last user frees it, so Python may delete objects in any order. A dying Python object only queues its
+`Claim`, without running any Python code, as that would swallow a Ctrl-C. The session settles the queue under its lock.
+
+Ctrl-C may come between any two calls here. So counts rise before a handle is shown to anyone, and fall after it is
+withdrawn: at worst it lingers until its session ends.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import threading
+import weakref
+from collections.abc import Callable, Iterable
+
+from ._native import Native
+from .errors import ArgumentError, Error
+
+
+class Handle:
+    __slots__ = ("free", "needs", "pointer", "users")
+
+    def __init__(self, pointer: Native, free: Callable[[Native], None] | None, needs: tuple[Handle, ...]) -> None:
+        self.pointer, self.free, self.needs = pointer, free, needs
+        self.users = 0 if free else 1  # what is only borrowed has its owner
+
+
+class Claim(weakref.ref[object]):
+    """The handles that a Python object uses. They are none once it is closed."""
+
+    __slots__ = ("handles",)
+    handles: list[Handle]
+
+
+class Session:
+    """All that is made on one runtime, or during one loan of it. Whoever calls the library holds its lock."""
+
+    def __init__(self, runtime: Native, only_thread: int | None = None) -> None:
+        self.runtime = runtime
+        self.lock = threading.RLock()
+        self.only_thread = only_thread
+        self.obstacle = ""  # why nothing can be used any more
+        self.calls = 0  # that are in progress, and may be calling back
+        self.is_asked = False  # the library is calling back, and must not be entered
+        self.lattices: dict[object, Native] = {}
+        self.results: dict[object, list[Handle]] = collections.defaultdict(list)
+        self._owned: dict[Handle, None] = {}  # in the order of their making
+        self._claims: dict[int, Claim] = {}
+        self._dropped: collections.deque[Claim] = collections.deque()
+
+    def check(self) -> None:
+        if self.obstacle:
+            raise ArgumentError(self.obstacle)
+        if self.is_asked:
+            raise RuntimeError("lattask cannot be called from a signal handler or a finalizer while it waits")
+        if self.only_thread not in (None, threading.get_ident()):
+            raise RuntimeError("what a campaign lends to a step can be used only on that step's thread")
+
+    def own(self, pointer: Native, free: Callable[[Native], None], needs: Iterable[Handle] = ()) -> Handle:
+        handle = Handle(pointer, free, tuple(needs))
+        self.hold(handle.needs)
+        self._owned[handle] = None
+        return handle
+
+    def replace(self, borrowed: Handle, new: Handle) -> None:
+        """Give the users of a borrowed object a new one, which nobody uses yet."""
+        del self._owned[new]
+        self._owned[borrowed] = None
+        borrowed.pointer, borrowed.free, borrowed.users = new.pointer, new.free, borrowed.users - 1
+
+    def hold(self, handles: Iterable[Handle]) -> None:
+        for handle in handles:
+            handle.users += 1
+
+    def let_go(self, handles: Iterable[Handle]) -> None:
+        left = list(handles)
+        while left and not self.obstacle:
+            handle = left.pop()
+            handle.users -= 1
+            if handle.users == 0 and handle.free is not None:
+                del self._owned[handle]
+                handle.free(handle.pointer)
+                left += handle.needs
+
+    def claim_for(self, owner: object) -> Claim:
+        claim = Claim(owner, self._dropped.append)
+        claim.handles = []
+        self._claims[id(claim)] = claim
+        return claim
+
+    def change(self, claim: Claim, handles: list[Handle]) -> None:
+        self.hold(handles)
+        before, claim.handles = claim.handles, handles
+        self.let_go(before)
+
+    def settle(self) -> None:
+        """Free what only dead Python objects have used."""
+        while self._dropped:
+            claim = self._dropped.popleft()
+            self._claims.pop(id(claim), None)
+            self.change(claim, [])
+
+    def conclude(self) -> None:
+        """Fetch the sums that Python has not looked at yet, which are to outlast the session as numbers do."""
+        for claim in list(self._claims.values()):
+            with contextlib.suppress(Error):
+                getattr(claim(), "value", None)
+
+    def end(self, obstacle: str) -> None:
+        """Free all, the latest first. It can be called again after a Ctrl-C."""
+        self.obstacle = self.obstacle or obstacle
+        self._claims.clear()
+        while self._owned:
+            handle, _ = self._owned.popitem()
+            if handle.free is not None:
+                handle.free(handle.pointer)
