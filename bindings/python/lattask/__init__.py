@@ -9,9 +9,9 @@
 docs/python.md is the reference.
 """
 
-from ._calls import show_progress
 from ._native import lib as _lib
 from ._native import text_of as _text_of
+from ._progress import show_progress
 from .contractions import dot_density, meson_densities, slice_sums
 from .eigenpairs import Eigenpairs, eigensolve
 from .errors import ArgumentError, Error, LattaskWarning, NotConverged

@@ -6,31 +6,16 @@ so it runs the pending signal handlers, and whatever those raise is raised again
 
 from __future__ import annotations
 
-import contextlib
-import os
-import shutil
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterable
 from types import TracebackType
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeVar
 
-from ._native import Native, ffi, lib, require
+from ._native import Native, ffi, lib
+from ._progress import Activity, Progress
 from ._session import Handle, Session
 
 T = TypeVar("T")
-Activity: TypeAlias = str | Callable[[], str]
-
-_QUIET_SECONDS, _TERMINAL_SECONDS, _LOG_SECONDS = 2.0, 1.0, 15.0
-_shows_progress = True
-
-
-def show_progress(shown: bool) -> bool:
-    """Choose whether calls that last longer than two seconds say on stderr what they do. Returns the earlier choice."""
-    global _shows_progress
-    before, _shows_progress = _shows_progress, require("shown", shown, bool)
-    return before
 
 
 class Operand(Protocol):
@@ -41,30 +26,8 @@ class _Watch:
     """A thread's outermost call, and those that its callbacks make."""
 
     def __init__(self, session: Session, activity: Activity) -> None:
-        self.session, self.activity = session, activity
+        self.session, self.progress = session, Progress(activity)
         self.failure: BaseException | None = None
-        self.started = time.monotonic()
-        self.due = self.started + _QUIET_SECONDS
-        self.is_drawn = False
-
-    def draw(self) -> None:
-        now = time.monotonic()
-        if now < self.due or not _shows_progress or not self.activity or sys.stderr is None:
-            return
-        if self.session.only_thread is not None or lib.lattask_runtime_describe(self.session.runtime).rank > 0:
-            return
-        line = f"[{now - self.started:.0f} s] {self.activity() if callable(self.activity) else self.activity}"
-        with contextlib.suppress(OSError, ValueError):  # the work can do without its progress
-            self.is_drawn = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-            self.due = now + (_TERMINAL_SECONDS if self.is_drawn else _LOG_SECONDS)
-            columns = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be redrawn
-            sys.stderr.write(f"\r{line[:columns]}\033[K" if self.is_drawn else f"lattask: {line}\n")
-            sys.stderr.flush()
-
-    def erase(self) -> None:
-        if self.is_drawn:
-            with contextlib.suppress(OSError, ValueError):
-                print("\r\033[K", end="", file=sys.stderr, flush=True)
 
 
 class _Thread(threading.local):
@@ -90,7 +53,8 @@ def _ask(_context: Native) -> bool:
         return False
     try:
         watch.session.is_asked = True
-        watch.draw()
+        if watch.session.shows_progress:
+            watch.progress.draw()
     finally:
         watch.session.is_asked = False
     return watch.failure is not None
@@ -104,7 +68,7 @@ def reporter(ctype: str, wording: Callable[..., str]) -> Native:
 
     def report(_context: Native, *figures: float) -> None:
         if _thread.watch is not None:
-            _thread.watch.activity = wording(*figures)
+            _thread.watch.progress.activity = wording(*figures)
 
     return callback(ctype, report)
 
@@ -131,7 +95,7 @@ def run(session: Session, work: Callable[[], T], using: Iterable[Operand] = (), 
             failure, watch.failure = watch.failure, None
             if outer is None:
                 lib.lattask_watch(ffi.NULL, ffi.NULL)
-                watch.erase()
+                watch.progress.erase()
             session.let_go(held)
             if failure is not None:
                 raise failure from failure.__cause__  # in place of the library's word that it was given up

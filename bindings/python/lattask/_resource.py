@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from . import _calls
 from ._native import Native, check, ffi
+from ._progress import Activity
 from ._session import Handle, Session
 from .errors import ArgumentError
 from .runtime import Lattice
@@ -14,7 +15,7 @@ from .runtime import Lattice
 Self = TypeVar("Self", bound="Resource")
 
 
-def call(lattice: Lattice, function: Native, *arguments: object, activity: _calls.Activity = "") -> None:
+def call(lattice: Lattice, function: Native, *arguments: object, activity: Activity = "") -> None:
     """Call the library with resources in place of their pointers, and raise its failure."""
     operands = [argument for argument in arguments if isinstance(argument, Resource)]
 
@@ -49,7 +50,7 @@ class Resource:
         *arguments: object,
         free: Callable[[Native], None],
         needs: Iterable[Resource | None] = (),
-        activity: _calls.Activity = "",
+        activity: Activity = "",
     ) -> None:
         """Own what the function leaves in its last argument. What that `needs` outlives it, with its callbacks."""
         self._needs = [need for need in needs if need is not None]

@@ -16,7 +16,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable
 
-from ._native import Native
+from ._native import Native, lib
 from .errors import ArgumentError, Error
 
 
@@ -42,6 +42,7 @@ class Session:
         self.runtime = runtime
         self.lock = threading.RLock()
         self.only_thread = only_thread
+        self.shows_progress = only_thread is None and lib.lattask_runtime_describe(runtime).rank == 0
         self.obstacle = ""  # why nothing can be used any more
         self.calls = 0  # that are in progress, and may be calling back
         self.is_asked = False  # the library is calling back, and must not be entered

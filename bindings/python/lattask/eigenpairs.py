@@ -43,6 +43,15 @@ class Eigenpairs(Resource):
         self.converged = info.converged
 
     @classmethod
+    def _adopt(cls, lattice: Lattice, pointer: Native) -> Eigenpairs:
+        """Take over those that have been found on this lattice."""
+        with lattice._session.lock:
+            lattice._session.check()
+            made = cls._blank(lattice)
+            made._take(lattice._session.own(pointer, lib.lattask_eigenpairs_free))
+            return made
+
+    @classmethod
     def _borrow(cls, lattice: Lattice, pointer: Native) -> Eigenpairs:
         """Read those that C code owns, and that last as long as the session."""
         made = cls._blank(lattice)
