@@ -61,7 +61,7 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
         fputs("# ", file);
         print_word(file, name);
         for (size_t i = 0; i < table->count; i++)
-            if (table->series[i].kind != SERIES_BY_SOURCE)
+            if (table->series[i].kind != SERIES_BY_SOURCE && table->series[i].kind != SERIES_PLACES)
                 print_row(file, table->step, &table->series[i], row, !is_complete || hidden[i]);
         fputc('\n', file);
     }

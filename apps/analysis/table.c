@@ -4,6 +4,7 @@
 #include "cli/memory.h"
 #include "names.h"
 #include "steps/own/running.h"
+#include "steps/quarks/source_plan.h"
 #include "workflow/recipe.h"
 #include "workflow/store.h"
 #include "workflow/warnings.h"
@@ -263,6 +264,11 @@ static void add_row(struct table *table, json_t *configuration, const json_t *re
     const char *const checksum =
         app_member_text(json_object_get(app_provenance_of(result), "input"), "crc32");
     add_numbers(table, result);
+    if (!app_table_is_own(table) &&
+        app_parameters_move_sources(json_object_get(table->recipe, "parameters"))) {
+        add(table, "source_times", SERIES_PLACES, json_object_get(result, "source_times"));
+        add(table, "source_site", SERIES_PLACES, json_object_get(result, "source_site"));
+    }
     add_own_values(table, json_object_get(result, OWN_VALUES_KEY));
     add_doubts(table, configuration, solves);
     add_entries(table, solves, add_pcac_mass);

@@ -17,6 +17,7 @@ enum series_kind {
     SERIES_CORRELATOR,
     SERIES_IMAGINARY,
     SERIES_SPECTRUM,
+    SERIES_PLACES,    /* of the sources, which no mean is wanted of */
     SERIES_BY_SOURCE, /* with a layer for each source */
     SERIES_LOOPS,     /* with a layer for each distance */
     SERIES_LIST,      /* of a user's own step, as is the next */

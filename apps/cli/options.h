@@ -32,6 +32,8 @@ struct option_spec {
     bool spares_field;  /* it decides what is measured or written, and so is not in the recipe of a product */
     bool is_addition;   /* it is in a recipe only where it is given, so that older recipes stay as they are */
     bool may_vary;      /* from one configuration to the next, as inputs and outputs may too */
+    bool may_repeat;    /* as it varies, unlike a seed of noise */
+    const char *varied_by; /* for one that may not: what to write instead */
 
     /* Numbers */
     bool open_range; /* the bounds themselves are out */

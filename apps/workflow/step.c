@@ -129,6 +129,9 @@ static bool read_option(struct step *step, struct document *document, const stru
         return REFUSE(document, member->line,
                       "%s: '%s' is neither $configuration nor $number, nor in the step's scan", name,
                       app_unknown_placeholder(text));
+    if (setting->option->varied_by && strchr(text, '$'))
+        return REFUSE(document, member->line, "%s is the same on every configuration; to vary it, add %s",
+                      name, setting->option->varied_by);
     json_object_set_new(step->options, name,
                         json_pack("{s:s*, s:i}", "text", given ? text : NULL, "line", member->line));
     return true;

@@ -37,6 +37,8 @@ static bool check_seed(struct variation of, const char *path, const char *text, 
     if (!app_setting_assign(&setting, text, &failure))
         return REFUSE(of.document, of.line, "%s: '%s' is no good for %s: %s", of.option->name,
                       app_step_given(of.step, of.option), path, failure.message);
+    if (of.option->may_repeat)
+        return true;
     char seed[PHRASE_SIZE];
     snprintf(seed, sizeof seed, "%" PRId64, setting.integers[0]);
     const char *const other = app_member_text(seeds, seed);
@@ -70,7 +72,7 @@ static bool check_option(struct variation of, struct progress *progress)
     const char *const given = app_step_given(of.step, of.option);
     if (given && strchr(given, '$'))
         return check_values(of);
-    if (of.option->may_vary)
+    if (of.option->may_vary && !of.option->may_repeat)
         warn_of_one_seed(of, progress);
     return true;
 }

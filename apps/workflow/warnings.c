@@ -33,9 +33,9 @@ static void check_again(const struct command *command, const json_t *parameters,
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
         const json_t *const value = json_object_get(parameters, app_option_key(setting->option, key));
-        if (!value || json_is_null(value) || json_is_false(value) || setting->option->may_vary)
+        if (!value || json_is_null(value) || json_is_false(value))
             continue;
-        texts[i] = as_typed(value, setting->option->separator);
+        texts[i] = setting->option->may_vary ? app_format("0") : as_typed(value, setting->option->separator);
         app_setting_assign(setting, texts[i], &job->failure);
     }
     if (job->failure.status == STATUS_DONE && app_settings_check(&job->settings, &job->failure))

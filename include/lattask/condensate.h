@@ -10,13 +10,16 @@ LATTASK_BEGIN_DECLARATIONS
 typedef struct lattask_condensate_options {
     size_t size;
     uint64_t seed;
-    int hits;  /* up to LATTASK_MAX_HITS */
-    int batch; /* the most hits in one solve, which changes no bit */
+    int hits;      /* up to LATTASK_MAX_HITS */
+    int batch;     /* the most hits in one solve, which changes no bit */
+    int first_hit; /* the number of the first */
+    int reserved;
+    lattask_solve_report *reports; /* unless NULL, gets each solve's, ordered [mass][hit] */
 } lattask_condensate_options;
 
 #define LATTASK_CONDENSATE_OPTIONS                                                                           \
     {                                                                                                        \
-        sizeof(lattask_condensate_options), 1, 12, 12                                                        \
+        sizeof(lattask_condensate_options), 1, 12, 12, 0, 0, NULL                                            \
     }
 
 typedef struct lattask_condensate {

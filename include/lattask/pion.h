@@ -20,8 +20,7 @@ enum { LATTASK_MAX_HITS = 1024 };
 /* There is a source for each time and hit, numbered with the hit fastest. */
 typedef struct lattask_pion_options {
     size_t size;
-    lattask_source_kind
-        source; /* a point is at x = y = z = 0, and is a vector for each component; a wall is one */
+    lattask_source_kind source; /* a point is a vector for each component; a wall is one */
     int time_count;
     const int *times; /* NULL, with a count of 1, is slice 0 */
     int hits;         /* 1 for a point */
@@ -32,11 +31,18 @@ typedef struct lattask_pion_options {
     lattask_status (*keep)(void *context, int mass, int source, const lattask_propagator *propagator,
                            const lattask_solve_report *worst);
     void *keep_context;
+    int site[3]; /* of a point */
+    int reserved;
+    const bool *skipped; /* unless NULL, for each source: it is not solved, and its correlators stay */
+    /* Unless NULL, may lend a source's solutions, as lattask_propagator_copy() has left them, or give NULL.
+     * A source that it has for all masses is not solved: `keep` is shown those, with NULL for their report.
+     */
+    lattask_field *(*recall)(void *keep_context, int mass, int source);
 } lattask_pion_options;
 
 #define LATTASK_PION_OPTIONS                                                                                 \
     {                                                                                                        \
-        sizeof(lattask_pion_options), LATTASK_POINT, 1, NULL, 1, 1, 12, NULL, NULL                           \
+        sizeof(lattask_pion_options), LATTASK_POINT, 1, NULL, 1, 1, 12, NULL, NULL, {0, 0, 0}, 0, NULL, NULL \
     }
 
 /* Waits for the correlators, ordered [mass][source][time from the source]. Each mass gets one report, the
@@ -51,6 +57,12 @@ lattask_status lattask_staggered_pion(lattask_staggered *links, int count, const
 lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_options *options,
                                    const lattask_solve_options *solver, double *correlators,
                                    lattask_solve_report *report, double *pcac_mass);
+
+/* Waits for the PCAC mass from one source's Wilson propagator. The source is on the slice `time`. */
+lattask_status lattask_pcac_mass(const lattask_propagator *propagator, int time, double *mass);
+
+/* A new field, whose members are the propagator's solutions alone. */
+lattask_status lattask_propagator_copy(const lattask_propagator *propagator, lattask_field **solutions);
 
 /* The m for which cosh m (t - extent / 2) has the ratio C(t) / C(t + 1); NaN where there is none. */
 double lattask_effective_mass(const double *correlator, int extent, int t);

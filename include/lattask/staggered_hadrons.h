@@ -19,6 +19,14 @@ typedef struct lattask_staggered_meson {
     lattask_spin_taste source, sink;
 } lattask_staggered_meson;
 
+/* What is solved in a source's place: the source times a wave, or shifted along the axes x, y, z and t that
+ * are the bits of `shifts`, with signs that alternate along those of `signs`. All zero is the source itself.
+ */
+typedef struct lattask_source_variant {
+    int shifts, signs;
+    int momentum[3];
+} lattask_source_variant;
+
 /* There is a source for each time and hit, numbered with the hit fastest. */
 typedef struct lattask_staggered_hadron_options {
     size_t size;
@@ -36,12 +44,21 @@ typedef struct lattask_staggered_hadron_options {
     bool nucleon; /* not with a random wall */
     char reserved[3];
     lattask_field *gauge; /* in double precision, for the mesons that have shifts */
+
+    /* Unless NULL, the correlators that are not wanted, ordered [source][momentum][the mesons, and one more
+     * for the nucleon]. What only those need is not solved. They stay as they are, or get their values. */
+    const bool *skipped;
+    /* As the pion's, for each variant of a source. The propagator that `keep` is shown has no source. */
+    lattask_status (*keep)(void *context, int quark, int source, const lattask_source_variant *variant,
+                           const lattask_propagator *propagator, const lattask_solve_report *worst);
+    lattask_field *(*recall)(void *context, int quark, int source, const lattask_source_variant *variant);
+    void *keep_context;
 } lattask_staggered_hadron_options;
 
 #define LATTASK_STAGGERED_HADRON_OPTIONS                                                                     \
     {                                                                                                        \
         sizeof(lattask_staggered_hadron_options), LATTASK_POINT, {0, 0, 0}, 1, 1, NULL, 1, 12, 1, NULL,      \
-            NULL, 0, false, {0}, NULL                                                                        \
+            NULL, 0, false, {0}, NULL, NULL, NULL, NULL, NULL                                                \
     }
 
 /* The caller gives the arrays that the options ask for. A correlator is [time from the source][real,
@@ -60,6 +77,11 @@ lattask_status lattask_staggered_hadrons(int count, const lattask_staggered_quar
                                          const lattask_staggered_hadron_options *options,
                                          const lattask_solve_options *solver,
                                          lattask_staggered_spectrum *spectrum);
+
+/* The variants of one source that it solves for each quark. There are at most as many as momenta and mesons.
+ */
+lattask_status lattask_source_variants(const lattask_staggered_hadron_options *options, int source,
+                                       lattask_source_variant *variants, int *count);
 
 /* As lattask_effective_mass(), from C(t) / C(t + 2), in which a factor (-1)^t cancels. The nucleon's is half
  * the logarithm of that, and past the middle its absolute value. */

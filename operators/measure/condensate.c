@@ -42,6 +42,8 @@ static void solve_hits(const struct measurement *m, lattask_field *noise, int fi
         for (int k = 0; k < members; k++) {
             m->traces[mass * hits + first + k] = 2 * m->masses[mass] * norms[k];
             lattask_solve_report_merge(&m->condensates[mass].worst, &reports[mass * members + k]);
+            if (m->options.reports != NULL)
+                m->options.reports[mass * hits + first + k] = reports[mass * members + k];
         }
     }
     for (int mass = 0; mass < m->count; mass++)
@@ -53,7 +55,7 @@ static void measure_hits(const struct measurement *m, int first, int count)
 {
     lattask_field *noise =
         lt_field_of((lattask_space){m->links->lattice, LATTASK_VECTOR, LATTASK_BOTH}, LATTASK_DOUBLE, count);
-    lt_noise(noise, LATTASK_Z2, m->options.seed, (uint32_t)first);
+    lt_noise(noise, LATTASK_Z2, m->options.seed, (uint32_t)(m->options.first_hit + first));
     if (lt_ok())
         solve_hits(m, noise, first);
     if (m->solver.deflation != NULL)
@@ -97,6 +99,7 @@ lattask_status lattask_staggered_condensate(lattask_staggered *links, int count,
     if (!LT_GIVEN(links) || !LT_GIVEN(condensates) || !lt_check_solvable(links) ||
         !lt_check_masses(count, masses) || !lt_take_options(&m.options, options) ||
         !lt_require_range("hits", m.options.hits, 1, LATTASK_MAX_HITS) ||
+        !lt_require_range("the first hit", m.options.first_hit, 0, LATTASK_MAX_HITS - 1) ||
         !lt_require_range("the batch size", m.options.batch, 1, LATTASK_MAX_BATCH) ||
         !lt_take_options(&m.solver, solver) || !lt_check_solve_options(&m.solver))
         return lt_finish();

@@ -273,6 +273,8 @@ static bool take_first_batch(struct batch *batch, const struct dry *dry, const l
     sources->time_count = sources->source == LATTASK_POINT ? batch->count : 1;
     sources->hits = batch->count / sources->time_count;
     sources->keep = NULL;
+    sources->recall = NULL;
+    sources->skipped = NULL;
     batch->solver.progress = NULL;
     batch->solver.deflation = dry->pairs;
     batch->solver.multigrid = batch->solver.solver == LATTASK_MULTIGRID ? dry->multigrid : NULL;
@@ -434,6 +436,9 @@ static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks 
     const int times = (enough + options.hits - 1) / options.hits;
     options.time_count = options.time_count < times ? options.time_count : times;
     options.gauge = dry->gauge;
+    options.skipped = NULL;
+    options.keep = NULL;
+    options.recall = NULL;
     solver.progress = NULL;
 
     const struct lt_count count = count_hadrons(dry, quarks, &options, &solver);

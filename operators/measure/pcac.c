@@ -1,6 +1,10 @@
 #include "operators/measure/pcac.h"
 
 #include "codelets/wilson/flux.h"
+#include "operators/fields/source.h"
+#include "operators/fields/space.h"
+#include "operators/measure/solutions.h"
+#include "runtime/base/error.h"
 #include "runtime/lattice/submit.h"
 
 /* The flux of a solution through a time slice falls by 2 m |psi|^2. This is that m, over the half furthest
@@ -26,4 +30,13 @@ double lt_pcac_mass(const lattask_propagator *propagator, int time)
     }
     lattask_result_free(scalars);
     return mass;
+}
+
+lattask_status lattask_pcac_mass(const lattask_propagator *propagator, int time, double *mass)
+{
+    if (LT_GIVEN(mass) && lt_check_solutions(propagator) &&
+        lt_require_kind(propagator->solution, "the solution", LATTASK_SPINOR) &&
+        lt_require_source_coordinate(propagator->solution->lattice, LT_T, time))
+        *mass = lt_pcac_mass(propagator, time);
+    return lt_finish();
 }

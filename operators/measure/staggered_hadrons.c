@@ -9,6 +9,7 @@
 #include "operators/fields/gauge_field.h"
 #include "operators/measure/contraction.h"
 #include "operators/measure/pion.h"
+#include "operators/measure/solutions.h"
 #include "operators/measure/variants.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
@@ -96,12 +97,27 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Consecutive items, which are solved together. */
+/* Items that are solved together. */
 struct batch {
-    int64_t first;
     int count;
+    struct item items[LATTASK_MAX_BATCH];
     lattask_field *x[LATTASK_MAX_MASSES]; /* for each quark */
 };
+
+/* Of one item and quark. `reports` has one for each member of `x`, or is NULL for what is recalled. */
+static void hand_over(const struct measurement *m, struct item item, int quark, struct lt_members x,
+                      const lattask_solve_report *reports)
+{
+    const lattask_propagator propagator = {NULL, x.field, x.first, m->variants.vectors};
+    const lattask_source_variant variant = lt_describe_variant(item.variant);
+    lattask_solve_report worst = {.converged = true};
+    for (int k = 0; reports != NULL && k < propagator.count; k++)
+        lattask_solve_report_merge(&worst, &reports[x.first + k]);
+    lattask_solve_report_merge(&m->spectrum->reports[quark], &worst);
+    if (m->options.keep != NULL)
+        lt_try(m->options.keep(m->options.keep_context, quark, item.source, &variant, &propagator,
+                               reports != NULL ? &worst : NULL));
+}
 
 /* For a quark, and all later ones on its links. */
 static void solve_group(const struct measurement *m, struct batch *batch, int leader, lattask_field *b)
@@ -127,8 +143,10 @@ static void solve_group(const struct measurement *m, struct batch *batch, int le
                                               reports));
         m->spectrum->solving_seconds += seconds_now() - began;
     }
-    for (int k = 0; lt_ok() && k < group.count * members; k++)
-        lattask_solve_report_merge(&m->spectrum->reports[group.places[k / members]], &reports[k]);
+    for (int k = 0; k < group.count; k++)
+        for (int i = 0; i < batch->count && lt_ok(); i++)
+            hand_over(m, batch->items[i], group.places[k], (struct lt_members){x[k], i * m->variants.vectors},
+                      &reports[(ptrdiff_t)k * members]);
     free(reports);
 }
 
@@ -140,8 +158,7 @@ static void solve_batch(const struct measurement *m, struct batch *batch)
         if (batch->x[quark] != NULL)
             continue;
         for (int i = 0; i < batch->count; i++)
-            make_source(m, item_at(m, batch->first + i), quark,
-                        (struct lt_members){b, i * m->variants.vectors});
+            make_source(m, batch->items[i], quark, (struct lt_members){b, i * m->variants.vectors});
         solve_group(m, batch, quark, b);
     }
     lattask_field_free(b);
@@ -199,7 +216,7 @@ static void contract_nucleon(const struct measurement *m, struct item item, int 
 }
 
 /* With this quark and each later one as the second. `first` has the sink's operator already. */
-static void contract_meson(const struct measurement *m, struct item item, int quark, ptrdiff_t meson,
+static void contract_meson(const struct measurement *m, struct item item, int quark, int meson,
                            lattask_field *first, double factor)
 {
     const int waves = m->variants.kept_count, momenta = m->options.momentum_count;
@@ -208,7 +225,8 @@ static void contract_meson(const struct measurement *m, struct item item, int qu
     lattask_field *density = lt_densities_new(first, 1);
     for (int other = quark; other < m->quark_count; other++, pair++)
         for (int wave = 0; wave < waves && lt_ok(); wave++)
-            if (lt_try(lattask_dot_density(density, first, m->kept[other * waves + wave])))
+            if ((waves == 1 || lt_wants_correlator(&m->options, item.source, wave, meson)) &&
+                lt_try(lattask_dot_density(density, first, m->kept[other * waves + wave])))
                 project(
                     m, item, density,
                     (struct destination){wave, momenta / waves,
@@ -228,7 +246,7 @@ static void contract_first_quark(const struct measurement *m, struct item item, 
     for (int i = 0; i < m->options.meson_count && lt_ok(); i++) {
         const lattask_staggered_meson *meson = &m->options.mesons[i];
         const int sign = lt_multiple_of_variant(item.variant, meson->source, m->options.source, item.origin);
-        if (sign == 0)
+        if (sign == 0 || !lt_wants_correlator(&m->options, item.source, LT_ANY_MOMENTUM, i))
             continue;
         apply(m, item, quark, lt_signed_shift_of(meson->sink, item.origin), at_sink, own);
         contract_meson(m, item, quark, i, at_sink, sign * norm);
@@ -243,23 +261,77 @@ static void keep_second_quark(const struct measurement *m, struct item item, int
     if (*kept == NULL)
         *kept = new_vectors(m, 1);
     lt_copy_members((struct lt_members){*kept, 0}, x, m->variants.vectors);
-    if (m->options.nucleon && lt_ok())
+    if (lt_wants_correlator(&m->options, item.source, LT_ANY_MOMENTUM, m->options.meson_count) && lt_ok())
         contract_nucleon(m, item, quark, *kept);
 }
 
-static void measure_batch(const struct measurement *m, struct batch *batch)
+static void contract_batch(const struct measurement *m, const struct batch *batch)
 {
-    solve_batch(m, batch);
     for (int i = 0; i < batch->count && lt_ok(); i++) {
-        const struct item item = item_at(m, batch->first + i);
+        const struct item item = batch->items[i];
         const int member = i * m->variants.vectors;
         for (int quark = 0; quark < m->quark_count && item.variant->kept_as != LT_NOT_KEPT; quark++)
             keep_second_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
         for (int quark = 0; quark < m->quark_count && item.variant->momentum == NULL; quark++)
             contract_first_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
     }
+}
+
+/* Leaves the batch empty. */
+static void measure_batch(const struct measurement *m, struct batch *batch)
+{
+    if (batch->count == 0 || !lt_ok())
+        return;
+    solve_batch(m, batch);
+    contract_batch(m, batch);
     for (int quark = 0; quark < m->quark_count; quark++)
         lattask_field_free(batch->x[quark]);
+    *batch = (struct batch){0};
+}
+
+/* Makes a batch of the item and the solutions that are lent for it. False where it must be solved. */
+static bool recall(const struct measurement *m, struct item item, struct batch *batch)
+{
+    if (m->options.recall == NULL)
+        return false;
+    const lattask_source_variant variant = lt_describe_variant(item.variant);
+    *batch = (struct batch){1, .items = {item}};
+    for (int quark = 0; quark < m->quark_count; quark++) {
+        batch->x[quark] = m->options.recall(m->options.keep_context, quark, item.source, &variant);
+        if (batch->x[quark] == NULL)
+            return false;
+    }
+    return true;
+}
+
+static void measure_recalled(const struct measurement *m, const struct batch *batch)
+{
+    lattask_field *model = new_vectors(m, 1);
+    for (int quark = 0; quark < m->quark_count && lt_ok() && lt_check_recalled(batch->x[quark], model);
+         quark++)
+        hand_over(m, *batch->items, quark, (struct lt_members){batch->x[quark], 0}, NULL);
+    lattask_field_free(model);
+    contract_batch(m, batch);
+}
+
+/* The items are contracted in their order, so a batch ends where one is recalled. */
+static void measure_items(const struct measurement *m)
+{
+    const int most = lt_variants_per_batch(&m->variants, m->options.batch);
+    struct batch batch = {0}, recalled;
+    for (int64_t number = 0; number < (int64_t)m->sources * m->variants.count && lt_ok(); number++) {
+        const struct item item = item_at(m, number);
+        if (!lt_wants_variant(&m->options, item.source, item.variant))
+            continue;
+        const bool is_recalled = recall(m, item, &recalled);
+        if (!is_recalled)
+            batch.items[batch.count++] = item;
+        if (is_recalled || batch.count == most)
+            measure_batch(m, &batch);
+        if (is_recalled)
+            measure_recalled(m, &recalled);
+    }
+    measure_batch(m, &batch);
 }
 
 static void measure(struct measurement *m)
@@ -274,12 +346,7 @@ static void measure(struct measurement *m)
     m->spectrum->solving_seconds = 0;
     for (int quark = 0; quark < m->quark_count; quark++)
         m->spectrum->reports[quark] = (lattask_solve_report){.converged = true};
-
-    const int64_t items = (int64_t)m->sources * m->variants.count;
-    const int most = lt_variants_per_batch(&m->variants, m->options.batch);
-    for (int64_t first = 0; first < items && lt_ok(); first += most)
-        measure_batch(m, &(struct batch){first, .count = items - first < most ? (int)(items - first) : most});
-
+    measure_items(m);
     for (size_t i = 0; m->kept != NULL && i < kept_count; i++)
         lattask_field_free(m->kept[i]);
     free((void *)m->kept);
@@ -310,17 +377,7 @@ static bool check_sources(const lattask_lattice *lattice, const lattask_staggere
 bool lt_check_staggered_hadrons(const lattask_lattice *lattice,
                                 const lattask_staggered_hadron_options *options)
 {
-    if (!check_sources(lattice, options) ||
-        !LT_REQUIRE(options->meson_count >= 0 && (options->meson_count > 0 || options->nucleon),
-                    "there are %d mesons, and no nucleon", options->meson_count) ||
-        !LT_REQUIRE(options->meson_count == 0 || options->mesons != NULL, "the list of mesons is NULL") ||
-        !LT_REQUIRE(!options->nucleon || options->source != LATTASK_RANDOM_WALL,
-                    "the nucleon needs three colours, and a random wall is one vector"))
-        return false;
-    for (int i = 0; i < options->meson_count; i++)
-        if (!lt_check_spin_taste(options->mesons[i].source) || !lt_check_spin_taste(options->mesons[i].sink))
-            return false;
-    return true;
+    return check_sources(lattice, options) && lt_check_channels(options);
 }
 
 static bool check_gauge(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)

@@ -5,6 +5,9 @@
 #include <lattask/site/layout.h>
 #include <lattask/site/sizes.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 static const int ANY_ORIGIN[LT_DIRECTIONS] = {0};
 
 /* The axes along which a source has both even and odd sites. Along any other, a sign is a constant. */
@@ -62,4 +65,71 @@ struct lt_variants lt_variants_of(const lattask_staggered_hadron_options *option
     for (int i = 0; i < options->meson_count; i++)
         add_first_quark(&variants, options->mesons[i].source, options->source);
     return variants;
+}
+
+bool lt_wants_correlator(const lattask_staggered_hadron_options *options, int source, int momentum,
+                         int channel)
+{
+    const ptrdiff_t momenta = options->momentum_count, channels = options->meson_count + 1;
+    if (channel == options->meson_count && !options->nucleon)
+        return false;
+    for (int i = 0; i < momenta; i++)
+        if ((momentum == LT_ANY_MOMENTUM || i == momentum) &&
+            (options->skipped == NULL || !options->skipped[(source * momenta + i) * channels + channel]))
+            return true;
+    return false;
+}
+
+bool lt_wants_variant(const lattask_staggered_hadron_options *options, int source,
+                      const struct lt_variant *variant)
+{
+    const int wave = options->source == LATTASK_RANDOM_WALL ? variant->kept_as : LT_ANY_MOMENTUM;
+    for (int i = 0; variant->kept_as != LT_NOT_KEPT && i <= options->meson_count; i++)
+        if (lt_wants_correlator(options, source, wave, i))
+            return true;
+    for (int i = 0; i < options->meson_count; i++)
+        if (lt_multiple_of_variant(variant, options->mesons[i].source, options->source, ANY_ORIGIN) != 0 &&
+            lt_wants_correlator(options, source, LT_ANY_MOMENTUM, i))
+            return true;
+    return false;
+}
+
+lattask_source_variant lt_describe_variant(const struct lt_variant *variant)
+{
+    lattask_source_variant described = {variant->o.shifts, .signs = variant->o.signs};
+    if (variant->momentum != NULL)
+        memcpy(described.momentum, variant->momentum, sizeof described.momentum);
+    return described;
+}
+
+bool lt_check_channels(const lattask_staggered_hadron_options *options)
+{
+    if (!LT_REQUIRE(options->meson_count >= 0 && (options->meson_count > 0 || options->nucleon),
+                    "there are %d mesons, and no nucleon", options->meson_count) ||
+        !LT_REQUIRE(options->meson_count == 0 || options->mesons != NULL, "the list of mesons is NULL") ||
+        !LT_REQUIRE(!options->nucleon || options->source != LATTASK_RANDOM_WALL,
+                    "the nucleon needs three colours, and a random wall is one vector"))
+        return false;
+    for (int i = 0; i < options->meson_count; i++)
+        if (!lt_check_spin_taste(options->mesons[i].source) || !lt_check_spin_taste(options->mesons[i].sink))
+            return false;
+    return true;
+}
+
+lattask_status lattask_source_variants(const lattask_staggered_hadron_options *options, int source,
+                                       lattask_source_variant *variants, int *count)
+{
+    lattask_staggered_hadron_options chosen = LATTASK_STAGGERED_HADRON_OPTIONS;
+    if (!LT_GIVEN(variants) || !LT_GIVEN(count) || !lt_take_options(&chosen, options) ||
+        !lt_check_channels(&chosen) ||
+        !lt_require_range("the number of momenta", chosen.momentum_count, 1, LATTASK_MAX_MOMENTA) ||
+        !lt_require_range("the source's number", source, 0, (double)chosen.time_count * chosen.hits - 1))
+        return lt_finish();
+    const struct lt_variants all = lt_variants_of(&chosen);
+    *count = 0;
+    for (int i = 0; i < all.count; i++)
+        if (lt_wants_variant(&chosen, source, &all.each[i]))
+            variants[(*count)++] = lt_describe_variant(&all.each[i]);
+    free(all.each);
+    return lt_finish();
 }

@@ -9,7 +9,7 @@
 
 #include <lattask/staggered_hadrons.h>
 
-enum { LT_NOT_KEPT = -1 };
+enum { LT_NOT_KEPT = -1, LT_ANY_MOMENTUM = -1 };
 
 struct lt_variant {
     struct lt_signed_shift o;
@@ -24,6 +24,9 @@ struct lt_variants {
     struct lt_variant *each;
 };
 
+/* Of the mesons and the nucleon. */
+bool lt_check_channels(const lattask_staggered_hadron_options *options);
+
 /* For checked options. The caller frees `each`. */
 struct lt_variants lt_variants_of(const lattask_staggered_hadron_options *options);
 
@@ -31,6 +34,16 @@ struct lt_variants lt_variants_of(const lattask_staggered_hadron_options *option
  */
 int lt_multiple_of_variant(const struct lt_variant *variant, lattask_spin_taste o, lattask_source_kind source,
                            const int origin[4]);
+
+/* Whether the options want a source's correlator. The channel after the mesons is the nucleon. */
+bool lt_wants_correlator(const lattask_staggered_hadron_options *options, int source, int momentum,
+                         int channel);
+
+/* Whether any of those needs this variant of the source. */
+bool lt_wants_variant(const lattask_staggered_hadron_options *options, int source,
+                      const struct lt_variant *variant);
+
+lattask_source_variant lt_describe_variant(const struct lt_variant *variant);
 
 /* How many of them a solve takes. */
 static inline int lt_variants_per_batch(const struct lt_variants *variants, int batch)

@@ -36,7 +36,7 @@ lattask_status lattask_wilson_pion(lattask_wilson *wilson, const lattask_pion_op
         .kind = LATTASK_SPINOR,
         .mass_count = 1,
         .solve = solve,
-        .inspect = inspect,
+        .inspect = pcac_mass != NULL ? inspect : NULL,
         .context = &pion,
     };
     lt_measure_pion(&quarks, options, solver, correlators, report);

@@ -77,21 +77,15 @@ static bool share_heading(const json_t *a, const json_t *b)
     return true;
 }
 
-static void print_list(const char *before, const json_t *numbers)
-{
-    for (size_t i = 0; i < json_array_size(numbers); i++)
-        printf("%s%.15g", i == 0 ? before : ",", json_number_value(json_array_get(numbers, i)));
-}
-
 static void print_quarks_of(const json_t *entry)
 {
     const json_t *const twists = json_object_get(entry, "twists");
     if (json_object_get(entry, "kappa"))
         printf(", kappa %.15g", app_member_real(entry, "kappa"));
-    print_list(", kappas ", json_object_get(entry, "kappas"));
-    print_list(", masses ", json_object_get(entry, "masses"));
+    app_print_list(", kappas ", ",", json_object_get(entry, "kappas"));
+    app_print_list(", masses ", ",", json_object_get(entry, "masses"));
     for (size_t i = 0; i < json_array_size(twists); i++)
-        print_list(i == 0 ? ", twists " : ":", json_array_get(twists, i));
+        app_print_list(i == 0 ? ", twists " : ":", ",", json_array_get(twists, i));
     if (json_object_get(entry, "sink"))
         printf(", %s sink", app_member_text(entry, "sink"));
 }
@@ -153,7 +147,7 @@ static void print_entries(const json_t *correlators, size_t first, size_t end, b
         size_t last = first + 1;
         while (last < end && share_heading(leader, json_array_get(correlators, last)))
             last++;
-        print_list("\nC(t) at momentum ", json_object_get(leader, "momentum"));
+        app_print_list("\nC(t) at momentum ", ",", json_object_get(leader, "momentum"));
         if (names_quarks)
             print_quarks_of(leader);
         json_t *const sorted = by_particle(correlators, first, last);
@@ -181,10 +175,6 @@ static void print_source(const json_t *report)
 {
     const char *const source = app_member_text(report, "source");
     app_print_quarks(report, source ? source : "point");
-    print_list("; site ", json_object_get(report, "source_site"));
-    if (json_object_get(report, "hits"))
-        printf("; hits %lld, seed %lld", app_member_integer(report, "hits"),
-               app_member_integer(report, "seed"));
     if (json_object_get(report, "source_width"))
         printf("; width %g, and %g at the sink", app_member_real(report, "source_width"),
                app_member_real(report, "sink_width"));

@@ -80,18 +80,8 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                 .fallback = "point",
                 FOR_STAGGERED,
                 .help = "a wall is random; a corner wall needs a fixed gauge"},
-    [SOURCE_SITE] = {.name = "source-site",
-                     .type = OPTION_INTEGER,
-                     .placeholder = "X,Y,Z",
-                     .separator = ',',
-                     .fewest = 3,
-                     .most = 3,
-                     .min = 0,
-                     .max = LATTASK_MAX_EXTENT - 1,
-                     .fallback = "0,0,0",
-                     .depends_on = &options[SOURCE],
+    [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &options[SOURCE],
                      .only_for = 1U << LATTASK_POINT | 1U << LATTASK_CORNER_WALL,
-                     .is_addition = true,
                      .help = "of the point, or of one corner"},
     [HITS] = {.name = "hits",
               .type = OPTION_INTEGER,
@@ -184,6 +174,7 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
 
 static bool plan_wilson(struct job *job, struct hadron_plan *plan)
 {
+    memcpy(plan->hadrons.site, plan->quarks.sources.site, sizeof plan->hadrons.site);
     plan->all_pairs = app_job_given(job, &options[ALL_PAIRS]);
     plan->axial = app_job_given(job, &options[AXIAL]);
     plan->point_sink = app_job_given(job, &options[POINT_SINK]);
@@ -199,16 +190,18 @@ static bool plan_wilson(struct job *job, struct hadron_plan *plan)
 static bool plan_staggered(struct job *job, struct hadron_plan *plan)
 {
     lattask_staggered_hadron_options *const hadrons = &plan->staggered;
+    const struct source_plan *const sources = &plan->quarks.sources;
     if (!app_read_channels(job, &options[CHANNELS], &plan->channels))
         return false;
     hadrons->mesons = plan->channels.mesons;
     hadrons->meson_count = plan->channels.meson_count;
     hadrons->nucleon = plan->channels.has_nucleon;
-    hadrons->source = (lattask_source_kind)app_job_integer(job, &options[SOURCE]);
-    hadrons->time_count = plan->quarks.time_count;
-    hadrons->times = plan->quarks.times;
-    hadrons->hits = app_job_integer(job, &options[HITS]);
-    hadrons->seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    hadrons->source = sources->kind;
+    hadrons->time_count = sources->time_count;
+    hadrons->times = sources->times;
+    memcpy(hadrons->site, sources->site, sizeof sources->site);
+    hadrons->hits = sources->hits;
+    hadrons->seed = sources->seed;
     hadrons->batch = app_job_integer(job, &options[BATCH]);
     return !hadrons->nucleon || hadrons->source != LATTASK_RANDOM_WALL ||
            MISUSE_OF(&job->failure, &options[CHANNELS],
@@ -220,24 +213,15 @@ bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
     static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
     static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
                                                        &options[NAIK_EPSILON]};
+    static const struct source_entries sources = {&options[SOURCE], &options[SOURCE_SITE], &options[HITS],
+                                                  &options[SEED]};
     *plan = (struct hadron_plan){.staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
                                  .hadrons = LATTASK_HADRON_OPTIONS,
                                  .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    app_job_integers(job, &options[SOURCE_SITE], plan->hadrons.site);
-    app_job_integers(job, &options[SOURCE_SITE], plan->staggered.site);
     return app_quark_plan(job, &wilson, &plan->quarks) &&
+           app_source_plan(job, &sources, &plan->quarks.sources) &&
            app_quark_plan_staggered(job, &staggered, &plan->quarks) && plan_momenta(job, plan) &&
            (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
-}
-
-bool app_hadron_check_sources(struct job *job, const struct hadron_plan *plan)
-{
-    const int *const dims = lattask_lattice_dims(job->lattice), *const site = plan->hadrons.site;
-    for (int mu = 0; mu < 3; mu++)
-        if (site[mu] >= dims[mu])
-            return MISUSE_OF(&job->failure, &options[SOURCE_SITE], ": %c = %d is outside the field, 0 to %d",
-                             "xyz"[mu], site[mu], dims[mu] - 1);
-    return app_quark_check_times(job, &plan->quarks);
 }
 
 static int gaussian_steps(const struct hadron_plan *plan, double width)
@@ -293,7 +277,6 @@ json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *pla
                   action_names[app_job_integer(job, &options[ACTION])]);
     app_quark_describe(&plan->quarks, report);
     (plan->quarks.is_wilson ? describe_smearing : describe_staggered)(plan, report);
-    if (app_job_given(job, &options[SOURCE_SITE]))
-        json_object_set_new(report, "source_site", app_json_integers(plan->hadrons.site, 3));
+    app_source_describe_site(job, &plan->quarks.sources, report);
     return report;
 }

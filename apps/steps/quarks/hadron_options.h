@@ -27,9 +27,6 @@ struct hadron_plan {
 /* Finds wrong usage. */
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan);
 
-/* Finds what only the job's lattice shows. */
-bool app_hadron_check_sources(struct job *job, const struct hadron_plan *plan);
-
 /* As a `step_kind`'s. */
 void app_hadron_complete_recipe(struct job *job, json_t *parameters);
 

@@ -67,7 +67,8 @@ static bool estimate_hadrons(struct job *job, struct inputs *inputs, lattask_cos
 {
     struct hadron_plan plan;
     app_hadron_plan(job, &plan);
-    return app_hadron_check_sources(job, &plan) && action_of(&plan)->estimate(job, &plan, inputs, cost);
+    return app_source_check(job, &plan.quarks.sources) &&
+           action_of(&plan)->estimate(job, &plan, inputs, cost);
 }
 
 static const struct step_kind hadrons_step = {

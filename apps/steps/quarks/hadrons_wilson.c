@@ -52,7 +52,7 @@ static ptrdiff_t numbers_per_source(const struct run *run, const struct block *b
 
 static bool add_block(struct run *run, struct block block)
 {
-    block.values = app_new_correlators(run->job, (double)run->plan->quarks.time_count *
+    block.values = app_new_correlators(run->job, (double)run->plan->quarks.sources.time_count *
                                                      run->plan->hadrons.momentum_count *
                                                      channel_counts[block.contraction]);
     run->blocks = app_grow(run->blocks, (size_t)run->block_count, sizeof block);
@@ -149,7 +149,7 @@ static bool solve(struct run *run, int place, int source, const lattask_hadron_o
                        lattask_wilson_propagator(wilson, options, &solver, &found, &report, &pcac_mass));
     job->solving_seconds += app_wall_seconds() - began;
     lattask_solve_report_merge(&quark->worst, &report);
-    quark->pcac_mass += pcac_mass / run->plan->quarks.time_count;
+    quark->pcac_mass += pcac_mass / run->plan->quarks.sources.time_count;
     quark->propagator = found.solution;
     done = done && (!run->saving.folder || !report.converged || save(run, place, source, &found));
     lattask_field_free(found.source);
@@ -159,7 +159,7 @@ static bool solve(struct run *run, int place, int source, const lattask_hadron_o
 /* For the kappas from `first` to before `end`. */
 static bool measure_source(struct run *run, int first, int end, int source, lattask_hadron_options options)
 {
-    options.time = run->plan->quarks.times[source];
+    options.time = run->plan->quarks.sources.times[source];
     bool done = true;
     for (int place = first; done && place < end; place++) {
         done = solve(run, place, source, &options);
@@ -195,7 +195,7 @@ static bool measure_all(struct run *run)
     options.gauge = app_input_get(run->job, links_for_sources(plan, run->inputs));
     bool done = options.gauge != NULL;
     for (int first = 0; done && first < plan->quarks.count; first += kappas_at_once(plan)) {
-        for (int source = 0; done && source < plan->quarks.time_count; source++)
+        for (int source = 0; done && source < plan->quarks.sources.time_count; source++)
             done = measure_source(run, first, first + kappas_at_once(plan), source, options);
         app_input_drop(&run->inputs->each[FIRST_OPERATOR + first]);
     }
@@ -222,7 +222,7 @@ static void describe_block(const struct run *run, const struct block *block, jso
         app_note_twists(quarks, places, is_nucleon ? 3 : 2, entry);
         app_enter_values(entry,
                          (struct by_source){block->values + 2 * i * extent, numbers_per_source(run, block),
-                                            quarks->time_count, extent},
+                                            quarks->sources.time_count, extent},
                          (struct decay){.is_one_sided = is_axial || is_nucleon});
         json_array_append_new(correlators, entry);
     }
@@ -246,7 +246,7 @@ static bool measure(struct job *job, struct hadron_plan *plan, struct inputs *in
     struct run run = {
         job, plan, inputs,
         .saving = {plan->quarks, LATTASK_PION_OPTIONS, plan->folder, inputs->configuration, plan->bits}};
-    run.saving.sources.time_count = plan->quarks.time_count;
+    run.saving.sources.time_count = plan->quarks.sources.time_count;
     for (int place = 0; place < plan->quarks.count; place++)
         run.quarks[place] = (struct quark){.worst = {.converged = true}, .files = json_array()};
     const bool done = app_quark_bound_kappa(job, &plan->quarks, inputs->each[FIELD].product->value) &&
@@ -279,7 +279,7 @@ static bool estimate(struct job *job, const struct hadron_plan *plan, struct inp
         lattask_cost solves;
         if (!app_estimate_wilson_solves(job, dirac, NULL, &plan->quarks, &solves))
             return false;
-        solves.seconds *= plan->quarks.time_count;
+        solves.seconds *= plan->quarks.sources.time_count;
         if (!app_estimate_turn(job, dirac, 0, solves, cost))
             return false;
     }

@@ -40,9 +40,9 @@ static json_t *describe_sources(const struct group *group, int place, const doub
     const struct pion_plan *const plan = group->plan;
     json_t *const sources = json_array();
     for (int i = 0; i < plan->sources.time_count * plan->sources.hits; i++) {
-        json_t *const source = json_pack(
-            "{s:i, s:i, s:o}", "time", plan->quarks.times[i / plan->sources.hits], "hit",
-            i % plan->sources.hits, "values", app_json_reals(correlators + (ptrdiff_t)i * extent, extent));
+        json_t *const source = json_pack("{s:i, s:i, s:o}", "time", app_source_time(&plan->quarks.sources, i),
+                                         "hit", i % plan->sources.hits, "values",
+                                         app_json_reals(correlators + (ptrdiff_t)i * extent, extent));
         char path[PATH_MAX];
         if (plan->folder && app_propagator_path(path, plan, place, i) && json_object_get(group->saved, path))
             json_object_set_new(source, "file", app_json_text(path));
@@ -189,7 +189,7 @@ static bool estimate_pion(struct job *job, struct inputs *inputs, lattask_cost *
     struct pion_plan plan;
     app_pion_plan(job, &plan);
     lattask_cost set_up;
-    if (!app_quark_check_times(job, &plan.quarks) ||
+    if (!app_source_check(job, &plan.quarks.sources) ||
         !app_estimate_multigrid(job, &plan.quarks, inputs, &set_up) ||
         !app_estimate_turns(job, &plan.quarks, inputs, estimate_solves, &plan, cost))
         return false;
@@ -224,9 +224,6 @@ static void print_correlator(const json_t *correlator)
 static void print_pion(const json_t *report)
 {
     app_print_quarks(report, app_member_text(report, "source"));
-    if (json_object_get(report, "hits"))
-        printf("; hits %lld, seed %lld", app_member_integer(report, "hits"),
-               app_member_integer(report, "seed"));
     putchar('\n');
     app_print_deflation(report);
     app_print_multigrid(report);

@@ -25,7 +25,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 const struct option_group app_quark_options = {"Quarks", options};
 
-enum { SOURCE, HITS, SEED, BATCH, PROPAGATORS, BITS, SOURCE_OPTION_COUNT };
+enum { SOURCE, SOURCE_SITE, HITS, SEED, BATCH, PROPAGATORS, BITS, SOURCE_OPTION_COUNT };
 
 static const char *const source_names[] = {[LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", NULL};
 
@@ -34,7 +34,9 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
                 .type = OPTION_CHOICE,
                 .choices = source_names,
                 .fallback = "point",
-                .help = "a point at x = y = z = 0, or a random wall"},
+                .help = "a point, or a random wall"},
+    [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_POINT,
+                     .help = "of the point"},
     [HITS] = {.name = "hits",
               .type = OPTION_INTEGER,
               .placeholder = "N",
@@ -57,17 +59,24 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
 
 const struct option_group app_source_options = {"Sources and propagators", sources};
 
-static void plan_sources(const struct job *job, struct pion_plan *plan)
+static bool plan_sources(struct job *job, struct pion_plan *plan)
 {
-    plan->sources.source = (lattask_source_kind)app_job_integer(job, &sources[SOURCE]);
-    plan->sources.time_count = plan->quarks.time_count;
-    plan->sources.times = plan->quarks.times;
-    plan->sources.hits = app_job_integer(job, &sources[HITS]);
-    plan->sources.seed = (uint64_t)app_setting(&job->settings, &sources[SEED])->integers[0];
+    static const struct source_entries entries = {&sources[SOURCE], &sources[SOURCE_SITE], &sources[HITS],
+                                                  &sources[SEED]};
+    struct source_plan *const given = &plan->quarks.sources;
+    if (!app_source_plan(job, &entries, given))
+        return false;
+    plan->sources.source = given->kind;
+    plan->sources.time_count = given->time_count;
+    plan->sources.times = given->times;
+    memcpy(plan->sources.site, given->site, sizeof given->site);
+    plan->sources.hits = given->hits;
+    plan->sources.seed = given->seed;
     plan->sources.batch = app_job_integer(job, &sources[BATCH]);
 
     plan->folder = app_job_text(job, &sources[PROPAGATORS]);
     plan->bits = app_job_integer(job, &sources[BITS]);
+    return true;
 }
 
 bool app_pion_plan(struct job *job, struct pion_plan *plan)
@@ -76,10 +85,8 @@ bool app_pion_plan(struct job *job, struct pion_plan *plan)
     static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
                                                        &options[NAIK_EPSILON]};
     *plan = (struct pion_plan){.sources = LATTASK_PION_OPTIONS};
-    if (!app_quark_plan(job, &wilson, &plan->quarks))
-        return false;
-    plan_sources(job, plan);
-    return app_quark_plan_staggered(job, &staggered, &plan->quarks);
+    return app_quark_plan(job, &wilson, &plan->quarks) && plan_sources(job, plan) &&
+           app_quark_plan_staggered(job, &staggered, &plan->quarks);
 }
 
 void app_pion_complete_recipe(struct job *job, json_t *parameters)
@@ -111,5 +118,6 @@ json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->sources.hits, "seed",
                                                  (json_int_t)plan->sources.seed));
+    app_source_describe_site(job, &plan->quarks.sources, report);
     return report;
 }

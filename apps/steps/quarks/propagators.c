@@ -19,7 +19,7 @@ bool app_propagator_path(char path[PATH_MAX], const struct pion_plan *plan, int 
     char *const stem = app_path_within(plan->folder, plan->configuration);
     char *const quark = app_quark_name(&plan->quarks, mass);
     const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
-                               plan->quarks.times[source / plan->sources.hits], hit) < PATH_MAX;
+                               app_source_time(&plan->quarks.sources, source), hit) < PATH_MAX;
     free(quark);
     free(stem);
     return fits;
@@ -55,7 +55,7 @@ lattask_status app_propagator_save_with(struct job *job, const struct pion_plan 
         json_object_set_new(settings, "naik_epsilon", json_real(plan->quarks.naik_epsilons[mass]));
     json_object_update_new(settings,
                            json_pack("{s:o*, s:i, s:i}", "twist", app_json_twist(plan->quarks.twists[mass]),
-                                     "time", plan->quarks.times[source / plan->sources.hits], "hit",
+                                     "time", app_source_time(&plan->quarks.sources, source), "hit",
                                      source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     app_progress_say(job->progress, "writing %s", path);

@@ -8,8 +8,7 @@
 #include <string.h>
 
 enum {
-    SOURCE_TIMES,
-    TIME_BOUNDARY,
+    TIME_BOUNDARY = PLACE_OPTION_COUNT,
     TWIST,
     TOLERANCE,
     RELATIVE_TOLERANCE,
@@ -27,6 +26,10 @@ const char *const app_solver_names[] = {[LATTASK_BICGSTAB] = "bicgstab",
                                         [LATTASK_MULTIGRID] = "multigrid",
                                         NULL};
 
+#define MOVE_OPTION                                                                                          \
+    .type = OPTION_INTEGER, .min = 0, .max = INFINITY, .is_addition = true, .may_vary = true,                \
+    .may_repeat = true
+
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [SOURCE_TIMES] = {.name = "source-times",
                       .type = OPTION_INTEGER,
@@ -37,7 +40,26 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .min = 0,
                       .max = LATTASK_MAX_EXTENT - 1,
                       .fallback = "0",
+                      .varied_by = SOURCES_VARIED_BY,
                       .help = "the sources' time slices"},
+    [SOURCE_SHIFT] = {.name = "source-shift",
+                      MOVE_OPTION,
+                      .placeholder = "N",
+                      .help = "move all sources by so many strides, around the lattice"},
+    [SOURCE_SEED] = {.name = "source-seed",
+                     MOVE_OPTION,
+                     .placeholder = "S",
+                     .help = "or by a random number of strides along each axis, drawn from this"},
+    [SOURCE_STRIDE] = {.name = "source-stride",
+                       .type = OPTION_INTEGER,
+                       .placeholder = "[X,Y,Z,]T",
+                       .separator = ',',
+                       .fewest = 1,
+                       .most = 4,
+                       .min = 0,
+                       .max = LATTASK_MAX_EXTENT,
+                       .is_addition = true,
+                       .help = "if not 0,0,0,1 for a shift, or 1,1,1,1 for a seed"},
     [TIME_BOUNDARY] = {TIME_BOUNDARY_OPTION},
     [TWIST] = {TWIST_OPTION, .placeholder = "X,Y,Z[:X,Y,Z...]", .most = MAX_NUMBERS, .tuple = 3,
                .tuple_separator = ':',
@@ -73,7 +95,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 };
 
 const struct option_group app_solver_options = {"Solves", options};
-const struct option_group app_volume_solver_options = {"Solves", &options[SOURCE_TIMES + 1]};
+const struct option_group app_volume_solver_options = {"Solves", &options[PLACE_OPTION_COUNT]};
 
 const struct option_spec *const app_link_reals_option = &options[LINK_REALS];
 const struct option_spec *const app_twist_option = &options[TWIST];
@@ -109,20 +131,6 @@ static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, st
     return plan_twists(job, plan);
 }
 
-static bool plan_times(struct job *job, struct quark_plan *plan)
-{
-    if (!app_settings_have(&job->settings, &options[SOURCE_TIMES]))
-        return true;
-    plan->time_count = app_setting(&job->settings, &options[SOURCE_TIMES])->count;
-    app_job_integers(job, &options[SOURCE_TIMES], plan->times);
-    for (int i = 0; i < plan->time_count; i++)
-        for (int earlier = 0; earlier < i; earlier++)
-            if (plan->times[earlier] == plan->times[i])
-                return MISUSE_OF(&job->failure, &options[SOURCE_TIMES], ": %d is given twice",
-                                 plan->times[i]);
-    return true;
-}
-
 bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
 {
     *plan = (struct quark_plan){
@@ -135,8 +143,6 @@ bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct
     plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
     plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
     plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
-    if (!plan_times(job, plan))
-        return false;
     return !wilson || ((!plan->is_wilson || plan_wilson(job, wilson, plan)) && app_multigrid_plan(job, plan));
 }
 
@@ -203,16 +209,6 @@ void app_note_twists(const struct quark_plan *plan, const int *places, int count
     json_decref(twists);
 }
 
-bool app_quark_check_times(struct job *job, const struct quark_plan *plan)
-{
-    const int extent = lattask_lattice_dims(job->lattice)[3];
-    for (int i = 0; i < plan->time_count; i++)
-        if (plan->times[i] >= extent)
-            return MISUSE_OF(&job->failure, &options[SOURCE_TIMES],
-                             ": %d is not among the field's slices, 0 to %d", plan->times[i], extent - 1);
-    return true;
-}
-
 /* The PCAC mass is positive again halfway to the first doublers, which the mean field puts at 1 / (6 u0). */
 bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge)
 {
@@ -227,6 +223,7 @@ bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_fie
 
 void app_quark_describe(const struct quark_plan *plan, json_t *report)
 {
+    const struct source_plan *const sources = &plan->sources;
     if (plan->is_wilson)
         json_object_update_new(report, json_pack("{s:f, s:i, s:s}", "csw", plan->wilson.csw, "link_reals",
                                                  plan->wilson.link_reals, "solver",
@@ -236,7 +233,7 @@ void app_quark_describe(const struct quark_plan *plan, json_t *report)
         json_pack("{s:s, s:s, s:f, s:f, s:o*}", "time_boundary", app_boundary_names[plan->time_boundary],
                   "precision", precision_names[plan->solver.precision], "tolerance", plan->solver.tolerance,
                   "relative_tolerance", plan->solver.relative_tolerance, "source_times",
-                  plan->time_count > 0 ? app_json_integers(plan->times, plan->time_count) : NULL));
+                  sources->time_count > 0 ? app_json_integers(sources->times, sources->time_count) : NULL));
 }
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place)

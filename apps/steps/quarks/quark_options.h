@@ -5,10 +5,11 @@
 #include "deflation_options.h"
 #include "link_options.h"
 #include "multigrid_options.h"
+#include "source_plan.h"
 
 #include <math.h>
 
-/* The second lacks the sources' times. */
+/* The second lacks the sources' places. */
 extern const struct option_group app_solver_options, app_volume_solver_options;
 extern const char *const app_solver_names[];
 extern const struct option_spec *const app_link_reals_option, *const app_twist_option;
@@ -57,7 +58,7 @@ struct quark_plan {
     int count;
     double masses[MAX_LIST]; /* or kappas */
     double twists[MAX_LIST][3];
-    int time_count, times[MAX_LIST];
+    struct source_plan sources; /* without times, for noise on all sites */
     lattask_boundary time_boundary;
     lattask_solve_options solver;
     bool is_wilson;
@@ -90,9 +91,6 @@ char *app_quark_name(const struct quark_plan *plan, int place);
 
 /* Gives a result's entry `twists`, with a triple for each of its quarks, if any of them is twisted. */
 void app_note_twists(const struct quark_plan *plan, const int *places, int count, json_t *entry);
-
-/* Finds what only the job's lattice shows. */
-bool app_quark_check_times(struct job *job, const struct quark_plan *plan);
 
 /* Sets the plan's bound. */
 bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge);

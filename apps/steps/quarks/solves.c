@@ -68,7 +68,7 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
         snprintf(warning, sizeof warning,
                  "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
                  app_solver_names[plan->solver.solver]);
-    else if (plan->time_count > 0 && plan->solver.relative_tolerance == 0 &&
+    else if (plan->sources.time_count > 0 && plan->solver.relative_tolerance == 0 &&
              relative > doubtful_relative_residual)
         snprintf(warning, sizeof warning,
                  "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
@@ -210,12 +210,20 @@ void app_print_action(const json_t *report)
     printf(", %s in time%s\n", app_member_text(report, "time_boundary"), twist_in_words(report, twist));
 }
 
+void app_print_list(const char *before, const char *between, const json_t *numbers)
+{
+    for (size_t i = 0; i < json_array_size(numbers); i++)
+        printf("%s%.15g", i == 0 ? before : between, json_number_value(json_array_get(numbers, i)));
+}
+
 void app_print_quarks(const json_t *report, const char *source)
 {
     app_print_action(report);
     app_print_label("source");
     printf("%s", source);
-    const json_t *const times = json_object_get(report, "source_times");
-    for (size_t i = 0; i < json_array_size(times); i++)
-        printf("%s%lld", i == 0 ? " at t = " : ", ", json_integer_value(json_array_get(times, i)));
+    app_print_list(" at t = ", ", ", json_object_get(report, "source_times"));
+    app_print_list("; site ", ",", json_object_get(report, "source_site"));
+    if (json_object_get(report, "hits"))
+        printf("; hits %lld, seed %lld", app_member_integer(report, "hits"),
+               app_member_integer(report, "seed"));
 }

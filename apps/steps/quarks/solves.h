@@ -30,6 +30,9 @@ void app_print_deflation(const json_t *report);
 
 void app_print_solve(const json_t *solve);
 
+/* Prints nothing where there are none. */
+void app_print_list(const char *before, const char *between, const json_t *numbers);
+
 /* The lines for the lattice and the action. */
 void app_print_action(const json_t *report);
 
