@@ -1,7 +1,11 @@
 """Lattice QCD on CPUs and GPUs.
 
-    import lattask, numpy
+    import lattask
     u = lattask.read_gauge("gauge.0000.ildg")
+    c = lattask.pion(u, action="hisq", mass=0.05)["correlators"][0]["values"]
+
+The same from its parts:
+
     m = lattask.Staggered(u, "hisq").operator(mass=0.05)
     x = lattask.solve(m, lattask.point_source(u.lattice))
     pion = lattask.slice_sums(lattask.dot_density(x, x)).real
@@ -9,17 +13,22 @@
 docs/python.md is the reference.
 """
 
+from ._native import LIBRARY_FOLDER as _LIBRARY_FOLDER
 from ._native import lib as _lib
 from ._native import text_of as _text_of
 from ._progress import show_progress
+from .campaigns import Campaign, run
+from .commands import condensate, convert, eigen, fix, flow, generate, hadrons, info, loops, pion, report, smear
 from .contractions import dot_density, meson_densities, slice_sums
 from .eigenpairs import Eigenpairs, eigensolve
-from .errors import ArgumentError, Error, LattaskWarning, NotConverged
+from .errors import ArgumentError, Error, LattaskWarning, NotConverged, Unfinished
 from .fields import Field, Space, dot, field, norm2
 from .files import read_gauge, read_propagator, write_gauge, write_propagator
 from .gauge_fields import FixedGauge, FlowedGauge, Gauge, gauge
 from .operators import Operator
 from .quarks import Multigrid, Staggered, Wilson
+from .reports import Report
+from .results import Results, StepResults, read_results
 from .runtime import Lattice, Runtime, current_runtime
 from .solvers import Solution, Solver, solve
 from .sources import (
@@ -34,13 +43,21 @@ from .sources import (
     transport,
     wall_source,
 )
+from .steps import StepKind, step
 from .subspaces import Subspace
 from .sums import Sum
 
 __version__ = _text_of(_lib.lattask_version())
 
+
+def get_include() -> str:
+    """The folder of the C headers, with which plug-ins for this lattask are compiled."""
+    return str(_LIBRARY_FOLDER.parent / "include")
+
+
 __all__ = [
     "ArgumentError",
+    "Campaign",
     "Eigenpairs",
     "Error",
     "Field",
@@ -52,35 +69,56 @@ __all__ = [
     "Multigrid",
     "NotConverged",
     "Operator",
+    "Report",
+    "Results",
     "Runtime",
     "Solution",
     "Solver",
     "Space",
     "Staggered",
+    "StepKind",
+    "StepResults",
     "Subspace",
     "Sum",
+    "Unfinished",
     "Wilson",
+    "condensate",
+    "convert",
     "corner_wall_source",
     "current_runtime",
     "dot",
     "dot_density",
+    "eigen",
     "eigensolve",
     "field",
+    "fix",
+    "flow",
     "gauge",
     "gauge_transform",
     "gaussian_smear",
+    "generate",
+    "get_include",
+    "hadrons",
+    "info",
+    "loops",
     "meson_densities",
     "noise",
     "norm2",
+    "pion",
     "plane_wave",
     "point_source",
     "read_gauge",
     "read_propagator",
+    "read_results",
+    "report",
+    "run",
     "sequential_source",
     "show_progress",
     "slice_sums",
+    "smear",
     "solve",
     "spin_taste",
+    "step",
     "transport",
     "wall_source",
     "write_gauge",

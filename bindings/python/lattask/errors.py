@@ -28,5 +28,13 @@ class NotConverged(Error):
         self.result = result
 
 
+class Unfinished(Error):
+    """Some of a campaign's configurations have failed, or are left for the next run. `result` is the run's report."""
+
+    def __init__(self, message: str, result: Any = None) -> None:  # noqa: ANN401
+        super().__init__(message, "campaign")
+        self.result = result
+
+
 class LattaskWarning(UserWarning):
     """Something that the library has changed, ignored, or could not verify."""

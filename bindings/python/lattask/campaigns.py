@@ -1,0 +1,178 @@
+"""The same steps on many configurations, as one graph. docs/workflows.md describes what a run does."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy
+
+from . import _commanding, commands
+from ._loading import Loader
+from ._native import FilePath, characters, real, require
+from ._options import Option, as_keywords, documented, words_for
+from .errors import ArgumentError, Error
+from .reports import Report
+from .results import Results, datasets_in
+from .runtime import Lattice
+from .steps import NativeKinds, StepKind
+
+_NAME = "<campaign>"  # in place of a workflow file's
+_HANDED_OVER = ("eigenvectors", "multigrid", "propagators")
+
+
+def _run(
+    workflow: str,
+    options: dict[str, Any],
+    kinds: Iterable[StepKind] = (),
+    text: str | None = None,
+    wording: Callable[[str], str] = as_keywords,
+) -> Report:
+    communicator, limit = options.pop("communicator", None), options.get("time_limit")
+    words, own, loader = words_for("run", [workflow], options), NativeKinds(list(kinds)), Loader()
+    lent = {"workflow": characters("the campaign", text), "kinds": own.pointer, "load_python": loader.pointer}
+    try:
+        seconds = None if limit is None else real("time_limit", limit)
+        return _commanding.run_on_files(words, communicator, seconds, wording, (own, loader), **lent)
+    except Error as error:
+        causes = loader.failures + [failure for kinds in (own, *loader.loaded) for failure in kinds.failures]
+        raise error from causes[0] if causes else None
+
+
+@documented
+def run(workflow: FilePath, /, **options: Option) -> Report:
+    """Run a workflow file, as in `run("workflow.yaml", output="results")`. `read_results` then gives the arrays.
+
+    Where configurations fail, or `time_limit` leaves some, it raises `Unfinished`, which has the report.
+    """
+    return _run(os.fsdecode(workflow), options)
+
+
+def _plain(value: object) -> object:
+    """For what JSON has no form of its own."""
+    if isinstance(value, numpy.ndarray | numpy.generic):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Lattice):
+        return value.dims
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
+        return list(value)
+    raise TypeError(f"a campaign cannot hold a {type(value).__name__}: only numbers, texts, paths and lists of those")
+
+
+def _line(value: object) -> str:
+    return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+class Campaign:
+    """A workflow that is built in Python. Running it again is always safe, and computes only what is new.
+
+        campaign = lattask.Campaign("ensemble/*.ildg")
+        cooled = campaign.add("cooled", "smear", method="stout", steps=10)
+        campaign.add("light", "pion", from_=cooled, action="hisq", mass=[0.01, 0.05])
+        correlators = campaign.run("results")["light/m0.01"]
+
+    Args:
+        configurations: a path or shell pattern, or a list of them.
+        generate: in their place, the options of `generate`, for a chain that the run makes.
+        lattice: the extents, for files that lack them.
+        load: plug-ins and Python files with kinds of step.
+    """
+
+    def __init__(
+        self,
+        configurations: FilePath | Iterable[FilePath] | None = None,
+        *,
+        generate: Mapping[str, Option] | None = None,
+        lattice: Lattice | Sequence[int] | str | None = None,
+        load: FilePath | Iterable[FilePath] | None = None,
+    ) -> None:
+        if (configurations is None) == (generate is None):
+            raise TypeError("a campaign has either configurations or generate")
+        keys = {"configurations": configurations if generate is None else {"generate": generate}}
+        keys |= {key: value for key, value in (("lattice", lattice), ("load", load)) if value is not None}  # type: ignore[misc]
+        self._head = [f"{key}: {_line(value)}" for key, value in keys.items()]
+        self._steps: dict[str, str] = {}
+        self._kinds: dict[str, StepKind] = {}
+
+    def _name_of(self, kind: str | Callable[..., Any]) -> str:
+        if isinstance(kind, str):
+            return kind
+        if getattr(kind, "__module__", None) == commands.__name__:
+            return kind.__name__
+        own = kind if isinstance(kind, StepKind) else StepKind(kind)
+        if self._kinds.setdefault(own.name, own).function is not own.function:
+            raise ArgumentError(f"the campaign has another function named {own.name!r}; lattask.step(name=...) renames")
+        return own.name
+
+    def add(
+        self,
+        name: str,
+        kind: str | Callable[..., Any],
+        /,
+        *,
+        from_: str | None = None,
+        scan: Mapping[str, Any] | None = None,
+        **options: Option,
+    ) -> str:
+        """Add a step, and return its name.
+
+        Args:
+            kind: a command such as "pion" or `lattask.pion`, a function of your own (see `step`), or a loaded kind.
+            from_: the step whose field it starts from.
+            scan: the values of variables, for a step for each combination. "$x" in the name and options stands for x.
+            options: the kind's own. As `eigenvectors`, `multigrid` or `propagators`, an earlier step's name takes
+                what that step makes.
+        """
+        if require("name", name, str) in self._steps:
+            raise ArgumentError(f"the campaign already has a step named {name!r}")
+        handed = [key for key in _HANDED_OVER if isinstance(step := options.get(key), str) and step in self._steps]
+        keys = {"name": name, "from": from_, "scan": scan, **{key: options.pop(key) for key in handed}}
+        given = {key: value for key, value in keys.items() if value is not None}
+        self._steps[name] = _line({**given, self._name_of(kind): options})
+        return name
+
+    @property
+    def workflow(self) -> str:
+        """The text of a workflow file with these steps."""
+        return "\n".join([*self._head, "steps:", *(f"  - {step}" for step in self._steps.values()), ""])
+
+    def _wording(self, message: str) -> str:
+        """Names the step in place of a line."""
+        names = dict(enumerate(self._steps, len(self._head) + 2))
+
+        def place(found: re.Match[str]) -> str:
+            name = names.get(int(found[1] or 0))
+            return found[2] or (f"step {name!r}: " if name else "")
+
+        return as_keywords(re.sub(rf"^{_NAME}(?::(\d+))?: (step ')?", place, message))
+
+    def _conduct(self, options: dict[str, Any]) -> Report:
+        if not self._steps:
+            raise ArgumentError("the campaign has no steps: add() one")
+        return _run(_NAME, {"allow_code": True, **options}, self._kinds.values(), self.workflow, self._wording)
+
+    def plan(self, output: FilePath | None = None, **options: Option) -> Report:
+        """A dry run: what is left to do in that folder, and its memory and time."""
+        return self._conduct({**options, "output": output, "dry_run": True})
+
+    def run(self, output: FilePath, **options: Option) -> Results:
+        """Do all that the folder lacks, and return all results. The options are those of `lattask.run`.
+
+        Where configurations fail, or `time_limit` leaves some, it raises `Unfinished`; `read_results` gives the rest.
+        """
+        if options.get("dry_run"):
+            raise TypeError("a dry run gives no results: call plan()")
+        report = self._conduct({**options, "output": output})
+        results, _ = datasets_in(output)  # the run has warned of omissions
+        results.report = report
+        return results
+
+    def __repr__(self) -> str:
+        return f"<lattask.Campaign: {', '.join(self._steps) or 'no steps'}>"
