@@ -57,6 +57,25 @@ void lattask_host_close(lattask_host_call *call)
     free(call);
 }
 
+#define ROUNDING 1e-13
+
+static lattask_status measure_distance(lattask_field *gauge, lattask_result *result)
+{
+    return lattask_su3_distance(gauge, ROUNDING, result);
+}
+
+/* Quarks store less of links that the reader has made SU(3), which changes last bits. The links themselves
+ * say which way they are, so that a field gives its file's bits, also after a trip through an array. */
+static bool judge_links(struct job *job)
+{
+    double distance[2];
+    if (!app_job_measure(job, measure_distance, job->host->gauge, distance, 2))
+        return false;
+    if (!(distance[0] <= ROUNDING))
+        app_job_keep_links_as_stored(job);
+    return true;
+}
+
 /* No rank waits for another here, so it serves within any team's step too. */
 static json_t *run_on_field(struct job *job)
 {
@@ -64,11 +83,11 @@ static json_t *run_on_field(struct job *job)
                               "a file: a field stays on its own runtime and tiles") ||
         !app_job_check_unused(job, &app_reading_options, "a file"))
         return NULL;
-    app_job_keep_links_as_stored(job);
     job->runtime = job->host->runtime;
     job->lattice = lattask_field_lattice(job->host->gauge);
     job->made_folders = json_array();
-    json_t *const report = app_command_check(job->command, job) ? app_run_step_on_field(job) : NULL;
+    json_t *const report =
+        judge_links(job) && app_command_check(job->command, job) ? app_run_step_on_field(job) : NULL;
     if (job->failure.status != STATUS_DONE)
         app_job_remove_empty_folders(job);
     if (report)

@@ -94,7 +94,8 @@ def test_a_function_gets_its_options_and_gives_arrays(campaign, ensemble, tmp_pa
     assert (mine["pion"][1] == lattask.pion(u, action="naive", mass=0.5, deflate=4)["correlators"][0]["values"]).all()
     assert mine["number"].tolist() == [0, 1, 2]
     assert len(mine.warnings["rough"]) == 3
-    assert lattask.report(tmp_path)["steps"][1]["lattices"][0]["means"]["number"]["mean"] == 1
+    with pytest.warns(lattask.LattaskWarning, match="mine: rough"):
+        assert lattask.report(tmp_path)["steps"][1]["lattices"][0]["means"]["number"]["mean"] == 1
     assert len(campaign.run(tmp_path).report["skipped"]) == 3
 
 
@@ -133,7 +134,7 @@ def writes_to_its_field(u):
         (lambda u: {"a": []}, "empty"),
         (lambda u: numpy.ones(2**20 + 1), "at most 1048576"),
         (lambda u: lattask.info("file"), "commands take fields"),
-        (writes_to_its_field, "read"),
+        (writes_to_its_field, "only lent"),
     ],
 )
 @pytest.mark.filterwarnings("ignore::lattask.LattaskWarning")

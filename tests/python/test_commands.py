@@ -56,6 +56,14 @@ def test_a_path_is_treated_as_by_the_command(u, path, tmp_path):
     assert lattask.info(u)["Q"] == lattask.info(path)["Q"]
 
 
+@pytest.mark.parametrize("reunitarize", [True, False])
+def test_links_from_an_array_give_their_files_bits(u, tmp_path, reunitarize):
+    lattask.write_gauge(tmp_path / "single.milc", u, format="milc")
+    links = lattask.gauge(numpy.asarray(lattask.read_gauge(tmp_path / "single.milc", reunitarize=reunitarize)))
+    expected = lattask.pion(tmp_path / "single.milc", no_reunitarize=not reunitarize, action="naive", mass=0.5)
+    assert as_json(lattask.pion(links, action="naive", mass=0.5)) == as_json(expected)
+
+
 def test_lists_of_numbers_are_arrays(u):
     correlator = lattask.pion(u, action="naive", mass=0.5)["correlators"][0]
     assert correlator["values"].dtype == float and correlator["values"].shape == (8,)
