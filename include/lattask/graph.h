@@ -26,11 +26,18 @@ typedef struct lattask_node {
     const int *after;  /* the numbers of the nodes that it follows */
     double bytes;      /* the most that its fields take while it runs (cost.h) */
     double kept_bytes; /* of those, what it keeps */
+    /* Unless the graph runs one node at a time, the first urgent node that waits starts before all others
+     * once it is ready. A series of them, such as a Markov chain, thus keeps one thread to itself. */
+    bool urgent;
+    char reserved[7];
 } lattask_node;
 
 #define LATTASK_NODE                                                                                         \
     {                                                                                                        \
-        sizeof(lattask_node), NULL, NULL, NULL, 0, NULL, 0, 0                                                \
+        sizeof(lattask_node), NULL, NULL, NULL, 0, NULL, 0, 0, false,                                        \
+        {                                                                                                    \
+            0                                                                                                \
+        }                                                                                                    \
     }
 
 lattask_status lattask_graph_create(lattask_runtime *runtime, lattask_graph **graph);

@@ -1,8 +1,9 @@
 /* Runs a graph's nodes on a few threads, within a budget.
  *
- * Of the nodes that are ready, only the first may start, so no more is in memory than those threads have in
- * hand. It may overtake earlier ones only while all that the overtakers keep leaves room to run the graph in
- * order. The earliest node therefore always fits once the running ones have ended. */
+ * Of the nodes that are ready, only the next urgent one or the first may start, so no more is in memory than
+ * those threads have in hand. A node may overtake earlier ones only while all that the overtakers keep leaves
+ * room to run the graph in order. The earliest node therefore always fits once the running ones have ended.
+ */
 #include <lattask/graph.h>
 
 #include "runtime/base/error.h"
@@ -34,8 +35,10 @@ struct lattask_graph {
     _Atomic int lanes;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    int first_waiting, last_started;
+    int first_waiting;
+    int first_urgent;             /* that waits; `count` for none */
     int64_t taken, budget, least; /* whole bytes, whose sums are exact */
+    int64_t overtaken;            /* what the nodes after the first that waits keep */
     int first_failed;
     char *message; /* of that node */
 };
@@ -154,30 +157,52 @@ static int64_t kept_by(const struct node *node)
 static bool fits(const lattask_graph *graph, int number)
 {
     const lattask_node *node = &graph->nodes[number].given;
-    int64_t overtaking = (int64_t)node->kept_bytes;
-    for (int n = graph->first_waiting; n <= graph->last_started; n++)
-        overtaking += kept_by(&graph->nodes[n]);
     return graph->taken + (int64_t)node->bytes <= graph->budget &&
-           (number == graph->first_waiting || overtaking + graph->least <= graph->budget);
+           (number == graph->first_waiting ||
+            graph->overtaken + (int64_t)node->kept_bytes + graph->least <= graph->budget);
 }
 
-/* Starts the next node, or returns -1 where none may start now. */
+static bool may_start(const lattask_graph *graph, int number, lattask_status *inherited)
+{
+    return number < graph->count && is_ready(graph, &graph->nodes[number], inherited) &&
+           (*inherited != LATTASK_OK || fits(graph, number));
+}
+
+/* -1 where none may start now. */
+static int choose_next(const lattask_graph *graph, lattask_status *inherited)
+{
+    if (may_start(graph, graph->first_urgent, inherited))
+        return graph->first_urgent;
+    int number = graph->first_waiting;
+    while (number < graph->count && !is_ready(graph, &graph->nodes[number], inherited))
+        number++;
+    return may_start(graph, number, inherited) ? number : -1;
+}
+
+static void pass_started_nodes(lattask_graph *graph)
+{
+    const struct node *nodes = graph->nodes;
+    while (graph->first_waiting < graph->count && nodes[graph->first_waiting].stage != WAITING)
+        graph->overtaken -= kept_by(&nodes[graph->first_waiting++]);
+    while (graph->first_urgent < graph->count &&
+           (nodes[graph->first_urgent].stage != WAITING || !nodes[graph->first_urgent].given.urgent))
+        graph->first_urgent++;
+}
+
+/* Starts the next node, or returns -1. */
 static int start_next(lattask_graph *graph)
 {
     lattask_status inherited = LATTASK_OK;
-    int number = graph->first_waiting;
-    while (number < graph->count && !is_ready(graph, &graph->nodes[number], &inherited))
-        number++;
-    if (number == graph->count || (inherited == LATTASK_OK && !fits(graph, number)))
+    const int number = choose_next(graph, &inherited);
+    if (number < 0)
         return -1;
     struct node *node = &graph->nodes[number];
     node->stage = RUNNING;
     node->status = inherited;
     node->runs = inherited == LATTASK_OK;
     graph->taken += node->runs ? (int64_t)node->given.bytes : 0;
-    graph->last_started = number > graph->last_started ? number : graph->last_started;
-    while (graph->first_waiting < graph->count && graph->nodes[graph->first_waiting].stage != WAITING)
-        graph->first_waiting++;
+    graph->overtaken += kept_by(node);
+    pass_started_nodes(graph);
     return number;
 }
 
@@ -193,6 +218,7 @@ static void let_go(lattask_graph *graph, struct node *node)
         (void)pthread_mutex_lock(&graph->lock);
     }
     graph->taken -= kept_by(node);
+    graph->overtaken -= node - graph->nodes > graph->first_waiting ? kept_by(node) : 0;
     node->stage = RELEASED;
 }
 
@@ -257,7 +283,7 @@ static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
     graph->least = (int64_t)least;
     graph->lanes = 0;
     graph->first_waiting = 0;
-    graph->last_started = -1;
+    graph->overtaken = 0;
     graph->first_failed = graph->count;
     for (struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
         *node = (struct node){node->given, node->last_follower, .holders = 1};
@@ -290,6 +316,8 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
     int width = chosen.width > 0 ? chosen.width : (streams > FEWEST_THREADS ? streams : FEWEST_THREADS);
     if (graph->runtime->info.ranks > 1 || LT_SIMULATED)
         width = 1; /* ranks must submit in one order, and SimGrid knows only its own threads */
+    graph->first_urgent = width > 1 ? 0 : graph->count;
+    pass_started_nodes(graph);
     lt_tasks_flush(&graph->runtime->tasks);
 
     /* The caller is one of the threads, so the graph can do without the others. */

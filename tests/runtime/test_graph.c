@@ -91,6 +91,7 @@ static struct probe *add_random_nodes(lattask_graph *graph, struct ledger *ledge
         probe->node.context = probe;
         probe->node.bytes = 1 + below(&state, 100);
         probe->node.kept_bytes = below(&state, (int)probe->node.bytes);
+        probe->node.urgent = below(&state, 5) == 0;
         probe->node.after = probe->after;
         probe->node.after_count = n > 0 ? below(&state, MOST_AFTER + 1) : 0;
         for (int i = 0; i < probe->node.after_count; i++)
@@ -142,6 +143,35 @@ static void nodes_run_side_by_side(void)
     lattask_graph *graph = make_graph();
     for (int i = 0; i < 3; i++)
         add(graph, meet, &arrived);
+    REQUIRE_OK(lattask_graph_run(graph, NULL));
+}
+
+static lattask_status arrive(void *arrived)
+{
+    ++*(atomic_int *)arrived;
+    return LATTASK_OK;
+}
+
+static lattask_status await_one(void *context)
+{
+    const atomic_int *arrived = context;
+    for (int wait = 0; *arrived == 0 && wait < 10000; wait++)
+        usleep(1000);
+    return *arrived > 0 ? LATTASK_OK : LATTASK_ERROR_NUMERIC;
+}
+
+/* The urgent node comes last, and the others hold every thread that they get until it has come. */
+static void an_urgent_node_goes_first(void)
+{
+    atomic_int arrived = 0;
+    lattask_graph *graph = make_graph();
+    for (int i = 0; i < 5; i++)
+        add(graph, await_one, &arrived);
+    lattask_node node = LATTASK_NODE;
+    node.run = arrive;
+    node.context = &arrived;
+    node.urgent = true;
+    REQUIRE_OK(lattask_graph_add(graph, &node, NULL));
     REQUIRE_OK(lattask_graph_run(graph, NULL));
 }
 
@@ -258,5 +288,5 @@ static void an_interrupt_ends_all_work(void)
 }
 
 TEST_SUITE(TEST(random_graphs_keep_order_and_budget), TEST(nodes_run_side_by_side),
-           TEST(refusals_and_failures_name_their_cause), TEST(sharing_fields_and_links_changes_no_bit),
-           TEST(an_interrupt_ends_all_work))
+           TEST(an_urgent_node_goes_first), TEST(refusals_and_failures_name_their_cause),
+           TEST(sharing_fields_and_links_changes_no_bit), TEST(an_interrupt_ends_all_work))

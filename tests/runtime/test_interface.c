@@ -31,7 +31,7 @@ static void structs_keep_their_layout(void)
         LAYOUT(MADE_BY_LIBRARY, lattask_gauge_file_info, logical_name, 72, 80),
         LAYOUT(SIZED, lattask_gauge_read_options, reserved, 10, 16),
         LAYOUT(SIZED, lattask_gauge_write_options, logical_name, 16, 24),
-        LAYOUT(SIZED, lattask_node, kept_bytes, 56, 64),
+        LAYOUT(SIZED, lattask_node, reserved, 65, 72),
         LAYOUT(SIZED, lattask_graph_options, bytes, 16, 24),
         LAYOUT(SIZED, lattask_hadron_options, gauge, 48, 56),
         LAYOUT(SIZED, lattask_layout, reserved, 68, 72),
