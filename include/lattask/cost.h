@@ -4,6 +4,7 @@
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
+#include <lattask/chain.h>
 #include <lattask/gauge_fixing.h>
 #include <lattask/hadrons.h>
 #include <lattask/multigrid.h>
@@ -26,6 +27,10 @@ lattask_status lattask_field_cost(lattask_space space, lattask_precision precisi
  * their halos, and the rest are the results of one. */
 lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precision precision,
                                   double measurements, lattask_cost *cost);
+
+/* A gauge field, and so many updates of lattask_chain_run() without `keep`, which would take a copy. */
+lattask_status lattask_chain_cost(const lattask_lattice *lattice, const lattask_chain_options *options,
+                                  double updates, lattask_cost *cost);
 
 /* A smoother keeps its scratch fields. */
 lattask_status lattask_smear_cost(const lattask_lattice *lattice, lattask_precision precision,

@@ -3,6 +3,7 @@
 #include <lattask/chain.h>
 
 #include "operators/fields/gauge_field.h"
+#include "operators/gauge/chain.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
 
@@ -10,7 +11,7 @@
 
 #include <limits.h>
 
-enum { UPDATES_AHEAD = 64, OVERRELAXATIONS = 4 };
+enum { OVERRELAXATIONS = 4 };
 
 lattask_status lattask_chain_update(lattask_field *gauge, double beta, uint64_t seed, uint32_t number)
 {
@@ -24,7 +25,7 @@ struct chain {
     lattask_field *gauge;
     lattask_chain_options options;
 
-    lattask_result *results[UPDATES_AHEAD];
+    lattask_result *results[LT_UPDATES_AHEAD];
     int collected;    /* the updates after which the plaquette is known */
     double plaquette; /* then */
 
@@ -42,7 +43,7 @@ static void collect_until(struct chain *chain, int updates)
     const lattask_chain_options *options = &chain->options;
     double planes[2];
     while (chain->collected < updates && lt_ok() &&
-           lt_try(lattask_result_wait(chain->results[++chain->collected % UPDATES_AHEAD], planes, 2))) {
+           lt_try(lattask_result_wait(chain->results[++chain->collected % LT_UPDATES_AHEAD], planes, 2))) {
         chain->plaquette = (planes[0] + planes[1]) / 2;
         if (options->progress != NULL)
             lt_try(options->progress(options->context, chain->collected, chain->plaquette));
@@ -51,7 +52,7 @@ static void collect_until(struct chain *chain, int updates)
 
 static void measure(struct chain *chain, int updates)
 {
-    lattask_result **result = &chain->results[updates % UPDATES_AHEAD];
+    lattask_result **result = &chain->results[updates % LT_UPDATES_AHEAD];
     if (lt_ok() && (*result != NULL || lt_try(lattask_result_create(chain->gauge->lattice, result))))
         lt_try(lattask_plaquette(chain->gauge, *result));
 }
@@ -88,11 +89,11 @@ static void run(struct chain *chain)
             take_copy(chain);
             continue;
         }
-        collect_until(chain, updates + 1 - UPDATES_AHEAD);
+        collect_until(chain, updates + 1 - LT_UPDATES_AHEAD);
         if (lt_ok())
             lt_try(lattask_chain_update(chain->gauge, options->beta, options->seed, (uint32_t)updates));
         measure(chain, ++updates);
-        if (updates - updates_before(chain, chain->kept) == UPDATES_AHEAD)
+        if (updates - updates_before(chain, chain->kept) == LT_UPDATES_AHEAD)
             keep_copy(chain);
     }
     keep_copy(chain);
@@ -119,7 +120,7 @@ lattask_status lattask_chain_run(lattask_field *gauge, const lattask_chain_optio
     if (chain.options.keep == NULL ||
         lt_try(lattask_gauge_create(gauge->lattice, gauge->shape.precision, &chain.copy)))
         run(&chain);
-    for (int i = 0; i < UPDATES_AHEAD; i++)
+    for (int i = 0; i < LT_UPDATES_AHEAD; i++)
         lattask_result_free(chain.results[i]);
     lattask_field_free(chain.copy);
     return lt_finish();

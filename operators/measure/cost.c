@@ -6,6 +6,7 @@
 #include "operators/dirac/wilson/fields.h"
 #include "operators/eigen/eigensolve.h"
 #include "operators/eigen/lanczos.h"
+#include "operators/gauge/chain.h"
 #include "operators/measure/pion.h"
 #include "operators/measure/staggered_hadrons.h"
 #include "operators/measure/variants.h"
@@ -111,6 +112,23 @@ lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precis
     lattask_result_free(plaquette);
     lattask_result_free(topology);
     return end(&dry, in_turn(field, take(&dry, measurements)), cost);
+}
+
+lattask_status lattask_chain_cost(const lattask_lattice *lattice, const lattask_chain_options *options,
+                                  double updates, lattask_cost *cost)
+{
+    struct dry dry = begin(lattice, LATTASK_DOUBLE, updates, cost);
+    const lattask_cost field = take(&dry, 0);
+    lattask_chain_options chosen = LATTASK_CHAIN_OPTIONS;
+    lattask_result *plaquette = NULL;
+    (void)(lt_ok() && lt_take_options(&chosen, options) &&
+           DRY_CALL(lattask_chain_update(dry.gauge, chosen.beta, chosen.seed, 0)) &&
+           DRY_CALL(lattask_result_create(dry.lattice, &plaquette)) &&
+           DRY_CALL(lattask_plaquette(dry.gauge, plaquette)));
+    lattask_result_free(plaquette);
+    lattask_cost found = in_turn(field, take(&dry, updates));
+    found.bytes += (LT_UPDATES_AHEAD - 1) * (found.bytes - found.kept_bytes); /* their plaquettes */
+    return end(&dry, found, cost);
 }
 
 static struct dry begin_smoothing(const lattask_lattice *lattice, lattask_precision precision, double steps,
