@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void app_failure_set(struct failure *failure, enum exit_status status, const char *format, ...)
 {
@@ -15,4 +16,10 @@ void app_failure_set(struct failure *failure, enum exit_status status, const cha
     va_start(arguments, format);
     vsnprintf(failure->message, sizeof failure->message, format, arguments);
     va_end(arguments);
+}
+
+void app_failure_advise(struct failure *failure, const char *advice)
+{
+    const size_t used = strlen(failure->message);
+    snprintf(failure->message + used, sizeof failure->message - used, "; %s", advice);
 }

@@ -19,6 +19,9 @@ struct failure {
 __attribute__((format(printf, 3, 4))) void app_failure_set(struct failure *failure, enum exit_status status,
                                                            const char *format, ...);
 
+/* Says after a failure's cause what the user can do. */
+void app_failure_advise(struct failure *failure, const char *advice);
+
 /* Both are false, so that a check can end with `return FAIL(...)`. */
 #define FAIL(failure, ...) (app_failure_set(failure, STATUS_FAILED, __VA_ARGS__), false)
 #define MISUSE(failure, ...) (app_failure_set(failure, STATUS_USAGE, __VA_ARGS__), false)

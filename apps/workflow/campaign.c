@@ -3,6 +3,7 @@
 #include "claims.h"
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
+#include "makers.h"
 #include "nodes.h"
 #include "sizing.h"
 #include "step.h"
@@ -56,14 +57,30 @@ void app_campaign_stop(struct campaign *campaign, const char *reason)
     lattask_interrupt(campaign->job->runtime);
 }
 
+static bool is_of_listed_chain(const struct configuration *configuration)
+{
+    const struct workflow *const workflow = &configuration->campaign->workflow;
+    const size_t number = (size_t)(configuration - configuration->campaign->configurations);
+    bool found = false;
+    for (size_t i = 0; i < workflow->chain_count; i++)
+        found |= number >= workflow->chains[i].first &&
+                 number < workflow->chains[i].first + workflow->chains[i].count;
+    return found;
+}
+
 /* `reader` is the job of any step that reads. */
 static void read_header(struct configuration *configuration, struct job *reader)
 {
     struct campaign *const campaign = configuration->campaign;
+    if (configuration->maker) {
+        memcpy(configuration->dims, configuration->maker->generator.dims, sizeof configuration->dims);
+        return;
+    }
     lattask_gauge_file *file = NULL;
     app_progress_say(campaign->job->progress, "opening %s", configuration->path);
     reader->failure.status = STATUS_DONE;
-    app_job_open(reader, configuration->path, &file);
+    if (!app_job_open(reader, configuration->path, &file) && is_of_listed_chain(configuration))
+        app_failure_advise(&reader->failure, "remove it, and the run makes it again");
     if (app_team_share(campaign, &reader->failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
@@ -80,10 +97,9 @@ static int64_t read_headers(struct campaign *campaign)
     int64_t largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
-        const struct subject subject = app_workflow_subject(workflow, i);
-        *configuration = (struct configuration){campaign, subject.path, .name = subject.name};
         app_configuration_describe(configuration, &(struct failure){0});
-        app_fingerprint_recall(configuration->input, json_object_get(workflow->fingerprints, subject.path));
+        app_fingerprint_recall(configuration->input,
+                               json_object_get(workflow->fingerprints, configuration->path));
         if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
             read_header(configuration, &reader->job);
         const int *const dims = configuration->dims;
@@ -99,6 +115,12 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     struct job *const job = campaign->job;
     campaign->count = json_array_size(campaign->workflow.configurations);
     campaign->configurations = app_new(campaign->count, sizeof *campaign->configurations);
+    for (size_t i = 0; i < campaign->count; i++) {
+        const struct subject subject = app_workflow_subject(&campaign->workflow, i);
+        campaign->configurations[i] = (struct configuration){campaign, subject.path, .name = subject.name};
+    }
+    if (!app_makers_open(campaign))
+        return false;
     lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
     options.volume = read_headers(campaign);
     options.configurations = campaign->count;
@@ -109,7 +131,7 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
         !app_job_start_runtime(job, &placement))
         return false;
-    if (lattask_runtime_describe(job->runtime)->gpus == 0)
+    if (lattask_runtime_describe(job->runtime)->gpus == 0 && (!job->host || job->host->owns_process))
         mallopt(M_MMAP_THRESHOLD, 1 << 17); /* freed fields would otherwise stay in the heap of each thread */
 
     int tiles[2];
@@ -117,7 +139,7 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     *graph = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
     return app_job_try(job, lattask_campaign_tiles(job->runtime, &options, tiles)) &&
            app_job_try(job, lattask_campaign_budget(job->runtime, &options, 0, graph)) &&
-           app_size_campaign(campaign, tiles) &&
+           app_makers_equip(campaign) && app_size_campaign(campaign, tiles) &&
            app_job_try(job,
                        lattask_campaign_budget(job->runtime, &options, app_least_bytes(campaign), graph));
 }
@@ -134,11 +156,8 @@ static bool run_graph(struct campaign *campaign)
 {
     struct job *const job = campaign->job;
     lattask_graph *graph = NULL;
-    bool fine = app_job_try(job, lattask_graph_create(job->runtime, &graph));
-    for (struct configuration *each = campaign->configurations;
-         each < campaign->configurations + campaign->count; each++)
-        fine = fine && (!each->sizing || (each->claim.tried && !each->claim.elsewhere) ||
-                        app_add_nodes(each, each->sizing->costs, graph));
+    bool fine =
+        app_job_try(job, lattask_graph_create(job->runtime, &graph)) && app_add_all_nodes(campaign, graph);
     if (fine) {
         const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
         fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || app_job_try(job, status);
@@ -172,6 +191,7 @@ void app_campaign_free(struct campaign *campaign)
         json_decref(campaign->configurations[i].input);
     }
     free(campaign->configurations);
+    app_makers_free(campaign);
     app_sizings_free(campaign);
     app_locks_close(&campaign->locks);
     app_workflow_free(&campaign->workflow);

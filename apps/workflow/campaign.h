@@ -19,6 +19,8 @@ struct configuration {
     struct campaign *campaign;
     const char *path, *name;
     int dims[4];
+    struct maker *maker;         /* of its file; NULL where that was there when the run began */
+    bool is_awaited;             /* its maker has yet to provide it */
     const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next three */
     lattask_lattice *lattice;
     struct piece *pieces;     /* by item */
@@ -26,7 +28,7 @@ struct configuration {
 
     struct claim {
         bool tried;
-        bool elsewhere;    /* another job had it, when this one last asked */
+        bool elsewhere;    /* another job had it or its chain, when this one last asked */
         bool assessed;     /* so that `to_do` and `inherited` hold */
         int due;           /* the number of steps that were to do */
         uint32_t checksum; /* of its file */
@@ -59,6 +61,7 @@ struct campaign {
     struct locks locks;
     size_t count;
     struct configuration *configurations;
+    struct maker *makers; /* by chain */
     struct sizing *sizings;
     lattask_graph_options graph_options;
 

@@ -1,6 +1,8 @@
 #include "claims.h"
 
 #include "assessment.h"
+#include "folder.h"
+#include "maker.h"
 #include "nodes.h"
 #include "team.h"
 
@@ -9,12 +11,14 @@ static lattask_status run_claim(void *context)
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
     struct claim *const claim = &configuration->claim;
-    if (!app_team_goes_on(campaign))
+    if (configuration->is_awaited || !app_team_goes_on(campaign))
         return NODE_FAILED;
     if (app_team_keeps_books(campaign)) {
         *claim = (struct claim){true, .elsewhere = !app_lock(&campaign->locks, configuration->name)};
         if (!claim->elsewhere)
             app_assess(configuration);
+        if (claim->assessed && configuration->maker)
+            app_folder_add_input(configuration);
     }
     app_team_follow(campaign, claim, sizeof *claim);
     app_team_follow(campaign, configuration->to_do, (size_t)campaign->workflow.step_count * sizeof(bool));
@@ -36,7 +40,8 @@ static void release_claim(void *context)
 }
 
 /* Every item follows the claim, so that the lock is held until all have ended. */
-bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, lattask_graph *graph)
+bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, const int *provider,
+                   lattask_graph *graph)
 {
     struct job *const job = configuration->campaign->job;
     const struct plan *const plan = &configuration->campaign->plan;
@@ -44,6 +49,8 @@ bool app_add_nodes(struct configuration *configuration, const lattask_cost *cost
     node.run = run_claim;
     node.release = release_claim;
     node.context = configuration;
+    node.after_count = provider != NULL;
+    node.after = provider;
     int claim = 0;
     bool fine = app_job_try(job, lattask_graph_add(graph, &node, &claim));
     for (int i = 0; fine && i < plan->item_count; i++) {
@@ -59,6 +66,84 @@ bool app_add_nodes(struct configuration *configuration, const lattask_cost *cost
         node.bytes = costs[i].bytes;
         node.kept_bytes = costs[i].kept_bytes;
         fine = app_job_try(job, lattask_graph_add(graph, &node, NULL));
+    }
+    return fine;
+}
+
+static lattask_status hold_chain(void *maker)
+{
+    (void)maker;
+    return LATTASK_OK;
+}
+
+static void release_chain(void *maker)
+{
+    app_maker_rest(maker);
+}
+
+/* It never fails, since files that follow may be there all the same. */
+static lattask_status provide(void *context)
+{
+    struct configuration *const configuration = context;
+    if (app_team_goes_on(configuration->campaign))
+        app_maker_provide(configuration);
+    return LATTASK_OK;
+}
+
+/* A chain's nodes so far. */
+struct series {
+    const struct maker *maker;
+    int holder; /* of its memory and its locks, which all the others follow */
+    int last;
+};
+
+static bool add_provider(struct configuration *configuration, struct series *series, lattask_graph *graph)
+{
+    struct job *const job = configuration->campaign->job;
+    lattask_node node = LATTASK_NODE;
+    node.urgent = true;
+    if (series->maker != configuration->maker) {
+        lattask_node holder = node;
+        holder.run = hold_chain;
+        holder.release = release_chain;
+        holder.context = configuration->maker;
+        holder.bytes = holder.kept_bytes = configuration->maker->cost.bytes;
+        if (!app_job_try(job, lattask_graph_add(graph, &holder, &series->holder)))
+            return false;
+        *series = (struct series){configuration->maker, series->holder, series->holder};
+    }
+    node.run = provide;
+    node.context = configuration;
+    node.after_count = 2;
+    node.after = (const int[]){series->holder, series->last};
+    return app_job_try(job, lattask_graph_add(graph, &node, &series->last));
+}
+
+static bool is_left(const struct configuration *configuration)
+{
+    return configuration->sizing && (!configuration->claim.tried || configuration->claim.elsewhere);
+}
+
+/* A file that is awaited is provided if it or a later one of its chain is left, since those need it. */
+static bool leads_to_work(const struct configuration *configuration)
+{
+    const struct maker *const maker = configuration->maker;
+    const struct configuration *const end = maker->first + maker->generator.options.count;
+    while (configuration < end && !(configuration->is_awaited && is_left(configuration)))
+        configuration++;
+    return configuration < end;
+}
+
+bool app_add_all_nodes(struct campaign *campaign, lattask_graph *graph)
+{
+    struct series series = {0};
+    bool fine = true;
+    for (struct configuration *each = campaign->configurations;
+         fine && each < campaign->configurations + campaign->count; each++) {
+        const bool is_provided = each->is_awaited && !each->claim.tried && leads_to_work(each);
+        fine = (!is_provided || add_provider(each, &series, graph)) &&
+               (!is_left(each) ||
+                app_add_nodes(each, each->sizing->costs, is_provided ? &series.last : NULL, graph));
     }
     return fine;
 }

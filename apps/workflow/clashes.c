@@ -1,5 +1,6 @@
 #include "clashes.h"
 
+#include "chains.h"
 #include "cli/memory.h"
 #include "configurations.h"
 #include "step.h"
@@ -43,11 +44,10 @@ static bool identify(const char *path, char identity[IDENTITY_SIZE])
                                                 (uintmax_t)status.st_ino) > 0;
 }
 
-static bool is_input(const struct census *census, const char *path, const char *real)
+static bool matches_pattern(const struct census *census, const char *path, const char *real)
 {
-    char identity[IDENTITY_SIZE];
     char *const plain = app_plain_path(path);
-    bool found = identify(path, identity) && json_object_get(census->inputs, identity);
+    bool found = false;
     const json_t *const patterns = census->workflow->patterns;
     for (size_t i = 0; !found && i < json_array_size(patterns); i++) {
         const char *const pattern = json_string_value(json_array_get(patterns, i));
@@ -56,6 +56,13 @@ static bool is_input(const struct census *census, const char *path, const char *
     }
     free(plain);
     return found;
+}
+
+static bool is_input(const struct census *census, const char *path, const char *real)
+{
+    char identity[IDENTITY_SIZE];
+    return (identify(path, identity) && json_object_get(census->inputs, identity)) ||
+           matches_pattern(census, path, real);
 }
 
 /* Frees the cause. */
@@ -291,6 +298,37 @@ static void add_input(const struct census *census, const char *path)
         json_object_set_new(census->inputs, identity, json_true());
 }
 
+static bool claim_for_chain(const struct census *census, struct writer writer, const char *path)
+{
+    char *const real = app_real_path(path, census->known);
+    const bool fine =
+        matches_pattern(census, path, real)
+            ? refuse(census, writer, app_format("a pattern among the configurations would find %s too", path))
+            : claim(census, writer, path, real, OUTPUT_FILE);
+    free(real);
+    return fine;
+}
+
+static bool claim_chain(const struct census *census, const struct listed_chain *listed,
+                        const struct job *whole)
+{
+    const struct step *const step = &listed->step;
+    const struct writer writer = {json_sprintf("the chain on line %d", step->line), step->command->name,
+                                  step->line};
+    struct generator generator = app_listed_chain_open(census->workflow, listed, whole);
+    char *const record = app_path_within(generator.chain.directory, CHAIN_RECORD);
+    bool fine = claim_for_chain(census, writer, record);
+    for (size_t i = 0; fine && i < listed->count; i++)
+        fine =
+            claim_for_chain(census, writer, app_workflow_subject(census->workflow, listed->first + i).path);
+    if (generator.start)
+        add_input(census, generator.start);
+    free(record);
+    app_listed_chain_close(&generator);
+    json_decref(writer.who);
+    return fine;
+}
+
 bool app_check_clashes(const struct workflow *workflow, struct document *document, const struct job *whole)
 {
     struct census census = {workflow, .document = document};
@@ -306,6 +344,8 @@ bool app_check_clashes(const struct workflow *workflow, struct document *documen
     bool fine = (!own->folder || claim_results(&census, own->folder)) &&
                 claim_for_option(&census, "--graph", own->graph) &&
                 claim_for_option(&census, "--trace", own->trace);
+    for (size_t i = 0; fine && i < workflow->chain_count; i++)
+        fine = claim_chain(&census, &workflow->chains[i], whole);
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = claim_step(&census, &workflow->steps[i], whole);
     for (int i = 0; fine && i < workflow->step_count; i++)

@@ -1,5 +1,6 @@
 #include "configurations.h"
 
+#include "chains.h"
 #include "cli/memory.h"
 #include "names.h"
 #include "store.h"
@@ -48,6 +49,7 @@ char *app_plain_path(const char *path)
 struct search {
     struct workflow *workflow;
     struct document *document;
+    const struct job *whole;
     json_t *folders; /* for app_real_path() */
     json_t *places;  /* the paths so far, by their real folders and their names */
 };
@@ -142,17 +144,32 @@ static bool add_matches(const struct search *search, int line, const char *given
     return fine;
 }
 
+static bool add_chain(const struct search *search, yaml_node_t *node)
+{
+    json_t *const files = app_listed_chain_read(search->workflow, search->document, node, search->whole);
+    bool fine = files != NULL;
+    for (size_t i = 0; fine && i < json_array_size(files); i++)
+        fine = add_file(search, app_line_of(node), json_string_value(json_array_get(files, i)));
+    json_decref(files);
+    return fine;
+}
+
+static bool add_item(const struct search *search, yaml_node_t *item)
+{
+    if (item->type == YAML_MAPPING_NODE)
+        return add_chain(search, item);
+    const char *const given = app_document_text(search->document, item, "a configuration's path or pattern");
+    return given && add_matches(search, app_line_of(item), given);
+}
+
 bool app_find_configurations(struct workflow *workflow, struct document *document,
-                             const struct member *member)
+                             const struct member *member, const struct job *whole)
 {
     const size_t count = app_item_count(member->value);
-    const struct search search = {workflow, document, json_object(), json_object()};
+    const struct search search = {workflow, document, whole, json_object(), json_object()};
     bool fine = count > 0 || REFUSE(document, member->line, "the list of configurations is empty");
-    for (size_t i = 0; fine && i < count; i++) {
-        const yaml_node_t *const item = app_document_item(document, member->value, i);
-        const char *const given = app_document_text(document, item, "a configuration's path or pattern");
-        fine = given && add_matches(&search, app_line_of(item), given);
-    }
+    for (size_t i = 0; fine && i < count; i++)
+        fine = add_item(&search, app_document_item(document, member->value, i));
     json_decref(search.places);
     json_decref(search.folders);
     return fine && app_name_configurations(workflow, document, member->line);

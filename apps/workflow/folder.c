@@ -107,6 +107,37 @@ static void read_touched_inputs(struct campaign *campaign)
     }
 }
 
+/* The index is written anew at the end, which reports any failure. Threads share the folder's lock. */
+void app_folder_add_input(const struct configuration *configuration)
+{
+    struct campaign *const campaign = configuration->campaign;
+    char *const path = app_path_within(campaign->folder, INDEX_FILE);
+    json_t *index = NULL;
+    pthread_mutex_lock(&campaign->lock);
+    app_lock(&campaign->locks, NULL);
+    app_store_read_index(campaign->folder, &index, &(struct failure){0});
+    json_t *const inputs = json_object_get(index, "configurations");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *const input = json_array_get(inputs, i);
+        if (json_equal(json_object_get(input, "name"), json_object_get(configuration->input, "name")) &&
+            !json_equal(input, configuration->input) && json_array_set(inputs, i, configuration->input) == 0)
+            (void)app_json_save(index, path);
+    }
+    app_unlock(&campaign->locks, NULL);
+    pthread_mutex_unlock(&campaign->lock);
+    json_decref(index);
+    free(path);
+}
+
+/* Other jobs may have made them, and have results of them. */
+static void describe_made_files(struct campaign *campaign)
+{
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++)
+        if (each->maker && !each->claim.assessed)
+            app_configuration_describe(each, &(struct failure){0});
+}
+
 static json_t *make_index(const struct campaign *campaign)
 {
     json_t *const configurations = json_array(), *const steps = json_array();
@@ -129,13 +160,14 @@ static json_t *make_index(const struct campaign *campaign)
 bool app_folder_summarize(struct campaign *campaign, bool with_exports)
 {
     struct job *const job = campaign->job;
+    app_lock(&campaign->locks, NULL);
+    describe_made_files(campaign);
     app_folder_recall(campaign);
     read_touched_inputs(campaign);
     json_t *const index = make_index(campaign);
     char *const path = app_path_within(campaign->folder, INDEX_FILE);
     app_progress_announce(job->progress, with_exports ? "writing " HDF5_FILE " and " ROWS_FILE
                                                       : "no configuration has ended yet");
-    app_lock(&campaign->locks, NULL);
     const bool done = app_job_try(job, app_json_save(index, path)) &&
                       (!with_exports || app_export(campaign->folder, index, job->progress, &job->failure));
     app_unlock(&campaign->locks, NULL);

@@ -2,6 +2,7 @@
 
 #include "assessment.h"
 #include "cli/ranks.h"
+#include "maker.h"
 #include "replacing.h"
 #include "store.h"
 
@@ -39,7 +40,8 @@ static void add_item(const struct campaign *campaign, int number, json_t *nodes,
         const bool needed = app_list_any(item->serves, each->to_do);
         count += needed;
         bytes = fmax(bytes, each->sizing->costs[number].bytes);
-        seconds += needed * each->sizing->costs[number].seconds / overlap_of(each);
+        seconds += needed * (1 - each->pieces[number].kept_share) * each->sizing->costs[number].seconds /
+                   overlap_of(each);
     }
     json_array_append_new(
         nodes,
@@ -47,6 +49,24 @@ static void add_item(const struct campaign *campaign, int number, json_t *nodes,
                   app_step_names(&campaign->workflow, item->steps.count > 0 ? item->steps : item->serves),
                   "from", from != NO_STEP ? steps[from].name : NULL, "configurations", count));
     json_array_append_new(costs, json_pack("{s:I, s:f}", "bytes", (json_int_t)bytes, "seconds", seconds));
+}
+
+static void add_chain(const struct maker *maker, json_t *nodes, json_t *costs)
+{
+    json_array_append_new(nodes, json_pack("{s:s, s:[], s:n, s:i, s:o}", "work", app_generate_command.name,
+                                           "steps", "from", "configurations", maker->lacking, "output",
+                                           app_json_text(maker->generator.chain.directory)));
+    json_array_append_new(costs, json_pack("{s:I, s:f}", "bytes", (json_int_t)maker->cost.bytes, "seconds",
+                                           maker->cost.seconds));
+}
+
+/* All is to do on a file that is yet to be made. */
+static void assess(struct configuration *configuration)
+{
+    if (!configuration->is_awaited)
+        app_assess(configuration);
+    for (int i = 0; configuration->is_awaited && i < configuration->campaign->workflow.step_count; i++)
+        configuration->to_do[i] = true;
 }
 
 void app_preview_estimate(struct campaign *campaign, json_t *report)
@@ -57,10 +77,12 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
         if (!each->sizing || campaign->stopping)
             continue;
         app_progress_say(campaign->job->progress, "checking %s", each->path);
-        app_assess(each);
+        assess(each);
         least = fmax(least, each->sizing->least_bytes);
     }
     json_t *const nodes = json_array(), *const costs = json_array();
+    for (size_t i = 0; i < campaign->workflow.chain_count; i++)
+        add_chain(&campaign->makers[i], nodes, costs);
     for (int i = 0; i < campaign->plan.item_count; i++)
         add_item(campaign, i, nodes, costs);
     for (size_t i = 0; i < json_array_size(costs); i++)
@@ -105,6 +127,8 @@ void app_print_preview(const json_t *report)
             printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(steps, k)));
         if (app_member_text(node, "from"))
             printf(" (from %s)", app_member_text(node, "from"));
+        if (app_member_text(node, "output"))
+            printf(" (into %s)", app_member_text(node, "output"));
         putchar('\n');
     }
     putchar('\n');
@@ -144,6 +168,16 @@ static void draw_item(FILE *file, const struct campaign *campaign, size_t config
                 item->after_count > 0 ? 1 + item->after[k] : 0, configuration, 1 + number);
 }
 
+/* Outside the configurations' frames. */
+static void draw_chain(FILE *file, const struct listed_chain *chain)
+{
+    for (size_t c = chain->first; c < chain->first + chain->count; c++) {
+        fprintf(file, "  g%zu [label=\"%s\"];\n  g%zu -> n%zu_0;\n", c, chain->step.command->name, c, c);
+        if (c > chain->first)
+            fprintf(file, "  g%zu -> g%zu;\n", c - 1, c);
+    }
+}
+
 static bool draw(FILE *file, void *context)
 {
     const struct campaign *const campaign = context;
@@ -157,6 +191,8 @@ static bool draw(FILE *file, void *context)
             draw_item(file, campaign, c, i);
         fputs("  }\n", file);
     }
+    for (size_t i = 0; i < campaign->workflow.chain_count; i++)
+        draw_chain(file, &campaign->workflow.chains[i]);
     fputs("}\n", file);
     return true;
 }

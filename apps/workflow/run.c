@@ -2,6 +2,7 @@
 #include "cli/memory.h"
 #include "cli/ranks.h"
 #include "folder.h"
+#include "makers.h"
 #include "outputs.h"
 #include "preview.h"
 #include "replacing.h"
@@ -143,6 +144,7 @@ static bool get_ready(struct campaign *campaign, bool dry)
     const struct origin origin = {job->operands[0], app_job_given(job, &options[ALLOW_CODE])};
     if (app_workflow_read(&campaign->workflow, origin, destinations, job) &&
         (!campaign->folder || app_folder_check(campaign)) &&
+        (app_rank() > 0 || app_chains_check(&campaign->workflow, job)) &&
         spares_configurations(campaign, destinations.trace) && spares_configurations(campaign, graph) &&
         graph)
         app_job_check_output(job, graph, is_graph);
@@ -245,7 +247,10 @@ const struct command app_run_command = {
         "      smear: {method: overimproved, steps: 20}\n"
         "    - name: light\n"
         "      from: cooled\n"
-        "      pion: {action: hisq, mass: [0.01, 0.05]}\n",
+        "      pion: {action: hisq, mass: [0.01, 0.05]}\n\n"
+        "The run makes a chain itself, and measures each field while the next is made, with\n\n"
+        "  configurations:\n"
+        "    generate: {lattice: 8x8x8x16, beta: 5.8, count: 20, seed: 1, output: ensemble}\n",
     .example = "workflow.yaml --output results --time-limit 3500",
     .operands = "WORKFLOW",
     .fewest_operands = 1,

@@ -3,6 +3,7 @@
 #include "claims.h"
 #include "cli/memory.h"
 #include "inputs.h"
+#include "makers.h"
 #include "step.h"
 #include "steps/work.h"
 #include "team.h"
@@ -68,8 +69,8 @@ static void measure(struct sizing *sizing, struct configuration *model, const in
     if (app_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
         estimate_plan(campaign, lattice, sizing->costs) &&
         app_job_try(job, lattask_graph_create(job->runtime, &graph)) &&
-        app_add_nodes(model, sizing->costs, graph))
-        sizing->least_bytes = lattask_graph_least_bytes(graph);
+        app_add_nodes(model, sizing->costs, NULL, graph))
+        sizing->least_bytes = lattask_graph_least_bytes(graph) + app_makers_bytes(campaign);
     if (sizing->least_bytes > campaign->graph_options.bytes)
         app_failure_set(&job->failure, STATUS_FAILED,
                         "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LATTICE_KEY "lattice"
-
 char *app_workflow_resolve(const struct workflow *workflow, const char *path)
 {
     const char *const home = getenv("HOME");
@@ -110,7 +108,7 @@ static bool read_root(struct workflow *workflow, struct document *document, bool
                       steps ? "configurations" : "steps");
     return app_load_code(workflow, document, code, may_load_code, job->host) &&
            app_read_steps(workflow, document, steps) && share_lattice(workflow, document) &&
-           check_steps(workflow, job) && app_find_configurations(workflow, document, configurations) &&
+           check_steps(workflow, job) && app_find_configurations(workflow, document, configurations, job) &&
            app_check_variations(workflow, document, job->progress) &&
            app_check_clashes(workflow, document, job);
 }
@@ -138,6 +136,9 @@ void app_workflow_free(struct workflow *workflow)
     for (int i = 0; i < workflow->step_count; i++)
         app_step_clear(&workflow->steps[i]);
     free(workflow->steps);
+    for (size_t i = 0; i < workflow->chain_count; i++)
+        app_step_clear(&workflow->chains[i].step);
+    free(workflow->chains);
     free(workflow->order.each);
     app_own_kinds_free(&workflow->kinds);
     json_decref(workflow->numbers);

@@ -11,10 +11,13 @@
 enum {
     MAX_WORKFLOW_STEPS = 10000,
     MAX_CONFIGURATIONS = 100000,
+    MAX_CHAINS = 100,
     MAX_RESULTS = 1000000,
     MAX_NAME = 200,
     MAX_FIELD_DEPTH = 64 /* of steps that each start from the one before; a recipe holds all those */
 };
+
+#define LATTICE_KEY "lattice" /* of a workflow, and an option of its steps and chains */
 
 /* A configuration, as far as a step's options may depend on it. */
 struct subject {
@@ -34,6 +37,12 @@ struct origin {
     bool may_load_code;
 };
 
+/* A chain that the run makes, whose files are among the configurations. */
+struct listed_chain {
+    struct step step; /* that has its options, as those of `generate` */
+    size_t first, count;
+};
+
 struct workflow {
     const char *path;
     struct destinations destinations;
@@ -43,6 +52,8 @@ struct workflow {
     json_t *fingerprints;   /* by path, of the configurations that were looked at to name them */
     json_t *lattice;        /* the option that gives their extents, as a step has it; NULL for none */
     struct own_kinds kinds; /* of step, beside the commands */
+    size_t chain_count;
+    struct listed_chain *chains;
     int step_count;
     struct step *steps;
     json_t *numbers;        /* of the steps, by their names */

@@ -6,15 +6,11 @@
 #include "files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#define RECORD "chain.json"
 
 #define FILE_NAME "gauge.%04d.%s"
 
@@ -35,14 +31,35 @@ bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MA
     return name_within(chain, name, path);
 }
 
-/* The lock ends with the process. A file system that has no locks does without. */
-bool app_chain_claim(const struct chain *chain)
+bool app_chain_is_kept_here(const struct chain *chain)
 {
-    if (!app_job_make_directory(chain->job, chain->directory))
-        return false;
-    const int descriptor = app_rank() == 0 ? open(chain->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    return descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           FAIL(&chain->job->failure, "%s: another run is generating there", chain->directory);
+    return chain->is_apart || app_rank() == 0;
+}
+
+bool app_chain_lock(struct chain *chain)
+{
+    chain->lock = app_chain_is_kept_here(chain) ? opendir(chain->directory) : NULL;
+    if (!chain->lock || flock(dirfd(chain->lock), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    app_chain_unlock(chain);
+    return false;
+}
+
+void app_chain_unlock(struct chain *chain)
+{
+    if (chain->lock)
+        closedir(chain->lock);
+    chain->lock = NULL;
+}
+
+static bool refuse_setting(const struct chain *chain, const char *path, const char *key, const json_t *stored)
+{
+    char *const text = json_dumps(stored, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    app_failure_set(&chain->job->failure, STATUS_FAILED,
+                    "%s: that chain has another `%s` (%s), and cannot go on with this one", path, key,
+                    text ? text : "none");
+    free(text);
+    return false;
 }
 
 static bool check_record(const struct chain *chain, const char *path, const json_t *record)
@@ -56,8 +73,7 @@ static bool check_record(const struct chain *chain, const char *path, const json
     json_t *value = NULL;
     json_object_foreach (chain->settings, key, value)
         if (!json_equal(value, json_object_get(record, key)))
-            return FAIL(failure, "%s: that chain has another `%s`, and cannot go on with this one", path,
-                        key);
+            return refuse_setting(chain, path, key, json_object_get(record, key));
     return true;
 }
 
@@ -65,7 +81,10 @@ bool app_chain_read_record(struct chain *chain)
 {
     char path[PATH_MAX];
     struct stat status;
-    if (!name_within(chain, RECORD, path))
+    chain->resumes = true;
+    chain->has_record = false;
+    json_array_clear(chain->plaquettes);
+    if (!name_within(chain, CHAIN_RECORD, path))
         return false;
     if (stat(path, &status) != 0)
         return true;
@@ -86,13 +105,13 @@ static bool check_replaceable(const struct chain *chain, const char *path, file_
         return app_job_check_replaceable(chain->job, path, kind);
     return FAIL(&chain->job->failure, "%s exists%s", path,
                 chain->has_record ? ", but is not in this chain's record (--overwrite replaces it)"
+                : chain->resumes  ? ", but has no " CHAIN_RECORD " beside it (--overwrite replaces it)"
                                   : " (--overwrite replaces it, and --resume goes on with a chain)");
 }
 
-bool app_chain_prepare(const struct chain *chain, int count)
+bool app_chain_check_room(const struct chain *chain, int count)
 {
-    struct job *const job = chain->job;
-    const int first = (int)json_array_size(chain->plaquettes);
+    const int first = app_chain_length(chain);
     file_kind *const own_kind =
         chain->format == LATTASK_FORMAT_OPENQCD ? app_is_openqcd_file : app_is_gauge_file;
     char path[PATH_MAX];
@@ -100,39 +119,32 @@ bool app_chain_prepare(const struct chain *chain, int count)
         /* A run that was killed between a file and its record has left one file more. */
         const bool may_be_own = chain->has_record && i == first;
         if (!app_chain_name_file(chain, i, path) ||
-            !check_replaceable(chain, path, may_be_own ? own_kind : COSTLY_FILE) ||
-            (i == first && !app_job_check_writable(job, path)))
+            !check_replaceable(chain, path, may_be_own ? own_kind : COSTLY_FILE))
             return false;
     }
-    if (!name_within(chain, RECORD, path) ||
-        (!chain->has_record && !check_replaceable(chain, path, COSTLY_FILE)))
-        return false;
-    if (first > 0 && app_chain_name_file(chain, first - 1, path) && !app_path_is_taken(path))
-        return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
-                    path);
-    if (app_chain_name_file(chain, first > count ? first : count, path) && app_path_is_taken(path))
-        app_progress_warn(job->progress, path, "this and any later files are not in this chain's record");
-    return job->failure.status == STATUS_DONE;
+    return name_within(chain, CHAIN_RECORD, path) &&
+           (chain->has_record || check_replaceable(chain, path, COSTLY_FILE));
 }
 
 bool app_chain_write_record(const struct chain *chain)
 {
     char path[PATH_MAX];
-    if (!name_within(chain, RECORD, path))
+    if (!name_within(chain, CHAIN_RECORD, path))
         return false;
     json_t *const record = app_json_stored(RECORD_SCHEMA);
     json_object_update(record, chain->settings);
     json_object_set(record, "plaquettes", chain->plaquettes);
-    if (app_rank() == 0)
+    if (app_chain_is_kept_here(chain))
         app_job_try(chain->job, app_json_save(record, path));
     json_decref(record);
-    return app_ranks_share(&chain->job->failure);
+    return chain->is_apart ? chain->job->failure.status == STATUS_DONE
+                           : app_ranks_share(&chain->job->failure);
 }
 
 static bool is_in_record_beside(const char *path)
 {
     const char *const name = app_file_name(path);
-    char *const record_path = app_format("%.*s" RECORD, (int)(name - path), path);
+    char *const record_path = app_format("%.*s" CHAIN_RECORD, (int)(name - path), path);
     struct stat status;
     json_t *const record = stat(record_path, &status) == 0 && S_ISREG(status.st_mode)
                                ? json_load_file(record_path, 0, NULL)

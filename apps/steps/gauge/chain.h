@@ -4,28 +4,44 @@
 
 #include "cli/job.h"
 
+#include <dirent.h>
 #include <limits.h>
+
+#define CHAIN_RECORD "chain.json"
 
 struct chain {
     struct job *job;
     const char *directory;
     lattask_format format;
+    bool is_apart;      /* this rank works on it alone */
+    DIR *lock;          /* or NULL */
+    bool resumes;       /* the record was looked for */
     bool has_record;    /* that was read */
     json_t *settings;   /* all that decides the files' bits */
     json_t *plaquettes; /* of each file that is written */
 };
 
-/* Makes the directory, and keeps other runs out of it. */
-bool app_chain_claim(const struct chain *chain);
+/* The number of files in the record. */
+static inline int app_chain_length(const struct chain *chain)
+{
+    return (int)json_array_size(chain->plaquettes);
+}
+
+/* Whether this is the rank that locks the folder and writes the record. */
+bool app_chain_is_kept_here(const struct chain *chain);
+
+/* Keeps other runs out of the directory, and is false where one is there. The lock ends with the process. A
+ * file system that has no locks does without. */
+bool app_chain_lock(struct chain *chain);
+void app_chain_unlock(struct chain *chain);
 
 bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MAX]);
 
 /* Takes the plaquettes from the record, if there is one. It must be of a chain with the same settings. */
 bool app_chain_read_record(struct chain *chain);
 
-/* Checks that the record, and the files that are still to come, can be written and replace nothing unasked.
- */
-bool app_chain_prepare(const struct chain *chain, int count);
+/* Checks that the record, and the files that are still to come, replace nothing unasked. */
+bool app_chain_check_room(const struct chain *chain, int count);
 
 /* The old record stays whole until the new one is. */
 bool app_chain_write_record(const struct chain *chain);

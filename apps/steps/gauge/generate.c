@@ -1,6 +1,8 @@
 /* `lattask generate`: a chain of quenched Wilson-action gauge fields. */
-#include "chain.h"
+#include "generate.h"
+
 #include "cli/command.h"
+#include "cli/paths.h"
 #include "cli/ranks.h"
 #include "files.h"
 
@@ -37,6 +39,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
                 .type = OPTION_TEXT,
                 .placeholder = "DIR",
+                .output = OUTPUT_FOLDER,
                 .required = true,
                 .help = "the files' directory, which is made if it is missing"},
     [THERMALIZATION] = {.name = "thermalization",
@@ -64,26 +67,44 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 static const struct option_group generate_options = {"The chain", options};
 
+const struct option_spec *const app_chain_start_option = &options[START];
+
+static json_t *describe_options(const struct generator *generator)
+{
+    const lattask_chain_options *const given = &generator->options;
+    return json_pack("{s:o, s:f, s:I, s:i, s:i}", "dims", app_json_integers(generator->dims, 4), "beta",
+                     given->beta, "seed", (json_int_t)given->seed, "thermalization", given->thermalization,
+                     "separation", given->separation);
+}
+
+struct generator app_generator_of(struct job *job, const char *start_name)
+{
+    struct generator generator = {
+        .chain = {job, app_job_text(job, &options[OUTPUT]), .plaquettes = json_array()},
+        .options = LATTASK_CHAIN_OPTIONS,
+        .start = app_job_text(job, &options[START]),
+    };
+    generator.options.beta = app_job_real(job, &options[BETA]);
+    generator.options.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    generator.options.count = app_job_integer(job, &options[COUNT]);
+    generator.options.thermalization = app_job_integer(job, &options[THERMALIZATION]);
+    generator.options.separation = app_job_integer(job, &options[SEPARATION]);
+    app_job_integers(job, &options[LATTICE], generator.dims);
+    app_job_write_options(job, &generator.writing);
+    generator.chain.format = generator.writing.format;
+    generator.chain.settings = describe_options(&generator);
+    json_object_update_new(
+        generator.chain.settings,
+        json_pack("{s:s, s:i, s:o, s:b}", "format", lattask_format_name(generator.writing.format), "bits",
+                  generator.writing.bits, "start", start_name ? app_json_text(start_name) : json_null(),
+                  "no_reunitarize", !app_job_reunitarizes(job)));
+    return generator;
+}
+
 struct run {
-    struct chain chain;
-    int dims[4];
-    lattask_chain_options options;
-    lattask_gauge_write_options writing;
-    lattask_field *gauge;
-
-    int first_update;
-    json_t *history; /* the plaquette after first_update updates, and after each later one */
+    struct generator generator; /* whose `updates` stay those of earlier runs */
+    json_t *history;            /* the plaquette after those, and after each later one */
 };
-
-static int files_written(const struct run *run)
-{
-    return (int)json_array_size(run->chain.plaquettes);
-}
-
-static int updates_before(const struct run *run, int index)
-{
-    return run->options.thermalization + index * run->options.separation;
-}
 
 /* The job knows why. */
 static lattask_status status_of(bool done)
@@ -94,129 +115,87 @@ static lattask_status status_of(bool done)
 /* The chain has its memory by the first call, so a run with too little leaves no record. */
 static lattask_status note_plaquette(void *context, int updates, double plaquette)
 {
-    struct run *const run = context;
+    const struct run *const run = context;
+    const struct generator *const generator = &run->generator;
     json_array_append_new(run->history, app_json_real(plaquette));
-    app_progress_say(run->chain.job->progress, "update %d of %d", updates,
-                     updates_before(run, run->options.count - 1));
-    return status_of(updates > run->first_update || app_chain_write_record(&run->chain));
+    app_progress_say(generator->chain.job->progress, "update %d of %d", updates,
+                     app_generator_updates_before(generator, generator->options.count - 1));
+    return status_of(updates > generator->updates || app_chain_write_record(&generator->chain));
 }
 
 static lattask_status save_file(void *context, int number, lattask_field *configuration, double plaquette)
 {
     struct run *const run = context;
-    char path[PATH_MAX];
-    if (!app_chain_name_file(&run->chain, number, path) ||
-        !app_job_write(run->chain.job, configuration, path, &run->writing))
-        return status_of(false);
-    json_array_append_new(run->chain.plaquettes, app_json_real(plaquette));
-    return status_of(app_chain_write_record(&run->chain));
+    return status_of(app_generator_save(&run->generator, number, configuration, plaquette));
 }
 
 static bool run_chain(struct run *run)
 {
-    run->options.first = files_written(run);
-    run->options.progress = note_plaquette;
-    run->options.keep = save_file;
-    run->options.context = run;
-    return app_job_try(run->chain.job, lattask_chain_run(run->gauge, &run->options));
+    struct generator *const generator = &run->generator;
+    lattask_chain_options rest = generator->options;
+    rest.first = app_chain_length(&generator->chain);
+    rest.progress = note_plaquette;
+    rest.keep = save_file;
+    rest.context = run;
+    return app_generator_load_before(generator, rest.first) &&
+           app_job_try(generator->chain.job, lattask_chain_run(generator->gauge, &rest));
 }
 
-/* A 64-bit file has the chain's very bits, which reunitarizing would change. */
-static bool read_last_file(struct run *run)
+/* The last file in the record, the next, and the first that this run will not write. */
+static bool check_ends(const struct chain *chain, int count)
 {
-    struct job *const job = run->chain.job;
-    const int last = files_written(run) - 1;
-    const bool exact = app_member_integer(run->chain.settings, "bits") == 64;
-    char path[PATH_MAX];
-    double planes[2];
-    lattask_gauge_read_options reading = app_job_read_options(job);
-    reading.reunitarize = !exact;
-    if (!app_chain_name_file(&run->chain, last, path) ||
-        !app_job_read_as(job, path, &reading, &run->gauge, NULL) ||
-        !app_job_measure(job, lattask_plaquette, run->gauge, planes, 2))
-        return false;
-    if (!(fabs((planes[0] + planes[1]) / 2 -
-               json_number_value(json_array_get(run->chain.plaquettes, (size_t)last))) <= (exact ? 0 : 1e-7)))
-        return FAIL(&job->failure,
-                    "%s is not the file that this chain wrote: its plaquette differs from the record's",
-                    path);
-    if (!exact)
-        app_progress_warn(job->progress, path,
-                          "it has 32 bits, so the chain goes on soundly, but not as an unbroken one would");
-    run->first_update = updates_before(run, last);
-    return true;
-}
-
-static bool make_first_field(struct run *run)
-{
-    struct job *const job = run->chain.job;
-    if (files_written(run) > 0)
-        return read_last_file(run);
-    if (app_job_given(job, &options[START]))
-        return app_job_read(job, app_job_text(job, &options[START]), &run->gauge, NULL);
-    return app_job_try(job, lattask_gauge_create(job->lattice, LATTASK_DOUBLE, &run->gauge));
-}
-
-static bool open_chain(struct run *run)
-{
-    struct chain *const chain = &run->chain;
     struct job *const job = chain->job;
-    const lattask_gauge_write_options *const writing = &run->writing;
-    if (!app_job_write_options(job, &run->writing))
+    const int first = app_chain_length(chain);
+    char path[PATH_MAX];
+    if (first > 0 && app_chain_name_file(chain, first - 1, path) && !app_path_is_taken(path))
+        return FAIL(&job->failure, "%s is missing, and the chain can go on only from that, its last file",
+                    path);
+    if (first < count && !(app_chain_name_file(chain, first, path) && app_job_check_writable(job, path)))
         return false;
-    chain->format = writing->format;
-    const char *const start = app_job_text(job, &options[START]);
-    chain->settings =
-        json_pack("{s:o, s:f, s:I, s:i, s:i, s:s, s:i, s:o, s:b}", "dims", app_json_integers(run->dims, 4),
-                  "beta", run->options.beta, "seed", (json_int_t)run->options.seed, "thermalization",
-                  run->options.thermalization, "separation", run->options.separation, "format",
-                  lattask_format_name(writing->format), "bits", writing->bits, "start",
-                  start ? app_json_text(start) : json_null(), "no_reunitarize", !app_job_reunitarizes(job));
-    return app_chain_claim(chain) &&
+    if (app_chain_name_file(chain, first > count ? first : count, path) && app_path_is_taken(path))
+        app_progress_warn(job->progress, path, "this and any later files are not in this chain's record");
+    return job->failure.status == STATUS_DONE;
+}
+
+static bool open_chain(struct chain *chain, int count)
+{
+    struct job *const job = chain->job;
+    return app_job_make_directory(job, chain->directory) &&
+           (app_chain_lock(chain) ||
+            FAIL(&job->failure, "%s: another run is generating there", chain->directory)) &&
            (!app_job_given(job, &options[RESUME]) || app_chain_read_record(chain)) &&
-           app_chain_prepare(chain, run->options.count);
+           app_chain_check_room(chain, count) && check_ends(chain, count);
 }
 
 static bool check_generate(struct job *job)
 {
-    return app_job_given(job, &options[START]) ||
-           app_job_check_unused(job, &app_reading_options_but_lattice, "--start");
+    return (app_job_given(job, &options[START]) ||
+            app_job_check_unused(job, &app_reading_options_but_lattice, "--start")) &&
+           app_job_check_writing(job, &options[OUTPUT]);
 }
 
 static json_t *describe(const struct run *run)
 {
-    json_t *const files = json_array();
+    const struct chain *const chain = &run->generator.chain;
+    json_t *const report = describe_options(&run->generator), *const files = json_array();
     char path[PATH_MAX];
-    for (int i = 0; i < files_written(run) && app_chain_name_file(&run->chain, i, path); i++)
+    for (int i = 0; i < app_chain_length(chain) && app_chain_name_file(chain, i, path); i++)
         json_array_append_new(files, app_json_text(path));
-    return json_pack("{s:o, s:f, s:I, s:i, s:i, s:o, s:O, s:i, s:O}", "dims", app_json_integers(run->dims, 4),
-                     "beta", run->options.beta, "seed", (json_int_t)run->options.seed, "thermalization",
-                     run->options.thermalization, "separation", run->options.separation, "files", files,
-                     "plaquettes", run->chain.plaquettes, "first_update", run->first_update,
-                     "plaquette_history", run->history);
+    json_object_update_new(report, json_pack("{s:o, s:O, s:i, s:O}", "files", files, "plaquettes",
+                                             chain->plaquettes, "first_update", run->generator.updates,
+                                             "plaquette_history", run->history));
+    return report;
 }
 
 static json_t *run_generate(struct job *job)
 {
-    struct run run = {
-        .chain = {job, app_job_text(job, &options[OUTPUT]), .plaquettes = json_array()},
-        .options = LATTASK_CHAIN_OPTIONS,
-        .history = json_array(),
-    };
-    run.options.beta = app_job_real(job, &options[BETA]);
-    run.options.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
-    run.options.count = app_job_integer(job, &options[COUNT]);
-    run.options.thermalization = app_job_integer(job, &options[THERMALIZATION]);
-    run.options.separation = app_job_integer(job, &options[SEPARATION]);
-    app_job_integers(job, &options[LATTICE], run.dims);
-    open_chain(&run);
-    const bool done = app_ranks_share(&job->failure) && app_job_start(job, run.dims) &&
-                      make_first_field(&run) && run_chain(&run);
+    struct run run = {app_generator_of(job, app_job_text(job, &options[START])), json_array()};
+    open_chain(&run.generator.chain, run.generator.options.count);
+    const bool done =
+        app_ranks_share(&job->failure) && app_job_start(job, run.generator.dims) && run_chain(&run);
     json_t *const report = done ? describe(&run) : NULL;
-    lattask_field_free(run.gauge);
+    app_generator_free(&run.generator);
     json_decref(run.history);
-    json_decref(run.chain.settings);
-    json_decref(run.chain.plaquettes);
     return report;
 }
 
