@@ -1,134 +1,27 @@
 #include "clashes.h"
 
+#include "census.h"
 #include "chains.h"
 #include "cli/memory.h"
-#include "configurations.h"
 #include "step.h"
 #include "steps/gauge/history.h"
 #include "store.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#define THE_RUN "the run itself"
-
-struct census {
-    const struct workflow *workflow;
-    struct document *document;
-    json_t *known;  /* for app_real_path() */
-    json_t *inputs; /* by their identities */
-
-    /* By their real paths */
-    json_t *files, *folders; /* who writes each, and who needs each */
-    json_t *output_folders;  /* the step that fills each */
-    json_t *result_folders;  /* the configurations' */
-    json_t *stems;           /* the number of the step that writes snapshots beside each */
-};
-
-/* Who asks for a path, and where the user has said so. */
-struct writer {
-    json_t *who;
-    const char *option;
-    int line; /* 0 for the command line */
-};
-
-enum { IDENTITY_SIZE = 48 };
-
-static bool identify(const char *path, char identity[IDENTITY_SIZE])
-{
-    struct stat status;
-    return stat(path, &status) == 0 && snprintf(identity, IDENTITY_SIZE, "%ju:%ju", (uintmax_t)status.st_dev,
-                                                (uintmax_t)status.st_ino) > 0;
-}
-
-static bool matches_pattern(const struct census *census, const char *path, const char *real)
-{
-    char *const plain = app_plain_path(path);
-    bool found = false;
-    const json_t *const patterns = census->workflow->patterns;
-    for (size_t i = 0; !found && i < json_array_size(patterns); i++) {
-        const char *const pattern = json_string_value(json_array_get(patterns, i));
-        found = fnmatch(pattern, plain, FNM_PATHNAME | FNM_PERIOD) == 0 ||
-                fnmatch(pattern, real, FNM_PATHNAME | FNM_PERIOD) == 0;
-    }
-    free(plain);
-    return found;
-}
-
-static bool is_input(const struct census *census, const char *path, const char *real)
-{
-    char identity[IDENTITY_SIZE];
-    return (identify(path, identity) && json_object_get(census->inputs, identity)) ||
-           matches_pattern(census, path, real);
-}
-
-/* Frees the cause. */
-static bool refuse(const struct census *census, struct writer writer, char *cause)
-{
-    if (writer.line > 0)
-        app_fail_at(census->document->failure, census->workflow->path, writer.line, "%s: %s", writer.option,
-                    cause);
-    else
-        app_failure_set(census->document->failure, STATUS_FAILED, "%s: %s", writer.option, cause);
-    free(cause);
-    return false;
-}
-
-/* Goes up from a path that is claimed, and claims the folders that it needs. */
-static bool claim_way(const struct census *census, struct writer writer, const char *path, const char *real)
-{
-    char *const folder = app_format("%s", real);
-    bool fine = true, is_new = true;
-    for (char *slash = NULL; fine && is_new && (slash = strrchr(folder, '/'));) {
-        *slash = '\0';
-        const char *const owner = app_member_text(census->files, folder);
-        if (json_object_get(census->result_folders, folder) && app_store_reserves_beside_results(slash + 1))
-            fine = refuse(census, writer, app_format(THE_RUN " needs the name %s for results", path));
-        else if (owner)
-            fine =
-                refuse(census, writer, app_format("%s needs a folder where %s writes a file", path, owner));
-        is_new = !json_object_get(census->folders, folder);
-        if (is_new)
-            json_object_set_nocheck(census->folders, folder, writer.who);
-    }
-    free(folder);
-    return fine;
-}
-
-static bool claim(const struct census *census, struct writer writer, const char *path, const char *real,
-                  enum option_output kind)
-{
-    json_t *const claimed = kind == OUTPUT_FILE ? census->files : census->output_folders;
-    const json_t *const file = json_object_get(census->files, real);
-    const json_t *const owner = file ? file : json_object_get(claimed, real);
-    const char *const user = app_member_text(census->folders, real);
-    if (owner && owner != writer.who)
-        return refuse(census, writer, app_format("%s writes %s too", json_string_value(owner), path));
-    if (file)
-        return refuse(
-            census, writer,
-            app_format("several configurations would write %s; put $configuration in its name", path));
-    if (kind == OUTPUT_FILE && user)
-        return refuse(census, writer, app_format("%s needs %s as a folder", user, path));
-    json_object_set_nocheck(claimed, real, writer.who);
-    if (kind == OUTPUT_FOLDER)
-        json_object_set_nocheck(census->folders, real, writer.who);
-    return claim_way(census, writer, path, real);
-}
 
 static bool claim_output(const struct census *census, const struct step *step, struct writer writer,
                          const char *path, enum option_output kind)
 {
     char *const real = app_real_path(path, census->known);
     const bool fine =
-        kind == OUTPUT_FILE && is_input(census, path, real)
-            ? refuse(census, writer,
-                     app_format("%s would be among the configurations, or is this file; write it elsewhere",
-                                path))
-            : claim(census, writer, path, real, kind);
+        kind == OUTPUT_FILE && app_census_has_input(census, path, real)
+            ? app_census_refuse(
+                  census, writer,
+                  app_format("%s would be among the configurations, or is this file; write it elsewhere",
+                             path))
+            : app_census_claim(census, writer, path, real, kind);
     free(real);
     if (app_step_given(step, app_output_every_option)) { /* beside the name, and not where a link leads */
         char *const sibling = app_format("%s" SNAPSHOT_INFIX, path);
@@ -192,7 +85,7 @@ static bool claim_results(const struct census *census, const char *folder)
     bool fine = true;
     for (const char *const *name = app_store_files; fine && *name; name++) {
         char *const path = app_path_within(folder, *name), *const real = app_real_path(path, census->known);
-        fine = claim(census, writer, path, real, OUTPUT_FILE);
+        fine = app_census_claim(census, writer, path, real, OUTPUT_FILE);
         free(real);
         free(path);
     }
@@ -200,7 +93,8 @@ static bool claim_results(const struct census *census, const char *folder)
         char *const path = app_path_within(folder, app_workflow_subject(census->workflow, i).name);
         char *const real = app_real_path(path, census->known);
         fine = !json_object_get(census->result_folders, real) ||
-               refuse(census, writer, app_format("%s leads to another configuration's results", path));
+               app_census_refuse(census, writer,
+                                 app_format("%s leads to another configuration's results", path));
         json_object_set_nocheck(census->result_folders, real, writer.who);
         json_object_set_nocheck(census->folders, real, writer.who);
         free(real);
@@ -215,7 +109,7 @@ static bool claim_for_option(const struct census *census, const char *option, co
 {
     const struct writer writer = {json_string(option), option, 0};
     char *const real = path ? app_real_path(path, census->known) : NULL;
-    const bool fine = !real || claim(census, writer, path, real, OUTPUT_FILE);
+    const bool fine = !real || app_census_claim(census, writer, path, real, OUTPUT_FILE);
     free(real);
     json_decref(writer.who);
     return fine;
@@ -266,11 +160,12 @@ static bool check_input_option(const struct census *census, const struct step *s
         char *const real = app_real_path(path, census->known);
         const char *const owner = app_member_text(census->files, real);
         if (owner)
-            fine = refuse(census, reader,
-                          app_format("%s writes %s; `%s: STEP` beside name takes what a step makes", owner,
-                                     path, option->name));
+            fine =
+                app_census_refuse(census, reader,
+                                  app_format("%s writes %s; `%s: STEP` beside name takes what a step makes",
+                                             owner, path, option->name));
         else if (json_object_get(read, real))
-            fine = refuse(
+            fine = app_census_refuse(
                 census, reader,
                 app_format("several configurations would read %s; put $configuration in its name", path));
         json_object_set_new_nocheck(read, real, json_true());
@@ -291,20 +186,14 @@ static bool check_inputs_of(const struct census *census, const struct step *step
     return fine;
 }
 
-static void add_input(const struct census *census, const char *path)
-{
-    char identity[IDENTITY_SIZE];
-    if (identify(path, identity))
-        json_object_set_new(census->inputs, identity, json_true());
-}
-
 static bool claim_for_chain(const struct census *census, struct writer writer, const char *path)
 {
     char *const real = app_real_path(path, census->known);
     const bool fine =
-        matches_pattern(census, path, real)
-            ? refuse(census, writer, app_format("a pattern among the configurations would find %s too", path))
-            : claim(census, writer, path, real, OUTPUT_FILE);
+        app_census_has_pattern_for(census, path, real)
+            ? app_census_refuse(census, writer,
+                                app_format("a pattern among the configurations would find %s too", path))
+            : app_census_claim(census, writer, path, real, OUTPUT_FILE);
     free(real);
     return fine;
 }
@@ -322,7 +211,7 @@ static bool claim_chain(const struct census *census, const struct listed_chain *
         fine =
             claim_for_chain(census, writer, app_workflow_subject(census->workflow, listed->first + i).path);
     if (generator.start)
-        add_input(census, generator.start);
+        app_census_add_input(census, generator.start);
     free(record);
     app_listed_chain_close(&generator);
     json_decref(writer.who);
@@ -331,14 +220,10 @@ static bool claim_chain(const struct census *census, const struct listed_chain *
 
 bool app_check_clashes(const struct workflow *workflow, struct document *document, const struct job *whole)
 {
-    struct census census = {workflow, .document = document};
-    json_t **const tables[] = {&census.known,          &census.inputs,         &census.files, &census.folders,
-                               &census.output_folders, &census.result_folders, &census.stems, NULL};
-    for (json_t **const *table = tables; *table; table++)
-        **table = json_object();
-    add_input(&census, workflow->path);
+    struct census census = app_census_new(workflow, document);
+    app_census_add_input(&census, workflow->path);
     for (size_t i = 0; i < json_array_size(workflow->configurations); i++)
-        add_input(&census, app_workflow_subject(workflow, i).path);
+        app_census_add_input(&census, app_workflow_subject(workflow, i).path);
 
     const struct destinations *const own = &workflow->destinations;
     bool fine = (!own->folder || claim_results(&census, own->folder)) &&
@@ -351,7 +236,6 @@ bool app_check_clashes(const struct workflow *workflow, struct document *documen
     for (int i = 0; fine && i < workflow->step_count; i++)
         fine = check_inputs_of(&census, &workflow->steps[i]);
     fine = fine && (json_object_size(census.stems) == 0 || check_snapshots(&census));
-    for (json_t **const *table = tables; *table; table++)
-        json_decref(**table);
+    app_census_free(&census);
     return fine;
 }

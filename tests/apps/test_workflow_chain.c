@@ -36,7 +36,7 @@ static void the_count_may_change_and_nothing_else(void)
     CHECK_TEXT(dump_at(run_workflow(), "skipped"), "[\"" FIRST "\"]");
     write_chain("count: 4, bits: 32, beta: 5.9");
     CHECK_REFUSED(lattask("run w.yaml --output out --overwrite"), 1,
-                  "w.yaml:2: generate: e/chain.json: that chain has another `beta` (5.8)");
+                  "w.yaml:4: generate: e/chain.json: that chain has another `beta` (5.8)");
     CHECK_TEXT(list_files("e/* out/*/*.json"), files);
 
     write_chain("count: 4, bits: 32");

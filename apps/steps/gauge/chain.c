@@ -58,6 +58,7 @@ static bool refuse_setting(const struct chain *chain, const char *path, const ch
     app_failure_set(&chain->job->failure, STATUS_FAILED,
                     "%s: that chain has another `%s` (%s), and cannot go on with this one", path, key,
                     text ? text : "none");
+    snprintf(chain->job->failure.option, sizeof chain->job->failure.option, "%s", key);
     free(text);
     return false;
 }
