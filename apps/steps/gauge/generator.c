@@ -117,7 +117,11 @@ bool app_generator_save(struct generator *generator, int index, lattask_field *c
                     "%s is missing, and making it again gives another plaquette than the record's", path);
     if (!app_job_write(chain->job, configuration, path, &generator->writing))
         return false;
-    if (is_new)
-        json_array_append_new(chain->plaquettes, app_json_real(plaquette));
-    return !is_new || app_chain_write_record(chain);
+    if (!is_new)
+        return true;
+    json_array_append_new(chain->plaquettes, app_json_real(plaquette));
+    const bool is_recorded = app_chain_write_record(chain);
+    if (!is_recorded)
+        json_array_remove(chain->plaquettes, (size_t)index);
+    return is_recorded;
 }
