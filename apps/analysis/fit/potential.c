@@ -152,8 +152,8 @@ static struct choice choose_start(const struct potential *by_start, int count)
     if (best->start == 2 && best + 1 < end && r0_error(best + 1) < 0.01 * r0_on(best + 1, 0))
         best++;
     for (const struct potential *later = best + 1; later < end; later++)
-        if (hypot(r0_error(later), drift_beyond(later, seen)) <
-            hypot(r0_error(best), drift_beyond(best, seen)))
+        if (pow(r0_error(later), 2) + pow(drift_beyond(later, seen), 2) <
+            pow(r0_error(best), 2) + pow(drift_beyond(best, seen), 2))
             best = later;
     return (struct choice){best, drift_beyond(best, seen)};
 }
