@@ -1,4 +1,30 @@
 # What the library needs. The command and the tests find their own.
+
+# lattask_provide(VARIABLE SCRIPT ARGUMENT...): the folders that it prints.
+function(lattask_provide variable script)
+  get_filename_component(cmake_folder ${CMAKE_COMMAND} DIRECTORY)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env "PATH=$ENV{PATH}:${cmake_folder}" ${PROJECT_SOURCE_DIR}/cmake/${script} ${ARGN}
+                  OUTPUT_VARIABLE folders OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\n" ";" folders "${folders}")
+  set(${variable} ${folders} PARENT_SCOPE)
+endfunction()
+
+if(LATTASK_PROVIDE_LIBRARIES STREQUAL all) # nor may StarPU find any of the system's
+  set(ENV{PKG_CONFIG_LIBDIR} /dev/null)
+  unset(ENV{PKG_CONFIG_PATH})
+endif()
+if(LATTASK_PROVIDE_LIBRARIES)
+  lattask_provide(LATTASK_PROVIDED provide-libraries ${LATTASK_PROVIDE_LIBRARIES})
+  foreach(prefix IN LISTS LATTASK_PROVIDED)
+    list(PREPEND CMAKE_PREFIX_PATH ${prefix})
+    set(ENV{PKG_CONFIG_PATH} "${prefix}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
+    set(ENV{PATH} "${prefix}/bin:$ENV{PATH}")
+  endforeach()
+  if(LATTASK_PROVIDED MATCHES "/hdf5-")
+    set(HDF5_USE_STATIC_LIBRARIES ON)
+  endif()
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(LibXml2 REQUIRED)
@@ -9,7 +35,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 # A build folder keeps the StarPU that it found first.
 if(NOT LATTASK_STARPU_PC_DIR)
   pkg_get_variable(folder starpu-1.4 pcfiledir)
-  if(NOT folder AND LATTASK_PROVIDE_STARPU)
+  if(LATTASK_PROVIDE_STARPU AND (NOT folder OR LATTASK_PROVIDE_LIBRARIES)) # the script passes over one that falls short
     set(without)
     if(NOT LATTASK_CUDA)
       list(APPEND without --no-cuda)
@@ -17,8 +43,7 @@ if(NOT LATTASK_STARPU_PC_DIR)
     if(NOT LATTASK_MPI)
       list(APPEND without --no-mpi)
     endif()
-    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/cmake/provide-starpu ${without}
-                    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+    lattask_provide(folder provide-starpu ${without})
   endif()
   if(NOT folder)
     message(FATAL_ERROR "There is no StarPU 1.4: put the folder of its starpu-1.4.pc in PKG_CONFIG_PATH.")

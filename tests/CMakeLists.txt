@@ -41,11 +41,11 @@ target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(test_support PRIVATE ${LATTASK_TARGET_DEFINITIONS})
 target_link_libraries(test_support PUBLIC lattask_archive lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
 
-function(register_suite name target)
-  add_test(NAME ${name} COMMAND ${target})
+function(register_suite name command)
+  add_test(NAME ${name} COMMAND ${command})
   set(variables "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" ${environment} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT "${variables}")
-  if(name MATCHES "same_bits|solver|pion|ranks|gpus") # the longest start first
+  if(name MATCHES "same_bits|solver|pion|ranks|gpus|python") # the longest start first
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
 endfunction()
@@ -87,7 +87,7 @@ foreach(source IN LISTS suites)
   elseif(folder MATCHES "^apps")
     target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
     add_dependencies(${target} lattask_command example_pion example_three_point
-                     example_host_solve example_campaign example_own_codelet example_by_tile)
+                     example_host_solve example_campaign example_own_codelet example_by_tile example_steps)
   endif()
 
   register_suite(${name} ${target})
@@ -116,6 +116,12 @@ if(LATTASK_WITH_MPI)
 endif()
 
 add_test(NAME bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bootstrap/check)
+
+if(LATTASK_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  register_suite(python "Python::Interpreter;-m;pytest;${CMAKE_CURRENT_SOURCE_DIR}/python"
+                 PYTHONPATH=${PROJECT_BINARY_DIR}/python LATTASK_COMMAND=$<TARGET_FILE:lattask_command>)
+endif()
 
 if(LATTASK_CUDA)
   add_subdirectory(mock)

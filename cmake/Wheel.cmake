@@ -1,0 +1,20 @@
+# What a wheel holds besides the Python package: all that was built for it, so that it needs nothing of the data folder.
+set(only_python COMPONENT python EXCLUDE_FROM_ALL)
+
+set_target_properties(lattask PROPERTIES INSTALL_RPATH $ORIGIN)
+if(LATTASK_PROVIDE_LIBRARIES STREQUAL all)
+  set_target_properties(lattask PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
+endif()
+
+# A wheel has no symbolic links, so each library is one file with the name that the loader asks for.
+foreach(link IN LISTS provided_starpu_libraries)
+  cmake_path(GET link FILENAME name)
+  if(name MATCHES "\\.so\\.[0-9]+$")
+    set(stripped ${PROJECT_BINARY_DIR}/starpu/${name}) # as debug information is most of its size
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/starpu)
+    execute_process(COMMAND ${CMAKE_STRIP} --strip-unneeded -o ${stripped} ${link} COMMAND_ERROR_IS_FATAL ANY)
+    install(PROGRAMS ${stripped} DESTINATION lattask/lib ${only_python})
+  endif()
+endforeach()
+
+install(DIRECTORY ${provided_licences} DESTINATION ${SKBUILD_METADATA_DIR} ${only_python})
