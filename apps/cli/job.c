@@ -266,6 +266,8 @@ json_t *app_job_describe_run(const struct job *job, double seconds)
         json_object_set_new(run, "multigrid_seconds", app_json_real(job->multigrid_seconds));
     if (job->solving_seconds > 0)
         json_object_set_new(run, "solving_seconds", app_json_real(job->solving_seconds));
+    if (job->solved_vectors > 0 || json_array_size(job->solves) > 0)
+        json_object_set_new(run, "solved_vectors", json_integer(job->solved_vectors));
     return run;
 }
 

@@ -19,6 +19,18 @@ struct file_keeper {
     void (*note)(const struct file_keeper *keeper, const char *path, enum writing_stage stage);
 };
 
+/* What one step of a workflow may take from another, beside its field. A step that gives one of them takes
+ * only those before it, so that there can be no cycle. */
+enum ware { WARE_MODES, WARE_SET_UP, WARE_PROPAGATORS, WARE_COUNT };
+
+/* A step that another takes from. */
+struct giver {
+    const char *name;
+    int number;
+    struct job *job;          /* on no particular configuration; NULL unless a step takes from it */
+    const json_t *parameters; /* of its recipe */
+};
+
 /* A step's products are no part of it: see steps/step_kind.h. */
 struct job {
     /* What it is given */
@@ -30,18 +42,26 @@ struct job {
     struct progress *progress;
     lattask_runtime *runtime; /* NULL until app_job_start, as is the lattice */
     lattask_lattice *lattice;
-    bool overwrites;                   /* as with --overwrite, since the workflow says so */
-    const struct file_keeper *keeper;  /* NULL outside a workflow */
-    const struct offered_modes *offer; /* of the step whose eigenvectors it is to take; NULL for none */
+    bool overwrites;                  /* as with --overwrite, since the workflow says so */
+    const struct file_keeper *keeper; /* NULL outside a workflow */
+
+    /* As a workflow's step */
+    const struct giver *givers[WARE_COUNT]; /* NULL for what it does not take */
+    bool gives_propagators;                 /* to some step */
+    bool is_repeat;                         /* it runs only for those that take them, and writes no file */
+    const json_t
+        *earlier; /* unless NULL, a result that has other parts, and lists only files that are there */
 
     /* What it gives, beside a report */
     struct failure failure;
     double reading_seconds;   /* spent on gauge files */
     double multigrid_seconds; /* that its set-up took, also where another job has made that */
     double solving_seconds;   /* for a command that does much else */
-    json_t *written;          /* unless NULL, gets the path of each file that is written */
-    json_t *made_folders;     /* likewise */
-    json_t *of_rank;          /* for a command's own members of this rank's entry in `run.by_rank` */
+    int64_t solved_vectors;
+    json_t *solves;       /* unless NULL, gets how each solve has ended, for a later job's `earlier` */
+    json_t *written;      /* unless NULL, gets the path of each file that is written */
+    json_t *made_folders; /* likewise */
+    json_t *of_rank;      /* for a command's own members of this rank's entry in `run.by_rank` */
 };
 
 /* Where and how tasks run. */

@@ -30,6 +30,7 @@ struct option_spec {
     const char *key;    /* in JSON, if not its name with underscores */
     bool spares_result; /* it changes no bit of a result, and so is in no recipe */
     bool spares_field;  /* it decides what is measured or written, and so is not in the recipe of a product */
+    bool selects_parts; /* of a result, so that one with another value may be extended */
     bool is_addition;   /* it is in a recipe only where it is given, so that older recipes stay as they are */
     bool may_vary;      /* from one configuration to the next, as inputs and outputs may too */
     bool may_repeat;    /* as it varies, unlike a seed of noise */

@@ -30,6 +30,11 @@ add_library(example_steps MODULE steps/polyakov.c)
 set_target_properties(example_steps PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(example_steps PRIVATE lattask::lattask m)
 
+add_library(example_moving_pion MODULE steps/moving_pion.c)
+set_target_properties(example_moving_pion PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(example_moving_pion PRIVATE lattask::lattask)
+add_dependencies(example_steps example_moving_pion)
+
 if(LATTASK_WITH_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
   add_executable(example_host_blocks mpi/host_blocks.c)

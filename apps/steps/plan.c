@@ -2,6 +2,7 @@
 
 #include "cli/memory.h"
 #include "gauge/field.h"
+#include "quarks/handed.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -94,6 +95,16 @@ static void choose_shared(const struct plan *plan, const struct declaration *dec
     }
 }
 
+static void plan_propagators(struct plan *plan, int number, const struct job *job)
+{
+    struct planned_step *const step = &plan->steps[number];
+    const struct giver *const giver = job->givers[WARE_PROPAGATORS];
+    step->giver = giver ? giver->number : NO_STEP;
+    step->propagators = job->gives_propagators ? product_for(plan, app_handed_key(), number) : NO_PRODUCT;
+    if (giver)
+        app_list_add(&plan->steps[giver->number].takers, number);
+}
+
 void app_plan_add_step(struct plan *plan, int number, const struct step_kind *kind, struct job *job, int from)
 {
     struct declaration declaration = {.count = FIELD + 1};
@@ -118,6 +129,7 @@ void app_plan_add_step(struct plan *plan, int number, const struct step_kind *ki
             app_list_add(&series_of(plan, needed)->series_serves, number);
         }
     }
+    plan_propagators(plan, number, job);
     app_list_add(&plan->order, number);
 }
 
@@ -154,16 +166,19 @@ static int item_of_series(struct plan *plan, int product, int step)
 
 static void add_items_of(struct plan *plan, int number)
 {
-    const struct planned_step *const step = &plan->steps[number];
+    struct planned_step *const step = &plan->steps[number];
     for (int i = 0; i < step->input_count; i++)
         if (i == FIELD || series_of(plan, step->inputs[i])->series_serves.count > 1)
             item_of_series(plan, step->inputs[i], number);
-    const int item = step->output != NO_PRODUCT ? item_of_series(plan, step->output, number)
-                                                : add_item(plan, (struct item){NO_PRODUCT, .step = number},
-                                                           step->inputs, step->input_count);
-    app_list_add(&plan->items[item].steps, number);
+    step->item = step->output != NO_PRODUCT ? item_of_series(plan, step->output, number)
+                                            : add_item(plan, (struct item){NO_PRODUCT, .step = number},
+                                                       step->inputs, step->input_count);
+    struct item *const item = &plan->items[step->item];
+    app_list_add(&item->steps, number);
     if (step->output == NO_PRODUCT)
-        plan->items[item].serves = plan->items[item].steps;
+        item->serves = item->steps;
+    if (step->giver != NO_STEP)
+        item->after[item->after_count++] = plan->steps[step->giver].item;
 }
 
 void app_plan_complete(struct plan *plan)
@@ -180,6 +195,8 @@ void app_plan_free(struct plan *plan)
         free(plan->products[i].serves.each);
         free(plan->products[i].series_serves.each);
     }
+    for (int i = 0; i < plan->order.count; i++)
+        free(plan->steps[plan->order.each[i]].takers.each);
     tdestroy(plan->known_series, free);
     free(plan->items);
     free(plan->products);

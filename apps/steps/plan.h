@@ -47,6 +47,12 @@ struct planned_step {
     const struct step_kind *kind;
     int input_count, inputs[MAX_INPUTS];
     int output; /* or NO_PRODUCT */
+    int item;   /* that gives its result */
+
+    /* Propagators go from one step that measures to others, which follow its item. */
+    int giver;       /* or NO_STEP */
+    int propagators; /* the product that it leaves, or NO_PRODUCT */
+    struct step_list takers;
 };
 
 /* The making of a series of products, or a step that measures. */
@@ -71,7 +77,7 @@ struct plan {
 /* For steps with numbers below the count. */
 struct plan app_plan_new(int step_count, enum sharing sharing);
 
-/* `from` is NO_STEP, or one that has been added. */
+/* `from` is NO_STEP, or one that has been added, as the job's givers have. */
 void app_plan_add_step(struct plan *plan, int number, const struct step_kind *kind, struct job *job,
                        int from);
 

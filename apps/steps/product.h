@@ -1,5 +1,5 @@
 /* What steps are given and what they leave: a gauge field, staggered links, a Wilson operator, eigenpairs,
- * a multigrid set-up.
+ * a multigrid set-up, propagators.
  *
  * A key says all that decides a product's bits, so products with equal keys are one. A new type of product is
  * a `struct product_type`, and a member of `union product_options`. */

@@ -121,7 +121,8 @@ json_t *app_run_step_on_field(struct job *job)
     struct product *const products = app_new((size_t)plan.product_count, sizeof *products);
     const struct planned_step *const step = plan.steps;
     const int field = keep_for_host(&plan, step->inputs[FIELD]), output = keep_for_host(&plan, step->output);
-    const int modes = keep_for_host(&plan, kind->offer_modes ? step->inputs[MODES_PAIRS] : NO_PRODUCT);
+    const int modes =
+        keep_for_host(&plan, kind->gives & 1U << WARE_MODES ? step->inputs[MODES_PAIRS] : NO_PRODUCT);
     lattask_field *widened = NULL;
     const bool ready = (!kind->check_outputs || kind->check_outputs(job)) &&
                        (!kind->check_inputs || kind->check_inputs(job, lattask_lattice_dims(job->lattice))) &&

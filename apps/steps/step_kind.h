@@ -5,6 +5,8 @@
 
 #include "product.h"
 
+#define EVERY_WARE ((1U << WARE_COUNT) - 1)
+
 enum { MAX_INPUTS = 3 + 2 * MAX_LIST /* an operator and a multigrid set-up for each quark */ };
 
 struct declaration {
@@ -17,14 +19,18 @@ struct inputs {
     const char *configuration; /* its name, which may say more than its file's */
     int count;
     struct input each[MAX_INPUTS]; /* as they were declared */
+
+    /* Propagators. Either may be NULL, and the first may lack some. */
+    const struct propagators *taken;
+    struct product *left; /* to be filled */
 };
 
-/* The eigenpairs of one step, which a workflow hands to another on the same field. */
-struct offered_modes {
-    const char *step; /* its name */
-    lattask_gauge_read_options reading;
-    struct product_key links, pairs;
+/* The solves of a step on one configuration: one for each quark, source and variant of it. */
+struct tally {
+    int64_t all, left; /* the second are those that the job's `earlier` does not spare it */
 };
+
+struct quark_plan;
 
 /* Each gets a job that has passed its command's checks. What a step does not need is NULL. */
 struct step_kind {
@@ -40,8 +46,14 @@ struct step_kind {
     /* Appends those that follow FIELD. */
     void (*declare_inputs)(struct job *job, struct declaration *declaration);
 
-    /* Those among them that other steps may ask for, but for the name. */
-    struct offered_modes (*offer_modes)(struct job *job);
+    /* A bit for each `enum ware`. */
+    unsigned gives, takes;
+
+    /* For a step that gives set-ups or propagators. */
+    void (*plan_quarks)(struct job *job, struct quark_plan *plan);
+
+    /* For a step that extends the job's `earlier`. The job has its lattice. */
+    struct tally (*count_solves)(struct job *job, const char *configuration);
 
     /* Whether the files that its options name suit a field of these extents, as far as their headers show. */
     bool (*check_inputs)(struct job *job, const int dims[4]);

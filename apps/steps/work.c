@@ -71,6 +71,15 @@ static bool make_series(const struct work *work, struct inputs *inputs, json_t *
     return done;
 }
 
+static void connect_propagators(const struct work *work, const struct planned_step *step,
+                                struct inputs *inputs)
+{
+    const bool are_wanted = work->to_do && app_list_any(step->takers, work->to_do);
+    inputs->left = are_wanted ? &work->products[step->propagators] : NULL;
+    inputs->taken =
+        step->giver != NO_STEP ? work->products[work->plan->steps[step->giver].propagators].value : NULL;
+}
+
 bool app_work_do(const struct work *work, json_t *reports[])
 {
     const struct item *const item = &work->plan->items[work->item];
@@ -80,6 +89,7 @@ bool app_work_do(const struct work *work, json_t *reports[])
     if (item->series != NO_PRODUCT) {
         done = make_series(work, &inputs, reports, NULL);
     } else {
+        connect_propagators(work, &work->plan->steps[item->step], &inputs);
         reports[0] = work->plan->steps[item->step].kind->run(work->job, &inputs);
         done = reports[0] != NULL;
     }
@@ -92,6 +102,9 @@ void app_work_release(const struct plan *plan, int item, struct product *product
 {
     for (int i = plan->items[item].series; i != NO_PRODUCT; i = plan->products[i].next)
         app_product_free(&plan->products[i].key, &products[i]);
+    const struct planned_step *const step = &plan->steps[plan->items[item].step];
+    if (step->item == item && step->propagators != NO_PRODUCT)
+        app_product_free(&plan->products[step->propagators].key, &products[step->propagators]);
 }
 
 struct product_bytes {

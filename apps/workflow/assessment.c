@@ -2,6 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
+#include "extending.h"
 #include "inputs.h"
 #include "outputs.h"
 #include "recipe.h"
@@ -86,8 +87,6 @@ static void judge(struct configuration *configuration, int number, const json_t 
     const struct step *const step = &configuration->campaign->workflow.steps[number];
     const char *const failure = app_member_text(provenance, "failure");
     const bool answers = app_result_answers(provenance, configuration, step);
-    if (provenance && !answers && app_campaign_only_reads(configuration->campaign))
-        app_note_replacement(configuration, step, provenance);
     if (!answers || configuration->to_do[number] || !has_files(configuration, step, provenance))
         configuration->to_do[number] = true;
     else if (failure)
@@ -103,6 +102,20 @@ static void check_inputs(struct configuration *configuration, int number)
         configuration->to_do[number] = false;
         app_configuration_fail(configuration, ONLY_STEP(number), failure.message);
     }
+}
+
+static void find_work(struct configuration *configuration, json_t *const provenances[])
+{
+    const struct workflow *const workflow = &configuration->campaign->workflow;
+    for (int i = 0; i < workflow->step_count; i++) {
+        judge(configuration, i, provenances[i]);
+        check_inputs(configuration, i);
+        configuration->claim.due += configuration->to_do[i];
+    }
+    app_extending_plan(configuration, provenances);
+    for (int i = 0; app_campaign_only_reads(configuration->campaign) && i < workflow->step_count; i++)
+        if (provenances[i] && !app_result_answers(provenances[i], configuration, &workflow->steps[i]))
+            app_note_replacement(configuration, &workflow->steps[i], provenances[i]);
 }
 
 void app_assess(struct configuration *configuration)
@@ -123,14 +136,10 @@ void app_assess(struct configuration *configuration)
     fine = fine && (!needs_checksum || app_fingerprint_complete(configuration->input, configuration->path,
                                                                 &campaign->stopping, &failure));
     configuration->claim.checksum = app_fingerprint_checksum(configuration->input);
-    for (int i = 0; i < steps; i++) {
-        if (fine) {
-            judge(configuration, i, provenances[i]);
-            check_inputs(configuration, i);
-            configuration->claim.due += configuration->to_do[i];
-        }
+    if (fine)
+        find_work(configuration, provenances);
+    for (int i = 0; i < steps; i++)
         json_decref(provenances[i]);
-    }
     free(provenances);
     if (!fine)
         app_results_fail(configuration, campaign->workflow.order, &failure);

@@ -138,12 +138,9 @@ json_t *app_listed_chain_read(struct workflow *workflow, struct document *docume
     workflow->chains = app_grow(workflow->chains, workflow->chain_count, sizeof *workflow->chains);
     struct listed_chain *const listed = &workflow->chains[workflow->chain_count++];
     struct step *const step = &listed->step;
-    *listed = (struct listed_chain){{.line = member->line,
-                                     .command = &app_generate_command,
-                                     .from = NO_STEP,
-                                     .modes_from = NO_STEP,
-                                     .options = json_object()},
-                                    .first = json_array_size(workflow->configurations)};
+    *listed =
+        (struct listed_chain){app_step_at(member->line), .first = json_array_size(workflow->configurations)};
+    step->command = &app_generate_command;
     const bool fine =
         app_step_read_options(step, document, member->value) && check_no_placeholders(step, document) &&
         check_options(workflow, step, document, whole) && check_lattice(workflow, step, document);

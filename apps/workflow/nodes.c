@@ -2,6 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
+#include "extending.h"
 #include "results.h"
 #include "steps/work.h"
 #include "team.h"
@@ -13,18 +14,14 @@
 struct attempt {
     struct piece *piece;
     const struct item *item;
-    struct step_job *maker; /* of its products, if it has any */
+    struct step_job *maker; /* of its products, if it has any, or of a step that is only repeated */
+    struct job *job;        /* the maker's, or else the one step's */
     double seconds;
 
     /* For each of the item's steps; NULL unless its result is to do, and can be kept */
     struct step_job **steps;
     json_t **reports;
 };
-
-static struct job *job_of(const struct attempt *attempt)
-{
-    return &(attempt->maker ? attempt->maker : attempt->steps[0])->job;
-}
 
 static void check_file_unchanged(const struct configuration *configuration, struct failure *failure)
 {
@@ -47,7 +44,7 @@ static bool do_work(struct attempt *attempt)
         .configuration = configuration->name,
         .products = configuration->products,
         .to_do = configuration->to_do,
-        .job = job_of(attempt),
+        .job = attempt->job,
         .jobs = jobs,
     };
     const double start = app_wall_seconds();
@@ -57,7 +54,7 @@ static bool do_work(struct attempt *attempt)
     app_team_settle(campaign, &work.job->failure);
     if (app_item_reads_file(&campaign->plan, attempt->item))
         check_file_unchanged(configuration, &work.job->failure);
-    return attempt->maker ? work.job->failure.status == STATUS_DONE : done;
+    return attempt->item->series != NO_PRODUCT ? work.job->failure.status == STATUS_DONE : done;
 }
 
 static void gather_warnings(const struct attempt *attempt)
@@ -66,7 +63,7 @@ static void gather_warnings(const struct attempt *attempt)
     piece->warnings = json_array();
     for (int k = 0; k < attempt->item->after_count; k++)
         app_warnings_add(piece->warnings, piece->configuration->pieces[attempt->item->after[k]].warnings);
-    if (attempt->maker)
+    if (attempt->item->series != NO_PRODUCT)
         app_warnings_add(piece->warnings, attempt->maker->progress.warnings);
 }
 
@@ -90,17 +87,28 @@ static void keep_results(struct attempt *attempt, struct step_list *unserved)
     }
 }
 
-/* A new list of the steps to do that need the item's products. Both of its lists are in the plan's order. */
-static struct step_list followers_of(const struct item *item, const bool *to_do)
+static bool is_wanted(const struct configuration *configuration, int step)
 {
-    struct step_list followers = {0};
-    for (int i = 0, own = 0; i < item->serves.count; i++) {
-        const int step = item->serves.each[i];
-        if (own < item->steps.count && item->steps.each[own] == step)
-            own++;
-        else if (to_do[step])
-            app_list_add(&followers, step);
+    return configuration->to_do[step] && !app_piece_of(configuration, step)->is_repeat;
+}
+
+/* A new list of the steps whose results need the item's products, or the propagators of a step that does. */
+static struct step_list followers_of(const struct configuration *configuration, const struct item *item)
+{
+    const struct plan *const plan = &configuration->campaign->plan;
+    bool *const follows = app_new((size_t)plan->order.count, sizeof *follows);
+    for (const int *step = item->serves.each; step < item->serves.each + item->serves.count; step++) {
+        follows[*step] = true;
+        for (int i = 0; i < plan->steps[*step].takers.count; i++)
+            follows[plan->steps[*step].takers.each[i]] = true;
     }
+    for (int i = 0; i < item->steps.count; i++)
+        follows[item->steps.each[i]] = false;
+    struct step_list followers = {0};
+    for (const int *step = plan->order.each; step < plan->order.each + plan->order.count; step++)
+        if (follows[*step] && is_wanted(configuration, *step))
+            app_list_add(&followers, *step);
+    free(follows);
     return followers;
 }
 
@@ -113,10 +121,12 @@ static bool open_steps(struct attempt *attempt)
     for (int i = 0; i < attempt->item->steps.count; i++) {
         const int number = attempt->item->steps.each[i];
         const struct step *const step = &campaign->workflow.steps[number];
-        bool wanted = configuration->to_do[number] &&
+        bool wanted = is_wanted(configuration, number) &&
                       (!app_team_keeps_books(campaign) || app_results_prepare(configuration, step));
         app_team_follow(campaign, &wanted, sizeof wanted);
         attempt->steps[i] = wanted ? app_results_job(configuration, step) : NULL;
+        if (wanted)
+            app_extending_begin(configuration, number, attempt->steps[i]);
         any |= wanted;
     }
     return any;
@@ -127,18 +137,22 @@ static bool make_attempt(struct attempt *attempt, struct step_list *unserved)
 {
     struct configuration *const configuration = attempt->piece->configuration;
     const struct campaign *const campaign = configuration->campaign;
-    if (attempt->item->series != NO_PRODUCT) {
-        attempt->maker = app_step_job_new(&campaign->workflow, &campaign->workflow.steps[attempt->item->step],
-                                          app_subject_of(configuration), campaign->job);
-        attempt->maker->job.lattice = configuration->lattice;
+    struct step_job *worker = attempt->item->series == NO_PRODUCT ? attempt->steps[0] : NULL;
+    if (!worker) {
+        worker = attempt->maker =
+            app_step_job_new(&campaign->workflow, &campaign->workflow.steps[attempt->item->step],
+                             app_subject_of(configuration), campaign->job);
+        worker->job.lattice = configuration->lattice;
+        worker->job.is_repeat = attempt->item->series == NO_PRODUCT;
     }
+    attempt->job = &worker->job;
     const bool done = do_work(attempt);
     gather_warnings(attempt);
     if (!app_team_keeps_books(campaign))
         return done;
     keep_results(attempt, unserved);
     if (!done && unserved->count > 0)
-        app_results_fail(configuration, *unserved, &job_of(attempt)->failure);
+        app_results_fail(configuration, *unserved, &attempt->job->failure);
     return done;
 }
 
@@ -148,7 +162,7 @@ static bool work_on(struct piece *piece, const struct item *item)
     const size_t count = (size_t)item->steps.count;
     struct attempt attempt = {piece, item, .steps = app_new(count, sizeof(struct step_job *)),
                               .reports = app_new(count, sizeof(json_t *))};
-    struct step_list followers = followers_of(item, piece->configuration->to_do);
+    struct step_list followers = followers_of(piece->configuration, item);
     const bool done = !(open_steps(&attempt) || followers.count > 0) || make_attempt(&attempt, &followers);
     for (size_t i = 0; i < count; i++) {
         json_decref(attempt.reports[i]);

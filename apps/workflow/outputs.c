@@ -97,18 +97,33 @@ static char *find(struct output output, const json_t *file)
     return NULL;
 }
 
+static bool is_there(const struct step_job *job, const json_t *file, bool by_size,
+                     const _Atomic bool *stopping)
+{
+    const struct output output = output_of(job);
+    if (!output.path)
+        return true;
+    char *const path = find(output, file);
+    const bool found = path && (by_size || app_ledger_confirm(&job->ledger, path, file, stopping));
+    free(path);
+    return found;
+}
+
 bool app_outputs_are_there(const struct step_job *job, const json_t *list, bool by_size,
                            const _Atomic bool *stopping)
 {
-    const struct output output = output_of(job);
-    bool found = true;
-    for (size_t i = 0; found && output.path && i < json_array_size(list); i++) {
-        char *const path = find(output, json_array_get(list, i));
-        found =
-            path && (by_size || app_ledger_confirm(&job->ledger, path, json_array_get(list, i), stopping));
-        free(path);
-    }
-    return found;
+    size_t i = 0;
+    while (i < json_array_size(list) && is_there(job, json_array_get(list, i), by_size, stopping))
+        i++;
+    return i == json_array_size(list);
+}
+
+void app_outputs_drop_missing(const struct step_job *job, json_t *list, bool by_size,
+                              const _Atomic bool *stopping)
+{
+    for (size_t i = json_array_size(list); i > 0; i--)
+        if (!is_there(job, json_array_get(list, i - 1), by_size, stopping))
+            json_array_remove(list, i - 1);
 }
 
 bool app_outputs_adopt(const struct step_job *job, json_t *list, const _Atomic bool *stopping)

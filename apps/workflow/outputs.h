@@ -17,6 +17,10 @@ json_t *app_outputs_list(const struct step_job *job);
 bool app_outputs_are_there(const struct step_job *job, const json_t *list, bool by_size,
                            const _Atomic bool *stopping);
 
+/* Leaves in it only those that do. */
+void app_outputs_drop_missing(const struct step_job *job, json_t *list, bool by_size,
+                              const _Atomic bool *stopping);
+
 /* Takes the files that have a list's sizes for the job's own, and completes their fingerprints in it. False
  * where one of them has not been read. */
 bool app_outputs_adopt(const struct step_job *job, json_t *list, const _Atomic bool *stopping);

@@ -1,5 +1,6 @@
 #include "recipe.h"
 
+#include "handover.h"
 #include "step.h"
 
 #include <stdlib.h>
@@ -55,10 +56,13 @@ static json_t *product_recipe_of(const struct workflow *workflow, int step)
 static json_t *make_recipe(const struct workflow *workflow, const struct step *step, json_t *parameters)
 {
     const struct own_kind *const own = app_own_kind_of(step->command);
-    return json_pack("{s:s, s:s*, s:o, s:O*, s:O*}", "command", step->command->name, CODE_KEY,
-                     own ? own->version : NULL, "parameters", parameters, "from",
-                     product_recipe_of(workflow, step->from), MODES_KEY,
-                     product_recipe_of(workflow, step->modes_from));
+    json_t *const recipe = json_pack("{s:s, s:s*, s:o, s:O*}", "command", step->command->name, CODE_KEY,
+                                     own ? own->version : NULL, "parameters", parameters, "from",
+                                     product_recipe_of(workflow, step->from));
+    for (enum ware ware = 0; ware < WARE_COUNT; ware++)
+        if (app_handover_is_in_recipe(step, ware))
+            json_object_set(recipe, app_wares[ware].key, product_recipe_of(workflow, step->givers[ware]));
+    return recipe;
 }
 
 void app_make_recipes(const struct workflow *workflow, struct step *step, struct job *job)
@@ -146,16 +150,24 @@ static bool compare_commands(json_t *changes, const char *place, const json_t *s
     return true;
 }
 
-/* Eigenvectors are of the step's own field, so their `from` needs no comparing. */
+/* They work on the step's own field, so their `from` needs no comparing. */
+// NOLINTNEXTLINE(misc-no-recursion): a giver takes only earlier wares
+static void compare_givers(json_t *changes, const json_t *stored, const json_t *wanted)
+{
+    for (const struct ware_words *ware = app_wares; ware < app_wares + WARE_COUNT; ware++) {
+        const json_t *const was = json_object_get(stored, ware->key), *const is =
+                                                                          json_object_get(wanted, ware->key);
+        if ((was || is) && compare_commands(changes, ware->of_part, was, is))
+            compare_givers(changes, was, is);
+    }
+}
+
 json_t *app_recipe_changes(const json_t *stored, const json_t *wanted)
 {
     json_t *const changes = json_array();
     for (const char *place = ""; (stored || wanted) && compare_commands(changes, place, stored, wanted);
          place = "the field's ") {
-        const json_t *const old_modes = json_object_get(stored, MODES_KEY);
-        const json_t *const new_modes = json_object_get(wanted, MODES_KEY);
-        if (old_modes || new_modes)
-            compare_commands(changes, "the eigenvectors' ", old_modes, new_modes);
+        compare_givers(changes, stored, wanted);
         stored = json_object_get(stored, "from");
         wanted = json_object_get(wanted, "from");
     }
@@ -167,6 +179,21 @@ bool app_recipe_answers(const json_t *stored, const json_t *wanted)
     json_t *const changes = app_recipe_changes(stored, wanted);
     const bool answers = json_array_size(changes) == 0;
     json_decref(changes);
+    return answers;
+}
+
+bool app_recipe_has_parts_of(const json_t *stored, const struct step *step)
+{
+    const json_t *const now = json_object_get(step->recipe, "parameters");
+    json_t *const changed = json_deep_copy(stored);
+    char key[PHRASE_SIZE];
+    for (const struct option_group *const *group = step->command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; option->name; option++)
+            if (option->selects_parts)
+                app_parameter_set(json_object_get(changed, "parameters"), option,
+                                  json_deep_copy(json_object_get(now, app_option_key(option, key))));
+    const bool answers = app_recipe_answers(changed, step->recipe);
+    json_decref(changed);
     return answers;
 }
 

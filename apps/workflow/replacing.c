@@ -2,6 +2,7 @@
 
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
+#include "extending.h"
 #include "recipe.h"
 #include "store.h"
 
@@ -12,12 +13,16 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool app_result_is_of(const json_t *provenance, const struct configuration *configuration)
+{
+    const json_t *const input = json_object_get(provenance, "input");
+    return app_same_content(input, configuration->input) && !app_extents_differ(input, configuration->input);
+}
+
 bool app_result_answers(const json_t *provenance, const struct configuration *configuration,
                         const struct step *step)
 {
-    const json_t *const input = json_object_get(provenance, "input");
-    return app_same_content(input, configuration->input) &&
-           !app_extents_differ(input, configuration->input) &&
+    return app_result_is_of(provenance, configuration) &&
            app_recipe_answers(json_object_get(provenance, "recipe"), step->recipe);
 }
 
@@ -31,6 +36,12 @@ void app_note_replacement(struct configuration *configuration, const struct step
         json_array_insert_new(changes, 0, json_string("the lattice has other extents"));
     json_t *const note = json_pack("{s:s, s:o, s:I}", "step", step->name, "changes", changes, "files",
                                    (json_int_t)json_array_size(json_object_get(provenance, "files")));
+    const struct piece *const piece =
+        app_piece_of(configuration, (int)(step - configuration->campaign->workflow.steps));
+    if (piece->extends)
+        json_object_update_new(note, json_pack("{s:I, s:I}", "kept_solves",
+                                               (json_int_t)(piece->solves.all - piece->solves.left),
+                                               "new_solves", (json_int_t)piece->solves.left));
     pthread_mutex_lock(&configuration->campaign->lock);
     if (!configuration->replaced)
         configuration->replaced = json_array();
@@ -104,8 +115,12 @@ static void add_to_group(json_t *groups, const json_t *note, const char *configu
     }
     json_t *const group = json_object_get(groups, key);
     json_array_append_new(json_object_get(group, "configurations"), json_string(configuration));
-    json_object_set_new(group, "files",
-                        json_integer(app_member_integer(group, "files") + app_member_integer(note, "files")));
+    static const char *const counts[] = {"files", "kept_solves", "new_solves", NULL};
+    for (const char *const *count = counts; *count; count++)
+        if (json_object_get(note, *count))
+            json_object_set_new(
+                group, *count,
+                json_integer(app_member_integer(group, *count) + app_member_integer(note, *count)));
     free(key);
     json_decref(fresh);
 }
@@ -141,5 +156,11 @@ char *app_describe_replacement(const json_t *entry)
                           json_string_value(json_array_get(changes, i)));
         free(start);
     }
-    return text;
+    const long long kept = app_member_integer(entry, "kept_solves");
+    if (kept == 0)
+        return text;
+    char *const whole =
+        app_format("%s. Solves kept: %lld, new: %lld", text, kept, app_member_integer(entry, "new_solves"));
+    free(text);
+    return whole;
 }

@@ -5,11 +5,14 @@
 
 #include "campaign.h"
 
-/* Whether a stored result is of the configuration's content, by the step's recipe. */
+/* Whether a stored result is of the configuration's content. */
+bool app_result_is_of(const json_t *provenance, const struct configuration *configuration);
+
+/* Whether it is that, and by the step's recipe. */
 bool app_result_answers(const json_t *provenance, const struct configuration *configuration,
                         const struct step *step);
 
-/* For one that does not. */
+/* For one that is not. */
 void app_note_replacement(struct configuration *configuration, const struct step *step,
                           const json_t *provenance);
 

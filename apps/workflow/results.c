@@ -120,6 +120,8 @@ void app_results_store(struct configuration *configuration, struct step_job *job
     json_object_set_new(provenance, "warnings", json_deep_copy(job->step->warnings));
     app_warnings_add(json_object_get(provenance, "warnings"), warnings);
     app_warnings_add(json_object_get(provenance, "warnings"), job->progress.warnings);
+    if (json_array_size(job->job.solves) > 0)
+        json_object_set(provenance, "solves", job->job.solves);
     json_object_set_new(run, "provenance", provenance);
     json_object_set_new(report, "run", run);
 

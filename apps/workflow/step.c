@@ -1,6 +1,7 @@
 #include "step.h"
 
 #include "cli/memory.h"
+#include "handover.h"
 #include "placeholders.h"
 #include "recipe.h"
 #include "steps/gauge/files.h"
@@ -193,6 +194,7 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     struct job *const job = &made->job;
     made->step = step;
     job->written = json_array();
+    job->solves = json_array();
     made->progress = (struct progress){.warnings = json_array(), .whole = whole->progress};
     job->progress = &made->progress;
     job->command = step->command;
@@ -200,7 +202,7 @@ struct step_job *app_step_job_new(const struct workflow *workflow, const struct 
     job->operands[job->operand_count++] = subject.path;
     made->configuration = subject.name;
     job->overwrites = app_job_overwrites(whole);
-    job->offer = step->modes_from != NO_STEP ? &workflow->steps[step->modes_from].offer : NULL;
+    app_handover_connect(workflow, step, job);
     app_command_add_settings(step->command, &job->settings);
     for (int i = 0; i < job->settings.count; i++) {
         struct setting *const setting = &job->settings.entries[i];
@@ -222,6 +224,8 @@ void app_step_job_free(struct step_job *job)
     for (int i = 0; i <= MAX_SETTINGS; i++)
         free(job->texts[i]);
     json_decref(job->job.written);
+    json_decref(job->job.solves);
+    json_decref(job->earlier);
     json_decref(job->progress.warnings);
     app_ledger_close(&job->ledger);
     free(job);
@@ -270,27 +274,38 @@ bool app_step_check(const struct workflow *workflow, struct step *step, struct j
     job->operands[0] = place; /* the subject of warnings */
     const bool fine = job->failure.status == STATUS_DONE &&
                       app_settings_check(&job->settings, &job->failure) &&
-                      check_reading(workflow, step, &job->failure) && app_command_check(step->command, job);
+                      check_reading(workflow, step, &job->failure) && app_handover_check(job) &&
+                      app_command_check(step->command, job);
     if (fine) {
         app_make_recipes(workflow, step, job);
         step->warnings = app_recipe_warnings(step->recipe);
-        if (step->command->step->offer_modes) {
-            step->offer = step->command->step->offer_modes(job);
-            step->offer.step = step->name;
-        }
     } else {
         app_step_blame(workflow, trial, &whole->failure);
     }
     free(place);
     app_step_job_free(trial);
+    if (fine && step->is_asked_for)
+        step->as_giver = (struct giver){step->name, (int)(step - workflow->steps),
+                                        &app_step_job_new(workflow, step, ANY_CONFIGURATION, whole)->job,
+                                        json_object_get(step->recipe, "parameters")};
     return fine;
+}
+
+struct step app_step_at(int line)
+{
+    struct step step = {.line = line, .from = NO_STEP, .options = json_object()};
+    for (int i = 0; i < WARE_COUNT; i++)
+        step.givers[i] = NO_STEP;
+    return step;
 }
 
 void app_step_clear(const struct step *step)
 {
     free(step->name);
     free(step->from_mention.name);
-    free(step->modes_mention.name);
+    for (int i = 0; i < WARE_COUNT; i++)
+        free(step->mentions[i].name);
+    app_step_job_free((struct step_job *)step->as_giver.job);
     json_decref(step->options);
     json_decref(step->recipe);
     json_decref(step->product_recipe);

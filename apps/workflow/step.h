@@ -11,7 +11,7 @@ bool app_step_read_options(struct step *step, struct document *document, yaml_no
 /* A new entry for any step's `options`, from an option for reading files. NULL after a failure. */
 json_t *app_read_reading_option(struct document *document, const struct member *member);
 
-/* Checks the options together, and makes the recipes. The step's `from` and `eigenvectors` must have theirs.
+/* Checks the options together, and makes the recipes. The step's `from` and its givers must have theirs.
  */
 bool app_step_check(const struct workflow *workflow, struct step *step, struct job *whole);
 
@@ -39,6 +39,7 @@ struct step_job {
     char *texts[MAX_SETTINGS + 1]; /* that the job borrows */
     struct progress progress;      /* with its warnings */
     struct ledger ledger;
+    json_t *earlier; /* that the job borrows */
 };
 
 #define ANY_CONFIGURATION ((struct subject){"0", "0", 0})

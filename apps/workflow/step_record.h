@@ -5,8 +5,6 @@
 #include "cli/command.h"
 #include "steps/plan.h"
 
-#define MODES_KEY "eigenvectors" /* of a step, and of its recipe */
-
 /* Another step, as a key such as `from` names it. */
 struct mention {
     char *name; /* NULL where the key is missing, or null */
@@ -17,17 +15,22 @@ struct step {
     char *name;
     int line;
     const struct command *command;
-    struct mention from_mention, modes_mention;
-    int from;        /* or NO_STEP */
-    int modes_from;  /* the step whose eigenvectors it takes, or NO_STEP */
-    json_t *options; /* those given, by name: the `text` that a user would type, and the `line` */
+    struct mention from_mention, mentions[WARE_COUNT];
+    int from;               /* or NO_STEP */
+    int givers[WARE_COUNT]; /* likewise */
+    unsigned is_asked_for;  /* a bit for each ware that some step takes from it */
+    json_t *options;        /* those given, by name: the `text` that a user would type, and the `line` */
 
     /* Objects with `command`, `parameters` and, for a step that has them, the product recipes of its `from`
-     * and its `eigenvectors`. The second leaves out what does not decide the field or the eigenpairs. */
+     * and of the givers that decide its result. The second leaves out what does not decide what other steps
+     * take. */
     json_t *recipe, *product_recipe;
-    json_t *warnings;           /* that hold on every configuration */
-    struct offered_modes offer; /* if it finds any */
+    json_t *warnings; /* that hold on every configuration */
+    struct giver as_giver;
 };
+
+/* One that has nothing yet but its line. */
+struct step app_step_at(int line);
 
 /* Frees what it holds. */
 void app_step_clear(const struct step *step);

@@ -9,12 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME, FROM, MODES, SCAN, KEY_COUNT };
+enum { NAME, FROM, SCAN, KEY_COUNT };
 
-static const char *const keys[KEY_COUNT] = {
-    [NAME] = "name", [FROM] = "from", [MODES] = MODES_KEY, [SCAN] = "scan"};
+static const char *const keys[KEY_COUNT] = {[NAME] = "name", [FROM] = "from", [SCAN] = "scan"};
 
-/* KEY_COUNT for a command. */
+/* KEY_COUNT for a ware or a command. */
 static int number_of_key(const char *key)
 {
     int number = 0;
@@ -25,7 +24,7 @@ static int number_of_key(const char *key)
 
 bool app_is_key_of_step(const char *key)
 {
-    return number_of_key(key) < KEY_COUNT;
+    return number_of_key(key) < KEY_COUNT || app_ware_named(key) < WARE_COUNT;
 }
 
 static bool read_name(struct workflow *workflow, struct document *document, struct step *step,
@@ -86,6 +85,8 @@ static bool refuse_key(const struct workflow *workflow, struct document *documen
     char own[KINDS_SIZE] = "", kinds[KINDS_SIZE];
     for (int i = 0; i < KEY_COUNT; i++)
         append_word(own, keys[i]);
+    for (int i = 0; i < WARE_COUNT; i++)
+        append_word(own, app_wares[i].key);
     return REFUSE(document, member->line, "unknown key '%s': a step has %s, and one of %s", member->key, own,
                   list_kinds(workflow, kinds));
 }
@@ -108,13 +109,14 @@ static bool read_command(const struct workflow *workflow, struct document *docum
 static bool read_member(struct workflow *workflow, struct document *document, struct step *step,
                         const struct member *member)
 {
+    const enum ware ware = app_ware_named(member->key);
+    if (ware < WARE_COUNT)
+        return read_mention(document, member, &step->mentions[ware]);
     switch (number_of_key(member->key)) {
     case NAME:
         return read_name(workflow, document, step, member);
     case FROM:
         return read_mention(document, member, &step->from_mention);
-    case MODES:
-        return read_mention(document, member, &step->modes_mention);
     case SCAN:
         return true;
     default:
@@ -126,8 +128,7 @@ static bool read_step(struct workflow *workflow, struct document *document, yaml
 {
     workflow->steps = app_grow(workflow->steps, (size_t)workflow->step_count, sizeof *workflow->steps);
     struct step *const step = &workflow->steps[workflow->step_count++];
-    *step = (struct step){
-        .line = app_line_of(node), .from = NO_STEP, .modes_from = NO_STEP, .options = json_object()};
+    *step = app_step_at(app_line_of(node));
     struct members members;
     bool fine = app_document_members(document, node, "a step", &members);
     for (int i = 0; fine && i < members.count; i++)
@@ -201,7 +202,8 @@ static void place(const struct ordering *ordering, int number)
     if (number == NO_STEP || ordering->is_placed[number])
         return;
     ordering->is_placed[number] = true;
-    place(ordering, ordering->workflow->steps[number].modes_from);
+    for (int i = 0; i < WARE_COUNT; i++)
+        place(ordering, ordering->workflow->steps[number].givers[i]);
     app_list_add(&ordering->workflow->order, number);
     for (int i = 0; i < ordering->followers[number].count; i++)
         place(ordering, ordering->followers[number].each[i]);

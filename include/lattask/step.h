@@ -3,7 +3,8 @@
 #ifndef LATTASK_STEP_H
 #define LATTASK_STEP_H
 
-#include <lattask/eigen.h>
+#include <lattask/multigrid.h>
+#include <lattask/pion.h>
 
 LATTASK_BEGIN_DECLARATIONS
 
@@ -35,6 +36,23 @@ typedef struct lattask_step_value {
     const char *text;
 } lattask_step_value;
 
+/* The solutions for one quark and one source, from a step of `pion` or `hadrons`. All have converged. */
+typedef struct lattask_step_propagator {
+    /* In double precision, before any smearing of the sink. A random wall has one member; any other source
+     * has one for each colour, or with Wilson quarks member 3 spin + colour. Other steps read it meanwhile.
+     */
+    lattask_field *solution;
+    double mass; /* or kappa */
+    /* With which to make its operator. One of them is NULL. */
+    const lattask_staggered_options *staggered;
+    const lattask_wilson_options *wilson;
+    lattask_source_kind source;
+    int site[4]; /* of the source: x, y, z and t */
+    int hit;
+    uint64_t seed;       /* of a random wall */
+    double source_width; /* of its Gaussian smearing */
+} lattask_step_propagator;
+
 /* One step on one configuration. It lasts until `run` returns. */
 typedef struct lattask_step {
     size_t size;
@@ -54,6 +72,12 @@ typedef struct lattask_step {
     void (*warn)(struct lattask_step *step, const char *warning); /* which is stored with the result */
     /* Gives the cause of a failure that is not the library's, and a status to return. */
     lattask_status (*fail)(struct lattask_step *step, const char *cause);
+
+    /* Of the steps that the workflow names; else NULL, and 0. The set-up is that of the step's first kappa.
+     * The propagators are ordered [quark][time][hit]. */
+    const lattask_multigrid *multigrid;
+    const lattask_step_propagator *propagators;
+    int propagator_count;
 } lattask_step;
 
 typedef struct lattask_step_kind {

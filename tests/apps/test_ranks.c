@@ -225,7 +225,27 @@ static void no_page_of_a_file_has_two_writers(void)
     }
 }
 
-TEST_SUITE(TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
+static void spread_steps_extend_their_results_and_hand_on_propagators(void)
+{
+#define GROWING(times)                                                                                       \
+    "- {name: a, pion: {action: naive, mass: 1, propagators: saved, source-times: " times "}}\n"             \
+    "- {name: b, propagators: a, hadrons: {action: naive, mass: 1, channels: rhox, source-times: " times     \
+    "}}\n"
+    make_ensemble("4x4x4x8", 1);
+    write_workflow(GROWING("1"));
+    run_workflow();
+    write_workflow(GROWING("[6, 1]"));
+    report_of(on_ranks(2, "run w.yaml --output out"));
+    CHECK(number_at(stored_result(FIRST, "a"), "run/devices/ranks") == 2);
+    CHECK(number_at(stored_result(FIRST, "a"), "run/solved_vectors") == 3);
+    CHECK(number_at(stored_result(FIRST, "b"), "run/solved_vectors") == 0);
+    const char *extended = shell("cksum out/results.* saved/*; rm -r out saved").out;
+    run_workflow();
+    CHECK_TEXT(shell("cksum out/results.* saved/*").out, extended);
+}
+
+TEST_SUITE(TEST(spread_steps_extend_their_results_and_hand_on_propagators),
+           TEST(other_codes_files_give_one_ranks_bits), TEST(no_page_of_a_file_has_two_writers),
            TEST(commands_give_one_ranks_bits), TEST(eigenvectors_give_one_ranks_bits_and_load_on_any_number),
            TEST(multigrid_gives_one_tiles_bits_with_two_levels_and_three),
            TEST(a_host_applications_solve_gives_one_ranks_bits),

@@ -86,6 +86,24 @@ static void the_report_warns_of_what_was_stored_without_warnings(void)
     CHECK_TEXT(dump_at(warning, "configurations"), BOTH);
 }
 
-TEST_SUITE(TEST(files_are_adopted_by_their_sizes_once),
+static void its_results_are_extended(void)
+{
+    copy_stored();
+    REQUIRE(shell("mv results out && sed 's/source_times: 1/source_times: [1, 2]/; "
+                  "s/csw: 1.5/&, source-times: [2, 0]/' workflow.yaml >w.yaml")
+                .status == 0);
+    const char *wall = dump_at(stored_result(FIRST, "walls"), "correlators/0/sources/0");
+    const char *meson = dump_at(stored_result(FIRST, "clover"), "correlators/15/values");
+    const char *files = list_files("staggered/*t1*");
+    run_workflow();
+    CHECK(number_at(stored_result(FIRST, "walls"), "run/solved_vectors") == 1);
+    CHECK(number_at(stored_result(FIRST, "clover"), "run/solved_vectors") == 12);
+    CHECK_TEXT(dump_at(stored_result(FIRST, "walls"), "correlators/0/sources/0"), wall);
+    CHECK_TEXT(dump_at(stored_result(FIRST, "clover"), "correlators/15/by_source/1"), meson);
+    CHECK_TEXT(list_files("staggered/*t1*"), files);
+    CHECK_TEXT(dump_at(run_workflow(), "done"), "[]");
+}
+
+TEST_SUITE(TEST(its_results_are_extended), TEST(files_are_adopted_by_their_sizes_once),
            TEST(a_changed_step_replaces_adopted_files_and_no_others), TEST(an_unfinished_attempt_goes_on),
            TEST(a_second_stream_joins_the_first), TEST(the_report_warns_of_what_was_stored_without_warnings))

@@ -162,8 +162,9 @@ static void replaced_results_are_announced_and_kept(void)
     CHECK(!json_object_get(run_workflow(), "replaced"));
     const char *first = shell("cat out/" FIRST "/a.json").out;
     write_pion("source-times: [0, 2]");
-    const char *expected = "[{\"step\":\"a\",\"changes\":[\"source_times goes from [0] to [0, 2]\"],"
-                           "\"configurations\":[\"" FIRST "\",\"" SECOND "\"],\"files\":2}]";
+    const char *expected =
+        "[{\"step\":\"a\",\"changes\":[\"source_times goes from [0] to [0, 2]\"],"
+        "\"configurations\":[\"" FIRST "\",\"" SECOND "\"],\"files\":2,\"kept_solves\":2,\"new_solves\":2}]";
     CHECK_TEXT(dump_at(lattask_json("run w.yaml --output out --dry-run"), "replaced"), expected);
     CHECK_CONTAINS(lattask("run w.yaml --output out --dry-run").out,
                    "It will replace 2 results of 'a', since source_times goes from [0] to [0, 2].");

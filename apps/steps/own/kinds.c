@@ -3,7 +3,7 @@
 #include "cli/memory.h"
 #include "running.h"
 #include "steps/gauge/files.h"
-#include "steps/quarks/eigenpairs.h"
+#include "taken.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -116,8 +116,7 @@ bool app_own_kind_add(struct own_kinds *kinds, const lattask_step_kind *given, c
         return FAIL(failure, "there are two kinds of step named '%s'", given->name);
     struct own_kind *const kind = app_new(1, sizeof *kind);
     *kind = (struct own_kind){
-        .command = {given->name, .groups = {&kind->group, &app_reading_options},
-                    .check = app_check_offered_field,
+        .command = {given->name, .groups = {&kind->group, &app_reading_options}, .check = app_taken_check,
                     .step = given->leaves_field ? &app_own_field_step : &app_own_measuring_step},
         .given = *given,
         .group = {given->name, kind->options},

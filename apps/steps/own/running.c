@@ -2,9 +2,10 @@
 
 #include "kinds.h"
 #include "steps/gauge/field.h"
-#include "steps/quarks/eigenpairs.h"
+#include "taken.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct call {
@@ -103,17 +104,18 @@ static lattask_step_value value_of(const struct job *job, const struct option_sp
 
 /* The values that vary by configuration are kept too, since the recipe has only their placeholders. */
 static json_t *call_kind(struct job *job, const char *configuration, lattask_field *gauge,
-                         const lattask_eigenpairs *modes)
+                         const struct taken *taken)
 {
     const struct own_kind *const kind = kind_of(job);
-    struct call call = {{sizeof call.step, kind->given.context, configuration, job->runtime, gauge, modes,
-                         call.values, store, warn, fail},
+    struct call call = {{sizeof call.step, kind->given.context, configuration, job->runtime, gauge,
+                         taken->modes, call.values, store, warn, fail, taken->multigrid, taken->propagators,
+                         taken->propagator_count},
                         job,
                         .stored = json_object()};
     json_t *const seeds = json_object();
     for (const struct option_spec *option = kind->options; option->name; option++) {
         const lattask_step_value value = call.values[option - kind->options] = value_of(job, option);
-        if (option->may_vary && value.count > 0)
+        if (option->may_vary && value.integers && value.count > 0)
             app_parameter_set(seeds, option, json_integer(*value.integers));
     }
     app_progress_say(job->progress, "running %s", kind->command.name);
@@ -136,21 +138,15 @@ static bool estimate_call(struct job *job, double more, lattask_cost *cost)
     return fine;
 }
 
-static void declare_modes(struct job *job, struct declaration *declaration)
-{
-    if (job->offer)
-        app_declare_modes(job->offer, declaration);
-}
-
 static json_t *run_measuring(struct job *job, struct inputs *inputs)
 {
-    const lattask_eigenpairs *const modes =
-        job->offer ? app_input_get(job, &inputs->each[MODES_PAIRS]) : NULL;
-    if (job->offer && !modes)
-        return NULL;
-    if (job->offer)
-        app_input_drop(&inputs->each[MODES_LINKS]);
-    return call_kind(job, inputs->configuration, inputs->each[FIELD].product->value, modes);
+    struct taken taken = {0};
+    json_t *const report =
+        app_taken_get(job, inputs, &taken)
+            ? call_kind(job, inputs->configuration, inputs->each[FIELD].product->value, &taken)
+            : NULL;
+    free(taken.propagators);
+    return report;
 }
 
 static bool estimate_measuring(struct job *job, struct inputs *inputs, lattask_cost *cost)
@@ -164,8 +160,10 @@ static bool estimate_measuring(struct job *job, struct inputs *inputs, lattask_c
     return fine;
 }
 
-const struct step_kind app_own_measuring_step = {
-    .run = run_measuring, .estimate = estimate_measuring, .declare_inputs = declare_modes};
+const struct step_kind app_own_measuring_step = {.run = run_measuring,
+                                                 .estimate = estimate_measuring,
+                                                 .declare_inputs = app_taken_declare,
+                                                 .takes = EVERY_WARE};
 
 /* The maker's job is of the same step as the watcher's, and its failure reaches the followers too. */
 static bool make_field(const struct making *making)
@@ -173,7 +171,7 @@ static bool make_field(const struct making *making)
     struct job *const job = making->job;
     lattask_field *gauge = NULL;
     json_t *const report = app_take_field(job, making->source, LATTASK_DOUBLE, &gauge)
-                               ? call_kind(job, making->configuration, gauge, NULL)
+                               ? call_kind(job, making->configuration, gauge, &(struct taken){0})
                                : NULL;
     const bool done = report && app_job_try(job, lattask_field_wait(gauge));
     if (done && making->watcher_count > 0)

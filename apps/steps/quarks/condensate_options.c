@@ -9,13 +9,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [MASS] = {MASS_OPTION},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
-    [HITS] = {.name = "hits",
-              .type = OPTION_INTEGER,
-              .placeholder = "N",
-              .min = 1,
-              .max = LATTASK_MAX_HITS,
-              .fallback = "12",
-              .help = "noise vectors; an error needs two"},
+    [HITS] = {HITS_OPTION, .fallback = "12", .help = "noise vectors; an error needs two"},
     [SEED] = {NOISE_SEED_OPTION},
     [BATCH] = {BATCH_OPTION, .help = "hits solved at once: fewer take less memory"},
 };
@@ -30,8 +24,11 @@ bool app_condensate_plan(struct job *job, struct condensate_plan *plan)
     plan->noise.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
     plan->noise.hits = app_job_integer(job, &options[HITS]);
     plan->noise.batch = app_job_integer(job, &options[BATCH]);
-    return app_quark_plan(job, NULL, &plan->quarks) &&
-           app_quark_plan_staggered(job, &staggered, &plan->quarks);
+    if (!app_quark_plan(job, NULL, &plan->quarks))
+        return false;
+    plan->quarks.sources = (struct source_plan){LATTASK_RANDOM_WALL, .hits = plan->noise.hits,
+                                                .seed = plan->noise.seed, .variant_count = 1};
+    return app_quark_plan_staggered(job, &staggered, &plan->quarks);
 }
 
 void app_condensate_complete_recipe(struct job *job, json_t *parameters)

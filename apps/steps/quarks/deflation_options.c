@@ -30,11 +30,18 @@ static bool has_place(const lattask_mass_group *group, int place)
     return i < group->count;
 }
 
-static int lightest_group(const struct quark_plan *plan, const lattask_mass_group *groups)
+static int lightest_place(const struct quark_plan *plan)
 {
-    int lightest = 0, group = 0;
+    int lightest = 0;
     for (int place = 1; place < plan->count; place++)
         lightest = plan->masses[place] < plan->masses[lightest] ? place : lightest;
+    return lightest;
+}
+
+static int lightest_group(const struct quark_plan *plan, const lattask_mass_group *groups)
+{
+    const int lightest = lightest_place(plan);
+    int group = 0;
     while (!has_place(&groups[group], lightest))
         group++;
     return group;
@@ -50,60 +57,60 @@ static const char *or_others(const struct quark_plan *plan, int group_count)
 }
 
 /* The step declares the very keys that the other has, and so they share the making. */
-static bool take_offer(struct job *job, struct quark_plan *plan, const lattask_mass_group *groups, int count)
+static bool take_modes(struct job *job, struct quark_plan *plan, const lattask_mass_group *groups, int count)
 {
-    const struct offered_modes *const offer = job->offer;
-    if (!app_check_offered_field(job))
-        return false;
-    const lattask_staggered_options *const offered = &offer->links.options.staggered;
+    const struct giver *const giver = job->givers[WARE_MODES];
+    const struct modes modes = app_modes_of(giver->job);
+    const lattask_staggered_options *const offered = &modes.links.options.staggered;
     if (offered->action == plan->links.action && offered->link_reals != plan->links.link_reals)
         return MISUSE(&job->failure,
                       "the eigenvectors of '%s' are of links with %d reals, and this step's have %d: "
                       "give both the same link-reals",
-                      offer->step, offered->link_reals, plan->links.link_reals);
+                      giver->name, offered->link_reals, plan->links.link_reals);
     for (int group = 0; group < count; group++) {
         const struct product_key links = app_staggered_links(app_staggered_options(plan, &groups[group]));
-        if (app_same_series(&links, &offer->links)) {
-            plan->deflation = (struct deflation_plan){offer->pairs, .group = group};
+        if (app_same_series(&links, &modes.links)) {
+            plan->deflation = (struct deflation_plan){modes.pairs, .group = group, .giver = giver};
             return true;
         }
     }
     char theirs[PHRASE_SIZE], ours[PHRASE_SIZE];
     const lattask_staggered_options needed = app_staggered_options(plan, &groups[plan->deflation.group]);
     return MISUSE(&job->failure, "the eigenvectors of '%s' are for %s; this step needs them for %s%s",
-                  offer->step, app_links_in_words(offered, theirs), app_links_in_words(&needed, ours),
+                  giver->name, app_links_in_words(offered, theirs), app_links_in_words(&needed, ours),
                   or_others(plan, count));
 }
 
 static bool check_wishes(struct job *job, const struct quark_plan *plan)
 {
+    const struct giver *const giver = job->givers[WARE_MODES];
     const struct option_spec *given = NULL;
     for (const struct option_spec *option = options; option->name; option++) {
         if (!app_job_given(job, option))
             continue;
         if (plan->is_wilson)
             return MISUSE_OF(&job->failure, option, " applies only to staggered quarks");
-        if (job->offer)
-            return MISUSE_OF(&job->failure, option, " cannot go with the eigenvectors of '%s'",
-                             job->offer->step);
+        if (giver)
+            return MISUSE_OF(&job->failure, option, " cannot go with the eigenvectors of '%s'", giver->name);
         if (given)
             return MISUSE_OF(&job->failure, option, " and --%s exclude each other", given->name);
         given = option;
     }
     if (plan->deflation.lent && (given || plan->is_wilson))
         return MISUSE(&job->failure, "eigenpairs apply only to staggered quarks, and without --deflate");
-    return !job->offer || !plan->is_wilson ||
-           MISUSE(&job->failure, "the eigenvectors of '%s' apply only to staggered quarks", job->offer->step);
+    return !giver || !plan->is_wilson ||
+           MISUSE(&job->failure, "the eigenvectors of '%s' apply only to staggered quarks", giver->name);
 }
 
 bool app_deflation_plan(struct job *job, struct quark_plan *plan)
 {
+    const struct giver *const giver = job->givers[WARE_MODES];
     plan->deflation.lent = job->host ? job->host->modes : NULL;
     if (!check_wishes(job, plan))
         return false;
     const bool finds = app_job_given(job, &options[DEFLATE]);
     plan->deflation.path = app_job_text(job, &options[EIGENVECTORS]);
-    if (!finds && !plan->deflation.path && !plan->deflation.lent && !job->offer)
+    if (!finds && !plan->deflation.path && !plan->deflation.lent && !giver)
         return true;
 
     lattask_mass_group groups[MAX_LIST];
@@ -112,7 +119,16 @@ bool app_deflation_plan(struct job *job, struct quark_plan *plan)
     if (finds)
         plan->deflation.pairs = app_eigenpairs(app_job_integer(job, &options[DEFLATE]),
                                                &(const lattask_eigen_options)LATTASK_EIGEN_OPTIONS);
-    return !job->offer || take_offer(job, plan, groups, count);
+    return !giver || take_modes(job, plan, groups, count);
+}
+
+bool app_pairs_deflate(const struct quark_plan *plan, int place)
+{
+    if (!plan->deflation.giver)
+        return plan->deflation.pairs.type && app_share_links(plan, place, lightest_place(plan));
+    const lattask_staggered_options links = app_modes_of(plan->deflation.giver->job).links.options.staggered;
+    return plan->naik_epsilons[place] == links.naik_epsilon &&
+           app_same_twist(plan->twists[place], links.twist);
 }
 
 bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lattask_eigen_header *header,

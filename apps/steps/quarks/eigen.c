@@ -11,21 +11,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static struct offered_modes offer_modes(struct job *job)
-{
-    struct eigen_plan plan;
-    app_eigen_plan(job, &plan);
-    return (struct offered_modes){.reading = app_job_read_options(job),
-                                  .links = app_staggered_links(plan.links),
-                                  .pairs = app_eigenpairs(plan.count, &plan.solver)};
-}
-
-static void declare_inputs(struct job *job, struct declaration *declaration)
-{
-    const struct offered_modes modes = offer_modes(job);
-    app_declare_modes(&modes, declaration);
-}
-
 static void judge(struct job *job, const struct eigen_plan *plan, const lattask_eigen_info *found)
 {
     const double rounding = 1e-13;
@@ -102,8 +87,8 @@ static bool check_output(struct job *job)
 static const struct step_kind eigen_step = {
     .run = run_eigen,
     .estimate = estimate_eigen,
-    .declare_inputs = declare_inputs,
-    .offer_modes = offer_modes,
+    .declare_inputs = app_declare_modes,
+    .gives = 1U << WARE_MODES,
     .check_outputs = check_output,
     .complete_recipe = app_eigen_complete_recipe,
 };

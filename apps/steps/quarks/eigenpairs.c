@@ -1,6 +1,7 @@
 #include "eigenpairs.h"
 
-#include "steps/gauge/files.h"
+#include "eigen_options.h"
+#include "operators.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -108,23 +109,18 @@ void app_add_cost_of_pairs(const struct input *links, lattask_cost getting, latt
     *work = (lattask_cost){copies + fmax(getting.bytes, working), copies, getting.seconds + work->seconds};
 }
 
-void app_declare_modes(const struct offered_modes *modes, struct declaration *declaration)
+struct modes app_modes_of(struct job *eigen)
 {
-    declaration->inputs[MODES_LINKS] = modes->links;
-    declaration->inputs[MODES_PAIRS] = modes->pairs;
-    declaration->inputs[MODES_PAIRS].source = MODES_LINKS;
-    declaration->count = MODES_PAIRS + 1;
+    struct eigen_plan plan;
+    app_eigen_plan(eigen, &plan);
+    return (struct modes){app_staggered_links(plan.links), app_eigenpairs(plan.count, &plan.solver)};
 }
 
-bool app_check_offered_field(struct job *job)
+void app_declare_modes(struct job *eigen, struct declaration *declaration)
 {
-    const struct offered_modes *const offer = job->offer;
-    const lattask_gauge_read_options reading = app_job_read_options(job);
-    return !offer ||
-           (reading.reunitarize == offer->reading.reunitarize &&
-            reading.ignore_checksum == offer->reading.ignore_checksum) ||
-           MISUSE(&job->failure,
-                  "the eigenvectors of '%s' are of another field: give both steps the same "
-                  "no-reunitarize and ignore-checksum",
-                  offer->step);
+    const struct modes modes = app_modes_of(eigen);
+    declaration->inputs[MODES_LINKS] = modes.links;
+    declaration->inputs[MODES_PAIRS] = modes.pairs;
+    declaration->inputs[MODES_PAIRS].source = MODES_LINKS;
+    declaration->count = MODES_PAIRS + 1;
 }

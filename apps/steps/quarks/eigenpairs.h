@@ -22,11 +22,15 @@ bool app_estimate_kept_pairs(struct job *job, const struct input *links, int cou
  */
 void app_add_cost_of_pairs(const struct input *links, lattask_cost getting, lattask_cost *work);
 
-/* For a step whose only inputs, beside the field, are those eigenpairs and their links. */
-enum { MODES_LINKS = FIELD + 1, MODES_PAIRS };
-void app_declare_modes(const struct offered_modes *modes, struct declaration *declaration);
+/* The eigenpairs that a job of `eigen` finds, and their links. */
+struct modes {
+    struct product_key links, pairs;
+};
 
-/* Wrong usage where the job is offered the eigenpairs of a field that is read in another way. */
-bool app_check_offered_field(struct job *job);
+struct modes app_modes_of(struct job *eigen);
+
+/* For a step whose first inputs, after the field, are those. */
+enum { MODES_LINKS = FIELD + 1, MODES_PAIRS };
+void app_declare_modes(struct job *eigen, struct declaration *declaration);
 
 #endif

@@ -1,197 +1,145 @@
 #include "hadron_entries.h"
 
-#include "multigrid.h"
-#include "particles.h"
-#include "solves.h"
+#include "cli/memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { REAL, IMAGINARY, PARTS };
 
-double *app_new_correlators(struct job *job, double count)
+static const char *const keys_of_means[PARTS] = {"values", "imaginary"};
+static const char *const keys_by_source[PARTS] = {"by_source", "imaginary_by_source"};
+
+void app_entries_add(struct hadron_entries *entries, struct hadron_entry entry)
 {
-    const double numbers = count * PARTS * lattask_lattice_dims(job->lattice)[3];
-    double *const room = calloc((size_t)numbers + 1, sizeof *room);
-    if (!room)
-        app_failure_set(&job->failure, STATUS_FAILED, "out of memory: the correlators need %.0f bytes",
-                        numbers * sizeof *room);
-    return room;
+    entries->each = app_grow(entries->each, entries->count, sizeof entry);
+    entries->each[entries->count++] = entry;
 }
 
-/* Adds each source's values to `mean`, and returns them all as a new array. */
-static json_t *take_part(struct by_source correlators, int part, double *mean)
+bool app_entries_complete(struct job *job, struct hadron_entries *entries, int slot_count)
+{
+    const size_t numbers = entries->count * (size_t)entries->sources * PARTS * (size_t)entries->extent;
+    entries->slot_count = slot_count;
+    entries->values = calloc(numbers, sizeof *entries->values);
+    return entries->values || FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
+                                   numbers * sizeof *entries->values);
+}
+
+/* For free(): what tells an entry from the others of its step. */
+static char *identity_of(const json_t *members)
+{
+    static const char *const keys[] = {"kappa",  "kappas",  "masses",   "naik_epsilons",
+                                       "twists", "channel", "momentum", "sink"};
+    json_t *const values = json_array();
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        json_array_append(values, json_object_get(members, keys[i]) ? json_object_get(members, keys[i])
+                                                                    : json_null());
+    char *const identity = json_dumps(values, JSON_COMPACT | JSON_REAL_PRECISION(17));
+    json_decref(values);
+    return identity;
+}
+
+/* A new object. */
+static json_t *by_identity(const json_t *correlators)
+{
+    json_t *const index = json_object();
+    for (size_t i = 0; i < json_array_size(correlators); i++) {
+        char *const identity = identity_of(json_array_get(correlators, i));
+        json_object_set(index, identity, json_array_get(correlators, i));
+        free(identity);
+    }
+    return index;
+}
+
+/* A lone source's values are the mean. */
+static bool recall_source(const struct hadron_entries *entries, size_t number, int source,
+                          const struct parts *parts, const json_t *earlier)
+{
+    const struct hadron_entry *const entry = &entries->each[number];
+    const int theirs = app_parts_kept(parts, entry->first, source);
+    bool found = theirs != UNMATCHED && app_parts_kept(parts, entry->last, source) != UNMATCHED;
+    for (int part = 0; found && part < PARTS; part++)
+        found = app_earlier_numbers(
+            parts->earlier.source_count > 1
+                ? json_array_get(json_object_get(earlier, keys_by_source[part]), (size_t)theirs)
+                : json_object_get(earlier, keys_of_means[part]),
+            entries->extent, PARTS, app_entry_values(entries, number, source) + part);
+    return found;
+}
+
+void app_entries_recall(struct hadron_entries *entries, const struct parts *parts)
+{
+    const size_t slots = (size_t)entries->sources * (size_t)entries->slot_count;
+    entries->known = app_new(slots, sizeof *entries->known);
+    if (!parts->job->earlier)
+        return;
+    memset(entries->known, true, slots * sizeof *entries->known);
+    json_t *const index = by_identity(json_object_get(parts->job->earlier, "correlators"));
+    for (size_t i = 0; i < entries->count; i++) {
+        char *const identity = identity_of(entries->each[i].members);
+        const json_t *const earlier = json_object_get(index, identity);
+        for (int source = 0; source < entries->sources; source++)
+            if (!earlier || !recall_source(entries, i, source, parts, earlier))
+                app_known_slots(entries, source)[entries->each[i].slot] = false;
+        free(identity);
+    }
+    json_decref(index);
+}
+
+/* Fills `mean`, and returns each source's values as a new array. A zero loses its sign, as it does in the
+ * mean of a lone source, from which a later run may take it. */
+static json_t *take_part(const struct hadron_entries *entries, size_t number, int part, double *mean)
 {
     json_t *const each = json_array();
-    for (int source = 0; source < correlators.sources; source++) {
+    for (int source = 0; source < entries->sources; source++) {
         double values[LATTASK_MAX_EXTENT];
-        for (ptrdiff_t t = 0; t < correlators.extent; t++) {
-            values[t] = correlators.first[source * correlators.stride + PARTS * t + part];
+        for (ptrdiff_t t = 0; t < entries->extent; t++) {
+            values[t] = 0.0 + app_entry_values(entries, number, source)[PARTS * t + part];
             mean[t] += values[t];
         }
-        json_array_append_new(each, app_json_reals(values, correlators.extent));
+        json_array_append_new(each, app_json_reals(values, entries->extent));
     }
-    for (int t = 0; t < correlators.extent; t++)
-        mean[t] /= correlators.sources;
+    for (int t = 0; t < entries->extent; t++)
+        mean[t] /= entries->sources;
     return each;
 }
 
-void app_enter_values(json_t *entry, struct by_source correlators, struct decay decay)
+static void enter_values(const struct hadron_entries *entries, size_t number)
 {
-    const int extent = correlators.extent;
+    json_t *const members = entries->each[number].members, *each[PARTS];
+    const struct decay decay = entries->each[number].decay;
+    const int extent = entries->extent;
     double means[PARTS][LATTASK_MAX_EXTENT] = {0}, masses[LATTASK_MAX_EXTENT];
-    json_t *const reals = take_part(correlators, REAL, means[REAL]);
-    json_t *const imaginaries = take_part(correlators, IMAGINARY, means[IMAGINARY]);
+    for (int part = 0; part < PARTS; part++) {
+        each[part] = take_part(entries, number, part, means[part]);
+        json_object_set_new(members, keys_of_means[part], app_json_reals(means[part], extent));
+    }
     for (int t = 0; t < extent; t++)
         masses[t] = decay.oscillates
                         ? lattask_staggered_effective_mass(decay.is_one_sided, means[REAL], extent, t)
                         : lattask_hadron_effective_mass(decay.is_one_sided ? LATTASK_NUCLEON : LATTASK_PION,
                                                         means[REAL], extent, t);
-    json_object_update_new(entry, json_pack("{s:o, s:o, s:o}", "values", app_json_reals(means[REAL], extent),
-                                            "imaginary", app_json_reals(means[IMAGINARY], extent),
-                                            "effective_mass", app_json_reals(masses, extent)));
-    if (correlators.sources > 1) {
-        json_object_set(entry, "by_source", reals);
-        json_object_set(entry, "imaginary_by_source", imaginaries);
-    }
-    json_decref(reals);
-    json_decref(imaginaries);
-}
-
-/* Entries that agree in these members share a heading. */
-static bool share_heading(const json_t *a, const json_t *b)
-{
-    static const char *const keys[] = {"kappa", "kappas", "masses", "naik_epsilons", "momentum", "sink"};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        const json_t *const of_a = json_object_get(a, keys[i]), *const of_b = json_object_get(b, keys[i]);
-        if ((of_a || of_b) && !json_equal(of_a, of_b))
-            return false;
-    }
-    for (size_t quark = 0; quark < 2; quark++) {
-        const json_t *const of_a = json_array_get(json_object_get(a, "twists"), quark);
-        const json_t *const of_b = json_array_get(json_object_get(b, "twists"), quark);
-        if ((of_a || of_b) && !json_equal(of_a, of_b))
-            return false;
-    }
-    return true;
-}
-
-static void print_quarks_of(const json_t *entry)
-{
-    const json_t *const twists = json_object_get(entry, "twists");
-    if (json_object_get(entry, "kappa"))
-        printf(", kappa %.15g", app_member_real(entry, "kappa"));
-    app_print_list(", kappas ", ",", json_object_get(entry, "kappas"));
-    app_print_list(", masses ", ",", json_object_get(entry, "masses"));
-    for (size_t i = 0; i < json_array_size(twists); i++)
-        app_print_list(i == 0 ? ", twists " : ":", ",", json_array_get(twists, i));
-    if (json_object_get(entry, "sink"))
-        printf(", %s sink", app_member_text(entry, "sink"));
-}
-
-enum { COLUMN_WIDTH = 16 };
-
-/* As in "pion G5X" or "a0+pion G5T", with the partner second. */
-static void print_particles(const json_t *entry)
-{
-    const char *const steady = app_particle_in(entry, false), *const partner = app_particle_in(entry, true),
-                      *const taste = app_member_text(entry, "taste");
-    char words[PHRASE_SIZE];
-    snprintf(words, sizeof words, "%s%s%s%s%s", steady ? steady : "", partner ? "+" : "",
-             partner ? partner : "", taste ? " " : "", taste ? taste : "");
-    printf("%*s", COLUMN_WIDTH, words);
-}
-
-/* C(t) of a few channels side by side. */
-static void print_columns(const json_t *correlators, size_t first, size_t end)
-{
-    const json_t *const leader = json_array_get(correlators, first);
-    printf("\n%4s", "t");
-    for (size_t i = first; i < end; i++)
-        printf("%*s", COLUMN_WIDTH, app_member_text(json_array_get(correlators, i), "channel"));
-    if (json_array_size(json_object_get(leader, "masses")) < 3) {
-        printf("\n%4s", "");
-        for (size_t i = first; i < end; i++)
-            print_particles(json_array_get(correlators, i));
-    }
-    for (size_t t = 0; t < json_array_size(json_object_get(leader, "values")); t++) {
-        printf("\n%4zu", t);
-        for (size_t i = first; i < end; i++)
-            printf("%*.7e", COLUMN_WIDTH,
-                   app_json_to_real(
-                       json_array_get(json_object_get(json_array_get(correlators, i), "values"), t)));
-    }
-    putchar('\n');
-}
-
-/* A new array of those entries, with the pion's first. */
-static json_t *by_particle(const json_t *correlators, size_t first, size_t end)
-{
-    json_t *const sorted = json_array();
-    for (int rank = 0; rank < PARTICLE_RANKS; rank++) {
-        for (size_t i = first; i < end; i++) {
-            json_t *const entry = json_array_get(correlators, i);
-            if (app_particle_rank(app_particle_in(entry, app_wants_oscillating(entry))) == rank)
-                json_array_insert(sorted, app_channel_is(entry, "g5") ? 0 : json_array_size(sorted), entry);
-        }
-    }
-    return sorted;
-}
-
-static void print_entries(const json_t *correlators, size_t first, size_t end, bool names_quarks)
-{
-    enum { COLUMNS = 6 };
-    while (first < end) {
-        const json_t *const leader = json_array_get(correlators, first);
-        size_t last = first + 1;
-        while (last < end && share_heading(leader, json_array_get(correlators, last)))
-            last++;
-        app_print_list("\nC(t) at momentum ", ",", json_object_get(leader, "momentum"));
-        if (names_quarks)
-            print_quarks_of(leader);
-        json_t *const sorted = by_particle(correlators, first, last);
-        for (size_t i = 0, count = last - first; i < count; i += COLUMNS)
-            print_columns(sorted, i, i + COLUMNS < count ? i + COLUMNS : count);
-        json_decref(sorted);
-        first = last;
+    json_object_set_new(members, "effective_mass", app_json_reals(masses, extent));
+    for (int part = 0; part < PARTS; part++) {
+        if (entries->sources > 1)
+            json_object_set(members, keys_by_source[part], each[part]);
+        json_decref(each[part]);
     }
 }
 
-/* Those that every run on Wilson quarks has, and that stand below their solves. */
-static size_t count_basic_entries(const json_t *correlators)
+void app_entries_describe(const struct hadron_entries *entries, json_t *correlators)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(correlators); i++) {
-        const json_t *const entry = json_array_get(correlators, i);
-        if (json_object_get(entry, "kappa") && !json_object_get(entry, "sink") &&
-            strcmp(app_member_text(entry, "channel"), "nucleon") == 0)
-            count += LATTASK_CHANNELS;
+    for (size_t i = 0; i < entries->count; i++) {
+        enter_values(entries, i);
+        json_array_append(correlators, entries->each[i].members);
     }
-    return count;
 }
 
-static void print_source(const json_t *report)
+void app_entries_free(const struct hadron_entries *entries)
 {
-    const char *const source = app_member_text(report, "source");
-    app_print_quarks(report, source ? source : "point");
-    if (json_object_get(report, "source_width"))
-        printf("; width %g, and %g at the sink", app_member_real(report, "source_width"),
-               app_member_real(report, "sink_width"));
-    putchar('\n');
-}
-
-void app_print_hadrons(const json_t *report)
-{
-    const json_t *const solves = json_object_get(report, "solves");
-    const json_t *const correlators = json_object_get(report, "correlators");
-    const size_t basic = count_basic_entries(correlators), each = basic / json_array_size(solves);
-    print_source(report);
-    app_print_deflation(report);
-    app_print_multigrid(report);
-    for (size_t i = 0; i < json_array_size(solves); i++) {
-        app_print_solve(json_array_get(solves, i));
-        print_entries(correlators, i * each, (i + 1) * each, false);
-    }
-    print_entries(correlators, basic, json_array_size(correlators), true);
+    for (size_t i = 0; i < entries->count; i++)
+        json_decref(entries->each[i].members);
+    free(entries->each);
+    free(entries->values);
+    free(entries->known);
 }

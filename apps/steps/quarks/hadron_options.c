@@ -1,5 +1,7 @@
 #include "hadron_options.h"
 
+#include "propagators.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -34,13 +36,12 @@ enum { WILSON = LATTASK_HISQ + 1, CLOVER };
 
 static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "wilson", [CLOVER] = "clover",
                                            NULL};
-static const char *const source_names[] = {
-    [LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", [LATTASK_CORNER_WALL] = "corner-wall", NULL};
 
 #define FOR_STAGGERED .depends_on = &options[ACTION], .only_for = (1U << WILSON) - 1
 #define FOR_WILSON .depends_on = &options[ACTION], .only_for = 1U << WILSON | 1U << CLOVER
 #define FOR_RANDOM_WALL .depends_on = &options[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL
-#define WILSON_FLAG .type = OPTION_FLAG, FOR_WILSON, .is_addition = true
+#define SELECTS_CORRELATORS .selects_parts = true, .spares_field = true
+#define WILSON_FLAG .type = OPTION_FLAG, FOR_WILSON, SELECTS_CORRELATORS, .is_addition = true
 #define WIDTH_OPTION                                                                                         \
     .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0", FOR_WILSON
 
@@ -55,6 +56,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                   .separator = ',',
                   .required = true,
                   FOR_STAGGERED,
+                  SELECTS_CORRELATORS,
                   .help = "labels such as G5-G5X, MILC's names such as pion5 or rhox, SOURCE/SINK of two, "
                           "all-pions for the 16 tastes, or nucleon"},
     [KAPPA] = {KAPPA_OPTION, FOR_WILSON},
@@ -73,24 +75,18 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                  .min = -LATTASK_MAX_EXTENT,
                  .max = LATTASK_MAX_EXTENT,
                  .fallback = "0,0,0",
+                 SELECTS_CORRELATORS,
                  .help = "in units of 2 pi over the extents"},
     [SOURCE] = {.name = "source",
                 .type = OPTION_CHOICE,
-                .choices = source_names,
+                .choices = app_source_names,
                 .fallback = "point",
                 FOR_STAGGERED,
                 .help = "a wall is random; a corner wall needs a fixed gauge"},
     [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &options[SOURCE],
                      .only_for = 1U << LATTASK_POINT | 1U << LATTASK_CORNER_WALL,
                      .help = "of the point, or of one corner"},
-    [HITS] = {.name = "hits",
-              .type = OPTION_INTEGER,
-              .placeholder = "N",
-              .min = 1,
-              .max = LATTASK_MAX_HITS,
-              .fallback = "1",
-              FOR_RANDOM_WALL,
-              .help = "walls on each slice"},
+    [HITS] = {HITS_OPTION, .fallback = "1", FOR_RANDOM_WALL, .help = "walls on each slice"},
     [SEED] = {NOISE_SEED_OPTION, FOR_RANDOM_WALL},
     [BATCH] = {BATCH_OPTION, FOR_STAGGERED,
                .help = "vectors solved at once, in whole sources: fewer take less memory"},
@@ -122,15 +118,9 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .fallback = "0.1",
                    FOR_WILSON,
                    .help = "the staples' weight in that"},
-    [PROPAGATORS] = {.name = "propagators",
-                     .type = OPTION_TEXT,
-                     .placeholder = "DIR",
-                     .output = OUTPUT_FOLDER,
-                     FOR_WILSON,
-                     .is_addition = true,
+    [PROPAGATORS] = {PROPAGATORS_OPTION, FOR_WILSON, .is_addition = true,
                      .help = "save each kappa and source there as a SciDAC file"},
-    [BITS] = {BITS_OPTION, .needs = &options[PROPAGATORS], .fallback = "64",
-              .help = "per number of a saved propagator"},
+    [BITS] = {PROPAGATOR_BITS_OPTION(&options[PROPAGATORS])},
 };
 
 const struct option_group app_hadron_options = {"Quarks and hadrons", options};
@@ -147,6 +137,20 @@ static bool plan_momenta(struct job *job, struct hadron_plan *plan)
                 return MISUSE_OF(&job->failure, &options[MOMENTA], ": %d,%d,%d is given twice", p[0], p[1],
                                  p[2]);
     return true;
+}
+
+static int gaussian_steps(const struct hadron_plan *plan, double width)
+{
+    return width > 0 && plan->hadrons.steps > 0 ? plan->hadrons.steps : (int)ceil(2 * width * width);
+}
+
+static void note_smeared_sources(struct hadron_plan *plan)
+{
+    struct source_plan *const sources = &plan->quarks.sources;
+    sources->width = plan->hadrons.source_width;
+    sources->gaussian_steps = gaussian_steps(plan, sources->width);
+    sources->stout_steps = sources->width > 0 ? plan->stout_steps : 0;
+    sources->stout_rho = sources->stout_steps > 0 ? plan->links.rho : 0;
 }
 
 static bool plan_smearing(struct job *job, struct hadron_plan *plan)
@@ -166,6 +170,7 @@ static bool plan_smearing(struct job *job, struct hadron_plan *plan)
     if (plan->stout_steps == 0 && app_job_given(job, &options[STOUT_RHO]))
         return MISUSE_OF(&job->failure, &options[STOUT_RHO], " applies only with --stout-steps above 0");
     hadrons->steps = app_job_integer(job, &options[GAUSSIAN_STEPS]);
+    note_smeared_sources(plan);
     return hadrons->steps == 0 || hadrons->steps >= 1.5 * width * width ||
            MISUSE_OF(&job->failure, &options[GAUSSIAN_STEPS],
                      ": a width of %g needs %.0f at least, or short waves grow", width,
@@ -178,8 +183,7 @@ static bool plan_wilson(struct job *job, struct hadron_plan *plan)
     plan->all_pairs = app_job_given(job, &options[ALL_PAIRS]);
     plan->axial = app_job_given(job, &options[AXIAL]);
     plan->point_sink = app_job_given(job, &options[POINT_SINK]);
-    plan->folder = app_job_text(job, &options[PROPAGATORS]);
-    plan->bits = app_job_integer(job, &options[BITS]);
+    app_propagators_plan(job, &options[BITS], &plan->quarks);
     if (plan->all_pairs && plan->quarks.count == 1)
         return MISUSE_OF(&job->failure, &options[ALL_PAIRS], " applies only with two kappas or more");
     return plan_smearing(job, plan) &&
@@ -190,7 +194,7 @@ static bool plan_wilson(struct job *job, struct hadron_plan *plan)
 static bool plan_staggered(struct job *job, struct hadron_plan *plan)
 {
     lattask_staggered_hadron_options *const hadrons = &plan->staggered;
-    const struct source_plan *const sources = &plan->quarks.sources;
+    struct source_plan *const sources = &plan->quarks.sources;
     if (!app_read_channels(job, &options[CHANNELS], &plan->channels))
         return false;
     hadrons->mesons = plan->channels.mesons;
@@ -203,9 +207,11 @@ static bool plan_staggered(struct job *job, struct hadron_plan *plan)
     hadrons->hits = sources->hits;
     hadrons->seed = sources->seed;
     hadrons->batch = app_job_integer(job, &options[BATCH]);
-    return !hadrons->nucleon || hadrons->source != LATTASK_RANDOM_WALL ||
-           MISUSE_OF(&job->failure, &options[CHANNELS],
-                     ": the nucleon needs --source point or corner-wall, since a random wall is one vector");
+    if (hadrons->nucleon && hadrons->source == LATTASK_RANDOM_WALL)
+        return MISUSE_OF(
+            &job->failure, &options[CHANNELS],
+            ": the nucleon needs --source point or corner-wall, since a random wall is one vector");
+    return app_job_try(job, lattask_source_variants(hadrons, 0, sources->variants, &sources->variant_count));
 }
 
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
@@ -222,11 +228,6 @@ bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
            app_source_plan(job, &sources, &plan->quarks.sources) &&
            app_quark_plan_staggered(job, &staggered, &plan->quarks) && plan_momenta(job, plan) &&
            (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
-}
-
-static int gaussian_steps(const struct hadron_plan *plan, double width)
-{
-    return width > 0 && plan->hadrons.steps > 0 ? plan->hadrons.steps : (int)ceil(2 * width * width);
 }
 
 /* The same members serve a report and a recipe. */
@@ -264,7 +265,7 @@ static void describe_staggered(const struct hadron_plan *plan, json_t *report)
     if (links->action == LATTASK_ASQTAD)
         json_object_set_new(report, "u0", json_real(links->u0));
     json_object_set_new(report, "link_reals", json_integer(links->link_reals));
-    json_object_set_new(report, "source", json_string(source_names[plan->staggered.source]));
+    json_object_set_new(report, "source", json_string(app_source_names[plan->staggered.source]));
     if (plan->staggered.source == LATTASK_RANDOM_WALL)
         json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->staggered.hits, "seed",
                                                  (json_int_t)plan->staggered.seed));

@@ -20,8 +20,6 @@ struct hadron_plan {
     lattask_smear_options links;    /* for the Gaussian smearing */
     int stout_steps;
     bool all_pairs, axial, point_sink;
-    const char *folder; /* for propagators; NULL where none are wanted */
-    int bits;
 };
 
 /* Finds wrong usage. */

@@ -1,179 +1,131 @@
 /* `lattask hadrons` for Wilson quarks. It holds one operator at a time, and one propagator too unless mesons
  * join different kappas. */
-#include "cli/memory.h"
 #include "hadron_actions.h"
-#include "hadron_entries.h"
 #include "multigrid.h"
 #include "operators.h"
-#include "propagators.h"
 #include "solves.h"
 #include "steps/gauge/field.h"
-
-#include <stdlib.h>
+#include "wilson_blocks.h"
 
 /* Among the inputs: one for each kappa, and then any smeared field and any multigrid set-ups. */
 enum { FIRST_OPERATOR = FIELD + 1 };
 
-enum { SPINORS = 12, GAMMA_T_GAMMA_5 = 7 };
+enum { SPINORS = 12 };
 
-/* The channels that one contraction gives. */
-enum contraction { ALL_HADRONS, MESONS, AXIAL };
-static const int channel_counts[] = {
-    [ALL_HADRONS] = LATTASK_CHANNELS, [MESONS] = LATTASK_NUCLEON, [AXIAL] = 1};
-
-/* One contraction of two quarks, for all sources. */
-struct block {
-    enum contraction contraction;
-    int first, second;
-    bool has_point_sink; /* in place of the smeared one */
-    double *values;      /* [source][momentum][channel][t][real, imaginary] */
-};
-
-struct run {
-    struct job *job;
-    const struct hadron_plan *plan;
+/* One source while it is measured. */
+struct source {
+    struct hadron_run *run;
     struct inputs *inputs;
-    struct pion_plan saving;
-    int block_count;
-    struct block *blocks; /* in the order of the report */
-    struct quark {
-        lattask_field *propagator; /* of the source at hand, or NULL */
-        lattask_solve_report worst;
-        double pcac_mass;
-        json_t *files;
-    } quarks[MAX_LIST];
+    int number;
+    lattask_hadron_options options;
+    lattask_field *propagators[MAX_LIST]; /* NULL for those that are not at hand */
 };
 
-static ptrdiff_t numbers_per_source(const struct run *run, const struct block *block)
+/* Files of 32 bits would not give the bits of a solve. */
+static bool can_read(const struct hadron_run *run, int place, int source)
 {
-    return (ptrdiff_t)2 * lattask_lattice_dims(run->job->lattice)[3] * channel_counts[block->contraction] *
-           run->plan->hadrons.momentum_count;
+    return run->plan.quarks.folder && run->plan.quarks.bits == 64 &&
+           app_parts_kept(&run->parts, place, source) != UNMATCHED;
 }
 
-static bool add_block(struct run *run, struct block block)
+static int64_t count_solves(struct hadron_run *run)
 {
-    block.values = app_new_correlators(run->job, (double)run->plan->quarks.sources.time_count *
-                                                     run->plan->hadrons.momentum_count *
-                                                     channel_counts[block.contraction]);
-    run->blocks = app_grow(run->blocks, (size_t)run->block_count, sizeof block);
-    run->blocks[run->block_count++] = block;
-    return block.values != NULL;
-}
-
-static bool add_blocks_for_sink(struct run *run, bool is_point)
-{
-    const struct hadron_plan *const plan = run->plan;
-    bool fine = true;
-    for (int place = 0; fine && place < plan->quarks.count; place++)
-        fine = add_block(run, (struct block){ALL_HADRONS, place, place, is_point, NULL});
-    for (int first = 0; first < plan->quarks.count; first++) {
-        for (int second = first; second < (plan->all_pairs ? plan->quarks.count : first + 1); second++) {
-            fine = fine &&
-                   (second == first || add_block(run, (struct block){MESONS, first, second, is_point, NULL}));
-            fine = fine &&
-                   (!plan->axial || add_block(run, (struct block){AXIAL, first, second, is_point, NULL}));
-        }
+    struct quark_plan *const quarks = &run->plan.quarks;
+    int64_t left = 0;
+    for (int place = 0; place < quarks->count; place++) {
+        const int64_t before = left;
+        for (int source = 0; source < run->entries.sources; source++)
+            left += app_blocks_need(run, place, source) && !can_read(run, place, source);
+        quarks->is_kept[place] = left == before;
     }
-    return fine;
+    return left;
 }
 
-static bool contract_mesons(const struct run *run, const struct block *block,
-                            const lattask_hadron_options *source, double *values)
+static bool read_propagator(const struct source *source, int place, lattask_propagator *found)
 {
-    static const lattask_gamma_pair axial = {.source = LATTASK_PION, .sink = GAMMA_T_GAMMA_5};
-    struct job *const job = run->job;
-    const lattask_slice_options projection = {
-        sizeof projection,
-        {source->site[0], source->site[1], source->site[2], source->time},
-        source->momentum_count,
-        .momenta = source->momenta};
-    lattask_field *densities = NULL;
-    const bool done =
-        app_job_try(job,
-                    lattask_field_create((lattask_space){job->lattice, LATTASK_COMPLEX, LATTASK_BOTH},
-                                         LATTASK_DOUBLE, channel_counts[block->contraction], &densities)) &&
-        app_job_try(job, lattask_meson_densities(densities, run->quarks[block->first].propagator,
-                                                 run->quarks[block->second].propagator,
-                                                 block->contraction == AXIAL ? &axial : NULL)) &&
-        app_job_try(job, lattask_slice_sums(densities, &projection, values));
-    lattask_field_free(densities);
-    return done;
-}
-
-/* Fills this source's part of the blocks whose propagators are at hand. */
-static bool contract(const struct run *run, int source, const lattask_hadron_options *options,
-                     bool at_point_sink)
-{
-    bool done = true;
-    for (const struct block *block = run->blocks; done && block < run->blocks + run->block_count; block++) {
-        lattask_field *const first = run->quarks[block->first].propagator;
-        if (!first || block->has_point_sink != at_point_sink)
-            continue;
-        double *const values = block->values + source * numbers_per_source(run, block);
-        done = block->contraction == ALL_HADRONS
-                   ? app_job_try_on(run->job, run->job->operands[0],
-                                    lattask_contract(first, run->plan->quarks.time_boundary, options, values))
-                   : contract_mesons(run, block, options, values);
-    }
-    return done;
-}
-
-static bool save(struct run *run, int place, int source, const lattask_propagator *propagator)
-{
+    struct job *const job = source->run->parts.job;
     char path[PATH_MAX];
-    json_t *const settings = app_hadron_describe(run->job, run->plan);
-    json_object_del(settings, "sink_width"); /* it is saved before that smearing */
-    if (app_propagator_save_with(run->job, &run->saving, place, source, propagator, settings) != LATTASK_OK)
-        return false;
-    app_propagator_path(path, &run->saving, place, source);
-    json_array_append_new(run->quarks[place].files, app_json_text(path));
-    return true;
+    app_parts_file(&source->run->parts, place, source->number, path);
+    app_progress_say(job->progress, "reading %s", path);
+    return app_job_try(job, lattask_propagator_read(path, job->lattice, found));
 }
 
-/* Nothing in its file would keep another program from using a propagator that has not converged. */
-static bool solve(struct run *run, int place, int source, const lattask_hadron_options *options)
+/* It is copied, since the sink is smeared in place. Only a file needs its source. */
+static bool borrow(const struct source *source, lattask_field *lent, lattask_propagator *found)
 {
-    struct job *const job = run->job;
-    struct quark *const quark = &run->quarks[place];
-    lattask_wilson *const wilson = app_input_get(job, &run->inputs->each[FIRST_OPERATOR + place]);
+    struct job *const job = source->run->parts.job;
+    const lattask_hadron_options *const options = &source->options;
+    const int site[] = {options->site[0], options->site[1], options->site[2], options->time};
+    *found = (lattask_propagator){.count = SPINORS};
+    if (!app_job_try(
+            job, lattask_propagator_copy(&(lattask_propagator){NULL, lent, 0, SPINORS}, &found->solution)))
+        return false;
+    return !source->run->plan.quarks.folder ||
+           (app_job_try(job, lattask_field_create(lattask_field_space(lent), LATTASK_DOUBLE, SPINORS,
+                                                  &found->source)) &&
+            app_job_try(job, lattask_point_source(found->source, site)) &&
+            (options->source_width == 0 ||
+             app_job_try(job, lattask_gaussian_smear(found->source, options->gauge, options->source_width,
+                                                     options->steps))));
+}
+
+static bool solve(const struct source *source, int place, lattask_propagator *found,
+                  lattask_solve_report *worst)
+{
+    struct job *const job = source->run->parts.job;
+    lattask_wilson *const wilson = app_input_get(job, &source->inputs->each[FIRST_OPERATOR + place]);
     if (!wilson)
         return false;
     struct solve_watch watch;
-    const lattask_solve_options solver = app_watched_solver(&watch, job, &run->plan->quarks, place, 1);
-    lattask_propagator found = {0};
-    lattask_solve_report report = {0};
-    double pcac_mass = 0;
+    const lattask_solve_options solver = app_watched_solver(&watch, job, &source->run->plan.quarks, place, 1);
     const double began = app_wall_seconds();
-    bool done =
+    const bool done =
         app_job_try_on(job, job->operands[0],
-                       lattask_wilson_propagator(wilson, options, &solver, &found, &report, &pcac_mass));
+                       lattask_wilson_propagator(wilson, &source->options, &solver, found, worst, NULL));
     job->solving_seconds += app_wall_seconds() - began;
-    lattask_solve_report_merge(&quark->worst, &report);
-    quark->pcac_mass += pcac_mass / run->plan->quarks.sources.time_count;
-    quark->propagator = found.solution;
-    done = done && (!run->saving.folder || !report.converged || save(run, place, source, &found));
+    return done;
+}
+
+/* From another step, from its own file, or else by solving. */
+static bool get_propagator(struct source *source, int place)
+{
+    const struct parts *const parts = &source->run->parts;
+    const struct solve_id id = {place, .source = source->number};
+    lattask_field *const lent = app_parts_borrow(parts, id);
+    lattask_propagator found = {0};
+    lattask_solve_report worst = {0};
+    bool done = false;
+    if (!lent && can_read(source->run, place, source->number))
+        done = read_propagator(source, place, &found);
+    else
+        done = (lent ? borrow(source, lent, &found) : solve(source, place, &found, &worst)) &&
+               app_job_try(parts->job, app_parts_note(parts, id, &found, lent ? NULL : &worst));
+    source->propagators[place] = found.solution;
     lattask_field_free(found.source);
     return done;
 }
 
 /* For the kappas from `first` to before `end`. */
-static bool measure_source(struct run *run, int first, int end, int source, lattask_hadron_options options)
+static bool measure_source(struct source *source, int first, int end)
 {
-    options.time = run->plan->quarks.sources.times[source];
+    struct hadron_run *const run = source->run;
+    struct job *const job = run->parts.job;
+    source->options.time = run->plan.quarks.sources.times[source->number];
     bool done = true;
     for (int place = first; done && place < end; place++) {
-        done = solve(run, place, source, &options);
-        if (run->plan->all_pairs)
-            app_input_set_aside(&run->inputs->each[FIRST_OPERATOR + place]);
+        done = !app_blocks_need(run, place, source->number) || get_propagator(source, place);
+        if (run->plan.all_pairs)
+            app_input_set_aside(&source->inputs->each[FIRST_OPERATOR + place]);
     }
-    done = done && contract(run, source, &options, true);
+    done = done && app_blocks_contract(run, source->number, source->propagators, &source->options, true);
     for (int place = first; done && place < end; place++)
-        done = app_job_try_on(run->job, run->job->operands[0],
-                              lattask_smear_sink(run->quarks[place].propagator, &options));
-    done = done && contract(run, source, &options, false);
+        done = !source->propagators[place] ||
+               app_job_try_on(job, job->operands[0],
+                              lattask_smear_sink(source->propagators[place], &source->options));
+    done = done && app_blocks_contract(run, source->number, source->propagators, &source->options, false);
     for (int place = first; place < end; place++) {
-        lattask_field_free(run->quarks[place].propagator);
-        run->quarks[place].propagator = NULL;
+        lattask_field_free(source->propagators[place]);
+        source->propagators[place] = NULL;
     }
     return done;
 }
@@ -188,79 +140,40 @@ static struct input *links_for_sources(const struct hadron_plan *plan, struct in
     return &inputs->each[plan->stout_steps > 0 ? FIRST_OPERATOR + plan->quarks.count : FIELD];
 }
 
-static bool measure_all(struct run *run)
+static bool measure_all(struct hadron_run *run, struct inputs *inputs)
 {
-    const struct hadron_plan *const plan = run->plan;
-    lattask_hadron_options options = plan->hadrons;
-    options.gauge = app_input_get(run->job, links_for_sources(plan, run->inputs));
-    bool done = options.gauge != NULL;
+    const struct hadron_plan *const plan = &run->plan;
+    struct source source = {run, inputs, .options = plan->hadrons};
+    source.options.gauge = app_input_get(run->parts.job, links_for_sources(plan, inputs));
+    bool done = source.options.gauge != NULL;
     for (int first = 0; done && first < plan->quarks.count; first += kappas_at_once(plan)) {
-        for (int source = 0; done && source < plan->quarks.sources.time_count; source++)
-            done = measure_source(run, first, first + kappas_at_once(plan), source, options);
-        app_input_drop(&run->inputs->each[FIRST_OPERATOR + first]);
+        for (source.number = 0; done && source.number < run->entries.sources; source.number++)
+            done = measure_source(&source, first, first + kappas_at_once(plan));
+        app_input_drop(&inputs->each[FIRST_OPERATOR + first]);
     }
     return done;
 }
 
-static void describe_block(const struct run *run, const struct block *block, json_t *correlators)
+static json_t *describe_solves(const struct hadron_run *run, int place)
 {
-    const struct quark_plan *const quarks = &run->plan->quarks;
-    const int extent = lattask_lattice_dims(run->job->lattice)[3],
-              channels = channel_counts[block->contraction];
-    const int places[] = {block->first, block->second, block->second};
-    const double first = quarks->masses[block->first], second = quarks->masses[block->second];
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)run->plan->hadrons.momentum_count * channels; i++) {
-        const int channel = (int)(i % channels);
-        const bool is_axial = block->contraction == AXIAL, is_nucleon = channel >= LATTASK_NUCLEON;
-        json_t *const entry = first == second ? json_pack("{s:f}", "kappa", first)
-                                              : json_pack("{s:[f, f]}", "kappas", first, second);
-        json_object_update_new(entry,
-                               json_pack("{s:s, s:o, s:s*}", "channel",
-                                         is_axial ? "axial" : lattask_channel_name(channel), "momentum",
-                                         app_json_integers(&run->plan->momenta[3 * (i / channels)], 3),
-                                         "sink", block->has_point_sink ? "point" : NULL));
-        app_note_twists(quarks, places, is_nucleon ? 3 : 2, entry);
-        app_enter_values(entry,
-                         (struct by_source){block->values + 2 * i * extent, numbers_per_source(run, block),
-                                            quarks->sources.time_count, extent},
-                         (struct decay){.is_one_sided = is_axial || is_nucleon});
-        json_array_append_new(correlators, entry);
-    }
+    json_t *const solve = app_parts_describe(&run->parts, place);
+    if (run->plan.quarks.folder)
+        json_object_set_new(solve, "files", json_array());
+    char path[PATH_MAX];
+    for (int source = 0; source < run->entries.sources; source++)
+        if (app_parts_file(&run->parts, place, source, path))
+            json_array_append_new(json_object_get(solve, "files"), app_json_text(path));
+    return solve;
 }
 
-static void describe(const struct run *run, json_t *report)
+static bool measure(struct hadron_run *run, struct inputs *inputs, json_t *report)
 {
-    for (int place = 0; place < run->plan->quarks.count; place++) {
-        const struct quark *const quark = &run->quarks[place];
-        json_t *const solve = app_describe_solve(&run->plan->quarks, place, quark->worst, quark->pcac_mass);
-        if (run->saving.folder)
-            json_object_set(solve, "files", quark->files);
-        json_array_append_new(json_object_get(report, "solves"), solve);
-    }
-    for (int i = 0; i < run->block_count; i++)
-        describe_block(run, &run->blocks[i], json_object_get(report, "correlators"));
-}
-
-static bool measure(struct job *job, struct hadron_plan *plan, struct inputs *inputs, json_t *report)
-{
-    struct run run = {
-        job, plan, inputs,
-        .saving = {plan->quarks, LATTASK_PION_OPTIONS, plan->folder, inputs->configuration, plan->bits}};
-    run.saving.sources.time_count = plan->quarks.sources.time_count;
-    for (int place = 0; place < plan->quarks.count; place++)
-        run.quarks[place] = (struct quark){.worst = {.converged = true}, .files = json_array()};
-    const bool done = app_quark_bound_kappa(job, &plan->quarks, inputs->each[FIELD].product->value) &&
-                      (!plan->folder || app_propagators_prepare(job, &run.saving)) &&
-                      add_blocks_for_sink(&run, false) &&
-                      (!plan->point_sink || add_blocks_for_sink(&run, true)) &&
-                      app_take_multigrid(job, &plan->quarks, inputs, report) && measure_all(&run);
-    if (done)
-        describe(&run, report);
-    for (int place = 0; place < plan->quarks.count; place++)
-        json_decref(run.quarks[place].files);
-    for (int i = 0; i < run.block_count; i++)
-        free(run.blocks[i].values);
-    free(run.blocks);
+    struct job *const job = run->parts.job;
+    struct quark_plan *const quarks = &run->plan.quarks;
+    const bool done = app_quark_bound_kappa(job, quarks, inputs->each[FIELD].product->value) &&
+                      app_take_multigrid(job, quarks, inputs, report) && measure_all(run, inputs);
+    for (int place = 0; done && place < quarks->count; place++)
+        json_array_append_new(json_object_get(report, "solves"), describe_solves(run, place));
     return done;
 }
 
@@ -299,4 +212,5 @@ static void declare_inputs(const struct hadron_plan *plan, struct declaration *d
     app_declare_multigrid(&plan->quarks, declaration);
 }
 
-const struct hadron_action app_wilson_hadrons = {declare_inputs, estimate, measure};
+const struct hadron_action app_wilson_hadrons = {declare_inputs, estimate, app_blocks_list, count_solves,
+                                                 measure};

@@ -115,8 +115,9 @@ static json_t *describe_level(const lattask_multigrid_info *info, int number)
     return described;
 }
 
-static void warn_of_one_level(struct job *job, const int dims[4])
+static void warn_of_one_level(struct job *job)
 {
+    const int *const dims = lattask_lattice_dims(job->lattice);
     char warning[PHRASE_SIZE];
     snprintf(warning, sizeof warning,
              "%dx%dx%dx%d is too small to coarsen, so multigrid only smooths; "
@@ -125,14 +126,12 @@ static void warn_of_one_level(struct job *job, const int dims[4])
     app_progress_warn(job->progress, job->operands[0], warning);
 }
 
-bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs *inputs, json_t *report)
+bool app_get_set_ups(struct job *job, struct quark_plan *plan, struct inputs *inputs)
 {
     int numbers[MAX_LIST];
     const int count = number_set_ups(plan, numbers);
-    if (count == 0)
-        return true;
     job->multigrid_seconds = 0;
-    for (int place = 0, taken = 0; place < plan->count; place++) {
+    for (int place = 0, taken = 0; count > 0 && place < plan->count; place++) {
         const struct set_up *const set_up =
             app_input_get(job, &inputs->each[inputs->count - count + numbers[place]]);
         if (!set_up)
@@ -143,15 +142,32 @@ bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs 
             taken++;
         }
     }
+    return true;
+}
 
-    const lattask_multigrid_info *const info = lattask_multigrid_describe(plan->multigrid.set_ups[0]);
+static json_t *describe_set_up(const struct multigrid_plan *plan)
+{
+    const lattask_multigrid_info *const info = lattask_multigrid_describe(plan->set_ups[0]);
     json_t *const levels = json_array();
     for (int number = 0; number < info->levels; number++)
         json_array_append_new(levels, describe_level(info, number));
-    json_object_set_new(report, "multigrid",
-                        json_pack("{s:f, s:o}", "kappa", plan->multigrid.kappa, "levels", levels));
-    if (info->levels == 1 && plan->multigrid.options.levels != 1)
-        warn_of_one_level(job, info->extents[0]);
+    return json_pack("{s:f, s:o}", "kappa", plan->kappa, "levels", levels);
+}
+
+bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs *inputs, json_t *report)
+{
+    if (plan->solver.solver != LATTASK_MULTIGRID)
+        return true;
+    bool is_needed = false;
+    for (int place = 0; place < plan->count; place++)
+        is_needed |= !plan->is_kept[place];
+    if (is_needed && !app_get_set_ups(job, plan, inputs))
+        return false;
+    json_t *const described = is_needed ? describe_set_up(&plan->multigrid)
+                                        : json_deep_copy(json_object_get(job->earlier, "multigrid"));
+    if (json_array_size(json_object_get(described, "levels")) == 1 && plan->multigrid.options.levels != 1)
+        warn_of_one_level(job);
+    json_object_set_new(report, "multigrid", described);
     return true;
 }
 

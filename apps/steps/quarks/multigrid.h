@@ -9,8 +9,10 @@
 
 void app_declare_multigrid(const struct quark_plan *plan, struct declaration *declaration);
 
-/* Gives the set-ups to the plan, for app_watched_solver(), and the report its member `multigrid`. It may need
- * the field. */
+/* Gives the set-ups to the plan, for app_watched_solver(). It may need the field. */
+bool app_get_set_ups(struct job *job, struct quark_plan *plan, struct inputs *inputs);
+
+/* The same, unless all quarks are kept. It gives the report its member `multigrid`. */
 bool app_take_multigrid(struct job *job, struct quark_plan *plan, struct inputs *inputs, json_t *report);
 
 /* What that takes. */

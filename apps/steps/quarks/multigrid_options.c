@@ -145,8 +145,58 @@ static double largest_kappa(const struct quark_plan *plan)
     return largest;
 }
 
+bool app_multigrid_of_giver(struct job *job, struct quark_plan *plan)
+{
+    app_giver_plan(job->givers[WARE_SET_UP], plan);
+    return plan->solver.solver == LATTASK_MULTIGRID ||
+           MISUSE(&job->failure, "'%s' has no multigrid set-up, since its solver is not multigrid",
+                  job->givers[WARE_SET_UP]->name);
+}
+
+static bool has_twist(const struct quark_plan *plan, const double twist[3])
+{
+    int place = 0;
+    while (place < plan->count && !app_same_twist(plan->twists[place], twist))
+        place++;
+    return place < plan->count;
+}
+
+/* The option in which they differ beyond what a set-up can serve, or NULL. */
+static const char *difference(const struct quark_plan *ours, const struct quark_plan *theirs)
+{
+    if (ours->wilson.csw != theirs->wilson.csw)
+        return "action and csw";
+    if (ours->time_boundary != theirs->time_boundary)
+        return "time-boundary";
+    for (int place = 0; place < ours->count; place++)
+        if (!has_twist(theirs, ours->twists[place]))
+            return "twist";
+    return ours->wilson.link_reals != theirs->wilson.link_reals ? "link-reals" : NULL;
+}
+
+/* The step then declares the very keys that the other has, and so they share the making. */
+static bool take_set_up(struct job *job, struct quark_plan *plan)
+{
+    const char *const name = job->givers[WARE_SET_UP]->name;
+    if (plan->solver.solver != LATTASK_MULTIGRID)
+        return MISUSE(&job->failure,
+                      "the set-up of '%s' applies only to Wilson quarks whose solver is multigrid", name);
+    for (const struct option_spec *option = options; option->name; option++)
+        if (app_job_given(job, option))
+            return MISUSE_OF(&job->failure, option, " cannot go with the set-up of '%s'", name);
+    struct quark_plan theirs;
+    if (!app_multigrid_of_giver(job, &theirs))
+        return false;
+    plan->multigrid = theirs.multigrid;
+    return !difference(plan, &theirs) ||
+           MISUSE(&job->failure, "the set-up of '%s' is for other quarks: give both steps the same %s", name,
+                  difference(plan, &theirs));
+}
+
 bool app_multigrid_plan(struct job *job, struct quark_plan *plan)
 {
+    if (job->givers[WARE_SET_UP])
+        return take_set_up(job, plan);
     if (plan->solver.solver != LATTASK_MULTIGRID)
         return check_none_given(job);
     plan->multigrid =
@@ -177,4 +227,12 @@ void app_multigrid_complete_recipe(const struct job *job, const struct quark_pla
     app_parameters_keep_given(parameters, &app_multigrid_options, job);
     if (plan->solver.solver == LATTASK_MULTIGRID)
         app_parameter_set(parameters, &options[KAPPA], json_real(plan->multigrid.kappa));
+    const struct giver *const giver = job->givers[WARE_SET_UP];
+    if (!giver)
+        return;
+    char key[PHRASE_SIZE];
+    json_object_set_new(parameters, "solver", json_string(app_solver_names[LATTASK_MULTIGRID]));
+    for (const struct option_spec *option = options; option->name; option++)
+        app_parameter_set(parameters, option,
+                          json_deep_copy(json_object_get(giver->parameters, app_option_key(option, key))));
 }

@@ -1,5 +1,7 @@
 #include "pion_options.h"
 
+#include "propagators.h"
+
 #include <string.h>
 
 enum { ACTION, MASS, KAPPA, CSW, SOLVER, U0, NAIK_EPSILON, OPTION_COUNT };
@@ -37,24 +39,12 @@ static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
                 .help = "a point, or a random wall"},
     [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_POINT,
                      .help = "of the point"},
-    [HITS] = {.name = "hits",
-              .type = OPTION_INTEGER,
-              .placeholder = "N",
-              .min = 1,
-              .max = LATTASK_MAX_HITS,
-              .fallback = "1",
-              .depends_on = &sources[SOURCE],
-              .only_for = 1U << LATTASK_RANDOM_WALL,
-              .help = "walls on each slice"},
+    [HITS] = {HITS_OPTION, .fallback = "1", .depends_on = &sources[SOURCE],
+              .only_for = 1U << LATTASK_RANDOM_WALL, .help = "walls on each slice"},
     [SEED] = {NOISE_SEED_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL},
     [BATCH] = {BATCH_OPTION, .help = "vectors solved at once, in whole sources: fewer take less memory"},
-    [PROPAGATORS] = {.name = "propagators",
-                     .type = OPTION_TEXT,
-                     .placeholder = "DIR",
-                     .output = OUTPUT_FOLDER,
-                     .help = "save each mass and source there as a SciDAC file"},
-    [BITS] = {BITS_OPTION, .needs = &sources[PROPAGATORS], .fallback = "64",
-              .help = "per number of a saved propagator"},
+    [PROPAGATORS] = {PROPAGATORS_OPTION, .help = "save each mass and source there as a SciDAC file"},
+    [BITS] = {PROPAGATOR_BITS_OPTION(&sources[PROPAGATORS])},
 };
 
 const struct option_group app_source_options = {"Sources and propagators", sources};
@@ -73,9 +63,7 @@ static bool plan_sources(struct job *job, struct pion_plan *plan)
     plan->sources.hits = given->hits;
     plan->sources.seed = given->seed;
     plan->sources.batch = app_job_integer(job, &sources[BATCH]);
-
-    plan->folder = app_job_text(job, &sources[PROPAGATORS]);
-    plan->bits = app_job_integer(job, &sources[BITS]);
+    app_propagators_plan(job, &sources[BITS], &plan->quarks);
     return true;
 }
 

@@ -9,9 +9,6 @@ extern const struct option_group app_quark_options, app_source_options;
 struct pion_plan {
     struct quark_plan quarks;
     lattask_pion_options sources; /* points into the plan */
-    const char *folder;           /* for propagators; NULL where none are wanted */
-    const char *configuration;    /* after which those are named */
-    int bits;
 };
 
 /* Finds wrong usage. */

@@ -11,26 +11,34 @@
 
 enum { INFO_SCHEMA = 1 };
 
-bool app_propagator_path(char path[PATH_MAX], const struct pion_plan *plan, int mass, int source)
+void app_propagators_plan(const struct job *job, const struct option_spec *bits, struct quark_plan *plan)
 {
+    plan->folder = job->is_repeat ? NULL : app_job_text(job, bits->needs);
+    plan->bits = app_job_integer(job, bits);
+}
+
+bool app_propagator_path(char path[PATH_MAX], const struct saving *saving, int place, int source)
+{
+    const struct quark_plan *const plan = saving->plan;
     char hit[PHRASE_SIZE] = "";
-    if (plan->sources.source == LATTASK_RANDOM_WALL)
+    if (plan->sources.kind == LATTASK_RANDOM_WALL)
         snprintf(hit, sizeof hit, ".hit%d", source % plan->sources.hits);
-    char *const stem = app_path_within(plan->folder, plan->configuration);
-    char *const quark = app_quark_name(&plan->quarks, mass);
+    char *const stem = app_path_within(plan->folder, saving->configuration);
+    char *const quark = app_quark_name(plan, place);
     const bool fits = snprintf(path, PATH_MAX, "%s.%s.t%d%s.scidac", stem, quark,
-                               app_source_time(&plan->quarks.sources, source), hit) < PATH_MAX;
+                               app_source_time(&plan->sources, source), hit) < PATH_MAX;
     free(quark);
     free(stem);
     return fits;
 }
 
-bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
+bool app_propagators_prepare(struct job *job, const struct saving *saving)
 {
+    const struct quark_plan *const plan = saving->plan;
     char path[PATH_MAX];
-    for (int mass = 0; mass < plan->quarks.count; mass++) {
-        for (int source = 0; source < plan->sources.time_count * plan->sources.hits; source++) {
-            if (!app_propagator_path(path, plan, mass, source) ||
+    for (int place = 0; place < plan->count; place++) {
+        for (int source = 0; source < app_source_count(&plan->sources); source++) {
+            if (!app_propagator_path(path, saving, place, source) ||
                 (access(path, F_OK) != 0 && errno == ENAMETOOLONG))
                 return FAIL(&job->failure, "%s: %s", path, strerror(ENAMETOOLONG));
             if (!app_job_check_replaceable(job, path, COSTLY_FILE))
@@ -41,22 +49,22 @@ bool app_propagators_prepare(struct job *job, const struct pion_plan *plan)
 }
 
 /* The file describes itself with the report's settings, as JSON. */
-lattask_status app_propagator_save_with(struct job *job, const struct pion_plan *plan, int mass, int source,
-                                        const lattask_propagator *propagator, json_t *description)
+lattask_status app_propagator_save(struct job *job, const struct saving *saving, int place, int source,
+                                   const lattask_propagator *propagator)
 {
+    const struct quark_plan *const plan = saving->plan;
     char path[PATH_MAX];
-    app_propagator_path(path, plan, mass, source);
+    app_propagator_path(path, saving, place, source);
     json_t *const settings = app_json_stored(INFO_SCHEMA);
-    json_object_update_new(settings, description);
+    json_object_update(settings, saving->settings);
     json_object_del(settings, "source_times");
     json_object_del(settings, "hits");
-    json_object_set_new(settings, app_quark_key(&plan->quarks), json_real(plan->quarks.masses[mass]));
-    if (!plan->quarks.is_wilson)
-        json_object_set_new(settings, "naik_epsilon", json_real(plan->quarks.naik_epsilons[mass]));
-    json_object_update_new(settings,
-                           json_pack("{s:o*, s:i, s:i}", "twist", app_json_twist(plan->quarks.twists[mass]),
-                                     "time", app_source_time(&plan->quarks.sources, source), "hit",
-                                     source % plan->sources.hits));
+    json_object_set_new(settings, app_quark_key(plan), json_real(plan->masses[place]));
+    if (!plan->is_wilson)
+        json_object_set_new(settings, "naik_epsilon", json_real(plan->naik_epsilons[place]));
+    json_object_update_new(
+        settings, json_pack("{s:o*, s:i, s:i}", "twist", app_json_twist(plan->twists[place]), "time",
+                            app_source_time(&plan->sources, source), "hit", source % plan->sources.hits));
     char *const info = json_dumps(settings, 0);
     app_progress_say(job->progress, "writing %s", path);
     app_job_note_writing(job, path, WRITING_BEGINS);
@@ -66,10 +74,4 @@ lattask_status app_propagator_save_with(struct job *job, const struct pion_plan 
     free(info);
     json_decref(settings);
     return status;
-}
-
-lattask_status app_propagator_save(struct job *job, const struct pion_plan *plan, int mass, int source,
-                                   const lattask_propagator *propagator)
-{
-    return app_propagator_save_with(job, plan, mass, source, propagator, app_pion_describe(job, plan));
 }

@@ -1,7 +1,9 @@
 #include "quark_options.h"
 
+#include "cli/command.h"
 #include "cli/memory.h"
 #include "label.h"
+#include "steps/step_kind.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,6 +42,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .min = 0,
                       .max = LATTASK_MAX_EXTENT - 1,
                       .fallback = "0",
+                      .selects_parts = true,
                       .varied_by = SOURCES_VARIED_BY,
                       .help = "the sources' time slices"},
     [SOURCE_SHIFT] = {.name = "source-shift",
@@ -62,7 +65,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                        .help = "if not 0,0,0,1 for a shift, or 1,1,1,1 for a seed"},
     [TIME_BOUNDARY] = {TIME_BOUNDARY_OPTION},
     [TWIST] = {TWIST_OPTION, .placeholder = "X,Y,Z[:X,Y,Z...]", .most = MAX_NUMBERS, .tuple = 3,
-               .tuple_separator = ':',
+               .tuple_separator = ':', .selects_parts = true,
                .help = "of the boundaries in space, in units of pi: one, or one per quark"},
     [TOLERANCE] = {.name = "tolerance",
                    .type = OPTION_REAL,
@@ -122,7 +125,9 @@ static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, st
     const struct setting *const kappas = app_setting(&job->settings, wilson->kappa);
     plan->count = kappas->count;
     memcpy(plan->masses, kappas->reals, (size_t)kappas->count * sizeof *kappas->reals);
-    plan->solver.solver = (lattask_solver)app_job_integer(job, wilson->solver);
+    plan->solver.solver = job->givers[WARE_SET_UP] && !app_job_given(job, wilson->solver)
+                              ? LATTASK_MULTIGRID
+                              : (lattask_solver)app_job_integer(job, wilson->solver);
     plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
     plan->wilson.time_boundary = plan->time_boundary;
     plan->wilson.link_reals = app_link_reals(job, app_link_reals_option);
@@ -171,10 +176,21 @@ bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *s
     return (plan->is_wilson || plan_staggered(job, staggered, plan)) && app_deflation_plan(job, plan);
 }
 
-static bool shares_links(const struct quark_plan *plan, int place, const lattask_mass_group *group)
+bool app_share_links(const struct quark_plan *plan, int first, int second)
 {
-    return !plan->is_wilson && plan->naik_epsilons[place] == group->naik_epsilon &&
-           app_same_twist(plan->twists[place], plan->twists[group->places[0]]);
+    return !plan->is_wilson && plan->naik_epsilons[first] == plan->naik_epsilons[second] &&
+           app_same_twist(plan->twists[first], plan->twists[second]);
+}
+
+int app_source_vectors(const struct quark_plan *plan)
+{
+    enum { COLOURS = 3, SPINS = 4 };
+    return plan->sources.kind == LATTASK_RANDOM_WALL ? 1 : COLOURS * (plan->is_wilson ? SPINS : 1);
+}
+
+void app_giver_plan(const struct giver *giver, struct quark_plan *plan)
+{
+    giver->job->command->step->plan_quarks(giver->job, plan);
 }
 
 int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST])
@@ -182,7 +198,7 @@ int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MA
     int count = 0;
     for (int place = 0; place < plan->count; place++) {
         lattask_mass_group *group = groups;
-        while (group < groups + count && !shares_links(plan, place, group))
+        while (group < groups + count && !app_share_links(plan, place, group->places[0]))
             group++;
         if (group == groups + count)
             groups[count++] = (lattask_mass_group){.naik_epsilon = plan->naik_epsilons[place]};

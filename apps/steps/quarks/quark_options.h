@@ -19,16 +19,20 @@ extern const struct option_spec *const app_link_reals_option, *const app_twist_o
 /* The entries for staggered quarks, but for when they apply. */
 #define MASS_OPTION                                                                                          \
     .name = "mass", .type = OPTION_REAL, .placeholder = "M[,M...]", .separator = ',', .fewest = 1,           \
-    .most = MAX_LIST, .min = 1e-12, .max = 1e6, .required = true,                                            \
+    .most = MAX_LIST, .min = 1e-12, .max = 1e6, .required = true, .selects_parts = true,                     \
     .help = "bare quark masses m, in the operator 2m + D"
 #define NAIK_EPSILONS_OPTION(action)                                                                         \
     NAIK_EPSILON_OPTION(action), .placeholder = "E[,E...]", .separator = ',', .fewest = 1, .most = MAX_LIST, \
+                                 .selects_parts = true,                                                      \
                                  .help = "the correction to the Naik term: one, or one per mass"
 
-/* Entries for sources, but for when they apply. The second lacks its help. */
+/* Entries for sources, but for when they apply. The last two lack their help, and the hits their default. */
 #define NOISE_SEED_OPTION                                                                                    \
     .name = "seed", .type = OPTION_INTEGER, .placeholder = "S", .min = 0, .max = INFINITY, .fallback = "1",  \
     .may_vary = true, .help = "of the noise; give each gauge field its own"
+#define HITS_OPTION                                                                                          \
+    .name = "hits", .type = OPTION_INTEGER, .placeholder = "N", .min = 1, .max = LATTASK_MAX_HITS,           \
+    .selects_parts = true
 #define BATCH_OPTION                                                                                         \
     .name = "batch", .type = OPTION_INTEGER, .placeholder = "N", .min = 1, .max = LATTASK_MAX_BATCH,         \
     .fallback = "12", .spares_result = true
@@ -36,7 +40,7 @@ extern const struct option_spec *const app_link_reals_option, *const app_twist_o
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
     .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \
-    .most = MAX_LIST, KAPPA_RANGE, .required = true,                                                         \
+    .most = MAX_LIST, KAPPA_RANGE, .required = true, .selects_parts = true,                                  \
     .help = "hopping parameters, in the operator A - kappa D"
 #define CSW_OPTION                                                                                           \
     .name = "csw", .type = OPTION_REAL, .placeholder = "C", .min = -100, .max = 100, .fallback = "1",        \
@@ -58,7 +62,10 @@ struct quark_plan {
     int count;
     double masses[MAX_LIST]; /* or kappas */
     double twists[MAX_LIST][3];
-    struct source_plan sources; /* without times, for noise on all sites */
+    struct source_plan sources;
+    bool is_kept[MAX_LIST]; /* for a group's first quark: the job's `earlier` spares it every solve */
+    const char *folder;     /* for propagators; NULL where none are saved */
+    int bits;               /* of those */
     lattask_boundary time_boundary;
     lattask_solve_options solver;
     bool is_wilson;
@@ -82,6 +89,15 @@ bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *s
 
 /* Each kappa alone, or the masses by their Naik epsilon and twist. Returns the number of groups. */
 int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST]);
+
+/* Whether two quarks are staggered, and on the same links. */
+bool app_share_links(const struct quark_plan *plan, int first, int second);
+
+/* Those that one solve of a source takes. */
+int app_source_vectors(const struct quark_plan *plan);
+
+/* The plan of a step that gives set-ups or propagators. */
+void app_giver_plan(const struct giver *giver, struct quark_plan *plan);
 
 /* "kappa" or "mass" */
 const char *app_quark_key(const struct quark_plan *plan);

@@ -136,26 +136,36 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
     }
 }
 
-static json_t *describe_modes(struct job *job, const lattask_eigen_info *modes)
+static json_t *describe_modes(const lattask_eigen_info *modes)
 {
-    if (modes->converged < modes->count) {
+    return json_pack("{s:i, s:i, s:o, s:o}", "count", modes->count, "converged_count", modes->converged,
+                     "lowest", app_json_real(modes->values[0]), "highest",
+                     app_json_real(modes->values[modes->count - 1]));
+}
+
+static void begin_deflation(struct job *job, const lattask_eigenpairs *modes, json_t *report)
+{
+    json_t *const deflation = modes ? describe_modes(lattask_eigenpairs_describe(modes))
+                                    : json_deep_copy(json_object_get(job->earlier, "deflation"));
+    const long long count = app_member_integer(deflation, "count"),
+                    converged = app_member_integer(deflation, "converged_count");
+    if (converged < count) {
         char warning[PHRASE_SIZE];
         snprintf(warning, sizeof warning,
-                 "only %d of the %d eigenpairs converged, so the deflation may gain less; "
+                 "only %lld of the %lld eigenpairs converged, so the deflation may gain less; "
                  "the solves still meet their tolerance",
-                 modes->converged, modes->count);
+                 converged, count);
         app_progress_warn(job->progress, job->operands[0], warning);
     }
-    return json_pack("{s:i, s:i, s:o, s:o, s:[]}", "count", modes->count, "converged_count", modes->converged,
-                     "lowest", app_json_real(modes->values[0]), "highest",
-                     app_json_real(modes->values[modes->count - 1]), "masses");
+    json_object_set_new(deflation, "masses", json_array());
+    json_object_set_new(report, "deflation", deflation);
 }
 
 void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
                         json_t *report)
 {
     if (!json_object_get(report, "deflation"))
-        json_object_set_new(report, "deflation", describe_modes(job, lattask_eigenpairs_describe(modes)));
+        begin_deflation(job, modes, report);
     json_t *const masses = json_object_get(json_object_get(report, "deflation"), "masses");
     for (int i = 0; i < group->count; i++)
         json_array_append_new(masses, json_real(group->masses[i]));

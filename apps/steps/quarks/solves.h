@@ -21,7 +21,8 @@ json_t *app_describe_solve(const struct quark_plan *plan, int place, lattask_sol
 /* Takes an array of those. It fails the job where one has not converged, and warns of doubtful ones. */
 void app_judge_solves(struct job *job, const struct quark_plan *plan, const json_t *solves);
 
-/* Enters a group's masses in the report's `deflation`, and warns once of modes that have not converged. */
+/* Enters a group's masses in the report's `deflation`, and warns once of modes that have not converged. NULL
+ * stands for those of the job's `earlier`. */
 void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
                         json_t *report);
 

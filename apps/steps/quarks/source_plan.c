@@ -4,6 +4,9 @@
 
 enum { TIME_AXIS = 3 };
 
+const char *const app_source_names[] = {
+    [LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", [LATTASK_CORNER_WALL] = "corner-wall", NULL};
+
 static const struct option_spec *entry(int number)
 {
     return &app_solver_options.options[number];
@@ -52,10 +55,12 @@ static int moved(const struct job *job, const struct source_plan *plan, int mu, 
 
 bool app_source_plan(struct job *job, const struct source_entries *entries, struct source_plan *plan)
 {
-    *plan = (struct source_plan){
-        (lattask_source_kind)app_job_integer(job, entries->kind),
-        app_setting(&job->settings, entry(SOURCE_TIMES))->count, app_job_integer(job, entries->hits),
-        (uint64_t)app_setting(&job->settings, entries->seed)->integers[0], .site_option = entries->site};
+    *plan = (struct source_plan){(lattask_source_kind)app_job_integer(job, entries->kind),
+                                 app_setting(&job->settings, entry(SOURCE_TIMES))->count,
+                                 app_job_integer(job, entries->hits),
+                                 (uint64_t)app_setting(&job->settings, entries->seed)->integers[0],
+                                 .site_option = entries->site,
+                                 .variant_count = 1};
     app_job_integers(job, entry(SOURCE_TIMES), plan->given_times);
     app_job_integers(job, entries->site, plan->given_site);
     if (!plan_move(job, plan))

@@ -2,10 +2,14 @@
 #ifndef APP_STEPS_QUARKS_SOURCE_PLAN_H
 #define APP_STEPS_QUARKS_SOURCE_PLAN_H
 
-#include "cli/job.h"
+#include "hadron_channels.h"
+
+extern const char *const app_source_names[];
 
 /* The first entries of app_solver_options. */
 enum { SOURCE_TIMES, SOURCE_SHIFT, SOURCE_SEED, SOURCE_STRIDE, PLACE_OPTION_COUNT };
+
+enum { MAX_VARIANTS = MAX_LIST + MAX_MESONS };
 
 /* The entry for a source's place in space, but for when it applies and its help. */
 #define SOURCE_SITE_OPTION                                                                                   \
@@ -19,7 +23,7 @@ struct source_entries {
     const struct option_spec *kind, *site, *hits, *seed;
 };
 
-/* There is a source for each time and hit, numbered with the hit fastest. */
+/* There is a source for each time and hit, numbered with the hit fastest. Noise on all sites has no times. */
 struct source_plan {
     lattask_source_kind kind;
     int time_count, hits;
@@ -30,11 +34,19 @@ struct source_plan {
     int stride[4];                /* the length of each */
     int times[MAX_LIST], site[3]; /* after that move, which needs the job's lattice */
     const struct option_spec *site_option;
+
+    /* Of a point's Gaussian smearing; all zero for none */
+    double width, stout_rho;
+    int gaussian_steps, stout_steps;
+
+    /* What is solved for each; only staggered hadrons have other than the source itself */
+    int variant_count;
+    lattask_source_variant variants[MAX_VARIANTS];
 };
 
 static inline int app_source_count(const struct source_plan *plan)
 {
-    return plan->time_count * plan->hits;
+    return (plan->time_count > 0 ? plan->time_count : 1) * plan->hits;
 }
 
 static inline int app_source_time(const struct source_plan *plan, int source)

@@ -108,9 +108,10 @@ static bool try_modes(struct job *job, const lattask_eigenpairs *modes, struct t
     return fine;
 }
 
-static bool begin_turn(const struct rota *rota, int number, struct turn *turn)
+static bool equip_turn(const struct rota *rota, int number, struct turn *turn)
 {
-    *turn = (struct turn){&rota->groups[group_of(rota, number)], get_operator(rota, number), rota->outside};
+    turn->dirac = get_operator(rota, number);
+    turn->modes = rota->outside;
     if (!turn->dirac)
         return false;
     if (pairs_of(rota, number)) {
@@ -118,6 +119,17 @@ static bool begin_turn(const struct rota *rota, int number, struct turn *turn)
         return turn->modes != NULL;
     }
     return !rota->outside || number == 0 || try_modes(rota->job, rota->outside, turn);
+}
+
+/* A group that is kept gets no operator, unless that must tell whether outside modes are its own. */
+static bool begin_turn(const struct rota *rota, int number, struct turn *turn, json_t *report)
+{
+    *turn = (struct turn){.group = &rota->groups[group_of(rota, number)]};
+    if ((rota->outside || !rota->plan->is_kept[turn->group->places[0]]) && !equip_turn(rota, number, turn))
+        return false;
+    if (turn->modes || pairs_of(rota, number))
+        app_note_deflation(rota->job, turn->modes, turn->group, report);
+    return true;
 }
 
 bool app_take_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs, turn_work *work,
@@ -128,10 +140,8 @@ bool app_take_turns(struct job *job, const struct quark_plan *plan, struct input
     bool done = take_outside_modes(&rota);
     for (int number = 0; done && number < rota.count; number++) {
         struct turn turn;
-        done = begin_turn(&rota, number, &turn);
-        if (done && turn.modes)
-            app_note_deflation(job, turn.modes, turn.group, report);
-        done = done && work(context, &turn);
+        done = begin_turn(&rota, number, &turn, report) &&
+               (plan->is_kept[turn.group->places[0]] || work(context, &turn));
         if (pairs_of(&rota, number))
             app_input_drop(pairs_of(&rota, number));
         app_input_drop(operator_of(&rota, number));
@@ -147,12 +157,9 @@ bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, stru
     draw_up(&rota);
     struct turn turns[MAX_LIST];
     bool done = take_outside_modes(&rota);
-    for (int number = 0; done && number < rota.count; number++) {
-        done = begin_turn(&rota, number, &turns[number]);
-        if (done && turns[number].modes)
-            app_note_deflation(job, turns[number].modes, turns[number].group, report);
-    }
-    done = done && work(context, turns, rota.count);
+    for (int number = 0; done && number < rota.count; number++)
+        done = begin_turn(&rota, number, &turns[number], report);
+    done = done && (plan->is_kept[0] || work(context, turns, rota.count));
     lattask_eigenpairs_free(rota.read);
     return done;
 }

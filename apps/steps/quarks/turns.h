@@ -18,11 +18,12 @@ struct turn {
 
 typedef bool turn_work(void *context, const struct turn *turn);
 
-/* Gives the report its member `deflation`, if there was any. It drops the field, as early as it can. */
+/* Gives the report its member `deflation`, if there was any. It drops the field, as early as it can. A group
+ * whose quarks are kept has no turn. */
 bool app_take_turns(struct job *job, const struct quark_plan *plan, struct inputs *inputs, turn_work *work,
                     void *context, json_t *report);
 
-/* The same for work that needs all operators at once, and the field too. */
+/* The same for work that needs all operators at once, and the field too. All quarks are kept, or none. */
 typedef bool joint_work(void *context, const struct turn *turns, int count);
 
 bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, struct inputs *inputs,
