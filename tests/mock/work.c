@@ -1,6 +1,7 @@
 /* What the mock's streams run: copies, and the CPU twins of kernels. */
 #include "tests/mock/mock.h"
 
+#include "codelets/algebra/host_order.h"
 #include "runtime/tasks/tuner.h"
 
 #include <string.h>
@@ -66,6 +67,13 @@ static void run_twin(const void *argument)
     twin->on_cpu(&twin->launch, twin->arguments);
 }
 
+static void move_to_host(void **pointer, const struct lt_step *step)
+{
+    if (mock_gpu_of(*pointer) != mock_gpu_of_stream(step->launch.stream))
+        mock_forbid("a kernel's data are not on its GPU");
+    *pointer = mock_host_address(*pointer);
+}
+
 /* The linker sends every step through here. A copy step has one function for both sides, which calls CUDA. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void __real_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step);
@@ -79,11 +87,11 @@ void __wrap_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step)
         return;
     const size_t bytes = sizeof *step + step->argument_bytes;
     char *twin = memcpy(mock_allocate(bytes), step, bytes);
-    for (int i = 0; i < step->binding_count; i++) {
-        void **slot = (void **)(twin + ((char *)step->bindings[i].slot - (char *)step));
-        if (mock_gpu_of(*slot) != mock_gpu_of_stream(step->launch.stream))
-            mock_forbid("a kernel's data are not on its GPU");
-        *slot = mock_host_address(*slot);
-    }
+    for (int i = 0; i < step->binding_count; i++)
+        move_to_host((void **)(twin + ((char *)step->bindings[i].slot - (char *)step)), step);
+    void **array =
+        (void **)(twin + offsetof(struct lt_step, arguments) + offsetof(struct lt_host_order, array));
+    if ((strstr(step->name, "import_") || strstr(step->name, "export_")) && *array != NULL)
+        move_to_host(array, step);
     mock_enqueue(step->launch.stream, run_twin, twin);
 }

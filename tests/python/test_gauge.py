@@ -49,7 +49,7 @@ def test_a_bad_file_raises_or_warns(links, tmp_path):
     with pytest.raises(ValueError, match="4x4x4x4"):
         lattask.read_gauge(path, lattice=(4, 4, 4, 4))
     damaged = bytearray(path.read_bytes())
-    damaged[96] ^= 1  # the last bit of the first number
+    damaged[99] ^= 1  # the last bit of the first number
     path.write_bytes(damaged)
     with pytest.raises(lattask.Error, match="checksum"):
         lattask.read_gauge(path)

@@ -1,0 +1,64 @@
+/* A watcher ends a call that waits, and the runtime goes on. */
+#include "tests/support/fixtures.h"
+
+#include <starpu.h>
+
+static const int dims[4] = {4, 4, 4, 4};
+static _Atomic bool may_go_on;
+
+static void stall(void *buffers[], void *argument)
+{
+    (void)buffers, (void)argument;
+    while (!may_go_on)
+        starpu_usleep(100);
+}
+
+static void let_go(void *unused)
+{
+    (void)unused;
+    may_go_on = true;
+    lattask_watch(NULL, NULL);
+}
+
+static bool gives_up_second_time(void *questions)
+{
+    return ++*(int *)questions == 2;
+}
+
+static void a_wait_is_given_up_and_its_tasks_still_run(void)
+{
+    static struct starpu_codelet stalling = {.cpu_funcs = {stall}, .nbuffers = 1, .modes = {STARPU_RW}};
+    lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
+    options.devices = LATTASK_DEVICES_CPU;
+    REQUIRE_OK(restart_test_runtime(&options));
+    const setting on = make_setting(dims, 1, 2, LATTASK_DOUBLE);
+    const ref_field start = ref_noise(dims, 1, 1);
+    lattask_field *x = upload(on, start);
+    defer(let_go, NULL);
+    lattask_codelet_call call = LATTASK_CODELET_CALL;
+    call.codelet = &stalling;
+    call.fields[0] = x;
+    REQUIRE_OK(lattask_codelet_submit(&call));
+    REQUIRE_OK(lattask_scale(2, x));
+
+    int questions = 0;
+    lattask_watch(gives_up_second_time, &questions);
+    CHECK_FAILS(lattask_field_wait(x), LATTASK_ERROR_INTERRUPTED, "given up");
+    CHECK(questions == 2);
+    may_go_on = true;
+    CHECK_FIELDS_SAME(download(x, 1), ref_combine(2, start, 0, start));
+}
+
+static void a_flush_starts_what_was_held_back(void)
+{
+    lattask_field *x = make_vector(make_setting(dims, 1, 1, LATTASK_DOUBLE), LATTASK_BOTH, 1);
+    REQUIRE_OK(lattask_field_wait(x));
+    const lattask_runtime_info *info = lattask_runtime_describe(test_runtime());
+    const uint64_t before = info->tasks;
+    REQUIRE_OK(lattask_scale(2, x));
+    CHECK(info->tasks == before);
+    lattask_flush(test_runtime());
+    CHECK(info->tasks == before + 1);
+}
+
+TEST_SUITE(TEST(a_wait_is_given_up_and_its_tasks_still_run), TEST(a_flush_starts_what_was_held_back))
