@@ -268,10 +268,15 @@ bool lt_tasks_hand_over(struct lt_tasks *tasks)
     return require_none_lost(tasks) && tasks->counter == NULL;
 }
 
-bool lt_tasks_go_on(const struct lt_tasks *tasks)
+/* What the watcher itself submits is no part of a solver's iteration, and must not be skipped with it. */
+bool lt_tasks_go_on(struct lt_tasks *tasks)
 {
+    struct lt_submitter *submitter = lt_submitter(tasks);
+    const struct lt_scope scope = submitter->scope;
+    submitter->scope = (struct lt_scope){0};
     if (lt_require_running(&tasks->runner) && lt_watcher_objects() && tasks->totals->ranks == 1)
         lt_fail(LATTASK_ERROR_INTERRUPTED, "the call was given up");
+    submitter->scope = scope;
     return lt_ok();
 }
 

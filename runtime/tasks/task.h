@@ -73,7 +73,7 @@ bool lt_tasks_hand_over(struct lt_tasks *tasks);
 
 /* For long waits and long work on the host: fails after an interrupt, or where the thread's watcher gives up.
  * Returns lt_ok(). */
-bool lt_tasks_go_on(const struct lt_tasks *tasks);
+bool lt_tasks_go_on(struct lt_tasks *tasks);
 
 /* Flushes, and waits for the runtime's tasks, messages and transfers, but for none of the application's. */
 void lt_tasks_wait(struct lt_tasks *tasks);

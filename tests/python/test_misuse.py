@@ -129,6 +129,7 @@ def test_only_values_are_copied(small):
         (lambda u: lattask.noise(u.lattice) + lattask.noise(u.lattice, "spinor"), ValueError, "do not match"),
         (lambda u: lattask.noise(u.lattice) * float("nan"), ValueError, "finite"),
         (lambda u: 1j * lattask.noise(u.lattice, "scalar"), TypeError, "real coefficients"),
+        (lambda u: sum([0.1] * 1000, lattask.Wilson(u, 0.1).operator()), ValueError, "deep"),
         (lambda u: u + u, TypeError, "matrices"),
         (lambda u: lattask.Runtime(communicator=0), TypeError, "mpi4py"),
     ],

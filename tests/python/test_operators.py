@@ -102,7 +102,7 @@ def test_shifts_and_falling_short(hisq):
 
 def laplacian(links):
     def function(x):
-        return 6.5 * x - sum((lattask.transport(x, links, step) for step in "yzXYZ"), lattask.transport(x, links, "x"))
+        return 6.5 * x - sum(lattask.transport(x, links, step) for step in "xyzXYZ")
 
     return lattask.Operator(function, lattask.Space(links.lattice, "vector", "both"), positive=True)
 

@@ -68,6 +68,23 @@ def test_ctrl_c_at_any_moment_leaves_each_update_whole_or_undone(lattice):
         assert len(values) == 1 and values[0] - done in (0, 1, 2)
 
 
+def test_a_signal_handler_may_use_lattask_during_a_solve(links):
+    m = lattask.Staggered(links).operator(0.01)
+    b, seen = lattask.noise(*m.space), []
+    expected, size = numpy.asarray(lattask.solve(m, b)), float(norm2(b))
+
+    def handler(*_):
+        seen.append(float(norm2(2 * b)))
+        signal.setitimer(signal.ITIMER_REAL, 0.002 * (len(seen) < 10))
+
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.002)
+    while len(seen) < 10:
+        assert numpy.array_equal(lattask.solve(m, b), expected)
+    signal.signal(signal.SIGALRM, before)
+    assert set(seen) == {4 * size}
+
+
 def test_other_threads_run_during_a_call(links):
     solving, ticks = threading.Event(), []
 

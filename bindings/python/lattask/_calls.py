@@ -49,22 +49,16 @@ def callback(ctype: str, function: Callable[..., object], on_failure: int | None
 
 def _ask(_context: Native) -> bool:
     watch = _thread.watch
-    if watch is None:
-        return False
-    try:
-        watch.session.is_asked = True
-        if watch.session.shows_progress:
-            watch.progress.draw()
-    finally:
-        watch.session.is_asked = False
-    return watch.failure is not None
+    if watch is not None and watch.session.shows_progress:
+        watch.progress.draw()
+    return watch is not None and watch.failure is not None
 
 
 _gives_up = callback("bool(void *)", _ask, on_failure=True)
 
 
 def reporter(ctype: str, wording: Callable[..., str]) -> Native:
-    """A progress function for a struct of options. `wording` gets its arguments but the first, and says what goes on."""
+    """A progress function for a struct of options. `wording` says in words what its figures mean."""
 
     def report(_context: Native, *figures: float) -> None:
         if _thread.watch is not None:

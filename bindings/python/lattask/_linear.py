@@ -9,7 +9,7 @@ and `p = r + b * p` work in place.
 from __future__ import annotations
 
 import numbers
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy
 from numpy.typing import NDArray
@@ -22,7 +22,9 @@ from .errors import ArgumentError
 from .runtime import Lattice
 from .sums import Sum, finite, number
 
-Self = TypeVar("Self", bound="Linear")
+if TYPE_CHECKING:
+    from .fields import Field
+
 Coefficient: TypeAlias = complex | Sum | NDArray[Any]
 
 _MOST_TERMS = len(ffi.new("lattask_pass *").terms)
@@ -44,7 +46,7 @@ def _pass(out: Native, terms: list[_Term]) -> Native:
 
 
 class Linear(Resource):
-    """The part of `Field` that stores and combines. All but the operators expect the session's lock to be held."""
+    """The part of `Field` that stores and combines. Methods that do not take the session's lock expect it."""
 
     __array_ufunc__ = None  # so that NumPy leaves `number * field` to the field
     _form: Form
@@ -52,7 +54,7 @@ class Linear(Resource):
     _terms: list[_Term] | None = None  # unless None, they stand in for `_stored`
     _is_read_only = False
 
-    def _like(self, form: Form) -> Any:  # noqa: ANN401
+    def _like(self, form: Form) -> Field:
         """A blank field of the public class for that form."""
         raise NotImplementedError
 
@@ -70,13 +72,13 @@ class Linear(Resource):
         check(lib.lattask_field_create(space, bits, batch, place))
         return self._session.own(place[0], lib.lattask_field_free)
 
-    def _zeros(self, form: Form | None = None) -> Any:  # noqa: ANN401
+    def _zeros(self, form: Form | None = None) -> Field:
         with self._session.lock:
             made = self._like(form or self._form)
             made._take(made._allocate())
             return made
 
-    def _converted(self, form: Form) -> Any:  # noqa: ANN401
+    def _converted(self, form: Form) -> Field:
         with self._session.lock:
             source, made = self._handle_in(self._session), self._zeros(form)
             check(lib.lattask_field_copy(made._pointer, source.pointer))
@@ -130,7 +132,7 @@ class Linear(Resource):
             raise TypeError("links have no arithmetic: use matrices() for that")
         return self._terms or [_Term(1, self._stored)]
 
-    def _alike(self: Self, other: Self, precision: Precision | None = None) -> tuple[Self, Self]:
+    def _alike(self, other: Linear, precision: Precision | None = None) -> tuple[Linear, Linear]:
         """Both in one precision, by default the higher."""
         self._check(self._session)
         other._check(self._session)
@@ -150,70 +152,57 @@ class Linear(Resource):
             return self._sum_with(other, sign)
         return own + (others if sign == 1 else [_Term(-a, x, each) for a, x, each in others])
 
-    def _product_with(self, coefficient: object) -> tuple[list[_Term], Sum | None] | None:
-        """The terms, and what keeps their new result; or None for what is no coefficient."""
-        terms, lazy = self._terms_in(self._session), self._lazy(coefficient)
-        if lazy is not None:
-            if any(term.each for term in terms):
-                terms = [_Term(1, self._handle_in(self._session))]
-            terms, factor = [_Term(a, x, lazy._handle_in(self._session)) for a, x, _ in terms], lazy._factor
-        elif isinstance(coefficient, numbers.Complex):
-            factor = number(coefficient)
-        elif isinstance(coefficient, Sum | numpy.ndarray) and numpy.size(coefficient) == 1:
-            return self._product_with(numpy.asarray(coefficient).item())
-        else:
-            return None
+    def _product_with(self, coefficient: Sum | complex) -> list[_Term]:
+        terms = self._terms_in(self._session)
+        factor = coefficient._factor if isinstance(coefficient, Sum) else coefficient
         if is_real(self._form.kind) and factor.imag != 0:
             raise TypeError(f"a field of kind {self._form.kind!r} takes only real coefficients")
-        return [_Term(finite(factor * a), x, each) for a, x, each in terms], lazy
+        if not isinstance(coefficient, Sum):
+            return [_Term(finite(factor * a), x, each) for a, x, each in terms]
+        if any(term.each for term in terms):
+            terms = [_Term(1, self._handle_in(self._session))]
+        return [_Term(finite(factor * a), x, coefficient._handle_in(self._session)) for a, x, _ in terms]
 
-    def _lazy(self, coefficient: object) -> Sum | None:
-        """It as a result on this lattice, unless it is one plain number or none."""
-        if isinstance(coefficient, Sum):
-            if coefficient._lattice == self._lattice and coefficient._members == self._form.batch:
-                return coefficient
-            coefficient = numpy.asarray(coefficient)
-        if not isinstance(coefficient, numpy.ndarray) or coefficient.size == 1:
-            return None
-        if coefficient.shape != (self._form.batch,):
-            raise ArgumentError(f"a coefficient has the shape {coefficient.shape}, but the batch is {self._form.batch}")
-        if is_real(self._form.kind) and coefficient.imag.any():
-            raise TypeError(f"a field of kind {self._form.kind!r} takes only real coefficients")
-        return Sum._holding(self._lattice, coefficient)
+    def _coefficient(self, given: object) -> Sum | complex:
+        """A result on this lattice with a value for each member, or one plain number."""
+        if isinstance(given, Sum) and given._lattice == self._lattice and given._members == self._form.batch:
+            return given if not given.closed else self._coefficient(given.value)
+        if isinstance(given, numbers.Complex):
+            return number(given)
+        values = numpy.asarray(given) if isinstance(given, Sum | numpy.ndarray) else None
+        if values is None or values.dtype.kind not in ("iuf" if is_real(self._form.kind) else "iufc"):
+            raise TypeError(f"a field of kind {self._form.kind!r} cannot be multiplied by {type(given).__name__}")
+        if values.size == 1:
+            return number(values.item())
+        if values.shape != (self._form.batch,):
+            raise ArgumentError(f"a coefficient has the shape {values.shape}, but the batch is {self._form.batch}")
+        return Sum._holding(self._lattice, values)
 
-    def _combination(self, terms: list[_Term]) -> Any:  # noqa: ANN401
+    def _combination(self, terms: list[_Term]) -> Field:
         made = self._like(self._form)
         made._become(terms)
         return made
 
-    def _plus(self, other: object, sign: int) -> Any:  # noqa: ANN401
-        if not isinstance(other, Linear):
-            return NotImplemented
+    def _plus(self, other: Linear, sign: int) -> Field:
         with self._session.lock:
             first, second = self._alike(other)
             return first._combination(first._sum_with(second, sign))
 
-    def _add(self, other: object, sign: int) -> Any:  # noqa: ANN401
-        if not isinstance(other, Linear):
-            return NotImplemented
+    def _times(self, given: object) -> Field:
+        with self._session.lock:
+            coefficient = self._coefficient(given)
+            return self._combination(self._product_with(coefficient))
+
+    def _add(self, other: Linear, sign: int) -> None:
         with self._session.lock:
             self._require_writable()
             _, addend = self._alike(other, self._form.precision)
             self._become(self._sum_with(addend, sign))
             self._handle_in(self._session)
-            return self
 
-    def _times(self, coefficient: object) -> Any:  # noqa: ANN401
-        with self._session.lock:
-            product = self._product_with(coefficient)
-            return NotImplemented if product is None else self._combination(product[0])
-
-    def _scale(self, coefficient: object) -> Any:  # noqa: ANN401
+    def _scale(self, given: object) -> None:
         with self._session.lock:
             self._require_writable()
-            product = self._product_with(coefficient)
-            if product is None:
-                return NotImplemented
-            self._become(product[0])
+            coefficient = self._coefficient(given)
+            self._become(self._product_with(coefficient))
             self._handle_in(self._session)
-            return self

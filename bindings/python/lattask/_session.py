@@ -45,7 +45,6 @@ class Session:
         self.shows_progress = only_thread is None and lib.lattask_runtime_describe(runtime).rank == 0
         self.obstacle = ""  # why nothing can be used any more
         self.calls = 0  # that are in progress, and may be calling back
-        self.is_asked = False  # the library is calling back, and must not be entered
         self.lattices: dict[object, Native] = {}
         self.results: dict[object, list[Handle]] = collections.defaultdict(list)
         self._owned: dict[Handle, None] = {}  # in the order of their making
@@ -55,8 +54,6 @@ class Session:
     def check(self) -> None:
         if self.obstacle:
             raise ArgumentError(self.obstacle)
-        if self.is_asked:
-            raise RuntimeError("lattask cannot be called from a signal handler or a finalizer while it waits")
         if self.only_thread not in (None, threading.get_ident()):
             raise RuntimeError("what a campaign lends to a step can be used only on that step's thread")
 

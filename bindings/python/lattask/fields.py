@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar, cast
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
@@ -128,13 +128,11 @@ class Field(Linear):
 
     def astype(self: Self, precision: Precision) -> Self:
         """A copy in that precision."""
-        made: Self = self._converted(self._form._replace(precision=precision))
-        return made
+        return cast(Self, self._converted(self._form._replace(precision=precision)))
 
     def on(self, parity: Parity) -> Field:
         """A copy on the "even" or the "odd" sites, or on "both", with zeros where this field has none."""
-        made: Field = self._converted(self._form._replace(parity=parity))
-        return made
+        return self._converted(self._form._replace(parity=parity))
 
     def zeros_like(self) -> Field:
         return Field(*self.space, precision=self.precision, batch=self.batch)
@@ -197,17 +195,22 @@ class Field(Linear):
             raise BufferError("a field's array is always a copy, on the host or on a CUDA device")
         is_versioned = max_version is not None and max_version[0] >= 1
         if device == _dlpack.CPU:
-            return self.__array__().__dlpack__(**({"max_version": max_version} if is_versioned else {}))
+            array = self.__array__()
+            return array.__dlpack__(max_version=max_version) if is_versioned else array.__dlpack__()
         self._check(self._session)
         memory = _dlpack.allocate(number, self.shape, self.dtype, is_versioned)
         _arrays.exchange(self, self._form, memory, None, "degrand-rossi", inwards=False)
         return memory.owner
 
     def __add__(self, other: Field) -> Field:
-        return self._plus(other, 1)
+        return self._plus(require("what is added to a field", other, Field), 1)
+
+    def __radd__(self, other: Literal[0]) -> Field:
+        """For `sum`, which starts from 0."""
+        return self._times(1) if isinstance(other, int) and other == 0 else NotImplemented
 
     def __sub__(self, other: Field) -> Field:
-        return self._plus(other, -1)
+        return self._plus(require("what is subtracted from a field", other, Field), -1)
 
     def __mul__(self, coefficient: Coefficient) -> Field:
         return self._times(coefficient)
@@ -221,16 +224,20 @@ class Field(Linear):
         return self._times(-1)
 
     def __iadd__(self: Self, other: Field) -> Self:
-        return self._add(other, 1)
+        self._add(require("what is added to a field", other, Field), 1)
+        return self
 
     def __isub__(self: Self, other: Field) -> Self:
-        return self._add(other, -1)
+        self._add(require("what is subtracted from a field", other, Field), -1)
+        return self
 
     def __imul__(self: Self, coefficient: Coefficient) -> Self:
-        return self._scale(coefficient)
+        self._scale(coefficient)
+        return self
 
     def __itruediv__(self: Self, divisor: Coefficient) -> Self:
-        return self._scale(1 / divisor)
+        self._scale(1 / divisor)
+        return self
 
     def __deepcopy__(self: Self, _: object = None) -> Self:
         return self.copy()
@@ -267,7 +274,7 @@ def field(
     if lattice is None and origin is not None:
         raise ArgumentError("a block at an origin needs its lattice")
     lattice = Lattice(memory.shape[3::-1]) if lattice is None else require("lattice", lattice, Lattice)
-    made: Field = Field._blank(lattice)._zeros(form)
+    made = Field._blank(lattice)._zeros(form)
     _arrays.exchange(made, form, memory, origin, basis, inwards=True)
     return made
 
@@ -275,8 +282,8 @@ def field(
 def dot(x: Field, y: Field) -> Sum:
     """The complex sum of conj(x) y over all sites and components, for each member."""
     with require("x", x, Field)._session.lock:
-        x, y = x._alike(require("y", y, Field))
-        first, second = x._pointer, y._pointer
+        operands = x._alike(require("y", y, Field))
+        first, second = operands[0]._pointer, operands[1]._pointer
         result = Sum._expecting(x.lattice, x.batch, is_complex=True)
         check(lib.lattask_dot(first, second, result._pointer))
         return result

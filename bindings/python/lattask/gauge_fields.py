@@ -56,8 +56,7 @@ class Gauge(Field):
 
     def matrices(self) -> Field:
         """The links as a batch of four site matrices, which have arithmetic. `assign` takes such a field back."""
-        made: Field = self._converted(self._form._replace(kind="matrix"))
-        return made
+        return self._converted(self._form._replace(kind="matrix"))
 
     def plaquettes(self) -> tuple[float, float]:
         """The spatial and the temporal plaquette."""
@@ -117,7 +116,7 @@ class Gauge(Field):
 
     def unitarized(self, *, special: bool = False) -> Gauge:
         """With each link V replaced by the nearest unitary matrix, V (V†V)^(-1/2), or if `special` by one in SU(3)."""
-        made: Gauge = self._zeros()
+        made = Gauge(self._lattice, precision=self.precision)
         chosen = options("lattask_unitarize_options", special=special)
         call(self._lattice, lib.lattask_unitarize, made, self, chosen, ffi.NULL)
         return made.wait()

@@ -18,6 +18,8 @@ from .runtime import Lattice
 Self = TypeVar("Self", bound="Operator")
 Function = Callable[[Field], Field]
 
+_DEEPEST = 100  # a product takes room on the C stack for each level
+
 
 class Operator(Resource):
     """A linear map A of the fields of one space. This makes one from a function, which returns A x for a field x.
@@ -36,6 +38,7 @@ class Operator(Resource):
 
     _space: Space
     _flags: int
+    _depth: int
     _precision: Precision  # the lowest that it takes
     _has_positive_half = False  # the system on the even sites, to which solvers reduce it
 
@@ -76,6 +79,9 @@ class Operator(Resource):
     ) -> Self:
         """Become the operator that the function makes. It needs the resources among the arguments too."""
         needed = [*(given for given in arguments if isinstance(given, Resource)), *needs]
+        self._depth = 1 + max((need._depth for need in needed if isinstance(need, Operator)), default=0)
+        if self._depth > _DEEPEST:
+            raise ArgumentError(f"operators are made from each other more than {_DEEPEST} deep")
         with self._session.lock:
             self._create(function, *arguments, free=lib.lattask_operator_free, needs=needed)
             space, self._flags = lib.lattask_operator_space(self._pointer), lib.lattask_operator_flags(self._pointer)
@@ -96,6 +102,7 @@ class Operator(Resource):
         lowest = min(self._precision, other._precision, key=("double", "single", "half").index)
         made = Operator._blank(self._lattice)
         made._define(self._space, lambda x: function(first, second, x), dagger, flags, lowest, may_keep=False)
+        made._depth = 1 + max(self._depth, other._depth)
         return made
 
     def _shifted(self, scale: float, shift: float) -> Operator:
@@ -133,7 +140,7 @@ class Operator(Resource):
         """A x, as is `A @ x`."""
         with self._session.lock:
             require("x", x, Field)._handle_in(self._session)
-            product: Field = x._zeros()
+            product = x._zeros()
             call(self._lattice, lib.lattask_operator_apply, self, product, x, False, activity="applying an operator")
             if self._session.calls == 0:  # so that the workers are busy while Python goes on
                 lib.lattask_flush(self._session.runtime)

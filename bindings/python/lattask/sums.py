@@ -162,7 +162,7 @@ class Sum(Resource):
         return bool(self.value)
 
     def __iter__(self) -> Iterator[Value]:
-        return iter(self.value)
+        yield from self.value
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return numpy.array(self.value, dtype)
