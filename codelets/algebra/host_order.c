@@ -152,12 +152,43 @@ SITE_FUNCTION real count_in_steps(cplx *value, int components)
     return fixed.scale;
 }
 
+#ifdef __CUDACC__
+/* A GPU writes scattered pieces at a fifth of its rate. So a warp's lanes take consecutive elements of the
+ * array, each from the lane that holds it. */
+SITE_FUNCTION void write_by_warp(const struct lt_host_order *op, const struct site *site, const cplx *value,
+                                 int components)
+{
+    const struct staged own = find_staged(op, site, 0);
+    NO_UNROLL
+    for (int step = 0; step < components; step++) {
+        const int element = step * LT_BLOCK + (int)threadIdx.x % LT_BLOCK, holder = element / components,
+                  wanted = element % components;
+        struct element found = {0, 0};
+        UNROLL
+        for (int k = 0; k < components; k++) {
+            const struct element offered = {__shfl_sync(~0U, value[k].re, holder),
+                                            __shfl_sync(~0U, value[k].im, holder)};
+            found = k == wanted ? offered : found;
+        }
+        const struct staged to = {own.plane, __shfl_sync(~0U, own.first_number, holder), NULL};
+        if (__shfl_sync(~0U, (int)site->is_real, holder))
+            write_element(op, to, wanted, found.re, found.im);
+    }
+}
+#endif
+
 SITE_FUNCTION void export_member(const struct lt_host_order *op, const struct site *site, int components)
 {
     const int bits = op->bits;
     cplx value[SPIN_COLOURS] = {cplx_of(0)};
     load(value, one_member(components, site->part), site, &op->field);
     translate(value, op, site, components);
+#ifdef __CUDACC__
+    if (bits != 16 && op->imaginary_stride == 1) {
+        write_by_warp(op, site, value, components);
+        return;
+    }
+#endif
     const real scale = bits == 16 ? count_in_steps(value, components) : splat(1);
     NO_UNROLL
     EACH_LANE (lane) {

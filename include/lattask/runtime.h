@@ -90,7 +90,7 @@ void lattask_stop(lattask_runtime *runtime);
 void lattask_interrupt(lattask_runtime *runtime);
 
 /* The gentle way to stop, which leaves the runtime usable. From now on, while a call of this thread waits, it
- * asks `gives_up` every 50 ms, which must not call the library. On true, the call fails with
+ * asks `gives_up` every 50 ms, which must leave that call's operands alone. On true, the call fails with
  * LATTASK_ERROR_INTERRUPTED and its outputs are undefined; what it has submitted still runs. Several ranks
  * must stay in step, so they ignore the answer. NULL ends the watch. */
 void lattask_watch(bool (*gives_up)(void *context), void *context);

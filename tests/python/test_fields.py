@@ -51,7 +51,7 @@ def test_links_are_kept_as_given():
     u = lattask.gauge(array)
     assert isinstance(u, lattask.Gauge) and u.lattice.dims == (6, 4, 4, 8)
     assert_array_equal(numpy.asarray(u), array, strict=True)
-    assert_array_equal(numpy.from_dlpack(u), array)
+    assert_array_equal(numpy.from_dlpack(u, device="cpu"), array)
 
 
 def test_any_strides_and_byte_order_are_read(lattice):

@@ -145,17 +145,16 @@ def test_any_arguments_give_a_result_or_a_proper_exception(small, tmp_path, monk
     things += [lattask.noise(small.lattice, kind) for kind in ("vector", "spinor", "matrix", "complex")]
     values = [None, -1, 0, 2, 2**70, 0.5, 1j, float("nan"), "", "x", "vector", "even", (), (1, 1, 1), (0, 0, 0, 9)]
     values += [numpy.zeros(0), numpy.ones((1, 1)), numpy.asarray(small), small.lattice, small.space, *things * 2]
-    is_core = lambda f: f.__module__.split(".")[-1] not in ("commands", "campaign", "results", "steps")  # noqa: E731
-    functions = [f for name in lattask.__all__ if callable(f := getattr(lattask, name)) and is_core(f)]
-    functions = [f for f in functions if f not in (lattask.Runtime, lattask.show_progress, lattask.Multigrid)]
+    modules = "contractions eigenpairs fields files gauge_fields operators quarks runtime solvers sources subspaces"
+    functions = [getattr(lattask, name) for name in lattask.__all__]
+    functions = [f for f in functions if getattr(f, "__module__", "").removeprefix("lattask.") in modules.split()]
+    functions = [f for f in functions if f not in (lattask.Runtime, lattask.Multigrid)]
     for thing in things:
         names = [name for name in dir(thing) if name[0] != "_" or name in ("__add__", "__imul__", "__setitem__")]
         functions += [
             getattr(thing, n) for n in names if n != "close" and inspect.isfunction(getattr(type(thing), n, 0))
         ]
     for function in functions:
-        if inspect.isclass(function) and issubclass(function, BaseException):
-            continue
         parameters = inspect.signature(function).parameters.values()
         needed = [p.name for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD]
         for _ in range(rounds if parameters else 1):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _dlpack
 from ._dlpack import Memory
-from ._native import Native, ffi, lib, options
+from ._native import Native, ffi, fill, lib, options, require
 from ._resource import Resource, call
 from .errors import ArgumentError
 
@@ -46,6 +47,7 @@ class Form(NamedTuple):
         return _dtype(self.kind, self.precision == "double")
 
 
+@functools.cache
 def _dtype(kind: Kind, is_double: bool) -> numpy.dtype[Any]:
     size = 8 if is_double else 4
     return numpy.dtype(f"f{size}" if is_real(kind) else f"c{2 * size}")
@@ -100,16 +102,21 @@ def _layout(field: Resource, form: Form, memory: Memory, origin: Sequence[int] |
         raise ArgumentError("the array must be contiguous, in C's order")
     dims, extent = field.lattice.dims, memory.shape[3::-1]
     is_packed = origin is None and form.parity != "both" and extent == (dims[0] // 2, *dims[1:])
-    if batch_of(memory, form.kind) != form.batch or not (is_packed or origin is not None or extent == dims):
+    is_block = origin is not None and 0 not in extent
+    if batch_of(memory, form.kind) != form.batch or not (is_packed or is_block or extent == dims):
         raise ArgumentError(f"the array's shape is {memory.shape}, but the field's is {dims[::-1] + form.site_shape}")
-    return options(
-        "lattask_layout",
-        precision="double" if memory.dtype == _dtype(form.kind, True) else "single",
-        parity=form.parity if is_packed else "both",
-        basis=basis,
-        origin=origin,
-        extent=dims if is_packed else extent,
-    )
+    precision = "double" if memory.dtype == _dtype(form.kind, True) else "single"
+    whole = _whole_layout(precision, form.parity if is_packed else "both", require("basis", basis, str))
+    if origin is None:
+        return whole
+    block = ffi.new("lattask_layout *", whole[0])
+    fill(block[0], origin=origin, extent=extent)
+    return block
+
+
+@functools.cache
+def _whole_layout(precision: str, parity: str, basis: str) -> Native:
+    return options("lattask_layout", precision=precision, parity=parity, basis=basis)
 
 
 def exchange(

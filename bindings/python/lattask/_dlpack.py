@@ -14,6 +14,8 @@ from ._native import Native, check, ffi, lib
 CPU, CUDA, CUDA_MANAGED = 1, 2, 13
 _DEFAULT_STREAM = 1
 _CODES = {"f": 2, "c": 5}
+_DTYPES = {(_CODES[t.kind], 8 * t.itemsize, 1): t for t in map(numpy.dtype, ("f4", "f8", "c8", "c16"))}
+_IS_VERSIONED = {ffi.string(lib.dlpack_capsule_name(is_versioned)): is_versioned for is_versioned in (False, True)}
 
 
 def _python_function(name: str, result: Any, *arguments: Any) -> Any:  # noqa: ANN401
@@ -47,9 +49,12 @@ def is_on_gpu(array: object) -> bool:
 
 
 def _is_dense(tensor: Native, shape: tuple[int, ...]) -> bool:
-    return tensor.strides == ffi.NULL or all(
-        extent == 1 or tensor.strides[axis] == math.prod(shape[axis + 1 :]) for axis, extent in enumerate(shape)
-    )
+    dense = 1
+    for axis in reversed(range(len(shape)) if tensor.strides else ()):
+        if shape[axis] > 1 and tensor.strides[axis] != dense:
+            return False
+        dense *= shape[axis]
+    return True
 
 
 def borrow(array: Any) -> Memory:  # noqa: ANN401
@@ -62,23 +67,23 @@ def borrow(array: Any) -> Memory:  # noqa: ANN401
     except TypeError:  # a producer from before DLPack 1
         capsule = array.__dlpack__(stream=_DEFAULT_STREAM)
     name = _capsule_name(capsule)
-    is_versioned = name == ffi.string(lib.dlpack_capsule_name(True))
-    if not is_versioned and name != ffi.string(lib.dlpack_capsule_name(False)):
+    if name not in _IS_VERSIONED:
         raise BufferError(f"a capsule named {name!r} holds no unused DLPack tensor")
+    is_versioned = _IS_VERSIONED[name]
     struct = "struct dlpack_versioned *" if is_versioned else "struct dlpack_legacy *"
     managed = ffi.cast(struct, _capsule_pointer(capsule, name))
     if is_versioned and managed.major != 1:
         raise BufferError(f"the array is in DLPack {managed.major}, but lattask knows version 1")
     tensor = managed.tensor
-    kind = next((kind for kind, code in _CODES.items() if code == tensor.code), None)
-    if kind is None or tensor.lanes != 1 or tensor.bits // (1 + (kind == "c")) not in (32, 64):
+    dtype = _DTYPES.get((tensor.code, tensor.bits, tensor.lanes))
+    if dtype is None:
         raise TypeError("an array on a GPU must hold real or complex numbers in single or double precision")
-    shape = tuple(tensor.shape[axis] for axis in range(tensor.dimensions))
+    shape = tuple(ffi.unpack(tensor.shape, tensor.dimensions)) if tensor.dimensions > 0 else ()
     return Memory(
         capsule,
         ffi.cast("char *", tensor.data) + tensor.byte_offset,
         shape,
-        numpy.dtype(f"{kind}{tensor.bits // 8}"),
+        dtype,
         tensor.device,
         _is_dense(tensor, shape),
         not (is_versioned and managed.flags & lib.DLPACK_READ_ONLY),

@@ -73,6 +73,7 @@ def _tidy(session: Session) -> None:
     while not pause.wait(_TIDYING_SECONDS) and (owner := _owners.get(session)) is not None:
         with session.lock:
             session.settle()
+            session.drop_spares()
             if owner() is None:
                 stop(session)
 

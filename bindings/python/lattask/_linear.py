@@ -8,6 +8,7 @@ and `p = r + b * p` work in place.
 
 from __future__ import annotations
 
+import math
 import numbers
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 Coefficient: TypeAlias = complex | Sum | NDArray[Any]
 
 _MOST_TERMS = len(ffi.new("lattask_pass *").terms)
+_LARGEST_SPARE = 1 << 24  # numbers
 
 
 class _Term(NamedTuple):
@@ -72,9 +74,15 @@ class Linear(Resource):
         check(lib.lattask_field_create(space, bits, batch, place))
         return self._session.own(place[0], lib.lattask_field_free)
 
-    def _zeros(self, form: Form | None = None) -> Field:
+    def _room(self) -> Handle:
+        """A native field that is about to be overwritten. Making a small one takes longer than filling it."""
+        if self._lattice.volume * math.prod(self._form.site_shape) > _LARGEST_SPARE:
+            return self._allocate()
+        return self._session.reuse((self._lattice._address, self._form), self._allocate)
+
+    def _zeros(self, form: Form) -> Field:
         with self._session.lock:
-            made = self._like(form or self._form)
+            made = self._like(form)
             made._take(made._allocate())
             return made
 
@@ -98,9 +106,11 @@ class Linear(Resource):
 
     def _compute(self, terms: list[_Term]) -> None:
         self._session.settle()
-        out = next((term.field for term in terms if term.field.users == 1), None)
-        if out is None:
-            out = self._allocate()
+        for _, out, _ in terms:
+            if out.users == 1:
+                break
+        else:
+            out = self._room()
             out.users += 1
             self._claim.handles.append(out)
         whole = _pass(out.pointer, terms)

@@ -9,7 +9,7 @@ import os
 import types
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy
 
@@ -73,7 +73,7 @@ def require(name: str, value: object, kind: type[T]) -> T:
 
 
 def whole(name: str, value: object, ctype: Native = "int") -> int:
-    if not isinstance(value, SupportsIndex):
+    if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
     number = operator.index(value)
     if int(ffi.cast(ctype, number)) != number:
@@ -83,7 +83,7 @@ def whole(name: str, value: object, ctype: Native = "int") -> int:
 
 def real(name: str, value: object) -> float:
     is_complex = isinstance(value, numbers.Complex) and not isinstance(value, numbers.Real)
-    if is_complex or not isinstance(value, SupportsFloat):
+    if is_complex or not hasattr(value, "__float__"):
         raise TypeError(f"{name} must be a real number, not {type(value).__name__}")
     return float(value)
 

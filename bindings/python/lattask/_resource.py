@@ -75,7 +75,7 @@ class Resource:
         self._session.check()
         if session is not self._session:
             raise ArgumentError("the operands belong to different runtimes")
-        if self.closed:
+        if not self._claim.handles or self._claim() is None:
             raise ArgumentError(f"the {type(self).__name__} has been closed")
 
     @property

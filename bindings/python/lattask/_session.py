@@ -19,12 +19,15 @@ from collections.abc import Callable, Iterable
 from ._native import Native, lib
 from .errors import ArgumentError, Error
 
+_MOST_SPARES = 4  # of a sort
+
 
 class Handle:
-    __slots__ = ("free", "needs", "pointer", "users")
+    __slots__ = ("free", "needs", "pointer", "sort", "users")
 
     def __init__(self, pointer: Native, free: Callable[[Native], None] | None, needs: tuple[Handle, ...]) -> None:
         self.pointer, self.free, self.needs = pointer, free, needs
+        self.sort: object = None  # unless None, it may be reused
         self.users = 0 if free else 1  # what is only borrowed has its owner
 
 
@@ -46,7 +49,7 @@ class Session:
         self.obstacle = ""  # why nothing can be used any more
         self.calls = 0  # that are in progress, and may be calling back
         self.lattices: dict[object, Native] = {}
-        self.results: dict[object, list[Handle]] = collections.defaultdict(list)
+        self._spares: dict[object, list[Handle]] = collections.defaultdict(list)
         self._owned: dict[Handle, None] = {}  # in the order of their making
         self._claims: dict[int, Claim] = {}
         self._dropped: collections.deque[Claim] = collections.deque()
@@ -54,7 +57,7 @@ class Session:
     def check(self) -> None:
         if self.obstacle:
             raise ArgumentError(self.obstacle)
-        if self.only_thread not in (None, threading.get_ident()):
+        if self.only_thread is not None and self.only_thread != threading.get_ident():
             raise RuntimeError("what a campaign lends to a step can be used only on that step's thread")
 
     def own(self, pointer: Native, free: Callable[[Native], None], needs: Iterable[Handle] = ()) -> Handle:
@@ -74,14 +77,33 @@ class Session:
             handle.users += 1
 
     def let_go(self, handles: Iterable[Handle]) -> None:
-        left = list(handles)
-        while left and not self.obstacle:
-            handle = left.pop()
+        for handle in handles:
             handle.users -= 1
-            if handle.users == 0 and handle.free is not None:
-                del self._owned[handle]
-                handle.free(handle.pointer)
-                left += handle.needs
+            if handle.users > 0:
+                continue
+            if handle.sort is not None and len(self._spares[handle.sort]) < _MOST_SPARES:
+                self._spares[handle.sort].append(handle)
+            else:
+                self._free(handle)
+
+    def reuse(self, sort: object, make: Callable[[], Handle]) -> Handle:
+        """One that nobody uses, with any content. When it dies, it is kept for a moment to serve its sort again."""
+        self.settle()
+        spares = self._spares.get(sort)
+        handle = spares.pop() if spares else make()
+        handle.sort = sort
+        return handle
+
+    def drop_spares(self) -> None:
+        while self._spares:
+            for handle in self._spares.popitem()[1]:
+                self._free(handle)
+
+    def _free(self, handle: Handle) -> None:
+        if handle.free is not None and not self.obstacle:
+            del self._owned[handle]
+            handle.free(handle.pointer)
+            self.let_go(handle.needs)
 
     def claim_for(self, owner: object) -> Claim:
         claim = Claim(owner, self._dropped.append)
@@ -99,7 +121,8 @@ class Session:
         while self._dropped:
             claim = self._dropped.popleft()
             self._claims.pop(id(claim), None)
-            self.change(claim, [])
+            handles, claim.handles = claim.handles, []
+            self.let_go(handles)
 
     def conclude(self) -> None:
         """Fetch the sums that Python has not looked at yet, which are to outlast the session as numbers do."""
@@ -111,6 +134,7 @@ class Session:
         """Free all, the latest first. It can be called again after a Ctrl-C."""
         self.obstacle = self.obstacle or obstacle
         self._claims.clear()
+        self._spares.clear()
         while self._owned:
             handle, _ = self._owned.popitem()
             if handle.free is not None:

@@ -20,31 +20,18 @@ from .runtime import Lattice
 Value: TypeAlias = Any
 """A float or a complex; for a batch, an array of those."""
 
-_MOST_KEPT = 16
 
-
-def spare_result(lattice: Lattice, count: int) -> Handle:
-    """One that nobody uses, for so many values. Making a result takes longer than a sum, so a few are kept."""
-    session = lattice._session
-    session.settle()
-    kept = session.results[lattice._pointer, count]
-    for handle in kept:
-        if handle.users == 1:
-            return handle
+def _new_result(lattice: Lattice) -> Handle:
     place = ffi.new("lattask_result **")
     check(lib.lattask_result_create(lattice._pointer, place))
-    handle = session.own(place[0], lib.lattask_result_free)
-    if len(kept) < _MOST_KEPT:
-        handle.users += 1
-        kept.append(handle)
-    return handle
+    return lattice._session.own(place[0], lib.lattask_result_free)
 
 
 def _on_value(function: Callable[..., Value], reflected: bool = False) -> Callable[..., Value]:
     def method(self: Sum, *others: object) -> Value:
-        if any(isinstance(other, Resource) and not isinstance(other, Sum) for other in others):
-            return NotImplemented
         values = [other.value if isinstance(other, Sum) else other for other in others]
+        if values and isinstance(values[0], Resource):
+            return NotImplemented
         return function(*values, self.value) if reflected else function(self.value, *values)
 
     return method
@@ -76,7 +63,9 @@ class Sum(Resource):
     @classmethod
     def _expecting(cls, lattice: Lattice, members: int, is_complex: bool, factor: complex = 1) -> Sum:
         """With a result that the caller, who holds the lock, is about to submit."""
-        return cls._of(lattice, spare_result(lattice, members * (1 + is_complex)), members, is_complex, factor)
+        sort = lattice._address, members * (1 + is_complex)
+        result = lattice._session.reuse(sort, lambda: _new_result(lattice))
+        return cls._of(lattice, result, members, is_complex, factor)
 
     @classmethod
     def _holding(cls, lattice: Lattice, values: NDArray[Any]) -> Sum:
@@ -89,13 +78,14 @@ class Sum(Resource):
     def value(self) -> Value:
         """Wait for it."""
         if self._value is None:
-            found = numpy.empty(self._members, complex if self._is_complex else float)
-            values = ffi.from_buffer("double[]", found)
+            values = ffi.new("double[]", self._members * (1 + self._is_complex))
             call(self._lattice, lib.lattask_result_wait, self, values, len(values), activity="waiting for a sum")
-            found = found if self._factor == 1 else self._factor * found
-            found.flags.writeable = False
-            self._value = found if self._members > 1 else found.item()
-        return self._value
+            if self._members == 1:
+                found = complex(*values) if self._is_complex else values[0]
+            else:
+                found = numpy.frombuffer(ffi.buffer(values), complex if self._is_complex else float)
+            self._value = found if self._factor == 1 else self._factor * found
+        return self._value if self._members == 1 else self._value.copy()
 
     def _scaled(self, factor: complex) -> Value:
         if self._value is not None or not cmath.isfinite(factor * self._factor):
