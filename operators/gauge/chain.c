@@ -25,8 +25,7 @@ struct chain {
     lattask_field *gauge;
     lattask_chain_options options;
 
-    int ahead;
-    lattask_result *results[LT_UPDATES_AHEAD_OF_KEEPING];
+    lattask_result *results[LT_UPDATES_AHEAD];
     int collected;    /* the updates after which the plaquette is known */
     double plaquette; /* then */
 
@@ -44,7 +43,7 @@ static void collect_until(struct chain *chain, int updates)
     const lattask_chain_options *options = &chain->options;
     double planes[2];
     while (chain->collected < updates && lt_ok() &&
-           lt_try(lattask_result_wait(chain->results[++chain->collected % chain->ahead], planes, 2))) {
+           lt_try(lattask_result_wait(chain->results[++chain->collected % LT_UPDATES_AHEAD], planes, 2))) {
         chain->plaquette = (planes[0] + planes[1]) / 2;
         if (options->progress != NULL)
             lt_try(options->progress(options->context, chain->collected, chain->plaquette));
@@ -53,7 +52,7 @@ static void collect_until(struct chain *chain, int updates)
 
 static void measure(struct chain *chain, int updates)
 {
-    lattask_result **result = &chain->results[updates % chain->ahead];
+    lattask_result **result = &chain->results[updates % LT_UPDATES_AHEAD];
     if (lt_ok() && (*result != NULL || lt_try(lattask_result_create(chain->gauge->lattice, result))))
         lt_try(lattask_plaquette(chain->gauge, *result));
 }
@@ -90,11 +89,11 @@ static void run(struct chain *chain)
             take_copy(chain);
             continue;
         }
-        collect_until(chain, updates + 1 - chain->ahead);
+        collect_until(chain, updates + 1 - LT_UPDATES_AHEAD);
         if (lt_ok())
             lt_try(lattask_chain_update(chain->gauge, options->beta, options->seed, (uint32_t)updates));
         measure(chain, ++updates);
-        if (updates - updates_before(chain, chain->kept) == chain->ahead)
+        if (updates - updates_before(chain, chain->kept) == LT_UPDATES_AHEAD)
             keep_copy(chain);
     }
     keep_copy(chain);
@@ -118,11 +117,10 @@ lattask_status lattask_chain_run(lattask_field *gauge, const lattask_chain_optio
     if (!lt_require_gauge(gauge, "gauge") || !lt_take_options(&chain.options, options) ||
         !check_options(&chain.options) || chain.options.first >= chain.options.count)
         return lt_finish();
-    chain.ahead = chain.options.keep != NULL ? LT_UPDATES_AHEAD_OF_KEEPING : LT_UPDATES_AHEAD;
     if (chain.options.keep == NULL ||
         lt_try(lattask_gauge_create(gauge->lattice, gauge->shape.precision, &chain.copy)))
         run(&chain);
-    for (int i = 0; i < chain.ahead; i++)
+    for (int i = 0; i < LT_UPDATES_AHEAD; i++)
         lattask_result_free(chain.results[i]);
     lattask_field_free(chain.copy);
     return lt_finish();

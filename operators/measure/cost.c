@@ -120,14 +120,16 @@ lattask_status lattask_chain_cost(const lattask_lattice *lattice, const lattask_
     struct dry dry = begin(lattice, LATTASK_DOUBLE, updates, cost);
     const lattask_cost field = take(&dry, 0);
     lattask_chain_options chosen = LATTASK_CHAIN_OPTIONS;
-    lattask_result *plaquette = NULL;
     (void)(lt_ok() && lt_take_options(&chosen, options) &&
-           DRY_CALL(lattask_chain_update(dry.gauge, chosen.beta, chosen.seed, 0)) &&
-           DRY_CALL(lattask_result_create(dry.lattice, &plaquette)) &&
-           DRY_CALL(lattask_plaquette(dry.gauge, plaquette)));
-    lattask_result_free(plaquette);
+           DRY_CALL(lattask_chain_update(dry.gauge, chosen.beta, chosen.seed, 0)));
     lattask_cost found = in_turn(field, take(&dry, updates));
-    found.bytes += (LT_UPDATES_AHEAD - 1) * (found.bytes - found.kept_bytes); /* their plaquettes */
+    lattask_result *plaquette = NULL;
+    (void)(DRY_CALL(lattask_result_create(dry.lattice, &plaquette)) &&
+           DRY_CALL(lattask_plaquette(dry.gauge, plaquette)));
+    const lattask_cost measuring = take(&dry, updates);
+    lattask_result_free(plaquette);
+    found.bytes += LT_UPDATES_AHEAD * measuring.bytes;
+    found.seconds += measuring.seconds;
     return end(&dry, found, cost);
 }
 

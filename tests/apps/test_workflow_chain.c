@@ -148,6 +148,8 @@ static void faults_are_refused_with_their_lines(void)
 static void a_dry_run_plans_the_chain(void)
 {
     write_chain("count: 2, thermalization: 130");
+    REQUIRE(shell("sed -i /info/d w.yaml").status ==
+            0); /* whose Polyakov loop has scratch that is not planned */
     json_t *before = lattask_json("run w.yaml --output out --dry-run --graph g.dot");
     CHECK(!scratch_has("e") && !scratch_has("out"));
     CHECK_TEXT(dump_at(before, "plan/nodes/0"),
@@ -158,6 +160,9 @@ static void a_dry_run_plans_the_chain(void)
     const double least = number_at(before, "run/estimate/least_bytes");
     json_t *ran = lattask_json("run w.yaml --output out --memory %.9f", 1e-9 * (least + 2));
     CHECK(number_at(ran, "run/peak_field_bytes") <= least);
+    REQUIRE(shell("rm -r e out").status == 0);
+    CHECK(least <
+          1.05 * number_at(lattask_json("run w.yaml --output out --side-by-side 1"), "run/peak_field_bytes"));
 
     json_t *after = lattask_json("run w.yaml --output out --dry-run");
     CHECK(number_at(after, "plan/nodes/0/configurations") == 0 &&
