@@ -99,6 +99,32 @@ def test_a_function_gets_its_options_and_gives_arrays(campaign, ensemble, tmp_pa
     assert len(campaign.run(tmp_path).report["skipped"]) == 3
 
 
+def test_a_function_takes_propagators_and_a_set_up(tmp_path):
+    def contract(u, propagators, multigrid):
+        quark = propagators[-1]
+        assert (len(propagators), quark.site, quark.source, quark.hit) == (2, (0, 0, 0, 3), "wall", 0)
+        wilson = lattask.Wilson(u, **quark.quarks)
+        source = wilson.operator() @ quark.solution
+        again = lattask.Solver(wilson.operator(), preconditioner=multigrid.cycle(wilson), method="gcr").solve(source)
+        with pytest.raises(ValueError, match="only lent"):
+            quark.solution.assign(source)
+        error = lattask.norm2(again - quark.solution) / lattask.norm2(again)
+        return {
+            "error": error,
+            "kappa": quark.mass,
+            "slices": lattask.slice_sums(lattask.dot_density(source, source)).real,
+        }
+
+    lattask.write_gauge(tmp_path / "u", lattask.Gauge(lattask.Lattice((4, 4, 4, 4))).updated(6.0))
+    campaign = lattask.Campaign(tmp_path / "u")
+    quarks = {"action": "clover", "kappa": 0.08, "solver": "multigrid", "multigrid_vectors": 8}
+    light = campaign.add("light", "pion", **quarks, source="wall", source_times=[0, 3])
+    campaign.add("own", contract, propagators=light, multigrid=light)
+    own = campaign.run(tmp_path / "out")["own"]
+    assert own["error"] < 1e-16 and own["kappa"] == 0.08
+    assert numpy.allclose(own["slices"].ravel(), [0, 0, 0, 12 * 4**3], atol=1e-6)
+
+
 def test_a_function_leaves_a_field(campaign, tmp_path):
     @lattask.step(leaves_field=True)
     def cooled(u, steps=1):

@@ -157,7 +157,7 @@ def test_ctrl_c_ends_a_command_and_spoils_nothing(run_script, path, links):
         before = lattask.info(links)["Q"]
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
-            lattask.condensate(links, action="hisq", mass=1e-6, hits=1024, seed=1, tolerance=1e-30, max_iterations=10**9)
+            lattask.condensate(links, action="hisq", mass=1e-6, hits=1024, tolerance=1e-30, max_iterations=10**9)
         except KeyboardInterrupt:
             assert lattask.info(links)["Q"] == before
         else:

@@ -26,6 +26,7 @@ from .fields import Field, Space, dot, field, norm2
 from .files import read_gauge, read_propagator, write_gauge, write_propagator
 from .gauge_fields import FixedGauge, FlowedGauge, Gauge, gauge
 from .operators import Operator
+from .propagators import Propagator
 from .quarks import Multigrid, Staggered, Wilson
 from .reports import Report
 from .results import Results, StepResults, read_results
@@ -69,6 +70,7 @@ __all__ = [
     "Multigrid",
     "NotConverged",
     "Operator",
+    "Propagator",
     "Report",
     "Results",
     "Runtime",

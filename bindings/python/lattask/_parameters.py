@@ -13,7 +13,7 @@ import numpy
 
 from ._native import Native, ffi, lib, text_of
 
-GIVEN_BY_THE_CAMPAIGN = ("configuration", "eigenvectors", "warn")
+GIVEN_BY_THE_CAMPAIGN = ("configuration", "eigenvectors", "multigrid", "propagators", "warn")
 
 _SINGLE = {
     bool: lib.LATTASK_OPTION_FLAG,

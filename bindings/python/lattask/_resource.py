@@ -41,6 +41,13 @@ class Resource:
         blank._begin(lattice)
         return blank
 
+    @classmethod
+    def _borrow(cls: type[Self], lattice: Lattice, pointer: Native) -> Self:
+        """Read one that C code owns, and that lasts as long as the session."""
+        made = cls._blank(lattice)
+        made._take(Handle(pointer, None, ()))
+        return made
+
     def _take(self, handle: Handle) -> None:
         self._session.change(self._claim, [handle])
 

@@ -52,13 +52,6 @@ class Eigenpairs(Resource):
             return made
 
     @classmethod
-    def _borrow(cls, lattice: Lattice, pointer: Native) -> Eigenpairs:
-        """Read those that C code owns, and that last as long as the session."""
-        made = cls._blank(lattice)
-        made._take(Handle(pointer, None, ()))
-        return made
-
-    @classmethod
     def load(cls, path: FilePath, operator: Operator) -> Eigenpairs:
         """From a file, which is refused unless they are the operator's, or those of it plus a constant."""
         made = cls._blank(require("operator", operator, Operator).lattice)

@@ -9,6 +9,7 @@ from . import _calls
 from ._arrays import Parity
 from ._native import Native, choice, defaults, described, ffi, fill, items, lib, options, real, require
 from ._resource import Resource, call
+from ._session import Handle
 from .errors import ArgumentError
 from .fields import Field
 from .gauge_fields import Boundary, Gauge
@@ -164,9 +165,11 @@ class Multigrid(Resource):
         for level, values in zip(chosen.level, each, strict=False):
             fill(level, **values)
         free: Native = lib.lattask_multigrid_free
-        with self._session.lock:
-            self._create(lib.lattask_multigrid_create, wilson, chosen, free=free, activity="multigrid set-up")
-            info = described(lib.lattask_multigrid_describe(self._pointer)[0])
+        self._create(lib.lattask_multigrid_create, wilson, chosen, free=free, activity="multigrid set-up")
+
+    def _take(self, handle: Handle) -> None:
+        super()._take(handle)
+        info = described(lib.lattask_multigrid_describe(handle.pointer)[0])
         self._levels = [{"dims": info["extents"][k], **info["level"][k]} for k in range(info["levels"])]
 
     @property

@@ -18,6 +18,8 @@ from ._parameters import options_of
 from ._versions import version_of
 from .eigenpairs import Eigenpairs
 from .gauge_fields import Gauge
+from .propagators import borrowed
+from .quarks import Multigrid
 from .runtime import Lattice
 
 _USUAL_GAUGE_FIELDS = 4.0
@@ -71,6 +73,8 @@ def step(function: Callable[..., Any] | None = None, /, **choices: Any) -> Any:
 
         configuration: its name.
         eigenvectors: the `Eigenpairs` of the step that the workflow names, or None.
+        multigrid: likewise, a `Multigrid` set-up.
+        propagators: likewise, a list with a `Propagator` for each quark, time and hit.
         warn: a function that stores a warning with the result.
 
     Args:
@@ -106,11 +110,18 @@ def _leave_field(native: Native, lattice: Lattice, found: object) -> object:
     return rest
 
 
+def _handed_over(native: Native, lattice: Lattice) -> dict[str, object]:
+    return {
+        "eigenvectors": Eigenpairs._borrow(lattice, native.eigenvectors) if native.eigenvectors else None,
+        "multigrid": Multigrid._borrow(lattice, native.multigrid) if native.multigrid else None,
+        "propagators": [borrowed(lattice, native.propagators[i]) for i in range(native.propagator_count)],
+    }
+
+
 def _run(kind: StepKind, native: Native, warn: Callable[[str], None]) -> int:
     options = {option.name: option.value(native.values[i]) for i, option in enumerate(kind._options)}
     with _lending.lend(native.runtime, lib.lattask_field_lattice(native.gauge)) as lattice:
-        modes = None if native.eigenvectors == ffi.NULL else Eigenpairs._borrow(lattice, native.eigenvectors)
-        given = {"configuration": text_of(native.configuration), "eigenvectors": modes, "warn": warn}
+        given = {"configuration": text_of(native.configuration), "warn": warn, **_handed_over(native, lattice)}
         options |= {
             name: given[name] for name in list(inspect.signature(kind.function).parameters)[1:] if name in given
         }
