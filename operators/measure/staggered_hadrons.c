@@ -1,75 +1,32 @@
 /* Staggered mesons and nucleons. The variants of all sources (variants.h) are solved in one sequence, a batch
- * at a time. A source's second quarks are kept, and each first quark is contracted with them as it comes. */
+ * at a time. */
 #include "operators/measure/staggered_hadrons.h"
 
-#include "codelets/contraction/colours.h"
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/operator.h"
-#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
 #include "operators/measure/contraction.h"
 #include "operators/measure/pion.h"
 #include "operators/measure/solutions.h"
-#include "operators/measure/variants.h"
+#include "operators/measure/staggered_contractions.h"
 #include "operators/solvers/problem.h"
 #include "runtime/base/error.h"
 
 #include <lattask/sources.h>
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-struct measurement {
-    lattask_lattice *lattice;
-    int quark_count;
-    const lattask_staggered_quark *quarks;
-    lattask_staggered_hadron_options options;
-    lattask_solve_options solver;
-    struct lt_variants variants;
-    int sources;
-    lattask_field **kept; /* [quark][second quark] */
-    double *sums;         /* room for one correlator at each momentum */
-    lattask_staggered_spectrum *spectrum;
-};
-
-/* One variant of one source. */
-struct item {
-    int source, origin[LT_DIRECTIONS];
-    const struct lt_variant *variant;
-};
-
-static struct item item_at(const struct measurement *m, int64_t number)
+static struct lt_item item_at(const struct lt_spectrum_run *m, int64_t number)
 {
     const int source = (int)(number / m->variants.count), *site = m->options.site;
     const int time = m->options.times != NULL ? m->options.times[source / m->options.hits] : 0;
-    return (struct item){
+    return (struct lt_item){
         source, {site[LT_X], site[LT_Y], site[LT_Z], time}, &m->variants.each[number % m->variants.count]};
 }
 
-static lattask_field *new_vectors(const struct measurement *m, int items)
-{
-    return lt_field_of((lattask_space){m->lattice, LATTASK_VECTOR, LATTASK_BOTH}, LATTASK_DOUBLE,
-                       items * m->variants.vectors);
-}
-
-static lattask_boundary boundary_of(const lattask_staggered *links)
-{
-    return links->forms[LT_NEAR].antiperiodic ? LATTASK_ANTIPERIODIC : LATTASK_PERIODIC;
-}
-
-/* A shift has the boundaries of the quark that it acts on. */
-static void apply(const struct measurement *m, struct item item, int quark, struct lt_signed_shift o,
-                  lattask_field *out, lattask_field *in)
-{
-    lattask_spin_taste_options options = LATTASK_SPIN_TASTE_OPTIONS;
-    memcpy(options.origin, item.origin, sizeof options.origin);
-    memcpy(options.twist, m->quarks[quark].links->twist, sizeof options.twist);
-    options.time_boundary = boundary_of(m->quarks[quark].links);
-    lt_apply_signed_shift(out, m->options.gauge, in, o, &options);
-}
-
-static lattask_status make_plain_source(const struct measurement *m, struct item item, lattask_field *b)
+static lattask_status make_plain_source(const struct lt_spectrum_run *m, struct lt_item item,
+                                        lattask_field *b)
 {
     if (m->options.source == LATTASK_RANDOM_WALL)
         return lattask_wall_source(b, item.origin[LT_T], m->options.seed,
@@ -78,12 +35,12 @@ static lattask_status make_plain_source(const struct measurement *m, struct item
                                                : lattask_corner_wall_source)(b, item.origin);
 }
 
-static void make_source(const struct measurement *m, struct item item, int quark, struct lt_members b)
+static void make_source(const struct lt_spectrum_run *m, struct lt_item item, int quark, struct lt_members b)
 {
-    lattask_field *plain = new_vectors(m, 1), *varied = new_vectors(m, 1);
+    lattask_field *plain = lt_item_vectors(m, 1), *varied = lt_item_vectors(m, 1);
     if (lt_ok() && lt_try(make_plain_source(m, item, plain)) &&
         (item.variant->momentum == NULL || lt_try(lattask_plane_wave(plain, item.variant->momentum)))) {
-        apply(m, item, quark, item.variant->o, varied, plain);
+        lt_shift_quark(m, item, quark, item.variant->o, varied, plain);
         lt_copy_members(b, (struct lt_members){varied, 0}, m->variants.vectors);
     }
     lattask_field_free(plain);
@@ -100,12 +57,12 @@ static double seconds_now(void)
 /* Items that are solved together. */
 struct batch {
     int count;
-    struct item items[LATTASK_MAX_BATCH];
+    struct lt_item items[LATTASK_MAX_BATCH];
     lattask_field *x[LATTASK_MAX_MASSES]; /* for each quark */
 };
 
 /* Of one item and quark. `reports` has one for each member of `x`, or is NULL for what is recalled. */
-static void hand_over(const struct measurement *m, struct item item, int quark, struct lt_members x,
+static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int quark, struct lt_members x,
                       const lattask_solve_report *reports)
 {
     const lattask_propagator propagator = {NULL, x.field, x.first, m->variants.vectors};
@@ -120,7 +77,7 @@ static void hand_over(const struct measurement *m, struct item item, int quark, 
 }
 
 /* For a quark, and all later ones on its links. */
-static void solve_group(const struct measurement *m, struct batch *batch, int leader, lattask_field *b)
+static void solve_group(const struct lt_spectrum_run *m, struct batch *batch, int leader, lattask_field *b)
 {
     const lattask_staggered_quark *quarks = m->quarks;
     lattask_mass_group group = {0};
@@ -128,7 +85,7 @@ static void solve_group(const struct measurement *m, struct batch *batch, int le
     for (int quark = leader; quark < m->quark_count; quark++) {
         if (quarks[quark].links != quarks[leader].links)
             continue;
-        x[group.count] = batch->x[quark] = new_vectors(m, batch->count);
+        x[group.count] = batch->x[quark] = lt_item_vectors(m, batch->count);
         group.places[group.count] = quark;
         group.masses[group.count++] = quarks[quark].mass;
     }
@@ -150,9 +107,9 @@ static void solve_group(const struct measurement *m, struct batch *batch, int le
     free(reports);
 }
 
-static void solve_batch(const struct measurement *m, struct batch *batch)
+static void solve_batch(const struct lt_spectrum_run *m, struct batch *batch)
 {
-    lattask_field *b = new_vectors(m, batch->count);
+    lattask_field *b = lt_item_vectors(m, batch->count);
     lt_zero(b);
     for (int quark = 0; quark < m->quark_count && lt_ok(); quark++) {
         if (batch->x[quark] != NULL)
@@ -165,120 +122,20 @@ static void solve_batch(const struct measurement *m, struct batch *batch)
     m->spectrum->vectors += (int64_t)batch->count * m->variants.vectors;
 }
 
-/* The momenta that a second quark serves, and where the correlator of the first of all goes. */
-struct destination {
-    int first_momentum, momentum_count;
-    double *correlator;
-    ptrdiff_t stride; /* in correlators, from one momentum to the next */
-    double factor;
-    lattask_boundary sign; /* that it takes across the time boundary */
-};
-
-static void project(const struct measurement *m, struct item item, lattask_field *density,
-                    struct destination to)
-{
-    const int extent = m->lattice->dims[LT_T];
-    const ptrdiff_t length = (ptrdiff_t)2 * extent;
-    lattask_slice_options projection = LATTASK_SLICE_OPTIONS;
-    memcpy(projection.origin, item.origin, sizeof projection.origin);
-    projection.momentum_count = to.momentum_count;
-    projection.momenta =
-        m->options.momenta != NULL ? m->options.momenta + (ptrdiff_t)3 * to.first_momentum : NULL;
-    if (!lt_ok() || !lt_try(lattask_slice_sums(density, &projection, m->sums)))
-        return;
-    for (int i = 0; i < to.momentum_count; i++) {
-        double *correlator = to.correlator + ((to.first_momentum + i) * to.stride + item.source) * length;
-        for (ptrdiff_t k = 0; k < length; k++)
-            correlator[k] = to.factor * m->sums[i * length + k];
-        lt_sign_baryon(correlator, extent, item.origin[LT_T], to.sign);
-    }
-}
-
-/* Of so many correlators for each source. */
-static ptrdiff_t numbers_in(const struct measurement *m, ptrdiff_t correlators)
-{
-    return correlators * m->sources * 2 * m->lattice->dims[LT_T];
-}
-
-static void contract_nucleon(const struct measurement *m, struct item item, int quark, lattask_field *x)
-{
-    const int momenta = m->options.momentum_count;
-    lattask_field *density = lt_densities_new(x, 1);
-    lt_submit((struct lt_call){&lt_corner_determinant_codelet, .parts = 1},
-              &(struct lt_corner_determinant){lattask_write(density),
-                                              lattask_read(x),
-                                              {item.origin[LT_X], item.origin[LT_Y], item.origin[LT_Z]}});
-    project(m, item, density,
-            (struct destination){0, momenta,
-                                 m->spectrum->nucleons + numbers_in(m, (ptrdiff_t)quark * momenta),
-                                 m->sources, 1, boundary_of(m->quarks[quark].links)});
-    lattask_field_free(density);
-}
-
-/* With this quark and each later one as the second. `first` has the sink's operator already. */
-static void contract_meson(const struct measurement *m, struct item item, int quark, int meson,
-                           lattask_field *first, double factor)
-{
-    const int waves = m->variants.kept_count, momenta = m->options.momentum_count;
-    const ptrdiff_t mesons = m->options.meson_count;
-    ptrdiff_t pair = quark * (2 * m->quark_count + 1 - quark) / 2;
-    lattask_field *density = lt_densities_new(first, 1);
-    for (int other = quark; other < m->quark_count; other++, pair++)
-        for (int wave = 0; wave < waves && lt_ok(); wave++)
-            if ((waves == 1 || lt_wants_correlator(&m->options, item.source, wave, meson)) &&
-                lt_try(lattask_dot_density(density, first, m->kept[other * waves + wave])))
-                project(
-                    m, item, density,
-                    (struct destination){wave, momenta / waves,
-                                         m->spectrum->mesons + numbers_in(m, pair * momenta * mesons + meson),
-                                         mesons * m->sources, factor, LATTASK_PERIODIC});
-    lattask_field_free(density);
-}
-
-static void contract_first_quark(const struct measurement *m, struct item item, int quark,
-                                 struct lt_members x)
-{
-    const int *dims = m->lattice->dims;
-    const double norm =
-        m->options.source == LATTASK_RANDOM_WALL ? 1 / ((double)dims[LT_X] * dims[LT_Y] * dims[LT_Z]) : 1;
-    lattask_field *own = new_vectors(m, 1), *at_sink = new_vectors(m, 1);
-    lt_copy_members((struct lt_members){own, 0}, x, m->variants.vectors);
-    for (int i = 0; i < m->options.meson_count && lt_ok(); i++) {
-        const lattask_staggered_meson *meson = &m->options.mesons[i];
-        const int sign = lt_multiple_of_variant(item.variant, meson->source, m->options.source, item.origin);
-        if (sign == 0 || !lt_wants_correlator(&m->options, item.source, LT_ANY_MOMENTUM, i))
-            continue;
-        apply(m, item, quark, lt_signed_shift_of(meson->sink, item.origin), at_sink, own);
-        contract_meson(m, item, quark, i, at_sink, sign * norm);
-    }
-    lattask_field_free(own);
-    lattask_field_free(at_sink);
-}
-
-static void keep_second_quark(const struct measurement *m, struct item item, int quark, struct lt_members x)
-{
-    lattask_field **kept = &m->kept[quark * m->variants.kept_count + item.variant->kept_as];
-    if (*kept == NULL)
-        *kept = new_vectors(m, 1);
-    lt_copy_members((struct lt_members){*kept, 0}, x, m->variants.vectors);
-    if (lt_wants_correlator(&m->options, item.source, LT_ANY_MOMENTUM, m->options.meson_count) && lt_ok())
-        contract_nucleon(m, item, quark, *kept);
-}
-
-static void contract_batch(const struct measurement *m, const struct batch *batch)
+static void contract_batch(const struct lt_spectrum_run *m, const struct batch *batch)
 {
     for (int i = 0; i < batch->count && lt_ok(); i++) {
-        const struct item item = batch->items[i];
+        const struct lt_item item = batch->items[i];
         const int member = i * m->variants.vectors;
         for (int quark = 0; quark < m->quark_count && item.variant->kept_as != LT_NOT_KEPT; quark++)
-            keep_second_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
+            lt_keep_second_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
         for (int quark = 0; quark < m->quark_count && item.variant->momentum == NULL; quark++)
-            contract_first_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
+            lt_contract_first_quark(m, item, quark, (struct lt_members){batch->x[quark], member});
     }
 }
 
 /* Leaves the batch empty. */
-static void measure_batch(const struct measurement *m, struct batch *batch)
+static void measure_batch(const struct lt_spectrum_run *m, struct batch *batch)
 {
     if (batch->count == 0 || !lt_ok())
         return;
@@ -290,7 +147,7 @@ static void measure_batch(const struct measurement *m, struct batch *batch)
 }
 
 /* Makes a batch of the item and the solutions that are lent for it. False where it must be solved. */
-static bool recall(const struct measurement *m, struct item item, struct batch *batch)
+static bool recall(const struct lt_spectrum_run *m, struct lt_item item, struct batch *batch)
 {
     if (m->options.recall == NULL)
         return false;
@@ -304,9 +161,9 @@ static bool recall(const struct measurement *m, struct item item, struct batch *
     return true;
 }
 
-static void measure_recalled(const struct measurement *m, const struct batch *batch)
+static void measure_recalled(const struct lt_spectrum_run *m, const struct batch *batch)
 {
-    lattask_field *model = new_vectors(m, 1);
+    lattask_field *model = lt_item_vectors(m, 1);
     for (int quark = 0; quark < m->quark_count && lt_ok() && lt_check_recalled(batch->x[quark], model);
          quark++)
         hand_over(m, *batch->items, quark, (struct lt_members){batch->x[quark], 0}, NULL);
@@ -315,12 +172,12 @@ static void measure_recalled(const struct measurement *m, const struct batch *ba
 }
 
 /* The items are contracted in their order, so a batch ends where one is recalled. */
-static void measure_items(const struct measurement *m)
+static void measure_items(const struct lt_spectrum_run *m)
 {
     const int most = lt_variants_per_batch(&m->variants, m->options.batch);
     struct batch batch = {0}, recalled;
     for (int64_t number = 0; number < (int64_t)m->sources * m->variants.count && lt_ok(); number++) {
-        const struct item item = item_at(m, number);
+        const struct lt_item item = item_at(m, number);
         if (!lt_wants_variant(&m->options, item.source, item.variant))
             continue;
         const bool is_recalled = recall(m, item, &recalled);
@@ -334,7 +191,7 @@ static void measure_items(const struct measurement *m)
     measure_batch(m, &batch);
 }
 
-static void measure(struct measurement *m)
+static void measure(struct lt_spectrum_run *m)
 {
     m->sources = m->options.time_count * m->options.hits;
     m->variants = lt_variants_of(&m->options);
@@ -419,7 +276,7 @@ lattask_status lattask_staggered_hadrons(int count, const lattask_staggered_quar
     if (!LT_GIVEN(quarks) || !check_quarks(count, quarks) || !LT_GIVEN(spectrum) ||
         !LT_GIVEN(spectrum->reports))
         return lt_finish();
-    struct measurement m = {
+    struct lt_spectrum_run m = {
         quarks->links->lattice, count, quarks, LATTASK_STAGGERED_HADRON_OPTIONS, LATTASK_SOLVE_OPTIONS,
         .spectrum = spectrum};
     if (lt_take_options(&m.options, options) && lt_take_options(&m.solver, solver) &&

@@ -65,6 +65,8 @@ struct earlier app_earlier_open(const struct job *job, const struct quark_plan *
     const json_t *const files = json_object_get(provenance, "files");
     struct quark_plan then = *plan;
     restore_plan(&then, json_object_get(json_object_get(provenance, "recipe"), "parameters"));
+    if (json_object_get(job->earlier, "seed")) /* which a placeholder may have given */
+        then.sources.seed = (uint64_t)app_member_integer(job->earlier, "seed");
     json_t *const theirs = app_signature(&then);
     struct earlier earlier = {app_match(signature, theirs), list_of_quarks(job->earlier),
                               json_object_get(provenance, "solves"), json_object(),
