@@ -117,9 +117,9 @@ static const struct member *find_options(struct document *document, yaml_node_t 
         return own;
     const struct member *const other = members->count > 0 ? &members->each[own == members->each] : NULL;
     app_fail_at(document->failure, document->path, other ? other->line : app_line_of(node),
-                "unknown key '%s': configurations are paths, patterns, or `generate:` with a chain's options "
-                "inside it",
-                other ? other->key : "");
+                "a configuration's path or pattern must be a single value, and a chain is `generate:` alone, "
+                "with its options inside it: '%s' is neither",
+                other ? other->key : "{}");
     return NULL;
 }
 

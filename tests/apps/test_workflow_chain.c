@@ -118,7 +118,8 @@ static void faults_are_refused_with_their_lines(void)
         {"count: 2, output: taken", "taken/" SECOND " exists, but has no chain.json beside it"},
     };
     static const char *const workflows[][2] = {
-        {"configurations: {generate: , count: 2}\n" CHAIN_STEPS, ":1: unknown key 'count'"},
+        {"configurations: {generate: , count: 2}\n" CHAIN_STEPS,
+         "with its options inside it: 'count' is neither"},
         {"configurations: {generate: {" TINY ", seed: 1, output: e}}\nlattice: 4x4x4x8\n" CHAIN_STEPS,
          ":1: lattice holds for all configurations, and is 4x4x4x8 on line 2"},
         {"configurations: {generate: {" TINY ", seed: 1, output: e}}\n"
