@@ -149,8 +149,6 @@ static void faults_are_refused_with_their_lines(void)
 static void a_dry_run_plans_the_chain(void)
 {
     write_chain("count: 2, thermalization: 130");
-    REQUIRE(shell("sed -i /info/d w.yaml").status ==
-            0); /* whose Polyakov loop has scratch that is not planned */
     json_t *before = lattask_json("run w.yaml --output out --dry-run --graph g.dot");
     CHECK(!scratch_has("e") && !scratch_has("out"));
     CHECK_TEXT(dump_at(before, "plan/nodes/0"),

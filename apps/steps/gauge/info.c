@@ -37,11 +37,19 @@ static json_t *run_info(struct job *job, struct inputs *inputs)
     return describe(job, field->value, app_describe_field(job, field));
 }
 
+/* With the field itself as its kept bytes. The Polyakov loop takes two matrices at each site. */
+static bool estimate_observables(struct job *job, lattask_cost *cost)
+{
+    const bool done = app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 2, cost));
+    cost->bytes += cost->kept_bytes / 2;
+    return done;
+}
+
 static bool estimate_info(struct job *job, struct inputs *inputs, lattask_cost *cost)
 {
     (void)inputs;
-    const bool done = app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 2, cost));
-    *cost = (lattask_cost){.seconds = cost->seconds};
+    const bool done = estimate_observables(job, cost);
+    *cost = (lattask_cost){cost->bytes - cost->kept_bytes, 0, cost->seconds};
     return done;
 }
 
@@ -78,7 +86,7 @@ static json_t *run_convert(struct job *job, struct inputs *inputs)
 
 static bool estimate_convert(struct job *job, struct inputs *inputs, lattask_cost *cost)
 {
-    const bool done = app_job_try(job, lattask_gauge_cost(job->lattice, LATTASK_DOUBLE, 2, cost));
+    const bool done = estimate_observables(job, cost);
     *cost = (lattask_cost){cost->bytes - inputs->each[FIELD].freed_bytes, 0, cost->seconds};
     return done;
 }
