@@ -4,7 +4,7 @@ set(package ${PROJECT_BINARY_DIR}/python/lattask)
 
 # Python may call whatever these headers declare, in any of these libraries.
 set(headers ${PROJECT_SOURCE_DIR}/include/lattask/lattask.h ${CMAKE_CURRENT_SOURCE_DIR}/dlpack.h
-            ${PROJECT_SOURCE_DIR}/apps/host/host.h)
+            ${CMAKE_CURRENT_SOURCE_DIR}/forking.h ${PROJECT_SOURCE_DIR}/apps/host/host.h)
 set(libraries lattask_python lattask_host)
 
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/lattask/*.h)
@@ -14,7 +14,7 @@ add_custom_command(
           ${package}/_ffi.py defaults.c ${headers}
   DEPENDS declare.py ${headers} ${public_headers})
 
-add_library(lattask_python SHARED dlpack.c defaults.c)
+add_library(lattask_python SHARED dlpack.c forking.c defaults.c)
 target_link_libraries(lattask_python PRIVATE lattask lattask_strict)
 add_dependencies(lattask_python lattask_host)
 set_target_properties(${libraries} PROPERTIES

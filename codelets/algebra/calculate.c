@@ -31,12 +31,15 @@ SITE_FUNCTION struct value quotient(struct value a, struct value b)
 
 SITE_FUNCTION void calculate(const struct lt_calculate *op)
 {
+    const struct value one = {1, 0};
     for (int k = 0; k < op->members; k++) {
         struct value value = value_of(&op->a, op->a_each, k);
         if (op->operation == LATTASK_PRODUCT)
             value = product(value, value_of(&op->b, op->b_each, k));
         else if (op->operation == LATTASK_QUOTIENT)
             value = quotient(value, value_of(&op->b, op->b_each, k));
+        else if (op->operation == LATTASK_RECIPROCAL)
+            value = quotient(one, value);
         double *out = scalars_of(&op->out) + (ptrdiff_t)k * op->out_each;
         out[0] = value.re;
         if (op->out_each > 1)

@@ -21,14 +21,13 @@ lattask_status lattask_calculate(lattask_result *out, lattask_operation operatio
 {
     if (!LT_GIVEN(out) || !LT_REQUIRE(operation <= LATTASK_REAL_PART, "unknown operation %u", operation))
         return lt_finish();
-    const bool is_binary = operation != LATTASK_REAL_PART;
-    lattask_result *second = is_binary ? b : a;
+    lattask_result *second = operation <= LATTASK_QUOTIENT ? b : a;
     const int a_each = numbers_each(a, out), b_each = numbers_each(second, out);
     if (a_each == 0 || b_each == 0 ||
         !LT_REQUIRE(a->members == second->members, "the results differ in batch size: %d and %d", a->members,
                     second->members))
         return lt_finish();
-    const int out_each = is_binary && (a_each > 1 || b_each > 1) ? 2 : 1;
+    const int out_each = operation != LATTASK_REAL_PART && (a_each > 1 || b_each > 1) ? 2 : 1;
     const struct lt_calculate op = {
         .out = lattask_scalars(lt_result_expect_members(out, a->members, out_each), LATTASK_WRITE),
         .a = lattask_scalars(a, LATTASK_READ),

@@ -149,7 +149,7 @@ def test_a_sum_is_a_number(lattice):
     n, d = numpy.vdot(a, a).real, numpy.vdot(a, b)
     formulas = [
         lambda n, d: d / n,
-        lambda n, d: n / d,
+        lambda n, d: n / d + 3 / (2 * d) + 1j / n,
         lambda n, d: -d * d / 3,
         lambda n, d: (2j * d).real + d.imag,
         lambda n, d: (d / n).real * numpy.float64(2) - 1,

@@ -68,6 +68,15 @@ def reporter(ctype: str, wording: Callable[..., str]) -> Native:
 
 
 def run(session: Session, work: Callable[[], T], using: Iterable[Operand] = (), activity: Activity = "") -> T:
+    """`watched`, for work that may need all the memory that there is."""
+    with session.lock:
+        session.check()
+        session.settle()
+        session.drop_spares(only_large=True)
+        return watched(session, work, using, activity)
+
+
+def watched(session: Session, work: Callable[[], T], using: Iterable[Operand], activity: Activity) -> T:
     """Do work that calls the library and may wait. Nothing that it is `using` is freed or changed meanwhile."""
     with session.lock:
         session.check()

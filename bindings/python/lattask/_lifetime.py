@@ -17,9 +17,11 @@ lock = threading.RLock()
 _owners: dict[Session, weakref.ref[object]] = {}
 _loans: weakref.WeakSet[Session] = weakref.WeakSet()
 _obstacle = ""  # why no runtime can start
+_has_used_a_gpu = False
 
 
 def start(owner: object, options: Native) -> Session:
+    global _has_used_a_gpu
     if _obstacle:
         raise Error(_obstacle, "device")
     with lock:
@@ -33,6 +35,7 @@ def start(owner: object, options: Native) -> Session:
             if place[0] != ffi.NULL:
                 session = Session(place[0])
                 _owners[session] = weakref.ref(owner)
+        _has_used_a_gpu |= lib.lattask_runtime_describe(session.runtime).gpus > 0
         threading.Thread(target=_tidy, args=(session,), name="lattask", daemon=True).start()
         return session
 
@@ -96,11 +99,13 @@ def _stop_all() -> None:
 def _forget_all() -> None:
     """A forked child has none of StarPU's threads, and any lock may have been taken."""
     global _obstacle, lock
-    if _owners or any(not loan.obstacle for loan in _loans):
+    if _has_used_a_gpu or _owners or any(not loan.obstacle for loan in _loans):
         _obstacle = (
-            "lattask cannot be used in a process that was forked while a runtime ran: "
+            "lattask cannot be used in a process that was forked after a runtime had started: "
             'start processes by multiprocessing.get_context("spawn")'
         )
+    if _has_used_a_gpu:
+        lib.forking_skip_exit_handlers()
     lock = threading.RLock()
     for session in [*_owners, *_loans]:
         session.obstacle = session.obstacle or _obstacle

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Coefficient: TypeAlias = complex | Sum | NDArray[Any]
 
 _MOST_TERMS = len(ffi.new("lattask_pass *").terms)
-_LARGEST_SPARE = 1 << 24  # numbers
+_LARGE = 1 << 22  # numbers, above which a spare field must not stand in the way of new ones
 
 
 class _Term(NamedTuple):
@@ -70,25 +70,27 @@ class Linear(Resource):
         kind, parity, precision, batch = self._form
         place, space = ffi.new("lattask_field **"), native_space(self._lattice, kind, parity)
         self._session.settle()
+        self._session.drop_spares(only_large=True)
         bits = choice("precision", precision, "lattask_precision")
         check(lib.lattask_field_create(space, bits, batch, place))
         return self._session.own(place[0], lib.lattask_field_free)
 
     def _room(self) -> Handle:
-        """A native field that is about to be overwritten. Making a small one takes longer than filling it."""
-        if self._lattice.volume * math.prod(self._form.site_shape) > _LARGEST_SPARE:
-            return self._allocate()
-        return self._session.reuse((self._lattice._address, self._form), self._allocate)
+        """A native field that is about to be overwritten. Making a new one takes longer than filling it."""
+        is_large = self._lattice.volume * math.prod(self._form.site_shape) > _LARGE
+        return self._session.reuse((self._lattice._address, self._form), self._allocate, is_large)
 
-    def _zeros(self, form: Form) -> Field:
+    def _unset(self, form: Form) -> Field:
+        """One whose every site the caller will write."""
         with self._session.lock:
             made = self._like(form)
-            made._take(made._allocate())
+            made._take(made._room())
             return made
 
     def _converted(self, form: Form) -> Field:
         with self._session.lock:
-            source, made = self._handle_in(self._session), self._zeros(form)
+            source, made = self._handle_in(self._session), self._like(form)
+            made._take(made._allocate())
             check(lib.lattask_field_copy(made._pointer, source.pointer))
             return made
 

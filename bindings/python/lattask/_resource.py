@@ -22,7 +22,7 @@ def call(lattice: Lattice, function: Native, *arguments: object, activity: Activ
     def work() -> None:
         check(function(*[given._pointer if isinstance(given, Resource) else given for given in arguments]))
 
-    _calls.run(lattice._session, work, operands, activity)
+    _calls.watched(lattice._session, work, operands, activity)
 
 
 class Resource:

@@ -23,11 +23,11 @@ _MOST_SPARES = 4  # of a sort
 
 
 class Handle:
-    __slots__ = ("free", "needs", "pointer", "sort", "users")
+    __slots__ = ("free", "needs", "pointer", "shelf", "users")
 
     def __init__(self, pointer: Native, free: Callable[[Native], None] | None, needs: tuple[Handle, ...]) -> None:
         self.pointer, self.free, self.needs = pointer, free, needs
-        self.sort: object = None  # unless None, it may be reused
+        self.shelf: list[Handle] | None = None  # where it waits to be reused
         self.users = 0 if free else 1  # what is only borrowed has its owner
 
 
@@ -50,6 +50,7 @@ class Session:
         self.calls = 0  # that are in progress, and may be calling back
         self.lattices: dict[object, Native] = {}
         self._spares: dict[object, list[Handle]] = collections.defaultdict(list)
+        self._large_spares: dict[object, list[Handle]] = collections.defaultdict(list)
         self._owned: dict[Handle, None] = {}  # in the order of their making
         self._claims: dict[int, Claim] = {}
         self._dropped: collections.deque[Claim] = collections.deque()
@@ -81,23 +82,24 @@ class Session:
             handle.users -= 1
             if handle.users > 0:
                 continue
-            if handle.sort is not None and len(self._spares[handle.sort]) < _MOST_SPARES:
-                self._spares[handle.sort].append(handle)
+            if handle.shelf is not None and len(handle.shelf) < _MOST_SPARES:
+                handle.shelf.append(handle)
             else:
                 self._free(handle)
 
-    def reuse(self, sort: object, make: Callable[[], Handle]) -> Handle:
+    def reuse(self, sort: object, make: Callable[[], Handle], is_large: bool = False) -> Handle:
         """One that nobody uses, with any content. When it dies, it is kept for a moment to serve its sort again."""
         self.settle()
-        spares = self._spares.get(sort)
-        handle = spares.pop() if spares else make()
-        handle.sort = sort
+        shelf = (self._large_spares if is_large else self._spares)[sort]
+        handle = shelf.pop() if shelf else make()
+        handle.shelf = shelf
         return handle
 
-    def drop_spares(self) -> None:
-        while self._spares:
-            for handle in self._spares.popitem()[1]:
-                self._free(handle)
+    def drop_spares(self, only_large: bool = False) -> None:
+        for shelves in [self._large_spares] if only_large else [self._large_spares, self._spares]:
+            for shelf in shelves.values():
+                while shelf:
+                    self._free(shelf.pop())
 
     def _free(self, handle: Handle) -> None:
         if handle.free is not None and not self.obstacle:
@@ -134,7 +136,6 @@ class Session:
         """Free all, the latest first. It can be called again after a Ctrl-C."""
         self.obstacle = self.obstacle or obstacle
         self._claims.clear()
-        self._spares.clear()
         while self._owned:
             handle, _ = self._owned.popitem()
             if handle.free is not None:

@@ -268,13 +268,14 @@ def field(
 
     Without a `lattice`, the array's shape gives one. The other arguments are those of `Field` and `Field.assign`.
     """
-    choice("kind", kind, "lattask_kind")
+    for name, value in ("kind", kind), ("parity", parity), ("precision", precision):
+        choice(name, value, f"lattask_{name}")
     memory = _arrays.source(array, kind)
     form = Form(kind, parity, precision, _arrays.batch_of(memory, kind))
     if lattice is None and origin is not None:
         raise ArgumentError("a block at an origin needs its lattice")
     lattice = Lattice(memory.shape[3::-1]) if lattice is None else require("lattice", lattice, Lattice)
-    made = Field._blank(lattice)._zeros(form)
+    made = Field._blank(lattice)._unset(form)
     _arrays.exchange(made, form, memory, origin, basis, inwards=True)
     return made
 

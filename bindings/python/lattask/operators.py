@@ -140,8 +140,7 @@ class Operator(Resource):
         """A x, as is `A @ x`."""
         with self._session.lock:
             require("x", x, Field)._handle_in(self._session)
-            product = x._like(x._form)
-            product._take(product._room())
+            product = x._unset(x._form)
             call(self._lattice, lib.lattask_operator_apply, self, product, x, False, activity="applying an operator")
             if self._session.calls == 0:  # so that the workers are busy while Python goes on
                 lib.lattask_flush(self._session.runtime)

@@ -117,6 +117,11 @@ class Sum(Resource):
             return self._calculated(lib.LATTASK_QUOTIENT, other, self._factor / other._factor)
         return _divide(self, other)
 
+    def __rtruediv__(self, other: object) -> Value:
+        if self._value is not None or not isinstance(other, numbers.Complex):
+            return other / self.value
+        return self._calculated(lib.LATTASK_RECIPROCAL, self, 1 / self._factor) * other
+
     def __neg__(self) -> Value:
         return self._scaled(-1)
 
@@ -136,7 +141,6 @@ class Sum(Resource):
     __add__, __radd__ = _on_value(operator.add), _on_value(operator.add, reflected=True)
     __sub__, __rsub__ = _on_value(operator.sub), _on_value(operator.sub, reflected=True)
     __pow__, __rpow__ = _on_value(operator.pow), _on_value(operator.pow, reflected=True)
-    __rtruediv__ = _on_value(operator.truediv, reflected=True)
     __lt__, __le__, __eq__ = _on_value(operator.lt), _on_value(operator.le), _on_value(operator.eq)
     __gt__, __ge__, __ne__ = _on_value(operator.gt), _on_value(operator.ge), _on_value(operator.ne)
     __abs__, __pos__, __round__ = _on_value(abs), _on_value(operator.pos), _on_value(round)
