@@ -9,7 +9,7 @@ import pytest
 
 os.environ.setdefault("STARPU_NCPU", "1")
 
-import lattask  # noqa: E402
+import lattask
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy
 
-from ._ffi import ffi as ffi
+from . import _ffi
 from .errors import ArgumentError, Error
 
 Native: TypeAlias = Any
@@ -22,6 +22,7 @@ Native: TypeAlias = Any
 FilePath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
+ffi = _ffi.ffi
 LIBRARY_FOLDER = Path(__file__).parent / "lib"
 
 

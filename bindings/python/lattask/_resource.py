@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from . import _calls
 from ._native import Native, check, ffi
@@ -12,7 +12,8 @@ from ._session import Handle, Session
 from .errors import ArgumentError
 from .runtime import Lattice
 
-Self = TypeVar("Self", bound="Resource")
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 def call(lattice: Lattice, function: Native, *arguments: object, activity: Activity = "") -> None:
@@ -35,14 +36,14 @@ class Resource:
         self._claim = self._session.claim_for(self)
 
     @classmethod
-    def _blank(cls: type[Self], lattice: Lattice) -> Self:
+    def _blank(cls, lattice: Lattice) -> Self:
         """One that is closed until it is given a handle."""
         blank = cls.__new__(cls)
         blank._begin(lattice)
         return blank
 
     @classmethod
-    def _borrow(cls: type[Self], lattice: Lattice, pointer: Native) -> Self:
+    def _borrow(cls, lattice: Lattice, pointer: Native) -> Self:
         """Read one that C code owns, and that lasts as long as the session."""
         made = cls._blank(lattice)
         made._take(Handle(pointer, None, ()))
@@ -106,7 +107,7 @@ class Resource:
                 self._session.check()
                 self._session.change(self._claim, [])
 
-    def __enter__(self: Self) -> Self:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

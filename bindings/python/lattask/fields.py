@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
@@ -19,7 +19,8 @@ from .errors import ArgumentError
 from .runtime import Lattice
 from .sums import Sum
 
-Self = TypeVar("Self", bound="Field")
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 class Space(NamedTuple):
@@ -66,7 +67,7 @@ class Field(Linear):
             self._take(self._allocate())
 
     @classmethod
-    def _of(cls: type[Self], lattice: Lattice, handle: Handle) -> Self:
+    def _of(cls, lattice: Lattice, handle: Handle) -> Self:
         """Around a native field. The caller holds the lock."""
         made = cls._blank(lattice)
         made._take(handle)
@@ -75,14 +76,14 @@ class Field(Linear):
         return made
 
     @classmethod
-    def _adopt(cls: type[Self], lattice: Lattice, pointer: Native) -> Self:
+    def _adopt(cls, lattice: Lattice, pointer: Native) -> Self:
         """Take over a native field that has been made on this lattice."""
         with lattice._session.lock:
             lattice._session.check()
             return cls._of(lattice, lattice._session.own(pointer, lib.lattask_field_free))
 
     @classmethod
-    def _borrow(cls: type[Self], lattice: Lattice, pointer: Native) -> Self:
+    def _borrow(cls, lattice: Lattice, pointer: Native) -> Self:
         """Read a native field that C code owns, and that lasts as long as the session."""
         made = cls._of(lattice, Handle(pointer, None, ()))
         made._is_read_only = True
@@ -123,12 +124,12 @@ class Field(Linear):
         """Of its array."""
         return self._form.dtype
 
-    def copy(self: Self) -> Self:
+    def copy(self) -> Self:
         return self.astype(self.precision)
 
-    def astype(self: Self, precision: Precision) -> Self:
+    def astype(self, precision: Precision) -> Self:
         """A copy in that precision."""
-        return cast(Self, self._converted(self._form._replace(precision=precision)))
+        return cast("Self", self._converted(self._form._replace(precision=precision)))
 
     def on(self, parity: Parity) -> Field:
         """A copy on the "even" or the "odd" sites, or on "both", with zeros where this field has none."""
@@ -137,7 +138,7 @@ class Field(Linear):
     def zeros_like(self) -> Field:
         return Field(*self.space, precision=self.precision, batch=self.batch)
 
-    def wait(self: Self) -> Self:
+    def wait(self) -> Self:
         """Wait until it is computed, and raise any failure on the way there. Only timings need this."""
         call(self._lattice, lib.lattask_field_wait, self, activity="waiting for a field")
         return self
@@ -223,23 +224,23 @@ class Field(Linear):
     def __neg__(self) -> Field:
         return self._times(-1)
 
-    def __iadd__(self: Self, other: Field) -> Self:
+    def __iadd__(self, other: Field) -> Self:
         self._add(require("what is added to a field", other, Field), 1)
         return self
 
-    def __isub__(self: Self, other: Field) -> Self:
+    def __isub__(self, other: Field) -> Self:
         self._add(require("what is subtracted from a field", other, Field), -1)
         return self
 
-    def __imul__(self: Self, coefficient: Coefficient) -> Self:
+    def __imul__(self, coefficient: Coefficient) -> Self:
         self._scale(coefficient)
         return self
 
-    def __itruediv__(self: Self, divisor: Coefficient) -> Self:
+    def __itruediv__(self, divisor: Coefficient) -> Self:
         self._scale(1 / divisor)
         return self
 
-    def __deepcopy__(self: Self, _: object = None) -> Self:
+    def __deepcopy__(self, _: object = None) -> Self:
         return self.copy()
 
     __copy__ = __deepcopy__

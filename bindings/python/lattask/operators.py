@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _calls
 from ._arrays import Precision
@@ -15,7 +15,9 @@ from .errors import ArgumentError
 from .fields import Field, Space
 from .runtime import Lattice
 
-Self = TypeVar("Self", bound="Operator")
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
 Function = Callable[[Field], Field]
 
 _DEEPEST = 100  # a product takes room on the C stack for each level
@@ -75,7 +77,7 @@ class Operator(Resource):
         self._make(lib.lattask_operator_create, definition, lowest=lowest)
 
     def _make(
-        self: Self, function: Native, *arguments: object, lowest: Precision, needs: Iterable[Resource | None] = ()
+        self, function: Native, *arguments: object, lowest: Precision, needs: Iterable[Resource | None] = ()
     ) -> Self:
         """Become the operator that the function makes. It needs the resources among the arguments too."""
         needed = [*(given for given in arguments if isinstance(given, Resource)), *needs]

@@ -6,12 +6,15 @@ import math
 import threading
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from . import _lifetime, _mpi
 from ._native import Native, characters, check, defaults, described, ffi, lib, options, require, wholes
 from ._session import Session
 from .errors import LattaskWarning
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 _USUAL = defaults("lattask_runtime_options")
 
@@ -96,7 +99,7 @@ class Runtime:
         """Wait for its tasks, and close all that was made on it."""
         _lifetime.stop(self._session)
 
-    def __enter__(self) -> Runtime:
+    def __enter__(self) -> Self:
         self._session.check()
         _entered.append((threading.get_ident(), self))
         return self
