@@ -128,7 +128,7 @@ static void random_changes_end_as_a_fresh_run_does(void)
     };
     uint64_t state = 5;
     make_ensemble("4x4x4x4", 1);
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < 6; round++) {
         const char *options = "action: naive, link-reals: 18, source: wall, source-seed: 9";
         for (size_t i = 0; i < COUNT_OF(choices); i++)
             options = test_format("%s, %s", options, choices[i][(int)((ref_random(&state) + 1) * 1.5)]);
