@@ -2,7 +2,7 @@
 set(only_python COMPONENT python EXCLUDE_FROM_ALL)
 
 set_target_properties(lattask PROPERTIES INSTALL_RPATH $ORIGIN)
-if(LATTASK_PROVIDE_LIBRARIES STREQUAL all)
+if(LATTASK_PROVIDE_LIBRARIES STREQUAL all AND NOT LATTASK_CUDA AND NOT LATTASK_WITH_MPI) # no path of this machine is of use
   set_target_properties(lattask PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
 endif()
 
