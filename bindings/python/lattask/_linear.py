@@ -8,6 +8,7 @@ and `p = r + b * p` work in place.
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 Coefficient: TypeAlias = complex | Sum | NDArray[Any]
 
 _MOST_TERMS = len(ffi.new("lattask_pass *").terms)
-_LARGE = 1 << 22  # numbers, above which a spare field must not stand in the way of new ones
 
 
 class _Term(NamedTuple):
@@ -40,6 +40,12 @@ class _Term(NamedTuple):
 
 def native_space(lattice: Lattice, kind: object, parity: object) -> tuple[Native, int, int]:
     return lattice._pointer, choice("kind", kind, "lattask_kind"), choice("parity", parity, "lattask_parity")
+
+
+@functools.cache
+def _is_large(dims: tuple[int, ...], form: Form) -> bool:
+    """A large spare field must not stand in the way of new ones."""
+    return math.prod(dims + form.site_shape) > 1 << 22
 
 
 def _pass(out: Native, terms: list[_Term]) -> Native:
@@ -61,7 +67,7 @@ class Linear(Resource):
         raise NotImplementedError
 
     def _take(self, handle: Handle) -> None:
-        self._session.hold([handle])
+        handle.users += 1
         before, self._claim.handles, self._stored, self._terms = self._claim.handles, [handle], handle, None
         self._session.let_go(before)
 
@@ -77,7 +83,7 @@ class Linear(Resource):
 
     def _room(self) -> Handle:
         """A native field that is about to be overwritten. Making a new one takes longer than filling it."""
-        is_large = self._lattice.volume * math.prod(self._form.site_shape) > _LARGE
+        is_large = _is_large(self._lattice._dims, self._form)
         return self._session.reuse((self._lattice._address, self._form), self._allocate, is_large)
 
     def _unset(self, form: Form) -> Field:
@@ -146,10 +152,10 @@ class Linear(Resource):
 
     def _alike(self, other: Linear, precision: Precision | None = None) -> tuple[Linear, Linear]:
         """Both in one precision, by default the higher."""
-        self._check(self._session)
-        other._check(self._session)
         if other._form == self._form and other._lattice == self._lattice:
             return self, other
+        self._check(self._session)
+        other._check(self._session)
         precisions = (self._form.precision, other._form.precision)
         form = self._form._replace(precision=precision or min(precisions, key=choices("lattask_precision").__getitem__))
         if other._form._replace(precision=form.precision) != form or other._lattice != self._lattice:
@@ -177,6 +183,8 @@ class Linear(Resource):
 
     def _coefficient(self, given: object) -> Sum | complex:
         """A result on this lattice with a value for each member, or one plain number."""
+        if type(given) is float:
+            return given
         if isinstance(given, Sum) and given._lattice == self._lattice and given._members == self._form.batch:
             return given if not given.closed else self._coefficient(given.value)
         if isinstance(given, numbers.Complex):

@@ -42,6 +42,7 @@ class Operator(Resource):
     _flags: int
     _depth: int
     _precision: Precision  # the lowest that it takes
+    _only_submits = False  # it neither waits nor calls Python
     _has_positive_half = False  # the system on the even sites, to which solvers reduce it
 
     def __init__(
@@ -92,7 +93,9 @@ class Operator(Resource):
         return self
 
     def _derived(self, function: Native, *arguments: object) -> Operator:
-        return Operator._blank(self._lattice)._make(function, self, *arguments, lowest=self._precision)
+        made = Operator._blank(self._lattice)._make(function, self, *arguments, lowest=self._precision)
+        made._only_submits = self._only_submits
+        return made
 
     def _joined(self, other: Operator, function: Callable[[Operator, Operator, Field], Field], flags: int) -> Operator:
         """The operator x -> function(self, other, x), whose dagger is the same of the two daggers, swapped."""
@@ -141,9 +144,14 @@ class Operator(Resource):
     def __call__(self, x: Field) -> Field:
         """A x, as is `A @ x`."""
         with self._session.lock:
-            require("x", x, Field)._handle_in(self._session)
+            source, own = require("x", x, Field)._handle_in(self._session), self._pointer
             product = x._unset(x._form)
-            call(self._lattice, lib.lattask_operator_apply, self, product, x, False, activity="applying an operator")
+            if self._only_submits:  # a GPU may be idle until this returns, and a watch takes as long as the rest
+                check(lib.lattask_operator_apply(own, product._stored.pointer, source.pointer, False))
+            else:
+                call(
+                    self._lattice, lib.lattask_operator_apply, self, product, x, False, activity="applying an operator"
+                )
             if self._session.calls == 0:  # so that the workers are busy while Python goes on
                 lib.lattask_flush(self._session.runtime)
             return product

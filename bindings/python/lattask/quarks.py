@@ -24,6 +24,12 @@ def _across(x: Field) -> Field:
     return Field(x.lattice, x.kind, other, precision=x.precision, batch=x.batch)
 
 
+def _dirac_operator(function: Native, quarks: Resource, *arguments: object) -> Operator:
+    made = Operator._blank(quarks.lattice)._make(function, quarks, *arguments, lowest="half")
+    made._only_submits = True
+    return made
+
+
 class Staggered(Resource):
     """The fat and long links of a staggered action, built from a gauge field as it is now.
 
@@ -85,7 +91,7 @@ class Staggered(Resource):
     def operator(self, mass: float, parity: Parity = "both") -> Operator:
         """M = 2 mass + D. On one parity it is the positive 4 mass² - D², and the mass may be zero."""
         arguments = real("mass", mass), choice("parity", parity, "lattask_parity")
-        made = Operator._blank(self._lattice)._make(lib.lattask_staggered_operator, self, *arguments, lowest="half")
+        made = _dirac_operator(lib.lattask_staggered_operator, self, *arguments)
         made._has_positive_half = True
         return made
 
@@ -138,8 +144,7 @@ class Wilson(Resource):
 
     def operator(self, parity: Parity = "both") -> Operator:
         """M. On one parity it is the Schur complement A - kappa² D A⁻¹ D."""
-        sites = choice("parity", parity, "lattask_parity")
-        return Operator._blank(self._lattice)._make(lib.lattask_wilson_operator, self, sites, lowest="half")
+        return _dirac_operator(lib.lattask_wilson_operator, self, choice("parity", parity, "lattask_parity"))
 
     def _summary(self) -> str:
         return f"kappa {self._options.kappa:g}, csw {self._options.csw:g}"

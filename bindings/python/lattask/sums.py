@@ -103,6 +103,9 @@ class Sum(Resource):
             return made
 
     def _goes_with(self, other: Sum) -> bool:
+        """Whether the device can combine the two, and the host cannot without a wait."""
+        if self._value is not None and other._value is not None and self._members == other._members == 1:
+            return False
         return other._lattice == self._lattice and other._members == self._members and not (self.closed or other.closed)
 
     def __mul__(self, other: object) -> Value:
