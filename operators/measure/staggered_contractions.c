@@ -122,10 +122,8 @@ void lt_contract_first_quark(const struct lt_spectrum_run *m, struct lt_item ite
 void lt_keep_second_quark(const struct lt_spectrum_run *m, struct lt_item item, int quark,
                           struct lt_members x)
 {
-    lattask_field **kept = &m->kept[quark * m->variants.kept_count + item.variant->kept_as];
-    if (*kept == NULL)
-        *kept = lt_item_vectors(m, 1);
-    lt_copy_members((struct lt_members){*kept, 0}, x, m->variants.vectors);
+    lattask_field *kept = m->kept[quark * m->variants.kept_count + item.variant->kept_as];
+    lt_copy_members((struct lt_members){kept, 0}, x, m->variants.vectors);
     if (lt_wants_correlator(&m->options, item.source, LT_ANY_MOMENTUM, m->options.meson_count) && lt_ok())
-        contract_nucleon(m, item, quark, *kept);
+        contract_nucleon(m, item, quark, kept);
 }

@@ -197,6 +197,9 @@ static void measure(struct lt_spectrum_run *m)
     m->variants = lt_variants_of(&m->options);
     const size_t kept_count = (size_t)m->quark_count * (size_t)m->variants.kept_count;
     m->kept = (lattask_field **)lt_allocate(kept_count, sizeof(lattask_field *), "the list of propagators");
+    /* Now, so that the most memory does not depend on which solves are skipped or recalled. */
+    for (size_t i = 0; lt_ok() && i < kept_count; i++)
+        m->kept[i] = lt_item_vectors(m, 1);
     m->sums = lt_allocate((size_t)m->options.momentum_count * (size_t)m->lattice->dims[LT_T],
                           2 * sizeof *m->sums, "correlators");
     m->spectrum->vectors = 0;

@@ -78,6 +78,10 @@ static void their_memory_is_planned(void)
     make_ensemble("4x4x4x4", 2);
     check_planned_memory("- {name: a, pion: {" MANY "}}\n"
                          "- {name: b, propagators: a, hadrons: {" MANY ", channels: pion5}}\n");
+#define FEW "action: naive, mass: [0.5, 0.7], tolerance: 1e-4"
+    check_planned_memory("- {name: a, pion: {" FEW "}}\n"
+                         "- {name: b, propagators: a, hadrons: {" FEW
+                         ", source-times: [0, 1, 2], channels: [pion5, G5-G5T]}}\n");
 }
 
 static void a_plug_in_is_given_them_with_their_sources(void)
@@ -94,8 +98,8 @@ static void a_plug_in_is_given_them_with_their_sources(void)
     CHECK_CONTAINS(dump_at(lattask_json("run w.yaml --output out --allow-code"), "replaced/0/changes"),
                    "the propagators' source_times goes from [0] to [0, 2]");
     json_t *own = stored_result(FIRST, "own"), *given = stored_result(FIRST, "a");
-    CHECK(number_at(own, "values/m0.3.t1.hit0/1/0") == number_at(given, "correlators/0/by_source/0/1"));
-    CHECK(number_at(own, "values/m0.3.t3.hit0/2/1") ==
+    CHECK(number_at(own, "values/m0.3.propagator0/1/0") == number_at(given, "correlators/0/by_source/0/1"));
+    CHECK(number_at(own, "values/m0.3.propagator1/2/1") ==
           number_at(given, "correlators/0/imaginary_by_source/1/2"));
 
     REQUIRE(shell("sed -i 's/channels:/max-iterations: 2, &/' w.yaml").status == 0);

@@ -10,9 +10,9 @@
 
 #include <stdio.h>
 
-static lattask_status contract(lattask_step *step, const lattask_step_propagator *quark,
-                               lattask_field *density)
+static lattask_status contract(lattask_step *step, int number, lattask_field *density)
 {
+    const lattask_step_propagator *const quark = &step->propagators[number];
     const int *const site = quark->site, momentum[3] = {0, 0, (int)step->values[0].integers[0]};
     const lattask_slice_options projection = {
         sizeof projection, {site[0], site[1], site[2], site[3]}, 1, .momenta = momentum};
@@ -23,8 +23,8 @@ static lattask_status contract(lattask_step *step, const lattask_step_propagator
     if (status != LATTASK_OK)
         return status;
 
-    char name[100];
-    snprintf(name, sizeof name, "m%g.t%d.hit%d", quark->mass, site[3], quark->hit);
+    char name[100]; /* without the source's place, which may differ from one configuration to the next */
+    snprintf(name, sizeof name, "m%g.propagator%d", quark->mass, number);
     const size_t shape[] = {(size_t)lattask_lattice_dims(lattask_field_space(density).lattice)[3], 2};
     return step->store(step, name, *sums, 2, shape);
 }
@@ -37,7 +37,7 @@ static lattask_status run(lattask_step *step)
     lattask_field *density = NULL;
     lattask_status status = lattask_field_create(space, LATTASK_DOUBLE, 1, &density);
     for (int i = 0; status == LATTASK_OK && i < step->propagator_count; i++)
-        status = contract(step, &step->propagators[i], density);
+        status = contract(step, i, density);
     lattask_field_free(density);
     return status;
 }

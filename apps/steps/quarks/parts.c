@@ -67,8 +67,12 @@ struct parts app_parts_open(struct job *job, struct quark_plan *plan, const char
 static void keep_source(const struct parts *parts, int place, int source)
 {
     const json_t *const outcomes = app_earlier_outcomes(&parts->earlier, place, source);
-    char path[PATH_MAX];
-    json_object_update_new(outcomes_of(parts, place, source), json_deep_copy(outcomes));
+    const struct source_plan *const sources = &parts->plan->sources;
+    char path[PATH_MAX], key[PHRASE_SIZE];
+    for (int i = 0; i < sources->variant_count; i++) {
+        const json_t *const outcome = json_object_get(outcomes, key_of(&sources->variants[i], key));
+        json_object_set_new(outcomes_of(parts, place, source), key, json_deep_copy(outcome));
+    }
     if (!outcomes && parts->earlier.source_count == 1)
         enter(parts, (struct solve_id){place, source, THE_SOURCE_ITSELF},
               outcome_from(app_earlier_quark(&parts->earlier, place)));
