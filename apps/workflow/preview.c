@@ -3,7 +3,7 @@
 #include "assessment.h"
 #include "cli/ranks.h"
 #include "maker.h"
-#include "replacing.h"
+#include "replacements.h"
 #include "store.h"
 
 #include <math.h>
@@ -98,13 +98,13 @@ void app_preview_estimate(struct campaign *campaign, json_t *report)
 
 static void print_replacements(const json_t *replaced)
 {
+    json_t *const texts = app_describe_replacements(replaced);
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        printf("%sIt will replace %s.\n", i == 0 ? "\n" : "", json_string_value(json_array_get(texts, i)));
+    json_decref(texts);
     long long files = 0;
-    for (size_t i = 0; i < json_array_size(replaced); i++) {
-        char *const text = app_describe_replacement(json_array_get(replaced, i));
-        printf("%sIt will replace %s.\n", i == 0 ? "\n" : "", text);
+    for (size_t i = 0; i < json_array_size(replaced); i++)
         files += app_member_integer(json_array_get(replaced, i), "files");
-        free(text);
-    }
     if (replaced)
         puts("The old results will be kept in each configuration's folder '" REPLACED_FOLDER "'.");
     if (files > 0)

@@ -1,5 +1,5 @@
-/* Results that give way to those of a changed step or a changed configuration. They are kept aside, and the
- * user is told. */
+/* Results that give way to those of a changed step or a changed configuration. They are kept aside, and
+ * noted. */
 #ifndef APP_WORKFLOW_REPLACING_H
 #define APP_WORKFLOW_REPLACING_H
 
@@ -19,11 +19,5 @@ void app_note_replacement(struct configuration *configuration, const struct step
 /* Puts a result in place. One that was there and does not answer is first copied aside, and noted. */
 bool app_result_replace(struct configuration *configuration, const struct step *step, json_t *result,
                         struct failure *failure);
-
-/* Adds `replaced` to the report, unless nothing is. */
-void app_report_replacements(const struct campaign *campaign, json_t *report);
-
-/* For free(): an entry of that list, in words. */
-char *app_describe_replacement(const json_t *entry);
 
 #endif

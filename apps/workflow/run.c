@@ -5,7 +5,7 @@
 #include "makers.h"
 #include "outputs.h"
 #include "preview.h"
-#include "replacing.h"
+#include "replacements.h"
 #include "stops.h"
 #include "store.h"
 #include "team.h"
@@ -97,14 +97,15 @@ static void add_outcomes(const struct campaign *campaign, json_t *report)
 
 static void warn_of_replacements(const struct campaign *campaign, const json_t *replaced)
 {
-    for (size_t i = 0; i < json_array_size(replaced); i++) {
-        char *const what = app_describe_replacement(json_array_get(replaced, i));
-        char *const warning = app_format(
-            "replaced %s; each configuration's folder '" REPLACED_FOLDER "' has the old one", what);
+    json_t *const texts = app_describe_replacements(replaced);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        char *const warning =
+            app_format("replaced %s; each configuration's folder '" REPLACED_FOLDER "' has the old one",
+                       json_string_value(json_array_get(texts, i)));
         app_progress_warn(campaign->job->progress, campaign->folder, warning);
         free(warning);
-        free(what);
     }
+    json_decref(texts);
 }
 
 /* Under --deal each rank knows only its own configurations' extents. */

@@ -68,14 +68,16 @@ static bool read_number(struct document *document, const struct member *member, 
                     REFUSE(document, member->line, "scan: %s must be a number, not '%s'", member->key, text));
 }
 
-/* Each is rounded to the range's twelfth digit, so that steps of 0.1 give 0.3 and 0. */
+/* Each is rounded to the range's twelfth digit, so that steps of 0.1 give 0.3 and 0, but keeps all whole
+ * digits. */
 static void add_range(json_t *texts, double first, double by, int count)
 {
     const double largest = fmax(fmax(fabs(first), fabs(by)), fabs(first + (count - 1) * by));
     const int decimals = (int)fmin(MAX_NAME / 2.0, fmax(0, 11 - floor(log10(largest))));
     for (int i = 0; i < count; i++) {
         char *const rounded = app_format("%.*f", decimals, first + i * by);
-        json_array_append_new(texts, json_sprintf("%.15g", strtod(rounded, NULL) + 0.0));
+        json_array_append_new(texts,
+                              json_sprintf("%.*g", decimals > 0 ? 15 : 17, strtod(rounded, NULL) + 0.0));
         free(rounded);
     }
 }
@@ -109,8 +111,12 @@ static bool read_range(struct scanned *values, struct document *document, const 
 static bool check_name(struct scan *scan, struct document *document, const struct member *name)
 {
     app_scan_choose(scan, document, 0);
-    if (!app_document_text(document, name->value, "the step's name"))
+    const char *const first = app_document_text(document, name->value, "the step's name");
+    if (!first)
         return false;
+    if (app_unknown_placeholder(first))
+        return REFUSE(document, name->line, "name: '%s' is not in the step's scan",
+                      app_unknown_placeholder(first));
     for (int i = 0; i < scan->count; i++) {
         scan->values[i].uses_in_name = scan->variables[i].uses;
         if (scan->variables[i].uses == 0 && json_array_size(scan->values[i].texts) > 1)

@@ -27,10 +27,22 @@ bool app_is_key_of_step(const char *key)
     return number_of_key(key) < KEY_COUNT || app_ware_named(key) < WARE_COUNT;
 }
 
+/* For free(); NULL after a failure. A scan's value may be a path or a mixed channel, whose / becomes a colon.
+ */
+static char *read_step_name(struct document *document, const yaml_node_t *node, const char *what)
+{
+    const char *const text = app_document_text(document, node, what);
+    char *const name = text ? app_format("%s", text) : NULL;
+    for (char *c = name; c && document->variable_count > 0 && *c; c++)
+        if (*c == '/')
+            *c = ':';
+    return name;
+}
+
 static bool read_name(struct workflow *workflow, struct document *document, struct step *step,
                       const struct member *member)
 {
-    const char *const name = app_document_text(document, member->value, "the step's name");
+    const char *const name = step->name = read_step_name(document, member->value, "the step's name");
     if (!name)
         return false;
     bool fits = name[0] != '.' && strlen(name) <= MAX_NAME;
@@ -46,7 +58,6 @@ static bool read_name(struct workflow *workflow, struct document *document, stru
     if (other != NO_STEP)
         return REFUSE(document, member->line, "the step on line %d is already named '%s'",
                       workflow->steps[other].line, name);
-    step->name = app_format("%s", name);
     json_object_set_new(workflow->numbers, name, json_integer(step - workflow->steps));
     return true;
 }
@@ -55,9 +66,8 @@ static bool read_mention(struct document *document, const struct member *member,
 {
     if (app_says_null(member->value))
         return true;
-    const char *const name = app_document_text(document, member->value, member->key);
-    *mention = (struct mention){name ? app_format("%s", name) : NULL, member->line};
-    return name != NULL;
+    *mention = (struct mention){read_step_name(document, member->value, member->key), member->line};
+    return mention->name != NULL;
 }
 
 enum { KINDS_SIZE = 1024 };
@@ -139,25 +149,38 @@ static bool read_step(struct workflow *workflow, struct document *document, yaml
                                     step->name, list_kinds(workflow, kinds)));
 }
 
-/* An item of the list gives a step for each combination in its scan. */
-static bool read_item(struct workflow *workflow, struct document *document, yaml_node_t *node)
+/* A step for each combination of the variables in `scanned`, whose value is NULL where there are none. */
+static bool read_combinations(struct workflow *workflow, struct document *document, yaml_node_t *node,
+                              struct member scanned, const struct member *name)
 {
-    struct members members;
     struct scan scan = {0};
-    bool fine = app_document_members(document, node, "a step", &members);
-    const struct member *const scanned = app_member_named(&members, keys[SCAN]);
-    fine =
-        fine && (!scanned || app_scan_read(&scan, document, scanned, app_member_named(&members, keys[NAME])));
+    bool fine = !scanned.value || app_scan_read(&scan, document, &scanned, name);
     const double count = app_scan_count(&scan);
     if (fine && workflow->step_count + count > MAX_WORKFLOW_STEPS)
-        fine = REFUSE(document, scanned ? scanned->line : app_line_of(node),
-                      "a workflow has at most %d steps, and this makes %.15g", MAX_WORKFLOW_STEPS,
-                      workflow->step_count + count);
+        fine = REFUSE(document, scanned.line, "a workflow has at most %d steps, and this makes %.15g",
+                      MAX_WORKFLOW_STEPS, workflow->step_count + count);
     for (int i = 0; fine && i < count; i++) {
         app_scan_choose(&scan, document, i);
         fine = read_step(workflow, document, node) && app_scan_check_use(&scan, document);
     }
     app_scan_free(&scan, document);
+    return fine;
+}
+
+/* Its `scan` may be a list of scans. */
+static bool read_item(struct workflow *workflow, struct document *document, yaml_node_t *node)
+{
+    struct members members;
+    if (!app_document_members(document, node, "a step", &members))
+        return false;
+    const struct member *const scans = app_member_named(&members, keys[SCAN]);
+    if (!scans)
+        return read_combinations(workflow, document, node, (struct member){.line = app_line_of(node)}, NULL);
+    bool fine = app_item_count(scans->value) > 0 || REFUSE(document, scans->line, "scan is an empty list");
+    for (size_t i = 0; fine && i < app_item_count(scans->value); i++) {
+        const struct member scanned = {scans->key, scans->line, app_document_item(document, scans->value, i)};
+        fine = read_combinations(workflow, document, node, scanned, app_member_named(&members, keys[NAME]));
+    }
     return fine;
 }
 

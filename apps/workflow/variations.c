@@ -15,16 +15,25 @@ struct variation {
     int line;
 };
 
-static void warn_of_one_seed(struct variation of, struct progress *progress)
+/* The steps of a scan have one line, and so one warning between them. */
+struct warner {
+    struct progress *progress;
+    int last_line;
+};
+
+static void warn_of_one_seed(struct variation of, struct warner *warner)
 {
     static const char warning[] =
         "every configuration gets the same noise; `seed: $configuration` gives each its own";
     char key[PHRASE_SIZE];
-    if (json_array_size(of.workflow->configurations) < 2 ||
-        !json_object_get(json_object_get(of.step->recipe, "parameters"), app_option_key(of.option, key)))
+    const json_t *const seed =
+        json_object_get(json_object_get(of.step->recipe, "parameters"), app_option_key(of.option, key));
+    if (json_array_size(of.workflow->configurations) < 2 || !json_is_integer(seed))
         return;
     char *const place = app_format("%s:%d", of.workflow->path, of.line);
-    app_progress_warn(progress, place, warning);
+    if (of.line != warner->last_line)
+        app_progress_warn(warner->progress, place, warning);
+    warner->last_line = of.line;
     json_array_append_new(of.step->warnings, json_string(warning));
     free(place);
 }
@@ -67,19 +76,20 @@ static bool check_values(struct variation of)
     return fine;
 }
 
-static bool check_option(struct variation of, struct progress *progress)
+static bool check_option(struct variation of, struct warner *warner)
 {
     const char *const given = app_step_given(of.step, of.option);
     if (given && strchr(given, '$'))
         return check_values(of);
     if (of.option->may_vary && !of.option->may_repeat)
-        warn_of_one_seed(of, progress);
+        warn_of_one_seed(of, warner);
     return true;
 }
 
 bool app_check_variations(const struct workflow *workflow, struct document *document,
                           struct progress *progress)
 {
+    struct warner warner = {progress, 0};
     bool fine = true;
     for (const struct step *step = workflow->steps; step < workflow->steps + workflow->step_count; step++)
         for (const struct option_group *const *group = step->command->groups; *group; group++)
@@ -87,6 +97,6 @@ bool app_check_variations(const struct workflow *workflow, struct document *docu
                 fine = !app_option_may_vary(option) ||
                        check_option((struct variation){workflow, document, step, option,
                                                        app_step_line_of(step, option->name)},
-                                    progress);
+                                    &warner);
     return fine;
 }

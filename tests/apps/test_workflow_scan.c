@@ -62,12 +62,49 @@ static void variables_leave_placeholders_alone(void)
     CHECK_TEXT(shell("ls f").out, "1-0000-x-" FIRST "\n2-0000-x-" FIRST "\n");
 }
 
+static void values_may_go_together_and_have_slashes_or_many_digits(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow(
+        "- name: a$m-$e\n"
+        "  scan: [{m: [0.1, 0.2], e: 0}, {m: 0.6, e: -0.2}]\n"
+        "  pion: {action: hisq, mass: $m, naik-epsilon: $e}\n"
+        "- {name: b$c, scan: {c: &c [pion5/G5-G5X]}, hadrons: {action: hisq, mass: 1, channels: $c}}\n"
+        "- name: c$c\n"
+        "  scan: {c: *c}\n"
+        "  propagators: b$c\n"
+        "  pion: {action: hisq, mass: 1}\n"
+        "- name: d$s\n"
+        "  scan: {s: {from: 1000000000000001, to: 1000000000000002}}\n"
+        "  pion: {action: hisq, mass: 1, source: wall, seed: $s}\n");
+    CHECK_TEXT(planned_steps(), "a0.1-0,a0.2-0,a0.6--0.2,bpion5:G5-G5X,cpion5:G5-G5X,d1000000000000001,"
+                                "d1000000000000002");
+    CHECK_TEXT(shell(RUN "--dry-run 2>&1 | grep -c 'the same noise'").out, "1\n");
+}
+
+static void steps_that_change_alike_share_a_line(void)
+{
+#define MANY(times)                                                                                          \
+    "- {name: p$m, scan: {m: [1, 2, 3, 4, 5]}, pion: {action: naive, mass: $m, source-times: " times "}}\n"
+    make_ensemble("4x4x4x4", 1);
+    write_workflow(MANY("0"));
+    run_workflow();
+    write_workflow(MANY("[0, 1, 2]"));
+    CHECK_CONTAINS(
+        lattask("run w.yaml --output out --dry-run").out,
+        "\nIt will replace 5 results of 'p1', 'p2', 'p3' and 2 more, since source_times goes from [0] to "
+        "[0, 1, 2]. Solves kept: 5, new: 10.\nThe old");
+    CHECK_TEXT(text_at(run_workflow(), "replaced/4/step"), "p5");
+}
+
 static void a_bad_scan_is_refused_with_its_line(void)
 {
     static const char *const cases[][3] = {
         {"s", "{n: [1, 2]}", ":3: each step of a scan needs a name of its own: put $n in it"},
         {"s$n$m", "{n: 1, m: [1, 2]}", ":4: scan: no option of the step has $m"},
         {"s$n", "{n: [1, 1]}", ":3: the step on line 3 is already named 's1'"},
+        {"s$n-$m", "{n: [1, 2]}", ":3: name: '$m' is not in the step's scan"},
+        {"s$n", "[]", ":4: scan is an empty list"},
         {"s$n", "{n: []}", ":4: scan: n has no values"},
         {"s$n", "{n: }", ":4: n is empty"},
         {"s$n", "[1, 2]", ":4: scan must be a mapping"},
@@ -121,6 +158,8 @@ static void fields_follow_each_other_only_so_deep(void)
 }
 
 TEST_SUITE(TEST(a_scan_is_its_steps_written_out), TEST(ranges_have_the_numbers_that_one_would_type),
-           TEST(variables_leave_placeholders_alone), TEST(a_bad_scan_is_refused_with_its_line),
+           TEST(variables_leave_placeholders_alone),
+           TEST(values_may_go_together_and_have_slashes_or_many_digits),
+           TEST(steps_that_change_alike_share_a_line), TEST(a_bad_scan_is_refused_with_its_line),
            TEST(hundreds_of_steps_share_their_work_and_fail_alone),
            TEST(fields_follow_each_other_only_so_deep))

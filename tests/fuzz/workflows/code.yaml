@@ -1,0 +1,5 @@
+configurations: gauge.*
+load: [polyakov.so, mine.py]
+steps:
+  - name: binder
+    polyakov: {powers: [2, 4]}
