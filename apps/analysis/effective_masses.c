@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "cli/memory.h"
 #include "fit/resamples.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 #include <lattask/hadrons.h>
 #include <lattask/staggered_hadrons.h>

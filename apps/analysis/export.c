@@ -3,7 +3,7 @@
 #include "cli/memory.h"
 #include "hdf5_image.h"
 #include "omissions.h"
-#include "workflow/store.h"
+#include "workflow/store/store.h"
 
 #include <ctype.h>
 #include <math.h>

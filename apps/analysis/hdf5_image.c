@@ -1,7 +1,7 @@
 #include "hdf5_image.h"
 
 #include "cli/memory.h"
-#include "workflow/store.h"
+#include "workflow/store/store.h"
 
 #include <hdf5.h>
 #include <stdlib.h>

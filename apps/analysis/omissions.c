@@ -1,6 +1,6 @@
 #include "omissions.h"
 
-#include "workflow/store.h"
+#include "workflow/store/store.h"
 
 /* A new object, whose keys are the names in one of the index's lists. */
 static json_t *names_in(const json_t *index, const char *key)

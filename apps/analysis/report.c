@@ -7,7 +7,7 @@
 #include "omissions.h"
 #include "page.h"
 #include "summary.h"
-#include "workflow/store.h"
+#include "workflow/store/store.h"
 
 #include <stdlib.h>
 

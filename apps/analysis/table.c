@@ -5,9 +5,9 @@
 #include "names.h"
 #include "steps/own/running.h"
 #include "steps/quarks/source_plan.h"
-#include "workflow/recipe.h"
-#include "workflow/store.h"
-#include "workflow/warnings.h"
+#include "workflow/reading/recipe.h"
+#include "workflow/reading/warnings.h"
+#include "workflow/store/store.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "analysis/omissions.h"
 #include "cli/json.h"
 #include "text.h"
-#include "workflow/store.h"
+#include "workflow/store/store.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "cli/memory.h"
 #include "gauge/field.h"
-#include "quarks/handed.h"
+#include "steps/quarks/reuse/handed.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "cli/paths.h"
 #include "gauge/field.h"
 #include "gauge/files.h"
-#include "quarks/eigenpairs.h"
+#include "steps/quarks/eigen/eigenpairs.h"
 #include "work.h"
 
 #include <math.h>

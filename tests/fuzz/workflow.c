@@ -1,7 +1,7 @@
 /* Fuzzes the reading and checking of workflow files, from the seeds in workflows/. */
 #include "tests/fuzz/input.h"
 
-#include "workflow/workflow.h"
+#include "workflow/reading/workflow.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "correlator.h"
 
 #include "analysis/names.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "analysis/names.h"
 #include "cli/json.h"
 #include "spectrum.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "description.h"
 
 #include "cli/json.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 #include <math.h>
 #include <stdlib.h>

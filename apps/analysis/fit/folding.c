@@ -2,7 +2,7 @@
 
 #include "cli/json.h"
 #include "cli/memory.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 #include <stdlib.h>
 #include <string.h>

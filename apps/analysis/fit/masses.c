@@ -1,7 +1,7 @@
 /* The table of masses. */
 #include "description.h"
 #include "spectrum.h"
-#include "steps/quarks/particles.h"
+#include "steps/quarks/hadrons/particles.h"
 
 /* A correlator always has a line for the particle that it is for, and one for a partner that it determines.
  */

@@ -1,9 +1,9 @@
 #include "taken.h"
 
 #include "cli/memory.h"
-#include "steps/quarks/eigenpairs.h"
-#include "steps/quarks/handed.h"
-#include "steps/quarks/multigrid.h"
+#include "steps/quarks/eigen/eigenpairs.h"
+#include "steps/quarks/multigrid/multigrid.h"
+#include "steps/quarks/reuse/handed.h"
 
 static bool check_propagators(struct job *job, const struct giver *giver)
 {

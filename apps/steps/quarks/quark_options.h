@@ -2,10 +2,10 @@
 #ifndef APP_STEPS_QUARKS_QUARK_OPTIONS_H
 #define APP_STEPS_QUARKS_QUARK_OPTIONS_H
 
-#include "deflation_options.h"
 #include "link_options.h"
-#include "multigrid_options.h"
 #include "source_plan.h"
+#include "steps/quarks/eigen/deflation_options.h"
+#include "steps/quarks/multigrid/options.h"
 
 #include <math.h>
 

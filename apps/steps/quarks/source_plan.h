@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_SOURCE_PLAN_H
 #define APP_STEPS_QUARKS_SOURCE_PLAN_H
 
-#include "hadron_channels.h"
+#include "steps/quarks/hadrons/channels.h"
 
 extern const char *const app_source_names[];
 

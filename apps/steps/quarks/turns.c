@@ -1,8 +1,8 @@
 #include "turns.h"
 
-#include "eigenpairs.h"
 #include "operators.h"
 #include "solves.h"
+#include "steps/quarks/eigen/eigenpairs.h"
 
 #include <math.h>
 

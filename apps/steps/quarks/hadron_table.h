@@ -1,9 +1,0 @@
-/* The table of `lattask hadrons`. */
-#ifndef APP_STEPS_QUARKS_HADRON_TABLE_H
-#define APP_STEPS_QUARKS_HADRON_TABLE_H
-
-#include <jansson.h>
-
-void app_print_hadrons(const json_t *report);
-
-#endif

@@ -1,0 +1,198 @@
+#include "campaign.h"
+
+#include "claims.h"
+#include "cli/fingerprint.h"
+#include "cli/memory.h"
+#include "makers.h"
+#include "nodes.h"
+#include "sizing.h"
+#include "steps/gauge/files.h"
+#include "team.h"
+#include "workflow/reading/step.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+void app_configuration_fail(struct configuration *configuration, struct step_list steps, const char *message)
+{
+    struct campaign *const campaign = configuration->campaign;
+    json_t *const names = app_step_names(&campaign->workflow, steps);
+    pthread_mutex_lock(&campaign->lock);
+    if (!configuration->failures)
+        configuration->failures = json_array();
+    json_array_append_new(configuration->failures,
+                          json_pack("{s:s, s:o, s:o}", "configuration", configuration->name, "steps", names,
+                                    "message", app_json_text(message)));
+    pthread_mutex_unlock(&campaign->lock);
+    app_progress_warn(campaign->job->progress, configuration->name, message);
+}
+
+void app_configuration_describe(struct configuration *configuration, struct failure *failure)
+{
+    json_t *const earlier = configuration->input;
+    configuration->input = app_fingerprint_begin(configuration->path, configuration->name, failure);
+    json_object_set(configuration->input, "lattice",
+                    json_object_get(configuration->campaign->workflow.lattice, "text"));
+    app_fingerprint_recall(configuration->input, earlier);
+    json_decref(earlier);
+}
+
+json_t *app_campaign_failures(const struct campaign *campaign)
+{
+    json_t *const failures = json_array();
+    for (size_t i = 0; i < campaign->count; i++)
+        json_array_extend(failures, campaign->configurations[i].failures);
+    return failures;
+}
+
+void app_campaign_stop(struct campaign *campaign, const char *reason)
+{
+    if (!campaign->stop_reason)
+        campaign->stop_reason = reason;
+    if (campaign->teamwork == SPREAD)
+        return;
+    campaign->stopping = true;
+    lattask_interrupt(campaign->job->runtime);
+}
+
+static bool is_of_listed_chain(const struct configuration *configuration)
+{
+    const struct workflow *const workflow = &configuration->campaign->workflow;
+    const size_t number = (size_t)(configuration - configuration->campaign->configurations);
+    bool found = false;
+    for (size_t i = 0; i < workflow->chain_count; i++)
+        found |= number >= workflow->chains[i].first &&
+                 number < workflow->chains[i].first + workflow->chains[i].count;
+    return found;
+}
+
+/* `reader` is the job of any step that reads. */
+static void read_header(struct configuration *configuration, struct job *reader)
+{
+    struct campaign *const campaign = configuration->campaign;
+    if (configuration->maker) {
+        memcpy(configuration->dims, configuration->maker->generator.dims, sizeof configuration->dims);
+        return;
+    }
+    lattask_gauge_file *file = NULL;
+    app_progress_say(campaign->job->progress, "opening %s", configuration->path);
+    reader->failure.status = STATUS_DONE;
+    if (!app_job_open(reader, configuration->path, &file) && is_of_listed_chain(configuration))
+        app_failure_advise(&reader->failure, "remove it, and the run makes it again");
+    if (app_team_share(campaign, &reader->failure))
+        memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
+    else
+        app_configuration_fail(configuration, campaign->workflow.order, reader->failure.message);
+    lattask_gauge_file_close(file);
+}
+
+/* Returns the largest volume. */
+static int64_t read_headers(struct campaign *campaign)
+{
+    const struct workflow *const workflow = &campaign->workflow;
+    struct step_job *const reader = app_step_job_new(workflow, &workflow->steps[workflow->order.each[0]],
+                                                     ANY_CONFIGURATION, campaign->job);
+    int64_t largest = 0;
+    for (size_t i = 0; i < campaign->count; i++) {
+        struct configuration *const configuration = &campaign->configurations[i];
+        app_configuration_describe(configuration, &(struct failure){0});
+        app_fingerprint_recall(configuration->input,
+                               json_object_get(workflow->fingerprints, configuration->path));
+        if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
+            read_header(configuration, &reader->job);
+        const int *const dims = configuration->dims;
+        const int64_t volume = (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
+        largest = volume > largest ? volume : largest;
+    }
+    app_step_job_free(reader);
+    return largest;
+}
+
+bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
+{
+    struct job *const job = campaign->job;
+    campaign->count = json_array_size(campaign->workflow.configurations);
+    campaign->configurations = app_new(campaign->count, sizeof *campaign->configurations);
+    for (size_t i = 0; i < campaign->count; i++) {
+        const struct subject subject = app_workflow_subject(&campaign->workflow, i);
+        campaign->configurations[i] = (struct configuration){campaign, subject.path, .name = subject.name};
+    }
+    if (!app_makers_open(campaign))
+        return false;
+    lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
+    options.volume = read_headers(campaign);
+    options.configurations = campaign->count;
+    options.bytes = bytes;
+    options.width = campaign->teamwork == SPREAD ? 1 : width;
+    lattask_runtime_options placement = app_job_runtime_options(job);
+    placement.ranks_apart = campaign->ranks_apart;
+    if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
+        !app_job_start_runtime(job, &placement))
+        return false;
+    if (lattask_runtime_describe(job->runtime)->gpus == 0 && (!job->host || job->host->owns_process))
+        mallopt(M_MMAP_THRESHOLD, 1 << 17); /* freed fields would otherwise stay in the heap of each thread */
+
+    int tiles[2];
+    lattask_graph_options *const graph = &campaign->graph_options;
+    *graph = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
+    return app_job_try(job, lattask_campaign_tiles(job->runtime, &options, tiles)) &&
+           app_job_try(job, lattask_campaign_budget(job->runtime, &options, 0, graph)) &&
+           app_makers_equip(campaign) && app_size_campaign(campaign, tiles) &&
+           app_job_try(job,
+                       lattask_campaign_budget(job->runtime, &options, app_least_bytes(campaign), graph));
+}
+
+static size_t count_elsewhere(const struct campaign *campaign)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->count; i++)
+        count += campaign->configurations[i].claim.elsewhere;
+    return count;
+}
+
+static bool run_graph(struct campaign *campaign)
+{
+    struct job *const job = campaign->job;
+    lattask_graph *graph = NULL;
+    bool fine =
+        app_job_try(job, lattask_graph_create(job->runtime, &graph)) && app_add_all_nodes(campaign, graph);
+    if (fine) {
+        const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
+        fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || app_job_try(job, status);
+    }
+    lattask_graph_free(graph);
+    return fine;
+}
+
+bool app_campaign_work(struct campaign *campaign)
+{
+    const struct timespec pause = {.tv_nsec = 200000000};
+    while (app_team_goes_on(campaign) && run_graph(campaign) && count_elsewhere(campaign) > 0) {
+        app_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
+                              count_elsewhere(campaign));
+        nanosleep(&pause, NULL);
+    }
+    return campaign->job->failure.status == STATUS_DONE;
+}
+
+void app_campaign_free(struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->count; i++) {
+        lattask_lattice_free(campaign->configurations[i].lattice);
+        free(campaign->configurations[i].pieces);
+        free(campaign->configurations[i].products);
+        free(campaign->configurations[i].to_do);
+        free(campaign->configurations[i].inherited);
+        free(campaign->configurations[i].marked);
+        json_decref(campaign->configurations[i].failures);
+        json_decref(campaign->configurations[i].replaced);
+        json_decref(campaign->configurations[i].input);
+    }
+    free(campaign->configurations);
+    app_makers_free(campaign);
+    app_sizings_free(campaign);
+    app_locks_close(&campaign->locks);
+    app_workflow_free(&campaign->workflow);
+}

@@ -1,0 +1,101 @@
+/* A workflow on all its configurations. */
+#ifndef APP_WORKFLOW_RUNNING_CAMPAIGN_H
+#define APP_WORKFLOW_RUNNING_CAMPAIGN_H
+
+#include "piece.h"
+#include "workflow/reading/workflow.h"
+#include "workflow/store/locks.h"
+
+/* What configurations of the same extents have in common. */
+struct sizing {
+    struct sizing *next;
+    int dims[4];
+    lattask_cost *costs; /* by item */
+    double least_bytes;
+    struct failure failure; /* where the workflow cannot run on them */
+};
+
+struct configuration {
+    struct campaign *campaign;
+    const char *path, *name;
+    int dims[4];
+    struct maker *maker;         /* of its file; NULL where that was there when the run began */
+    bool is_awaited;             /* its maker has yet to provide it */
+    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next three */
+    lattask_lattice *lattice;
+    struct piece *pieces;     /* by item */
+    struct product *products; /* as the plan numbers them */
+
+    struct claim {
+        bool tried;
+        bool elsewhere;    /* another job had it or its chain, when this one last asked */
+        bool assessed;     /* so that `to_do` and `inherited` hold */
+        int due;           /* the number of steps that were to do */
+        uint32_t checksum; /* of its file */
+    } claim;
+    json_t *input;
+
+    /* By step; NULL where there is no sizing */
+    bool *to_do;
+    bool *inherited; /* its attempt under schema 1 has not finished */
+    bool *marked;    /* as unfinished, by this job */
+
+    /* Under the campaign's lock */
+    int computed;     /* steps */
+    json_t *failures; /* each with `configuration`, `steps` and `message`; NULL for none */
+    json_t *replaced; /* each with `step`, `changes` and `files`; likewise */
+};
+
+static inline struct subject app_subject_of(const struct configuration *configuration)
+{
+    return (struct subject){configuration->path, configuration->name, configuration->claim.checksum};
+}
+
+struct campaign {
+    struct job *job;
+    struct workflow workflow;
+    struct plan plan;
+    const char *folder; /* NULL for a dry run without one */
+    enum teamwork { ALONE, SPREAD, DEALT } teamwork;
+    bool ranks_apart;
+    struct locks locks;
+    size_t count;
+    struct configuration *configurations;
+    struct maker *makers; /* by chain */
+    struct sizing *sizings;
+    lattask_graph_options graph_options;
+
+    pthread_mutex_t lock;
+    size_t ended;
+    _Atomic bool stopping, folder_is_full;
+    const char *_Atomic stop_reason;
+};
+
+/* Whether this rank leaves the output folder as it is: in a dry run, or where another keeps the books. */
+static inline bool app_campaign_only_reads(const struct campaign *campaign)
+{
+    return campaign->locks.folder == NULL;
+}
+
+/* Reads the headers, starts the runtime, and sizes the work. `width` and `bytes` are 0 where the user has no
+ * wish. app_campaign_free() follows. */
+bool app_campaign_prepare(struct campaign *campaign, int width, double bytes);
+void app_campaign_free(struct campaign *campaign);
+
+/* Does all that is left to do, or waits until other jobs have. */
+bool app_campaign_work(struct campaign *campaign);
+
+/* Ends the work soon or, where lattices are spread, after the step under way. A signal handler may call it.
+ */
+void app_campaign_stop(struct campaign *campaign, const char *reason);
+
+/* Sets its `input` to what can be said without reading it, or to NULL after a failure. */
+void app_configuration_describe(struct configuration *configuration, struct failure *failure);
+
+/* Notes that these steps have failed, and warns of it. */
+void app_configuration_fail(struct configuration *configuration, struct step_list steps, const char *message);
+
+/* A new array of all the failures. */
+json_t *app_campaign_failures(const struct campaign *campaign);
+
+#endif

@@ -1,0 +1,20 @@
+/* A campaign's chains before any work: what they lack, and what that will take. */
+#ifndef APP_WORKFLOW_RUNNING_MAKERS_H
+#define APP_WORKFLOW_RUNNING_MAKERS_H
+
+#include "maker.h"
+
+/* Whether each chain's folder has no other chain, and nothing else in its way. Changes nothing. */
+bool app_chains_check(const struct workflow *workflow, struct job *whole);
+
+/* Gives each configuration whose file its chain lacks a maker. app_makers_free() follows. */
+bool app_makers_open(struct campaign *campaign);
+void app_makers_free(struct campaign *campaign);
+
+/* Once the runtime has started, gives those that have work a lattice and a cost. */
+bool app_makers_equip(struct campaign *campaign);
+
+/* The most that one takes, since they follow each other. */
+double app_makers_bytes(const struct campaign *campaign);
+
+#endif
