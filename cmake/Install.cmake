@@ -19,7 +19,9 @@ list(TRANSFORM provided_licences APPEND /share/lattask/licenses)
 file(GLOB provided_licences ${provided_licences})
 install(DIRECTORY ${provided_licences} TYPE DOC)
 
-set_target_properties(lattask PROPERTIES INSTALL_RPATH $ORIGIN/lattask INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake takes the CUDA runtime's folder for one that the loader knows, which on a cluster it seldom is.
+set(library_path $ORIGIN/lattask ${CUDAToolkit_LIBRARY_DIR})
+set_target_properties(lattask PROPERTIES INSTALL_RPATH "${library_path}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lattask EXPORT lattask INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lattask TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)

@@ -1,8 +1,9 @@
 # What a wheel holds besides the Python package: all that was built for it, so that it needs nothing of the data folder.
 set(only_python COMPONENT python EXCLUDE_FROM_ALL)
 
-set_target_properties(lattask PROPERTIES INSTALL_RPATH $ORIGIN)
-if(LATTASK_PROVIDE_LIBRARIES STREQUAL all AND NOT LATTASK_CUDA AND NOT LATTASK_WITH_MPI) # no path of this machine is of use
+list(TRANSFORM library_path REPLACE .+ $ORIGIN AT 0)
+set_target_properties(lattask PROPERTIES INSTALL_RPATH "${library_path}")
+if(LATTASK_PROVIDE_LIBRARIES STREQUAL all AND NOT LATTASK_WITH_MPI) # else the system's MPI needs its path
   set_target_properties(lattask PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
 endif()
 
