@@ -28,6 +28,7 @@ struct inputs {
 /* The solves of a step on one configuration: one for each quark, source and variant of it. */
 struct tally {
     int64_t all, left; /* the second are those that the job's `earlier` does not spare it */
+    bool are_saved;    /* the others, in files from which other steps can have them */
 };
 
 struct quark_plan;

@@ -66,10 +66,38 @@ static void a_later_taker_has_them_made_again_and_both_grow_together(void)
     CHECK(solved_vectors("a") == 6 && solved_vectors("b") == 0);
     write_pair(GIVER("[0, 1, 2]"), TAKER("[0, 1, 2]"));
     run_workflow();
-    CHECK(solved_vectors("b") == 3);
+    CHECK(solved_vectors("b") == 0);
     CHECK_TEXT(dump_results(stored_result(FIRST, "b")),
                dump_results(lattask_json("hadrons e/" FIRST
                                          " --action naive --mass 0.3 --channels rhox --source-times 0,1,2")));
+}
+
+static void saved_ones_are_read_and_not_solved_again(void)
+{
+#define SAVES "pion: {action: naive, mass: [0.3, 0.5], propagators: saved, source-times: [0, 2]"
+#define READS(channels)                                                                                      \
+    "hadrons: {action: naive, mass: [0.3, 0.5], source-times: [0, 2], channels: " channels "}"
+    make_ensemble("4x4x4x4", 1);
+    write_workflow("- {name: a, " SAVES "}}\n");
+    run_workflow();
+    write_pair(SAVES "}", READS("rhox"));
+    CHECK_TEXT(count_openings("saved/.*scidac"), "4\n");
+    write_pair(SAVES "}", READS("[rhox, nucleon, G5-G5X]"));
+    REQUIRE(shell("rm saved/*m0.5.t2*").status == 0);
+    run_workflow();
+    CHECK(solved_vectors("a") == 6 && solved_vectors("b") == 12);
+    write_pair(SAVES "}", READS("[rhox, nucleon, pion5]"));
+    run_workflow();
+    CHECK(solved_vectors("b") == 0);
+    CHECK_TEXT(
+        dump_results(stored_result(FIRST, "b")),
+        dump_results(lattask_json("hadrons e/" FIRST " --action naive --mass 0.3,0.5 --source-times 0,2 "
+                                  "--channels rhox,nucleon,pion5")));
+    write_pair(SAVES ", bits: 32}", READS("[rhox, nucleon, pion5]"));
+    run_workflow();
+    write_pair(SAVES ", bits: 32}", READS("[rhox, pion05]"));
+    run_workflow();
+    CHECK(solved_vectors("b") == 12);
 }
 
 static void their_memory_is_planned(void)
@@ -170,6 +198,7 @@ static void steps_that_do_not_agree_are_refused(void)
 }
 
 TEST_SUITE(TEST(a_taker_has_the_bits_of_its_own_solves),
-           TEST(a_later_taker_has_them_made_again_and_both_grow_together), TEST(their_memory_is_planned),
+           TEST(a_later_taker_has_them_made_again_and_both_grow_together),
+           TEST(saved_ones_are_read_and_not_solved_again), TEST(their_memory_is_planned),
            TEST(a_plug_in_is_given_them_with_their_sources), TEST(a_set_up_is_taken_whatever_its_kappa),
            TEST(steps_that_do_not_agree_are_refused))

@@ -61,14 +61,19 @@ static void count_solves(const struct configuration *configuration, int number)
     app_step_job_free(job);
 }
 
-/* A taker that starts from nothing needs all of them. One that extends solves what it is not given. */
+/* A taker that starts from nothing needs all of them. One that extends solves what it is not given, and so
+ * calls only on a giver that can read its own from files. */
 static void call_on_giver(struct configuration *configuration, int taker)
 {
     const int giver = configuration->campaign->plan.steps[taker].giver;
-    if (giver == NO_STEP || !configuration->to_do[taker] || app_piece_of(configuration, taker)->extends)
+    if (giver == NO_STEP || !configuration->to_do[taker])
         return;
+    const struct piece *const taking = app_piece_of(configuration, taker);
     struct piece *const piece = app_piece_of(configuration, giver);
-    piece->extends = false;
+    const bool reads = piece->extends && piece->solves.are_saved;
+    if (taking->extends && (taking->solves.left == 0 || !reads))
+        return;
+    piece->extends = reads;
     piece->is_repeat |= !configuration->to_do[giver];
     configuration->to_do[giver] = true;
 }
@@ -96,7 +101,10 @@ void app_extending_plan(struct configuration *configuration, json_t *const prove
     for (int i = 0; i < workflow->step_count; i++) {
         struct piece *const piece = app_piece_of(configuration, i);
         piece->extends = piece->is_repeat = false;
-        if (configuration->to_do[i] && may_extend(configuration, &workflow->steps[i], provenances[i]))
+        const bool is_asked =
+            configuration->to_do[i] ||
+            app_list_any(configuration->campaign->plan.steps[i].takers, configuration->to_do);
+        if (is_asked && may_extend(configuration, &workflow->steps[i], provenances[i]))
             count_solves(configuration, i);
     }
     for (int i = 0; i < workflow->step_count; i++)

@@ -132,19 +132,25 @@ static bool open_steps(struct attempt *attempt)
     return any;
 }
 
+/* For an item that makes products, or a step whose own result is not wanted. */
+static struct step_job *new_maker(const struct configuration *configuration, const struct item *item)
+{
+    struct step_job *const maker =
+        app_results_job(configuration, &configuration->campaign->workflow.steps[item->step]);
+    maker->job.is_repeat = item->series == NO_PRODUCT;
+    if (maker->job.is_repeat)
+        app_extending_begin(configuration, item->step, maker);
+    return maker;
+}
+
 /* `unserved` comes with the followers. */
 static bool make_attempt(struct attempt *attempt, struct step_list *unserved)
 {
     struct configuration *const configuration = attempt->piece->configuration;
     const struct campaign *const campaign = configuration->campaign;
     struct step_job *worker = attempt->item->series == NO_PRODUCT ? attempt->steps[0] : NULL;
-    if (!worker) {
-        worker = attempt->maker =
-            app_step_job_new(&campaign->workflow, &campaign->workflow.steps[attempt->item->step],
-                             app_subject_of(configuration), campaign->job);
-        worker->job.lattice = configuration->lattice;
-        worker->job.is_repeat = attempt->item->series == NO_PRODUCT;
-    }
+    if (!worker)
+        worker = attempt->maker = new_maker(configuration, attempt->item);
     attempt->job = &worker->job;
     const bool done = do_work(attempt);
     gather_warnings(attempt);

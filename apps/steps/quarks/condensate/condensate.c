@@ -44,7 +44,7 @@ static struct tally open_run(struct condensate_run *run, struct job *job)
     run->parts = app_parts_open(job, quarks, NULL);
     run->by_hit = app_new((size_t)quarks->count * (size_t)hits, sizeof *run->by_hit);
     lattask_mass_group groups[MAX_LIST];
-    struct tally tally = {(int64_t)quarks->count * hits, 0};
+    struct tally tally = {(int64_t)quarks->count * hits, .left = 0};
     const int count = app_quark_groups(quarks, groups);
     for (const lattask_mass_group *group = groups; group < groups + count; group++) {
         int kept = 0;

@@ -25,8 +25,8 @@ static bool open_run(struct hadron_run *run, struct job *job, const char *config
     run->parts = app_parts_open(job, &run->plan.quarks, configuration);
     run->entries =
         (struct hadron_entries){app_source_count(sources), .extent = lattask_lattice_dims(job->lattice)[3]};
-    tally->all = tally->left =
-        (int64_t)run->plan.quarks.count * run->entries.sources * sources->variant_count;
+    const int64_t all = (int64_t)run->plan.quarks.count * run->entries.sources * sources->variant_count;
+    *tally = (struct tally){all, all, app_parts_are_saved(&run->parts)};
     if (!action_of(&run->plan)->list_entries(run))
         return false;
     app_entries_recall(&run->entries, &run->parts);

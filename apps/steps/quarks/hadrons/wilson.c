@@ -21,13 +21,6 @@ struct source {
     lattask_field *propagators[MAX_LIST]; /* NULL for those that are not at hand */
 };
 
-/* Files of 32 bits would not give the bits of a solve. */
-static bool can_read(const struct hadron_run *run, int place, int source)
-{
-    return run->plan.quarks.folder && run->plan.quarks.bits == 64 &&
-           app_parts_kept(&run->parts, place, source) != UNMATCHED;
-}
-
 static int64_t count_solves(struct hadron_run *run)
 {
     struct quark_plan *const quarks = &run->plan.quarks;
@@ -35,19 +28,10 @@ static int64_t count_solves(struct hadron_run *run)
     for (int place = 0; place < quarks->count; place++) {
         const int64_t before = left;
         for (int source = 0; source < run->entries.sources; source++)
-            left += app_blocks_need(run, place, source) && !can_read(run, place, source);
+            left += app_blocks_need(run, place, source) && !app_parts_can_read(&run->parts, place, source);
         quarks->is_kept[place] = left == before;
     }
     return left;
-}
-
-static bool read_propagator(const struct source *source, int place, lattask_propagator *found)
-{
-    struct job *const job = source->run->parts.job;
-    char path[PATH_MAX];
-    app_parts_file(&source->run->parts, place, source->number, path);
-    app_progress_say(job->progress, "reading %s", path);
-    return app_job_try(job, lattask_propagator_read(path, job->lattice, found));
 }
 
 /* It is copied, since the sink is smeared in place. Only a file needs its source. */
@@ -95,8 +79,8 @@ static bool get_propagator(struct source *source, int place)
     lattask_propagator found = {0};
     lattask_solve_report worst = {0};
     bool done = false;
-    if (!lent && can_read(source->run, place, source->number))
-        done = read_propagator(source, place, &found);
+    if (!lent && app_parts_can_read(parts, place, source->number))
+        done = app_parts_read(parts, place, source->number, &found.solution);
     else
         done = (lent ? borrow(source, lent, &found) : solve(source, place, &found, &worst)) &&
                app_job_try(parts->job, app_parts_note(parts, id, &found, lent ? NULL : &worst));

@@ -75,7 +75,7 @@ static struct tally open_run(struct pion_run *run, struct job *job, const char *
     run->correlators = new_correlators(run, quarks->count);
     run->skipped = app_new((size_t)quarks->count * (size_t)run->sources, sizeof *run->skipped);
     lattask_mass_group groups[MAX_LIST];
-    struct tally tally = {(int64_t)quarks->count * run->sources, 0};
+    struct tally tally = {(int64_t)quarks->count * run->sources, 0, app_parts_are_saved(&run->parts)};
     for (int i = 0, count = app_quark_groups(quarks, groups); run->correlators && i < count; i++)
         tally.left += recall_group(run, &groups[i]);
     return tally;

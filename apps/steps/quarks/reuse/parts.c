@@ -55,6 +55,37 @@ int app_parts_kept(const struct parts *parts, int place, int source)
     return app_matching_source(&earlier->match, place, source);
 }
 
+/* Files of 32 bits would not give the bits of a solve. */
+bool app_parts_can_read(const struct parts *parts, int place, int source)
+{
+    return parts->plan->folder && parts->plan->bits == 64 &&
+           app_parts_kept(parts, place, source) != UNMATCHED;
+}
+
+bool app_parts_are_saved(const struct parts *parts)
+{
+    bool are_saved = parts->plan->folder != NULL;
+    for (int place = 0; place < parts->plan->count; place++)
+        for (int source = 0; are_saved && source < app_source_count(&parts->plan->sources); source++)
+            are_saved = app_parts_kept(parts, place, source) == UNMATCHED ||
+                        (app_parts_can_read(parts, place, source) &&
+                         app_earlier_outcomes(&parts->earlier, place, source));
+    return are_saved;
+}
+
+bool app_parts_read(const struct parts *parts, int place, int source, lattask_field **solution)
+{
+    struct job *const job = parts->job;
+    char path[PATH_MAX];
+    app_parts_file(parts, place, source, path);
+    app_progress_say(job->progress, "reading %s", path);
+    lattask_propagator found = {0};
+    const bool done = app_job_try(job, lattask_propagator_read(path, job->lattice, &found));
+    lattask_field_free(found.source);
+    *solution = found.solution;
+    return done;
+}
+
 struct parts app_parts_open(struct job *job, struct quark_plan *plan, const char *configuration)
 {
     json_t *const signature = app_signature(plan);
@@ -80,6 +111,29 @@ static void keep_source(const struct parts *parts, int place, int source)
         json_object_set_new_nocheck(parts->files, path, json_true());
 }
 
+/* Other steps get the solutions that are kept from their files. */
+static bool leave_saved(const struct parts *parts)
+{
+    const int sources = app_source_count(&parts->plan->sources);
+    char key[PHRASE_SIZE];
+    key_of(&THE_SOURCE_ITSELF, key);
+    bool done = true;
+    for (int i = 0; done && i < parts->plan->count * sources; i++) {
+        const struct solve_id id = {i / sources, .source = i % sources};
+        if (!app_parts_can_read(parts, id.place, id.source))
+            continue;
+        struct solution *const left = app_handed_solution(parts->left, id);
+        left->outcome = outcome_from(json_object_get(outcomes_of(parts, id.place, id.source), key));
+        done = app_parts_read(parts, id.place, id.source, &left->field);
+    }
+    return done;
+}
+
+static bool saves(const struct parts *parts)
+{
+    return parts->plan->folder && !parts->job->is_repeat;
+}
+
 bool app_parts_begin(struct parts *parts, const struct inputs *inputs, json_t *settings)
 {
     const struct quark_plan *const plan = parts->plan;
@@ -101,7 +155,8 @@ bool app_parts_begin(struct parts *parts, const struct inputs *inputs, json_t *s
     json_decref(signature);
     if (inputs->left)
         inputs->left->value = parts->left = app_handed_new(plan);
-    return !plan->folder || app_propagators_prepare(parts->job, &parts->saving);
+    return (!saves(parts) || app_propagators_prepare(parts->job, &parts->saving)) &&
+           (!parts->left || !app_parts_are_saved(parts) || leave_saved(parts));
 }
 
 void app_parts_close(const struct parts *parts, const json_t *solves)
@@ -156,13 +211,13 @@ lattask_status app_parts_note(const struct parts *parts, struct solve_id id,
         status =
             lattask_pcac_mass(propagator, app_source_time(&plan->sources, id.source), &outcome.pcac_mass);
     enter(parts, id, outcome);
-    if (status == LATTASK_OK && parts->left) {
-        struct solution *const left = app_handed_solution(parts->left, id);
+    struct solution *const left = parts->left ? app_handed_solution(parts->left, id) : NULL;
+    if (status == LATTASK_OK && left && !left->field) {
         left->outcome = outcome;
         status = lattask_propagator_copy(propagator, &left->field);
     }
     char path[PATH_MAX];
-    if (status != LATTASK_OK || !plan->folder || !outcome.worst.converged ||
+    if (status != LATTASK_OK || !saves(parts) || !outcome.worst.converged ||
         app_parts_file(parts, id.place, id.source, path))
         return status;
     json_object_set_new_nocheck(parts->files, path, json_false());

@@ -33,6 +33,13 @@ void app_parts_close(const struct parts *parts, const json_t *solves);
 /* The earlier result's number for a source, if all of it that concerns this quark may be kept. */
 int app_parts_kept(const struct parts *parts, int place, int source);
 
+/* Whether it is kept with a file that gives its solution again; and that solution, as a new field. */
+bool app_parts_can_read(const struct parts *parts, int place, int source);
+bool app_parts_read(const struct parts *parts, int place, int source, lattask_field **solution);
+
+/* Whether other steps can have all that is kept from such files, and be told how each solve has ended. */
+bool app_parts_are_saved(const struct parts *parts);
+
 /* As the library's `recall` and `keep`. Noise on all sites has no propagator. */
 lattask_field *app_parts_borrow(const struct parts *parts, struct solve_id id);
 lattask_status app_parts_note(const struct parts *parts, struct solve_id id,

@@ -13,7 +13,7 @@ enum { INFO_SCHEMA = 1 };
 
 void app_propagators_plan(const struct job *job, const struct option_spec *bits, struct quark_plan *plan)
 {
-    plan->folder = job->is_repeat ? NULL : app_job_text(job, bits->needs);
+    plan->folder = app_job_text(job, bits->needs);
     plan->bits = app_job_integer(job, bits);
 }
 
