@@ -48,7 +48,7 @@ typedef struct lattask_staggered_hadron_options {
     /* Unless NULL, the correlators that are not wanted, ordered [source][momentum][the mesons, and one more
      * for the nucleon]. What only those need is not solved. They stay as they are, or get their values. */
     const bool *skipped;
-    /* As the pion's, for each variant of a source. The propagator that `keep` is shown has no source. */
+    /* As the pion's, for each variant of a source. */
     lattask_status (*keep)(void *context, int quark, int source, const lattask_source_variant *variant,
                            const lattask_propagator *propagator, const lattask_solve_report *worst);
     lattask_field *(*recall)(void *context, int quark, int source, const lattask_source_variant *variant);

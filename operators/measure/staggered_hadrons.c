@@ -61,11 +61,12 @@ struct batch {
     lattask_field *x[LATTASK_MAX_MASSES]; /* for each quark */
 };
 
-/* Of one item and quark. `reports` has one for each member of `x`, or is NULL for what is recalled. */
-static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int quark, struct lt_members x,
-                      const lattask_solve_report *reports)
+/* Of one item and quark. `b` and `reports` go with the members of `x`; the latter is NULL for what is
+ * recalled. */
+static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int quark, lattask_field *b,
+                      struct lt_members x, const lattask_solve_report *reports)
 {
-    const lattask_propagator propagator = {NULL, x.field, x.first, m->variants.vectors};
+    const lattask_propagator propagator = {b, x.field, x.first, m->variants.vectors};
     const lattask_source_variant variant = lt_describe_variant(item.variant);
     lattask_solve_report worst = {.converged = true};
     for (int k = 0; reports != NULL && k < propagator.count; k++)
@@ -102,8 +103,8 @@ static void solve_group(const struct lt_spectrum_run *m, struct batch *batch, in
     }
     for (int k = 0; k < group.count; k++)
         for (int i = 0; i < batch->count && lt_ok(); i++)
-            hand_over(m, batch->items[i], group.places[k], (struct lt_members){x[k], i * m->variants.vectors},
-                      &reports[(ptrdiff_t)k * members]);
+            hand_over(m, batch->items[i], group.places[k], b,
+                      (struct lt_members){x[k], i * m->variants.vectors}, &reports[(ptrdiff_t)k * members]);
     free(reports);
 }
 
@@ -161,13 +162,14 @@ static bool recall(const struct lt_spectrum_run *m, struct lt_item item, struct 
     return true;
 }
 
-static void measure_recalled(const struct lt_spectrum_run *m, const struct batch *batch)
+static void measure_recalled(const struct lt_spectrum_run *m, struct lt_item item, const struct batch *batch)
 {
-    lattask_field *model = lt_item_vectors(m, 1);
-    for (int quark = 0; quark < m->quark_count && lt_ok() && lt_check_recalled(batch->x[quark], model);
-         quark++)
-        hand_over(m, *batch->items, quark, (struct lt_members){batch->x[quark], 0}, NULL);
-    lattask_field_free(model);
+    lattask_field *b = lt_item_vectors(m, 1);
+    for (int quark = 0; quark < m->quark_count && lt_ok() && lt_check_recalled(batch->x[quark], b); quark++) {
+        make_source(m, item, quark, (struct lt_members){b, 0});
+        hand_over(m, item, quark, b, (struct lt_members){batch->x[quark], 0}, NULL);
+    }
+    lattask_field_free(b);
     contract_batch(m, batch);
 }
 
@@ -186,7 +188,7 @@ static void measure_items(const struct lt_spectrum_run *m)
         if (is_recalled || batch.count == most)
             measure_batch(m, &batch);
         if (is_recalled)
-            measure_recalled(m, &recalled);
+            measure_recalled(m, item, &recalled);
     }
     measure_batch(m, &batch);
 }

@@ -94,6 +94,24 @@ static void staggered_hadrons_solve_only_the_variants_that_are_needed(void)
     go_through("hadrons: {action: naive, mass: 0.5, source: wall", walls, COUNT_OF(walls));
 }
 
+static void staggered_hadrons_read_their_files_for_new_channels(void)
+{
+    static const struct stage stages[] = {
+        {"channels: pion5", 6},
+        {"channels: [rhox, pion5, nucleon]", 0},
+        {"channels: [G5-G5X, pion5], source-times: [1, 0]", 18},
+        {"channels: [pion05, G5-G5X], source-times: [1, 0]", 0},
+    };
+    go_through("hadrons: {action: naive, mass: [0.5, 0.7], source: corner-wall, propagators: saved", stages,
+               COUNT_OF(stages));
+    lattask_json("pion e/" FIRST " --action naive --mass 0.5 --propagators p");
+    lattask_json("hadrons e/" FIRST " --action naive --mass 0.5 --channels G5-G5X --propagators h");
+    CHECK_TEXT(shell("tail -c 12288 h/* | cksum").out, shell("tail -c 12288 p/* | cksum").out);
+    CHECK_REFUSED(lattask("hadrons e/" FIRST " --action naive --mass 0.5 --source wall --channels rhox "
+                          "--momenta 1,0,0 --propagators h"),
+                  2, "--propagators saves those of the plain wall: give the momentum 0,0,0 too");
+}
+
 static void wilson_hadrons_read_their_files_for_new_channels(void)
 {
     static const struct stage saved[] = {
@@ -214,6 +232,7 @@ TEST_SUITE(TEST(staggered_pions_keep_sources_hits_and_groups),
            TEST(a_lighter_mass_takes_the_modes_from_another),
            TEST(wilson_pions_keep_kappas_while_their_set_up_stays),
            TEST(staggered_hadrons_solve_only_the_variants_that_are_needed),
+           TEST(staggered_hadrons_read_their_files_for_new_channels),
            TEST(wilson_hadrons_read_their_files_for_new_channels), TEST(condensates_keep_their_hits),
            TEST(random_changes_end_as_a_fresh_run_does), TEST(the_dry_run_says_what_is_kept),
            TEST(kills_and_lost_files_cost_only_their_own_solves),

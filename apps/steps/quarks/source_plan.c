@@ -2,6 +2,8 @@
 
 #include "quark_options.h"
 
+#include <string.h>
+
 enum { TIME_AXIS = 3 };
 
 const char *const app_source_names[] = {
@@ -75,6 +77,19 @@ bool app_source_plan(struct job *job, const struct source_entries *entries, stru
                                  plan->given_times[i]);
     }
     return true;
+}
+
+bool app_is_source_itself(const lattask_source_variant *variant)
+{
+    return memcmp(variant, &(lattask_source_variant){0}, sizeof *variant) == 0;
+}
+
+bool app_solves_source_itself(const struct source_plan *plan)
+{
+    bool found = false;
+    for (int i = 0; i < plan->variant_count; i++)
+        found |= app_is_source_itself(&plan->variants[i]);
+    return found;
 }
 
 bool app_source_check(struct job *job, const struct source_plan *plan)

@@ -57,6 +57,10 @@ static inline int app_source_time(const struct source_plan *plan, int source)
 /* Finds wrong usage. */
 bool app_source_plan(struct job *job, const struct source_entries *entries, struct source_plan *plan);
 
+/* Only that variant has a file, and goes to a user's step. A wall that has only other momenta lacks it. */
+bool app_is_source_itself(const lattask_source_variant *variant);
+bool app_solves_source_itself(const struct source_plan *plan);
+
 /* Finds what only the job's lattice shows. */
 bool app_source_check(struct job *job, const struct source_plan *plan);
 

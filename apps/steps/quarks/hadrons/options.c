@@ -118,8 +118,8 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                    .fallback = "0.1",
                    FOR_WILSON,
                    .help = "the staples' weight in that"},
-    [PROPAGATORS] = {PROPAGATORS_OPTION, FOR_WILSON, .is_addition = true,
-                     .help = "save each kappa and source there as a SciDAC file"},
+    [PROPAGATORS] = {PROPAGATORS_OPTION, .is_addition = true,
+                     .help = "save each quark and source there as a SciDAC file"},
     [BITS] = {PROPAGATOR_BITS_OPTION(&options[PROPAGATORS])},
 };
 
@@ -183,7 +183,6 @@ static bool plan_wilson(struct job *job, struct hadron_plan *plan)
     plan->all_pairs = app_job_given(job, &options[ALL_PAIRS]);
     plan->axial = app_job_given(job, &options[AXIAL]);
     plan->point_sink = app_job_given(job, &options[POINT_SINK]);
-    app_propagators_plan(job, &options[BITS], &plan->quarks);
     if (plan->all_pairs && plan->quarks.count == 1)
         return MISUSE_OF(&job->failure, &options[ALL_PAIRS], " applies only with two kappas or more");
     return plan_smearing(job, plan) &&
@@ -211,7 +210,11 @@ static bool plan_staggered(struct job *job, struct hadron_plan *plan)
         return MISUSE_OF(
             &job->failure, &options[CHANNELS],
             ": the nucleon needs --source point or corner-wall, since a random wall is one vector");
-    return app_job_try(job, lattask_source_variants(hadrons, 0, sources->variants, &sources->variant_count));
+    return app_job_try(job,
+                       lattask_source_variants(hadrons, 0, sources->variants, &sources->variant_count)) &&
+           (!plan->quarks.folder || app_solves_source_itself(sources) ||
+            MISUSE_OF(&job->failure, &options[PROPAGATORS],
+                      " saves those of the plain wall: give the momentum 0,0,0 too"));
 }
 
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
@@ -224,8 +227,10 @@ bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
     *plan = (struct hadron_plan){.staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
                                  .hadrons = LATTASK_HADRON_OPTIONS,
                                  .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    return app_quark_plan(job, &wilson, &plan->quarks) &&
-           app_source_plan(job, &sources, &plan->quarks.sources) &&
+    if (!app_quark_plan(job, &wilson, &plan->quarks))
+        return false;
+    app_propagators_plan(job, &options[BITS], &plan->quarks);
+    return app_source_plan(job, &sources, &plan->quarks.sources) &&
            app_quark_plan_staggered(job, &staggered, &plan->quarks) && plan_momenta(job, plan) &&
            (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
 }

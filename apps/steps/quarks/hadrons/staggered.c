@@ -71,31 +71,55 @@ static bool list_entries(struct hadron_run *run)
     return app_entries_complete(run->parts.job, &run->entries, slot_of(plan, momenta, 0));
 }
 
+static bool can_read(const struct parts *parts, struct solve_id id)
+{
+    bool can = app_is_source_itself(&id.variant);
+    for (int place = 0; can && place < parts->plan->count; place++)
+        can = app_parts_can_read(parts, place, id.source);
+    return can;
+}
+
 static int64_t count_solves(struct hadron_run *run)
 {
     struct quark_plan *const quarks = &run->plan.quarks;
     run->plan.staggered.skipped = run->entries.known;
-    int64_t left = 0;
+    int64_t wanted = 0, left = 0;
     for (int source = 0; source < run->entries.sources; source++) {
         lattask_source_variant variants[MAX_VARIANTS];
         int count = 0;
         app_require(lattask_source_variants(&run->plan.staggered, source, variants, &count));
-        left += count;
+        wanted += count;
+        for (int i = 0; i < count; i++)
+            left += !can_read(&run->parts, (struct solve_id){0, source, variants[i]});
     }
     for (int place = 0; place < quarks->count; place++)
-        quarks->is_kept[place] = left == 0;
+        quarks->is_kept[place] = wanted == 0;
     return left * quarks->count;
 }
 
-static lattask_field *borrow(void *parts, int quark, int source, const lattask_source_variant *variant)
+struct lender {
+    const struct parts *parts;
+    lattask_field *read[MAX_LIST]; /* for each quark, from the last of its files */
+};
+
+/* From another step, or else from its own file. */
+static lattask_field *borrow(void *context, int quark, int source, const lattask_source_variant *variant)
 {
-    return app_parts_borrow(parts, (struct solve_id){quark, source, *variant});
+    struct lender *const lender = context;
+    const struct solve_id id = {quark, source, *variant};
+    lattask_field *const lent = app_parts_borrow(lender->parts, id);
+    if (lent || !can_read(lender->parts, id))
+        return lent;
+    lattask_field_free(lender->read[quark]);
+    app_parts_read(lender->parts, quark, source, &lender->read[quark]);
+    return lender->read[quark];
 }
 
-static lattask_status note(void *parts, int quark, int source, const lattask_source_variant *variant,
+static lattask_status note(void *context, int quark, int source, const lattask_source_variant *variant,
                            const lattask_propagator *propagator, const lattask_solve_report *worst)
 {
-    return app_parts_note(parts, (struct solve_id){quark, source, *variant}, propagator, worst);
+    const struct lender *const lender = context;
+    return app_parts_note(lender->parts, (struct solve_id){quark, source, *variant}, propagator, worst);
 }
 
 static bool measure_with(void *context, const struct turn *turns, int turn_count)
@@ -113,7 +137,8 @@ static bool measure_with(void *context, const struct turn *turns, int turn_count
     lattask_staggered_hadron_options options = run->plan.staggered;
     options.recall = borrow;
     options.keep = note;
-    options.keep_context = &run->parts;
+    struct lender lender = {&run->parts, {0}};
+    options.keep_context = &lender;
     const size_t mesons = run->entries.count - (size_t)(options.nucleon * count * options.momentum_count);
     lattask_solve_report reports[MAX_LIST];
     lattask_staggered_spectrum spectrum = {run->entries.values, app_entry_values(&run->entries, mesons, 0),
@@ -121,7 +146,9 @@ static bool measure_with(void *context, const struct turn *turns, int turn_count
     const bool done = app_job_try_on(job, job->operands[0],
                                      lattask_staggered_hadrons(count, quarks, &options, &solver, &spectrum));
     job->solving_seconds = spectrum.solving_seconds;
-    return done;
+    for (int quark = 0; quark < count; quark++)
+        lattask_field_free(lender.read[quark]);
+    return done && job->failure.status == STATUS_DONE;
 }
 
 static void describe_solves(const struct hadron_run *run, json_t *solves)
@@ -134,6 +161,7 @@ static void describe_solves(const struct hadron_run *run, json_t *solves)
         if (quarks->links.action == LATTASK_HISQ)
             json_object_set_new(solve, "naik_epsilon", json_real(quarks->naik_epsilons[place]));
         json_object_set_new(solve, "vectors", json_integer(vectors));
+        app_parts_list_files(&run->parts, place, solve);
         json_array_append_new(solves, solve);
     }
 }
@@ -193,7 +221,12 @@ static bool estimate_with(struct job *job, const void *context, const struct pla
 static bool estimate(struct job *job, const struct hadron_plan *plan, struct inputs *inputs,
                      lattask_cost *cost)
 {
-    return app_estimate_turns_at_once(job, &plan->quarks, inputs, estimate_with, plan, cost);
+    const struct quark_plan *const quarks = &plan->quarks;
+    lattask_cost read = {0};
+    const bool fine = app_estimate_turns_at_once(job, quarks, inputs, estimate_with, plan, cost) &&
+                      (!quarks->folder || app_solution_cost(job, quarks, &read));
+    cost->bytes += quarks->count * read.bytes;
+    return fine;
 }
 
 static void declare_inputs(const struct hadron_plan *plan, struct declaration *declaration)

@@ -141,12 +141,7 @@ static bool measure_all(struct hadron_run *run, struct inputs *inputs)
 static json_t *describe_solves(const struct hadron_run *run, int place)
 {
     json_t *const solve = app_parts_describe(&run->parts, place);
-    if (run->plan.quarks.folder)
-        json_object_set_new(solve, "files", json_array());
-    char path[PATH_MAX];
-    for (int source = 0; source < run->entries.sources; source++)
-        if (app_parts_file(&run->parts, place, source, path))
-            json_array_append_new(json_object_get(solve, "files"), app_json_text(path));
+    app_parts_list_files(&run->parts, place, solve);
     return solve;
 }
 
@@ -167,8 +162,7 @@ static bool estimate(struct job *job, const struct hadron_plan *plan, struct inp
     lattask_cost set_up, links, propagator;
     if (!app_estimate_multigrid(job, &plan->quarks, inputs, &set_up) ||
         !app_input_estimate(job, links_for_sources(plan, inputs), &links) ||
-        !app_job_try(job, lattask_field_cost((lattask_space){job->lattice, LATTASK_SPINOR, LATTASK_BOTH},
-                                             LATTASK_DOUBLE, SPINORS, &propagator)))
+        !app_solution_cost(job, &plan->quarks, &propagator))
         return false;
     *cost = (lattask_cost){0};
     for (int place = 0; place < plan->quarks.count; place++) {

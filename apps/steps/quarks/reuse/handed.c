@@ -39,7 +39,7 @@ struct propagators *app_handed_new(const struct quark_plan *plan)
     return made;
 }
 
-int app_find_variant(const struct source_plan *plan, const lattask_source_variant *variant)
+static int find_variant(const struct source_plan *plan, const lattask_source_variant *variant)
 {
     for (int i = 0; i < plan->variant_count; i++)
         if (memcmp(&plan->variants[i], variant, sizeof *variant) == 0)
@@ -51,7 +51,7 @@ struct solution *app_handed_solution(const struct propagators *propagators, stru
 {
     const struct source_plan *const sources = &propagators->plan.sources;
     const ptrdiff_t source = (ptrdiff_t)id.place * app_source_count(sources) + id.source;
-    const int variant = app_find_variant(sources, &id.variant);
+    const int variant = find_variant(sources, &id.variant);
     return variant != UNMATCHED ? &propagators->each[source * sources->variant_count + variant] : NULL;
 }
 
@@ -72,15 +72,19 @@ bool app_handed_check(struct job *job, const struct quark_plan *plan)
     return fine;
 }
 
+bool app_solution_cost(struct job *job, const struct quark_plan *plan, lattask_cost *cost)
+{
+    const lattask_space space = {job->lattice, plan->is_wilson ? LATTASK_SPINOR : LATTASK_VECTOR,
+                                 LATTASK_BOTH};
+    return app_job_try(job, lattask_field_cost(space, LATTASK_DOUBLE, app_source_vectors(plan), cost));
+}
+
 bool app_handed_estimate(struct job *job, const struct quark_plan *plan, lattask_cost *cost)
 {
     if (!job->gives_propagators)
         return true;
-    const lattask_space space = {job->lattice, plan->is_wilson ? LATTASK_SPINOR : LATTASK_VECTOR,
-                                 LATTASK_BOTH};
     lattask_cost one = {0};
-    const bool fine =
-        app_job_try(job, lattask_field_cost(space, LATTASK_DOUBLE, app_source_vectors(plan), &one));
+    const bool fine = app_solution_cost(job, plan, &one);
     cost->kept_bytes = (double)count_solutions(plan) * one.bytes;
     cost->bytes += cost->kept_bytes;
     return fine;
@@ -102,6 +106,6 @@ double app_handed_share(struct job *taker, struct job *giver)
         for (int source = 0; source < app_source_count(&own.sources); source++)
             sources += app_matching_source(&match, place, source) != UNMATCHED;
     for (int i = 0; i < own.sources.variant_count; i++)
-        variants += app_find_variant(&given.sources, &own.sources.variants[i]) != UNMATCHED;
+        variants += find_variant(&given.sources, &own.sources.variants[i]) != UNMATCHED;
     return sources * variants / (double)count_solutions(&own);
 }

@@ -33,14 +33,14 @@ struct product_key app_handed_key(void);
 /* With no solution yet. */
 struct propagators *app_handed_new(const struct quark_plan *plan);
 
-/* Its number, or UNMATCHED. */
-int app_find_variant(const struct source_plan *plan, const lattask_source_variant *variant);
-
 /* NULL for a variant that their plan lacks. */
 struct solution *app_handed_solution(const struct propagators *propagators, struct solve_id id);
 
 /* Wrong usage where the job takes propagators that lack one of its quarks, or all of its sources. */
 bool app_handed_check(struct job *job, const struct quark_plan *plan);
+
+/* Of the field for one quark and source. */
+bool app_solution_cost(struct job *job, const struct quark_plan *plan, lattask_cost *cost);
 
 /* Adds those that the job keeps for others. */
 bool app_handed_estimate(struct job *job, const struct quark_plan *plan, lattask_cost *cost);

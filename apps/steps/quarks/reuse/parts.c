@@ -42,6 +42,12 @@ static struct solve_outcome outcome_from(const json_t *entry)
                                   app_member_real(entry, "pcac_mass")};
 }
 
+static struct solve_outcome entered(const struct parts *parts, struct solve_id id)
+{
+    char key[PHRASE_SIZE];
+    return outcome_from(json_object_get(outcomes_of(parts, id.place, id.source), key_of(&id.variant, key)));
+}
+
 int app_parts_kept(const struct parts *parts, int place, int source)
 {
     const struct earlier *const earlier = &parts->earlier;
@@ -115,15 +121,13 @@ static void keep_source(const struct parts *parts, int place, int source)
 static bool leave_saved(const struct parts *parts)
 {
     const int sources = app_source_count(&parts->plan->sources);
-    char key[PHRASE_SIZE];
-    key_of(&THE_SOURCE_ITSELF, key);
     bool done = true;
     for (int i = 0; done && i < parts->plan->count * sources; i++) {
         const struct solve_id id = {i / sources, .source = i % sources};
         if (!app_parts_can_read(parts, id.place, id.source))
             continue;
         struct solution *const left = app_handed_solution(parts->left, id);
-        left->outcome = outcome_from(json_object_get(outcomes_of(parts, id.place, id.source), key));
+        left->outcome = entered(parts, id);
         done = app_parts_read(parts, id.place, id.source, &left->field);
     }
     return done;
@@ -202,8 +206,10 @@ lattask_status app_parts_note(const struct parts *parts, struct solve_id id,
                               const lattask_propagator *propagator, const lattask_solve_report *worst)
 {
     const struct quark_plan *const plan = parts->plan;
-    struct solve_outcome outcome =
-        worst ? (struct solve_outcome){*worst, 0} : taken_solution(parts, id).outcome;
+    const struct solution taken = taken_solution(parts, id);
+    struct solve_outcome outcome = taken.field ? taken.outcome : entered(parts, id);
+    if (worst)
+        outcome = (struct solve_outcome){*worst, 0};
     lattask_status status = LATTASK_OK;
     if (worst)
         parts->job->solved_vectors += app_source_vectors(plan);
@@ -217,11 +223,21 @@ lattask_status app_parts_note(const struct parts *parts, struct solve_id id,
         status = lattask_propagator_copy(propagator, &left->field);
     }
     char path[PATH_MAX];
-    if (status != LATTASK_OK || !saves(parts) || !outcome.worst.converged ||
-        app_parts_file(parts, id.place, id.source, path))
+    if (status != LATTASK_OK || !saves(parts) || !app_is_source_itself(&id.variant) ||
+        !outcome.worst.converged || app_parts_file(parts, id.place, id.source, path))
         return status;
     json_object_set_new_nocheck(parts->files, path, json_false());
     return app_propagator_save(parts->job, &parts->saving, id.place, id.source, propagator);
+}
+
+void app_parts_list_files(const struct parts *parts, int place, json_t *solve)
+{
+    if (parts->plan->folder)
+        json_object_set_new(solve, "files", json_array());
+    char path[PATH_MAX];
+    for (int source = 0; source < app_source_count(&parts->plan->sources); source++)
+        if (app_parts_file(parts, place, source, path))
+            json_array_append_new(json_object_get(solve, "files"), app_json_text(path));
 }
 
 json_t *app_parts_describe(const struct parts *parts, int place)

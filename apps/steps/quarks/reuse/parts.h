@@ -48,6 +48,9 @@ lattask_status app_parts_note(const struct parts *parts, struct solve_id id,
 /* Whether a source has its file. */
 bool app_parts_file(const struct parts *parts, int place, int source, char path[PATH_MAX]);
 
+/* Gives a quark's entry in a report its `files`, if the step saves any. */
+void app_parts_list_files(const struct parts *parts, int place, json_t *solve);
+
 /* A new object: how a quark's solves have ended. */
 json_t *app_parts_describe(const struct parts *parts, int place);
 
