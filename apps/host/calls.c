@@ -100,12 +100,14 @@ static json_t *run_on_field(struct job *job)
 /* The process goes on after a failure, so ranks stop their runtime too, wherever all their work has ended. */
 static json_t *run_on_own_runtime(struct job *job, const void *communicator)
 {
-    app_ranks_adopt(communicator);
+    if (communicator)
+        app_ranks_adopt(communicator);
     json_t *const report = app_run_job(job);
     const bool has_begun = job->runtime && lattask_runtime_describe(job->runtime)->tasks > 0;
     if (app_ranks_any(report != NULL) || !app_ranks_any(has_begun))
         app_job_stop_runtime(job);
-    app_ranks_adopt(NULL);
+    if (communicator)
+        app_ranks_adopt(NULL);
     return report;
 }
 

@@ -15,7 +15,7 @@ typedef struct lattask_host_request {
     char *const *words; /* a command line, from the command's name on */
 
     /* A step takes this field in place of its file, and then runs on that runtime. Any other call starts its
-     * own, on the ranks of the communicator, and only one such may run at a time. */
+     * own, on the ranks of the communicator. With one it must run alone, and two `run`s cannot overlap. */
     lattask_runtime *runtime;
     lattask_field *gauge;
     const lattask_eigenpairs *modes; /* to deflate with, beside a field */

@@ -1,7 +1,10 @@
 """Campaigns that are built in Python, and Python functions as their steps."""
 
+import functools
 import json
+import pickle
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import gvar
 import h5py
@@ -139,6 +142,60 @@ def test_a_function_leaves_a_field(campaign, tmp_path):
     results = campaign.run(tmp_path)
     assert (results["after/rectangle"] == results["expected/rectangle"]).all()
     assert (results["own1/plaquette"] < results["own2/plaquette"]).all()
+
+
+class Scaled:
+    def __init__(self, factor):
+        self.factor = factor
+
+    def __call__(self, u, power: "int" = 1):
+        return self.factor**power
+
+
+@lattask.step
+def info(u):
+    return 5
+
+
+def test_any_callables_are_steps_whatever_their_names(ensemble, tmp_path):
+    calls = []
+
+    def constant(value):
+        return lambda u: calls.append(value) or value
+
+    def run(*values):
+        campaign = lattask.Campaign(ensemble / "gauge.0000.ildg")
+        kinds = {f"c{value}": constant(value) for value in values}
+        kinds |= {"object": Scaled(2), "method": Scaled(3).__call__, "partial": functools.partial(Scaled(2), power=2)}
+        for name, kind in (kinds | {"mine": pickle.loads(pickle.dumps(info)), "theirs": "info"}).items():
+            campaign.add(name, kind)
+        return campaign.run(tmp_path)
+
+    results = run(1)
+    assert [results[f"{name}/value"][0] for name in ("c1", "object", "method", "partial", "mine")] == [1, 2, 3, 4, 5]
+    assert "Q" in results["theirs"]
+    assert run(6, 1)["c6/value"] == 6 and calls == [1, 6]
+
+
+def test_a_step_of_a_scan_hands_over_and_texts_stay_whole(campaign, tmp_path):
+    campaign.add("modes-$n", "eigen", scan={"n": range(2, 4)}, action="naive", count="$n")
+    campaign.add("one", lambda u, eigenvectors: len(eigenvectors), eigenvectors="modes-3")
+    campaign.add("each-$k", lambda u, eigenvectors: len(eigenvectors), scan={"k": [2]}, eigenvectors="modes-${k}")
+    campaign.add("text", lambda u, word="": [*map(ord, word)], word="\x85 \u2028ρ")
+    results = campaign.run(tmp_path)
+    assert (results["one/value"][0], results["each-2/value"][0]) == (3, 2)
+    assert results["text/value"][0].tolist() == [0x85, 0x20, 0x2028, 0x3C1]
+
+
+def test_commands_within_a_campaign_never_wait_for_it(campaign, ensemble, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        campaign.add("own", lambda u: pool.submit(lattask.info, ensemble / "gauge.0000.ildg").result(30)["bits"])
+        assert campaign.run(tmp_path)["own/value"].tolist() == [64] * 3
+    (tmp_path / "script.py").write_text("import lattask; lattask.run('any.yaml', output='any')")
+    loading = lattask.Campaign(ensemble / "*.ildg", load=tmp_path / "script.py")
+    loading.add("any", "info")
+    with pytest.raises(lattask.Error, match="guard them by __name__"):
+        loading.plan()
 
 
 def writes_to_its_field(u):

@@ -13,7 +13,8 @@ from ._native import ffi
 
 
 def main() -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # and is not ignored, as in the background
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     words, loader = [ffi.new("char[]", os.fsencode(word)) for word in sys.argv], Loader()
     with contextlib.redirect_stdout(sys.stderr):  # what a step prints must not spoil the JSON
         return int(host.lattask_host_main(len(words), ffi.new("char *[]", [*words, ffi.NULL]), loader.pointer))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import inspect
 import os
 import threading
@@ -28,6 +29,7 @@ _BY_INTERRUPT, _AT_LIMIT, _AT_EXIT = (ffi.new("char[]", why) for why in (b"by Ct
 
 class _Thread(threading.local):
     warn: Callable[[str], None] | None = None  # within a step, which stores its warnings
+    is_loading = False  # a workflow's Python file
 
 
 thread = _Thread()
@@ -49,6 +51,10 @@ class Call:
 
     def run(self) -> None:
         self.answer = decoded(host.lattask_host_run(self._pointer, self.gauge_left, self.modes_left))
+
+    @property
+    def has_used_a_gpu(self) -> bool:
+        return bool(self.answer["report"] and self.answer["report"]["run"]["devices"]["gpu"])
 
     def stop(self, reason: Native) -> None:
         host.lattask_host_stop(self._pointer, reason)
@@ -109,8 +115,15 @@ def run_on_field(words: Sequence[str], gauge: Gauge, modes: Eigenpairs | None) -
     return calls[0].conclude(report)
 
 
-_turn = threading.Lock()  # the command's ranks are the process's
+_CAMPAIGNS_TURN, _OTHERS_TURN = threading.Lock(), threading.Lock()
 _running: dict[threading.Thread, Call] = {}
+
+
+def _turns(command: str, has_ranks: bool) -> list[threading.Lock]:
+    """HDF5 serves one campaign at a time, and a command's ranks are those of the whole process."""
+    if has_ranks:
+        return [_CAMPAIGNS_TURN, _OTHERS_TURN]
+    return [_CAMPAIGNS_TURN if command == "run" else _OTHERS_TURN]
 
 
 def run_on_files(
@@ -127,17 +140,25 @@ def run_on_files(
     """
     if runtime._thread.lent is not None:
         raise RuntimeError("within a step, commands take fields: read_gauge() gives one")
+    if thread.is_loading:
+        raise RuntimeError('a file cannot run commands while a workflow loads it: guard them by __name__ == "__main__"')
     if _lifetime._obstacle:
         raise Error(_lifetime._obstacle, "device")
     if communicator is not None:
         members["communicator"] = _mpi.address_of(communicator)
-    call, has_ended = Call(words, wording, **members), threading.Event()
+    call = Call(words, wording, **members)
+    has_begun, is_given_up, has_ended = threading.Event(), threading.Event(), threading.Event()
     call.owners = owners, communicator
 
     def work() -> None:
         try:
-            with _turn:
-                call.run()
+            with contextlib.ExitStack() as held:
+                for turn in _turns(call.command, communicator is not None):
+                    held.enter_context(turn)
+                has_begun.set()
+                if communicator is not None or not is_given_up.is_set():  # other ranks may be waiting for this one
+                    call.run()
+                    _lifetime._has_used_a_gpu |= call.has_used_a_gpu
         finally:
             del _running[worker]
             has_ended.set()
@@ -155,7 +176,8 @@ def run_on_files(
                 call.stop(_AT_LIMIT)
     except BaseException:
         call.stop(_BY_INTERRUPT)
-        if worker.ident is not None:
+        is_given_up.set()
+        if has_begun.is_set():
             has_ended.wait()  # which a second Ctrl-C cuts short
         raise
     finally:

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import importlib.util
-import linecache
 import os
 import sys
 from pathlib import Path
 
+from . import _commanding
 from ._native import Native, ffi, text_of
-from .steps import NativeKinds, StepKind, cause_of
+from .steps import AnyKind, NativeKinds, StepKind, cause_of
 
 
-def _kinds_in(path: Path) -> list[StepKind]:
+def _kinds_in(path: Path) -> list[tuple[str, AnyKind]]:
     """The file runs anew each time, and imports its neighbours as a script would."""
     specification = importlib.util.spec_from_file_location(f"lattask_steps_{path.stem}", path)
     assert specification is not None
     module = sys.modules[specification.name] = importlib.util.module_from_spec(specification)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    linecache.checkcache(str(path))
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))  # noqa: S102
     kinds = list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, StepKind)))
     if not kinds:
         raise LookupError("it has no function with @lattask.step")
-    return kinds
+    return [(kind.name, kind) for kind in kinds]
 
 
 class Loader:
@@ -38,9 +37,12 @@ class Loader:
 
     def _load(self, path: Native, cause: Native) -> Native:
         try:
+            _commanding.thread.is_loading = True
             self.loaded.append(NativeKinds(_kinds_in(Path(os.path.abspath(text_of(path))))))
         except BaseException as failure:  # noqa: BLE001
             self.failures.append(failure)
             cause[0] = self._cause = ffi.new("char[]", cause_of(failure).encode(errors="backslashreplace"))
             return ffi.NULL
+        finally:
+            _commanding.thread.is_loading = False
         return self.loaded[-1].pointer

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import collections.abc
+import functools
 import inspect
 import numbers
 import types
 import typing
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy
@@ -68,24 +70,41 @@ def _option_type(hint: Any) -> int | None:  # noqa: ANN401
     return _SINGLE.get(hint)
 
 
-def _parameter(function: types.FunctionType, given: inspect.Parameter) -> Parameter:
+def _innermost(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function behind a partial, a decorator or an object that can be called."""
+    function = inspect.unwrap(function)
+    if isinstance(function, functools.partial):
+        return _innermost(function.func)
+    return function if hasattr(function, "__name__") else type(function).__call__
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    return _innermost(function).__name__
+
+
+def _type_of(function: Callable[..., Any], given: inspect.Parameter) -> int | None:
     hint = _type_like(given.default) if given.annotation is given.empty else given.annotation
     if isinstance(hint, str):  # one by one, as the others may name what only a type checker imports
         holder = types.SimpleNamespace(__annotations__={"hint": hint})
-        hint = typing.get_type_hints(holder, inspect.unwrap(function).__globals__)["hint"]
-    kind = _option_type(hint)
+        hint = typing.get_type_hints(holder, getattr(_innermost(function), "__globals__", {}))["hint"]
+    return _option_type(hint)
+
+
+def _parameter(function: Callable[..., Any], given: inspect.Parameter) -> Parameter:
+    kind = _type_of(function, given)
     if kind is None or given.kind not in (given.POSITIONAL_OR_KEYWORD, given.KEYWORD_ONLY):
         raise TypeError(
-            f"{function.__name__}(): the option {given.name!r} must be a keyword with a default or an annotation of "
+            f"{name_of(function)}(): the option {given.name!r} must be a keyword with a default or an annotation of "
             "float, int, bool, str, list[float] or list[int]"
         )
     is_seed = kind == lib.LATTASK_OPTION_INTEGER and given.name.split("_")[-1] == "seed"
     return Parameter(given.name, lib.LATTASK_OPTION_SEED if is_seed else kind, given.default)
 
 
-def options_of(function: types.FunctionType) -> list[Parameter]:
-    """All its parameters but the first, which is the gauge field, and those that the campaign gives."""
+def options_of(function: Callable[..., Any]) -> list[Parameter]:
+    """All its parameters but the first, which is the gauge field, and those that the campaign or a partial gives."""
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters or parameters[0].kind is parameters[0].KEYWORD_ONLY:
-        raise TypeError(f"{function.__name__}() must take a gauge field first")
-    return [_parameter(function, given) for given in parameters[1:] if given.name not in GIVEN_BY_THE_CAMPAIGN]
+        raise TypeError(f"{name_of(function)}() must take a gauge field first")
+    fixed = {*GIVEN_BY_THE_CAMPAIGN, *(function.keywords if isinstance(function, functools.partial) else ())}
+    return [_parameter(function, given) for given in parameters[1:] if given.name not in fixed]

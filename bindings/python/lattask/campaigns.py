@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy
 
 from . import _commanding, commands
+from ._host import COMMANDS
 from ._loading import Loader
 from ._native import FilePath, characters, real, require
 from ._options import Option, as_keywords, documented, words_for
@@ -18,21 +20,23 @@ from .errors import ArgumentError, Error
 from .reports import Report
 from .results import Results, datasets_in
 from .runtime import Lattice
-from .steps import NativeKinds, StepKind
+from .steps import AnyKind, NativeKinds, StepKind
 
 _NAME = "<campaign>"  # in place of a workflow file's
 _HANDED_OVER = ("eigenvectors", "multigrid", "propagators")
+_VARIABLE = r"\$\{?(\w+)\}?"
+_NOT_PLAIN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def _run(
     workflow: str,
     options: dict[str, Any],
-    kinds: Iterable[StepKind] = (),
+    kinds: Iterable[tuple[str, AnyKind]] = (),
     text: str | None = None,
     wording: Callable[[str], str] = as_keywords,
 ) -> Report:
     communicator, limit = options.pop("communicator", None), options.get("time_limit")
-    words, own, loader = words_for("run", [workflow], options), NativeKinds(list(kinds)), Loader()
+    words, own, loader = words_for("run", [workflow], options), NativeKinds(kinds), Loader()
     lent = {"workflow": characters("the campaign", text), "kinds": own.pointer, "load_python": loader.pointer}
     try:
         seconds = None if limit is None else real("time_limit", limit)
@@ -40,6 +44,9 @@ def _run(
     except Error as error:
         causes = loader.failures + [failure for kinds in (own, *loader.loaded) for failure in kinds.failures]
         raise error from causes[0] if causes else None
+    finally:
+        for each in (own, *loader.loaded):
+            each.keep_versions()
 
 
 @documented
@@ -67,7 +74,19 @@ def _plain(value: object) -> object:
 
 
 def _line(value: object) -> str:
-    return json.dumps(value, default=_plain, ensure_ascii=False)
+    text = json.dumps(value, default=_plain, ensure_ascii=False)
+    return _NOT_PLAIN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _names_in_scan(name: str, scan: Mapping[str, Any]) -> re.Pattern[str]:
+    """Matches the names of the steps that a scan makes, also with other variables in the place of its own."""
+    parts = re.split(_VARIABLE, name)
+    parts[::2] = map(re.escape, parts[::2])
+    for i in range(1, len(parts), 2):
+        values = scan.get(parts[i])
+        texts = [re.escape(str(value)) for value in (values if isinstance(values, list) else [values])]
+        parts[i] = f"({'|'.join([_VARIABLE, *texts])})"
+    return re.compile("".join(parts))
 
 
 class Campaign:
@@ -99,17 +118,24 @@ class Campaign:
         keys |= {key: value for key, value in (("lattice", lattice), ("load", load)) if value is not None}  # type: ignore[misc]
         self._head = [f"{key}: {_line(value)}" for key, value in keys.items()]
         self._steps: dict[str, str] = {}
-        self._kinds: dict[str, StepKind] = {}
+        self._scans: list[re.Pattern[str]] = []
+        self._kinds: dict[str, AnyKind] = {}
 
-    def _name_of(self, kind: str | Callable[..., Any]) -> str:
+    def _is_step(self, name: object) -> bool:
+        return isinstance(name, str) and (name in self._steps or any(scan.fullmatch(name) for scan in self._scans))
+
+    def _name_of(self, kind: str | Callable[..., Any], step: str) -> str:
+        """Where functions may share a name, it depends on the step alone: a new name would redo the results."""
         if isinstance(kind, str):
             return kind
         if getattr(kind, "__module__", None) == commands.__name__:
             return kind.__name__
         own = kind if isinstance(kind, StepKind) else StepKind(kind)
-        if self._kinds.setdefault(own.name, own).function is not own.function:
-            raise ArgumentError(f"the campaign has another function named {own.name!r}; lattask.step(name=...) renames")
-        return own.name
+        name, other = own.name, self._kinds.get(own.name, own)
+        if own._may_have_namesakes or name in COMMANDS or not (other is own or other.function is kind):
+            name = f"{name[:50]}-{zlib.crc32(os.fsencode(step)):08x}"
+        self._kinds[name] = own
+        return name
 
     def add(
         self,
@@ -132,10 +158,12 @@ class Campaign:
         """
         if require("name", name, str) in self._steps:
             raise ArgumentError(f"the campaign already has a step named {name!r}")
-        handed = [key for key in _HANDED_OVER if isinstance(step := options.get(key), str) and step in self._steps]
+        handed = [key for key in _HANDED_OVER if self._is_step(options.get(key))]
         keys = {"name": name, "from": from_, "scan": scan, **{key: options.pop(key) for key in handed}}
         given = {key: value for key, value in keys.items() if value is not None}
-        self._steps[name] = _line({**given, self._name_of(kind): options})
+        self._steps[name] = _line({**given, self._name_of(kind, name): options})
+        if isinstance(scan, Mapping):
+            self._scans.append(_names_in_scan(name, json.loads(self._steps[name])["scan"]))
         return name
 
     @property
@@ -156,7 +184,7 @@ class Campaign:
     def _conduct(self, options: dict[str, Any]) -> Report:
         if not self._steps:
             raise ArgumentError("the campaign has no steps: add() one")
-        return _run(_NAME, {"allow_code": True, **options}, self._kinds.values(), self.workflow, self._wording)
+        return _run(_NAME, {"allow_code": True, **options}, self._kinds.items(), self.workflow, self._wording)
 
     def plan(self, output: FilePath | None = None, **options: Option) -> Report:
         """A dry run: what is left to do in that folder, and its memory and time."""

@@ -14,6 +14,7 @@ from . import _commanding
 from ._native import FilePath
 from ._options import Option, documented, words_for
 from .eigenpairs import Eigenpairs
+from .errors import ArgumentError
 from .gauge_fields import Gauge
 from .reports import Report
 
@@ -39,6 +40,8 @@ def _measure(command: str, links: Links, options: dict[str, Any], *more_paths: F
         if not isinstance(links, Gauge):
             raise TypeError("eigenpairs go with a gauge field, and not with its path: read_gauge() gives one")
     if isinstance(links, Gauge):
+        if options.pop("communicator", None) is not None:
+            raise ArgumentError("communicator applies only with a file: a field stays on its own runtime")
         words = words_for(command, [_FIELD_NAME, *map(os.fsdecode, more_paths)], options)
         return _commanding.run_on_field(words, links, modes if isinstance(modes, Eigenpairs) else None)
     if not isinstance(links, str | os.PathLike):

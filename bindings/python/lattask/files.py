@@ -23,7 +23,7 @@ from ._native import (
     wholes,
 )
 from ._resource import call
-from .errors import LattaskWarning
+from .errors import ArgumentError, LattaskWarning
 from .fields import Field
 from .gauge_fields import Gauge
 from .runtime import Lattice
@@ -49,7 +49,10 @@ def read_gauge(
     dims = lattice.dims if isinstance(lattice, Lattice) else lattice
     extents, opened = ffi.NULL if dims is None else wholes("lattice", dims, 4), ffi.new("lattask_gauge_file **")
     try:
-        check(lib.lattask_gauge_file_open_as(file_name(path), extents, opened))
+        status = lib.lattask_gauge_file_open_as(file_name(path), extents, opened)
+        if status == lib.LATTASK_ERROR_ARGUMENT and dims is None:
+            raise ArgumentError(f"{text_of(lib.lattask_error_message())} (lattice=(x, y, z, t) gives the extents)")
+        check(status)
         info = lib.lattask_gauge_file_describe(opened[0])
         home = lattice if isinstance(lattice, Lattice) else Lattice(info.dims)
         links = Gauge._blank(home)

@@ -4,43 +4,49 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
+import sys
 import traceback
-import types
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, overload
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Generic, ParamSpec, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy
 from numpy.typing import NDArray
 
 from . import _commanding, _lending
 from ._native import Native, characters, check, ffi, lib, real, require, text_of
-from ._parameters import options_of
-from ._versions import version_of
+from ._parameters import name_of, options_of
+from ._versions import keep_version, version_of
 from .eigenpairs import Eigenpairs
 from .gauge_fields import Gauge
 from .propagators import borrowed
 from .quarks import Multigrid
 from .runtime import Lattice
 
+Parameters = ParamSpec("Parameters")
+Found = TypeVar("Found")
+
 _USUAL_GAUGE_FIELDS = 4.0
 
 
-class StepKind:
+class StepKind(Generic[Parameters, Found]):
     """What `step` makes of a function. Calling it calls the function."""
 
     def __init__(
         self,
-        function: Callable[..., Any],
+        function: Callable[Parameters, Found],
         name: str | None = None,
         leaves_field: bool = False,
         version: str | None = None,
         gauge_fields: float = _USUAL_GAUGE_FIELDS,
     ) -> None:
-        if not isinstance(function, types.FunctionType):
+        if not callable(function) or inspect.isbuiltin(function):
             raise TypeError(f"a step is made of a function, not of {type(function).__name__}")
-        functools.update_wrapper(self, function)
+        functools.update_wrapper(self, function, updated=())
         self.function = function
-        self.name = function.__name__.strip("<_>") if name is None else require("name", name, str)
+        usual_name = re.sub(r"^[^A-Za-z]+|\W", "", name_of(function), flags=re.ASCII) or "step"
+        self.name = usual_name if name is None else require("name", name, str)
+        self._may_have_namesakes = name is None and (not inspect.isfunction(function) or "<" in function.__qualname__)
         self.leaves_field = require("leaves_field", leaves_field, bool)
         self.gauge_fields = real("gauge_fields", gauge_fields)
         self._version = None if version is None else require("version", version, str)
@@ -51,19 +57,28 @@ class StepKind:
         """Results of another version are redone."""
         return version_of(self.function) if self._version is None else self._version
 
-    def __call__(self, *arguments: Any, **options: Any) -> Any:  # noqa: ANN401
+    def __call__(self, *arguments: Parameters.args, **options: Parameters.kwargs) -> Found:
         return self.function(*arguments, **options)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """By name where it has taken its function's place, as a function is pickled."""
+        name = getattr(self.function, "__name__", "")
+        is_in_module = getattr(sys.modules.get(self.__module__), name, None) is self
+        return name if is_in_module else super().__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return f"<lattask.StepKind: {self.name}>"
 
 
+AnyKind: TypeAlias = StepKind[..., Any]
+
+
 @overload
-def step(function: Callable[..., Any], /) -> StepKind: ...
+def step(function: Callable[Parameters, Found], /) -> StepKind[Parameters, Found]: ...
 @overload
 def step(
     *, name: str | None = ..., leaves_field: bool = ..., version: str | None = ..., gauge_fields: float = ...
-) -> Callable[[Callable[..., Any]], StepKind]: ...
+) -> Callable[[Callable[Parameters, Found]], StepKind[Parameters, Found]]: ...
 def step(function: Callable[..., Any] | None = None, /, **choices: Any) -> Any:
     """Make a kind of workflow step of a function, as `@step` or `@step(...)`.
 
@@ -118,7 +133,7 @@ def _handed_over(native: Native, lattice: Lattice) -> dict[str, object]:
     }
 
 
-def _run(kind: StepKind, native: Native, warn: Callable[[str], None]) -> int:
+def _run(kind: AnyKind, native: Native, warn: Callable[[str], None]) -> int:
     options = {option.name: option.value(native.values[i]) for i, option in enumerate(kind._options)}
     with _lending.lend(native.runtime, lib.lattask_field_lattice(native.gauge)) as lattice:
         given = {"configuration": text_of(native.configuration), "warn": warn, **_handed_over(native, lattice)}
@@ -145,12 +160,18 @@ def cause_of(failure: BaseException) -> str:
 
 
 class NativeKinds:
-    """Kinds as the command takes them. `failures` has the first exception that any has raised."""
+    """Kinds as the command takes them, each under a name. `failures` has the first exception that any has raised."""
 
-    def __init__(self, kinds: list[StepKind]) -> None:
+    def __init__(self, kinds: Iterable[tuple[str, AnyKind]]) -> None:
         self.failures: list[BaseException] = []
         self._kept: list[Native] = []
-        self.pointer = ffi.new("lattask_step_kind *[]", [*map(self._native, kinds), ffi.NULL])
+        self._versions: dict[AnyKind, str] = {}
+        self.pointer = ffi.new("lattask_step_kind *[]", [*(self._native(*named) for named in kinds), ffi.NULL])
+
+    def keep_versions(self) -> None:
+        for kind, version in self._versions.items():
+            if kind._version is None:
+                keep_version(kind.function, version)
 
     def _keep(self, native: Native) -> Native:
         self._kept.append(native)
@@ -159,23 +180,24 @@ class NativeKinds:
     def _text(self, text: str | None) -> Native:
         return self._keep(characters("a name or a default", text))
 
-    def _native(self, kind: StepKind) -> Native:
+    def _native(self, name: str, kind: AnyKind) -> Native:
+        self._versions[kind] = kind.version
         options = [(self._text(option.name), self._text(option.fallback), option.type) for option in kind._options]
         run = ffi.callback(
             "lattask_status(lattask_step *)", functools.partial(self._guarded, kind), lib.LATTASK_ERROR_ARGUMENT
         )
         members = {
             "size": ffi.sizeof("lattask_step_kind"),
-            "name": self._text(kind.name),
+            "name": self._text(name),
             "run": self._keep(run),
             "options": self._keep(ffi.new("lattask_step_option[]", [*options, ()])),
-            "version": self._text(kind.version),
+            "version": self._text(self._versions[kind]),
             "gauge_fields": kind.gauge_fields,
             "leaves_field": kind.leaves_field,
         }
         return self._keep(ffi.new("lattask_step_kind *", members))
 
-    def _guarded(self, kind: StepKind, native: Native) -> int:
+    def _guarded(self, kind: AnyKind, native: Native) -> int:
         warnings: list[str] = []
         try:
             _commanding.thread.warn = warnings.append
