@@ -16,10 +16,10 @@ static json_t *describe_option(const struct option_spec *option, const struct op
     json_t *const choices = json_array();
     for (const char *const *choice = option->choices; choice && *choice; choice++)
         json_array_append_new(choices, json_string(*choice));
-    return json_pack("{s:s, s:s, s:s, s:s?, s:s?, s:b, s:o, s:s, s:s}", "group", group->title, "help",
+    return json_pack("{s:s, s:s, s:s, s:s?, s:s?, s:o, s:s, s:s}", "group", group->title, "help",
                      option->help, "type", types[option->type], "placeholder", option->placeholder, "default",
-                     option->fallback, "required", option->required, "choices", choices, "separator",
-                     separator, "tuple_separator", between_tuples);
+                     option->fallback, "choices", choices, "separator", separator, "tuple_separator",
+                     between_tuples);
 }
 
 static json_t *describe_command(const struct command *command)
@@ -30,8 +30,7 @@ static json_t *describe_command(const struct command *command)
         for (const struct option_spec *option = (*group)->options;
              *group != &app_printing_options && option->name; option++)
             json_object_set_new(options, option->name, describe_option(option, *group));
-    return json_pack("{s:s, s:s, s:b, s:o}", "summary", command->summary, "description", command->description,
-                     "is_step", command->step != NULL, "options", options);
+    return json_pack("{s:s, s:o}", "description", command->description, "options", options);
 }
 
 char *lattask_host_commands(void)

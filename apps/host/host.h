@@ -42,7 +42,7 @@ char *lattask_host_run(lattask_host_call *call, lattask_field **gauge, lattask_e
 char *lattask_host_news(lattask_host_call *call);
 void lattask_host_stop(lattask_host_call *call, const char *reason);
 
-/* By command: its `summary`, `description` and `options`. */
+/* By command: its `description` and `options`. */
 char *lattask_host_commands(void);
 
 /* Shows each dataset of a results folder, as the exports would have it now. `about` is JSON with `step`,

@@ -137,6 +137,11 @@ void lattask_interrupt(lattask_runtime *runtime)
         runtime->tasks.runner.interrupted = true;
 }
 
+bool lattask_is_interrupted(const lattask_runtime *runtime)
+{
+    return runtime != NULL && runtime->tasks.runner.interrupted;
+}
+
 void lattask_flush(lattask_runtime *runtime)
 {
     if (runtime != NULL)

@@ -53,7 +53,7 @@ def test_results_are_the_exports_and_suit_gvar(campaign, ensemble, tmp_path):
     (tmp_path / "w.yaml").write_text(campaign.workflow)
     assert len(lattask.run(tmp_path / "w.yaml", output=tmp_path / "out")["skipped"]) == 3
     assert lattask.report(tmp_path / "out")["configurations"] == 3
-    with pytest.raises(KeyError, match="but m0.5"):
+    with pytest.raises(KeyError, match="has m0.5"):
         results["light/m0.7"]
 
 
@@ -301,12 +301,21 @@ def test_the_command_loads_a_file_and_redoes_only_what_has_changed(ensemble, tmp
             replaced_by(old, new)
 
 
-def test_a_time_limit_and_ctrl_c_stop_a_campaign(run_script, ensemble, tmp_path):
+@pytest.mark.parametrize("work", ["u.updated(6.0, 10**9).plaquette()", "time.sleep(0.01)"])
+def test_a_time_limit_and_ctrl_c_stop_a_campaign(run_script, ensemble, tmp_path, work):
     run_script(f"""
         import os, signal, threading, time, lattask
+
+        def endless(u):
+            try:
+                while True:
+                    {work}
+            except BaseException:
+                return 0  # which must not pass for a result
+
         campaign = lattask.Campaign("{ensemble}/*.ildg")
         campaign.add("quick", "info")
-        campaign.add("endless", lambda u: u.updated(6.0, 10**9).plaquette())
+        campaign.add("endless", endless)
         try:
             campaign.run("{tmp_path}", time_limit=0.3)
         except lattask.Unfinished as error:

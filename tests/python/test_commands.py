@@ -137,6 +137,10 @@ def test_wrong_operands_raise(u, tmp_path):
         lattask.info(lattask.Field(u.lattice))
     with pytest.raises(lattask.Error, match="none.ildg"):
         lattask.info(tmp_path / "none.ildg")
+    with pytest.raises(ValueError, match="communicator applies only with a file"):
+        lattask.info(u, communicator=object())
+    with pytest.raises(AttributeError, match="only smear, flow and fix"):
+        lattask.info(lattask.info(u, communicator=None).gauge)
     with u.copy() as closed:
         pass
     with pytest.raises(ValueError, match="closed"):

@@ -25,8 +25,8 @@ def test_every_rank_gets_the_result_or_the_failure_and_goes_on(run_script, tmp_p
             assert error.result["run"]["devices"]["ranks"] == 2
         assert (pion(path, communicator=world) == alone).all()
 
-        campaign = lattask.Campaign("e/*.ildg")
-        campaign.add("own", lambda u: dict(pion=pion(u), ranks=u.lattice.runtime.info["ranks"]))
+        campaign, rank = lattask.Campaign("e/*.ildg"), world.rank
+        campaign.add("own", lambda u: dict(pion=pion(u), ranks=u.lattice.runtime.info["ranks"], rank=rank))
         for deal in False, True:
             own = campaign.run(f"out-{{deal}}", deal=deal, communicator=world)["own"]
             assert (own["pion"][1] == alone).all() and own["ranks"].tolist() == [1 if deal else 2] * 2

@@ -48,6 +48,10 @@ def test_a_bad_file_raises_or_warns(links, tmp_path):
     lattask.write_gauge(path, links, format="milc")
     with pytest.raises(ValueError, match="4x4x4x4"):
         lattask.read_gauge(path, lattice=(4, 4, 4, 4))
+    record = b"\x45\x67\x89\xab\0\1\xc0\0" + (512 * 576).to_bytes(8, "big") + b"ildg-binary-data".ljust(128, b"\0")
+    (tmp_path / "bare").write_bytes(record + numpy.asarray(links).astype(">c16").tobytes())
+    with pytest.raises(ValueError, match=r"512 sites.*lattice=\(x, y, z, t\)"):
+        lattask.read_gauge(tmp_path / "bare")
     damaged = bytearray(path.read_bytes())
     damaged[99] ^= 1  # the last bit of the first number
     path.write_bytes(damaged)

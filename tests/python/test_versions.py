@@ -98,6 +98,12 @@ def test_nothing_else_does(version_with):
     assert [change for change in changes if version_with(*change) != version_with()] == []
 
 
+def test_cycles_through_sets_end():
+    members = set()
+    members.add(lambda u: len(members))
+    assert lattask.step(*members).version == lattask.step(*members).version
+
+
 def test_an_edit_after_the_import_does_not_pass_for_the_code_that_runs(tmp_path):
     path = tmp_path / "mine.py"
     path.write_text("def f(u):\n    return 1\n")

@@ -271,7 +271,9 @@ static lattask_status smear_for_ever(void *smoother)
 static lattask_status interrupt(void *runtime)
 {
     usleep(20000);
+    CHECK(!lattask_is_interrupted(runtime));
     lattask_interrupt(runtime);
+    CHECK(lattask_is_interrupted(runtime));
     return LATTASK_OK;
 }
 

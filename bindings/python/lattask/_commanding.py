@@ -105,9 +105,9 @@ def run_on_field(words: Sequence[str], gauge: Gauge, modes: Eigenpairs | None) -
             call.run()
         finally:  # a Ctrl-C may come as the call returns
             if call.gauge_left[0] != ffi.NULL:
-                report.gauge = Gauge._adopt(lattice, call.gauge_left[0])
+                report._gauge = Gauge._adopt(lattice, call.gauge_left[0])
             if call.modes_left[0] != ffi.NULL:
-                report.eigenpairs = Eigenpairs._adopt(lattice, call.modes_left[0])
+                report._eigenpairs = Eigenpairs._adopt(lattice, call.modes_left[0])
 
     if modes is not None and modes.lattice != lattice:
         raise ArgumentError("the eigenpairs are of another lattice or runtime than the gauge field")

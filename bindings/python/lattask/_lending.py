@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from . import _lifetime, runtime
-from ._native import Native
+from ._native import Native, lib
 from .runtime import Lattice, Runtime
+
+T = TypeVar("T")
+
+_POLLING_SECONDS = 0.1
 
 
 @contextlib.contextmanager
@@ -26,3 +33,25 @@ def lend(native_runtime: Native, native_lattice: Native) -> Iterator[Lattice]:
         runtime._thread.lent = outer
         with session.lock:
             session.end("the campaign's step that this belonged to has ended")
+
+
+def until_stopped(native_runtime: Native, work: Callable[[], T]) -> T:
+    """Raises KeyboardInterrupt within the work if its campaign is stopped, as Ctrl-C would on the main thread."""
+    worker, has_ended = ctypes.c_ulong(threading.get_ident()), threading.Event()
+
+    def watch() -> None:
+        while not has_ended.wait(_POLLING_SECONDS):
+            if lib.lattask_is_interrupted(native_runtime):
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(KeyboardInterrupt))
+                return
+
+    watcher = threading.Thread(target=watch, name="lattask step", daemon=True)
+    try:
+        watcher.start()
+        found = work()
+    finally:
+        has_ended.set()
+        watcher.join()  # so that nothing is raised later
+    if lib.lattask_is_interrupted(native_runtime):  # the work may have caught it, and be incomplete
+        raise KeyboardInterrupt
+    return found

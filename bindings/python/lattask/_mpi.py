@@ -5,10 +5,16 @@ from __future__ import annotations
 import ctypes
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from ._native import LIBRARY_FOLDER, Native, ffi
 from .errors import ArgumentError, Error
+
+
+class Communicator(Protocol):
+    """One of mpi4py's, for type checkers, which may not have that."""
+
+    def Get_rank(self) -> int: ...
 
 
 def _mpi_of(library: object) -> int | None:

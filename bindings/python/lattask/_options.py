@@ -13,11 +13,12 @@ import numpy
 from numpy.typing import ArrayLike
 
 from ._host import COMMANDS
+from ._mpi import Communicator
 from ._native import real, require, whole
 from .errors import ArgumentError
 from .runtime import Lattice
 
-Option: TypeAlias = bool | ArrayLike | Sequence[str] | os.PathLike[str] | Lattice | None
+Option: TypeAlias = bool | ArrayLike | Sequence[str] | os.PathLike[str] | Lattice | Communicator | None
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NAMES = {name for command in COMMANDS.values() for name in command["options"]}
@@ -90,6 +91,9 @@ def documented(function: Function) -> Function:
         keyword = name.replace("-", "_")
         if keyword not in signature.parameters:
             parameters.append(inspect.Parameter(keyword, inspect.Parameter.KEYWORD_ONLY, default=None))
+    if "threads" in command["options"]:
+        lines.append("    communicator (mpi4py's): its ranks share the work, and all make the same call")
+        parameters.append(inspect.Parameter("communicator", inspect.Parameter.KEYWORD_ONLY, default=None))
     function.__doc__ = "\n".join(lines)
     function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return function

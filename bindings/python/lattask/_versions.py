@@ -20,15 +20,17 @@ import numpy
 from ._code import codes_in, text_of_code, variables_of
 
 _NAMESPACES = (types.SimpleNamespace, argparse.Namespace)
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _before_runs: dict[str, str] = {}
 
 
 def _is_installed(module: str) -> bool:
-    path = pathlib.Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    members = getattr(sys.modules.get(module), "__dict__", {})
+    path = pathlib.Path(members.get("__file__") or next(iter(members.get("__path__", ())), ""))
     if module == "__main__" or not path.name:
         return module != "__main__" and module in sys.modules
     is_packaged = module.split(".")[0] == __package__ or {"site-packages", "dist-packages"} & set(path.parts)
-    return bool(is_packaged) or path.is_relative_to(sysconfig.get_path("stdlib"))
+    return bool(is_packaged) or path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def _plain(value: object) -> str | None:
@@ -55,6 +57,12 @@ class _Survey:
     def _all(self, values: Iterable[object]) -> str:
         return f"[{','.join(map(self.text, list(values)))}]"
 
+    def _apart(self, value: object) -> str:
+        """Leaves no trace of having seen it."""
+        seen, self._seen = self._seen, dict(self._seen)
+        text, self._seen = self.text(value), seen
+        return text
+
     def _members(self, members: Mapping[str, object]) -> str:
         """With special methods, which are called without being named."""
         return self._all(
@@ -72,7 +80,7 @@ class _Survey:
         if isinstance(value, dict):
             return self._all(value.items())
         if isinstance(value, set | frozenset):  # whose order differs between processes
-            return str(sorted(_Survey(self._home, self._attributes).text(item) for item in value))
+            return str(sorted(map(self._apart, value)))
         if isinstance(value, list | tuple | numpy.ndarray):
             return self._all(value.flat if isinstance(value, numpy.ndarray) else value)
         if isinstance(value, functools.partial):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy
 
-from . import _commanding, commands
+from . import _commanding, _mpi, commands
 from ._host import COMMANDS
 from ._loading import Loader
 from ._native import FilePath, characters, real, require
@@ -36,7 +36,10 @@ def _run(
     wording: Callable[[str], str] = as_keywords,
 ) -> Report:
     communicator, limit = options.pop("communicator", None), options.get("time_limit")
-    words, own, loader = words_for("run", [workflow], options), NativeKinds(kinds), Loader()
+    if communicator is not None:
+        _mpi.address_of(communicator)  # which checks it
+    words, loader = words_for("run", [workflow], options), Loader()
+    own = NativeKinds(kinds) if communicator is None else NativeKinds(kinds, communicator.bcast)
     lent = {"workflow": characters("the campaign", text), "kinds": own.pointer, "load_python": loader.pointer}
     try:
         seconds = None if limit is None else real("time_limit", limit)
@@ -108,15 +111,15 @@ class Campaign:
         self,
         configurations: FilePath | Iterable[FilePath] | None = None,
         *,
-        generate: Mapping[str, Option] | None = None,
+        generate: Mapping[str, object] | None = None,
         lattice: Lattice | Sequence[int] | str | None = None,
         load: FilePath | Iterable[FilePath] | None = None,
     ) -> None:
         if (configurations is None) == (generate is None):
             raise TypeError("a campaign has either configurations or generate")
-        keys = {"configurations": configurations if generate is None else {"generate": generate}}
-        keys |= {key: value for key, value in (("lattice", lattice), ("load", load)) if value is not None}  # type: ignore[misc]
-        self._head = [f"{key}: {_line(value)}" for key, value in keys.items()]
+        sources = configurations if generate is None else {"generate": generate}
+        keys = {"configurations": sources, "lattice": lattice, "load": load}
+        self._head = [f"{key}: {_line(value)}" for key, value in keys.items() if value is not None]
         self._steps: dict[str, str] = {}
         self._scans: list[re.Pattern[str]] = []
         self._kinds: dict[str, AnyKind] = {}

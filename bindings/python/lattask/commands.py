@@ -32,7 +32,7 @@ def _on_files(command: str, paths: list[FilePath], options: dict[str, Any]) -> R
 def _measure(command: str, links: Links, options: dict[str, Any], *more_paths: FilePath) -> Report:
     modes = options.get("eigenvectors")
     if isinstance(modes, Report):
-        if modes.eigenpairs is None:
+        if modes._eigenpairs is None:
             raise TypeError("eigenvectors takes the report of eigen() on a gauge field, and this has no eigenpairs")
         modes = modes.eigenpairs
     if isinstance(modes, Eigenpairs):

@@ -11,15 +11,24 @@ from .gauge_fields import Gauge
 
 
 class Report(dict[str, Any]):
-    """The keys and bits of a command's JSON. Lists of numbers are arrays, in which null is NaN.
+    """The keys and bits of a command's JSON. Lists of numbers are arrays, in which null is NaN."""
 
-    Attributes:
-        gauge: the field that `smear`, `flow` or `fix` has made of a field; else None.
-        eigenpairs: those that `eigen` has found on a field; else None.
-    """
+    _gauge: Gauge | None = None
+    _eigenpairs: Eigenpairs | None = None
 
-    gauge: Gauge | None = None
-    eigenpairs: Eigenpairs | None = None
+    @property
+    def gauge(self) -> Gauge:
+        """The field that `smear`, `flow` or `fix` has made of a field."""
+        if self._gauge is None:
+            raise AttributeError("only smear, flow and fix leave a field, and only of a field: read_gauge() gives one")
+        return self._gauge
+
+    @property
+    def eigenpairs(self) -> Eigenpairs:
+        """Those that `eigen` has found on a field."""
+        if self._eigenpairs is None:
+            raise AttributeError("only eigen leaves eigenpairs, and only on a field: read_gauge() gives one")
+        return self._eigenpairs
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Report, (dict(self),)

@@ -36,7 +36,7 @@ class StepResults(dict[str, NDArray[numpy.float64]]):
     warnings: dict[str, list[str]]
 
     def __missing__(self, name: str) -> NDArray[numpy.float64]:
-        raise KeyError(f"there is no {name!r}, but {', '.join(self) or 'no result yet'}")
+        raise KeyError(f"there is no {name!r}; the step has {', '.join(self) or 'no result yet'}")
 
 
 class Results(Mapping[str, Any]):

@@ -140,7 +140,8 @@ def _run(kind: AnyKind, native: Native, warn: Callable[[str], None]) -> int:
         options |= {
             name: given[name] for name in list(inspect.signature(kind.function).parameters)[1:] if name in given
         }
-        found = kind.function(Gauge._borrow(lattice, native.gauge), **options)
+        gauge = Gauge._borrow(lattice, native.gauge)
+        found = _lending.until_stopped(native.runtime, lambda: kind.function(gauge, **options))
         arrays = list(_arrays(_leave_field(native, lattice, found) if kind.leaves_field else found))
     for name, array in arrays:
         numbers, shape = ffi.cast("double *", array.ctypes.data), ffi.new("size_t[]", array.shape)
@@ -160,11 +161,15 @@ def cause_of(failure: BaseException) -> str:
 
 
 class NativeKinds:
-    """Kinds as the command takes them, each under a name. `failures` has the first exception that any has raised."""
+    """Kinds as the command takes them, each under a name. `failures` has the first exception that any has raised.
 
-    def __init__(self, kinds: Iterable[tuple[str, AnyKind]]) -> None:
+    `agree` gives the first rank's version, since a function may reach what differs between ranks.
+    """
+
+    def __init__(self, kinds: Iterable[tuple[str, AnyKind]], agree: Callable[[str], str] = str) -> None:
         self.failures: list[BaseException] = []
         self._kept: list[Native] = []
+        self._agree = agree
         self._versions: dict[AnyKind, str] = {}
         self.pointer = ffi.new("lattask_step_kind *[]", [*(self._native(*named) for named in kinds), ffi.NULL])
 
@@ -181,7 +186,7 @@ class NativeKinds:
         return self._keep(characters("a name or a default", text))
 
     def _native(self, name: str, kind: AnyKind) -> Native:
-        self._versions[kind] = kind.version
+        self._versions[kind] = self._agree(kind.version)
         options = [(self._text(option.name), self._text(option.fallback), option.type) for option in kind._options]
         run = ffi.callback(
             "lattask_status(lattask_step *)", functools.partial(self._guarded, kind), lib.LATTASK_ERROR_ARGUMENT
@@ -203,7 +208,8 @@ class NativeKinds:
             _commanding.thread.warn = warnings.append
             return _run(kind, native, warnings.append)
         except BaseException as failure:  # noqa: BLE001 (sys.exit() too fails only its step)
-            self.failures[:] = self.failures or [failure]
+            if not self.failures and not lib.lattask_is_interrupted(native.runtime):
+                self.failures.append(failure)
             return int(native.fail(native, cause_of(failure).encode(errors="backslashreplace")))
         finally:
             _commanding.thread.warn = None
