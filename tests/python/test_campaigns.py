@@ -161,7 +161,7 @@ def test_any_callables_are_steps_whatever_their_names(ensemble, tmp_path):
     calls = []
 
     def constant(value):
-        return lambda u: calls.append(value) or value
+        return lambda u: calls.extend([value]) or value
 
     def run(*values):
         campaign = lattask.Campaign(ensemble / "gauge.0000.ildg")

@@ -16,6 +16,7 @@ SCRIPT = """
 import argparse, dataclasses, functools, pathlib, threading, numpy, lattask, neighbour
 weights, table, real, lock = [1, 2], {"a": numpy.ones(2), "b": {"x", "y"}}, 5, threading.Lock()
 args, path, power = argparse.Namespace(mass=0.1, threads=4), pathlib.Path("/here/w.npy"), 7
+log = []
 
 @functools.cache
 def raised(x, exponent=power): return x**exponent
@@ -33,6 +34,7 @@ class Model:
 def make(factors):
     def inner(u):
         '''Words.'''
+        log.append(u)
         with lock:
             return raised(u.real) * weights[0] * table["a"] * args.mass * neighbour.scaled(factors[0]), path
     return inner
@@ -88,6 +90,7 @@ def test_what_a_step_reaches_counts(version_with):
 def test_nothing_else_does(version_with):
     changes = [
         ("threads=4", "threads=8"),
+        ("log = []", "log = [0]"),
         ("/here/", "/there/"),
         ("}}, 5", "}}, 6"),
         ("return 13", "return 14"),
@@ -102,6 +105,10 @@ def test_cycles_through_sets_end():
     members = set()
     members.add(lambda u: len(members))
     assert lattask.step(*members).version == lattask.step(*members).version
+
+
+def test_lattasks_own_methods_have_versions():
+    assert lattask.step(lattask.Gauge.wilson_loops).version != lattask.step(lattask.Gauge.plaquette).version
 
 
 def test_an_edit_after_the_import_does_not_pass_for_the_code_that_runs(tmp_path):

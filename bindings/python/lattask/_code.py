@@ -6,6 +6,7 @@ import ast
 import contextlib
 import dis
 import functools
+import itertools
 import linecache
 import types
 from collections.abc import Iterator
@@ -19,14 +20,21 @@ def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from codes_in(constant)
 
 
+def _appends(step: dis.Instruction) -> bool:
+    return step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval == "append"
+
+
 def variables_of(function: types.FunctionType) -> dict[str, object]:
-    """Those outside it that it reads: its module's, and those of the functions around it."""
+    """Those of its module and of the functions around it that it reads. To append to a list is not to read it."""
     steps = [step for code in codes_in(function.__code__) for step in dis.get_instructions(code)]
-    names = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval[:2] != "__"]
+    reads = [step for step, after in itertools.pairwise(steps) if not _appends(after)]
+    names = {step.argval for step in reads if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval[:2] != "__"}
+    enclosed = {step.argval for step in reads if step.opname.endswith("DEREF")}
     variables = {name: function.__globals__[name] for name in names if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # it has no value yet
-            variables[name] = cell.cell_contents
+            if name in enclosed:
+                variables[name] = cell.cell_contents
     return dict(sorted(variables.items()))
 
 

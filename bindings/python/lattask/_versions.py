@@ -91,7 +91,7 @@ class _Survey:
             return self.text(value.fget if isinstance(value, property) else value.func)
         if isinstance(value, types.FunctionType) and self._is_own(value.__globals__.get("__name__", "")):
             return self._function(value)
-        if isinstance(value, types.ModuleType):
+        if issubclass(type(value), types.ModuleType):  # cffi's libraries only claim to be
             return self._members(vars(value)) if self._is_own(value.__name__) else value.__name__
         if isinstance(value, type) and self._is_own(value.__module__):
             return self._members(vars(value)) + self._all(value.__bases__)
