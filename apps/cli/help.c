@@ -109,7 +109,7 @@ void app_print_overview(void)
          "lattask runs " APP_PURPOSE ".\n\n"
          "Commands:");
     for (const struct command *const *command = app_commands; *command; command++)
-        printf("  %-10s%s\n", (*command)->name, (*command)->summary);
+        printf("  %-11s %s\n", (*command)->name, (*command)->summary);
     puts("\n'lattask COMMAND --help' describes a command, and 'lattask --version' prints the version.\n"
          "'lattask help manual' prints the manual page, and 'lattask help completion' a script for bash.\n"
          "The exit status is 0 when done, 2 for wrong usage, and 1 for any other failure.");
