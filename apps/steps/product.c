@@ -46,6 +46,10 @@ static struct input lent(const struct input *source)
 // NOLINTNEXTLINE(misc-no-recursion): its source may be made on first use too
 void *app_input_get(struct job *job, struct input *input)
 {
+    if (!input->source && !input->product->value && input->key->type->is_costly)
+        app_failure_set(&job->failure, STATUS_FAILED,
+                        "%s: the step's stored result or files have changed under the run; run it again",
+                        job->operands[0]);
     if (!input->source || input->product->value)
         return input->product->value;
     struct input source = lent(input->source);

@@ -100,6 +100,27 @@ static void saved_ones_are_read_and_not_solved_again(void)
     CHECK(solved_vectors("b") == 12);
 }
 
+static void reading_them_needs_no_eigenvectors(void)
+{
+#define DEFLATED(channels)                                                                                   \
+    "- {name: e, eigen: {action: naive, count: 2}}\n"                                                        \
+    "- {name: a, eigenvectors: e, hadrons: {action: naive, mass: 0.3, propagators: saved, "                  \
+    "channels: " channels "}}\n"
+    make_ensemble("4x4x4x4", 1);
+    write_workflow(DEFLATED("pion5"));
+    run_workflow();
+    write_workflow(DEFLATED("[rhox, pion5]"));
+    json_t *plan = lattask_json("run w.yaml --output out --dry-run");
+    CHECK_TEXT(text_at(plan, "plan/nodes/2/work"), "modes");
+    CHECK(number_at(plan, "plan/nodes/2/configurations") == 0);
+    run_workflow();
+    CHECK_TEXT(
+        dump_results(stored_result(FIRST, "a")),
+        dump_results(lattask_json(
+            "hadrons e/" FIRST
+            " --action naive --mass 0.3 --channels rhox,pion5 --deflate 2 --propagators saved --overwrite")));
+}
+
 static void their_memory_is_planned(void)
 {
 #define MANY "action: naive, mass: [0.5, 0.7], source: wall, hits: 24, batch: 2, tolerance: 1e-4"
@@ -199,6 +220,6 @@ static void steps_that_do_not_agree_are_refused(void)
 
 TEST_SUITE(TEST(a_taker_has_the_bits_of_its_own_solves),
            TEST(a_later_taker_has_them_made_again_and_both_grow_together),
-           TEST(saved_ones_are_read_and_not_solved_again), TEST(their_memory_is_planned),
-           TEST(a_plug_in_is_given_them_with_their_sources), TEST(a_set_up_is_taken_whatever_its_kappa),
-           TEST(steps_that_do_not_agree_are_refused))
+           TEST(saved_ones_are_read_and_not_solved_again), TEST(reading_them_needs_no_eigenvectors),
+           TEST(their_memory_is_planned), TEST(a_plug_in_is_given_them_with_their_sources),
+           TEST(a_set_up_is_taken_whatever_its_kappa), TEST(steps_that_do_not_agree_are_refused))

@@ -159,7 +159,12 @@ bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, stru
     bool done = take_outside_modes(&rota);
     for (int number = 0; done && number < rota.count; number++)
         done = begin_turn(&rota, number, &turns[number], report);
-    done = done && (plan->is_kept[0] || work(context, turns, rota.count));
+    /* Quarks that are only contracted need their links too. */
+    for (int number = 0; done && number < rota.count; number++) {
+        turns[number].dirac = app_input_get(job, operator_of(&rota, number));
+        done = turns[number].dirac != NULL;
+    }
+    done = done && work(context, turns, rota.count);
     lattask_eigenpairs_free(rota.read);
     return done;
 }

@@ -184,6 +184,7 @@ void app_campaign_free(struct campaign *campaign)
         free(campaign->configurations[i].pieces);
         free(campaign->configurations[i].products);
         free(campaign->configurations[i].to_do);
+        free(campaign->configurations[i].spared);
         free(campaign->configurations[i].inherited);
         free(campaign->configurations[i].marked);
         json_decref(campaign->configurations[i].failures);

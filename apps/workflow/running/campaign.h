@@ -29,7 +29,7 @@ struct configuration {
     struct claim {
         bool tried;
         bool elsewhere;    /* another job had it or its chain, when this one last asked */
-        bool assessed;     /* so that `to_do` and `inherited` hold */
+        bool assessed;     /* so that `to_do`, `spared` and `inherited` hold */
         int due;           /* the number of steps that were to do */
         uint32_t checksum; /* of its file */
     } claim;
@@ -37,6 +37,7 @@ struct configuration {
 
     /* By step; NULL where there is no sizing */
     bool *to_do;
+    bool *spared;    /* every solve, by its stored result and its files */
     bool *inherited; /* its attempt under schema 1 has not finished */
     bool *marked;    /* as unfinished, by this job */
 

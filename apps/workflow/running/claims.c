@@ -21,8 +21,10 @@ static lattask_status run_claim(void *context)
             app_folder_add_input(configuration);
     }
     app_team_follow(campaign, claim, sizeof *claim);
-    app_team_follow(campaign, configuration->to_do, (size_t)campaign->workflow.step_count * sizeof(bool));
-    app_team_follow(campaign, configuration->inherited, (size_t)campaign->workflow.step_count * sizeof(bool));
+    const size_t size = (size_t)campaign->workflow.step_count * sizeof(bool);
+    app_team_follow(campaign, configuration->to_do, size);
+    app_team_follow(campaign, configuration->spared, size);
+    app_team_follow(campaign, configuration->inherited, size);
     return claim->assessed ? LATTASK_OK : NODE_FAILED;
 }
 

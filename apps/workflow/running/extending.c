@@ -113,6 +113,7 @@ void app_extending_plan(struct configuration *configuration, json_t *const prove
         struct piece *const piece = app_piece_of(configuration, i);
         const double left = piece->extends ? (double)piece->solves.left / (double)piece->solves.all : 1;
         piece->kept_share = 1 - left * (1 - share_from_giver(configuration, i));
+        configuration->spared[i] = piece->extends && piece->solves.left == 0;
     }
 }
 

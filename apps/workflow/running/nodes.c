@@ -181,15 +181,27 @@ static bool work_on(struct piece *piece, const struct item *item)
     return done;
 }
 
+/* The costly products serve only to solve. */
+bool app_piece_is_needed(const struct piece *piece)
+{
+    const struct configuration *const configuration = piece->configuration;
+    const struct plan *const plan = &configuration->campaign->plan;
+    const struct item *const item = &plan->items[piece->item];
+    const bool is_costly = item->series != NO_PRODUCT && plan->products[item->series].key.type->is_costly;
+    for (const int *step = item->serves.each; step < item->serves.each + item->serves.count; step++)
+        if (configuration->to_do[*step] && !(is_costly && configuration->spared[*step]))
+            return true;
+    return false;
+}
+
 lattask_status app_piece_run(void *context)
 {
     struct piece *const piece = context;
     struct campaign *const campaign = piece->configuration->campaign;
-    const struct item *const item = &campaign->plan.items[piece->item];
     if (!app_team_goes_on(campaign))
         return NODE_FAILED;
-    return !app_list_any(item->serves, piece->configuration->to_do) || work_on(piece, item) ? LATTASK_OK
-                                                                                            : NODE_FAILED;
+    return !app_piece_is_needed(piece) || work_on(piece, &campaign->plan.items[piece->item]) ? LATTASK_OK
+                                                                                             : NODE_FAILED;
 }
 
 void app_piece_release(void *context)

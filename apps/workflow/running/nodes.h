@@ -11,4 +11,7 @@
 lattask_status app_piece_run(void *context);
 void app_piece_release(void *context);
 
+/* Whether the steps that are to do need its work. */
+bool app_piece_is_needed(const struct piece *piece);
+
 #endif

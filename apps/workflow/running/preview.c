@@ -3,6 +3,7 @@
 #include "assessment.h"
 #include "cli/ranks.h"
 #include "maker.h"
+#include "nodes.h"
 #include "replacements.h"
 #include "workflow/store/store.h"
 
@@ -37,7 +38,7 @@ static void add_item(const struct campaign *campaign, int number, json_t *nodes,
          each < campaign->configurations + campaign->count; each++) {
         if (!each->sizing)
             continue;
-        const bool needed = app_list_any(item->serves, each->to_do);
+        const bool needed = app_piece_is_needed(&each->pieces[number]);
         count += needed;
         bytes = fmax(bytes, each->sizing->costs[number].bytes);
         seconds += needed * (1 - each->pieces[number].kept_share) * each->sizing->costs[number].seconds /

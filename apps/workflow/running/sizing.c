@@ -110,6 +110,7 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
     }
     configuration->sizing = sizing;
     configuration->to_do = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
+    configuration->spared = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
     configuration->inherited = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
     configuration->marked = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
     configuration->pieces = app_new((size_t)campaign->plan.item_count, sizeof *configuration->pieces);

@@ -83,17 +83,16 @@ static int64_t count_solves(struct hadron_run *run)
 {
     struct quark_plan *const quarks = &run->plan.quarks;
     run->plan.staggered.skipped = run->entries.known;
-    int64_t wanted = 0, left = 0;
+    int64_t left = 0;
     for (int source = 0; source < run->entries.sources; source++) {
         lattask_source_variant variants[MAX_VARIANTS];
         int count = 0;
         app_require(lattask_source_variants(&run->plan.staggered, source, variants, &count));
-        wanted += count;
         for (int i = 0; i < count; i++)
             left += !can_read(&run->parts, (struct solve_id){0, source, variants[i]});
     }
     for (int place = 0; place < quarks->count; place++)
-        quarks->is_kept[place] = wanted == 0;
+        quarks->is_kept[place] = left == 0;
     return left * quarks->count;
 }
 
