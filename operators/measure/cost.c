@@ -441,7 +441,7 @@ static struct lt_count count_hadrons(const struct dry *dry, const struct dry_qua
     return lt_dry_run_take(dry->lattice);
 }
 
-/* The sources of the first two batches stand for all: the second is solved beside what the first has kept. */
+/* The sources of the first two batches stand for all. */
 static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks *quarks,
                                  lattask_staggered_hadron_options options, lattask_solve_options solver)
 {

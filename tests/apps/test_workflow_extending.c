@@ -129,6 +129,14 @@ static void wilson_hadrons_read_their_files_for_new_channels(void)
     go_through("hadrons: {action: wilson, tolerance: 1e-5", unsaved, COUNT_OF(unsaved));
 }
 
+static void the_pair_of_a_repeated_kappa_does_not_pass_for_that_kappa(void)
+{
+    static const struct stage stages[] = {
+        {"all-pairs: true", 24}, {"all-pairs: false", 0}, {"all-pairs: true", 24}};
+    go_through("hadrons: {action: wilson, kappa: [0.1, 0.1], momenta: [1, 0, 0], tolerance: 1e-4", stages,
+               COUNT_OF(stages));
+}
+
 static void condensates_keep_their_hits(void)
 {
     static const struct stage stages[] = {{"hits: 2", 4}, {"hits: 5", 6}, {"hits: 3", 0}};
@@ -233,7 +241,8 @@ TEST_SUITE(TEST(staggered_pions_keep_sources_hits_and_groups),
            TEST(wilson_pions_keep_kappas_while_their_set_up_stays),
            TEST(staggered_hadrons_solve_only_the_variants_that_are_needed),
            TEST(staggered_hadrons_read_their_files_for_new_channels),
-           TEST(wilson_hadrons_read_their_files_for_new_channels), TEST(condensates_keep_their_hits),
+           TEST(wilson_hadrons_read_their_files_for_new_channels),
+           TEST(the_pair_of_a_repeated_kappa_does_not_pass_for_that_kappa), TEST(condensates_keep_their_hits),
            TEST(random_changes_end_as_a_fresh_run_does), TEST(the_dry_run_says_what_is_kept),
            TEST(kills_and_lost_files_cost_only_their_own_solves),
            TEST(a_result_without_outcomes_is_kept_as_far_as_it_tells))

@@ -39,13 +39,14 @@ static char *identity_of(const json_t *members)
     return identity;
 }
 
-/* A new object. */
+/* A new object, with the first of any twins. */
 static json_t *by_identity(const json_t *correlators)
 {
     json_t *const index = json_object();
     for (size_t i = 0; i < json_array_size(correlators); i++) {
         char *const identity = identity_of(json_array_get(correlators, i));
-        json_object_set(index, identity, json_array_get(correlators, i));
+        if (!json_object_get(index, identity))
+            json_object_set(index, identity, json_array_get(correlators, i));
         free(identity);
     }
     return index;
@@ -77,7 +78,7 @@ void app_entries_recall(struct hadron_entries *entries, const struct parts *part
     json_t *const index = by_identity(json_object_get(parts->job->earlier, "correlators"));
     for (size_t i = 0; i < entries->count; i++) {
         char *const identity = identity_of(entries->each[i].members);
-        const json_t *const earlier = json_object_get(index, identity);
+        const json_t *const earlier = entries->each[i].is_twin ? NULL : json_object_get(index, identity);
         for (int source = 0; source < entries->sources; source++)
             if (!earlier || !recall_source(entries, i, source, parts, earlier))
                 app_known_slots(entries, source)[entries->each[i].slot] = false;

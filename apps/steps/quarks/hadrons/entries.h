@@ -16,6 +16,7 @@ struct hadron_entry {
     int first, last; /* of its quarks */
     int slot;        /* those with the same are measured together */
     struct decay decay;
+    bool is_twin; /* its members are those of an earlier entry, whose last bits are others */
 };
 
 struct hadron_entries {

@@ -30,12 +30,9 @@ static void add_entry(struct hadron_run *run, const int places[3], int momentum,
                   app_json_integers(&plan->momenta[(ptrdiff_t)3 * momentum], 3), "particle", particles.steady,
                   "partner", particles.partner, "taste", particles.taste);
     app_note_twists(&plan->quarks, places, count, members);
-    app_entries_add(&run->entries,
-                    (struct hadron_entry){members,
-                                          places[0],
-                                          places[1],
-                                          slot_of(plan, momentum, channel),
-                                          {!particles.taste, particles.partner || !particles.taste}});
+    app_entries_add(&run->entries, (struct hadron_entry){
+                                       members, places[0], places[1], slot_of(plan, momentum, channel),
+                                       .decay = {!particles.taste, particles.partner || !particles.taste}});
 }
 
 /* Only equal quarks at rest do, and it then keeps some states out of C(t). */

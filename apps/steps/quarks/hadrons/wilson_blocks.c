@@ -50,6 +50,8 @@ static void add_entries(struct hadron_run *run, const struct block *block, int s
     const int channels = channel_counts[block->contraction];
     const int places[] = {block->first, block->second, block->second};
     const double first = quarks->masses[block->first], second = quarks->masses[block->second];
+    const bool is_twin = block->contraction == MESONS && first == second &&
+                         app_same_twist(quarks->twists[block->first], quarks->twists[block->second]);
     for (ptrdiff_t i = 0; i < entries_in(&run->plan, block); i++) {
         const int channel = (int)(i % channels);
         const bool is_axial = block->contraction == AXIAL, is_nucleon = channel >= LATTASK_NUCLEON;
@@ -61,10 +63,12 @@ static void add_entries(struct hadron_run *run, const struct block *block, int s
                                          app_json_integers(&run->plan.momenta[3 * (i / channels)], 3), "sink",
                                          block->has_point_sink ? "point" : NULL));
         app_note_twists(quarks, places, is_nucleon ? 3 : 2, members);
-        app_entries_add(
-            &run->entries,
-            (struct hadron_entry){
-                members, block->first, block->second, slot, {.is_one_sided = is_axial || is_nucleon}});
+        app_entries_add(&run->entries, (struct hadron_entry){members,
+                                                             block->first,
+                                                             block->second,
+                                                             slot,
+                                                             {.is_one_sided = is_axial || is_nucleon},
+                                                             is_twin});
     }
 }
 
