@@ -328,8 +328,13 @@ static lattask_cost with_fallback(lattask_cost cost, struct lt_count fallback)
 static lattask_cost pion_cost(const struct dry *dry, const struct batch *batch, double iterations)
 {
     const struct lt_count count = count_batch(dry, batch, batch->solver);
-    const lattask_cost cost = {count.peak_bytes, count.kept_bytes,
-                               batch->repeats * (count.seconds + iterations * count.seconds_per_iteration)};
+    lattask_cost cost = {count.peak_bytes, count.kept_bytes,
+                         batch->repeats * (count.seconds + iterations * count.seconds_per_iteration)};
+    if (batch->solver.deflation != NULL && batch->mass_count > 1) { /* which may be too heavy for the modes */
+        struct batch together = *batch;
+        together.solver.deflation = NULL;
+        cost = with_fallback(cost, count_batch(dry, &together, together.solver));
+    }
     lattask_solve_options next = batch->solver;
     if (next.precision == LATTASK_HALF)
         next.precision = LATTASK_SINGLE;
@@ -463,10 +468,18 @@ static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks 
 
     const struct lt_count count = count_hadrons(dry, quarks, &options, &solver);
     const double batches = fmax(1, (double)all * variants.count / per_batch);
-    const lattask_cost cost = {count.peak_bytes, count.kept_bytes,
-                               count.seconds * all / (options.time_count * options.hits) +
-                                   batches * count.seconds_per_iteration *
-                                       guess_iterations_of_all(dry->lattice, quarks, solver)};
+    lattask_cost cost = {count.peak_bytes, count.kept_bytes,
+                         count.seconds * all / (options.time_count * options.hits) +
+                             batches * count.seconds_per_iteration *
+                                 guess_iterations_of_all(dry->lattice, quarks, solver)};
+    struct dry_quarks heavy = *quarks; /* too heavy for their modes, they share a solve */
+    bool has_modes = false;
+    for (int i = 0; i < heavy.count; i++) {
+        has_modes = has_modes || heavy.each[i].deflation != NULL;
+        heavy.each[i].deflation = NULL;
+    }
+    if (has_modes && heavy.count > 1)
+        cost = with_fallback(cost, count_hadrons(dry, &heavy, &options, &solver));
     if (solver.precision != LATTASK_HALF)
         return cost;
     solver.precision = LATTASK_SINGLE;

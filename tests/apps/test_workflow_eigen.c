@@ -173,6 +173,9 @@ static void memory_is_planned_for_the_vectors(void)
     check_planned_memory(MODES("count: 24, output: m/$number"));
     check_planned_memory(MODES("count: 24") LIGHT);
     check_planned_memory(OWN("a", "deflate: 24, precision: double"));
+#define TOO_HEAVY "action: naive, mass: [2, 1, 0.9], source-times: [0, 1, 2, 3], deflate: 2, tolerance: 1e-4"
+    check_planned_memory("- {name: a, pion: {" TOO_HEAVY "}}\n");
+    check_planned_memory("- {name: a, hadrons: {" TOO_HEAVY ", channels: pion5}}\n");
     lattask_json(
         "eigen e/" SECOND
         " --action naive --count 48 --precision double --tolerance 1e-3 --output m/0001 --overwrite");
