@@ -53,9 +53,9 @@ void lt_data_move(struct lt_backlog *backlog, const struct lt_data *data, int wo
     lt_notice_drop(touch(backlog, data, (int)starpu_worker_get_memory_node((unsigned)worker), STARPU_R));
 }
 
-struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data)
+struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data, bool after_readers)
 {
-    return touch(backlog, data, STARPU_ACQUIRE_NO_NODE, STARPU_R);
+    return touch(backlog, data, STARPU_ACQUIRE_NO_NODE, after_readers ? STARPU_RW : STARPU_R);
 }
 
 bool lt_notice_wait(struct lt_notice *notice, long nanoseconds)
@@ -78,5 +78,5 @@ void lt_data_note_task(struct lt_backlog *backlog, struct lt_data *data, bool wr
     if (writes)
         data->readers = 0;
     else if (++data->readers % MOST_LISTED == 0)
-        lt_notice_drop(touch(backlog, data, STARPU_ACQUIRE_NO_NODE, STARPU_RW));
+        lt_notice_drop(lt_data_notice(backlog, data, true));
 }

@@ -24,9 +24,9 @@ static inline void lt_data_note_written(struct lt_data *data)
 /* Moves it to the worker's memory as soon as the tasks that StarPU has so far have written it. */
 void lt_data_move(struct lt_backlog *backlog, const struct lt_data *data, int worker);
 
-/* A notice comes once those tasks have run. Its holder waits for it as long as it likes, and then drops it,
- * which accepts the NULL of an error. */
-struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data);
+/* A notice comes once those tasks have run, and perhaps those that read it. Its holder waits for it as long
+ * as it likes, and then drops it, which accepts the NULL of an error. */
+struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data, bool after_readers);
 bool lt_notice_wait(struct lt_notice *notice, long nanoseconds);
 void lt_notice_drop(struct lt_notice *notice);
 

@@ -99,13 +99,17 @@ lattask_lattice *lattask_field_lattice(const lattask_field *field)
     return field->lattice;
 }
 
-lattask_status lattask_field_wait(lattask_field *field)
+void lt_field_wait(lattask_field *field, enum lattask_access awaited)
 {
-    if (!LT_GIVEN(field))
-        return lt_finish();
     lt_checks_run(&field->checks);
     for (int tile = field->lattice->first_tile; tile < field->lattice->end_tile; tile++)
-        lt_data_wait(&field->lattice->runtime->tasks, &field->tiles[tile].data);
+        lt_data_wait(&field->lattice->runtime->tasks, &field->tiles[tile].data, awaited);
+}
+
+lattask_status lattask_field_wait(lattask_field *field)
+{
+    if (LT_GIVEN(field))
+        lt_field_wait(field, LATTASK_WRITE);
     return lt_finish();
 }
 

@@ -74,4 +74,7 @@ static inline size_t lt_site_bytes(const lattask_field *field)
 /* Of one x-y plane, with all its parities. */
 size_t lt_plane_bytes(const lattask_field *field);
 
+/* Runs its checks, and waits for each tile as lt_data_wait() does. */
+void lt_field_wait(lattask_field *field, enum lattask_access awaited);
+
 #endif

@@ -169,6 +169,11 @@ const double *lt_result_wait(lattask_result *result)
         return result->host_copy;
     }
 
+    const double *mailed =
+        lt_data_await_mail(&runtime->tasks, &result->data, result->data.bytes / sizeof(double));
+    if (mailed != NULL)
+        return memcpy(result->host_copy, mailed, result->data.bytes);
+
     /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
     const int home = lt_place_of(result->lattice, -1).home;
     const bool on_gpu = lt_is_gpu(home) && runtime->machine.tiles_stay_home && !LT_SIMULATED;

@@ -4,6 +4,7 @@
 #include "runtime/lattice/foreign.h"
 #include "runtime/lattice/halo.h"
 #include "runtime/machine/gpu.h"
+#include "runtime/tasks/pace.h"
 
 /* A call with its defaults resolved. */
 struct operation {
@@ -43,7 +44,8 @@ static void resolve(struct operation *operation, struct lt_call call, const void
     operation->precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE;
     if (call.packed)
         operation->precision = LATTASK_HALF;
-    operation->parity = (lattask_parity)lt_shared_parities(operands);
+    operation->parity =
+        (lattask_parity)(lt_shared_parities(operands) & (call.parity != 0 ? call.parity : LATTASK_BOTH));
     operation->reads_neighbours = false;
 
     const bool on_all_slices = call.t_end - call.t_begin == lattice->dims[LT_T];
@@ -263,6 +265,9 @@ void lt_submit(struct lt_call call, const void *arguments)
     struct operation operation;
     resolve(&operation, call, arguments);
     const lattask_lattice *lattice = operation.lattice;
+    lt_keep_pace(&lattice->runtime->tasks);
+    if (!lt_ok())
+        return;
     const struct lt_operands *operands = &operation.operands;
     for (int i = 0; i < operands->count; i++)
         operation.copies[i] =

@@ -14,6 +14,7 @@
 struct lt_call {
     const struct lattask_codelet *codelet;
     bool packed;                      /* run the half-precision kernel, whatever the first operand */
+    lattask_parity parity;            /* where set, only these of the sites that its fields have */
     int parts;                        /* 0 is 1 */
     int t_begin, t_end;               /* where t_end is set, only these time slices, and no sums */
     const struct lt_halving *halving; /* of what it reads along the axes; may be NULL */

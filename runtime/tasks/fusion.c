@@ -2,8 +2,7 @@
 
 #include "runtime/base/error.h"
 
-/* The number of buffers where it has no such one. */
-static int find_buffer(const struct lt_fusion *fusion, const struct lt_data *data)
+int lt_fusion_find(const struct lt_fusion *fusion, const struct lt_data *data)
 {
     int buffer = 0;
     while (buffer < fusion->buffers && fusion->handles[buffer] != data->handle)
@@ -17,7 +16,7 @@ static double added_bytes(const struct lt_fusion *fusion, const struct lt_step *
     double bytes = 0;
     for (int i = 0; i < step->binding_count; i++) {
         const struct lt_data *data = step->bindings[i].data;
-        bool known = fusion != NULL && find_buffer(fusion, data) < fusion->buffers;
+        bool known = fusion != NULL && lt_fusion_find(fusion, data) < fusion->buffers;
         for (int k = 0; k < i && !known; k++)
             known = step->bindings[k].data == data;
         bytes += known ? 0 : (double)data->bytes;
@@ -50,7 +49,7 @@ bool lt_can_fuse(const struct lt_fusion *fusion, const struct lt_memory *memory,
 
 bool lt_fusion_uses(const struct lt_fusion *fusion, const struct lt_data *data)
 {
-    return find_buffer(fusion, data) < fusion->buffers;
+    return lt_fusion_find(fusion, data) < fusion->buffers;
 }
 
 /* A task reads a buffer only if its first step to touch it does, and only what was ever written. */
@@ -59,7 +58,7 @@ static int buffer_for(struct lt_fusion *fusion, struct lt_backlog *backlog, cons
 {
     struct lt_data *data = binding->data;
     const bool writes = binding->access & LATTASK_WRITE;
-    const int buffer = find_buffer(fusion, data);
+    const int buffer = lt_fusion_find(fusion, data);
     if (buffer == fusion->buffers) {
         fusion->handles[fusion->buffers++] = data->handle;
         fusion->untouched[buffer] = !data->written;

@@ -25,6 +25,8 @@ void lt_require_fit(const struct lt_memory *memory, const struct lt_step *step);
 bool lt_can_fuse(const struct lt_fusion *fusion, const struct lt_memory *memory, const struct lt_step *step);
 void lt_fuse(struct lt_fusion *fusion, struct lt_backlog *backlog, struct lt_step *step);
 
+/* The number of its buffer; the count of buffers where it has no such one. */
+int lt_fusion_find(const struct lt_fusion *fusion, const struct lt_data *data);
 bool lt_fusion_uses(const struct lt_fusion *fusion, const struct lt_data *data);
 
 #endif

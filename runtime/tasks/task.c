@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STEPS = 1024, MAX_STEPS_AHEAD = 16384 };
+enum { MAX_STEPS = 1024 };
 
 /* A long task hides the 30 to 60 microseconds that a GPU idles between two, but starts only once it is all
  * submitted. So the first on an idle machine is short, and each covers the submission of a longer one. */
@@ -24,6 +24,10 @@ struct lt_task {
     struct lt_tasks *tasks;
     struct starpu_codelet *codelet;
     struct lt_fusion fusion;
+    struct mail {
+        struct lt_mailbox *to; /* or NULL */
+        int buffer, count;
+    } mail;
 };
 
 /* What is known of a task of an application's codelet. */
@@ -50,11 +54,14 @@ void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const latta
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .totals = totals};
     lt_runner_open(&tasks->runner, tasks->machine, options->tune);
+    if (tasks->machine->gpus > 0 && !LT_SIMULATED)
+        tasks->submitter.mailbox = lt_mailbox_new();
 }
 
 void lt_tasks_close(struct lt_tasks *tasks)
 {
     lt_runner_close(&tasks->runner);
+    lt_mailbox_free(tasks->submitter.mailbox);
     lt_trace_stop(tasks->tracer);
     lt_calibration_free(tasks->calibration);
     while (tasks->codelets != NULL) {
@@ -92,7 +99,13 @@ static void run_on_cpu(void *buffers[], void *argument)
 static void run_on_gpu(void *buffers[], void *argument)
 {
     const struct lt_task *task = argument;
-    lt_run_on_gpu(&task->tasks->runner, task->fusion.first, buffers);
+    struct lt_runner *runner = &task->tasks->runner;
+    const struct mail mail = task->mail;
+    lt_run_on_gpu(runner, task->fusion.first, buffers);
+    if (mail.to != NULL && !runner->interrupted && runner->device_failure == NULL)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        lt_mailbox_fill(mail.to, (const double *)STARPU_VARIABLE_GET_PTR(buffers[mail.buffer]), mail.count,
+                        lt_gpu_stream());
 }
 #endif
 
@@ -128,6 +141,19 @@ static struct starpu_codelet *codelet_named(struct lt_tasks *tasks, const char *
     return &added->codelet;
 }
 
+static double seconds_at_home(const lattask_task_info *task)
+{
+    return lt_is_gpu(task->home) ? task->gpu_seconds : task->cpu_seconds;
+}
+
+/* What it adds to the time of the workers of its kind, if they share their tasks evenly. */
+static int64_t microseconds_of(const struct lt_task *task)
+{
+    const struct lt_machine *machine = task->tasks->machine;
+    const int workers = lt_is_gpu(task->described.home) ? machine->gpus : machine->cpu_workers;
+    return (int64_t)(1e6 * seconds_at_home(&task->described) / workers);
+}
+
 static void end_task(void *argument)
 {
     struct lt_task *task = argument;
@@ -136,6 +162,7 @@ static void end_task(void *argument)
         free(step);
     }
     task->fusion.first = NULL;
+    task->tasks->microseconds_ahead -= microseconds_of(task);
     lt_backlog_remove(task->tasks->memory->backlog, task->described.steps);
 }
 
@@ -233,6 +260,7 @@ void lt_tasks_flush(struct lt_tasks *tasks)
         return;
     submitter->open_task = NULL;
     lt_backlog_add(backlog, ours->described.steps);
+    tasks->microseconds_ahead += microseconds_of(ours);
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
@@ -250,8 +278,8 @@ void lt_tasks_flush(struct lt_tasks *tasks)
         abandon(task);
     }
     lt_freed_reclaim(&submitter->freed, tasks->memory);
-    if (lt_backlog_size(backlog) > MAX_STEPS_AHEAD) /* each holds a few kilobytes */
-        lt_backlog_wait(backlog, MAX_STEPS_AHEAD / 2);
+    if (lt_backlog_size(backlog) > LT_MAX_STEPS_AHEAD)
+        lt_backlog_wait(backlog, LT_MAX_STEPS_AHEAD / 2);
 }
 
 static bool require_none_lost(const struct lt_tasks *tasks)
@@ -266,6 +294,20 @@ bool lt_tasks_hand_over(struct lt_tasks *tasks)
 {
     lt_tasks_flush(tasks);
     return require_none_lost(tasks) && tasks->counter == NULL;
+}
+
+bool lt_tasks_mail(struct lt_tasks *tasks, const struct lt_data *data, size_t count)
+{
+    struct lt_submitter *submitter = lt_submitter(tasks);
+    struct lt_task *task = submitter->open_task;
+    if (submitter->mailbox == NULL || !lt_mailbox_is_full(submitter->mailbox) || count > LT_MAILBOX_NUMBERS ||
+        task == NULL || !lt_is_gpu(task->described.home) || !tasks->machine->tiles_stay_home ||
+        !lt_fusion_uses(&task->fusion, data))
+        return false;
+    lt_mailbox_empty(submitter->mailbox);
+    task->mail = (struct mail){submitter->mailbox, lt_fusion_find(&task->fusion, data), (int)count};
+    submitter->task_seconds = 0; /* the next finds the GPU idle, even if StarPU has yet to end this one */
+    return true;
 }
 
 /* What the watcher itself submits is no part of a solver's iteration, and must not be skipped with it. */
@@ -301,9 +343,8 @@ static void describe_step(const struct lt_tasks *tasks, const struct lt_step *st
 
 static bool is_full(const struct lt_task *task, double longest)
 {
-    const lattask_task_info *own = &task->described;
-    return !task->tasks->fuse || own->steps == MAX_STEPS ||
-           (lt_is_gpu(own->home) ? own->gpu_seconds : own->cpu_seconds) >= longest;
+    return !task->tasks->fuse || task->described.steps == MAX_STEPS ||
+           seconds_at_home(&task->described) >= longest;
 }
 
 static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt_step *step)

@@ -4,10 +4,14 @@
 #define LT_RUNTIME_TASKS_TASK_H
 
 #include "runtime/tasks/freed.h"
+#include "runtime/tasks/mailbox.h"
 #include "runtime/tasks/runner.h"
 
 struct starpu_task;
 struct lattask_task_info;
+
+/* Beyond these a flush waits, since each holds a few kilobytes. */
+enum { LT_MAX_STEPS_AHEAD = 16384 };
 
 struct lt_scope {
     struct lattask_result *gate;
@@ -23,7 +27,8 @@ struct lt_submitter {
     struct lt_task *open_task;
     double task_seconds; /* at which that one is full */
     struct lt_freed freed;
-    uint64_t waits; /* for data, so far */
+    uint64_t waits;             /* for data, so far */
+    struct lt_mailbox *mailbox; /* NULL without a GPU, and for a graph's threads, which sleep as they wait */
 };
 
 /* Is shown each step of a dry run, described as a task of its own. */
@@ -39,7 +44,8 @@ struct lt_tasks {
     lt_step_counter *counter; /* unless NULL, gets the steps in place of StarPU */
     void *counter_context;
     struct lt_submitter submitter;
-    _Atomic bool lost_a_task; /* so later ones would read data that nothing has written */
+    _Atomic int64_t microseconds_ahead; /* that the submitted tasks will take the workers, as predicted */
+    _Atomic bool lost_a_task;           /* so later ones would read data that nothing has written */
 
     pthread_mutex_t lock;         /* on the totals, and on adding a codelet */
     lattask_runtime_info *totals; /* whose tasks, flops and bytes it counts */
@@ -70,6 +76,10 @@ void lt_tasks_flush(struct lt_tasks *tasks);
 /* The same before a wait or a transfer, and tells whether that can go ahead. It cannot in a dry run, and
  * fails where a task was lost, whose output StarPU would abort for. */
 bool lt_tasks_hand_over(struct lt_tasks *tasks);
+
+/* Has the open task end by filling this thread's mailbox with the first numbers of `data`. It tells whether
+ * it could: that takes a task that uses the data on a GPU. */
+bool lt_tasks_mail(struct lt_tasks *tasks, const struct lt_data *data, size_t count);
 
 /* For long waits and long work on the host: fails after an interrupt, or where the thread's watcher gives up.
  * Returns lt_ok(). */

@@ -1,6 +1,6 @@
 # The mock's functions lie in the executable, and so come before those of the real libcudart, for StarPU too.
 target_link_libraries(test_helpers_mock PUBLIC CUDA::cudart PkgConfig::STARPU)
-target_link_options(test_helpers_mock INTERFACE LINKER:--wrap=lt_tuner_run)
+target_link_options(test_helpers_mock INTERFACE LINKER:--wrap=lt_tuner_run,--wrap=lt_mailbox_fill)
 
 add_executable(lattask_on_mock ${PROJECT_SOURCE_DIR}/apps/cli/main.c)
 target_link_libraries(lattask_on_mock PRIVATE lattask_commands lattask_archive test_helpers_mock)

@@ -21,7 +21,7 @@ enum { MOCK_HOST = -1 };
 struct mock_counts {
     _Atomic uint32_t opened, computed; /* a bit for each GPU */
     _Atomic int64_t bytes_to_host, bytes_between_gpus;
-    _Atomic int64_t graph_launches, early_launches;
+    _Atomic int64_t graph_launches, early_launches, mails;
     _Atomic int64_t gpu_messages; /* that MPI took from a GPU, or gave to one */
 };
 

@@ -2,6 +2,7 @@
 #include "tests/mock/mock.h"
 
 #include "codelets/algebra/host_order.h"
+#include "runtime/tasks/mailbox.h"
 #include "runtime/tasks/tuner.h"
 
 #include <string.h>
@@ -78,6 +79,7 @@ static void move_to_host(void **pointer, const struct lt_step *step)
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void __real_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step);
 void __wrap_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step);
+void __wrap_lt_mailbox_fill(struct lt_mailbox *mailbox, const double *numbers, int count, void *stream);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 void __wrap_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step)
@@ -94,4 +96,20 @@ void __wrap_lt_tuner_run(struct lt_tuner *tuner, struct lt_step *step)
     if ((strstr(step->name, "import_") || strstr(step->name, "export_")) && *array != NULL)
         move_to_host(array, step);
     mock_enqueue(step->launch.stream, run_twin, twin);
+}
+
+static void mark_full(const void *argument)
+{
+    __atomic_store_n(&(*(struct lt_mailbox *const *)argument)->is_full, true, __ATOMIC_RELEASE);
+}
+
+void __wrap_lt_mailbox_fill(struct lt_mailbox *mailbox, const double *numbers, int count, void *stream)
+{
+    if (mock_gpu_of(numbers) != mock_gpu_of_stream(stream))
+        mock_forbid("a kernel's data are not on its GPU");
+    mock_counts.mails++;
+    cudaMemcpyAsync(mailbox->numbers, numbers, (size_t)count * sizeof *numbers, cudaMemcpyDefault, stream);
+    struct lt_mailbox **argument = mock_allocate(sizeof(struct lt_mailbox *));
+    *argument = mailbox;
+    mock_enqueue(stream, mark_full, argument);
 }

@@ -25,20 +25,26 @@ static bool gives_up_second_time(void *questions)
     return ++*(int *)questions == 2;
 }
 
-static void a_wait_is_given_up_and_its_tasks_still_run(void)
+/* No task on the field runs until `may_go_on` is set. */
+static lattask_field *upload_stalled(ref_field start, int tiles)
 {
     static struct starpu_codelet stalling = {.cpu_funcs = {stall}, .nbuffers = 1, .modes = {STARPU_RW}};
     lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
     options.devices = LATTASK_DEVICES_CPU;
     REQUIRE_OK(restart_test_runtime(&options));
-    const setting on = make_setting(dims, 1, 2, LATTASK_DOUBLE);
-    const ref_field start = ref_noise(dims, 1, 1);
-    lattask_field *x = upload(on, start);
-    defer(let_go, NULL);
     lattask_codelet_call call = LATTASK_CODELET_CALL;
     call.codelet = &stalling;
-    call.fields[0] = x;
+    call.fields[0] = upload(make_setting(dims, 1, tiles, LATTASK_DOUBLE), start);
+    may_go_on = false;
+    defer(let_go, NULL);
     REQUIRE_OK(lattask_codelet_submit(&call));
+    return call.fields[0];
+}
+
+static void a_wait_is_given_up_and_its_tasks_still_run(void)
+{
+    const ref_field start = ref_noise(dims, 1, 1);
+    lattask_field *x = upload_stalled(start, 2);
     REQUIRE_OK(lattask_scale(2, x));
 
     int questions = 0;
@@ -47,6 +53,21 @@ static void a_wait_is_given_up_and_its_tasks_still_run(void)
     CHECK(questions == 2);
     may_go_on = true;
     CHECK_FIELDS_SAME(download(x, 1), ref_combine(2, start, 0, start));
+}
+
+static void a_wait_for_room_in_the_queue_is_given_up(void)
+{
+    const ref_field start = ref_noise(dims, 1, 1);
+    lattask_field *x = upload_stalled(start, 1);
+    int questions = 0;
+    lattask_watch(gives_up_second_time, &questions);
+    double sign = 1;
+    lattask_status status;
+    while ((status = lattask_scale(-1, x)) == LATTASK_OK)
+        sign = -sign;
+    CHECK(status == LATTASK_ERROR_INTERRUPTED);
+    may_go_on = true;
+    CHECK_FIELDS_SAME(download(x, 1), ref_combine(sign, start, 0, start));
 }
 
 static void a_flush_starts_what_was_held_back(void)
@@ -61,4 +82,5 @@ static void a_flush_starts_what_was_held_back(void)
     CHECK(info->tasks == before + 1);
 }
 
-TEST_SUITE(TEST(a_wait_is_given_up_and_its_tasks_still_run), TEST(a_flush_starts_what_was_held_back))
+TEST_SUITE(TEST(a_wait_is_given_up_and_its_tasks_still_run), TEST(a_wait_for_room_in_the_queue_is_given_up),
+           TEST(a_flush_starts_what_was_held_back))
