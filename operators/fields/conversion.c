@@ -85,7 +85,16 @@ static lattask_field *with_both_parities(lattask_field *field)
     return both;
 }
 
-static void submit_conversion(const struct lt_exchange *exchange, lattask_field *staging, void *array)
+/* StarPU knows nothing of the array, which is free once the kernels are done with the field. */
+static void wait_for_array(lattask_field *field, enum lattask_access access)
+{
+    if (lt_ok())
+        lt_field_wait(field, access);
+    if (!lt_ok())
+        lt_tasks_wait(&field->lattice->runtime->tasks);
+}
+
+void lt_convert(const struct lt_exchange *exchange, lattask_field *staging)
 {
     static const struct lattask_codelet *const codelets[LT_KINDS][2] = {
         [LT_NO_KIND] = {&lt_export_reals_codelet, &lt_import_reals_codelet},
@@ -99,14 +108,15 @@ static void submit_conversion(const struct lt_exchange *exchange, lattask_field 
     const lattask_layout *layout = &exchange->layout;
     const lattask_field_info shape = exchange->field->shape;
     const bool inwards = exchange->access == LATTASK_WRITE;
+    void *array = staging == NULL ? exchange->arrays[0] : NULL;
     lattask_field *padded =
                       !inwards && layout->parity & ~shape.parity ? with_both_parities(exchange->field) : NULL,
                   *field = padded != NULL ? padded : exchange->field;
     struct lt_host_order op = {
         .field = inwards ? lattask_write(field) : lattask_read(field),
-        .staging = inwards && array == NULL ? lattask_read(staging) : lattask_write(staging),
+        .staging = inwards ? lattask_read(staging) : lattask_write(staging),
         .array = array,
-        .plane_bytes = lt_plane_bytes(staging),
+        .plane_bytes = staging != NULL ? lt_plane_bytes(staging) : 0,
         .bits = lt_bits(layout->precision),
         .reals = shape.member_reals,
         .has_signs = layout->staggered_phases && shape.kind == LATTASK_LINKS,
@@ -116,26 +126,9 @@ static void submit_conversion(const struct lt_exchange *exchange, lattask_field 
                 (ptrdiff_t)(lt_plane_sites(exchange) * (array != NULL ? lt_plane_count(exchange) : 1)));
     set_rotation(&op, exchange);
     lt_submit((struct lt_call){codelets[lt_has_indices(shape.kind) ? shape.kind : LT_NO_KIND][inwards],
-                               .parts = shape.batch},
+                               .parity = layout->parity, .parts = shape.batch},
               &op);
+    if (array != NULL)
+        wait_for_array(field, exchange->access);
     lattask_field_free(padded);
-}
-
-void lt_convert_staged(const struct lt_exchange *exchange, lattask_field *staging)
-{
-    submit_conversion(exchange, staging, NULL);
-}
-
-/* StarPU knows nothing of the array, so the kernels claim to write a small field that can be waited for. */
-void lt_convert_array(const struct lt_exchange *exchange)
-{
-    lattask_lattice *lattice = exchange->field->lattice;
-    lattask_field *token =
-        lt_field_of((lattask_space){lattice, LATTASK_SCALAR, exchange->layout.parity}, LATTASK_SINGLE, 1);
-    if (token == NULL)
-        return;
-    submit_conversion(exchange, token, exchange->arrays[0]);
-    if (!lt_ok() || !lt_try(lattask_field_wait(token)))
-        lt_tasks_wait(&lattice->runtime->tasks);
-    lattask_field_free(token);
 }

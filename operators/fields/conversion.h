@@ -13,10 +13,8 @@ bool lt_has_indices(lattask_kind kind);
 size_t lt_plane_sites(const struct lt_exchange *exchange);
 size_t lt_plane_count(const struct lt_exchange *exchange);
 
-/* Submits it for a field of staged planes (host_blocks.h). */
-void lt_convert_staged(const struct lt_exchange *exchange, lattask_field *staging);
-
-/* The same for the one array, which the tiles' workers can reach. It waits for them, even after an error. */
-void lt_convert_array(const struct lt_exchange *exchange);
+/* Submits it for a field of staged planes (host_blocks.h). Without one it converts the one array itself,
+ * which the tiles' workers must be able to reach, and waits for them, even after an error. */
+void lt_convert(const struct lt_exchange *exchange, lattask_field *staging);
 
 #endif

@@ -117,11 +117,11 @@ static void stage_from_host(struct lt_exchange *exchange)
     lattask_field *staging =
         lt_field_on(exchange->field, exchange->layout.precision, exchange->layout.parity);
     if (exchange->access == LATTASK_READ)
-        lt_convert_staged(exchange, staging);
+        lt_convert(exchange, staging);
     if (!lt_exchange_blocks(exchange, staging))
         lt_planes_lend(staging, exchange->access, copy_plane, exchange);
     if (exchange->access == LATTASK_WRITE)
-        lt_convert_staged(exchange, staging);
+        lt_convert(exchange, staging);
     lattask_field_free(staging);
 }
 
@@ -165,7 +165,7 @@ static lattask_status run_exchange(struct lt_exchange exchange, size_t bytes, co
         return lt_finish();
 
     if (is_within_reach(&exchange))
-        lt_convert_array(&exchange);
+        lt_convert(&exchange, NULL);
     else if (exchange.gpu == LT_HOST)
         stage_from_host(&exchange);
     else
