@@ -31,12 +31,12 @@ static void delete_versioned(struct dlpack_versioned *self)
     release(self->context);
 }
 
-void *dlpack_manage(const struct dlpack_tensor *tensor, size_t bytes, bool is_versioned)
+uintptr_t dlpack_manage(const struct dlpack_tensor *tensor, void *data, size_t bytes, bool is_versioned)
 {
     struct managed *managed = calloc(1, sizeof *managed);
     if (managed == NULL) {
-        lattask_device_array_free(tensor->device, bytes, tensor->data);
-        return NULL;
+        lattask_device_array_free(tensor->device, bytes, data);
+        return 0;
     }
     int64_t stride = 1;
     for (int axis = tensor->dimensions - 1; axis >= 0; axis--) {
@@ -45,12 +45,13 @@ void *dlpack_manage(const struct dlpack_tensor *tensor, size_t bytes, bool is_ve
         stride *= tensor->shape[axis];
     }
     struct dlpack_tensor own = *tensor;
+    own.data = data;
     own.shape = managed->shape;
     own.strides = managed->strides;
     managed->legacy = (struct dlpack_legacy){own, managed, delete_legacy};
     managed->versioned = (struct dlpack_versioned){1, 0, managed, delete_versioned, DLPACK_IS_COPIED, own};
     managed->bytes = bytes;
-    return is_versioned ? (void *)&managed->versioned : (void *)&managed->legacy;
+    return is_versioned ? (uintptr_t)&managed->versioned : (uintptr_t)&managed->legacy;
 }
 
 const char *dlpack_capsule_name(bool is_versioned)

@@ -34,9 +34,9 @@ struct dlpack_versioned {
 
 enum { DLPACK_MAX_DIMENSIONS = 7, DLPACK_READ_ONLY = 1, DLPACK_IS_COPIED = 2 };
 
-/* Either of those, for a dense tensor whose data are `bytes` from lattask_device_array_create(). It takes
- * them over, and copies the shape. NULL where memory is short. */
-void *dlpack_manage(const struct dlpack_tensor *tensor, size_t bytes, bool is_versioned);
+/* The address of either of those, for a copy of a dense tensor with other data: `bytes` from
+ * lattask_device_array_create(), which it takes over. 0 where memory is short. */
+uintptr_t dlpack_manage(const struct dlpack_tensor *tensor, void *data, size_t bytes, bool is_versioned);
 
 /* The name and the destructor of the Python capsule for that. */
 const char *dlpack_capsule_name(bool is_versioned);

@@ -27,7 +27,7 @@ class Producer:
 def test_capsules_are_read(is_versioned):
     array = numpy.zeros((4, 1, 6), "complex64")
     memory = _dlpack.borrow(Producer(array[1:], is_versioned))
-    assert (memory.shape, memory.dtype, memory.is_dense, memory.size) == ((3, 1, 6), array.dtype, True, 144)
+    assert (memory.shape, memory.dtype, memory.is_dense) == ((3, 1, 6), array.dtype, True)
     assert _dlpack._address(memory.pointer) == array[1:].ctypes.data
     assert not _dlpack.borrow(Producer(array[..., ::2], is_versioned)).is_dense
     with pytest.raises(TypeError, match="single or double"):

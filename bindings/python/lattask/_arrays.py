@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _dlpack
 from ._dlpack import Memory
-from ._native import Native, ffi, fill, lib, options, require
+from ._native import Native, ffi, lib, options, require, wholes
 from ._resource import Resource, call
 from .errors import ArgumentError
 
@@ -67,8 +68,10 @@ def source(array: Array, kind: Kind) -> Memory:
     """Its numbers, or a copy on the same device that the library can read."""
     if _dlpack.is_on_gpu(array):
         memory = _dlpack.borrow(array)
+        if memory.is_dense:
+            return memory
         compact = getattr(array, "contiguous", None) or getattr(array, "copy", None)  # PyTorch's name, and CuPy's
-        return memory if memory.is_dense or compact is None else _dlpack.borrow(compact())
+        return memory if compact is None else _dlpack.borrow(compact())
     view = _numpy_view(array)
     if view.dtype.kind not in ("iuf" if is_real(kind) else "iufc"):
         raise TypeError(f"a field of kind {kind!r} cannot be made from {type(array).__name__} of {view.dtype}")
@@ -84,48 +87,55 @@ def target(array: Array) -> Memory:
     return memory
 
 
-def batch_of(memory: Memory, kind: Kind) -> int:
-    """The members of an array that has four axes for the sites, and then one for those or none."""
-    member, rest = _MEMBER_SHAPES.get(kind, ()), memory.shape[4:]
-    if len(memory.shape) >= 4 and rest == member and kind != "links":
-        return 1
+@functools.lru_cache
+def form_of(shape: tuple[int, ...], kind: Kind, parity: Parity, precision: Precision) -> Form:
+    """For an array that has four axes for the sites, and then one for the members or none."""
+    member, rest = _MEMBER_SHAPES.get(kind, ()), shape[4:]
+    if len(shape) >= 4 and rest == member and kind != "links":
+        return Form(kind, parity, precision, 1)
     if rest and rest[1:] == member and (kind != "links" or rest[0] == 4):
-        return rest[0]
+        return Form(kind, parity, precision, rest[0])
     axes = ", ".join(["t, z, y, x", "4" if kind == "links" else "[members]", *map(str, member)])
-    raise ArgumentError(f"the array's shape is {memory.shape}, but must be ({axes}) for a field of kind {kind!r}")
+    raise ArgumentError(f"the array's shape is {shape}, but must be ({axes}) for a field of kind {kind!r}")
 
 
-def _layout(field: Resource, form: Form, memory: Memory, origin: Sequence[int] | None, basis: Basis) -> Native:
-    if memory.dtype not in (_dtype(form.kind, True), _dtype(form.kind, False)):
-        raise TypeError(f"the array holds {memory.dtype}, but a field of kind {form.kind!r} takes {form.dtype}")
-    if not memory.is_dense:
-        raise ArgumentError("the array must be contiguous, in C's order")
-    dims, extent = field.lattice.dims, memory.shape[3::-1]
+@functools.lru_cache
+def _layout(
+    dims: tuple[int, ...],
+    form: Form,
+    shape: tuple[int, ...],
+    dtype: numpy.dtype[Any],
+    origin: tuple[int, ...] | None,
+    basis: str,
+) -> tuple[int, Native]:
+    """The array's bytes, and its layout. Working those out takes as long as a GPU takes for a small field."""
+    if dtype not in (_dtype(form.kind, True), _dtype(form.kind, False)):
+        raise TypeError(f"the array holds {dtype}, but a field of kind {form.kind!r} takes {form.dtype}")
+    extent = shape[3::-1]
     is_packed = origin is None and form.parity != "both" and extent == (dims[0] // 2, *dims[1:])
     is_block = origin is not None and 0 not in extent
-    if batch_of(memory, form.kind) != form.batch or not (is_packed or is_block or extent == dims):
-        raise ArgumentError(f"the array's shape is {memory.shape}, but the field's is {dims[::-1] + form.site_shape}")
-    precision = "double" if memory.dtype == _dtype(form.kind, True) else "single"
-    whole = _whole_layout(precision, form.parity if is_packed else "both", require("basis", basis, str))
-    if origin is None:
-        return whole
-    block = ffi.new("lattask_layout *", whole[0])
-    fill(block[0], origin=origin, extent=extent)
-    return block
-
-
-@functools.cache
-def _whole_layout(precision: str, parity: str, basis: str) -> Native:
-    return options("lattask_layout", precision=precision, parity=parity, basis=basis)
+    if form_of(shape, form.kind, form.parity, form.precision) != form or not (is_packed or is_block or extent == dims):
+        raise ArgumentError(f"the array's shape is {shape}, but the field's is {dims[::-1] + form.site_shape}")
+    return math.prod(shape) * dtype.itemsize, options(
+        "lattask_layout",
+        precision="double" if dtype == _dtype(form.kind, True) else "single",
+        parity=form.parity if is_packed else "both",
+        basis=basis,
+        origin=origin,
+        extent=extent if is_block else None,
+    )
 
 
 def exchange(
     field: Resource, form: Form, memory: Memory, origin: Sequence[int] | None, basis: Basis, *, inwards: bool
 ) -> None:
-    arguments = (memory.pointer, memory.size, _layout(field, form, memory, origin, basis))
+    lattice, corner = field._lattice, None if origin is None else tuple(wholes("origin", origin, 4))
+    size, layout = _layout(lattice._dims, form, memory.shape, memory.dtype, corner, require("basis", basis, str))
+    if not memory.is_dense:
+        raise ArgumentError("the array must be contiguous, in C's order")
     if memory.gpu is None:
         function = lib.lattask_field_import if inwards else lib.lattask_field_export
-        call(field.lattice, function, field, *arguments, activity="waiting for a field")
+        call(lattice, function, field, memory.pointer, size, layout, activity="waiting for a field")
     else:
         function = lib.lattask_field_import_device if inwards else lib.lattask_field_export_device
-        call(field.lattice, function, field, memory.gpu, *arguments, activity="waiting for a field")
+        call(lattice, function, field, memory.gpu, memory.pointer, size, layout, activity="waiting for a field")

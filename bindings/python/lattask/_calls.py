@@ -9,7 +9,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from types import TracebackType
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from ._native import Native, ffi, lib
 from ._progress import Activity, Progress
@@ -18,16 +18,24 @@ from ._session import Handle, Session
 T = TypeVar("T")
 
 
-class Operand(Protocol):
-    def _handle_in(self, session: Session) -> Handle: ...
+class Operand:
+    def _handle_in(self, session: Session) -> Handle:
+        raise NotImplementedError
 
 
 class _Watch:
     """A thread's outermost call, and those that its callbacks make."""
 
+    failure: BaseException | None = None
+    progress: Progress | None = None  # most calls end before anyone asks
+
     def __init__(self, session: Session, activity: Activity) -> None:
-        self.session, self.progress = session, Progress(activity)
-        self.failure: BaseException | None = None
+        self.session, self.activity = session, activity
+
+    def draw(self) -> None:
+        self.progress = self.progress or Progress(self.activity)
+        self.progress.activity = self.activity
+        self.progress.draw()
 
 
 class _Thread(threading.local):
@@ -50,7 +58,7 @@ def callback(ctype: str, function: Callable[..., object], on_failure: int | None
 def _ask(_context: Native) -> bool:
     watch = _thread.watch
     if watch is not None and watch.session.shows_progress:
-        watch.progress.draw()
+        watch.draw()
     return watch is not None and watch.failure is not None
 
 
@@ -62,7 +70,7 @@ def reporter(ctype: str, wording: Callable[..., str]) -> Native:
 
     def report(_context: Native, *figures: float) -> None:
         if _thread.watch is not None:
-            _thread.watch.progress.activity = wording(*figures)
+            _thread.watch.activity = wording(*figures)
 
     return callback(ctype, report)
 
@@ -73,32 +81,41 @@ def run(session: Session, work: Callable[[], T], using: Iterable[Operand] = (), 
         session.check()
         session.settle()
         session.drop_spares(only_large=True)
-        return watched(session, work, using, activity)
+        return watched(session, lambda *_: work(), using, activity)
 
 
-def watched(session: Session, work: Callable[[], T], using: Iterable[Operand], activity: Activity) -> T:
-    """Do work that calls the library and may wait. Nothing that it is `using` is freed or changed meanwhile."""
+def watched(session: Session, work: Callable[..., T], arguments: Iterable[object], activity: Activity) -> T:
+    """Do work that calls the library and may wait. It gets pointers for the operands among its arguments.
+
+    None of those is freed or changed meanwhile.
+    """
     with session.lock:
         session.check()
         session.settle()
         held: list[Handle] = []
-        for operand in using:
-            handle = operand._handle_in(session)
-            handle.users += 1
-            held.append(handle)
+        natives = []
+        for argument in arguments:
+            if isinstance(argument, Operand):
+                handle = argument._handle_in(session)
+                handle.users += 1
+                held.append(handle)
+                natives.append(handle.pointer)
+            else:
+                natives.append(argument)
         outer, calls = _thread.watch, session.calls
         watch = outer or _Watch(session, activity)
         try:
             _thread.watch, session.calls = watch, calls + 1
             if outer is None:
                 lib.lattask_watch(_gives_up, ffi.NULL)
-            return work()
+            return work(*natives)
         finally:
             _thread.watch, session.calls = outer, calls
             failure, watch.failure = watch.failure, None
             if outer is None:
                 lib.lattask_watch(ffi.NULL, ffi.NULL)
-                watch.progress.erase()
+                if watch.progress is not None:
+                    watch.progress.erase()
             session.let_go(held)
             if failure is not None:
                 raise failure from failure.__cause__  # in place of the library's word that it was given up

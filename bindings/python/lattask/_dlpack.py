@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy
-from numpy.typing import DTypeLike
 
 from ._native import Native, check, ffi, lib
 
@@ -38,23 +38,19 @@ class Memory(NamedTuple):
     is_dense: bool = True  # and in C's order
     is_writable: bool = True
 
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape) * self.dtype.itemsize
-
 
 def is_on_gpu(array: object) -> bool:
     device = getattr(array, "__dlpack_device__", None)
     return device is not None and device()[0] in (CUDA, CUDA_MANAGED)
 
 
-def _is_dense(tensor: Native, shape: tuple[int, ...]) -> bool:
-    dense = 1
-    for axis in reversed(range(len(shape)) if tensor.strides else ()):
-        if shape[axis] > 1 and tensor.strides[axis] != dense:
-            return False
-        dense *= shape[axis]
-    return True
+@functools.lru_cache
+def _is_dense(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    return all(shape[axis] <= 1 or stride == math.prod(shape[axis + 1 :]) for axis, stride in enumerate(strides))
+
+
+def _along_axes(tensor: Native, numbers: Native) -> tuple[int, ...]:
+    return tuple(ffi.unpack(numbers, tensor.dimensions)) if numbers else ()
 
 
 def borrow(array: Any) -> Memory:  # noqa: ANN401
@@ -78,14 +74,14 @@ def borrow(array: Any) -> Memory:  # noqa: ANN401
     dtype = _DTYPES.get((tensor.code, tensor.bits, tensor.lanes))
     if dtype is None:
         raise TypeError("an array on a GPU must hold real or complex numbers in single or double precision")
-    shape = tuple(ffi.unpack(tensor.shape, tensor.dimensions)) if tensor.dimensions > 0 else ()
+    shape = _along_axes(tensor, tensor.shape)
     return Memory(
         capsule,
         ffi.cast("char *", tensor.data) + tensor.byte_offset,
         shape,
         dtype,
         tensor.device,
-        _is_dense(tensor, shape),
+        _is_dense(shape, _along_axes(tensor, tensor.strides)),
         not (is_versioned and managed.flags & lib.DLPACK_READ_ONLY),
     )
 
@@ -94,14 +90,25 @@ def _address(pointer: Native) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def allocate(gpu: int, shape: tuple[int, ...], dtype: DTypeLike, is_versioned: bool) -> Memory:
+@functools.cache
+def _capsule_parts(is_versioned: bool) -> tuple[int, int]:
+    return _address(lib.dlpack_capsule_name(is_versioned)), _address(lib.dlpack_destroy_capsule)
+
+
+@functools.lru_cache
+def _tensor(gpu: int, shape: tuple[int, ...], dtype: numpy.dtype[Any]) -> tuple[Native, Native]:
+    """One without data, and the extents that it points to."""
+    extents = ffi.new("int64_t[]", shape)
+    members = [ffi.NULL, CUDA, gpu, len(shape), _CODES[dtype.kind], 8 * dtype.itemsize, 1, extents]
+    return ffi.new("struct dlpack_tensor *", members), extents
+
+
+def allocate(gpu: int, shape: tuple[int, ...], dtype: numpy.dtype[Any], is_versioned: bool) -> Memory:
     """A new array, whose owner is a capsule for its consumer."""
-    kind, extents, place = numpy.dtype(dtype), ffi.new("int64_t[]", shape), ffi.new("void **")
-    size = math.prod(shape) * kind.itemsize
+    size, place = math.prod(shape) * dtype.itemsize, ffi.new("void **")
     check(lib.lattask_device_array_create(gpu, size, place))
-    tensor = [place[0], CUDA, gpu, len(shape), _CODES[kind.kind], 8 * kind.itemsize, 1, extents]
-    managed = lib.dlpack_manage(ffi.new("struct dlpack_tensor *", tensor), size, is_versioned)
-    if managed == ffi.NULL:
+    tensor, _extents = _tensor(gpu, shape, dtype)
+    managed = lib.dlpack_manage(tensor, place[0], size, is_versioned)
+    if managed == 0:
         raise MemoryError
-    name, destructor = lib.dlpack_capsule_name(is_versioned), lib.dlpack_destroy_capsule
-    return Memory(_new_capsule(_address(managed), _address(name), _address(destructor)), place[0], shape, kind, gpu)
+    return Memory(_new_capsule(managed, *_capsule_parts(is_versioned)), place[0], shape, dtype, gpu)

@@ -18,15 +18,10 @@ if TYPE_CHECKING:
 
 def call(lattice: Lattice, function: Native, *arguments: object, activity: Activity = "") -> None:
     """Call the library with resources in place of their pointers, and raise its failure."""
-    operands = [argument for argument in arguments if isinstance(argument, Resource)]
-
-    def work() -> None:
-        check(function(*[given._pointer if isinstance(given, Resource) else given for given in arguments]))
-
-    _calls.watched(lattice._session, work, operands, activity)
+    _calls.watched(lattice._session, lambda *natives: check(function(*natives)), arguments, activity)
 
 
-class Resource:
+class Resource(_calls.Operand):
     """Its native memory goes when it is deleted or closed, or when its `with` block or its runtime ends."""
 
     _lattice: Lattice

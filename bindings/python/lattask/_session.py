@@ -15,6 +15,7 @@ import contextlib
 import threading
 import weakref
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from ._native import Native, lib
 from .errors import ArgumentError, Error
@@ -38,6 +39,13 @@ class Claim(weakref.ref[object]):
     handles: list[Handle]
 
 
+class LatticeFacts(NamedTuple):
+    pointer: Native
+    dims: tuple[int, ...]
+    tiles: tuple[int, ...]
+    gpu: int
+
+
 class Session:
     """All that is made on one runtime, or during one loan of it. Whoever calls the library holds its lock."""
 
@@ -48,7 +56,7 @@ class Session:
         self.shows_progress = only_thread is None and lib.lattask_runtime_describe(runtime).rank == 0
         self.obstacle = ""  # why nothing can be used any more
         self.calls = 0  # that are in progress, and may be calling back
-        self.lattices: dict[object, Native] = {}
+        self.lattices: dict[tuple[int, ...], LatticeFacts] = {}  # by extents and tiles
         self._spares: dict[object, list[Handle]] = collections.defaultdict(list)
         self._large_spares: dict[object, list[Handle]] = collections.defaultdict(list)
         self._owned: dict[Handle, None] = {}  # in the order of their making

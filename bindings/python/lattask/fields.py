@@ -90,7 +90,11 @@ class Field(Linear):
         return made
 
     def _like(self, form: Form) -> Field:
-        made = (self._links_class if form.kind == "links" else Field)._blank(self._lattice)
+        return self._of_form(self._lattice, form)
+
+    @classmethod
+    def _of_form(cls, lattice: Lattice, form: Form) -> Field:
+        made = (cls._links_class if form.kind == "links" else Field)._blank(lattice)
         made._form = form
         return made
 
@@ -199,7 +203,7 @@ class Field(Linear):
             array = self.__array__()
             return array.__dlpack__(max_version=max_version) if is_versioned else array.__dlpack__()
         self._check(self._session)
-        memory = _dlpack.allocate(number, self.shape, self.dtype, is_versioned)
+        memory = _dlpack.allocate(number, self.shape, self._form.dtype, is_versioned)
         _arrays.exchange(self, self._form, memory, None, "degrand-rossi", inwards=False)
         return memory.owner
 
@@ -269,14 +273,17 @@ def field(
 
     Without a `lattice`, the array's shape gives one. The other arguments are those of `Field` and `Field.assign`.
     """
-    for name, value in ("kind", kind), ("parity", parity), ("precision", precision):
-        choice(name, value, f"lattask_{name}")
+    choice("kind", kind, "lattask_kind")
+    choice("parity", parity, "lattask_parity")
+    choice("precision", precision, "lattask_precision")
     memory = _arrays.source(array, kind)
-    form = Form(kind, parity, precision, _arrays.batch_of(memory, kind))
+    form = _arrays.form_of(memory.shape, kind, parity, precision)
     if lattice is None and origin is not None:
         raise ArgumentError("a block at an origin needs its lattice")
-    lattice = Lattice(memory.shape[3::-1]) if lattice is None else require("lattice", lattice, Lattice)
-    made = Field._blank(lattice)._unset(form)
+    lattice = Lattice._usual(memory.shape[3::-1]) if lattice is None else require("lattice", lattice, Lattice)
+    made = Field._of_form(lattice, form)
+    with lattice._session.lock:
+        made._take(made._room())
     _arrays.exchange(made, form, memory, origin, basis, inwards=True)
     return made
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from . import _lifetime, _mpi
 from ._native import Native, characters, check, defaults, described, ffi, lib, options, require, wholes
-from ._session import Session
+from ._session import LatticeFacts, Session
 from .errors import LattaskWarning
 
 if TYPE_CHECKING:
@@ -141,6 +141,11 @@ def current_runtime() -> Runtime:
         return _default
 
 
+def _facts_of(lattice: Native) -> LatticeFacts:
+    dims, tiles = lib.lattask_lattice_dims(lattice)[0:4], lib.lattask_lattice_tiles(lattice)[0:2]
+    return LatticeFacts(lattice, tuple(dims), tuple(tiles), lib.lattask_lattice_gpu(lattice))
+
+
 class Lattice:
     """The sites that fields live on. Those of one runtime with the same extents and tiles are equal.
 
@@ -162,24 +167,29 @@ class Lattice:
                 place = ffi.new("lattask_lattice **")
                 check(lib.lattask_lattice_create(session.runtime, extents, cuts, place))
                 session.own(place[0], lib.lattask_lattice_free)
-                made = (*extents, *lib.lattask_lattice_tiles(place[0])[0:2])
-                session.lattices[(*extents, *cuts)] = session.lattices.setdefault(made, place[0])
+                made = _facts_of(place[0])
+                session.lattices[(*extents, *cuts)] = session.lattices.setdefault((*extents, *made.tiles), made)
             self._describe(runtime, session.lattices[(*extents, *cuts)])
 
-    def _describe(self, runtime: Runtime, pointer: Native) -> None:
-        self._runtime, self._session, self._address = runtime, runtime._session, pointer
-        self._dims: tuple[int, ...] = tuple(lib.lattask_lattice_dims(pointer)[0:4])
-        self._tiles: tuple[int, ...] = tuple(lib.lattask_lattice_tiles(pointer)[0:2])
-        self._gpu: int = lib.lattask_lattice_gpu(pointer)
+    def _describe(self, runtime: Runtime, facts: LatticeFacts) -> Self:
+        self._runtime, self._session = runtime, runtime._session
+        self._address, self._dims, self._tiles, self._gpu = facts
+        return self
+
+    @classmethod
+    def _usual(cls, dims: tuple[int, ...]) -> Lattice:
+        """`Lattice(dims)`, which is quick where the current runtime has it already."""
+        runtime = current_runtime()
+        facts = runtime._session.lattices.get((*dims, 0, 0))
+        return cls(dims) if facts is None else cls.__new__(cls)._describe(runtime, facts)
 
     @classmethod
     def _lent(cls, runtime: Runtime, pointer: Native) -> Lattice:
         """One that C code owns. It stands for its extents from now on."""
-        lattice = cls.__new__(cls)
-        lattice._describe(runtime, pointer)
-        for tiles in ((0, 0), lattice.tiles):
-            runtime._session.lattices[(*lattice.dims, *tiles)] = pointer
-        return lattice
+        facts = _facts_of(pointer)
+        for tiles in ((0, 0), facts.tiles):
+            runtime._session.lattices[(*facts.dims, *tiles)] = facts
+        return cls.__new__(cls)._describe(runtime, facts)
 
     @property
     def _pointer(self) -> Native:
