@@ -18,6 +18,7 @@ TOLERANCE = 1e-14  # out of reach, so that every solve makes all its iterations
 
 
 def conjugate_gradient(a: Operator, b: Field, iterations: int) -> Field:
+    """Its one wait in each iteration is the test of the residual."""
     x, r, p = b.zeros_like(), b.copy(), b.copy()
     rr = norm2(r)
     goal = TOLERANCE**2 * rr.value
@@ -27,6 +28,23 @@ def conjugate_gradient(a: Operator, b: Field, iterations: int) -> Field:
         x += alpha * p
         r -= alpha * ap
         rr, before = norm2(r), rr
+        if rr < goal:
+            raise RuntimeError("the solve has ended early")
+        p = r + rr / before * p
+    return x.wait()
+
+
+def conjugate_gradient_with_floats(a: Operator, b: Field, iterations: int) -> Field:
+    """It waits for every sum."""
+    x, r, p = b.zeros_like(), b.copy(), b.copy()
+    rr = float(norm2(r))
+    goal = TOLERANCE**2 * rr
+    for _ in range(iterations):
+        ap = a @ p
+        alpha = rr / complex(dot(p, ap)).real
+        x += alpha * p
+        r -= alpha * ap
+        rr, before = float(norm2(r)), rr
         if rr < goal:
             raise RuntimeError("the solve has ended early")
         p = r + rr / before * p
@@ -59,13 +77,16 @@ def time_solvers(links: lattask.Gauge, iterations: int) -> None:
         "clover": lattask.Wilson(links, 0.15, csw=1.0).operator("even").normal,
     }
     precisions: tuple[Precision, ...] = ("double", "single")
-    print(f"{'CG, ms per iteration':24}{'built-in':>10}{'Python':>10}{'ratio':>10}")
+    print(f"{'CG, ms per iteration':24}{'built-in':>10}{'Python':>10}{'ratio':>10}{'floats':>10}{'ratio':>10}")
     for name, a in operators.items():
         b = lattask.noise(*a.space)
         for precision in precisions:
             theirs = seconds(functools.partial(built_in, a, b, iterations, precision), 3) / iterations
-            ours = seconds(functools.partial(conjugate_gradient, a, b.astype(precision), iterations), 3) / iterations
-            print(f"{f'{name}, {precision}':24}{1e3 * theirs:10.3f}{1e3 * ours:10.3f}{ours / theirs:10.2f}")
+            row = f"{f'{name}, {precision}':24}{1e3 * theirs:10.3f}"
+            for solver in conjugate_gradient, conjugate_gradient_with_floats:
+                ours = seconds(functools.partial(solver, a, b.astype(precision), iterations), 3) / iterations
+                row += f"{1e3 * ours:10.3f}{ours / theirs:10.2f}"
+            print(row)
 
 
 def round_trip_rates(field: Field) -> list[float]:
@@ -81,7 +102,7 @@ def round_trip_rates(field: Field) -> list[float]:
         field.assign(array)
         return field.export(out)
 
-    return [2e-9 * array.nbytes / seconds(trip, 20) for trip in (through_new_objects, through_kept_objects)]
+    return [2e-9 * array.nbytes / seconds(trip, 100) for trip in (through_new_objects, through_kept_objects)]
 
 
 def time_round_trips(links: lattask.Gauge) -> None:
