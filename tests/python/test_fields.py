@@ -190,3 +190,10 @@ def test_copies_are_independent(links, duplicate):
     assert (y.space, y.precision) == (x.space, "single")
     assert_array_equal(numpy.asarray(y), before)
     assert duplicate(links).plaquette() == links.plaquette()
+
+
+def test_an_array_is_not_added_to_a_field_on_either_side(lattice):
+    x = lattask.noise(lattice)
+    for first, second in (x, numpy.asarray(x)), (numpy.asarray(x), x):
+        with pytest.raises(TypeError, match="added to a field must be Field, not ndarray"):
+            first + second
