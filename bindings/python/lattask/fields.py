@@ -212,7 +212,7 @@ class Field(Linear):
 
     def __radd__(self, other: Field | Literal[0]) -> Field:
         """For `sum`, which starts from 0."""
-        return self._times(1) if isinstance(other, int) and other == 0 else self + cast(Field, other)
+        return self._times(1) if isinstance(other, int) and other == 0 else self + other
 
     def __sub__(self, other: Field) -> Field:
         return self._plus(require("what is subtracted from a field", other, Field), -1)
