@@ -13,6 +13,7 @@ struct lt_backlog {
     starpu_pthread_mutex_t lock;
     starpu_pthread_cond_t shrunk;
     _Atomic int size;
+    _Atomic int64_t microseconds;
     int awaited; /* the largest size that ends someone's wait */
 };
 
@@ -55,6 +56,16 @@ void lt_backlog_remove(struct lt_backlog *backlog, int count)
 int lt_backlog_size(const struct lt_backlog *backlog)
 {
     return backlog->size;
+}
+
+void lt_backlog_add_time(struct lt_backlog *backlog, int64_t microseconds)
+{
+    backlog->microseconds += microseconds;
+}
+
+double lt_backlog_seconds(const struct lt_backlog *backlog)
+{
+    return 1e-6 * (double)backlog->microseconds;
 }
 
 void lt_backlog_wait(struct lt_backlog *backlog, int most)

@@ -4,6 +4,8 @@
 #ifndef LT_RUNTIME_DATA_BACKLOG_H
 #define LT_RUNTIME_DATA_BACKLOG_H
 
+#include <stdint.h>
+
 /* Only while StarPU runs. Freeing accepts NULL. */
 struct lt_backlog *lt_backlog_new(void);
 void lt_backlog_free(struct lt_backlog *backlog);
@@ -17,5 +19,9 @@ int lt_backlog_size(const struct lt_backlog *backlog);
 
 /* Until its size is no more than that. */
 void lt_backlog_wait(struct lt_backlog *backlog, int most);
+
+/* How long it will take the workers, as predicted. A task takes its time off again before it is removed. */
+void lt_backlog_add_time(struct lt_backlog *backlog, int64_t microseconds);
+double lt_backlog_seconds(const struct lt_backlog *backlog);
 
 #endif

@@ -10,8 +10,8 @@
  * up, and fewer steps than make a flush wait. */
 static double lead(const struct lt_tasks *tasks)
 {
-    return fmax(1e-6 * (double)tasks->microseconds_ahead,
-                lt_backlog_size(tasks->memory->backlog) / (0.75 * LT_MAX_STEPS_AHEAD));
+    const struct lt_backlog *backlog = tasks->memory->backlog;
+    return fmax(lt_backlog_seconds(backlog), lt_backlog_size(backlog) / (0.75 * LT_MAX_STEPS_AHEAD));
 }
 
 void lt_keep_pace(struct lt_tasks *tasks)

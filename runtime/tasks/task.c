@@ -162,7 +162,7 @@ static void end_task(void *argument)
         free(step);
     }
     task->fusion.first = NULL;
-    task->tasks->microseconds_ahead -= microseconds_of(task);
+    lt_backlog_add_time(task->tasks->memory->backlog, -microseconds_of(task));
     lt_backlog_remove(task->tasks->memory->backlog, task->described.steps);
 }
 
@@ -260,7 +260,7 @@ void lt_tasks_flush(struct lt_tasks *tasks)
         return;
     submitter->open_task = NULL;
     lt_backlog_add(backlog, ours->described.steps);
-    tasks->microseconds_ahead += microseconds_of(ours);
+    lt_backlog_add_time(backlog, microseconds_of(ours));
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;

@@ -44,8 +44,7 @@ struct lt_tasks {
     lt_step_counter *counter; /* unless NULL, gets the steps in place of StarPU */
     void *counter_context;
     struct lt_submitter submitter;
-    _Atomic int64_t microseconds_ahead; /* that the submitted tasks will take the workers, as predicted */
-    _Atomic bool lost_a_task;           /* so later ones would read data that nothing has written */
+    _Atomic bool lost_a_task; /* so later ones would read data that nothing has written */
 
     pthread_mutex_t lock;         /* on the totals, and on adding a codelet */
     lattask_runtime_info *totals; /* whose tasks, flops and bytes it counts */
