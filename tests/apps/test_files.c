@@ -168,9 +168,12 @@ static void too_little_memory_for_reading_is_named_with_the_need(void)
 {
     make_sample("8x8x8x8");
     CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=1 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
-                  "out of host memory: the job needs about 0.00236 GB");
-    CHECK_REFUSED(shell("STARPU_LIMIT_CPU_MEM=2 lattask info " SAMPLE " --devices cpu --tiles 1,1"), 1,
-                  SAMPLE ": out of host memory: a field needs 2.36 MB");
+                  "out of host memory: the job needs about 0.00354 GB"); /* the field, and half as much for
+                                                                            its Polyakov loop */
+    CHECK_REFUSED(
+        shell("STARPU_LIMIT_CPU_MEM=2 lattask generate --lattice 8x8x8x8 --beta 6 --count 1 --seed 1 "
+              "--output more --start " SAMPLE " --devices cpu --tiles 1,1"),
+        1, SAMPLE ": out of host memory: a field needs 2.36 MB");
 }
 
 static void convert_keeps_a_logical_name(void)
