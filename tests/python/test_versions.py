@@ -107,6 +107,12 @@ def test_cycles_through_sets_end():
     assert lattask.step(*members).version == lattask.step(*members).version
 
 
+def test_compiled_modules_are_not_looked_into_wherever_they_lie(monkeypatch):
+    usual = lattask.step(lattask.Gauge.wilson_loops).version
+    monkeypatch.setattr(sys.modules["_cffi_backend"], "__file__", "/elsewhere/_cffi_backend.so")
+    assert lattask.step(lattask.Gauge.wilson_loops).version == usual
+
+
 def test_lattasks_own_methods_have_versions():
     assert lattask.step(lattask.Gauge.wilson_loops).version != lattask.step(lattask.Gauge.plaquette).version
 

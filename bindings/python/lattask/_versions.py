@@ -30,7 +30,8 @@ def _is_installed(module: str) -> bool:
     if module == "__main__" or not path.name:
         return module != "__main__" and module in sys.modules
     is_packaged = module.split(".")[0] == __package__ or {"site-packages", "dist-packages"} & set(path.parts)
-    return bool(is_packaged) or path.is_relative_to(_STANDARD_LIBRARY)
+    is_compiled = path.suffix == ".so"  # its objects may do anything when they are looked into
+    return bool(is_packaged) or is_compiled or path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def _plain(value: object) -> str | None:
