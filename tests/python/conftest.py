@@ -1,6 +1,7 @@
 """What the tests share: small fields on the default runtime, and a way to run a script in a process of its own."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,6 +9,7 @@ import textwrap
 import pytest
 
 os.environ.setdefault("STARPU_NCPU", "1")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, as would its children
 
 import lattask
 
