@@ -9,9 +9,10 @@ import textwrap
 import pytest
 
 os.environ.setdefault("STARPU_NCPU", "1")
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, as would its children
 
 import lattask
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, as would its children
 
 
 @pytest.fixture(scope="session")

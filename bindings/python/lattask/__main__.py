@@ -14,7 +14,6 @@ from ._native import ffi
 
 def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # and is not ignored, as in the background
-        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job goes on ignoring it
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     words, loader = [ffi.new("char[]", os.fsencode(word)) for word in sys.argv], Loader()
     with contextlib.redirect_stdout(sys.stderr):  # what a step prints must not spoil the JSON
