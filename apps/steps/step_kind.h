@@ -50,7 +50,7 @@ struct step_kind {
     /* A bit for each `enum ware`. */
     unsigned gives, takes;
 
-    /* For a step that gives set-ups or propagators. */
+    /* For a step that solves for quarks. */
     void (*plan_quarks)(struct job *job, struct quark_plan *plan);
 
     /* For a step that extends the job's `earlier`. The job has its lattice. */

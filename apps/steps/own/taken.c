@@ -8,7 +8,7 @@
 static bool check_propagators(struct job *job, const struct giver *giver)
 {
     struct quark_plan plan;
-    app_giver_plan(giver, &plan);
+    app_step_quarks(giver->job, &plan);
     return app_solves_source_itself(&plan.sources) ||
            MISUSE(&job->failure, "'%s' solves for no plain wall: give it the momentum 0,0,0 too",
                   giver->name);

@@ -188,9 +188,9 @@ int app_source_vectors(const struct quark_plan *plan)
     return plan->sources.kind == LATTASK_RANDOM_WALL ? 1 : COLOURS * (plan->is_wilson ? SPINS : 1);
 }
 
-void app_giver_plan(const struct giver *giver, struct quark_plan *plan)
+void app_step_quarks(struct job *job, struct quark_plan *plan)
 {
-    giver->job->command->step->plan_quarks(giver->job, plan);
+    job->command->step->plan_quarks(job, plan);
 }
 
 int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST])

@@ -96,8 +96,8 @@ bool app_share_links(const struct quark_plan *plan, int first, int second);
 /* Those that one solve of a source takes. */
 int app_source_vectors(const struct quark_plan *plan);
 
-/* The plan of a step that gives set-ups or propagators. */
-void app_giver_plan(const struct giver *giver, struct quark_plan *plan);
+/* The plan of any step that solves for quarks. */
+void app_step_quarks(struct job *job, struct quark_plan *plan);
 
 /* "kappa" or "mass" */
 const char *app_quark_key(const struct quark_plan *plan);

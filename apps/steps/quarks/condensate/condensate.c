@@ -139,11 +139,11 @@ static bool check_condensate(struct job *job)
     return app_condensate_plan(job, &plan);
 }
 
-static bool check_eigenvectors(struct job *job, const int dims[4])
+static void plan_quarks(struct job *job, struct quark_plan *quarks)
 {
     struct condensate_plan plan;
     app_condensate_plan(job, &plan);
-    return app_deflation_check_file(job, &plan.quarks, dims);
+    *quarks = plan.quarks;
 }
 
 static void declare_inputs(struct job *job, struct declaration *declaration)
@@ -179,8 +179,9 @@ static const struct step_kind condensate_step = {
     .estimate = estimate_condensate,
     .declare_inputs = declare_inputs,
     .takes = 1U << WARE_MODES,
+    .plan_quarks = plan_quarks,
     .count_solves = count_solves,
-    .check_inputs = check_eigenvectors,
+    .check_inputs = app_deflation_check_file,
     .complete_recipe = app_condensate_complete_recipe,
 };
 

@@ -151,8 +151,10 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
         plan->deflation.path, header->info, app_links_in_words(&needed, ours), or_others(plan, count));
 }
 
-bool app_deflation_check_file(struct job *job, const struct quark_plan *plan, const int dims[4])
+bool app_deflation_check_file(struct job *job, const int dims[4])
 {
+    struct quark_plan plan;
+    app_step_quarks(job, &plan);
     lattask_eigen_header header;
-    return !plan->deflation.path || app_deflation_inspect(plan, dims, &header, &job->failure);
+    return !plan.deflation.path || app_deflation_inspect(&plan, dims, &header, &job->failure);
 }

@@ -29,6 +29,6 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
                            struct failure *failure);
 
 /* The same as a `step_kind`'s `check_inputs`, whether the plan has a file or not. */
-bool app_deflation_check_file(struct job *job, const struct quark_plan *plan, const int dims[4]);
+bool app_deflation_check_file(struct job *job, const int dims[4]);
 
 #endif

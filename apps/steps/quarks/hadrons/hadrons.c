@@ -104,13 +104,6 @@ static bool check_hadrons(struct job *job)
     return app_handed_check(job, &plan.quarks);
 }
 
-static bool check_eigenvectors(struct job *job, const int dims[4])
-{
-    struct hadron_plan plan;
-    app_hadron_plan(job, &plan);
-    return app_deflation_check_file(job, &plan.quarks, dims);
-}
-
 static bool estimate_hadrons(struct job *job, struct inputs *inputs, lattask_cost *cost)
 {
     struct hadron_plan plan;
@@ -128,7 +121,7 @@ static const struct step_kind hadrons_step = {
     .takes = EVERY_WARE,
     .plan_quarks = plan_quarks,
     .count_solves = count_solves,
-    .check_inputs = check_eigenvectors,
+    .check_inputs = app_deflation_check_file,
     .complete_recipe = app_hadron_complete_recipe,
 };
 

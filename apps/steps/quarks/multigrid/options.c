@@ -147,7 +147,7 @@ static double largest_kappa(const struct quark_plan *plan)
 
 bool app_multigrid_of_giver(struct job *job, struct quark_plan *plan)
 {
-    app_giver_plan(job->givers[WARE_SET_UP], plan);
+    app_step_quarks(job->givers[WARE_SET_UP]->job, plan);
     return plan->solver.solver == LATTASK_MULTIGRID ||
            MISUSE(&job->failure, "'%s' has no multigrid set-up, since its solver is not multigrid",
                   job->givers[WARE_SET_UP]->name);

@@ -25,13 +25,6 @@ static bool check_pion(struct job *job)
     return app_pion_plan(job, &plan) && app_handed_check(job, &plan.quarks);
 }
 
-static bool check_eigenvectors(struct job *job, const int dims[4])
-{
-    struct pion_plan plan;
-    app_pion_plan(job, &plan);
-    return app_deflation_check_file(job, &plan.quarks, dims);
-}
-
 static void declare_inputs(struct job *job, struct declaration *declaration)
 {
     struct pion_plan plan;
@@ -78,7 +71,7 @@ static const struct step_kind pion_step = {
     .takes = EVERY_WARE,
     .plan_quarks = plan_quarks,
     .count_solves = app_pion_count_solves,
-    .check_inputs = check_eigenvectors,
+    .check_inputs = app_deflation_check_file,
     .complete_recipe = app_pion_complete_recipe,
 };
 

@@ -61,7 +61,7 @@ bool app_handed_check(struct job *job, const struct quark_plan *plan)
     if (!giver)
         return true;
     struct quark_plan given;
-    app_giver_plan(giver, &given);
+    app_step_quarks(giver->job, &given);
     json_t *const ours = app_signature(plan), *const theirs = app_signature(&given);
     char *const cause = app_mismatch(ours, theirs);
     const bool fine =
@@ -95,8 +95,8 @@ double app_handed_share(struct job *taker, struct job *giver)
     if (!taker->command->step->plan_quarks)
         return 0;
     struct quark_plan own, given;
-    taker->command->step->plan_quarks(taker, &own);
-    giver->command->step->plan_quarks(giver, &given);
+    app_step_quarks(taker, &own);
+    app_step_quarks(giver, &given);
     json_t *const ours = app_signature(&own), *const theirs = app_signature(&given);
     const struct match match = app_match(ours, theirs);
     json_decref(theirs);
