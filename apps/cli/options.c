@@ -31,6 +31,12 @@ bool app_group_has(const struct option_group *group, const char *name)
     return option->name != NULL;
 }
 
+void app_dash_name(char *name)
+{
+    for (char *c = strchr(name, '_'); c; c = strchr(c, '_'))
+        *c = '-';
+}
+
 const char *app_option_key(const struct option_spec *option, char key[PHRASE_SIZE])
 {
     snprintf(key, PHRASE_SIZE, "%s", option->key ? option->key : option->name);

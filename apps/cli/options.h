@@ -116,6 +116,9 @@ const struct setting *app_setting(const struct settings *settings, const struct 
 
 bool app_group_has(const struct option_group *group, const char *name);
 
+/* An option's name as a user may write it, with underscores for dashes, becomes the usual one. */
+void app_dash_name(char *name);
+
 /* Its name in JSON. */
 const char *app_option_key(const struct option_spec *option, char key[PHRASE_SIZE]);
 

@@ -177,21 +177,33 @@ bool app_ranks_any(bool holds)
     return rank_count > 1 && meet(INFINITY) ? least_of(!holds) == 0 : holds;
 }
 
+/* A new copy of that rank's value, or NULL where it has none. */
+static json_t *follow_json(int rank, const json_t *value)
+{
+    char *text = rank == own_rank ? json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(17)) : NULL;
+    size_t size = text ? strlen(text) : 0;
+    if (rank_count > 1)
+        follow(rank, &size, sizeof size);
+    text = text ? text : app_new(size, 1);
+    if (rank_count > 1)
+        follow(rank, text, size);
+    json_t *const copy = json_loadb(text, size, 0, NULL);
+    free(text);
+    return copy;
+}
+
+json_t *app_ranks_copy_first(const json_t *value)
+{
+    app_ranks_any(false);
+    return follow_json(0, value);
+}
+
 json_t *app_ranks_gather(const json_t *value)
 {
     json_t *const all = json_array();
     app_ranks_any(false);
-    for (int rank = 0; rank < rank_count; rank++) {
-        char *text = rank == own_rank ? json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(17)) : NULL;
-        size_t size = text ? strlen(text) : 0;
-        if (rank_count > 1)
-            follow(rank, &size, sizeof size);
-        text = text ? text : app_new(size, 1);
-        if (rank_count > 1)
-            follow(rank, text, size);
-        json_array_append_new(all, json_loadb(text, size, 0, NULL));
-        free(text);
-    }
+    for (int rank = 0; rank < rank_count; rank++)
+        json_array_append_new(all, follow_json(rank, value));
     return all;
 }
 

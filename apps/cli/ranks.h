@@ -27,6 +27,9 @@ const void *app_communicator(void);
 void app_ranks_follow_first(void *bytes, size_t size);
 bool app_ranks_any(bool holds);
 
+/* A new copy of the first rank's value, or NULL where that is NULL. */
+json_t *app_ranks_copy_first(const json_t *value);
+
 /* A new array of each rank's value. */
 json_t *app_ranks_gather(const json_t *value);
 

@@ -67,8 +67,7 @@ static bool add_option(struct own_kind *kind, int number, struct failure *failur
         return false;
     char *const name = kind->names[number];
     snprintf(name, sizeof *kind->names, "%s", given->name);
-    for (char *c = strchr(name, '_'); c; c = strchr(c, '_'))
-        *c = '-';
+    app_dash_name(name);
     if (is_taken(kind, name))
         return FAIL(failure, "an option cannot be named '%s', since the step has that already", given->name);
     if (given->type > LATTASK_OPTION_TEXT)

@@ -99,8 +99,7 @@ static bool read_option(struct step *step, struct document *document, const stru
 {
     char name[PHRASE_SIZE], text[PATH_MAX] = "";
     snprintf(name, sizeof name, "%s", member->key);
-    for (char *c = strchr(name, '_'); c; c = strchr(c, '_'))
-        *c = '-';
+    app_dash_name(name);
     const struct setting *const setting = app_setting_named(settings, name);
     if (!setting)
         return refuse_key(document, step, member, name);

@@ -1,6 +1,6 @@
 #include "extending.h"
 
-#include "cli/memory.h"
+#include "cli/ranks.h"
 #include "outputs.h"
 #include "replacing.h"
 #include "results.h"
@@ -126,13 +126,9 @@ void app_extending_begin(const struct configuration *configuration, int step, st
     if (app_team_keeps_books(campaign) && app_piece_of(configuration, step)->extends)
         job->earlier = read_earlier(configuration, job);
     if (campaign->teamwork == SPREAD) {
-        char *text = job->earlier ? json_dumps(job->earlier, JSON_COMPACT | JSON_REAL_PRECISION(17)) : NULL;
-        size_t size = text ? strlen(text) : 0;
-        app_team_follow(campaign, &size, sizeof size);
-        text = text ? text : app_new(size + 1, 1);
-        app_team_follow(campaign, text, size);
-        job->earlier = job->earlier ? job->earlier : json_loadb(text, size, 0, NULL);
-        free(text);
+        json_t *const first = app_ranks_copy_first(job->earlier);
+        json_decref(job->earlier);
+        job->earlier = first;
     }
     job->job.earlier = job->earlier;
 }
