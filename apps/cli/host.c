@@ -2,7 +2,7 @@
 
 bool app_host_on_stop(struct host *host, stopper *stop, void *context)
 {
-    if (!host || !host->owns_process)
+    if (!app_is_guest(host))
         return false;
     pthread_mutex_lock(&host->lock);
     if (!host->stop) {
@@ -17,7 +17,7 @@ bool app_host_on_stop(struct host *host, stopper *stop, void *context)
 
 void app_host_forget_stop(struct host *host, const void *context)
 {
-    if (!host || !host->owns_process)
+    if (!app_is_guest(host))
         return;
     pthread_mutex_lock(&host->lock);
     if (host->stop_context == context)

@@ -29,6 +29,12 @@ struct host {
     void *stop_context;
 };
 
+/* Whether the command is a guest in the process, and so must leave its signals and its allocator alone. */
+static inline bool app_is_guest(const struct host *host)
+{
+    return host && host->owns_process;
+}
+
 /* Says how the work can be stopped, unless that has been said. False where the signals are the command's. */
 bool app_host_on_stop(struct host *host, stopper *stop, void *context);
 void app_host_forget_stop(struct host *host, const void *context);

@@ -131,7 +131,7 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
         !app_job_start_runtime(job, &placement))
         return false;
-    if (lattask_runtime_describe(job->runtime)->gpus == 0 && (!job->host || job->host->owns_process))
+    if (lattask_runtime_describe(job->runtime)->gpus == 0 && !app_is_guest(job->host))
         mallopt(M_MMAP_THRESHOLD, 1 << 17); /* freed fields would otherwise stay in the heap of each thread */
 
     int tiles[2];
