@@ -20,7 +20,7 @@ struct lt_stout {
 };
 
 /* The first reads the box one site around. The second takes iQ, weights and all, from the `loops` of
- * rectangles.h, and reads the box two sites around. */
+ * rectangles.h, and reads those and the links up to two sites behind. */
 extern const struct lattask_codelet lt_stout_plain_codelet, lt_stout_improved_codelet;
 
 #endif

@@ -18,8 +18,8 @@ void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
     const double plaquette = step.rho * plaquette_weight(step.epsilon),
                  rectangle = step.rho * (step.epsilon - 1) / 12;
     lattask_field *loops = improved ? lt_scratch(smoother, LT_LOOPS, LT_LOOPS_PER_PLANE * planes) : NULL;
-    if (improved)
-        lt_submit((struct lt_call){&lt_rectangles_codelet, .parts = planes},
+    if (improved) /* the loops are twice as large as the links, whose halos suffice to compute them again */
+        lt_submit((struct lt_call){&lt_rectangles_codelet, .parts = planes, .margin = 2},
                   &(struct lt_rectangles){.loops = lattask_write(loops),
                                           .gauge = lattask_read_box(step.in, 2),
                                           .plaquette = plaquette,

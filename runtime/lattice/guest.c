@@ -3,6 +3,7 @@
 #include "runtime/lattice/operands.h"
 #include "runtime/lattice/result.h"
 #include "runtime/lattice/submit.h"
+#include "runtime/lattice/sums.h"
 
 #include <lattask/codelet.h>
 #include <lattask/policy.h>

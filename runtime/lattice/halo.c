@@ -33,6 +33,8 @@ static struct lt_rectangle in_lattice(const struct lt_tile *tile, struct lt_rect
 static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
 {
     const int steps_aside = (z_side != 1) + (t_side != 1);
+    if (operand->field->margin > 0 && (z_side == 2 || t_side == 2))
+        return false;
     return steps_aside == 0 || (operand->reach > 0 && (steps_aside == 1 || operand->corners));
 }
 
@@ -100,6 +102,8 @@ bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving 
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
+    if (field->margin > 0)
+        return false;
     bool copied = false;
     for (int owner = 0; owner < lattice->tile_count; owner++) { /* so that one task makes all of its copies */
         for (int side = 0; side < 9; side++) {
@@ -122,26 +126,26 @@ bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving 
     return copied;
 }
 
-static void bind_region(struct lt_step *step, struct lt_surroundings *around,
-                        const struct lt_operand *operand, int z_side, int t_side)
+/* Tells whether the region has only half of each member. */
+static bool bind_region(struct lt_step *step, struct lt_region *view, const struct lt_operand *operand,
+                        int z_side, int t_side)
 {
     lattask_field *field = operand->field;
-    const struct lt_tile *tile = &step->launch.tile;
-    struct lt_region *view = &around->regions[z_side][t_side];
-    struct lt_rectangle region = region_of(tile, z_side, t_side, operand->reach);
-    const struct lt_piece first = lt_first_piece(field->lattice, in_lattice(tile, region));
+    const struct lt_tile tile = lt_tile_of(field->lattice, step->place.tile);
+    struct lt_rectangle region = region_of(&tile, z_side, t_side, operand->reach);
+    const struct lt_piece first = lt_first_piece(field->lattice, in_lattice(&tile, region));
     if (in_place(field->lattice, step->place.tile, first)) {
         view->row = first.owner_row;
         view->shift = first.planes.z - region.z + (first.planes.t - region.t) * view->row;
         lt_step_bind(step, &view->base, &field->tiles[first.owner].data, operand->access, 0);
-    } else {
-        struct lt_halo *halo = &field->tiles[step->place.tile].halos[z_side][t_side];
-        region = region_of(tile, z_side, t_side, halo->depth);
-        around->halved |= (halo->halving != NULL) << (3 * z_side + t_side);
-        view->row = region.z_extent;
-        view->shift = -region.z - region.t * view->row;
-        lt_step_bind(step, &view->base, &halo->data, LATTASK_READ, 0);
+        return false;
     }
+    struct lt_halo *halo = &field->tiles[step->place.tile].halos[z_side][t_side];
+    region = region_of(&tile, z_side, t_side, halo->depth);
+    view->row = region.z_extent;
+    view->shift = -region.z - region.t * view->row;
+    lt_step_bind(step, &view->base, &halo->data, LATTASK_READ, 0);
+    return halo->halving != NULL;
 }
 
 static bool reaches(int begin, int end, int extent, int reach, int side)
@@ -149,23 +153,81 @@ static bool reaches(int begin, int end, int extent, int reach, int side)
     return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
 }
 
+/* With all but its regions filled in. */
+static struct lattask_local *view_of(struct lt_step *step, const struct lt_operand *operand)
+{
+    struct lattask_local *local = (struct lattask_local *)(step->arguments + operand->offset);
+    local->traits = operand->field->traits;
+    lt_shape_view(&local->view, operand->field);
+    local->view.by_vector = operand->field->tiles[step->place.tile].by_vector;
+    return local;
+}
+
 void lt_view_bind(struct lt_step *step, const struct lt_operand *operand)
 {
     const struct lt_planes planes = step->launch.planes;
     const struct lt_tile *tile = &step->launch.tile;
-    struct lt_field_tile *own = &operand->field->tiles[step->place.tile];
-    struct lattask_local *local = (struct lattask_local *)(step->arguments + operand->offset);
-    local->traits = operand->field->traits;
-    lt_shape_view(&local->view, operand->field);
-    local->view.by_vector = own->by_vector;
+    struct lattask_local *local = view_of(step, operand);
     local->view.own.row = tile->z_extent;
-    lt_step_bind(step, &local->view.own.base, &own->data, operand->access, 0);
+    lt_step_bind(step, &local->view.own.base, &operand->field->tiles[step->place.tile].data, operand->access,
+                 0);
     if (operand->declared->form != LT_STENCIL)
         return;
+    struct lt_surroundings *around = &((struct lattask_stencil *)local)->around;
     for (int z_side = 0; z_side < 3; z_side++)
         for (int t_side = 0; t_side < 3; t_side++)
             if (is_read(operand, z_side, t_side) &&
                 reaches(planes.z_begin, planes.z_end, tile->z_extent, operand->reach, z_side) &&
                 reaches(planes.t_begin, planes.t_end, tile->t_extent, operand->reach, t_side))
-                bind_region(step, &((struct lattask_stencil *)local)->around, operand, z_side, t_side);
+                around->halved |= bind_region(step, &around->regions[z_side][t_side], operand, z_side, t_side)
+                                  << (3 * z_side + t_side);
+}
+
+bool lt_margin_open(struct lt_margin *margin, lattask_field *field, int tile)
+{
+    const lattask_lattice *lattice = field->lattice;
+    const struct lt_operand reader = {.field = field, .reach = margin->depth, .corners = true};
+    if (!needs_halo(&reader, tile, margin->z_side, margin->t_side))
+        return false;
+    struct lt_tile *planes = &margin->planes;
+    *planes = lt_tile_of(lattice, tile);
+    const struct lt_rectangle region =
+        in_lattice(planes, region_of(planes, margin->z_side, margin->t_side, margin->depth));
+    planes->z_origin = (region.z + lattice->dims[LT_Z]) % lattice->dims[LT_Z];
+    planes->t_origin = (region.t + lattice->dims[LT_T]) % lattice->dims[LT_T];
+    planes->z_extent = region.z_extent;
+    planes->t_extent = region.t_extent;
+
+    struct lt_halo *halo = &field->tiles[tile].halos[margin->z_side][margin->t_side];
+    halo->depth = margin->depth;
+    halo->halving = NULL;
+    lt_data_reserve(&lattice->runtime->tasks, &halo->data,
+                    lt_plane_bytes(field) * (size_t)region.z_extent * (size_t)region.t_extent,
+                    lt_place_of(lattice, tile).home, LT_KEEP_FOR_REUSE);
+    return true;
+}
+
+/* What lies level with the margin, or ahead of it, with planes counted from the margin's origin. */
+static void bind_beside_margin(struct lt_step *step, struct lt_region *view, const struct lt_operand *operand,
+                               const struct lt_margin *margin, int z_ahead, int t_ahead)
+{
+    (void)bind_region(step, view, operand, margin->z_side + z_ahead, margin->t_side + t_ahead);
+    view->shift -= margin->depth * ((margin->z_side == 0) + (margin->t_side == 0) * view->row);
+}
+
+void lt_margin_bind(struct lt_step *step, const struct lt_operand *operand, const struct lt_margin *margin)
+{
+    struct lattask_local *local = view_of(step, operand);
+    if (operand->access & LATTASK_WRITE) {
+        struct lt_halo *halo = &operand->field->tiles[step->place.tile].halos[margin->z_side][margin->t_side];
+        local->view.own.row = margin->planes.z_extent;
+        lt_step_bind(step, &local->view.own.base, &halo->data, LATTASK_WRITE, 0);
+        return;
+    }
+    struct lt_surroundings *around = &((struct lattask_stencil *)local)->around;
+    bind_beside_margin(step, &local->view.own, operand, margin, 0, 0);
+    for (int z_ahead = 0; z_ahead < 2; z_ahead++)
+        for (int t_ahead = 0; t_ahead < 2; t_ahead++)
+            bind_beside_margin(step, &around->regions[1 + z_ahead][1 + t_ahead], operand, margin, z_ahead,
+                               t_ahead);
 }

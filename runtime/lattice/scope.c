@@ -18,6 +18,13 @@ lattask_result *lt_gate(lattask_lattice *lattice)
     return lt_submitter(&lattice->runtime->tasks)->scope.gate;
 }
 
+void lt_bind_gate(struct lt_step *step, lattask_lattice *lattice)
+{
+    lattask_result *gate = lt_gate(lattice);
+    if (gate != NULL)
+        lt_step_bind(step, &step->launch.gate, &gate->data, LATTASK_READ, 0);
+}
+
 bool lt_gate_is_closed(lattask_lattice *lattice)
 {
     const double *gate = lt_gate(lattice) != NULL ? lt_result_wait(lt_gate(lattice)) : NULL;

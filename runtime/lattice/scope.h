@@ -15,6 +15,9 @@ void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer);
 /* NULL where there is none. */
 lattask_result *lt_gate(lattask_lattice *lattice);
 
+/* Has the step read it, if there is one. */
+void lt_bind_gate(struct lt_step *step, lattask_lattice *lattice);
+
 /* Waits for the gate, if there is one. */
 bool lt_gate_is_closed(lattask_lattice *lattice);
 

@@ -3,7 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/lattice/foreign.h"
 #include "runtime/lattice/halo.h"
-#include "runtime/machine/gpu.h"
+#include "runtime/lattice/sums.h"
 #include "runtime/tasks/pace.h"
 
 /* A call with its defaults resolved. */
@@ -18,11 +18,12 @@ struct operation {
     struct lt_data *copies[LT_MAX_OPERANDS]; /* of the foreign ones */
 };
 
-/* Planes of one tile. A piece that follows another must keep what that wrote. */
+/* Planes of one tile, or of a margin of it. A piece that follows another must keep what that wrote. */
 struct piece {
     int tile;
     struct lt_planes planes;
     bool follows;
+    const struct lt_margin *margin;
 };
 
 void lt_flush(lattask_lattice *lattice)
@@ -56,13 +57,6 @@ static void resolve(struct operation *operation, struct lt_call call, const void
     }
 }
 
-static void bind_gate(struct lt_step *step, lattask_lattice *lattice)
-{
-    lattask_result *gate = lt_gate(lattice);
-    if (gate != NULL)
-        lt_step_bind(step, &step->launch.gate, &gate->data, LATTASK_READ, 0);
-}
-
 static struct lt_step *codelet_step(const struct operation *operation, struct piece piece)
 {
     const int tile = piece.tile;
@@ -74,7 +68,8 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
     step->precision = (int)operation->precision;
     step->on_cpu = codelet->kernels[operation->lattice->runtime->machine.simd][operation->precision];
     step->on_gpu = codelet->kernels[LT_CUDA][operation->precision];
-    step->launch.tile = lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
+    step->launch.tile =
+        piece.margin != NULL ? piece.margin->planes : lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
     step->launch.planes = piece.planes;
     step->shape_matters = operation->reads_neighbours;
 
@@ -84,6 +79,8 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
         operand.access |= piece.follows ? LATTASK_READ : 0;
         if (operand.is_foreign)
             lt_foreign_bind(step, &operand, operation->lattice, operation->copies[i]);
+        else if (operand.field != NULL && piece.margin != NULL)
+            lt_margin_bind(step, &operand, piece.margin);
         else if (operand.field != NULL)
             lt_view_bind(step, &operand);
         else if (operand.scalars != NULL)
@@ -96,15 +93,6 @@ static struct lt_step *codelet_step(const struct operation *operation, struct pi
 static struct lt_fold_shape fold_shape(const struct lt_call *call)
 {
     return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
-}
-
-struct lt_data *lt_plane_sums(lattask_result *sums, int tile, struct lt_fold_shape shape, int home)
-{
-    const struct lt_tile planes = lt_tile_of(sums->lattice, tile);
-    const size_t values = (size_t)planes.z_extent * (size_t)planes.t_extent * (size_t)lt_fold_count(shape);
-    struct lt_data *data = &sums->tiles[tile].planes;
-    lt_data_reserve(&sums->lattice->runtime->tasks, data, values * sizeof(double), home, LT_KEEP_FOR_REUSE);
-    return data;
 }
 
 /* A lone tile has a single piece, which finishes the sums itself. */
@@ -157,7 +145,7 @@ static void submit_piece(const struct operation *operation, struct piece piece)
     step->bytes = work * cost.bytes;
     if (call->sums != NULL)
         bind_sums(step, operation, piece.follows ? LATTASK_UPDATE : LATTASK_WRITE);
-    bind_gate(step, operation->lattice);
+    lt_bind_gate(step, operation->lattice);
     lt_tasks_add(&operation->lattice->runtime->tasks, step);
 }
 
@@ -176,8 +164,21 @@ static struct lt_planes interior_planes(const struct operation *operation, int t
     return planes;
 }
 
+static void submit_margins(const struct operation *operation, int tile)
+{
+    for (int side = 0; side < 3; side++) {
+        struct lt_margin margin = {side / 2, side % 2, .depth = operation->call.margin};
+        if (lt_margin_open(&margin, operation->operands.each[0].field, tile))
+            submit_piece(operation, (struct piece){tile,
+                                                   {0, margin.planes.z_extent, 0, margin.planes.t_extent},
+                                                   .margin = &margin});
+    }
+}
+
 static void submit_boundary(const struct operation *operation, int tile)
 {
+    if (operation->call.margin > 0)
+        submit_margins(operation, tile);
     const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile);
     if (is_empty(inner)) {
         submit_piece(operation, (struct piece){tile, all, .follows = false});
@@ -220,44 +221,6 @@ static void submit_tiles_with_halos(const struct operation *operation)
     (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
 }
 
-/* Each rank gets every plane's sums and folds them all, so the order of the sum is that of a single rank. */
-static void share_plane_sums(lattask_result *sums, struct lt_fold_shape shape)
-{
-    const lattask_lattice *lattice = sums->lattice;
-    lattask_runtime *runtime = lattice->runtime;
-    for (int index = 0; index < lattice->tile_count; index++) {
-        if (lt_is_local(lattice, index)) {
-            for (int rank = 0; rank < runtime->info.ranks; rank++)
-                if (rank != runtime->info.rank)
-                    lt_send(&runtime->ranks, &sums->tiles[index].planes, rank);
-        } else {
-            lt_receive(&runtime->ranks, lt_plane_sums(sums, index, shape, lt_place_of(lattice, -1).home),
-                       lt_rank_of(lattice, index));
-        }
-    }
-}
-
-void lt_submit_folds(lattask_result *sums, struct lt_fold_shape shape)
-{
-    const lattask_lattice *lattice = sums->lattice;
-    if (lattice->runtime->info.ranks > 1)
-        share_plane_sums(sums, shape);
-    for (int index = 0; index < lattice->tile_count; index++) {
-        struct lt_step *step = lt_step_new("sum", lt_place_of(lattice, -1), &shape, sizeof shape);
-        if (step == NULL)
-            return;
-        const struct lt_tile tile = lt_tile_of(lattice, index);
-        step->on_cpu = lt_fold_on_cpu;
-        step->on_gpu = LT_IF_CUDA(lt_fold_on_gpu);
-        step->launch.tile = tile;
-        step->launch.planes = (struct lt_planes){0, tile.z_extent, 0, tile.t_extent};
-        lt_step_bind(step, &step->launch.plane_sums, &sums->tiles[index].planes, LATTASK_READ, 0);
-        lt_step_bind(step, &step->launch.totals, &sums->data, index == 0 ? LATTASK_WRITE : LATTASK_UPDATE, 0);
-        bind_gate(step, sums->lattice);
-        lt_tasks_add(&lattice->runtime->tasks, step);
-    }
-}
-
 void lt_submit(struct lt_call call, const void *arguments)
 {
     if (!lt_ok())
@@ -283,6 +246,8 @@ void lt_submit(struct lt_call call, const void *arguments)
     for (int i = 0; i < operands->count; i++)
         lt_foreign_discard(operation.copies[i], lattice);
     lt_mark_outputs(operands, call.sums);
+    if (call.margin > 0)
+        operands->each[0].field->margin = call.margin;
 }
 
 void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge)

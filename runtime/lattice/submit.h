@@ -9,14 +9,14 @@
 
 #include "runtime/lattice/field.h"
 #include "runtime/lattice/scope.h"
-#include <lattask/site/fold.h>
 
 struct lt_call {
     const struct lattask_codelet *codelet;
-    bool packed;                      /* run the half-precision kernel, whatever the first operand */
-    lattask_parity parity;            /* where set, only these of the sites that its fields have */
-    int parts;                        /* 0 is 1 */
-    int t_begin, t_end;               /* where t_end is set, only these time slices, and no sums */
+    bool packed;           /* run the half-precision kernel, whatever the first operand */
+    lattask_parity parity; /* where set, only these of the sites that its fields have */
+    int parts;             /* 0 is 1 */
+    int t_begin, t_end;    /* where t_end is set, only these time slices, and no sums */
+    int margin;            /* where set, it also computes so deep a margin of its output (halo.h) */
     const struct lt_halving *halving; /* of what it reads along the axes; may be NULL */
     lattask_result *sums;             /* gets the codelet's sums and maxima for each part; may be NULL */
     bool by_planes; /* the kernel sums each plane itself, and needs no scratch for its blocks */
@@ -26,12 +26,6 @@ void lt_submit(struct lt_call call, const void *arguments);
 
 /* Has the sums of the kernel that wrote `output` judged by whoever waits for that, and frees their result. */
 void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge);
-
-/* Where a tile leaves its planes' sums, for a task whose home is that worker. */
-struct lt_data *lt_plane_sums(lattask_result *sums, int tile, struct lt_fold_shape shape, int home);
-
-/* Adds up the sums that each tile has left for its planes. */
-void lt_submit_folds(lattask_result *sums, struct lt_fold_shape shape);
 
 /* Ends the task that operations are being fused into, so that it starts, and ends, on its own. */
 void lt_flush(lattask_lattice *lattice);

@@ -1,19 +1,10 @@
 /* Files of eigenpairs pass between one process and several ranks, for which this program starts itself. */
 #include "tests/operators/io/eigenpairs.h"
-
-#include <mpi.h>
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define AS_A_RANK "--as-a-rank"
+#include "tests/support/ranks.h"
 
 /* A plane of a vector covers whole pages of the file, and shares two. */
 static const int WIDE[4] = {20, 22, 4, 6};
 enum { COUNT = 14 };
-
-static const char *folder; /* that the ranks share */
 
 static lattask_operator *operator_on(int z_tiles, int t_tiles)
 {
@@ -22,10 +13,8 @@ static lattask_operator *operator_on(int z_tiles, int t_tiles)
 
 static void copy_and_refuse(void)
 {
-    MPI_Comm world = MPI_COMM_WORLD;
-    lattask_runtime_options options = test_runtime_options();
-    options.communicator = &world;
-    REQUIRE_OK(restart_test_runtime(&options));
+    const char *folder = ranks_folder();
+    spread_test_runtime(test_runtime_options());
     lattask_operator *a = operator_on(1, 3);
     check_pairs_refused(test_format("%s/damaged", folder), a, LATTASK_ERROR_CHECKSUM, "eigenvector 13");
     const lattask_eigenpairs *pairs = read_pairs(test_format("%s/first", folder), a);
@@ -41,9 +30,7 @@ static void ranks_read_and_write_one_process_bytes(void)
     damaged.bytes[file.size - 1000] ^= 1;
     save("damaged", damaged);
     for (int ranks = 2; ranks <= 3; ranks++) {
-        const char *line =
-            test_format(MPIRUN " -n %d /proc/%d/exe " AS_A_RANK " '%s'", ranks, getpid(), scratch_folder());
-        REQUIRE(system(line) == 0); // NOLINT(cert-env33-c)
+        run_on_ranks(ranks, "copy_and_refuse");
         CHECK(same_bytes(load(scratch_path("copied")), file));
         CHECK(same_bytes(load(scratch_path("made")), file));
         CHECK(unlink(scratch_path("copied")) == 0 && unlink(scratch_path("made")) == 0);
@@ -52,12 +39,7 @@ static void ranks_read_and_write_one_process_bytes(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3 || strcmp(argv[1], AS_A_RANK) != 0)
-        return run_suite(&TEST(ranks_read_and_write_one_process_bytes), 1, argc, argv);
-    folder = argv[2];
-    int threading = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
-    const int status = run_suite(&TEST(copy_and_refuse), 1, 1, argv);
-    MPI_Finalize();
-    return status;
+    if (ranks_folder() != NULL)
+        return run_suite_as_a_rank(&TEST(copy_and_refuse), 1, argc, argv);
+    return run_suite(&TEST(ranks_read_and_write_one_process_bytes), 1, argc, argv);
 }
