@@ -222,20 +222,23 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
     return started;
 }
 
-bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
-                          lattask_lattice **lattice)
+void app_job_tiles(const struct job *job, int tiles[2])
 {
-    int tiles[2] = {0, 0};
-    if (usual_tiles)
-        memcpy(tiles, usual_tiles, sizeof tiles);
+    tiles[0] = tiles[1] = 0;
     app_job_integers(job, &options[TILES], tiles);
+}
+
+bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **lattice)
+{
+    int tiles[2];
+    app_job_tiles(job, tiles);
     return try_options(job, 1U << TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
 bool app_job_start(struct job *job, const int dims[4])
 {
     const lattask_runtime_options placement = app_job_runtime_options(job);
-    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, NULL, &job->lattice);
+    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, &job->lattice);
 }
 
 static const lattask_runtime_info *runtime_of(const struct job *job)

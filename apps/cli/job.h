@@ -108,12 +108,11 @@ bool app_job_measure(struct job *job, measurement *measure, lattask_field *gauge
 /* Starts the runtime and makes the lattice. That takes a moment, so check all that can be checked first. */
 bool app_job_start(struct job *job, const int dims[4]);
 
-/* Its parts. The runtime's options may be changed before it starts. `usual_tiles`, unless NULL, holds where
- * the job's options name no tiles. */
+/* Its parts. The runtime's options may be changed before it starts. Tiles that are left open are {0, 0}. */
 lattask_runtime_options app_job_runtime_options(const struct job *job);
 bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement);
-bool app_job_make_lattice(struct job *job, const int dims[4], const int usual_tiles[2],
-                          lattask_lattice **lattice);
+void app_job_tiles(const struct job *job, int tiles[2]);
+bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **lattice);
 
 /* A new `run`, without the runtime's counts. The job need not have started. */
 json_t *app_job_describe_run(const struct job *job, double seconds);

@@ -29,7 +29,7 @@ static bool start(struct job *job, const struct trial *trial, const char *tiles)
     placement.trace = true;
     placement.tune = false;
     bool done =
-        app_job_start_runtime(job, &placement) && app_job_make_lattice(job, trial->dims, NULL, &job->lattice);
+        app_job_start_runtime(job, &placement) && app_job_make_lattice(job, trial->dims, &job->lattice);
     const char *codelet = NULL;
     const json_t *factor = NULL;
     json_object_foreach (trial->kernel_factors, codelet, factor)

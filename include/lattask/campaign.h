@@ -1,5 +1,5 @@
-/* How to run the same nodes on many configurations as one graph: the streams to start the runtime with, the
- * tiles of the lattices, and the graph's width and budget. None of these changes a bit of any result. */
+/* How to run the same nodes on many configurations as one graph, with a job for each: the streams to start
+ * the runtime with, and the graph's width and budgets. None of these changes a bit of any result. */
 #ifndef LATTASK_CAMPAIGN_H
 #define LATTASK_CAMPAIGN_H
 
@@ -10,26 +10,20 @@ LATTASK_BEGIN_DECLARATIONS
 typedef struct lattask_campaign_options {
     size_t size;
     int64_t volume; /* of the largest lattice */
-    size_t configurations;
-    double bytes; /* the budget that the user wishes, or 0 */
-    int width;    /* likewise, the most nodes at once */
+    double bytes;   /* the budget that the user wishes, or 0 */
+    int width;      /* likewise, the most nodes at once */
     int reserved;
 } lattask_campaign_options;
 
 #define LATTASK_CAMPAIGN_OPTIONS                                                                             \
     {                                                                                                        \
-        sizeof(lattask_campaign_options), 1 << 20, 1, 0, 0, 0                                                \
+        sizeof(lattask_campaign_options), 1 << 20, 0, 0, 0                                                   \
     }
 
 /* For lattask_runtime_options. */
 lattask_status lattask_campaign_streams(const lattask_campaign_options *options, int *streams);
 
-/* For lattask_lattice_create(), with a lattice of its own for each configuration. Small ones stay whole where
- * enough of them run side by side. */
-lattask_status lattask_campaign_tiles(const lattask_runtime *runtime, const lattask_campaign_options *options,
-                                      int tiles[2]);
-
-/* Sets the width and the bytes. `least_bytes` is lattask_graph_least_bytes() for the largest configuration;
+/* Sets the width and the budgets. `least_bytes` is lattask_graph_least_bytes() for the largest configuration;
  * with 0 the budget is the most that the campaign may take. */
 lattask_status lattask_campaign_budget(const lattask_runtime *runtime,
                                        const lattask_campaign_options *options, double least_bytes,

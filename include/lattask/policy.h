@@ -17,6 +17,10 @@ typedef struct lattask_task_info {
     int steps;
     double flops, bytes;
     double cpu_seconds, gpu_seconds; /* predicted */
+    int job;                         /* in its graph (graph.h), or -1 */
+    int node;                        /* likewise */
+    /* Predicted, from this task to the graph's end, along the longest chain of nodes; 0 outside a graph. */
+    double seconds_to_end;
 } lattask_task_info;
 
 #define LATTASK_MODEL_SYMBOL "lattask"

@@ -21,45 +21,51 @@ static bool is_small(const lattask_campaign_options *campaign)
     return campaign->volume < 1 << 16;
 }
 
-/* So many of the largest nodes fill a GPU, or a node's cores. Even on a large lattice, a second fills the
- * first's gaps. `info` is NULL before the runtime has started. */
-static int count_abreast(const lattask_campaign_options *campaign, const lattask_runtime_info *info)
+/* So many of the largest nodes fill a GPU. Even on a large lattice, a second fills the first's gaps. */
+static int abreast_on_a_gpu(const lattask_campaign_options *campaign)
 {
     const double filling_volume = 1 << 17, fewest = 2, most = 5;
-    if (campaign->width > 0)
-        return campaign->width;
-    const double limit = info != NULL && info->gpus == 0 ? fmin(most, info->cpu_workers) : most;
-    return (int)fmax(fewest, fmin(limit, filling_volume / (double)campaign->volume));
+    return (int)fmax(fewest, fmin(most, filling_volume / (double)campaign->volume));
 }
 
 /* Beside those, others read, write or do less. */
+static int width_on_a_gpu(const lattask_campaign_options *campaign)
+{
+    return abreast_on_a_gpu(campaign) + (abreast_on_a_gpu(campaign) + 1) / 2;
+}
+
+/* Cores lose little by sharing a lattice that has so many sites for each. Again one more fills the gaps. */
+static int abreast_on_cores(const lattask_campaign_options *campaign, int cores)
+{
+    const double sites_per_core = 1 << 15;
+    return 1 + (int)fmax(1, fmin(cores, cores * sites_per_core / (double)campaign->volume));
+}
+
+static int count_abreast(const lattask_campaign_options *campaign, const lattask_runtime_info *info)
+{
+    if (campaign->width > 0)
+        return campaign->width;
+    return info->gpus > 0 ? info->gpus * abreast_on_a_gpu(campaign)
+                          : abreast_on_cores(campaign, info->cpu_workers);
+}
+
 static int width_of(const lattask_campaign_options *campaign, const lattask_runtime_info *info)
 {
-    const int abreast = count_abreast(campaign, info);
-    return campaign->width > 0 ? campaign->width : abreast + (abreast + 1) / 2;
+    if (campaign->width > 0)
+        return campaign->width;
+    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH, info->gpus > 0 ? info->gpus * width_on_a_gpu(campaign)
+                                                             : count_abreast(campaign, info) + 1);
 }
 
 lattask_status lattask_campaign_streams(const lattask_campaign_options *options, int *streams)
 {
     lattask_campaign_options campaign;
     if (LT_GIVEN(streams) && take_options(&campaign, options))
-        *streams = is_small(&campaign) ? (int)fmin(LATTASK_MAX_STREAMS, width_of(&campaign, NULL)) : 1;
+        *streams = is_small(&campaign)
+                       ? (int)fmin(LATTASK_MAX_STREAMS,
+                                   campaign.width > 0 ? campaign.width : width_on_a_gpu(&campaign))
+                       : 1;
     return lt_finish();
-}
-
-lattask_status lattask_campaign_tiles(const lattask_runtime *runtime, const lattask_campaign_options *options,
-                                      int tiles[2])
-{
-    lattask_campaign_options campaign;
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(tiles) || !take_options(&campaign, options))
-        return lt_finish();
-    const lattask_runtime_info *info = lattask_runtime_describe(runtime);
-    const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
-    const bool is_whole = is_small(&campaign) && info->ranks == 1 &&
-                          count_abreast(&campaign, info) >= workers &&
-                          campaign.configurations >= 2 * (size_t)workers;
-    tiles[0] = tiles[1] = is_whole ? 1 : 0;
-    return LATTASK_OK;
 }
 
 /* A budget that is met at once keeps a long campaign from taking more than a short one, by some coincidence.
@@ -87,7 +93,9 @@ lattask_status lattask_campaign_budget(const lattask_runtime *runtime,
         !take_options(&campaign, options) || !lt_require_range("least_bytes", least_bytes, 0, DBL_MAX))
         return lt_finish();
     const lattask_runtime_info *info = lattask_runtime_describe(runtime);
-    graph->width = width_of(&campaign, info);
-    graph->bytes = budget_of(&campaign, info, least_bytes);
+    known.width = width_of(&campaign, info);
+    known.bytes = budget_of(&campaign, info, least_bytes);
+    known.core_bytes = campaign.width > 0 || campaign.bytes > 0 ? 0 : -1; /* a wish holds for the whole run */
+    (void)lt_give_description(graph, &known, sizeof known);
     return LATTASK_OK;
 }

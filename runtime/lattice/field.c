@@ -20,11 +20,12 @@ static bool check_shape(lattask_field_info shape)
                       "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH);
 }
 
-/* Under the default policy a GPU takes no task whose home is a core. */
+/* Under the default policy a GPU takes no task whose home is a core, unless it takes the whole job over. */
 static bool stays_on_cpus(const lattask_lattice *lattice, int tile)
 {
     const struct lt_machine *machine = &lattice->runtime->machine;
-    return machine->gpus == 0 || (machine->follows_homes && !lt_is_gpu(lt_place_of(lattice, tile).home));
+    return machine->gpus == 0 || (machine->follows_homes && !lattice->finest->may_move &&
+                                  !lt_is_gpu(lt_place_of(lattice, tile).home));
 }
 
 lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)

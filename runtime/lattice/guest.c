@@ -120,8 +120,10 @@ static void submit_tile(const lattask_codelet_call *call, int fields, lattask_re
         lt_data_note_task(runtime->memory.backlog, data[i], mode_of(call, i) & STARPU_W);
         lt_data_note_written(data[i]);
     }
-    lt_tasks_add_guest(&runtime->tasks, task,
-                       &(lattask_task_info){.tile = index, .home = home, .iteration = -1, .steps = 1});
+    lattask_task_info described =
+        lt_describe_origin(lt_submitter(&runtime->tasks), (struct lt_place){lattice, index, home});
+    described.steps = 1;
+    lt_tasks_add_guest(&runtime->tasks, task, &described);
 }
 
 lattask_status lattask_codelet_submit(const lattask_codelet_call *call)

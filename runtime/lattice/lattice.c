@@ -1,7 +1,6 @@
 #include "runtime/lattice/lattice.h"
 
 #include "runtime/base/error.h"
-#include "runtime/lattice/placement.h"
 
 #include <lattask/host_array.h>
 #include <lattask/machine.h>
@@ -119,6 +118,16 @@ static bool check_grid(const int dims[LT_DIRECTIONS], const int grid[2])
                       grid[0] * grid[1], LATTASK_MAX_TILES);
 }
 
+static bool is_automatic(const int tiles[2])
+{
+    return tiles[0] == 0 && tiles[1] == 0;
+}
+
+bool lt_require_cut(const int dims[LT_DIRECTIONS], const int tiles[2])
+{
+    return lt_require_dims(dims) && (is_automatic(tiles) || check_grid(dims, tiles));
+}
+
 /* With no homes yet. */
 static lattask_lattice *new_lattice(lattask_runtime *runtime, const int dims[LT_DIRECTIONS],
                                     const int grid[2])
@@ -154,29 +163,33 @@ lattask_lattice *lt_derived_lattice(const lattask_lattice *parent, const int dim
     return made;
 }
 
+lattask_lattice *lt_lattice_on(lattask_runtime *runtime, struct lt_workers workers,
+                               const int dims[LT_DIRECTIONS], const int tiles[2])
+{
+    int grid[2] = {tiles[0], tiles[1]};
+    if (is_automatic(tiles))
+        lt_choose_grid(runtime, workers, dims, grid);
+    const int count = grid[0] * grid[1], ranks = runtime->info.ranks;
+    if (!lt_ok() || !LT_REQUIRE(count >= ranks, "%d ranks need as many tiles, and there %s %d", ranks,
+                                is_automatic(tiles) ? "can be only" : "are", count))
+        return NULL;
+    lattask_lattice *made = new_lattice(runtime, dims, grid);
+    if (made != NULL)
+        lt_deal_tiles(runtime, workers, dims, grid, made->end_tile - made->first_tile, made->homes);
+    return made;
+}
+
 lattask_status lattask_lattice_create(lattask_runtime *runtime, const int dims[4], const int tiles[2],
                                       lattask_lattice **lattice)
 {
+    static const int automatic[2] = {0, 0};
     if (!LT_GIVEN(lattice))
         return lt_finish();
     *lattice = NULL;
-    const bool automatic = tiles == NULL || (tiles[0] == 0 && tiles[1] == 0);
-    if (!LT_GIVEN(runtime) || !LT_GIVEN(dims) || !lt_require_dims(dims) ||
-        !(automatic || check_grid(dims, tiles)))
-        return lt_finish();
-    int grid[2] = {automatic ? 0 : tiles[0], automatic ? 0 : tiles[1]};
-    if (automatic)
-        lt_choose_grid(runtime, dims, grid);
-    const int count = grid[0] * grid[1], ranks = runtime->info.ranks;
-    if (!lt_ok() || !LT_REQUIRE(count >= ranks, "%d ranks need as many tiles, and there %s %d", ranks,
-                                automatic ? "can be only" : "are", count))
-        return lt_finish();
-    lattask_lattice *made = new_lattice(runtime, dims, grid);
-    if (made == NULL)
-        return lt_finish();
-    lt_deal_tiles(runtime, dims, grid, made->end_tile - made->first_tile, made->homes);
-    *lattice = made;
-    return LATTASK_OK;
+    tiles = tiles != NULL ? tiles : automatic;
+    if (LT_GIVEN(runtime) && LT_GIVEN(dims) && lt_require_cut(dims, tiles))
+        *lattice = lt_lattice_on(runtime, lt_all_workers(&runtime->machine), dims, tiles);
+    return lt_finish();
 }
 
 void lattask_lattice_free(lattask_lattice *lattice)

@@ -2,7 +2,7 @@
 #ifndef LT_RUNTIME_LATTICE_LATTICE_H
 #define LT_RUNTIME_LATTICE_LATTICE_H
 
-#include "runtime/instance/runtime.h"
+#include "runtime/lattice/placement.h"
 
 #include <lattask/site/layout.h>
 
@@ -13,9 +13,14 @@ struct lattask_lattice {
     int grid[2]; /* tiles along z and t */
     int tile_count;
     int first_tile, end_tile;  /* this rank's */
+    bool may_move;             /* to a GPU, although its homes are cores */
     pthread_mutex_t halo_lock; /* even reading a field may fill its halos */
     int homes[];               /* a worker for each of this rank's tiles, from the first on; at least one */
 };
+
+/* lattask_lattice_create() on some of the workers, with arguments that lt_require_cut() has passed. */
+lattask_lattice *lt_lattice_on(lattask_runtime *runtime, struct lt_workers workers,
+                               const int dims[LT_DIRECTIONS], const int tiles[2]);
 
 /* A lattice for a coarser view of `parent`. Its extents may be as small as 2, and its tiles 1 thick. It has
  * at most so many of them, cut as the parent's are, and a rank may have none. */
@@ -36,6 +41,9 @@ static inline bool lt_goes_on(const lattask_lattice *lattice)
 
 /* Fails for extents that no lattice can have. */
 bool lt_require_dims(const int dims[LT_DIRECTIONS]);
+
+/* And for tiles that do not fit them. {0, 0} leaves those open. */
+bool lt_require_cut(const int dims[LT_DIRECTIONS], const int tiles[2]);
 
 struct lt_tile lt_tile_of(const lattask_lattice *lattice, int tile);
 

@@ -139,7 +139,7 @@ struct tour {
     enum lattask_access access;
     lt_plane_visitor *visitor;
     void *context;
-    double *buffers; /* a plane for each worker */
+    double *buffers; /* a plane for the caller, and for each worker */
     size_t plane_values;
 };
 
@@ -185,7 +185,7 @@ static void visit_plane(void *context, int64_t plane, char *bytes)
 {
     const struct tour *tour = context;
     const int worker = starpu_worker_get_id(), depth = tour->field->lattice->dims[LT_Z];
-    double *values = tour->buffers + tour->plane_values * (size_t)(worker < 0 ? 0 : worker);
+    double *values = tour->buffers + tour->plane_values * (size_t)(worker + 1);
     if (tour->access == LATTASK_WRITE)
         tour->visitor(tour->context, plane, values);
     move_plane(tour, (int)(plane % depth), (int)(plane / depth), bytes, values);
@@ -200,7 +200,7 @@ static void visit(lattask_field *field, enum lattask_access access, lt_plane_vis
     const int *dims = field->lattice->dims;
     const size_t plane_values = (size_t)dims[LT_X] * (size_t)dims[LT_Y] * (size_t)lt_site_reals(field);
     double *buffers =
-        lt_allocate(starpu_worker_get_count() * plane_values, sizeof(double), "planes of a field");
+        lt_allocate((starpu_worker_get_count() + 1) * plane_values, sizeof(double), "planes of a field");
     lt_planes_lend(field, access, visit_plane,
                    &(struct tour){field, access, visitor, context, buffers, plane_values});
     free(buffers);

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* It outlives the call where a worker comes late. */
 struct job {
@@ -64,6 +65,22 @@ static bool invite(struct job *job, int worker, const char *name)
     return false;
 }
 
+/* A core that is idle has woken by then. The others may have long tasks. */
+static bool is_taken_up(struct job *job)
+{
+    const long patience = 2000000, second = 1000000000; /* nanoseconds */
+    struct timespec end;
+    (void)clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_sec += (end.tv_nsec + patience) / second;
+    end.tv_nsec = (end.tv_nsec + patience) % second;
+    (void)pthread_mutex_lock(&job->lock);
+    if (!job->is_all_taken)
+        (void)pthread_cond_timedwait(&job->done, &job->lock, &end);
+    const bool is_taken = job->is_all_taken || job->working > 0;
+    (void)pthread_mutex_unlock(&job->lock);
+    return is_taken;
+}
+
 void lt_run_on_free_cores(void (*work)(void *context), void *context, const char *name)
 {
     struct job *job = lt_allocate(1, sizeof *job, "a job for the cores");
@@ -73,7 +90,7 @@ void lt_run_on_free_cores(void (*work)(void *context), void *context, const char
     bool has_help = false;
     for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++)
         has_help |= starpu_worker_get_type(worker) == STARPU_CPU_WORKER && invite(job, worker, name);
-    if (!has_help)
+    if (!has_help || !is_taken_up(job))
         help(NULL, job);
     (void)pthread_mutex_lock(&job->lock);
     while (!job->is_all_taken || job->working > 0)

@@ -8,10 +8,11 @@
 
 /* As a share of what a watched thread may have submitted: a second's work, which still runs once it has given
  * up, and fewer steps than make a flush wait. */
-static double lead(const struct lt_tasks *tasks)
+static double lead(struct lt_tasks *tasks)
 {
-    const struct lt_backlog *backlog = tasks->memory->backlog;
-    return fmax(lt_backlog_seconds(backlog), lt_backlog_size(backlog) / (0.75 * LT_MAX_STEPS_AHEAD));
+    const struct lt_submitter *submitter = lt_submitter(tasks);
+    return fmax(lt_backlog_seconds(submitter->ahead),
+                lt_backlog_size(submitter->ahead) / (0.75 * submitter->most_ahead));
 }
 
 void lt_keep_pace(struct lt_tasks *tasks)

@@ -22,6 +22,9 @@ static const double urgent_seconds = 0.1e-3;
 struct lt_task {
     lattask_task_info described; /* first, for policies and the cost model */
     struct lt_tasks *tasks;
+    struct lt_backlog *ahead;    /* its submitter's */
+    const _Atomic int *finisher; /* its origin's */
+    int stream;
     struct starpu_codelet *codelet;
     struct lt_fusion fusion;
     struct mail {
@@ -43,6 +46,20 @@ struct lt_named_codelet {
 
 static _Thread_local struct lt_submitter *own_submitter;
 
+void lt_submitter_open(struct lt_submitter *submitter, struct lt_tasks *tasks, int threads)
+{
+    *submitter = (struct lt_submitter){tasks, .origin = LT_NO_ORIGIN, .ahead = lt_backlog_new(),
+                                       .most_ahead = (threads > 4 ? 4 : 16) * MAX_STEPS};
+}
+
+void lt_submitter_close(struct lt_submitter *submitter)
+{
+    if (submitter->ahead != NULL)
+        lt_backlog_wait(submitter->ahead, 0);
+    lt_backlog_free(submitter->ahead);
+    lt_mailbox_free(submitter->mailbox);
+}
+
 void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const lattask_runtime_options *options,
                    lattask_runtime_info *totals)
 {
@@ -50,9 +67,10 @@ void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const latta
                                .memory = memory,
                                .tracer = options->trace ? lt_trace_start() : NULL,
                                .fuse = options->fuse,
-                               .submitter.tasks = tasks,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .totals = totals};
+    if (lt_ok())
+        lt_submitter_open(&tasks->submitter, tasks, 1);
     lt_runner_open(&tasks->runner, tasks->machine, options->tune);
     if (tasks->machine->gpus > 0 && !LT_SIMULATED)
         tasks->submitter.mailbox = lt_mailbox_new();
@@ -61,7 +79,7 @@ void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const latta
 void lt_tasks_close(struct lt_tasks *tasks)
 {
     lt_runner_close(&tasks->runner);
-    lt_mailbox_free(tasks->submitter.mailbox);
+    lt_submitter_close(&tasks->submitter);
     lt_trace_stop(tasks->tracer);
     lt_calibration_free(tasks->calibration);
     while (tasks->codelets != NULL) {
@@ -162,7 +180,8 @@ static void end_task(void *argument)
         free(step);
     }
     task->fusion.first = NULL;
-    lt_backlog_add_time(task->tasks->memory->backlog, -microseconds_of(task));
+    lt_backlog_add_time(task->ahead, -microseconds_of(task));
+    lt_backlog_remove(task->ahead, task->described.steps);
     lt_backlog_remove(task->tasks->memory->backlog, task->described.steps);
 }
 
@@ -171,10 +190,19 @@ static void end_guest(void *argument)
     lt_backlog_remove(((const struct guest *)argument)->backlog, 1);
 }
 
+/* -1 unless a GPU has taken the job over. */
+static int finisher_of(const _Atomic int *finisher)
+{
+    return finisher != NULL ? *finisher : -1;
+}
+
 int lt_task_home(const struct starpu_task *task)
 {
-    if (task->callback_func == end_task)
-        return ((const struct lt_task *)task->callback_arg)->described.home;
+    if (task->callback_func == end_task) {
+        const struct lt_task *ours = task->callback_arg;
+        const int finisher = finisher_of(ours->finisher);
+        return finisher >= 0 ? finisher + ours->stream : ours->described.home;
+    }
     return task->callback_func == end_guest ? ((const struct guest *)task->callback_arg)->home : -1;
 }
 
@@ -260,7 +288,11 @@ void lt_tasks_flush(struct lt_tasks *tasks)
         return;
     submitter->open_task = NULL;
     lt_backlog_add(backlog, ours->described.steps);
-    lt_backlog_add_time(backlog, microseconds_of(ours));
+    lt_backlog_add(ours->ahead, ours->described.steps);
+    lt_backlog_add_time(ours->ahead, microseconds_of(ours));
+    const struct lt_machine *machine = tasks->machine;
+    submitter->origin.seconds_left -=
+        (machine->gpus > 0 ? ours->described.gpu_seconds : ours->described.cpu_seconds) / machine->home_count;
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
@@ -278,8 +310,8 @@ void lt_tasks_flush(struct lt_tasks *tasks)
         abandon(task);
     }
     lt_freed_reclaim(&submitter->freed, tasks->memory);
-    if (lt_backlog_size(backlog) > LT_MAX_STEPS_AHEAD)
-        lt_backlog_wait(backlog, LT_MAX_STEPS_AHEAD / 2);
+    if (lt_backlog_size(submitter->ahead) > submitter->most_ahead)
+        lt_backlog_wait(submitter->ahead, submitter->most_ahead / 2);
 }
 
 static bool require_none_lost(const struct lt_tasks *tasks)
@@ -329,6 +361,17 @@ void lt_tasks_wait(struct lt_tasks *tasks)
         lt_backlog_wait(tasks->memory->backlog, 0);
 }
 
+lattask_task_info lt_describe_origin(const struct lt_submitter *submitter, struct lt_place place)
+{
+    const struct lt_origin *origin = &submitter->origin;
+    return (lattask_task_info){place.tile,
+                               place.home,
+                               .iteration = submitter->scope.iteration - 1,
+                               .job = origin->job,
+                               .node = origin->node,
+                               .seconds_to_end = fmax(0, origin->seconds_left) + origin->seconds_after};
+}
+
 static void describe_step(const struct lt_tasks *tasks, const struct lt_step *step, lattask_task_info *task)
 {
     const struct lt_machine *machine = tasks->machine;
@@ -353,11 +396,12 @@ static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt
     struct lt_task *task = submitter->open_task = lt_allocate(1, sizeof *task, "a task");
     if (task == NULL)
         return NULL;
-    const int home = step->place.home,
-              stream = lt_is_gpu(home) ? submitter->lane % tasks->machine->streams : 0;
-    task->described =
-        (lattask_task_info){step->place.tile, home + stream, .iteration = submitter->scope.iteration - 1};
     task->tasks = tasks;
+    task->ahead = submitter->ahead;
+    task->finisher = submitter->origin.finisher;
+    task->stream = tasks->machine->gpus > 0 ? submitter->lane % tasks->machine->streams : 0;
+    task->described = lt_describe_origin(submitter, step->place);
+    task->described.home += lt_is_gpu(step->place.home) ? task->stream : 0;
     const double grown = lt_backlog_size(tasks->memory->backlog) > 0 ? growth * submitter->task_seconds : 0;
     submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
     return task;
@@ -366,8 +410,7 @@ static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt
 static void count(const struct lt_submitter *submitter, struct lt_step *step)
 {
     const struct lt_tasks *tasks = submitter->tasks;
-    lattask_task_info described = {step->place.tile, step->place.home,
-                                   .iteration = submitter->scope.iteration - 1};
+    lattask_task_info described = lt_describe_origin(submitter, step->place);
     describe_step(tasks, step, &described);
     tasks->counter(tasks->counter_context, &described, submitter->scope.gate != NULL);
     for (int i = 0; i < step->binding_count; i++)
@@ -385,6 +428,8 @@ void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step)
         return;
     }
     struct lt_memory *memory = tasks->memory;
+    const int finisher = finisher_of(submitter->origin.finisher);
+    step->place.home = finisher >= 0 ? finisher : step->place.home;
     for (int i = 0; i < step->binding_count && lt_require_running(&tasks->runner); i++)
         lt_memory_expect_at(memory, step->bindings[i].data, step->place.home);
     if (lt_ok())

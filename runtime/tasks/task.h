@@ -10,19 +10,31 @@
 struct starpu_task;
 struct lattask_task_info;
 
-/* Beyond these a flush waits, since each holds a few kilobytes. */
-enum { LT_MAX_STEPS_AHEAD = 16384 };
-
 struct lt_scope {
     struct lattask_result *gate;
     int iteration; /* counted from 1; 0 outside any */
     bool keeps_label;
 };
 
+/* The node of a graph that a thread is running. */
+struct lt_origin {
+    int job, node;               /* -1 for none */
+    const char *job_name, *name; /* or NULL; they last only as long as the graph */
+    double seconds_left;         /* predicted: of the node's work that is yet to be submitted */
+    double seconds_after;        /* and of the longest chain of nodes that follows */
+    /* Unless NULL or -1: the GPU that has taken the job over, and gets even its tasks that are submitted. */
+    const _Atomic int *finisher;
+};
+
+#define LT_NO_ORIGIN ((struct lt_origin){.job = -1, .node = -1})
+
 /* What a thread has under way. Each thread of a graph has its own, and any other uses the runtime's. */
 struct lt_submitter {
     struct lt_tasks *tasks;
     int lane; /* picks its stream on each GPU */
+    struct lt_origin origin;
+    struct lt_backlog *ahead; /* its own tasks, so that a slow thread's hold no other up */
+    int most_ahead;           /* beyond so many steps a flush waits, since each holds a few kilobytes */
     struct lt_scope scope;
     struct lt_task *open_task;
     double task_seconds; /* at which that one is full */
@@ -56,6 +68,10 @@ void lt_tasks_open(struct lt_tasks *tasks, struct lt_memory *memory, const latta
                    lattask_runtime_info *totals);
 void lt_tasks_close(struct lt_tasks *tasks);
 
+/* For one of so many threads. Closing waits for its tasks, and follows even where opening has failed. */
+void lt_submitter_open(struct lt_submitter *submitter, struct lt_tasks *tasks, int threads);
+void lt_submitter_close(struct lt_submitter *submitter);
+
 /* The calling thread's. */
 struct lt_submitter *lt_submitter(struct lt_tasks *tasks);
 
@@ -64,6 +80,9 @@ struct lt_submitter *lt_submit_through(struct lt_submitter *submitter);
 
 /* Takes the step, which may be NULL; with an error pending it is dropped. */
 void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step);
+
+/* Of a task that the thread would begin now, with no steps yet. */
+struct lattask_task_info lt_describe_origin(const struct lt_submitter *submitter, struct lt_place place);
 
 /* Submits, or else destroys, a task of an application's own codelet that has its buffers and no callback. */
 void lt_tasks_add_guest(struct lt_tasks *tasks, struct starpu_task *task,

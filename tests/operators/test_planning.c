@@ -26,35 +26,30 @@ static void masses_are_grouped_by_their_naik_epsilon(void)
     CHECK(count == 1);
 }
 
-static lattask_campaign_options campaign_of(int64_t volume, size_t configurations, int width)
+static lattask_campaign_options campaign_of(int64_t volume, int width)
 {
     lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
     options.volume = volume;
-    options.configurations = configurations;
     options.width = width;
     return options;
 }
 
-static void only_small_lattices_get_streams_and_stay_whole(void)
+static void only_small_lattices_get_streams(void)
 {
-    const lattask_runtime_info *info = lattask_runtime_describe(test_runtime());
-    const int workers = info->gpus > 0 ? info->gpus : info->cpu_workers;
     const struct {
         lattask_campaign_options options;
-        int streams, tiles;
+        int streams;
     } cases[] = {
-        {campaign_of(1 << 12, 1, 0), 8, 0},
-        {campaign_of(1 << 12, 1000, LATTASK_MAX_GRAPH_WIDTH), LATTASK_MAX_STREAMS,
-         workers <= LATTASK_MAX_GRAPH_WIDTH},
-        {campaign_of(1 << 12, 1000, 1), 1, workers == 1},
-        {campaign_of(1 << 16, 1000, LATTASK_MAX_GRAPH_WIDTH), 1, 0},
+        {campaign_of(1 << 12, 0), 8},
+        {campaign_of(1 << 12, LATTASK_MAX_GRAPH_WIDTH), LATTASK_MAX_STREAMS},
+        {campaign_of(1 << 12, 1), 1},
+        {campaign_of(1 << 16, LATTASK_MAX_GRAPH_WIDTH), 1},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        int streams = 0, tiles[2] = {-1, -1};
+        int streams = 0;
         test_context("case %zu", i);
         REQUIRE_OK(lattask_campaign_streams(&cases[i].options, &streams));
-        REQUIRE_OK(lattask_campaign_tiles(test_runtime(), &cases[i].options, tiles));
-        CHECK(streams == cases[i].streams && tiles[0] == cases[i].tiles && tiles[1] == cases[i].tiles);
+        CHECK(streams == cases[i].streams);
     }
 }
 
@@ -62,7 +57,7 @@ static void the_budget_holds_a_few_configurations_or_is_the_wish(void)
 {
     const lattask_runtime *runtime = test_runtime();
     const double most = (double)lattask_runtime_describe(runtime)->most_bytes;
-    lattask_campaign_options options = campaign_of(1 << 20, 100, 0);
+    lattask_campaign_options options = campaign_of(1 << 26, 0);
     lattask_graph_options graph = LATTASK_GRAPH_OPTIONS;
     REQUIRE_OK(lattask_campaign_budget(runtime, &options, 1e6, &graph));
     CHECK(graph.width == 3 && graph.bytes == 2e6);
@@ -90,6 +85,5 @@ static void the_budget_holds_a_few_configurations_or_is_the_wish(void)
     CHECK_FAILS(lattask_campaign_streams(&options, &(int){0}), LATTASK_ERROR_ARGUMENT, "width is -1");
 }
 
-TEST_SUITE(TEST(masses_are_grouped_by_their_naik_epsilon),
-           TEST(only_small_lattices_get_streams_and_stay_whole),
+TEST_SUITE(TEST(masses_are_grouped_by_their_naik_epsilon), TEST(only_small_lattices_get_streams),
            TEST(the_budget_holds_a_few_configurations_or_is_the_wish))

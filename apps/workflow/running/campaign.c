@@ -123,7 +123,6 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
         return false;
     lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
     options.volume = read_headers(campaign);
-    options.configurations = campaign->count;
     options.bytes = bytes;
     options.width = campaign->teamwork == SPREAD ? 1 : width;
     lattask_runtime_options placement = app_job_runtime_options(job);
@@ -134,12 +133,10 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     if (lattask_runtime_describe(job->runtime)->gpus == 0 && !app_is_guest(job->host))
         mallopt(M_MMAP_THRESHOLD, 1 << 17); /* freed fields would otherwise stay in the heap of each thread */
 
-    int tiles[2];
     lattask_graph_options *const graph = &campaign->graph_options;
     *graph = (lattask_graph_options)LATTASK_GRAPH_OPTIONS;
-    return app_job_try(job, lattask_campaign_tiles(job->runtime, &options, tiles)) &&
-           app_job_try(job, lattask_campaign_budget(job->runtime, &options, 0, graph)) &&
-           app_makers_equip(campaign) && app_size_campaign(campaign, tiles) &&
+    return app_job_try(job, lattask_campaign_budget(job->runtime, &options, 0, graph)) &&
+           app_makers_equip(campaign) && app_size_campaign(campaign) &&
            app_job_try(job,
                        lattask_campaign_budget(job->runtime, &options, app_least_bytes(campaign), graph));
 }
@@ -152,17 +149,33 @@ static size_t count_elsewhere(const struct campaign *campaign)
     return count;
 }
 
+static void count_places(struct campaign *campaign)
+{
+    for (struct configuration *each = campaign->configurations;
+         each < campaign->configurations + campaign->count; each++) {
+        lattask_job_place place = {.size = sizeof place};
+        lattask_worker worker = {.size = sizeof worker};
+        if (each->computed > 0 && lattask_graph_place(campaign->graph, each->graph_job, &place) &&
+            lattask_worker_describe(campaign->job->runtime, place.worker, &worker)) {
+            campaign->placed.on_gpus += worker.is_gpu;
+            campaign->placed.on_cores += !worker.is_gpu;
+            campaign->placed.taken_over += place.finisher >= 0;
+        }
+    }
+}
+
 static bool run_graph(struct campaign *campaign)
 {
     struct job *const job = campaign->job;
-    lattask_graph *graph = NULL;
-    bool fine =
-        app_job_try(job, lattask_graph_create(job->runtime, &graph)) && app_add_all_nodes(campaign, graph);
+    bool fine = app_job_try(job, lattask_graph_create(job->runtime, &campaign->graph)) &&
+                app_add_all_nodes(campaign, campaign->graph);
     if (fine) {
-        const lattask_status status = lattask_graph_run(graph, &campaign->graph_options);
+        const lattask_status status = lattask_graph_run(campaign->graph, &campaign->graph_options);
         fine = status == NODE_FAILED || status == LATTASK_ERROR_INTERRUPTED || app_job_try(job, status);
+        count_places(campaign);
     }
-    lattask_graph_free(graph);
+    lattask_graph_free(campaign->graph);
+    campaign->graph = NULL;
     return fine;
 }
 
@@ -180,7 +193,6 @@ bool app_campaign_work(struct campaign *campaign)
 void app_campaign_free(struct campaign *campaign)
 {
     for (size_t i = 0; i < campaign->count; i++) {
-        lattask_lattice_free(campaign->configurations[i].lattice);
         free(campaign->configurations[i].pieces);
         free(campaign->configurations[i].products);
         free(campaign->configurations[i].to_do);

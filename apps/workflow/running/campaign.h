@@ -10,7 +10,8 @@
 struct sizing {
     struct sizing *next;
     int dims[4];
-    lattask_cost *costs; /* by item */
+    lattask_lattice *lattice; /* with the default tiles, for estimates; no field is made on it */
+    lattask_cost *costs;      /* by item */
     double least_bytes;
     struct failure failure; /* where the workflow cannot run on them */
 };
@@ -21,10 +22,12 @@ struct configuration {
     int dims[4];
     struct maker *maker;         /* of its file; NULL where that was there when the run began */
     bool is_awaited;             /* its maker has yet to provide it */
-    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next three */
-    lattask_lattice *lattice;
-    struct piece *pieces;     /* by item */
-    struct product *products; /* as the plan numbers them */
+    const struct sizing *sizing; /* NULL for one that has failed from the start, as are the next two */
+    struct piece *pieces;        /* by item */
+    struct product *products;    /* as the plan numbers them */
+
+    int graph_job;
+    lattask_lattice *lattice; /* that job's while it runs, and else the sizing's */
 
     struct claim {
         bool tried;
@@ -65,6 +68,10 @@ struct campaign {
     struct maker *makers; /* by chain */
     struct sizing *sizings;
     lattask_graph_options graph_options;
+    lattask_graph *graph; /* while it runs */
+    struct placed {
+        int on_gpus, on_cores, taken_over;
+    } placed; /* of the configurations that it has worked on */
 
     pthread_mutex_t lock;
     size_t ended;

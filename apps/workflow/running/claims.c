@@ -6,11 +6,14 @@
 #include "nodes.h"
 #include "team.h"
 
+#include <string.h>
+
 static lattask_status run_claim(void *context)
 {
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
     struct claim *const claim = &configuration->claim;
+    configuration->lattice = lattask_graph_lattice(campaign->graph, configuration->graph_job);
     if (configuration->is_awaited || !app_team_goes_on(campaign))
         return NODE_FAILED;
     if (app_team_keeps_books(campaign)) {
@@ -32,6 +35,7 @@ static void release_claim(void *context)
 {
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
+    configuration->lattice = configuration->sizing->lattice;
     if (!configuration->claim.tried || configuration->claim.elsewhere || !app_team_keeps_books(campaign))
         return;
     app_unlock(&campaign->locks, configuration->name);
@@ -41,13 +45,28 @@ static void release_claim(void *context)
     pthread_mutex_unlock(&campaign->lock);
 }
 
+/* A Python step may count on finding its arrays on the GPU. */
+static bool add_job(struct configuration *configuration, lattask_graph *graph)
+{
+    struct campaign *const campaign = configuration->campaign;
+    lattask_job job = LATTASK_JOB;
+    job.name = configuration->name;
+    memcpy(job.dims, configuration->dims, sizeof job.dims);
+    app_job_tiles(campaign->job, job.tiles);
+    job.keeps_to_gpus = campaign->job->host && campaign->workflow.kinds.last;
+    return app_job_try(campaign->job, lattask_graph_add_job(graph, &job, &configuration->graph_job));
+}
+
 /* Every item follows the claim, so that the lock is held until all have ended. */
 bool app_add_nodes(struct configuration *configuration, const lattask_cost *costs, const int *provider,
                    lattask_graph *graph)
 {
     struct job *const job = configuration->campaign->job;
     const struct plan *const plan = &configuration->campaign->plan;
+    if (!add_job(configuration, graph))
+        return false;
     lattask_node node = LATTASK_NODE;
+    node.job = configuration->graph_job;
     node.run = run_claim;
     node.release = release_claim;
     node.context = configuration;
@@ -65,6 +84,8 @@ bool app_add_nodes(struct configuration *configuration, const lattask_cost *cost
         node.context = configuration->pieces ? &configuration->pieces[i] : NULL;
         node.after_count = 1 + item->after_count;
         node.after = after;
+        node.name = configuration->campaign->workflow.steps[item->step].name;
+        node.seconds = costs[i].seconds;
         node.bytes = costs[i].bytes;
         node.kept_bytes = costs[i].kept_bytes;
         fine = app_job_try(job, lattask_graph_add(graph, &node, NULL));
@@ -104,6 +125,7 @@ static bool add_provider(struct configuration *configuration, struct series *ser
     struct job *const job = configuration->campaign->job;
     lattask_node node = LATTASK_NODE;
     node.urgent = true;
+    node.name = app_generate_command.name;
     if (series->maker != configuration->maker) {
         lattask_node holder = node;
         holder.run = hold_chain;
@@ -143,6 +165,7 @@ bool app_add_all_nodes(struct campaign *campaign, lattask_graph *graph)
     for (struct configuration *each = campaign->configurations;
          fine && each < campaign->configurations + campaign->count; each++) {
         const bool is_provided = each->is_awaited && !each->claim.tried && leads_to_work(each);
+        each->graph_job = LATTASK_NO_JOB;
         fine = (!is_provided || add_provider(each, &series, graph)) &&
                (!is_left(each) ||
                 app_add_nodes(each, each->sizing->costs, is_provided ? &series.last : NULL, graph));

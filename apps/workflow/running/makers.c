@@ -104,7 +104,7 @@ static bool equip(struct maker *maker)
     const struct generator *const generator = &maker->generator;
     struct job *const whole = maker->campaign->job, *const own = generator->chain.job;
     own->runtime = whole->runtime;
-    return app_job_make_lattice(whole, generator->dims, NULL, &own->lattice) &&
+    return app_job_make_lattice(whole, generator->dims, &own->lattice) &&
            app_job_try(whole,
                        lattask_chain_cost(own->lattice, &generator->options, maker->updates, &maker->cost));
 }

@@ -176,6 +176,10 @@ static json_t *conduct(struct campaign *campaign, bool dry)
         app_campaign_work(campaign);
         app_team_settle(campaign, &campaign->job->failure);
         app_team_report(campaign);
+        const struct placed placed = campaign->placed;
+        json_object_set_new(campaign->job->of_rank, "configurations",
+                            json_pack("{s:i, s:i, s:i}", "gpu", placed.on_gpus, "cpu", placed.on_cores,
+                                      "taken_over", placed.taken_over));
     }
     const bool fine = app_ranks_share(&campaign->job->failure);
     if (app_rank() > 0)

@@ -60,14 +60,13 @@ static bool estimate_plan(const struct campaign *campaign, lattask_lattice *latt
     return app_plan_estimate(&campaign->plan, (struct job_lender){lend_job, take_job_back, &estimate}, costs);
 }
 
-static void measure(struct sizing *sizing, struct configuration *model, const int *tiles)
+static void measure(struct sizing *sizing, struct configuration *model)
 {
     struct campaign *const campaign = model->campaign;
     struct job *const job = campaign->job;
-    lattask_lattice *lattice = NULL;
     lattask_graph *graph = NULL;
-    if (app_job_make_lattice(job, sizing->dims, tiles, &lattice) &&
-        estimate_plan(campaign, lattice, sizing->costs) &&
+    if (app_job_make_lattice(job, sizing->dims, &sizing->lattice) &&
+        estimate_plan(campaign, sizing->lattice, sizing->costs) &&
         app_job_try(job, lattask_graph_create(job->runtime, &graph)) &&
         app_add_nodes(model, sizing->costs, NULL, graph))
         sizing->least_bytes = lattask_graph_least_bytes(graph) + app_makers_bytes(campaign);
@@ -80,13 +79,11 @@ static void measure(struct sizing *sizing, struct configuration *model, const in
     sizing->failure = job->failure;
     job->failure.status = STATUS_DONE;
     lattask_graph_free(graph);
-    if (!job->lattice)
-        job->lattice = lattice; /* for the report's tiles */
-    else
-        lattask_lattice_free(lattice);
+    if (!job->lattice && sizing->lattice)
+        app_job_make_lattice(job, sizing->dims, &job->lattice); /* for the report's tiles */
 }
 
-static const struct sizing *sizing_for(struct configuration *configuration, const int *tiles)
+static const struct sizing *sizing_for(struct configuration *configuration)
 {
     struct campaign *const campaign = configuration->campaign;
     struct sizing **link = &campaign->sizings;
@@ -96,17 +93,17 @@ static const struct sizing *sizing_for(struct configuration *configuration, cons
         *link = app_new(1, sizeof **link);
         memcpy((*link)->dims, configuration->dims, sizeof configuration->dims);
         (*link)->costs = app_new((size_t)campaign->plan.item_count, sizeof(lattask_cost));
-        measure(*link, configuration, tiles);
+        measure(*link, configuration);
     }
     return *link;
 }
 
-static bool equip(struct configuration *configuration, const struct sizing *sizing, const int *tiles)
+static void equip(struct configuration *configuration, const struct sizing *sizing)
 {
     struct campaign *const campaign = configuration->campaign;
     if (sizing->failure.status != STATUS_DONE) {
         app_configuration_fail(configuration, campaign->workflow.order, sizing->failure.message);
-        return true;
+        return;
     }
     configuration->sizing = sizing;
     configuration->to_do = app_new((size_t)campaign->workflow.step_count, sizeof(bool));
@@ -117,44 +114,44 @@ static bool equip(struct configuration *configuration, const struct sizing *sizi
     for (int i = 0; i < campaign->plan.item_count; i++)
         configuration->pieces[i] = (struct piece){configuration, .item = i};
     configuration->products = app_new((size_t)campaign->plan.product_count, sizeof *configuration->products);
-    return app_job_make_lattice(campaign->job, configuration->dims, tiles, &configuration->lattice);
+    configuration->lattice = sizing->lattice;
 }
 
 /* Replaces the plan and the sizings. Returns the most that any extents need, whether or not they may take it.
  */
-static double try_sharing(struct campaign *campaign, enum sharing sharing, const int *tiles)
+static double try_sharing(struct campaign *campaign, enum sharing sharing)
 {
     app_sizings_free(campaign);
     make_plan(campaign, sharing);
     double needed = 0;
     for (size_t i = 0; i < campaign->count; i++)
         if (campaign->configurations[i].dims[0] > 0)
-            needed = fmax(needed, sizing_for(&campaign->configurations[i], tiles)->least_bytes);
+            needed = fmax(needed, sizing_for(&campaign->configurations[i])->least_bytes);
     return needed;
 }
 
 /* Shares as much as fits both the budget and the workers' own memory: borrowing the host's costs a GPU more
  * than making a product again. Where nothing fits, it takes the plan that needs least. */
-static void choose_plan(struct campaign *campaign, const int *tiles)
+static void choose_plan(struct campaign *campaign)
 {
     const double at_home = (double)lattask_runtime_describe(campaign->job->runtime)->memory_bytes;
     const double room = fmin(campaign->graph_options.bytes, at_home);
     enum sharing leanest = SHARE_ALL;
     double least = INFINITY;
     for (enum sharing sharing = SHARE_ALL; sharing < SHARING_COUNT; sharing++) {
-        const double needed = try_sharing(campaign, sharing, tiles);
+        const double needed = try_sharing(campaign, sharing);
         if (!app_team_any(campaign, needed > room))
             return;
         leanest = needed < least ? sharing : leanest;
         least = fmin(least, needed);
     }
     app_team_follow(campaign, &leanest, sizeof leanest);
-    try_sharing(campaign, leanest, tiles);
+    try_sharing(campaign, leanest);
 }
 
-bool app_size_campaign(struct campaign *campaign, const int *tiles)
+bool app_size_campaign(struct campaign *campaign)
 {
-    choose_plan(campaign, tiles);
+    choose_plan(campaign);
     struct configuration *const first = campaign->configurations, *const end = first + campaign->count;
     bool any_fits = false;
     for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next)
@@ -164,8 +161,8 @@ bool app_size_campaign(struct campaign *campaign, const int *tiles)
         return false;
     }
     for (struct configuration *configuration = first; configuration < end; configuration++)
-        if (configuration->dims[0] > 0 && !equip(configuration, sizing_for(configuration, tiles), tiles))
-            return false;
+        if (configuration->dims[0] > 0)
+            equip(configuration, sizing_for(configuration));
     return true;
 }
 
@@ -182,6 +179,7 @@ void app_sizings_free(struct campaign *campaign)
     while (campaign->sizings) {
         struct sizing *const sizing = campaign->sizings;
         campaign->sizings = sizing->next;
+        lattask_lattice_free(sizing->lattice);
         free(sizing->costs);
         free(sizing);
     }

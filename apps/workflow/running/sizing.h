@@ -6,7 +6,7 @@
 
 /* Gives the campaign its plan, and each configuration whose header is read its sizing and its lattice.
  * Extents that the workflow does not suit fail alone, unless there are no others. */
-bool app_size_campaign(struct campaign *campaign, const int *tiles);
+bool app_size_campaign(struct campaign *campaign);
 
 /* What the largest configuration needs, of those that can run. */
 double app_least_bytes(const struct campaign *campaign);

@@ -1,0 +1,224 @@
+/* Runs a graph's nodes on a few threads, within a budget.
+ *
+ * Of the nodes that are ready, only the next urgent one or the first may start, so no more is in memory than
+ * those threads have in hand. A node may overtake earlier ones only while all that the overtakers keep leaves
+ * room to run the graph in order. The earliest node therefore always fits once the running ones have ended.
+ */
+#include "runtime/base/error.h"
+#include "runtime/graph/jobs.h"
+#include "runtime/graph/node.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_THREADS = 3 }; /* to compute, to fill the gaps in that, and to read */
+
+struct thread {
+    lattask_graph *graph;
+    void (*serve)(lattask_graph *graph);
+    struct lt_submitter submitter;
+    pthread_t id;
+};
+
+static bool fits(const lattask_graph *graph, int number)
+{
+    const lattask_node *node = &graph->nodes[number].given;
+    const struct lt_run *run = &graph->run;
+    return run->taken + (int64_t)node->bytes <= run->budget &&
+           (number == run->first_waiting ||
+            run->overtaken + (int64_t)node->kept_bytes + run->least <= run->budget);
+}
+
+static bool is_due(const lattask_graph *graph, int number, lattask_status *inherited)
+{
+    const struct lt_node *node = &graph->nodes[number];
+    return node->stage == LT_WAITING && !lt_job_is_full(graph, lt_job_of(graph, node)) &&
+           lt_node_is_ready(graph, node, inherited);
+}
+
+static bool may_start(const lattask_graph *graph, int number, lattask_status *inherited)
+{
+    return number < graph->count && is_due(graph, number, inherited) &&
+           (*inherited != LATTASK_OK || fits(graph, number));
+}
+
+/* -1 where none may start now. */
+static int choose_next(const lattask_graph *graph, lattask_status *inherited)
+{
+    if (may_start(graph, graph->run.first_urgent, inherited))
+        return graph->run.first_urgent;
+    int number = graph->run.first_waiting;
+    while (number < graph->count && !is_due(graph, number, inherited))
+        number++;
+    return may_start(graph, number, inherited) ? number : -1;
+}
+
+static void pass_started_nodes(lattask_graph *graph)
+{
+    const struct lt_node *nodes = graph->nodes;
+    struct lt_run *run = &graph->run;
+    while (run->first_waiting < graph->count && nodes[run->first_waiting].stage != LT_WAITING)
+        run->overtaken -= lt_kept_by(&nodes[run->first_waiting++]);
+    while (run->first_urgent < graph->count &&
+           (nodes[run->first_urgent].stage != LT_WAITING || !nodes[run->first_urgent].given.urgent))
+        run->first_urgent++;
+}
+
+/* Starts the next node, or returns NULL. */
+static struct lt_node *start_next(lattask_graph *graph)
+{
+    lattask_status inherited = LATTASK_OK;
+    const int number = choose_next(graph, &inherited);
+    if (number < 0)
+        return NULL;
+    struct lt_node *node = &graph->nodes[number];
+    struct lt_job *job = lt_job_of(graph, node);
+    if (job != NULL && job->pool == NULL)
+        lt_job_begin(graph, job);
+    node->stage = LT_RUNNING;
+    node->status = inherited;
+    node->is_charged = inherited == LATTASK_OK;
+    graph->run.taken += node->is_charged ? (int64_t)node->given.bytes : 0;
+    graph->run.overtaken += lt_kept_by(node);
+    pass_started_nodes(graph);
+    return node;
+}
+
+static void serve_nodes(lattask_graph *graph)
+{
+    while (graph->run.first_waiting < graph->count) {
+        struct lt_node *node = start_next(graph);
+        if (node == NULL) {
+            (void)pthread_cond_wait(&graph->changed, &graph->lock);
+            continue;
+        }
+        (void)pthread_cond_signal(&graph->changed); /* another may be able to start too */
+        lt_node_run(graph, node);
+    }
+    (void)pthread_cond_broadcast(&graph->changed);
+}
+
+/* A job on cores beside the GPUs has one thread, which runs its nodes in order. */
+static void run_aside(lattask_graph *graph, const struct lt_job *job)
+{
+    struct lt_node *const first = &graph->nodes[job->first_node], *const end = &graph->nodes[job->end_node];
+    for (struct lt_node *node = first; node < end; node++)
+        node->stage = lt_job_of(graph, node) == job ? LT_SET_ASIDE : node->stage;
+    pass_started_nodes(graph);
+    for (struct lt_node *node = first; node < end; node++) {
+        (void)pthread_cond_signal(&graph->changed);
+        if (lt_job_of(graph, node) == job && lt_node_is_ready(graph, node, &node->status))
+            lt_node_run(graph, node);
+    }
+    (void)pthread_cond_signal(&graph->changed);
+}
+
+static void serve_jobs_aside(lattask_graph *graph)
+{
+    while (lt_jobs_wait(graph)) {
+        const struct lt_job *job = lt_job_begin_aside(graph);
+        if (job == NULL) {
+            (void)pthread_cond_wait(&graph->jobs_changed, &graph->lock);
+            continue;
+        }
+        (void)pthread_cond_signal(&graph->jobs_changed);
+        run_aside(graph, job);
+    }
+}
+
+static void *work(void *argument)
+{
+    struct thread *thread = argument;
+    struct lt_submitter *before = lt_submit_through(&thread->submitter);
+    (void)pthread_mutex_lock(&thread->graph->lock);
+    thread->serve(thread->graph);
+    (void)pthread_mutex_unlock(&thread->graph->lock);
+    lt_submit_through(before);
+    return NULL;
+}
+
+/* The caller is the first of the threads, so the graph can do without the others. */
+static void run_threads(lattask_graph *graph)
+{
+    const int width = graph->run.width < graph->count ? graph->run.width : graph->count;
+    const int count = width + graph->run.aside.workers.count;
+    struct thread *threads = lt_allocate((size_t)count, sizeof *threads, "a graph's threads");
+    for (int i = 0; threads != NULL && i < count && lt_ok(); i++) {
+        threads[i] = (struct thread){graph, .serve = i < width ? serve_nodes : serve_jobs_aside};
+        lt_submitter_open(&threads[i].submitter, &graph->runtime->tasks, count);
+    }
+    if (threads != NULL && lt_ok()) {
+        int started = 1;
+        while (started < count && pthread_create(&threads[started].id, NULL, work, &threads[started]) == 0)
+            started++;
+        work(&threads[0]);
+        while (started > 1)
+            (void)pthread_join(threads[--started].id, NULL);
+    }
+    for (int i = 0; threads != NULL && i < count; i++)
+        lt_submitter_close(&threads[i].submitter);
+    free(threads);
+}
+
+static int width_of(const lattask_graph *graph, int wish)
+{
+    const struct lt_machine *machine = &graph->runtime->machine;
+    if (graph->runtime->info.ranks > 1 || LT_SIMULATED)
+        return 1; /* ranks must submit in one order, and SimGrid knows only its own threads */
+    if (wish > 0)
+        return wish;
+    const int each = (int)fmax(FEWEST_THREADS, machine->streams);
+    if (graph->job_count == 0)
+        return each;
+    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH,
+                     machine->gpus > 0 ? machine->gpus * each : machine->cpu_workers + FEWEST_THREADS - 1);
+}
+
+static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
+{
+    const lattask_runtime_info *info = &graph->runtime->info;
+    const double live = lt_live_bytes(&graph->runtime->memory), least = lattask_graph_least_bytes(graph);
+    const double wanted =
+        options->bytes > 0 ? options->bytes : fmax(least, (double)info->memory_bytes - live);
+    const double budget = fmin(0x1p62, fmin(wanted, (double)info->most_bytes - live));
+    if (least > budget) {
+        lt_fail(LATTASK_ERROR_MEMORY, "out of memory: the graph needs %.4g GB, and may take %.4g GB",
+                1e-9 * least, 1e-9 * budget);
+        return false;
+    }
+    const int width = width_of(graph, options->width);
+    graph->run =
+        (struct lt_run){width, .first_urgent = width > 1 ? 0 : graph->count, .budget = (int64_t)budget,
+                        .least = (int64_t)least, .first_failed = graph->count};
+    lt_graph_reset(graph);
+    lt_jobs_open(graph, options->core_bytes);
+    pass_started_nodes(graph);
+    return true;
+}
+
+static void report_failure(lattask_graph *graph)
+{
+    const lattask_status status = graph->nodes[graph->run.first_failed].status;
+    if (graph->run.message != NULL)
+        lt_fail(status, "%s", graph->run.message);
+    else if (status != LATTASK_ERROR_INTERRUPTED || lt_require_running(&graph->runtime->tasks.runner))
+        lt_fail(status, "node %d failed", graph->run.first_failed);
+    free(graph->run.message);
+    graph->run.message = NULL;
+}
+
+lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_options *options)
+{
+    lattask_graph_options chosen = LATTASK_GRAPH_OPTIONS;
+    if (!LT_GIVEN(graph) || !lt_take_options(&chosen, options) ||
+        !lt_require_range("width", chosen.width, 0, LATTASK_MAX_GRAPH_WIDTH) ||
+        !lt_require_range("bytes", chosen.bytes, 0, INFINITY) ||
+        !lt_require_range("core_bytes", chosen.core_bytes, -INFINITY, INFINITY) || graph->count == 0 ||
+        !prepare(graph, &chosen))
+        return lt_finish();
+    lt_tasks_flush(&graph->runtime->tasks);
+    run_threads(graph);
+    if (graph->run.first_failed < graph->count)
+        report_failure(graph);
+    return lt_finish();
+}
