@@ -18,24 +18,22 @@ void lt_stout(lattask_smoother *smoother, struct lt_stout_step step)
     const double plaquette = step.rho * plaquette_weight(step.epsilon),
                  rectangle = step.rho * (step.epsilon - 1) / 12;
     lattask_field *loops = improved ? lt_scratch(smoother, LT_LOOPS, LT_LOOPS_PER_PLANE * planes) : NULL;
-    if (improved) /* the loops are twice as large as the links, whose halos suffice to compute them again */
-        lt_submit((struct lt_call){&lt_rectangles_codelet, .parts = planes, .margin = 2},
-                  &(struct lt_rectangles){.loops = lattask_write(loops),
-                                          .gauge = lattask_read_box(step.in, 2),
-                                          .plaquette = plaquette,
-                                          .rectangle = rectangle});
-    lt_submit((struct lt_call){improved ? &lt_stout_improved_codelet : &lt_stout_plain_codelet,
-                               .parts = LT_DIRECTIONS},
-              &(struct lt_stout){
-                  .out = lattask_write(step.out),
-                  .gauge = lattask_read_box(step.in, improved ? 2 : 1),
-                  .loops = lattask_read_box(loops, 2),
-                  .before = lattask_read(step.before),
-                  .after = lattask_write(step.after),
-                  .rho = plaquette,
-                  .memory = step.memory,
-                  .dims = step.dims,
-              });
+    const struct lt_stout op = {
+        .out = lattask_write(step.out),
+        .gauge = lattask_read_box(step.in, improved ? 2 : 1),
+        .loops = lattask_read_box(loops, 2),
+        .before = lattask_read(step.before),
+        .after = lattask_write(step.after),
+        .rho = plaquette,
+        .memory = step.memory,
+        .dims = step.dims,
+    };
+    if (improved) /* the loops are twice as large as the links, so only those travel */
+        lt_submit_pair((struct lt_call){&lt_rectangles_codelet, .parts = planes},
+                       &(struct lt_rectangles){lattask_write(loops), op.gauge, plaquette, rectangle},
+                       (struct lt_call){&lt_stout_improved_codelet, .parts = LT_DIRECTIONS}, &op);
+    else
+        lt_submit((struct lt_call){&lt_stout_plain_codelet, .parts = LT_DIRECTIONS}, &op);
     if (step.dims == LT_DIRECTIONS && step.after == NULL)
         lt_note_rebuilt_rows(step.out);
 }

@@ -22,7 +22,6 @@ struct lattask_field {
     uint64_t version; /* counts writes */
     unsigned traits;  /* what operators have noted of its content since the last write, if no gate could skip
                          that */
-    int margin;       /* the depth of the margins that the last write has computed (halo.h), or 0 */
     struct lt_checks checks;
     struct lt_field_tile {
         struct lt_data data;
@@ -44,7 +43,6 @@ static inline void lt_field_mark_written(lattask_field *field)
 {
     field->version++;
     field->traits = 0;
-    field->margin = 0;
 }
 
 static inline int lt_parity_count(lattask_parity parity)

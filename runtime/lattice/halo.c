@@ -33,7 +33,8 @@ static struct lt_rectangle in_lattice(const struct lt_tile *tile, struct lt_rect
 static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
 {
     const int steps_aside = (z_side != 1) + (t_side != 1);
-    if (operand->field->margin > 0 && (z_side == 2 || t_side == 2))
+    const int unseen = operand->outlook == LT_ONLY_AHEAD ? 0 : 2;
+    if (operand->outlook != LT_ALL_AROUND && (z_side == unseen || t_side == unseen))
         return false;
     return steps_aside == 0 || (operand->reach > 0 && (steps_aside == 1 || operand->corners));
 }
@@ -57,11 +58,14 @@ struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand
     if (operand->reach == 0)
         return planes;
     const struct lt_tile whole = lt_tile_of(operand->field->lattice, tile);
-    if (needs_halo(operand, tile, 0, 1))
+    const bool leaves[3] = {needs_halo(operand, tile, 0, 1), false, needs_halo(operand, tile, 2, 1)};
+    if (leaves[0])
         planes.z_begin = larger(planes.z_begin, operand->reach);
-    if (needs_halo(operand, tile, 2, 1))
+    if (leaves[2])
         planes.z_end = smaller(planes.z_end, whole.z_extent - operand->reach);
-    for (int z_side = 0; z_side < 3; z_side++) { /* leaving a face in t leaves its corners too */
+    for (int z_side = 0; z_side < 3; z_side++) { /* leaving a face leaves its corners too */
+        if (leaves[z_side])
+            continue;
         if (needs_halo(operand, tile, z_side, 0))
             planes.t_begin = larger(planes.t_begin, operand->reach);
         if (needs_halo(operand, tile, z_side, 2))
@@ -102,8 +106,6 @@ bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving 
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
-    if (field->margin > 0)
-        return false;
     bool copied = false;
     for (int owner = 0; owner < lattice->tile_count; owner++) { /* so that one task makes all of its copies */
         for (int side = 0; side < 9; side++) {

@@ -5,9 +5,8 @@
  * only after the field has changed.
  *
  * A margin is a halo behind a tile that is computed there, as the tile is, and so never travels. That suits
- * an operation whose output is larger than its input. It must read its inputs only ahead, in a box that
- * reaches as far as the margin is deep. Kernels can then read its output only behind, and no further than
- * that. */
+ * an operation whose output is larger than its input. It must read only ahead, as far as the margin is deep.
+ */
 #ifndef LT_RUNTIME_LATTICE_HALO_H
 #define LT_RUNTIME_LATTICE_HALO_H
 

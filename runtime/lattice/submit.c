@@ -2,116 +2,13 @@
 
 #include "runtime/base/error.h"
 #include "runtime/lattice/foreign.h"
-#include "runtime/lattice/halo.h"
+#include "runtime/lattice/operation.h"
 #include "runtime/lattice/sums.h"
 #include "runtime/tasks/pace.h"
-
-/* A call with its defaults resolved. */
-struct operation {
-    struct lt_call call;
-    const void *arguments;
-    struct lt_operands operands;
-    lattask_lattice *lattice;
-    lattask_precision precision;
-    lattask_parity parity;
-    bool reads_neighbours;
-    struct lt_data *copies[LT_MAX_OPERANDS]; /* of the foreign ones */
-};
-
-/* Planes of one tile, or of a margin of it. A piece that follows another must keep what that wrote. */
-struct piece {
-    int tile;
-    struct lt_planes planes;
-    bool follows;
-    const struct lt_margin *margin;
-};
 
 void lt_flush(lattask_lattice *lattice)
 {
     lt_tasks_flush(&lattice->runtime->tasks);
-}
-
-static void resolve(struct operation *operation, struct lt_call call, const void *arguments)
-{
-    struct lt_operands *operands = &operation->operands;
-    lt_list_operands(operands, call.codelet, arguments);
-    const lattask_field *first = operands->each[0].field;
-    lattask_lattice *lattice = first != NULL ? first->lattice : operands->each[0].scalars->lattice;
-    call.parts = call.parts > 0 ? call.parts : 1;
-    call.t_end = call.t_end > 0 ? call.t_end : lattice->dims[LT_T];
-    operation->call = call;
-    operation->arguments = arguments;
-    operation->lattice = lattice;
-    operation->precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE;
-    if (call.packed)
-        operation->precision = LATTASK_HALF;
-    operation->parity =
-        (lattask_parity)(lt_shared_parities(operands) & (call.parity != 0 ? call.parity : LATTASK_BOTH));
-    operation->reads_neighbours = false;
-
-    const bool on_all_slices = call.t_end - call.t_begin == lattice->dims[LT_T];
-    for (struct lt_operand *operand = operands->each; operand < operands->each + operands->count; operand++) {
-        operation->reads_neighbours |= operand->reach > 0;
-        if (operand->field != NULL && (!on_all_slices || operation->parity != operand->field->shape.parity))
-            operand->access |= LATTASK_READ; /* a write that leaves sites of the field alone must keep them */
-    }
-}
-
-static struct lt_step *codelet_step(const struct operation *operation, struct piece piece)
-{
-    const int tile = piece.tile;
-    const struct lattask_codelet *codelet = operation->call.codelet;
-    struct lt_step *step = lt_step_new(codelet->name, lt_place_of(operation->lattice, tile),
-                                       operation->arguments, codelet->argument_bytes);
-    if (step == NULL)
-        return NULL;
-    step->precision = (int)operation->precision;
-    step->on_cpu = codelet->kernels[operation->lattice->runtime->machine.simd][operation->precision];
-    step->on_gpu = codelet->kernels[LT_CUDA][operation->precision];
-    step->launch.tile =
-        piece.margin != NULL ? piece.margin->planes : lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
-    step->launch.planes = piece.planes;
-    step->shape_matters = operation->reads_neighbours;
-
-    codelet->clear_padding(step->arguments);
-    for (int i = 0; i < operation->operands.count; i++) {
-        struct lt_operand operand = operation->operands.each[i];
-        operand.access |= piece.follows ? LATTASK_READ : 0;
-        if (operand.is_foreign)
-            lt_foreign_bind(step, &operand, operation->lattice, operation->copies[i]);
-        else if (operand.field != NULL && piece.margin != NULL)
-            lt_margin_bind(step, &operand, piece.margin);
-        else if (operand.field != NULL)
-            lt_view_bind(step, &operand);
-        else if (operand.scalars != NULL)
-            lt_step_bind(step, &((struct lattask_scalars *)(step->arguments + operand.offset))->values,
-                         &operand.scalars->data, operand.access, 0);
-    }
-    return step;
-}
-
-static struct lt_fold_shape fold_shape(const struct lt_call *call)
-{
-    return (struct lt_fold_shape){call->parts, call->codelet->sums, call->codelet->maxima};
-}
-
-/* A lone tile has a single piece, which finishes the sums itself. */
-static void bind_sums(struct lt_step *step, const struct operation *operation, enum lattask_access access)
-{
-    lattask_runtime *runtime = operation->lattice->runtime;
-    lattask_result *sums = operation->call.sums;
-    struct lt_launch *launch = &step->launch;
-    struct lt_data *planes =
-        lt_plane_sums(sums, step->place.tile, fold_shape(&operation->call), step->place.home);
-    struct lt_data *blocks = &sums->tiles[step->place.tile].blocks;
-    lt_step_bind(step, &launch->plane_sums, planes, access, 0);
-    if (lt_is_one_piece(operation->lattice))
-        lt_step_bind(step, &launch->totals, &sums->data, LATTASK_WRITE, 0);
-    if (runtime->machine.gpus > 0 && !operation->call.by_planes) {
-        lt_data_reserve(&runtime->tasks, blocks, planes->bytes * 2 * (size_t)launch->tile.blocks,
-                        step->place.home, LT_KEEP_FOR_REUSE);
-        lt_step_bind(step, &launch->block_sums, blocks, LATTASK_WRITE, 0);
-    }
 }
 
 static int clamp(int value, int most)
@@ -121,67 +18,36 @@ static int clamp(int value, int most)
     return value < most ? value : most;
 }
 
-static bool is_empty(struct lt_planes planes)
-{
-    return planes.z_begin >= planes.z_end || planes.t_begin >= planes.t_end;
-}
-
-static void submit_piece(const struct operation *operation, struct piece piece)
-{
-    const struct lt_call *call = &operation->call;
-    const struct lt_planes planes = piece.planes;
-    struct lt_step *step = is_empty(planes) ? NULL : codelet_step(operation, piece);
-    if (step == NULL)
-        return;
-    struct lt_launch *launch = &step->launch;
-    launch->first_parity = operation->parity == LATTASK_ODD;
-    launch->parities = lt_parity_count(operation->parity);
-    launch->parts = call->parts;
-
-    const struct lt_cost cost = call->codelet->cost(step->arguments);
-    const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *
-                        (planes.z_end - planes.z_begin) * (planes.t_end - planes.t_begin);
-    step->flops = work * cost.flops;
-    step->bytes = work * cost.bytes;
-    if (call->sums != NULL)
-        bind_sums(step, operation, piece.follows ? LATTASK_UPDATE : LATTASK_WRITE);
-    lt_bind_gate(step, operation->lattice);
-    lt_tasks_add(&operation->lattice->runtime->tasks, step);
-}
-
-static struct lt_planes all_planes(const struct operation *operation, int index)
+static struct lt_planes all_planes(const struct lt_operation *operation, int index)
 {
     const struct lt_tile tile = lt_tile_of(operation->lattice, index);
     return (struct lt_planes){0, tile.z_extent, clamp(operation->call.t_begin - tile.t_origin, tile.t_extent),
                               clamp(operation->call.t_end - tile.t_origin, tile.t_extent)};
 }
 
-static struct lt_planes interior_planes(const struct operation *operation, int tile)
+/* Those that need no halo, and lie at least `inset` planes from every cut. */
+static struct lt_planes interior_planes(const struct lt_operation *operation, int tile, int inset)
 {
     struct lt_planes planes = all_planes(operation, tile);
+    const int *grid = operation->lattice->grid, z = grid[0] > 1 ? inset : 0, t = grid[1] > 1 ? inset : 0;
+    planes = (struct lt_planes){planes.z_begin + z, planes.z_end - z, planes.t_begin + t, planes.t_end - t};
     for (int i = 0; i < operation->operands.count; i++)
         planes = lt_interior_of(planes, &operation->operands.each[i], tile);
     return planes;
 }
 
-static void submit_margins(const struct operation *operation, int tile)
+static void submit_interiors(const struct lt_operation *operation, int inset)
 {
-    for (int side = 0; side < 3; side++) {
-        struct lt_margin margin = {side / 2, side % 2, .depth = operation->call.margin};
-        if (lt_margin_open(&margin, operation->operands.each[0].field, tile))
-            submit_piece(operation, (struct piece){tile,
-                                                   {0, margin.planes.z_extent, 0, margin.planes.t_extent},
-                                                   .margin = &margin});
-    }
+    for (int tile = operation->lattice->first_tile; tile < operation->lattice->end_tile; tile++)
+        lt_submit_piece(operation, (struct lt_tile_piece){tile, interior_planes(operation, tile, inset),
+                                                          .follows = false});
 }
 
-static void submit_boundary(const struct operation *operation, int tile)
+static void submit_boundary(const struct lt_operation *operation, int tile, int inset)
 {
-    if (operation->call.margin > 0)
-        submit_margins(operation, tile);
-    const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile);
-    if (is_empty(inner)) {
-        submit_piece(operation, (struct piece){tile, all, .follows = false});
+    const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile, inset);
+    if (lt_is_empty(inner)) {
+        lt_submit_piece(operation, (struct lt_tile_piece){tile, all, .follows = false});
         return;
     }
     const struct lt_planes sides[] = {
@@ -191,63 +57,140 @@ static void submit_boundary(const struct operation *operation, int tile)
         {inner.z_end, all.z_end, inner.t_begin, inner.t_end},
     };
     for (size_t side = 0; side < sizeof sides / sizeof *sides; side++)
-        submit_piece(operation, (struct piece){tile, sides[side], .follows = true});
+        lt_submit_piece(operation, (struct lt_tile_piece){tile, sides[side], .follows = true});
 }
 
-/* A task's data move before it starts and after it ends, so halos, interiors and boundaries share none. */
-static void submit_tiles(const struct operation *operation)
+static void submit_boundaries(const struct lt_operation *operation, int inset)
 {
-    lattask_lattice *lattice = operation->lattice;
+    for (int tile = operation->lattice->first_tile; tile < operation->lattice->end_tile; tile++)
+        submit_boundary(operation, tile, inset);
+}
+
+static void submit_margins(const struct lt_operation *operation, int tile)
+{
+    for (int side = 0; side < 3; side++) {
+        struct lt_margin margin = {side / 2, side % 2, .depth = operation->reach};
+        if (!lt_margin_open(&margin, operation->operands.each[0].field, tile))
+            continue;
+        const struct lt_planes planes = {0, margin.planes.z_extent, 0, margin.planes.t_extent};
+        lt_submit_piece(operation, (struct lt_tile_piece){tile, planes, .margin = &margin});
+    }
+}
+
+/* Tells whether any planes were copied. A task's data move before it starts and after it ends, so halos,
+ * interiors and boundaries then share none. */
+static bool refresh_halos(const struct lt_operation *operation)
+{
     bool copied = false;
     for (int i = 0; i < operation->operands.count; i++)
         copied |= operation->operands.each[i].reach > 0 &&
                   lt_halos_refresh(&operation->operands.each[i], operation->call.halving);
     if (copied)
-        lt_flush(lattice);
-    for (int tile = lattice->first_tile; tile < lattice->end_tile; tile++)
-        submit_piece(operation, (struct piece){tile, interior_planes(operation, tile), .follows = false});
+        lt_flush(operation->lattice);
+    return copied;
+}
+
+static void submit_tiles(const struct lt_operation *operation)
+{
+    const bool copied = refresh_halos(operation);
+    submit_interiors(operation, 0);
     if (copied)
-        lt_flush(lattice);
-    for (int tile = lattice->first_tile; operation->reads_neighbours && tile < lattice->end_tile; tile++)
-        submit_boundary(operation, tile);
+        lt_flush(operation->lattice);
+    if (operation->reach > 0)
+        submit_boundaries(operation, 0);
+}
+
+static void look(struct lt_operation *operation, enum lt_outlook outlook)
+{
+    for (int i = 0; i < operation->operands.count; i++)
+        operation->operands.each[i].outlook = outlook;
+}
+
+/* Away from the cuts, the second needs no more of the first than its own tile's interior. */
+static void submit_tiles_of_pair(struct lt_operation *first, struct lt_operation *second)
+{
+    const bool copied = refresh_halos(first);
+    const int inset = copied ? first->reach : 0;
+    look(first, LT_ONLY_AHEAD);
+    look(second, LT_ONLY_BEHIND);
+    submit_interiors(first, 0);
+    if (copied) {
+        submit_interiors(second, inset);
+        lt_flush(first->lattice);
+    }
+    for (int tile = first->lattice->first_tile; tile < first->lattice->end_tile; tile++) {
+        submit_margins(first, tile);
+        submit_boundary(first, tile, 0);
+    }
+    if (!copied)
+        submit_interiors(second, inset);
+    submit_boundaries(second, inset);
+}
+
+static bool may_have_halos(const struct lt_operation *operation)
+{
+    return operation->reach > 0 && operation->lattice->tile_count > 1;
+}
+
+static void hold_halos(const struct lt_operation *operation)
+{
+    if (may_have_halos(operation))
+        (void)pthread_mutex_lock(&operation->lattice->halo_lock);
 }
 
 /* Another thread may deepen a halo, which frees the old one, so no step that reads it is held back. */
-static void submit_tiles_with_halos(const struct operation *operation)
+static void release_halos(const struct lt_operation *operation)
 {
-    (void)pthread_mutex_lock(&operation->lattice->halo_lock);
-    submit_tiles(operation);
+    if (!may_have_halos(operation))
+        return;
     lt_flush(operation->lattice);
     (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
 }
 
-void lt_submit(struct lt_call call, const void *arguments)
+/* Tells whether it can go ahead. */
+static bool begin(struct lt_operation *operation, struct lt_call call, const void *arguments)
 {
     if (!lt_ok())
+        return false;
+    lt_resolve(operation, call, arguments);
+    lt_keep_pace(&operation->lattice->runtime->tasks);
+    return lt_ok();
+}
+
+void lt_submit(struct lt_call call, const void *arguments)
+{
+    struct lt_operation operation;
+    if (!begin(&operation, call, arguments))
         return;
-    struct operation operation;
-    resolve(&operation, call, arguments);
     const lattask_lattice *lattice = operation.lattice;
-    lt_keep_pace(&lattice->runtime->tasks);
-    if (!lt_ok())
-        return;
     const struct lt_operands *operands = &operation.operands;
     for (int i = 0; i < operands->count; i++)
         operation.copies[i] =
             operands->each[i].is_foreign ? lt_foreign_gather(operands->each[i].field, lattice) : NULL;
+    hold_halos(&operation);
     if (operands->each[0].field == NULL)
-        lt_tasks_add(&lattice->runtime->tasks, codelet_step(&operation, (struct piece){.tile = -1}));
-    else if (operation.reads_neighbours && lattice->tile_count > 1)
-        submit_tiles_with_halos(&operation);
+        lt_submit_on_scalars(&operation);
     else
         submit_tiles(&operation);
+    release_halos(&operation);
     if (call.sums != NULL && !lt_is_one_piece(lattice))
-        lt_submit_folds(call.sums, fold_shape(&operation.call));
+        lt_submit_folds(call.sums, lt_sums_of(&operation));
     for (int i = 0; i < operands->count; i++)
         lt_foreign_discard(operation.copies[i], lattice);
     lt_mark_outputs(operands, call.sums);
-    if (call.margin > 0)
-        operands->each[0].field->margin = call.margin;
+}
+
+void lt_submit_pair(struct lt_call first, const void *first_arguments, struct lt_call second,
+                    const void *second_arguments)
+{
+    struct lt_operation pair[2];
+    if (!begin(&pair[0], first, first_arguments) || !begin(&pair[1], second, second_arguments))
+        return;
+    hold_halos(&pair[0]);
+    submit_tiles_of_pair(&pair[0], &pair[1]);
+    release_halos(&pair[0]);
+    lt_mark_outputs(&pair[0].operands, NULL);
+    lt_mark_outputs(&pair[1].operands, NULL);
 }
 
 void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge)

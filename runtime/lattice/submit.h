@@ -7,22 +7,16 @@
 #ifndef LT_RUNTIME_LATTICE_SUBMIT_H
 #define LT_RUNTIME_LATTICE_SUBMIT_H
 
-#include "runtime/lattice/field.h"
+#include "runtime/lattice/call.h"
 #include "runtime/lattice/scope.h"
 
-struct lt_call {
-    const struct lattask_codelet *codelet;
-    bool packed;           /* run the half-precision kernel, whatever the first operand */
-    lattask_parity parity; /* where set, only these of the sites that its fields have */
-    int parts;             /* 0 is 1 */
-    int t_begin, t_end;    /* where t_end is set, only these time slices, and no sums */
-    int margin;            /* where set, it also computes so deep a margin of its output (halo.h) */
-    const struct lt_halving *halving; /* of what it reads along the axes; may be NULL */
-    lattask_result *sums;             /* gets the codelet's sums and maxima for each part; may be NULL */
-    bool by_planes; /* the kernel sums each plane itself, and needs no scratch for its blocks */
-};
-
 void lt_submit(struct lt_call call, const void *arguments);
+
+/* Two operations without sums, of which the first leaves its output for the second alone. The first reads its
+ * inputs only ahead. The second reads that output and those inputs only behind. All these boxes are equally
+ * deep. So only the inputs need halos (halo.h), and both interiors are computed while those travel. */
+void lt_submit_pair(struct lt_call first, const void *first_arguments, struct lt_call second,
+                    const void *second_arguments);
 
 /* Has the sums of the kernel that wrote `output` judged by whoever waits for that, and frees their result. */
 void lt_submit_check(lattask_field *output, lattask_result *sums, lt_judge *judge);

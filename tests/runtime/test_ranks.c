@@ -6,10 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Three tiles along z and t are uneven, and some are only 2 thick. */
-static const int DIMS[4] = {4, 4, 8, 10};
-static const int GRIDS[][2] = {{1, 5}, {3, 3}, {4, 2}};
-enum { MEMBERS = 3, GRAM = 2 * MEMBERS * MEMBERS, BY_SLICE = 2 + 2 * 10 };
+/* Most tiles are uneven and have an interior, and the last are only 2 thick. */
+static const int DIMS[4] = {4, 4, 26, 26};
+static const int GRIDS[][2] = {{1, 5}, {5, 1}, {3, 3}, {13, 2}};
+enum { MEMBERS = 3, GRAM = 2 * MEMBERS * MEMBERS, BY_SLICE = 2 + 2 * 26 };
 
 struct traffic {
     int sent, received;
@@ -159,7 +159,7 @@ static void count_messages(void)
 
 static void a_sum_takes_log2_messages_and_smearing_sends_only_links(void)
 {
-    for (int ranks = 3; ranks <= 5; ranks++)
+    for (int ranks = 4; ranks <= 5; ranks++)
         run_on_ranks(ranks, "count_messages");
 }
 
