@@ -7,10 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LATTICE, OPTION_COUNT };
+enum { LATTICE, VECTORS, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [LATTICE] = {LATTICE_OPTION, .fallback = "32x32x32x32"},
+    [VECTORS] = {"vectors", "the modes of the all-to-all cases; by default 1024 on a GPU, and else 96", "N",
+                 .type = OPTION_INTEGER, .min = 1, .max = LATTASK_MAX_EIGENPAIRS},
 };
 
 static const struct option_group bench_options = {"The field", options};
@@ -59,6 +61,16 @@ static int count_sets(const struct job *job, const struct bench_case *which)
         sets++;
     app_ranks_follow_first(&sets, sizeof sets);
     return sets;
+}
+
+static int count_vectors(const struct job *job)
+{
+    enum { ON_GPU = 1024, ON_CPU = 96 };
+    if (app_job_given(job, &options[VECTORS]))
+        return app_job_integer(job, &options[VECTORS]);
+    int count = lattask_runtime_describe(job->runtime)->gpus > 0 ? ON_GPU : ON_CPU;
+    app_ranks_follow_first(&count, sizeof count);
+    return count;
 }
 
 /* `*count` becomes the number of operations that were done. */
@@ -157,7 +169,7 @@ static json_t *run_bench(struct job *job)
     if (!app_job_try(job, lattask_measure_bandwidth(job->runtime, LATTASK_DEVICES_ALL, &bandwidth)))
         return NULL;
 
-    struct workbench bench = {.job = job};
+    struct workbench bench = {job, .vectors = count_vectors(job)};
     double plaquette = 0;
     json_t *const results = json_array();
     app_progress_say(job->progress, "making a rough gauge field");

@@ -14,18 +14,9 @@ static const double axpy_factor = 1e-3;
 static const double cg_mass = 0.006;
 static const double distant_tolerance = 1e-14;
 
-static bool make_links(struct workbench *bench)
-{
-    for (int set = 0; set < bench->sets; set++)
-        if (!bench->links[set] &&
-            !app_job_try(bench->job, lattask_staggered_create(bench->rough, NULL, &bench->links[set])))
-            return false;
-    return true;
-}
-
 static bool prepare_stencil(struct workbench *bench)
 {
-    return make_links(bench) && app_workbench_ring(bench);
+    return app_workbench_links(bench) && app_workbench_ring(bench);
 }
 
 /* Each batch starts from the source again, and goes round a ring of odd and even vectors. */
@@ -50,7 +41,7 @@ static bool prepare_full_vectors(struct workbench *bench)
 
 static bool prepare_cg(struct workbench *bench)
 {
-    return make_links(bench) && prepare_full_vectors(bench);
+    return app_workbench_links(bench) && prepare_full_vectors(bench);
 }
 
 static int run_cg(struct workbench *bench, int count)
@@ -265,6 +256,10 @@ enum { SPINOR_PAIR_BYTES = 24 * 8, HOPPING_BYTES = SPINOR_PAIR_BYTES + 4 * 12 * 
 
 #define LIGHT_SOLVE .run = run_solve, .fixed_count = 1, .masses = 1, .mass = 0.001
 
+#define ALL_TO_ALL                                                                                           \
+    app_prepare_all_to_all, app_run_all_to_all, .precision = LATTASK_SINGLE, .members = 1, .fixed_count = 1, \
+                                                .masses = 1
+
 enum { MODES = 256 };
 
 const struct bench_case app_bench_cases[] = {
@@ -360,6 +355,10 @@ const struct bench_case app_bench_cases[] = {
      .precision = LATTASK_SINGLE, .members = 1, .modes = MODES},
     {"hisq-solve-light-deflated-x12", "the same on 12 right-hand sides, per right-hand side",
      prepare_deflated_solve, LIGHT_SOLVE, .precision = LATTASK_SINGLE, .members = 12, .modes = MODES},
+    {"all-to-all-tastes", "the correlators of 8 pion tastes from --vectors modes, with 0 to 3 shifts",
+     ALL_TO_ALL, .mesons = {"G5-G5", "G5T-G5T", "G5-G5X", "G5T-GYZ", "G5-GZT", "G5T-GZ", "G5-GT", "G5T-G1"}},
+    {"all-to-all-local", "the same for 8 local mesons, which share one product", ALL_TO_ALL,
+     .mesons = {"G5-G5", "G5T-G5T", "GX-GX", "GY-GY", "GZ-GZ", "GXT-GXT", "GYT-GYT", "GZT-GZT"}},
     {"clover-solve-single", "double/single BiCGStab at beta 6 and kappa 0.134, to 1e-10", CLOVER_SOLVE,
      .precision = LATTASK_SINGLE, .members = 1},
     {"clover-solve-single-x12", "the same on a point's 12 sources, per source", CLOVER_SOLVE,

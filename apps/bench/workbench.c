@@ -55,6 +55,15 @@ void app_workbench_close(struct workbench *bench)
     lattask_field_free(bench->rough);
 }
 
+bool app_workbench_links(struct workbench *bench)
+{
+    for (int set = 0; set < bench->sets; set++)
+        if (!bench->links[set] &&
+            !app_job_try(bench->job, lattask_staggered_create(bench->rough, NULL, &bench->links[set])))
+            return false;
+    return true;
+}
+
 bool app_workbench_vector(struct workbench *bench, lattask_precision precision, lattask_parity parity,
                           lattask_field **vector)
 {

@@ -4,13 +4,14 @@
 
 #include "cli/job.h"
 
-enum { MAX_SETS = 16, SEED = 1, ROUGH_SWEEPS = 6, THERMAL_BETA = 6 };
+enum { MAX_SETS = 16, SEED = 1, ROUGH_SWEEPS = 6, THERMAL_BETA = 6, BENCH_MESONS = 8 };
 
 struct bench_case;
 
 /* A case cycles through `sets` copies of its fields, so that no cache holds them. */
 struct workbench {
     struct job *job;
+    int vectors;                        /* of the all-to-all cases */
     lattask_field *rough;               /* shared by all cases, and never changed */
     lattask_staggered *links[MAX_SETS]; /* of the rough field; made when first needed, and shared too */
     lattask_field *thermal;             /* likewise */
@@ -56,6 +57,7 @@ struct bench_case {
     double kappa;       /* of clover quarks */
     int modes;          /* that it finds, or deflates */
     int masses;         /* of a whole solve. Those take long, and run only when they are named. */
+    const char *mesons[BENCH_MESONS];
 };
 
 extern const struct bench_case app_bench_cases[];
@@ -67,6 +69,9 @@ bool app_workbench_open(struct workbench *bench, double *plaquette);
 void app_workbench_clear(struct workbench *bench);
 
 void app_workbench_close(struct workbench *bench);
+
+/* Makes `links` for each set, unless they are there. */
+bool app_workbench_links(struct workbench *bench);
 
 /* Makes `thermal`, unless it is there. */
 bool app_workbench_thermalize(struct workbench *bench);

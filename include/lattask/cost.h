@@ -4,6 +4,7 @@
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
+#include <lattask/all_to_all.h>
 #include <lattask/chain.h>
 #include <lattask/gauge_fixing.h>
 #include <lattask/hadrons.h>
@@ -83,6 +84,14 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
                                             const lattask_staggered_options *quarks, int count,
                                             const lattask_eigen_options *options, lattask_cost *cost,
                                             double *pairs_bytes);
+
+/* lattask_all_to_all() for so many masses, and modes that are not counted. The options' gauge field is
+ * ignored.
+ */
+lattask_status lattask_all_to_all_cost(const lattask_lattice *lattice,
+                                       const lattask_staggered_options *quarks, int modes,
+                                       lattask_precision of_modes, int count,
+                                       const lattask_all_to_all_options *options, lattask_cost *cost);
 
 /* The operator alone, with the copies that it keeps after solves in `precision`. */
 lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask_wilson_options *options,

@@ -11,6 +11,7 @@
 #define LATTASK_LATTASK_H
 
 #include <lattask/algebra.h>
+#include <lattask/all_to_all.h>
 #include <lattask/campaign.h>
 #include <lattask/chain.h>
 #include <lattask/codelet.h>

@@ -538,6 +538,25 @@ lattask_status lattask_staggered_eigen_cost(const lattask_lattice *lattice,
     return end(&dry, found, cost);
 }
 
+lattask_status lattask_all_to_all_cost(const lattask_lattice *lattice,
+                                       const lattask_staggered_options *quarks, int modes,
+                                       lattask_precision of_modes, int count,
+                                       const lattask_all_to_all_options *options, lattask_cost *cost)
+{
+    struct dry dry = begin_staggered(lattice, quarks, cost);
+    lattask_all_to_all_options chosen = LATTASK_ALL_TO_ALL_OPTIONS;
+    if (lt_take_options(&chosen, options) &&
+        lt_require_range("the number of modes", modes, 1, LATTASK_MAX_EIGENPAIRS))
+        dry.pairs = pretend_modes(dry.lattice, modes, of_modes);
+    (void)take(&dry, 0);
+    chosen.gauge = dry.gauge;
+    double masses[LATTASK_MAX_MASSES], unwritten = 0;
+    for (int i = 0; i < LATTASK_MAX_MASSES; i++)
+        masses[i] = 1;
+    (void)DRY_CALL(lattask_all_to_all(dry.staggered, dry.pairs, count, masses, &chosen, &unwritten));
+    return end(&dry, take(&dry, 1), cost);
+}
+
 /* From an operator that goes again. */
 static void set_up(struct dry *dry, const lattask_wilson_options *quarks, lattask_multigrid_options options)
 {

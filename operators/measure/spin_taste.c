@@ -1,12 +1,13 @@
 #include "operators/measure/spin_taste.h"
 
-#include "operators/algebra/combine.h"
-#include "operators/dirac/twist.h"
+#include "codelets/contraction/shifts.h"
+#include "operators/dirac/staggered/links.h"
+#include "operators/fields/assign.h"
 #include "operators/fields/gauge_field.h"
 #include "operators/fields/source.h"
 #include "runtime/base/error.h"
 
-#include <lattask/paths.h>
+#include <string.h>
 
 enum { X = 1 << LT_X, Y = 1 << LT_Y, Z = 1 << LT_Z, T = 1 << LT_T, ALL_AXES = X | Y | Z | T };
 
@@ -46,46 +47,69 @@ struct lt_signed_shift lt_signed_shift_of(lattask_spin_taste o, const int origin
                                     o.sign * sigma * t_first * passing};
 }
 
-struct shifting {
-    lattask_field *gauge;
-    const lattask_spin_taste_options *options;
-};
-
-/* out = sum + weight (in(x + mu) + in(x - mu)) / 2, covariantly. `sum` may be NULL. */
-static void add_shift(struct shifting with, lattask_field *out, lattask_field *sum, double weight,
-                      lattask_field *in, int mu)
+lattask_spin_taste_options lt_shifting_like(const lattask_staggered *links)
 {
-    lattask_field *ahead = lt_field_like(in), *behind = lt_field_like(in);
-    const int forward = LATTASK_X + mu, backward = -forward;
-    const lattask_boundary boundary = with.options->time_boundary;
-    double phase[2];
-    lt_twist_phase(in->lattice, with.options->twist, mu, 1, phase);
-    const double re = weight / 2 * phase[0], im = weight / 2 * phase[1];
-    if (lt_ok() && lt_try(lattask_transport(ahead, with.gauge, in, 1, &forward, boundary)) &&
-        lt_try(lattask_transport(behind, with.gauge, in, 1, &backward, boundary)))
-        lt_combine((struct lt_pass){.out = out,
-                                    .terms = {{ahead, re, im, NULL}, {behind, re, -im, NULL}, lt_just(sum)}});
-    lattask_field_free(ahead);
-    lattask_field_free(behind);
+    lattask_spin_taste_options options = LATTASK_SPIN_TASTE_OPTIONS;
+    memcpy(options.twist, links->twist, sizeof options.twist);
+    options.time_boundary = links->forms[LT_NEAR].antiperiodic ? LATTASK_ANTIPERIODIC : LATTASK_PERIODIC;
+    return options;
+}
+
+bool lt_have_shifts(int count, const lattask_staggered_meson *mesons)
+{
+    for (const lattask_staggered_meson *meson = mesons; meson < mesons + count; meson++)
+        if (meson->source.spin != meson->source.taste || meson->sink.spin != meson->sink.taste)
+            return true;
+    return false;
+}
+
+bool lt_check_shifting_gauge(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)
+{
+    const lattask_field *gauge = options->gauge;
+    return !lt_have_shifts(options->meson_count, options->mesons) ||
+           (lt_require_gauge(gauge, "gauge") &&
+            LT_REQUIRE(gauge->lattice == lattice && gauge->shape.precision == LATTASK_DOUBLE,
+                       "the gauge field must be on the quarks' lattice, and in double precision"));
 }
 
 /* The mean over all orders is the mean over the last shift, applied to that of the others. */
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis
-static void shift_in_all_orders(struct shifting with, lattask_field *out, lattask_field *in, int axes)
+lattask_field *lt_shifted_along(struct lt_shifted *shifted, int axes)
 {
-    const double weight = 1.0 / __builtin_popcount((unsigned)axes);
-    lattask_field *sum = NULL;
-    for (int mu = 0; mu < LT_DIRECTIONS && lt_ok(); mu++) {
-        const int others = axes & ~(1 << mu);
-        if (others == axes)
+    lattask_field *in = shifted->fields[0], **out = &shifted->fields[axes];
+    if (axes == 0 || shifted->are_made >> axes & 1 || !lt_ok())
+        return *out;
+    shifted->are_made |= 1U << axes;
+    *out = *out != NULL ? *out : lt_field_like(in);
+    struct lt_add_shifts op = {lattask_write(*out), lattask_read_axes(shifted->gauge, 1),
+                               .antiperiodic = shifted->options.time_boundary == LATTASK_ANTIPERIODIC};
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
+        if (!(axes >> mu & 1))
             continue;
-        lattask_field *shifted = others != 0 ? lt_field_like(in) : NULL;
-        if (shifted != NULL)
-            shift_in_all_orders(with, shifted, in, others);
-        add_shift(with, out, sum, weight, shifted != NULL ? shifted : in, mu);
-        lattask_field_free(shifted);
-        sum = out;
+        op.in[mu] = lattask_read_axes(lt_shifted_along(shifted, axes ^ 1 << mu), 1);
+        lt_twist_phase(in->lattice, shifted->options.twist, mu, 1, op.c[mu]);
+        for (int k = 0; k < 2; k++)
+            op.c[mu][k] /= 2 * __builtin_popcount((unsigned)axes);
     }
+    const int members = in->shape.batch % 3 == 0 ? 3 : 1;
+    lt_submit((struct lt_call){members == 3 ? &lt_add_shifts_x3_codelet : &lt_add_shifts_x1_codelet,
+                               .parts = in->shape.batch / members, .on_slice = !(axes & T)},
+              &op);
+    return *out;
+}
+
+void lt_shifted_free(struct lt_shifted *shifted)
+{
+    for (int axes = 1; axes <= ALL_AXES; axes++)
+        lattask_field_free(shifted->fields[axes]);
+}
+
+static void shift(lattask_field *out, struct lt_shifted shifted, int axes)
+{
+    shifted.fields[axes] = out;
+    (void)lt_shifted_along(&shifted, axes);
+    shifted.fields[axes] = NULL;
+    lt_shifted_free(&shifted);
 }
 
 void lt_apply_signed_shift(lattask_field *out, lattask_field *gauge, lattask_field *in,
@@ -93,7 +117,7 @@ void lt_apply_signed_shift(lattask_field *out, lattask_field *gauge, lattask_fie
 {
     const int *origin = options->origin;
     if (o.shifts != 0)
-        shift_in_all_orders((struct shifting){gauge, options}, out, in, o.shifts);
+        shift(out, (struct lt_shifted){{in}, gauge, .options = *options}, o.shifts);
     else
         lt_copy(out, in);
     if (o.signs != 0 || o.factor != 1)
@@ -112,13 +136,24 @@ static bool check_fields(const lattask_field *out, const lattask_field *in)
            lt_require_alike(out, "out", in, "in") && LT_REQUIRE(out != in, "out cannot be in");
 }
 
+static bool check_gauge(const lattask_field *gauge, const lattask_field *in,
+                        const lattask_spin_taste_options *options)
+{
+    return lt_require_gauge(gauge, "gauge") &&
+           LT_REQUIRE(gauge->lattice == in->lattice, "the field and gauge are on different lattices") &&
+           LT_REQUIRE(gauge->shape.precision == in->shape.precision,
+                      "the field and gauge differ in precision") &&
+           LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
+                      options->time_boundary);
+}
+
 lattask_status lattask_spin_taste_apply(lattask_field *out, lattask_field *gauge, lattask_field *in,
                                         lattask_spin_taste o, const lattask_spin_taste_options *options)
 {
     lattask_spin_taste_options chosen = LATTASK_SPIN_TASTE_OPTIONS;
     if (check_fields(out, in) && lt_check_spin_taste(o) && lt_take_options(&chosen, options) &&
         lt_require_source_site(in->lattice, chosen.origin) && lt_check_twist(chosen.twist) &&
-        (o.spin == o.taste || lt_require_gauge(gauge, "gauge")))
+        (o.spin == o.taste || check_gauge(gauge, in, &chosen)))
         lt_apply_signed_shift(out, gauge, in, lt_signed_shift_of(o, chosen.origin), &chosen);
     return lt_finish();
 }

@@ -13,7 +13,9 @@ struct lt_call {
     int t_begin, t_end;               /* where t_end is set, only these time slices, and no sums */
     const struct lt_halving *halving; /* of what it reads along the axes; may be NULL */
     lattask_result *sums;             /* gets the codelet's sums and maxima for each part; may be NULL */
-    bool by_planes; /* the kernel sums each plane itself, and needs no scratch for its blocks */
+    bool by_planes;              /* the kernel sums each plane itself, and needs no scratch for its blocks */
+    bool on_slice;               /* it reads no neighbours along t */
+    lattask_precision precision; /* of one that has no field */
 };
 
 #endif

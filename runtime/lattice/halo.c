@@ -34,7 +34,8 @@ static bool is_read(const struct lt_operand *operand, int z_side, int t_side)
 {
     const int steps_aside = (z_side != 1) + (t_side != 1);
     const int unseen = operand->outlook == LT_ONLY_AHEAD ? 0 : 2;
-    if (operand->outlook != LT_ALL_AROUND && (z_side == unseen || t_side == unseen))
+    if ((operand->outlook != LT_ALL_AROUND && (z_side == unseen || t_side == unseen)) ||
+        (operand->on_slice && t_side != 1))
         return false;
     return steps_aside == 0 || (operand->reach > 0 && (steps_aside == 1 || operand->corners));
 }
@@ -100,9 +101,21 @@ static void fetch_halos(lattask_field *field)
     }
 }
 
+static bool reaches(int begin, int end, int extent, int reach, int side)
+{
+    return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
+}
+
+static bool run_reaches(struct lt_run run, const struct lt_operand *operand, int index, int t_side)
+{
+    const struct lt_tile tile = lt_tile_of(operand->field->lattice, index);
+    const int begin = run.t_begin - tile.t_origin, end = run.t_end - tile.t_origin;
+    return end > 0 && begin < tile.t_extent && reaches(begin, end, tile.t_extent, operand->reach, t_side);
+}
+
 /* Every rank follows every tile's halos, to know what it must send. It cannot know which of them another rank
  * reads in place, so a halo's depth owes nothing to those that were wanted before the field changed. */
-bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving)
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving, struct lt_run run)
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;
@@ -113,7 +126,7 @@ bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving 
             const int index = (owner % grid[0] + grid[0] + 1 - z_side) % grid[0] +
                               (owner / grid[0] + grid[1] + 1 - t_side) % grid[1] * grid[0];
             struct lt_halo *halo = &field->tiles[index].halos[z_side][t_side];
-            if (!needs_halo(operand, index, z_side, t_side) ||
+            if (!needs_halo(operand, index, z_side, t_side) || !run_reaches(run, operand, index, t_side) ||
                 (halo->version == field->version && halo->depth >= operand->reach &&
                  halo->halving == halving))
                 continue;
@@ -148,11 +161,6 @@ static bool bind_region(struct lt_step *step, struct lt_region *view, const stru
     view->shift = -region.z - region.t * view->row;
     lt_step_bind(step, &view->base, &halo->data, LATTASK_READ, 0);
     return halo->halving != NULL;
-}
-
-static bool reaches(int begin, int end, int extent, int reach, int side)
-{
-    return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
 }
 
 /* With all but its regions filled in. */

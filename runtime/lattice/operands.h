@@ -13,6 +13,7 @@ struct lt_operand {
     enum lattask_access access;
     int reach;
     bool corners;
+    bool on_slice; /* it reaches along x, y and z alone */
     enum lt_outlook { LT_ALL_AROUND, LT_ONLY_AHEAD, LT_ONLY_BEHIND } outlook; /* along z and t */
     bool is_foreign; /* its field is on another lattice than the first operand's (foreign.h) */
 };

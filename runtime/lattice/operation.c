@@ -15,15 +15,16 @@ void lt_resolve(struct lt_operation *operation, struct lt_call call, const void 
     operation->call = call;
     operation->arguments = arguments;
     operation->lattice = lattice;
-    operation->precision = first != NULL ? first->shape.precision : LATTASK_DOUBLE;
+    operation->precision = first != NULL ? first->shape.precision : call.precision;
     if (call.packed)
         operation->precision = LATTASK_HALF;
     operation->parity =
         (lattask_parity)(lt_shared_parities(operands) & (call.parity != 0 ? call.parity : LATTASK_BOTH));
     operation->reach = 0;
 
-    const bool on_all_slices = call.t_end - call.t_begin == lattice->dims[LT_T];
+    const bool on_all_slices = call.t_end - call.t_begin == lattice->dims[LT_T] && !lt_is_confined(lattice);
     for (struct lt_operand *operand = operands->each; operand < operands->each + operands->count; operand++) {
+        operand->on_slice = call.on_slice;
         operation->reach = operand->reach > operation->reach ? operand->reach : operation->reach;
         if (operand->field != NULL && (!on_all_slices || operation->parity != operand->field->shape.parity))
             operand->access |= LATTASK_READ; /* a write that leaves sites of the field alone must keep them */
@@ -94,8 +95,9 @@ void lt_submit_piece(const struct lt_operation *operation, struct lt_tile_piece 
     launch->parts = call->parts;
 
     const struct lt_cost cost = call->codelet->cost(step->arguments);
-    const double work = (double)launch->tile.plane_sites * launch->parities * call->parts *
-                        (planes.z_end - planes.z_begin) * (planes.t_end - planes.t_begin);
+    const double sites = (double)launch->tile.plane_sites * launch->parities *
+                         (planes.z_end - planes.z_begin) * (planes.t_end - planes.t_begin),
+                 work = (operation->operands.each[0].field != NULL ? sites : 1) * call->parts;
     step->flops = work * cost.flops;
     step->bytes = work * cost.bytes;
     if (call->sums != NULL)

@@ -13,6 +13,41 @@ void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer)
     lt_submitter(&lattice->runtime->tasks)->scope = outer;
 }
 
+void lt_confine(lattask_lattice *lattice, struct lt_window slices)
+{
+    lt_submitter(&lattice->runtime->tasks)->scope.slices = slices;
+}
+
+bool lt_is_confined(lattask_lattice *lattice)
+{
+    const struct lt_window slices = lt_submitter(&lattice->runtime->tasks)->scope.slices;
+    return slices.count < slices.period;
+}
+
+static bool is_among(struct lt_window slices, int extent, int t)
+{
+    for (int near = t - slices.margin; near <= t + slices.margin; near++) {
+        const int place = (near + extent) % extent % slices.period - slices.first;
+        if (place >= 0 && place < slices.count)
+            return true;
+    }
+    return false;
+}
+
+struct lt_run lt_run_from(lattask_lattice *lattice, int t)
+{
+    const struct lt_window slices = lt_submitter(&lattice->runtime->tasks)->scope.slices;
+    const int extent = lattice->dims[LT_T];
+    if (!lt_is_confined(lattice))
+        return (struct lt_run){t, extent};
+    struct lt_run run = {t, t};
+    while (run.t_begin < extent && !is_among(slices, extent, run.t_begin))
+        run.t_end = ++run.t_begin;
+    while (run.t_end < extent && is_among(slices, extent, run.t_end))
+        run.t_end++;
+    return run;
+}
+
 lattask_result *lt_gate(lattask_lattice *lattice)
 {
     return lt_submitter(&lattice->runtime->tasks)->scope.gate;

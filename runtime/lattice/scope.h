@@ -1,4 +1,5 @@
-/* What holds for all that a thread submits for a while: a gate that may skip it, and a label.
+/* What holds for all that a thread submits for a while: a gate that may skip it, a label, and its time
+ * slices.
  *
  * Scopes nest, so a solver can run inside another's iteration. */
 #ifndef LT_RUNTIME_LATTICE_SCOPE_H
@@ -11,6 +12,18 @@
  * Returns the outer scope, to which leaving goes back. */
 struct lt_scope lt_enter_scope(lattask_lattice *lattice, lattask_result *gate);
 void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer);
+
+/* Until the scope ends, operations take these time slices alone. They can have no sums. */
+void lt_confine(lattask_lattice *lattice, struct lt_window slices);
+bool lt_is_confined(lattask_lattice *lattice);
+
+/* Consecutive time slices. */
+struct lt_run {
+    int t_begin, t_end;
+};
+
+/* The scope's first from `t` on, or else an empty one. */
+struct lt_run lt_run_from(lattask_lattice *lattice, int t);
 
 /* NULL where there is none. */
 lattask_result *lt_gate(lattask_lattice *lattice);

@@ -84,7 +84,8 @@ static bool refresh_halos(const struct lt_operation *operation)
     bool copied = false;
     for (int i = 0; i < operation->operands.count; i++)
         copied |= operation->operands.each[i].reach > 0 &&
-                  lt_halos_refresh(&operation->operands.each[i], operation->call.halving);
+                  lt_halos_refresh(&operation->operands.each[i], operation->call.halving,
+                                   (struct lt_run){operation->call.t_begin, operation->call.t_end});
     if (copied)
         lt_flush(operation->lattice);
     return copied;
@@ -98,6 +99,29 @@ static void submit_tiles(const struct lt_operation *operation)
         lt_flush(operation->lattice);
     if (operation->reach > 0)
         submit_boundaries(operation, 0);
+}
+
+static bool reads_halos(const struct lt_operation *operation)
+{
+    for (int tile = operation->lattice->first_tile; tile < operation->lattice->end_tile; tile++) {
+        const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile, 0);
+        if (!lt_is_empty(all) && memcmp(&all, &inner, sizeof all) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* For a confined scope. Its steps are short, and so share tasks unless they read halos. */
+static void submit_runs(struct lt_operation *operation)
+{
+    for (struct lt_run run = lt_run_from(operation->lattice, 0); run.t_begin < run.t_end;
+         run = lt_run_from(operation->lattice, run.t_end)) {
+        operation->call.t_begin = run.t_begin;
+        operation->call.t_end = run.t_end;
+        submit_tiles(operation);
+        if (reads_halos(operation))
+            lt_flush(operation->lattice);
+    }
 }
 
 static void look(struct lt_operation *operation, enum lt_outlook outlook)
@@ -143,7 +167,8 @@ static void release_halos(const struct lt_operation *operation)
 {
     if (!may_have_halos(operation))
         return;
-    lt_flush(operation->lattice);
+    if (!lt_is_confined(operation->lattice))
+        lt_flush(operation->lattice);
     (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
 }
 
@@ -170,6 +195,8 @@ void lt_submit(struct lt_call call, const void *arguments)
     hold_halos(&operation);
     if (operands->each[0].field == NULL)
         lt_submit_on_scalars(&operation);
+    else if (lt_is_confined(operation.lattice))
+        submit_runs(&operation);
     else
         submit_tiles(&operation);
     release_halos(&operation);
@@ -178,6 +205,16 @@ void lt_submit(struct lt_call call, const void *arguments)
     for (int i = 0; i < operands->count; i++)
         lt_foreign_discard(operation.copies[i], lattice);
     lt_mark_outputs(operands, call.sums);
+}
+
+void lt_submit_to_tile(int tile, struct lt_call call, const void *arguments)
+{
+    struct lt_operation operation;
+    if (!begin(&operation, call, arguments))
+        return;
+    if (lt_is_local(operation.lattice, tile))
+        lt_submit_piece(&operation, (struct lt_tile_piece){tile, .planes = all_planes(&operation, tile)});
+    lt_mark_outputs(&operation.operands, NULL);
 }
 
 void lt_submit_pair(struct lt_call first, const void *first_arguments, struct lt_call second,

@@ -12,6 +12,10 @@
 
 void lt_submit(struct lt_call call, const void *arguments);
 
+/* One step, with no neighbours or sums, for a kernel that takes that tile's buffers (buffer.h). Without a
+ * field, its cost is that of a part. */
+void lt_submit_to_tile(int tile, struct lt_call call, const void *arguments);
+
 /* Two operations without sums, of which the first leaves its output for the second alone. The first reads its
  * inputs only ahead. The second reads that output and those inputs only behind. All these boxes are equally
  * deep. So only the inputs need halos (halo.h), and both interiors are computed while those travel. */

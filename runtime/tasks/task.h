@@ -10,10 +10,17 @@
 struct starpu_task;
 struct lattask_task_info;
 
+/* So many time slices from `first` on, and the margin on either side of those, in every period. A period of 0
+ * stands for all slices. */
+struct lt_window {
+    int first, count, period, margin;
+};
+
 struct lt_scope {
     struct lattask_result *gate;
     int iteration; /* counted from 1; 0 outside any */
     bool keeps_label;
+    struct lt_window slices;
 };
 
 /* The node of a graph that a thread is running. */

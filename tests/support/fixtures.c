@@ -272,9 +272,12 @@ lattask_subspace *noise_subspace(setting on, lattask_kind kind, lattask_parity p
     lattask_subspace *v = NULL;
     REQUIRE_OK(lattask_subspace_create((lattask_space){on.lattice, kind, parity}, on.precision, count, &v));
     defer(release_subspace, v);
-    lattask_field *noise = make_field(on, kind, parity, count);
-    REQUIRE_OK(lattask_noise(noise, LATTASK_GAUSSIAN, seed, 0));
-    REQUIRE_OK(lattask_subspace_set(v, 0, noise));
+    for (int first = 0; first < count; first += LATTASK_MAX_BATCH) {
+        lattask_field *noise = make_field(
+            on, kind, parity, count - first < LATTASK_MAX_BATCH ? count - first : LATTASK_MAX_BATCH);
+        REQUIRE_OK(lattask_noise(noise, LATTASK_GAUSSIAN, seed, (uint32_t)first));
+        REQUIRE_OK(lattask_subspace_set(v, first, noise));
+    }
     return v;
 }
 
