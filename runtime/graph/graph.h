@@ -62,7 +62,7 @@ struct lattask_graph {
         uint32_t streams[STARPU_NMAXWORKERS]; /* a bit for each that a node has, by a GPU's first worker */
 
         double began;
-        struct lt_pool main, aside; /* the GPUs and the cores beside them, or the cores and none */
+        struct lt_pool primary, aside; /* the GPUs and the cores beside them, or the cores and none */
         struct lt_job *active;
         int first_unbegun;      /* of the jobs; `job_count` for none */
         double unbegun_seconds; /* of all such jobs */

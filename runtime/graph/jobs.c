@@ -42,10 +42,10 @@ void lt_jobs_open(lattask_graph *graph, double core_bytes)
     const double host_bytes = fmin(machine->host_capacity, machine->memories[STARPU_MAIN_RAM].capacity);
     run->began = now();
     run->aside_budget = core_bytes < 0 ? host_bytes / 2 : fmin(core_bytes, host_bytes);
-    run->main.workers = lt_all_workers(machine);
+    run->primary.workers = lt_all_workers(machine);
     if (cores_take_jobs(graph) && run->aside_budget > 0) {
         run->aside.workers = (struct lt_workers){machine->cores, .count = machine->cpu_workers};
-        run->main.workers.with_cores = false;
+        run->primary.workers.with_cores = false;
     }
     for (int i = 0; i < graph->job_count; i++)
         run->unbegun_seconds += graph->jobs[i].seconds;
@@ -56,7 +56,7 @@ bool lt_job_is_full(const lattask_graph *graph, const struct lt_job *job)
 {
     const struct lt_run *run = &graph->run;
     return job != NULL && job->running > 0 && lt_jobs_wait(graph) &&
-           (job->running + 1) * run->main.workers.count > run->width * job->workers.count;
+           (job->running + 1) * run->primary.workers.count > run->width * job->workers.count;
 }
 
 /* Of its seconds. One that is overdue is not taken for ended. */
@@ -114,7 +114,7 @@ static double predict(const lattask_graph *graph, const struct lt_job *job, stru
                       int tiles)
 {
     const struct lt_machine *machine = &graph->runtime->machine;
-    const struct lt_workers all = graph->run.main.workers;
+    const struct lt_workers all = graph->run.primary.workers;
     return job->seconds * lt_stencil_seconds(machine, workers, volume_of(job), tiles) /
            lt_stencil_seconds(machine, all, volume_of(job), all.count);
 }
@@ -144,7 +144,7 @@ static int count_workers_for(const lattask_graph *graph, const struct lt_job *jo
 {
     const struct lt_run *run = &graph->run;
     const struct lt_machine *machine = &graph->runtime->machine;
-    const double all = run->main.workers.count, least = fmax(1, (double)job->least);
+    const double all = run->primary.workers.count, least = fmax(1, (double)job->least);
     if (graph->runtime->info.ranks > 1 || machine->cpu_share > 0)
         return (int)all;
     const double at_once = fmin(run->width, floor((double)run->budget / least));
@@ -158,7 +158,7 @@ static int count_workers_for(const lattask_graph *graph, const struct lt_job *jo
 
 void lt_job_begin(lattask_graph *graph, struct lt_job *job)
 {
-    struct lt_pool *pool = &graph->run.main;
+    struct lt_pool *pool = &graph->run.primary;
     double load = 0;
     begin(graph, job, pool, least_loaded(graph, pool, count_workers_for(graph, job), job->least, &load));
 }
@@ -258,7 +258,8 @@ void lt_jobs_take_over(lattask_graph *graph)
     for (struct lt_job *job = lt_jobs_wait(graph) ? NULL : run->active; job != NULL; job = job->next_active) {
         if (!lt_is_aside(graph, job))
             continue;
-        const struct lt_workers gpu = {run->main.workers.each + turn++ % run->main.workers.count, .count = 1};
+        const struct lt_workers gpu = {run->primary.workers.each + turn++ % run->primary.workers.count,
+                                       .count = 1};
         if (job->finisher >= 0 || job->lattice == NULL || run->taken + job->least > run->budget ||
             (double)job->least > lt_gpu_capacity(&graph->runtime->machine))
             continue;

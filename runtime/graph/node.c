@@ -74,7 +74,7 @@ static lattask_status call(lattask_graph *graph, const struct lt_node *node)
 {
     const struct lt_job *job = lt_job_of(graph, node);
     struct lt_submitter *submitter = lt_submitter(&graph->runtime->tasks);
-    const int *const home = job != NULL ? job->workers.each : graph->run.main.workers.each;
+    const int *const home = job != NULL ? job->workers.each : graph->run.primary.workers.each;
     uint32_t *const streams = &graph->run.streams[*home];
     int lane = 0;
     while (lane + 1 < LATTASK_MAX_STREAMS && (*streams >> lane & 1))
