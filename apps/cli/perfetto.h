@@ -8,4 +8,7 @@
 bool app_perfetto_check(struct job *job, const char *path);
 bool app_perfetto_write(struct job *job, const char *path);
 
+/* A new array of the workers' names, as traces and charts show them. */
+json_t *app_name_workers(const lattask_runtime *runtime);
+
 #endif

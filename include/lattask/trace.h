@@ -17,7 +17,14 @@ typedef struct lattask_traced_task {
     double flops, bytes;
     double cpu_seconds, gpu_seconds; /* in the cost model */
     size_t after_count;
-    const size_t *after; /* the numbers of the earlier tasks that it had to follow */
+    const size_t *after; /* the numbers of the earlier tasks that it had to follow, ascending */
+    /* The numbers of the data that it read and wrote. Each write of a buffer makes a new datum. */
+    size_t input_count, output_count;
+    const size_t *inputs, *outputs;
+    /* The names of its job and its node in a graph (graph.h), or NULL. */
+    const char *configuration, *step;
+    int job;               /* as in policy.h */
+    double seconds_to_end; /* likewise */
 } lattask_traced_task;
 
 typedef struct lattask_traced_transfer {
@@ -37,9 +44,10 @@ typedef struct lattask_trace_info {
     size_t tasks, transfers;
     bool complete;      /* false where there were more than LATTASK_MAX_TRACED of either */
     double bytes_moved; /* between memories; a simulation has this, but lists no transfers */
+    size_t data;
 } lattask_trace_info;
 
-/* Waits for all tasks, and hands over what has happened since the last call. Names last as long as the
+/* Waits for all tasks, and hands over what has happened since the last call. It may outlast the
  * runtime. */
 lattask_status lattask_trace_take(lattask_runtime *runtime, lattask_trace **trace);
 void lattask_trace_free(lattask_trace *trace);
@@ -49,6 +57,9 @@ void lattask_trace_free(lattask_trace *trace);
 const lattask_trace_info *lattask_trace_describe(const lattask_trace *trace);
 const lattask_traced_task *lattask_trace_task(const lattask_trace *trace, size_t number);
 const lattask_traced_transfer *lattask_trace_transfer(const lattask_trace *trace, size_t number);
+
+/* 0 past the last. */
+size_t lattask_trace_datum_bytes(const lattask_trace *trace, size_t number);
 
 LATTASK_END_DECLARATIONS
 

@@ -239,7 +239,9 @@ static bool submit(struct lt_tasks *tasks, struct starpu_task *task, const latta
     tasks->totals->tasks++;
     tasks->totals->flops += description->flops;
     tasks->totals->bytes += description->bytes;
-    lt_trace_task(tasks->tracer, task, description, name);
+    const struct lt_origin *origin = &lt_submitter(tasks)->origin;
+    lt_trace_task(tasks->tracer, task, description,
+                  (struct lt_task_names){name, origin->job_name, origin->name});
     if (!starpu_traces() || description->iteration < 0) {
         (void)pthread_mutex_unlock(&tasks->lock);
         return starpu_task_submit(task) == 0;

@@ -5,7 +5,9 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Its items stay where they are, since workers fill them in later. */
 struct list {
@@ -13,16 +15,27 @@ struct list {
     void **items;
 };
 
-/* A handle's last writer, and its readers since. */
+struct numbers {
+    size_t count, *each;
+};
+
+/* A handle's content, the task that wrote that, and its readers since. */
 struct uses {
-    size_t writer; /* one more than its number, or 0 */
-    size_t reader_count, *readers;
+    size_t datum, writer; /* one more than their numbers, or 0 */
+    struct numbers readers;
     unsigned trace; /* that these numbers belong to */
+};
+
+/* How a task is tied to the earlier ones. */
+struct ties {
+    struct numbers after, inputs, outputs;
 };
 
 struct lattask_trace {
     lattask_trace_info info;
     struct list tasks, transfers;
+    struct numbers data_bytes;
+    void *names; /* a tree of tsearch() */
 };
 
 struct lt_tracer {
@@ -61,39 +74,103 @@ static void *add_item(struct lt_tracer *tracer, struct list *list, size_t size)
     return item;
 }
 
-static void add_number(struct lt_tracer *tracer, size_t **numbers, size_t *count, size_t number)
+static void add_number(lattask_trace *trace, struct numbers *numbers, size_t number)
 {
-    for (size_t i = *count > 64 ? *count - 64 : 0; i < *count; i++)
-        if ((*numbers)[i] == number)
-            return;
-    size_t *larger = grown(*numbers, *count, sizeof number);
-    tracer->current.info.complete &= larger != NULL;
+    size_t *larger = grown(numbers->each, numbers->count, sizeof number);
+    trace->info.complete &= larger != NULL;
     if (larger != NULL)
-        (*numbers = larger)[(*count)++] = number;
+        (numbers->each = larger)[numbers->count++] = number;
 }
 
-static void follow_uses(struct lt_tracer *tracer, lattask_traced_task *traced, starpu_data_handle_t handle,
-                        bool writes)
+static int compare_numbers(const void *left, const void *right)
+{
+    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorts them, and drops repeats. */
+static void keep_below(struct numbers *numbers, size_t limit)
+{
+    if (numbers->count > 1)
+        qsort(numbers->each, numbers->count, sizeof *numbers->each, compare_numbers);
+    size_t kept = 0;
+    for (size_t i = 0; i < numbers->count && numbers->each[i] < limit; i++)
+        if (kept == 0 || numbers->each[i] != numbers->each[kept - 1])
+            numbers->each[kept++] = numbers->each[i];
+    numbers->count = kept;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* The trace's own copy of a name, which may be NULL. */
+static const char *keep_name(lattask_trace *trace, const char *name)
+{
+    if (name == NULL)
+        return NULL;
+    char *const *known = tfind(name, &trace->names, compare_names);
+    if (known != NULL)
+        return *known;
+    char *copy = strdup(name);
+    if (copy != NULL && tsearch(copy, &trace->names, compare_names) != NULL)
+        return copy;
+    free(copy);
+    trace->info.complete = false;
+    return "";
+}
+
+static struct uses *uses_of(struct lt_tracer *tracer, starpu_data_handle_t handle)
 {
     struct uses *uses = starpu_data_get_user_data(handle);
     if (uses == NULL)
         starpu_data_set_user_data(handle, uses = add_item(tracer, &tracer->uses, sizeof *uses));
+    if (uses != NULL && uses->trace != tracer->number)
+        *uses = (struct uses){.readers.each = uses->readers.each, .trace = tracer->number};
+    return uses;
+}
+
+static void add_datum(lattask_trace *trace, struct uses *uses, starpu_data_handle_t handle)
+{
+    uses->datum = trace->data_bytes.count + 1;
+    add_number(trace, &trace->data_bytes, starpu_data_get_size(handle));
+}
+
+/* Of the last task. */
+static void follow_uses(struct lt_tracer *tracer, struct ties *ties, starpu_data_handle_t handle,
+                        enum starpu_data_access_mode mode)
+{
+    lattask_trace *trace = &tracer->current;
+    struct uses *uses = uses_of(tracer, handle);
     if (uses == NULL)
         return;
-    if (uses->trace != tracer->number)
-        *uses = (struct uses){.readers = uses->readers, .trace = tracer->number};
-    const size_t own = tracer->current.tasks.count - 1;
-    size_t *after = (size_t *)traced->after;
-    if (uses->writer > 0 && uses->writer - 1 != own)
-        add_number(tracer, &after, &traced->after_count, uses->writer - 1);
-    for (size_t i = 0; writes && i < uses->reader_count; i++)
-        if (uses->readers[i] != own)
-            add_number(tracer, &after, &traced->after_count, uses->readers[i]);
-    traced->after = after;
-    if (writes)
-        *uses = (struct uses){own + 1, .readers = uses->readers, .trace = tracer->number};
-    else
-        add_number(tracer, &uses->readers, &uses->reader_count, own);
+    if (uses->writer > 0)
+        add_number(trace, &ties->after, uses->writer - 1);
+    if (mode & STARPU_R && uses->datum == 0)
+        add_datum(trace, uses, handle);
+    if (mode & STARPU_R && uses->writer != trace->tasks.count)
+        add_number(trace, &ties->inputs, uses->datum - 1);
+    if (!(mode & STARPU_W)) {
+        add_number(trace, &uses->readers, trace->tasks.count - 1);
+        return;
+    }
+    for (size_t i = 0; i < uses->readers.count; i++)
+        add_number(trace, &ties->after, uses->readers.each[i]);
+    uses->readers.count = 0;
+    uses->writer = trace->tasks.count;
+    add_datum(trace, uses, handle);
+    add_number(trace, &ties->outputs, uses->datum - 1);
+}
+
+static struct ties find_ties(struct lt_tracer *tracer, const struct starpu_task *task)
+{
+    struct ties ties = {0};
+    for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++)
+        follow_uses(tracer, &ties, STARPU_TASK_GET_HANDLE(task, i), STARPU_TASK_GET_MODE(task, i));
+    keep_below(&ties.after, tracer->current.tasks.count - 1);
+    keep_below(&ties.inputs, tracer->current.data_bytes.count);
+    return ties;
 }
 
 static void note_times(void *argument)
@@ -106,26 +183,36 @@ static void note_times(void *argument)
 }
 
 void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lattask_task_info *description,
-                   const char *name)
+                   struct lt_task_names names)
 {
     if (tracer == NULL)
         return;
     (void)pthread_mutex_lock(&tracer->lock);
     lattask_traced_task *traced = add_item(tracer, &tracer->current.tasks, sizeof *traced);
     if (traced != NULL) {
-        *traced = (lattask_traced_task){name,
-                                        description->steps,
-                                        description->tile,
-                                        description->iteration,
-                                        .flops = description->flops,
-                                        description->bytes,
-                                        description->cpu_seconds,
-                                        .gpu_seconds = description->gpu_seconds};
+        const struct ties ties = find_ties(tracer, task);
+        *traced = (lattask_traced_task){
+            .name = keep_name(&tracer->current, names.codelet),
+            .steps = description->steps,
+            .tile = description->tile,
+            .iteration = description->iteration,
+            .flops = description->flops,
+            .bytes = description->bytes,
+            .cpu_seconds = description->cpu_seconds,
+            .gpu_seconds = description->gpu_seconds,
+            .after_count = ties.after.count,
+            .after = ties.after.each,
+            .input_count = ties.inputs.count,
+            .output_count = ties.outputs.count,
+            .inputs = ties.inputs.each,
+            .outputs = ties.outputs.each,
+            .configuration = keep_name(&tracer->current, names.job),
+            .step = keep_name(&tracer->current, names.node),
+            .job = description->job,
+            .seconds_to_end = description->seconds_to_end,
+        };
         task->epilogue_callback_func = note_times;
         task->epilogue_callback_arg = traced;
-        for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++)
-            follow_uses(tracer, traced, STARPU_TASK_GET_HANDLE(task, i),
-                        STARPU_TASK_GET_MODE(task, i) & STARPU_W);
     }
     (void)pthread_mutex_unlock(&tracer->lock);
 }
@@ -198,13 +285,18 @@ struct lt_tracer *lt_trace_start(void)
 static void empty(lattask_trace *trace)
 {
     for (size_t i = 0; i < trace->tasks.count; i++) {
-        free((void *)((lattask_traced_task *)trace->tasks.items[i])->after);
-        free(trace->tasks.items[i]);
+        lattask_traced_task *task = trace->tasks.items[i];
+        free((void *)task->after);
+        free((void *)task->inputs);
+        free((void *)task->outputs);
+        free(task);
     }
     for (size_t i = 0; i < trace->transfers.count; i++)
         free(trace->transfers.items[i]);
     free(trace->tasks.items);
     free(trace->transfers.items);
+    free(trace->data_bytes.each);
+    tdestroy(trace->names, free);
 }
 
 void lt_trace_stop(struct lt_tracer *tracer)
@@ -216,7 +308,7 @@ void lt_trace_stop(struct lt_tracer *tracer)
     (void)starpu_profiling_status_set(STARPU_PROFILING_DISABLE);
     empty(&tracer->current);
     for (size_t i = 0; i < tracer->uses.count; i++) {
-        free(((struct uses *)tracer->uses.items[i])->readers);
+        free(((struct uses *)tracer->uses.items[i])->readers.each);
         free(tracer->uses.items[i]);
     }
     free(tracer->uses.items);
@@ -236,6 +328,7 @@ lattask_trace *lt_trace_take(struct lt_tracer *tracer)
     (void)pthread_mutex_unlock(&tracer->lock);
     trace->info.tasks = trace->tasks.count;
     trace->info.transfers = trace->transfers.count;
+    trace->info.data = trace->data_bytes.count;
     trace->info.bytes_moved = count_bytes_moved();
     return trace;
 }
@@ -260,4 +353,9 @@ const lattask_traced_task *lattask_trace_task(const lattask_trace *trace, size_t
 const lattask_traced_transfer *lattask_trace_transfer(const lattask_trace *trace, size_t number)
 {
     return number < trace->transfers.count ? trace->transfers.items[number] : NULL;
+}
+
+size_t lattask_trace_datum_bytes(const lattask_trace *trace, size_t number)
+{
+    return number < trace->data_bytes.count ? trace->data_bytes.each[number] : 0;
 }

@@ -10,9 +10,14 @@
 struct lt_tracer *lt_trace_start(void);
 void lt_trace_stop(struct lt_tracer *tracer);
 
+/* The last two may be NULL. The tracer copies them all. */
+struct lt_task_names {
+    const char *codelet, *job, *node;
+};
+
 /* For a task that has its buffers, and is about to be submitted. */
 void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lattask_task_info *description,
-                   const char *name);
+                   struct lt_task_names names);
 
 /* The first gives the second's argument. */
 void *lt_trace_message(struct lt_tracer *tracer, int from, int to, size_t bytes);
