@@ -3,10 +3,45 @@
 #include "runtime/base/error.h"
 #include "runtime/tasks/policy.h"
 
+#include <lattask/policy.h>
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+
+static struct starpu_sched_policy borrowed;
+
+/* What a core beside a GPU takes beyond its work, and policies do not count: it must wake from a nap, and its
+ * outputs must come back. */
+static const double handover_microseconds = 1000;
+
+/* A policy such as `dmda` weighs every worker for every task, in the thread that launches the GPU's kernels.
+ * With 15 cores that slows short tasks by a seventh. So it is asked first when the GPUs would be done, and is
+ * offered the cores only where one could be done sooner. */
+static int push_to_contenders(struct starpu_task *task)
+{
+    const int32_t both = STARPU_CPU | STARPU_CUDA;
+    const lattask_task_info *const described = lattask_task_describe(task);
+    const int core = starpu_worker_get_by_type(STARPU_CPU_WORKER, 0);
+    if (described != NULL && task->where == both && core >= 0) {
+        const double on_core = starpu_timing_now() + handover_microseconds +
+                               starpu_task_worker_expected_length(task, (unsigned)core, task->sched_ctx, 0);
+        task->where = STARPU_CUDA;
+        if (on_core < borrowed.simulate_push_task(task))
+            task->where = both;
+    }
+    return borrowed.push_task(task);
+}
+
+static struct starpu_sched_policy *borrow(const struct starpu_sched_policy *policy)
+{
+    struct starpu_sched_policy *const copy = lt_with_naps(policy);
+    borrowed = *policy;
+    if (policy->simulate_push_task != NULL)
+        copy->push_task = push_to_contenders;
+    return copy;
+}
 
 /* The object stays loaded, as StarPU keeps pointers into it. */
 static struct starpu_sched_policy *load_policy(const char *given)
@@ -43,7 +78,7 @@ struct starpu_sched_policy *lt_find_policy(const char *given)
     char known[1024] = "";
     for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
         if (strcmp(name, (*policy)->policy_name) == 0)
-            return lt_with_naps(*policy);
+            return borrow(*policy);
         const size_t used = strlen(known);
         (void)snprintf(known + used, sizeof known - used, ", %s", (*policy)->policy_name);
     }
