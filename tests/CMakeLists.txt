@@ -87,7 +87,8 @@ foreach(source IN LISTS suites)
   elseif(folder MATCHES "^apps")
     target_link_libraries(${target} PRIVATE PkgConfig::JANSSON)
     add_dependencies(${target} lattask_command example_pion example_three_point
-                     example_host_solve example_campaign example_own_codelet example_by_tile example_steps)
+                     example_host_solve example_campaign example_own_codelet example_by_tile example_by_job
+                     example_steps)
   endif()
 
   register_suite(${name} ${target})
@@ -109,6 +110,10 @@ target_link_libraries(lattask_short_of_memory PRIVATE lattask_commands lattask t
 target_compile_definitions(test_apps_allocations PRIVATE LATTASK_SHORT_OF_MEMORY="$<TARGET_FILE:lattask_short_of_memory>")
 add_dependencies(test_apps_allocations lattask_short_of_memory)
 target_compile_definitions(test_runtime_guest PRIVATE $<$<BOOL:${LATTASK_CUDA}>:WITH_CUDA>)
+add_library(counting_step MODULE apps/plug_ins/counting.c)
+target_link_libraries(counting_step PRIVATE lattask lattask_strict)
+target_compile_definitions(test_apps_studies PRIVATE COUNTING_STEP="$<TARGET_FILE:counting_step>")
+add_dependencies(test_apps_studies counting_step)
 target_link_libraries(test_apps_analysis PRIVATE HDF5::HDF5)
 if(LATTASK_WITH_MPI)
   add_dependencies(test_apps_ranks example_host_blocks)

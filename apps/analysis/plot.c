@@ -37,8 +37,7 @@ static double down(const struct plot *plot, double y)
     return place(plot->y.range, y, BOTTOM, TOP);
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static double tick_step(const struct axis *axis)
+double app_tick_step(const struct axis *axis)
 {
     const double least = (axis->range.high - axis->range.low) / 8, power = pow(10, floor(log10(least)));
     double step = 10 * power;
@@ -60,7 +59,7 @@ static void print_tick(FILE *file, const struct axis *axis, double value)
 
 static void draw_ticks(const struct plot *plot, const struct axis *axis)
 {
-    const double step = axis->names ? 1 : tick_step(axis), first = ceil(axis->range.low / step);
+    const double step = axis->names ? 1 : app_tick_step(axis), first = ceil(axis->range.low / step);
     for (int i = 0; i <= 8 && (first + i) * step <= axis->range.high; i++) {
         const double value = (first + i) * step + 0.0, x = across(plot, value), y = down(plot, value);
         if (axis == &plot->x)

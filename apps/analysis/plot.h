@@ -25,6 +25,9 @@ struct axis {
     const char *const *names; /* unless NULL, of the whole numbers from 0 to the range's end */
 };
 
+/* 1, 2 or 5 times a power of ten. */
+double app_tick_step(const struct axis *axis);
+
 struct plot {
     FILE *file;
     struct axis x, y;

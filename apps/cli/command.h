@@ -14,6 +14,7 @@ struct operand_word {
 struct operand_words {
     const char *title;
     struct operand_word (*at)(int index); /* the one past the last has no name */
+    bool or_paths;
 };
 
 struct command {
@@ -66,5 +67,8 @@ extern const struct command app_report_command;
 extern const struct command app_machine_command;
 extern const struct command app_schedule_command;
 extern const struct command app_bench_command;
+
+/* The last of run's, which say how the work is done, and not where it goes. */
+extern const struct option_group app_workflow_options;
 
 #endif

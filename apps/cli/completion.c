@@ -16,15 +16,15 @@ static const char script_start[] =
     "    fi\n"
     "    case \"${COMP_WORDS[1]} $before $word\" in\n";
 
-static const char script_end[] = "    esac\n"
-                                 "    if [[ $paths ]]; then\n"
-                                 "        compopt -o filenames 2>/dev/null\n"
-                                 "        mapfile -t COMPREPLY < <(compgen -A \"$paths\" -- \"$word\")\n"
-                                 "    else\n"
-                                 "        mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
-                                 "    fi\n"
-                                 "}\n"
-                                 "complete -F _lattask lattask\n";
+static const char script_end[] =
+    "    esac\n"
+    "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
+    "    if [[ $paths ]]; then\n"
+    "        compopt -o filenames 2>/dev/null\n"
+    "        mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -A \"$paths\" -- \"$word\")\n"
+    "    fi\n"
+    "}\n"
+    "complete -F _lattask lattask\n";
 
 static void print_value_case(const struct command *command, const struct option_spec *option)
 {
@@ -59,7 +59,7 @@ static void print_cases(const struct command *command)
         printf("    '%s '*) words='", command->name);
         for (int i = 0; words->at(i).name; i++)
             printf("%s ", words->at(i).name);
-        puts("' ;;");
+        puts(words->or_paths ? "' paths='file' ;;" : "' ;;");
     } else if (command->operands) {
         printf("    '%s '*) paths='file' ;;\n", command->name);
     }

@@ -188,11 +188,12 @@ lattask_runtime_options app_job_runtime_options(const struct job *job)
     placement.scheduler = app_job_text(job, &options[SCHEDULER]);
     placement.simd = (lattask_simd)app_job_integer(job, &options[SIMD]);
     placement.fuse = !app_job_given(job, &options[NO_FUSE]);
-    placement.tune = !app_job_given(job, &options[NO_TUNE]);
+    placement.tune = !job->terms && !app_job_given(job, &options[NO_TUNE]);
+    placement.loose_tiles = job->terms && job->terms->loose_tiles;
     placement.gpu_bytes = 1e9 * app_job_real(job, &options[GPU_MEMORY]);
     if (app_job_given(job, &options[CPU_SHARE]))
         placement.cpu_share = app_job_real(job, &options[CPU_SHARE]);
-    placement.trace = app_job_given(job, &options[TRACE]);
+    placement.trace = job->terms || app_job_given(job, &options[TRACE]);
     placement.communicator = app_communicator();
     return placement;
 }
@@ -201,6 +202,17 @@ static void interrupt(void *runtime, const char *reason)
 {
     (void)reason;
     lattask_interrupt(runtime);
+}
+
+static bool calibrate(struct job *job, json_t *factors)
+{
+    bool done = true;
+    const char *codelet = NULL;
+    const json_t *factor = NULL;
+    json_object_foreach (factors, codelet, factor)
+        done = done && app_job_try_on(job, codelet,
+                                      lattask_calibrate(job->runtime, codelet, app_json_to_real(factor)));
+    return done;
 }
 
 bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
@@ -219,7 +231,7 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
     const bool started = try_options(job, passed, lattask_start(placement, &job->runtime));
     if (started)
         app_host_on_stop(job->host, interrupt, job->runtime);
-    return started;
+    return started && (!job->terms || calibrate(job, job->terms->kernel_factors));
 }
 
 void app_job_tiles(const struct job *job, int tiles[2])

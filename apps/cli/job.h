@@ -31,6 +31,13 @@ struct giver {
     const json_t *parameters; /* of its recipe */
 };
 
+/* How the laboratory has a job run: traced, and without tuning. */
+struct trial_terms {
+    bool loose_tiles;
+    json_t *kernel_factors; /* may be NULL */
+    const char *scratch;    /* a folder that gets a workflow's outputs, in place of theirs */
+};
+
 /* A step's products are no part of it: see steps/step_kind.h. */
 struct job {
     /* What it is given */
@@ -44,6 +51,7 @@ struct job {
     lattask_lattice *lattice;
     bool overwrites;                  /* as with --overwrite, since the workflow says so */
     const struct file_keeper *keeper; /* NULL outside a workflow */
+    const struct trial_terms *terms;  /* NULL outside the laboratory */
 
     /* As a workflow's step */
     const struct giver *givers[WARE_COUNT]; /* NULL for what it does not take */

@@ -3,6 +3,8 @@
 #include "metrics.h"
 
 #include "cli/memory.h"
+#include "cli/perfetto.h"
+#include "gantt.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,26 +103,6 @@ static json_t *idle_share(const struct study *study, int kind)
     return app_json_real(1 - study->busy[kind] / (study->workers[kind] * (study->end - study->start)));
 }
 
-static json_t *list_workers(const lattask_runtime *runtime)
-{
-    json_t *const names = json_array();
-    lattask_worker worker = {.size = sizeof worker};
-    for (int i = 0; lattask_worker_describe(runtime, i, &worker); i++)
-        json_array_append_new(names, json_sprintf("%s %d", worker.is_gpu ? "GPU" : "core", worker.device));
-    return names;
-}
-
-static json_t *list_bars(const struct study *study)
-{
-    json_t *const bars = json_array();
-    for (size_t i = 0; i < study->count; i++) {
-        const lattask_traced_task *const task = lattask_trace_task(study->trace, i);
-        json_array_append_new(bars, json_pack("[i, f, f, i, s]", task->worker, task->start - study->start,
-                                              task->end - study->start, task->tile, task->name));
-    }
-    return bars;
-}
-
 /* A new object: for each codelet, its lone tasks' time on GPUs over the model's. */
 static json_t *find_factors(const struct study *study)
 {
@@ -150,7 +132,7 @@ json_t *app_measure_schedule(const lattask_runtime *runtime, const lattask_trace
     const lattask_runtime_info *const info = lattask_runtime_describe(runtime);
     const lattask_trace_info *const counts = lattask_trace_describe(trace);
     struct study study = {runtime,       trace,
-                          counts->tasks, {[CPU] = info->cpu_workers, [GPU] = info->gpus},
+                          counts->tasks, {[CPU] = info->cpu_workers, [GPU] = info->gpus * info->streams},
                           INFINITY,      .costs = app_new(counts->tasks, sizeof *study.costs)};
     find_costs(&study);
     const double makespan = study.end - study.start, path = critical_path(&study), area = area_bound(&study);
@@ -160,24 +142,29 @@ json_t *app_measure_schedule(const lattask_runtime *runtime, const lattask_trace
                      app_json_real(path), "gap", app_json_real(makespan / fmax(area, path) - 1), "gpu_idle",
                      idle_share(&study, GPU), "cpu_idle", idle_share(&study, CPU), "bytes_moved",
                      counts->bytes_moved, "tasks", (json_int_t)counts->tasks, "kernel_factors",
-                     find_factors(&study), "workers", list_workers(runtime), "bars", list_bars(&study));
+                     find_factors(&study), "workers", app_name_workers(runtime), "bars",
+                     app_gantt_bars(trace, study.start, makespan));
 }
 
-bool app_fill_task_graph(FILE *file, void *trace)
+struct range app_makespans_of(const json_t *trial)
 {
-    const lattask_traced_task *task = NULL;
-    fputs(GRAPH_START "\n", file);
-    for (size_t i = 0; (task = lattask_trace_task(trace, i)); i++) {
-        fprintf(file,
-                "  %zu [label=\"%s\", tile=%d, iteration=%d, steps=%d, flops=%.0f, bytes=%.0f, cpu_us=%.2f, "
-                "gpu_us=%.2f, "
-                "worker=%d, measured_us=%.2f];\n",
-                i, task->name, task->tile, task->iteration, task->steps, task->flops, task->bytes,
-                1e6 * task->cpu_seconds, 1e6 * task->gpu_seconds, task->worker,
-                1e6 * (task->end - task->start));
-        for (size_t k = 0; k < task->after_count; k++)
-            fprintf(file, "  %zu -> %zu;\n", task->after[k], i);
-    }
-    fputs("}\n", file);
-    return true;
+    const json_t *const makespans = json_object_get(trial, "makespans");
+    struct range range = EMPTY_RANGE;
+    for (size_t i = 0; i < json_array_size(makespans); i++)
+        app_range_cover(&range, app_json_to_real(json_array_get(makespans, i)));
+    return range;
+}
+
+bool app_same_workload(const json_t *trial, const json_t *other)
+{
+    return json_equal(json_object_get(trial, "workload"), json_object_get(other, "workload"));
+}
+
+double app_slowdown_of(const json_t *trial, const json_t *trials)
+{
+    double least = INFINITY;
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        if (app_same_workload(trial, json_array_get(trials, i)))
+            least = fmin(least, app_member_real(json_array_get(trials, i), "makespan"));
+    return app_member_real(trial, "makespan") / least;
 }

@@ -2,15 +2,19 @@
 #ifndef APP_LAB_METRICS_H
 #define APP_LAB_METRICS_H
 
+#include "analysis/plot.h"
 #include "cli/job.h"
 
 /* A new object with the makespan, idle time, bytes moved and bounds, and `workers` and `bars` for a Gantt
  * chart. */
 json_t *app_measure_schedule(const lattask_runtime *runtime, const lattask_trace *trace);
 
-#define GRAPH_START "digraph tasks {"
+/* A trial's shortest and longest makespan. */
+struct range app_makespans_of(const json_t *trial);
 
-/* For lattask_output_write(), with a trace: the graph with its costs, for Graphviz and its readers. */
-bool app_fill_task_graph(FILE *file, void *trace);
+/* Its makespan over the least of its workload's, among these trials. */
+double app_slowdown_of(const json_t *trial, const json_t *trials);
+
+bool app_same_workload(const json_t *trial, const json_t *other);
 
 #endif

@@ -6,6 +6,7 @@
 #include "operators/fields/source.h"
 #include "operators/subspaces/diagonalize.h"
 #include "runtime/base/error.h"
+#include "runtime/base/simulation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ void lt_orthonormalize(const lattask_subspace *v, int first, int width, lt_compl
         const double least = invert_root(v, mixing);
         lt_subspace_expand(&kept, mixing, scratch);
         lt_field_swap(panel, scratch);
-        if (pass > 0 && least > 0.25)
+        if (pass > 0 && (least > 0.25 || LT_SIMULATED)) /* where every sum is zero */
             break;
         if (pass == MOST_PASSES)
             lt_fail(LATTASK_ERROR_NUMERIC, "vectors %d to %d cannot be made orthonormal", first,

@@ -1,10 +1,12 @@
 /* What `machine`, `--trace` and `schedule` tell is consistent, and a policy loads from a shared object. */
-#include "tests/apps/command.h"
+#include "tests/apps/campaign.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ON_TWO_NODES(words) report_of(shell(TWO_MEMORY_NODES " lattask " words " --devices cpu --json"))
 #define OWN_POLICY "\"$(dirname \"$0\")/example_by_tile.so\""
+#define JOB_POLICY "\"$(dirname \"$0\")/example_by_job.so\""
 
 static void tiles_cover_the_lattice_from_both_numa_nodes(void)
 {
@@ -42,23 +44,95 @@ static void a_trace_has_every_task_and_transfer(void)
     CHECK_REFUSED(lattask("info " SAMPLE " --trace " SAMPLE), 1, "the same file as the input");
 }
 
+static bool has_phase(json_t *event, const char *phase)
+{
+    return strcmp(text_at(event, "ph"), phase) == 0;
+}
+
+static json_t *read_events(const char *phase)
+{
+    json_t *events = member(report_of(shell("cat t.json")), "traceEvents");
+    for (size_t i = json_array_size(events); i > 0; i--)
+        if (!has_phase(json_array_get(events, i - 1), phase))
+            json_array_remove(events, i - 1);
+    return events;
+}
+
+static bool encloses(json_t *slice, json_t *event)
+{
+    const double since = number_at(event, "ts") - number_at(slice, "ts");
+    return number_at(slice, "tid") == number_at(event, "tid") && since >= 0 &&
+           since <= number_at(slice, "dur");
+}
+
+/* Perfetto drops a slice that overlaps another on its thread, and a flow with an end outside a slice. */
+static void check_slices_and_flows(json_t *slices)
+{
+    json_t *starts = read_events("s"), *ends = read_events("f");
+    size_t flow = 0;
+    for (size_t i = 0; i < json_array_size(slices); i++) {
+        json_t *slice = json_array_get(slices, i), *after = member(slice, "args/after");
+        for (size_t k = 0; k < json_array_size(slices); k++)
+            REQUIRE(k == i || !encloses(slice, json_array_get(slices, k)));
+        for (size_t k = 0; k < json_array_size(after); k++, flow++) {
+            json_t *before = json_array_get(slices, (size_t)json_integer_value(json_array_get(after, k)));
+            json_t *start = json_array_get(starts, flow), *end = json_array_get(ends, flow);
+            REQUIRE(number_at(before, "ts") + number_at(before, "dur") <= number_at(slice, "ts"));
+            REQUIRE(encloses(before, start) && encloses(slice, end));
+            REQUIRE(number_at(start, "id") == (double)flow && number_at(end, "id") == (double)flow);
+        }
+    }
+    CHECK(flow > 0 && flow == json_array_size(starts) && flow == json_array_size(ends));
+}
+
+static void a_trace_names_configurations_steps_and_dependencies(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    write_workflow("- {name: cooled, smear: {method: ape, steps: 2}}\n"
+                   "- {name: 'the \"last\"', from: cooled, flow: {action: wilson, dt: 0.02, time: 0.04}}\n");
+    lattask_json("run w.yaml --output out --tiles 1,2 --trace t.json --scheduler " JOB_POLICY);
+    json_t *slices = read_events("X");
+    check_slices_and_flows(slices);
+    double farthest[2][2] = {{0}}, threads[2] = {0};
+    for (size_t i = 0; i < json_array_size(slices); i++) {
+        json_t *slice = json_array_get(slices, i);
+        const bool is_second = number_at(slice, "args/job") == 1;
+        const bool is_last = strcmp(text_at(slice, "args/step"), "cooled") != 0;
+        CHECK_TEXT(text_at(slice, "args/configuration"), is_second ? SECOND : FIRST);
+        CHECK_TEXT(text_at(slice, "args/step"), is_last ? "the \"last\"" : "cooled");
+        farthest[is_second][is_last] =
+            fmax(farthest[is_second][is_last], number_at(slice, "args/seconds_to_end"));
+        CHECK(threads[is_second] == 0 || threads[is_second] == number_at(slice, "tid"));
+        threads[is_second] = number_at(slice, "tid");
+    }
+    for (int job = 0; job < 2; job++)
+        CHECK(farthest[job][0] > farthest[job][1] && farthest[job][1] > 0);
+
+    lattask_json("info e/" FIRST " --trace t.json");
+    CHECK_TEXT(text_at(read_events("X"), "0/args/configuration"), FIRST);
+    CHECK_TEXT(text_at(read_events("X"), "0/args/step"), "info");
+}
+
 static void a_study_keeps_to_its_bounds_and_its_bits(void)
 {
+    enum { WORKLOADS = 6, POLICIES = 3 };
     json_t *report = ON_TWO_NODES(
         "schedule --lattice 4x4x4x8 --length 1 --tiles 2,2 --schedulers lattask,random," OWN_POLICY
         " --output study");
     json_t *trials = member(report, "run/trials");
     CHECK(json_is_true(member(report, "bits_agree")) && json_is_false(member(report, "simulated")));
-    CHECK(json_array_size(trials) == 9);
-    CHECK_TEXT(dump_at(report, "values/cg"), dump_at(trials, "2/values"));
+    CHECK(json_object_size(member(report, "values")) == WORKLOADS);
+    CHECK(json_array_size(trials) == (size_t)WORKLOADS * POLICIES);
     for (size_t i = 0; i < json_array_size(trials); i++) {
         json_t *trial = json_array_get(trials, i);
         const double makespan = number_at(trial, "makespan"), area = number_at(trial, "area_bound");
+        test_context("%s under %s", text_at(trial, "workload"), text_at(trial, "scheduler"));
+        CHECK_TEXT(dump_at(member(report, "values"), text_at(trial, "workload")), dump_at(trial, "values"));
         CHECK(area > 0 && number_at(trial, "critical_path") > 0 && number_at(trial, "gap") >= 0);
         CHECK_CLOSE(number_at(trial, "cpu_idle"), 1 - area / makespan, 1e-9);
-        CHECK(number_at(trial, "bytes_moved") > 0 && number_at(trial, "values/0") > 0);
+        CHECK(number_at(trial, "bytes_moved") > 0 && fabs(number_at(trial, "values/0")) > 0);
     }
-    CHECK_TEXT(shell("grep -c '<svg' study/schedule.html").out, "9\n");
+    CHECK_TEXT(shell("grep -c '<figure' study/schedule.html").out, test_format("%d\n", WORKLOADS * POLICIES));
     CHECK_TEXT(shell("grep -c measured_us study/cg-2x2.dot").out,
                test_format("%.0f\n", number_at(trials, "0/tasks")));
 }
@@ -133,6 +207,7 @@ static void a_slip_in_a_list_is_found_before_any_trial(void)
 
 TEST_SUITE(TEST(a_slip_in_a_list_is_found_before_any_trial),
            TEST(tiles_cover_the_lattice_from_both_numa_nodes), TEST(a_trace_has_every_task_and_transfer),
+           TEST(a_trace_names_configurations_steps_and_dependencies),
            TEST(a_study_keeps_to_its_bounds_and_its_bits), TEST(a_study_takes_lists_or_the_usual_options),
            TEST(a_policy_loads_or_says_why_not), TEST(a_job_that_fits_nowhere_is_refused_with_its_size),
            TEST(half_a_gpu_is_enough))

@@ -30,6 +30,17 @@ const char *app_step_given(const struct step *step, const struct option_spec *op
     return app_member_text(json_object_get(step->options, option->name), "text");
 }
 
+/* Takes the path. Its links and dots are resolved first, so that it cannot lead out of the folder. */
+static char *move_below(const char *folder, char *path)
+{
+    json_t *const known = json_object();
+    char *const real = app_real_path(path, known), *const moved = app_format("%s/outputs%s", folder, real);
+    json_decref(known);
+    free(real);
+    free(path);
+    return moved;
+}
+
 char *app_step_text(const struct workflow *workflow, const struct step *step,
                     const struct option_spec *option, struct subject subject)
 {
@@ -43,7 +54,7 @@ char *app_step_text(const struct workflow *workflow, const struct step *step,
         return text;
     char *const path = app_workflow_resolve(workflow, text);
     free(text);
-    return path;
+    return workflow->scratch && option->output != NO_OUTPUT ? move_below(workflow->scratch, path) : path;
 }
 
 struct step_job *app_step_job_new(const struct workflow *workflow, const struct step *step,

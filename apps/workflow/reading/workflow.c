@@ -118,6 +118,7 @@ bool app_workflow_read(struct workflow *workflow, struct origin origin, struct d
 {
     *workflow = (struct workflow){origin.path,
                                   destinations,
+                                  job->terms ? job->terms->scratch : NULL,
                                   json_array(),
                                   json_array(),
                                   .patterns = json_array(),

@@ -46,6 +46,7 @@ struct listed_chain {
 struct workflow {
     const char *path;
     struct destinations destinations;
+    const char *scratch;    /* unless NULL, a folder below which all outputs go, with their whole paths */
     json_t *configurations; /* their paths, in order */
     json_t *names;          /* of their results */
     json_t *patterns;       /* that found them, for fnmatch() */

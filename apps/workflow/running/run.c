@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { OUTPUT, TIME_LIMIT, MEMORY, SIDE_BY_SIDE, DEAL, DRY_RUN, GRAPH, ALLOW_CODE, OPTION_COUNT };
+enum { OUTPUT, TIME_LIMIT, DRY_RUN, GRAPH, MEMORY, SIDE_BY_SIDE, DEAL, ALLOW_CODE, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
@@ -51,6 +51,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 };
 
 static const struct option_group run_options = {"Campaign", options};
+const struct option_group app_workflow_options = {"Workflows, as for run", &options[MEMORY]};
 
 static bool is_graph(const char *path)
 {
