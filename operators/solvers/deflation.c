@@ -21,7 +21,7 @@ static void guess_from_modes(const struct lt_solver *solver, lattask_field *gues
     lattask_field *narrow = lt_field_in(source, pairs->info.precision);
     const double least = 1e-14 * fabs(pairs->info.largest);
     lt_copy(narrow, source);
-    lt_subspace_dots(pairs->vectors, narrow, c);
+    lt_shared_dots(pairs->vectors, narrow, c);
     for (int i = 0; i < c.rows && lt_ok(); i++) {
         const double value = pairs->values[i] + solver->shift;
         for (int k = 0; k < c.columns; k++) {
@@ -31,7 +31,7 @@ static void guess_from_modes(const struct lt_solver *solver, lattask_field *gues
                 *element = (lt_complex){0};
         }
     }
-    lt_subspace_expand(pairs->vectors, c, narrow);
+    lt_shared_expand(pairs->vectors, c, narrow);
     lt_copy(guess, narrow);
     lattask_field_free(narrow);
     free(c.first);

@@ -2,8 +2,35 @@
 
 #include "codelets/subspace/panels.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/core_slices.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* The first so many. They get whole kernels' worth, since each kernel rounds its sum before it adds that to
+ * x. */
+static int panels_for_cores(const lattask_subspace *v, const lattask_field *x)
+{
+    if (!lt_ok())
+        return 0;
+    const double vector = lt_bytes_of(v->space, v->precision, 1), panel = LATTASK_PANEL * vector,
+                 kernels = ceil(lt_bytes_left_to_cores(x->lattice) / (LT_PANELS_AT_ONCE * panel));
+    if (!(kernels > 0))
+        return 0;
+    const double panels = fmin(LT_PANELS_AT_ONCE * kernels, lt_panels_for(v->count)),
+                 flops = 4 * x->shape.batch * panels * panel * 8 / lt_bits(v->precision);
+    return lt_cores_beat_bus(x->lattice, flops, panels * panel, v->precision, x->shape.batch * vector)
+               ? (int)panels
+               : 0;
+}
+
+static void submit(struct lt_call call, const void *arguments, struct lt_core_slices *on_cores)
+{
+    if (on_cores != NULL)
+        lt_submit_on_cores(on_cores, call, arguments);
+    else
+        lt_submit(call, arguments);
+}
 
 /* Those from `first` on that one kernel takes, and their number. */
 static int take_panels(struct lattask_local *operands, const lattask_subspace *v, int first)
@@ -19,7 +46,7 @@ static int gram_columns(const lattask_field *x)
     return x->shape.batch % 3 == 0 && !lt_is_real(x->shape.kind) ? 3 : 1;
 }
 
-static lattask_result *submit_gram(const lattask_subspace *v, int first, lattask_field *x)
+static lattask_result *submit_gram(const lattask_subspace *v, int first, lattask_field *x, bool on_cores)
 {
     const lattask_field_info shape = x->shape;
     const struct lattask_codelet *codelet = gram_columns(x) > 1 ? &lt_gram_x3_codelet : &lt_gram_x1_codelet;
@@ -30,7 +57,9 @@ static lattask_result *submit_gram(const lattask_subspace *v, int first, lattask
     op.panels = take_panels(op.v, v, first);
     const int parts = op.panels * shape.batch / gram_columns(x);
     lattask_result *sums = lt_result_new(x->lattice, parts * codelet->sums);
-    lt_submit((struct lt_call){codelet, .parts = parts, .sums = sums, .by_planes = true}, &op);
+    struct lt_core_slices *slices = on_cores ? lt_core_slices_new(x->lattice) : NULL;
+    submit((struct lt_call){codelet, .parts = parts, .sums = sums, .by_planes = true}, &op, slices);
+    lt_core_slices_free(slices);
     return sums;
 }
 
@@ -49,7 +78,7 @@ static void collect_gram(lattask_result *result, int first, const lattask_field 
 }
 
 /* The planes' sums of a kernel can weigh as much as a panel, so only a few kernels are under way. */
-void lt_subspace_dots(const lattask_subspace *v, lattask_field *x, struct lt_matrix out)
+static void dots(const lattask_subspace *v, lattask_field *x, struct lt_matrix out, int for_cores)
 {
     enum { UNDER_WAY = 8 };
     if (!lt_ok())
@@ -59,10 +88,21 @@ void lt_subspace_dots(const lattask_subspace *v, lattask_field *x, struct lt_mat
         const int count = kernels - done < UNDER_WAY ? kernels - done : UNDER_WAY;
         lattask_result *results[UNDER_WAY];
         for (int k = 0; k < count; k++)
-            results[k] = submit_gram(v, (done + k) * LT_PANELS_AT_ONCE, x);
+            results[k] =
+                submit_gram(v, (done + k) * LT_PANELS_AT_ONCE, x, (done + k) * LT_PANELS_AT_ONCE < for_cores);
         for (int k = 0; k < count; k++)
             collect_gram(results[k], (done + k) * LT_PANELS_AT_ONCE, x, out);
     }
+}
+
+void lt_subspace_dots(const lattask_subspace *v, lattask_field *x, struct lt_matrix out)
+{
+    dots(v, x, out, 0);
+}
+
+void lt_shared_dots(const lattask_subspace *v, lattask_field *x, struct lt_matrix out)
+{
+    dots(v, x, out, panels_for_cores(v, x));
 }
 
 /* In the precision of x, and with zeros up to whole panels and its batch. */
@@ -99,7 +139,9 @@ static struct lt_call mix_call(lattask_field_info shape)
                                 : (struct lt_call){&lt_mix_x1_codelet, .parts = shape.batch};
 }
 
-static void mix(const lattask_subspace *v, double factor, struct lt_matrix c, lattask_field *x, bool adds)
+/* With slices, the cores do it all. */
+static void mix(const lattask_subspace *v, double factor, struct lt_matrix c, lattask_field *x, bool adds,
+                struct lt_core_slices *on_cores)
 {
     if (!lt_ok())
         return;
@@ -110,19 +152,36 @@ static void mix(const lattask_subspace *v, double factor, struct lt_matrix c, la
                             .first_row = first * LATTASK_PANEL, .reals = x->shape.member_reals,
                             .batch = x->shape.batch};
         op.panels = take_panels(op.v, v, first);
-        lt_submit(mix_call(x->shape), &op);
+        submit(mix_call(x->shape), &op, on_cores);
     }
     lattask_result_free(coefficients);
 }
 
 void lt_subspace_add(const lattask_subspace *v, double factor, struct lt_matrix c, lattask_field *x)
 {
-    mix(v, factor, c, x, true);
+    mix(v, factor, c, x, true, NULL);
 }
 
 void lt_subspace_expand(const lattask_subspace *v, struct lt_matrix c, lattask_field *x)
 {
-    mix(v, 1, c, x, false);
+    mix(v, 1, c, x, false, NULL);
+}
+
+void lt_shared_expand(const lattask_subspace *v, struct lt_matrix c, lattask_field *x)
+{
+    const int for_cores = LATTASK_PANEL * panels_for_cores(v, x),
+              cut = for_cores < v->count ? for_cores : v->count;
+    if (cut > 0) {
+        const lattask_subspace on_host = lt_part_of(v, 0, cut);
+        struct lt_core_slices *slices = lt_core_slices_new(x->lattice);
+        mix(&on_host, 1, lt_submatrix(c, 0, 0, cut, c.columns), x, false, slices);
+        lt_core_slices_return(slices, x);
+        lt_core_slices_free(slices);
+    }
+    if (lt_ok() && cut < v->count) {
+        const lattask_subspace resident = lt_part_of(v, cut, v->count);
+        mix(&resident, 1, lt_submatrix(c, cut, 0, resident.count, c.columns), x, cut > 0, NULL);
+    }
 }
 
 static bool check_partner(const lattask_subspace *v, const lattask_field *x, const char *name)

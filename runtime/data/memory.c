@@ -74,6 +74,18 @@ double lt_memory_room(struct lt_memory *memory)
     return room;
 }
 
+double lt_memory_overdraft(struct lt_memory *memory)
+{
+    double bytes = 0;
+    lock(memory);
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
+        const double capacity = memory->machine->memories[node].capacity;
+        bytes += memory->taken[node] > capacity ? memory->taken[node] - 0.9 * capacity : 0;
+    }
+    unlock(memory);
+    return bytes;
+}
+
 double lt_live_bytes(struct lt_memory *memory)
 {
     lock(memory);

@@ -32,6 +32,9 @@ double lt_live_bytes(struct lt_memory *memory);
 /* What is left of the fullest memory. */
 double lt_memory_room(struct lt_memory *memory);
 
+/* What would have to leave the GPUs that are overdrawn, for a tenth of each to be free for passing data. */
+double lt_memory_overdraft(struct lt_memory *memory);
+
 /* The bytes of freed data that an open task may keep, without adding much to the peak or crowding a memory.
  */
 double lt_memory_slack(struct lt_memory *memory);

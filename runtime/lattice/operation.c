@@ -45,6 +45,8 @@ static struct lt_step *codelet_step(const struct lt_operation *operation, struct
     step->launch.tile =
         piece.margin != NULL ? piece.margin->planes : lt_tile_of(operation->lattice, tile < 0 ? 0 : tile);
     step->launch.planes = piece.planes;
+    if (piece.on_cores != NULL)
+        lt_give_slice_to_core(step, operation->lattice, piece.slice);
     step->shape_matters = operation->reach > 0;
 
     codelet->clear_padding(step->arguments);
@@ -55,6 +57,8 @@ static struct lt_step *codelet_step(const struct lt_operation *operation, struct
             lt_foreign_bind(step, &operand, operation->lattice, operation->copies[i]);
         else if (operand.field != NULL && piece.margin != NULL)
             lt_margin_bind(step, &operand, piece.margin);
+        else if (operand.field != NULL && piece.on_cores != NULL)
+            lt_slice_bind(step, &operand, piece.on_cores, piece.slice);
         else if (operand.field != NULL)
             lt_view_bind(step, &operand);
         else if (operand.scalars != NULL)
@@ -100,7 +104,9 @@ void lt_submit_piece(const struct lt_operation *operation, struct lt_tile_piece 
                  work = (operation->operands.each[0].field != NULL ? sites : 1) * call->parts;
     step->flops = work * cost.flops;
     step->bytes = work * cost.bytes;
-    if (call->sums != NULL)
+    if (call->sums != NULL && piece.on_cores != NULL)
+        lt_slice_bind_sums(step, lt_fold_count(lt_sums_of(operation)), piece.on_cores, piece.slice);
+    else if (call->sums != NULL)
         bind_sums(step, operation, piece.follows ? LATTASK_UPDATE : LATTASK_WRITE);
     lt_bind_gate(step, operation->lattice);
     lt_tasks_add(&operation->lattice->runtime->tasks, step);

@@ -3,6 +3,7 @@
 #define LT_RUNTIME_LATTICE_OPERATION_H
 
 #include "runtime/lattice/call.h"
+#include "runtime/lattice/core_slices.h"
 #include "runtime/lattice/halo.h"
 #include <lattask/site/fold.h>
 
@@ -32,6 +33,8 @@ struct lt_tile_piece {
     struct lt_planes planes;
     bool follows;
     const struct lt_margin *margin;
+    struct lt_core_slices *on_cores; /* where set, a core's kernel takes this time slice for its tile */
+    int slice;
 };
 
 static inline bool lt_is_empty(struct lt_planes planes)

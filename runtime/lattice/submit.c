@@ -207,6 +207,27 @@ void lt_submit(struct lt_call call, const void *arguments)
     lt_mark_outputs(operands, call.sums);
 }
 
+void lt_submit_on_cores(struct lt_core_slices *slices, struct lt_call call, const void *arguments)
+{
+    struct lt_operation operation;
+    if (!begin(&operation, call, arguments))
+        return;
+    const lattask_lattice *lattice = operation.lattice;
+    for (int index = lattice->first_tile; index < lattice->end_tile; index++) {
+        const struct lt_tile tile = lt_tile_of(lattice, index);
+        for (int t = 0; t < tile.t_extent; t++)
+            lt_submit_piece(&operation, (struct lt_tile_piece){
+                                            index, {0, tile.z_extent, 0, 1}, .on_cores = slices, .slice = t});
+        if (call.sums != NULL)
+            lt_core_slices_join(
+                slices, index,
+                lt_plane_sums(call.sums, index, lt_sums_of(&operation), lt_place_of(lattice, index).home));
+    }
+    if (call.sums != NULL)
+        lt_submit_folds(call.sums, lt_sums_of(&operation));
+    lt_mark_outputs(&operation.operands, call.sums);
+}
+
 void lt_submit_to_tile(int tile, struct lt_call call, const void *arguments)
 {
     struct lt_operation operation;

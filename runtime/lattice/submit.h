@@ -12,6 +12,11 @@
 
 void lt_submit(struct lt_call call, const void *arguments);
 
+/* For a kernel that reads no neighbours, and has one output: a field, which stays in the slices until they
+ * are returned to it, or the sums of its planes (core_slices.h). */
+struct lt_core_slices;
+void lt_submit_on_cores(struct lt_core_slices *slices, struct lt_call call, const void *arguments);
+
 /* One step, with no neighbours or sums, for a kernel that takes that tile's buffers (buffer.h). Without a
  * field, its cost is that of a part. */
 void lt_submit_to_tile(int tile, struct lt_call call, const void *arguments);

@@ -51,6 +51,30 @@ static void tiles_that_do_not_fit_wait_on_the_host(void)
           kept + 1e6);
 }
 
+/* Of a deflated solve whose modes take more than the GPU's memory, on a bus that any core beats. */
+static double bytes_fetched(const char *setting, const char *words)
+{
+    static const char job[] = "pion " SAMPLE " --action naive --mass 0.1 --eigenvectors modes --source wall "
+                              "--hits 4 --batch 1 --tolerance 1e-4";
+    const char *expected = dump_results(lattask_json("%s --devices cpu --threads 1", job));
+    json_t *report =
+        report_of(shell("rm -f counts; %s MOCK_BUS=400 " ON_MOCK " %s %s --json", setting, job, words));
+    CHECK_TEXT(dump_results(report), expected);
+    return number_at(report_of(shell("head -n 1 counts")), "bytes_from_host");
+}
+
+static void cores_deflate_with_the_modes_that_do_not_fit(void)
+{
+    make_sample("4x4x4x4");
+    lattask_json("eigen " SAMPLE " --action naive --count 376 --output modes");
+    const double modes = 4.7e6, over_bus = bytes_fetched("", "--gpu-memory 0.005 --devices gpu");
+    CHECK(bytes_fetched("", "--gpu-memory 0.005 --devices all") < over_bus - 4 * modes);
+    bytes_fetched("", "--gpu-memory 0.005 --devices all --tiles 2,2");
+#ifdef WITH_MPI
+    bytes_fetched(ON_RANKS "MOCK_GPUS=2", "--gpu-memory 0.0025 --devices all --threads 1");
+#endif
+}
+
 static void a_campaign_shares_a_gpu_between_streams(void)
 {
     make_ensemble("4x4x4x4", 12);
@@ -101,4 +125,5 @@ static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
 #endif
 
 TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
-           TEST(a_campaign_shares_a_gpu_between_streams), RANK_TESTS)
+           TEST(cores_deflate_with_the_modes_that_do_not_fit), TEST(a_campaign_shares_a_gpu_between_streams),
+           RANK_TESTS)

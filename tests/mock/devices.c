@@ -49,10 +49,11 @@ __attribute__((destructor)) static void report(void)
     const struct mock_counts *counts = &mock_counts;
     fprintf(file,
             "{\"opened\": %" PRIu32 ", \"computed\": %" PRIu32 ", \"bytes_to_host\": %" PRId64
-            ", \"bytes_between_gpus\": %" PRId64 ", \"graph_launches\": %" PRId64
-            ", \"early_launches\": %" PRId64 ", \"gpu_messages\": %" PRId64 "}\n",
-            counts->opened, counts->computed, counts->bytes_to_host, counts->bytes_between_gpus,
-            counts->graph_launches, counts->early_launches, counts->gpu_messages);
+            ", \"bytes_from_host\": %" PRId64 ", \"bytes_between_gpus\": %" PRId64
+            ", \"graph_launches\": %" PRId64 ", \"early_launches\": %" PRId64 ", \"gpu_messages\": %" PRId64
+            "}\n",
+            counts->opened, counts->computed, counts->bytes_to_host, counts->bytes_from_host,
+            counts->bytes_between_gpus, counts->graph_launches, counts->early_launches, counts->gpu_messages);
     fclose(file);
 }
 

@@ -8,6 +8,7 @@
  *     MOCK_BUSY=N       another job has that GPU
  *     MOCK_NO_CODE=N    no kernel was compiled for that GPU
  *     MOCK_AWARE=1      MPI takes a GPU's pointers
+ *     MOCK_BUS=N        copies take a second for so many megabytes
  *     MOCK_REPORT=FILE  gets a line of JSON from each process, with the counts below */
 #ifndef LATTASK_TESTS_MOCK_MOCK_H
 #define LATTASK_TESTS_MOCK_MOCK_H
@@ -20,7 +21,7 @@ enum { MOCK_HOST = -1 };
 
 struct mock_counts {
     _Atomic uint32_t opened, computed; /* a bit for each GPU */
-    _Atomic int64_t bytes_to_host, bytes_between_gpus;
+    _Atomic int64_t bytes_to_host, bytes_from_host, bytes_between_gpus;
     _Atomic int64_t graph_launches, early_launches, mails;
     _Atomic int64_t gpu_messages; /* that MPI took from a GPU, or gave to one */
 };

@@ -6,6 +6,7 @@
 #include "runtime/tasks/tuner.h"
 
 #include <string.h>
+#include <unistd.h>
 
 struct copy {
     void *to;
@@ -16,7 +17,10 @@ struct copy {
 static void run_copy(const void *argument)
 {
     const struct copy *copy = argument;
+    const int megabytes_per_second = mock_setting("MOCK_BUS", 0);
     memcpy(copy->to, copy->from, copy->bytes);
+    if (megabytes_per_second > 0 && copy->bytes >= (size_t)megabytes_per_second)
+        usleep((useconds_t)(copy->bytes / (size_t)megabytes_per_second));
 }
 
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
@@ -28,6 +32,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
         mock_forbid("a copy whose pointers are not of its kind");
     if (from != MOCK_HOST && to != from && kind != cudaMemcpyDefault) /* StarPU's, that is */
         *(to == MOCK_HOST ? &mock_counts.bytes_to_host : &mock_counts.bytes_between_gpus) += (int64_t)count;
+    if (from == MOCK_HOST && to != MOCK_HOST)
+        mock_counts.bytes_from_host += (int64_t)count;
     struct copy *copy = mock_allocate(sizeof *copy);
     *copy = (struct copy){mock_host_address(dst), mock_host_address(src), count};
     mock_enqueue(stream, run_copy, copy);
