@@ -189,7 +189,9 @@ static void add_correlator(struct table *table, const struct entry *entry)
         if (json_object_get(entry->members, keys[i]))
             json_object_set(entry->attributes, keys[i], json_object_get(entry->members, keys[i]));
     add_part(table, entry, "", SERIES_CORRELATOR, json_object_get(entry->members, "values"));
-    add_part(table, entry, ".im", SERIES_IMAGINARY, json_object_get(entry->members, "imaginary"));
+    add_part(table, entry, ".im", SERIES_PART, json_object_get(entry->members, "imaginary"));
+    add_part(table, entry, ".low", SERIES_PART, json_object_get(entry->members, "low"));
+    add_part(table, entry, ".correction", SERIES_PART, json_object_get(entry->members, "correction"));
     add_sources(table, entry);
 }
 

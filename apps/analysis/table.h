@@ -15,7 +15,7 @@ enum series_kind {
     SERIES_NOISE, /* the error of a number on one configuration */
     SERIES_HISTORY,
     SERIES_CORRELATOR,
-    SERIES_IMAGINARY,
+    SERIES_PART, /* of a correlator, which is exported and not fitted */
     SERIES_SPECTRUM,
     SERIES_PLACES,    /* of the sources, which no mean is wanted of */
     SERIES_BY_SOURCE, /* with a layer for each source */

@@ -55,6 +55,7 @@ extern const struct command app_info_command;
 extern const struct command app_convert_command;
 extern const struct command app_pion_command;
 extern const struct command app_hadrons_command;
+extern const struct command app_lma_command;
 extern const struct command app_condensate_command;
 extern const struct command app_eigen_command;
 extern const struct command app_smear_command;

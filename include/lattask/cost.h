@@ -77,6 +77,10 @@ lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, in
                                               const lattask_planned_quark *quarks,
                                               const lattask_staggered_hadron_options *options,
                                               const lattask_solve_options *solver, lattask_cost *cost);
+lattask_status lattask_low_mode_average_cost(const lattask_lattice *lattice, int count,
+                                             const lattask_planned_quark *quarks,
+                                             const lattask_staggered_hadron_options *options,
+                                             const lattask_solve_options *solver, lattask_cost *cost);
 
 /* lattask_eigensolve() for -D^2 on the even sites. It keeps the pairs, and the links their copy in single
  * precision. `pairs_bytes`, which may be NULL, gets what the pairs alone take. */

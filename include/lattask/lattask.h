@@ -27,6 +27,7 @@
 #include <lattask/graph.h>
 #include <lattask/hadrons.h>
 #include <lattask/host_array.h>
+#include <lattask/low_mode_average.h>
 #include <lattask/machine.h>
 #include <lattask/multigrid.h>
 #include <lattask/operator.h>

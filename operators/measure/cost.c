@@ -7,8 +7,9 @@
 #include "operators/eigen/eigensolve.h"
 #include "operators/eigen/lanczos.h"
 #include "operators/gauge/chain.h"
+#include "operators/measure/low_mode_average.h"
 #include "operators/measure/pion.h"
-#include "operators/measure/staggered_hadrons.h"
+#include "operators/measure/staggered_arguments.h"
 #include "operators/measure/variants.h"
 #include "operators/multigrid/set_up.h"
 #include "operators/solvers/problem.h"
@@ -419,10 +420,7 @@ static double guess_iterations_of_all(const lattask_lattice *lattice, const stru
 {
     double iterations = 0;
     for (int owner = 0; owner < quarks->count; owner++) {
-        lattask_mass_group group = {0};
-        for (int i = owner; i < quarks->count; i++)
-            if (quarks->each[i].links == quarks->links[owner])
-                group.masses[group.count++] = quarks->each[i].mass;
+        const lattask_mass_group group = lt_quarks_on(quarks->links[owner], quarks->count, quarks->each);
         solver.deflation = quarks->modes[owner];
         iterations += guess_staggered_iterations(lattice, group.count, group.masses, &solver);
     }
@@ -446,9 +444,22 @@ static struct lt_count count_hadrons(const struct dry *dry, const struct dry_qua
     return lt_dry_run_take(dry->lattice);
 }
 
+/* Of a low-mode average beyond its solves, where each of the options' sources stands for so many. */
+static lattask_cost low_parts_cost(const struct dry *dry, const struct dry_quarks *quarks,
+                                   const lattask_staggered_hadron_options *options, double repeats)
+{
+    const struct lt_spectrum_run m = {dry->lattice, quarks->count, quarks->each, .options = *options};
+    const struct lt_low_propagator low = lt_low_propagator_of(quarks->count, quarks->each);
+    free(lt_low_part_of_all(&m, &low));
+    const lattask_cost of_all = take(dry, 1);
+    free(lt_low_part_by_source(m, &low));
+    return in_turn(of_all, take(dry, repeats));
+}
+
 /* The sources of the first two batches stand for all. */
 static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks *quarks,
-                                 lattask_staggered_hadron_options options, lattask_solve_options solver)
+                                 lattask_staggered_hadron_options options, lattask_solve_options solver,
+                                 bool is_averaged)
 {
     const struct lt_variants variants = lt_variants_of(&options);
     free(variants.each);
@@ -466,12 +477,13 @@ static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks 
     options.recall = NULL;
     solver.progress = NULL;
 
+    const double repeats = (double)all / (options.time_count * options.hits);
+    const lattask_cost low = is_averaged ? low_parts_cost(dry, quarks, &options, repeats) : (lattask_cost){0};
     const struct lt_count count = count_hadrons(dry, quarks, &options, &solver);
     const double batches = fmax(1, (double)all * variants.count / per_batch);
     lattask_cost cost = {count.peak_bytes, count.kept_bytes,
-                         count.seconds * all / (options.time_count * options.hits) +
-                             batches * count.seconds_per_iteration *
-                                 guess_iterations_of_all(dry->lattice, quarks, solver)};
+                         repeats * count.seconds + batches * count.seconds_per_iteration *
+                                                       guess_iterations_of_all(dry->lattice, quarks, solver)};
     struct dry_quarks heavy = *quarks; /* too heavy for their modes, they share a solve */
     bool has_modes = false;
     for (int i = 0; i < heavy.count; i++) {
@@ -480,16 +492,18 @@ static lattask_cost hadrons_cost(const struct dry *dry, const struct dry_quarks 
     }
     if (has_modes && heavy.count > 1)
         cost = with_fallback(cost, count_hadrons(dry, &heavy, &options, &solver));
-    if (solver.precision != LATTASK_HALF)
-        return cost;
-    solver.precision = LATTASK_SINGLE;
-    return with_fallback(cost, count_hadrons(dry, quarks, &options, &solver));
+    if (solver.precision == LATTASK_HALF) {
+        solver.precision = LATTASK_SINGLE;
+        cost = with_fallback(cost, count_hadrons(dry, quarks, &options, &solver));
+    }
+    return in_turn(low, cost);
 }
 
-lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, int count,
-                                              const lattask_planned_quark *quarks,
-                                              const lattask_staggered_hadron_options *options,
-                                              const lattask_solve_options *solver, lattask_cost *cost)
+static lattask_status estimate_hadrons(const lattask_lattice *lattice, int count,
+                                       const lattask_planned_quark *quarks,
+                                       const lattask_staggered_hadron_options *options,
+                                       const lattask_solve_options *solver, bool is_averaged,
+                                       lattask_cost *cost)
 {
     struct dry dry = begin(lattice, LATTASK_DOUBLE, 0, cost);
     lattask_staggered_hadron_options chosen = LATTASK_STAGGERED_HADRON_OPTIONS;
@@ -499,17 +513,33 @@ lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, in
     if (lt_ok() && LT_GIVEN(quarks) &&
         lt_require_range("the number of quarks", count, 1, LATTASK_MAX_MASSES) &&
         lt_take_options(&chosen, options) && lt_take_options(&solving, solver) &&
-        lt_check_staggered_hadrons(lattice, &chosen)) {
+        lt_check_staggered_hadrons(lattice, &chosen) && (!is_averaged || lt_check_averaging(&chosen))) {
         made.count = count;
         pretend_quarks(&dry, quarks, &made);
         (void)take(&dry, 0);
-        found = hadrons_cost(&dry, &made, chosen, solving);
+        found = hadrons_cost(&dry, &made, chosen, solving, is_averaged);
     }
     for (int i = 0; i < made.count; i++) {
         lattask_eigenpairs_free(made.modes[i]);
         lattask_staggered_free(made.links[i]);
     }
     return end(&dry, found, cost);
+}
+
+lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, int count,
+                                              const lattask_planned_quark *quarks,
+                                              const lattask_staggered_hadron_options *options,
+                                              const lattask_solve_options *solver, lattask_cost *cost)
+{
+    return estimate_hadrons(lattice, count, quarks, options, solver, false, cost);
+}
+
+lattask_status lattask_low_mode_average_cost(const lattask_lattice *lattice, int count,
+                                             const lattask_planned_quark *quarks,
+                                             const lattask_staggered_hadron_options *options,
+                                             const lattask_solve_options *solver, lattask_cost *cost)
+{
+    return estimate_hadrons(lattice, count, quarks, options, solver, true, cost);
 }
 
 /* The basis is filled about one and a half times, and the survey takes as long as four steps. */

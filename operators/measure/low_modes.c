@@ -2,16 +2,14 @@
 
 #include "operators/algebra/combine.h"
 #include "operators/dirac/staggered/hop.h"
-#include "operators/dirac/staggered/operator.h"
 #include "operators/eigen/pairs.h"
-#include "operators/subspaces/products.h"
+#include "operators/measure/low_propagator.h"
 #include "runtime/base/error.h"
+
+#include <lattask/all_to_all.h>
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Below this eigenvalue, rounding would swamp the overlap with a partner. The noise then estimates that. */
-static const double least_with_partner = 1e-10;
 
 static void measure_modes(const struct lt_low_modes *low, int first, int count)
 {
@@ -33,30 +31,13 @@ static void measure_modes(const struct lt_low_modes *low, int first, int count)
 struct lt_low_modes lt_low_modes_of(lattask_staggered *links, const lattask_eigenpairs *pairs, int batch)
 {
     const int count = pairs->info.count;
-    lattask_operator *squared = lt_staggered_operator(links, 0, LATTASK_EVEN);
-    const double shift = lt_shift_from_pairs(pairs, squared);
-    lattask_operator_free(squared);
+    const double shift = lt_shift_of_modes(links, pairs);
     const struct lt_low_modes low = {links, pairs,
                                      shift + fmax(pairs->signature.mean, pairs->values[count - 1]),
                                      lt_allocate((size_t)count, sizeof *low.modes, "the modes' lengths")};
     for (int first = 0; first < count && lt_ok(); first += batch)
         measure_modes(&low, first, count - first < batch ? count - first : batch);
     return low;
-}
-
-/* (v, noise) and (v, D noise), which is minus the overlap with the partner. */
-static void find_overlaps(const struct lt_low_modes *low, lattask_field *noise, struct lt_matrix own,
-                          struct lt_matrix hopped)
-{
-    lattask_field *narrow = lt_field_on(noise, low->pairs->info.precision, LATTASK_EVEN),
-                  *even = lt_field_on(noise, LATTASK_DOUBLE, LATTASK_EVEN);
-    lt_copy(narrow, noise);
-    lt_subspace_dots(low->pairs->vectors, narrow, own);
-    lt_staggered_hop(low->links, (struct lt_hopping){.out = even, .in = noise, .scale = 1});
-    lt_copy(narrow, even);
-    lt_subspace_dots(low->pairs->vectors, narrow, hopped);
-    lattask_field_free(even);
-    lattask_field_free(narrow);
 }
 
 static double eigenvalue_of_x(double mass, double lambda)
@@ -69,21 +50,19 @@ void lt_add_low_modes(const struct lt_low_modes *low, lattask_field *noise, int 
 {
     if (!lt_ok())
         return;
-    const struct lt_matrix own = lt_matrix_new(low->pairs->info.count, noise->shape.batch),
-                           hopped = lt_matrix_new(own.rows, own.columns);
-    find_overlaps(low, noise, own, hopped);
+    const struct lt_overlaps overlaps = lt_overlaps_with_modes(low->links, low->pairs, noise);
+    const struct lt_matrix own = overlaps.own, hopped = overlaps.hopped;
     for (int i = 0; i < own.rows && lt_ok(); i++) {
         const struct lt_mode mode = low->modes[i];
         const double lambda = mode.length2 > 0 ? mode.partner_length2 / mode.length2 : low->typical;
         for (int k = 0; k < own.columns; k++) {
             double missed = mode.length2 - lt_modulus2(*lt_element(own, i, k)); /* of the trace of P */
-            if (lambda > least_with_partner)
+            if (lambda > LATTASK_ZERO_MODE) /* or else the noise estimates the partner */
                 missed += (mode.partner_length2 - lt_modulus2(*lt_element(hopped, i, k))) / lambda;
             for (int mass = 0; mass < count; mass++)
                 traces[mass * stride + k] += missed * (eigenvalue_of_x(masses[mass], lambda) -
                                                        eigenvalue_of_x(masses[mass], low->typical));
         }
     }
-    free(hopped.first);
-    free(own.first);
+    lt_overlaps_free(overlaps);
 }

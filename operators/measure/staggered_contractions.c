@@ -85,7 +85,7 @@ static void contract_meson(const struct lt_spectrum_run *m, struct lt_item item,
 {
     const int waves = m->variants.kept_count, momenta = m->options.momentum_count;
     const ptrdiff_t mesons = m->options.meson_count;
-    ptrdiff_t pair = quark * (2 * m->quark_count + 1 - quark) / 2;
+    ptrdiff_t pair = lt_pair_number(m->quark_count, quark, quark);
     lattask_field *density = lt_densities_new(first, 1);
     for (int other = quark; other < m->quark_count; other++, pair++)
         for (int wave = 0; wave < waves && lt_ok(); wave++)

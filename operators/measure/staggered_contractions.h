@@ -4,6 +4,7 @@
 #define LT_OPERATORS_MEASURE_STAGGERED_CONTRACTIONS_H
 
 #include "operators/fields/assign.h"
+#include "operators/measure/low_propagator.h"
 #include "operators/measure/variants.h"
 
 struct lt_spectrum_run {
@@ -12,12 +13,19 @@ struct lt_spectrum_run {
     const lattask_staggered_quark *quarks;
     lattask_staggered_hadron_options options;
     lattask_solve_options solver;
+    const struct lt_low_propagator *low; /* stands for M^-1, unless it is NULL */
     struct lt_variants variants;
     int sources;
     lattask_field **kept; /* [quark][second quark] */
     double *sums;         /* room for one correlator at each momentum */
     lattask_staggered_spectrum *spectrum;
 };
+
+/* The place of two quarks among the pairs of so many, where the first is not the later. */
+static inline int lt_pair_number(int count, int first, int second)
+{
+    return first * (2 * count - 1 - first) / 2 + second;
+}
 
 /* One variant of one source. */
 struct lt_item {

@@ -2,14 +2,8 @@
  * at a time. */
 #include "operators/measure/staggered_hadrons.h"
 
-#include "operators/dirac/staggered/links.h"
-#include "operators/dirac/staggered/operator.h"
-#include "operators/fields/gauge_field.h"
-#include "operators/measure/contraction.h"
-#include "operators/measure/pion.h"
 #include "operators/measure/solutions.h"
-#include "operators/measure/staggered_contractions.h"
-#include "operators/solvers/problem.h"
+#include "operators/measure/staggered_arguments.h"
 #include "runtime/base/error.h"
 
 #include <lattask/sources.h>
@@ -77,35 +71,39 @@ static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int 
                                reports != NULL ? &worst : NULL));
 }
 
-/* For a quark, and all later ones on its links. */
-static void solve_group(const struct lt_spectrum_run *m, struct batch *batch, int leader, lattask_field *b)
+static void solve_group(const struct lt_spectrum_run *m, const struct batch *batch,
+                        const lattask_mass_group *group, lattask_field *const *x, lattask_field *b)
 {
-    const lattask_staggered_quark *quarks = m->quarks;
-    lattask_mass_group group = {0};
-    lattask_field *x[LATTASK_MAX_MASSES];
-    for (int quark = leader; quark < m->quark_count; quark++) {
-        if (quarks[quark].links != quarks[leader].links)
-            continue;
-        x[group.count] = batch->x[quark] = lt_item_vectors(m, batch->count);
-        group.places[group.count] = quark;
-        group.masses[group.count++] = quarks[quark].mass;
-    }
+    const lattask_staggered_quark *leader = &m->quarks[group->places[0]];
     const int members = batch->count * m->variants.vectors;
     lattask_solve_report *reports =
-        lt_allocate((size_t)group.count * (size_t)members, sizeof *reports, "reports");
+        lt_allocate((size_t)group->count * (size_t)members, sizeof *reports, "reports");
     lattask_solve_options solver = m->solver;
-    solver.deflation = quarks[leader].deflation;
+    solver.deflation = leader->deflation;
     if (lt_ok() && lt_try(lattask_field_wait(b))) { /* so that only the solve is timed */
         const double began = seconds_now();
-        lt_try(lattask_staggered_solve_masses(quarks[leader].links, group.count, group.masses, x, b, &solver,
+        lt_try(lattask_staggered_solve_masses(leader->links, group->count, group->masses, x, b, &solver,
                                               reports));
         m->spectrum->solving_seconds += seconds_now() - began;
     }
-    for (int k = 0; k < group.count; k++)
+    for (int k = 0; k < group->count; k++)
         for (int i = 0; i < batch->count && lt_ok(); i++)
-            hand_over(m, batch->items[i], group.places[k], b,
+            hand_over(m, batch->items[i], group->places[k], b,
                       (struct lt_members){x[k], i * m->variants.vectors}, &reports[(ptrdiff_t)k * members]);
     free(reports);
+}
+
+/* For a quark, and all later ones on its links. */
+static void propagate(const struct lt_spectrum_run *m, struct batch *batch, int leader, lattask_field *b)
+{
+    const lattask_mass_group group = lt_quarks_on(m->quarks[leader].links, m->quark_count, m->quarks);
+    lattask_field *x[LATTASK_MAX_MASSES];
+    for (int k = 0; k < group.count; k++)
+        x[k] = batch->x[group.places[k]] = lt_item_vectors(m, batch->count);
+    if (m->low != NULL)
+        lt_apply_low_propagator(m->low, m->quarks[leader].links, group.count, group.masses, x, b);
+    else
+        solve_group(m, batch, &group, x, b);
 }
 
 static void solve_batch(const struct lt_spectrum_run *m, struct batch *batch)
@@ -117,7 +115,7 @@ static void solve_batch(const struct lt_spectrum_run *m, struct batch *batch)
             continue;
         for (int i = 0; i < batch->count; i++)
             make_source(m, batch->items[i], quark, (struct lt_members){b, i * m->variants.vectors});
-        solve_group(m, batch, quark, b);
+        propagate(m, batch, quark, b);
     }
     lattask_field_free(b);
     m->spectrum->vectors += (int64_t)batch->count * m->variants.vectors;
@@ -193,7 +191,7 @@ static void measure_items(const struct lt_spectrum_run *m)
     measure_batch(m, &batch);
 }
 
-static void measure(struct lt_spectrum_run *m)
+void lt_measure_spectrum(struct lt_spectrum_run *m)
 {
     m->sources = m->options.time_count * m->options.hits;
     m->variants = lt_variants_of(&m->options);
@@ -216,80 +214,13 @@ static void measure(struct lt_spectrum_run *m)
     free(m->variants.each);
 }
 
-static bool check_sources(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)
-{
-    const int *site = options->site;
-    const bool is_random = options->source == LATTASK_RANDOM_WALL;
-    lattask_pion_options sources = LATTASK_PION_OPTIONS;
-    sources.source = options->source == LATTASK_CORNER_WALL ? LATTASK_RANDOM_WALL : options->source;
-    sources.time_count = options->time_count;
-    sources.times = options->times;
-    sources.hits = options->hits;
-    sources.batch = options->batch;
-    const lattask_slice_options projection = {sizeof projection,
-                                              {site[LT_X], site[LT_Y], site[LT_Z]},
-                                              options->momentum_count,
-                                              .momenta = options->momenta};
-    return lt_check_sources(&sources, lattice) && lt_check_slice_options(lattice, &projection) &&
-           LT_REQUIRE(is_random || options->hits == 1, "hits is %d, but a corner wall has no noise",
-                      options->hits) &&
-           LT_REQUIRE(!is_random || (site[LT_X] | site[LT_Y] | site[LT_Z]) == 0, "a random wall has no site");
-}
-
-bool lt_check_staggered_hadrons(const lattask_lattice *lattice,
-                                const lattask_staggered_hadron_options *options)
-{
-    return check_sources(lattice, options) && lt_check_channels(options);
-}
-
-static bool check_gauge(const lattask_lattice *lattice, const lattask_staggered_hadron_options *options)
-{
-    bool has_shifts = false;
-    for (int i = 0; i < options->meson_count; i++) {
-        const lattask_staggered_meson meson = options->mesons[i];
-        has_shifts =
-            has_shifts || meson.source.spin != meson.source.taste || meson.sink.spin != meson.sink.taste;
-    }
-    return !has_shifts ||
-           (lt_require_gauge(options->gauge, "gauge") &&
-            LT_REQUIRE(options->gauge->lattice == lattice &&
-                           options->gauge->shape.precision == LATTASK_DOUBLE,
-                       "the gauge field must be on the quarks' lattice, and in double precision"));
-}
-
-static bool check_quarks(int count, const lattask_staggered_quark *quarks)
-{
-    if (!lt_require_range("the number of quarks", count, 1, LATTASK_MAX_MASSES))
-        return false;
-    double masses[LATTASK_MAX_MASSES];
-    for (int i = 0; i < count; i++) {
-        masses[i] = quarks[i].mass;
-        if (!LT_REQUIRE(quarks[i].links != NULL, "quark %d has no links", i) ||
-            !LT_REQUIRE(quarks[i].links->lattice == quarks->links->lattice, "quark %d is on another lattice",
-                        i) ||
-            !lt_check_solvable(quarks[i].links))
-            return false;
-    }
-    return lt_check_masses(count, masses);
-}
-
 lattask_status lattask_staggered_hadrons(int count, const lattask_staggered_quark *quarks,
                                          const lattask_staggered_hadron_options *options,
                                          const lattask_solve_options *solver,
                                          lattask_staggered_spectrum *spectrum)
 {
-    if (!LT_GIVEN(quarks) || !check_quarks(count, quarks) || !LT_GIVEN(spectrum) ||
-        !LT_GIVEN(spectrum->reports))
-        return lt_finish();
-    struct lt_spectrum_run m = {
-        quarks->links->lattice, count, quarks, LATTASK_STAGGERED_HADRON_OPTIONS, LATTASK_SOLVE_OPTIONS,
-        .spectrum = spectrum};
-    if (lt_take_options(&m.options, options) && lt_take_options(&m.solver, solver) &&
-        lt_check_solve_options(&m.solver) && lt_check_staggered_hadrons(m.lattice, &m.options) &&
-        check_gauge(m.lattice, &m.options) && (m.options.meson_count == 0 || LT_GIVEN(spectrum->mesons)) &&
-        (!m.options.nucleon || LT_GIVEN(spectrum->nucleons))) {
-        m.solver.use_guess = false;
-        measure(&m);
-    }
+    struct lt_spectrum_run m = {.quark_count = count, quarks, .spectrum = spectrum};
+    if (lt_complete_spectrum_run(&m, options, solver))
+        lt_measure_spectrum(&m);
     return lt_finish();
 }

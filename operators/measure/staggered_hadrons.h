@@ -1,11 +1,10 @@
-/* What an estimate needs to know of lattask_staggered_hadrons(). */
+/* The work of lattask_staggered_hadrons(). */
 #ifndef LT_OPERATORS_MEASURE_STAGGERED_HADRONS_H
 #define LT_OPERATORS_MEASURE_STAGGERED_HADRONS_H
 
-#include <lattask/staggered_hadrons.h>
+#include "operators/measure/staggered_contractions.h"
 
-/* Of all but the gauge field. */
-bool lt_check_staggered_hadrons(const lattask_lattice *lattice,
-                                const lattask_staggered_hadron_options *options);
+/* Waits for the spectrum of a run that is complete. */
+void lt_measure_spectrum(struct lt_spectrum_run *m);
 
 #endif

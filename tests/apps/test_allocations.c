@@ -31,9 +31,12 @@ static void fail_each(const char *words)
 static void single_commands(void)
 {
     make_sample("4x4x4x4");
+    lattask_json("eigen " SAMPLE " --action naive --count 1 --output modes");
     fail_each("generate --lattice 4x4x4x4 --beta 6 --count 1 --seed 1 --thermalization 1 --output out");
     fail_each("flow " SAMPLE " --action wilson --dt 0.02 --time 0.02 --slices");
     fail_each("hadrons " SAMPLE " --action wilson --kappa 0.01");
+    fail_each("lma " SAMPLE
+              " --action naive --mass 4 --channels G5-G5X --eigenvectors modes --tolerance 1e-2");
 }
 
 static void a_campaign(void)

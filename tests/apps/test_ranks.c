@@ -34,6 +34,8 @@ static void commands_give_one_ranks_bits(void)
         " --action wilson --kappa 0.08 --source wall --precision half --solver gcr --propagators out",
         "hadrons " SAMPLE " --action clover --kappa 0.08 --tolerance 1e-7 --source-times 7 --source-width 1 "
         "--sink-width 1 --stout-steps 1 --momenta 1,0,1",
+        "lma " SAMPLE
+        " --action naive --mass 2,4 --channels G5-GT,G5-G5T --deflate 2 --source-times 7 --tolerance 1e-4",
     };
     make_sample(LATTICE);
     checksums_of_files();

@@ -143,6 +143,15 @@ static void condensates_keep_their_hits(void)
     go_through("condensate: {action: naive, mass: [0.2, 0.5], deflate: 2", stages, COUNT_OF(stages));
 }
 
+static void low_mode_averages_keep_their_sources_and_channels(void)
+{
+    static const struct stage stages[] = {{"channels: pion5", 2},
+                                          {"channels: pion5, source-times: [1, 0]", 2},
+                                          {"channels: [G5-G5X, pion5], source-times: [1, 0]", 8},
+                                          {"channels: G5-G5X, source-times: 1", 0}};
+    go_through("lma: {action: naive, mass: [0.5, 1], deflate: 2, source: wall", stages, COUNT_OF(stages));
+}
+
 static void random_changes_end_as_a_fresh_run_does(void)
 {
     static const char *const choices[][3] = {
@@ -243,6 +252,7 @@ TEST_SUITE(TEST(staggered_pions_keep_sources_hits_and_groups),
            TEST(staggered_hadrons_read_their_files_for_new_channels),
            TEST(wilson_hadrons_read_their_files_for_new_channels),
            TEST(the_pair_of_a_repeated_kappa_does_not_pass_for_that_kappa), TEST(condensates_keep_their_hits),
+           TEST(low_mode_averages_keep_their_sources_and_channels),
            TEST(random_changes_end_as_a_fresh_run_does), TEST(the_dry_run_says_what_is_kept),
            TEST(kills_and_lost_files_cost_only_their_own_solves),
            TEST(a_result_without_outcomes_is_kept_as_far_as_it_tells))

@@ -31,6 +31,11 @@ CASES = [
         "--action naive --mass 0.5 --channels rhox,nucleon --momenta 0,0,0:1,-1,0",
     ),
     ("hadrons", {"action": "wilson", "kappa": 0.08, "axial": True}, "--action wilson --kappa 0.08 --axial"),
+    (
+        "lma",
+        {"action": "naive", "mass": 1, "channels": ["rhox"], "deflate": 2},
+        "--action naive --mass 1 --channels rhox --deflate 2",
+    ),
     ("condensate", {"action": "naive", "mass": 1, "hits": 2, "seed": 5}, "--action naive --mass 1 --hits 2 --seed 5"),
     ("eigen", {"action": "naive", "count": 4}, "--action naive --count 4"),
     ("smear", {"method": "hyp", "steps": 2, "alpha": (0.7, 0.5, 0.3)}, "--method hyp --steps 2 --alpha 0.7,0.5,0.3"),

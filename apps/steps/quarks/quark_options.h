@@ -37,6 +37,16 @@ extern const struct option_spec *const app_link_reals_option, *const app_twist_o
     .name = "batch", .type = OPTION_INTEGER, .placeholder = "N", .min = 1, .max = LATTASK_MAX_BATCH,         \
     .fallback = "12", .spares_result = true
 
+/* The entry for the kind of a gauge-invariant source. */
+#define POINT_OR_WALL_OPTION                                                                                 \
+    .name = "source", .type = OPTION_CHOICE, .choices = app_point_or_wall, .fallback = "point",              \
+    .help = "a point, or a random wall"
+
+/* The hits and the batch of sources on time slices. */
+#define WALLS_OPTION HITS_OPTION, .fallback = "1", .help = "walls on each slice"
+#define SOURCE_BATCH_OPTION                                                                                  \
+    BATCH_OPTION, .help = "vectors solved at once, in whole sources: fewer take less memory"
+
 /* Entries for Wilson quarks, but for when they apply. */
 #define KAPPA_OPTION                                                                                         \
     .name = "kappa", .type = OPTION_REAL, .placeholder = "K[,K...]", .separator = ',', .fewest = 1,          \

@@ -8,6 +8,7 @@ enum { TIME_AXIS = 3 };
 
 const char *const app_source_names[] = {
     [LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", [LATTASK_CORNER_WALL] = "corner-wall", NULL};
+const char *const app_point_or_wall[] = {[LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", NULL};
 
 static const struct option_spec *entry(int number)
 {

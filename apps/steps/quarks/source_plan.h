@@ -4,7 +4,7 @@
 
 #include "steps/quarks/hadrons/channels.h"
 
-extern const char *const app_source_names[];
+extern const char *const app_source_names[], *const app_point_or_wall[];
 
 /* The first entries of app_solver_options. */
 enum { SOURCE_TIMES, SOURCE_SHIFT, SOURCE_SEED, SOURCE_STRIDE, PLACE_OPTION_COUNT };

@@ -8,7 +8,7 @@
 const struct ware_words app_wares[WARE_COUNT] = {
     [WARE_MODES] = {"eigenvectors", "eigen", "the eigenvectors' "},
     [WARE_SET_UP] = {"multigrid", "pion or hadrons", "the set-up's "},
-    [WARE_PROPAGATORS] = {"propagators", "pion or hadrons", "the propagators' "},
+    [WARE_PROPAGATORS] = {"propagators", "pion, hadrons or lma", "the propagators' "},
 };
 
 enum ware app_ware_named(const char *key)

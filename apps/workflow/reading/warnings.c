@@ -27,6 +27,7 @@ static void check_again(const struct command *command, const json_t *parameters,
 {
     struct job *const job = app_new(1, sizeof *job);
     char *texts[MAX_SETTINGS] = {0}, key[PHRASE_SIZE];
+    job->command = command;
     job->progress = listener;
     job->operands[job->operand_count++] = "";
     app_command_add_settings(command, &job->settings);

@@ -18,7 +18,7 @@ from ._native import lib as _lib
 from ._native import text_of as _text_of
 from ._progress import show_progress
 from .campaigns import Campaign, run
-from .commands import condensate, convert, eigen, fix, flow, generate, hadrons, info, loops, pion, report, smear
+from .commands import condensate, convert, eigen, fix, flow, generate, hadrons, info, lma, loops, pion, report, smear
 from .contractions import dot_density, meson_densities, slice_sums
 from .eigenpairs import Eigenpairs, eigensolve
 from .errors import ArgumentError, Error, LattaskWarning, NotConverged, Unfinished
@@ -102,6 +102,7 @@ __all__ = [
     "get_include",
     "hadrons",
     "info",
+    "lma",
     "loops",
     "meson_densities",
     "noise",

@@ -66,6 +66,12 @@ def hadrons(links: Links, /, *, eigenvectors: Modes = None, **options: Option) -
 
 
 @documented
+def lma(links: Links, /, *, eigenvectors: Modes = None, **options: Option) -> Report:
+    """Mesons with low-mode averaging, as in `lma(u, action="hisq", mass=0.01, channels=["rhox"], deflate=32)`."""
+    return _measure("lma", links, {"eigenvectors": eigenvectors, **options})
+
+
+@documented
 def condensate(links: Links, /, *, eigenvectors: Modes = None, **options: Option) -> Report:
     """The chiral condensate, as in `condensate(u, action="hisq", mass=0.05, hits=12, seed=1)["condensates"]`."""
     return _measure("condensate", links, {"eigenvectors": eigenvectors, **options})

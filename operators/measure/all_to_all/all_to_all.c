@@ -5,8 +5,9 @@
 #include "operators/eigen/pairs.h"
 #include "operators/fields/source.h"
 #include "operators/measure/all_to_all/pass.h"
+#include "operators/measure/low_propagator.h"
 #include "operators/measure/spin_taste.h"
-#include "operators/measure/staggered_hadrons.h"
+#include "operators/measure/staggered_arguments.h"
 #include "operators/subspaces/dense.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/dry_run.h"
@@ -175,9 +176,7 @@ lattask_status lattask_all_to_all(lattask_staggered *links, const lattask_eigenp
 {
     if (!LT_GIVEN(links) || !LT_GIVEN(pairs) || !lt_check_solvable(links))
         return lt_finish();
-    lattask_operator *squared = lt_staggered_operator(links, 0, LATTASK_EVEN);
-    const double shift = lt_shift_from_pairs(pairs, squared);
-    lattask_operator_free(squared);
+    const double shift = lt_shift_of_modes(links, pairs);
     double *lambdas = lt_allocate((size_t)pairs->info.count, sizeof *lambdas, "eigenvalues");
     for (int i = 0; lambdas != NULL && i < pairs->info.count; i++)
         lambdas[i] = fmax(0, pairs->values[i] + shift);

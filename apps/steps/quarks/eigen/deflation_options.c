@@ -21,6 +21,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 const struct option_group app_deflation_options = {"Deflation, which speeds up light staggered quarks",
                                                    options};
+const struct option_group app_low_mode_options = {"The low modes, from one of these", options};
 
 static bool has_place(const lattask_mass_group *group, int place)
 {

@@ -4,7 +4,7 @@
 
 #include "steps/product.h"
 
-extern const struct option_group app_deflation_options;
+extern const struct option_group app_deflation_options, app_low_mode_options; /* the same, under two titles */
 
 /* At most one of the first three is there. */
 struct deflation_plan {

@@ -9,6 +9,8 @@ enum { REAL, IMAGINARY, PARTS };
 
 static const char *const keys_of_means[PARTS] = {"values", "imaginary"};
 static const char *const keys_by_source[PARTS] = {"by_source", "imaginary_by_source"};
+static const char *const keys_of_low[PARTS] = {"low", "imaginary_low"};
+static const char *const keys_of_correction[PARTS] = {"correction", "imaginary_correction"};
 
 void app_entries_add(struct hadron_entries *entries, struct hadron_entry entry)
 {
@@ -18,11 +20,20 @@ void app_entries_add(struct hadron_entries *entries, struct hadron_entry entry)
 
 bool app_entries_complete(struct job *job, struct hadron_entries *entries, int slot_count)
 {
-    const size_t numbers = entries->count * (size_t)entries->sources * PARTS * (size_t)entries->extent;
+    const size_t each = entries->count * PARTS * (size_t)entries->extent,
+                 numbers = each * (size_t)(entries->sources + entries->have_low_parts);
     entries->slot_count = slot_count;
     entries->values = calloc(numbers, sizeof *entries->values);
-    return entries->values || FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
-                                   numbers * sizeof *entries->values);
+    if (!entries->values)
+        return FAIL(&job->failure, "out of memory: the correlators need %zu bytes",
+                    numbers * sizeof *entries->values);
+    entries->low = entries->have_low_parts ? entries->values + each * (size_t)entries->sources : NULL;
+    return true;
+}
+
+static double *low_part_of(const struct hadron_entries *entries, size_t number)
+{
+    return entries->low + number * PARTS * (size_t)entries->extent;
 }
 
 /* For free(): what tells an entry from the others of its step. */
@@ -68,6 +79,15 @@ static bool recall_source(const struct hadron_entries *entries, size_t number, i
     return found;
 }
 
+static bool recall_low_part(const struct hadron_entries *entries, size_t number, const json_t *earlier)
+{
+    bool found = true;
+    for (int part = 0; entries->low && found && part < PARTS; part++)
+        found = app_earlier_numbers(json_object_get(earlier, keys_of_low[part]), entries->extent, PARTS,
+                                    low_part_of(entries, number) + part);
+    return found;
+}
+
 void app_entries_recall(struct hadron_entries *entries, const struct parts *parts)
 {
     const size_t slots = (size_t)entries->sources * (size_t)entries->slot_count;
@@ -79,8 +99,9 @@ void app_entries_recall(struct hadron_entries *entries, const struct parts *part
     for (size_t i = 0; i < entries->count; i++) {
         char *const identity = identity_of(entries->each[i].members);
         const json_t *const earlier = entries->each[i].is_twin ? NULL : json_object_get(index, identity);
+        const bool is_there = earlier && recall_low_part(entries, i, earlier);
         for (int source = 0; source < entries->sources; source++)
-            if (!earlier || !recall_source(entries, i, source, parts, earlier))
+            if (!is_there || !recall_source(entries, i, source, parts, earlier))
                 app_known_slots(entries, source)[entries->each[i].slot] = false;
         free(identity);
     }
@@ -105,6 +126,18 @@ static json_t *take_part(const struct hadron_entries *entries, size_t number, in
     return each;
 }
 
+static void enter_low_part(const struct hadron_entries *entries, size_t number, int part, const double *mean)
+{
+    json_t *const members = entries->each[number].members;
+    double low[LATTASK_MAX_EXTENT], correction[LATTASK_MAX_EXTENT];
+    for (ptrdiff_t t = 0; t < entries->extent; t++) {
+        low[t] = 0.0 + low_part_of(entries, number)[PARTS * t + part];
+        correction[t] = mean[t] - low[t];
+    }
+    json_object_set_new(members, keys_of_low[part], app_json_reals(low, entries->extent));
+    json_object_set_new(members, keys_of_correction[part], app_json_reals(correction, entries->extent));
+}
+
 static void enter_values(const struct hadron_entries *entries, size_t number)
 {
     json_t *const members = entries->each[number].members, *each[PARTS];
@@ -122,6 +155,8 @@ static void enter_values(const struct hadron_entries *entries, size_t number)
                                                         means[REAL], extent, t);
     json_object_set_new(members, "effective_mass", app_json_reals(masses, extent));
     for (int part = 0; part < PARTS; part++) {
+        if (entries->low)
+            enter_low_part(entries, number, part, means[part]);
         if (entries->sources > 1)
             json_object_set(members, keys_by_source[part], each[part]);
         json_decref(each[part]);

@@ -21,10 +21,12 @@ struct hadron_entry {
 
 struct hadron_entries {
     int sources, extent;
+    bool have_low_parts;
     int slot_count;
     size_t count;
     struct hadron_entry *each;
     double *values; /* [entry][source][t][real, imaginary] */
+    double *low;    /* likewise without the source, where they have low parts */
     bool *known;    /* [source][slot]: whether the earlier result has given all those entries */
 };
 
@@ -47,7 +49,8 @@ static inline bool *app_known_slots(const struct hadron_entries *entries, int so
 
 void app_entries_recall(struct hadron_entries *entries, const struct parts *parts);
 
-/* Appends each, with the mean, its effective mass and, where there are several, each source's values. */
+/* Appends each, with the mean, its effective mass, any low part and, where there are several, each source's
+ * values. */
 void app_entries_describe(const struct hadron_entries *entries, json_t *correlators);
 
 void app_entries_free(const struct hadron_entries *entries);

@@ -1,6 +1,8 @@
-/* `lattask hadrons`: mesons and the nucleon, of staggered or of Wilson quarks, for one or more momenta. */
+/* `lattask hadrons`: mesons and the nucleon, of staggered or of Wilson quarks, for one or more momenta.
+ * `lattask lma` is the same run for staggered mesons, averaged over low modes. */
 #include "actions.h"
 #include "cli/command.h"
+#include "lma_options.h"
 #include "steps/gauge/files.h"
 #include "steps/gauge/smoothing.h"
 #include "table.h"
@@ -23,8 +25,8 @@ static bool open_run(struct hadron_run *run, struct job *job, const char *config
     const struct source_plan *const sources = &run->plan.quarks.sources;
     app_hadron_plan(job, &run->plan);
     run->parts = app_parts_open(job, &run->plan.quarks, configuration);
-    run->entries =
-        (struct hadron_entries){app_source_count(sources), .extent = lattask_lattice_dims(job->lattice)[3]};
+    run->entries = (struct hadron_entries){app_source_count(sources), lattask_lattice_dims(job->lattice)[3],
+                                           .have_low_parts = run->plan.is_averaged};
     const int64_t all = (int64_t)run->plan.quarks.count * run->entries.sources * sources->variant_count;
     *tally = (struct tally){all, all, app_parts_are_saved(&run->parts)};
     if (!action_of(&run->plan)->list_entries(run))
@@ -113,17 +115,16 @@ static bool estimate_hadrons(struct job *job, struct inputs *inputs, lattask_cos
            app_handed_estimate(job, &plan.quarks, cost);
 }
 
+#define HADRON_STEP                                                                                          \
+    .run = run_hadrons, .estimate = estimate_hadrons, .declare_inputs = declare_inputs,                      \
+    .plan_quarks = plan_quarks, .count_solves = count_solves, .check_inputs = app_deflation_check_file,      \
+    .complete_recipe = app_hadron_complete_recipe
+
 static const struct step_kind hadrons_step = {
-    .run = run_hadrons,
-    .estimate = estimate_hadrons,
-    .declare_inputs = declare_inputs,
-    .gives = 1U << WARE_SET_UP | 1U << WARE_PROPAGATORS,
-    .takes = EVERY_WARE,
-    .plan_quarks = plan_quarks,
-    .count_solves = count_solves,
-    .check_inputs = app_deflation_check_file,
-    .complete_recipe = app_hadron_complete_recipe,
-};
+    HADRON_STEP, .gives = 1U << WARE_SET_UP | 1U << WARE_PROPAGATORS, .takes = EVERY_WARE};
+
+static const struct step_kind lma_step = {HADRON_STEP, .gives = 1U << WARE_PROPAGATORS,
+                                          .takes = 1U << WARE_MODES | 1U << WARE_PROPAGATORS};
 
 const struct command app_hadrons_command = {
     .name = "hadrons",
@@ -143,4 +144,23 @@ const struct command app_hadrons_command = {
     .check = check_hadrons,
     .print_table = app_print_hadrons,
     .step = &hadrons_step,
+};
+
+const struct command app_lma_command = {
+    .name = "lma",
+    .summary = "compute staggered mesons with low-mode averaging",
+    .description =
+        "Computes C(t) as 'hadrons' does, with a smaller error. The low modes' part is all-to-all: the mean\n"
+        "over all places of the source. Deflated solves at the given sources correct for the rest, so any\n"
+        "number of modes gives no bias. The table has the real parts of C(t) and of those two. Where a "
+        "solve\n"
+        "does not converge, the results are still printed, and the exit status is 1.\n",
+    .example = "gauge.0000.ildg --action hisq --mass 0.01 --channels pion5,rhox --deflate 32 --source wall",
+    .operands = "FILE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = {&app_lma_options, &app_low_mode_options, &app_solver_options, &app_reading_options},
+    .check = check_hadrons,
+    .print_table = app_print_hadrons,
+    .step = &lma_step,
 };

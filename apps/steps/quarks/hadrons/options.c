@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "cli/command.h"
+#include "lma_options.h"
 #include "steps/quarks/reuse/propagators.h"
 
 #include <math.h>
@@ -40,7 +42,6 @@ static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "w
 #define FOR_STAGGERED .depends_on = &options[ACTION], .only_for = (1U << WILSON) - 1
 #define FOR_WILSON .depends_on = &options[ACTION], .only_for = 1U << WILSON | 1U << CLOVER
 #define FOR_RANDOM_WALL .depends_on = &options[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL
-#define SELECTS_CORRELATORS .selects_parts = true, .spares_field = true
 #define WILSON_FLAG .type = OPTION_FLAG, FOR_WILSON, SELECTS_CORRELATORS, .is_addition = true
 #define WIDTH_OPTION                                                                                         \
     .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0", FOR_WILSON
@@ -50,33 +51,14 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [MASS] = {MASS_OPTION, FOR_STAGGERED},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
-    [CHANNELS] = {.name = "channels",
-                  .type = OPTION_TEXT,
-                  .placeholder = "C[,C...]",
-                  .separator = ',',
-                  .required = true,
-                  FOR_STAGGERED,
-                  SELECTS_CORRELATORS,
-                  .help = "labels such as G5-G5X, MILC's names such as pion5 or rhox, SOURCE/SINK of two, "
-                          "all-pions for the 16 tastes, or nucleon"},
+    [CHANNELS] = {CHANNELS_OPTION, FOR_STAGGERED,
+                  .help = MESONS_HELP "all-pions for the 16 tastes, or nucleon"},
     [KAPPA] = {KAPPA_OPTION, FOR_WILSON},
     [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
     [SOLVER] = {SOLVER_OPTION, FOR_WILSON},
     [ALL_PAIRS] = {.name = "all-pairs", WILSON_FLAG, .help = "also the mesons of each pair of kappas"},
     [AXIAL] = {.name = "axial", WILSON_FLAG, .help = "also the axial current's correlator with the pion"},
-    [MOMENTA] = {.name = "momenta",
-                 .type = OPTION_INTEGER,
-                 .placeholder = "X,Y,Z[:X,Y,Z...]",
-                 .separator = ',',
-                 .fewest = 3,
-                 .most = MAX_NUMBERS,
-                 .tuple = 3,
-                 .tuple_separator = ':',
-                 .min = -LATTASK_MAX_EXTENT,
-                 .max = LATTASK_MAX_EXTENT,
-                 .fallback = "0,0,0",
-                 SELECTS_CORRELATORS,
-                 .help = "in units of 2 pi over the extents"},
+    [MOMENTA] = {MOMENTA_OPTION},
     [SOURCE] = {.name = "source",
                 .type = OPTION_CHOICE,
                 .choices = app_source_names,
@@ -86,10 +68,9 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &options[SOURCE],
                      .only_for = 1U << LATTASK_POINT | 1U << LATTASK_CORNER_WALL,
                      .help = "of the point, or of one corner"},
-    [HITS] = {HITS_OPTION, .fallback = "1", FOR_RANDOM_WALL, .help = "walls on each slice"},
+    [HITS] = {WALLS_OPTION, FOR_RANDOM_WALL},
     [SEED] = {NOISE_SEED_OPTION, FOR_RANDOM_WALL},
-    [BATCH] = {BATCH_OPTION, FOR_STAGGERED,
-               .help = "vectors solved at once, in whole sources: fewer take less memory"},
+    [BATCH] = {SOURCE_BATCH_OPTION, FOR_STAGGERED},
     [SOURCE_WIDTH] = {.name = "source-width",
                       WIDTH_OPTION,
                       .help = "of Gaussian smearing at the source; 0 is a point"},
@@ -125,17 +106,26 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 
 const struct option_group app_hadron_options = {"Quarks and hadrons", options};
 
+static const struct hadron_table hadron_table = {
+    {&options[ACTION], &options[MASS], &options[U0], &options[NAIK_EPSILON]},
+    {&options[SOURCE], &options[SOURCE_SITE], &options[HITS], &options[SEED]},
+    &options[CHANNELS],
+    &options[MOMENTA],
+    &options[BATCH],
+    .wilson = &(const struct wilson_entries){&options[KAPPA], &options[CSW], &options[SOLVER]},
+    .bits = &options[BITS]};
+
 static bool plan_momenta(struct job *job, struct hadron_plan *plan)
 {
-    const int count = app_setting(&job->settings, &options[MOMENTA])->count;
-    app_job_integers(job, &options[MOMENTA], plan->momenta);
+    const struct option_spec *const option = plan->table->momenta;
+    const int count = app_setting(&job->settings, option)->count;
+    app_job_integers(job, option, plan->momenta);
     plan->hadrons.momenta = plan->staggered.momenta = plan->momenta;
     plan->hadrons.momentum_count = plan->staggered.momentum_count = count / 3;
     for (const int *p = plan->momenta; p < plan->momenta + count; p += 3)
         for (const int *earlier = plan->momenta; earlier < p; earlier += 3)
             if (memcmp(earlier, p, 3 * sizeof *p) == 0)
-                return MISUSE_OF(&job->failure, &options[MOMENTA], ": %d,%d,%d is given twice", p[0], p[1],
-                                 p[2]);
+                return MISUSE_OF(&job->failure, option, ": %d,%d,%d is given twice", p[0], p[1], p[2]);
     return true;
 }
 
@@ -194,7 +184,8 @@ static bool plan_staggered(struct job *job, struct hadron_plan *plan)
 {
     lattask_staggered_hadron_options *const hadrons = &plan->staggered;
     struct source_plan *const sources = &plan->quarks.sources;
-    if (!app_read_channels(job, &options[CHANNELS], &plan->channels))
+    if (!app_read_channels(job, plan->table->channels, &plan->channels) ||
+        (plan->is_averaged && !app_lma_check(job, plan)))
         return false;
     hadrons->mesons = plan->channels.mesons;
     hadrons->meson_count = plan->channels.meson_count;
@@ -205,7 +196,7 @@ static bool plan_staggered(struct job *job, struct hadron_plan *plan)
     memcpy(hadrons->site, sources->site, sizeof sources->site);
     hadrons->hits = sources->hits;
     hadrons->seed = sources->seed;
-    hadrons->batch = app_job_integer(job, &options[BATCH]);
+    hadrons->batch = app_job_integer(job, plan->table->batch);
     if (hadrons->nucleon && hadrons->source == LATTASK_RANDOM_WALL)
         return MISUSE_OF(
             &job->failure, &options[CHANNELS],
@@ -219,19 +210,17 @@ static bool plan_staggered(struct job *job, struct hadron_plan *plan)
 
 bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
 {
-    static const struct wilson_entries wilson = {&options[KAPPA], &options[CSW], &options[SOLVER]};
-    static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
-                                                       &options[NAIK_EPSILON]};
-    static const struct source_entries sources = {&options[SOURCE], &options[SOURCE_SITE], &options[HITS],
-                                                  &options[SEED]};
-    *plan = (struct hadron_plan){.staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
-                                 .hadrons = LATTASK_HADRON_OPTIONS,
-                                 .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    if (!app_quark_plan(job, &wilson, &plan->quarks))
+    const bool is_averaged = job->command == &app_lma_command;
+    const struct hadron_table *const table = is_averaged ? &app_lma_table : &hadron_table;
+    *plan = (struct hadron_plan){
+        table, .is_averaged = is_averaged, .staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
+        .hadrons = LATTASK_HADRON_OPTIONS, .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
+    if (!app_quark_plan(job, table->wilson, &plan->quarks))
         return false;
-    app_propagators_plan(job, &options[BITS], &plan->quarks);
-    return app_source_plan(job, &sources, &plan->quarks.sources) &&
-           app_quark_plan_staggered(job, &staggered, &plan->quarks) && plan_momenta(job, plan) &&
+    if (table->bits)
+        app_propagators_plan(job, table->bits, &plan->quarks);
+    return app_source_plan(job, &table->sources, &plan->quarks.sources) &&
+           app_quark_plan_staggered(job, &table->staggered, &plan->quarks) && plan_momenta(job, plan) &&
            (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
 }
 
@@ -257,11 +246,12 @@ void app_hadron_complete_recipe(struct job *job, json_t *parameters)
                       json_integer(quarks->is_wilson ? quarks->wilson.link_reals : quarks->links.link_reals));
     if (quarks->is_wilson)
         describe_smearing(&plan, parameters);
-    if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
-        app_parameter_set(parameters, &options[NAIK_EPSILON],
+    if (app_option_applies(&job->settings, plan.table->staggered.naik_epsilon))
+        app_parameter_set(parameters, plan.table->staggered.naik_epsilon,
                           app_json_reals(quarks->naik_epsilons, quarks->count));
     app_parameters_keep_given(parameters, &app_deflation_options, job);
-    app_multigrid_complete_recipe(job, quarks, parameters);
+    if (plan.table->wilson)
+        app_multigrid_complete_recipe(job, quarks, parameters);
 }
 
 static void describe_staggered(const struct hadron_plan *plan, json_t *report)
@@ -280,7 +270,7 @@ json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *pla
 {
     json_t *const report =
         json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-                  action_names[app_job_integer(job, &options[ACTION])]);
+                  action_names[app_job_integer(job, plan->table->staggered.action)]);
     app_quark_describe(&plan->quarks, report);
     (plan->quarks.is_wilson ? describe_smearing : describe_staggered)(plan, report);
     app_source_describe_site(job, &plan->quarks.sources, report);

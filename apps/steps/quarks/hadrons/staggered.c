@@ -1,4 +1,5 @@
-/* `lattask hadrons` for staggered quarks. A meson needs two quarks at once, so all links are held together.
+/* `lattask hadrons` for staggered quarks, and `lattask lma`. A meson needs two quarks at once, so all links
+ * are held together.
  */
 #include "actions.h"
 #include "cli/memory.h"
@@ -139,8 +140,11 @@ static bool measure_with(void *context, const struct turn *turns, int turn_count
     lattask_solve_report reports[MAX_LIST];
     lattask_staggered_spectrum spectrum = {run->entries.values, app_entry_values(&run->entries, mesons, 0),
                                            .reports = reports};
-    const bool done = app_job_try_on(job, job->operands[0],
-                                     lattask_staggered_hadrons(count, quarks, &options, &solver, &spectrum));
+    const bool done = app_job_try_on(
+        job, job->operands[0],
+        run->plan.is_averaged
+            ? lattask_low_mode_average(count, quarks, &options, &solver, &spectrum, run->entries.low)
+            : lattask_staggered_hadrons(count, quarks, &options, &solver, &spectrum));
     job->solving_seconds = spectrum.solving_seconds;
     for (int quark = 0; quark < count; quark++)
         lattask_field_free(lender.read[quark]);
@@ -210,8 +214,11 @@ static bool estimate_with(struct job *job, const void *context, const struct pla
         for (int i = 0; i < turn->group->count; i++)
             quarks[turn->group->places[i]] = (lattask_planned_quark){
                 &turn->dirac->key->options.staggered, turn->group->masses[i], turn->modes, turn->of_modes};
-    return app_job_try(job, lattask_staggered_hadrons_cost(job->lattice, plan->quarks.count, quarks,
-                                                           &plan->staggered, &plan->quarks.solver, cost));
+    /* A file of modes that will not do counts for nothing, and is refused elsewhere. */
+    const bool has_low_part = plan->is_averaged && turns->modes > 0;
+    return app_job_try(
+        job, (has_low_part ? lattask_low_mode_average_cost : lattask_staggered_hadrons_cost)(
+                 job->lattice, plan->quarks.count, quarks, &plan->staggered, &plan->quarks.solver, cost));
 }
 
 static bool estimate(struct job *job, const struct hadron_plan *plan, struct inputs *inputs,

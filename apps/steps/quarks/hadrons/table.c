@@ -51,8 +51,8 @@ static void print_particles(const json_t *entry)
     printf("%*s", COLUMN_WIDTH, words);
 }
 
-/* C(t) of a few channels side by side. */
-static void print_columns(const json_t *correlators, size_t first, size_t end)
+/* One member of a few channels side by side. */
+static void print_columns(const json_t *correlators, size_t first, size_t end, const char *key)
 {
     const json_t *const leader = json_array_get(correlators, first);
     printf("\n%4s", "t");
@@ -67,8 +67,7 @@ static void print_columns(const json_t *correlators, size_t first, size_t end)
         printf("\n%4zu", t);
         for (size_t i = first; i < end; i++)
             printf("%*.7e", COLUMN_WIDTH,
-                   app_json_to_real(
-                       json_array_get(json_object_get(json_array_get(correlators, i), "values"), t)));
+                   app_json_to_real(json_array_get(json_object_get(json_array_get(correlators, i), key), t)));
     }
     putchar('\n');
 }
@@ -87,20 +86,33 @@ static json_t *by_particle(const json_t *correlators, size_t first, size_t end)
     return sorted;
 }
 
-static void print_entries(const json_t *correlators, size_t first, size_t end, bool names_quarks)
+/* Entries with one heading: their C(t), and its parts where it is averaged over low modes. */
+static void print_group(const json_t *group, bool names_quarks)
 {
     enum { COLUMNS = 6 };
+    static const struct {
+        const char *key, *title;
+    } members[] = {{"values", "C(t)"}, {"low", "its low modes' part"}, {"correction", "its correction"}};
+    const json_t *const leader = json_array_get(group, 0);
+    for (size_t k = 0; k < sizeof members / sizeof *members && json_object_get(leader, members[k].key); k++) {
+        printf("\n%s", members[k].title);
+        app_print_list(" at momentum ", ",", json_object_get(leader, "momentum"));
+        if (names_quarks)
+            print_quarks_of(leader);
+        for (size_t i = 0, count = json_array_size(group); i < count; i += COLUMNS)
+            print_columns(group, i, i + COLUMNS < count ? i + COLUMNS : count, members[k].key);
+    }
+}
+
+static void print_entries(const json_t *correlators, size_t first, size_t end, bool names_quarks)
+{
     while (first < end) {
         const json_t *const leader = json_array_get(correlators, first);
         size_t last = first + 1;
         while (last < end && share_heading(leader, json_array_get(correlators, last)))
             last++;
-        app_print_list("\nC(t) at momentum ", ",", json_object_get(leader, "momentum"));
-        if (names_quarks)
-            print_quarks_of(leader);
         json_t *const sorted = by_particle(correlators, first, last);
-        for (size_t i = 0, count = last - first; i < count; i += COLUMNS)
-            print_columns(sorted, i, i + COLUMNS < count ? i + COLUMNS : count);
+        print_group(sorted, names_quarks);
         json_decref(sorted);
         first = last;
     }

@@ -29,20 +29,13 @@ const struct option_group app_quark_options = {"Quarks", options};
 
 enum { SOURCE, SOURCE_SITE, HITS, SEED, BATCH, PROPAGATORS, BITS, SOURCE_OPTION_COUNT };
 
-static const char *const source_names[] = {[LATTASK_POINT] = "point", [LATTASK_RANDOM_WALL] = "wall", NULL};
-
 static const struct option_spec sources[SOURCE_OPTION_COUNT + 1] = {
-    [SOURCE] = {.name = "source",
-                .type = OPTION_CHOICE,
-                .choices = source_names,
-                .fallback = "point",
-                .help = "a point, or a random wall"},
+    [SOURCE] = {POINT_OR_WALL_OPTION},
     [SOURCE_SITE] = {SOURCE_SITE_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_POINT,
                      .help = "of the point"},
-    [HITS] = {HITS_OPTION, .fallback = "1", .depends_on = &sources[SOURCE],
-              .only_for = 1U << LATTASK_RANDOM_WALL, .help = "walls on each slice"},
+    [HITS] = {WALLS_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL},
     [SEED] = {NOISE_SEED_OPTION, .depends_on = &sources[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL},
-    [BATCH] = {BATCH_OPTION, .help = "vectors solved at once, in whole sources: fewer take less memory"},
+    [BATCH] = {SOURCE_BATCH_OPTION},
     [PROPAGATORS] = {PROPAGATORS_OPTION, .help = "save each mass and source there as a SciDAC file"},
     [BITS] = {PROPAGATOR_BITS_OPTION(&sources[PROPAGATORS])},
 };
@@ -102,7 +95,7 @@ json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)
     if (!plan->quarks.is_wilson)
         json_object_set_new(report, "link_reals", json_integer(plan->quarks.links.link_reals));
     app_quark_describe(&plan->quarks, report);
-    json_object_set_new(report, "source", json_string(source_names[plan->sources.source]));
+    json_object_set_new(report, "source", json_string(app_source_names[plan->sources.source]));
     if (plan->sources.source == LATTASK_RANDOM_WALL)
         json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->sources.hits, "seed",
                                                  (json_int_t)plan->sources.seed));
