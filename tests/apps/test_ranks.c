@@ -34,8 +34,6 @@ static void commands_give_one_ranks_bits(void)
         " --action wilson --kappa 0.08 --source wall --precision half --solver gcr --propagators out",
         "hadrons " SAMPLE " --action clover --kappa 0.08 --tolerance 1e-7 --source-times 7 --source-width 1 "
         "--sink-width 1 --stout-steps 1 --momenta 1,0,1",
-        "lma " SAMPLE
-        " --action naive --mass 2,4 --channels G5-GT,G5-G5T --deflate 2 --source-times 7 --tolerance 1e-4",
     };
     make_sample(LATTICE);
     checksums_of_files();
@@ -55,6 +53,9 @@ static void commands_give_one_ranks_bits(void)
 static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
 {
 #define LIGHT "pion e/" FIRST " --action hisq --mass 0.01,0.5 --naik-epsilon 0,-0.1 "
+#define AVERAGED                                                                                             \
+    "lma e/" FIRST " --action hisq --mass 1,2 --naik-epsilon -0.1 --channels G5-GT,G5-G5T --eigenvectors "   \
+                   "modes --source-times 3"
 #define MODES "eigen e/" FIRST " --action hisq --naik-epsilon -0.1 --count 4 --output modes"
     make_ensemble("4x4x4x4", 1);
     const char *values = dump_results(lattask_json(MODES));
@@ -63,6 +64,7 @@ static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
     CHECK_TEXT(dump_results(report_of(on_ranks(2, MODES))), values);
     CHECK(shell("cmp modes alone").status == 0);
     CHECK_TEXT(dump_results(report_of(on_ranks(2, LIGHT "--eigenvectors modes"))), correlators);
+    CHECK_TEXT(dump_results(report_of(on_ranks(2, AVERAGED))), dump_results(lattask_json(AVERAGED)));
 
     write_workflow("- {name: modes, eigen: {action: hisq, naik-epsilon: -0.1, count: 4}}\n"
                    "- {name: light, eigenvectors: modes, pion: {action: hisq, mass: [0.01, 0.5], "

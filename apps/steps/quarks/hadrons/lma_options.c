@@ -1,19 +1,6 @@
 #include "lma_options.h"
 
-enum {
-    ACTION,
-    MASS,
-    U0,
-    NAIK_EPSILON,
-    CHANNELS,
-    MOMENTA,
-    SOURCE,
-    SOURCE_SITE,
-    HITS,
-    SEED,
-    BATCH,
-    OPTION_COUNT
-};
+enum { ACTION, MASS, U0, NAIK_EPSILON, CHANNELS, MOMENTA, SOURCE, SITE, HITS, SEED, BATCH, OPTION_COUNT };
 
 static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
 
@@ -27,7 +14,7 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
     [CHANNELS] = {CHANNELS_OPTION, .help = MESONS_HELP "or all-pions for the 16 tastes"},
     [MOMENTA] = {MOMENTA_OPTION},
     [SOURCE] = {POINT_OR_WALL_OPTION},
-    [SOURCE_SITE] = {SOURCE_SITE_OPTION, FOR_SOURCE(LATTASK_POINT), .help = "of the point"},
+    [SITE] = {SOURCE_SITE_OPTION, FOR_SOURCE(LATTASK_POINT), .help = "of the point"},
     [HITS] = {WALLS_OPTION, FOR_SOURCE(LATTASK_RANDOM_WALL)},
     [SEED] = {NOISE_SEED_OPTION, FOR_SOURCE(LATTASK_RANDOM_WALL)},
     [BATCH] = {SOURCE_BATCH_OPTION},
@@ -37,7 +24,7 @@ const struct option_group app_lma_options = {"Mesons, and the sources of their c
 
 const struct hadron_table app_lma_table = {
     {&options[ACTION], &options[MASS], &options[U0], &options[NAIK_EPSILON]},
-    {&options[SOURCE], &options[SOURCE_SITE], &options[HITS], &options[SEED]},
+    {&options[SOURCE], &options[SITE], &options[HITS], &options[SEED]},
     &options[CHANNELS],
     &options[MOMENTA],
     .batch = &options[BATCH]};
