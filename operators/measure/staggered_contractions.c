@@ -1,7 +1,6 @@
 #include "operators/measure/staggered_contractions.h"
 
 #include "codelets/contraction/colours.h"
-#include "operators/dirac/staggered/links.h"
 #include "operators/measure/contraction.h"
 #include "runtime/base/error.h"
 
@@ -13,18 +12,11 @@ lattask_field *lt_item_vectors(const struct lt_spectrum_run *m, int items)
                        items * m->variants.vectors);
 }
 
-static lattask_boundary boundary_of(const lattask_staggered *links)
-{
-    return links->forms[LT_NEAR].antiperiodic ? LATTASK_ANTIPERIODIC : LATTASK_PERIODIC;
-}
-
 void lt_shift_quark(const struct lt_spectrum_run *m, struct lt_item item, int quark, struct lt_signed_shift o,
                     lattask_field *out, lattask_field *in)
 {
-    lattask_spin_taste_options options = LATTASK_SPIN_TASTE_OPTIONS;
+    lattask_spin_taste_options options = lt_shifting_like(m->quarks[quark].links);
     memcpy(options.origin, item.origin, sizeof options.origin);
-    memcpy(options.twist, m->quarks[quark].links->twist, sizeof options.twist);
-    options.time_boundary = boundary_of(m->quarks[quark].links);
     lt_apply_signed_shift(out, m->options.gauge, in, o, &options);
 }
 
@@ -75,7 +67,7 @@ static void contract_nucleon(const struct lt_spectrum_run *m, struct lt_item ite
     project(m, item, density,
             (struct destination){0, momenta,
                                  m->spectrum->nucleons + numbers_in(m, (ptrdiff_t)quark * momenta),
-                                 m->sources, 1, boundary_of(m->quarks[quark].links)});
+                                 m->sources, 1, lt_shifting_like(m->quarks[quark].links).time_boundary});
     lattask_field_free(density);
 }
 
