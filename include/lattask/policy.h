@@ -16,9 +16,10 @@ typedef struct lattask_task_info {
     int iteration;
     int steps;
     double flops, bytes;
-    double cpu_seconds, gpu_seconds; /* predicted */
-    int job;                         /* in its graph (graph.h), or -1 */
-    int node;                        /* likewise */
+    double cpu_seconds,
+        gpu_seconds; /* from those alone; StarPU's length also follows what runs have measured */
+    int job;         /* in its graph (graph.h), or -1 */
+    int node;        /* likewise */
     /* Predicted, from this task to the graph's end, along the longest chain of nodes; 0 outside a graph. */
     double seconds_to_end;
 } lattask_task_info;

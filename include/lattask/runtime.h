@@ -37,12 +37,12 @@ typedef struct lattask_runtime_options {
     const char *scheduler;
     lattask_simd simd; /* one that the CPU lacks is an error */
     bool fuse;         /* run consecutive operations on one tile as one task */
-    bool tune;         /* time launch shapes as kernels run, and keep the fastest in the cache folder */
-    int streams;       /* on each GPU, for a graph's nodes; small lattices need several to fill it */
-    double gpu_bytes;  /* the most that fields take on each GPU, the rest waiting on the host; 0 is all */
-    double cpu_share;  /* of the tiles, for the cores beside a GPU; below 0, as much as pays */
-    bool loose_tiles;  /* every cut between memories has halos, as it has under any policy but the default */
-    bool trace;        /* record tasks and transfers (trace.h) */
+    bool tune;   /* time tasks and launch shapes as they run, and keep the findings in the cache folder */
+    int streams; /* on each GPU, for a graph's nodes; small lattices need several to fill it */
+    double gpu_bytes; /* the most that fields take on each GPU, the rest waiting on the host; 0 is all */
+    double cpu_share; /* of the tiles, for the cores beside a GPU; below 0, as much as pays */
+    bool loose_tiles; /* every cut between memories has halos, as it has under any policy but the default */
+    bool trace;       /* record tasks and transfers (trace.h) */
     /* Points to an MPI_Comm, over whose ranks every lattice is spread; NULL for one process. All ranks then
      * make the same calls in the same order. With `ranks_apart` they only divide their nodes' cores and GPUs.
      */

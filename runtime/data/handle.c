@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-static struct starpu_data_interface_ops interfaces[2]; /* by their reuse */
+static struct starpu_data_interface_ops interfaces[LT_KEEP_UNPINNED + 1]; /* by their reuse */
 static _Atomic size_t lingering_bytes;
 static lt_copy_watcher *_Atomic copy_watcher;
 
@@ -50,6 +50,28 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
     return status;
 }
 
+static starpu_ssize_t allocate_unpinned(void *interface, unsigned node)
+{
+    struct starpu_variable_interface *variable = interface;
+    variable->ptr = variable->dev_handle =
+        starpu_malloc_on_node_flags(node, variable->elemsize, STARPU_MALLOC_COUNT);
+    variable->offset = 0;
+    return variable->ptr != 0 ? (starpu_ssize_t)variable->elemsize : -ENOMEM;
+}
+
+static void free_unpinned(void *interface, unsigned node)
+{
+    struct starpu_variable_interface *variable = interface;
+    starpu_free_on_node_flags(node, variable->dev_handle, variable->elemsize, STARPU_MALLOC_COUNT);
+    variable->ptr = variable->dev_handle = 0;
+}
+
+/* StarPU hands a buffer on only to data with an equal one. */
+static uint32_t footprint_unpinned(starpu_data_handle_t handle)
+{
+    return ~starpu_interface_variable_ops.footprint(handle);
+}
+
 static void define_interfaces(void)
 {
     static const struct starpu_data_copy_methods copies = {.any_to_any = copy};
@@ -60,6 +82,11 @@ static void define_interfaces(void)
     kept->unregister_data_handle = note_gone;
     interfaces[LT_RETURN_TO_DEVICE] = *kept;
     interfaces[LT_RETURN_TO_DEVICE].dontcache = 1;
+    struct starpu_data_interface_ops *unpinned = &interfaces[LT_KEEP_UNPINNED];
+    *unpinned = *kept;
+    unpinned->allocate_data_on_node = allocate_unpinned;
+    unpinned->free_data_on_node = free_unpinned;
+    unpinned->alloc_footprint = footprint_unpinned;
 }
 
 void *lt_handle_new(size_t bytes, enum lt_reuse reuse)

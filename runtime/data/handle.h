@@ -9,8 +9,9 @@
 #include <stddef.h>
 
 /* StarPU keeps a GPU's freed buffers for the next of the same size. That spares solvers their allocations,
- * but would hold on to the large fields that only link construction needs. */
-enum lt_reuse { LT_KEEP_FOR_REUSE, LT_RETURN_TO_DEVICE };
+ * but would hold on to the large fields that only link construction needs. Beside a GPU it also pins the
+ * host's buffers. That holds up the GPU's launches, and is of no use to data that stay with the cores. */
+enum lt_reuse { LT_KEEP_FOR_REUSE, LT_RETURN_TO_DEVICE, LT_KEEP_UNPINNED };
 
 /* Has no memory until a task needs it. */
 void *lt_handle_new(size_t bytes, enum lt_reuse reuse);

@@ -193,7 +193,8 @@ void lt_memory_allot(struct lt_memory *memory, struct lt_data *data, size_t byte
     }
     /* A loop that makes and frees without waiting would otherwise have thousands of its fields under way. */
     lt_wait_for_freed(memory->backlog, fmax(trifle, peak_of(memory)));
-    data->handle = lt_handle_new(bytes, memory->spills ? LT_KEEP_FOR_REUSE : reuse);
+    data->handle =
+        lt_handle_new(bytes, memory->spills && reuse == LT_RETURN_TO_DEVICE ? LT_KEEP_FOR_REUSE : reuse);
     add_live(memory, (double)bytes);
 }
 

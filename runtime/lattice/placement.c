@@ -41,7 +41,7 @@ struct lt_workers lt_all_workers(const struct lt_machine *machine)
 
 static double tile_seconds(const struct lt_rates *rates, double sites)
 {
-    return lt_predict_seconds(rates, typical.flops * sites, typical.moved_bytes * sites, LATTASK_DOUBLE);
+    return lt_expect_seconds(rates, typical.flops * sites, typical.moved_bytes * sites, LATTASK_DOUBLE);
 }
 
 /* A lone tile's steps share their tasks. One thread submits those of all the tiles. */

@@ -2,8 +2,6 @@
 
 #include "runtime/base/error.h"
 
-#include <lattask/policy.h>
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +16,31 @@ double lt_predict_seconds(const struct lt_rates *rates, double flops, double byt
 {
     return rates->latency +
            fmax(bytes / rates->bytes, flops / (precision == 0 ? rates->double_flops : rates->single_flops));
+}
+
+/* Stencils and vector algebra stay below this many flops for a byte, and gauge kernels above. */
+static enum lt_bound bound_of(double flops, double bytes)
+{
+    return flops > 2 * bytes ? LT_BY_ARITHMETIC : LT_BY_MEMORY;
+}
+
+static double correct(const struct lt_rates *rates, struct lt_prediction predicted)
+{
+    const struct lt_correction *by = &rates->corrections[predicted.bound];
+    const double step = fmax(by->shortest, fmin(by->longest, predicted.seconds / predicted.steps));
+    return by->scale > 0 ? predicted.seconds * by->scale * pow(step, by->power) : predicted.seconds;
+}
+
+double lt_expect_seconds(const struct lt_rates *rates, double flops, double bytes, int precision)
+{
+    return correct(rates, (struct lt_prediction){lt_predict_seconds(rates, flops, bytes, precision), 1,
+                                                 bound_of(flops, bytes)});
+}
+
+struct lt_prediction lt_prediction_of(const lattask_task_info *task, bool on_gpu)
+{
+    return (struct lt_prediction){on_gpu ? task->gpu_seconds : task->cpu_seconds, task->steps,
+                                  bound_of(task->flops, task->bytes)};
 }
 
 void lt_calibrate(struct lt_calibration **calibration, const char *codelet, double factor)
@@ -53,9 +76,10 @@ static double predict_microseconds(struct starpu_task *task, struct starpu_perfm
 {
     (void)implementation;
     const double gpu_task_seconds = 12e-6; /* fitted to graphs of many small tasks on an H100 */
-    const lattask_task_info *const info = task->cl_arg;
-    return 1e6 * (arch->devices[0].type == STARPU_CUDA_WORKER ? gpu_task_seconds + info->gpu_seconds
-                                                              : info->cpu_seconds);
+    const struct lt_modelled *const own = task->cl_arg;
+    const bool on_gpu = arch->devices[0].type == STARPU_CUDA_WORKER;
+    return 1e6 * ((on_gpu ? gpu_task_seconds : 0) +
+                  correct(on_gpu ? own->gpu : own->cpu, lt_prediction_of(&own->described, on_gpu)));
 }
 
 struct starpu_perfmodel lt_cost_model = {

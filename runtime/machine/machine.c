@@ -5,6 +5,7 @@
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_devices.h"
 #include "runtime/machine/simd.h"
+#include "runtime/machine/timings.h"
 #include "runtime/machine/topology.h"
 
 #include <starpu.h>
@@ -128,6 +129,18 @@ static void count_gpus(struct lt_machine *machine)
     machine->streams = workers / machine->gpus;
 }
 
+static void recall_rates(struct lt_machine *machine)
+{
+    if (machine->cpu_workers > 0) {
+        machine->cpu_timings = lt_timings_open(machine->cpu_name, (int)machine->simd);
+        lt_timings_fit(machine->cpu_timings, machine->cores[0], &machine->cpu);
+    }
+    if (machine->gpus > 0) {
+        machine->gpu_timings = lt_timings_open(machine->gpu_name, LT_CUDA);
+        lt_timings_fit(machine->gpu_timings, machine->homes[0], &machine->gpu);
+    }
+}
+
 void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options, int gpu_sharers)
 {
     machine->simd = lt_choose_simd(options->simd);
@@ -162,10 +175,14 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
 
     describe_host(machine);
     measure_memories(machine, gpu_sharers);
+    if (options->tune && !LT_SIMULATED)
+        recall_rates(machine);
 }
 
 void lt_machine_forget(struct lt_machine *machine)
 {
+    lt_timings_close(machine->cpu_timings);
+    lt_timings_close(machine->gpu_timings);
     free(machine->homes);
     free(machine->cores);
     free(machine->memories);

@@ -1,5 +1,5 @@
 /* The hardware under a started StarPU: where tiles live, how much fits, and how fast its workers are.
- * Nothing here changes once the runtime has started. */
+ * Nothing here changes once the runtime has started, but for what the timings collect. */
 #ifndef LT_RUNTIME_MACHINE_MACHINE_H
 #define LT_RUNTIME_MACHINE_MACHINE_H
 
@@ -21,6 +21,7 @@ struct lt_machine {
     int *cores; /* the CPU workers; both lists go NUMA node by NUMA node */
     enum lt_target simd;
     struct lt_rates cpu, gpu;
+    struct lt_timings *cpu_timings, *gpu_timings; /* NULL where nothing is timed */
     double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
     struct lt_memory_node {
         double capacity;

@@ -3,6 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/watch.h"
 #include "runtime/machine/gpu.h"
+#include "runtime/machine/timings.h"
 #include "runtime/tasks/fusion.h"
 #include "runtime/tasks/trace.h"
 
@@ -20,7 +21,8 @@ static const double shortest_seconds = 0.5e-3, longest_seconds = 30e-3, growth =
 static const double urgent_seconds = 0.1e-3;
 
 struct lt_task {
-    lattask_task_info described; /* first, for policies and the cost model */
+    struct lt_modelled model; /* first */
+    double began;             /* in microseconds, on its worker */
     struct lt_tasks *tasks;
     struct lt_backlog *ahead;    /* its submitter's */
     const _Atomic int *finisher; /* its origin's */
@@ -104,7 +106,8 @@ struct lt_submitter *lt_submit_through(struct lt_submitter *submitter)
 
 static void run_on_cpu(void *buffers[], void *argument)
 {
-    const struct lt_task *task = argument;
+    struct lt_task *task = argument;
+    task->began = starpu_timing_now();
     for (int buffer = 0; buffer < task->fusion.buffers; buffer++)
         if (task->fusion.untouched[buffer])
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -116,7 +119,8 @@ static void run_on_cpu(void *buffers[], void *argument)
 #ifdef LT_HAVE_CUDA
 static void run_on_gpu(void *buffers[], void *argument)
 {
-    const struct lt_task *task = argument;
+    struct lt_task *task = argument;
+    task->began = starpu_timing_now();
     struct lt_runner *runner = &task->tasks->runner;
     const struct mail mail = task->mail;
     lt_run_on_gpu(runner, task->fusion.first, buffers);
@@ -168,21 +172,36 @@ static double seconds_at_home(const lattask_task_info *task)
 static int64_t microseconds_of(const struct lt_task *task)
 {
     const struct lt_machine *machine = task->tasks->machine;
-    const int workers = lt_is_gpu(task->described.home) ? machine->gpus : machine->cpu_workers;
-    return (int64_t)(1e6 * seconds_at_home(&task->described) / workers);
+    const int workers = lt_is_gpu(task->model.described.home) ? machine->gpus : machine->cpu_workers;
+    return (int64_t)(1e6 * seconds_at_home(&task->model.described) / workers);
+}
+
+/* A GPU's task is launched while the one before it runs. Several streams would spoil each other's times. */
+static void note_time(const struct lt_task *task)
+{
+    static _Thread_local double last_end;
+    const struct lt_machine *machine = task->tasks->machine;
+    const double began = fmax(task->began, last_end);
+    const bool on_gpu = lt_is_gpu(starpu_worker_get_id());
+    last_end = starpu_timing_now();
+    if (!task->tasks->runner.interrupted && !(on_gpu && machine->streams > 1))
+        lt_timings_add(on_gpu ? machine->gpu_timings : machine->cpu_timings,
+                       lt_prediction_of(&task->model.described, on_gpu), 1e-6 * (last_end - began));
 }
 
 static void end_task(void *argument)
 {
     struct lt_task *task = argument;
+    if (task->began > 0)
+        note_time(task);
     for (struct lt_step *step = task->fusion.first, *next; step != NULL; step = next) {
         next = step->next;
         free(step);
     }
     task->fusion.first = NULL;
     lt_backlog_add_time(task->ahead, -microseconds_of(task));
-    lt_backlog_remove(task->ahead, task->described.steps);
-    lt_backlog_remove(task->tasks->memory->backlog, task->described.steps);
+    lt_backlog_remove(task->ahead, task->model.described.steps);
+    lt_backlog_remove(task->tasks->memory->backlog, task->model.described.steps);
 }
 
 static void end_guest(void *argument)
@@ -201,7 +220,7 @@ int lt_task_home(const struct starpu_task *task)
     if (task->callback_func == end_task) {
         const struct lt_task *ours = task->callback_arg;
         const int finisher = finisher_of(ours->finisher);
-        return finisher >= 0 ? finisher + ours->stream : ours->described.home;
+        return finisher >= 0 ? finisher + ours->stream : ours->model.described.home;
     }
     return task->callback_func == end_guest ? ((const struct guest *)task->callback_arg)->home : -1;
 }
@@ -289,25 +308,26 @@ void lt_tasks_flush(struct lt_tasks *tasks)
     if (ours == NULL)
         return;
     submitter->open_task = NULL;
-    lt_backlog_add(backlog, ours->described.steps);
-    lt_backlog_add(ours->ahead, ours->described.steps);
+    lt_backlog_add(backlog, ours->model.described.steps);
+    lt_backlog_add(ours->ahead, ours->model.described.steps);
     lt_backlog_add_time(ours->ahead, microseconds_of(ours));
     const struct lt_machine *machine = tasks->machine;
     submitter->origin.seconds_left -=
-        (machine->gpus > 0 ? ours->described.gpu_seconds : ours->described.cpu_seconds) / machine->home_count;
+        (machine->gpus > 0 ? ours->model.described.gpu_seconds : ours->model.described.cpu_seconds) /
+        machine->home_count;
 
     struct starpu_task *task = starpu_task_create();
     task->cl = ours->codelet;
     task->cl_arg = ours;
     task->cl_arg_size = sizeof *ours;
     task->cl_arg_free = 1;
-    task->tag_id = (starpu_tag_t)ours->described.tile + 1; /* for StarPU's own traces */
+    task->tag_id = (starpu_tag_t)ours->model.described.tile + 1; /* for StarPU's own traces */
     task->callback_func = end_task;
     task->callback_arg = ours;
-    task->flops = ours->described.flops;
+    task->flops = ours->model.described.flops;
     task->priority = ours->fusion.first->is_urgent;
     if (tasks->lost_a_task || !attach_buffers(task, &ours->fusion) ||
-        !submit(tasks, task, &ours->described, ours->fusion.first->name)) {
+        !submit(tasks, task, &ours->model.described, ours->fusion.first->name)) {
         tasks->lost_a_task = true;
         abandon(task);
     }
@@ -335,7 +355,7 @@ bool lt_tasks_mail(struct lt_tasks *tasks, const struct lt_data *data, size_t co
     struct lt_submitter *submitter = lt_submitter(tasks);
     struct lt_task *task = submitter->open_task;
     if (submitter->mailbox == NULL || !lt_mailbox_is_full(submitter->mailbox) || count > LT_MAILBOX_NUMBERS ||
-        task == NULL || !lt_is_gpu(task->described.home) || !tasks->machine->tiles_stay_home ||
+        task == NULL || !lt_is_gpu(task->model.described.home) || !tasks->machine->tiles_stay_home ||
         !lt_fusion_uses(&task->fusion, data))
         return false;
     lt_mailbox_empty(submitter->mailbox);
@@ -388,8 +408,8 @@ static void describe_step(const struct lt_tasks *tasks, const struct lt_step *st
 
 static bool is_full(const struct lt_task *task, double longest)
 {
-    return !task->tasks->fuse || task->described.steps == MAX_STEPS ||
-           seconds_at_home(&task->described) >= longest;
+    return !task->tasks->fuse || task->model.described.steps == MAX_STEPS ||
+           seconds_at_home(&task->model.described) >= longest;
 }
 
 static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt_step *step)
@@ -399,11 +419,13 @@ static struct lt_task *open_task(struct lt_submitter *submitter, const struct lt
     if (task == NULL)
         return NULL;
     task->tasks = tasks;
+    task->model.cpu = &tasks->machine->cpu;
+    task->model.gpu = &tasks->machine->gpu;
     task->ahead = submitter->ahead;
     task->finisher = submitter->origin.finisher;
     task->stream = tasks->machine->gpus > 0 ? submitter->lane % tasks->machine->streams : 0;
-    task->described = lt_describe_origin(submitter, step->place);
-    task->described.home += lt_is_gpu(step->place.home) ? task->stream : 0;
+    task->model.described = lt_describe_origin(submitter, step->place);
+    task->model.described.home += lt_is_gpu(step->place.home) ? task->stream : 0;
     const double grown = lt_backlog_size(tasks->memory->backlog) > 0 ? growth * submitter->task_seconds : 0;
     submitter->task_seconds = fmax(shortest_seconds, fmin(grown, longest_seconds));
     return task;
@@ -451,7 +473,7 @@ void lt_tasks_add(struct lt_tasks *tasks, struct lt_step *step)
     task->codelet = codelet;
     lt_freed_recycle(&submitter->freed, memory, step);
     lt_fuse(&task->fusion, memory->backlog, step);
-    describe_step(tasks, step, &task->described);
+    describe_step(tasks, step, &task->model.described);
     if (is_full(task, task->fusion.first->is_urgent ? urgent_seconds : submitter->task_seconds))
         lt_tasks_flush(tasks);
 }
@@ -464,7 +486,8 @@ void lt_data_reserve(struct lt_tasks *tasks, struct lt_data *data, size_t bytes,
     lt_data_discard(tasks, data);
     if (lt_submitter(tasks)->freed.count > 0 && (double)bytes > lt_memory_room(tasks->memory))
         lt_tasks_flush(tasks);
-    lt_memory_allot(tasks->memory, data, bytes, home, reuse);
+    const bool is_aside = lt_submitter(tasks)->origin.finisher != NULL;
+    lt_memory_allot(tasks->memory, data, bytes, home, is_aside ? LT_KEEP_UNPINNED : reuse);
 }
 
 void lt_data_discard(struct lt_tasks *tasks, struct lt_data *data)

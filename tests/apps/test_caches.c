@@ -74,7 +74,7 @@ static void a_read_only_cache_does_no_harm(void)
     report_of(shell(PION));
     REQUIRE(shell("truncate -s 9 cache/lattask/* && chmod -R a-w cache").status == 0);
     const outcome ran = shell("%s env " PION, as_user);
-    CHECK_TEXT(shell("chmod -R u+w cache && cat cache/lattask/* | wc -c").out, "9\n");
+    CHECK_TEXT(shell("chmod -R u+w cache && stat -c %%s cache/lattask/* | uniq").out, "9\n");
     CHECK_TEXT(dump_results(report_of(ran)), expected);
 }
 

@@ -4,7 +4,8 @@
 
 #include <starpu_config.h>
 
-#define ON_MOCK "MOCK_REPORT=$PWD/counts '" LATTASK_ON_MOCK "'"
+/* What earlier runs have measured would give the cores of so slow a GPU more to do. */
+#define ON_MOCK "XDG_CACHE_HOME=$(mktemp -d $PWD/cache.XXXXXX) MOCK_REPORT=$PWD/counts '" LATTASK_ON_MOCK "'"
 #define ON_RANKS MPIRUN " -n 2 env "
 
 static const char *const jobs[] = {
@@ -89,6 +90,22 @@ static void a_campaign_shares_a_gpu_between_streams(void)
     CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
 }
 
+static void a_campaign_deals_whole_configurations_to_gpus_and_cores(void)
+{
+    make_ensemble("4x4x4x4", 32);
+    write_workflow("- {name: a, flow: {action: wilson, time: 0.04}}\n"
+                   "- {name: b, pion: {action: hisq, mass: 2, tolerance: 1e-3}}\n");
+    run_workflow();
+    json_t *report =
+        report_of(shell("MOCK_GPUS=2 " ON_MOCK " run w.yaml --output mocked --threads 2 --json"));
+    json_t *placed = member(report, "run/by_rank/0/configurations");
+    CHECK(number_at(placed, "gpu") + number_at(placed, "cpu") == 32 && number_at(placed, "gpu") >= 2);
+    json_t *counts = report_of(shell("cat counts"));
+    CHECK(number_at(counts, "computed") == 3);
+    CHECK(number_at(counts, "bytes_between_gpus") == 0);
+    CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
+}
+
 #ifdef WITH_MPI
 
 static void each_rank_opens_only_its_own_gpu(void)
@@ -126,4 +143,4 @@ static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
 
 TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
            TEST(cores_deflate_with_the_modes_that_do_not_fit), TEST(a_campaign_shares_a_gpu_between_streams),
-           RANK_TESTS)
+           TEST(a_campaign_deals_whole_configurations_to_gpus_and_cores), RANK_TESTS)

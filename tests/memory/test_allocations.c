@@ -392,8 +392,11 @@ static void run_a_graph(job *own)
     lattask_node second = first;
     second.after = (int[]){0};
     second.after_count = 1;
+    second.name = "second";
+    const lattask_job whole = {sizeof whole, "job", .dims = {4, 4, 4, 4}};
     lattask_graph *graph = NULL;
     (void)(did(own, lattask_graph_create(own->runtime, &graph)) &&
+           did(own, lattask_graph_add_job(graph, &whole, &second.job)) &&
            did(own, lattask_graph_add(graph, &first, NULL)) &&
            did(own, lattask_graph_add(graph, &second, NULL)) && did(own, lattask_graph_run(graph, NULL)));
     lattask_graph_free(graph);
