@@ -53,8 +53,10 @@ static int width_of(const lattask_campaign_options *campaign, const lattask_runt
 {
     if (campaign->width > 0)
         return campaign->width;
-    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH, info->gpus > 0 ? info->gpus * width_on_a_gpu(campaign)
-                                                             : count_abreast(campaign, info) + 1);
+    const double fewest = 3; /* more nodes than cores would only make the last ones end later */
+    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH, info->gpus > 0
+                                                  ? info->gpus * width_on_a_gpu(campaign)
+                                                  : fmax(fewest, count_abreast(campaign, info) - 1));
 }
 
 lattask_status lattask_campaign_streams(const lattask_campaign_options *options, int *streams)

@@ -35,6 +35,14 @@ static bool cores_take_jobs(const lattask_graph *graph)
            graph->job_count > 1 && graph->runtime->info.ranks == 1 && !LT_SIMULATED;
 }
 
+/* The threads that feed a GPU's streams must not wait for a core. On an H100 with 8 streams they keep 2 busy,
+ * in bursts; with jobs on all 15 the GPU lost more than half of its rate. */
+static struct lt_workers spare_cores(const struct lt_machine *machine)
+{
+    const int feeding = (int)fmin(machine->cpu_workers, machine->gpus * (machine->streams / 2));
+    return (struct lt_workers){machine->cores + feeding, .count = machine->cpu_workers - feeding};
+}
+
 void lt_jobs_open(lattask_graph *graph, double core_bytes)
 {
     const struct lt_machine *machine = &graph->runtime->machine;
@@ -44,8 +52,8 @@ void lt_jobs_open(lattask_graph *graph, double core_bytes)
     run->aside_budget = core_bytes < 0 ? host_bytes / 2 : fmin(core_bytes, host_bytes);
     run->primary.workers = lt_all_workers(machine);
     if (cores_take_jobs(graph) && run->aside_budget > 0) {
-        run->aside.workers = (struct lt_workers){machine->cores, .count = machine->cpu_workers};
         run->primary.workers.with_cores = false;
+        run->aside.workers = spare_cores(machine);
     }
     for (int i = 0; i < graph->job_count; i++)
         run->unbegun_seconds += graph->jobs[i].seconds;
@@ -139,7 +147,7 @@ static void begin(lattask_graph *graph, struct lt_job *job, struct lt_pool *pool
         (void)pthread_cond_broadcast(&graph->jobs_changed);
 }
 
-/* Of the jobs that run at once, one is to fill the gaps that the others leave. */
+/* Of the jobs that the budget holds, one is to fill the gaps that the others leave. */
 static int count_workers_for(const lattask_graph *graph, const struct lt_job *job)
 {
     const struct lt_run *run = &graph->run;
@@ -147,9 +155,8 @@ static int count_workers_for(const lattask_graph *graph, const struct lt_job *jo
     const double all = run->primary.workers.count, least = fmax(1, (double)job->least);
     if (graph->runtime->info.ranks > 1 || machine->cpu_share > 0)
         return (int)all;
-    const double at_once = fmin(run->width, floor((double)run->budget / least));
-    const double wanted =
-        fmax(ceil(all / fmax(1, at_once - 1)), round(all * job->seconds / work_left(graph)));
+    const double at_once = fmin(run->width, floor((double)run->budget / least) - 1);
+    const double wanted = fmax(ceil(all / fmax(1, at_once)), round(all * job->seconds / work_left(graph)));
     if (machine->gpus == 0)
         return (int)fmin(all, wanted);
     const double useful = ceil(volume_of(job) / fewest_gpu_sites);

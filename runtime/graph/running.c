@@ -171,7 +171,7 @@ static int width_of(const lattask_graph *graph, int wish)
     if (graph->job_count == 0)
         return each;
     return (int)fmin(LATTASK_MAX_GRAPH_WIDTH,
-                     machine->gpus > 0 ? machine->gpus * each : machine->cpu_workers + FEWEST_THREADS - 1);
+                     machine->gpus > 0 ? machine->gpus * each : fmax(each, machine->cpu_workers));
 }
 
 static bool prepare(lattask_graph *graph, const lattask_graph_options *options)

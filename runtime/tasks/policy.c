@@ -120,7 +120,8 @@ static int queue_for(unsigned self)
         struct starpu_task *first = starpu_task_list_front(&queues.tasks[worker]);
         if (first != NULL && starpu_worker_get_memory_node(worker) == starpu_worker_get_memory_node(self) &&
             queues.numa_nodes[worker] == queues.numa_nodes[self] &&
-            (busiest < 0 || queues.work[worker] > queues.work[busiest]) && can_run(self, first))
+            (busiest < 0 || queues.work[worker] > queues.work[busiest]) && can_run(self, first) &&
+            !lt_task_is_aside(first))
             busiest = (int)worker;
     }
     return busiest;
@@ -150,11 +151,8 @@ static struct starpu_task *pop(unsigned context)
     (void)context;
     const unsigned self = (unsigned)starpu_worker_get_id();
     atomic_int *waiting = &queues.waiting[starpu_worker_get_memory_node(self)];
-    if (atomic_load(waiting) == 0) {
-        rest(self);
+    if (atomic_load(waiting) == 0)
         return NULL;
-    }
-    idle_since = 0;
 
     struct starpu_task *task = NULL;
     lock();
@@ -173,9 +171,8 @@ static struct starpu_task *pop(unsigned context)
 
 static struct starpu_task *(*borrowed_pop)(unsigned context);
 
-static struct starpu_task *pop_or_rest(unsigned context)
+static struct starpu_task *or_rest(struct starpu_task *task)
 {
-    struct starpu_task *task = borrowed_pop(context);
     if (task == NULL)
         rest((unsigned)starpu_worker_get_id());
     else
@@ -183,12 +180,22 @@ static struct starpu_task *pop_or_rest(unsigned context)
     return task;
 }
 
+static struct starpu_task *pop_or_rest(unsigned context)
+{
+    return or_rest(pop(context));
+}
+
+static struct starpu_task *borrow_or_rest(unsigned context)
+{
+    return or_rest(borrowed_pop(context));
+}
+
 struct starpu_sched_policy *lt_with_naps(const struct starpu_sched_policy *policy)
 {
     static struct starpu_sched_policy napping;
     napping = *policy;
     borrowed_pop = policy->pop_task;
-    napping.pop_task = borrowed_pop != NULL ? pop_or_rest : NULL;
+    napping.pop_task = borrowed_pop != NULL ? borrow_or_rest : NULL;
     return &napping;
 }
 
@@ -197,7 +204,7 @@ struct starpu_sched_policy lt_home_policy = {
     .deinit_sched = stop,
     .add_workers = add_workers,
     .push_task = push,
-    .pop_task = pop,
+    .pop_task = pop_or_rest,
     .policy_name = "lattask",
     .policy_description = "tasks at their tile's home, with stealing inside one memory",
     .worker_type = STARPU_WORKER_LIST,

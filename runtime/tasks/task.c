@@ -225,6 +225,11 @@ int lt_task_home(const struct starpu_task *task)
     return task->callback_func == end_guest ? ((const struct guest *)task->callback_arg)->home : -1;
 }
 
+bool lt_task_is_aside(const struct starpu_task *task)
+{
+    return task->callback_func == end_task && ((const struct lt_task *)task->callback_arg)->finisher != NULL;
+}
+
 static bool attach_buffers(struct starpu_task *task, const struct lt_fusion *fusion)
 {
     const size_t count = (size_t)fusion->buffers;

@@ -124,4 +124,7 @@ void lt_data_discard(struct lt_tasks *tasks, struct lt_data *data);
 /* The worker that the task's tile lives with, or -1 for a task that has no tile. */
 int lt_task_home(const struct starpu_task *task);
 
+/* Whether it is of a job on the cores beside a GPU. The other cores must stay free to feed that. */
+bool lt_task_is_aside(const struct starpu_task *task);
+
 #endif
