@@ -3,13 +3,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FLOW_STEPS = 25 };
 static const double mass = 0.05, dt = 0.02;
 
 struct configuration {
     lattask_gauge_file *file;
-    lattask_lattice *lattice;
+    lattask_graph *graph;
+    int job;
+    lattask_lattice *lattice; /* the job's */
     lattask_field *gauge;
     double topology[2], correlator[LATTASK_MAX_EXTENT];
     int flow_node, pion_node;
@@ -26,6 +29,7 @@ static void check(lattask_status status)
 static lattask_status read_gauge(void *context)
 {
     struct configuration *c = context;
+    c->lattice = lattask_graph_lattice(c->graph, c->job);
     return lattask_gauge_file_read(c->file, c->lattice, NULL, &c->gauge);
 }
 
@@ -65,18 +69,27 @@ static lattask_status pion(void *context)
     return status == LATTASK_OK && !report.converged ? LATTASK_ERROR_NUMERIC : status;
 }
 
-/* With their sizes, the graph keeps as many nodes running as the memory holds. */
-static void add_nodes(lattask_graph *graph, struct configuration *c)
+/* With their costs, the graph keeps as many nodes running as the memory holds, and finds each job a place. */
+static void add_job(lattask_runtime *runtime, lattask_graph *graph, struct configuration *c)
 {
+    lattask_job job = LATTASK_JOB;
+    memcpy(job.dims, lattask_gauge_file_describe(c->file)->dims, sizeof job.dims);
+    check(lattask_graph_add_job(graph, &job, &c->job));
+    c->graph = graph;
+
+    lattask_lattice *model;
     lattask_cost field, smoother, links, solves;
-    check(lattask_gauge_cost(c->lattice, LATTASK_DOUBLE, 1, &field));
-    check(lattask_flow_cost(c->lattice, LATTASK_DOUBLE, LATTASK_WILSON_FLOW, false, FLOW_STEPS, &smoother));
-    check(lattask_staggered_cost(c->lattice, NULL, &links));
-    check(lattask_staggered_pion_cost(c->lattice, NULL, 1, &mass, NULL, NULL, &solves));
+    check(lattask_lattice_create(runtime, job.dims, NULL, &model));
+    check(lattask_gauge_cost(model, LATTASK_DOUBLE, 1, &field));
+    check(lattask_flow_cost(model, LATTASK_DOUBLE, LATTASK_WILSON_FLOW, false, FLOW_STEPS, &smoother));
+    check(lattask_staggered_cost(model, NULL, &links));
+    check(lattask_staggered_pion_cost(model, NULL, 1, &mass, NULL, NULL, &solves));
+    lattask_lattice_free(model);
 
     int reading = 0;
     lattask_node node = LATTASK_NODE;
     node.context = c;
+    node.job = c->job;
     node.run = read_gauge;
     node.release = free_gauge;
     node.bytes = node.kept_bytes = field.bytes;
@@ -84,13 +97,16 @@ static void add_nodes(lattask_graph *graph, struct configuration *c)
 
     node = (lattask_node)LATTASK_NODE;
     node.context = c;
+    node.job = c->job;
     node.after_count = 1;
     node.after = &reading;
     node.run = flow;
     node.bytes = field.bytes + smoother.bytes;
+    node.seconds = smoother.seconds;
     check(lattask_graph_add(graph, &node, &c->flow_node));
     node.run = pion;
     node.bytes = links.bytes + solves.bytes;
+    node.seconds = links.seconds + solves.seconds;
     check(lattask_graph_add(graph, &node, &c->pion_node));
 }
 
@@ -108,9 +124,7 @@ int main(int argc, char **argv)
     check(lattask_graph_create(runtime, &graph));
     for (int i = 0; i < count; i++) {
         check(lattask_gauge_file_open(argv[1 + i], &all[i].file));
-        check(lattask_lattice_create(runtime, lattask_gauge_file_describe(all[i].file)->dims, NULL,
-                                     &all[i].lattice));
-        add_nodes(graph, &all[i]);
+        add_job(runtime, graph, &all[i]);
     }
 
     const lattask_status status = lattask_graph_run(graph, NULL);
@@ -121,7 +135,6 @@ int main(int argc, char **argv)
             lattask_graph_status(graph, all[i].pion_node) == LATTASK_OK)
             printf("%s: Q = %.17g, C(1) = %.17g\n", argv[1 + i], all[i].topology[1], all[i].correlator[1]);
         lattask_gauge_file_close(all[i].file);
-        lattask_lattice_free(all[i].lattice);
     }
     lattask_graph_free(graph);
     lattask_stop(runtime);

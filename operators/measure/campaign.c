@@ -97,7 +97,12 @@ lattask_status lattask_campaign_budget(const lattask_runtime *runtime,
     const lattask_runtime_info *info = lattask_runtime_describe(runtime);
     known.width = width_of(&campaign, info);
     known.bytes = budget_of(&campaign, info, least_bytes);
-    known.core_bytes = campaign.width > 0 || campaign.bytes > 0 ? 0 : -1; /* a wish holds for the whole run */
+    known.core_bytes = campaign.width > 0 ? 0 : -1;
+    if (campaign.width == 0 && campaign.bytes > 0) { /* the cores get what the GPUs cannot use of it */
+        known.core_bytes =
+            info->gpus > 0 && least_bytes > 0 ? fmax(0, known.bytes - known.width * least_bytes) : 0;
+        known.bytes -= known.core_bytes;
+    }
     (void)lt_give_description(graph, &known, sizeof known);
     return LATTASK_OK;
 }

@@ -66,7 +66,7 @@ struct lattask_graph {
         struct lt_job *active;
         int first_unbegun;      /* of the jobs; `job_count` for none */
         double unbegun_seconds; /* of all such jobs */
-        double main_seconds;    /* of the jobs that the main pool has ended */
+        double primary_seconds; /* of the jobs that the primary pool has ended */
         double aside_bytes, aside_budget;
     } run;
 };

@@ -35,12 +35,33 @@ static bool cores_take_jobs(const lattask_graph *graph)
            graph->job_count > 1 && graph->runtime->info.ranks == 1 && !LT_SIMULATED;
 }
 
-/* The threads that feed a GPU's streams must not wait for a core. On an H100 with 8 streams they keep 2 busy,
- * in bursts; with jobs on all 15 the GPU lost more than half of its rate. */
-static struct lt_workers spare_cores(const struct lt_machine *machine)
+/* On workers that it had to itself. */
+static double predict(const lattask_graph *graph, const struct lt_job *job, struct lt_workers workers,
+                      int tiles)
 {
-    const int feeding = (int)fmin(machine->cpu_workers, machine->gpus * (machine->streams / 2));
-    return (struct lt_workers){machine->cores + feeding, .count = machine->cpu_workers - feeding};
+    const struct lt_machine *machine = &graph->runtime->machine;
+    const struct lt_workers all = graph->run.primary.workers;
+    return job->seconds * lt_stencil_seconds(machine, workers, volume_of(job), tiles) /
+           lt_stencil_seconds(machine, all, volume_of(job), all.count);
+}
+
+/* A GPU with short kernels goes as fast as the threads that feed it, so those must not wait for a core. Busy
+ * cores slow them even so, where they share a cache or are hidden hardware threads: an H100 lost a third of
+ * its rate beside 11 of 15. So half of the rest stay idle too, unless they would earn more than that. */
+static struct lt_workers spare_cores(const lattask_graph *graph)
+{
+    const double loss = 0.35;
+    const struct lt_machine *machine = &graph->runtime->machine;
+    const struct lt_workers one = {machine->cores, .count = 1};
+    int count = machine->cpu_workers - machine->gpus * (int)fmax(2, 0.5 * machine->streams);
+    if (count <= 0)
+        return (struct lt_workers){0};
+    double on_a_core = 0;
+    for (const struct lt_job *job = graph->jobs; job < graph->jobs + graph->job_count; job++)
+        on_a_core += predict(graph, job, one, 1);
+    if (0.5 * count * graph->run.unbegun_seconds < loss * on_a_core)
+        count /= 2;
+    return (struct lt_workers){machine->cores + machine->cpu_workers - count, .count = count};
 }
 
 void lt_jobs_open(lattask_graph *graph, double core_bytes)
@@ -51,12 +72,12 @@ void lt_jobs_open(lattask_graph *graph, double core_bytes)
     run->began = now();
     run->aside_budget = core_bytes < 0 ? host_bytes / 2 : fmin(core_bytes, host_bytes);
     run->primary.workers = lt_all_workers(machine);
-    if (cores_take_jobs(graph) && run->aside_budget > 0) {
-        run->primary.workers.with_cores = false;
-        run->aside.workers = spare_cores(machine);
-    }
     for (int i = 0; i < graph->job_count; i++)
         run->unbegun_seconds += graph->jobs[i].seconds;
+    if (cores_take_jobs(graph) && run->aside_budget > 0) {
+        run->aside.workers = spare_cores(graph);
+        run->primary.workers.with_cores = false;
+    }
     pass_begun_jobs(graph);
 }
 
@@ -117,16 +138,6 @@ static struct lt_workers least_loaded(const lattask_graph *graph, const struct l
     return best;
 }
 
-/* On workers that it had to itself. */
-static double predict(const lattask_graph *graph, const struct lt_job *job, struct lt_workers workers,
-                      int tiles)
-{
-    const struct lt_machine *machine = &graph->runtime->machine;
-    const struct lt_workers all = graph->run.primary.workers;
-    return job->seconds * lt_stencil_seconds(machine, workers, volume_of(job), tiles) /
-           lt_stencil_seconds(machine, all, volume_of(job), all.count);
-}
-
 static int tiles_on(const struct lt_job *job, int workers)
 {
     return job->given.tiles[0] > 0 ? job->given.tiles[0] * job->given.tiles[1] : workers;
@@ -175,9 +186,9 @@ void lt_job_begin(lattask_graph *graph, struct lt_job *job)
 static double slowness_of_cores(const lattask_graph *graph)
 {
     const struct lt_run *run = &graph->run;
-    if (run->main_seconds == 0 || run->aside.predicted == 0)
+    if (run->primary_seconds == 0 || run->aside.predicted == 0)
         return 1;
-    return run->aside.seconds / run->aside.predicted * run->main_seconds / (now() - run->began);
+    return run->aside.seconds / run->aside.predicted * run->primary_seconds / (now() - run->began);
 }
 
 /* The fewest that would be in time, or 0. A GPU finishes a whole lattice at full speed, so one core need not
@@ -254,7 +265,7 @@ void lt_job_end(lattask_graph *graph, struct lt_job *job)
     if (lt_is_aside(graph, job))
         run->aside_bytes -= (double)job->least;
     else
-        run->main_seconds += job->seconds;
+        run->primary_seconds += job->seconds;
     (void)pthread_cond_signal(&graph->jobs_changed);
 }
 

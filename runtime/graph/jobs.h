@@ -1,9 +1,10 @@
 /* Where a graph's jobs run. All is called with the graph's lock.
  *
- * The main pool, which is the GPUs or else the cores, begins jobs in order. Each gets a single worker where
- * enough others can keep the rest busy, and several where memory or the jobs run short. Beside GPUs, cores
- * take the jobs that they can finish while the GPUs have other work. Once there is none, the GPUs take over
- * what the cores have left. Times start from the cost model's, and follow those of the jobs that have ended.
+ * The primary pool, which is the GPUs or else the cores, begins jobs in order. Each gets a single worker
+ * where enough others can keep the rest busy, and several where memory or the jobs run short. Beside GPUs,
+ * cores take the jobs that they can finish while the GPUs have other work. Once there is none, the GPUs take
+ * over what the cores have left. Times start from the cost model's, and follow those of the jobs that have
+ * ended.
  */
 #ifndef LT_RUNTIME_GRAPH_JOBS_H
 #define LT_RUNTIME_GRAPH_JOBS_H
@@ -26,7 +27,7 @@ static inline bool lt_is_aside(const lattask_graph *graph, const struct lt_job *
 /* Whether it runs as many nodes as its workers deserve, while other jobs wait. */
 bool lt_job_is_full(const lattask_graph *graph, const struct lt_job *job);
 
-/* In the main pool. */
+/* In the primary pool. */
 void lt_job_begin(lattask_graph *graph, struct lt_job *job);
 
 /* Begins one on cores beside the GPUs, or returns NULL. None of its nodes has to wait for another job's. */

@@ -35,7 +35,7 @@ bool lt_cores_beat_bus(const lattask_lattice *lattice, double flops, double byte
     const struct lt_machine *machine = &lattice->runtime->machine;
     const double buses =
         1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, home_memory(lattice)) * machine->gpus;
-    return lt_predict_seconds(&machine->cpu, flops, bytes, (int)precision) / machine->cpu_workers <
+    return lt_expect_seconds(&machine->cpu, flops, bytes, (int)precision) / machine->cpu_workers <
            (bytes - crossing_bytes) / buses;
 }
 

@@ -97,7 +97,7 @@ static void a_campaign_deals_whole_configurations_to_gpus_and_cores(void)
                    "- {name: b, pion: {action: hisq, mass: 2, tolerance: 1e-3}}\n");
     run_workflow();
     json_t *report =
-        report_of(shell("MOCK_GPUS=2 " ON_MOCK " run w.yaml --output mocked --threads 9 --json"));
+        report_of(shell("MOCK_GPUS=2 " ON_MOCK " run w.yaml --output mocked --threads 12 --json"));
     json_t *placed = member(report, "run/by_rank/0/configurations");
     CHECK(number_at(placed, "gpu") + number_at(placed, "cpu") == 32 && number_at(placed, "gpu") >= 2);
     json_t *counts = report_of(shell("cat counts"));

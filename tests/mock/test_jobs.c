@@ -10,7 +10,7 @@ static void start(lattask_devices devices)
 {
     lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
     options.devices = devices;
-    options.threads = 1;
+    options.threads = 4; /* of which one may have jobs */
     options.tune = false;
     REQUIRE_OK(restart_test_runtime(&options));
 }
