@@ -26,7 +26,7 @@ option(LATTASK_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LATTASK_FUZZERS "Build the fuzzers, which need Clang and LATTASK_SANITIZE" OFF)
 option(LATTASK_WERROR "Treat the compiler's warnings as errors" OFF)
 set(LATTASK_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread")
-set(LATTASK_SIMD all CACHE STRING "The CPU kernels to build: all, native, or a list of portable, avx2 and avx512")
+set(LATTASK_SIMD all CACHE STRING "The CPU kernels to build: all, native, or a list of portable, avx2, avx512 and neon")
 set(LATTASK_REFERENCE_DIR "" CACHE PATH "Folder of reference gauge files, for the tests that need them")
 
 set(CMAKE_C_STANDARD 11)

@@ -4,7 +4,7 @@
 # itself was built for, with the flags that keep the bits. They get TARGET's include folders, definitions and options.
 #
 #   CHECKED     On CPUs, every access is held to what its operand declares. A sanitized lattask always does so.
-#   VECTORIZED  GCC may vectorize the SIMD kernels' scalar loops. It then fuses products that are not in `real`, so
+#   VECTORIZED  GCC may vectorize the AVX kernels' scalar loops. It then fuses products that are not in `real`, so
 #               the object code must be searched for those.
 #
 # This file is installed. What it knows of the library's build is in the global properties LATTASK_KERNEL_*.
@@ -100,7 +100,7 @@ function(_lattask_add_kernels target)
   add_library(${stem}_kernels INTERFACE)
   target_include_directories(${stem}_kernels INTERFACE ${INCLUDE} $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
   target_compile_definitions(${stem}_kernels INTERFACE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
-  foreach(device portable avx2 avx512 cuda)
+  foreach(device portable avx2 avx512 neon cuda)
     string(TOUPPER ${device} name)
     target_compile_definitions(${stem}_kernels INTERFACE LT_BUILDS_${name}=$<IN_LIST:${device},$<1:${devices}>>)
   endforeach()
@@ -121,6 +121,7 @@ function(_lattask_add_kernels target)
   set(portable_options ${exact})
   set(avx2_options ${exact} ${vectorizer} -mavx2 -mfma -DLT_SIMD_BYTES=32)
   set(avx512_options ${exact} ${vectorizer} -mavx512f -mavx512dq -mfma -DLT_SIMD_BYTES=64)
+  set(neon_options ${exact} -DLT_SIMD_BYTES=16)
   set(cuda_options -fmad=false -ftz=false -prec-div=true -prec-sqrt=true)
 
   foreach(device IN LISTS devices)

@@ -2,10 +2,14 @@
 set(known_widths portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND known_widths avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND known_widths neon)
 endif()
 
 if(LATTASK_SIMD STREQUAL all)
   set(LATTASK_WIDTHS ${known_widths})
+elseif(LATTASK_SIMD STREQUAL native AND neon IN_LIST known_widths) # every AArch64 CPU has it
+  set(LATTASK_WIDTHS neon)
 elseif(LATTASK_SIMD STREQUAL native)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -march=native -dM -E -x c /dev/null OUTPUT_VARIABLE macros ERROR_QUIET)
   if(macros MATCHES __AVX512DQ__)
@@ -26,7 +30,7 @@ if(unknown OR NOT LATTASK_WIDTHS)
 endif()
 
 set(LATTASK_TARGET_DEFINITIONS LT_BUILDS_CUDA=$<BOOL:${LATTASK_CUDA}> $<$<BOOL:${LATTASK_CUDA}>:LT_HAVE_CUDA>)
-foreach(width portable avx2 avx512)
+foreach(width portable avx2 avx512 neon)
   string(TOUPPER ${width} name)
   if(width IN_LIST LATTASK_WIDTHS)
     list(APPEND LATTASK_TARGET_DEFINITIONS LT_BUILDS_${name}=1)

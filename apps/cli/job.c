@@ -25,11 +25,9 @@ enum {
 static const char *const device_names[] = {
     [LATTASK_DEVICES_ALL] = "all", [LATTASK_DEVICES_CPU] = "cpu", [LATTASK_DEVICES_GPU] = "gpu", NULL};
 
-static const char *const simd_names[] = {[LATTASK_SIMD_BEST] = "best",
-                                         [LATTASK_SIMD_PORTABLE] = "portable",
-                                         [LATTASK_SIMD_AVX2] = "avx2",
-                                         [LATTASK_SIMD_AVX512] = "avx512",
-                                         NULL};
+static const char *const simd_names[] = {
+    [LATTASK_SIMD_BEST] = "best",     [LATTASK_SIMD_PORTABLE] = "portable", [LATTASK_SIMD_AVX2] = "avx2",
+    [LATTASK_SIMD_AVX512] = "avx512", [LATTASK_SIMD_NEON] = "neon",         NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [DEVICES] = {.name = "devices",

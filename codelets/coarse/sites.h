@@ -79,11 +79,7 @@ SITE_FUNCTION int block_at(const struct lt_blocking *blocking, int mu, int coord
 /* It keeps every bit, as a packed row needs. */
 SITE_FUNCTION real in_all_lanes(const number *from)
 {
-#ifdef LT_SIMD_BYTES
-    return INTRINSIC(set1)(*from);
-#else
-    return *from;
-#endif
+    return splat_number(*from);
 }
 
 /* from[0] in the lanes of the first chirality, and from[apart] in the others. */

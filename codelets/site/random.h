@@ -22,9 +22,7 @@ SITE_FUNCTION void draw_uniform(real out[4], const struct site *site, struct ran
 {
     enum { BITS = BY_PRECISION(32, 23) };
     const philox4x32_key_t key = {{(uint32_t)stream.seed, (uint32_t)(stream.seed >> 32)}};
-    UNROLL
-    for (int k = 0; k < 4; k++)
-        out[k] = splat(0);
+    number drawn[4][LANES];
     EACH_LANE (lane) {
         const uint64_t where = (uint64_t)site_number(site, lane);
         const philox4x32_ctr_t counter = {
@@ -32,11 +30,11 @@ SITE_FUNCTION void draw_uniform(real out[4], const struct site *site, struct ran
         const philox4x32_ctr_t words = philox4x32_R(10, counter, key);
         UNROLL
         for (int k = 0; k < 4; k++)
-            LANE(out[k], lane) = (number)(words.v[k] >> (32 - BITS));
+            drawn[k][lane] = (number)(words.v[k] >> (32 - BITS));
     }
     UNROLL
     for (int k = 0; k < 4; k++)
-        out[k] = (out[k] + splat(0.5)) * splat(1 / (double)((uint64_t)1 << BITS));
+        out[k] = (load_real(drawn[k]) + splat(0.5)) * splat(1 / (double)((uint64_t)1 << BITS));
 }
 
 #endif

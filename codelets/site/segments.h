@@ -77,7 +77,7 @@ SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cpl
         return;
     const char *ahead = (const char *)row_of(stretch.segments, stretch.first * COMPONENT_ROWS) + PAGE;
     const int lines = (stretch.components * COMPONENT_ROWS * LT_SIMD_BYTES + LINE - 1) / LINE;
-    __asm__ volatile("" : "+v"(after->re), "+v"(after->im));
+    __asm__ volatile("" : "+" VECTOR_REGISTER(after->re), "+" VECTOR_REGISTER(after->im));
     UNROLL
     for (ptrdiff_t line = turn * lines / turns; line < (turn + 1) * lines / turns; line++)
         __builtin_prefetch(ahead + line * LINE, 0, 2);

@@ -24,6 +24,7 @@ typedef enum lattask_simd {
     LATTASK_SIMD_PORTABLE,
     LATTASK_SIMD_AVX2,
     LATTASK_SIMD_AVX512,
+    LATTASK_SIMD_NEON,
 } lattask_simd;
 
 enum { LATTASK_MAX_STREAMS = 16 };
@@ -67,7 +68,7 @@ typedef struct lattask_runtime_info {
     int gpus;
     int streams; /* on each GPU */
     const char *scheduler;
-    const char *simd;      /* "portable", "avx2" or "avx512" */
+    const char *simd;      /* "portable", "avx2", "avx512" or "neon" */
     const char *gpu_name;  /* of the first GPU; empty where there is none */
     uint64_t cache_bytes;  /* of all the CPUs' last-level caches */
     uint64_t memory_bytes; /* that fields may take, on the GPUs or else on the host */

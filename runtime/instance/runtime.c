@@ -22,7 +22,7 @@ static int starpu_holders;
 static bool check_options(const lattask_runtime_options *options)
 {
     return LT_REQUIRE(options->devices <= LATTASK_DEVICES_GPU, "unknown devices %u", options->devices) &&
-           LT_REQUIRE(options->simd <= LATTASK_SIMD_AVX512, "unknown SIMD width %u", options->simd) &&
+           LT_REQUIRE(options->simd <= LATTASK_SIMD_NEON, "unknown SIMD width %u", options->simd) &&
            LT_REQUIRE(options->threads >= 0 && options->threads <= STARPU_MAXCPUS,
                       "threads is %d, but this StarPU takes 1 to %d", options->threads, STARPU_MAXCPUS) &&
            lt_require_range("streams", options->streams, 1, LATTASK_MAX_STREAMS) &&

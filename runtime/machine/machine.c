@@ -20,8 +20,10 @@
 /* Typical of one server core while its neighbours are busy too. */
 static struct lt_rates core_rates(enum lt_target simd)
 {
-    static const double flops[][2] = {
-        [LT_PORTABLE] = {1e9, 1e9}, [LT_AVX2] = {12e9, 24e9}, [LT_AVX512] = {20e9, 40e9}};
+    static const double flops[][2] = {[LT_PORTABLE] = {1e9, 1e9},
+                                      [LT_AVX2] = {12e9, 24e9},
+                                      [LT_AVX512] = {20e9, 40e9},
+                                      [LT_NEON] = {12e9, 24e9}};
     return (struct lt_rates){
         .bytes = 10e9, .double_flops = flops[simd][0], .single_flops = flops[simd][1], .latency = 1e-6};
 }

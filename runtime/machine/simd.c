@@ -5,25 +5,38 @@
 const char *lt_simd_name(enum lt_target simd)
 {
     static const char *const names[] = {
-        [LT_PORTABLE] = "portable", [LT_AVX2] = "avx2", [LT_AVX512] = "avx512"};
+        [LT_PORTABLE] = "portable", [LT_AVX2] = "avx2", [LT_AVX512] = "avx512", [LT_NEON] = "neon"};
     return names[simd];
+}
+
+static bool cpu_has(enum lt_target simd)
+{
+#if defined(__x86_64__)
+    if (simd == LT_AVX512)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+    if (simd == LT_AVX2)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#elif defined(__aarch64__)
+    if (simd == LT_NEON)
+        return true;
+#endif
+    return simd == LT_PORTABLE;
 }
 
 static enum lt_target widest_of_cpu(void)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
-        return LT_AVX512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return LT_AVX2;
-#endif
-    return LT_PORTABLE;
+    enum lt_target simd = LT_NEON;
+    while (!cpu_has(simd))
+        simd--;
+    return simd;
 }
 
 bool lt_simd_is_built(enum lt_target simd)
 {
-    static const bool built[] = {
-        [LT_PORTABLE] = LT_BUILDS_PORTABLE, [LT_AVX2] = LT_BUILDS_AVX2, [LT_AVX512] = LT_BUILDS_AVX512};
+    static const bool built[] = {[LT_PORTABLE] = LT_BUILDS_PORTABLE,
+                                 [LT_AVX2] = LT_BUILDS_AVX2,
+                                 [LT_AVX512] = LT_BUILDS_AVX512,
+                                 [LT_NEON] = LT_BUILDS_NEON};
     return built[simd];
 }
 
@@ -34,7 +47,7 @@ enum lt_target lt_choose_simd(lattask_simd wanted)
         wanted == LATTASK_SIMD_BEST ? widest : (enum lt_target)(wanted - LATTASK_SIMD_PORTABLE);
     while (wanted == LATTASK_SIMD_BEST && simd > LT_PORTABLE && !lt_simd_is_built(simd))
         simd--;
-    if (simd > widest)
+    if (!cpu_has(simd))
         lt_fail(LATTASK_ERROR_DEVICE, "this CPU has no %s; its widest SIMD is %s", lt_simd_name(simd),
                 lt_simd_name(widest));
     else if (!lt_simd_is_built(simd))

@@ -74,7 +74,7 @@ static void across_thread_counts(void)
 
 static void across_simd_widths(void)
 {
-    static const char *const widths[] = {"portable", "avx2", "avx512"};
+    static const char *const widths[] = {"portable", "avx2", "avx512", "neon"};
     run_baseline();
     const char *best = text_at(lattask_json("info " SAMPLE), "run/simd");
     bool available = true;

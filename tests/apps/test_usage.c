@@ -33,7 +33,7 @@ static void wrong_usage_names_the_option(void)
         {"info absent --threads 1.5", "--threads: '1.5' is not a whole number"},
         {"info absent --threads 4294967297", "--threads"},
         {"info absent --devices tpu", "--devices takes all|cpu|gpu"},
-        {"info absent --simd neon", "--simd takes"},
+        {"info absent --simd mmx", "--simd takes"},
         {"info absent --scheduler ''", "--scheduler is empty"},
         {"info absent --tiles 2", "--tiles takes Z,T"},
         {"info absent --tiles 1,2,3", "--tiles takes Z,T"},

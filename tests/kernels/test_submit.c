@@ -81,7 +81,7 @@ static void no_device_or_simd_width_changes_a_bit(void)
 {
     const ref_field host = ref_random_gauge(SHAPES[3], 2, 0.3);
     double first[2] = {0};
-    for (lattask_simd simd = LATTASK_SIMD_BEST; simd <= LATTASK_SIMD_AVX512; simd++) {
+    for (lattask_simd simd = LATTASK_SIMD_BEST; simd <= LATTASK_SIMD_NEON; simd++) {
         lattask_runtime_options options = test_runtime_options();
         options.simd = simd;
         options.devices = simd == LATTASK_SIMD_BEST ? options.devices : LATTASK_DEVICES_CPU;

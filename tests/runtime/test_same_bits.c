@@ -2,18 +2,24 @@
 #include "tests/reference/host_array.h"
 #include "tests/support/fixtures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum { MOST_OUTPUTS = 500 };
 
 static const int SMALL_DIMS[4] = {6, 4, 6, 6};
+
+/* Rows that straddle SIMD vectors, and rows that fill them. */
+static const int SIMD_SHAPES[][4] = {{10, 6, 4, 4}, {32, 4, 4, 4}};
 
 /* The outputs of a first run, which later runs must repeat in order. It outlives the runtimes. */
 typedef struct transcript {
     const char *variant; /* NULL during the first run */
     size_t position;
     double *outputs[MOST_OUTPUTS];
+    FILE *checksums; /* unless NULL, it gets a line for each output, and none is kept */
 } transcript;
 
 static void release_transcript(void *object)
@@ -30,6 +36,11 @@ static void release_multigrid(void *multigrid)
 
 static void note(transcript *record, const char *name, const double *values, size_t count)
 {
+    if (record->checksums) {
+        CHECK(fprintf(record->checksums, "%08lx %s\n",
+                      crc32_z(0, (const Bytef *)values, count * sizeof *values), name) > 0);
+        return;
+    }
     REQUIRE(record->position < MOST_OUTPUTS);
     double **first = &record->outputs[record->position++];
     if (record->variant) {
@@ -527,21 +538,22 @@ static void tilings_agree(void)
 
 static void simd_widths_agree(void)
 {
-    const char *const names[] = {
-        [LATTASK_SIMD_PORTABLE] = "portable", [LATTASK_SIMD_AVX2] = "avx2", [LATTASK_SIMD_AVX512] = "avx512"};
-    const int shapes[][4] = {{10, 6, 4, 4}, {32, 4, 4, 4}};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+    const char *const names[] = {[LATTASK_SIMD_PORTABLE] = "portable",
+                                 [LATTASK_SIMD_AVX2] = "avx2",
+                                 [LATTASK_SIMD_AVX512] = "avx512",
+                                 [LATTASK_SIMD_NEON] = "neon"};
+    for (size_t i = 0; i < COUNT_OF(SIMD_SHAPES); i++) {
         lattask_runtime_options options = cpu_options();
         const char *best = test_format("%s", restart(options)->simd);
         if (strcmp(best, "portable") == 0 || !simd_is_built(LATTASK_SIMD_PORTABLE))
             skip_test("this CPU or this build has one SIMD width");
-        transcript *record = first_run(shapes[i]);
+        transcript *record = first_run(SIMD_SHAPES[i]);
         for (options.simd = LATTASK_SIMD_PORTABLE;
-             options.simd < LATTASK_SIMD_AVX512 && strcmp(names[options.simd], best) != 0; options.simd++) {
+             options.simd < LATTASK_SIMD_NEON && strcmp(names[options.simd], best) != 0; options.simd++) {
             if (!simd_is_built(options.simd))
                 continue;
             CHECK_CONTAINS(restart(options)->simd, names[options.simd]);
-            run_everything(record, names[options.simd], shapes[i], 1, 1 + (int)i);
+            run_everything(record, names[options.simd], SIMD_SHAPES[i], 1, 1 + (int)i);
         }
     }
 }
@@ -607,6 +619,23 @@ static void multigrids_agree(void)
     }
 }
 
+/* Another kind of CPU cannot run in this process, so .ci/release compares the files that two builds write. */
+static void checksums_are_written(void)
+{
+    const char *path = getenv("LATTASK_TEST_CHECKSUMS");
+    if (!path)
+        skip_test("LATTASK_TEST_CHECKSUMS is not set");
+    transcript *record = test_alloc(1, sizeof *record);
+    record->checksums = fopen(path, "w");
+    REQUIRE(record->checksums);
+    restart(cpu_options());
+    for (size_t i = 0; i < COUNT_OF(SIMD_SHAPES); i++)
+        run_everything(record, NULL, SIMD_SHAPES[i], 1, 1 + (int)i);
+    run_modes(record, NULL, 1, 1);
+    run_multigrid(record, NULL, 1, 1);
+    CHECK(fclose(record->checksums) == 0);
+}
+
 static void gpu_agrees_with_cpu(void)
 {
     if (lattask_runtime_describe(test_runtime())->gpus == 0)
@@ -626,4 +655,4 @@ static void gpu_agrees_with_cpu(void)
 
 TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
            TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(modes_agree),
-           TEST(multigrids_agree), TEST(gpu_agrees_with_cpu))
+           TEST(multigrids_agree), TEST(checksums_are_written), TEST(gpu_agrees_with_cpu))

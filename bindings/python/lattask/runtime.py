@@ -29,7 +29,7 @@ class Runtime:
         devices: "all", "cpu" or "gpu".
         threads: the CPU workers; 0 is one for each core.
         scheduler: "lattask", one of StarPU's policies, or the path of your own.
-        simd: "best", "portable", "avx2" or "avx512".
+        simd: "best", "portable", "avx2", "avx512" or "neon".
         fuse: run consecutive operations on one tile as one task.
         tune: time the launch shapes of kernels, and remember the fastest.
         gpu_bytes: the most that fields take on each GPU, the rest waiting on the host; 0 is all.
@@ -44,7 +44,7 @@ class Runtime:
         devices: Literal["all", "cpu", "gpu"] = _USUAL.devices,
         threads: int = _USUAL.threads,
         scheduler: str | None = None,
-        simd: Literal["best", "portable", "avx2", "avx512"] = _USUAL.simd,
+        simd: Literal["best", "portable", "avx2", "avx512", "neon"] = _USUAL.simd,
         fuse: bool = _USUAL.fuse,
         tune: bool = _USUAL.tune,
         gpu_bytes: float = _USUAL.gpu_bytes,

@@ -68,6 +68,7 @@ static inline __attribute__((unused)) double site_bytes(const struct lattask_loc
     IF_BUILT(LT_BUILDS_PORTABLE, apply(name, LT_PORTABLE, portable))                                         \
     IF_BUILT(LT_BUILDS_AVX2, apply(name, LT_AVX2, avx2))                                                     \
     IF_BUILT(LT_BUILDS_AVX512, apply(name, LT_AVX512, avx512))                                               \
+    IF_BUILT(LT_BUILDS_NEON, apply(name, LT_NEON, neon))                                                     \
     IF_BUILT(LT_BUILDS_CUDA, apply(name, LT_CUDA, cuda))
 
 #ifdef WITH_HALF_PRECISION

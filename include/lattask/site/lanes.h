@@ -51,6 +51,11 @@ typedef float number;
 #include <lattask/site/lanes_scalar.h>
 #endif
 
+SITE_FUNCTION real splat(double value)
+{
+    return splat_number((number)value);
+}
+
 /* For the rare step with no vector form. LANE(v, lane) is an lvalue. */
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++) // NOLINT(bugprone-macro-parentheses)
 

@@ -10,9 +10,9 @@ typedef uint32_t word;
 
 #define LANE(value, lane) (value)
 
-SITE_FUNCTION real splat(double value)
+SITE_FUNCTION real splat_number(number value)
 {
-    return (real)value;
+    return value;
 }
 
 SITE_FUNCTION real multiply_add(real a, real b, real c)

@@ -12,7 +12,7 @@
 
 /* Applications' kernels have this file, layout.h and the operands compiled into them, so it counts the
  * changes to those. */
-enum { LT_KERNEL_INTERFACE = 1 };
+enum { LT_KERNEL_INTERFACE = 2 };
 
 /* A rectangle of planes, counted from a tile's origin. */
 struct lt_planes {
@@ -50,7 +50,7 @@ LT_SHARED_FUNCTION bool lt_is_gated_off(const struct lt_launch *launch)
 
 typedef void lt_kernel(const struct lt_launch *launch, const void *arguments);
 
-enum lt_target { LT_PORTABLE, LT_AVX2, LT_AVX512, LT_CUDA, LT_TARGETS };
+enum lt_target { LT_PORTABLE, LT_AVX2, LT_AVX512, LT_NEON, LT_CUDA, LT_TARGETS };
 enum { LT_PRECISIONS = 3 };
 
 /* CUDA passes at most 4096 bytes to a kernel. */
