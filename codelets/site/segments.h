@@ -61,29 +61,12 @@ SITE_FUNCTION void stream_rows(real *out, struct segments segments, int first, i
 #endif
 }
 
-/* Some consecutive components of a field. */
-struct stretch {
-    struct segments segments;
-    int first, components;
-};
-
-/* Asks, in one of so many turns, for a share of what lies a page past the stretch. Memory and arithmetic
- * overlap only if these requests come evenly among the multiply-adds, so `after` is finished first. */
-SITE_FUNCTION void stream_ahead(struct stretch stretch, int turn, int turns, cplx *after)
+/* What lies a page past some components of a tile that is by vector. In others, stream_rows() prefetches. */
+SITE_FUNCTION struct lines segment_ahead(struct segments segments, int first, int components)
 {
-#ifdef LT_SIMD_BYTES
-    enum { PAGE = 4096, LINE = 64 };
-    if (!stretch.segments.by_vector)
-        return;
-    const char *ahead = (const char *)row_of(stretch.segments, stretch.first * COMPONENT_ROWS) + PAGE;
-    const int lines = (stretch.components * COMPONENT_ROWS * LT_SIMD_BYTES + LINE - 1) / LINE;
-    __asm__ volatile("" : "+" VECTOR_REGISTER(after->re), "+" VECTOR_REGISTER(after->im));
-    UNROLL
-    for (ptrdiff_t line = turn * lines / turns; line < (turn + 1) * lines / turns; line++)
-        __builtin_prefetch(ahead + line * LINE, 0, 2);
-#else
-    (void)stretch, (void)turn, (void)turns, (void)after;
-#endif
+    enum { PAGE = 4096 };
+    return lines_from(row_of(segments, first * COMPONENT_ROWS) + PAGE / sizeof(number),
+                      components * COMPONENT_ROWS);
 }
 
 /* `by_vector` is is_by_vector(), which a hot loop wants as a constant. */

@@ -8,22 +8,58 @@
 
 enum { MAX_COMPONENTS = 3 * COLOURS };
 
-/* sum += link in, or backwards sum -= link^dagger in, for each member of `in` */
-SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members,
-                               struct stretch stored)
+/* What a hop asks a CPU to fetch for later sites. */
+struct later_needs {
+    struct lines own_links, fat_links, vectors;
+};
+
+/* Fat links have the most bytes and the least arithmetic, so each range asks for half of them. */
+SITE_FUNCTION struct lines fat_links_ahead(const struct lt_stencil *op, const struct site *site, int range)
 {
-    UNROLL
+    const struct lt_link_form fat = {1, LT_FULL_REALS, 1, false};
+    return share_of(links_ahead(unscaled_segments(site, &op->links[LT_NEAR], true), fat), range == LT_NEAR,
+                    LT_RANGES);
+}
+
+/* The next sites along x are in the cache, so their hops ask for `out` and `x`. */
+SITE_FUNCTION struct later_needs later_needs_of(const struct lt_stencil *op, struct segments links,
+                                                struct lt_link_form form, int hop, struct span vectors,
+                                                struct half_plane plane, struct shift by)
+{
+    const struct site *site = links.site;
+    const bool is_far = form.length > 1, is_fat = !is_far && form.reals == LT_FULL_REALS;
+    struct later_needs needs = {{NULL, 0}, {NULL, 0}, neighbours_ahead(plane, vectors, site, by)};
+    if (!is_far && by.x != 0)
+        needs.vectors = members_ahead(vectors, site, by.x < 0 && is_present(&op->x) ? &op->x : &op->out);
+    if (links.by_vector && !is_fat)
+        needs.own_links = share_of(links_ahead(links, form), hop, LT_SITE_LINKS);
+    if (links.by_vector && (is_fat || is_far))
+        needs.fat_links = share_of(fat_links_ahead(op, site, is_far ? LT_FAR : LT_NEAR), hop, LT_SITE_LINKS);
+    return needs;
+}
+
+/* sum += link in, or backwards sum -= link^dagger in, for each member of `in`. Unrolled, the members would
+ * take each other's registers on a CPU. */
+SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const number *in, int members,
+                               struct later_needs needs)
+{
+    UNROLL_ON_GPU
     for (int member = 0; member < members; member++, sum += COLOURS) {
         const struct span span = one_member(COLOURS, member);
-        cplx vector[COLOURS];
+        cplx vector[COLOURS], total[COLOURS] = {sum[0], sum[1], sum[2]};
         load_rows(vector, span, in + first_row_offset(span));
         UNROLL
         for (int k = 0; k < ELEMENTS; k++) {
             const int i = k % COLOURS, j = k / COLOURS;
-            sum[i] = backward ? conjugate_times_minus(ROW(link, j)[i], vector[j], sum[i])
-                              : times_plus(ROW(link, i)[j], vector[j], sum[i]);
-            stream_ahead(stored, member * ELEMENTS + k, members * ELEMENTS, &sum[i]);
+            total[i] = backward ? conjugate_times_minus(ROW(link, j)[i], vector[j], total[i])
+                                : times_plus(ROW(link, i)[j], vector[j], total[i]);
+            prefetch_in_turn(share_of(needs.own_links, member, members), k, ELEMENTS, &total[i]);
+            prefetch_in_turn(share_of(needs.fat_links, member, members), k, ELEMENTS, &total[i]);
+            prefetch_in_turn(share_of(needs.vectors, member, members), k, ELEMENTS, &total[i]);
         }
+        UNROLL
+        for (int i = 0; i < COLOURS; i++)
+            sum[i] = total[i];
     }
 }
 
@@ -33,16 +69,19 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
 {
     const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
     const struct segments links = segments_to_read(site, &op->links[range], by_vector);
+    if (by_vector && range == LT_NEAR && reals == LT_FULL_REALS && !is_present(&op->links[LT_FAR]))
+        prefetch(fat_links_ahead(op, site, LT_FAR)); /* the half that no far hop has asked for */
     UNROLL_ON_GPU
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
         const cplx arguments = stored_arguments(links, form, mu);
         UNROLL
         for (int backward = 0; backward < 2; backward++) {
             struct gathered spare;
-            const number *in = rows_at(&spare, vectors, site, &op->in,
-                                       moved(here(), mu, backward ? -form.length : form.length));
+            const struct shift by = moved(here(), mu, backward ? -form.length : form.length);
+            const struct half_plane plane = plane_at(vectors, site, &op->in, by, 0);
+            const number *in = rows_in(&spare, plane, vectors, site, by);
             add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in, vectors.members,
-                        link_stretch(links, form, mu, backward));
+                        later_needs_of(op, links, form, 2 * mu + backward, vectors, plane, by));
         }
     }
 }

@@ -84,13 +84,9 @@ SITE_FUNCTION matrix completed(matrix link, bool in_steps, cplx arguments, const
     return link;
 }
 
-/* The backward link's takes in the arguments. */
-SITE_FUNCTION struct stretch link_stretch(struct segments links, struct lt_link_form form, int mu,
-                                          int backward)
+SITE_FUNCTION struct lines links_ahead(struct segments links, struct lt_link_form form)
 {
-    const struct stretch stretch = {links, first_component(form, mu, backward),
-                                    (direction_components(form) + backward) / 2};
-    return stretch;
+    return segment_ahead(links, 0, LT_DIRECTIONS * direction_components(form));
 }
 
 SITE_FUNCTION void load_link_row(cplx *out, struct segments links, struct lt_link_form form, int first)

@@ -40,7 +40,7 @@ struct lookahead {
 SITE_FUNCTION void look_ahead(struct lookahead *ahead, int rows)
 {
 #ifndef __CUDA_ARCH__
-    prefetch_share((const number *)(const void *)ahead->next, 2 * rows);
+    prefetch(lines_from((const number *)(const void *)ahead->next, 2 * rows));
     ahead->next += ahead->step;
 #else
     (void)ahead, (void)rows;

@@ -16,6 +16,51 @@ SITE_FUNCTION number sign_of_hop(int step, bool dagger)
     return dagger == (step > 0) ? 1 : -1;
 }
 
+SITE_FUNCTION bool is_projected(const struct lt_wilson_hop *op, const struct site *site, struct shift by)
+{
+    return !PACKED && (by.z != 0 || by.t != 0) && is_halved(site, &op->in, by);
+}
+
+/* What a CPU will need from memory at later sites. All hops ask for all of it in turns, since a core loses
+ * requests that come in bursts. */
+enum { SPINOR_STREAMS = 6 };
+
+struct later_needs {
+    struct lines links, spinors[SPINOR_STREAMS];
+    bool has_links;
+};
+
+SITE_FUNCTION struct lines spinors_ahead(const struct lt_wilson_hop *op, const struct site *site, int mu,
+                                         int step)
+{
+    const struct shift by = moved(here(), mu, step);
+    const struct span span = one_member(SPIN_COLOURS, site->part);
+    return neighbours_ahead(plane_at(span, site, &op->in, by, is_projected(op, site, by)), span, site, by);
+}
+
+SITE_FUNCTION struct later_needs later_needs_of(const struct lt_wilson_hop *op, const struct site *site,
+                                                struct segments links)
+{
+    struct later_needs needs = {links_ahead(links),
+                                {members_ahead(one_member(SPIN_COLOURS, site->part), site, &op->out)},
+                                links.by_vector};
+    UNROLL
+    for (int k = 1; LANES > 1 && k < SPINOR_STREAMS; k++) /* ahead in y, and both ways in z and t */
+        needs.spinors[k] = spinors_ahead(op, site, LT_Y + k / 2, k % 2 ? 1 : -1);
+    return needs;
+}
+
+/* Each hop has a turn after each of its components. */
+SITE_FUNCTION void ask_ahead(const struct later_needs *needs, int hop, int component, cplx *after)
+{
+    const int turn = hop * HALF_SPINOR + component, turns = LT_WILSON_LINKS * HALF_SPINOR;
+    if (needs->has_links)
+        prefetch_in_turn(needs->links, turn, turns, after);
+    UNROLL
+    for (int k = 0; k < SPINOR_STREAMS; k++)
+        prefetch_in_turn(needs->spinors[k], (turn + k) % turns, turns, after);
+}
+
 /* Where a hop finds its spinor. A halo has it projected already, and stands in for the lower spins too, with
  * an s of zero, which keeps the code straight. */
 struct neighbour {
@@ -27,8 +72,9 @@ SITE_FUNCTION struct neighbour find_neighbour(struct gathered *spare, const stru
                                               const struct site *site, int mu, int step)
 {
     const struct shift by = moved(here(), mu, step);
-    const bool halved = !PACKED && mu >= LT_Z && is_halved(site, &op->in, by);
-    const number *rows = find_rows(spare, one_member(SPIN_COLOURS, site->part), site, &op->in, by, halved);
+    const bool halved = is_projected(op, site, by);
+    const struct span span = one_member(SPIN_COLOURS, site->part);
+    const number *rows = rows_in(spare, plane_at(span, site, &op->in, by, halved), span, site, by);
     const struct neighbour found = {rows, rows + (halved ? 0 : HALF_SPINOR * COMPONENT_ROWS * LT_BLOCK),
                                     splat(halved ? 0 : 1) * sign_of_hop(step, op->dagger)};
     return found;
@@ -70,7 +116,7 @@ SITE_FUNCTION void add_twist(cplx *colours, const struct lt_wilson_hop *op, int 
 
 /* sum += (1 + s gamma_mu) U in(x + mu), or backwards the same with U^dagger in(x - mu) */
 SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const struct site *site, int mu,
-                           int step, matrix link, struct stretch stored, bool is_twisted)
+                           int step, const matrix *link, const struct later_needs *needs, bool is_twisted)
 {
     const struct gamma g = gamma_along(mu);
     struct gathered spare;
@@ -86,12 +132,12 @@ SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const st
             add_twist(in, op, mu, step);
         UNROLL
         for (int i = 0; i < COLOURS; i++) {
-            const cplx *row = ROW(link, i),
-                       column[COLOURS] = {ROW(link, 0)[i], ROW(link, 1)[i], ROW(link, 2)[i]};
+            const cplx *row = ROW(*link, i),
+                       column[COLOURS] = {ROW(*link, 0)[i], ROW(*link, 1)[i], ROW(*link, 2)[i]};
             cplx carried = step > 0
                                ? times_plus(row[2], in[2], times_plus(row[1], in[1], times(row[0], in[0])))
                                : dot(column, in);
-            stream_ahead(stored, first + i, HALF_SPINOR, &carried);
+            ask_ahead(needs, 2 * mu + (step < 0), first + i, &carried);
             sum->c[first + i] = scaled_plus(upper, carried, sum->c[first + i]);
             sum->c[COLOURS * partner + i] =
                 turned_plus(lower, power_in(g, partner), carried, sum->c[COLOURS * partner + i]);
@@ -107,10 +153,13 @@ SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const s
         segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(&op->links));
     const struct lattask_local *third_rows =
         !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
+    const struct later_needs needs = later_needs_of(op, site, links);
     UNROLL
-    for (int which = 0; which < LT_WILSON_LINKS; which++)
-        add_hop(sum, op, site, which / 2, which % 2 ? -1 : 1, stored_link(links, third_rows, which),
-                link_stretch(links, which), is_twisted);
+    for (int which = 0; which < LT_WILSON_LINKS; which++) {
+        matrix link;
+        load_link(&link, links, third_rows, which);
+        add_hop(sum, op, site, which / 2, which % 2 ? -1 : 1, &link, &needs, is_twisted);
+    }
 }
 
 LARGE_SITE_FUNCTION void apply_block(cplx *psi, struct segments clover, int first)

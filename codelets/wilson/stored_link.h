@@ -77,21 +77,25 @@ SITE_FUNCTION void load_link_rows(cplx *out, struct segments links, int link)
 
 #endif
 
-SITE_FUNCTION matrix stored_link(struct segments links, const struct lattask_local *third_rows, int link)
+/* AVX2 has too few registers for a link, and with eight copies of this the hop overflows the cache of
+ * instructions. */
+#if defined(LT_SIMD_BYTES) && LT_SIMD_BYTES == 32
+LARGE_SITE_FUNCTION
+#else
+SITE_FUNCTION
+#endif
+void load_link(matrix *m, struct segments links, const struct lattask_local *third_rows, int link)
 {
-    matrix m = diagonal(0);
-    load_link_rows(m.e, links, link);
-    m = with_third_row(m);
+    matrix rows = diagonal(0);
+    load_link_rows(rows.e, links, link);
+    *m = with_third_row(rows);
     if (LT_BITS == 64 && third_rows != NULL)
-        load(ROW(m, 2), one_member(COLOURS, link), links.site, third_rows);
-    return m;
+        load(ROW(*m, 2), one_member(COLOURS, link), links.site, third_rows);
 }
 
-SITE_FUNCTION struct stretch link_stretch(struct segments links, int link)
+SITE_FUNCTION struct lines links_ahead(struct segments links)
 {
-    const int first = link * LINK_ROWS / COMPONENT_ROWS;
-    const struct stretch stretch = {links, first, (link + 1) * LINK_ROWS / COMPONENT_ROWS - first};
-    return stretch;
+    return segment_ahead(links, 0, LT_WILSON_LINKS * LINK_ROWS / COMPONENT_ROWS);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef LATTASK_SITE_ACCESS_H
 #define LATTASK_SITE_ACCESS_H
 
+#include <lattask/site/prefetch.h>
 #include <lattask/site/site.h>
 #include <lattask/site/storage.h>
 
@@ -84,34 +85,32 @@ SITE_FUNCTION void load(cplx *out, struct span span, const struct site *site,
     load_rows(out, span, own_numbers(span, site, operand));
 }
 
-#ifndef __CUDA_ARCH__
-/* As many numbers as one vector reads from so many rows, in the order of memory. */
-SITE_FUNCTION void prefetch_share(const number *from, int rows)
-{
-    UNROLL
-    for (int k = 0; k < rows * LANES; k += 64 / (int)sizeof(number))
-        __builtin_prefetch(from + k, 0, 2);
-}
-#endif
-
 /* A CPU's vector reads its block with gaps, which the prefetcher follows badly. So a kernel that reads all of
  * an operand asks, with each load, for a share of the next block, in the order of memory. */
+SITE_FUNCTION struct lines rows_ahead(int first_row, int rows, const struct site *site,
+                                      const struct lattask_local *operand)
+{
+    const struct lt_view *view = &operand->view;
+    return lines_from((const number *)view->own.base + block_offset(site, view, &view->own, site->next) +
+                          (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES,
+                      rows);
+}
+
+SITE_FUNCTION struct lines members_ahead(struct span span, const struct site *site,
+                                         const struct lattask_local *operand)
+{
+    return rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
+}
+
 SITE_FUNCTION void read_rows_ahead(int first_row, int rows, const struct site *site,
                                    const struct lattask_local *operand)
 {
-#ifdef __CUDA_ARCH__
-    (void)first_row, (void)rows, (void)site, (void)operand;
-#else
-    const struct lt_view *view = &operand->view;
-    const number *next = numbers_of(&view->own) + block_offset(site, view, &view->own, site->next) +
-                         (ptrdiff_t)site->first_lane * view->rows + (ptrdiff_t)first_row * LANES;
-    prefetch_share(next, rows);
-#endif
+    prefetch(rows_ahead(first_row, rows, site, operand));
 }
 
 SITE_FUNCTION void read_ahead(struct span span, const struct site *site, const struct lattask_local *operand)
 {
-    read_rows_ahead(span.first * member_rows(span), row_count(span), site, operand);
+    prefetch(members_ahead(span, site, operand));
 }
 
 SITE_FUNCTION void store(const cplx *in, struct span span, const struct site *site,

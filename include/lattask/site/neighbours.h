@@ -37,20 +37,24 @@ SITE_FUNCTION const number *site_in(struct half_plane plane, unsigned index)
 }
 
 #ifdef LT_SIMD_BYTES
-/* Neighbours lie in a few aligned vectors, and loading and permuting those beats a gather instruction. */
+/* Neighbours lie in a few aligned vectors, mostly two, and loading and permuting those beats a gather
+ * instruction. */
 LARGE_SITE_FUNCTION const number *gather(struct gathered *spare, int rows, struct half_plane plane,
                                          integer index)
 {
     const integer vector = index & -LANES;
+    const mask in_last = vector == vector[LANES - 1];
     number *to = (number *)spare->rows;
     const ptrdiff_t end = (ptrdiff_t)rows * LT_BLOCK;
-    const number *from = site_in(plane, (unsigned)vector[0]);
+    const number *first = site_in(plane, (unsigned)vector[0]),
+                 *last = site_in(plane, (unsigned)vector[LANES - 1]);
     for (ptrdiff_t k = 0; k < end; k += LT_BLOCK)
-        store_real(to + k, permute(load_real(from + k), index));
-    for (unsigned missing = lane_bits(vector != vector[0]); missing != 0;) {
+        store_real(to + k, choose(in_last, permute(load_real(last + k), index),
+                                  permute(load_real(first + k), index)));
+    for (unsigned missing = lane_bits((vector != vector[0]) & ~in_last); missing != 0;) {
         const int start = (int)vector[__builtin_ctz(missing)];
         const mask found = vector == start;
-        from = site_in(plane, (unsigned)start);
+        const number *from = site_in(plane, (unsigned)start);
         for (ptrdiff_t k = 0; k < end; k += LT_BLOCK)
             store_real(to + k, choose(found, permute(load_real(from + k), index), load_real(to + k)));
         missing &= ~(unsigned)lane_bits(found);
@@ -68,8 +72,9 @@ SITE_FUNCTION bool is_halved(const struct site *site, const struct lattask_stenc
     return operand->around.halved >> region & 1;
 }
 
-SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, const struct site *site,
-                                      const struct lattask_stencil *operand, struct shift by, int halvings)
+/* The plane in which a neighbour lies. `halvings` is 1 where it is_halved(). */
+SITE_FUNCTION struct half_plane plane_at(struct span span, const struct site *site,
+                                         const struct lattask_stencil *operand, struct shift by, int halvings)
 {
     const struct lt_tile *tile = &site->launch->tile;
     const struct lt_view *view = &operand->local.view;
@@ -82,14 +87,27 @@ SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, 
     const struct half_plane plane = {
         numbers_of(region) + ((block_offset(site, view, region, start) + first_row_offset(span)) >> halvings),
         (ptrdiff_t)view->rows * LT_BLOCK >> halvings};
+    return plane;
+}
+
+/* Other planes, and the rows ahead in this one, have left the cache. This is the vector's share of a later
+ * block. */
+SITE_FUNCTION struct lines neighbours_ahead(struct half_plane plane, struct span span,
+                                            const struct site *site, struct shift by)
+{
+    const number *block =
+        plane.start + (site->block.index + 1 + (by.y < 0 ? -by.y : by.y)) * plane.block_size;
+    return lines_from(block + (ptrdiff_t)site->first_lane * row_count(span), row_count(span));
+}
+
+/* Where load_rows() finds a neighbour in its plane: in the field, or else in `spare`. */
+SITE_FUNCTION const number *rows_in(struct gathered *spare, struct half_plane plane, struct span span,
+                                    const struct site *site, struct shift by)
+{
+    const struct lt_tile *tile = &site->launch->tile;
 #ifdef LT_SIMD_BYTES
-    const number *block = plane.start + site->block.index * plane.block_size;
-    /* Other planes, and the rows ahead in this one, have left the cache: ask for a share of a later block. */
-    if (by.x == 0 && (by.y == 0 || by.y == operand->reach))
-        prefetch_share(block + (1 + by.y) * plane.block_size + (ptrdiff_t)site->first_lane * row_count(span),
-                       row_count(span));
     if (by.x == 0 && by.y == 0)
-        return block + site->first_lane;
+        return plane.start + site->block.index * plane.block_size + site->first_lane;
 #endif
     const integer index = wrapped(site->row_start, by.y, tile->dims[LT_X] / 2, tile->plane_sites) +
                           (wrapped(site->x, by.x, 1, tile->dims[LT_X]) >> 1);
@@ -98,15 +116,18 @@ SITE_FUNCTION const number *find_rows(struct gathered *spare, struct span span, 
     if (first % LT_BLOCK > LT_BLOCK - LANES || any_lane(index != lane_numbers() + (int)first))
         return gather(spare, row_count(span), plane, index);
 #endif
-    (void)spare;
+    (void)spare, (void)span;
     return site_in(plane, first);
 }
 
-/* Where load_rows() finds a site that lies within the operand's reach: in the field, or else in `spare`. */
+/* The same for any site within the operand's reach. */
 SITE_FUNCTION const number *rows_at(struct gathered *spare, struct span span, const struct site *site,
                                     const struct lattask_stencil *operand, struct shift by)
 {
-    return find_rows(spare, span, site, operand, by, 0);
+    const struct half_plane plane = plane_at(span, site, operand, by, 0);
+    if (LANES > 1 && by.x == 0 && (by.y == 0 || by.y == operand->reach))
+        prefetch(neighbours_ahead(plane, span, site, by));
+    return rows_in(spare, plane, span, site, by);
 }
 
 SITE_FUNCTION void load_at(cplx *out, struct span span, const struct site *site,

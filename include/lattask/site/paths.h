@@ -70,9 +70,9 @@ SITE_FUNCTION matrix own_su3_link(const struct site *site, const struct lattask_
     const struct span span = link_span(SU3_ROWS, COLOURS * member);
     const number *from = own_numbers(span, site, links);
 #ifdef LT_SIMD_BYTES
-    prefetch_share(from + (ptrdiff_t)links->view.rows * LT_BLOCK +
-                       (ptrdiff_t)site->first_lane * (row_count(span) - 1),
-                   row_count(span));
+    prefetch(lines_from(from + (ptrdiff_t)links->view.rows * LT_BLOCK +
+                            (ptrdiff_t)site->first_lane * (row_count(span) - 1),
+                        row_count(span)));
 #endif
     return link_from(from, SU3_ROWS);
 }
