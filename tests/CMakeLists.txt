@@ -119,6 +119,7 @@ if(LATTASK_WITH_MPI)
   add_dependencies(test_apps_ranks example_host_blocks)
   target_link_libraries(test_operators_io_eigen_ranks PRIVATE MPI::MPI_C)
   target_link_libraries(test_runtime_ranks PRIVATE MPI::MPI_C)
+  target_link_libraries(test_runtime_ranks_graph PRIVATE MPI::MPI_C)
 endif()
 
 add_test(NAME bootstrap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bootstrap/check)

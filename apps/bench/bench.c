@@ -59,7 +59,7 @@ static int count_sets(const struct job *job, const struct bench_case *which)
     int sets = 1;
     while (sets < MAX_SETS && (uint64_t)sets * bytes < CACHE_MULTIPLE * info->cache_bytes)
         sets++;
-    app_ranks_follow_first(&sets, sizeof sets);
+    app_group_follow_first(app_all_ranks(), &sets, sizeof sets);
     return sets;
 }
 
@@ -69,7 +69,7 @@ static int count_vectors(const struct job *job)
     if (app_job_given(job, &options[VECTORS]))
         return app_job_integer(job, &options[VECTORS]);
     int count = lattask_runtime_describe(job->runtime)->gpus > 0 ? ON_GPU : ON_CPU;
-    app_ranks_follow_first(&count, sizeof count);
+    app_group_follow_first(app_all_ranks(), &count, sizeof count);
     return count;
 }
 
@@ -82,7 +82,8 @@ static bool time_batch(struct workbench *bench, int *count, double *seconds)
     *count = bench->which->run(bench, *count);
     *seconds = app_wall_seconds() - start;
     if (*count > 0)
-        app_ranks_follow_first(seconds, sizeof *seconds); /* so that all choose the same counts */
+        app_group_follow_first(app_all_ranks(), seconds,
+                               sizeof *seconds); /* so that all choose the same counts */
     return *count > 0;
 }
 

@@ -271,7 +271,8 @@ json_t *app_job_describe_run(const struct job *job, double seconds)
 {
     const lattask_runtime_info *const info = runtime_of(job);
     json_t *const devices = describe_devices(info);
-    json_object_set_new(devices, "ranks", json_integer(info->ranks > 1 ? info->ranks : app_rank_count()));
+    json_object_set_new(devices, "ranks",
+                        json_integer(info->ranks > app_rank_count() ? info->ranks : app_rank_count()));
     const int *const tiles = job->lattice ? lattask_lattice_tiles(job->lattice) : (const int[]){0, 0};
     json_t *const run = json_pack("{s:s, s:o, s:o, s:o, s:s, s:f}", "version", lattask_version(), "devices",
                                   devices, "scheduler", app_json_text(info->scheduler), "tiles",
@@ -296,7 +297,7 @@ static json_t *describe_ranks(const struct job *job)
     json_t *const own = json_pack("{s:o}", "devices", describe_devices(runtime_of(job)));
     add_counts(runtime_of(job), own);
     json_object_update(own, job->of_rank);
-    json_t *const all = app_ranks_gather(own);
+    json_t *const all = app_group_gather(app_all_ranks(), own);
     json_decref(own);
     return all;
 }

@@ -1,12 +1,6 @@
 #include "ranks.h"
 
-#include "memory.h"
-#include "progress.h"
-
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 static int own_rank, rank_count = 1;
 
@@ -36,31 +30,39 @@ static bool has_company(void)
 
 #include <mpi.h>
 
-/* A duplicate, whose messages meet none of a library's or a loaded policy's. */
-static MPI_Comm own_world;
+/* Duplicates, whose messages meet none of a loaded policy's. A rank that has failed alone may call on the
+ * first while the others start a runtime on the second. */
+static MPI_Comm own_world, runtimes_world;
 
 static void join(MPI_Comm communicator)
 {
     MPI_Comm_dup(communicator, &own_world);
+    MPI_Comm_dup(communicator, &runtimes_world);
     MPI_Comm_rank(own_world, &own_rank);
     MPI_Comm_size(own_world, &rank_count);
+}
+
+static void leave(void)
+{
+    MPI_Comm_free(&own_world);
+    MPI_Comm_free(&runtimes_world);
 }
 
 void app_ranks_adopt(const void *communicator)
 {
     if (rank_count > 1)
-        MPI_Comm_free(&own_world);
+        leave();
     own_rank = 0;
     rank_count = 1;
     if (communicator)
         join(*(const MPI_Comm *)communicator);
     if (communicator && rank_count == 1)
-        MPI_Comm_free(&own_world);
+        leave();
 }
 
 static void finalize(void)
 {
-    MPI_Comm_free(&own_world);
+    leave();
     MPI_Finalize();
 }
 
@@ -90,35 +92,12 @@ int app_ranks_end(int status)
 
 const void *app_communicator(void)
 {
-    return rank_count > 1 ? &own_world : NULL;
+    return rank_count > 1 ? &runtimes_world : NULL;
 }
 
-/* Without taking a core from the workers. False where the time runs out. */
-static bool meet(double seconds)
+struct group app_all_ranks(void)
 {
-    const double end = app_wall_seconds() + seconds;
-    MPI_Request request;
-    int met = 0;
-    MPI_Ibarrier(own_world, &request);
-    while (MPI_Test(&request, &met, MPI_STATUS_IGNORE) == MPI_SUCCESS && !met && app_wall_seconds() < end)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    return met;
-}
-
-static void follow(int rank, void *bytes, size_t size)
-{
-    MPI_Bcast(bytes, (int)size, MPI_BYTE, rank, own_world);
-}
-
-static int least_of(int value)
-{
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, own_world);
-    return value;
-}
-
-static void end_all(int status)
-{
-    MPI_Abort(own_world, status);
+    return (struct group){rank_count > 1 ? &own_world : NULL};
 }
 
 #else
@@ -144,106 +123,9 @@ const void *app_communicator(void)
     return NULL;
 }
 
-static bool meet(double seconds)
+struct group app_all_ranks(void)
 {
-    return seconds > 0;
-}
-
-static void follow(int rank, void *bytes, size_t size)
-{
-    (void)rank, (void)bytes, (void)size;
-}
-
-static int least_of(int value)
-{
-    return value;
-}
-
-static void end_all(int status)
-{
-    exit(status);
+    return (struct group){NULL};
 }
 
 #endif
-
-void app_ranks_follow_first(void *bytes, size_t size)
-{
-    if (rank_count > 1 && meet(INFINITY))
-        follow(0, bytes, size);
-}
-
-bool app_ranks_any(bool holds)
-{
-    return rank_count > 1 && meet(INFINITY) ? least_of(!holds) == 0 : holds;
-}
-
-/* A new copy of that rank's value, or NULL where it has none. */
-static json_t *follow_json(int rank, const json_t *value)
-{
-    char *text = rank == own_rank ? json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(17)) : NULL;
-    size_t size = text ? strlen(text) : 0;
-    if (rank_count > 1)
-        follow(rank, &size, sizeof size);
-    text = text ? text : app_new(size, 1);
-    if (rank_count > 1)
-        follow(rank, text, size);
-    json_t *const copy = json_loadb(text, size, 0, NULL);
-    free(text);
-    return copy;
-}
-
-json_t *app_ranks_copy_first(const json_t *value)
-{
-    app_ranks_any(false);
-    return follow_json(0, value);
-}
-
-json_t *app_ranks_gather(const json_t *value)
-{
-    json_t *const all = json_array();
-    app_ranks_any(false);
-    for (int rank = 0; rank < rank_count; rank++)
-        json_array_append_new(all, follow_json(rank, value));
-    return all;
-}
-
-/* Returns the first rank that has failed, or their count. */
-static int adopt_first_failure(struct failure *failure)
-{
-    const int first = least_of(failure->status != STATUS_DONE ? own_rank : rank_count);
-    if (first < rank_count)
-        follow(first, failure, sizeof *failure);
-    return first;
-}
-
-bool app_ranks_share(struct failure *failure)
-{
-    if (rank_count > 1 && meet(INFINITY))
-        adopt_first_failure(failure);
-    return failure->status == STATUS_DONE;
-}
-
-static void die_of(const struct failure *failure)
-{
-    fprintf(stderr, "lattask: rank %d: %s\n", own_rank, failure->message);
-    end_all((int)failure->status);
-}
-
-/* Later ranks wait longer, so that the first to give up is the only one. */
-bool app_ranks_settle(struct failure *failure, bool is_last)
-{
-    const double patience = 3 + log2(1 + own_rank);
-    const struct failure own = *failure;
-    if (rank_count == 1)
-        return own.status == STATUS_DONE;
-    if (!meet(own.status != STATUS_DONE ? patience : (double)INFINITY))
-        die_of(failure);
-    const int first = adopt_first_failure(failure);
-    if (first < rank_count && !is_last &&
-        !least_of(own.status != STATUS_DONE && strcmp(own.message, failure->message) == 0)) {
-        if (own_rank == first)
-            die_of(failure);
-        meet(INFINITY);
-    }
-    return first == rank_count;
-}

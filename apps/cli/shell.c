@@ -35,7 +35,7 @@ json_t *app_run_job(struct job *job)
     json_t *report = NULL;
     if (app_command_check(command, job))
         report = command->step ? app_run_single_step(job) : command->run(job);
-    if (!app_ranks_settle(&job->failure, true))
+    if (!app_group_settle(app_all_ranks(), &job->failure, true))
         app_job_remove_empty_folders(job);
     app_job_report_run(job, report);
     app_job_stop(job);
@@ -125,7 +125,7 @@ int app_main(int argc, char *const *argv, struct host *host)
 
     if (fflush(stdout) != 0 || ferror(stdout))
         app_failure_set(&job.failure, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
-    if (!app_ranks_share(&job.failure) && app_rank() == 0) {
+    if (!app_group_share(app_all_ranks(), &job.failure) && app_rank() == 0) {
         fprintf(stderr, "lattask: %s\n", job.failure.message);
         if (job.failure.status == STATUS_USAGE)
             fprintf(stderr, "Try 'lattask %s%s--help'.\n", command ? command->name : "", command ? " " : "");

@@ -104,7 +104,7 @@ static json_t *run_on_own_runtime(struct job *job, const void *communicator)
         app_ranks_adopt(communicator);
     json_t *const report = app_run_job(job);
     const bool has_begun = job->runtime && lattask_runtime_describe(job->runtime)->tasks > 0;
-    if (app_ranks_any(report != NULL) || !app_ranks_any(has_begun))
+    if (app_group_any(app_all_ranks(), report != NULL) || !app_group_any(app_all_ranks(), has_begun))
         app_job_stop_runtime(job);
     if (communicator)
         app_ranks_adopt(NULL);

@@ -57,8 +57,8 @@ static json_t *sum_up_results(struct job *job, const char *folder)
 /* The first rank has the books. */
 static json_t *find_values(struct job *job, const char *folder)
 {
-    json_t *const own = app_rank() == 0 ? sum_up_results(job, folder) : NULL, *const values =
-                                                                                  app_ranks_copy_first(own);
+    json_t *const own = app_rank() == 0 ? sum_up_results(job, folder) : NULL;
+    json_t *const values = app_group_copy_first(app_all_ranks(), own);
     json_decref(own);
     return values;
 }
@@ -86,7 +86,7 @@ static bool turn_into_run(struct job *job, const struct trial *trial, char *fold
 static bool run_once(struct job *job)
 {
     json_decref(app_run_command.run(job));
-    return app_ranks_settle(&job->failure, true);
+    return app_group_settle(app_all_ranks(), &job->failure, true);
 }
 
 /* A simulation would fail only at the first field, and for each configuration. */
@@ -102,7 +102,7 @@ static bool check(struct job *job)
 static bool time_once(struct job *job, const char *folder, struct runs *runs)
 {
     if (!run_once(job) || !app_runs_add(runs, job, find_values(job, folder)) ||
-        !app_ranks_share(&job->failure))
+        !app_group_share(app_all_ranks(), &job->failure))
         return false;
     app_job_stop_runtime(job);
     app_scratch_empty(job->terms->scratch);

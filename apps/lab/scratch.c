@@ -28,7 +28,7 @@ void app_scratch_empty(const char *path)
 {
     if (app_rank() == 0)
         remove_contents(path);
-    (void)app_ranks_any(false); /* the others wait for that */
+    (void)app_group_any(app_all_ranks(), false); /* the others wait for that */
 }
 
 /* The pipe ends when the command and all its trials have. */
@@ -70,8 +70,8 @@ bool app_scratch_open(struct scratch *scratch, struct job *job)
 {
     if (app_rank() == 0)
         make(scratch, job);
-    app_ranks_follow_first(scratch->path, sizeof scratch->path);
-    return app_ranks_share(&job->failure);
+    app_group_follow_first(app_all_ranks(), scratch->path, sizeof scratch->path);
+    return app_group_share(app_all_ranks(), &job->failure);
 }
 
 void app_scratch_close(const struct scratch *scratch)

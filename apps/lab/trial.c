@@ -34,7 +34,7 @@ static json_t *run_here(const struct job *study, const struct trial *trial, stru
                       (trial->workload.built_in ? app_run_built_in : app_rehearse)(&job, trial, &runs);
     json_t *const outcome = done && runs.count > 0 ? app_runs_conclude(&runs, &job, trial) : NULL;
     app_runs_free(&runs);
-    app_ranks_settle(&job.failure, true);
+    app_group_settle(app_all_ranks(), &job.failure, true);
     app_job_stop(&job);
     json_decref(silent.unseen);
     *failure = job.failure;

@@ -3,11 +3,14 @@
  * A node is a function that submits tasks and waits for results, as any program does. Nodes run side by side,
  * each on a thread, so their tasks join one graph: while one node reads a file or looks at a residual, the
  * workers have the others' tasks. Nodes that may run at once can read the same fields and links, and must not
- * write what another uses. A result or a smoother is one node's at a time. Where lattices are spread
- * over ranks, nodes run one after another.
+ * write what another uses. A result or a smoother is one node's at a time.
  *
  * A job is the nodes that work on one lattice, such as a configuration's. The graph makes that lattice when
- * the job begins, on the core, the group of cores or the GPUs that will finish it soonest. */
+ * the job begins, on the core, the group of cores or the GPUs that will finish it soonest.
+ *
+ * Where lattices are spread over ranks, a job's nodes take turns, as do those that have no job. Nodes that
+ * may still run at once must share no field and no lock. A node fails on all ranks if it does on one, and
+ * `release` must not wait for other ranks. */
 #ifndef LATTASK_GRAPH_H
 #define LATTASK_GRAPH_H
 

@@ -45,20 +45,19 @@ typedef struct lattask_runtime_options {
     bool loose_tiles; /* every cut between memories has halos, as it has under any policy but the default */
     bool trace;       /* record tasks and transfers (trace.h) */
     /* Points to an MPI_Comm, over whose ranks every lattice is spread; NULL for one process. All ranks then
-     * make the same calls in the same order. With `ranks_apart` they only divide their nodes' cores and GPUs.
-     */
+     * make the same calls in the same order. */
     const void *communicator;
-    bool ranks_apart;
-    char reserved[7];
+    bool ranks_apart; /* a `group_size` of 1 */
+    char reserved[3];
+    /* Unless 0, lattices are spread over groups of so many consecutive ranks. Each group makes its own calls,
+     * and all only divide their nodes' cores and GPUs. */
+    int group_size;
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \
     {                                                                                                        \
         sizeof(lattask_runtime_options), LATTASK_DEVICES_ALL, 0, NULL, LATTASK_SIMD_BEST, true, true, 1, 0,  \
-            -1, false, false, NULL, false,                                                                   \
-        {                                                                                                    \
-            0                                                                                                \
-        }                                                                                                    \
+            -1, false, false, NULL, false, {0}, 0                                                            \
     }
 
 typedef struct lattask_runtime_info {
@@ -85,6 +84,10 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
 
 /* Waits for the runtime's tasks and frees it. */
 void lattask_stop(lattask_runtime *runtime);
+
+/* Points to an MPI_Comm of the ranks that lattices are spread over, for the caller's own messages; NULL for
+ * one rank. Nodes of a graph that run at once each get another, which is theirs until they return. */
+const void *lattask_communicator(lattask_runtime *runtime);
 
 /* Drops all work that has not begun, for good: whoever submits or waits from now on gets
  * LATTASK_ERROR_INTERRUPTED. Any thread, and a signal handler, may call it. */

@@ -45,6 +45,8 @@ static int count_abreast(const lattask_campaign_options *campaign, const lattask
 {
     if (campaign->width > 0)
         return campaign->width;
+    if (info->ranks > 1)
+        return 2; /* each has all the workers, and one computes while the other's messages travel */
     return info->gpus > 0 ? info->gpus * abreast_on_a_gpu(campaign)
                           : abreast_on_cores(campaign, info->cpu_workers);
 }
@@ -54,7 +56,7 @@ static int width_of(const lattask_campaign_options *campaign, const lattask_runt
     if (campaign->width > 0)
         return campaign->width;
     const double fewest = 3; /* more nodes than cores would only make the last ones end later */
-    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH, info->gpus > 0
+    return (int)fmin(LATTASK_MAX_GRAPH_WIDTH, info->gpus > 0 && info->ranks == 1
                                                   ? info->gpus * width_on_a_gpu(campaign)
                                                   : fmax(fewest, count_abreast(campaign, info) - 1));
 }

@@ -6,7 +6,6 @@
 #include "runtime/lattice/dry_run.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The rest of the GPUs is for the operator and the caller's fields. Kernels like multiples of four. */
 int lt_group_size_for(lattask_lattice *lattice, double member_bytes)
@@ -15,10 +14,8 @@ int lt_group_size_for(lattask_lattice *lattice, double member_bytes)
     lattask_runtime *runtime = lattice->runtime;
     const double room = share * lt_gpu_capacity(&runtime->machine) * fmax(1, runtime->machine.gpus);
     int size = (int)fmax(1, fmin(LATTASK_MAX_BATCH, room / member_bytes));
-    int *sizes = lt_is_dry(lattice) ? NULL : lt_gather(&runtime->ranks, &size, sizeof size);
-    for (int rank = 0; sizes != NULL && rank < runtime->info.ranks; rank++)
-        size = sizes[rank] < size ? sizes[rank] : size;
-    free(sizes);
+    if (!lt_is_dry(lattice))
+        size = (int)fmax(1, lt_least(&runtime->ranks, size));
     return size < 4 ? size : size / 4 * 4;
 }
 

@@ -77,3 +77,17 @@ void lt_backlog_wait(struct lt_backlog *backlog, int most)
     }
     (void)starpu_pthread_mutex_unlock(&backlog->lock);
 }
+
+static _Thread_local struct lt_backlog *narrowed;
+
+struct lt_backlog *lt_narrow_waits(struct lt_backlog *own)
+{
+    struct lt_backlog *before = narrowed;
+    narrowed = own;
+    return before;
+}
+
+struct lt_backlog *lt_awaited_part(struct lt_backlog *all)
+{
+    return narrowed != NULL ? narrowed : all;
+}

@@ -24,4 +24,10 @@ void lt_backlog_wait(struct lt_backlog *backlog, int most);
 void lt_backlog_add_time(struct lt_backlog *backlog, int64_t microseconds);
 double lt_backlog_seconds(const struct lt_backlog *backlog);
 
+/* A thread whose tasks wait for other ranks must not wait for its fellow threads' too: on those ranks, the
+ * fellows may be waiting for its own. So it narrows what it waits for to a backlog of its own, or widens that
+ * again with NULL. The first returns the earlier choice, and the second the one to wait for. */
+struct lt_backlog *lt_narrow_waits(struct lt_backlog *own);
+struct lt_backlog *lt_awaited_part(struct lt_backlog *all);
+
 #endif

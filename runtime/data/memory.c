@@ -115,8 +115,9 @@ bool lt_require_room(struct lt_memory *memory, double bytes, const char *purpose
                         lt_capacity_for_fields(memory->machine), lt_live_bytes(memory), bytes, purpose);
 }
 
-/* A GPU that is full leaves tiles on the host, which lt_require_room() has seen to. */
-static void count_copy(struct lt_memory *memory, struct lt_data *data, unsigned node)
+/* A GPU that is full leaves tiles on the host, which lt_require_room() has seen to. Returns what
+ * freed handles may go on holding there. */
+static double count_copy(struct lt_memory *memory, struct lt_data *data, unsigned node)
 {
     const struct lt_machine *machine = memory->machine;
     const struct lt_memory_node there = machine->memories[node];
@@ -125,14 +126,14 @@ static void count_copy(struct lt_memory *memory, struct lt_data *data, unsigned 
         !(there.on_gpu ||
           (require_room("host", there.capacity, memory->taken[node], bytes, "a tile's data") &&
            require_room("host", machine->host_capacity, memory->host_taken, bytes, "a tile's data"))))
-        return;
+        return INFINITY;
     data->memories |= UINT64_C(1) << node;
     memory->taken[node] += bytes;
     memory->host_taken += there.on_gpu ? 0 : bytes;
-    if (memory->taken[node] > there.capacity)
-        memory->spills = true;
-    else /* or a later task could take that memory first, and leave an earlier one waiting for ever */
-        lt_wait_for_freed(memory->backlog, room_on(memory, node));
+    if (memory->taken[node] <= there.capacity)
+        return room_on(memory, node);
+    memory->spills = true;
+    return INFINITY;
 }
 
 static void forget_copies(struct lt_memory *memory, struct lt_data *data)
@@ -154,8 +155,10 @@ void lt_memory_expect_on(struct lt_memory *memory, struct lt_data *data, unsigne
     if (data->memories >> node & 1)
         return;
     lock(memory);
-    count_copy(memory, data, node);
+    const double room = count_copy(memory, data, node);
     unlock(memory);
+    /* Or a later task could take that memory first, and leave an earlier one waiting for ever. */
+    lt_wait_for_freed(lt_awaited_part(memory->backlog), room);
 }
 
 /* A policy that ignores homes may leave a copy on any host node, and StarPU evicts from none of those. */
@@ -192,7 +195,7 @@ void lt_memory_allot(struct lt_memory *memory, struct lt_data *data, size_t byte
         return;
     }
     /* A loop that makes and frees without waiting would otherwise have thousands of its fields under way. */
-    lt_wait_for_freed(memory->backlog, fmax(trifle, peak_of(memory)));
+    lt_wait_for_freed(lt_awaited_part(memory->backlog), fmax(trifle, peak_of(memory)));
     data->handle =
         lt_handle_new(bytes, memory->spills && reuse == LT_RETURN_TO_DEVICE ? LT_KEEP_FOR_REUSE : reuse);
     add_live(memory, (double)bytes);

@@ -35,6 +35,7 @@ struct lt_job {
     double seconds; /* of its nodes together */
     int64_t least;  /* the bytes that those need, one after another */
     int running, unended, unreleased;
+    bool turn_is_taken;        /* see spread.h */
     struct lt_pool *pool;      /* NULL until it has begun */
     struct lt_workers workers; /* consecutive ones of those */
     double began, predicted;   /* its seconds on them */
@@ -53,6 +54,8 @@ struct lattask_graph {
     pthread_cond_t changed, jobs_changed;
     struct lt_run {
         int width;
+        int threads;        /* that take part */
+        bool turn_is_taken; /* among the nodes that have no job */
         int first_waiting;
         int first_urgent;             /* that waits; `count` for none */
         int64_t taken, budget, least; /* whole bytes, whose sums are exact */
@@ -70,6 +73,12 @@ struct lattask_graph {
         double aside_bytes, aside_budget;
     } run;
 };
+
+/* Over ranks (spread.h). */
+static inline bool lt_is_spread(const lattask_graph *graph)
+{
+    return graph->runtime->info.ranks > 1;
+}
 
 /* NULL for a node without one. */
 static inline struct lt_job *lt_job_of(const lattask_graph *graph, const struct lt_node *node)

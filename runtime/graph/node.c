@@ -59,14 +59,24 @@ static void let_go(lattask_graph *graph, struct lt_node *node)
     }
 }
 
-static lattask_status provide_lattice(const lattask_graph *graph, struct lt_job *job)
+/* Ranks wait for each other as they make it, and the job is then this thread's alone. */
+static lattask_status provide_lattice(lattask_graph *graph, struct lt_job *job)
 {
     if (job == NULL || job->lattice != NULL)
         return LATTASK_OK;
-    job->lattice = lt_lattice_on(graph->runtime, job->workers, job->given.dims, job->given.tiles);
-    if (job->lattice != NULL)
-        job->lattice->may_move = lt_is_aside(graph, job);
-    return lt_finish();
+    if (lt_is_spread(graph))
+        (void)pthread_mutex_unlock(&graph->lock);
+    lattask_lattice *lattice = lt_lattice_on(graph->runtime, job->workers, job->given.dims, job->given.tiles);
+    const bool made = lt_agree(&graph->runtime->ranks);
+    if (lt_is_spread(graph))
+        (void)pthread_mutex_lock(&graph->lock);
+    if (!made || lattice == NULL) {
+        lattask_lattice_free(lattice);
+        return lt_finish();
+    }
+    lattice->may_move = lt_is_aside(graph, job);
+    job->lattice = lattice;
+    return LATTASK_OK;
 }
 
 /* On a stream that no other node of its GPU has, if there is one. */
@@ -83,8 +93,11 @@ static lattask_status call(lattask_graph *graph, const struct lt_node *node)
     submitter->lane = lt_is_aside(graph, job) ? node->given.job : lane;
     submitter->origin = origin_of(graph, node);
     (void)pthread_mutex_unlock(&graph->lock);
-    const lattask_status status = node->given.run(node->given.context);
+    const lattask_status own = node->given.run(node->given.context);
     lt_tasks_flush(&graph->runtime->tasks); /* before those of any follower */
+    (void)lt_try(own);
+    (void)lt_agree(&graph->runtime->ranks);
+    const lattask_status status = lt_finish();
     (void)pthread_mutex_lock(&graph->lock);
     *streams &= ~(1U << lane);
     return status;

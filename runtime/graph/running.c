@@ -7,6 +7,7 @@
 #include "runtime/base/error.h"
 #include "runtime/graph/jobs.h"
 #include "runtime/graph/node.h"
+#include "runtime/graph/spread.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum { FEWEST_THREADS = 3 }; /* to compute, to fill the gaps in that, and to rea
 
 struct thread {
     lattask_graph *graph;
+    int number;
     void (*serve)(lattask_graph *graph);
     struct lt_submitter submitter;
     pthread_t id;
@@ -33,7 +35,7 @@ static bool is_due(const lattask_graph *graph, int number, lattask_status *inher
 {
     const struct lt_node *node = &graph->nodes[number];
     return node->stage == LT_WAITING && !lt_job_is_full(graph, lt_job_of(graph, node)) &&
-           lt_node_is_ready(graph, node, inherited);
+           !lt_must_wait_its_turn(graph, node) && lt_node_is_ready(graph, node, inherited);
 }
 
 static bool may_start(const lattask_graph *graph, int number, lattask_status *inherited)
@@ -64,14 +66,8 @@ static void pass_started_nodes(lattask_graph *graph)
         run->first_urgent++;
 }
 
-/* Starts the next node, or returns NULL. */
-static struct lt_node *start_next(lattask_graph *graph)
+static void start(lattask_graph *graph, struct lt_node *node, lattask_status inherited)
 {
-    lattask_status inherited = LATTASK_OK;
-    const int number = choose_next(graph, &inherited);
-    if (number < 0)
-        return NULL;
-    struct lt_node *node = &graph->nodes[number];
     struct lt_job *job = lt_job_of(graph, node);
     if (job != NULL && job->pool == NULL)
         lt_job_begin(graph, job);
@@ -80,22 +76,39 @@ static struct lt_node *start_next(lattask_graph *graph)
     node->is_charged = inherited == LATTASK_OK;
     graph->run.taken += node->is_charged ? (int64_t)node->given.bytes : 0;
     graph->run.overtaken += lt_kept_by(node);
+    lt_set_turn(graph, node, true);
     pass_started_nodes(graph);
-    return node;
 }
 
 static void serve_nodes(lattask_graph *graph)
 {
     while (graph->run.first_waiting < graph->count) {
-        struct lt_node *node = start_next(graph);
-        if (node == NULL) {
+        lattask_status inherited = LATTASK_OK;
+        const int number = choose_next(graph, &inherited);
+        if (number < 0) {
             (void)pthread_cond_wait(&graph->changed, &graph->lock);
             continue;
         }
+        struct lt_node *node = &graph->nodes[number];
+        start(graph, node, inherited);
         (void)pthread_cond_signal(&graph->changed); /* another may be able to start too */
+        lt_announce(graph, node);
         lt_node_run(graph, node);
+        lt_set_turn(graph, node, false);
     }
     (void)pthread_cond_broadcast(&graph->changed);
+    lt_announce(graph, NULL);
+}
+
+static void serve_first_rank(lattask_graph *graph)
+{
+    lattask_status inherited = LATTASK_OK;
+    for (struct lt_node *node; (node = lt_await_announcement(graph, &inherited)) != NULL;) {
+        start(graph, node, inherited);
+        lt_node_run(graph, node);
+        lt_set_turn(graph, node, false);
+        (void)pthread_cond_broadcast(&graph->changed);
+    }
 }
 
 /* A job on cores beside the GPUs has one thread, which runs its nodes in order. */
@@ -129,32 +142,44 @@ static void serve_jobs_aside(lattask_graph *graph)
 static void *work(void *argument)
 {
     struct thread *thread = argument;
+    lattask_graph *graph = thread->graph;
     struct lt_submitter *before = lt_submit_through(&thread->submitter);
-    (void)pthread_mutex_lock(&thread->graph->lock);
-    thread->serve(thread->graph);
-    (void)pthread_mutex_unlock(&thread->graph->lock);
+    (void)pthread_mutex_lock(&graph->lock);
+    const bool narrows = lt_is_spread(graph) && graph->run.threads > 1;
+    struct lt_backlog *awaited = lt_narrow_waits(narrows ? thread->submitter.ahead : lt_awaited_part(NULL));
+    if (thread->number < graph->run.threads)
+        thread->serve(graph);
+    (void)pthread_mutex_unlock(&graph->lock);
+    lt_narrow_waits(awaited);
     lt_submit_through(before);
     return NULL;
 }
 
-/* The caller is the first of the threads, so the graph can do without the others. */
+/* The caller is the first of the threads, so the graph can do without the others. Every rank must use as
+ * many.
+ */
 static void run_threads(lattask_graph *graph)
 {
-    const int width = graph->run.width < graph->count ? graph->run.width : graph->count;
-    const int count = width + graph->run.aside.workers.count;
+    lattask_runtime *runtime = graph->runtime;
+    const int width = graph->run.width, count = width + graph->run.aside.workers.count;
+    void (*const serve)(lattask_graph *) = runtime->info.rank == 0 ? serve_nodes : serve_first_rank;
     struct thread *threads = lt_allocate((size_t)count, sizeof *threads, "a graph's threads");
     for (int i = 0; threads != NULL && i < count && lt_ok(); i++) {
-        threads[i] = (struct thread){graph, .serve = i < width ? serve_nodes : serve_jobs_aside};
-        lt_submitter_open(&threads[i].submitter, &graph->runtime->tasks, count);
+        threads[i] = (struct thread){graph, i, .serve = i < width ? serve : serve_jobs_aside};
+        lt_submitter_open(&threads[i].submitter, &runtime->tasks, count);
+        threads[i].submitter.line = lt_is_spread(graph) ? lt_submitter(&runtime->tasks)->line + i : 0;
     }
-    if (threads != NULL && lt_ok()) {
-        int started = 1;
-        while (started < count && pthread_create(&threads[started].id, NULL, work, &threads[started]) == 0)
-            started++;
+    (void)pthread_mutex_lock(&graph->lock);
+    int started = 1;
+    while (threads != NULL && lt_ok() && started < count &&
+           pthread_create(&threads[started].id, NULL, work, &threads[started]) == 0)
+        started++;
+    graph->run.threads = (int)lt_least(&runtime->ranks, started);
+    (void)pthread_mutex_unlock(&graph->lock);
+    if (threads != NULL && lt_ok())
         work(&threads[0]);
-        while (started > 1)
-            (void)pthread_join(threads[--started].id, NULL);
-    }
+    while (started > 1)
+        (void)pthread_join(threads[--started].id, NULL);
     for (int i = 0; threads != NULL && i < count; i++)
         lt_submitter_close(&threads[i].submitter);
     free(threads);
@@ -163,12 +188,12 @@ static void run_threads(lattask_graph *graph)
 static int width_of(const lattask_graph *graph, int wish)
 {
     const struct lt_machine *machine = &graph->runtime->machine;
-    if (graph->runtime->info.ranks > 1 || LT_SIMULATED)
-        return 1; /* ranks must submit in one order, and SimGrid knows only its own threads */
+    if (LT_SIMULATED)
+        return 1; /* SimGrid knows only its own threads */
     if (wish > 0)
         return wish;
     const int each = (int)fmax(FEWEST_THREADS, machine->streams);
-    if (graph->job_count == 0)
+    if (graph->job_count == 0 || lt_is_spread(graph))
         return each;
     return (int)fmin(LATTASK_MAX_GRAPH_WIDTH,
                      machine->gpus > 0 ? machine->gpus * each : fmax(each, machine->cpu_workers));
@@ -181,15 +206,17 @@ static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
     const double wanted =
         options->bytes > 0 ? options->bytes : fmax(least, (double)info->memory_bytes - live);
     const double budget = fmin(0x1p62, fmin(wanted, (double)info->most_bytes - live));
-    if (least > budget) {
+    if (least > budget)
         lt_fail(LATTASK_ERROR_MEMORY, "out of memory: the graph needs %.4g GB, and may take %.4g GB",
                 1e-9 * least, 1e-9 * budget);
+    const int width = (int)fmin(width_of(graph, options->width), graph->count);
+    graph->run = (struct lt_run){width, .budget = (int64_t)budget, .least = (int64_t)fmin(least, 0x1p62),
+                                 .first_failed = graph->count};
+    if (lt_is_spread(graph))
+        lt_spread_prepare(graph, (double)info->most_bytes - live);
+    if (!lt_ok())
         return false;
-    }
-    const int width = width_of(graph, options->width);
-    graph->run =
-        (struct lt_run){width, .first_urgent = width > 1 ? 0 : graph->count, .budget = (int64_t)budget,
-                        .least = (int64_t)least, .first_failed = graph->count};
+    graph->run.first_urgent = graph->run.width > 1 ? 0 : graph->count;
     lt_graph_reset(graph);
     lt_jobs_open(graph, options->core_bytes);
     pass_started_nodes(graph);

@@ -45,7 +45,7 @@ static void hold_starpu(lattask_runtime *runtime, const lattask_runtime_options 
         lt_starpu_start(options, lt_find_policy(options->scheduler), share, &environment);
     runtime->holds_starpu = ours && lt_ok();
     starpu_holders += runtime->holds_starpu;
-    lt_ranks_join(&runtime->ranks, options->ranks_apart ? NULL : options->communicator);
+    lt_ranks_join(&runtime->ranks, options->communicator, options->group_size);
     lt_environment_restore(&environment);
     (void)pthread_mutex_unlock(&starting);
     if (rebinds)
@@ -90,7 +90,10 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     if (!LT_GIVEN(runtime))
         return lt_finish();
     *runtime = NULL;
-    if (!lt_take_options(&chosen, options) || !lt_require_mpi(chosen.communicator))
+    if (!lt_take_options(&chosen, options))
+        return lt_finish();
+    chosen.group_size = chosen.ranks_apart ? 1 : chosen.group_size;
+    if (!lt_require_mpi(chosen.communicator, chosen.group_size))
         return lt_finish();
     lattask_runtime *started = check_options(&chosen) ? lt_allocate(1, sizeof *started, "the runtime") : NULL;
     if (!lt_agree_among(chosen.communicator) || started == NULL) {
@@ -129,6 +132,11 @@ void lattask_stop(lattask_runtime *runtime)
     if (runtime->holds_starpu)
         release_starpu();
     free(runtime);
+}
+
+const void *lattask_communicator(lattask_runtime *runtime)
+{
+    return runtime != NULL ? lt_lend_communicator(&runtime->ranks) : NULL;
 }
 
 void lattask_interrupt(lattask_runtime *runtime)

@@ -58,7 +58,7 @@ lattask_lattice *lt_dry_run_begin(const lattask_lattice *lattice)
                                    .counter = count_step,
                                    .counter_context = &run->tally,
                                    .submitter.tasks = &dry->tasks};
-    dry->ranks = (struct lt_ranks){real->ranks.own, real->ranks.count, &dry->tasks, .messages = NULL};
+    dry->ranks = (struct lt_ranks){real->ranks.own, real->ranks.count, &dry->tasks, .lines = NULL};
 
     lattask_lattice *twin = NULL;
     if (!lt_try(lattask_lattice_create(dry, lattice->dims, lattice->grid, &twin))) {

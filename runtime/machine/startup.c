@@ -139,7 +139,7 @@ void lt_starpu_start(const lattask_runtime_options *options, struct starpu_sched
     if (options->gpu_bytes > 0)
         cap_gpu_memory(environment, options->gpu_bytes);
     suit_small_memories(environment);
-    conf.will_use_mpi = share->is_part && !options->ranks_apart;
+    conf.will_use_mpi = share->is_part && options->group_size != 1;
     const bool pinned = !LT_SIMULATED && prepare_hardware(&conf, environment, share);
     if (LT_SIMULATED)
         starpu_malloc_set_hooks(map_untouched, unmap);

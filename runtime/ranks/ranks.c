@@ -11,21 +11,19 @@
 
 #ifdef LT_HAVE_MPI
 
-#include <starpu_mpi.h>
+#include "runtime/ranks/line.h"
 
-enum direction { SENT, RECEIVED };
-enum channel { OF_TASKS, OF_HOSTS, CHANNELS };
+#include <math.h>
 
-struct lt_messages {
-    MPI_Comm communicator;
-    size_t pending_count;
-    starpu_data_handle_t *pending; /* of host memory */
-    starpu_mpi_tag_t counts[][2][CHANNELS];
-};
+static bool require_groups(MPI_Comm communicator, int size)
+{
+    int count = 0;
+    MPI_Comm_size(communicator, &count);
+    return LT_REQUIRE(size == 0 || (size > 0 && count % size == 0),
+                      "%d ranks cannot be divided into groups of %d", count, size);
+}
 
-static struct lt_ranks *_Atomic joined; /* StarPU-MPI runs once in a process */
-
-bool lt_require_mpi(const void *communicator)
+bool lt_require_mpi(const void *communicator, int group_size)
 {
     if (communicator == NULL)
         return true;
@@ -36,7 +34,22 @@ bool lt_require_mpi(const void *communicator)
         MPI_Query_thread(&threading);
     return LT_REQUIRE(threading >= MPI_THREAD_MULTIPLE,
                       "a communicator needs MPI_Init_thread with MPI_THREAD_MULTIPLE") &&
-           LT_REQUIRE(*(const MPI_Comm *)communicator != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
+           LT_REQUIRE(*(const MPI_Comm *)communicator != MPI_COMM_NULL,
+                      "the communicator is MPI_COMM_NULL") &&
+           require_groups(*(const MPI_Comm *)communicator, group_size);
+}
+
+/* MPI's own wait spins, and would take a core from the workers that other lines keep busy. */
+static void await(MPI_Request *request)
+{
+    const double awake_seconds = 200e-6, longest_nap = 500e-6, start = MPI_Wtime();
+    int done = 0;
+    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+        const double waited = MPI_Wtime() - start;
+        if (waited > awake_seconds)
+            starpu_sleep((float)fmin(waited / 32, longest_nap));
+    }
+    MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 bool lt_agree_among(const void *communicator)
@@ -47,7 +60,9 @@ bool lt_agree_among(const void *communicator)
     int first_failed = INT_MAX;
     if (!lt_ok())
         MPI_Comm_rank(all, &first_failed);
-    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all);
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all, &request);
+    await(&request);
     if (first_failed == INT_MAX)
         return true;
     struct {
@@ -62,69 +77,46 @@ bool lt_agree_among(const void *communicator)
 
 bool lt_agree(struct lt_ranks *ranks)
 {
-    if (ranks->messages == NULL)
+    if (ranks->lines == NULL)
         return lt_ok();
     lt_finish_messages(ranks);
-    return lt_agree_among(&ranks->messages->communicator);
+    return lt_agree_among(&lt_line_of(ranks->lines)->communicator);
 }
 
 static void gather_in_place(const struct lt_ranks *ranks, void *all, size_t size)
 {
-    if (ranks->messages != NULL)
-        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)size, MPI_BYTE, ranks->messages->communicator);
+    if (ranks->lines != NULL)
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)size, MPI_BYTE,
+                      lt_line_of(ranks->lines)->communicator);
 }
 
-void lt_ranks_join(struct lt_ranks *ranks, const void *communicator)
+void lt_follow_first(struct lt_ranks *ranks, void *bytes, size_t size)
 {
-    int count = 1;
-    if (communicator != NULL)
-        MPI_Comm_size(*(const MPI_Comm *)communicator, &count);
-    if (count == 1)
+    if (ranks->lines == NULL)
         return;
-    LT_REQUIRE(joined == NULL, "another runtime already has a communicator");
-    struct lt_messages *messages =
-        lt_allocate(1, sizeof *messages + (size_t)count * sizeof *messages->counts, "the ranks");
-    if (!lt_agree_among(communicator) || messages == NULL) {
-        free(messages);
-        return;
-    }
-    joined = ranks;
-    MPI_Comm_dup(*(const MPI_Comm *)communicator, &messages->communicator);
-    MPI_Comm_rank(messages->communicator, &ranks->own);
-    ranks->count = count;
-    ranks->messages = messages;
-    (void)starpu_mpi_init_comm(NULL, NULL, 0, messages->communicator);
-}
-
-void lt_ranks_leave(struct lt_ranks *ranks)
-{
-    struct lt_messages *messages = ranks->messages;
-    if (messages == NULL)
-        return;
-    (void)starpu_mpi_shutdown_comm(messages->communicator);
-    MPI_Comm_free(&messages->communicator);
-    free(messages->pending);
-    free(messages);
-    joined = NULL;
+    MPI_Request request;
+    MPI_Ibcast(bytes, (int)size, MPI_BYTE, 0, lt_line_of(ranks->lines)->communicator, &request);
+    await(&request);
 }
 
 static void end_message(void *traced)
 {
     lt_trace_message_ended(traced);
-    lt_backlog_remove(joined->tasks->memory->backlog, 1);
+    lt_backlog_remove(lt_joined_lines()->tasks->memory->backlog, 1);
 }
 
-static void post(struct lt_ranks *ranks, starpu_data_handle_t handle, enum direction direction, int peer,
-                 enum channel channel)
+static void post(struct lt_ranks *ranks, starpu_data_handle_t handle, enum lt_direction direction, int peer,
+                 enum lt_channel channel)
 {
-    struct lt_messages *messages = ranks->messages;
-    const starpu_mpi_tag_t tag = CHANNELS * messages->counts[peer][direction][channel]++ + channel;
+    const starpu_mpi_tag_t number = lt_line_of(ranks->lines)->counts[peer][direction][channel]++;
+    const starpu_mpi_tag_t tag =
+        (number * LT_CHANNELS + channel) * LATTASK_MAX_GRAPH_WIDTH + lt_submitter(ranks->tasks)->line;
     const int own = ranks->own;
-    void *traced = lt_trace_message(ranks->tasks->tracer, direction == SENT ? own : peer,
-                                    direction == SENT ? peer : own, starpu_data_get_size(handle));
+    void *traced = lt_trace_message(ranks->tasks->tracer, direction == LT_SENT ? own : peer,
+                                    direction == LT_SENT ? peer : own, starpu_data_get_size(handle));
     lt_backlog_add(ranks->tasks->memory->backlog, 1);
-    const int status = (direction == SENT ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-        handle, peer, tag, messages->communicator, end_message, traced);
+    const int status = (direction == LT_SENT ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
+        handle, peer, tag, ranks->lines->communicator, end_message, traced);
     if (status != 0) {
         end_message(traced);
         lt_fail(LATTASK_ERROR_DEVICE, "StarPU-MPI refused a message for rank %d", peer);
@@ -132,24 +124,24 @@ static void post(struct lt_ranks *ranks, starpu_data_handle_t handle, enum direc
 }
 
 /* MPI counts a message's bytes in an int. */
-static void post_bytes(struct lt_ranks *ranks, uintptr_t bytes, size_t size, enum direction direction,
+static void post_bytes(struct lt_ranks *ranks, uintptr_t bytes, size_t size, enum lt_direction direction,
                        int peer)
 {
     const size_t longest = 1 << 30;
-    struct lt_messages *messages = ranks->messages;
+    struct lt_line *line = lt_line_of(ranks->lines);
     for (size_t done = 0; done < size; done += longest) {
         starpu_data_handle_t *pending =
-            reallocarray(messages->pending, messages->pending_count + 1, sizeof(starpu_data_handle_t));
+            reallocarray(line->pending, line->pending_count + 1, sizeof(starpu_data_handle_t));
         if (pending == NULL) {
             lt_fail(LATTASK_ERROR_MEMORY, "out of host memory for a list of %zu messages",
-                    messages->pending_count);
+                    line->pending_count);
             return;
         }
-        messages->pending = pending;
-        pending += messages->pending_count++;
+        line->pending = pending;
+        pending += line->pending_count++;
         starpu_variable_data_register(pending, STARPU_MAIN_RAM, bytes + done,
                                       size - done < longest ? size - done : longest);
-        post(ranks, *pending, direction, peer, OF_HOSTS);
+        post(ranks, *pending, direction, peer, LT_OF_HOSTS);
     }
 }
 
@@ -157,18 +149,19 @@ void lt_finish_messages(struct lt_ranks *ranks)
 {
     lt_gpu_shun_unused();
     lt_tasks_flush(ranks->tasks); /* another rank may be waiting for what it computes */
-    for (struct lt_messages *messages = ranks->messages; messages != NULL && messages->pending_count > 0;)
-        starpu_data_unregister(messages->pending[--messages->pending_count]);
+    struct lt_line *line = ranks->lines != NULL ? lt_line_of(ranks->lines) : NULL;
+    while (line != NULL && line->pending_count > 0)
+        starpu_data_unregister(line->pending[--line->pending_count]);
 }
 
 void lt_send_bytes(struct lt_ranks *ranks, const void *bytes, size_t size, int to)
 {
-    post_bytes(ranks, (uintptr_t)bytes, size, SENT, to);
+    post_bytes(ranks, (uintptr_t)bytes, size, LT_SENT, to);
 }
 
 void lt_receive_bytes(struct lt_ranks *ranks, void *bytes, size_t size, int from)
 {
-    post_bytes(ranks, (uintptr_t)bytes, size, RECEIVED, from);
+    post_bytes(ranks, (uintptr_t)bytes, size, LT_RECEIVED, from);
 }
 
 /* Both ends of a message refuse it alike. */
@@ -184,7 +177,7 @@ static bool can_post(struct lt_ranks *ranks, const struct lt_data *data)
 void lt_send(struct lt_ranks *ranks, struct lt_data *data, int to)
 {
     if (can_post(ranks, data))
-        post(ranks, data->handle, SENT, to, OF_TASKS);
+        post(ranks, data->handle, LT_SENT, to, LT_OF_TASKS);
 }
 
 void lt_receive(struct lt_ranks *ranks, struct lt_data *data, int from)
@@ -192,13 +185,14 @@ void lt_receive(struct lt_ranks *ranks, struct lt_data *data, int from)
     if (!can_post(ranks, data))
         return;
     lt_data_note_written(data);
-    post(ranks, data->handle, RECEIVED, from, OF_TASKS);
+    post(ranks, data->handle, LT_RECEIVED, from, LT_OF_TASKS);
 }
 
 #else /* there is only one rank, so nothing has a peer */
 
-bool lt_require_mpi(const void *communicator)
+bool lt_require_mpi(const void *communicator, int group_size)
 {
+    (void)group_size;
     if (communicator != NULL)
         lt_fail(LATTASK_ERROR_DEVICE, "a communicator was given, but this build of lattask has no MPI");
     return lt_ok();
@@ -221,14 +215,9 @@ static void gather_in_place(const struct lt_ranks *ranks, void *all, size_t size
     (void)ranks, (void)all, (void)size;
 }
 
-void lt_ranks_join(struct lt_ranks *ranks, const void *communicator)
+void lt_follow_first(struct lt_ranks *ranks, void *bytes, size_t size)
 {
-    (void)ranks, (void)communicator;
-}
-
-void lt_ranks_leave(struct lt_ranks *ranks)
-{
-    (void)ranks;
+    (void)ranks, (void)bytes, (void)size;
 }
 
 void lt_finish_messages(struct lt_ranks *ranks)
@@ -268,4 +257,13 @@ void *lt_gather(struct lt_ranks *ranks, const void *own, size_t size)
     memcpy(all + (size_t)ranks->own * size, own, size);
     gather_in_place(ranks, all, size);
     return all;
+}
+
+double lt_least(struct lt_ranks *ranks, double own)
+{
+    double *all = lt_gather(ranks, &own, sizeof own), least = all != NULL ? own : 0;
+    for (int rank = 0; all != NULL && rank < ranks->count; rank++)
+        least = all[rank] < least ? all[rank] : least;
+    free(all);
+    return least;
 }

@@ -385,7 +385,7 @@ void lt_tasks_wait(struct lt_tasks *tasks)
 {
     lt_tasks_flush(tasks);
     if (tasks->memory->backlog != NULL)
-        lt_backlog_wait(tasks->memory->backlog, 0);
+        lt_backlog_wait(lt_awaited_part(tasks->memory->backlog), 0);
 }
 
 lattask_task_info lt_describe_origin(const struct lt_submitter *submitter, struct lt_place place)

@@ -39,6 +39,7 @@ struct lt_origin {
 struct lt_submitter {
     struct lt_tasks *tasks;
     int lane; /* picks its stream on each GPU */
+    int line; /* on which it speaks with other ranks */
     struct lt_origin origin;
     struct lt_backlog *ahead; /* its own tasks, so that a slow thread's hold no other up */
     int most_ahead;           /* beyond so many steps a flush waits, since each holds a few kilobytes */

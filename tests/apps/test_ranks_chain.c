@@ -3,14 +3,15 @@
 
 static void it_is_spread_or_dealt(void)
 {
-    static const char *const ways[] = {"", "--deal"};
+    static const char *const ways[] = {"-n 2 " RUN, "-n 2 " RUN "--deal",
+                                       "-n 4 " RUN "--ranks-per-configuration 2"};
     const char *exported = measure_listed("--count 4 --bits 32");
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         REQUIRE(shell("rm -rf e out").status == 0);
         write_chain("count: 1, bits: 32");
-        report_of(shell(MPIRUN " -n 2 " RUN "--output out %s", ways[i]));
+        report_of(shell(MPIRUN " %s --output out", ways[i]));
         write_chain("count: 4, bits: 32");
-        json_t *report = report_of(shell("rm e/" FIRST "; " MPIRUN " -n 2 " RUN "--output out %s", ways[i]));
+        json_t *report = report_of(shell("rm e/" FIRST "; " MPIRUN " %s --output out", ways[i]));
         CHECK_TEXT(dump_at(report, "skipped"), "[\"" FIRST "\"]");
         check_as_listed(exported);
     }

@@ -2,7 +2,6 @@
 
 #include "cli/memory.h"
 #include "cli/paths.h"
-#include "cli/ranks.h"
 #include "files.h"
 
 #include <errno.h>
@@ -33,7 +32,7 @@ bool app_chain_name_file(const struct chain *chain, int index, char path[PATH_MA
 
 bool app_chain_is_kept_here(const struct chain *chain)
 {
-    return chain->is_apart || app_rank() == 0;
+    return app_group_rank(chain->group) == 0;
 }
 
 bool app_chain_lock(struct chain *chain)
@@ -138,8 +137,7 @@ bool app_chain_write_record(const struct chain *chain)
     if (app_chain_is_kept_here(chain))
         app_job_try(chain->job, app_json_save(record, path));
     json_decref(record);
-    return chain->is_apart ? chain->job->failure.status == STATUS_DONE
-                           : app_ranks_share(&chain->job->failure);
+    return app_group_share(chain->group, &chain->job->failure);
 }
 
 static bool is_in_record_beside(const char *path)

@@ -2,6 +2,7 @@
 #ifndef APP_STEPS_GAUGE_CHAIN_H
 #define APP_STEPS_GAUGE_CHAIN_H
 
+#include "cli/group.h"
 #include "cli/job.h"
 
 #include <dirent.h>
@@ -13,7 +14,7 @@ struct chain {
     struct job *job;
     const char *directory;
     lattask_format format;
-    bool is_apart;      /* this rank works on it alone */
+    struct group group; /* that works on it */
     DIR *lock;          /* or NULL */
     bool resumes;       /* the record was looked for */
     bool has_record;    /* that was read */

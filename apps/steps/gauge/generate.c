@@ -190,9 +190,10 @@ static json_t *describe(const struct run *run)
 static json_t *run_generate(struct job *job)
 {
     struct run run = {app_generator_of(job, app_job_text(job, &options[START])), json_array()};
+    run.generator.chain.group = app_all_ranks();
     open_chain(&run.generator.chain, run.generator.options.count);
-    const bool done =
-        app_ranks_share(&job->failure) && app_job_start(job, run.generator.dims) && run_chain(&run);
+    const bool done = app_group_share(app_all_ranks(), &job->failure) &&
+                      app_job_start(job, run.generator.dims) && run_chain(&run);
     json_t *const report = done ? describe(&run) : NULL;
     app_generator_free(&run.generator);
     json_decref(run.history);

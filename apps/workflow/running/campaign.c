@@ -3,6 +3,7 @@
 #include "claims.h"
 #include "cli/fingerprint.h"
 #include "cli/memory.h"
+#include "dealer.h"
 #include "makers.h"
 #include "nodes.h"
 #include "sizing.h"
@@ -51,7 +52,7 @@ void app_campaign_stop(struct campaign *campaign, const char *reason)
 {
     if (!campaign->stop_reason)
         campaign->stop_reason = reason;
-    if (campaign->teamwork == SPREAD)
+    if (campaign->team.size > 1)
         return;
     campaign->stopping = true;
     lattask_interrupt(campaign->job->runtime);
@@ -81,32 +82,38 @@ static void read_header(struct configuration *configuration, struct job *reader)
     reader->failure.status = STATUS_DONE;
     if (!app_job_open(reader, configuration->path, &file) && is_of_listed_chain(configuration))
         app_failure_advise(&reader->failure, "remove it, and the run makes it again");
-    if (app_team_share(campaign, &reader->failure))
+    if (app_group_share(app_team(campaign), &reader->failure))
         memcpy(configuration->dims, lattask_gauge_file_describe(file)->dims, sizeof configuration->dims);
     else
         app_configuration_fail(configuration, campaign->workflow.order, reader->failure.message);
     lattask_gauge_file_close(file);
 }
 
-/* Returns the largest volume. */
-static int64_t read_headers(struct campaign *campaign)
+static void read_headers(struct campaign *campaign)
 {
     const struct workflow *const workflow = &campaign->workflow;
     struct step_job *const reader = app_step_job_new(workflow, &workflow->steps[workflow->order.each[0]],
                                                      ANY_CONFIGURATION, campaign->job);
-    int64_t largest = 0;
     for (size_t i = 0; i < campaign->count; i++) {
         struct configuration *const configuration = &campaign->configurations[i];
         app_configuration_describe(configuration, &(struct failure){0});
         app_fingerprint_recall(configuration->input,
                                json_object_get(workflow->fingerprints, configuration->path));
-        if (app_team_works_on(campaign, i) && app_team_goes_on(campaign))
+        if (app_team_answers_for(configuration) && app_team_goes_on(campaign))
             read_header(configuration, &reader->job);
-        const int *const dims = configuration->dims;
+    }
+    app_step_job_free(reader);
+    app_team_share_extents(campaign);
+}
+
+static int64_t largest_volume(const struct campaign *campaign)
+{
+    int64_t largest = 0;
+    for (size_t i = 0; i < campaign->count; i++) {
+        const int *const dims = campaign->configurations[i].dims;
         const int64_t volume = (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
         largest = volume > largest ? volume : largest;
     }
-    app_step_job_free(reader);
     return largest;
 }
 
@@ -121,12 +128,14 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     }
     if (!app_makers_open(campaign))
         return false;
+    read_headers(campaign);
     lattask_campaign_options options = LATTASK_CAMPAIGN_OPTIONS;
-    options.volume = read_headers(campaign);
+    options.volume = largest_volume(campaign);
     options.bytes = bytes;
-    options.width = campaign->teamwork == SPREAD ? 1 : width;
+    /* A user's step may take locks, or call MPI, in ways that need one order on all ranks. */
+    options.width = width == 0 && campaign->team.size > 1 && campaign->workflow.kinds.last ? 1 : width;
     lattask_runtime_options placement = app_job_runtime_options(job);
-    placement.ranks_apart = campaign->ranks_apart;
+    placement.group_size = campaign->team.size;
     if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
         !app_job_start_runtime(job, &placement))
         return false;
@@ -179,14 +188,35 @@ static bool run_graph(struct campaign *campaign)
     return fine;
 }
 
-bool app_campaign_work(struct campaign *campaign)
+static bool any_is_put_off(const struct campaign *campaign)
+{
+    bool any = false;
+    for (size_t i = 0; i < campaign->count; i++)
+        any |= campaign->configurations[i].claim.put_off;
+    return any;
+}
+
+static void work_until_done(struct campaign *campaign)
 {
     const struct timespec pause = {.tv_nsec = 200000000};
-    while (app_team_goes_on(campaign) && run_graph(campaign) && count_elsewhere(campaign) > 0) {
+    while (app_team_goes_on(campaign) && run_graph(campaign)) {
+        if (any_is_put_off(campaign))
+            continue;
+        if (count_elsewhere(campaign) == 0)
+            break;
         app_progress_announce(campaign->job->progress, "waiting for %zu configurations that other jobs have",
                               count_elsewhere(campaign));
         nanosleep(&pause, NULL);
     }
+}
+
+bool app_campaign_work(struct campaign *campaign)
+{
+    if (app_dealer_open(campaign))
+        work_until_done(campaign);
+    app_group_settle(app_team(campaign), &campaign->job->failure, false);
+    app_dealer_close(campaign);
+    app_team_report(campaign);
     return campaign->job->failure.status == STATUS_DONE;
 }
 

@@ -2,6 +2,7 @@
 #ifndef APP_WORKFLOW_RUNNING_CAMPAIGN_H
 #define APP_WORKFLOW_RUNNING_CAMPAIGN_H
 
+#include "cli/group.h"
 #include "piece.h"
 #include "workflow/reading/workflow.h"
 #include "workflow/store/locks.h"
@@ -32,6 +33,8 @@ struct configuration {
     struct claim {
         bool tried;
         bool elsewhere;    /* another job had it or its chain, when this one last asked */
+        bool put_off;      /* until this group has ended those that it has in hand */
+        bool is_locked;    /* by this group */
         bool assessed;     /* so that `to_do`, `spared` and `inherited` hold */
         int due;           /* the number of steps that were to do */
         uint32_t checksum; /* of its file */
@@ -60,8 +63,12 @@ struct campaign {
     struct workflow workflow;
     struct plan plan;
     const char *folder; /* NULL for a dry run without one */
-    enum teamwork { ALONE, SPREAD, DEALT } teamwork;
-    bool ranks_apart;
+    struct team {
+        struct group group; /* this rank's, until the runtime has started */
+        int size, groups, number;
+        bool deals; /* configurations to the groups */
+        struct dealer *dealer;
+    } team;
     struct locks locks;
     size_t count;
     struct configuration *configurations;

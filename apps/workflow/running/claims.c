@@ -1,12 +1,30 @@
 #include "claims.h"
 
 #include "assessment.h"
+#include "dealer.h"
 #include "folder.h"
 #include "maker.h"
 #include "nodes.h"
 #include "team.h"
 
 #include <string.h>
+
+static void take(struct configuration *configuration)
+{
+    struct claim *const claim = &configuration->claim;
+    const enum deal deal = app_deal(configuration);
+    *claim = (struct claim){.tried = deal != NOT_DEALT_YET, .put_off = deal == NOT_DEALT_YET};
+    if (deal != DEALT_HERE)
+        return;
+    claim->is_locked = app_lock(&configuration->campaign->locks, configuration->name);
+    claim->elsewhere = !claim->is_locked;
+    if (claim->elsewhere)
+        app_deal_end(configuration);
+    else
+        app_assess(configuration);
+    if (claim->assessed && configuration->maker)
+        app_folder_add_input(configuration);
+}
 
 static lattask_status run_claim(void *context)
 {
@@ -16,19 +34,16 @@ static lattask_status run_claim(void *context)
     configuration->lattice = lattask_graph_lattice(campaign->graph, configuration->graph_job);
     if (configuration->is_awaited || !app_team_goes_on(campaign))
         return NODE_FAILED;
-    if (app_team_keeps_books(campaign)) {
-        *claim = (struct claim){true, .elsewhere = !app_lock(&campaign->locks, configuration->name)};
-        if (!claim->elsewhere)
-            app_assess(configuration);
-        if (claim->assessed && configuration->maker)
-            app_folder_add_input(configuration);
-    }
-    app_team_follow(campaign, claim, sizeof *claim);
+    if (app_team_keeps_books(campaign))
+        take(configuration);
+    app_group_follow_first(app_team(campaign), claim, sizeof *claim);
+    if (!claim->assessed)
+        return NODE_FAILED;
     const size_t size = (size_t)campaign->workflow.step_count * sizeof(bool);
-    app_team_follow(campaign, configuration->to_do, size);
-    app_team_follow(campaign, configuration->spared, size);
-    app_team_follow(campaign, configuration->inherited, size);
-    return claim->assessed ? LATTASK_OK : NODE_FAILED;
+    app_group_follow_first(app_team(campaign), configuration->to_do, size);
+    app_group_follow_first(app_team(campaign), configuration->spared, size);
+    app_group_follow_first(app_team(campaign), configuration->inherited, size);
+    return LATTASK_OK;
 }
 
 static void release_claim(void *context)
@@ -36,9 +51,10 @@ static void release_claim(void *context)
     struct configuration *const configuration = context;
     struct campaign *const campaign = configuration->campaign;
     configuration->lattice = configuration->sizing->lattice;
-    if (!configuration->claim.tried || configuration->claim.elsewhere || !app_team_keeps_books(campaign))
+    if (!configuration->claim.is_locked || !app_team_keeps_books(campaign))
         return;
     app_unlock(&campaign->locks, configuration->name);
+    app_deal_end(configuration);
     pthread_mutex_lock(&campaign->lock);
     app_progress_announce(campaign->job->progress, "%zu of %zu configurations have ended", ++campaign->ended,
                           campaign->count);

@@ -1,6 +1,5 @@
 #include "extending.h"
 
-#include "cli/ranks.h"
 #include "outputs.h"
 #include "replacing.h"
 #include "results.h"
@@ -125,8 +124,8 @@ void app_extending_begin(const struct configuration *configuration, int step, st
         return;
     if (app_team_keeps_books(campaign) && app_piece_of(configuration, step)->extends)
         job->earlier = read_earlier(configuration, job);
-    if (campaign->teamwork == SPREAD) {
-        json_t *const first = app_ranks_copy_first(job->earlier);
+    if (campaign->team.size > 1) {
+        json_t *const first = app_group_copy_first(app_team(campaign), job->earlier);
         json_decref(job->earlier);
         job->earlier = first;
     }

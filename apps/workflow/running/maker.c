@@ -59,10 +59,10 @@ static enum role take_role(struct maker *maker)
     struct chain *const chain = &maker->generator.chain;
     bool is_locked =
         app_team_keeps_books(campaign) && app_job_make_directory(chain->job, chain->directory) && lock(maker);
-    app_team_follow(campaign, &is_locked, sizeof is_locked);
+    app_group_follow_first(app_team(campaign), &is_locked, sizeof is_locked);
     if (app_chain_read_record(chain) && is_locked)
         app_chain_check_room(chain, maker->generator.options.count);
-    if (!app_team_share(campaign, &chain->job->failure))
+    if (!app_group_share(app_team(campaign), &chain->job->failure))
         return BROKEN;
     if (!is_locked)
         return UNDECIDED;
@@ -131,7 +131,7 @@ static bool advance_to(struct maker *maker, int index)
             !app_generator_advance(generator, is_last ? goal : generator->updates + maker->stride))
             return false;
         bool was_long = app_wall_seconds() - start > fmax(least_patience, maker->patience);
-        app_team_follow(campaign, &was_long, sizeof was_long);
+        app_group_follow_first(app_team(campaign), &was_long, sizeof was_long);
         if (!is_last && !was_long)
             maker->stride *= 2;
         if (!is_last && was_long && is_new(maker, index) && !save_checkpoint(maker))
@@ -150,14 +150,14 @@ static bool make(struct maker *maker, int index)
                       app_generator_save(generator, index, generator->gauge, generator->plaquette);
     if (done && extends && is_exact && app_team_keeps_books(maker->campaign))
         unlink(maker->checkpoint);
-    app_team_settle(maker->campaign, &job_of(maker)->failure);
+    app_group_settle(app_team(maker->campaign), &job_of(maker)->failure, false);
     return done;
 }
 
 static bool is_there(const struct maker *maker, int index)
 {
     bool found = app_maker_has(maker, index);
-    app_team_follow(maker->campaign, &found, sizeof found);
+    app_group_follow_first(app_team(maker->campaign), &found, sizeof found);
     return found;
 }
 
@@ -180,6 +180,7 @@ void app_maker_provide(struct configuration *configuration)
 {
     struct maker *const maker = configuration->maker;
     const int index = (int)(configuration - maker->first);
+    maker->generator.chain.group = app_team(maker->campaign);
     if (maker->role == UNDECIDED && !is_there(maker, index))
         maker->role = take_role(maker);
     if (job_of(maker)->failure.status == STATUS_DONE && maker->role != BROKEN)

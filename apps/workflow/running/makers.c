@@ -1,6 +1,7 @@
 #include "makers.h"
 
 #include "cli/memory.h"
+#include "cli/ranks.h"
 #include "steps/gauge/checkpoint.h"
 #include "steps/gauge/files.h"
 #include "team.h"
@@ -53,7 +54,7 @@ static void find_lacking(struct maker *maker)
 {
     for (int i = 0; i < maker->generator.options.count; i++) {
         bool lacks = !app_maker_has(maker, i);
-        app_team_follow(maker->campaign, &lacks, sizeof lacks);
+        app_group_follow_first(app_team(maker->campaign), &lacks, sizeof lacks);
         if (!lacks)
             continue;
         maker->first[i].maker = maker;
@@ -68,7 +69,6 @@ static void open_maker(struct campaign *campaign, const struct listed_chain *lis
     *maker = (struct maker){campaign, &campaign->configurations[listed->first],
                             app_listed_chain_open(&campaign->workflow, listed, campaign->job), .stride = 1};
     struct chain *const chain = &maker->generator.chain;
-    chain->is_apart = campaign->teamwork != SPREAD;
     char *const name = app_checkpoint_name(chain);
     maker->checkpoint = campaign->folder ? app_path_within(campaign->folder, name) : NULL;
     free(name);
@@ -83,7 +83,7 @@ bool app_makers_open(struct campaign *campaign)
     campaign->makers = app_new(workflow->chain_count, sizeof *campaign->makers);
     for (size_t i = 0; i < workflow->chain_count; i++)
         open_maker(campaign, &workflow->chains[i], &campaign->makers[i]);
-    return app_team_share(campaign, &campaign->job->failure);
+    return app_group_share(app_all_ranks(), &campaign->job->failure);
 }
 
 void app_makers_free(struct campaign *campaign)

@@ -28,7 +28,7 @@ static void check_file_unchanged(const struct configuration *configuration, stru
     if (failure->status == STATUS_DONE && app_team_keeps_books(configuration->campaign) &&
         !app_file_matches(configuration->path, configuration->input, &configuration->campaign->stopping))
         app_failure_set(failure, STATUS_FAILED, "%s changed while it was read", configuration->path);
-    app_team_share(configuration->campaign, failure);
+    app_group_share(app_team(configuration->campaign), failure);
 }
 
 static bool do_work(struct attempt *attempt)
@@ -51,7 +51,7 @@ static bool do_work(struct attempt *attempt)
     const bool done = app_work_do(&work, attempt->reports);
     attempt->seconds = app_wall_seconds() - start;
     free(jobs);
-    app_team_settle(campaign, &work.job->failure);
+    app_group_settle(app_team(campaign), &work.job->failure, false);
     if (app_item_reads_file(&campaign->plan, attempt->item))
         check_file_unchanged(configuration, &work.job->failure);
     return attempt->item->series != NO_PRODUCT ? work.job->failure.status == STATUS_DONE : done;
@@ -123,7 +123,7 @@ static bool open_steps(struct attempt *attempt)
         const struct step *const step = &campaign->workflow.steps[number];
         bool wanted = is_wanted(configuration, number) &&
                       (!app_team_keeps_books(campaign) || app_results_prepare(configuration, step));
-        app_team_follow(campaign, &wanted, sizeof wanted);
+        app_group_follow_first(app_team(campaign), &wanted, sizeof wanted);
         attempt->steps[i] = wanted ? app_results_job(configuration, step) : NULL;
         if (wanted)
             app_extending_begin(configuration, number, attempt->steps[i]);

@@ -1,7 +1,6 @@
 #include "preview.h"
 
 #include "assessment.h"
-#include "cli/ranks.h"
 #include "maker.h"
 #include "nodes.h"
 #include "replacements.h"
@@ -17,7 +16,7 @@ static double overlap_of(const struct configuration *configuration)
     const lattask_runtime_info *const info = lattask_runtime_describe(campaign->job->runtime);
     const int *const tiles = lattask_lattice_tiles(configuration->lattice);
     const double workers = info->gpus > 0 ? info->gpus * fmin(info->streams, 2) : info->cpu_workers;
-    return (campaign->ranks_apart ? app_rank_count() : 1) *
+    return campaign->team.groups *
            fmax(1, fmin(campaign->graph_options.width, workers / (tiles[0] * tiles[1])));
 }
 

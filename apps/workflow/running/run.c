@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { OUTPUT, TIME_LIMIT, DRY_RUN, GRAPH, MEMORY, SIDE_BY_SIDE, DEAL, ALLOW_CODE, OPTION_COUNT };
+enum { OUTPUT, TIME_LIMIT, DRY_RUN, GRAPH, MEMORY, SIDE_BY_SIDE, DEAL, GROUP_SIZE, ALLOW_CODE, OPTION_COUNT };
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
     [OUTPUT] = {.name = "output",
@@ -41,6 +41,12 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
                       .max = LATTASK_MAX_GRAPH_WIDTH,
                       .help = "the most steps at once, if not what suits the lattice"},
     [DEAL] = {.name = "deal", .help = "give each MPI rank whole configurations, and not a part of each"},
+    [GROUP_SIZE] = {.name = "ranks-per-configuration",
+                    .type = OPTION_INTEGER,
+                    .placeholder = "K",
+                    .min = 1,
+                    .max = LATTASK_MAX_TILES,
+                    .help = "let groups of so many MPI ranks take configurations as they come free"},
     [DRY_RUN] = {.name = "dry-run", .help = "only print the steps, the memory and the estimated time"},
     [GRAPH] = {.name = "graph",
                .type = OPTION_TEXT,
@@ -109,20 +115,16 @@ static void warn_of_replacements(const struct campaign *campaign, const json_t *
     json_decref(texts);
 }
 
-/* Under --deal each rank knows only its own configurations' extents. */
 static void warn_of_mixed_lattices(const struct campaign *campaign)
 {
-    json_t *const own = json_object(), *const lattices = json_object();
+    json_t *const lattices = json_object();
     for (const struct sizing *sizing = campaign->sizings; sizing; sizing = sizing->next) {
         char name[PHRASE_SIZE];
         snprintf(name, sizeof name, "%dx%dx%dx%d", sizing->dims[0], sizing->dims[1], sizing->dims[2],
                  sizing->dims[3]);
         if (sizing->failure.status == STATUS_DONE)
-            json_object_set_new(own, name, json_true());
+            json_object_set_new(lattices, name, json_true());
     }
-    json_t *const by_rank = app_ranks_gather(own);
-    for (size_t rank = 0; rank < json_array_size(by_rank); rank++)
-        json_object_update(lattices, json_array_get(by_rank, rank));
     if (app_rank() == 0 && json_object_size(lattices) > 1) {
         void *const first = json_object_iter(lattices);
         char *const warning = app_format(
@@ -132,9 +134,7 @@ static void warn_of_mixed_lattices(const struct campaign *campaign)
         app_progress_warn(campaign->job->progress, campaign->workflow.path, warning);
         free(warning);
     }
-    json_decref(by_rank);
     json_decref(lattices);
-    json_decref(own);
 }
 
 /* The ranks wait for each other between the stages, so that one's failure ends them all. */
@@ -155,16 +155,16 @@ static bool get_ready(struct campaign *campaign, bool dry)
     if (!assembled)
         return false;
     app_outputs_warn_of_endings(&campaign->workflow, job);
-    job->progress->is_own = campaign->teamwork == DEALT;
+    job->progress->is_own = campaign->team.deals && app_team_keeps_books(campaign);
     app_campaign_prepare(campaign, app_job_integer(job, &options[SIDE_BY_SIDE]),
                          1e9 * app_job_real(job, &options[MEMORY]));
-    if (!app_ranks_share(&job->failure))
+    if (!app_group_share(app_all_ranks(), &job->failure))
         return false;
     warn_of_mixed_lattices(campaign);
     if ((dry || !app_team_keeps_books(campaign) || app_folder_open(campaign)) &&
         (!graph || app_preview_draw(campaign, graph)) && !dry && app_rank() == 0)
         app_folder_summarize(campaign, false);
-    return app_ranks_share(&job->failure);
+    return app_group_share(app_all_ranks(), &job->failure);
 }
 
 static json_t *conduct(struct campaign *campaign, bool dry)
@@ -175,14 +175,12 @@ static json_t *conduct(struct campaign *campaign, bool dry)
         app_folder_recall(campaign);
     if (!dry) {
         app_campaign_work(campaign);
-        app_team_settle(campaign, &campaign->job->failure);
-        app_team_report(campaign);
         const struct placed placed = campaign->placed;
         json_object_set_new(campaign->job->of_rank, "configurations",
                             json_pack("{s:i, s:i, s:i}", "gpu", placed.on_gpus, "cpu", placed.on_cores,
                                       "taken_over", placed.taken_over));
     }
-    const bool fine = app_ranks_share(&campaign->job->failure);
+    const bool fine = app_group_share(app_all_ranks(), &campaign->job->failure);
     if (app_rank() > 0)
         return NULL;
     json_t *const report = json_pack("{s:[], s:[], s:[], s:[]}", "done", "skipped", "failed", "pending");
@@ -197,8 +195,18 @@ static json_t *conduct(struct campaign *campaign, bool dry)
     return report;
 }
 
+static int group_size_of(const struct job *job)
+{
+    if (app_job_given(job, &options[GROUP_SIZE]))
+        return app_job_integer(job, &options[GROUP_SIZE]);
+    return app_job_given(job, &options[DEAL]) ? 1 : app_rank_count();
+}
+
 static bool check_run(struct job *job)
 {
+    if (app_job_given(job, &options[DEAL]) && group_size_of(job) != 1)
+        return MISUSE_OF(&job->failure, &options[GROUP_SIZE], " is %d, but --deal gives each rank its own",
+                         group_size_of(job));
     return app_job_given(job, &options[OUTPUT]) || app_job_given(job, &options[DRY_RUN]) ||
            MISUSE_OF(&job->failure, &options[OUTPUT], " is required");
 }
@@ -206,15 +214,20 @@ static bool check_run(struct job *job)
 static json_t *run_campaign(struct job *job)
 {
     struct campaign campaign = {job, .folder = app_job_text(job, &options[OUTPUT]),
-                                .ranks_apart = app_job_given(job, &options[DEAL]),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     const bool dry = app_job_given(job, &options[DRY_RUN]);
-    if (app_rank_count() > 1 && !(dry && campaign.ranks_apart)) /* where the first rank looks at them all */
-        campaign.teamwork = campaign.ranks_apart ? DEALT : SPREAD;
+    if (app_rank_count() % group_size_of(job) != 0) {
+        app_option_refuse(&job->failure, &options[GROUP_SIZE],
+                          " is %d, but must divide the number of MPI ranks, %d", group_size_of(job),
+                          app_rank_count());
+        return NULL;
+    }
+    app_team_form(&campaign, group_size_of(job), dry);
     app_stops_catch(&campaign, app_job_real(job, &options[TIME_LIMIT]));
     json_t *const report = conduct(&campaign, dry);
     app_stops_release(&campaign);
     app_campaign_free(&campaign);
+    app_team_dissolve(&campaign);
     return report;
 }
 

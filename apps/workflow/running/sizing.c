@@ -75,7 +75,7 @@ static void measure(struct sizing *sizing, struct configuration *model)
                         "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
                         campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
                         sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
-    app_team_share(campaign, &job->failure);
+    app_group_share(app_team(campaign), &job->failure);
     sizing->failure = job->failure;
     job->failure.status = STATUS_DONE;
     lattask_graph_free(graph);
@@ -102,7 +102,8 @@ static void equip(struct configuration *configuration, const struct sizing *sizi
 {
     struct campaign *const campaign = configuration->campaign;
     if (sizing->failure.status != STATUS_DONE) {
-        app_configuration_fail(configuration, campaign->workflow.order, sizing->failure.message);
+        if (app_team_answers_for(configuration))
+            app_configuration_fail(configuration, campaign->workflow.order, sizing->failure.message);
         return;
     }
     configuration->sizing = sizing;
@@ -140,12 +141,12 @@ static void choose_plan(struct campaign *campaign)
     double least = INFINITY;
     for (enum sharing sharing = SHARE_ALL; sharing < SHARING_COUNT; sharing++) {
         const double needed = try_sharing(campaign, sharing);
-        if (!app_team_any(campaign, needed > room))
+        if (!app_group_any(app_team(campaign), needed > room))
             return;
         leanest = needed < least ? sharing : leanest;
         least = fmin(least, needed);
     }
-    app_team_follow(campaign, &leanest, sizeof leanest);
+    app_group_follow_first(app_team(campaign), &leanest, sizeof leanest);
     try_sharing(campaign, leanest);
 }
 

@@ -36,6 +36,7 @@ class Runtime:
         cpu_share: of the tiles, for the cores beside a GPU; below 0, as much as pays.
         communicator: one of mpi4py's, over whose ranks every lattice is spread. All make the same calls.
         ranks_apart: each rank has lattices of its own, and they only divide their nodes' cores and GPUs.
+        group_size: unless 0, the same for groups of so many consecutive ranks.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Runtime:
         cpu_share: float = _USUAL.cpu_share,
         communicator: object = None,
         ranks_apart: bool = _USUAL.ranks_apart,
+        group_size: int = _USUAL.group_size,
     ) -> None:
         policy = characters("scheduler", scheduler)
         chosen = options(
@@ -65,6 +67,7 @@ class Runtime:
             cpu_share=cpu_share,
             communicator=None if communicator is None else _mpi.address_of(communicator),
             ranks_apart=ranks_apart,
+            group_size=group_size,
         )
         self._session = _lifetime.start(self, chosen)
         if communicator is not None:  # which also keeps it: ranks must stop together, not when it happens to die
