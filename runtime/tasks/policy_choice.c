@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,19 +17,35 @@ static struct starpu_sched_policy borrowed;
  * outputs must come back. */
 static const double handover_microseconds = 1000;
 
+static double microseconds_on(struct starpu_task *task, enum starpu_worker_archtype kind)
+{
+    const int worker = starpu_worker_get_by_type(kind, 0);
+    return worker >= 0 ? starpu_task_worker_expected_length(task, (unsigned)worker, task->sched_ctx, 0)
+                       : (double)INFINITY;
+}
+
+/* Asking the policy takes time too. So the GPUs are taken to have ended nothing since its last answer, until
+ * that would let a core win. */
+static bool core_could_win(struct starpu_task *task)
+{
+    static _Atomic double longest_on_gpus;
+    const double on_core = handover_microseconds + microseconds_on(task, STARPU_CPU_WORKER);
+    double on_gpus = longest_on_gpus + microseconds_on(task, STARPU_CUDA_WORKER);
+    if (on_core < on_gpus)
+        on_gpus = borrowed.simulate_push_task(task) - starpu_timing_now();
+    longest_on_gpus = on_gpus;
+    return on_core < on_gpus;
+}
+
 /* A policy such as `dmda` weighs every worker for every task, in the thread that launches the GPU's kernels.
- * With 15 cores that slows short tasks by a seventh. So it is asked first when the GPUs would be done, and is
- * offered the cores only where one could be done sooner. */
+ * With 15 cores that slows short tasks by a seventh. So it is offered the cores only where one could be done
+ * before the GPUs. */
 static int push_to_contenders(struct starpu_task *task)
 {
     const int32_t both = STARPU_CPU | STARPU_CUDA;
-    const lattask_task_info *const described = lattask_task_describe(task);
-    const int core = starpu_worker_get_by_type(STARPU_CPU_WORKER, 0);
-    if (described != NULL && task->where == both && core >= 0) {
-        const double on_core = starpu_timing_now() + handover_microseconds +
-                               starpu_task_worker_expected_length(task, (unsigned)core, task->sched_ctx, 0);
+    if (task->where == both && lattask_task_describe(task) != NULL) {
         task->where = STARPU_CUDA;
-        if (on_core < borrowed.simulate_push_task(task))
+        if (core_could_win(task))
             task->where = both;
     }
     return borrowed.push_task(task);
