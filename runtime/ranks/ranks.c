@@ -40,16 +40,15 @@ bool lt_require_mpi(const void *communicator, int group_size)
 }
 
 /* MPI's own wait spins, and would take a core from the workers that other lines keep busy. */
-static void await(MPI_Request *request)
+static void nap_until_done(MPI_Request request)
 {
     const double awake_seconds = 200e-6, longest_nap = 500e-6, start = MPI_Wtime();
     int done = 0;
-    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+    while (MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
         const double waited = MPI_Wtime() - start;
         if (waited > awake_seconds)
             starpu_sleep((float)fmin(waited / 32, longest_nap));
     }
-    MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 bool lt_agree_among(const void *communicator)
@@ -62,7 +61,8 @@ bool lt_agree_among(const void *communicator)
         MPI_Comm_rank(all, &first_failed);
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all, &request);
-    await(&request);
+    nap_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (first_failed == INT_MAX)
         return true;
     struct {
@@ -96,7 +96,8 @@ void lt_follow_first(struct lt_ranks *ranks, void *bytes, size_t size)
         return;
     MPI_Request request;
     MPI_Ibcast(bytes, (int)size, MPI_BYTE, 0, lt_line_of(ranks->lines)->communicator, &request);
-    await(&request);
+    nap_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static void end_message(void *traced)

@@ -172,6 +172,7 @@ static lattask_status make_and_free(void *context)
         lattask_field *copy = NULL;
         status = lattask_gauge_create(lattice, LATTASK_DOUBLE, &copy);
         status = status ? status : lattask_field_copy(copy, gauge);
+        lattask_flush(test_runtime()); /* or the next would take its memory over */
         lattask_field_free(copy);
     }
     lattask_field_free(gauge);
