@@ -18,12 +18,10 @@ const struct built_in app_built_ins[] = {
 static bool start(struct job *job, const struct trial *trial)
 {
     const struct lab_work *const work = trial->workload.built_in->work;
-    const int *const dims = trial->dims;
     lattask_runtime_options placement = app_job_runtime_options(job);
     if (work && work->gpu_bytes && placement.gpu_bytes == 0)
-        placement.gpu_bytes = work->gpu_bytes((double)dims[0] * dims[1] * dims[2] * dims[3],
-                                              trial->tiles[0] * trial->tiles[1], trial->length);
-    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, dims, &job->lattice);
+        placement.gpu_bytes = work->gpu_bytes(trial->dims, trial->tiles[0] * trial->tiles[1], trial->length);
+    return app_job_start_runtime(job, &placement) && app_job_make_lattice(job, trial->dims, &job->lattice);
 }
 
 static bool check(struct job *job, bool succeeded)

@@ -184,12 +184,13 @@ static bool run_low_modes(struct lab_fields *fields, int length)
     return done;
 }
 
-/* Half of the vectors, unless one tile's tasks need more. */
-static double allow_for_low_modes(double sites, int tiles, int length)
+/* Half of the vectors, unless one task needs more: for a tile's fields, or for meson fields on all slices. */
+static double allow_for_low_modes(const int dims[4], int tiles, int length)
 {
-    const double vector_bytes = 3 * sizeof(float), task_bytes = 4000,
-                 least = 64e6; /* the first two for a site */
-    return fmax(least, sites * fmax(vector_bytes * VECTORS_PER_LENGTH * length / 2, task_bytes / tiles));
+    const double sites = (double)dims[0] * dims[1] * dims[2] * dims[3];
+    const double vectors = sites * 3 * sizeof(float) * VECTORS_PER_LENGTH * length;
+    const double site_bytes = 4000, slice_bytes = 4e6;
+    return fmax(vectors / 2, fmax(site_bytes * sites / tiles, slice_bytes * dims[3]));
 }
 
 const struct lab_work app_low_mode_work = {"low-mode", prepare_low_modes, run_low_modes,

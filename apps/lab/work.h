@@ -31,8 +31,8 @@ struct lab_work {
     /* Of both, for a campaign's graph; NULL for work that is in none. */
     bool (*estimate)(const lattask_lattice *lattice, int length, lattask_cost *cost);
 
-    /* Unless NULL, the memory that a GPU is allowed, for a lattice of so many sites and tiles. */
-    double (*gpu_bytes)(double sites, int tiles, int length);
+    /* Unless NULL, the memory that a GPU is allowed, for these extents and so many tiles. */
+    double (*gpu_bytes)(const int dims[4], int tiles, int length);
 };
 
 extern const struct lab_work app_cg_work, app_smear_work, app_flow_work, app_low_mode_work,

@@ -76,6 +76,15 @@ static void cores_deflate_with_the_modes_that_do_not_fit(void)
 #endif
 }
 
+/* It would give them sums and halos, which the model takes to be quicker there. */
+static void dmda_gives_short_tasks_to_no_core_beside_a_gpu(void)
+{
+    json_t *trials = member(report_of(shell(ON_MOCK " schedule cg --lattice 4x4x8x8 --tiles 2,2 --length 1 "
+                                                    "--threads 1 --schedulers lattask,dmda --json")),
+                            "run/trials");
+    CHECK(number_at(trials, "1/cpu_idle") == 1 && number_at(trials, "1/gpu_idle") < 1);
+}
+
 static void a_campaign_shares_a_gpu_between_streams(void)
 {
     make_ensemble("4x4x4x4", 12);
@@ -142,5 +151,7 @@ static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
 #endif
 
 TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
-           TEST(cores_deflate_with_the_modes_that_do_not_fit), TEST(a_campaign_shares_a_gpu_between_streams),
+           TEST(cores_deflate_with_the_modes_that_do_not_fit),
+           TEST(dmda_gives_short_tasks_to_no_core_beside_a_gpu),
+           TEST(a_campaign_shares_a_gpu_between_streams),
            TEST(a_campaign_deals_whole_configurations_to_gpus_and_cores), RANK_TESTS)
