@@ -11,14 +11,14 @@ static int slices_in(const struct lt_bundle *bundle)
     return bundle->run.t_end - bundle->run.t_begin;
 }
 
-struct lt_bundle *lt_bundle_new(lattask_lattice *lattice, lattask_precision precision, struct lt_run run,
-                                int panels)
+struct lt_bundle *lt_bundle_new(lattask_lattice *lattice, lattask_precision precision,
+                                struct lt_slice_run run, int panels)
 {
     struct lt_bundle *bundle =
         lt_allocate(1, sizeof *bundle + (size_t)lattice->grid[0] * sizeof(struct lt_buffer *), "a bundle");
     if (bundle == NULL)
         return NULL;
-    *bundle = (struct lt_bundle){lattice, precision, run, panels};
+    *bundle = (struct lt_bundle){lattice, precision, run, .room = panels};
     for (int z = 0, tile = lt_tile_at(lattice, 0, run.t_begin); z < lattice->grid[0]; z++, tile++) {
         const struct lt_tile planes = lt_tile_of(lattice, tile);
         const size_t sites = 2 * (size_t)planes.plane_sites * (size_t)(planes.z_extent * slices_in(bundle));
@@ -37,7 +37,10 @@ void lt_bundle_free(struct lt_bundle *bundle)
 
 void lt_bundle_set(struct lt_bundle *bundle, int panel, lattask_field *vectors, const int momentum[3])
 {
-    for (int z = 0; lt_ok() && z < bundle->lattice->grid[0]; z++)
+    if (!lt_ok())
+        return;
+    bundle->panels = panel + 1;
+    for (int z = 0; z < bundle->lattice->grid[0]; z++)
         lt_submit_to_tile(bundle->tiles[z]->tile,
                           (struct lt_call){&lt_bundle_panel_codelet, .parts = LT_COLOURS,
                                            .t_begin = bundle->run.t_begin, .t_end = bundle->run.t_end},
@@ -52,10 +55,12 @@ static int block_numbers(const struct lt_bundle *left)
     return left->panels * LATTASK_PANEL * LT_BLOCK_ROW;
 }
 
+/* As large as for a full bundle, since memory is reused only at one size. */
 static struct lt_buffer *new_blocks(const struct lt_bundle *left, int z, int count)
 {
+    const int numbers = left->room * LATTASK_PANEL * LT_BLOCK_ROW;
     return lt_buffer_new(left->lattice, left->tiles[z]->tile,
-                         (size_t)count * (size_t)(block_numbers(left) * lt_number_bytes(left->precision)));
+                         (size_t)count * (size_t)(numbers * lt_number_bytes(left->precision)));
 }
 
 /* The sums go from tile to tile, so that they take the planes in one order however those are cut. */

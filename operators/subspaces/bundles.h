@@ -13,17 +13,18 @@
 struct lt_bundle {
     lattask_lattice *lattice;
     lattask_precision precision;
-    struct lt_run run;
-    int panels;
+    struct lt_slice_run run;
+    int room, panels;          /* the most that it can have, and that it has */
     struct lt_buffer *tiles[]; /* along z */
 };
 
-/* With no content yet. */
-struct lt_bundle *lt_bundle_new(lattask_lattice *lattice, lattask_precision precision, struct lt_run run,
-                                int panels);
+/* With room for so many panels. */
+struct lt_bundle *lt_bundle_new(lattask_lattice *lattice, lattask_precision precision,
+                                struct lt_slice_run run, int panels);
 void lt_bundle_free(struct lt_bundle *bundle);
 
-/* Sets a panel to exp(i p x) times a field of LATTASK_PANEL vectors on both parities. */
+/* Sets a panel, which is then the last, to exp(i p x) times a field of LATTASK_PANEL vectors on both
+ * parities. */
 void lt_bundle_set(struct lt_bundle *bundle, int panel, lattask_field *vectors, const int momentum[3]);
 
 /* The bits 1 and 2 of each give the signs (-1)^y and (-1)^z. */

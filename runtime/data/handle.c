@@ -1,5 +1,7 @@
 #include "runtime/data/handle.h"
 
+#include "runtime/data/schedule.h"
+#include "runtime/data/spares.h"
 #include "runtime/machine/gpu_devices.h"
 
 #include <starpu.h>
@@ -77,6 +79,8 @@ static void define_interfaces(void)
     static const struct starpu_data_copy_methods copies = {.any_to_any = copy};
     struct starpu_data_interface_ops *kept = &interfaces[LT_KEEP_FOR_REUSE];
     *kept = starpu_interface_variable_ops;
+    kept->allocate_data_on_node = lt_allocate_variable;
+    kept->free_data_on_node = lt_free_variable;
     kept->copy_methods = &copies;
     kept->peek_data = take_early_message;
     kept->unregister_data_handle = note_gone;
@@ -105,7 +109,7 @@ void lt_handle_free(void *handle)
 {
     lingering_bytes += weight_of(handle);
     lt_gpu_shun_unused();
-    starpu_data_unregister_submit(handle);
+    lt_schedule_forget(handle);
 }
 
 /* A prefetch into a full GPU may hold a handle beyond the last task. */

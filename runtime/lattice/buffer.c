@@ -21,7 +21,7 @@ struct lt_buffer *lt_buffer_new(lattask_lattice *lattice, int tile, size_t bytes
     if (buffer == NULL)
         return NULL;
     *buffer = (struct lt_buffer){{.lattice = lattice}, bytes, tile};
-    if (lt_is_local(lattice, tile))
+    if (lt_is_local(lattice, tile) && lt_require_room(&lattice->runtime->memory, (double)bytes, "a buffer"))
         reserve(buffer, tile);
     return buffer;
 }

@@ -106,7 +106,7 @@ static bool reaches(int begin, int end, int extent, int reach, int side)
     return side == 1 || (side == 0 ? begin < reach : end + reach > extent);
 }
 
-static bool run_reaches(struct lt_run run, const struct lt_operand *operand, int index, int t_side)
+static bool run_reaches(struct lt_slice_run run, const struct lt_operand *operand, int index, int t_side)
 {
     const struct lt_tile tile = lt_tile_of(operand->field->lattice, index);
     const int begin = run.t_begin - tile.t_origin, end = run.t_end - tile.t_origin;
@@ -115,7 +115,8 @@ static bool run_reaches(struct lt_run run, const struct lt_operand *operand, int
 
 /* Every rank follows every tile's halos, to know what it must send. It cannot know which of them another rank
  * reads in place, so a halo's depth owes nothing to those that were wanted before the field changed. */
-bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving, struct lt_run run)
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving,
+                      struct lt_slice_run run)
 {
     lattask_field *field = operand->field;
     const lattask_lattice *lattice = field->lattice;

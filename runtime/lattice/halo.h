@@ -16,7 +16,8 @@
 
 /* Submits the copies that bring the halos of the operand's field up to date, as far as any tile reads them on
  * the run, and tells whether there were any. */
-bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving, struct lt_run run);
+bool lt_halos_refresh(const struct lt_operand *operand, const struct lt_halving *halving,
+                      struct lt_slice_run run);
 
 /* Those of a tile's planes that can read the operand without a halo. */
 struct lt_planes lt_interior_of(struct lt_planes planes, const struct lt_operand *operand, int tile);

@@ -47,6 +47,7 @@ static struct lt_step *codelet_step(const struct lt_operation *operation, struct
     step->launch.planes = piece.planes;
     if (piece.on_cores != NULL)
         lt_give_slice_to_core(step, operation->lattice, piece.slice);
+    step->is_confined = lt_is_confined(operation->lattice);
     step->shape_matters = operation->reach > 0;
 
     codelet->clear_padding(step->arguments);

@@ -34,13 +34,13 @@ static bool is_among(struct lt_window slices, int extent, int t)
     return false;
 }
 
-struct lt_run lt_run_from(lattask_lattice *lattice, int t)
+struct lt_slice_run lt_run_from(lattask_lattice *lattice, int t)
 {
     const struct lt_window slices = lt_submitter(&lattice->runtime->tasks)->scope.slices;
     const int extent = lattice->dims[LT_T];
     if (!lt_is_confined(lattice))
-        return (struct lt_run){t, extent};
-    struct lt_run run = {t, t};
+        return (struct lt_slice_run){t, extent};
+    struct lt_slice_run run = {t, t};
     while (run.t_begin < extent && !is_among(slices, extent, run.t_begin))
         run.t_end = ++run.t_begin;
     while (run.t_end < extent && is_among(slices, extent, run.t_end))

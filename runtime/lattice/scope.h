@@ -18,12 +18,12 @@ void lt_confine(lattask_lattice *lattice, struct lt_window slices);
 bool lt_is_confined(lattask_lattice *lattice);
 
 /* Consecutive time slices. */
-struct lt_run {
+struct lt_slice_run {
     int t_begin, t_end;
 };
 
 /* The scope's first from `t` on, or else an empty one. */
-struct lt_run lt_run_from(lattask_lattice *lattice, int t);
+struct lt_slice_run lt_run_from(lattask_lattice *lattice, int t);
 
 /* NULL where there is none. */
 lattask_result *lt_gate(lattask_lattice *lattice);

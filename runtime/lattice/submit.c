@@ -77,17 +77,24 @@ static void submit_margins(const struct lt_operation *operation, int tile)
     }
 }
 
-/* Tells whether any planes were copied. A task's data move before it starts and after it ends, so halos,
- * interiors and boundaries then share none. */
+/* A task's data move before it starts and after it ends, so halos, interiors and boundaries share none. The
+ * steps of a confined scope are too short for that. */
+static void end_task(const struct lt_operation *operation)
+{
+    if (!lt_is_confined(operation->lattice))
+        lt_flush(operation->lattice);
+}
+
+/* Tells whether any planes were copied. */
 static bool refresh_halos(const struct lt_operation *operation)
 {
     bool copied = false;
     for (int i = 0; i < operation->operands.count; i++)
         copied |= operation->operands.each[i].reach > 0 &&
                   lt_halos_refresh(&operation->operands.each[i], operation->call.halving,
-                                   (struct lt_run){operation->call.t_begin, operation->call.t_end});
+                                   (struct lt_slice_run){operation->call.t_begin, operation->call.t_end});
     if (copied)
-        lt_flush(operation->lattice);
+        end_task(operation);
     return copied;
 }
 
@@ -96,7 +103,7 @@ static void submit_tiles(const struct lt_operation *operation)
     const bool copied = refresh_halos(operation);
     submit_interiors(operation, 0);
     if (copied)
-        lt_flush(operation->lattice);
+        end_task(operation);
     if (operation->reach > 0)
         submit_boundaries(operation, 0);
 }
@@ -111,10 +118,10 @@ static bool reads_halos(const struct lt_operation *operation)
     return false;
 }
 
-/* For a confined scope. Its steps are short, and so share tasks unless they read halos. */
+/* For a confined scope, which holds back no step that reads a halo either. */
 static void submit_runs(struct lt_operation *operation)
 {
-    for (struct lt_run run = lt_run_from(operation->lattice, 0); run.t_begin < run.t_end;
+    for (struct lt_slice_run run = lt_run_from(operation->lattice, 0); run.t_begin < run.t_end;
          run = lt_run_from(operation->lattice, run.t_end)) {
         operation->call.t_begin = run.t_begin;
         operation->call.t_end = run.t_end;
@@ -167,8 +174,7 @@ static void release_halos(const struct lt_operation *operation)
 {
     if (!may_have_halos(operation))
         return;
-    if (!lt_is_confined(operation->lattice))
-        lt_flush(operation->lattice);
+    end_task(operation);
     (void)pthread_mutex_unlock(&operation->lattice->halo_lock);
 }
 

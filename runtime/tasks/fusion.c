@@ -36,13 +36,27 @@ void lt_require_fit(const struct lt_memory *memory, const struct lt_step *step)
                 step->name, 1e-9 * bytes, 1e-9 * room);
 }
 
+/* On a GPU, a short task of steps on a few slices goes on with the next tile. */
+static bool may_change_tile(const struct lt_fusion *fusion)
+{
+    const double short_task_bytes = 300e6; /* that its steps move */
+    double bytes = 0;
+    if (!fusion->first->is_confined || !lt_is_gpu(fusion->first->place.home))
+        return false;
+    for (const struct lt_step *step = fusion->first; step != NULL && bytes < short_task_bytes;
+         step = step->next)
+        bytes += step->bytes;
+    return bytes < short_task_bytes;
+}
+
 /* A task's buffers are all on its GPU at once. Where tiles come and go, they must leave room for the next
  * task's. */
 bool lt_can_fuse(const struct lt_fusion *fusion, const struct lt_memory *memory, const struct lt_step *step)
 {
-    const struct lt_place place = fusion->first->place;
-    return place.lattice == step->place.lattice && place.tile == step->place.tile &&
-           place.home == step->place.home && fusion->buffers + step->binding_count <= LT_MAX_BUFFERS &&
+    const struct lt_place place = fusion->last->place;
+    return place.lattice == step->place.lattice &&
+           (place.tile == step->place.tile || may_change_tile(fusion)) && place.home == step->place.home &&
+           fusion->buffers + step->binding_count <= LT_MAX_BUFFERS &&
            (!memory->spills ||
             fusion->buffer_bytes + added_bytes(fusion, step) <= lt_gpu_capacity(memory->machine) / 2);
 }

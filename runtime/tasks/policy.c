@@ -1,6 +1,11 @@
 #include "runtime/tasks/policy.h"
 
+#include "runtime/data/schedule.h"
+#include "runtime/data/spares.h"
+#include "runtime/tasks/residency.h"
 #include "runtime/tasks/task.h"
+
+#include <lattask/policy.h>
 
 #include <math.h>
 #include <sched.h>
@@ -14,6 +19,7 @@ static struct {
     double work[STARPU_NMAXWORKERS];     /* predicted microseconds in each queue */
     atomic_int waiting[STARPU_MAXNODES]; /* lets idle workers spin without the lock */
     int numa_nodes[STARPU_NMAXWORKERS];
+    atomic_bool holds_back[STARPU_NMAXWORKERS]; /* a GPU's tasks, until one more is ready or has ended */
 } queues;
 
 static _Thread_local double idle_since;
@@ -37,6 +43,7 @@ static void start(unsigned context)
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++) {
         starpu_task_list_init(&queues.tasks[worker]);
         queues.work[worker] = 0;
+        queues.holds_back[worker] = false;
     }
 }
 
@@ -86,6 +93,48 @@ static void wake_workers(unsigned node)
 #endif
 }
 
+static bool is_gpu(unsigned node)
+{
+    return starpu_node_get_kind(node) != STARPU_CPU_RAM;
+}
+
+static void note_submitted(struct starpu_task *task)
+{
+    if (lt_task_spills(task))
+        lt_schedule_add(task, starpu_worker_get_memory_node((unsigned)lt_task_home(task)));
+}
+
+/* Whether residency.h sees to the task's data on that node. */
+static bool is_scheduled_on(const struct starpu_task *task, unsigned node)
+{
+    return lt_visit_of(task) != NULL && lt_visit_of(task)->node == node && is_gpu(node);
+}
+
+static void note_ended(struct starpu_task *task, unsigned context)
+{
+    (void)context;
+    if (lt_visit_of(task) == NULL)
+        return;
+    const unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_id());
+    const bool was_scheduled = is_scheduled_on(task, node);
+    lt_schedule_remove(task);
+    if (!was_scheduled)
+        return;
+    lt_make_resident(node);
+    for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++)
+        if (starpu_worker_get_memory_node(worker) == node)
+            queues.holds_back[worker] = false;
+}
+
+/* An application's own data cannot take the memory of spares. */
+static void prefetch(struct starpu_task *task, unsigned worker)
+{
+    if (lattask_task_describe(task) == NULL)
+        lt_free_spares(starpu_worker_get_memory_node(worker));
+    if (starpu_get_prefetch_flag())
+        (void)starpu_prefetch_task_input_for(task, worker);
+}
+
 static int push(struct starpu_task *task)
 {
     const int home = lt_task_home(task);
@@ -93,8 +142,8 @@ static int push(struct starpu_task *task)
     const unsigned node = starpu_worker_get_memory_node(worker);
     const double predicted = starpu_task_worker_expected_length(task, worker, task->sched_ctx, 0);
     task->predicted = predicted > 0 ? predicted : 1;
-    if (starpu_get_prefetch_flag() && starpu_memory_nodes_get_count() > 1)
-        (void)starpu_prefetch_task_input_for(task, worker);
+    if (starpu_memory_nodes_get_count() > 1 && !is_scheduled_on(task, node))
+        prefetch(task, worker);
 
     lock();
     if (task->priority > 0)
@@ -102,6 +151,7 @@ static int push(struct starpu_task *task)
     else
         starpu_task_list_push_back(&queues.tasks[worker], task);
     queues.work[worker] += task->predicted;
+    queues.holds_back[worker] = false;
     atomic_fetch_add(&queues.waiting[node], 1);
     starpu_push_task_end(task);
     unlock();
@@ -146,22 +196,32 @@ static void rest(unsigned self)
     starpu_worker_relax_off();
 }
 
+static struct starpu_task *take(int queue, unsigned node)
+{
+    struct starpu_task_list *ready = &queues.tasks[queue];
+    struct starpu_task *task = is_scheduled_on(starpu_task_list_front(ready), node)
+                                   ? lt_take_resident(ready, node)
+                                   : starpu_task_list_pop_front(ready);
+    if (task == NULL) {
+        queues.holds_back[queue] = true;
+        return NULL;
+    }
+    queues.work[queue] -= task->predicted;
+    atomic_fetch_sub(&queues.waiting[node], 1);
+    return task;
+}
+
 static struct starpu_task *pop(unsigned context)
 {
     (void)context;
     const unsigned self = (unsigned)starpu_worker_get_id();
-    atomic_int *waiting = &queues.waiting[starpu_worker_get_memory_node(self)];
-    if (atomic_load(waiting) == 0)
+    const unsigned node = starpu_worker_get_memory_node(self);
+    if (atomic_load(&queues.waiting[node]) == 0 || queues.holds_back[self])
         return NULL;
 
-    struct starpu_task *task = NULL;
     lock();
     const int queue = queue_for(self);
-    if (queue >= 0) {
-        task = starpu_task_list_pop_front(&queues.tasks[queue]);
-        queues.work[queue] -= task->predicted;
-        atomic_fetch_sub(waiting, 1);
-    }
+    struct starpu_task *task = queue >= 0 ? take(queue, node) : NULL;
     unlock();
     unsigned implementation = 0;
     if (task != NULL && starpu_worker_can_execute_task_first_impl(self, task, &implementation))
@@ -203,8 +263,10 @@ struct starpu_sched_policy lt_home_policy = {
     .init_sched = start,
     .deinit_sched = stop,
     .add_workers = add_workers,
+    .submit_hook = note_submitted,
     .push_task = push,
     .pop_task = pop_or_rest,
+    .post_exec_hook = note_ended,
     .policy_name = "lattask",
     .policy_description = "tasks at their tile's home, with stealing inside one memory",
     .worker_type = STARPU_WORKER_LIST,

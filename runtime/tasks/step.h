@@ -35,6 +35,7 @@ struct lt_step {
     int precision;
     bool shape_matters; /* it reads neighbours, which the order of its work keeps in the cache or not */
     bool is_urgent;     /* others wait for what it sends */
+    bool is_confined;   /* to a few of its tile's slices, and so perhaps too short for a task of its own */
     int binding_count;
     struct lt_binding bindings[LT_MAX_BINDINGS];
     size_t argument_bytes;

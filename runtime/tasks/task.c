@@ -230,6 +230,12 @@ bool lt_task_is_aside(const struct starpu_task *task)
     return task->callback_func == end_task && ((const struct lt_task *)task->callback_arg)->finisher != NULL;
 }
 
+bool lt_task_spills(const struct starpu_task *task)
+{
+    return task->callback_func == end_task &&
+           ((const struct lt_task *)task->callback_arg)->tasks->memory->spills;
+}
+
 static bool attach_buffers(struct starpu_task *task, const struct lt_fusion *fusion)
 {
     const size_t count = (size_t)fusion->buffers;

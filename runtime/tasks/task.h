@@ -128,4 +128,7 @@ int lt_task_home(const struct starpu_task *task);
 /* Whether it is of a job on the cores beside a GPU. The other cores must stay free to feed that. */
 bool lt_task_is_aside(const struct starpu_task *task);
 
+/* Whether it is a task of steps, in a runtime whose GPUs cannot hold their data. */
+bool lt_task_spills(const struct starpu_task *task);
+
 #endif

@@ -232,6 +232,49 @@ static void modes_cost_what_they_take(void)
     lattask_eigenpairs_free(pairs);
 }
 
+static void all_to_all_costs_what_it_takes(void)
+{
+    enum { MODES = 100 };
+    const setting on = start(1, 2);
+    const lattask_staggered_options naive = action_options(LATTASK_NAIVE);
+    lattask_all_to_all_options options = LATTASK_ALL_TO_ALL_OPTIONS;
+    options.mesons = &(lattask_staggered_meson){{1, 1, 1}, {15, 14, 1}};
+    options.meson_count = options.slices = 1;
+    lattask_cost cost;
+    REQUIRE_OK(lattask_all_to_all_cost(on.lattice, &naive, MODES, LATTASK_SINGLE, 1, &options, &cost));
+    options.gauge = make_gauge(on);
+    lattask_staggered *links = make_links(options.gauge, naive);
+    const lattask_subspace *modes =
+        noise_subspace(in_precision(on, LATTASK_SINGLE), LATTASK_VECTOR, LATTASK_EVEN, MODES, 1);
+    const double given = restart_peak();
+    predicted_seconds();
+    REQUIRE_OK(lattask_subspace_all_to_all(links, modes, test_alloc(MODES, sizeof(double)), 1, &(double){0.1},
+                                           &options, test_alloc((size_t)DIMS[3], 2 * sizeof(double))));
+    const double used = peak_bytes() - given, seconds = predicted_seconds();
+    CHECK_THAT(cost.bytes >= used && cost.bytes < 1.1 * used, "%.0f bytes counted, and %.0f used", cost.bytes,
+               used);
+    CHECK_THAT(cost.seconds > seconds / 4 && cost.seconds < 2 * seconds, "%g s counted, and %g submitted",
+               cost.seconds, seconds);
+}
+
+/* 1024 modes of 32^3 x 96 take 39 GB, and the meson fields of eight tastes would take 26 more. */
+static void all_to_all_takes_less_memory_than_its_modes(void)
+{
+    static const int dims[4] = {32, 32, 32, 96};
+    lattask_staggered_meson tastes[8];
+    for (int i = 0; i < 8; i++)
+        tastes[i].source = tastes[i].sink =
+            (lattask_spin_taste){i % 2 ? 7 : 15, (i % 2 ? 7 : 15) ^ ((1 << i / 2) - 1), 1};
+    lattask_all_to_all_options options = LATTASK_ALL_TO_ALL_OPTIONS;
+    options.mesons = tastes;
+    options.meson_count = 8;
+    lattask_cost cost;
+    start(1, 1);
+    REQUIRE_OK(lattask_all_to_all_cost(make_setting(dims, 1, 1, LATTASK_DOUBLE).lattice, NULL, 1024,
+                                       LATTASK_SINGLE, 1, &options, &cost));
+    CHECK_THAT(cost.bytes < 1.25 * 39e9, "%g bytes", cost.bytes);
+}
+
 static void free_multigrid(void *multigrid)
 {
     lattask_multigrid_free(multigrid);
@@ -315,4 +358,5 @@ static void bad_arguments_are_refused_as_the_work_would(void)
 
 TEST_SUITE(TEST(a_dry_run_counts_exactly_and_submits_nothing), TEST(smoothing_costs_what_it_takes),
            TEST(a_pion_costs_what_it_takes), TEST(modes_cost_what_they_take),
+           TEST(all_to_all_costs_what_it_takes), TEST(all_to_all_takes_less_memory_than_its_modes),
            TEST(multigrid_costs_what_it_takes), TEST(bad_arguments_are_refused_as_the_work_would))

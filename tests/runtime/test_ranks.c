@@ -78,8 +78,22 @@ static void smooth(lattask_field *gauge)
     REQUIRE_OK(lattask_flow(smoother, LATTASK_SYMANZIK_FLOW, 0.01, 1));
 }
 
+/* A meson that is shifted along z and t, on a few slices at a time. */
+static double *all_to_all_on(setting on)
+{
+    const lattask_spin_taste o = {15, 3, 1};
+    const lattask_all_to_all_options options = {
+        sizeof options, LATTASK_POINT, 1, NULL, &(lattask_staggered_meson){o, o}, 1, 3, rough_gauge(on)};
+    double *correlator = test_alloc((size_t)DIMS[3], 2 * sizeof *correlator);
+    REQUIRE_OK(lattask_subspace_all_to_all(make_links(options.gauge, action_options(LATTASK_NAIVE)),
+                                           noise_subspace(on, LATTASK_VECTOR, LATTASK_EVEN, MEMBERS, 2),
+                                           (const double[MEMBERS]){1, 2, 3}, 1, &(double){0.1}, &options,
+                                           correlator));
+    return correlator;
+}
+
 struct expected {
-    double norms[MEMBERS], gram[GRAM], slices[BY_SLICE];
+    double norms[MEMBERS], gram[GRAM], slices[BY_SLICE], all_to_all[2 * 26];
 };
 
 static struct expected on_one_tile(void)
@@ -92,6 +106,7 @@ static struct expected on_one_tile(void)
     smooth(gauge);
     struct expected expected;
     memcpy(expected.norms, norms_on(on), sizeof expected.norms);
+    memcpy(expected.all_to_all, all_to_all_on(on), sizeof expected.all_to_all);
     memcpy(expected.gram, gram_on(on), sizeof expected.gram);
     memcpy(expected.slices, slices_of(on, gauge), sizeof expected.slices);
     release_to(mark);
@@ -145,6 +160,7 @@ static void count_messages(void)
         CHECK_SAME_BITS(gram_on(on), expected.gram, GRAM);
         check_one_sum();
         check_smoothing(on, &expected);
+        CHECK_SAME_BITS(all_to_all_on(on), expected.all_to_all, COUNT_OF(expected.all_to_all));
 
         for (int tiles = 1; tiles <= 2; tiles++) { /* so that other ranks have none */
             setting coarse = on;

@@ -453,6 +453,34 @@ static void run_modes(transcript *record, const char *variant, int z_tiles, int 
     release_to(mark);
 }
 
+/* Corners that end within a stage of the product, and two bundles of which the second is not full. */
+static void run_all_to_all(transcript *record, const char *variant, int z_tiles, int t_tiles, int slices)
+{
+    enum { COUNT = 110, MESONS = 2, EXTENT = 6, NUMBERS = 3 * MESONS * 2 * EXTENT };
+    static const lattask_staggered_meson mesons[MESONS] = {{{1, 1, 1}, {15, 3, 1}},
+                                                           {{15, 14, 1}, {15, 14, 1}}};
+    record->variant = variant;
+    record->position = 0;
+    const size_t mark = defer_mark();
+    const setting on = make_setting((const int[]){6, 6, 4, EXTENT}, z_tiles, t_tiles, LATTASK_DOUBLE);
+    lattask_all_to_all_options options = {
+        sizeof options, LATTASK_POINT, 1,      NULL,
+        mesons,         MESONS,        slices, upload(on, ref_random_gauge(on.dims, 6, 1))};
+    lattask_staggered *links = make_links(options.gauge, action_options(LATTASK_NAIVE));
+    double lambdas[COUNT], correlators[NUMBERS];
+    for (int i = 0; i < COUNT; i++)
+        lambdas[i] = i;
+    for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_SINGLE; precision++) {
+        const int count = precision == LATTASK_SINGLE ? COUNT : 14;
+        options.momenta = precision == LATTASK_SINGLE ? NULL : (const int[]){1, 0, -1};
+        REQUIRE_OK(lattask_subspace_all_to_all(
+            links, noise_subspace(in_precision(on, precision), LATTASK_VECTOR, LATTASK_EVEN, count, 1),
+            lambdas, 2, (const double[]){0.1, 0.2}, &options, correlators));
+        note(record, "all-to-all correlators", correlators, NUMBERS);
+    }
+    release_to(mark);
+}
+
 /* Three levels, with uneven blocks. The batches have kernels of their own. */
 static void run_multigrid(transcript *record, const char *variant, int z_tiles, int t_tiles)
 {
@@ -603,6 +631,25 @@ static void modes_agree(void)
     }
 }
 
+static void all_to_all_correlators_agree(void)
+{
+    transcript *record = defer(release_transcript, test_alloc(1, sizeof *record));
+    lattask_runtime_options options = cpu_options();
+    restart(options);
+    run_all_to_all(record, NULL, 1, 1, 0);
+    options.scheduler = "lws";
+    for (options.simd = LATTASK_SIMD_PORTABLE; options.simd <= LATTASK_SIMD_AVX2; options.simd++)
+        if (simd_is_built(options.simd) && restart_test_runtime(&options) == LATTASK_OK)
+            run_all_to_all(record, "cut, narrower and stolen", 2, 3, 1);
+    options = test_runtime_options();
+    if (restart(options)->gpus > 0) {
+        run_all_to_all(record, "GPU", 1, 1, 0);
+        options.gpu_bytes = 12e6;
+        restart(options);
+        run_all_to_all(record, "GPU, short of memory", 2, 3, 1);
+    }
+}
+
 static void multigrids_agree(void)
 {
     transcript *record = defer(release_transcript, test_alloc(1, sizeof *record));
@@ -655,4 +702,5 @@ static void gpu_agrees_with_cpu(void)
 
 TEST_SUITE(TEST(tilings_agree), TEST(simd_widths_agree), TEST(thread_counts_agree),
            TEST(fusion_and_tuning_change_nothing), TEST(policies_agree), TEST(modes_agree),
-           TEST(multigrids_agree), TEST(checksums_are_written), TEST(gpu_agrees_with_cpu))
+           TEST(all_to_all_correlators_agree), TEST(multigrids_agree), TEST(checksums_are_written),
+           TEST(gpu_agrees_with_cpu))

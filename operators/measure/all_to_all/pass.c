@@ -23,7 +23,7 @@ struct pass {
     struct lt_buffer **totals; /* [column], and no runs */
 
     int window;
-    lattask_field *odd;
+    lattask_field *even, *odd;
     struct lt_shifted panel; /* a panel of modes on both parities, and its shifts */
 };
 
@@ -45,16 +45,15 @@ static void load_panel(struct pass *pass, int panel)
     for (int k = 0; k < pass->plan->product_count; k++)
         shifts |= pass->plan->products[k].shifts;
     const int margin = shifts >> LT_T, reach = all->links->forms[all->links->ranges - 1].length;
-    lattask_field *both = pass->panel.fields[0];
     lt_confine(all->lattice, lt_slices_of(&pass->windows, pass->window, margin + reach));
-    lt_copy(both, all->modes->panels[panel]);
+    lt_copy(pass->even, all->modes->panels[panel]);
     lt_confine(all->lattice, lt_slices_of(&pass->windows, pass->window, margin));
-    lt_staggered_hop(all->links, (struct lt_hopping){.out = pass->odd, .in = both, .scale = 1});
-    lt_copy(both, pass->odd);
+    lt_staggered_hop(all->links, (struct lt_hopping){.out = pass->odd, .in = pass->even, .scale = 1});
+    lt_copy(pass->panel.fields[0], pass->even);
+    lt_copy(pass->panel.fields[0], pass->odd);
     pass->panel.are_made = 0;
 }
 
-/* The first panel makes the bundles. */
 static void put_panel(const struct pass *pass, struct lt_bundle **bundles, int panel, lattask_field *vectors,
                       const int momentum[3])
 {
@@ -62,9 +61,9 @@ static void put_panel(const struct pass *pass, struct lt_bundle **bundles, int p
     for (int run = 0; run < pass->windows.run_count; run++) {
         if (!is_in_window(pass, run))
             continue;
-        if (panel % LT_BUNDLE_PANELS == 0)
+        if (bundles[run] == NULL)
             bundles[run] = lt_bundle_new(all->lattice, all->modes->precision, pass->windows.runs[run],
-                                         lt_panels_in_bundle(all, panel / LT_BUNDLE_PANELS));
+                                         lt_panels_in_bundle(all, 0));
         lt_bundle_set(bundles[run], panel % LT_BUNDLE_PANELS, vectors, momentum);
     }
 }
@@ -132,28 +131,36 @@ static void multiply_block(const struct pass *pass, int row, int column)
     free_buffers(fields, entries_of(pass, plan->product_count));
 }
 
+static void free_panels(struct pass *pass)
+{
+    lt_shifted_free(&pass->panel);
+    lattask_field_free(pass->panel.fields[0]);
+    lattask_field_free(pass->odd);
+    lattask_field_free(pass->even);
+}
+
 /* Each window has fresh fields, or a full GPU would save what the last has left in them. */
 static void run_window(struct pass *pass)
 {
     const struct lt_all_to_all *all = pass->all;
+    const lattask_field *model = all->modes->panels[0];
     const bool is_hermitian = pass->plan->is_hermitian;
-    pass->odd = lt_field_on(all->modes->panels[0], all->modes->precision, LATTASK_ODD);
-    pass->panel =
-        (struct lt_shifted){{lt_field_on(all->modes->panels[0], all->modes->precision, LATTASK_BOTH)},
-                            all->gauge,
-                            .options = lt_shifting_like(all->links)};
+    pass->even = lt_field_like(model);
+    pass->odd = lt_field_on(model, all->modes->precision, LATTASK_ODD);
+    pass->panel = (struct lt_shifted){{lt_field_on(model, all->modes->precision, LATTASK_BOTH)},
+                                      all->gauge,
+                                      .options = lt_shifting_like(all->links)};
     for (int row = 0; !is_hermitian && row < all->bundles; row++)
         fill_bundles(pass, row, LEFT);
-    for (int column = 0; column < all->bundles && lt_ok(); column++) {
+    for (int column = 0; column < all->bundles; column++) {
         fill_bundles(pass, column, is_hermitian ? LEFT | RIGHT : RIGHT);
-        for (int row = 0; row < (is_hermitian ? column + 1 : all->bundles); row++)
+        if (column == all->bundles - 1)
+            free_panels(pass);
+        for (int row = 0; row < (is_hermitian ? column + 1 : all->bundles) && lt_ok(); row++)
             multiply_block(pass, row, column);
-        free_bundles(pass, pass->right, pass->plan->product_count);
     }
+    free_bundles(pass, pass->right, pass->plan->product_count);
     free_bundles(pass, pass->left, all->bundles);
-    lt_shifted_free(&pass->panel);
-    lattask_field_free(pass->panel.fields[0]);
-    lattask_field_free(pass->odd);
 }
 
 static void add_totals(const struct pass *pass, size_t length, double *spectra)

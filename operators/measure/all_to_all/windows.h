@@ -9,7 +9,7 @@
 struct lt_windows {
     int count, thickness, period;
     int run_count;
-    struct lt_run *runs; /* in the order of time, for free() */
+    struct lt_slice_run *runs; /* in the order of time, for free() */
 };
 
 /* The same on all ranks. */
