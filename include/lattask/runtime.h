@@ -48,10 +48,10 @@ typedef struct lattask_runtime_options {
      * make the same calls in the same order. */
     const void *communicator;
     bool ranks_apart; /* a `group_size` of 1 */
-    char reserved[3];
+    char reserved[7];
     /* Unless 0, lattices are spread over groups of so many consecutive ranks. Each group makes its own calls,
      * and all only divide their nodes' cores and GPUs. */
-    int group_size;
+    size_t group_size;
 } lattask_runtime_options;
 
 #define LATTASK_RUNTIME_OPTIONS                                                                              \

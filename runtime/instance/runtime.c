@@ -45,7 +45,7 @@ static void hold_starpu(lattask_runtime *runtime, const lattask_runtime_options 
         lt_starpu_start(options, lt_find_policy(options->scheduler), share, &environment);
     runtime->holds_starpu = ours && lt_ok();
     starpu_holders += runtime->holds_starpu;
-    lt_ranks_join(&runtime->ranks, options->communicator, options->group_size);
+    lt_ranks_join(&runtime->ranks, options->communicator, (int)options->group_size);
     lt_environment_restore(&environment);
     (void)pthread_mutex_unlock(&starting);
     if (rebinds)

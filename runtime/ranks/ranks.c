@@ -15,15 +15,15 @@
 
 #include <math.h>
 
-static bool require_groups(MPI_Comm communicator, int size)
+static bool require_groups(MPI_Comm communicator, size_t size)
 {
     int count = 0;
     MPI_Comm_size(communicator, &count);
-    return LT_REQUIRE(size == 0 || (size > 0 && count % size == 0),
-                      "%d ranks cannot be divided into groups of %d", count, size);
+    return LT_REQUIRE(size == 0 || (size_t)count % size == 0, "%d ranks cannot be divided into groups of %zu",
+                      count, size);
 }
 
-bool lt_require_mpi(const void *communicator, int group_size)
+bool lt_require_mpi(const void *communicator, size_t group_size)
 {
     if (communicator == NULL)
         return true;
@@ -191,7 +191,7 @@ void lt_receive(struct lt_ranks *ranks, struct lt_data *data, int from)
 
 #else /* there is only one rank, so nothing has a peer */
 
-bool lt_require_mpi(const void *communicator, int group_size)
+bool lt_require_mpi(const void *communicator, size_t group_size)
 {
     (void)group_size;
     if (communicator != NULL)

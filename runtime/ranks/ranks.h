@@ -15,7 +15,7 @@ struct lt_ranks {
 };
 
 /* Each `communicator` points to an MPI_Comm, or is NULL for one process. */
-bool lt_require_mpi(const void *communicator, int group_size);
+bool lt_require_mpi(const void *communicator, size_t group_size);
 
 /* Waits for all ranks, even with an error pending, and joins them only where StarPU runs on each: all, for a
  * `group_size` of 0, or else so many consecutive ones. */

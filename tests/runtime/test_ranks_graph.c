@@ -199,6 +199,10 @@ static void overlap_jobs(void)
     double expected[JOBS][NODES_OF_A_JOB][2];
     run_alone(expected);
     lattask_runtime_options options = on_one_core();
+    MPI_Comm world = MPI_COMM_WORLD;
+    options.communicator = &world;
+    options.group_size = 3;
+    CHECK_FAILS(restart_test_runtime(&options), LATTASK_ERROR_ARGUMENT, "cannot be divided into groups of 3");
     options.group_size = 2;
     spread_test_runtime(options);
     REQUIRE(lattask_runtime_describe(test_runtime())->ranks == 2);

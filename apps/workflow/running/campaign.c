@@ -135,7 +135,7 @@ bool app_campaign_prepare(struct campaign *campaign, int width, double bytes)
     /* A user's step may take locks, or call MPI, in ways that need one order on all ranks. */
     options.width = width == 0 && campaign->team.size > 1 && campaign->workflow.kinds.last ? 1 : width;
     lattask_runtime_options placement = app_job_runtime_options(job);
-    placement.group_size = campaign->team.size;
+    placement.group_size = (size_t)campaign->team.size;
     if (!app_job_try(job, lattask_campaign_streams(&options, &placement.streams)) ||
         !app_job_start_runtime(job, &placement))
         return false;
