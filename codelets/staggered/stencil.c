@@ -8,7 +8,37 @@
 
 enum { MAX_COMPONENTS = 3 * COLOURS };
 
-/* What a hop asks a CPU to fetch for later sites. */
+/* A CPU does not unroll the directions. It saves a fifth of its instructions by finding a range's neighbours
+ * first, with constant shifts. AVX-512 is bound by memory, and loses more by not prefetching meanwhile. */
+enum { FINDS_FIRST = LANES > 1 && sizeof(real) < 64 };
+
+/* Where a hop finds its vectors, and those that it asks a CPU to fetch for later sites. */
+struct neighbour {
+    const number *rows;
+    struct lines ahead;
+};
+
+/* Those of one range, by 2 mu + backward. Only hops along x and y may have to gather. */
+struct neighbours {
+    struct neighbour hops[LT_SITE_LINKS];
+    struct gathered spares[2 * LT_Z];
+};
+
+SITE_FUNCTION struct neighbour find_neighbour(struct neighbours *found, struct span vectors,
+                                              const struct lt_stencil *op, const struct site *site, int range,
+                                              int hop)
+{
+    const struct shift by = moved(here(), hop / 2, (hop % 2 ? -1 : 1) * (range == LT_FAR ? 3 : 1));
+    const struct half_plane plane = plane_at(vectors, site, &op->in, by, 0);
+    struct gathered *spare = &found->spares[FINDS_FIRST && hop < 2 * LT_Z ? hop : 0];
+    struct neighbour neighbour = {rows_in(spare, plane, vectors, site, by),
+                                  neighbours_ahead(plane, vectors, site, by)};
+    if (range == LT_NEAR && by.x != 0) /* those are in the cache, so it asks for `out` or `x` */
+        neighbour.ahead = members_ahead(vectors, site, by.x < 0 && is_present(&op->x) ? &op->x : &op->out);
+    return neighbour;
+}
+
+/* What a hop asks a CPU to fetch. */
 struct later_needs {
     struct lines own_links, fat_links, vectors;
 };
@@ -21,16 +51,15 @@ SITE_FUNCTION struct lines fat_links_ahead(const struct lt_stencil *op, const st
                     LT_RANGES);
 }
 
-/* The next sites along x are in the cache, so their hops ask for `out` and `x`. */
+/* A count that has been through memory is no constant, so that of the vectors is made anew. */
 SITE_FUNCTION struct later_needs later_needs_of(const struct lt_stencil *op, struct segments links,
-                                                struct lt_link_form form, int hop, struct span vectors,
-                                                struct half_plane plane, struct shift by)
+                                                struct lt_link_form form, int hop, struct neighbour in,
+                                                struct span vectors)
 {
     const struct site *site = links.site;
     const bool is_far = form.length > 1, is_fat = !is_far && form.reals == LT_FULL_REALS;
-    struct later_needs needs = {{NULL, 0}, {NULL, 0}, neighbours_ahead(plane, vectors, site, by)};
-    if (!is_far && by.x != 0)
-        needs.vectors = members_ahead(vectors, site, by.x < 0 && is_present(&op->x) ? &op->x : &op->out);
+    struct later_needs needs = {
+        {NULL, 0}, {NULL, 0}, lines_from((const number *)in.ahead.first, row_count(vectors))};
     if (links.by_vector && !is_fat)
         needs.own_links = share_of(links_ahead(links, form), hop, LT_SITE_LINKS);
     if (links.by_vector && (is_fat || is_far))
@@ -65,7 +94,8 @@ SITE_FUNCTION void add_product(cplx *sum, matrix link, bool backward, const numb
 
 /* sum += U_mu(x) in(x + mu) - U_mu(x - mu)^dagger in(x - mu), over all mu */
 SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_stencil *op,
-                            const struct site *site, int range, int reals, bool by_vector)
+                            const struct site *site, struct neighbours *found, int range, int reals,
+                            bool by_vector)
 {
     const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
     const struct segments links = segments_to_read(site, &op->links[range], by_vector);
@@ -76,35 +106,38 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
         const cplx arguments = stored_arguments(links, form, mu);
         UNROLL
         for (int backward = 0; backward < 2; backward++) {
-            struct gathered spare;
-            const struct shift by = moved(here(), mu, backward ? -form.length : form.length);
-            const struct half_plane plane = plane_at(vectors, site, &op->in, by, 0);
-            const number *in = rows_in(&spare, plane, vectors, site, by);
-            add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in, vectors.members,
-                        later_needs_of(op, links, form, 2 * mu + backward, vectors, plane, by));
+            const int hop = 2 * mu + backward;
+            const struct neighbour in =
+                FINDS_FIRST ? found->hops[hop] : find_neighbour(found, vectors, op, site, range, hop);
+            add_product(sum, stored_link(links, arguments, form, mu, backward), backward, in.rows,
+                        vectors.members, later_needs_of(op, links, form, hop, in, vectors));
         }
     }
 }
 
 /* Each form has its own straight code, in which a GPU can issue loads far ahead of their use. */
 SITE_FUNCTION void add_form(cplx *sum, struct span vectors, const struct lt_stencil *op,
-                            const struct site *site, int range, bool by_vector)
+                            const struct site *site, struct neighbours *found, int range, bool by_vector)
 {
     if (op->forms[range].reals == LT_FULL_REALS)
-        add_hops(sum, vectors, op, site, range, LT_FULL_REALS, by_vector);
+        add_hops(sum, vectors, op, site, found, range, LT_FULL_REALS, by_vector);
     else if (op->forms[range].reals == LT_U3_REALS)
-        add_hops(sum, vectors, op, site, range, LT_U3_REALS, by_vector);
+        add_hops(sum, vectors, op, site, found, range, LT_U3_REALS, by_vector);
     else
-        add_hops(sum, vectors, op, site, range, LT_SU3_REALS, by_vector);
+        add_hops(sum, vectors, op, site, found, range, LT_SU3_REALS, by_vector);
 }
 
 SITE_FUNCTION void add_range(cplx *sum, struct span vectors, const struct lt_stencil *op,
                              const struct site *site, int range)
 {
+    struct neighbours found;
+    UNROLL
+    for (int hop = 0; FINDS_FIRST && hop < LT_SITE_LINKS; hop++)
+        found.hops[hop] = find_neighbour(&found, vectors, op, site, range, hop);
     if (is_by_vector(&op->links[range]))
-        add_form(sum, vectors, op, site, range, true);
+        add_form(sum, vectors, op, site, &found, range, true);
     else
-        add_form(sum, vectors, op, site, range, false);
+        add_form(sum, vectors, op, site, &found, range, false);
 }
 
 SITE_FUNCTION void stencil(const struct lt_stencil *op, const struct site *site, int members)
