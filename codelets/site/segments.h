@@ -22,6 +22,7 @@ struct segments {
     bool by_vector;
     number *first_row;
     real scale;
+    bool is_prefetched; /* by the kernel, which asks for the segment_ahead() in turns */
 };
 
 SITE_FUNCTION bool is_by_vector(const struct lattask_local *operand)
@@ -35,7 +36,7 @@ SITE_FUNCTION struct segments unscaled_segments(const struct site *site, const s
     number *first_row = own_numbers(one_member(0, 0), site, operand);
     if (by_vector)
         first_row += (ptrdiff_t)site->first_lane * (operand->view.rows - 1);
-    const struct segments segments = {site, operand, by_vector, first_row, splat(1)};
+    const struct segments segments = {site, operand, by_vector, first_row, splat(1), false};
     return segments;
 }
 
@@ -53,7 +54,7 @@ SITE_FUNCTION void stream_rows(real *out, struct segments segments, int first, i
     for (int k = 0; k < rows; k++)
         out[k] = __ldcs(row_of(segments, first + k));
 #else
-    if (!segments.by_vector)
+    if (!segments.by_vector && !segments.is_prefetched)
         read_rows_ahead(first, rows, segments.site, segments.operand);
     UNROLL
     for (int k = 0; k < rows; k++)
@@ -61,10 +62,13 @@ SITE_FUNCTION void stream_rows(real *out, struct segments segments, int first, i
 #endif
 }
 
-/* What lies a page past some components of a tile that is by vector. In others, stream_rows() prefetches. */
+/* What lies a page past some components, or where a vector reads with gaps, their share of the next block. */
 SITE_FUNCTION struct lines segment_ahead(struct segments segments, int first, int components)
 {
     enum { PAGE = 4096 };
+    if (!segments.by_vector)
+        return rows_ahead(first * COMPONENT_ROWS, components * COMPONENT_ROWS, segments.site,
+                          segments.operand);
     return lines_from(row_of(segments, first * COMPONENT_ROWS) + PAGE / sizeof(number),
                       components * COMPONENT_ROWS);
 }

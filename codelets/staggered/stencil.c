@@ -44,11 +44,12 @@ struct later_needs {
 };
 
 /* Fat links have the most bytes and the least arithmetic, so each range asks for half of them. */
-SITE_FUNCTION struct lines fat_links_ahead(const struct lt_stencil *op, const struct site *site, int range)
+SITE_FUNCTION struct lines fat_links_ahead(const struct lt_stencil *op, const struct site *site, int range,
+                                           bool by_vector)
 {
     const struct lt_link_form fat = {1, LT_FULL_REALS, 1, false};
-    return share_of(links_ahead(unscaled_segments(site, &op->links[LT_NEAR], true), fat), range == LT_NEAR,
-                    LT_RANGES);
+    return share_of(links_ahead(unscaled_segments(site, &op->links[LT_NEAR], by_vector), fat),
+                    range == LT_NEAR, LT_RANGES);
 }
 
 /* A count that has been through memory is no constant, so that of the vectors is made anew. */
@@ -60,10 +61,11 @@ SITE_FUNCTION struct later_needs later_needs_of(const struct lt_stencil *op, str
     const bool is_far = form.length > 1, is_fat = !is_far && form.reals == LT_FULL_REALS;
     struct later_needs needs = {
         {NULL, 0}, {NULL, 0}, lines_from((const number *)in.ahead.first, row_count(vectors))};
-    if (links.by_vector && !is_fat)
+    if (!is_fat)
         needs.own_links = share_of(links_ahead(links, form), hop, LT_SITE_LINKS);
-    if (links.by_vector && (is_fat || is_far))
-        needs.fat_links = share_of(fat_links_ahead(op, site, is_far ? LT_FAR : LT_NEAR), hop, LT_SITE_LINKS);
+    if (is_fat || is_far)
+        needs.fat_links = share_of(fat_links_ahead(op, site, is_far ? LT_FAR : LT_NEAR, links.by_vector), hop,
+                                   LT_SITE_LINKS);
     return needs;
 }
 
@@ -98,9 +100,10 @@ SITE_FUNCTION void add_hops(cplx *sum, struct span vectors, const struct lt_sten
                             bool by_vector)
 {
     const struct lt_link_form form = {range == LT_FAR ? 3 : 1, reals, 1, op->forms[range].antiperiodic};
-    const struct segments links = segments_to_read(site, &op->links[range], by_vector);
-    if (by_vector && range == LT_NEAR && reals == LT_FULL_REALS && !is_present(&op->links[LT_FAR]))
-        prefetch(fat_links_ahead(op, site, LT_FAR)); /* the half that no far hop has asked for */
+    struct segments links = segments_to_read(site, &op->links[range], by_vector);
+    links.is_prefetched = true;
+    if (LANES > 1 && range == LT_NEAR && reals == LT_FULL_REALS && !is_present(&op->links[LT_FAR]))
+        prefetch(fat_links_ahead(op, site, LT_FAR, by_vector)); /* the half that no far hop has asked for */
     UNROLL_ON_GPU
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
         const cplx arguments = stored_arguments(links, form, mu);

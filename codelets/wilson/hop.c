@@ -27,7 +27,6 @@ enum { SPINOR_STREAMS = 6 };
 
 struct later_needs {
     struct lines links, spinors[SPINOR_STREAMS];
-    bool has_links;
 };
 
 SITE_FUNCTION struct lines spinors_ahead(const struct lt_wilson_hop *op, const struct site *site, int mu,
@@ -42,8 +41,7 @@ SITE_FUNCTION struct later_needs later_needs_of(const struct lt_wilson_hop *op, 
                                                 struct segments links)
 {
     struct later_needs needs = {links_ahead(links),
-                                {members_ahead(one_member(SPIN_COLOURS, site->part), site, &op->out)},
-                                links.by_vector};
+                                {members_ahead(one_member(SPIN_COLOURS, site->part), site, &op->out)}};
     UNROLL
     for (int k = 1; LANES > 1 && k < SPINOR_STREAMS; k++) /* ahead in y, and both ways in z and t */
         needs.spinors[k] = spinors_ahead(op, site, LT_Y + k / 2, k % 2 ? 1 : -1);
@@ -54,8 +52,7 @@ SITE_FUNCTION struct later_needs later_needs_of(const struct lt_wilson_hop *op, 
 SITE_FUNCTION void ask_ahead(const struct later_needs *needs, int hop, int component, cplx *after)
 {
     const int turn = hop * HALF_SPINOR + component, turns = LT_WILSON_LINKS * HALF_SPINOR;
-    if (needs->has_links)
-        prefetch_in_turn(needs->links, turn, turns, after);
+    prefetch_in_turn(needs->links, turn, turns, after);
     UNROLL
     for (int k = 0; k < SPINOR_STREAMS; k++)
         prefetch_in_turn(needs->spinors[k], (turn + k) % turns, turns, after);
@@ -149,8 +146,9 @@ SITE_FUNCTION void add_hop(spinor *sum, const struct lt_wilson_hop *op, const st
 SITE_FUNCTION void add_hops(spinor *sum, const struct lt_wilson_hop *op, const struct site *site,
                             bool is_usual, bool is_twisted)
 {
-    const struct segments links =
+    struct segments links =
         segments_to_read(site, &op->links, is_usual ? LANES > 1 : is_by_vector(&op->links));
+    links.is_prefetched = true;
     const struct lattask_local *third_rows =
         !is_usual && is_present(&op->third_rows) ? &op->third_rows : NULL;
     const struct later_needs needs = later_needs_of(op, site, links);
