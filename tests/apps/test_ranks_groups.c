@@ -66,6 +66,17 @@ static void a_rank_takes_what_another_leaves(void)
     CHECK(worked_on(report, 0) >= 3 && worked_on(report, 0) + worked_on(report, 1) == 4);
 }
 
+/* Two folders stand in for one whose locks each node keeps to itself. */
+static void no_work_is_repeated_where_locks_are_not_shared(void)
+{
+    make_ensemble("4x4x4x4", 5);
+    write_workflow("- {name: a, info: }\n");
+    json_t *report =
+        report_of(shell(MPIRUN " -n 1 " RUN "--output out --deal : -n 1 " RUN "--output other --deal"));
+    CHECK(json_array_size(member(report, "done")) == 5);
+    CHECK_TEXT(shell("ls out/*/a.json other/*/a.json | wc -l").out, "5\n");
+}
+
 static void groups_must_divide_the_ranks(void)
 {
     write_workflow(STEPS);
@@ -75,4 +86,5 @@ static void groups_must_divide_the_ranks(void)
 }
 
 TEST_SUITE(TEST(pairs_take_each_configuration_once), TEST(a_stopped_run_goes_on_in_other_groups),
-           TEST(a_rank_takes_what_another_leaves), TEST(groups_must_divide_the_ranks))
+           TEST(a_rank_takes_what_another_leaves), TEST(no_work_is_repeated_where_locks_are_not_shared),
+           TEST(groups_must_divide_the_ranks))
