@@ -13,7 +13,8 @@
 struct lt_scope lt_enter_scope(lattask_lattice *lattice, lattask_result *gate);
 void lt_leave_scope(lattask_lattice *lattice, struct lt_scope outer);
 
-/* Until the scope ends, operations take these time slices alone. They can have no sums. */
+/* Until the scope ends, operations take these time slices alone. They can have no sums, and no other thread
+ * may use the fields that they read at neighbours. */
 void lt_confine(lattask_lattice *lattice, struct lt_window slices);
 bool lt_is_confined(lattask_lattice *lattice);
 

@@ -108,17 +108,7 @@ static void submit_tiles(const struct lt_operation *operation)
         submit_boundaries(operation, 0);
 }
 
-static bool reads_halos(const struct lt_operation *operation)
-{
-    for (int tile = operation->lattice->first_tile; tile < operation->lattice->end_tile; tile++) {
-        const struct lt_planes all = all_planes(operation, tile), inner = interior_planes(operation, tile, 0);
-        if (!lt_is_empty(all) && memcmp(&all, &inner, sizeof all) != 0)
-            return true;
-    }
-    return false;
-}
-
-/* For a confined scope, which holds back no step that reads a halo either. */
+/* For a confined scope. */
 static void submit_runs(struct lt_operation *operation)
 {
     for (struct lt_slice_run run = lt_run_from(operation->lattice, 0); run.t_begin < run.t_end;
@@ -126,8 +116,6 @@ static void submit_runs(struct lt_operation *operation)
         operation->call.t_begin = run.t_begin;
         operation->call.t_end = run.t_end;
         submit_tiles(operation);
-        if (reads_halos(operation))
-            lt_flush(operation->lattice);
     }
 }
 

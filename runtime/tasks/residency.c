@@ -1,5 +1,6 @@
 #include "runtime/tasks/residency.h"
 
+#include "runtime/base/simulation.h"
 #include "runtime/data/schedule.h"
 #include "runtime/data/spares.h"
 
@@ -111,11 +112,11 @@ static struct lt_use *next_to_fetch(struct lt_visit *visit)
     return visit->foreseen < visit->use_count ? &visit->uses[visit->foreseen] : NULL;
 }
 
-static struct claim next_claim(struct lt_node_schedule *schedule, double capacity)
+static struct claim next_claim(struct lt_node_schedule *schedule, int places, double capacity)
 {
     struct claim claim = {schedule, .use = NULL};
     double fetched_bytes = 0;
-    for (struct lt_visit *visit = TAILQ_FIRST(&schedule->visits); visit != NULL && claim.place < MOST_AHEAD;
+    for (struct lt_visit *visit = TAILQ_FIRST(&schedule->visits); visit != NULL && claim.place < places;
          visit = TAILQ_NEXT(visit, link), claim.place++) {
         if (is_urgent(claim))
             claim.use = is_settled(visit) ? NULL : &visit->uses[visit->settled];
@@ -251,10 +252,10 @@ static struct moves make_room_ahead(struct claim claim)
     return (struct moves){.save = saved, .is_last = saved == NULL};
 }
 
-static struct moves next_moves(struct lt_node_schedule *schedule, unsigned node)
+static struct moves next_moves(struct lt_node_schedule *schedule, unsigned node, int places)
 {
     const double capacity = (double)starpu_memory_get_total(node);
-    const struct claim claim = next_claim(schedule, capacity);
+    const struct claim claim = next_claim(schedule, places, capacity);
     if (claim.use == NULL)
         return (struct moves){.is_last = true};
     const struct lt_tenant *tenant = claim.use->tenant;
@@ -287,25 +288,48 @@ static void start_copy(struct lt_tenant *tenant, unsigned node)
     lt_tenant_drop(tenant);
 }
 
-/* One that cannot be evicted just now is left to StarPU. */
-void lt_make_resident(unsigned node)
+/* False where it is in use just now, as by a copy to the host, and so stays. */
+static bool evict(struct lt_tenant *tenant, unsigned node)
+{
+    if (tenant == NULL)
+        return true;
+    lt_evict_to_spares(tenant->handle, node);
+    (void)lt_schedule_lock(node);
+    const bool stays = state_of(tenant, node) != ABSENT;
+    if (stays)
+        lt_tenant_enter(tenant, node);
+    lt_schedule_unlock();
+    lt_tenant_drop(tenant);
+    return !stays;
+}
+
+/* For so many tasks. */
+static void serve(unsigned node, int places)
 {
     bool has_visits = true;
     for (struct moves moves = {0}; !moves.is_last;) {
         struct lt_node_schedule *schedule = lt_schedule_lock(node);
         has_visits = !TAILQ_EMPTY(&schedule->visits);
-        moves = next_moves(schedule, node);
+        moves = next_moves(schedule, node, places);
         hold(moves.evict);
         hold(moves.save);
         hold(moves.fetch);
         lt_schedule_unlock();
-        if (moves.evict != NULL) {
-            lt_evict_to_spares(moves.evict->handle, node);
-            lt_tenant_drop(moves.evict);
-        }
+        moves.is_last |= !evict(moves.evict, node);
         start_copy(moves.save, STARPU_MAIN_RAM);
         start_copy(moves.fetch, node);
     }
     if (!has_visits)
         lt_free_spares(node);
+}
+
+/* A simulation launches no kernels, and has all the time that it needs. */
+void lt_make_resident(unsigned node)
+{
+    serve(node, LT_SIMULATED ? MOST_AHEAD : UNDER_WAY);
+}
+
+void lt_look_ahead(unsigned node)
+{
+    serve(node, MOST_AHEAD);
 }

@@ -5,6 +5,7 @@
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/timings.h"
 #include "runtime/tasks/fusion.h"
+#include "runtime/tasks/residency.h"
 #include "runtime/tasks/trace.h"
 
 #include <math.h>
@@ -128,6 +129,8 @@ static void run_on_gpu(void *buffers[], void *argument)
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         lt_mailbox_fill(mail.to, (const double *)STARPU_VARIABLE_GET_PTR(buffers[mail.buffer]), mail.count,
                         lt_gpu_stream());
+    if (task->tasks->memory->spills && task->tasks->machine->follows_homes)
+        lt_look_ahead(starpu_worker_get_local_memory_node());
 }
 #endif
 

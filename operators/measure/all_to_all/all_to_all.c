@@ -109,15 +109,13 @@ static void measure(struct request *request, const double *lambdas, const double
     all->phases = lt_result_holding(all->lattice, phases, (size_t)extent * sizeof *phases);
     all->weights = weights_for(all, lambdas, masses);
     (void)lt_links_in(all->links, precision); /* now, while operations still take all slices */
-    const bool narrows =
-        lt_have_shifts(request->options.meson_count, request->options.mesons) && precision != LATTASK_DOUBLE;
-    lattask_field *narrow = narrows ? lt_field_in(request->options.gauge, precision) : NULL;
-    if (narrow != NULL)
-        lt_copy(narrow, request->options.gauge);
-    all->gauge = narrows ? narrow : request->options.gauge;
+    if (lt_have_shifts(request->options.meson_count, request->options.mesons)) {
+        all->gauge = lt_field_in(request->options.gauge, precision);
+        lt_copy(all->gauge, request->options.gauge);
+    }
     for (int momentum = 0; momentum < request->options.momentum_count && lt_ok(); momentum++)
         measure_momentum(request, momentum);
-    lattask_field_free(narrow);
+    lattask_field_free(all->gauge);
     lattask_result_free(all->weights);
     lattask_result_free(all->phases);
     free(phases);

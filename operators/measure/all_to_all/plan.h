@@ -15,7 +15,7 @@ struct lt_all_to_all {
     lattask_lattice *lattice;
     lattask_staggered *links;
     const lattask_subspace *modes;
-    lattask_field *gauge; /* in the modes' precision; NULL without shifts */
+    lattask_field *gauge; /* a copy in the modes' precision; NULL without shifts */
     int masses;
     int bundles;             /* that the modes fill */
     int slices;              /* as in the options */
