@@ -85,6 +85,23 @@ void lt_schedule_remove(struct starpu_task *task)
     free(visit);
 }
 
+enum lt_presence lt_presence_of(const struct lt_tenant *tenant, unsigned node)
+{
+    int is_allocated = 0, is_valid = 0, is_requested = 0;
+    starpu_data_query_status2(tenant->handle, (int)node, &is_allocated, &is_valid, NULL, &is_requested);
+    if (is_valid || is_requested)
+        return is_valid ? LT_VALID : LT_REQUESTED;
+    return is_allocated ? LT_ALLOCATED : LT_ABSENT;
+}
+
+bool lt_is_valid_elsewhere(const struct lt_tenant *tenant, unsigned node)
+{
+    for (unsigned other = 0; other < starpu_memory_nodes_get_count(); other++)
+        if (other != node && lt_presence_of(tenant, other) == LT_VALID)
+            return true;
+    return false;
+}
+
 struct lt_vacancies *lt_vacancies_of(struct lt_node_schedule *schedule, size_t bytes)
 {
     for (int i = 0; i < LT_VACANT_SIZES; i++)

@@ -78,6 +78,11 @@ static inline struct lt_visit *lt_visit_of(const struct starpu_task *task)
 /* For a known one that has run. */
 void lt_schedule_remove(struct starpu_task *task);
 
+/* As StarPU has it just now. */
+enum lt_presence { LT_ABSENT, LT_ALLOCATED, LT_REQUESTED, LT_VALID };
+enum lt_presence lt_presence_of(const struct lt_tenant *tenant, unsigned node);
+bool lt_is_valid_elsewhere(const struct lt_tenant *tenant, unsigned node);
+
 /* These four are called under the lock. Entering makes a tenant the most recently used, and leaving makes a
  * vacancy. */
 void lt_tenant_enter(struct lt_tenant *tenant, unsigned node);

@@ -1,11 +1,9 @@
 /* Sums that a GPU's task hands straight to the thread that waits for them. */
 #include "tests/mock/mock.h"
 #include "tests/support/fixtures.h"
-
-#include <starpu.h>
+#include "tests/support/stall.h"
 
 static const int dims[4] = {4, 4, 4, 4};
-static _Atomic bool may_go_on;
 
 static double value_of(lattask_result *result)
 {
@@ -36,19 +34,6 @@ static void mailed_sums_are_the_fetched_ones(void)
     }
 }
 
-static void stall(void *buffers[], void *argument)
-{
-    (void)buffers, (void)argument;
-    while (!may_go_on)
-        starpu_usleep(100);
-}
-
-static void let_go(void *unused)
-{
-    (void)unused;
-    may_go_on = true;
-}
-
 static bool gives_up(void *unused)
 {
     (void)unused;
@@ -57,18 +42,13 @@ static bool gives_up(void *unused)
 
 static void the_mail_of_an_abandoned_wait_misleads_nobody(void)
 {
-    static struct starpu_codelet stalling = {.cpu_funcs = {stall}, .nbuffers = 1, .modes = {STARPU_RW}};
     lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
     options.threads = 1;
     REQUIRE_OK(restart_test_runtime(&options));
     const setting on = make_setting(dims, 1, 1, LATTASK_DOUBLE);
     lattask_field *x = upload(on, ref_noise(dims, 1, 1)), *y = upload(on, ref_noise(dims, 1, 2));
     const double x2 = value_of(start_norm(on, x)), y2 = value_of(start_norm(on, y));
-    lattask_codelet_call call = LATTASK_CODELET_CALL;
-    call.codelet = &stalling;
-    call.fields[0] = x;
-    defer(let_go, NULL);
-    REQUIRE_OK(lattask_codelet_submit(&call));
+    hold_up(x);
 
     lattask_result *late = start_norm(on, x);
     lattask_watch(gives_up, NULL);

@@ -1,15 +1,13 @@
 /* What the default policy moves for a GPU that cannot hold its data. */
 #include "tests/mock/mock.h"
 #include "tests/support/fixtures.h"
-
-#include <starpu.h>
+#include "tests/support/stall.h"
 
 enum { FIELDS = 12, FITTING = 10, SWEEPS = 8, BATCH = 21 };
 
 static const int dims[4] = {4, 4, 4, 8};
 static const double field_bytes =
     2 * 32 * 4 * 8 * BATCH * 48; /* with each parity of a plane padded to 32 sites */
-static _Atomic bool may_go_on;
 
 static void start(double gpu_bytes, bool fuse)
 {
@@ -21,37 +19,13 @@ static void start(double gpu_bytes, bool fuse)
     REQUIRE_OK(restart_test_runtime(&options));
 }
 
-static void stall(void *buffers[], void *argument)
-{
-    (void)buffers, (void)argument;
-    while (!may_go_on)
-        starpu_usleep(100);
-}
-
-static void let_go(void *unused)
-{
-    (void)unused;
-    may_go_on = true;
-}
-
-/* Nothing that needs the field starts until all is submitted, so the policy sees the same on every run. */
-static void hold_up(lattask_field *field)
-{
-    static struct starpu_codelet stalling = {.cpu_funcs = {stall}, .nbuffers = 1, .modes = {STARPU_RW}};
-    lattask_codelet_call call = LATTASK_CODELET_CALL;
-    call.codelet = &stalling;
-    call.fields[0] = field;
-    may_go_on = false;
-    defer(let_go, NULL);
-    REQUIRE_OK(lattask_codelet_submit(&call));
-}
-
+/* Nothing starts until all is submitted, so the policy sees the same on every run. */
 static void sweep(lattask_field *const *fields, lattask_field *sum, int sweeps)
 {
     hold_up(sum);
     for (int k = 0; k < sweeps * FIELDS; k++)
         REQUIRE_OK(lattask_axpy(1, fields[k % FIELDS], sum));
-    let_go(NULL);
+    may_go_on = true;
     REQUIRE_OK(lattask_field_wait(sum));
 }
 

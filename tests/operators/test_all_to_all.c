@@ -32,7 +32,7 @@ static lattask_all_to_all_options some_mesons(void)
 
 static size_t length_of(const int dims[4], lattask_all_to_all_options options)
 {
-    return (size_t)(PAIRS * options.momentum_count * options.meson_count * dims[3]);
+    return PAIRS * (size_t)options.momentum_count * (size_t)options.meson_count * (size_t)dims[3];
 }
 
 /* The second is a zero mode. */

@@ -1,24 +1,8 @@
 /* A watcher ends a call that waits, and the runtime goes on. */
 #include "tests/support/fixtures.h"
-
-#include <starpu.h>
+#include "tests/support/stall.h"
 
 static const int dims[4] = {4, 4, 4, 4};
-static _Atomic bool may_go_on;
-
-static void stall(void *buffers[], void *argument)
-{
-    (void)buffers, (void)argument;
-    while (!may_go_on)
-        starpu_usleep(100);
-}
-
-static void let_go(void *unused)
-{
-    (void)unused;
-    may_go_on = true;
-    lattask_watch(NULL, NULL);
-}
 
 static bool gives_up_second_time(void *questions)
 {
@@ -28,17 +12,12 @@ static bool gives_up_second_time(void *questions)
 /* No task on the field runs until `may_go_on` is set. */
 static lattask_field *upload_stalled(ref_field start, int tiles)
 {
-    static struct starpu_codelet stalling = {.cpu_funcs = {stall}, .nbuffers = 1, .modes = {STARPU_RW}};
     lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
     options.devices = LATTASK_DEVICES_CPU;
     REQUIRE_OK(restart_test_runtime(&options));
-    lattask_codelet_call call = LATTASK_CODELET_CALL;
-    call.codelet = &stalling;
-    call.fields[0] = upload(make_setting(dims, 1, tiles, LATTASK_DOUBLE), start);
-    may_go_on = false;
-    defer(let_go, NULL);
-    REQUIRE_OK(lattask_codelet_submit(&call));
-    return call.fields[0];
+    lattask_field *field = upload(make_setting(dims, 1, tiles, LATTASK_DOUBLE), start);
+    hold_up(field);
+    return field;
 }
 
 static void a_wait_is_given_up_and_its_tasks_still_run(void)

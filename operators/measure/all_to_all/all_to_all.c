@@ -158,8 +158,8 @@ lattask_status lattask_subspace_all_to_all(lattask_staggered *links, const latta
         return lt_finish();
     struct request request = {{links->lattice, links, vectors, .masses = count,
                                .bundles = (vectors->count + LT_BUNDLE - 1) / LT_BUNDLE},
-                              LATTASK_ALL_TO_ALL_OPTIONS,
-                              .correlators = (lt_complex *)correlators};
+                              .options = LATTASK_ALL_TO_ALL_OPTIONS};
+    request.correlators = (lt_complex *)correlators;
     if (check_modes(links, vectors, lambdas) && lt_check_masses(count, masses) &&
         lt_take_options(&request.options, options) && check_options(links->lattice, &request.options)) {
         request.all.slices = request.options.slices;
