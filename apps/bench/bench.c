@@ -157,12 +157,23 @@ static bool time_case(struct workbench *bench, json_t *results)
     return true;
 }
 
+static bool suit_the_cases(struct job *job, const struct bench_case *const *chosen)
+{
+    while (*chosen && !(*chosen)->mesons[0])
+        chosen++;
+    const double vector_bytes = 0.5 * (double)lattask_lattice_volume(job->lattice) * 6 * sizeof(float);
+    return !*chosen || app_job_cut_for_all_to_all(job,
+                                                  count_vectors(job) * vector_bytes /
+                                                      lattask_runtime_describe(job->runtime)->ranks,
+                                                  &job->lattice);
+}
+
 static json_t *run_bench(struct job *job)
 {
     const struct bench_case *chosen[MAX_OPERANDS + 1] = {0};
     int dims[4];
     app_job_integers(job, &options[LATTICE], dims);
-    if (!choose_cases(job, chosen) || !app_job_start(job, dims))
+    if (!choose_cases(job, chosen) || !app_job_start(job, dims) || !suit_the_cases(job, chosen))
         return NULL;
 
     double bandwidth = 0;

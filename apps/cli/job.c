@@ -246,6 +246,24 @@ bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **
     return try_options(job, 1U << TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
+bool app_job_cut_for_all_to_all(struct job *job, double bytes, lattask_lattice **lattice)
+{
+    int tiles[2];
+    lattask_lattice *thinner = NULL;
+    if (app_job_given(job, &options[TILES]))
+        return true;
+    if (!app_job_try(job, lattask_all_to_all_tiles(*lattice, bytes, tiles)))
+        return false;
+    if (tiles[1] == lattask_lattice_tiles(*lattice)[1])
+        return true;
+    if (!app_job_try(job,
+                     lattask_lattice_create(job->runtime, lattask_lattice_dims(*lattice), tiles, &thinner)))
+        return false;
+    lattask_lattice_free(*lattice);
+    *lattice = thinner;
+    return true;
+}
+
 bool app_job_start(struct job *job, const int dims[4])
 {
     const lattask_runtime_options placement = app_job_runtime_options(job);

@@ -122,6 +122,10 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
 void app_job_tiles(const struct job *job, int tiles[2]);
 bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **lattice);
 
+/* Replaces a lattice that has no fields yet, if the options name no tiles and lattask_all_to_all_tiles() has
+ * others. */
+bool app_job_cut_for_all_to_all(struct job *job, double bytes, lattask_lattice **lattice);
+
 /* A new `run`, without the runtime's counts. The job need not have started. */
 json_t *app_job_describe_run(const struct job *job, double seconds);
 

@@ -38,7 +38,7 @@ static struct job *only_job(void *job, int step)
 }
 
 /* An estimate may be a fifth too high, and a closer case is left to the library's own counts. */
-static bool check_memory(const struct plan *plan, struct job *job)
+static bool check_memory(const struct plan *plan, struct job *job, double *bytes)
 {
     lattask_cost *const costs = app_new((size_t)plan->item_count, sizeof *costs);
     const bool estimated = app_plan_estimate(plan, (struct job_lender){only_job, .context = job}, costs);
@@ -48,6 +48,7 @@ static bool check_memory(const struct plan *plan, struct job *job)
         kept += costs[i].kept_bytes;
     }
     free(costs);
+    *bytes = needed;
     const lattask_runtime_info *const info = lattask_runtime_describe(job->runtime);
     return estimated &&
            (0.8 * needed <= (double)info->most_bytes ||
@@ -88,8 +89,10 @@ json_t *app_run_single_step(struct job *job)
     const struct step_kind *const kind = job->command->step;
     struct plan plan = plan_of(job);
     struct product *const products = app_new((size_t)plan.product_count, sizeof *products);
+    double bytes = 0;
     const bool ready = (!kind->check_outputs || kind->check_outputs(job)) && start_on_file(kind, job) &&
-                       check_memory(&plan, job);
+                       check_memory(&plan, job, &bytes) &&
+                       (!kind->is_all_to_all || app_job_cut_for_all_to_all(job, bytes, &job->lattice));
     json_t *const report = ready ? work_through(&plan, job, 0, products) : NULL;
     free_all(&plan, products);
     return report;
@@ -126,7 +129,7 @@ json_t *app_run_step_on_field(struct job *job)
     lattask_field *widened = NULL;
     const bool ready = (!kind->check_outputs || kind->check_outputs(job)) &&
                        (!kind->check_inputs || kind->check_inputs(job, lattask_lattice_dims(job->lattice))) &&
-                       check_memory(&plan, job) &&
+                       check_memory(&plan, job, &(double){0}) &&
                        (lattask_field_describe(host->gauge)->precision == LATTASK_DOUBLE ||
                         app_copy_field(job, host->gauge, LATTASK_DOUBLE, &widened));
     products[field].value = widened ? widened : host->gauge;

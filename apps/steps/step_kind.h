@@ -50,6 +50,8 @@ struct step_kind {
     /* A bit for each `enum ware`. */
     unsigned gives, takes;
 
+    bool is_all_to_all; /* and so wants thin tiles on a GPU that is short of memory */
+
     /* For a step that solves for quarks. */
     void (*plan_quarks)(struct job *job, struct quark_plan *plan);
 

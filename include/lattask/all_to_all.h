@@ -46,6 +46,11 @@ lattask_status lattask_subspace_all_to_all(lattask_staggered *links, const latta
                                            const double *lambdas, int count, const double *masses,
                                            const lattask_all_to_all_options *options, double *correlators);
 
+/* A GPU that cannot hold the modes fetches each only once if a tile's share of them all fits. This gives such
+ * tiles for a lattice like this one, where the work takes so many `bytes` (cost.h); they are its own if those
+ * serve. With several ranks it waits for them all. */
+lattask_status lattask_all_to_all_tiles(const lattask_lattice *lattice, double bytes, int tiles[2]);
+
 LATTASK_END_DECLARATIONS
 
 #endif

@@ -76,6 +76,24 @@ static void cores_deflate_with_the_modes_that_do_not_fit(void)
 #endif
 }
 
+#define LOW_MODES "lma " SAMPLE " --action naive --mass 1 --channels pion5 --eigenvectors modes"
+
+static void modes_that_do_not_fit_get_thin_tiles(void)
+{
+    make_sample("4x4x4x8");
+    lattask_json("eigen " SAMPLE " --action naive --count 96 --output modes");
+    const char *expected = dump_results(lattask_json(LOW_MODES " --devices cpu"));
+    CHECK(number_at(report_of(shell(ON_MOCK " " LOW_MODES " --devices gpu --json")), "run/tiles/1") == 1);
+    json_t *report = report_of(shell(ON_MOCK " " LOW_MODES " --devices gpu --gpu-memory 0.008 --json"));
+    CHECK(number_at(report, "run/tiles/1") == 4);
+    CHECK_TEXT(dump_results(report), expected);
+    write_text("w.yaml",
+               "configurations: " SAMPLE
+               "\nsteps:\n- {name: a, lma: {action: naive, mass: 1, channels: pion5, deflate: 96}}\n");
+    report_of(shell(ON_MOCK " run w.yaml --output out --devices gpu --gpu-memory 0.008 --json"));
+    CHECK(number_at(stored_result(SAMPLE, "a"), "run/tiles/1") == 4);
+}
+
 /* It would give them sums and halos, which the model takes to be quicker there. */
 static void dmda_gives_short_tasks_to_no_core_beside_a_gpu(void)
 {
@@ -151,7 +169,7 @@ static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
 #endif
 
 TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
-           TEST(cores_deflate_with_the_modes_that_do_not_fit),
+           TEST(cores_deflate_with_the_modes_that_do_not_fit), TEST(modes_that_do_not_fit_get_thin_tiles),
            TEST(dmda_gives_short_tasks_to_no_core_beside_a_gpu),
            TEST(a_campaign_shares_a_gpu_between_streams),
            TEST(a_campaign_deals_whole_configurations_to_gpus_and_cores), RANK_TESTS)

@@ -12,6 +12,7 @@ struct sizing {
     struct sizing *next;
     int dims[4];
     lattask_lattice *lattice; /* with the default tiles, for estimates; no field is made on it */
+    int tiles[2];             /* for its configurations; {0, 0} leaves them to the graph */
     lattask_cost *costs;      /* by item */
     double least_bytes;
     struct failure failure; /* where the workflow cannot run on them */

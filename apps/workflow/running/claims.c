@@ -68,7 +68,8 @@ static bool add_job(struct configuration *configuration, lattask_graph *graph)
     lattask_job job = LATTASK_JOB;
     job.name = configuration->name;
     memcpy(job.dims, configuration->dims, sizeof job.dims);
-    app_job_tiles(campaign->job, job.tiles);
+    if (configuration->sizing)
+        memcpy(job.tiles, configuration->sizing->tiles, sizeof job.tiles);
     job.keeps_to_gpus = campaign->job->host && campaign->workflow.kinds.last;
     return app_job_try(campaign->job, lattask_graph_add_job(graph, &job, &configuration->graph_job));
 }

@@ -60,6 +60,19 @@ static bool estimate_plan(const struct campaign *campaign, lattask_lattice *latt
     return app_plan_estimate(&campaign->plan, (struct job_lender){lend_job, take_job_back, &estimate}, costs);
 }
 
+static void choose_tiles(struct sizing *sizing, const struct campaign *campaign)
+{
+    app_job_tiles(campaign->job, sizing->tiles);
+    bool is_all_to_all = false;
+    for (int i = 0; i < campaign->workflow.step_count; i++)
+        is_all_to_all |= campaign->workflow.steps[i].command->step->is_all_to_all;
+    int thin[2];
+    if (is_all_to_all && sizing->tiles[0] == 0 &&
+        app_job_try(campaign->job, lattask_all_to_all_tiles(sizing->lattice, sizing->least_bytes, thin)) &&
+        thin[1] != lattask_lattice_tiles(sizing->lattice)[1])
+        memcpy(sizing->tiles, thin, sizeof thin);
+}
+
 static void measure(struct sizing *sizing, struct configuration *model)
 {
     struct campaign *const campaign = model->campaign;
@@ -75,7 +88,8 @@ static void measure(struct sizing *sizing, struct configuration *model)
                         "out of memory: %s needs %.3g GB on %dx%dx%dx%d, and may take %.3g GB",
                         campaign->workflow.path, 1e-9 * sizing->least_bytes, sizing->dims[0], sizing->dims[1],
                         sizing->dims[2], sizing->dims[3], 1e-9 * campaign->graph_options.bytes);
-    app_group_share(app_team(campaign), &job->failure);
+    if (app_group_share(app_team(campaign), &job->failure))
+        choose_tiles(sizing, campaign);
     sizing->failure = job->failure;
     job->failure.status = STATUS_DONE;
     lattask_graph_free(graph);

@@ -124,7 +124,8 @@ static const struct step_kind hadrons_step = {
     HADRON_STEP, .gives = 1U << WARE_SET_UP | 1U << WARE_PROPAGATORS, .takes = EVERY_WARE};
 
 static const struct step_kind lma_step = {HADRON_STEP, .gives = 1U << WARE_PROPAGATORS,
-                                          .takes = 1U << WARE_MODES | 1U << WARE_PROPAGATORS};
+                                          .takes = 1U << WARE_MODES | 1U << WARE_PROPAGATORS,
+                                          .is_all_to_all = true};
 
 const struct command app_hadrons_command = {
     .name = "hadrons",
