@@ -50,7 +50,7 @@ static double predict(const lattask_graph *graph, const struct lt_job *job, stru
  * its rate beside 11 of 15. So half of the rest stay idle too, unless they would earn more than that. */
 static struct lt_workers spare_cores(const lattask_graph *graph)
 {
-    const double loss = 0.35;
+    const double loss = 0.35, least_gain = 0.03; /* less is not worth slowing the reading of files */
     const struct lt_machine *machine = &graph->runtime->machine;
     const struct lt_workers one = {machine->cores, .count = 1};
     int count = machine->cpu_workers - machine->gpus * (int)fmax(2, 0.5 * machine->streams);
@@ -61,6 +61,8 @@ static struct lt_workers spare_cores(const lattask_graph *graph)
         on_a_core += predict(graph, job, one, 1);
     if (0.5 * count * graph->run.unbegun_seconds < loss * on_a_core)
         count /= 2;
+    if (count * graph->run.unbegun_seconds < least_gain * on_a_core)
+        count = 0;
     return (struct lt_workers){machine->cores + machine->cpu_workers - count, .count = count};
 }
 
