@@ -12,7 +12,7 @@ enum { ROW = 13, AXIS_HEIGHT = 18, BARS_IN_ROW = 2000, FINE_TICKS = 10 };
 enum { WORKER, START, BUSY, TASKS, COLOUR, NOTE }; /* of a bar */
 
 const char app_gantt_style[] =
-    "table { font-size: 13px }\n"
+    "table { font-size: 13px } th, td { padding-right: 0.7rem }\n"
     ".charts { overflow-x: auto } .charts figure { margin: 0.5rem 0 0; padding-right: 2rem }\n"
     ":checked ~ .charts figure { width: 1000% } .fine { display: none } :checked ~ .charts .fine { display: "
     "inline }\n"
