@@ -123,6 +123,17 @@ void lt_timings_close(struct lt_timings *timings)
     free(timings);
 }
 
+/* An even sample of the run. Its last tasks would not do: those that follow a solver's convergence skip their
+ * work. */
+static void sample(struct tasks *tasks, double factor)
+{
+    const uint64_t earlier = tasks->count++;
+    const uint64_t place =
+        earlier < KEPT_TASKS ? earlier : lt_mix_bytes(0, &earlier, sizeof earlier) % tasks->count;
+    if (place < KEPT_TASKS)
+        tasks->factors[place] = factor;
+}
+
 void lt_timings_add(struct lt_timings *timings, struct lt_prediction predicted, double seconds)
 {
     const double shortest_task = 100e-6; /* or its own overhead is what is timed */
@@ -131,9 +142,8 @@ void lt_timings_add(struct lt_timings *timings, struct lt_prediction predicted, 
     int length = 0;
     while (length + 1 < LENGTHS && predicted.seconds / predicted.steps >= shortest_of(length + 1))
         length++;
-    struct tasks *tasks = &timings->tasks[predicted.bound][length];
     (void)pthread_mutex_lock(&timings->lock);
-    tasks->factors[tasks->count++ % KEPT_TASKS] = seconds / predicted.seconds;
+    sample(&timings->tasks[predicted.bound][length], seconds / predicted.seconds);
     (void)pthread_mutex_unlock(&timings->lock);
 }
 

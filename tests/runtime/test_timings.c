@@ -70,6 +70,17 @@ static void a_slow_run_leaves_no_mark(void)
     CHECK(is_near(factor_for("disturbed", 1e-3, LT_BY_MEMORY), 2, 1e-3));
 }
 
+static void tasks_that_a_solver_skips_at_the_end_leave_no_mark(void)
+{
+    for (int run = 0; run < 2; run++) {
+        struct lt_timings *timings = open_timings("converging");
+        for (int task = 0; task < 300; task++)
+            lt_timings_add(timings, (struct lt_prediction){1e-3, 1, LT_BY_MEMORY}, task < 240 ? 2e-3 : 3e-6);
+        lt_timings_close(timings);
+    }
+    CHECK(is_near(factor_for("converging", 1e-3, LT_BY_MEMORY), 2, 1e-3));
+}
+
 static void the_curve_joins_the_lengths_and_ends_with_them(void)
 {
     record_run("sloping", 8, 2);
@@ -81,4 +92,5 @@ static void the_curve_joins_the_lengths_and_ends_with_them(void)
 }
 
 TEST_SUITE(TEST(the_model_stands_until_runs_agree), TEST(a_slow_run_leaves_no_mark),
+           TEST(tasks_that_a_solver_skips_at_the_end_leave_no_mark),
            TEST(the_curve_joins_the_lengths_and_ends_with_them))
