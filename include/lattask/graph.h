@@ -86,7 +86,7 @@ typedef struct lattask_graph_options {
     int width;    /* the most nodes at once; 0 suits the workers */
     double bytes; /* the budget for the nodes' fields; 0 is what is free at their homes */
     /* Beside GPUs the cores may run whole jobs, on top of that width and budget. This is their own budget: 0
-     * keeps jobs off them, and below 0 it is half of the host's memory. */
+     * keeps jobs off them, and below 0 it is half of the host's memory, which the ranks of a node divide. */
     double core_bytes;
 } lattask_graph_options;
 

@@ -72,7 +72,7 @@ void lt_jobs_open(lattask_graph *graph, double core_bytes)
     struct lt_run *run = &graph->run;
     const double host_bytes = fmin(machine->host_capacity, machine->memories[STARPU_MAIN_RAM].capacity);
     run->began = now();
-    run->aside_budget = core_bytes < 0 ? host_bytes / 2 : fmin(core_bytes, host_bytes);
+    run->aside_budget = core_bytes < 0 ? host_bytes / 2 / machine->node_ranks : fmin(core_bytes, host_bytes);
     run->primary.workers = lt_all_workers(machine);
     for (int i = 0; i < graph->job_count; i++)
         run->unbegun_seconds += graph->jobs[i].seconds;
@@ -193,6 +193,11 @@ static double slowness_of_cores(const lattask_graph *graph)
     return run->aside.seconds / run->aside.predicted * run->primary_seconds / (now() - run->began);
 }
 
+static bool fits_a_gpu(const lattask_graph *graph, const struct lt_job *job)
+{
+    return (double)job->least <= lt_gpu_capacity(&graph->runtime->machine);
+}
+
 /* The fewest that would be in time, or 0. A GPU finishes a whole lattice at full speed, so one core need not
  * get to the end. It is slow with many tiles, so several cores must. `left` is in the cores' predicted
  * seconds. */
@@ -201,7 +206,8 @@ static int count_cores_for(const lattask_graph *graph, const struct lt_job *job,
     const struct lt_run *run = &graph->run;
     struct lt_workers cores = run->aside.workers;
     const int all = cores.count;
-    if (job->given.keeps_to_gpus || run->aside_bytes + (double)job->least > run->aside_budget)
+    if (job->given.keeps_to_gpus || !fits_a_gpu(graph, job) ||
+        run->aside_bytes + (double)job->least > run->aside_budget)
         return 0;
     cores.count = (int)fmax(1, all / floor(run->aside_budget / fmax(1, (double)job->least)));
     for (;; cores.count = 2 * cores.count < all ? 2 * cores.count : all) {
@@ -271,6 +277,13 @@ void lt_job_end(lattask_graph *graph, struct lt_job *job)
     (void)pthread_cond_signal(&graph->jobs_changed);
 }
 
+/* Jobs that find nothing to do make the cores seem fast, and no run must wait for a core on that account. */
+static bool is_sooner_on(const lattask_graph *graph, const struct lt_job *job, struct lt_workers gpu)
+{
+    return predict(graph, job, gpu, job->lattice->tile_count) <
+           job->predicted * fmax(1, slowness_of_cores(graph));
+}
+
 void lt_jobs_take_over(lattask_graph *graph)
 {
     struct lt_run *run = &graph->run;
@@ -280,10 +293,8 @@ void lt_jobs_take_over(lattask_graph *graph)
             continue;
         const struct lt_workers gpu = {run->primary.workers.each + turn++ % run->primary.workers.count,
                                        .count = 1};
-        if (job->finisher >= 0 || job->lattice == NULL || run->taken + job->least > run->budget ||
-            (double)job->least > lt_gpu_capacity(&graph->runtime->machine))
-            continue;
-        if (predict(graph, job, gpu, job->lattice->tile_count) < job->predicted * slowness_of_cores(graph)) {
+        if (job->finisher < 0 && job->lattice != NULL && run->taken + job->least <= run->budget &&
+            is_sooner_on(graph, job, gpu)) {
             run->taken += job->least;
             job->finisher = gpu.each[0];
         }

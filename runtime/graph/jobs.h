@@ -2,10 +2,9 @@
  *
  * The primary pool, which is the GPUs or else the cores, begins jobs in order. Each gets a single worker
  * where enough others can keep the rest busy, and several where memory or the jobs run short. Beside GPUs,
- * cores take the jobs that they can finish while the GPUs have other work. Once there is none, the GPUs take
- * over what the cores have left. Times start from the cost model's, and follow those of the jobs that have
- * ended.
- */
+ * cores take the jobs that they can finish while the GPUs have other work, and that one GPU could hold. Once
+ * no job waits, the GPUs take over what the cores have left. Times start from the cost model's, and follow
+ * those of the jobs that have ended. */
 #ifndef LT_RUNTIME_GRAPH_JOBS_H
 #define LT_RUNTIME_GRAPH_JOBS_H
 

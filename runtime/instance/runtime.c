@@ -106,7 +106,7 @@ lattask_status lattask_start(const lattask_runtime_options *options, lattask_run
     started->ranks = (struct lt_ranks){.count = 1, .tasks = &started->tasks};
     hold_starpu(started, &chosen, &share);
     if (lt_ok())
-        lt_machine_discover(&started->machine, &chosen, share.gpu_sharers);
+        lt_machine_discover(&started->machine, &chosen, &share);
     lt_memory_open(&started->memory, &started->machine, &started->info.peak_bytes);
     lt_tasks_open(&started->tasks, &started->memory, &chosen, &started->info);
     if (!lt_agree_among(chosen.communicator)) {

@@ -4,6 +4,7 @@
 #include "runtime/base/process_limits.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_devices.h"
+#include "runtime/machine/share.h"
 #include "runtime/machine/simd.h"
 #include "runtime/machine/timings.h"
 #include "runtime/machine/topology.h"
@@ -143,11 +144,13 @@ static void recall_rates(struct lt_machine *machine)
     }
 }
 
-void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options, int gpu_sharers)
+void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options,
+                         const struct lt_share *share)
 {
     machine->simd = lt_choose_simd(options->simd);
     machine->devices = options->devices;
     machine->cpu_share = options->cpu_share;
+    machine->node_ranks = share->node_ranks;
     machine->cpu = core_rates(machine->simd);
     machine->cpu_workers = (int)starpu_cpu_worker_get_count();
 #if defined(LT_HAVE_CUDA) || defined(STARPU_SIMGRID)
@@ -176,7 +179,7 @@ void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_optio
     qsort(machine->cores, (size_t)machine->cpu_workers, sizeof *machine->cores, by_numa_node);
 
     describe_host(machine);
-    measure_memories(machine, gpu_sharers);
+    measure_memories(machine, share->gpu_sharers);
     if (options->tune && !LT_SIMULATED)
         recall_rates(machine);
 }

@@ -23,6 +23,7 @@ struct lt_machine {
     struct lt_rates cpu, gpu;
     struct lt_timings *cpu_timings, *gpu_timings; /* NULL where nothing is timed */
     double host_capacity; /* bytes that the process may take, over all the host's memory nodes */
+    int node_ranks;       /* that draw on those */
     struct lt_memory_node {
         double capacity;
         bool on_gpu;
@@ -31,8 +32,10 @@ struct lt_machine {
     char cpu_name[128], gpu_name[256];
 };
 
-/* `gpu_sharers` counts the ranks on each GPU, where there are several. */
-void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options, int gpu_sharers);
+struct lt_share;
+
+void lt_machine_discover(struct lt_machine *machine, const lattask_runtime_options *options,
+                         const struct lt_share *share);
 void lt_machine_forget(struct lt_machine *machine);
 
 /* In bytes: of the tiles' homes together; and of the host too, where GPUs can leave tiles there. */

@@ -58,7 +58,7 @@ static void divide_gpus(struct lt_share *share, int gpus, struct turn turn)
 
 void lt_find_share(struct lt_share *share, const lattask_runtime_options *options)
 {
-    *share = (struct lt_share){0};
+    *share = (struct lt_share){.node_ranks = 1};
     if (options->communicator == NULL)
         return;
     int ranks = 1;
@@ -68,6 +68,7 @@ void lt_find_share(struct lt_share *share, const lattask_runtime_options *option
     MPI_Comm node;
     MPI_Comm_split_type(*(const MPI_Comm *)options->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                         &node);
+    MPI_Comm_size(node, &share->node_ranks);
     (void)sched_getaffinity(0, sizeof share->cpus, &share->cpus);
     divide_cores(share, turn_among(node, lt_mix_bytes(0, &share->cpus, sizeof share->cpus)));
     char first_gpu[LT_BUS_NAME_BYTES] = "";
@@ -82,7 +83,7 @@ void lt_find_share(struct lt_share *share, const lattask_runtime_options *option
 
 void lt_find_share(struct lt_share *share, const lattask_runtime_options *options)
 {
-    *share = (struct lt_share){0};
+    *share = (struct lt_share){.node_ranks = 1};
     (void)options;
 }
 

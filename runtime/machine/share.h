@@ -8,6 +8,7 @@
 #include <sched.h>
 
 struct lt_share {
+    int node_ranks; /* this one too */
     bool is_part;   /* or else the process is alone, and nothing below holds */
     cpu_set_t cpus; /* whole cores */
     int cores;      /* 0 where there are fewer than ranks */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 static const int dims[4] = {4, 4, 4, 4};
+static const double gpu_bytes = 1e8;
 static _Atomic bool core_has_begun, last_has_begun;
 
 static void start(lattask_devices devices)
@@ -12,6 +13,7 @@ static void start(lattask_devices devices)
     options.devices = devices;
     options.threads = 4; /* of which one may have jobs */
     options.tune = false;
+    options.gpu_bytes = gpu_bytes;
     REQUIRE_OK(restart_test_runtime(&options));
 }
 
@@ -57,11 +59,13 @@ static void cores_get_no_job_that_they_should_not_have(void)
 {
     start(LATTASK_DEVICES_ALL);
     struct test_jobs *few = make_jobs(3, (const int[]){8, 8, 8, 8}), *kept = make_jobs(24, dims),
-                     *large = make_jobs(24, dims), *barred = make_jobs(24, dims);
+                     *large = make_jobs(24, dims), *spilling = make_jobs(24, dims),
+                     *barred = make_jobs(24, dims);
     kept->job.keeps_to_gpus = true;
     large->bytes = 2e6;
     large->options.core_bytes = 1e6;
-    struct test_jobs *const cases[] = {few, kept, large, barred};
+    spilling->bytes = 2 * gpu_bytes; /* so the GPU could not take it over */
+    struct test_jobs *const cases[] = {few, kept, large, spilling, barred};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_context("case %zu", i);
         if (cases[i] == barred)
@@ -71,4 +75,30 @@ static void cores_get_no_job_that_they_should_not_have(void)
     }
 }
 
-TEST_SUITE(TEST(the_gpu_finishes_a_slow_cores_job), TEST(cores_get_no_job_that_they_should_not_have))
+/* As in a campaign that is resumed, the core's first job has nothing to do. Its second is slow. */
+static lattask_status find_the_first_done(void *context)
+{
+    static _Atomic int on_core;
+    const struct test_job *job = context;
+    if (lattask_lattice_gpu(lattask_graph_lattice(job->all->graph, job->number)) >= 0)
+        usleep(20000);
+    else if (on_core++ == 0)
+        return LATTASK_OK;
+    hold_the_core_up(job);
+    return LATTASK_OK;
+}
+
+static void a_job_that_was_done_does_not_make_the_core_seem_fast(void)
+{
+    start(LATTASK_DEVICES_ALL);
+    core_has_begun = last_has_begun = false;
+    struct test_jobs *jobs = make_jobs(24, dims);
+    jobs->instead = find_the_first_done;
+    run_jobs(jobs);
+    int taken_over = 0;
+    CHECK(count_on_cores(jobs, &taken_over) == 2 && taken_over == 1);
+}
+
+TEST_SUITE(TEST(the_gpu_finishes_a_slow_cores_job),
+           TEST(a_job_that_was_done_does_not_make_the_core_seem_fast),
+           TEST(cores_get_no_job_that_they_should_not_have))

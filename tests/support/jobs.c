@@ -63,7 +63,7 @@ static void add_job(struct test_jobs *jobs, struct test_job *job)
     *job = (struct test_job){jobs, .place.size = sizeof job->place};
     REQUIRE_OK(lattask_graph_add_job(jobs->graph, &jobs->job, &job->number));
     lattask_node node = LATTASK_NODE;
-    node.run = make_links;
+    node.run = jobs->instead != NULL ? jobs->instead : make_links;
     node.release = free_links;
     node.context = job;
     node.job = job->number;
@@ -71,6 +71,8 @@ static void add_job(struct test_jobs *jobs, struct test_job *job)
     node.bytes = node.kept_bytes = jobs->bytes;
     int first = 0;
     REQUIRE_OK(lattask_graph_add(jobs->graph, &node, &first));
+    if (jobs->instead != NULL)
+        return;
     node.run = use_links;
     node.release = NULL;
     node.bytes = node.kept_bytes = 0;
@@ -91,6 +93,6 @@ double run_jobs(struct test_jobs *jobs)
         CHECK(lattask_graph_lattice(jobs->graph, job->number) == NULL);
         CHECK_SAME_BITS(&job->value, &jobs->each[0].value, 1);
     }
-    CHECK(jobs->each[0].value > 0);
+    CHECK(jobs->instead != NULL || jobs->each[0].value > 0);
     return jobs->each[0].value;
 }

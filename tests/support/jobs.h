@@ -20,6 +20,7 @@ struct test_jobs {
     double bytes; /* that each is said to need */
     lattask_graph_options options;
     void (*between)(const struct test_job *job); /* unless NULL, is called between the links and their use */
+    lattask_status (*instead)(void *job);        /* unless NULL, is a job's only node, and finds no value */
 
     lattask_graph *graph;
     struct test_job *each;
