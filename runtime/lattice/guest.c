@@ -4,6 +4,7 @@
 #include "runtime/lattice/result.h"
 #include "runtime/lattice/submit.h"
 #include "runtime/lattice/sums.h"
+#include "runtime/tasks/submission.h"
 
 #include <lattask/codelet.h>
 #include <lattask/policy.h>

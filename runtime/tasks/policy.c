@@ -3,7 +3,7 @@
 #include "runtime/data/schedule.h"
 #include "runtime/data/spares.h"
 #include "runtime/tasks/residency.h"
-#include "runtime/tasks/task.h"
+#include "runtime/tasks/submission.h"
 
 #include <lattask/policy.h>
 
