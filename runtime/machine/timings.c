@@ -124,7 +124,7 @@ void lt_timings_close(struct lt_timings *timings)
 }
 
 /* An even sample of the run. Its last tasks would not do: those that follow a solver's convergence skip their
- * work. */
+ * work, and on a GPU the host cannot tell which do. */
 static void sample(struct tasks *tasks, double factor)
 {
     const uint64_t earlier = tasks->count++;

@@ -21,6 +21,15 @@ struct lt_named_codelet {
     struct starpu_codelet codelet;
 };
 
+/* While the task has its buffers on the host. */
+static bool has_closed_gate(const struct lt_task *task)
+{
+    for (const struct lt_step *step = task->fusion.first; step != NULL; step = step->next)
+        if (lt_is_gated_off(&step->launch))
+            return true;
+    return false;
+}
+
 static void run_on_cpu(void *buffers[], void *argument)
 {
     struct lt_task *task = argument;
@@ -31,6 +40,8 @@ static void run_on_cpu(void *buffers[], void *argument)
             lt_prefer_huge_pages((void *)STARPU_VARIABLE_GET_PTR(buffers[buffer]),
                                  STARPU_VARIABLE_GET_ELEMSIZE(buffers[buffer]));
     lt_run_on_cpu(&task->tasks->runner, task->fusion.first, buffers);
+    if (has_closed_gate(task))
+        task->began = 0;
 }
 
 #ifdef LT_HAVE_CUDA

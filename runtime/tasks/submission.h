@@ -7,7 +7,7 @@
 
 struct lt_task {
     struct lt_modelled model; /* first */
-    double began;             /* in microseconds, on its worker */
+    double began;             /* in microseconds, on its worker; 0 where its time would tell nothing */
     struct lt_tasks *tasks;
     struct lt_backlog *ahead;    /* its submitter's */
     const _Atomic int *finisher; /* its origin's */

@@ -1,8 +1,9 @@
-/* Measured rates: they follow earlier runs, and a slow task or a slow run leaves no mark. The times are made
+/* Measured rates: they follow earlier runs, and a slow task or a slow run leaves no mark. Most times are made
  * up. */
 #include "tests/support/fixtures.h"
 
 #include "runtime/instance/runtime.h"
+#include "runtime/lattice/scope.h"
 #include "runtime/machine/timings.h"
 
 #include <math.h>
@@ -91,6 +92,47 @@ static void the_curve_joins_the_lengths_and_ends_with_them(void)
     CHECK(is_near(factor_for("sloping", 100, LT_BY_MEMORY), factor_for("sloping", 0.1, LT_BY_MEMORY), 1e-12));
 }
 
-TEST_SUITE(TEST(the_model_stands_until_runs_agree), TEST(a_slow_run_leaves_no_mark),
-           TEST(tasks_that_a_solver_skips_at_the_end_leave_no_mark),
+/* Whether a run of long sums under such a gate corrects the next. */
+static bool is_timed(bool is_open)
+{
+    set_variable("XDG_CACHE_HOME", scratch_folder());
+    lattask_runtime_options options = LATTASK_RUNTIME_OPTIONS;
+    options.devices = LATTASK_DEVICES_CPU;
+    options.threads = 1;
+    options.fuse = false;
+    lattask_runtime *runtime = NULL;
+    lattask_lattice *lattice = NULL;
+    lattask_field *zero = NULL, *large = NULL;
+    lattask_result *closed = NULL, *norm = NULL;
+    REQUIRE_OK(lattask_start(&options, &runtime));
+    REQUIRE_OK(lattask_lattice_create(runtime, (const int[]){8, 8, 8, 16}, (const int[]){1, 1}, &lattice));
+    REQUIRE_OK(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, 1, &zero));
+    REQUIRE_OK(lattask_vector_create(lattice, LATTASK_DOUBLE, LATTASK_BOTH, 12, &large));
+    REQUIRE_OK(lattask_result_create(lattice, &closed));
+    REQUIRE_OK(lattask_result_create(lattice, &norm));
+    REQUIRE_OK(lattask_norm2(zero, closed));
+    const struct lt_scope outer = lt_enter_scope(lattice, is_open ? NULL : closed);
+    for (int i = 0; i < 10; i++)
+        REQUIRE_OK(lattask_norm2(large, norm));
+    lt_leave_scope(lattice, outer);
+    lattask_result_free(norm);
+    lattask_result_free(closed);
+    lattask_field_free(large);
+    lattask_field_free(zero);
+    lattask_lattice_free(lattice);
+    lattask_stop(runtime);
+    REQUIRE_OK(lattask_start(&options, &runtime));
+    const bool is_corrected = runtime->machine.cpu.corrections[LT_BY_MEMORY].scale > 0;
+    lattask_stop(runtime);
+    return is_corrected;
+}
+
+static void a_core_times_only_tasks_that_do_their_work(void)
+{
+    CHECK(!is_timed(false));
+    CHECK(is_timed(true));
+}
+
+TEST_SUITE(TEST(a_core_times_only_tasks_that_do_their_work), TEST(the_model_stands_until_runs_agree),
+           TEST(a_slow_run_leaves_no_mark), TEST(tasks_that_a_solver_skips_at_the_end_leave_no_mark),
            TEST(the_curve_joins_the_lengths_and_ends_with_them))
