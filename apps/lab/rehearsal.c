@@ -101,8 +101,10 @@ static bool check(struct job *job)
 
 static bool time_once(struct job *job, const char *folder, struct runs *runs)
 {
-    if (!run_once(job) || !app_runs_add(runs, job, find_values(job, folder)) ||
-        !app_group_share(app_all_ranks(), &job->failure))
+    if (!run_once(job))
+        return false;
+    app_runs_add(runs, job, find_values(job, folder));
+    if (!app_group_share(app_all_ranks(), &job->failure))
         return false;
     app_job_stop_runtime(job);
     app_scratch_empty(job->terms->scratch);

@@ -7,16 +7,22 @@
 
 #include <stdlib.h>
 
+/* Only the first rank's is reported. */
+static bool check_trace(struct job *job, const lattask_trace *trace)
+{
+    const lattask_trace_info *const info = lattask_trace_describe(trace);
+    if (info->tasks == 0 && app_rank() == 0)
+        return FAIL(&job->failure, "the first rank has run no task, so there is no schedule to study");
+    return info->complete ||
+           FAIL(&job->failure,
+                "the workload has more than the %d tasks or transfers that a trace holds: make it shorter",
+                LATTASK_MAX_TRACED);
+}
+
 bool app_runs_add(struct runs *runs, struct job *job, json_t *values)
 {
     lattask_trace *trace = NULL;
-    const bool done =
-        app_job_try(job, lattask_trace_take(job->runtime, &trace)) &&
-        (lattask_trace_describe(trace)->complete ||
-         FAIL(&job->failure,
-              "the workload has more than the %d tasks or transfers that a trace holds: make it shorter",
-              LATTASK_MAX_TRACED));
-    if (!done) {
+    if (!app_job_try(job, lattask_trace_take(job->runtime, &trace)) || !check_trace(job, trace)) {
         lattask_trace_free(trace);
         json_decref(values);
         return false;
