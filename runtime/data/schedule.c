@@ -5,14 +5,26 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct lt_node_schedule nodes[STARPU_MAXNODES];
+static bool is_open;
+
+void lt_schedule_open(void)
+{
+    for (struct lt_node_schedule *schedule = nodes; schedule < nodes + STARPU_MAXNODES; schedule++) {
+        *schedule = (struct lt_node_schedule){0};
+        TAILQ_INIT(&schedule->visits);
+        TAILQ_INIT(&schedule->tenants);
+    }
+    is_open = true;
+}
+
+void lt_schedule_close(void)
+{
+    is_open = false;
+}
 
 struct lt_node_schedule *lt_schedule_lock(unsigned node)
 {
     (void)pthread_mutex_lock(&lock);
-    if (nodes[node].submitted == 0) {
-        TAILQ_INIT(&nodes[node].visits);
-        TAILQ_INIT(&nodes[node].tenants);
-    }
     return &nodes[node];
 }
 
@@ -166,7 +178,7 @@ void lt_tenant_drop(struct lt_tenant *tenant)
 
 void lt_schedule_forget(starpu_data_handle_t handle)
 {
-    struct lt_tenant *tenant = starpu_data_get_sched_data(handle);
+    struct lt_tenant *tenant = is_open ? starpu_data_get_sched_data(handle) : NULL;
     if (tenant != NULL)
         lt_tenant_drop(tenant);
     else

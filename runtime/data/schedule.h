@@ -61,6 +61,11 @@ struct lt_node_schedule {
     int running;
 };
 
+/* For the default policy, as StarPU starts and stops. Under any other, a handle's `sched_data` are that
+ * policy's own. */
+void lt_schedule_open(void);
+void lt_schedule_close(void);
+
 /* Takes the lock. */
 struct lt_node_schedule *lt_schedule_lock(unsigned node);
 void lt_schedule_unlock(void);

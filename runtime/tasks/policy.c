@@ -45,6 +45,7 @@ static void start(unsigned context)
         queues.work[worker] = 0;
         queues.holds_back[worker] = false;
     }
+    lt_schedule_open();
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
@@ -58,6 +59,7 @@ static void add_workers(unsigned context, int *workers, unsigned count)
 static void stop(unsigned context)
 {
     (void)context;
+    lt_schedule_close();
     (void)starpu_pthread_mutex_destroy(&queues.lock);
 }
 

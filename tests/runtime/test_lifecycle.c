@@ -1,4 +1,5 @@
 /* Starting, joining and stopping the runtime, and freeing what tasks still use. */
+#include "runtime/data/handle.h"
 #include "tests/support/fixtures.h"
 
 #include <starpu.h>
@@ -86,6 +87,20 @@ static void two_runtimes_outlive_each_other(void)
     CHECK_CLOSE(plaquette_after_a_sweep(), expected, 0);
     stop_test_runtime();
     CHECK(!starpu_is_initialized());
+}
+
+static void another_policys_note_on_a_handle_is_left_alone(void)
+{
+    enum { NUMBERS = 512 };
+    static const double untouched[NUMBERS];
+    static double note[NUMBERS];
+    lattask_runtime_options options = test_runtime_options();
+    options.scheduler = "eager";
+    REQUIRE_OK(restart_test_runtime(&options));
+    void *handle = lt_handle_new(sizeof(double), LT_KEEP_FOR_REUSE);
+    starpu_data_set_sched_data(handle, note);
+    lt_handle_free(handle);
+    CHECK_SAME_BITS(note, untouched, NUMBERS);
 }
 
 static void check_start_fails(lattask_runtime_options options, lattask_status status, const char *cause)
@@ -179,6 +194,7 @@ static void the_counts_follow_the_work(void)
 }
 
 TEST_SUITE(TEST(the_runtime_starts_again_and_again), TEST(the_runtime_joins_a_running_starpu),
-           TEST(two_runtimes_outlive_each_other), TEST(bad_options_start_nothing),
-           TEST(a_missing_gpu_is_an_error), TEST(operands_may_be_freed_while_tasks_are_pending),
+           TEST(two_runtimes_outlive_each_other), TEST(another_policys_note_on_a_handle_is_left_alone),
+           TEST(bad_options_start_nothing), TEST(a_missing_gpu_is_an_error),
+           TEST(operands_may_be_freed_while_tasks_are_pending),
            TEST(a_result_is_of_the_field_when_it_was_submitted), TEST(the_counts_follow_the_work))
