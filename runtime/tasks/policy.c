@@ -123,9 +123,11 @@ static void note_ended(struct starpu_task *task, unsigned context)
     if (!was_scheduled)
         return;
     lt_make_resident(node);
+    lock(); /* or a stream with a thread of its own could go on to wait for this task */
     for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++)
         if (starpu_worker_get_memory_node(worker) == node)
             queues.holds_back[worker] = false;
+    unlock();
 }
 
 /* An application's own data cannot take the memory of spares. */
