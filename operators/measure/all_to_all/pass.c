@@ -109,16 +109,12 @@ static void free_buffers(struct lt_buffer **buffers, ptrdiff_t count)
 static void multiply_block(const struct pass *pass, int row, int column)
 {
     const struct lt_pass_plan *plan = pass->plan;
+    struct lt_bundle *const *left = pass->left + entries_of(pass, row);
     struct lt_buffer **fields =
         pass->fields + entries_of(pass, (ptrdiff_t)(column * pass->all->bundles + row) * plan->product_count);
     for (int k = 0; k < plan->product_count; k++) {
-        struct lt_bundle *const *left = pass->left + entries_of(pass, row), *const *right =
-                                                                                right_is_left(pass, k)
-                                                                                    ? pass->left +
-                                                                                          entries_of(pass,
-                                                                                                     column)
-                                                                                    : pass->right +
-                                                                                          entries_of(pass, k);
+        struct lt_bundle *const *right = right_is_left(pass, k) ? pass->left + entries_of(pass, column)
+                                                                : pass->right + entries_of(pass, k);
         for (int run = 0; run < pass->windows.run_count; run++)
             if (is_in_window(pass, run))
                 fields[entries_of(pass, k) + run] =
