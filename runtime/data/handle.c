@@ -52,8 +52,11 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
     return status;
 }
 
+/* A GPU that takes such data over may have to give up its spares for them. */
 static starpu_ssize_t allocate_unpinned(void *interface, unsigned node)
 {
+    if (starpu_node_get_kind(node) != STARPU_CPU_RAM)
+        return lt_allocate_variable(interface, node);
     struct starpu_variable_interface *variable = interface;
     variable->ptr = variable->dev_handle =
         starpu_malloc_on_node_flags(node, variable->elemsize, STARPU_MALLOC_COUNT);
@@ -63,6 +66,10 @@ static starpu_ssize_t allocate_unpinned(void *interface, unsigned node)
 
 static void free_unpinned(void *interface, unsigned node)
 {
+    if (starpu_node_get_kind(node) != STARPU_CPU_RAM) {
+        lt_free_variable(interface, node);
+        return;
+    }
     struct starpu_variable_interface *variable = interface;
     starpu_free_on_node_flags(node, variable->dev_handle, variable->elemsize, STARPU_MALLOC_COUNT);
     variable->ptr = variable->dev_handle = 0;

@@ -131,6 +131,9 @@ static void a_campaign_deals_whole_configurations_to_gpus_and_cores(void)
     CHECK(number_at(counts, "computed") == 3);
     CHECK(number_at(counts, "bytes_between_gpus") == 0);
     CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
+    /* A GPU that takes over from the cores has to make room for that. */
+    report_of(shell(ON_MOCK " run w.yaml --output full --threads 12 --memory 0.2 --gpu-memory 0.006 --json"));
+    CHECK(shell("cmp out/results.txt full/results.txt").status == 0);
 }
 
 #ifdef WITH_MPI
