@@ -6,6 +6,7 @@
 #include "runtime/tasks/residency.h"
 #include "runtime/tasks/trace.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,7 +148,9 @@ int lt_task_home(const struct starpu_task *task)
     if (task->callback_func == end_task) {
         const struct lt_task *ours = task->callback_arg;
         const int finisher = lt_finisher_of(ours->finisher);
-        return finisher >= 0 ? finisher + ours->stream : ours->model.described.home;
+        const int home = finisher >= 0 ? finisher + ours->stream : ours->model.described.home;
+        /* Memory may have run short since keep_to_first_streams() could see to that. */
+        return ours->tasks->memory->spills && lt_is_gpu(home) ? home - ours->stream : home;
     }
     return task->callback_func == end_guest ? ((const struct guest *)task->callback_arg)->home : -1;
 }
@@ -238,6 +241,22 @@ void lt_tasks_add_guest(struct lt_tasks *tasks, struct starpu_task *task,
     }
 }
 
+/* Where a GPU's memory is short, several streams would each get a part of their task's data, and wait for
+ * ever for the rest. The mask is for the policies that ignore homes. */
+static void keep_to_first_streams(struct lt_task *ours, struct starpu_task *task)
+{
+    const struct lt_machine *machine = ours->tasks->machine;
+    lattask_task_info *described = &ours->model.described;
+    described->home -= lt_is_gpu(described->home) ? ours->stream : 0;
+    ours->stream = 0;
+    memset(ours->workers, UCHAR_MAX, sizeof ours->workers);
+    for (const int *gpu = machine->homes; gpu < machine->homes + machine->gpus; gpu++)
+        for (int worker = *gpu + 1; worker < *gpu + machine->streams; worker++)
+            ours->workers[worker / LT_MASK_BITS] ^= UINT32_C(1) << worker % LT_MASK_BITS;
+    task->workerids = ours->workers;
+    task->workerids_len = sizeof ours->workers / sizeof *ours->workers;
+}
+
 void lt_task_submit(struct lt_task *ours)
 {
     struct lt_tasks *tasks = ours->tasks;
@@ -255,6 +274,8 @@ void lt_task_submit(struct lt_task *ours)
     task->callback_arg = ours;
     task->flops = ours->model.described.flops;
     task->priority = ours->fusion.first->is_urgent;
+    if (tasks->memory->spills && tasks->machine->streams > 1)
+        keep_to_first_streams(ours, task);
     if (tasks->lost_a_task || !attach_buffers(task, &ours->fusion) ||
         !submit(tasks, task, &ours->model.described, ours->fusion.first->name)) {
         tasks->lost_a_task = true;

@@ -5,6 +5,8 @@
 #include "runtime/tasks/fusion.h"
 #include "runtime/tasks/submitter.h"
 
+enum { LT_MASK_BITS = 32 };
+
 struct lt_task {
     struct lt_modelled model; /* first */
     double began;             /* in microseconds, on its worker; 0 where its time would tell nothing */
@@ -12,6 +14,7 @@ struct lt_task {
     struct lt_backlog *ahead;    /* its submitter's */
     const _Atomic int *finisher; /* its origin's */
     int stream;
+    uint32_t workers[STARPU_NMAXWORKERS / LT_MASK_BITS + 1]; /* that may run it, where StarPU is told so */
     struct starpu_codelet *codelet;
     struct lt_fusion fusion;
     struct lt_mail {

@@ -117,6 +117,22 @@ static void a_campaign_shares_a_gpu_between_streams(void)
     CHECK(shell("cmp out/results.txt mocked/results.txt").status == 0);
 }
 
+static void streams_do_not_starve_each_other_of_memory(void)
+{
+    make_ensemble("4x4x4x4", 4);
+    write_workflow("- {name: a, pion: {action: hisq, mass: 2, tolerance: 1e-3}}\n");
+    run_workflow();
+    static const char *const policies[] = {"lattask", "dmda"};
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        json_t *report = report_of(shell(
+            ON_MOCK
+            " run w.yaml --output %s --scheduler %s --devices gpu --memory 0.2 --gpu-memory 0.004 --json",
+            policies[i], policies[i]));
+        CHECK(number_at(report, "run/devices/gpu_streams") > 1);
+        CHECK(shell("cmp out/results.txt %s/results.txt", policies[i]).status == 0);
+    }
+}
+
 static void a_campaign_deals_whole_configurations_to_gpus_and_cores(void)
 {
     make_ensemble("4x4x4x4", 32);
@@ -174,5 +190,5 @@ static void a_rank_beyond_starpus_gpus_is_told_what_to_set(void)
 TEST_SUITE(TEST(one_process_drives_several_gpus), TEST(tiles_that_do_not_fit_wait_on_the_host),
            TEST(cores_deflate_with_the_modes_that_do_not_fit), TEST(modes_that_do_not_fit_get_thin_tiles),
            TEST(dmda_gives_short_tasks_to_no_core_beside_a_gpu),
-           TEST(a_campaign_shares_a_gpu_between_streams),
+           TEST(a_campaign_shares_a_gpu_between_streams), TEST(streams_do_not_starve_each_other_of_memory),
            TEST(a_campaign_deals_whole_configurations_to_gpus_and_cores), RANK_TESTS)
