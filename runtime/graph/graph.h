@@ -52,7 +52,7 @@ struct lattask_graph {
 
     pthread_mutex_t lock;
     pthread_cond_t changed, jobs_changed;
-    struct lt_run {
+    struct lt_graph_run {
         int width;
         int threads;        /* that take part */
         bool turn_is_taken; /* among the nodes that have no job */

@@ -69,7 +69,7 @@ static struct lt_workers spare_cores(const lattask_graph *graph)
 void lt_jobs_open(lattask_graph *graph, double core_bytes)
 {
     const struct lt_machine *machine = &graph->runtime->machine;
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     const double host_bytes = fmin(machine->host_capacity, machine->memories[STARPU_MAIN_RAM].capacity);
     run->began = now();
     run->aside_budget = core_bytes < 0 ? host_bytes / 2 / machine->node_ranks : fmin(core_bytes, host_bytes);
@@ -85,7 +85,7 @@ void lt_jobs_open(lattask_graph *graph, double core_bytes)
 
 bool lt_job_is_full(const lattask_graph *graph, const struct lt_job *job)
 {
-    const struct lt_run *run = &graph->run;
+    const struct lt_graph_run *run = &graph->run;
     return job != NULL && job->running > 0 && lt_jobs_wait(graph) &&
            (job->running + 1) * run->primary.workers.count > run->width * job->workers.count;
 }
@@ -147,7 +147,7 @@ static int tiles_on(const struct lt_job *job, int workers)
 
 static void begin(lattask_graph *graph, struct lt_job *job, struct lt_pool *pool, struct lt_workers workers)
 {
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     job->pool = pool;
     job->workers = workers;
     job->began = now();
@@ -163,7 +163,7 @@ static void begin(lattask_graph *graph, struct lt_job *job, struct lt_pool *pool
 /* Of the jobs that the budget holds, one is to fill the gaps that the others leave. */
 static int count_workers_for(const lattask_graph *graph, const struct lt_job *job)
 {
-    const struct lt_run *run = &graph->run;
+    const struct lt_graph_run *run = &graph->run;
     const struct lt_machine *machine = &graph->runtime->machine;
     const double all = run->primary.workers.count, least = fmax(1, (double)job->least);
     if (graph->runtime->info.ranks > 1 || machine->cpu_share > 0)
@@ -187,7 +187,7 @@ void lt_job_begin(lattask_graph *graph, struct lt_job *job)
  * solver's iterations, cancels. */
 static double slowness_of_cores(const lattask_graph *graph)
 {
-    const struct lt_run *run = &graph->run;
+    const struct lt_graph_run *run = &graph->run;
     if (run->primary_seconds == 0 || run->aside.predicted == 0)
         return 1;
     return run->aside.seconds / run->aside.predicted * run->primary_seconds / (now() - run->began);
@@ -203,7 +203,7 @@ static bool fits_a_gpu(const lattask_graph *graph, const struct lt_job *job)
  * seconds. */
 static int count_cores_for(const lattask_graph *graph, const struct lt_job *job, double left)
 {
-    const struct lt_run *run = &graph->run;
+    const struct lt_graph_run *run = &graph->run;
     struct lt_workers cores = run->aside.workers;
     const int all = cores.count;
     if (job->given.keeps_to_gpus || !fits_a_gpu(graph, job) ||
@@ -234,7 +234,7 @@ static bool needs_no_other(const lattask_graph *graph, const struct lt_job *job)
 struct lt_job *lt_job_begin_aside(lattask_graph *graph)
 {
     enum { MOST_TRIED = 256 }; /* since the lock is held */
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     const double left = work_left(graph), slowness = slowness_of_cores(graph);
     int tried = 0;
     for (struct lt_job *job = &graph->jobs[run->first_unbegun];
@@ -259,7 +259,7 @@ struct lt_job *lt_job_begin_aside(lattask_graph *graph)
 
 void lt_job_end(lattask_graph *graph, struct lt_job *job)
 {
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     struct lt_job **link = &run->active;
     while (*link != job)
         link = &(*link)->next_active;
@@ -286,7 +286,7 @@ static bool is_sooner_on(const lattask_graph *graph, const struct lt_job *job, s
 
 void lt_jobs_take_over(lattask_graph *graph)
 {
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     int turn = 0;
     for (struct lt_job *job = lt_jobs_wait(graph) ? NULL : run->active; job != NULL; job = job->next_active) {
         if (!lt_is_aside(graph, job))

@@ -41,7 +41,7 @@ static void let_go(lattask_graph *graph, struct lt_node *node)
 {
     if (--node->holders > 0)
         return;
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     struct lt_job *job = lt_job_of(graph, node);
     if (node->has_run && node->given.release != NULL) {
         lt_submitter(&graph->runtime->tasks)->origin = origin_of(graph, node);
@@ -105,7 +105,7 @@ static lattask_status call(lattask_graph *graph, const struct lt_node *node)
 
 static void note_failure(lattask_graph *graph, const struct lt_node *node)
 {
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     if (node->status == LATTASK_OK || node - graph->nodes >= run->first_failed)
         return;
     run->first_failed = (int)(node - graph->nodes);

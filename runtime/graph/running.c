@@ -8,6 +8,7 @@
 #include "runtime/graph/jobs.h"
 #include "runtime/graph/node.h"
 #include "runtime/graph/spread.h"
+#include "runtime/machine/topology.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ struct thread {
 static bool fits(const lattask_graph *graph, int number)
 {
     const lattask_node *node = &graph->nodes[number].given;
-    const struct lt_run *run = &graph->run;
+    const struct lt_graph_run *run = &graph->run;
     return run->taken + (int64_t)node->bytes <= run->budget &&
            (number == run->first_waiting ||
             run->overtaken + (int64_t)node->kept_bytes + run->least <= run->budget);
@@ -58,7 +59,7 @@ static int choose_next(const lattask_graph *graph, lattask_status *inherited)
 static void pass_started_nodes(lattask_graph *graph)
 {
     const struct lt_node *nodes = graph->nodes;
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     while (run->first_waiting < graph->count && nodes[run->first_waiting].stage != LT_WAITING)
         run->overtaken -= lt_kept_by(&nodes[run->first_waiting++]);
     while (run->first_urgent < graph->count &&
@@ -210,8 +211,8 @@ static bool prepare(lattask_graph *graph, const lattask_graph_options *options)
         lt_fail(LATTASK_ERROR_MEMORY, "out of memory: the graph needs %.4g GB, and may take %.4g GB",
                 1e-9 * least, 1e-9 * budget);
     const int width = (int)fmin(width_of(graph, options->width), graph->count);
-    graph->run = (struct lt_run){width, .budget = (int64_t)budget, .least = (int64_t)fmin(least, 0x1p62),
-                                 .first_failed = graph->count};
+    graph->run = (struct lt_graph_run){width, .budget = (int64_t)budget,
+                                       .least = (int64_t)fmin(least, 0x1p62), .first_failed = graph->count};
     if (lt_is_spread(graph))
         lt_spread_prepare(graph, (double)info->most_bytes - live);
     if (!lt_ok())
@@ -234,6 +235,18 @@ static void report_failure(lattask_graph *graph)
     graph->run.message = NULL;
 }
 
+/* Where the threads that launch kernels are all that bounds the GPUs, or cores are busy beside them. */
+static hwloc_bitmap_t make_way_for_launches(const lattask_graph *graph)
+{
+    lattask_runtime *runtime = graph->runtime;
+    const struct lt_machine *machine = &runtime->machine;
+    const struct lt_workers aside = graph->run.aside.workers;
+    const bool is_nested = lt_submitter(&runtime->tasks)->origin.node >= 0;
+    return runtime->holds_starpu && !is_nested && (machine->streams > 1 || aside.count > 0)
+               ? lt_keep_off_cores(machine->homes, machine->gpus, aside.each, aside.count)
+               : NULL;
+}
+
 lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_options *options)
 {
     lattask_graph_options chosen = LATTASK_GRAPH_OPTIONS;
@@ -244,7 +257,9 @@ lattask_status lattask_graph_run(lattask_graph *graph, const lattask_graph_optio
         !prepare(graph, &chosen))
         return lt_finish();
     lt_tasks_flush(&graph->runtime->tasks);
+    hwloc_bitmap_t binding = make_way_for_launches(graph);
     run_threads(graph);
+    lt_restore_binding(binding);
     if (graph->run.first_failed < graph->count)
         report_failure(graph);
     return lt_finish();

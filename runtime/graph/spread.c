@@ -19,7 +19,7 @@ static const double share_for_live_fields = 1.0 / 3;
 void lt_spread_prepare(lattask_graph *graph, double room)
 {
     struct lt_ranks *ranks = &graph->runtime->ranks;
-    struct lt_run *run = &graph->run;
+    struct lt_graph_run *run = &graph->run;
     const double least = fmax(1, (double)run->least), usable = share_for_live_fields * room;
     const bool is_nested = lt_submitter(&graph->runtime->tasks)->origin.node >= 0; /* other lines are taken */
     run->width = (int)lt_least(ranks, graph->job_count == 0 || is_nested || least > usable ? 1 : run->width);

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+static bool workers_are_pinned;
+
 hwloc_topology_t lt_topology_load(void)
 {
     hwloc_topology_t topology = NULL;
@@ -75,6 +77,7 @@ static int list_cores(hwloc_topology_t topology, unsigned threads[STARPU_NMAXWOR
 /* StarPU's own choice drops a binding whose threads are not consecutive, and takes the whole machine. */
 bool lt_place_workers(struct starpu_conf *conf, struct lt_environment *environment, hwloc_topology_t topology)
 {
+    workers_are_pinned = false;
     const int cores = user_places_workers() ? 0 : list_cores(topology, conf->workers_bindid);
     if (cores == 0)
         return false;
@@ -86,7 +89,8 @@ bool lt_place_workers(struct starpu_conf *conf, struct lt_environment *environme
     const bool fill = conf->ncpus + conf->ncuda == cores;
     if (!fill)
         lt_environment_offer(environment, "STARPU_WORKERS_NOBIND", 1);
-    return fill && starpu_getenv_number("STARPU_WORKERS_NOBIND") <= 0;
+    workers_are_pinned = fill && starpu_getenv_number("STARPU_WORKERS_NOBIND") <= 0;
+    return workers_are_pinned;
 }
 
 hwloc_topology_t lt_topology_of_starpu(void)
@@ -113,6 +117,8 @@ static void loosen(void *binding)
     hwloc_obj_t near = lt_core_of(starpu_worker_get_id());
     if (near == NULL)
         return;
+    (void)hwloc_set_cpubind(lt_topology_of_starpu(), near->cpuset,
+                            HWLOC_CPUBIND_THREAD); /* to start from there */
     while (near->memory_arity == 0 && near->parent != NULL)
         near = near->parent;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
@@ -126,5 +132,39 @@ void lt_loosen_gpu_threads(void)
     hwloc_bitmap_t binding = starpu_cuda_worker_get_count() > 0 ? own_binding(lt_topology_of_starpu()) : NULL;
     if (binding != NULL)
         starpu_execute_on_each_worker(loosen, binding, STARPU_CUDA);
+    hwloc_bitmap_free(binding);
+}
+
+static void leave_core(hwloc_bitmap_t cpus, int worker)
+{
+    hwloc_topology_t topology = lt_topology_of_starpu();
+    hwloc_obj_t place = lt_core_of(worker);
+    hwloc_obj_t core =
+        place != NULL ? hwloc_get_ancestor_obj_by_depth(topology, lt_core_depth(topology), place) : NULL;
+    if (place != NULL)
+        (void)hwloc_bitmap_andnot(cpus, cpus, (core != NULL ? core : place)->cpuset);
+}
+
+hwloc_bitmap_t lt_keep_off_cores(const int *gpus, int gpu_count, const int *busy, int busy_count)
+{
+    hwloc_topology_t topology = lt_topology_of_starpu();
+    hwloc_bitmap_t before = workers_are_pinned && gpu_count > 0 ? own_binding(topology) : NULL;
+    hwloc_bitmap_t cpus = before != NULL ? hwloc_bitmap_dup(before) : NULL;
+    if (cpus == NULL)
+        return before;
+    for (int i = 0; i < gpu_count + busy_count; i++)
+        leave_core(cpus, i < gpu_count ? gpus[i] : busy[i - gpu_count]);
+    if (hwloc_bitmap_weight(cpus) > 2 * gpu_count) {
+        lt_loosen_gpu_threads();
+        (void)hwloc_set_cpubind(topology, cpus, HWLOC_CPUBIND_THREAD);
+    }
+    hwloc_bitmap_free(cpus);
+    return before;
+}
+
+void lt_restore_binding(hwloc_bitmap_t binding)
+{
+    if (binding != NULL)
+        (void)hwloc_set_cpubind(lt_topology_of_starpu(), binding, HWLOC_CPUBIND_THREAD);
     hwloc_bitmap_free(binding);
 }

@@ -32,4 +32,10 @@ bool lt_place_workers(struct starpu_conf *conf, struct lt_environment *environme
  * job's. */
 void lt_loosen_gpu_threads(void);
 
+/* Linux would wake a thread on the core of the one that wakes it. This keeps the calling thread, and those
+ * that it starts, off the cores of these workers, if they are pinned and enough others are left. The GPUs'
+ * threads go back to their own. The result is for lt_restore_binding(). */
+hwloc_bitmap_t lt_keep_off_cores(const int *gpus, int gpu_count, const int *busy, int busy_count);
+void lt_restore_binding(hwloc_bitmap_t binding);
+
 #endif
