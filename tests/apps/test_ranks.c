@@ -55,7 +55,7 @@ static void eigenvectors_give_one_ranks_bits_and_load_on_any_number(void)
 #define LIGHT "pion e/" FIRST " --action hisq --mass 0.01,0.5 --naik-epsilon 0,-0.1 "
 #define AVERAGED                                                                                             \
     "lma e/" FIRST " --action hisq --mass 1,2 --naik-epsilon -0.1 --channels G5-GT,G5-G5T --eigenvectors "   \
-                   "modes --source-times 3"
+    "modes --source-times 3"
 #define MODES "eigen e/" FIRST " --action hisq --naik-epsilon -0.1 --count 4 --output modes"
     make_ensemble("4x4x4x4", 1);
     const char *values = dump_results(lattask_json(MODES));
