@@ -1,12 +1,12 @@
 #include "runtime/data/data.h"
 
+#include "runtime/base/deadline.h"
 #include "runtime/base/error.h"
 
 #include <starpu.h>
 
 #include <semaphore.h>
 #include <stdlib.h>
-#include <time.h>
 
 struct lt_notice {
     struct lt_backlog *backlog;
@@ -62,11 +62,7 @@ bool lt_notice_wait(struct lt_notice *notice, long nanoseconds)
 {
     if (nanoseconds == 0)
         return sem_trywait(&notice->has_come) == 0;
-    const long second = 1000000000;
-    struct timespec end;
-    (void)clock_gettime(CLOCK_REALTIME, &end);
-    end.tv_sec += (end.tv_nsec + nanoseconds) / second;
-    end.tv_nsec = (end.tv_nsec + nanoseconds) % second;
+    const struct timespec end = lt_deadline_in(nanoseconds);
     return sem_timedwait(&notice->has_come, &end) == 0;
 }
 

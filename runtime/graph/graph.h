@@ -80,6 +80,12 @@ static inline bool lt_is_spread(const lattask_graph *graph)
     return graph->runtime->info.ranks > 1;
 }
 
+/* Whether the calling thread runs it from a node of another graph. */
+static inline bool lt_is_nested(const lattask_graph *graph)
+{
+    return lt_submitter(&graph->runtime->tasks)->origin.node >= 0;
+}
+
 /* NULL for a node without one. */
 static inline struct lt_job *lt_job_of(const lattask_graph *graph, const struct lt_node *node)
 {

@@ -32,7 +32,7 @@ static bool cores_take_jobs(const lattask_graph *graph)
 {
     const struct lt_machine *machine = &graph->runtime->machine;
     return lt_all_workers(machine).with_cores && machine->follows_homes && machine->cpu_share < 0 &&
-           graph->job_count > 1 && graph->runtime->info.ranks == 1 && !LT_SIMULATED;
+           graph->job_count > 1 && !lt_is_spread(graph) && !LT_SIMULATED;
 }
 
 /* On workers that it had to itself. */
@@ -166,7 +166,7 @@ static int count_workers_for(const lattask_graph *graph, const struct lt_job *jo
     const struct lt_graph_run *run = &graph->run;
     const struct lt_machine *machine = &graph->runtime->machine;
     const double all = run->primary.workers.count, least = fmax(1, (double)job->least);
-    if (graph->runtime->info.ranks > 1 || machine->cpu_share > 0)
+    if (lt_is_spread(graph) || machine->cpu_share > 0)
         return (int)all;
     const double at_once = fmin(run->width, floor((double)run->budget / least) - 1);
     const double wanted = fmax(ceil(all / fmax(1, at_once)), round(all * job->seconds / work_left(graph)));

@@ -238,11 +238,10 @@ static void report_failure(lattask_graph *graph)
 /* Where the threads that launch kernels are all that bounds the GPUs, or cores are busy beside them. */
 static hwloc_bitmap_t make_way_for_launches(const lattask_graph *graph)
 {
-    lattask_runtime *runtime = graph->runtime;
+    const lattask_runtime *runtime = graph->runtime;
     const struct lt_machine *machine = &runtime->machine;
     const struct lt_workers aside = graph->run.aside.workers;
-    const bool is_nested = lt_submitter(&runtime->tasks)->origin.node >= 0;
-    return runtime->holds_starpu && !is_nested && (machine->streams > 1 || aside.count > 0)
+    return runtime->holds_starpu && !lt_is_nested(graph) && (machine->streams > 1 || aside.count > 0)
                ? lt_keep_off_cores(machine->homes, machine->gpus, aside.each, aside.count)
                : NULL;
 }

@@ -21,7 +21,7 @@ void lt_spread_prepare(lattask_graph *graph, double room)
     struct lt_ranks *ranks = &graph->runtime->ranks;
     struct lt_graph_run *run = &graph->run;
     const double least = fmax(1, (double)run->least), usable = share_for_live_fields * room;
-    const bool is_nested = lt_submitter(&graph->runtime->tasks)->origin.node >= 0; /* other lines are taken */
+    const bool is_nested = lt_is_nested(graph); /* other lines are taken */
     run->width = (int)lt_least(ranks, graph->job_count == 0 || is_nested || least > usable ? 1 : run->width);
     const double budget = least * lt_least(ranks, fmin((double)run->budget, usable) / least);
     run->budget = (int64_t)fmax((double)run->least, budget);

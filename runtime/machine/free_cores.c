@@ -1,12 +1,12 @@
 #include "runtime/machine/free_cores.h"
 
+#include "runtime/base/deadline.h"
 #include "runtime/base/error.h"
 
 #include <starpu.h>
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* It outlives the call where a worker comes late. */
 struct job {
@@ -68,11 +68,8 @@ static bool invite(struct job *job, int worker, const char *name)
 /* A core that is idle has woken by then. The others may have long tasks. */
 static bool is_taken_up(struct job *job)
 {
-    const long patience = 2000000, second = 1000000000; /* nanoseconds */
-    struct timespec end;
-    (void)clock_gettime(CLOCK_REALTIME, &end);
-    end.tv_sec += (end.tv_nsec + patience) / second;
-    end.tv_nsec = (end.tv_nsec + patience) % second;
+    const long patience = 2000000; /* nanoseconds */
+    const struct timespec end = lt_deadline_in(patience);
     (void)pthread_mutex_lock(&job->lock);
     if (!job->is_all_taken)
         (void)pthread_cond_timedwait(&job->done, &job->lock, &end);

@@ -1,5 +1,6 @@
 /* Graphs of nodes: their order, their budget, their failures, and that sharing fields changes no bit. */
 #include "tests/support/fixtures.h"
+#include "tests/support/jobs.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -22,18 +23,6 @@ struct probe {
     lattask_status outcome;
     int runs, ends, releases;
 };
-
-static void free_graph(void *graph)
-{
-    lattask_graph_free(graph);
-}
-
-static lattask_graph *make_graph(void)
-{
-    lattask_graph *graph = NULL;
-    REQUIRE_OK(lattask_graph_create(test_runtime(), &graph));
-    return defer(free_graph, graph);
-}
 
 static void add(lattask_graph *graph, lattask_status (*run)(void *), void *context)
 {

@@ -62,11 +62,6 @@ static void given_tiles_hold(void)
         CHECK(jobs->each[i].tiles == 6);
 }
 
-static void free_graph(void *graph)
-{
-    lattask_graph_free(graph);
-}
-
 static lattask_status do_nothing(void *context)
 {
     (void)context;
@@ -75,9 +70,7 @@ static lattask_status do_nothing(void *context)
 
 static void bad_jobs_are_refused_and_empty_ones_never_begin(void)
 {
-    lattask_graph *graph = NULL;
-    REQUIRE_OK(lattask_graph_create(test_runtime(), &graph));
-    defer(free_graph, graph);
+    lattask_graph *graph = make_graph();
     lattask_job job = make_jobs(1, dims)->job;
     lattask_node node = LATTASK_NODE;
     node.run = do_nothing;

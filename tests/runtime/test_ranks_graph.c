@@ -1,5 +1,6 @@
 /* A graph's jobs overlap on lattices that are spread over ranks, however the ranks' timing differs. */
 #include "tests/support/fixtures.h"
+#include "tests/support/jobs.h"
 #include "tests/support/ranks.h"
 
 #include <string.h>
@@ -75,18 +76,6 @@ static void release_gauge(void *context)
     lattask_field_free(((struct work *)context)->gauge);
 }
 
-static void free_graph(void *graph)
-{
-    lattask_graph_free(graph);
-}
-
-static lattask_graph *new_graph(void)
-{
-    lattask_graph *graph = NULL;
-    REQUIRE_OK(lattask_graph_create(test_runtime(), &graph));
-    return defer(free_graph, graph);
-}
-
 static int add_job(lattask_graph *graph)
 {
     lattask_job job = LATTASK_JOB;
@@ -100,7 +89,7 @@ static int add_job(lattask_graph *graph)
 static struct work *new_works(void)
 {
     struct work *works = test_alloc(JOBS, sizeof *works);
-    lattask_graph *graph = new_graph();
+    lattask_graph *graph = make_graph();
     for (struct work *work = works; work < works + JOBS; work++) {
         *work = (struct work){graph, add_job(graph), .failing_rank = NOBODY};
         lattask_node node = LATTASK_NODE;
@@ -181,7 +170,7 @@ static lattask_status make_and_free(void *context)
 
 static void check_freeing_jobs(void)
 {
-    lattask_graph *graph = new_graph();
+    lattask_graph *graph = make_graph();
     struct work works[2];
     for (int i = 0; i < 2; i++) {
         works[i] = (struct work){graph, .job = add_job(graph)};

@@ -58,6 +58,13 @@ static void free_graph(void *graph)
     lattask_graph_free(graph);
 }
 
+lattask_graph *make_graph(void)
+{
+    lattask_graph *graph = NULL;
+    REQUIRE_OK(lattask_graph_create(test_runtime(), &graph));
+    return defer(free_graph, graph);
+}
+
 static void add_job(struct test_jobs *jobs, struct test_job *job)
 {
     *job = (struct test_job){jobs, .place.size = sizeof job->place};
@@ -83,8 +90,7 @@ static void add_job(struct test_jobs *jobs, struct test_job *job)
 
 double run_jobs(struct test_jobs *jobs)
 {
-    REQUIRE_OK(lattask_graph_create(test_runtime(), &jobs->graph));
-    defer(free_graph, jobs->graph);
+    jobs->graph = make_graph();
     for (int i = 0; i < jobs->count; i++)
         add_job(jobs, &jobs->each[i]);
     REQUIRE_OK(lattask_graph_run(jobs->graph, &jobs->options));

@@ -26,6 +26,9 @@ struct test_jobs {
     struct test_job *each;
 };
 
+/* An empty one of the shared runtime, which lasts until the test ends. */
+lattask_graph *make_graph(void);
+
 /* With the default options. */
 struct test_jobs *make_jobs(int count, const int dims[4]);
 
