@@ -7,10 +7,10 @@
 LATTASK_BEGIN_DECLARATIONS
 
 #define LATTASK_VERSION_MAJOR 0
-#define LATTASK_VERSION_MINOR 1
+#define LATTASK_VERSION_MINOR 2
 #define LATTASK_VERSION_PATCH 0
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". */
 const char *lattask_version(void);
 
 LATTASK_END_DECLARATIONS
