@@ -1,7 +1,7 @@
 #include "chains.h"
 
-#include "steps/gauge/chain.h"
-#include "steps/gauge/hmc/summary.h"
+#include "steps/chain/chain.h"
+#include "steps/chain/hmc/summary.h"
 #include "workflow/store/store.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef APP_ANALYSIS_CHAINS_H
 #define APP_ANALYSIS_CHAINS_H
 
-#include "cli/failure.h"
+#include "base/failure.h"
 
 #include <jansson.h>
 

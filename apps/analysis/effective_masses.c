@@ -1,7 +1,7 @@
 #include "effective_masses.h"
 
-#include "cli/json.h"
-#include "cli/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 #include "fit/resamples.h"
 #include "steps/quarks/hadrons/particles.h"
 

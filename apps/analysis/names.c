@@ -1,6 +1,6 @@
 #include "names.h"
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "steps/quarks/label.h"
 
 #include <stdlib.h>

@@ -2,6 +2,8 @@
 
 #include "workflow/store/store.h"
 
+#include <stdint.h>
+
 /* A new object, whose keys are the names in one of the index's lists. */
 static json_t *names_in(const json_t *index, const char *key)
 {

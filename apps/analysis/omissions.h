@@ -2,7 +2,7 @@
 #ifndef APP_ANALYSIS_OMISSIONS_H
 #define APP_ANALYSIS_OMISSIONS_H
 
-#include "cli/progress.h"
+#include "command/progress.h"
 #include "table.h"
 
 /* A new object of arrays. It has the `configurations` and the `steps` with results that the index lacks. */

@@ -1,12 +1,12 @@
 /* `lattask report`: the analysis of a campaign's results, as one page. */
+#include "base/memory.h"
+#include "base/paths.h"
 #include "chains.h"
-#include "cli/command.h"
-#include "cli/memory.h"
-#include "cli/paths.h"
-#include "cli/ranks.h"
-#include "html.h"
+#include "command/command.h"
 #include "omissions.h"
-#include "page.h"
+#include "page/html.h"
+#include "page/page.h"
+#include "ranks/ranks.h"
 #include "summary.h"
 #include "workflow/store/store.h"
 

@@ -1,7 +1,7 @@
 #include "summary.h"
 
-#include "cli/json.h"
-#include "cli/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 #include "effective_masses.h"
 #include "fit/autocorrelation.h"
 #include "fit/description.h"

@@ -1,7 +1,7 @@
 #include "table.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "names.h"
 #include "steps/own/running.h"
 #include "steps/quarks/source_plan.h"

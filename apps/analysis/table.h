@@ -4,7 +4,7 @@
 #ifndef APP_ANALYSIS_TABLE_H
 #define APP_ANALYSIS_TABLE_H
 
-#include "cli/failure.h"
+#include "base/failure.h"
 
 #include <jansson.h>
 

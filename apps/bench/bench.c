@@ -1,6 +1,6 @@
 /* `lattask bench`: wall-clock time per operation through the public API, the median of five batches. */
-#include "cli/command.h"
-#include "cli/ranks.h"
+#include "command/command.h"
+#include "ranks/ranks.h"
 #include "workbench.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef APP_BENCH_WORKBENCH_H
 #define APP_BENCH_WORKBENCH_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 enum { MAX_SETS = 16, SEED = 1, ROUGH_SWEEPS = 6, THERMAL_BETA = 6, BENCH_MESONS = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef APP_CLI_COMMAND_LINE_H
 #define APP_CLI_COMMAND_LINE_H
 
-#include "command.h"
+#include "command/command.h"
 
 enum request { REQUEST_TABLE, REQUEST_JSON, REQUEST_HELP, REQUEST_VERSION };
 

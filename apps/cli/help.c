@@ -1,8 +1,8 @@
 /* Help for a terminal, and the phrases that the manual page shares with it. */
 #include "help.h"
 
+#include "base/memory.h"
 #include "command_line.h"
-#include "memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef APP_CLI_HELP_H
 #define APP_CLI_HELP_H
 
-#include "command.h"
+#include "command/command.h"
 
 #define APP_PURPOSE "lattice QCD as task graphs on GPUs and CPUs"
 

@@ -1,9 +1,9 @@
 #include "shell.h"
 
+#include "base/paths.h"
 #include "command_line.h"
 #include "help.h"
-#include "paths.h"
-#include "ranks.h"
+#include "ranks/ranks.h"
 #include "steps/single.h"
 
 #include <errno.h>

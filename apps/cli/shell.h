@@ -2,7 +2,7 @@
 #ifndef APP_CLI_SHELL_H
 #define APP_CLI_SHELL_H
 
-#include "job.h"
+#include "command/job.h"
 
 /* As main(). The host may be NULL. */
 int app_main(int argc, char *const *argv, struct host *host);

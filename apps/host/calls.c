@@ -1,11 +1,11 @@
 /* Runs a command for a host. */
 #include "host.h"
 
+#include "base/memory.h"
+#include "base/paths.h"
 #include "cli/command_line.h"
-#include "cli/memory.h"
-#include "cli/paths.h"
-#include "cli/ranks.h"
 #include "cli/shell.h"
+#include "ranks/ranks.h"
 #include "steps/gauge/files.h"
 #include "steps/single.h"
 #include "text.h"

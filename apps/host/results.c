@@ -2,7 +2,7 @@
 #include "host.h"
 
 #include "analysis/omissions.h"
-#include "cli/json.h"
+#include "base/json.h"
 #include "text.h"
 #include "workflow/store/store.h"
 

@@ -1,5 +1,5 @@
 /* `lattask machine`: the devices, their rates, and where a lattice's tiles would live. */
-#include "cli/command.h"
+#include "command/command.h"
 
 enum { LATTICE, OPTION_COUNT };
 

@@ -2,9 +2,9 @@
  * cost model's, corrected by how that kind's tasks in this run compared with the model. */
 #include "metrics.h"
 
-#include "cli/memory.h"
-#include "cli/perfetto.h"
-#include "gantt.h"
+#include "base/memory.h"
+#include "command/perfetto.h"
+#include "output/gantt.h"
 
 #include <math.h>
 #include <stdlib.h>

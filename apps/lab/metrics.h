@@ -2,8 +2,8 @@
 #ifndef APP_LAB_METRICS_H
 #define APP_LAB_METRICS_H
 
-#include "analysis/plot.h"
-#include "cli/job.h"
+#include "analysis/page/plot.h"
+#include "command/job.h"
 
 /* A new object with the makespan, idle time, bytes moved and bounds, and `workers` and `bars` for a Gantt
  * chart. */

@@ -1,8 +1,8 @@
 #include "rehearsal.h"
 
+#include "base/fingerprint.h"
 #include "cli/command_line.h"
-#include "cli/fingerprint.h"
-#include "cli/ranks.h"
+#include "ranks/ranks.h"
 #include "scratch.h"
 #include "workflow/store/store.h"
 

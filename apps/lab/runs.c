@@ -1,9 +1,9 @@
 #include "runs.h"
 
-#include "cli/memory.h"
-#include "cli/ranks.h"
-#include "graphs.h"
+#include "base/memory.h"
 #include "metrics.h"
+#include "output/graphs.h"
+#include "ranks/ranks.h"
 
 #include <stdlib.h>
 

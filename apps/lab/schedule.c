@@ -1,10 +1,10 @@
 /* `lattask schedule`: workloads and workflows under several policies and tilings, against their bounds. */
-#include "built_in.h"
-#include "cli/command.h"
-#include "cli/memory.h"
-#include "cli/paths.h"
-#include "display.h"
+#include "base/memory.h"
+#include "base/paths.h"
+#include "command/command.h"
+#include "output/display.h"
 #include "study.h"
+#include "workloads/built_in.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "cli/ranks.h"
+#include "ranks/ranks.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -2,7 +2,7 @@
 #ifndef APP_LAB_SCRATCH_H
 #define APP_LAB_SCRATCH_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 #include <limits.h>
 

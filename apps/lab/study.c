@@ -1,12 +1,12 @@
 #include "study.h"
 
-#include "analysis/html.h"
-#include "cli/memory.h"
-#include "cli/overwriting.h"
-#include "cli/paths.h"
-#include "cli/ranks.h"
-#include "display.h"
-#include "graphs.h"
+#include "analysis/page/html.h"
+#include "base/memory.h"
+#include "base/paths.h"
+#include "command/outputs.h"
+#include "output/display.h"
+#include "output/graphs.h"
+#include "ranks/ranks.h"
 #include "scratch.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "trial.h"
 
-#include "built_in.h"
-#include "cli/ranks.h"
+#include "ranks/ranks.h"
 #include "rehearsal.h"
+#include "workloads/built_in.h"
 
 #include <errno.h>
 #include <signal.h>

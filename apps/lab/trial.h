@@ -2,7 +2,7 @@
 #ifndef APP_LAB_TRIAL_H
 #define APP_LAB_TRIAL_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 /* What is studied: a built-in workload, or a workflow. */
 struct workload {

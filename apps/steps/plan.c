@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "gauge/field.h"
 #include "steps/quarks/reuse/handed.h"
 

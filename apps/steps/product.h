@@ -6,7 +6,7 @@
 #ifndef APP_STEPS_PRODUCT_H
 #define APP_STEPS_PRODUCT_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 /* What decides an eigensolve, beside its precision. */
 struct eigen_request {

@@ -1,7 +1,7 @@
 #include "single.h"
 
-#include "cli/memory.h"
-#include "cli/paths.h"
+#include "base/memory.h"
+#include "base/paths.h"
 #include "gauge/field.h"
 #include "gauge/files.h"
 #include "steps/quarks/eigen/eigenpairs.h"

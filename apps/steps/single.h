@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_SINGLE_H
 #define APP_STEPS_SINGLE_H
 
-#include "cli/command.h"
+#include "command/command.h"
 
 /* As a command's `run`. */
 json_t *app_run_single_step(struct job *job);

@@ -1,6 +1,6 @@
 #include "work.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Pseudoscalar decay constants, normalised as docs/conventions.md derives: the physical pion has 130 MeV. */
 #include "analysis/names.h"
-#include "cli/json.h"
+#include "base/json.h"
 #include "spectrum.h"
 #include "steps/quarks/hadrons/particles.h"
 

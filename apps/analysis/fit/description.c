@@ -1,6 +1,6 @@
 #include "description.h"
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "steps/quarks/hadrons/particles.h"
 
 #include <math.h>

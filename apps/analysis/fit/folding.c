@@ -1,7 +1,7 @@
 #include "folding.h"
 
-#include "cli/json.h"
-#include "cli/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 #include "steps/quarks/hadrons/particles.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "least_squares.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <cminpack.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "potential.h"
 
-#include "cli/json.h"
-#include "cli/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 #include "cornell.h"
 #include "exponentials.h"
 

@@ -1,6 +1,6 @@
 #include "quality.h"
 
-#include "cli/json.h"
+#include "base/json.h"
 
 #include <float.h>
 #include <math.h>

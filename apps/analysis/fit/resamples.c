@@ -1,7 +1,7 @@
 #include "resamples.h"
 
-#include "cli/json.h"
-#include "cli/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 
 #include <lattask/statistics.h>
 

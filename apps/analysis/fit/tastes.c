@@ -1,6 +1,6 @@
 /* How far the staggered pions' squared masses lie above the Goldstone pion's. */
 #include "analysis/names.h"
-#include "cli/json.h"
+#include "base/json.h"
 #include "spectrum.h"
 #include "steps/quarks/hadrons/particles.h"
 

@@ -1,7 +1,7 @@
 /* Reads and writes gauge files as the options say, and checks where output will go. */
 #include "files.h"
 
-#include "chain.h"
+#include "steps/chain/chain.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_GAUGE_FILES_H
 #define APP_STEPS_GAUGE_FILES_H
 
-#include "cli/overwriting.h"
+#include "command/outputs.h"
 
 extern const struct option_group app_reading_options;
 extern const struct option_group app_reading_options_but_lattice; /* for a command with its own --lattice */

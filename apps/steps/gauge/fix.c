@@ -1,5 +1,5 @@
 /* `lattask fix`: a gauge field in Landau or Coulomb gauge. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "field.h"
 #include "files.h"
 #include "steps/step_kind.h"

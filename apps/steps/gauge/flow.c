@@ -1,5 +1,5 @@
 /* `lattask flow`: the gradient flow of a gauge field, and the scales t0 and w0. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "field.h"
 #include "files.h"
 #include "smoothing.h"

@@ -1,7 +1,7 @@
 #include "history.h"
 
-#include "cli/memory.h"
-#include "cli/paths.h"
+#include "base/memory.h"
+#include "base/paths.h"
 #include "files.h"
 
 #include <stdio.h>

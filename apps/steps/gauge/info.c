@@ -1,5 +1,5 @@
 /* `lattask info` and `lattask convert`, which both report on a gauge file. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "field.h"
 #include "files.h"
 #include "probe.h"

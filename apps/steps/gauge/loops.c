@@ -1,6 +1,6 @@
 /* `lattask loops`: planar Wilson loops, and the loops of improved actions. */
-#include "cli/command.h"
-#include "cli/memory.h"
+#include "base/memory.h"
+#include "command/command.h"
 #include "field.h"
 #include "files.h"
 #include "smoothing.h"

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_GAUGE_PROBE_H
 #define APP_STEPS_GAUGE_PROBE_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 /* Which further observables there are. */
 extern const struct option_group app_probe_options;

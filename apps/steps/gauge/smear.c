@@ -1,5 +1,5 @@
 /* `lattask smear`: steps of one smearing method, with the observables along the way. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "field.h"
 #include "files.h"
 #include "smoothing.h"

@@ -1,6 +1,6 @@
 #include "smoothing.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "field.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef APP_STEPS_GAUGE_SNAPSHOT_H
 #define APP_STEPS_GAUGE_SNAPSHOT_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 #include <limits.h>
 

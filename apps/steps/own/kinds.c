@@ -1,6 +1,6 @@
 #include "kinds.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "running.h"
 #include "steps/gauge/files.h"
 #include "taken.h"

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_OWN_KINDS_H
 #define APP_STEPS_OWN_KINDS_H
 
-#include "cli/command.h"
+#include "command/command.h"
 
 #include <lattask/step.h>
 

@@ -1,6 +1,6 @@
 #include "taken.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "steps/quarks/eigen/eigenpairs.h"
 #include "steps/quarks/multigrid/multigrid.h"
 #include "steps/quarks/reuse/handed.h"

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_LABEL_H
 #define APP_STEPS_QUARKS_LABEL_H
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_LINK_OPTIONS_H
 #define APP_STEPS_QUARKS_LINK_OPTIONS_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 extern const char *const app_boundary_names[], *const app_link_real_names[];
 

@@ -1,7 +1,7 @@
 #include "quark_options.h"
 
-#include "cli/command.h"
-#include "cli/memory.h"
+#include "base/memory.h"
+#include "command/command.h"
 #include "label.h"
 #include "steps/step_kind.h"
 

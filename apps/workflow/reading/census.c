@@ -1,6 +1,6 @@
 #include "census.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "configurations.h"
 #include "workflow/store/store.h"
 

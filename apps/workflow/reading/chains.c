@@ -1,7 +1,7 @@
 #include "chains.h"
 
-#include "cli/memory.h"
-#include "steps/gauge/generate.h"
+#include "base/memory.h"
+#include "steps/chain/generate.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define APP_WORKFLOW_READING_CHAINS_H
 
 #include "step.h"
-#include "steps/gauge/generator.h"
+#include "steps/chain/generator.h"
 
 /* Adds the chain of a mapping to the workflow. Returns a new array with the paths of its files, which are to
  * be the next configurations, or NULL after a failure. */

@@ -1,8 +1,8 @@
 #include "clashes.h"
 
+#include "base/memory.h"
 #include "census.h"
 #include "chains.h"
-#include "cli/memory.h"
 #include "step.h"
 #include "steps/gauge/history.h"
 #include "workflow/store/store.h"

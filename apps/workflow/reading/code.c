@@ -1,7 +1,7 @@
 #include "code.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "steps.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 #include "configurations.h"
 
+#include "base/memory.h"
 #include "chains.h"
-#include "cli/memory.h"
 #include "names.h"
 #include "workflow/store/store.h"
 

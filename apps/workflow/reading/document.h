@@ -2,7 +2,7 @@
 #ifndef APP_WORKFLOW_READING_DOCUMENT_H
 #define APP_WORKFLOW_READING_DOCUMENT_H
 
-#include "cli/failure.h"
+#include "base/failure.h"
 
 #include <jansson.h>
 #include <yaml.h>

@@ -1,7 +1,7 @@
 /* Reads a YAML file into a document, within limits that keep that quick. */
 #include "document.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "names.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "workflow/store/store.h"
 
 #include <limits.h>

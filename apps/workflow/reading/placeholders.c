@@ -1,5 +1,5 @@
 #include "placeholders.h"
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "scan.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "placeholders.h"
 
 #include <ctype.h>

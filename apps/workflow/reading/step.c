@@ -1,6 +1,6 @@
 #include "step.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "handover.h"
 #include "placeholders.h"
 #include "recipe.h"

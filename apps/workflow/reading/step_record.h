@@ -2,7 +2,7 @@
 #ifndef APP_WORKFLOW_READING_STEP_RECORD_H
 #define APP_WORKFLOW_READING_STEP_RECORD_H
 
-#include "cli/command.h"
+#include "command/command.h"
 #include "steps/plan.h"
 
 /* Another step, as a key such as `from` names it. */

@@ -1,6 +1,6 @@
 #include "steps.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "handover.h"
 #include "scan.h"
 #include "step.h"

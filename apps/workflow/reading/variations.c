@@ -1,6 +1,6 @@
 #include "variations.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "step.h"
 
 #include <inttypes.h>

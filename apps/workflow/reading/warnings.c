@@ -1,7 +1,7 @@
 #include "warnings.h"
 
-#include "cli/command.h"
-#include "cli/memory.h"
+#include "base/memory.h"
+#include "command/command.h"
 #include "recipe.h"
 
 #include <stdlib.h>

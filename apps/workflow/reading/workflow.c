@@ -1,8 +1,8 @@
 /* Reads a workflow's keys, and has each part checked. */
 #include "workflow.h"
 
+#include "base/memory.h"
 #include "clashes.h"
-#include "cli/memory.h"
 #include "code.h"
 #include "configurations.h"
 #include "step.h"

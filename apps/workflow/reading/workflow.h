@@ -2,8 +2,8 @@
 #ifndef APP_WORKFLOW_READING_WORKFLOW_H
 #define APP_WORKFLOW_READING_WORKFLOW_H
 
-#include "cli/command.h"
-#include "cli/paths.h"
+#include "base/paths.h"
+#include "command/command.h"
 #include "step_record.h"
 #include "steps/own/kinds.h"
 #include "steps/plan.h"

@@ -1,7 +1,7 @@
 #include "assessment.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "extending.h"
 #include "inputs.h"
 #include "outputs.h"

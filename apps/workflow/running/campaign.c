@@ -1,8 +1,8 @@
 #include "campaign.h"
 
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "claims.h"
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
 #include "dealer.h"
 #include "makers.h"
 #include "nodes.h"

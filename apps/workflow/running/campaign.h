@@ -2,8 +2,8 @@
 #ifndef APP_WORKFLOW_RUNNING_CAMPAIGN_H
 #define APP_WORKFLOW_RUNNING_CAMPAIGN_H
 
-#include "cli/group.h"
 #include "piece.h"
+#include "ranks/group.h"
 #include "workflow/reading/workflow.h"
 #include "workflow/store/locks.h"
 

@@ -1,8 +1,8 @@
 #include "dealer.h"
 
-#include "cli/desk.h"
-#include "cli/memory.h"
-#include "cli/ranks.h"
+#include "base/memory.h"
+#include "ranks/desk.h"
+#include "ranks/ranks.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "folder.h"
 
 #include "analysis/chains.h"
-#include "analysis/export.h"
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "analysis/export/export.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "maker.h"
 #include "workflow/store/store.h"
 

@@ -3,7 +3,7 @@
 #include "maker.h"
 
 #include "results.h"
-#include "steps/gauge/making.h"
+#include "steps/chain/making.h"
 #include "team.h"
 
 static struct job *job_of(const struct maker *maker)

@@ -3,7 +3,7 @@
 #define APP_WORKFLOW_RUNNING_MAKER_H
 
 #include "campaign.h"
-#include "steps/gauge/generator.h"
+#include "steps/chain/generator.h"
 
 struct maker {
     struct campaign *campaign;

@@ -1,10 +1,10 @@
 #include "makers.h"
 
-#include "cli/memory.h"
-#include "cli/ranks.h"
-#include "steps/gauge/checkpoint.h"
+#include "base/memory.h"
+#include "ranks/ranks.h"
+#include "steps/chain/checkpoint.h"
+#include "steps/chain/making.h"
 #include "steps/gauge/files.h"
-#include "steps/gauge/making.h"
 #include "team.h"
 #include "workflow/reading/chains.h"
 

@@ -1,7 +1,7 @@
 #include "nodes.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "extending.h"
 #include "results.h"
 #include "steps/work.h"

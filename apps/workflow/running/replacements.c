@@ -1,6 +1,6 @@
 #include "replacements.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

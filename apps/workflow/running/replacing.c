@@ -1,7 +1,7 @@
 #include "replacing.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "extending.h"
 #include "workflow/reading/recipe.h"
 #include "workflow/store/store.h"

@@ -1,7 +1,7 @@
 #include "sizing.h"
 
+#include "base/memory.h"
 #include "claims.h"
-#include "cli/memory.h"
 #include "inputs.h"
 #include "makers.h"
 #include "steps/work.h"

@@ -1,7 +1,7 @@
 #include "team.h"
 
-#include "cli/memory.h"
-#include "cli/ranks.h"
+#include "base/memory.h"
+#include "ranks/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>

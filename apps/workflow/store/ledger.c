@@ -1,7 +1,7 @@
 #include "ledger.h"
 
-#include "cli/fingerprint.h"
-#include "cli/memory.h"
+#include "base/fingerprint.h"
+#include "base/memory.h"
 #include "steps/gauge/files.h"
 #include "store.h"
 

@@ -4,7 +4,7 @@
 #ifndef APP_WORKFLOW_STORE_LEDGER_H
 #define APP_WORKFLOW_STORE_LEDGER_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 struct ledger {
     struct file_keeper keeper; /* first, so that it leads to the rest */

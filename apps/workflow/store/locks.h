@@ -4,7 +4,7 @@
 #ifndef APP_WORKFLOW_STORE_LOCKS_H
 #define APP_WORKFLOW_STORE_LOCKS_H
 
-#include "cli/failure.h"
+#include "base/failure.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "store.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "locks.h"
 
 #include <dirent.h>

@@ -3,7 +3,7 @@
 #ifndef APP_WORKFLOW_STORE_STORE_H
 #define APP_WORKFLOW_STORE_STORE_H
 
-#include "cli/paths.h"
+#include "base/paths.h"
 
 #define INDEX_FILE "campaign.json"
 #define CHAINS_FILE ".chains.json"

@@ -1,6 +1,6 @@
 /* `lattask condensate`: Tr M^-1 / V of staggered quarks on a gauge file, for one or more masses. */
-#include "cli/command.h"
-#include "cli/memory.h"
+#include "base/memory.h"
+#include "command/command.h"
 #include "options.h"
 #include "steps/gauge/files.h"
 #include "steps/quarks/reuse/parts.h"

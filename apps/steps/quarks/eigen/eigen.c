@@ -1,5 +1,5 @@
 /* `lattask eigen`: the lowest eigenvalues of staggered quarks' -D^2 on the even sites, and their vectors. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "eigenpairs.h"
 #include "files.h"
 #include "options.h"

@@ -1,6 +1,6 @@
 #include "files.h"
 
-#include "cli/overwriting.h"
+#include "command/outputs.h"
 #include "steps/quarks/link_options.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_EIGEN_FILES_H
 #define APP_STEPS_QUARKS_EIGEN_FILES_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 struct eigen_origin {
     const lattask_staggered_options *links;

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_EIGEN_OPTIONS_H
 #define APP_STEPS_QUARKS_EIGEN_OPTIONS_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 extern const struct option_group app_eigen_options;
 

@@ -2,7 +2,7 @@
 #ifndef APP_STEPS_QUARKS_HADRONS_CHANNELS_H
 #define APP_STEPS_QUARKS_HADRONS_CHANNELS_H
 
-#include "cli/job.h"
+#include "command/job.h"
 
 enum { MAX_MESONS = 512, CHANNEL_NAME_SIZE = 32 };
 

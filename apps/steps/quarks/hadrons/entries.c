@@ -1,6 +1,6 @@
 #include "entries.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* `lattask hadrons`: mesons and the nucleon, of staggered or of Wilson quarks, for one or more momenta.
  * `lattask lma` is the same run for staggered mesons, averaged over low modes. */
 #include "actions.h"
-#include "cli/command.h"
+#include "command/command.h"
 #include "lma_options.h"
 #include "steps/gauge/files.h"
 #include "steps/gauge/smoothing.h"

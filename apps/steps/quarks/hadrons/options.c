@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "cli/command.h"
+#include "command/command.h"
 #include "lma_options.h"
 #include "steps/quarks/reuse/propagators.h"
 

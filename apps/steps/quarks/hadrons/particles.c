@@ -1,6 +1,6 @@
 #include "particles.h"
 
-#include "cli/json.h"
+#include "base/json.h"
 
 #include <string.h>
 

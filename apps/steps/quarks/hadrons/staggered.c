@@ -2,7 +2,7 @@
  * are held together.
  */
 #include "actions.h"
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "steps/quarks/solves.h"
 #include "steps/quarks/turns.h"
 

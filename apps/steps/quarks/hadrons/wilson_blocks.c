@@ -1,6 +1,6 @@
 #include "wilson_blocks.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

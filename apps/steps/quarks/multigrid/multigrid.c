@@ -1,6 +1,6 @@
 #include "multigrid.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "steps/quarks/operators.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* `lattask pion`: the pion's correlator on a gauge file, for one or more masses and sources. */
-#include "cli/command.h"
+#include "command/command.h"
 #include "options.h"
 #include "run.h"
 #include "steps/gauge/files.h"

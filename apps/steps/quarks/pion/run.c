@@ -1,6 +1,6 @@
 #include "run.h"
 
-#include "cli/memory.h"
+#include "base/memory.h"
 #include "options.h"
 #include "steps/quarks/multigrid/multigrid.h"
 #include "steps/quarks/reuse/parts.h"

@@ -1,7 +1,7 @@
 #include "handed.h"
 
-#include "cli/command.h"
-#include "cli/memory.h"
+#include "base/memory.h"
+#include "command/command.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "parts.h"
 
-#include "cli/paths.h"
+#include "base/paths.h"
 #include "steps/quarks/solves.h"
 
 #include <stdio.h>

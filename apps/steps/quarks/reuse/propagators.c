@@ -1,7 +1,7 @@
 #include "propagators.h"
 
-#include "cli/overwriting.h"
-#include "cli/paths.h"
+#include "base/paths.h"
+#include "command/outputs.h"
 
 #include <errno.h>
 #include <stdio.h>
