@@ -20,17 +20,20 @@ add_dependencies(lattask_python lattask_host)
 set_target_properties(${libraries} PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package}/lib INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 
-file(GLOB modules CONFIGURE_DEPENDS lattask/*.py lattask/*.pyi lattask/py.typed)
+# `cmake --install --component python` writes the package, with the libraries in its lib/.
+set(only_python COMPONENT python EXCLUDE_FROM_ALL)
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/lattask)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*.py ${source}/*.pyi ${source}/py.typed)
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${package}/include SYMBOLIC)
 foreach(module IN LISTS modules)
-  cmake_path(GET module FILENAME name)
-  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  cmake_path(GET module PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
+  file(CREATE_LINK ${source}/${module} ${package}/${module} SYMBOLIC)
+  install(FILES ${source}/${module} DESTINATION lattask/${folder} ${only_python})
 endforeach()
 
-# `cmake --install --component python` writes the package, with the libraries in its lib/.
-set(only_python COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${modules} ${package}/_ffi.py DESTINATION lattask ${only_python})
+install(FILES ${package}/_ffi.py DESTINATION lattask ${only_python})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lattask ${only_python})
 install(TARGETS lattask ${libraries} LIBRARY DESTINATION lattask/lib NAMELINK_SKIP ${only_python})
 # A wheel has no symbolic links, so the library takes the place of the link that has its soname.

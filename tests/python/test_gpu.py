@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import lattask
-from lattask import _dlpack
+from lattask._fields import dlpack
 
 
 class Producer:
@@ -15,7 +15,7 @@ class Producer:
         self.array, self.is_versioned = array, is_versioned
 
     def __dlpack_device__(self):
-        return _dlpack.CUDA, 0
+        return dlpack.CUDA, 0
 
     def __dlpack__(self, stream, **newer):
         if newer and not self.is_versioned:
@@ -26,17 +26,17 @@ class Producer:
 @pytest.mark.parametrize("is_versioned", [False, True])
 def test_capsules_are_read(is_versioned):
     array = numpy.zeros((4, 1, 6), "complex64")
-    memory = _dlpack.borrow(Producer(array[1:], is_versioned))
+    memory = dlpack.borrow(Producer(array[1:], is_versioned))
     assert (memory.shape, memory.dtype, memory.is_dense) == ((3, 1, 6), array.dtype, True)
-    assert _dlpack._address(memory.pointer) == array[1:].ctypes.data
-    assert not _dlpack.borrow(Producer(array[..., ::2], is_versioned)).is_dense
+    assert dlpack._address(memory.pointer) == array[1:].ctypes.data
+    assert not dlpack.borrow(Producer(array[..., ::2], is_versioned)).is_dense
     with pytest.raises(TypeError, match="single or double"):
-        _dlpack.borrow(Producer(numpy.zeros(2, "float16"), is_versioned))
+        dlpack.borrow(Producer(numpy.zeros(2, "float16"), is_versioned))
 
 
 def test_a_gpu_that_is_not_there_is_an_error(links):
     with pytest.raises(lattask.Error, match="no GPU 99"):
-        links.__dlpack__(dl_device=(_dlpack.CUDA, 99))
+        links.__dlpack__(dl_device=(dlpack.CUDA, 99))
 
 
 @pytest.fixture

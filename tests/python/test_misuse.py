@@ -12,7 +12,8 @@ import numpy
 import pytest
 
 import lattask
-from lattask import _lending, dot, norm2
+from lattask import dot, norm2
+from lattask._fields import lending
 
 
 def everything(links):
@@ -221,7 +222,7 @@ def test_threads_share_objects(small):
 
 
 def test_what_is_lent_cannot_be_changed_or_kept(small):
-    with _lending.lend(small.lattice.runtime._pointer, small.lattice._pointer) as lattice:
+    with lending.lend(small.lattice.runtime._pointer, small.lattice._pointer) as lattice:
         lent = lattask.Gauge._borrow(lattice, small._pointer)
         made = lattask.gauge(numpy.asarray(lent))
         assert made.lattice == lattice and made.plaquette() == small.plaquette()

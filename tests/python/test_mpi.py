@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from lattask._native import LIBRARY_FOLDER
+from lattask._core.native import LIBRARY_FOLDER
 
 HAS_MPI = hasattr(ctypes.CDLL(str(LIBRARY_FOLDER / "liblattask_python.so")), "PMPI_Comm_rank")
 pytestmark = pytest.mark.skipif(

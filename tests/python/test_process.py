@@ -8,7 +8,8 @@ import numpy
 import pytest
 
 import lattask
-from lattask import _progress, norm2
+from lattask import norm2
+from lattask._core import progress
 
 
 def interrupt(work, seconds):
@@ -115,7 +116,7 @@ def test_other_threads_run_during_a_call(links):
 
 @pytest.mark.parametrize("shown", [True, False])
 def test_progress_goes_to_stderr_unless_turned_off(links, monkeypatch, capsys, shown):
-    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     before = lattask.show_progress(shown)
     interrupt(lambda: ENDLESS["updates"](links), 0.3)
     lattask.show_progress(before)

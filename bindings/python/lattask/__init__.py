@@ -13,10 +13,10 @@ The same from its parts:
 docs/python.md is the reference.
 """
 
-from ._native import LIBRARY_FOLDER as _LIBRARY_FOLDER
-from ._native import lib as _lib
-from ._native import text_of as _text_of
-from ._progress import show_progress
+from ._core.native import LIBRARY_FOLDER as _LIBRARY_FOLDER
+from ._core.native import lib as _lib
+from ._core.native import text_of as _text_of
+from ._core.progress import show_progress
 from .actions import Action, GaugeAction
 from .campaigns import Campaign, run
 from .commands import condensate, convert, eigen, fix, flow, generate, hadrons, info, lma, loops, pion, report, smear

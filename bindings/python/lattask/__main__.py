@@ -7,9 +7,9 @@ import os
 import signal
 import sys
 
-from ._host import host
-from ._loading import Loader
-from ._native import ffi
+from ._commands.host import host
+from ._core.native import ffi
+from ._steps.loading import Loader
 
 
 def main() -> int:

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy
 
-from . import _calls, _lending
-from ._arrays import Array
-from ._native import Native, characters, check, described, ffi, fill, lib, options, real, require, whole
-from ._resource import Resource, call
+from ._core import calls
+from ._core.native import Native, characters, check, described, ffi, fill, lib, options, real, require, whole
+from ._core.resource import Resource, call
+from ._fields import lending
+from ._fields.arrays import Array
 from .errors import ArgumentError
 from .fields import Field, field
 from .gauge_fields import Gauge
@@ -150,11 +151,11 @@ class GaugeAction(Action):
 
 def _callback(lattice: Lattice, more_parameters: str, function: Callable[..., object]) -> Native:
     def with_links(_context: Native, native_links: Native, *others: object) -> int:
-        _lending.lend_field(Gauge, lattice, native_links, lambda links: function(links, *others))
+        lending.lend_field(Gauge, lattice, native_links, lambda links: function(links, *others))
         return int(lib.LATTASK_OK)
 
     signature = f"lattask_status(void *, lattask_field *, {more_parameters})"
-    return _calls.callback(signature, with_links, lib.LATTASK_ERROR_INTERRUPTED)
+    return calls.callback(signature, with_links, lib.LATTASK_ERROR_INTERRUPTED)
 
 
 def _as_force(name: str, value: Field | Array, lattice: Lattice) -> Field:

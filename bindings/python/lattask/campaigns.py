@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy
 
-from . import _commanding, _mpi, commands
-from ._host import COMMANDS
-from ._loading import Loader
-from ._native import FilePath, characters, real, require
-from ._options import Option, as_keywords, documented, words_for
+from . import commands
+from ._commands import running
+from ._commands.host import COMMANDS
+from ._commands.options import Option, as_keywords, documented, words_for
+from ._core import mpi
+from ._core.native import FilePath, characters, real, require
+from ._steps.loading import Loader
 from .errors import ArgumentError, Error
 from .reports import Report
 from .results import Results, datasets_in
@@ -37,13 +39,13 @@ def _run(
 ) -> Report:
     communicator, limit = options.pop("communicator", None), options.get("time_limit")
     if communicator is not None:
-        _mpi.address_of(communicator)  # which checks it
+        mpi.address_of(communicator)  # which checks it
     words, loader = words_for("run", [workflow], options), Loader()
     own = NativeKinds(kinds) if communicator is None else NativeKinds(kinds, communicator.bcast)
     lent = {"workflow": characters("the campaign", text), "kinds": own.pointer, "load_python": loader.pointer}
     try:
         seconds = None if limit is None else real("time_limit", limit)
-        return _commanding.run_on_files(words, communicator, seconds, wording, (own, loader), **lent)
+        return running.run_on_files(words, communicator, seconds, wording, (own, loader), **lent)
     except Error as error:
         causes = loader.failures + [failure for kinds in (own, *loader.loaded) for failure in kinds.failures]
         raise error from causes[0] if causes else None

@@ -10,9 +10,9 @@ from __future__ import annotations
 import os
 from typing import Any, TypeAlias
 
-from . import _commanding
-from ._native import FilePath
-from ._options import Option, documented, words_for
+from ._commands import running
+from ._commands.options import Option, documented, words_for
+from ._core.native import FilePath
 from .eigenpairs import Eigenpairs
 from .errors import ArgumentError
 from .gauge_fields import Gauge
@@ -26,7 +26,7 @@ _FIELD_NAME = "gauge_field"  # in messages, and in the names of propagators' fil
 
 def _on_files(command: str, paths: list[FilePath], options: dict[str, Any]) -> Report:
     communicator = options.pop("communicator", None)
-    return _commanding.run_on_files(words_for(command, [os.fsdecode(path) for path in paths], options), communicator)
+    return running.run_on_files(words_for(command, [os.fsdecode(path) for path in paths], options), communicator)
 
 
 def _measure(command: str, links: Links, options: dict[str, Any], *more_paths: FilePath) -> Report:
@@ -43,7 +43,7 @@ def _measure(command: str, links: Links, options: dict[str, Any], *more_paths: F
         if options.pop("communicator", None) is not None:
             raise ArgumentError("communicator applies only with a file: a field stays on its own runtime")
         words = words_for(command, [_FIELD_NAME, *map(os.fsdecode, more_paths)], options)
-        return _commanding.run_on_field(words, links, modes if isinstance(modes, Eigenpairs) else None)
+        return running.run_on_field(words, links, modes if isinstance(modes, Eigenpairs) else None)
     if not isinstance(links, str | os.PathLike):
         advice = "; lattask.gauge() makes one of an array" if hasattr(links, "shape") else ""
         raise TypeError(f"{command}() takes a Gauge or a path, not {type(links).__name__}{advice}")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy
 from numpy.typing import NDArray
 
-from ._native import ffi, items, lib, options, require, wholes
-from ._resource import call
+from ._core.native import ffi, items, lib, options, require, wholes
+from ._core.resource import call
 from .fields import Field
 from .sources import gamma_number
 

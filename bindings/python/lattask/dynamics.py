@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from . import _calls
-from ._native import Native, defaults, described, ffi, fill, items, lib, options, real, reals, require, whole
-from ._resource import Resource, call
+from ._core import calls
+from ._core.native import Native, defaults, described, ffi, fill, items, lib, options, real, reals, require, whole
+from ._core.resource import Resource, call
 from .actions import Action
 from .errors import ArgumentError
 from .fields import Field
@@ -163,7 +163,7 @@ class Chain(Resource):
             while len(made) < total:
                 made.append(self._next())
 
-        _calls.run(self._session, work, [self], lambda: f"trajectory {len(made) + 1} of {total}")
+        calls.run(self._session, work, [self], lambda: f"trajectory {len(made) + 1} of {total}")
         return made
 
     def _next(self) -> Trajectory:

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy
 from numpy.typing import NDArray
 
-from . import _calls
-from ._native import FilePath, Native, characters, defaults, ffi, file_name, lib, options, require, whole
-from ._resource import Resource, call
-from ._session import Handle
+from ._core import calls
+from ._core.native import FilePath, Native, characters, defaults, ffi, file_name, lib, options, require, whole
+from ._core.resource import Resource, call
+from ._core.session import Handle
 from .errors import NotConverged
 from .operators import Operator
 from .runtime import Lattice
@@ -93,7 +93,7 @@ def eigensolve(
 
     `tolerance` is on |A v - λ v|; with 0 it suits the precision of the vectors.
     """
-    progress = _calls.reporter("void(void *, int64_t, int)", "eigensolver: {} products, {} converged".format)
+    progress = calls.reporter("void(void *, int64_t, int)", "eigensolver: {} products, {} converged".format)
     chosen = options(
         "lattask_eigen_options", tolerance=tolerance, precision=precision, max_restarts=max_restarts, progress=progress
     )

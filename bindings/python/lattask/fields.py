@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, cast
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from . import _arrays, _dlpack
-from ._arrays import Array, Basis, Form, Kind, Parity, Precision
-from ._linear import Coefficient, Linear
-from ._native import Native, check, choice, described, lib, require, whole, wholes
-from ._resource import call
-from ._session import Handle
+from ._core.native import Native, check, choice, described, lib, require, whole, wholes
+from ._core.resource import call
+from ._core.session import Handle
+from ._fields import arrays, dlpack
+from ._fields.arrays import Array, Basis, Form, Kind, Parity, Precision
+from ._fields.linear import Coefficient, Linear
 from .errors import ArgumentError
 from .runtime import Lattice
 from .sums import Sum
@@ -157,11 +157,11 @@ class Field(Linear):
             origin: x, y, z and t of the first site, where the array is this rank's block of the lattice.
             basis: the array's gamma basis, for spinors.
         """
-        memory = None if isinstance(values, Field) else _arrays.source(values, self.kind)
+        memory = None if isinstance(values, Field) else arrays.source(values, self.kind)
         with self._session.lock:
             self._prepare_to_write()
             if memory is not None:
-                _arrays.exchange(self, self._form, memory, origin, basis, inwards=True)
+                arrays.exchange(self, self._form, memory, origin, basis, inwards=True)
             elif values is not self:
                 call(self._lattice, lib.lattask_field_copy, self, values)
 
@@ -169,7 +169,7 @@ class Field(Linear):
         """Fill a contiguous array on the host or a GPU, and return it. It is the reverse of `assign`."""
         if isinstance(out, Field):
             raise TypeError("out must be an array: a field takes another by assign()")
-        _arrays.exchange(self, self._form, _arrays.target(out), origin, basis, inwards=False)
+        arrays.exchange(self, self._form, arrays.target(out), origin, basis, inwards=False)
         return out
 
     def block(self, origin: Sequence[int], extent: Sequence[int]) -> NDArray[Any]:
@@ -184,7 +184,7 @@ class Field(Linear):
         return numpy.asarray(self.export(numpy.empty(self.shape, self.dtype)), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return (_dlpack.CPU, 0) if self._lattice._gpu < 0 else (_dlpack.CUDA, self._lattice._gpu)
+        return (dlpack.CPU, 0) if self._lattice._gpu < 0 else (dlpack.CUDA, self._lattice._gpu)
 
     def __dlpack__(
         self,
@@ -196,15 +196,15 @@ class Field(Linear):
     ) -> Any:  # noqa: ANN401
         """A copy, which is complete, and so ready for any stream."""
         device, number = dl_device or self.__dlpack_device__()
-        if copy is False or device not in (_dlpack.CPU, _dlpack.CUDA):
+        if copy is False or device not in (dlpack.CPU, dlpack.CUDA):
             raise BufferError("a field's array is always a copy, on the host or on a CUDA device")
         is_versioned = max_version is not None and max_version[0] >= 1
-        if device == _dlpack.CPU:
+        if device == dlpack.CPU:
             array = self.__array__()
             return array.__dlpack__(max_version=max_version) if is_versioned else array.__dlpack__()
         self._check(self._session)
-        memory = _dlpack.allocate(number, self.shape, self._form.dtype, is_versioned)
-        _arrays.exchange(self, self._form, memory, None, "degrand-rossi", inwards=False)
+        memory = dlpack.allocate(number, self.shape, self._form.dtype, is_versioned)
+        arrays.exchange(self, self._form, memory, None, "degrand-rossi", inwards=False)
         return memory.owner
 
     def __add__(self, other: Field) -> Field:
@@ -276,15 +276,15 @@ def field(
     choice("kind", kind, "lattask_kind")
     choice("parity", parity, "lattask_parity")
     choice("precision", precision, "lattask_precision")
-    memory = _arrays.source(array, kind)
-    form = _arrays.form_of(memory.shape, kind, parity, precision)
+    memory = arrays.source(array, kind)
+    form = arrays.form_of(memory.shape, kind, parity, precision)
     if lattice is None and origin is not None:
         raise ArgumentError("a block at an origin needs its lattice")
     lattice = Lattice._usual(memory.shape[3::-1]) if lattice is None else require("lattice", lattice, Lattice)
     made = Field._of_form(lattice, form)
     with lattice._session.lock:
         made._take(made._room())
-    _arrays.exchange(made, form, memory, origin, basis, inwards=True)
+    arrays.exchange(made, form, memory, origin, basis, inwards=True)
     return made
 
 

@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Literal
 
-from . import _calls
-from ._native import (
+from ._core import calls
+from ._core.native import (
     FilePath,
     characters,
     check,
@@ -22,7 +22,7 @@ from ._native import (
     whole,
     wholes,
 )
-from ._resource import call
+from ._core.resource import call
 from .errors import ArgumentError, LattaskWarning
 from .fields import Field
 from .gauge_fields import Gauge
@@ -98,7 +98,7 @@ def write_propagator(
         pairs = ffi.new("lattask_propagator *", (source._pointer, solution._pointer, 0, solution.batch))
         check(lib.lattask_propagator_write(pairs, *arguments))
 
-    _calls.run(solution._session, write, fields, f"writing {os.fsdecode(path)}")
+    calls.run(solution._session, write, fields, f"writing {os.fsdecode(path)}")
 
 
 def read_propagator(path: FilePath, lattice: Lattice) -> tuple[Field | None, Field]:
@@ -110,4 +110,4 @@ def read_propagator(path: FilePath, lattice: Lattice) -> tuple[Field | None, Fie
         source = None if pairs.source == ffi.NULL else Field._adopt(lattice, pairs.source)
         return source, Field._adopt(lattice, pairs.solution)
 
-    return _calls.run(require("lattice", lattice, Lattice)._session, read, activity=f"reading {os.fsdecode(path)}")
+    return calls.run(require("lattice", lattice, Lattice)._session, read, activity=f"reading {os.fsdecode(path)}")

@@ -8,10 +8,11 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import numpy
 from numpy.typing import NDArray
 
-from . import _calls, _smoothing
-from ._arrays import Array, Form, Precision
-from ._native import choice, defaults, described, ffi, lib, options, real, require, whole, wholes
-from ._resource import call
+from ._core import calls
+from ._core.native import choice, defaults, described, ffi, lib, options, real, require, whole, wholes
+from ._core.resource import call
+from ._fields import smoothing
+from ._fields.arrays import Array, Form, Precision
 from .errors import ArgumentError, NotConverged
 from .fields import Field, field
 from .runtime import Lattice
@@ -141,9 +142,9 @@ class Gauge(Field):
             alpha: one for "ape"; for "hyp" one for each level, the outermost first.
             projection: of "ape" and "hyp".
         """
-        chosen = _smoothing.smear_options(method, dims, alpha, rho=rho, epsilon=epsilon, projection=projection)
+        chosen = smoothing.smear_options(method, dims, alpha, rho=rho, epsilon=epsilon, projection=projection)
         made = self._copy_as(Gauge)
-        _smoothing.smear(made, chosen, whole("steps", steps))
+        smoothing.smear(made, chosen, whole("steps", steps))
         return made
 
     def flowed(
@@ -176,7 +177,7 @@ class Gauge(Field):
             reference=reference,
         )
         made = self._copy_as(FlowedGauge)
-        report = _smoothing.flow(made, chosen, observe and (lambda now: observe(now, made.copy())))
+        report = smoothing.flow(made, chosen, observe and (lambda now: observe(now, made.copy())))
         made.time, made.steps, made.t0, made.w0 = report.time, report.steps, report.t0, report.w0
         return made
 
@@ -192,7 +193,7 @@ class Gauge(Field):
 
         `omega` is a fixed over-relaxation parameter; with 0 it rises as the sweeps go on.
         """
-        progress = _calls.reporter("void(void *, int, double)", "fixing the gauge: sweep {}, theta {:.1e}".format)
+        progress = calls.reporter("void(void *, int, double)", "fixing the gauge: sweep {}, theta {:.1e}".format)
         chosen = options(
             "lattask_fix_options",
             condition=condition,
@@ -231,7 +232,7 @@ class Gauge(Field):
         def update(number: int) -> None:
             call(self._lattice, lib.lattask_chain_update, made, *settings, start + number)
 
-        _smoothing.repeat(made, update, total, "update")
+        smoothing.repeat(made, update, total, "update")
         return made
 
 

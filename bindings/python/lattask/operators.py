@@ -6,11 +6,12 @@ import numbers
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from . import _calls, _lending
-from ._arrays import Precision
-from ._linear import native_space
-from ._native import Native, check, lib, options, real, require, whole, word_for
-from ._resource import Resource, call
+from ._core import calls
+from ._core.native import Native, check, lib, options, real, require, whole, word_for
+from ._core.resource import Resource, call
+from ._fields import lending
+from ._fields.arrays import Precision
+from ._fields.linear import native_space
 from .errors import ArgumentError
 from .fields import Field, Space
 from .runtime import Lattice
@@ -71,7 +72,7 @@ class Operator(Resource):
             return int(lib.LATTASK_OK)
 
         signature = "lattask_status(void *, const lattask_product *)"
-        self._callback = _calls.callback(signature, apply, lib.LATTASK_ERROR_INTERRUPTED)
+        self._callback = calls.callback(signature, apply, lib.LATTASK_ERROR_INTERRUPTED)
         flags |= lib.LATTASK_HAS_DAGGER * (dagger is not None)
         definition = options("lattask_operator_definition", flags=flags, precision=lowest, apply=self._callback)
         definition.space = native_space(*space)
@@ -209,7 +210,7 @@ def _multiply(lattice: Lattice, function: Function, product: Native) -> None:
     outer = session.products
     try:
         session.products = outer + 1
-        _lending.lend_field(Field, lattice, getattr(product, "in"), use)
+        lending.lend_field(Field, lattice, getattr(product, "in"), use)
     finally:
         session.products = outer
 

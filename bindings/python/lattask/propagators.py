@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from ._native import Native, described, ffi
+from ._core.native import Native, described, ffi
 from .fields import Field
 from .runtime import Lattice
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from . import _calls
-from ._arrays import Parity
-from ._native import Native, choice, defaults, described, ffi, fill, items, lib, options, real, require
-from ._resource import Resource, call
-from ._session import Handle
+from ._core import calls
+from ._core.native import Native, choice, defaults, described, ffi, fill, items, lib, options, real, require
+from ._core.resource import Resource, call
+from ._core.session import Handle
+from ._fields.arrays import Parity
 from .errors import ArgumentError
 from .fields import Field
 from .gauge_fields import Boundary, Gauge
@@ -162,7 +162,7 @@ class Multigrid(Resource):
 
     def __init__(self, wilson: Wilson, levels: int | Sequence[Mapping[str, Any]] = 0) -> None:
         self._begin(require("wilson", wilson, Wilson).lattice)
-        progress = _calls.reporter("void(void *, double)", "multigrid set-up: {:.0%}".format)
+        progress = calls.reporter("void(void *, double)", "multigrid set-up: {:.0%}".format)
         each = items("levels", levels) if isinstance(levels, Sequence) else []
         chosen = options("lattask_multigrid_options", levels=len(each) or levels, progress=progress)
         if len(each) > len(chosen.level):

@@ -12,8 +12,8 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from ._host import decoded, host
-from ._native import FilePath, Native, ffi, file_name
+from ._commands.host import decoded, host
+from ._core.native import FilePath, Native, ffi, file_name
 from .errors import Error, LattaskWarning
 from .reports import Report
 

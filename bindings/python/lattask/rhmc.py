@@ -9,8 +9,22 @@ from typing import Any, NamedTuple
 import numpy
 from numpy.typing import ArrayLike
 
-from ._native import Native, check, defaults, described, ffi, items, lib, options, real, reals, require, whole, wholes
-from ._resource import Resource, call
+from ._core.native import (
+    Native,
+    check,
+    defaults,
+    described,
+    ffi,
+    items,
+    lib,
+    options,
+    real,
+    reals,
+    require,
+    whole,
+    wholes,
+)
+from ._core.resource import Resource, call
 from .actions import Action
 from .errors import ArgumentError
 from .fields import Field

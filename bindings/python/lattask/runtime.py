@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
-from . import _lifetime, _mpi
-from ._native import Native, characters, check, defaults, described, ffi, lib, options, require, wholes
-from ._session import LatticeFacts, Session
+from ._core import lifetime, mpi
+from ._core.native import Native, characters, check, defaults, described, ffi, lib, options, require, wholes
+from ._core.session import LatticeFacts, Session
 from .errors import LattaskWarning
 
 if TYPE_CHECKING:
@@ -65,13 +65,13 @@ class Runtime:
             tune=tune,
             gpu_bytes=gpu_bytes,
             cpu_share=cpu_share,
-            communicator=None if communicator is None else _mpi.address_of(communicator),
+            communicator=None if communicator is None else mpi.address_of(communicator),
             ranks_apart=ranks_apart,
             group_size=group_size,
         )
-        self._session = _lifetime.start(self, chosen)
+        self._session = lifetime.start(self, chosen)
         if communicator is not None:  # which also keeps it: ranks must stop together, not when it happens to die
-            _mpi.before_finalize(self.close)
+            mpi.before_finalize(self.close)
         workers = self.info["cpu_workers"]
         if threads not in (0, workers):
             message = f"there are {workers} CPU workers, not {threads}: runtimes share those of the first"
@@ -100,7 +100,7 @@ class Runtime:
 
     def close(self) -> None:
         """Wait for its tasks, and close all that was made on it."""
-        _lifetime.stop(self._session)
+        lifetime.stop(self._session)
 
     def __enter__(self) -> Self:
         self._session.check()
@@ -109,7 +109,7 @@ class Runtime:
 
     def __exit__(self, failure: object, *_: object) -> None:
         _entered[:] = [entry for entry in _entered if entry[1] is not self]
-        _lifetime.stop(self._session, drops_work=failure is not None)
+        lifetime.stop(self._session, drops_work=failure is not None)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a lattask.Runtime cannot be copied or pickled")
@@ -138,7 +138,7 @@ def current_runtime() -> Runtime:
         return own[-1]
     if _thread.lent is not None or entered:
         return _thread.lent or entered[-1][1]
-    with _lifetime.lock:
+    with lifetime.lock:
         if _default is None or _default.closed:
             _default = Runtime()
         return _default

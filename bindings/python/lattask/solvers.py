@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from . import _calls
-from ._arrays import Precision
-from ._native import Native, check, defaults, described, ffi, lib, options, reals, require
-from ._resource import Resource, call
+from ._core import calls
+from ._core.native import Native, check, defaults, described, ffi, lib, options, reals, require
+from ._core.resource import Resource, call
+from ._fields.arrays import Precision
 from .eigenpairs import Eigenpairs
 from .errors import ArgumentError, NotConverged
 from .fields import Field
 from .operators import Operator
 
 _USUAL = defaults("lattask_solve_options")
-_progress = _calls.reporter("void(void *, int, double)", "solving: iteration {}, residual {:.1e}".format)
+_progress = calls.reporter("void(void *, int, double)", "solving: iteration {}, residual {:.1e}".format)
 
 
 class Solution(Field):
@@ -142,7 +142,7 @@ class Solver(Operator):
             outputs = [x._pointer for x in solutions]
             check(lib.lattask_solve_shifts(self._pointer, len(values), values, outputs, source._pointer, reports))
 
-        _calls.run(self._session, work, [self, source, *solutions], "solving")
+        calls.run(self._session, work, [self, source, *solutions], "solving")
         self._judge(solutions, reports, solutions)
         return solutions
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, TypeVar
 
-from ._arrays import Kind, Parity, Precision
-from ._native import Native, characters, check, choice, ffi, lib, options, real, require, whole, wholes
-from ._resource import call
+from ._core.native import Native, characters, check, choice, ffi, lib, options, real, require, whole, wholes
+from ._core.resource import call
+from ._fields.arrays import Kind, Parity, Precision
 from .errors import ArgumentError
 from .fields import Field
 from .gauge_fields import Boundary, Gauge, steps_of

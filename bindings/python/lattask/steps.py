@@ -13,10 +13,11 @@ from typing import Any, Generic, ParamSpec, SupportsIndex, TypeAlias, TypeVar, o
 import numpy
 from numpy.typing import NDArray
 
-from . import _commanding, _lending
-from ._native import Native, characters, check, ffi, lib, real, require, text_of
-from ._parameters import name_of, options_of
-from ._versions import keep_version, version_of
+from ._commands import running
+from ._core.native import Native, characters, check, ffi, is_own, lib, real, require, text_of
+from ._fields import lending
+from ._steps.parameters import name_of, options_of
+from ._steps.versions import keep_version, version_of
 from .eigenpairs import Eigenpairs
 from .gauge_fields import Gauge
 from .propagators import borrowed
@@ -135,13 +136,13 @@ def _handed_over(native: Native, lattice: Lattice) -> dict[str, object]:
 
 def _run(kind: AnyKind, native: Native, warn: Callable[[str], None]) -> int:
     options = {option.name: option.value(native.values[i]) for i, option in enumerate(kind._options)}
-    with _lending.lend(native.runtime, lib.lattask_field_lattice(native.gauge)) as lattice:
+    with lending.lend(native.runtime, lib.lattask_field_lattice(native.gauge)) as lattice:
         given = {"configuration": text_of(native.configuration), "warn": warn, **_handed_over(native, lattice)}
         options |= {
             name: given[name] for name in list(inspect.signature(kind.function).parameters)[1:] if name in given
         }
         gauge = Gauge._borrow(lattice, native.gauge)
-        found = _lending.until_stopped(native.runtime, lambda: kind.function(gauge, **options))
+        found = lending.until_stopped(native.runtime, lambda: kind.function(gauge, **options))
         arrays = list(_arrays(_leave_field(native, lattice, found) if kind.leaves_field else found))
     for name, array in arrays:
         numbers, shape = ffi.cast("double *", array.ctypes.data), ffi.new("size_t[]", array.shape)
@@ -153,10 +154,12 @@ def _run(kind: AnyKind, native: Native, warn: Callable[[str], None]) -> int:
 def cause_of(failure: BaseException) -> str:
     """In one line, with the place in the user's code."""
     frames = traceback.walk_tb(failure.__traceback__)
-    own = [
-        (frame.f_code.co_filename, line) for frame, line in frames if frame.f_globals.get("__package__") != "lattask"
+    users = [
+        (frame.f_code.co_filename, line)
+        for frame, line in frames
+        if not is_own(frame.f_globals.get("__package__") or "")
     ]
-    place = " (at {}:{})".format(*own[-1]) if own else ""
+    place = " (at {}:{})".format(*users[-1]) if users else ""
     return f"{type(failure).__name__}: {failure}{place}".replace("\0", "")
 
 
@@ -205,13 +208,13 @@ class NativeKinds:
     def _guarded(self, kind: AnyKind, native: Native) -> int:
         warnings: list[str] = []
         try:
-            _commanding.thread.warn = warnings.append
+            running.thread.warn = warnings.append
             return _run(kind, native, warnings.append)
         except BaseException as failure:  # noqa: BLE001 (sys.exit() too fails only its step)
             if not self.failures and not lib.lattask_is_interrupted(native.runtime):
                 self.failures.append(failure)
             return int(native.fail(native, cause_of(failure).encode(errors="backslashreplace")))
         finally:
-            _commanding.thread.warn = None
+            running.thread.warn = None
             for warning in warnings:
                 native.warn(native, str(warning).encode(errors="backslashreplace"))

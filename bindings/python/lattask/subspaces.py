@@ -8,10 +8,10 @@ from typing import Any
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Kind, Parity, Precision
-from ._linear import native_space
-from ._native import choice, described, ffi, lib, require, whole
-from ._resource import Resource, call
+from ._core.native import choice, described, ffi, lib, require, whole
+from ._core.resource import Resource, call
+from ._fields.arrays import Kind, Parity, Precision
+from ._fields.linear import native_space
 from .errors import ArgumentError
 from .fields import Field, Space
 from .runtime import Lattice

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from ._native import Native, check, ffi, lib
-from ._resource import Resource, call
-from ._session import Handle
+from ._core.native import Native, check, ffi, lib
+from ._core.resource import Resource, call
+from ._core.session import Handle
 from .errors import ArgumentError
 from .runtime import Lattice
 

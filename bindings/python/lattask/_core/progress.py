@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ._native import require
+from .native import require
 
 Activity: TypeAlias = str | Callable[[], str]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ._native import Native, ffi, load
+from .._core.native import Native, ffi, load
 
 host = load("lattask_host")
 

@@ -12,15 +12,16 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _calls, _lifetime, _mpi, runtime
-from ._host import decoded, host
-from ._native import Native, characters, ffi
-from ._options import as_keywords
-from ._progress import Progress
-from .eigenpairs import Eigenpairs
-from .errors import ArgumentError, Error, LattaskWarning, NotConverged, Unfinished
-from .gauge_fields import Gauge
-from .reports import Report, with_arrays
+from .. import runtime
+from .._core import calls, lifetime, mpi
+from .._core.native import Native, characters, ffi, is_own
+from .._core.progress import Progress
+from ..eigenpairs import Eigenpairs
+from ..errors import ArgumentError, Error, LattaskWarning, NotConverged, Unfinished
+from ..gauge_fields import Gauge
+from ..reports import Report, with_arrays
+from .host import decoded, host
+from .options import as_keywords
 
 _POLLING_SECONDS, _PATIENCE_SECONDS = 0.1, 10.0
 _WRONG_USAGE = 2
@@ -88,19 +89,19 @@ class Call:
 
 def _depth_of_user() -> int:
     depth, frame = 0, inspect.currentframe()
-    while frame is not None and str(frame.f_globals.get("__package__")) == __package__:
+    while frame is not None and is_own(frame.f_globals.get("__package__") or ""):
         depth, frame = depth + 1, frame.f_back
     return depth
 
 
 def run_on_field(words: Sequence[str], gauge: Gauge, modes: Eigenpairs | None) -> Report:
     lattice, report = gauge.lattice, Report()
-    calls: list[Call] = []
+    begun: list[Call] = []
 
     def work() -> None:
         lent = {"runtime": lattice.runtime._pointer, "gauge": gauge._pointer}
         call = Call(words, **lent, modes=ffi.NULL if modes is None else modes._pointer)
-        calls.append(call)
+        begun.append(call)
         try:
             call.run()
         finally:  # a Ctrl-C may come as the call returns
@@ -111,8 +112,8 @@ def run_on_field(words: Sequence[str], gauge: Gauge, modes: Eigenpairs | None) -
 
     if modes is not None and modes.lattice != lattice:
         raise ArgumentError("the eigenpairs are of another lattice or runtime than the gauge field")
-    _calls.run(gauge._session, work, [gauge] if modes is None else [gauge, modes], lambda: calls[0].activity())
-    return calls[0].conclude(report)
+    calls.run(gauge._session, work, [gauge] if modes is None else [gauge, modes], lambda: begun[0].activity())
+    return begun[0].conclude(report)
 
 
 _CAMPAIGNS_TURN, _OTHERS_TURN = threading.Lock(), threading.Lock()
@@ -142,10 +143,10 @@ def run_on_files(
         raise RuntimeError("within a step, commands take fields: read_gauge() gives one")
     if thread.is_loading:
         raise RuntimeError('a file cannot run commands while a workflow loads it: guard them by __name__ == "__main__"')
-    if _lifetime._obstacle:
-        raise Error(_lifetime._obstacle, "device")
+    if lifetime._obstacle:
+        raise Error(lifetime._obstacle, "device")
     if communicator is not None:
-        members["communicator"] = _mpi.address_of(communicator)
+        members["communicator"] = mpi.address_of(communicator)
     call = Call(words, wording, **members)
     has_begun, is_given_up, has_ended = threading.Event(), threading.Event(), threading.Event()
     call.owners = owners, communicator
@@ -158,7 +159,7 @@ def run_on_files(
                 has_begun.set()
                 if communicator is not None or not is_given_up.is_set():  # other ranks may be waiting for this one
                     call.run()
-                    _lifetime._has_used_a_gpu |= call.has_used_a_gpu
+                    lifetime._has_used_a_gpu |= call.has_used_a_gpu
         finally:
             del _running[worker]
             has_ended.set()
@@ -198,7 +199,7 @@ def _stop_all() -> None:
 def _forget_all() -> None:
     """A forked child has none of the command's threads."""
     if _running:
-        _lifetime._obstacle = "lattask cannot be used in a process that was forked while a command ran"
+        lifetime._obstacle = "lattask cannot be used in a process that was forked while a command ran"
     _running.clear()
 
 

@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from . import _calls
-from ._native import Native, check, ffi
-from ._progress import Activity
-from ._session import Handle, Session
-from .errors import ArgumentError
-from .runtime import Lattice
+from ..errors import ArgumentError
+from . import calls
+from .native import Native, check, ffi
+from .progress import Activity
+from .session import Handle, Session
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+    from ..runtime import Lattice
+
 
 def call(lattice: Lattice, function: Native, *arguments: object, activity: Activity = "") -> None:
     """Call the library with resources in place of their pointers, and raise its failure."""
-    _calls.watched(lattice._session, lambda *natives: check(function(*natives)), arguments, activity)
+    calls.watched(lattice._session, lambda *natives: check(function(*natives)), arguments, activity)
 
 
-class Resource(_calls.Operand):
+class Resource(calls.Operand):
     """Its native memory goes when it is deleted or closed, or when its `with` block or its runtime ends."""
 
     _lattice: Lattice
@@ -67,7 +68,7 @@ class Resource(_calls.Operand):
                 if place[0] != ffi.NULL:
                     self._take(self._session.own(place[0], free, needed))
 
-        _calls.run(self._session, work, self._needs, activity)
+        calls.run(self._session, work, self._needs, activity)
 
     def _handle_in(self, session: Session) -> Handle:
         """For whoever holds that session's lock."""

@@ -17,8 +17,8 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ._native import Native, lib
-from .errors import ArgumentError, Error
+from ..errors import ArgumentError, Error
+from .native import Native, lib
 
 _MOST_SPARES = 4  # of a sort
 

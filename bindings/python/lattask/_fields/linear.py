@@ -16,16 +16,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy
 from numpy.typing import NDArray
 
-from ._arrays import Form, Precision, is_real
-from ._native import Native, check, choice, choices, ffi, lib
-from ._resource import Resource
-from ._session import Handle, Session
-from .errors import ArgumentError
-from .runtime import Lattice
-from .sums import Sum, finite, number
+from .._core.native import Native, check, choice, choices, ffi, lib
+from .._core.resource import Resource
+from .._core.session import Handle, Session
+from ..errors import ArgumentError
+from ..runtime import Lattice
+from ..sums import Sum, finite, number
+from .arrays import Form, Precision, is_real
 
 if TYPE_CHECKING:
-    from .fields import Field
+    from ..fields import Field
 
 Coefficient: TypeAlias = complex | Sum | NDArray[Any]
 

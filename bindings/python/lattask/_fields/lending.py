@@ -8,10 +8,11 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from . import _lifetime, runtime
-from ._native import Native, check, ffi, lib
-from .fields import Field
-from .runtime import Lattice, Runtime
+from .. import runtime
+from .._core import lifetime
+from .._core.native import Native, check, ffi, lib
+from ..fields import Field
+from ..runtime import Lattice, Runtime
 
 T = TypeVar("T")
 Lent = TypeVar("Lent", bound=Field)
@@ -41,7 +42,7 @@ def lend(native_runtime: Native, native_lattice: Native) -> Iterator[Lattice]:
     `Gauge._borrow` and `Eigenpairs._borrow` add the campaign's products. When the block ends, all that was made or
     borrowed on that runtime is closed.
     """
-    session, outer = _lifetime.borrow(native_runtime), runtime._thread.lent
+    session, outer = lifetime.borrow(native_runtime), runtime._thread.lent
     try:
         runtime._thread.lent = Runtime._of(session)
         yield Lattice._lent(runtime._thread.lent, native_lattice)

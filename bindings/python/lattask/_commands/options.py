@@ -12,11 +12,11 @@ from typing import Any, TypeAlias, TypeVar
 import numpy
 from numpy.typing import ArrayLike
 
-from ._host import COMMANDS
-from ._mpi import Communicator
-from ._native import real, require, whole
-from .errors import ArgumentError
-from .runtime import Lattice
+from .._core.mpi import Communicator
+from .._core.native import real, require, whole
+from ..errors import ArgumentError
+from ..runtime import Lattice
+from .host import COMMANDS
 
 Option: TypeAlias = bool | ArrayLike | Sequence[str] | os.PathLike[str] | Lattice | Communicator | None
 Function = TypeVar("Function", bound=Callable[..., Any])

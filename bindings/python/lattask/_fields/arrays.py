@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy
 from numpy.typing import NDArray
 
-from . import _dlpack
-from ._dlpack import Memory
-from ._native import Native, ffi, lib, options, require, wholes
-from ._resource import Resource, call
-from .errors import ArgumentError
+from .._core.native import Native, ffi, lib, options, require, wholes
+from .._core.resource import Resource, call
+from ..errors import ArgumentError
+from . import dlpack
+from .dlpack import Memory
 
 Kind: TypeAlias = Literal["scalar", "complex", "vector", "spinor", "matrix", "links", "algebra"]
 Parity: TypeAlias = Literal["both", "even", "odd"]
@@ -66,12 +66,12 @@ def _numpy_view(array: Array) -> NDArray[Any]:
 
 def source(array: Array, kind: Kind) -> Memory:
     """Its numbers, or a copy on the same device that the library can read."""
-    if _dlpack.is_on_gpu(array):
-        memory = _dlpack.borrow(array)
+    if dlpack.is_on_gpu(array):
+        memory = dlpack.borrow(array)
         if memory.is_dense:
             return memory
         compact = getattr(array, "contiguous", None) or getattr(array, "copy", None)  # PyTorch's name, and CuPy's
-        return memory if compact is None else _dlpack.borrow(compact())
+        return memory if compact is None else dlpack.borrow(compact())
     view = _numpy_view(array)
     if view.dtype.kind not in ("iuf" if is_real(kind) else "iufc"):
         raise TypeError(f"a field of kind {kind!r} cannot be made from {type(array).__name__} of {view.dtype}")
@@ -81,7 +81,7 @@ def source(array: Array, kind: Kind) -> Memory:
 def target(array: Array) -> Memory:
     if not hasattr(array, "__dlpack__"):
         raise TypeError(f"out must be an array, not {type(array).__name__}")
-    memory = _dlpack.borrow(array) if _dlpack.is_on_gpu(array) else on_host(_numpy_view(array))
+    memory = dlpack.borrow(array) if dlpack.is_on_gpu(array) else on_host(_numpy_view(array))
     if not memory.is_writable:
         raise ArgumentError("the array is read-only")
     return memory

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable
 from types import TracebackType
 from typing import TypeVar
 
-from ._native import Native, ffi, lib
-from ._progress import Activity, Progress
-from ._session import Handle, Session
+from .native import Native, ffi, lib
+from .progress import Activity, Progress
+from .session import Handle, Session
 
 T = TypeVar("T")
 

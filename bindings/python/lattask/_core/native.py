@@ -13,8 +13,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy
 
-from . import _ffi
-from .errors import ArgumentError, Error
+from .. import _ffi
+from ..errors import ArgumentError, Error
 
 Native: TypeAlias = Any
 """A pointer, struct, type or function of cffi's."""
@@ -23,7 +23,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
 ffi = _ffi.ffi
-LIBRARY_FOLDER = Path(__file__).parent / "lib"
+LIBRARY_FOLDER = Path(__file__).parents[1] / "lib"
 
 
 def load(name: str) -> Native:
@@ -32,6 +32,11 @@ def load(name: str) -> Native:
 
 
 lib = load("lattask_python")
+
+
+def is_own(module: str) -> bool:
+    """Whether the module of this name is one of this package's."""
+    return module.partition(".")[0] == "lattask"
 
 
 def text_of(characters: Native) -> str:

@@ -6,11 +6,11 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 
-from . import _calls
-from ._native import Native, check, choice, ffi, fill, items, lib, options
-from ._resource import Resource, call
-from .errors import ArgumentError, LattaskWarning
-from .fields import Field
+from .._core import calls
+from .._core.native import Native, check, choice, ffi, fill, items, lib, options
+from .._core.resource import Resource, call
+from ..errors import ArgumentError, LattaskWarning
+from ..fields import Field
 
 _SECONDS_AHEAD = 0.1
 _PARAMETERS = {
@@ -38,7 +38,7 @@ def repeat(links: Field, step: Callable[[int], None], count: int, name: str) -> 
             done = end
             ahead *= 2 if time.monotonic() - started < _SECONDS_AHEAD else 1
 
-    _calls.run(links._session, work, activity=lambda: f"{name} {done} of {count}")
+    calls.run(links._session, work, activity=lambda: f"{name} {done} of {count}")
 
 
 def _smoother(links: Field) -> Resource:
@@ -90,7 +90,7 @@ def flow(links: Field, chosen: Native, observe: Callable[[float], object] | None
         return f"flow time {reached:.4g} of {chosen.time:.4g}"
 
     signature = "lattask_status(void *, const lattask_flow_point *)"
-    chosen.observe = observer = _calls.callback(signature, at_point, lib.LATTASK_ERROR_INTERRUPTED)
+    chosen.observe = observer = calls.callback(signature, at_point, lib.LATTASK_ERROR_INTERRUPTED)
     report = ffi.new("lattask_flow_report *")
     with _smoother(links) as smoother:
         call(links.lattice, lib.lattask_flow_to, smoother, chosen, report, activity=activity)

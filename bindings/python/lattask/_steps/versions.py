@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy
 
-from ._code import codes_in, text_of_code, variables_of
+from .._core.native import is_own
+from .code import codes_in, text_of_code, variables_of
 
 _NAMESPACES = (types.SimpleNamespace, argparse.Namespace)
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
@@ -29,7 +30,7 @@ def _is_installed(module: str) -> bool:
     path = pathlib.Path(members.get("__file__") or next(iter(members.get("__path__", ())), ""))
     if module == "__main__" or not path.name:
         return module != "__main__" and module in sys.modules
-    is_packaged = module.split(".")[0] == __package__ or {"site-packages", "dist-packages"} & set(path.parts)
+    is_packaged = is_own(module) or {"site-packages", "dist-packages"} & set(path.parts)
     is_compiled = path.suffix == ".so"  # its objects may do anything when they are looked into
     return bool(is_packaged) or is_compiled or path.is_relative_to(_STANDARD_LIBRARY)
 

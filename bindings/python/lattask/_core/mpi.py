@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from ._native import LIBRARY_FOLDER, Native, ffi
-from .errors import ArgumentError, Error
+from ..errors import ArgumentError, Error
+from .native import LIBRARY_FOLDER, Native, ffi
 
 
 class Communicator(Protocol):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ._native import Native, ffi, lib, text_of
+from .._core.native import Native, ffi, lib, text_of
 
 GIVEN_BY_THE_CAMPAIGN = ("configuration", "eigenvectors", "multigrid", "propagators", "warn")
 

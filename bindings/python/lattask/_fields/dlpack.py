@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ._native import Native, check, ffi, lib
+from .._core.native import Native, check, ffi, lib
 
 CPU, CUDA, CUDA_MANAGED = 1, 2, 13
 _DEFAULT_STREAM = 1

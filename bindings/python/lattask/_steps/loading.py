@@ -7,9 +7,9 @@ import os
 import sys
 from pathlib import Path
 
-from . import _commanding
-from ._native import Native, ffi, text_of
-from .steps import AnyKind, NativeKinds, StepKind, cause_of
+from .._commands import running
+from .._core.native import Native, ffi, text_of
+from ..steps import AnyKind, NativeKinds, StepKind, cause_of
 
 
 def _kinds_in(path: Path) -> list[tuple[str, AnyKind]]:
@@ -37,12 +37,12 @@ class Loader:
 
     def _load(self, path: Native, cause: Native) -> Native:
         try:
-            _commanding.thread.is_loading = True
+            running.thread.is_loading = True
             self.loaded.append(NativeKinds(_kinds_in(Path(os.path.abspath(text_of(path))))))
         except BaseException as failure:  # noqa: BLE001
             self.failures.append(failure)
             cause[0] = self._cause = ffi.new("char[]", cause_of(failure).encode(errors="backslashreplace"))
             return ffi.NULL
         finally:
-            _commanding.thread.is_loading = False
+            running.thread.is_loading = False
         return self.loaded[-1].pointer

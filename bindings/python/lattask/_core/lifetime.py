@@ -7,9 +7,9 @@ import os
 import threading
 import weakref
 
-from ._native import Native, check, ffi, lib
-from ._session import Session
-from .errors import Error
+from ..errors import Error
+from .native import Native, check, ffi, lib
+from .session import Session
 
 _TIDYING_SECONDS, _PATIENCE_SECONDS = 0.2, 10.0
 

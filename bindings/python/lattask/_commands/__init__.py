@@ -1,0 +1,1 @@
+"""Running the command's own code within this process."""

@@ -1,0 +1,1 @@
+"""Calling the C library, and owning its objects."""

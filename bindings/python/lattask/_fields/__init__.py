@@ -1,0 +1,1 @@
+"""How fields are computed, lent, and exchanged with arrays."""

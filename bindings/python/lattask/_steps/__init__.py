@@ -1,0 +1,1 @@
+"""Turning Python functions into kinds of step."""
