@@ -35,15 +35,16 @@ static double microseconds_of(double seconds)
 static json_t *describe_task(const struct job *job, const lattask_traced_task *task, size_t number)
 {
     const char *const file = job->command->step ? app_file_name(job->operands[0]) : NULL;
-    const char *const configuration = task->configuration ? task->configuration : file;
+    const char *const configuration = task->job_name ? task->job_name : file;
     json_t *const after = json_array();
     for (size_t k = 0; k < task->after_count; k++)
         json_array_append_new(after, json_integer((json_int_t)task->after[k]));
     return json_pack("{s:I, s:o*, s:o, s:i, s:i, s:i, s:i, s:f, s:f, s:f, s:o}", "task", (json_int_t)number,
                      "configuration", configuration ? app_json_text(configuration) : NULL, "step",
-                     app_json_text(task->step ? task->step : job->command->name), "job", task->job, "tile",
-                     task->tile, "iteration", task->iteration, "steps", task->steps, "flops", task->flops,
-                     "bytes", task->bytes, "seconds_to_end", task->seconds_to_end, "after", after);
+                     app_json_text(task->node_name ? task->node_name : job->command->name), "job", task->job,
+                     "tile", task->tile, "iteration", task->iteration, "steps", task->steps, "flops",
+                     task->flops, "bytes", task->bytes, "seconds_to_end", task->seconds_to_end, "after",
+                     after);
 }
 
 static void print_tasks(FILE *file, const struct writing *writing)

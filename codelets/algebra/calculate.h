@@ -10,7 +10,7 @@ struct lt_calculate {
     struct lattask_scalars out, a, b;
     int out_each, a_each, b_each;
     int members;
-    lattask_operation operation;
+    lattask_calculation operation;
 };
 
 extern const struct lattask_codelet lt_calculate_codelet;

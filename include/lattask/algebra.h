@@ -46,17 +46,17 @@ lattask_status lattask_axpy(double a, lattask_field *x, lattask_field *y);
 lattask_status lattask_norm2(lattask_field *x, lattask_result *result);
 lattask_status lattask_dot(lattask_field *x, lattask_field *y, lattask_result *result);
 
-typedef enum lattask_operation {
+typedef enum lattask_calculation {
     LATTASK_PRODUCT,
     LATTASK_QUOTIENT,
     LATTASK_RECIPROCAL,
     LATTASK_REAL_PART
-} lattask_operation;
+} lattask_calculation;
 
 /* For each member, out = a b, a / b, 1 / a or Re a; the last two ignore `b`. The operands are what a term
  * takes as `each`, and so is `out`: like a norm if it is real, and otherwise like a dot product. No one has
  * to wait for it. A quotient by zero is a NaN. */
-lattask_status lattask_calculate(lattask_result *out, lattask_operation operation, lattask_result *a,
+lattask_status lattask_calculate(lattask_result *out, lattask_calculation operation, lattask_result *a,
                                  lattask_result *b);
 
 /* Waits for the result's readers, and makes it like a dot product with these real and imaginary parts. */

@@ -18,8 +18,8 @@ LATTASK_BEGIN_DECLARATIONS
 
 typedef struct lattask_all_to_all_options {
     size_t size;
-    /* Whose mean it gives: of points at all sites, or of random walls on all slices. They differ only where a
-     * meson's source and sink do, since signs count from the source's site. */
+    /* The result is the mean over such sources: points at all sites, or random walls on all slices. They
+     * differ only where a meson's source and sink do, since signs count from the source's site. */
     lattask_source_kind source;
     int momentum_count;
     const int *momenta; /* as a lattask_slice_options's */
@@ -35,7 +35,8 @@ typedef struct lattask_all_to_all_options {
     }
 
 /* Waits for the correlators of all pairs of so many masses. They are lattask_staggered_hadrons()'s for one
- * source: [pair][momentum][meson][time][real, imaginary]. The pairs are of these links, with any mass. */
+ * source: [pair][momentum][meson][time][real, imaginary]. The eigenpairs must be of these links, and may be
+ * of any mass. */
 lattask_status lattask_all_to_all(lattask_staggered *links, const lattask_eigenpairs *pairs, int count,
                                   const double *masses, const lattask_all_to_all_options *options,
                                   double *correlators);
@@ -47,8 +48,8 @@ lattask_status lattask_subspace_all_to_all(lattask_staggered *links, const latta
                                            const lattask_all_to_all_options *options, double *correlators);
 
 /* A GPU that cannot hold the modes fetches each only once if a tile's share of them all fits. This gives such
- * tiles for a lattice like this one, where the work takes so many `bytes` (cost.h); they are its own if those
- * serve. With several ranks it waits for them all. */
+ * tiles for a lattice like this one, where the work takes so many `bytes` (cost.h); they are the lattice's
+ * own where those fit. With several ranks it waits for them all. */
 lattask_status lattask_all_to_all_tiles(const lattask_lattice *lattice, double bytes, int tiles[2]);
 
 LATTASK_END_DECLARATIONS

@@ -6,7 +6,7 @@
 
 LATTASK_BEGIN_DECLARATIONS
 
-/* One heat-bath sweep, which has that number, and four over-relaxation sweeps. */
+/* One heat-bath sweep, whose `sweep` is `number`, and four over-relaxation sweeps. */
 lattask_status lattask_chain_update(lattask_field *gauge, double beta, uint64_t seed, uint32_t number);
 
 /* Configuration k is the field after `thermalization` + k `separation` updates. */
@@ -19,10 +19,10 @@ typedef struct lattask_chain_options {
     int first; /* to make. Unless it is 0, the field is the configuration before, and the bits are an unbroken
                   run's. */
 
-    /* Both may be NULL, and any other status than LATTASK_OK ends the chain. A plaquette is the mean over all
-     * planes. The first is shown the field's before any update is submitted, and then that after each. The
-     * second is shown a copy that lasts until it returns. Later updates run meanwhile, so neither may use the
-     * chain's own field. */
+    /* `progress` gets the plaquette, the mean over all planes, before any update is submitted and then after
+     * each. `keep` gets a copy of each configuration, which lasts until it returns. Later updates run
+     * meanwhile, so neither may use the chain's own field. Both may be NULL, and any other status than
+     * LATTASK_OK ends the chain. */
     lattask_status (*progress)(void *context, int updates, double plaquette);
     lattask_status (*keep)(void *context, int number, lattask_field *configuration, double plaquette);
     void *context;

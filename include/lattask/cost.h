@@ -1,6 +1,6 @@
-/* What work will take, for planning. Each call runs the work's own code on a twin of the lattice, where
- * nothing is allocated or computed, and counts. Only a solver's number of iterations is a guess. With several
- * ranks, each gets its own part's, and waits for no other. */
+/* What work will take, for planning. Each call makes a dry run of the work's own code, which allocates and
+ * computes nothing, and counts. Only a solver's number of iterations is a guess. With several ranks, each
+ * gets the cost of its own tiles, and waits for no other. */
 #ifndef LATTASK_COST_H
 #define LATTASK_COST_H
 
@@ -78,7 +78,8 @@ typedef struct lattask_planned_quark {
     lattask_precision of_modes;
 } lattask_planned_quark;
 
-/* As a pion's. The kept bytes are those of all the links together. */
+/* lattask_staggered_hadrons() and lattask_low_mode_average(), counted as a pion is. The kept bytes are the
+ * lower precisions' copies of all the links. */
 lattask_status lattask_staggered_hadrons_cost(const lattask_lattice *lattice, int count,
                                               const lattask_planned_quark *quarks,
                                               const lattask_staggered_hadron_options *options,
@@ -108,7 +109,8 @@ lattask_status lattask_wilson_cost(const lattask_lattice *lattice, const lattask
                                    lattask_precision precision, lattask_cost *cost);
 
 /* Making the operator, and then lattask_wilson_pion(). lattask_hadrons() takes as much as a point source does
- * here. With LATTASK_MULTIGRID, the set-up is counted only if the solver has none. */
+ * here. With LATTASK_MULTIGRID, the set-up is counted only if the solver has none. A solve that stalls turns
+ * to a stronger cycle with 32 directions, whose further vectors are not counted. */
 lattask_status lattask_wilson_pion_cost(const lattask_lattice *lattice, const lattask_wilson_options *quarks,
                                         const lattask_pion_options *options,
                                         const lattask_solve_options *solver, lattask_cost *cost);
@@ -118,7 +120,7 @@ lattask_status lattask_multigrid_cost(const lattask_lattice *lattice, const latt
                                       const lattask_multigrid_options *options, lattask_cost *cost);
 
 /* lattask_wilson_pion_cost() for a set-up that is yet to be made, with the options `multigrid` and at
- * `set_up_kappa`. That is not counted, and stands for the solver's own. */
+ * `set_up_kappa`. The set-up is not counted, and takes the place of the solver's `multigrid`. */
 lattask_status lattask_multigrid_pion_cost(const lattask_lattice *lattice,
                                            const lattask_wilson_options *quarks,
                                            const lattask_pion_options *options,

@@ -19,7 +19,7 @@ lattask_status lattask_eigenpairs_write(const lattask_eigenpairs *pairs, const c
 lattask_status lattask_eigenpairs_read(const char *path, lattask_operator *a, lattask_eigenpairs **pairs);
 
 typedef struct lattask_eigen_header {
-    size_t size; /* set by the caller */
+    size_t size; /* set by the caller, to the struct's */
     int dims[4];
     lattask_kind kind;
     lattask_parity parity;

@@ -84,7 +84,7 @@ enum { LATTASK_MAX_GRAPH_WIDTH = 256 };
 typedef struct lattask_graph_options {
     size_t size;
     int width;    /* the most nodes at once; 0 suits the workers */
-    double bytes; /* the budget for the nodes' fields; 0 is what is free at their homes */
+    double bytes; /* the budget for the nodes' fields; 0 is what is free on the GPUs, or else the host */
     /* Beside GPUs the cores may run whole jobs, on top of that width and budget. This is their own budget: 0
      * keeps jobs off them, and below 0 it is half of the host's memory, which the ranks of a node divide. */
     double core_bytes;

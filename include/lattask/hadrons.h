@@ -50,12 +50,14 @@ lattask_status lattask_hadrons(lattask_wilson *wilson, const lattask_hadron_opti
                                const lattask_solve_options *solver, double *correlators,
                                lattask_solve_report *report, double *pcac_mass);
 
-/* Its first part: waits for the twelve solves. The propagator gets new fields, which the caller frees. */
+/* The first step of lattask_hadrons(): waits for the twelve solves. The propagator gets new fields, which the
+ * caller frees. */
 lattask_status lattask_wilson_propagator(lattask_wilson *wilson, const lattask_hadron_options *options,
                                          const lattask_solve_options *solver, lattask_propagator *propagator,
                                          lattask_solve_report *report, double *pcac_mass);
 
-/* Its second: smears a solution in place by the sink's width, and waits to see that something is left. */
+/* The second step: smears a solution in place by the sink's width. It waits, and fails with
+ * LATTASK_ERROR_NUMERIC where rough links leave next to nothing of it. */
 lattask_status lattask_smear_sink(lattask_field *propagator, const lattask_hadron_options *options);
 
 /* The contractions alone, of a propagator in double precision whose member 3 spin + colour has that source.

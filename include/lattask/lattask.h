@@ -6,7 +6,10 @@
  * called while tasks are pending.
  *
  * An option struct starts as its LATTASK_..._OPTIONS initialiser, which holds its size and the defaults.
- * NULL in its place means the defaults. Members named `reserved` stay zero. */
+ * NULL in its place means the defaults. Members named `reserved` stay zero.
+ *
+ * A field holds a batch of independent members, such as the right-hand sides of a solve. A lattice is cut
+ * along z and t into tiles, each of which has a worker as its home. docs/glossary.md has the other words. */
 #ifndef LATTASK_LATTASK_H
 #define LATTASK_LATTASK_H
 
@@ -45,7 +48,6 @@
 #include <lattask/rational.h>
 #include <lattask/rhmc.h>
 #include <lattask/runtime.h>
-#include <lattask/sequential.h>
 #include <lattask/smooth.h>
 #include <lattask/solve.h>
 #include <lattask/sources.h>

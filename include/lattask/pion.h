@@ -8,7 +8,7 @@
 
 LATTASK_BEGIN_DECLARATIONS
 
-/* The last is for staggered_hadrons.h alone. */
+/* The corner wall is for staggered_hadrons.h alone. */
 typedef enum lattask_source_kind {
     LATTASK_POINT,
     LATTASK_RANDOM_WALL,
@@ -34,9 +34,9 @@ typedef struct lattask_pion_options {
     int site[3]; /* of a point */
     int reserved;
     const bool *skipped; /* unless NULL, for each source: it is not solved, and its correlators stay */
-    /* Unless NULL, may lend a source's solutions, as lattask_propagator_copy() has left them, or give NULL.
-     * A source that it has for all masses is not solved: `keep` is shown those, with NULL for their report.
-     */
+    /* Unless NULL, is asked for solutions that the caller has kept with lattask_propagator_copy(), and
+     * returns that field or NULL. The field stays the caller's. A source that it has for all masses is not
+     * solved again, and `keep` is then shown NULL for the report. */
     lattask_field *(*recall)(void *keep_context, int mass, int source);
 } lattask_pion_options;
 

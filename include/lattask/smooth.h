@@ -64,8 +64,9 @@ typedef struct lattask_flow_point {
     int step;
     bool is_last;
     double time;
-    /* Gets what lattask_topology_by_slice() gives for the clover; NULL where the flow measures nothing. It
-     * serves again after LATTASK_FLOW_POINTS_KEPT points, and is freed after the last. */
+    /* The result of lattask_topology_by_slice() with LATTASK_CLOVER_LEAF; NULL where the flow measures
+     * nothing. The flow owns it, overwrites it LATTASK_FLOW_POINTS_KEPT points later, and frees it at the
+     * end. */
     lattask_result *topology;
 } lattask_flow_point;
 
@@ -92,7 +93,8 @@ typedef struct lattask_flow_options {
 typedef struct lattask_flow_report {
     int steps;
     double time;
-    double t0, w0; /* NaN where they are not reached */
+    double t0, w0;      /* NaN where they are not reached */
+    double reserved[4]; /* zeros, where later releases may tell more */
 } lattask_flow_report;
 
 /* Flows from time 0, and waits for what it measures. `report`, which may be NULL, also tells how far a flow

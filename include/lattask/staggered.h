@@ -77,19 +77,6 @@ lattask_status lattask_staggered_solve_masses(lattask_staggered *links, int coun
                                               const lattask_solve_options *options,
                                               lattask_solve_report *reports);
 
-/* Masses that have one Naik epsilon, and so share their links and their solves. */
-typedef struct lattask_mass_group {
-    double naik_epsilon;
-    int count;
-    int places[LATTASK_MAX_MASSES]; /* among all the masses */
-    double masses[LATTASK_MAX_MASSES];
-} lattask_mass_group;
-
-/* Sorts masses into groups, both in the order in which they come. `naik_epsilons` has one for each mass, or
- * is NULL for zeros. `groups` has room for `count`. */
-lattask_status lattask_group_masses(int count, const double *masses, const double *naik_epsilons,
-                                    lattask_mass_group *groups, int *group_count);
-
 /* Submits so many CG iterations for (4 mass^2 - D^2) y = b from y = 0, and does not wait. Both are in double
  * precision on one parity. It is for studies of scheduling, where the work must be known beforehand. */
 lattask_status lattask_staggered_iterate(lattask_staggered *links, double mass, lattask_field *y,

@@ -12,7 +12,7 @@ LATTASK_BEGIN_DECLARATIONS
 typedef struct lattask_staggered_quark {
     lattask_staggered *links;
     double mass;
-    const lattask_eigenpairs *deflation; /* in place of the solver's; may be NULL */
+    const lattask_eigenpairs *deflation; /* the low modes to deflate, or NULL */
 } lattask_staggered_quark;
 
 typedef struct lattask_staggered_meson {
@@ -48,7 +48,7 @@ typedef struct lattask_staggered_hadron_options {
     /* Unless NULL, the correlators that are not wanted, ordered [source][momentum][the mesons, and one more
      * for the nucleon]. What only those need is not solved. They stay as they are, or get their values. */
     const bool *skipped;
-    /* As the pion's, for each variant of a source. */
+    /* As in lattask_pion_options, but for each variant of a source. */
     lattask_status (*keep)(void *context, int quark, int source, const lattask_source_variant *variant,
                            const lattask_propagator *propagator, const lattask_solve_report *worst);
     lattask_field *(*recall)(void *context, int quark, int source, const lattask_source_variant *variant);
@@ -72,7 +72,8 @@ typedef struct lattask_staggered_spectrum {
 } lattask_staggered_spectrum;
 
 /* Waits for the correlators. Mesons whose source operators make the same vectors, but for a sign, share their
- * solves. The solver's `use_guess` does not apply. */
+ * solves. The solver's `use_guess` does not apply, and its `deflation` gives way to each quark's, even to
+ * NULL. */
 lattask_status lattask_staggered_hadrons(int count, const lattask_staggered_quark *quarks,
                                          const lattask_staggered_hadron_options *options,
                                          const lattask_solve_options *solver,

@@ -22,7 +22,7 @@ typedef struct lattask_traced_task {
     size_t input_count, output_count;
     const size_t *inputs, *outputs;
     /* The names of its job and its node in a graph (graph.h), or NULL. */
-    const char *configuration, *step;
+    const char *job_name, *node_name;
     int job;               /* as in policy.h */
     double seconds_to_end; /* likewise */
 } lattask_traced_task;

@@ -16,7 +16,7 @@ static int numbers_each(const lattask_result *operand, const lattask_result *out
                : 0;
 }
 
-lattask_status lattask_calculate(lattask_result *out, lattask_operation operation, lattask_result *a,
+lattask_status lattask_calculate(lattask_result *out, lattask_calculation operation, lattask_result *a,
                                  lattask_result *b)
 {
     if (!LT_GIVEN(out) || !LT_REQUIRE(operation <= LATTASK_REAL_PART, "unknown operation %u", operation))

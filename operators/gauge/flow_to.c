@@ -135,7 +135,7 @@ lattask_status lattask_flow_to(lattask_smoother *smoother, const lattask_flow_op
         lt_try(lattask_flow_scales(flow.times, flow.energies, (size_t)flow.collected, flow.options.reference,
                                    &t0, &w0));
     if (report != NULL)
-        *report = (lattask_flow_report){flow.point.step, flow.point.time, t0, w0};
+        *report = (lattask_flow_report){flow.point.step, flow.point.time, .t0 = t0, .w0 = w0};
     for (int i = 0; i < LATTASK_FLOW_POINTS_KEPT; i++)
         lattask_result_free(flow.results[i]);
     free(flow.energies);

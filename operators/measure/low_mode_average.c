@@ -75,7 +75,7 @@ double *lt_low_part_by_source(struct lt_spectrum_run m, const struct lt_low_prop
 
 double *lt_low_part_of_all(const struct lt_spectrum_run *m, const struct lt_low_propagator *low)
 {
-    const lattask_mass_group group = lt_quarks_on(low->links, m->quark_count, m->quarks);
+    const struct lt_mass_group group = lt_quarks_on(low->links, m->quark_count, m->quarks);
     const lattask_staggered_hadron_options *given = &m->options;
     const lattask_all_to_all_options options = {sizeof options,       given->source, given->momentum_count,
                                                 given->momenta,       given->mesons, given->meson_count,

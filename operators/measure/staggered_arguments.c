@@ -69,10 +69,10 @@ bool lt_complete_spectrum_run(struct lt_spectrum_run *m, const lattask_staggered
            (!m->options.nucleon || LT_GIVEN(spectrum->nucleons));
 }
 
-lattask_mass_group lt_quarks_on(const lattask_staggered *links, int count,
-                                const lattask_staggered_quark *quarks)
+struct lt_mass_group lt_quarks_on(const lattask_staggered *links, int count,
+                                  const lattask_staggered_quark *quarks)
 {
-    lattask_mass_group group = {0};
+    struct lt_mass_group group = {0};
     for (int quark = 0; quark < count; quark++) {
         if (quarks[quark].links != links)
             continue;

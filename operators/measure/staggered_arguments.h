@@ -12,8 +12,14 @@ bool lt_check_staggered_hadrons(const lattask_lattice *lattice,
 bool lt_complete_spectrum_run(struct lt_spectrum_run *m, const lattask_staggered_hadron_options *options,
                               const lattask_solve_options *solver);
 
-/* Those of so many that have these links. */
-lattask_mass_group lt_quarks_on(const lattask_staggered *links, int count,
-                                const lattask_staggered_quark *quarks);
+/* Quarks that share their links, and so their solves. */
+struct lt_mass_group {
+    int count;
+    int places[LATTASK_MAX_MASSES]; /* among all the quarks */
+    double masses[LATTASK_MAX_MASSES];
+};
+
+struct lt_mass_group lt_quarks_on(const lattask_staggered *links, int count,
+                                  const lattask_staggered_quark *quarks);
 
 #endif

@@ -72,7 +72,7 @@ static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int 
 }
 
 static void solve_group(const struct lt_spectrum_run *m, const struct batch *batch,
-                        const lattask_mass_group *group, lattask_field *const *x, lattask_field *b)
+                        const struct lt_mass_group *group, lattask_field *const *x, lattask_field *b)
 {
     const lattask_staggered_quark *leader = &m->quarks[group->places[0]];
     const int members = batch->count * m->variants.vectors;
@@ -96,7 +96,7 @@ static void solve_group(const struct lt_spectrum_run *m, const struct batch *bat
 /* For a quark, and all later ones on its links. */
 static void propagate(const struct lt_spectrum_run *m, struct batch *batch, int leader, lattask_field *b)
 {
-    const lattask_mass_group group = lt_quarks_on(m->quarks[leader].links, m->quark_count, m->quarks);
+    const struct lt_mass_group group = lt_quarks_on(m->quarks[leader].links, m->quark_count, m->quarks);
     lattask_field *x[LATTASK_MAX_MASSES];
     for (int k = 0; k < group.count; k++)
         x[k] = batch->x[group.places[k]] = lt_item_vectors(m, batch->count);

@@ -206,8 +206,8 @@ void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lat
             .output_count = ties.outputs.count,
             .inputs = ties.inputs.each,
             .outputs = ties.outputs.each,
-            .configuration = keep_name(&tracer->current, names.job),
-            .step = keep_name(&tracer->current, names.node),
+            .job_name = keep_name(&tracer->current, names.job),
+            .node_name = keep_name(&tracer->current, names.node),
             .job = description->job,
             .seconds_to_end = description->seconds_to_end,
         };

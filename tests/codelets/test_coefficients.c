@@ -19,7 +19,7 @@ static void complex_values_multiply_and_divide(void)
     const double complex a[MEMBERS] = {CMPLX(1, 2), CMPLX(-3, 0.5), CMPLX(1e-100, 0)},
                          b[MEMBERS] = {CMPLX(0, -2), CMPLX(7, 1), CMPLX(1e-200, 1e-200)};
     lattask_result *out = make_result(on);
-    for (lattask_operation operation = LATTASK_PRODUCT; operation <= LATTASK_RECIPROCAL; operation++) {
+    for (lattask_calculation operation = LATTASK_PRODUCT; operation <= LATTASK_RECIPROCAL; operation++) {
         REQUIRE_OK(lattask_calculate(out, operation, holding(on, a), holding(on, b)));
         const double *found = wait_for(out, 2 * (size_t)MEMBERS);
         for (size_t k = 0; k < MEMBERS; k++) {

@@ -1,30 +1,5 @@
-/* The calls that prepare a measurement without submitting any of it: groups of masses, and a campaign's size.
- */
+/* The calls that size a campaign, without submitting any of it. */
 #include "tests/support/harness.h"
-
-#include <math.h>
-
-static void masses_are_grouped_by_their_naik_epsilon(void)
-{
-    const double masses[] = {0.6, 0.01, 0.7, 0.01, 0.8}, epsilons[] = {-0.2, 0, -0.2, 0, -0.3};
-    lattask_mass_group groups[5];
-    int count = 0;
-    REQUIRE_OK(lattask_group_masses(5, masses, epsilons, groups, &count));
-    REQUIRE(count == 3);
-    static const int places[][2] = {{0, 2}, {1, 3}, {4}};
-    for (int g = 0; g < 3; g++) {
-        CHECK(groups[g].count == (g < 2 ? 2 : 1) && groups[g].naik_epsilon == epsilons[places[g][0]]);
-        for (int i = 0; i < (g < 2 ? 2 : 1); i++)
-            CHECK(groups[g].places[i] == places[g][i] && groups[g].masses[i] == masses[places[g][i]]);
-    }
-    REQUIRE_OK(lattask_group_masses(5, masses, NULL, groups, &count));
-    CHECK(count == 1 && groups[0].count == 5 && groups[0].naik_epsilon == 0);
-
-    CHECK_FAILS(lattask_group_masses(0, masses, NULL, groups, &count), LATTASK_ERROR_ARGUMENT, "0 masses");
-    CHECK_FAILS(lattask_group_masses(2, masses, (const double[]){0, NAN}, groups, &count),
-                LATTASK_ERROR_ARGUMENT, "Naik epsilon 1");
-    CHECK(count == 1);
-}
 
 static lattask_campaign_options campaign_of(int64_t volume, int width)
 {
@@ -85,5 +60,4 @@ static void the_budget_holds_a_few_configurations_or_is_the_wish(void)
     CHECK_FAILS(lattask_campaign_streams(&options, &(int){0}), LATTASK_ERROR_ARGUMENT, "width is -1");
 }
 
-TEST_SUITE(TEST(masses_are_grouped_by_their_naik_epsilon), TEST(only_small_lattices_get_streams),
-           TEST(the_budget_holds_a_few_configurations_or_is_the_wish))
+TEST_SUITE(TEST(only_small_lattices_get_streams), TEST(the_budget_holds_a_few_configurations_or_is_the_wish))

@@ -23,9 +23,9 @@ const char app_gantt_style[] =
 
 static json_t *note_of(const lattask_traced_task *task)
 {
-    char *const text = app_format("%s%s%s%s%s, tile %d", task->configuration ? task->configuration : "",
-                                  task->configuration ? ", " : "", task->step ? task->step : "",
-                                  task->step ? ": " : "", task->name, task->tile);
+    char *const text = app_format("%s%s%s%s%s, tile %d", task->job_name ? task->job_name : "",
+                                  task->job_name ? ", " : "", task->node_name ? task->node_name : "",
+                                  task->node_name ? ": " : "", task->name, task->tile);
     json_t *const note = app_json_text(text);
     free(text);
     return note;

@@ -104,10 +104,10 @@ static json_int_t bytes_of(const lattask_trace *trace, const size_t *data, size_
 static json_t *command_of(const lattask_traced_task *task)
 {
     json_t *const arguments = json_array();
-    if (task->configuration)
-        json_array_append_new(arguments, app_json_text(task->configuration));
-    if (task->step)
-        json_array_append_new(arguments, app_json_text(task->step));
+    if (task->job_name)
+        json_array_append_new(arguments, app_json_text(task->job_name));
+    if (task->node_name)
+        json_array_append_new(arguments, app_json_text(task->node_name));
     json_array_append_new(arguments, json_sprintf("tile=%d", task->tile));
     return json_pack("{s:o, s:o}", "program", app_json_text(task->name), "arguments", arguments);
 }

@@ -49,7 +49,7 @@ static lattask_step_propagator describe(const struct quark_plan *plan, int place
                                         struct taken *taken)
 {
     const struct source_plan *const sources = &plan->sources;
-    const lattask_mass_group alone = {.naik_epsilon = plan->naik_epsilons[place], .places = {place}};
+    const struct mass_group alone = {.naik_epsilon = plan->naik_epsilons[place], .places = {place}};
     taken->staggered[place] = app_staggered_options(plan, &alone);
     taken->wilson[place] = app_wilson_options(plan, place);
     return (lattask_step_propagator){

@@ -193,15 +193,15 @@ void app_step_quarks(struct job *job, struct quark_plan *plan)
     job->command->step->plan_quarks(job, plan);
 }
 
-int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST])
+int app_quark_groups(const struct quark_plan *plan, struct mass_group groups[MAX_LIST])
 {
     int count = 0;
     for (int place = 0; place < plan->count; place++) {
-        lattask_mass_group *group = groups;
+        struct mass_group *group = groups;
         while (group < groups + count && !app_share_links(plan, place, group->places[0]))
             group++;
         if (group == groups + count)
-            groups[count++] = (lattask_mass_group){.naik_epsilon = plan->naik_epsilons[place]};
+            groups[count++] = (struct mass_group){.naik_epsilon = plan->naik_epsilons[place]};
         group->places[group->count] = place;
         group->masses[group->count++] = plan->masses[place];
     }
@@ -260,8 +260,7 @@ lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int pla
     return chosen;
 }
 
-lattask_staggered_options app_staggered_options(const struct quark_plan *plan,
-                                                const lattask_mass_group *group)
+lattask_staggered_options app_staggered_options(const struct quark_plan *plan, const struct mass_group *group)
 {
     lattask_staggered_options chosen = plan->links;
     chosen.naik_epsilon = group->naik_epsilon;

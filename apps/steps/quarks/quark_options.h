@@ -97,8 +97,16 @@ bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct
 bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
                               struct quark_plan *plan);
 
+/* Quarks that share their links, and so their solves. */
+struct mass_group {
+    double naik_epsilon;
+    int count;
+    int places[MAX_LIST]; /* among all the plan's */
+    double masses[MAX_LIST];
+};
+
 /* Each kappa alone, or the masses by their Naik epsilon and twist. Returns the number of groups. */
-int app_quark_groups(const struct quark_plan *plan, lattask_mass_group groups[MAX_LIST]);
+int app_quark_groups(const struct quark_plan *plan, struct mass_group groups[MAX_LIST]);
 
 /* Whether two quarks are staggered, and on the same links. */
 bool app_share_links(const struct quark_plan *plan, int first, int second);
@@ -126,6 +134,6 @@ void app_quark_describe(const struct quark_plan *plan, json_t *report);
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place);
 lattask_staggered_options app_staggered_options(const struct quark_plan *plan,
-                                                const lattask_mass_group *group);
+                                                const struct mass_group *group);
 
 #endif

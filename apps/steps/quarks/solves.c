@@ -161,7 +161,7 @@ static void begin_deflation(struct job *job, const lattask_eigenpairs *modes, js
     json_object_set_new(report, "deflation", deflation);
 }
 
-void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
+void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const struct mass_group *group,
                         json_t *report)
 {
     if (!json_object_get(report, "deflation"))

@@ -23,7 +23,7 @@ void app_judge_solves(struct job *job, const struct quark_plan *plan, const json
 
 /* Enters a group's masses in the report's `deflation`, and warns once of modes that have not converged. NULL
  * stands for those of the job's `earlier`. */
-void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const lattask_mass_group *group,
+void app_note_deflation(struct job *job, const lattask_eigenpairs *modes, const struct mass_group *group,
                         json_t *report);
 
 /* Its line, if the report has one. */

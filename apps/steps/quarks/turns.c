@@ -10,9 +10,9 @@ enum { FIRST_OPERATOR = FIELD + 1 };
 
 void app_declare_turns(const struct quark_plan *plan, struct declaration *declaration)
 {
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     const int count = app_quark_groups(plan, groups);
-    for (const lattask_mass_group *group = groups; group < groups + count; group++)
+    for (const struct mass_group *group = groups; group < groups + count; group++)
         declaration->inputs[declaration->count++] =
             plan->is_wilson ? app_wilson_operator(app_wilson_options(plan, group->places[0]))
                             : app_staggered_links(app_staggered_options(plan, group));
@@ -30,7 +30,7 @@ struct rota {
     struct inputs *inputs;
     bool keeps_field;
     int count, first;
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     const lattask_eigenpairs *outside; /* modes that are no product */
     lattask_eigenpairs *read;          /* those, if they are from a file */
 };

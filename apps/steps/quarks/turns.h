@@ -11,7 +11,7 @@
 void app_declare_turns(const struct quark_plan *plan, struct declaration *declaration);
 
 struct turn {
-    const lattask_mass_group *group;
+    const struct mass_group *group;
     void *dirac;                     /* staggered links, or a Wilson operator */
     const lattask_eigenpairs *modes; /* for the solver's `deflation`; NULL for none */
 };
@@ -31,7 +31,7 @@ bool app_take_turns_at_once(struct job *job, const struct quark_plan *plan, stru
 
 /* A turn, as far as an estimate knows it. */
 struct planned_turn {
-    const lattask_mass_group *group;
+    const struct mass_group *group;
     const struct input *dirac;
     int modes; /* 0 for none */
     lattask_precision of_modes;

@@ -46,7 +46,7 @@ static double guess_iterations_of_all(const lattask_lattice *lattice, const stru
 {
     double iterations = 0;
     for (int owner = 0; owner < quarks->count; owner++) {
-        const lattask_mass_group group = lt_quarks_on(quarks->links[owner], quarks->count, quarks->each);
+        const struct lt_mass_group group = lt_quarks_on(quarks->links[owner], quarks->count, quarks->each);
         solver.deflation = quarks->modes[owner];
         iterations += lt_guess_staggered_iterations(lattice, group.count, group.masses, &solver);
     }

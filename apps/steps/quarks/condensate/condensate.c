@@ -23,7 +23,7 @@ static double *hits_of(const struct condensate_run *run, int place)
     return run->by_hit + (ptrdiff_t)place * run->plan.noise.hits;
 }
 
-static bool recall_hit(const struct condensate_run *run, const lattask_mass_group *group, int hit)
+static bool recall_hit(const struct condensate_run *run, const struct mass_group *group, int hit)
 {
     for (const int *place = group->places; place < group->places + group->count; place++) {
         const json_t *const earlier = app_earlier_quark(&run->parts.earlier, *place);
@@ -43,10 +43,10 @@ static struct tally open_run(struct condensate_run *run, struct job *job)
     const int hits = run->plan.noise.hits;
     run->parts = app_parts_open(job, quarks, NULL);
     run->by_hit = app_new((size_t)quarks->count * (size_t)hits, sizeof *run->by_hit);
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     struct tally tally = {(int64_t)quarks->count * hits, .left = 0};
     const int count = app_quark_groups(quarks, groups);
-    for (const lattask_mass_group *group = groups; group < groups + count; group++) {
+    for (const struct mass_group *group = groups; group < groups + count; group++) {
         int kept = 0;
         while (kept < hits && recall_hit(run, group, kept))
             kept++;
@@ -67,7 +67,7 @@ static bool measure_turn(void *context, const struct turn *turn)
 {
     const struct condensate_run *const run = context;
     struct job *const job = run->parts.job;
-    const lattask_mass_group *const group = turn->group;
+    const struct mass_group *const group = turn->group;
     struct solve_watch watch;
     lattask_solve_options solver =
         app_watched_solver(&watch, job, &run->plan.quarks, group->places[0], group->count);

@@ -23,7 +23,7 @@ const struct option_group app_deflation_options = {"Deflation, which speeds up l
                                                    options};
 const struct option_group app_low_mode_options = {"The low modes, from one of these", options};
 
-static bool has_place(const lattask_mass_group *group, int place)
+static bool has_place(const struct mass_group *group, int place)
 {
     int i = 0;
     while (i < group->count && group->places[i] != place)
@@ -39,7 +39,7 @@ static int lightest_place(const struct quark_plan *plan)
     return lightest;
 }
 
-static int lightest_group(const struct quark_plan *plan, const lattask_mass_group *groups)
+static int lightest_group(const struct quark_plan *plan, const struct mass_group *groups)
 {
     const int lightest = lightest_place(plan);
     int group = 0;
@@ -58,7 +58,7 @@ static const char *or_others(const struct quark_plan *plan, int group_count)
 }
 
 /* The step declares the very keys that the other has, and so they share the making. */
-static bool take_modes(struct job *job, struct quark_plan *plan, const lattask_mass_group *groups, int count)
+static bool take_modes(struct job *job, struct quark_plan *plan, const struct mass_group *groups, int count)
 {
     const struct giver *const giver = job->givers[WARE_MODES];
     const struct modes modes = app_modes_of(giver->job);
@@ -114,7 +114,7 @@ bool app_deflation_plan(struct job *job, struct quark_plan *plan)
     if (!finds && !plan->deflation.path && !plan->deflation.lent && !giver)
         return true;
 
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     const int count = app_quark_groups(plan, groups);
     plan->deflation.group = lightest_group(plan, groups);
     if (finds)
@@ -137,7 +137,7 @@ bool app_deflation_inspect(const struct quark_plan *plan, const int dims[4], lat
 {
     if (!app_eigenpairs_inspect(plan->deflation.path, dims, header, failure))
         return false;
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     const int count = app_quark_groups(plan, groups);
     for (int group = 0; group < count; group++) {
         const lattask_staggered_options links = app_staggered_options(plan, &groups[group]);

@@ -41,7 +41,7 @@ static bool estimate_solves(struct job *job, const void *context, const struct p
     if (plan->quarks.is_wilson)
         return app_estimate_wilson_solves(job, turn->dirac, &plan->sources, &plan->quarks, cost);
     const lattask_staggered_options *const links = &turn->dirac->key->options.staggered;
-    const lattask_mass_group *const group = turn->group;
+    const struct mass_group *const group = turn->group;
     if (turn->modes == 0)
         return app_job_try(job, lattask_staggered_pion_cost(job->lattice, links, group->count, group->masses,
                                                             &plan->sources, solver, cost));

@@ -14,9 +14,9 @@ struct pion_run {
     struct pion_plan plan;
     struct parts parts;
     int sources, extent;
-    double *correlators;             /* [quark][source][t] */
-    bool *skipped;                   /* [quark][source] */
-    const lattask_mass_group *group; /* that has its turn */
+    double *correlators;            /* [quark][source][t] */
+    bool *skipped;                  /* [quark][source] */
+    const struct mass_group *group; /* that has its turn */
 };
 
 static double *correlator_of(const struct pion_run *run, int place, int source)
@@ -24,7 +24,7 @@ static double *correlator_of(const struct pion_run *run, int place, int source)
     return run->correlators + ((ptrdiff_t)place * run->sources + source) * run->extent;
 }
 
-static bool *skipped_for(const struct pion_run *run, const lattask_mass_group *group)
+static bool *skipped_for(const struct pion_run *run, const struct mass_group *group)
 {
     return run->skipped + (ptrdiff_t)group->places[0] * run->sources;
 }
@@ -39,7 +39,7 @@ static bool recall_correlator(const struct pion_run *run, int place, int source)
 }
 
 /* A source is solved for all of a group's masses, or for none. Returns the number of solves that are left. */
-static int64_t recall_group(struct pion_run *run, const lattask_mass_group *group)
+static int64_t recall_group(struct pion_run *run, const struct mass_group *group)
 {
     bool *const skipped = skipped_for(run, group);
     int left = 0;
@@ -74,7 +74,7 @@ static struct tally open_run(struct pion_run *run, struct job *job, const char *
     run->extent = lattask_lattice_dims(job->lattice)[3];
     run->correlators = new_correlators(run, quarks->count);
     run->skipped = app_new((size_t)quarks->count * (size_t)run->sources, sizeof *run->skipped);
-    lattask_mass_group groups[MAX_LIST];
+    struct mass_group groups[MAX_LIST];
     struct tally tally = {(int64_t)quarks->count * run->sources, 0, app_parts_are_saved(&run->parts)};
     for (int i = 0, count = app_quark_groups(quarks, groups); run->correlators && i < count; i++)
         tally.left += recall_group(run, &groups[i]);
@@ -106,7 +106,7 @@ static bool measure_turn(void *context, const struct turn *turn)
 {
     struct pion_run *const run = context;
     struct job *const job = run->parts.job;
-    const lattask_mass_group *const group = run->group = turn->group;
+    const struct mass_group *const group = run->group = turn->group;
     struct solve_watch watch;
     lattask_solve_options solver =
         app_watched_solver(&watch, job, &run->plan.quarks, group->places[0], group->count);
