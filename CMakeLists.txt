@@ -59,7 +59,7 @@ target_link_libraries(lattask_archive PRIVATE
   lattask_internal PkgConfig::STARPU PkgConfig::HWLOC PkgConfig::DEFLATE LibXml2::LibXml2 Threads::Threads
   ${CMAKE_DL_LIBS} m)
 if(LATTASK_CUDA)
-  target_sources(lattask_archive PRIVATE runtime/lattice/fold.cu runtime/lattice/parcel.cu
+  target_sources(lattask_archive PRIVATE runtime/operations/fold.cu runtime/operations/parcel.cu
                                          runtime/machine/gpu_launch.cu runtime/tasks/mailbox.cu)
   target_link_libraries(lattask_archive PRIVATE CUDA::cudart)
 endif()

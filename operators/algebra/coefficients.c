@@ -2,7 +2,7 @@
 #include "codelets/algebra/calculate.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/result.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <math.h>
 

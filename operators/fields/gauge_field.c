@@ -4,7 +4,7 @@
 #include "codelets/gauge/traits.h"
 #include "operators/fields/space.h"
 #include "runtime/base/error.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 #include <lattask/site/sizes.h>
 
 lattask_field *lt_gauge_new(lattask_lattice *lattice, lattask_precision precision)

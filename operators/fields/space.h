@@ -2,7 +2,7 @@
 #ifndef LT_OPERATORS_FIELDS_SPACE_H
 #define LT_OPERATORS_FIELDS_SPACE_H
 
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <lattask/site/sizes.h>
 

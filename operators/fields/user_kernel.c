@@ -1,8 +1,8 @@
 /* Submits an application's kernel as any other, once its operands are found to fit it. */
 #include "operators/fields/space.h"
 #include "runtime/base/error.h"
-#include "runtime/lattice/operands.h"
 #include "runtime/lattice/result.h"
+#include "runtime/operations/operands.h"
 
 #include <lattask/kernel.h>
 

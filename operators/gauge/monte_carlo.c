@@ -3,7 +3,7 @@
 
 #include "operators/fields/gauge_field.h"
 #include "runtime/base/error.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <lattask/gauge.h>
 

@@ -3,7 +3,7 @@
 #ifndef LT_OPERATORS_GAUGE_SMOOTHER_H
 #define LT_OPERATORS_GAUGE_SMOOTHER_H
 
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 #include <lattask/site/sizes.h>
 
 #include <lattask/smooth.h>

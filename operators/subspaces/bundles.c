@@ -1,7 +1,7 @@
 #include "operators/subspaces/bundles.h"
 
 #include "runtime/base/error.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "codelets/subspace/panels.h"
 #include "runtime/base/error.h"
-#include "runtime/lattice/core_slices.h"
+#include "runtime/operations/core_slices.h"
 
 #include <math.h>
 #include <stdlib.h>

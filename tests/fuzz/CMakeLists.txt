@@ -19,7 +19,7 @@ target_link_options(fuzz_workflow PRIVATE LINKER:--wrap=glob64)
 
 # Only the parsers steer the search: the runtime's branches depend on timing.
 if(LATTASK_FUZZERS)
-  file(GLOB parsers ${PROJECT_SOURCE_DIR}/operators/io/*.c)
+  file(GLOB_RECURSE parsers ${PROJECT_SOURCE_DIR}/operators/io/*.c)
   set_source_files_properties(${parsers} TARGET_DIRECTORY lattask_archive
                               PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   target_compile_options(lattask_commands PRIVATE -fsanitize=fuzzer-no-link)

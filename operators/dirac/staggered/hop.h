@@ -2,7 +2,7 @@
 #ifndef LT_OPERATORS_DIRAC_STAGGERED_HOP_H
 #define LT_OPERATORS_DIRAC_STAGGERED_HOP_H
 
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <lattask/staggered.h>
 

@@ -4,7 +4,7 @@
 
 #include "codelets/staggered/link_form.h"
 #include "operators/dirac/twist.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <lattask/staggered.h>
 

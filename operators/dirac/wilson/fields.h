@@ -3,7 +3,7 @@
 #define LT_OPERATORS_DIRAC_WILSON_FIELDS_H
 
 #include "operators/dirac/twist.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 #include <lattask/multigrid.h>
 

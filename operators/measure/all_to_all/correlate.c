@@ -2,7 +2,7 @@
 
 #include "codelets/contraction/meson_fields.h"
 #include "runtime/base/error.h"
-#include "runtime/lattice/submit.h"
+#include "runtime/operations/submit.h"
 
 static int rows_of(const struct lt_block *block)
 {

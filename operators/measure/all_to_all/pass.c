@@ -5,7 +5,7 @@
 #include "operators/dirac/staggered/hop.h"
 #include "operators/dirac/staggered/links.h"
 #include "operators/measure/all_to_all/correlate.h"
-#include "operators/measure/spin_taste.h"
+#include "operators/measure/staggered/spin_taste.h"
 #include "runtime/base/error.h"
 
 #include <stdlib.h>

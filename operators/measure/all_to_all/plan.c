@@ -1,6 +1,6 @@
 #include "operators/measure/all_to_all/plan.h"
 
-#include "operators/measure/spin_taste.h"
+#include "operators/measure/staggered/spin_taste.h"
 
 enum { X = 1 << LT_X, T = 1 << LT_T, ALL_AXES = (1 << LT_DIRECTIONS) - 1 };
 
