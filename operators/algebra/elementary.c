@@ -39,3 +39,18 @@ double lt_exp(double x)
         series = 1 + rest / k * series;
     return ldexp(series, (int)exponent);
 }
+
+/* By Taylor's series about the nearest quarter turn. */
+void lt_phase_of_quarters(double quarters, double phase[2])
+{
+    const double whole = round(quarters), angle = (quarters - whole) * M_PI_2;
+    double cosine = 1, sine = 1;
+    for (int k = 18; k > 0; k -= 2) {
+        cosine = 1 - cosine * angle * angle / (k * (k - 1));
+        sine = 1 - sine * angle * angle / (k * (k + 1));
+    }
+    sine *= angle;
+    const double cosines[4] = {cosine, -sine, -cosine, sine}; /* after 0 to 3 further quarters */
+    phase[0] = cosines[(int)whole & 3];
+    phase[1] = cosines[((int)whole + 3) & 3];
+}

@@ -9,10 +9,7 @@ enum { LT_TWIST_ANGLES = 3 };
 bool lt_check_twist(const double twist[LT_TWIST_ANGLES]);
 bool lt_is_twisted(const double twist[LT_TWIST_ANGLES]);
 
-/* The real and imaginary part of exp(i pi quarters / 2), with the same bits on every machine. */
-void lt_phase_of_quarters(double quarters, double phase[2]);
-
-/* Those of exp(i pi twist[mu] steps / extent), which is 1 along t. */
+/* The real and imaginary part of exp(i pi twist[mu] steps / extent), which is 1 along t. */
 void lt_twist_phase(const lattask_lattice *lattice, const double twist[LT_TWIST_ANGLES], int mu, int steps,
                     double phase[2]);
 

@@ -8,9 +8,9 @@
 #include "operators/dynamics/seeds.h"
 #include "operators/dynamics/tuning.h"
 #include "operators/fields/assign.h"
+#include "operators/gauge/observables.h"
 #include "runtime/base/error.h"
 
-#include <lattask/gauge.h>
 #include <lattask/momenta.h>
 
 #include <limits.h>
@@ -48,17 +48,6 @@ static bool is_stable(double delta_h, const lattask_lattice *lattice)
     return delta_h < (double)LT_DIRECTIONS * (double)lattask_lattice_volume(lattice);
 }
 
-static double plaquette_of(lattask_field *gauge)
-{
-    lattask_result *result = NULL;
-    double planes[2] = {0};
-    if (lt_ok() && lt_try(lattask_result_create(gauge->lattice, &result)) &&
-        lt_try(lattask_plaquette(gauge, result)))
-        lt_try(lattask_result_wait(result, planes, 2));
-    lattask_result_free(result);
-    return (planes[0] + planes[1]) / 2;
-}
-
 static void update(lattask_integrator *integrator, lattask_field *gauge, const lattask_hmc_options *options,
                    lattask_trajectory *history, int number)
 {
@@ -69,7 +58,7 @@ static void update(lattask_integrator *integrator, lattask_field *gauge, const l
     made.delta_h = run_trajectory(integrator, trial, seed, options, made.steps);
     made.accepted = lt_ok() && (lt_is_tested(options, number) ? passes_test(made.delta_h, seed)
                                                               : is_stable(made.delta_h, gauge->lattice));
-    made.plaquette = plaquette_of(made.accepted ? trial : gauge);
+    made.plaquette = lt_mean_plaquette(made.accepted ? trial : gauge);
     if (made.accepted)
         lt_field_swap(gauge, trial);
     if (lt_ok())

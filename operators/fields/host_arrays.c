@@ -68,8 +68,7 @@ static bool check_layout(const lattask_layout *layout, const lattask_field *fiel
            LT_REQUIRE(layout->indices <= LATTASK_SITE_FASTEST, "unknown order of indices %u",
                       layout->indices) &&
            LT_REQUIRE(layout->basis <= LATTASK_CHIRAL, "unknown gamma basis %u", layout->basis) &&
-           LT_REQUIRE(layout->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
-                      layout->time_boundary) &&
+           lt_check_boundary(layout->time_boundary) &&
            LT_REQUIRE(layout->parity & field->shape.parity,
                       "the field and the array have no parity in common");
 }
@@ -91,9 +90,8 @@ static bool check_arrays(const struct lt_exchange *exchange, size_t bytes)
 {
     for (int array = 0; array < exchange->array_count; array++)
         LT_REQUIRE(exchange->arrays[array] != NULL, "array %d is NULL", array);
-    const int *extent = exchange->layout.extent;
-    const size_t sites = (size_t)extent[LT_X] / 2 * (size_t)extent[LT_Y] * (size_t)extent[LT_Z] *
-                         (size_t)extent[LT_T] * (size_t)lt_parity_count(exchange->layout.parity);
+    const size_t sites =
+        (size_t)lt_volume_of(exchange->layout.extent) / 2 * (size_t)lt_parity_count(exchange->layout.parity);
     const size_t needed = (bytes_per_plane(exchange, LT_NUMBERS) + bytes_per_plane(exchange, LT_SCALES)) /
                           lt_plane_sites(exchange) * sites;
     return lt_ok() &&

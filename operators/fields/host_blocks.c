@@ -26,8 +26,7 @@ struct shipment {
 
 static size_t volume_of(struct box box)
 {
-    return (size_t)box.extent[LT_X] * (size_t)box.extent[LT_Y] * (size_t)box.extent[LT_Z] *
-           (size_t)box.extent[LT_T];
+    return (size_t)lt_volume_of(box.extent);
 }
 
 static struct box overlap(struct box a, struct box b)

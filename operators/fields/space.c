@@ -27,6 +27,11 @@ bool lt_check_space(lattask_space space, lattask_precision precision)
                       kinds[space.kind].name);
 }
 
+bool lt_check_boundary(lattask_boundary time_boundary)
+{
+    return LT_REQUIRE(time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u", time_boundary);
+}
+
 lattask_field *lt_field_of(lattask_space space, lattask_precision precision, int batch)
 {
     if (!lt_check_space(space, precision))

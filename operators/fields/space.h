@@ -59,6 +59,7 @@ static inline bool lt_same_space(lattask_space a, lattask_space b)
 /* These fail with a message that names the argument and the mismatch. A fermion is a vector or a spinor, and
  * all kinds but links are linear. */
 bool lt_check_space(lattask_space space, lattask_precision precision);
+bool lt_check_boundary(lattask_boundary time_boundary);
 bool lt_require_kind(const lattask_field *field, const char *name, lattask_kind kind);
 bool lt_require_fermion(const lattask_field *field, const char *name);
 bool lt_require_linear(const lattask_field *field, const char *name);

@@ -225,7 +225,6 @@ lattask_status lattask_submit(const struct lattask_codelet *codelet, const void 
                    "its arguments have %zu bytes, but %zu are given", codelet->argument_bytes,
                    argument_bytes))
         submit_checked(codelet, arguments, result, &chosen);
-    if (!lt_ok())
-        lt_blame(codelet->name);
+    lt_blame(codelet->name);
     return lt_finish();
 }

@@ -1,4 +1,6 @@
 /* Gauge observables: a codelet's sums, and their normalisation. */
+#include "operators/gauge/observables.h"
+
 #include "codelets/gauge/loops.h"
 #include "codelets/gauge/topology.h"
 #include "operators/fields/assign.h"
@@ -125,4 +127,28 @@ lattask_status lattask_topology_by_slice(lattask_field *gauge, lattask_field_str
                                          lattask_result *result)
 {
     return measure_topology(gauge, strength, true, result);
+}
+
+bool lt_measure_gauge(lattask_field *gauge, lt_gauge_measurement *submit, double *values, size_t count)
+{
+    lattask_result *result = NULL;
+    if (lt_ok() && lt_try(lattask_result_create(lattask_field_lattice(gauge), &result)) &&
+        lt_try(submit(gauge, result)))
+        lt_try(lattask_result_wait(result, values, count));
+    lattask_result_free(result);
+    return lt_ok();
+}
+
+double lt_mean_plaquette(lattask_field *gauge)
+{
+    double plaquettes[2] = {0};
+    lt_measure_gauge(gauge, lattask_plaquette, plaquettes, 2);
+    return (plaquettes[0] + plaquettes[1]) / 2;
+}
+
+double lt_mean_link_trace(lattask_field *gauge)
+{
+    double trace = 0;
+    lt_measure_gauge(gauge, lattask_link_trace, &trace, 1);
+    return trace;
 }

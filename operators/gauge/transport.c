@@ -59,7 +59,7 @@ lattask_status lattask_transport(lattask_field *out, lattask_field *gauge, latta
         return lt_finish();
     const lattask_space space = {out->lattice, out->shape.kind, LATTASK_BOTH};
     LT_REQUIRE(out->shape.parity == LATTASK_BOTH, "out must be on both parities");
-    LT_REQUIRE(time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u", time_boundary);
+    lt_check_boundary(time_boundary);
     LT_REQUIRE(in != out, "in and out are the same field");
     if ((in != NULL || space.kind != LATTASK_MATRIX) && lt_require_in_space_of(in, "in", space, "out"))
         lt_require_alike(out, "out", in, "in");

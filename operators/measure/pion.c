@@ -75,9 +75,7 @@ static void hand_over(const struct measurement *m, const struct batch *batch, in
 {
     for (int i = 0; i < batch->count && lt_ok(); i++) {
         const lattask_propagator propagator = {batch->b, x, i * m->vectors_each, m->vectors_each};
-        lattask_solve_report worst = {.converged = true};
-        for (int k = 0; reports != NULL && k < propagator.count; k++)
-            lattask_solve_report_merge(&worst, &reports[propagator.first + k]);
+        const lattask_solve_report worst = lt_worst_of(reports, propagator.first, propagator.count);
         lattask_solve_report_merge(&m->reports[mass], &worst);
         if (m->quarks->inspect != NULL)
             m->quarks->inspect(m->quarks->context, &propagator, time_of(m, batch->sources[i]));

@@ -23,6 +23,14 @@ bool lt_check_recalled(const lattask_field *solutions, const lattask_field *b)
                       "the solutions that are recalled are not fields like their source");
 }
 
+lattask_solve_report lt_worst_of(const lattask_solve_report *reports, int first, int count)
+{
+    lattask_solve_report worst = {.converged = true};
+    for (int k = first; reports != NULL && k < first + count; k++)
+        lattask_solve_report_merge(&worst, &reports[k]);
+    return worst;
+}
+
 lattask_status lattask_propagator_copy(const lattask_propagator *propagator, lattask_field **solutions)
 {
     if (!LT_GIVEN(solutions))

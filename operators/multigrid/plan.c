@@ -26,11 +26,6 @@ static int blocks_along(int extent, int thickness)
                : fewer;
 }
 
-static double volume_of(const int extents[LT_DIRECTIONS])
-{
-    return (double)extents[LT_X] * extents[LT_Y] * extents[LT_Z] * extents[LT_T];
-}
-
 static bool can_coarsen(const int extents[LT_DIRECTIONS])
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
@@ -78,7 +73,7 @@ static void cut_into_blocks(const int *fine, const lattask_multigrid_level *give
 
 static bool has_small_blocks(const int *fine, const int *coarse)
 {
-    return volume_of(fine) < FEWEST_SITES_IN_BLOCK * volume_of(coarse);
+    return lt_volume_of(fine) < FEWEST_SITES_IN_BLOCK * lt_volume_of(coarse);
 }
 
 /* Adds a level, if the options or the extents call for it. */
@@ -99,7 +94,7 @@ static bool coarsen(lattask_multigrid_info *plan, const lattask_multigrid_option
     cut_into_blocks(fine, given, usual[last].blocks[LT_X], coarse);
     if (last == 0 && has_small_blocks(fine, coarse))
         cut_into_blocks(fine, given, usual[last].blocks[LT_X] + 1, coarse);
-    if (!is_asked && (last == 0 ? has_small_blocks(fine, coarse) : volume_of(fine) <= MOST_COARSEST_SITES))
+    if (!is_asked && (last == 0 ? has_small_blocks(fine, coarse) : lt_volume_of(fine) <= MOST_COARSEST_SITES))
         return false;
     lattask_multigrid_level *chosen = &plan->level[last];
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)

@@ -1,23 +1,16 @@
 #include "runtime/base/watch.h"
 
+#include "runtime/base/clock.h"
+
 #include <lattask/runtime.h>
 
-#include <time.h>
-
 static _Thread_local struct lt_watcher watcher;
-static _Thread_local int64_t due;
-
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
+static _Thread_local double due; /* by lt_seconds_now() */
 
 void lattask_watch(bool (*gives_up)(void *context), void *context)
 {
     watcher = (struct lt_watcher){gives_up, context};
-    due = nanoseconds() + LT_WATCH_NANOSECONDS;
+    due = lt_seconds_now() + 1e-9 * LT_WATCH_NANOSECONDS;
 }
 
 struct lt_watcher lt_swap_watcher(struct lt_watcher next)
@@ -34,8 +27,8 @@ bool lt_is_watched(void)
 
 bool lt_watcher_objects(void)
 {
-    if (!lt_is_watched() || nanoseconds() < due)
+    if (!lt_is_watched() || lt_seconds_now() < due)
         return false;
-    due = nanoseconds() + LT_WATCH_NANOSECONDS;
+    due = lt_seconds_now() + 1e-9 * LT_WATCH_NANOSECONDS;
     return watcher.gives_up(watcher.context);
 }

@@ -1,7 +1,8 @@
 #include "runtime/data/data.h"
 
-#include "runtime/base/deadline.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/error.h"
+#include "runtime/machine/machine.h"
 
 #include <starpu.h>
 
@@ -50,7 +51,7 @@ static struct lt_notice *touch(struct lt_backlog *backlog, const struct lt_data 
 
 void lt_data_move(struct lt_backlog *backlog, const struct lt_data *data, int worker)
 {
-    lt_notice_drop(touch(backlog, data, (int)starpu_worker_get_memory_node((unsigned)worker), STARPU_R));
+    lt_notice_drop(touch(backlog, data, (int)lt_memory_of(worker), STARPU_R));
 }
 
 struct lt_notice *lt_data_notice(struct lt_backlog *backlog, const struct lt_data *data, bool after_readers)

@@ -3,6 +3,7 @@
 #include "runtime/data/schedule.h"
 #include "runtime/data/spares.h"
 #include "runtime/machine/gpu_devices.h"
+#include "runtime/machine/machine.h"
 
 #include <starpu.h>
 
@@ -28,7 +29,7 @@ static void note_gone(starpu_data_handle_t handle)
  * buffer, which StarPU's own variable would fill with memcpy(). */
 static int take_early_message(starpu_data_handle_t handle, unsigned node, void *message, size_t bytes)
 {
-    if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+    if (!lt_is_gpu_memory(node))
         return starpu_interface_variable_ops.peek_data(handle, node, message, bytes);
     lt_gpu_select(starpu_memory_node_get_devid(node));
     return starpu_interface_copy((uintptr_t)message, 0, STARPU_MAIN_RAM,
@@ -55,7 +56,7 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
 /* A GPU that takes such data over may have to give up its spares for them. */
 static starpu_ssize_t allocate_unpinned(void *interface, unsigned node)
 {
-    if (starpu_node_get_kind(node) != STARPU_CPU_RAM)
+    if (lt_is_gpu_memory(node))
         return lt_allocate_variable(interface, node);
     struct starpu_variable_interface *variable = interface;
     variable->ptr = variable->dev_handle =
@@ -66,7 +67,7 @@ static starpu_ssize_t allocate_unpinned(void *interface, unsigned node)
 
 static void free_unpinned(void *interface, unsigned node)
 {
-    if (starpu_node_get_kind(node) != STARPU_CPU_RAM) {
+    if (lt_is_gpu_memory(node)) {
         lt_free_variable(interface, node);
         return;
     }

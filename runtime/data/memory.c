@@ -165,7 +165,7 @@ void lt_memory_expect_on(struct lt_memory *memory, struct lt_data *data, unsigne
 void lt_memory_expect_at(struct lt_memory *memory, struct lt_data *data, int worker)
 {
     const struct lt_machine *machine = memory->machine;
-    lt_memory_expect_on(memory, data, starpu_worker_get_memory_node((unsigned)worker));
+    lt_memory_expect_on(memory, data, lt_memory_of(worker));
     for (unsigned node = 0; !machine->tiles_stay_home && node < starpu_memory_nodes_get_count(); node++)
         if (!machine->memories[node].on_gpu && machine->devices != LATTASK_DEVICES_GPU)
             lt_memory_expect_on(memory, data, node);

@@ -1,4 +1,5 @@
 #include "runtime/data/spares.h"
+#include "runtime/machine/machine.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -69,8 +70,7 @@ starpu_ssize_t lt_allocate_variable(void *variable, unsigned node)
 void lt_free_variable(void *variable, unsigned node)
 {
     struct starpu_variable_interface *own = variable;
-    struct spare *spare =
-        is_evicting && starpu_node_get_kind(node) != STARPU_CPU_RAM ? malloc(sizeof *spare) : NULL;
+    struct spare *spare = is_evicting && lt_is_gpu_memory(node) ? malloc(sizeof *spare) : NULL;
     if (spare == NULL) {
         starpu_interface_variable_ops.free_data_on_node(variable, node);
         return;

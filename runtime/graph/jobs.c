@@ -14,8 +14,7 @@ static double now(void)
 
 static double volume_of(const struct lt_job *job)
 {
-    const int *dims = job->given.dims;
-    return (double)dims[LT_X] * dims[LT_Y] * dims[LT_Z] * dims[LT_T];
+    return (double)lt_volume_of(job->given.dims);
 }
 
 static void pass_begun_jobs(lattask_graph *graph)

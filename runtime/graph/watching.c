@@ -1,6 +1,6 @@
 #include "runtime/graph/watching.h"
 
-#include "runtime/base/deadline.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/error.h"
 
 #include <errno.h>

@@ -20,7 +20,7 @@ bool lattask_worker_describe(const lattask_runtime *runtime, int worker, lattask
     const struct lt_rates *rates = lt_is_gpu(worker) ? &runtime->machine.gpu : &runtime->machine.cpu;
     const lattask_worker whole = {.is_gpu = lt_is_gpu(worker),
                                   .device = starpu_worker_get_devid(worker),
-                                  .memory = (int)starpu_worker_get_memory_node((unsigned)worker),
+                                  .memory = (int)lt_memory_of(worker),
                                   .numa_node = lt_numa_node_of(worker),
                                   .bytes_per_second = rates->bytes,
                                   .flops_per_second = rates->double_flops};

@@ -11,15 +11,6 @@ size_t lt_plane_bytes(const lattask_field *field)
     return (size_t)sites * lt_site_bytes(field);
 }
 
-static bool check_shape(lattask_field_info shape)
-{
-    return LT_REQUIRE(shape.precision <= LATTASK_HALF, "unknown precision %u", shape.precision) &&
-           LT_REQUIRE(shape.parity >= LATTASK_EVEN && shape.parity <= LATTASK_BOTH, "unknown parity %u",
-                      shape.parity) &&
-           LT_REQUIRE(shape.batch >= 1 && shape.batch <= LATTASK_MAX_BATCH,
-                      "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH);
-}
-
 /* Under the default policy a GPU takes no task whose home is a core, unless it takes the whole job over. */
 static bool stays_on_cpus(const lattask_lattice *lattice, int tile)
 {
@@ -43,7 +34,9 @@ static enum lt_reuse reuse_of(const lattask_field *field, double bytes)
 
 lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape)
 {
-    if (!lt_ok() || !LT_REQUIRE(lattice != NULL, "the lattice is NULL") || !check_shape(shape))
+    if (!lt_ok() || !LT_REQUIRE(lattice != NULL, "the lattice is NULL") ||
+        !LT_REQUIRE(shape.batch >= 1 && shape.batch <= LATTASK_MAX_BATCH,
+                    "the batch size is %d, but must be from 1 to %d", shape.batch, LATTASK_MAX_BATCH))
         return NULL;
     lattask_field *field =
         lt_allocate(1, sizeof *field + (size_t)lattice->tile_count * sizeof *field->tiles, "a field");

@@ -30,7 +30,7 @@ struct lattask_field {
     } tiles[];
 };
 
-/* With no content yet. */
+/* With no content yet. Its precision and parity are checked already. */
 lattask_field *lt_field_new(lattask_lattice *lattice, lattask_field_info shape);
 
 /* The field or, with an error pending, NULL once it is freed. */

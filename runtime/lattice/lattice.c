@@ -68,16 +68,11 @@ int64_t lt_local_planes(const lattask_lattice *lattice)
     return planes;
 }
 
-static unsigned home_memory(const lattask_lattice *lattice, int tile)
-{
-    return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, tile).home);
-}
-
 bool lt_homes_share_memory(const lattask_lattice *lattice, int tile, const lattask_lattice *other,
                            int other_tile)
 {
     return lt_is_local(lattice, tile) && lt_is_local(other, other_tile) &&
-           home_memory(lattice, tile) == home_memory(other, other_tile);
+           lt_memory_of(lt_place_of(lattice, tile).home) == lt_memory_of(lt_place_of(other, other_tile).home);
 }
 
 bool lt_tiles_share_memory(const lattask_lattice *lattice, int a, int b)
@@ -213,7 +208,7 @@ const int *lattask_lattice_tiles(const lattask_lattice *lattice)
 
 int64_t lattask_lattice_volume(const lattask_lattice *lattice)
 {
-    return (int64_t)lattice->dims[LT_X] * lattice->dims[LT_Y] * lattice->dims[LT_Z] * lattice->dims[LT_T];
+    return lt_volume_of(lattice->dims);
 }
 
 bool lattask_home_describe(const lattask_lattice *lattice, int tile, lattask_home *description)

@@ -40,6 +40,11 @@ static inline bool lt_goes_on(const lattask_lattice *lattice)
     return lt_tasks_go_on(&lattice->runtime->tasks);
 }
 
+static inline int64_t lt_volume_of(const int dims[LT_DIRECTIONS])
+{
+    return (int64_t)dims[LT_X] * dims[LT_Y] * dims[LT_Z] * dims[LT_T];
+}
+
 /* Fails for extents that no lattice can have. */
 bool lt_require_dims(const int dims[LT_DIRECTIONS]);
 

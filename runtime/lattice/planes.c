@@ -96,8 +96,7 @@ static void acquire_tile(struct loan *loan, lattask_field *field, int index)
     struct lent_tile *lent = &loan->tiles[index - field->lattice->first_tile];
     lent->home = lt_place_of(field->lattice, index).home;
     lent->on_gpu = lt_is_gpu(lent->home) && !runtime->memory.spills;
-    lent->node = lent->on_gpu || !lt_is_gpu(lent->home) ? starpu_worker_get_memory_node((unsigned)lent->home)
-                                                        : STARPU_MAIN_RAM;
+    lent->node = lent->on_gpu || !lt_is_gpu(lent->home) ? lt_memory_of(lent->home) : STARPU_MAIN_RAM;
     lent->memory = lt_data_acquire(&runtime->tasks, &field->tiles[index].data, lent->node, loan->access);
 }
 

@@ -177,7 +177,7 @@ const double *lt_result_wait(lattask_result *result)
     /* This thread fetches them itself, which spares the one that launches the GPU's kernels. */
     const int home = lt_place_of(result->lattice, -1).home;
     const bool on_gpu = lt_is_gpu(home) && runtime->machine.tiles_stay_home && !LT_SIMULATED;
-    const unsigned node = on_gpu ? starpu_worker_get_memory_node((unsigned)home) : STARPU_MAIN_RAM;
+    const unsigned node = on_gpu ? lt_memory_of(home) : STARPU_MAIN_RAM;
     const void *memory = lt_data_acquire(&runtime->tasks, &result->data, node, LATTASK_READ);
     if (memory == NULL)
         return NULL;

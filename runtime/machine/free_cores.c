@@ -1,6 +1,6 @@
 #include "runtime/machine/free_cores.h"
 
-#include "runtime/base/deadline.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/error.h"
 
 #include <starpu.h>

@@ -63,11 +63,11 @@ static void describe_host(struct lt_machine *machine)
 static void measure_memories(struct lt_machine *machine, int gpu_sharers)
 {
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        machine->memories[node] = (struct lt_memory_node){
-            .capacity = node_capacity(node), .on_gpu = starpu_node_get_kind(node) != STARPU_CPU_RAM};
+        machine->memories[node] =
+            (struct lt_memory_node){.capacity = node_capacity(node), .on_gpu = lt_is_gpu_memory(node)};
     for (int gpu = machine->gpus - 1; gpu >= 0; gpu--) {
         const int worker = machine->homes[gpu];
-        struct lt_memory_node *memory = &machine->memories[starpu_worker_get_memory_node((unsigned)worker)];
+        struct lt_memory_node *memory = &machine->memories[lt_memory_of(worker)];
         const struct lt_gpu_description card = lt_gpu_describe(worker);
         (void)snprintf(machine->gpu_name, sizeof machine->gpu_name, "%s", card.name);
         machine->gpu = card.rates;
@@ -93,14 +93,22 @@ double lt_capacity_for_fields(const struct lt_machine *machine)
 
 double lt_gpu_capacity(const struct lt_machine *machine)
 {
-    return machine->gpus > 0
-               ? machine->memories[starpu_worker_get_memory_node((unsigned)machine->homes[0])].capacity
-               : (double)INFINITY;
+    return machine->gpus > 0 ? machine->memories[lt_memory_of(machine->homes[0])].capacity : (double)INFINITY;
 }
 
 bool lt_is_gpu(int worker)
 {
     return starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
+}
+
+unsigned lt_memory_of(int worker)
+{
+    return starpu_worker_get_memory_node((unsigned)worker);
+}
+
+bool lt_is_gpu_memory(unsigned node)
+{
+    return starpu_node_get_kind(node) != STARPU_CPU_RAM;
 }
 
 int lt_numa_node_of(int worker)

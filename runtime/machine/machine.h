@@ -47,6 +47,10 @@ double lt_gpu_capacity(const struct lt_machine *machine);
 
 bool lt_is_gpu(int worker);
 
+/* Memory nodes have StarPU's numbers. */
+unsigned lt_memory_of(int worker);
+bool lt_is_gpu_memory(unsigned node);
+
 /* hwloc's number for the NUMA node of the core that the worker runs on. */
 int lt_numa_node_of(int worker);
 

@@ -13,11 +13,6 @@ struct lt_core_slices {
     struct lt_data each[];
 };
 
-static unsigned home_memory(const lattask_lattice *lattice)
-{
-    return starpu_worker_get_memory_node((unsigned)lt_place_of(lattice, -1).home);
-}
-
 /* Another policy would move the steps anywhere, and no gate would keep the slices from being copied. */
 double lt_bytes_left_to_cores(lattask_lattice *lattice)
 {
@@ -33,8 +28,8 @@ bool lt_cores_beat_bus(const lattask_lattice *lattice, double flops, double byte
                        lattask_precision precision, double crossing_bytes)
 {
     const struct lt_machine *machine = &lattice->runtime->machine;
-    const double buses =
-        1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, home_memory(lattice)) * machine->gpus;
+    const unsigned gpu = lt_memory_of(lt_place_of(lattice, -1).home);
+    const double buses = 1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, gpu) * machine->gpus;
     return lt_expect_seconds(&machine->cpu, flops, bytes, (int)precision) / machine->cpu_workers <
            (bytes - crossing_bytes) / buses;
 }

@@ -95,21 +95,16 @@ static void wake_workers(unsigned node)
 #endif
 }
 
-static bool is_gpu(unsigned node)
-{
-    return starpu_node_get_kind(node) != STARPU_CPU_RAM;
-}
-
 static void note_submitted(struct starpu_task *task)
 {
     if (lt_task_spills(task))
-        lt_schedule_add(task, starpu_worker_get_memory_node((unsigned)lt_task_home(task)));
+        lt_schedule_add(task, lt_memory_of(lt_task_home(task)));
 }
 
 /* Whether residency.h sees to the task's data on that node. */
 static bool is_scheduled_on(const struct starpu_task *task, unsigned node)
 {
-    return lt_visit_of(task) != NULL && lt_visit_of(task)->node == node && is_gpu(node);
+    return lt_visit_of(task) != NULL && lt_visit_of(task)->node == node && lt_is_gpu_memory(node);
 }
 
 static void note_ended(struct starpu_task *task, unsigned context)
@@ -117,7 +112,7 @@ static void note_ended(struct starpu_task *task, unsigned context)
     (void)context;
     if (lt_visit_of(task) == NULL)
         return;
-    const unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_id());
+    const unsigned node = lt_memory_of(starpu_worker_get_id());
     const bool was_scheduled = is_scheduled_on(task, node);
     lt_schedule_remove(task);
     if (!was_scheduled)

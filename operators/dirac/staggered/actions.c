@@ -69,9 +69,7 @@ bool lt_check_staggered_options(const lattask_staggered_options *options)
     const double least_u0 = 1e-3, most = 1e3;
     const int reals = options->link_reals;
     return LT_REQUIRE(options->action <= LATTASK_HISQ, "unknown action %u", options->action) &&
-           LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
-                      options->time_boundary) &&
-           lt_require_range("u0", options->u0, least_u0, most) &&
+           lt_check_boundary(options->time_boundary) && lt_require_range("u0", options->u0, least_u0, most) &&
            lt_require_range("naik_epsilon", options->naik_epsilon, -most, most) &&
            LT_REQUIRE(reals == 0 || reals == LT_SU3_REALS || reals == LT_U3_REALS || reals == LT_FULL_REALS,
                       "link_reals is %d, but must be 12, 13, 18 or 0", reals) &&

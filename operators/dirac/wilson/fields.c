@@ -60,9 +60,7 @@ static bool take_options(lattask_wilson_options *options, const lattask_wilson_o
         options->link_reals = LT_TWO_ROW_REALS;
     return LT_REQUIRE(options->kappa > 0 && options->kappa <= 0.25,
                       "kappa is %g, but must be above 0 and at most 0.25", options->kappa) &&
-           lt_require_range("csw", options->csw, -100, 100) &&
-           LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
-                      options->time_boundary) &&
+           lt_require_range("csw", options->csw, -100, 100) && lt_check_boundary(options->time_boundary) &&
            LT_REQUIRE(options->link_reals == LT_TWO_ROW_REALS || options->link_reals == LT_MATRIX_REALS,
                       "link_reals is %d, but must be 12 or 18", options->link_reals) &&
            lt_check_twist(options->twist);

@@ -92,7 +92,7 @@ void lt_boundary_merge_ranks(struct lt_ranks *ranks, struct lt_boundary *found)
 double lt_boundary_trace_shift(const struct lt_gauge_header *header, const struct lt_boundary *found)
 {
     return -2 * (double)found->traces * trace_unit /
-           (double)(lt_header_volume(header) * LT_DIRECTIONS * LT_COLOURS);
+           (double)(lt_volume_of(header->dims) * LT_DIRECTIONS * LT_COLOURS);
 }
 
 void lt_refuse_open_boundary(void)

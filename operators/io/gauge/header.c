@@ -1,6 +1,7 @@
 /* The sizes and places that follow from a header, and the checks on them that every format shares. */
 #include "operators/io/gauge/header.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 #include <lattask/site/layout.h>
 
 #include <inttypes.h>
@@ -12,11 +13,6 @@ static int64_t site_size(int rows, int bits)
     return (int64_t)rows * 4 * 6 * (bits / 8);
 }
 
-int64_t lt_header_volume(const struct lt_gauge_header *header)
-{
-    return (int64_t)header->dims[0] * header->dims[1] * header->dims[2] * header->dims[3];
-}
-
 size_t lt_stored_site_size(const struct lt_gauge_header *header)
 {
     return (size_t)site_size(header->rows, header->bits);
@@ -24,7 +20,7 @@ size_t lt_stored_site_size(const struct lt_gauge_header *header)
 
 int64_t lt_payload_size(const struct lt_gauge_header *header)
 {
-    return lt_header_volume(header) * site_size(header->rows, header->bits);
+    return lt_volume_of(header->dims) * site_size(header->rows, header->bits);
 }
 
 /* The odd sites, with z fastest. Each has U_mu(x) and U_mu(x - mu) for mu = t, x, y, z. */
@@ -98,7 +94,7 @@ void lt_take_given_extents(struct lt_gauge_header *header, int64_t size)
     else if (size != lt_payload_size(header))
         lt_fail(LATTASK_ERROR_ARGUMENT,
                 "it has the links of %" PRId64 " sites, but the extents given, %dx%dx%dx%d, make %" PRId64,
-                size / site, dims[0], dims[1], dims[2], dims[3], lt_header_volume(header));
+                size / site, dims[0], dims[1], dims[2], dims[3], lt_volume_of(header->dims));
 }
 
 bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
@@ -111,7 +107,7 @@ bool lt_check_payload_size(const struct lt_gauge_header *header, int64_t size)
     const bool has_type = header->format != LATTASK_FORMAT_OPENQCD;
     for (int rows = 2; rows <= 3 && has_type; rows++)
         for (int bits = 32; bits <= 64; bits += 32)
-            if (size == lt_header_volume(header) * site_size(rows, bits))
+            if (size == lt_volume_of(header->dims) * site_size(rows, bits))
                 (void)snprintf(fits, sizeof fits, ", which would suit %d rows in %d bits", rows, bits);
     const char *cause = size < needed ? "truncated, or the header's extents are wrong"
                                       : "trailing data, or the header's extents are wrong";

@@ -55,7 +55,6 @@ struct lt_gauge_format {
     const char *checksum_names[2];
 };
 
-int64_t lt_header_volume(const struct lt_gauge_header *header);
 size_t lt_stored_site_size(const struct lt_gauge_header *header);
 int64_t lt_payload_size(const struct lt_gauge_header *header);
 

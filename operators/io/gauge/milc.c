@@ -1,6 +1,7 @@
 /* MILC's binary header: magic, four extents, a date, a flag for a site list, that list, two checksums. */
 #include "operators/io/gauge/formats.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 
 #include <inttypes.h>
 
@@ -48,7 +49,7 @@ static void read_header(const struct lt_input *input, struct lt_gauge_header *he
     int64_t checksums_at = LIST_AT;
     if (lt_load32(bytes + ORDER_AT, big_endian) != 0) {
         header->site_list_offset = LIST_AT;
-        checksums_at += 4 * lt_header_volume(header);
+        checksums_at += 4 * lt_volume_of(header->dims);
     }
     if (!read_part(input, checksums_at, bytes, CHECKSUMS_SIZE))
         return;

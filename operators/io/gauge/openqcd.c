@@ -4,6 +4,7 @@
 #include "operators/io/gauge/formats.h"
 #include "operators/io/gauge/sample.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 #include <lattask/site/layout.h>
 
 #include <inttypes.h>
@@ -80,7 +81,7 @@ static bool is_ddalphaamg(const struct lt_input *input, struct lt_gauge_header *
     /* Constant links may have one plaquette in both orders, but only unit links are one field in both. */
     const bool is_tied = fabs(samples[1] - samples[0]) < plaquette_tolerance;
     const bool is_unit = lt_stated_mean_fits(stated, 1) && lt_links_look_unit(input, openqcd);
-    if (has_same_extents && lt_header_volume(openqcd) > small_volume && (is_unit || !is_tied))
+    if (has_same_extents && lt_volume_of(openqcd->dims) > small_volume && (is_unit || !is_tied))
         return leads;
 
     const double whole[] = {lt_whole_plaquette(input, openqcd), lt_whole_plaquette(input, ddalphaamg)};

@@ -4,6 +4,7 @@
 #include "operators/io/gauge/slices.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/field.h"
+#include "runtime/lattice/lattice.h"
 #include "runtime/lattice/planes.h"
 #include <lattask/site/sizes.h>
 
@@ -169,7 +170,7 @@ static void write_plane(void *context, int64_t plane, double *values)
 /* The inverse of the file's list of sites, for free(). */
 static uint32_t *invert_site_list(const struct lt_input *input, const struct lt_gauge_header *header)
 {
-    const size_t volume = (size_t)lt_header_volume(header);
+    const size_t volume = (size_t)lt_volume_of(header->dims);
     if (volume > UINT32_MAX) {
         lt_fail(LATTASK_ERROR_FORMAT, "a site list of 32-bit numbers cannot cover %zu sites", volume);
         return NULL;

@@ -24,8 +24,7 @@ struct lattask_gauge_file {
 
 static lattask_status finish_with(const char *path)
 {
-    if (!lt_ok())
-        lt_blame(path);
+    lt_blame(path);
     return lt_finish();
 }
 

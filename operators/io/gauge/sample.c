@@ -2,6 +2,7 @@
 
 #include "operators/io/gauge/payload.h"
 #include "runtime/base/error.h"
+#include "runtime/lattice/lattice.h"
 #include <lattask/site/layout.h>
 #include <lattask/site/sizes.h>
 
@@ -166,7 +167,7 @@ static double mean_plaquette(const struct lt_input *input, const struct lt_gauge
 {
     const int fastest = header->format == LATTASK_FORMAT_OPENQCD ? LT_Z : LT_X, planes = 6;
     const int axes[4] = {fastest, LT_Y, LT_X + LT_Z - fastest, LT_T};
-    const int64_t volume = (int64_t)box[LT_X] * box[LT_Y] * box[LT_Z] * box[LT_T];
+    const int64_t volume = lt_volume_of(box);
     struct cache *cache = new_cache(input, header);
     long double sum = 0;
     for (int64_t i = 0; i < volume && cache != NULL && lt_ok(); i++) {

@@ -1,5 +1,6 @@
 /* The checks that a field passes on its way from or to a file. */
 #include "operators/io/gauge/verify.h"
+#include "operators/gauge/observables.h"
 #include "operators/io/gauge/formats.h"
 #include "runtime/base/error.h"
 #include "runtime/lattice/lattice.h"
@@ -13,32 +14,6 @@
 
 /* Far above the rounding that builds up in a single-precision run. */
 static const double su3_tolerance = 1e-4;
-
-typedef lattask_status measurement(lattask_field *gauge, lattask_result *result);
-
-static bool measure(lattask_field *gauge, measurement *submit, double *values, size_t count)
-{
-    lattask_result *result = NULL;
-    if (lt_ok() && lt_try(lattask_result_create(lattask_field_lattice(gauge), &result)) &&
-        lt_try(submit(gauge, result)))
-        lt_try(lattask_result_wait(result, values, count));
-    lattask_result_free(result);
-    return lt_ok();
-}
-
-double lt_mean_plaquette(lattask_field *gauge)
-{
-    double plaquettes[2] = {0};
-    measure(gauge, lattask_plaquette, plaquettes, 2);
-    return (plaquettes[0] + plaquettes[1]) / 2;
-}
-
-double lt_mean_link_trace(lattask_field *gauge)
-{
-    double trace = 0;
-    measure(gauge, lattask_link_trace, &trace, 1);
-    return trace;
-}
 
 static lattask_status find_distant_link(lattask_field *gauge, lattask_result *result)
 {
@@ -54,14 +29,14 @@ void lt_verify_links(lattask_field *gauge)
 {
     enum { DISTANCE, LINK };
     double found[2] = {0};
-    if (!measure(gauge, find_distant_link, found, 2) || found[LINK] < 0)
+    if (!lt_measure_gauge(gauge, find_distant_link, found, 2) || found[LINK] < 0)
         return;
     char fault[96] = "is not finite: it holds a NaN or overflows";
     if (isfinite(found[DISTANCE]))
         (void)snprintf(fault, sizeof fault,
                        "is far from SU(3): links are off by up to %.2g, and %g is allowed", found[DISTANCE],
                        su3_tolerance);
-    else if (!measure(gauge, find_infinite_link, found, 2))
+    else if (!lt_measure_gauge(gauge, find_infinite_link, found, 2))
         return;
 
     const int64_t link = (int64_t)found[LINK];

@@ -7,10 +7,6 @@
 /* Fails with the site and direction of a link that is not finite or is far from SU(3). */
 void lt_verify_links(lattask_field *gauge);
 
-/* The means that a header may state; the plaquette is over all six planes. */
-double lt_mean_plaquette(lattask_field *gauge);
-double lt_mean_link_trace(lattask_field *gauge);
-
 /* What reading has found, beside the links. */
 struct lt_findings {
     uint32_t checksums[2];

@@ -2,6 +2,7 @@
 #include <lattask/gauge_file.h>
 
 #include "operators/fields/gauge_field.h"
+#include "operators/gauge/observables.h"
 #include "operators/io/gauge/formats.h"
 #include "operators/io/gauge/payload.h"
 #include "operators/io/gauge/verify.h"

@@ -1,5 +1,6 @@
 #include <lattask/all_to_all.h>
 
+#include "operators/algebra/elementary.h"
 #include "operators/dirac/staggered/links.h"
 #include "operators/dirac/staggered/operator.h"
 #include "operators/eigen/pairs.h"

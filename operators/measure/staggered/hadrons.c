@@ -4,12 +4,12 @@
 
 #include "operators/measure/solutions.h"
 #include "operators/measure/staggered/arguments.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/error.h"
 
 #include <lattask/sources.h>
 
 #include <stdlib.h>
-#include <time.h>
 
 static struct lt_item item_at(const struct lt_spectrum_run *m, int64_t number)
 {
@@ -41,13 +41,6 @@ static void make_source(const struct lt_spectrum_run *m, struct lt_item item, in
     lattask_field_free(varied);
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 /* Items that are solved together. */
 struct batch {
     int count;
@@ -62,9 +55,7 @@ static void hand_over(const struct lt_spectrum_run *m, struct lt_item item, int 
 {
     const lattask_propagator propagator = {b, x.field, x.first, m->variants.vectors};
     const lattask_source_variant variant = lt_describe_variant(item.variant);
-    lattask_solve_report worst = {.converged = true};
-    for (int k = 0; reports != NULL && k < propagator.count; k++)
-        lattask_solve_report_merge(&worst, &reports[x.first + k]);
+    const lattask_solve_report worst = lt_worst_of(reports, propagator.first, propagator.count);
     lattask_solve_report_merge(&m->spectrum->reports[quark], &worst);
     if (m->options.keep != NULL)
         lt_try(m->options.keep(m->options.keep_context, quark, item.source, &variant, &propagator,
@@ -81,10 +72,10 @@ static void solve_group(const struct lt_spectrum_run *m, const struct batch *bat
     lattask_solve_options solver = m->solver;
     solver.deflation = leader->deflation;
     if (lt_ok() && lt_try(lattask_field_wait(b))) { /* so that only the solve is timed */
-        const double began = seconds_now();
+        const double began = lt_seconds_now();
         lt_try(lattask_staggered_solve_masses(leader->links, group->count, group->masses, x, b, &solver,
                                               reports));
-        m->spectrum->solving_seconds += seconds_now() - began;
+        m->spectrum->solving_seconds += lt_seconds_now() - began;
     }
     for (int k = 0; k < group->count; k++)
         for (int i = 0; i < batch->count && lt_ok(); i++)

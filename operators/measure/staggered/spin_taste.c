@@ -143,8 +143,7 @@ static bool check_gauge(const lattask_field *gauge, const lattask_field *in,
            LT_REQUIRE(gauge->lattice == in->lattice, "the field and gauge are on different lattices") &&
            LT_REQUIRE(gauge->shape.precision == in->shape.precision,
                       "the field and gauge differ in precision") &&
-           LT_REQUIRE(options->time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u",
-                      options->time_boundary);
+           lt_check_boundary(options->time_boundary);
 }
 
 lattask_status lattask_spin_taste_apply(lattask_field *out, lattask_field *gauge, lattask_field *in,

@@ -6,6 +6,7 @@
 #include "operators/dirac/wilson/fields.h"
 #include "operators/fields/space.h"
 #include "operators/measure/contraction.h"
+#include "operators/measure/solutions.h"
 #include "operators/measure/wilson/gaussian.h"
 #include "operators/measure/wilson/pcac.h"
 #include "operators/solvers/problem.h"
@@ -51,8 +52,7 @@ lattask_status lattask_contract(lattask_field *propagator, lattask_boundary time
 {
     lattask_hadron_options chosen = LATTASK_HADRON_OPTIONS;
     if (!check_propagator(propagator) || !LT_GIVEN(correlators) || !lt_take_options(&chosen, options) ||
-        !check_options(propagator->lattice, &chosen) ||
-        !LT_REQUIRE(time_boundary <= LATTASK_PERIODIC, "unknown time boundary %u", time_boundary))
+        !check_options(propagator->lattice, &chosen) || !lt_check_boundary(time_boundary))
         return lt_finish();
     const lattask_slice_options projection = projection_of(&chosen);
     const int extent = propagator->lattice->dims[LT_T];
@@ -116,10 +116,8 @@ static lattask_propagator find_propagator(lattask_wilson *wilson, const lattask_
     const bool made = lt_ok() && lt_try(lattask_point_source(b, source.origin)) &&
                       smear(b, options, options->source_width, "source");
     lattask_field *x = lt_field_like(b);
-    *worst = (lattask_solve_report){.converged = true};
-    if (made && lt_ok() && lt_try(lattask_wilson_solve(wilson, x, b, solver, reports)))
-        for (int k = 0; k < POINT_SOURCES; k++)
-            lattask_solve_report_merge(worst, &reports[k]);
+    const bool solved = made && lt_ok() && lt_try(lattask_wilson_solve(wilson, x, b, solver, reports));
+    *worst = lt_worst_of(solved ? reports : NULL, 0, POINT_SOURCES);
     if (lt_ok() && pcac_mass != NULL)
         *pcac_mass =
             lt_pcac_mass(&(lattask_propagator){.solution = x, .count = POINT_SOURCES}, options->time);
