@@ -5,11 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { GIVES_SUMS = LATTASK_GIVES_DOT | LATTASK_GIVES_OVERLAP };
+
 struct derived {
     lattask_operator *base;
     double scale, shift;
     lattask_result *factors; /* of the shift, for each member; or NULL */
-    struct lt_scratch between;
+    int degree;              /* of a polynomial */
+    struct lt_scratch between, other;
 };
 
 static lattask_status apply_adjoint(void *context, const lattask_product *product)
@@ -44,10 +47,32 @@ static lattask_status apply_shifted(void *context, const lattask_product *produc
     return lt_finish();
 }
 
+/* T_degree(y) for y = scale A + shift, by T_{k+1} = 2 y T_k - T_{k-1}. */
+static lattask_status apply_chebyshev(void *context, const lattask_product *product)
+{
+    struct derived *t = context;
+    lattask_field *in = product->in, *image = lt_scratch_for(&t->between, in, in->shape.parity);
+    lattask_field *const by_turns[2] = {
+        product->out, t->degree > 1 ? lt_scratch_for(&t->other, in, in->shape.parity) : NULL};
+    lattask_field *before = NULL, *now = in;
+    for (int left = t->degree - 1; left >= 0 && lt_ok(); left--) {
+        const double twice = before != NULL ? 2 : 1;
+        lattask_field *next = by_turns[left % 2];
+        lt_apply(t->base, (lattask_product){.out = image, .in = now});
+        lt_combine((struct lt_pass){.out = next,
+                                    .terms = {lt_times(twice * t->scale, image),
+                                              lt_times(twice * t->shift, now), lt_times(-1, before)}});
+        before = now;
+        now = next;
+    }
+    return lt_finish();
+}
+
 static void release(void *context)
 {
     struct derived *derived = context;
     lt_scratch_free(&derived->between);
+    lt_scratch_free(&derived->other);
     lattask_result_free(derived->factors);
     lattask_operator_free(derived->base);
     free(derived);
@@ -63,7 +88,7 @@ static lattask_operator *derive(struct derived from, unsigned flags,
     const lattask_operator_definition *base = &lt_operator_keep(from.base)->definition;
     return lt_operator_new((lattask_operator_definition){
         .space = base->space,
-        .flags = flags | LATTASK_GIVES_DOT | LATTASK_GIVES_OVERLAP,
+        .flags = flags,
         .precision = base->precision,
         .apply = apply,
         .release = release,
@@ -78,12 +103,15 @@ static bool has_dagger(const lattask_operator *a)
 
 lattask_operator *lt_adjoint_of(lattask_operator *a)
 {
-    return has_dagger(a) ? derive((struct derived){.base = a}, a->definition.flags, apply_adjoint) : NULL;
+    return has_dagger(a)
+               ? derive((struct derived){.base = a}, a->definition.flags | GIVES_SUMS, apply_adjoint)
+               : NULL;
 }
 
 lattask_operator *lt_normal_of(lattask_operator *a)
 {
-    return has_dagger(a) ? derive((struct derived){.base = a}, LATTASK_POSITIVE, apply_normal) : NULL;
+    return has_dagger(a) ? derive((struct derived){.base = a}, LATTASK_POSITIVE | GIVES_SUMS, apply_normal)
+                         : NULL;
 }
 
 lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift)
@@ -95,7 +123,7 @@ lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift)
         return lt_operator_keep(a);
     const unsigned lost = scale < 0 || shift < 0 ? LATTASK_POSITIVE : 0;
     lattask_operator *shifted = derive((struct derived){a, .scale = scale, .shift = shift},
-                                       a->definition.flags & ~lost, apply_shifted);
+                                       (a->definition.flags & ~lost) | GIVES_SUMS, apply_shifted);
     if (shifted != NULL && a->largest > 0 && lost == 0) {
         shifted->least = scale * a->least + shift;
         shifted->largest = scale * a->largest + shift;
@@ -105,9 +133,9 @@ lattask_operator *lt_shifted(lattask_operator *a, double scale, double shift)
 
 lattask_operator *lt_shifted_each(lattask_operator *a, int batch, const double *shifts)
 {
-    lattask_operator *shifted =
-        lt_ok() ? derive((struct derived){a, .scale = 1, .shift = 1}, a->definition.flags, apply_shifted)
-                : NULL;
+    lattask_operator *shifted = lt_ok() ? derive((struct derived){a, .scale = 1, .shift = 1},
+                                                 a->definition.flags | GIVES_SUMS, apply_shifted)
+                                        : NULL;
     if (shifted == NULL)
         return NULL;
     ((struct derived *)shifted->definition.context)->factors =
@@ -115,6 +143,12 @@ lattask_operator *lt_shifted_each(lattask_operator *a, int batch, const double *
     shifted->least = a->least + shifts[0];
     shifted->largest = a->largest > 0 ? a->largest + shifts[batch - 1] : 0;
     return shifted;
+}
+
+lattask_operator *lt_chebyshev(lattask_operator *a, double low, double high, int degree)
+{
+    return derive((struct derived){a, -2 / (high - low), (high + low) / (high - low), .degree = degree},
+                  LATTASK_HERMITIAN, apply_chebyshev);
 }
 
 lattask_status lattask_adjoint_operator(lattask_operator *a, lattask_operator **adjoint)
@@ -131,4 +165,16 @@ lattask_status lattask_shifted_operator(lattask_operator *a, double scale, doubl
                                         lattask_operator **shifted)
 {
     return lt_hand_over(LT_GIVEN(a) ? lt_shifted(a, scale, shift) : NULL, shifted);
+}
+
+lattask_status lattask_chebyshev_operator(lattask_operator *a, double low, double high, int degree,
+                                          lattask_operator **filter)
+{
+    const int highest_degree = 1000000;
+    const bool fine =
+        LT_GIVEN(a) && LT_REQUIRE(lt_is(a, LATTASK_HERMITIAN), "the operator is not hermitian") &&
+        LT_REQUIRE(low < high && isfinite(high - low),
+                   "the interval is from %g to %g, but must be finite and not empty", low, high) &&
+        lt_require_range("the degree", degree, 1, highest_degree);
+    return lt_hand_over(fine ? lt_chebyshev(a, low, high, degree) : NULL, filter);
 }
