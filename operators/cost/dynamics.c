@@ -1,5 +1,6 @@
 /* The cost of hybrid Monte Carlo. */
 #include "operators/cost/estimate.h"
+#include "operators/dynamics/integrator.h"
 #include "operators/dynamics/tuning.h"
 
 #include <lattask/momenta.h>
@@ -54,8 +55,6 @@ static double seconds_of_solves(const struct lt_dry *dry, const lattask_pseudofe
 static lattask_cost count_trajectories(const struct lt_dry *dry, const lattask_dynamics *dynamics,
                                        const lattask_hmc_options *options, double trajectories)
 {
-    static const int forces_in_step[] = {
-        [LATTASK_LEAPFROG] = 1, [LATTASK_OMELYAN] = 2, [LATTASK_FORCE_GRADIENT] = 3};
     lattask_integrator *integrator = NULL;
     (void)LT_DRY_CALL(lattask_dynamics_integrator(dry->lattice, dynamics, &integrator));
     const lattask_cost of_one_step = trajectory_cost(dry, integrator, *options, 1);
@@ -66,7 +65,7 @@ static lattask_cost count_trajectories(const struct lt_dry *dry, const lattask_d
     cost.seconds = of_one_step.seconds + (steps - 1) * (of_two_steps.seconds - of_one_step.seconds);
     for (int i = 0; i < dynamics->count && lt_ok(); i++)
         cost.seconds += seconds_of_solves(dry, &dynamics->pseudofermions[i], dynamics->rhmc,
-                                          1 + steps * forces_in_step[dynamics->scheme]);
+                                          1 + steps * lt_forces_per_step(dynamics->scheme));
     cost.seconds *= trajectories;
     return cost;
 }
@@ -75,7 +74,7 @@ lattask_status lattask_hmc_cost(const lattask_lattice *lattice, const lattask_dy
                                 const lattask_hmc_options *options, double trajectories, lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, trajectories, cost);
-    lattask_cost found = lt_take_cost(&dry, 0);
+    lattask_cost found = dry.of_gauge;
     lattask_hmc_options chosen = LATTASK_HMC_OPTIONS;
     lattask_dynamics planned = LATTASK_DYNAMICS;
     if (lt_ok() && LT_GIVEN(dynamics) && lt_take_options(&planned, dynamics) &&

@@ -16,6 +16,7 @@ struct lt_dry lt_begin_estimate(const lattask_lattice *lattice, lattask_precisio
         lt_require_range("the count", repeats, 0, INFINITY))
         dry.lattice = lt_dry_run_begin(lattice);
     (void)LT_DRY_CALL(lattask_gauge_create(dry.lattice, precision, &dry.gauge));
+    dry.of_gauge = lt_take_cost(&dry, 0);
     return dry;
 }
 
@@ -23,7 +24,6 @@ struct lt_dry lt_begin_staggered_estimate(const lattask_lattice *lattice,
                                           const lattask_staggered_options *options, const lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     (void)LT_DRY_CALL(lattask_staggered_create(dry.gauge, options, &dry.staggered));
     return dry;
 }

@@ -12,6 +12,7 @@
 struct lt_dry {
     lattask_lattice *lattice;
     lattask_field *gauge;
+    lattask_cost of_gauge;
     lattask_smoother *smoother;
     lattask_staggered *staggered;
     lattask_wilson *wilson;
@@ -21,7 +22,7 @@ struct lt_dry {
 
 #define LT_DRY_CALL(call) (lt_ok() && lt_try(call))
 
-/* With a gauge field, which is not counted. */
+/* With a gauge field, which is counted apart. The second makes links too. */
 struct lt_dry lt_begin_estimate(const lattask_lattice *lattice, lattask_precision precision, double repeats,
                                 const lattask_cost *cost);
 

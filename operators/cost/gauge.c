@@ -16,7 +16,6 @@ lattask_status lattask_field_cost(lattask_space space, lattask_precision precisi
                                   lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(space.lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     lattask_field *field = NULL;
     space.lattice = dry.lattice;
     (void)LT_DRY_CALL(lattask_field_create(space, precision, batch, &field));
@@ -29,7 +28,6 @@ lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precis
                                   double measurements, lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, precision, measurements, cost);
-    const lattask_cost field = lt_take_cost(&dry, 0);
     lattask_result *plaquette = NULL, *topology = NULL;
     (void)(LT_DRY_CALL(lattask_result_create(dry.lattice, &plaquette)) &&
            LT_DRY_CALL(lattask_result_create(dry.lattice, &topology)) &&
@@ -37,18 +35,17 @@ lattask_status lattask_gauge_cost(const lattask_lattice *lattice, lattask_precis
            LT_DRY_CALL(lattask_topology(dry.gauge, topology)));
     lattask_result_free(plaquette);
     lattask_result_free(topology);
-    return lt_end_estimate(&dry, lt_in_turn(field, lt_take_cost(&dry, measurements)), cost);
+    return lt_end_estimate(&dry, lt_in_turn(dry.of_gauge, lt_take_cost(&dry, measurements)), cost);
 }
 
 lattask_status lattask_chain_cost(const lattask_lattice *lattice, const lattask_chain_options *options,
                                   double updates, lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, updates, cost);
-    const lattask_cost field = lt_take_cost(&dry, 0);
     lattask_chain_options chosen = LATTASK_CHAIN_OPTIONS;
     (void)(lt_ok() && lt_take_options(&chosen, options) &&
            LT_DRY_CALL(lattask_chain_update(dry.gauge, chosen.beta, chosen.seed, 0)));
-    lattask_cost found = lt_in_turn(field, lt_take_cost(&dry, updates));
+    lattask_cost found = lt_in_turn(dry.of_gauge, lt_take_cost(&dry, updates));
     lattask_result *plaquette = NULL;
     (void)(LT_DRY_CALL(lattask_result_create(dry.lattice, &plaquette)) &&
            LT_DRY_CALL(lattask_plaquette(dry.gauge, plaquette)));
@@ -63,7 +60,6 @@ static struct lt_dry begin_smoothing(const lattask_lattice *lattice, lattask_pre
                                      double steps, const lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, precision, steps, cost);
-    (void)lt_take_cost(&dry, 0);
     (void)LT_DRY_CALL(lattask_smoother_create(dry.gauge, &dry.smoother));
     return dry;
 }
@@ -94,7 +90,6 @@ lattask_status lattask_gauge_fix_cost(const lattask_lattice *lattice, const latt
 {
     enum { COUNTED_SWEEPS = 20 };
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     lattask_fix_options chosen = LATTASK_FIX_OPTIONS;
     const double sweeps = lt_ok() && lt_take_options(&chosen, options)
                               ? fmin(chosen.max_iterations, 32.0 * lattice->dims[LT_X])
@@ -110,7 +105,6 @@ lattask_status lattask_loops_cost(const lattask_lattice *lattice, int r_max, int
 {
     enum { COUNTED_HEIGHTS = 3 }; /* by then each field has had its halos */
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     double loops[COUNTED_HEIGHTS * LATTASK_MAX_EXTENT];
     (void)LT_DRY_CALL(lattask_action_loops(dry.gauge, loops));
     const lattask_cost of_action = lt_take_cost(&dry, 1);

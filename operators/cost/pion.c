@@ -14,7 +14,6 @@ static struct lt_dry begin_wilson(const lattask_lattice *lattice, const lattask_
                                   const lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     (void)LT_DRY_CALL(lattask_wilson_create(dry.gauge, options, &dry.wilson));
     return dry;
 }
@@ -160,7 +159,6 @@ lattask_status lattask_multigrid_cost(const lattask_lattice *lattice, const latt
                                       const lattask_multigrid_options *options, lattask_cost *cost)
 {
     struct lt_dry dry = lt_begin_estimate(lattice, LATTASK_DOUBLE, 0, cost);
-    (void)lt_take_cost(&dry, 0);
     lattask_multigrid_options chosen = LATTASK_MULTIGRID_OPTIONS;
     if (lt_take_options(&chosen, options))
         set_up(&dry, quarks, chosen);

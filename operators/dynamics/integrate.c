@@ -19,6 +19,11 @@ static const struct scheme {
     [LATTASK_FORCE_GRADIENT] = {1.0 / 6, 2.0 / 3, 1.0 / 24},
 };
 
+int lt_forces_per_step(lattask_scheme scheme)
+{
+    return 1 + (schemes[scheme].middle != 0) + (schemes[scheme].displacement != 0);
+}
+
 struct motion {
     const lattask_integrator *integrator;
     lattask_field *gauge, *momenta;

@@ -21,6 +21,9 @@ struct lattask_integrator {
 /* The power of the step with which the error of H falls: the lowest of its scales'. */
 int lt_integrator_order(const lattask_integrator *integrator);
 
+/* In a long trajectory, where the kicks on both sides of a step's end share one. */
+int lt_forces_per_step(lattask_scheme scheme);
+
 /* lattask_integrate() through a trajectory, with its options' length and progress. */
 void lt_integrate(const lattask_integrator *integrator, lattask_field *gauge, lattask_field *momenta,
                   const lattask_hmc_options *options, int steps);
