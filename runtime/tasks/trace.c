@@ -2,47 +2,29 @@
 
 #include "runtime/base/error.h"
 #include "runtime/data/handle.h"
+#include "runtime/tasks/trace_record.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Its items stay where they are, since workers fill them in later. */
-struct list {
-    size_t count;
-    void **items;
-};
-
-struct numbers {
-    size_t count, *each;
-};
 
 /* A handle's content, the task that wrote that, and its readers since. */
 struct uses {
     size_t datum, writer; /* one more than their numbers, or 0 */
-    struct numbers readers;
+    struct lt_trace_numbers readers;
     unsigned trace; /* that these numbers belong to */
 };
 
 /* How a task is tied to the earlier ones. */
 struct ties {
-    struct numbers after, inputs, outputs;
-};
-
-struct lattask_trace {
-    lattask_trace_info info;
-    struct list tasks, transfers;
-    struct numbers data_bytes;
-    void *names; /* a tree of tsearch() */
+    struct lt_trace_numbers after, inputs, outputs;
 };
 
 struct lt_tracer {
     pthread_mutex_t lock;
     lattask_trace current;
     unsigned number;
-    struct list uses; /* which handles point to */
+    struct lt_trace_list uses; /* which handles point to */
     double bus_free[STARPU_MAXNODES][STARPU_MAXNODES];
 };
 
@@ -53,35 +35,6 @@ static double now(void)
     return 1e-6 * starpu_timing_now();
 }
 
-/* An array that is full at every power of two. */
-static void *grown(void *array, size_t count, size_t size)
-{
-    return (count & (count - 1)) != 0 ? array : reallocarray(array, count > 0 ? 2 * count : 1, size);
-}
-
-/* A trace that cannot grow ends there. */
-static void *add_item(struct lt_tracer *tracer, struct list *list, size_t size)
-{
-    bool *complete = &tracer->current.info.complete;
-    void **items = *complete && (list == &tracer->uses || list->count < LATTASK_MAX_TRACED)
-                       ? grown(list->items, list->count, sizeof *items)
-                       : NULL;
-    void *item = items != NULL ? calloc(1, size) : NULL;
-    list->items = items != NULL ? items : list->items;
-    if (item != NULL)
-        list->items[list->count++] = item;
-    *complete = item != NULL;
-    return item;
-}
-
-static void add_number(lattask_trace *trace, struct numbers *numbers, size_t number)
-{
-    size_t *larger = grown(numbers->each, numbers->count, sizeof number);
-    trace->info.complete &= larger != NULL;
-    if (larger != NULL)
-        (numbers->each = larger)[numbers->count++] = number;
-}
-
 static int compare_numbers(const void *left, const void *right)
 {
     const size_t a = *(const size_t *)left, b = *(const size_t *)right;
@@ -89,7 +42,7 @@ static int compare_numbers(const void *left, const void *right)
 }
 
 /* Sorts them, and drops repeats. */
-static void keep_below(struct numbers *numbers, size_t limit)
+static void keep_below(struct lt_trace_numbers *numbers, size_t limit)
 {
     if (numbers->count > 1)
         qsort(numbers->each, numbers->count, sizeof *numbers->each, compare_numbers);
@@ -100,32 +53,12 @@ static void keep_below(struct numbers *numbers, size_t limit)
     numbers->count = kept;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(left, right);
-}
-
-/* The trace's own copy of a name, which may be NULL. */
-static const char *keep_name(lattask_trace *trace, const char *name)
-{
-    if (name == NULL)
-        return NULL;
-    char *const *known = tfind(name, &trace->names, compare_names);
-    if (known != NULL)
-        return *known;
-    char *copy = strdup(name);
-    if (copy != NULL && tsearch(copy, &trace->names, compare_names) != NULL)
-        return copy;
-    free(copy);
-    trace->info.complete = false;
-    return "";
-}
-
 static struct uses *uses_of(struct lt_tracer *tracer, starpu_data_handle_t handle)
 {
     struct uses *uses = starpu_data_get_user_data(handle);
     if (uses == NULL)
-        starpu_data_set_user_data(handle, uses = add_item(tracer, &tracer->uses, sizeof *uses));
+        starpu_data_set_user_data(
+            handle, uses = lt_trace_add_item(&tracer->current, &tracer->uses, sizeof *uses, SIZE_MAX));
     if (uses != NULL && uses->trace != tracer->number)
         *uses = (struct uses){.readers.each = uses->readers.each, .trace = tracer->number};
     return uses;
@@ -134,7 +67,7 @@ static struct uses *uses_of(struct lt_tracer *tracer, starpu_data_handle_t handl
 static void add_datum(lattask_trace *trace, struct uses *uses, starpu_data_handle_t handle)
 {
     uses->datum = trace->data_bytes.count + 1;
-    add_number(trace, &trace->data_bytes, starpu_data_get_size(handle));
+    lt_trace_add_number(trace, &trace->data_bytes, starpu_data_get_size(handle));
 }
 
 /* Of the last task. */
@@ -146,21 +79,21 @@ static void follow_uses(struct lt_tracer *tracer, struct ties *ties, starpu_data
     if (uses == NULL)
         return;
     if (uses->writer > 0)
-        add_number(trace, &ties->after, uses->writer - 1);
+        lt_trace_add_number(trace, &ties->after, uses->writer - 1);
     if (mode & STARPU_R && uses->datum == 0)
         add_datum(trace, uses, handle);
     if (mode & STARPU_R && uses->writer != trace->tasks.count)
-        add_number(trace, &ties->inputs, uses->datum - 1);
+        lt_trace_add_number(trace, &ties->inputs, uses->datum - 1);
     if (!(mode & STARPU_W)) {
-        add_number(trace, &uses->readers, trace->tasks.count - 1);
+        lt_trace_add_number(trace, &uses->readers, trace->tasks.count - 1);
         return;
     }
     for (size_t i = 0; i < uses->readers.count; i++)
-        add_number(trace, &ties->after, uses->readers.each[i]);
+        lt_trace_add_number(trace, &ties->after, uses->readers.each[i]);
     uses->readers.count = 0;
     uses->writer = trace->tasks.count;
     add_datum(trace, uses, handle);
-    add_number(trace, &ties->outputs, uses->datum - 1);
+    lt_trace_add_number(trace, &ties->outputs, uses->datum - 1);
 }
 
 static struct ties find_ties(struct lt_tracer *tracer, const struct starpu_task *task)
@@ -188,11 +121,12 @@ void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lat
     if (tracer == NULL)
         return;
     (void)pthread_mutex_lock(&tracer->lock);
-    lattask_traced_task *traced = add_item(tracer, &tracer->current.tasks, sizeof *traced);
+    lattask_traced_task *traced =
+        lt_trace_add_item(&tracer->current, &tracer->current.tasks, sizeof *traced, LATTASK_MAX_TRACED);
     if (traced != NULL) {
         const struct ties ties = find_ties(tracer, task);
         *traced = (lattask_traced_task){
-            .name = keep_name(&tracer->current, names.codelet),
+            .name = lt_trace_keep_name(&tracer->current, names.codelet),
             .steps = description->steps,
             .tile = description->tile,
             .iteration = description->iteration,
@@ -206,8 +140,8 @@ void lt_trace_task(struct lt_tracer *tracer, struct starpu_task *task, const lat
             .output_count = ties.outputs.count,
             .inputs = ties.inputs.each,
             .outputs = ties.outputs.each,
-            .job_name = keep_name(&tracer->current, names.job),
-            .node_name = keep_name(&tracer->current, names.node),
+            .job_name = lt_trace_keep_name(&tracer->current, names.job),
+            .node_name = lt_trace_keep_name(&tracer->current, names.node),
             .job = description->job,
             .seconds_to_end = description->seconds_to_end,
         };
@@ -226,7 +160,8 @@ static void *add_transfer(struct lt_tracer *tracer, lattask_traced_transfer tran
         transfer.start = fmax(transfer.start, *bus_free);
         transfer.end = *bus_free = transfer.start + seconds_left;
     }
-    lattask_traced_transfer *item = add_item(tracer, &tracer->current.transfers, sizeof *item);
+    lattask_traced_transfer *item =
+        lt_trace_add_item(&tracer->current, &tracer->current.transfers, sizeof *item, LATTASK_MAX_TRACED);
     if (item != NULL)
         *item = transfer;
     (void)pthread_mutex_unlock(&tracer->lock);
@@ -282,23 +217,6 @@ struct lt_tracer *lt_trace_start(void)
     return tracer;
 }
 
-static void empty(lattask_trace *trace)
-{
-    for (size_t i = 0; i < trace->tasks.count; i++) {
-        lattask_traced_task *task = trace->tasks.items[i];
-        free((void *)task->after);
-        free((void *)task->inputs);
-        free((void *)task->outputs);
-        free(task);
-    }
-    for (size_t i = 0; i < trace->transfers.count; i++)
-        free(trace->transfers.items[i]);
-    free(trace->tasks.items);
-    free(trace->transfers.items);
-    free(trace->data_bytes.each);
-    tdestroy(trace->names, free);
-}
-
 void lt_trace_stop(struct lt_tracer *tracer)
 {
     if (tracer == NULL)
@@ -306,7 +224,7 @@ void lt_trace_stop(struct lt_tracer *tracer)
     lt_watch_copies(NULL);
     active = NULL;
     (void)starpu_profiling_status_set(STARPU_PROFILING_DISABLE);
-    empty(&tracer->current);
+    lt_trace_empty(&tracer->current);
     for (size_t i = 0; i < tracer->uses.count; i++) {
         free(((struct uses *)tracer->uses.items[i])->readers.each);
         free(tracer->uses.items[i]);
@@ -331,31 +249,4 @@ lattask_trace *lt_trace_take(struct lt_tracer *tracer)
     trace->info.data = trace->data_bytes.count;
     trace->info.bytes_moved = count_bytes_moved();
     return trace;
-}
-
-void lattask_trace_free(lattask_trace *trace)
-{
-    if (trace != NULL)
-        empty(trace);
-    free(trace);
-}
-
-const lattask_trace_info *lattask_trace_describe(const lattask_trace *trace)
-{
-    return &trace->info;
-}
-
-const lattask_traced_task *lattask_trace_task(const lattask_trace *trace, size_t number)
-{
-    return number < trace->tasks.count ? trace->tasks.items[number] : NULL;
-}
-
-const lattask_traced_transfer *lattask_trace_transfer(const lattask_trace *trace, size_t number)
-{
-    return number < trace->transfers.count ? trace->transfers.items[number] : NULL;
-}
-
-size_t lattask_trace_datum_bytes(const lattask_trace *trace, size_t number)
-{
-    return number < trace->data_bytes.count ? trace->data_bytes.each[number] : 0;
 }
