@@ -1,17 +1,7 @@
 #include "codelets/contraction/meson_fields.h"
 
 #include "codelets/site/by_elements.h"
-
-SITE_FUNCTION cplx in_row(const number *row)
-{
-    return make_cplx(load_real(row), load_real(row + LT_BUNDLE));
-}
-
-SITE_FUNCTION void store_in_row(number *row, cplx value)
-{
-    store_real(row, value.re);
-    store_real(row + LT_BUNDLE, value.im);
-}
+#include "codelets/subspace/block_rows.h"
 
 SITE_FUNCTION cplx in_single_row(const float *row)
 {

@@ -2,6 +2,7 @@
  * gives the same bits. It is bound by arithmetic, unlike the other kernels. */
 #include "codelets/subspace/bundles.h"
 
+#include "codelets/subspace/block_rows.h"
 #include <lattask/site/define.h>
 
 enum { BUNDLED_COLOUR = 2 * LATTASK_PANEL };
@@ -148,11 +149,6 @@ SITE_FUNCTION void stage_panel(struct stage *stage, ptrdiff_t panel, const numbe
         memcpy(to, from, LATTASK_PANEL * sizeof *to);
         memcpy(to + LT_BUNDLE, from + LATTASK_PANEL, LATTASK_PANEL * sizeof *to);
     }
-}
-
-SITE_FUNCTION cplx in_row(const number *row)
-{
-    return make_cplx(load_real(row), load_real(row + LT_BUNDLE));
 }
 
 LARGE_SITE_FUNCTION void add_stage(number *block, const number *left, const struct stage *stage, int column)
