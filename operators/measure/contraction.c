@@ -24,9 +24,10 @@ static bool check_fields(const lattask_field *densities, const lattask_field *fi
                          const lattask_field *second)
 {
     return check_densities(densities) && lt_require_fermion(first, "first") &&
-           lt_require_in_space(first, "first",
-                               (lattask_space){densities->lattice, first->shape.kind, LATTASK_BOTH}) &&
-           lt_require_in_space(second, "second", lattask_field_space(first)) &&
+           lt_require_in_space_of(first, "first",
+                                  (lattask_space){densities->lattice, first->shape.kind, LATTASK_BOTH},
+                                  "the density") &&
+           lt_require_in_space_of(second, "second", lattask_field_space(first), "first") &&
            lt_require_alike(first, "first", second, "second") &&
            LT_REQUIRE(first->shape.precision == densities->shape.precision,
                       "the density and the propagators differ in precision");

@@ -87,6 +87,11 @@ static void two_propagators_contract_with_any_gammas(void)
     for (int k = 0; k < COUNT * EXTENT; k++)
         CHECK_CLOSE(cabs(found[k / EXTENT][k % EXTENT] - expected[k / EXTENT][k % EXTENT]), 0, 1e-11);
     CHECK_FAILS(lattask_dot_density(densities, densities, densities), LATTASK_ERROR_ARGUMENT, "first");
+    lattask_field *all = make_vector(on, LATTASK_BOTH, 1), *even = make_vector(on, LATTASK_EVEN, 1);
+    CHECK_FAILS(lattask_dot_density(densities, even, even), LATTASK_ERROR_ARGUMENT,
+                "first is on the even sites, but the density is on all sites");
+    CHECK_FAILS(lattask_dot_density(densities, all, even), LATTASK_ERROR_ARGUMENT,
+                "second is on the even sites, but first is on all sites");
 }
 
 /* Free quarks from a constant wall have cosh E = 1 + (M^2 + sin^2 p) / 2 (1 + M), with M = m + 1 - cos p. */

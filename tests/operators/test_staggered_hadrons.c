@@ -37,6 +37,8 @@ static void operators_match_their_definition(void)
                 "gauge");
     CHECK_FAILS(lattask_spin_taste_apply(out, links, out, named("rhox"), NULL), LATTASK_ERROR_ARGUMENT,
                 "be in");
+    CHECK_FAILS(lattask_spin_taste_apply(make_vector(on, LATTASK_ODD, 1), links, from, named("rhox"), NULL),
+                LATTASK_ERROR_ARGUMENT, "out is on the odd sites, but in is on all sites");
 }
 
 static void names_give_their_operators(void)

@@ -132,7 +132,7 @@ static bool check_fields(const lattask_field *out, const lattask_field *in)
     return lt_require_kind(in, "in", LATTASK_VECTOR) &&
            LT_REQUIRE(in->shape.parity == LATTASK_BOTH && in->shape.precision != LATTASK_HALF,
                       "in needs both parities, and double or single precision") &&
-           lt_require_in_space(out, "out", lattask_field_space(in)) &&
+           lt_require_in_space_of(out, "out", lattask_field_space(in), "in") &&
            lt_require_alike(out, "out", in, "in") && LT_REQUIRE(out != in, "out cannot be in");
 }
 
