@@ -69,11 +69,10 @@ json_t *app_omissions_warn(const json_t *omissions, const char *folder, struct p
         const size_t count = json_array_size(list);
         if (count == 0)
             continue;
-        json_t *const warning =
-            json_sprintf("the exports and the report %s %zu %s%s ('%s'%s) %s", kinds[i].verb, count,
-                         kinds[i].noun, count == 1 ? "" : "s", json_string_value(json_array_get(list, 0)),
-                         count == 1 ? "" : ", ...", kinds[i].cause);
-        app_progress_warn(progress, folder, json_string_value(warning));
+        json_t *const warning = json_sprintf("the exports and the report %s %zu %s%s ('%s'%s) %s",
+                                             kinds[i].verb, count, kinds[i].noun, count == 1 ? "" : "s",
+                                             app_text_at(list, 0), count == 1 ? "" : ", ...", kinds[i].cause);
+        app_progress_warn(progress, folder, "%s", json_string_value(warning));
         json_array_append_new(warnings, warning);
     }
     return warnings;

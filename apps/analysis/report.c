@@ -100,13 +100,10 @@ static json_t *distinct(const json_t *values)
 static void warn_as_stored(const struct job *job, const struct table *table)
 {
     const size_t count = json_object_size(table->warnings);
-    if (count == 0)
-        return;
     const char *const first = json_object_iter_key(json_object_iter(table->warnings));
-    char *const warning =
-        count == 1 ? app_format("%s", first) : app_format("%s (and %zu more, on the page)", first, count - 1);
-    app_progress_warn(job->progress, table->step, warning);
-    free(warning);
+    if (count > 0)
+        app_progress_warn(job->progress, table->step, count == 1 ? "%s" : "%s (and %zu more, on the page)",
+                          first, count - 1);
 }
 
 /* Configurations of different extents are never averaged together. */
@@ -144,7 +141,7 @@ static void add_chains(const struct job *job, json_t *report)
     for (size_t i = 0; i < json_array_size(chains); i++) {
         const json_t *const chain = json_array_get(chains, i);
         if (app_member_text(chain, "warning"))
-            app_progress_warn(job->progress, app_member_text(chain, "directory"),
+            app_progress_warn(job->progress, app_member_text(chain, "directory"), "%s",
                               app_member_text(chain, "warning"));
     }
     json_object_set_new(report, "chains", chains);

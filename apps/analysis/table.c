@@ -251,7 +251,7 @@ static void add_doubts(struct table *table, json_t *configuration, const json_t 
 static void add_warnings(struct table *table, json_t *configuration, const json_t *warnings)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++) {
-        const char *const text = json_string_value(json_array_get(warnings, i));
+        const char *const text = app_text_at(warnings, i);
         if (!json_object_get(table->warnings, text))
             json_object_set_new(table->warnings, text, json_array());
         json_array_append(json_object_get(table->warnings, text), configuration);

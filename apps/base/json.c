@@ -81,6 +81,21 @@ const char *app_member_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+double app_real_at(const json_t *array, size_t index)
+{
+    return app_json_to_real(json_array_get(array, index));
+}
+
+long long app_integer_at(const json_t *array, size_t index)
+{
+    return json_integer_value(json_array_get(array, index));
+}
+
+const char *app_text_at(const json_t *array, size_t index)
+{
+    return json_string_value(json_array_get(array, index));
+}
+
 json_t *app_json_stored(int schema)
 {
     return json_pack("{s:i, s:s}", "schema", schema, "version", lattask_version());
@@ -117,7 +132,7 @@ void app_print_label(const char *label)
 void app_print_extents(const json_t *extents)
 {
     for (size_t mu = 0; mu < 4; mu++)
-        printf("%s%lld", mu > 0 ? "x" : "", json_integer_value(json_array_get(extents, mu)));
+        printf("%s%lld", mu > 0 ? "x" : "", app_integer_at(extents, mu));
 }
 
 void app_print_lattice(const json_t *report)

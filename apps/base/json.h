@@ -28,6 +28,11 @@ long long app_member_integer(const json_t *object, const char *key);
 const char *app_member_text(const json_t *object, const char *key);
 bool app_member_flag(const json_t *object, const char *key);
 
+/* Items of an array. */
+double app_real_at(const json_t *array, size_t index);
+long long app_integer_at(const json_t *array, size_t index);
+const char *app_text_at(const json_t *array, size_t index);
+
 /* A new object with `schema` and lattask's `version`, which is how all that is stored begins. */
 json_t *app_json_stored(int schema);
 

@@ -2,7 +2,6 @@
 
 #include "failure.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,14 +32,19 @@ void *app_new(size_t count, size_t size)
     return or_exit(calloc(count > 0 ? count : 1, size), (double)count * (double)size);
 }
 
-char *app_format(const char *format, ...)
+char *app_vformat(const char *format, va_list arguments)
 {
     char *text = NULL;
+    return app_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *app_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *const text = app_vformat(format, arguments);
     va_end(arguments);
-    return app_allocated(length < 0 ? NULL : text);
+    return text;
 }
 
 void *app_grow(void *array, size_t count, size_t size)

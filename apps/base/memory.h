@@ -4,11 +4,13 @@
 
 #include <lattask/status.h>
 
+#include <stdarg.h>
 #include <stddef.h>
 
-/* All three are for free(). The first is zeroed. */
+/* These are for free(). The first is zeroed. */
 void *app_new(size_t count, size_t size);
 __attribute__((format(printf, 1, 2))) char *app_format(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *app_vformat(const char *format, va_list arguments);
 
 /* Returns what another call has allocated, unless that is NULL. */
 void *app_allocated(void *memory);

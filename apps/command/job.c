@@ -3,36 +3,49 @@
 
 const char *const app_bits_names[] = {"32", "64", NULL};
 
+const struct setting *app_job_setting(const struct job *job, const struct option_spec *option)
+{
+    return app_setting(&job->settings, option);
+}
+
 bool app_job_given(const struct job *job, const struct option_spec *option)
 {
-    return app_setting(&job->settings, option)->given;
+    return app_job_setting(job, option)->given;
 }
 
 int app_job_integer(const struct job *job, const struct option_spec *option)
 {
-    return (int)app_setting(&job->settings, option)->integers[0];
+    return (int)app_job_setting(job, option)->integers[0];
 }
 
 void app_job_integers(const struct job *job, const struct option_spec *option, int *values)
 {
-    const struct setting *const setting = app_setting(&job->settings, option);
+    const struct setting *const setting = app_job_setting(job, option);
     for (int i = 0; i < setting->count; i++)
         values[i] = (int)setting->integers[i];
 }
 
 double app_job_real(const struct job *job, const struct option_spec *option)
 {
-    return app_setting(&job->settings, option)->reals[0];
+    return app_job_setting(job, option)->reals[0];
 }
 
 const char *app_job_text(const struct job *job, const struct option_spec *option)
 {
-    return app_setting(&job->settings, option)->text;
+    return app_job_setting(job, option)->text;
 }
 
 bool app_job_assign(struct job *job, const struct option_spec *option, const char *text)
 {
     return app_setting_assign(app_setting_named(&job->settings, option->name), text, &job->failure);
+}
+
+bool app_job_check_unused(struct job *job, const struct option_group *group, const char *where)
+{
+    for (const struct option_spec *option = group->options; option->name; option++)
+        if (app_job_given(job, option))
+            return MISUSE_OF(&job->failure, option, " applies only %s", where);
+    return true;
 }
 
 void app_parameter_set(json_t *parameters, const struct option_spec *option, json_t *value)

@@ -87,6 +87,7 @@ extern const char *const app_bits_names[];
 #define LATTICE_OPTION EXTENTS_OPTION, .help = "the extents"
 
 /* The values of the job's options. A choice is an integer. */
+const struct setting *app_job_setting(const struct job *job, const struct option_spec *option);
 bool app_job_given(const struct job *job, const struct option_spec *option);
 int app_job_integer(const struct job *job, const struct option_spec *option);
 void app_job_integers(const struct job *job, const struct option_spec *option, int *values);
@@ -95,6 +96,9 @@ const char *app_job_text(const struct job *job, const struct option_spec *option
 
 /* Gives an option a value, as a user would. The text is borrowed. */
 bool app_job_assign(struct job *job, const struct option_spec *option, const char *text);
+
+/* Wrong usage where one of the group's options is given, since it applies only as in "with --output". */
+bool app_job_check_unused(struct job *job, const struct option_group *group, const char *where);
 
 /* Sets an option's member of a recipe's parameters, or with NULL takes it out. It takes the value. */
 void app_parameter_set(json_t *parameters, const struct option_spec *option, json_t *value);
@@ -122,8 +126,10 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
 void app_job_tiles(const struct job *job, int tiles[2]);
 bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **lattice);
 
-/* Replaces a lattice that has no fields yet, if the options name no tiles and lattask_all_to_all_tiles() has
- * others. */
+/* Whether the options name no tiles, and lattask_all_to_all_tiles() gives others than the lattice has. */
+bool app_job_thin_tiles(struct job *job, const lattask_lattice *lattice, double bytes, int tiles[2]);
+
+/* Where that is so, it replaces a lattice that has no fields yet. */
 bool app_job_cut_for_all_to_all(struct job *job, double bytes, lattask_lattice **lattice);
 
 /* A new `run`, without the runtime's counts. The job need not have started. */

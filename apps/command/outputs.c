@@ -123,5 +123,5 @@ bool app_job_make_directory(struct job *job, const char *path)
 void app_job_remove_empty_folders(const struct job *job)
 {
     for (size_t left = json_array_size(job->made_folders); left > 0; left--)
-        rmdir(json_string_value(json_array_get(job->made_folders, left - 1)));
+        rmdir(app_text_at(job->made_folders, left - 1));
 }

@@ -2,6 +2,7 @@
 #include "progress.h"
 
 #include "base/json.h"
+#include "base/memory.h"
 #include "ranks/ranks.h"
 
 #include <errno.h>
@@ -187,7 +188,7 @@ void app_progress_log(struct progress *progress, const char *subject, const char
     pthread_mutex_unlock(&progress->lock);
 }
 
-void app_progress_warn(struct progress *progress, const char *subject, const char *warning)
+static void warn(struct progress *progress, const char *subject, const char *warning)
 {
     if (progress->warnings) {
         json_array_append_new(progress->warnings, app_json_text(warning));
@@ -203,4 +204,14 @@ void app_progress_warn(struct progress *progress, const char *subject, const cha
     else if (speaks(progress))
         fprintf(stderr, "lattask: warning: %s: %s\n", subject, warning);
     pthread_mutex_unlock(&progress->lock);
+}
+
+void app_progress_warn(struct progress *progress, const char *subject, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *const warning = app_vformat(format, arguments);
+    va_end(arguments);
+    warn(progress, subject, warning);
+    free(warning);
 }

@@ -55,6 +55,7 @@ __attribute__((format(printf, 2, 3))) void app_progress_announce(struct progress
  * progress itself gets none. */
 void app_progress_log(struct progress *progress, const char *subject, const char *line);
 
-void app_progress_warn(struct progress *progress, const char *subject, const char *warning);
+__attribute__((format(printf, 3, 4))) void app_progress_warn(struct progress *progress, const char *subject,
+                                                             const char *format, ...);
 
 #endif

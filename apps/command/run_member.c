@@ -90,6 +90,6 @@ void app_print_run(const json_t *report)
         printf("%lld x %s and ", gpus, app_member_text(devices, "gpu_name"));
     printf("%lld CPU worker%s (%s); scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n", cpus,
            cpus == 1 ? "" : "s", app_member_text(run, "simd"), app_member_text(run, "scheduler"),
-           json_integer_value(json_array_get(tiles, 0)), json_integer_value(json_array_get(tiles, 1)),
-           app_member_integer(run, "tasks"), 1e-6 * app_member_real(run, "peak_field_bytes"));
+           app_integer_at(tiles, 0), app_integer_at(tiles, 1), app_member_integer(run, "tasks"),
+           1e-6 * app_member_real(run, "peak_field_bytes"));
 }

@@ -96,7 +96,7 @@ static bool try_options(struct job *job, unsigned passed, lattask_status status)
     char given[PHRASE_SIZE] = "";
     for (unsigned i = 0; i < OPTION_COUNT; i++) {
         const size_t used = strlen(given);
-        const struct setting *const setting = app_setting(&job->settings, &options[i]);
+        const struct setting *const setting = app_job_setting(job, &options[i]);
         if (passed >> i & 1U && setting->given)
             snprintf(given + used, sizeof given - used, "%s--%s %s", used ? " " : "",
                      setting->list_name ? setting->list_name : options[i].name, setting->text);
@@ -175,16 +175,19 @@ bool app_job_make_lattice(struct job *job, const int dims[4], lattask_lattice **
     return try_options(job, 1U << TILES, lattask_lattice_create(job->runtime, dims, tiles, lattice));
 }
 
+bool app_job_thin_tiles(struct job *job, const lattask_lattice *lattice, double bytes, int tiles[2])
+{
+    return !app_job_given(job, &options[TILES]) &&
+           app_job_try(job, lattask_all_to_all_tiles(lattice, bytes, tiles)) &&
+           tiles[1] != lattask_lattice_tiles(lattice)[1];
+}
+
 bool app_job_cut_for_all_to_all(struct job *job, double bytes, lattask_lattice **lattice)
 {
     int tiles[2];
     lattask_lattice *thinner = NULL;
-    if (app_job_given(job, &options[TILES]))
-        return true;
-    if (!app_job_try(job, lattask_all_to_all_tiles(*lattice, bytes, tiles)))
-        return false;
-    if (tiles[1] == lattask_lattice_tiles(*lattice)[1])
-        return true;
+    if (!app_job_thin_tiles(job, *lattice, bytes, tiles))
+        return job->failure.status == STATUS_DONE;
     if (!app_job_try(job,
                      lattask_lattice_create(job->runtime, lattask_lattice_dims(*lattice), tiles, &thinner)))
         return false;

@@ -80,8 +80,8 @@ static bool judge_links(struct job *job)
 static json_t *run_on_field(struct job *job)
 {
     if (!app_job_check_unused(job, &app_placement_options,
-                              "a file: a field stays on its own runtime and tiles") ||
-        !app_job_check_unused(job, &app_reading_options, "a file"))
+                              "with a file: a field stays on its own runtime and tiles") ||
+        !app_job_check_unused(job, &app_reading_options, "with a file"))
         return NULL;
     job->runtime = job->host->runtime;
     job->lattice = lattask_field_lattice(job->host->gauge);

@@ -76,11 +76,6 @@ static json_t *run_machine(struct job *job)
     return json_pack("{s:o}", "dims", app_json_integers(dims, 4));
 }
 
-static long long integer_at(const json_t *object, const char *key, size_t i)
-{
-    return json_integer_value(json_array_get(json_object_get(object, key), i));
-}
-
 static bool is_gpu(const json_t *worker)
 {
     return app_member_text(worker, "kind")[0] == 'g';
@@ -119,7 +114,7 @@ static void print_memories(const json_t *rank)
         printf("%-10zu%-8s%10.1f", from, app_member_text(memory, "kind"),
                1e-9 * app_member_real(memory, "bytes"));
         for (size_t to = 0; to < json_array_size(rates); to++)
-            printf(to == from ? "       -" : "%8.1f", app_json_to_real(json_array_get(rates, to)));
+            printf(to == from ? "       -" : "%8.1f", app_real_at(rates, to));
         putchar('\n');
     }
     putchar('\n');
@@ -143,8 +138,9 @@ static void print_tiles(const json_t *rank)
             json_array_get(json_object_get(rank, "workers"), (size_t)app_member_integer(tile, "worker"));
         printf("%6lld", app_member_integer(tile, "tile"));
         for (size_t axis = 0; axis < 2; axis++)
-            printf("%7lld-%-4lld", integer_at(tile, "origin", axis),
-                   integer_at(tile, "origin", axis) + integer_at(tile, "extent", axis) - 1);
+            printf("%7lld-%-4lld", app_integer_at(json_object_get(tile, "origin"), axis),
+                   app_integer_at(json_object_get(tile, "origin"), axis) +
+                       app_integer_at(json_object_get(tile, "extent"), axis) - 1);
         printf("  %s %lld\n", is_gpu(worker) ? "GPU" : "core", app_member_integer(worker, "device"));
     }
 }

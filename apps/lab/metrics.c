@@ -151,7 +151,7 @@ struct range app_makespans_of(const json_t *trial)
     const json_t *const makespans = json_object_get(trial, "makespans");
     struct range range = EMPTY_RANGE;
     for (size_t i = 0; i < json_array_size(makespans); i++)
-        app_range_cover(&range, app_json_to_real(json_array_get(makespans, i)));
+        app_range_cover(&range, app_real_at(makespans, i));
     return range;
 }
 

@@ -86,7 +86,7 @@ static void choose_trials(struct study *study, const struct job *job)
     const char *const scheduler = app_job_text(job, app_scheduler_option);
     const bool has_tiles = app_job_given(job, app_tiles_option);
     const struct setting *const tilings =
-        app_setting(&job->settings, has_tiles ? app_tiles_option : &options[TILINGS]);
+        app_job_setting(job, has_tiles ? app_tiles_option : &options[TILINGS]);
     study->schedulers = scheduler ? json_pack("[o]", json_string_nocheck(scheduler))
                                   : split(app_job_text(job, &options[SCHEDULERS]));
     study->tiling_count = tilings->given ? tilings->count / 2 : 0;
@@ -157,14 +157,6 @@ static bool check_workflow(struct job *job, const char *path)
                : MISUSE(&job->failure, "unknown workload '%s', and there is no such workflow", path);
 }
 
-static bool check_unused(struct job *job, const struct option_group *group, const char *use)
-{
-    const struct option_spec *option = group->options;
-    while (option->name && !app_job_given(job, option))
-        option++;
-    return !option->name || MISUSE_OF(&job->failure, option, " applies only to %s", use);
-}
-
 static bool check_operands(struct job *job)
 {
     int workflows = 0;
@@ -176,8 +168,9 @@ static bool check_operands(struct job *job)
             return false;
     }
     if (workflows == 0)
-        return check_unused(job, &app_workflow_options, "workflows");
-    return workflows < job->operand_count || check_unused(job, &size_options, "the built-in workloads");
+        return app_job_check_unused(job, &app_workflow_options, "to workflows");
+    return workflows < job->operand_count ||
+           app_job_check_unused(job, &size_options, "to the built-in workloads");
 }
 
 static bool check_either(struct job *job, const struct option_spec *one, const struct option_spec *list)

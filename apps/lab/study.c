@@ -29,7 +29,7 @@ static struct trial trial_at(const struct study *study, int graph, size_t schedu
 {
     struct trial trial = study->common;
     trial.workload = study->workloads[graph / count_tilings(study)];
-    trial.scheduler = json_string_value(json_array_get(study->schedulers, scheduler));
+    trial.scheduler = app_text_at(study->schedulers, scheduler);
     if (study->tiling_count > 0)
         memcpy(trial.tiles, study->tilings[graph % study->tiling_count], sizeof trial.tiles);
     else if (!trial.workload.built_in)

@@ -60,7 +60,7 @@ static void print_rows(FILE *file, const struct exports *exports, const struct t
     for (size_t i = 0; i < table->count; i++)
         hidden[i] = has_lone_nan(table, &table->series[i]);
     for (size_t row = 0; row < table->rows; row++) {
-        const char *const name = json_string_value(json_array_get(table->configurations, row));
+        const char *const name = app_text_at(table->configurations, row);
         const bool is_complete = app_member_integer(exports->step_counts, name) == exports->steps;
         fputs("# ", file);
         print_word(file, name);
@@ -102,7 +102,7 @@ static void count_rows(struct exports *exports, const struct table *table)
 {
     exports->steps += table->rows > 0;
     for (size_t row = 0; row < table->rows; row++) {
-        const char *const name = json_string_value(json_array_get(table->configurations, row));
+        const char *const name = app_text_at(table->configurations, row);
         json_object_set_new(exports->step_counts, name,
                             json_integer(app_member_integer(exports->step_counts, name) + 1));
     }

@@ -107,7 +107,7 @@ static void add_dims(struct hdf5_image *image, hid_t group, const struct table *
 {
     int *const dims = app_new(4 * table->rows, sizeof *dims);
     for (size_t i = 0; i < 4 * table->rows; i++)
-        dims[i] = (int)json_integer_value(json_array_get(json_array_get(table->dims, i / 4), i % 4));
+        dims[i] = (int)app_integer_at(json_array_get(table->dims, i / 4), i % 4);
     const hsize_t extents[] = {table->rows, 4};
     add_dataset(image, group, "dims",
                 (struct block){H5T_NATIVE_INT, H5Screate_simple(2, extents, NULL), dims}, NULL);

@@ -26,8 +26,8 @@ static int within_half(size_t count, const json_t *dims, size_t first, size_t la
 {
     json_int_t most = (json_int_t)count;
     for (size_t mu = first; mu <= last; mu++)
-        if (json_integer_value(json_array_get(dims, mu)) / 2 < most)
-            most = json_integer_value(json_array_get(dims, mu)) / 2;
+        if (app_integer_at(dims, mu) / 2 < most)
+            most = app_integer_at(dims, mu) / 2;
     return most > 1 ? (int)most : 1;
 }
 

@@ -13,7 +13,7 @@ static struct range range_of(const json_t *values, size_t first, size_t end)
 {
     struct range range = EMPTY_RANGE;
     for (size_t i = first; i < end; i++)
-        app_range_cover(&range, app_json_to_real(json_array_get(values, i)));
+        app_range_cover(&range, app_real_at(values, i));
     return range;
 }
 

@@ -9,7 +9,7 @@
 
 static double at(const json_t *array, size_t i)
 {
-    return app_json_to_real(json_array_get(array, i));
+    return app_real_at(array, i);
 }
 
 static void cover(struct range *range, const json_t *values, const json_t *errors)
@@ -101,8 +101,7 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
     app_plot_begin(&plot, "History of the charge");
     app_plot_line(&plot, "thin c0", NULL, values);
     for (size_t i = 0; count <= MOST_POINTS && i < count; i++) {
-        char *const note =
-            app_format("%s: %.4f", json_string_value(json_array_get(configurations, i)), at(values, i));
+        char *const note = app_format("%s: %.4f", app_text_at(configurations, i), at(values, i));
         app_plot_point(&plot, 0, (double)i + 1, at(values, i), 0, note);
         free(note);
     }

@@ -15,7 +15,7 @@ struct point {
 
 static double at(const json_t *array, size_t i)
 {
-    return app_json_to_real(json_array_get(array, i));
+    return app_real_at(array, i);
 }
 
 /* Of an estimate of one number, and of many. */

@@ -24,7 +24,7 @@ static void print_list(FILE *file, const char *before, const json_t *texts, cons
 {
     fputs(before, file);
     for (size_t i = 0; i < json_array_size(texts); i++)
-        app_print_within(file, i > 0 ? "; " : "", json_string_value(json_array_get(texts, i)), "");
+        app_print_within(file, i > 0 ? "; " : "", app_text_at(texts, i), "");
     fputs(after, file);
 }
 
@@ -43,8 +43,7 @@ static void print_quality(FILE *file, const json_t *fit)
         return;
     }
     fprintf(file, chi2 < 1e4 ? "<td>%lld–%lld<td>%.1f/%lld" : "<td>%lld–%lld<td>%.2g/%lld",
-            json_integer_value(json_array_get(range, 0)), json_integer_value(json_array_get(range, 1)), chi2,
-            app_member_integer(fit, "dof"));
+            app_integer_at(range, 0), app_integer_at(range, 1), chi2, app_member_integer(fit, "dof"));
     if (isnan(p))
         fputs("<td>–", file);
     else

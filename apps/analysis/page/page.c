@@ -248,8 +248,7 @@ static void print_warnings(FILE *file, const json_t *warnings, size_t rows)
             fprintf(file, "<details><summary><b>More warnings: %zu</b></summary>\n", count - OPEN);
         app_print_within(file, WARNING, app_member_text(json_array_get(warnings, i), "message"), "");
         for (size_t k = 0; json_array_size(names) < rows && k < json_array_size(names); k++)
-            app_print_within(file, k == 0 ? "<br>On " : ", ", json_string_value(json_array_get(names, k)),
-                             "");
+            app_print_within(file, k == 0 ? "<br>On " : ", ", app_text_at(names, k), "");
         fputs("</p>\n", file);
     }
     if (count > OPEN)
@@ -265,7 +264,7 @@ static void print_lattice(FILE *file, const json_t *summary, const json_t *recip
     fprintf(file, "<p>%zu configuration%s of ", json_array_size(names),
             json_array_size(names) == 1 ? "" : "s");
     for (size_t mu = 0; mu < 4; mu++)
-        fprintf(file, "%lld%s", json_integer_value(json_array_get(dims, mu)), mu < 3 ? "×" : "</p>\n");
+        fprintf(file, "%lld%s", app_integer_at(dims, mu), mu < 3 ? "×" : "</p>\n");
     print_warnings(file, json_object_get(summary, "warnings"), json_array_size(names));
     print_doubts(file, json_object_get(summary, "doubts"));
     if (json_object_get(summary, "potential"))
@@ -299,7 +298,7 @@ static void print_failures(FILE *file, const json_t *failures)
                                                                        json_object_get(failure, "steps");
         app_print_within(file, "<tr><td class=\"name\">", app_member_text(failure, "configuration"), "<td>");
         for (size_t k = 0; k < json_array_size(steps); k++)
-            app_print_within(file, k > 0 ? ", " : "", json_string_value(json_array_get(steps, k)), "");
+            app_print_within(file, k > 0 ? ", " : "", app_text_at(steps, k), "");
         app_print_within(file, "<td>", app_member_text(failure, "message"), "\n");
     }
     fputs("</table>\n", file);
@@ -330,7 +329,7 @@ bool app_page_fill(FILE *file, void *context)
             bin);
     const json_t *const warnings = json_object_get(report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        app_print_within(file, WARNING, json_string_value(json_array_get(warnings, i)), "</p>\n");
+        app_print_within(file, WARNING, app_text_at(warnings, i), "</p>\n");
     print_failures(file, json_object_get(report, "failures"));
     print_chains(file, json_object_get(report, "chains"));
     for (size_t i = 0; i < json_array_size(steps); i++) {

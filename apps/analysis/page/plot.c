@@ -134,7 +134,7 @@ void app_plot_bar(const struct plot *plot, double left, double right, double hei
 
 static void add_vertex(const struct plot *plot, const json_t *xs, size_t i, double y)
 {
-    const double x = xs ? app_json_to_real(json_array_get(xs, i)) : (double)i + 1;
+    const double x = xs ? app_real_at(xs, i) : (double)i + 1;
     if (isfinite(x) && isfinite(y))
         fprintf(plot->file, "%.1f,%.1f ", across(plot, x), down(plot, y));
 }
@@ -143,7 +143,7 @@ void app_plot_line(const struct plot *plot, const char *style, const json_t *xs,
 {
     fprintf(plot->file, "<polyline class=\"%s\" points=\"", style);
     for (size_t i = 0; i < json_array_size(ys); i++)
-        add_vertex(plot, xs, i, app_json_to_real(json_array_get(ys, i)));
+        add_vertex(plot, xs, i, app_real_at(ys, i));
     fputs("\"/>\n", plot->file);
 }
 
@@ -153,8 +153,8 @@ void app_plot_band(const struct plot *plot, const json_t *xs, const json_t *ys, 
     fputs("<polygon class=\"band c0\" points=\"", plot->file);
     for (size_t k = 0; k < 2 * count; k++) {
         const size_t i = k < count ? k : 2 * count - 1 - k;
-        const double error = app_json_to_real(json_array_get(errors, i));
-        add_vertex(plot, xs, i, app_json_to_real(json_array_get(ys, i)) + (k < count ? error : -error));
+        const double error = app_real_at(errors, i);
+        add_vertex(plot, xs, i, app_real_at(ys, i) + (k < count ? error : -error));
     }
     fputs("\"/>\n", plot->file);
 }

@@ -48,8 +48,7 @@ static const char *cell_of(const json_t *trial, int column, const json_t *trials
 static const char *tiling_of(const json_t *trial, char cell[PHRASE_SIZE])
 {
     const json_t *const tiles = json_object_get(trial, "tiles");
-    const long long z = json_integer_value(json_array_get(tiles, 0)),
-                    t = json_integer_value(json_array_get(tiles, 1));
+    const long long z = app_integer_at(tiles, 0), t = app_integer_at(tiles, 1);
     snprintf(cell, PHRASE_SIZE, z > 0 ? "%lld,%lld" : "auto", z, t);
     return cell;
 }

@@ -42,7 +42,7 @@ static bool has_several_jobs(const lattask_trace *trace)
 
 static double at(const json_t *bar, size_t which)
 {
-    return app_json_to_real(json_array_get(bar, which));
+    return app_real_at(bar, which);
 }
 
 /* A shared bar is as long as its tasks together, so a row's ink is still its worker's busy time. */
@@ -90,7 +90,7 @@ static int draw_workers(FILE *file, const json_t *trial, int *tops)
         if (!has_row[i])
             continue;
         fprintf(file, "<text class=\"end\" x=\"94%%\" y=\"%d\">", tops[i] + ROW - 3);
-        app_print_within(file, "", json_string_value(json_array_get(workers, i)), "</text>\n");
+        app_print_within(file, "", app_text_at(workers, i), "</text>\n");
     }
     fprintf(file, "<text class=\"end\" x=\"85%%\" y=\"%d\">ms</text></svg>\n", height + ROW);
     free(has_row);
@@ -121,7 +121,7 @@ static void draw_bar(FILE *file, const json_t *bar, int top, double axis)
     fprintf(file, "<rect x=\"%.4f%%\" y=\"%d\" width=\"%.4f%%\" height=\"%d\" ", 100 * at(bar, START) / axis,
             top, 100 * at(bar, BUSY) / axis, ROW - 2);
     fprintf(file, colour < 0 ? "fill=\"#888\">" : "fill=\"hsl(%d 60%% 52%%)\">", (210 + 137 * colour) % 360);
-    app_print_within(file, "<title>", json_string_value(json_array_get(bar, NOTE)), "");
+    app_print_within(file, "<title>", app_text_at(bar, NOTE), "");
     if (at(bar, TASKS) > 1)
         fprintf(file, " and %.0f more", at(bar, TASKS) - 1);
     fprintf(file, ", %.0f µs</title></rect>\n", 1e6 * at(bar, BUSY));

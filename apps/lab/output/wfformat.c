@@ -76,8 +76,7 @@ static void print_files(FILE *file, const lattask_trace *trace)
 static json_t *node_name_of(const struct traced_run *run, size_t worker)
 {
     char name[PHRASE_SIZE];
-    snprintf(name, sizeof name, "%s",
-             json_string_value(json_array_get(json_object_get(run->metrics, "workers"), worker)));
+    snprintf(name, sizeof name, "%s", app_text_at(json_object_get(run->metrics, "workers"), worker));
     for (char *c = name; *c; c++)
         *c = (char)(*c == ' ' ? '-' : tolower((unsigned char)*c));
     return json_string(name);

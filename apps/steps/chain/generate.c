@@ -84,7 +84,7 @@ struct generator app_generator_of(struct job *job, const char *start_name)
         .stride = 1,
     };
     generator.options.beta = app_job_real(job, &options[BETA]);
-    generator.options.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    generator.options.seed = (uint64_t)app_job_setting(job, &options[SEED])->integers[0];
     generator.options.count = app_job_integer(job, &options[COUNT]);
     generator.options.thermalization = app_job_integer(job, &options[THERMALIZATION]);
     generator.dynamics = app_dynamics_of(job, &generator.options);
@@ -225,7 +225,7 @@ static bool open_chain(struct generator *generator)
 static bool check_generate(struct job *job)
 {
     return (app_job_given(job, &options[START]) ||
-            app_job_check_unused(job, &app_reading_options_but_lattice, "--start")) &&
+            app_job_check_unused(job, &app_reading_options_but_lattice, "with --start")) &&
            app_job_check_writing(job, &options[OUTPUT]) &&
            app_dynamics_check(job, app_job_integer(job, &options[THERMALIZATION]));
 }

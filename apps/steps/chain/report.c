@@ -27,7 +27,7 @@ static void describe_dynamics(const struct generator *generator, int first_updat
     app_report_equilibrium(report, &generator->history, generator->options.thermalization);
     const char *const warning = app_equilibrium_warning(report, generator->options.thermalization);
     if (warning)
-        app_progress_warn(chain->job->progress, chain->directory, warning);
+        app_progress_warn(chain->job->progress, chain->directory, "%s", warning);
 }
 
 json_t *app_describe_chain(const struct generator *generator, int first_update, json_t *plaquettes)
@@ -60,9 +60,8 @@ void app_print_chain(const json_t *report)
     const json_t *const files = json_object_get(report, "files");
     long long updates = app_member_integer(report, "thermalization");
     for (size_t i = 0; i < json_array_size(files); i++, updates += app_member_integer(report, "separation"))
-        printf("%8lld  %.10f  %s\n", updates,
-               app_json_to_real(json_array_get(json_object_get(report, "plaquettes"), i)),
-               json_string_value(json_array_get(files, i)));
+        printf("%8lld  %.10f  %s\n", updates, app_real_at(json_object_get(report, "plaquettes"), i),
+               app_text_at(files, i));
     if (json_object_get(report, "action"))
         app_print_dynamics(report);
 }

@@ -110,7 +110,7 @@ bool app_job_read_as(struct job *job, const char *path, const lattask_gauge_read
             : app_job_try(job, status);
     const lattask_gauge_file_info *const info = lattask_gauge_file_describe(file);
     if (done && info->warning)
-        app_progress_warn(job->progress, path, info->warning);
+        app_progress_warn(job->progress, path, "%s", info->warning);
     if (done && header)
         *header = app_describe_header(info);
     lattask_gauge_file_close(file);
@@ -141,18 +141,8 @@ bool app_job_warn_of_ending(const struct job *job, const char *path)
     const char *const named = format_named_by(path), *const written = app_job_format_name(job);
     if (!named || strcmp(named, written) == 0)
         return false;
-    char warning[PHRASE_SIZE];
-    snprintf(warning, sizeof warning, "the format will be %s, despite the name; --format %s writes that",
-             written, named);
-    app_progress_warn(job->progress, path, warning);
-    return true;
-}
-
-bool app_job_check_unused(struct job *job, const struct option_group *group, const char *needed)
-{
-    for (const struct option_spec *option = group->options; option->name; option++)
-        if (app_job_given(job, option))
-            return MISUSE_OF(&job->failure, option, " applies only with %s", needed);
+    app_progress_warn(job->progress, path, "the format will be %s, despite the name; --format %s writes that",
+                      written, named);
     return true;
 }
 
@@ -173,7 +163,7 @@ bool app_job_write_options(struct job *job, lattask_gauge_write_options *writing
 bool app_job_check_writing(struct job *job, const struct option_spec *output)
 {
     if (!app_job_given(job, output))
-        return app_job_check_unused(job, &app_writing_options, "--output");
+        return app_job_check_unused(job, &app_writing_options, "with --output");
     return app_job_write_options(job, &(lattask_gauge_write_options){0});
 }
 

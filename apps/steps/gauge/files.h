@@ -26,9 +26,6 @@ bool app_job_read(struct job *job, const char *path, lattask_field **gauge, json
 bool app_job_read_as(struct job *job, const char *path, const lattask_gauge_read_options *reading,
                      lattask_field **gauge, json_t **header);
 
-/* Wrong usage where one of the group's options is given, since it applies only with `needed`. */
-bool app_job_check_unused(struct job *job, const struct option_group *group, const char *needed);
-
 const char *app_job_format_name(const struct job *job);
 
 /* Warns, and is true, where the job writes gauge files and the path's ending names another format. */

@@ -198,7 +198,7 @@ void app_print_history(const json_t *report)
                                                                           json_object_get(report, "files");
     for (size_t i = 0; i < json_array_size(files); i++) {
         app_print_label("written");
-        puts(json_string_value(json_array_get(files, i)));
+        puts(app_text_at(files, i));
     }
     const json_t *entry = json_array_get(history, 0);
     printf("\n%6s", "step");

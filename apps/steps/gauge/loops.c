@@ -157,8 +157,7 @@ static void print_loops(const json_t *report)
     printf("\n%4s%5s  %s\n", "r", "t", " W(r, t)");
     for (size_t r = 0; r < json_array_size(rows); r++)
         for (size_t t = 0; t < json_array_size(json_array_get(rows, r)); t++)
-            printf("%4zu%5zu  % .12e\n", r + 1, t + 1,
-                   app_json_to_real(json_array_get(json_array_get(rows, r), t)));
+            printf("%4zu%5zu  % .12e\n", r + 1, t + 1, app_real_at(json_array_get(rows, r), t));
 }
 
 const struct command app_loops_command = {

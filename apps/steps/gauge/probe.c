@@ -87,7 +87,7 @@ void app_print_slices(const json_t *report)
     for (size_t t = 0; t < json_array_size(json_object_get(slices, "Q")); t++) {
         printf("\n%6zu", t);
         json_object_foreach (slices, key, column)
-            printf("%18.10f", app_json_to_real(json_array_get(column, t)));
+            printf("%18.10f", app_real_at(column, t));
     }
     putchar('\n');
 }

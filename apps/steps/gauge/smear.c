@@ -98,7 +98,7 @@ static bool choose_alphas(struct job *job, lattask_smear_options *smearing)
 {
     static const char *const counts[] = {
         [1] = "one number for ape", [2] = "two numbers for hyp with --dims 3", [3] = "three numbers for hyp"};
-    const struct setting *const alpha = app_setting(&job->settings, &options[ALPHA]);
+    const struct setting *const alpha = app_job_setting(job, &options[ALPHA]);
     const bool has_all_levels = smearing->method == LATTASK_HYP && alpha->count == HYP_LEVELS;
     if (alpha->given && !has_all_levels && alpha->count != alpha_count(smearing))
         return MISUSE_OF(&job->failure, &options[ALPHA], " takes %s, not '%s'", counts[alpha_count(smearing)],
@@ -157,7 +157,7 @@ static bool check_smear(struct job *job)
     double growth = 0;
     if (!choose_smearing(job, &smearing) || !app_job_try(job, lattask_smear_growth(&smearing, &growth)))
         return false;
-    if (app_setting(&job->settings, &options[ALPHA])->count > alpha_count(&smearing))
+    if (app_job_setting(job, &options[ALPHA])->count > alpha_count(&smearing))
         app_progress_warn(job->progress, job->operands[0],
                           "the first of three alphas is not used: hyp with --dims 3 has two levels");
     app_warn_of_growth(job, growth, advice[smearing.method]);
@@ -225,7 +225,7 @@ static void print_smear(const json_t *report)
         printf(", epsilon %g", app_member_real(report, "epsilon"));
     const json_t *const alpha = json_object_get(report, "alpha");
     for (size_t i = 0; i < json_array_size(alpha); i++)
-        printf("%s%g", i == 0 ? ", alpha " : ",", json_real_value(json_array_get(alpha, i)));
+        printf("%s%g", i == 0 ? ", alpha " : ",", app_real_at(alpha, i));
     if (alpha)
         printf(", %s projection", app_member_text(report, "project"));
     putchar('\n');

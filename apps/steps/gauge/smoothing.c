@@ -145,10 +145,8 @@ bool app_smoothing_close(struct smoothing *smoothing, json_t *settings)
 
 void app_warn_of_growth(struct job *job, double growth, const char *advice)
 {
-    char warning[PHRASE_SIZE];
-    snprintf(warning, sizeof warning,
-             "each step multiplies the shortest waves by %.3g, so many steps are unstable; %s", growth,
-             advice);
     if (growth > 1 + 1e-12)
-        app_progress_warn(job->progress, job->operands[0], warning);
+        app_progress_warn(job->progress, job->operands[0],
+                          "each step multiplies the shortest waves by %.3g, so many steps are unstable; %s",
+                          growth, advice);
 }

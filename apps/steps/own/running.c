@@ -31,7 +31,8 @@ static lattask_status fail(lattask_step *step, const char *cause)
 
 static void warn(lattask_step *step, const char *warning)
 {
-    app_progress_warn(((struct call *)step)->job->progress, step->configuration, warning ? warning : "");
+    app_progress_warn(((struct call *)step)->job->progress, step->configuration, "%s",
+                      warning ? warning : "");
 }
 
 /* It becomes a dataset's, beside the group `inputs`. */
@@ -92,7 +93,7 @@ static lattask_status store(lattask_step *step, const char *name, const double *
 static lattask_step_value value_of(const struct job *job, const struct option_spec *option)
 {
     static const int64_t truths[] = {0, 1};
-    const struct setting *const setting = app_setting(&job->settings, option);
+    const struct setting *const setting = app_job_setting(job, option);
     if (option->type == OPTION_FLAG)
         return (lattask_step_value){1, .integers = &truths[setting->given != app_flag_default(option)]};
     if (option->type == OPTION_TEXT)

@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#define STAGGERED_NAMES [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq"
+
+const char *const app_staggered_action_names[] = {STAGGERED_NAMES, NULL};
+const char *const app_action_names[] = {
+    STAGGERED_NAMES, [WILSON_QUARKS] = "wilson", [CLOVER_QUARKS] = "clover", NULL};
 const char *const app_boundary_names[] = {
     [LATTASK_ANTIPERIODIC] = "antiperiodic", [LATTASK_PERIODIC] = "periodic", NULL};
 const char *const app_link_real_names[] = {"12", "13", "18", NULL};
@@ -19,7 +24,7 @@ int app_link_reals(const struct job *job, const struct option_spec *link_reals)
 
 void app_link_twist(const struct job *job, const struct option_spec *twist, int place, double angles[3])
 {
-    const struct setting *const given = app_setting(&job->settings, twist);
+    const struct setting *const given = app_job_setting(job, twist);
     for (int mu = 0; mu < 3; mu++) {
         const double angle = given->reals[(3 * place + mu) % given->count];
         angles[mu] = angle == 0 ? 0 : angle; /* never -0, since keys are compared by their bytes */
@@ -58,7 +63,7 @@ bool app_link_plan(struct job *job, const struct link_entries *entries, lattask_
     links->u0 = app_job_real(job, entries->u0);
     links->link_reals = app_link_reals(job, entries->link_reals);
     const bool is_hisq = links->action == LATTASK_HISQ,
-               are_in_u3 = is_hisq || has_any_twist(app_setting(&job->settings, entries->twist));
+               are_in_u3 = is_hisq || has_any_twist(app_job_setting(job, entries->twist));
     if (are_in_u3 && !app_job_given(job, entries->link_reals) && (is_hisq || links->link_reals == 12))
         links->link_reals = 13;
     return !are_in_u3 || links->link_reals != 12 ||

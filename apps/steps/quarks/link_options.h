@@ -6,8 +6,13 @@
 
 extern const char *const app_boundary_names[], *const app_link_real_names[];
 
-/* The first choices of --action. */
-#define STAGGERED_ACTION_NAMES [LATTASK_NAIVE] = "naive", [LATTASK_ASQTAD] = "asqtad", [LATTASK_HISQ] = "hisq"
+/* The choices of --action: the library's staggered ones, and for some commands these after them. */
+enum { WILSON_QUARKS = LATTASK_HISQ + 1, CLOVER_QUARKS };
+enum {
+    STAGGERED_ACTIONS = (1 << WILSON_QUARKS) - 1,
+    WILSON_ACTIONS = 1 << WILSON_QUARKS | 1 << CLOVER_QUARKS
+};
+extern const char *const app_staggered_action_names[], *const app_action_names[];
 
 /* The entry for --action, but for its choices. */
 #define ACTION_OPTION .name = "action", .type = OPTION_CHOICE, .required = true, .help = "the quark action"

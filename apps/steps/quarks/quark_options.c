@@ -100,7 +100,6 @@ static const struct option_spec options[OPTION_COUNT + 1] = {
 const struct option_group app_solver_options = {"Solves", options};
 const struct option_group app_volume_solver_options = {"Solves", &options[PLACE_OPTION_COUNT]};
 
-const struct option_spec *const app_link_reals_option = &options[LINK_REALS];
 const struct option_spec *const app_twist_option = &options[TWIST];
 
 const char *app_quark_key(const struct quark_plan *plan)
@@ -110,7 +109,7 @@ const char *app_quark_key(const struct quark_plan *plan)
 
 static bool plan_twists(struct job *job, struct quark_plan *plan)
 {
-    const int count = app_setting(&job->settings, &options[TWIST])->count / 3;
+    const int count = app_job_setting(job, &options[TWIST])->count / 3;
     if (count != 1 && count != plan->count)
         return MISUSE_OF(&job->failure, &options[TWIST],
                          " has %d triples and --%s has %d: give one, or one per %s", count,
@@ -122,7 +121,7 @@ static bool plan_twists(struct job *job, struct quark_plan *plan)
 
 static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
 {
-    const struct setting *const kappas = app_setting(&job->settings, wilson->kappa);
+    const struct setting *const kappas = app_job_setting(job, wilson->kappa);
     plan->count = kappas->count;
     memcpy(plan->masses, kappas->reals, (size_t)kappas->count * sizeof *kappas->reals);
     plan->solver.solver = job->givers[WARE_SET_UP] && !app_job_given(job, wilson->solver)
@@ -130,32 +129,17 @@ static bool plan_wilson(struct job *job, const struct wilson_entries *wilson, st
                               : (lattask_solver)app_job_integer(job, wilson->solver);
     plan->wilson.csw = app_option_applies(&job->settings, wilson->csw) ? app_job_real(job, wilson->csw) : 0;
     plan->wilson.time_boundary = plan->time_boundary;
-    plan->wilson.link_reals = app_link_reals(job, app_link_reals_option);
+    plan->wilson.link_reals = app_link_reals(job, &options[LINK_REALS]);
     if (plan->wilson.link_reals == 13)
-        return MISUSE_OF(&job->failure, app_link_reals_option, " 13: Wilson quarks take 12 or 18");
+        return MISUSE_OF(&job->failure, &options[LINK_REALS], " 13: Wilson quarks take 12 or 18");
     return plan_twists(job, plan);
-}
-
-bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan)
-{
-    *plan = (struct quark_plan){
-        .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
-        .solver = LATTASK_SOLVE_OPTIONS,
-        .is_wilson = wilson && app_option_applies(&job->settings, wilson->kappa),
-        .wilson = LATTASK_WILSON_OPTIONS,
-    };
-    plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
-    plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
-    plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
-    plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
-    return !wilson || ((!plan->is_wilson || plan_wilson(job, wilson, plan)) && app_multigrid_plan(job, plan));
 }
 
 static bool plan_staggered(struct job *job, const struct staggered_entries *staggered,
                            struct quark_plan *plan)
 {
-    const struct setting *const masses = app_setting(&job->settings, staggered->mass);
-    const struct setting *const epsilons = app_setting(&job->settings, staggered->naik_epsilon);
+    const struct setting *const masses = app_job_setting(job, staggered->mass);
+    const struct setting *const epsilons = app_job_setting(job, staggered->naik_epsilon);
     if (epsilons->count != 1 && epsilons->count != masses->count)
         return MISUSE_OF(&job->failure, staggered->naik_epsilon,
                          " has %d values and --mass has %d: give one, or one per mass", epsilons->count,
@@ -170,10 +154,22 @@ static bool plan_staggered(struct job *job, const struct staggered_entries *stag
     return plan_twists(job, plan) && app_link_plan(job, &entries, &plan->links);
 }
 
-bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
-                              struct quark_plan *plan)
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson,
+                    const struct staggered_entries *staggered, struct quark_plan *plan)
 {
-    return (plan->is_wilson || plan_staggered(job, staggered, plan)) && app_deflation_plan(job, plan);
+    *plan = (struct quark_plan){
+        .action = app_job_integer(job, staggered->action),
+        .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
+        .solver = LATTASK_SOLVE_OPTIONS,
+        .is_wilson = wilson && app_option_applies(&job->settings, wilson->kappa),
+        .wilson = LATTASK_WILSON_OPTIONS,
+    };
+    plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
+    plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
+    plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
+    plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
+    return (plan->is_wilson ? plan_wilson(job, wilson, plan) : plan_staggered(job, staggered, plan)) &&
+           (!wilson || app_multigrid_plan(job, plan)) && app_deflation_plan(job, plan);
 }
 
 bool app_share_links(const struct quark_plan *plan, int first, int second)
@@ -237,19 +233,46 @@ bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_fie
     return true;
 }
 
-void app_quark_describe(const struct quark_plan *plan, json_t *report)
+static int link_reals_of(const struct quark_plan *plan)
+{
+    return plan->is_wilson ? plan->wilson.link_reals : plan->links.link_reals;
+}
+
+void app_quark_complete_recipe(const struct job *job, const struct quark_plan *plan, json_t *parameters)
+{
+    app_parameter_set(parameters, &options[LINK_REALS], json_integer(link_reals_of(plan)));
+    if (plan->action == LATTASK_HISQ)
+        json_object_set_new(parameters, "naik_epsilon", app_json_reals(plan->naik_epsilons, plan->count));
+    app_parameters_keep_given(parameters, &app_deflation_options, job);
+    if (app_settings_have(&job->settings, app_multigrid_options.options))
+        app_multigrid_complete_recipe(job, plan, parameters);
+}
+
+void app_describe_solver(const struct quark_plan *plan, json_t *members)
+{
+    json_object_update_new(members, json_pack("{s:s*, s:s, s:s, s:f, s:f}", "solver",
+                                              plan->is_wilson ? app_solver_names[plan->solver.solver] : NULL,
+                                              "time_boundary", app_boundary_names[plan->time_boundary],
+                                              "precision", precision_names[plan->solver.precision],
+                                              "tolerance", plan->solver.tolerance, "relative_tolerance",
+                                              plan->solver.relative_tolerance));
+}
+
+json_t *app_quark_describe(const struct job *job, const struct quark_plan *plan)
 {
     const struct source_plan *const sources = &plan->sources;
+    json_t *const report =
+        json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
+                  app_action_names[plan->action]);
+    if (plan->action == LATTASK_ASQTAD)
+        json_object_set_new(report, "u0", json_real(plan->links.u0));
     if (plan->is_wilson)
-        json_object_update_new(report, json_pack("{s:f, s:i, s:s}", "csw", plan->wilson.csw, "link_reals",
-                                                 plan->wilson.link_reals, "solver",
-                                                 app_solver_names[plan->solver.solver]));
-    json_object_update_new(
-        report,
-        json_pack("{s:s, s:s, s:f, s:f, s:o*}", "time_boundary", app_boundary_names[plan->time_boundary],
-                  "precision", precision_names[plan->solver.precision], "tolerance", plan->solver.tolerance,
-                  "relative_tolerance", plan->solver.relative_tolerance, "source_times",
-                  sources->time_count > 0 ? app_json_integers(sources->times, sources->time_count) : NULL));
+        json_object_set_new(report, "csw", json_real(plan->wilson.csw));
+    json_object_set_new(report, "link_reals", json_integer(link_reals_of(plan)));
+    app_describe_solver(plan, report);
+    if (sources->time_count > 0)
+        json_object_set_new(report, "source_times", app_json_integers(sources->times, sources->time_count));
+    return report;
 }
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place)

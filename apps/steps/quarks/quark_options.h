@@ -12,7 +12,7 @@
 /* The second lacks the sources' places. */
 extern const struct option_group app_solver_options, app_volume_solver_options;
 extern const char *const app_solver_names[];
-extern const struct option_spec *const app_link_reals_option, *const app_twist_option;
+extern const struct option_spec *const app_twist_option;
 
 #define KAPPA_RANGE .min = 1e-6, .max = 0.25
 
@@ -69,6 +69,7 @@ struct staggered_entries {
 };
 
 struct quark_plan {
+    int action; /* among app_action_names */
     int count;
     double masses[MAX_LIST]; /* or kappas */
     double twists[MAX_LIST][3];
@@ -89,13 +90,10 @@ struct quark_plan {
     struct deflation_plan deflation;
 };
 
-/* The quarks are Wilson's where those entries apply. A command with such entries has app_multigrid_options,
- * and any other gives NULL. Finds wrong usage. */
-bool app_quark_plan(struct job *job, const struct wilson_entries *wilson, struct quark_plan *plan);
-
-/* The rest of that, for a command that has staggered quarks too, and app_deflation_options. */
-bool app_quark_plan_staggered(struct job *job, const struct staggered_entries *staggered,
-                              struct quark_plan *plan);
+/* All but the sources. The quarks are Wilson's where those entries apply. A command with such entries has
+ * app_multigrid_options, and any other gives NULL. All have app_deflation_options. Finds wrong usage. */
+bool app_quark_plan(struct job *job, const struct wilson_entries *wilson,
+                    const struct staggered_entries *staggered, struct quark_plan *plan);
 
 /* Quarks that share their links, and so their solves. */
 struct mass_group {
@@ -129,8 +127,12 @@ void app_note_twists(const struct quark_plan *plan, const int *places, int count
 /* Sets the plan's bound. */
 bool app_quark_bound_kappa(struct job *job, struct quark_plan *plan, lattask_field *gauge);
 
-/* Adds the settings that decide the results. */
-void app_quark_describe(const struct quark_plan *plan, json_t *report);
+/* Puts what the plan has chosen into a recipe's parameters. */
+void app_quark_complete_recipe(const struct job *job, const struct quark_plan *plan, json_t *parameters);
+
+/* A new report, with the settings that decide the results. The second adds only those of the solves. */
+json_t *app_quark_describe(const struct job *job, const struct quark_plan *plan);
+void app_describe_solver(const struct quark_plan *plan, json_t *members);
 
 lattask_wilson_options app_wilson_options(const struct quark_plan *plan, int place);
 lattask_staggered_options app_staggered_options(const struct quark_plan *plan,

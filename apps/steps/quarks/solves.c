@@ -55,27 +55,26 @@ static void warn_of_doubts(struct job *job, const struct quark_plan *plan, const
     const double doubtful_relative_residual = 1e-3;
     const double mass = app_member_real(solve, app_quark_key(plan)),
                  relative = app_member_real(solve, "relative_residual");
-    char warning[256] = "";
     if (app_member_flag(solve, "past_critical") && mass > plan->kappa_bound)
-        snprintf(warning, sizeof warning,
-                 "kappa %.15g seems to be past the critical value: the plaquette puts that below %.3f", mass,
-                 plan->kappa_bound);
+        app_progress_warn(
+            job->progress, job->operands[0],
+            "kappa %.15g seems to be past the critical value: the plaquette puts that below %.3f", mass,
+            plan->kappa_bound);
     else if (app_member_flag(solve, "past_critical"))
-        snprintf(warning, sizeof warning,
-                 "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
-                 app_member_real(solve, "pcac_mass"));
+        app_progress_warn(job->progress, job->operands[0],
+                          "kappa %.15g seems to be past the critical value: the PCAC mass is %.3g", mass,
+                          app_member_real(solve, "pcac_mass"));
     else if (app_member_flag(solve, "fell_back") && plan->solver.solver != LATTASK_MULTIGRID)
-        snprintf(warning, sizeof warning,
-                 "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over", mass,
-                 app_solver_names[plan->solver.solver]);
+        app_progress_warn(job->progress, job->operands[0],
+                          "kappa %.15g: %s got nowhere, as near or past the critical value, and cg took over",
+                          mass, app_solver_names[plan->solver.solver]);
     else if (plan->sources.time_count > 0 && plan->solver.relative_tolerance == 0 &&
              relative > doubtful_relative_residual)
-        snprintf(warning, sizeof warning,
-                 "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
-                 "where it is smallest; --relative-tolerance 1e-6 mends that",
-                 app_quark_key(plan), mass, relative);
-    if (*warning)
-        app_progress_warn(job->progress, job->operands[0], warning);
+        app_progress_warn(
+            job->progress, job->operands[0],
+            "%s %.15g: the residual is %.1e of the propagator, site by site, so C(t) may be inexact "
+            "where it is smallest; --relative-tolerance 1e-6 mends that",
+            app_quark_key(plan), mass, relative);
 }
 
 /* Whatever else is doubtful, since the solve may then have taken a hundred times as long. */
@@ -83,12 +82,11 @@ static void warn_of_stalled_multigrid(struct job *job, const struct quark_plan *
 {
     if (plan->solver.solver != LATTASK_MULTIGRID || !app_member_flag(solve, "fell_back"))
         return;
-    char warning[256];
-    snprintf(warning, sizeof warning,
-             "kappa %.15g: multigrid stalled, and cg took over; kappa may be past its critical value, or the "
-             "set-up too poor for it",
-             app_member_real(solve, "kappa"));
-    app_progress_warn(job->progress, job->operands[0], warning);
+    app_progress_warn(
+        job->progress, job->operands[0],
+        "kappa %.15g: multigrid stalled, and cg took over; kappa may be past its critical value, or the "
+        "set-up too poor for it",
+        app_member_real(solve, "kappa"));
 }
 
 static const char *cause_with_multigrid(const json_t *solve, bool gave_up)
@@ -149,14 +147,11 @@ static void begin_deflation(struct job *job, const lattask_eigenpairs *modes, js
                                     : json_deep_copy(json_object_get(job->earlier, "deflation"));
     const long long count = app_member_integer(deflation, "count"),
                     converged = app_member_integer(deflation, "converged_count");
-    if (converged < count) {
-        char warning[PHRASE_SIZE];
-        snprintf(warning, sizeof warning,
-                 "only %lld of the %lld eigenpairs converged, so the deflation may gain less; "
-                 "the solves still meet their tolerance",
-                 converged, count);
-        app_progress_warn(job->progress, job->operands[0], warning);
-    }
+    if (converged < count)
+        app_progress_warn(job->progress, job->operands[0],
+                          "only %lld of the %lld eigenpairs converged, so the deflation may gain less; "
+                          "the solves still meet their tolerance",
+                          converged, count);
     json_object_set_new(deflation, "masses", json_array());
     json_object_set_new(report, "deflation", deflation);
 }
@@ -185,7 +180,7 @@ void app_print_deflation(const json_t *report)
     printf("%lld modes from %.3g to %.3g", app_member_integer(deflation, "count"),
            app_member_real(deflation, "lowest"), app_member_real(deflation, "highest"));
     for (size_t i = 0; i < json_array_size(masses); i++)
-        printf("%s%.15g", i == 0 ? ", for mass " : ", ", json_real_value(json_array_get(masses, i)));
+        printf("%s%.15g", i == 0 ? ", for mass " : ", ", app_real_at(masses, i));
     char twist[PHRASE_SIZE];
     puts(twist_in_words(deflation, twist));
 }

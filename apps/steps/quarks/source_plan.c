@@ -26,9 +26,9 @@ static int64_t draw(uint64_t seed, int number)
 
 static bool plan_move(struct job *job, struct source_plan *plan)
 {
-    const struct setting *const shift = app_setting(&job->settings, entry(SOURCE_SHIFT));
-    const struct setting *const seed = app_setting(&job->settings, entry(SOURCE_SEED));
-    const struct setting *const stride = app_setting(&job->settings, entry(SOURCE_STRIDE));
+    const struct setting *const shift = app_job_setting(job, entry(SOURCE_SHIFT));
+    const struct setting *const seed = app_job_setting(job, entry(SOURCE_SEED));
+    const struct setting *const stride = app_job_setting(job, entry(SOURCE_STRIDE));
     plan->moves = shift->given || seed->given;
     if (shift->given && seed->given)
         return MISUSE_OF(&job->failure, seed->option, " and --source-shift exclude each other");
@@ -59,9 +59,9 @@ static int moved(const struct job *job, const struct source_plan *plan, int mu, 
 bool app_source_plan(struct job *job, const struct source_entries *entries, struct source_plan *plan)
 {
     *plan = (struct source_plan){(lattask_source_kind)app_job_integer(job, entries->kind),
-                                 app_setting(&job->settings, entry(SOURCE_TIMES))->count,
+                                 app_job_setting(job, entry(SOURCE_TIMES))->count,
                                  app_job_integer(job, entries->hits),
-                                 (uint64_t)app_setting(&job->settings, entries->seed)->integers[0],
+                                 (uint64_t)app_job_setting(job, entries->seed)->integers[0],
                                  .site_option = entries->site,
                                  .variant_count = 1};
     app_job_integers(job, entry(SOURCE_TIMES), plan->given_times);
@@ -106,6 +106,14 @@ bool app_source_check(struct job *job, const struct source_plan *plan)
                              ": %d is not among the field's slices, 0 to %d", plan->given_times[i],
                              dims[TIME_AXIS] - 1);
     return true;
+}
+
+void app_source_describe_kind(const struct source_plan *plan, json_t *report)
+{
+    json_object_set_new(report, "source", json_string(app_source_names[plan->kind]));
+    if (plan->kind == LATTASK_RANDOM_WALL)
+        json_object_update_new(report,
+                               json_pack("{s:i, s:I}", "hits", plan->hits, "seed", (json_int_t)plan->seed));
 }
 
 void app_source_describe_site(const struct job *job, const struct source_plan *plan, json_t *report)

@@ -64,6 +64,9 @@ bool app_solves_source_itself(const struct source_plan *plan);
 /* Finds what only the job's lattice shows. */
 bool app_source_check(struct job *job, const struct source_plan *plan);
 
+/* Gives a report `source`, and for a random wall `hits` and `seed`. */
+void app_source_describe_kind(const struct source_plan *plan, json_t *report);
+
 /* Gives a report `source_site`, where that is given or moves. */
 void app_source_describe_site(const struct job *job, const struct source_plan *plan, json_t *report);
 

@@ -45,7 +45,7 @@ bool app_census_has_pattern_for(const struct census *census, const char *path, c
     bool found = false;
     const json_t *const patterns = census->workflow->patterns;
     for (size_t i = 0; !found && i < json_array_size(patterns); i++) {
-        const char *const pattern = json_string_value(json_array_get(patterns, i));
+        const char *const pattern = app_text_at(patterns, i);
         found = fnmatch(pattern, plain, FNM_PATHNAME | FNM_PERIOD) == 0 ||
                 fnmatch(pattern, real, FNM_PATHNAME | FNM_PERIOD) == 0;
     }

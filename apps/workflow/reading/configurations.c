@@ -149,7 +149,7 @@ static bool add_chain(const struct search *search, yaml_node_t *node)
     json_t *const files = app_listed_chain_read(search->workflow, search->document, node, search->whole);
     bool fine = files != NULL;
     for (size_t i = 0; fine && i < json_array_size(files); i++)
-        fine = add_file(search, app_line_of(node), json_string_value(json_array_get(files, i)));
+        fine = add_file(search, app_line_of(node), app_text_at(files, i));
     json_decref(files);
     return fine;
 }

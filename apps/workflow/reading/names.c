@@ -85,7 +85,7 @@ static bool has_results_of(const struct naming *naming, const char *name, const 
 static json_t *stored_name(const struct naming *naming, const json_t *names, const char *path, bool may_read)
 {
     for (size_t i = json_array_size(names); i > 0; i--) {
-        const char *const name = json_string_value(json_array_get(names, i - 1));
+        const char *const name = app_text_at(names, i - 1);
         const bool is_in_doubt = is_shared(naming, name) || (i == 1 && has_streams(naming));
         if (json_object_get(naming->stored, name) && !json_object_get(naming->taken, name) &&
             (!is_in_doubt || has_results_of(naming, name, path, may_read)))
@@ -99,7 +99,7 @@ static json_t *fresh_name(const struct naming *naming, const json_t *names)
 {
     const size_t last = json_array_size(names) - 1;
     size_t i = has_streams(naming) && last > 0;
-    while (i < last && is_shared(naming, json_string_value(json_array_get(names, i))))
+    while (i < last && is_shared(naming, app_text_at(names, i)))
         i++;
     return json_array_get(names, i);
 }
@@ -120,7 +120,7 @@ bool app_name_configurations(struct workflow *workflow, struct document *documen
     for (size_t i = 0; i < total; i++) {
         json_t *const names = possible_names(&naming, app_workflow_subject(workflow, i).path);
         for (size_t k = 1; k < json_array_size(names); k++)
-            count(naming.long_names, json_string_value(json_array_get(names, k)));
+            count(naming.long_names, app_text_at(names, k));
         json_array_append_new(possible, names);
     }
     /* First those that are known without reading, so that no other file is read to see if it is theirs. */

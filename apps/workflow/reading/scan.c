@@ -172,7 +172,7 @@ void app_scan_choose(struct scan *scan, struct document *document, int combinati
         rest /= json_array_size(values->texts);
         yaml_node_t *const node = values->list ? app_document_item(document, values->list, place) : NULL;
         scan->variables[i] = (struct variable){
-            scan->variables[i].name, json_string_value(json_array_get(values->texts, place)),
+            scan->variables[i].name, app_text_at(values->texts, place),
             .node = node && (node->type != YAML_SCALAR_NODE || app_says_null(node)) ? node : NULL};
     }
     document->variable_count = scan->count;

@@ -32,7 +32,7 @@ static void warn_of_one_seed(struct variation of, struct warner *warner)
         return;
     char *const place = app_format("%s:%d", of.workflow->path, of.line);
     if (of.line != warner->last_line)
-        app_progress_warn(warner->progress, place, warning);
+        app_progress_warn(warner->progress, place, "%s", warning);
     warner->last_line = of.line;
     json_array_append_new(of.step->warnings, json_string(warning));
     free(place);

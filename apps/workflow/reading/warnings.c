@@ -58,7 +58,7 @@ json_t *app_recipe_warnings(const json_t *recipe)
         for (size_t i = 0; link != recipe && i < json_array_size(listener.warnings); i++)
             json_array_set_new(listener.warnings, i,
                                json_sprintf("in the %s step that has made its field, %s", name,
-                                            json_string_value(json_array_get(listener.warnings, i))));
+                                            app_text_at(listener.warnings, i)));
         app_warnings_add(warnings, listener.warnings);
         json_decref(listener.warnings);
     }

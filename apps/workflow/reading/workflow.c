@@ -23,8 +23,8 @@ char *app_workflow_resolve(const struct workflow *workflow, const char *path)
 
 struct subject app_workflow_subject(const struct workflow *workflow, size_t configuration)
 {
-    return (struct subject){json_string_value(json_array_get(workflow->configurations, configuration)),
-                            json_string_value(json_array_get(workflow->names, configuration)),
+    return (struct subject){app_text_at(workflow->configurations, configuration),
+                            app_text_at(workflow->names, configuration),
                             UINT32_MAX - (uint32_t)configuration};
 }
 

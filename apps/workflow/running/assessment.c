@@ -30,7 +30,7 @@ static void adopt_files(const struct configuration *configuration, const struct 
     if (app_outputs_adopt(job, files, &campaign->stopping)) {
         json_object_set_new(provenance, "schema", json_integer(STORE_SCHEMA));
         if (app_json_save(result, path) != LATTASK_OK)
-            app_progress_warn(campaign->job->progress, configuration->name, lattask_error_message());
+            app_progress_warn(campaign->job->progress, configuration->name, "%s", lattask_error_message());
     }
     free(path);
     app_step_job_free(job);

@@ -27,7 +27,7 @@ void app_configuration_fail(struct configuration *configuration, struct step_lis
                           json_pack("{s:s, s:o, s:o}", "configuration", configuration->name, "steps", names,
                                     "message", app_json_text(message)));
     pthread_mutex_unlock(&campaign->lock);
-    app_progress_warn(campaign->job->progress, configuration->name, message);
+    app_progress_warn(campaign->job->progress, configuration->name, "%s", message);
 }
 
 void app_configuration_describe(struct configuration *configuration, struct failure *failure)

@@ -20,14 +20,13 @@ static void warn_of_dropped(const struct campaign *campaign, const json_t *index
     for (size_t i = 0; i < json_array_size(earlier); i++)
         json_object_set_new(dropped, app_member_text(json_array_get(earlier, i), "name"), json_true());
     for (size_t i = 0; i < json_array_size(own); i++)
-        json_object_del(dropped, json_string_value(json_array_get(own, i)));
+        json_object_del(dropped, app_text_at(own, i));
     if (json_object_size(dropped) > 0) {
-        char *const warning = app_format(
+        app_progress_warn(
+            campaign->job->progress, campaign->folder,
             "this workflow lacks %zu of the last one's %s, such as '%s': their results stay, but leave "
             "the exports and the report",
             json_object_size(dropped), key, json_object_iter_key(json_object_iter(dropped)));
-        app_progress_warn(campaign->job->progress, campaign->folder, warning);
-        free(warning);
     }
     json_decref(dropped);
 }
@@ -49,7 +48,7 @@ bool app_folder_check(struct campaign *campaign)
     }
     const json_t *const names = campaign->workflow.names;
     for (size_t i = 0; fine && i < json_array_size(names); i++) {
-        char *const path = app_path_within(campaign->folder, json_string_value(json_array_get(names, i)));
+        char *const path = app_path_within(campaign->folder, app_text_at(names, i));
         struct stat status;
         fine = stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
                FAIL(failure,

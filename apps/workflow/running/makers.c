@@ -20,26 +20,16 @@ static bool check_start(const struct generator *generator)
     return fine;
 }
 
-/* While another job has the chain, its files come sooner than they are seen in its record. */
+/* Whether it has no other chain, and nothing else in the way. While another job has the chain, its files come
+ * sooner than they are seen in its record. */
 static bool check_folder(struct generator *generator)
 {
     struct chain *const chain = &generator->chain;
     const bool is_at_rest = app_chain_lock(chain);
-    return app_generator_plan(generator) && app_chain_read_record(chain) &&
-           (!is_at_rest || app_chain_check_room(chain, generator->options.count)) && check_start(generator);
-}
-
-bool app_chains_check(const struct workflow *workflow, struct job *whole)
-{
-    bool fine = true;
-    for (size_t i = 0; fine && i < workflow->chain_count; i++) {
-        struct generator generator = app_listed_chain_open(workflow, &workflow->chains[i], whole);
-        fine = check_folder(&generator);
-        if (!fine)
-            app_listed_chain_blame(workflow, generator.chain.job, &whole->failure);
-        app_listed_chain_close(&generator);
-    }
-    return fine;
+    const bool fine = app_chain_read_record(chain) &&
+                      (!is_at_rest || app_chain_check_room(chain, generator->options.count));
+    app_chain_unlock(chain);
+    return fine && check_start(generator);
 }
 
 static int updates_for(const struct maker *maker, int index)
@@ -75,7 +65,8 @@ static void open_maker(struct campaign *campaign, const struct listed_chain *lis
     maker->name = app_checkpoint_name(chain);
     if (!generator->checkpoint && campaign->folder)
         generator->checkpoint = app_path_within(campaign->folder, maker->name);
-    if (!app_generator_plan(generator) || !app_chain_read_record(chain) ||
+    if (!app_generator_plan(generator) ||
+        !(app_rank() == 0 ? check_folder(generator) : app_chain_read_record(chain)) ||
         !app_generator_read_history(generator))
         app_listed_chain_blame(&campaign->workflow, chain->job, &campaign->job->failure);
     find_lacking(maker);

@@ -4,10 +4,8 @@
 
 #include "maker.h"
 
-/* Whether each chain's folder has no other chain, and nothing else in its way. Changes nothing. */
-bool app_chains_check(const struct workflow *workflow, struct job *whole);
-
-/* Gives each configuration whose file its chain lacks a maker. app_makers_free() follows. */
+/* Checks the chains' folders, and gives each configuration whose file is lacking a maker. It changes no file.
+ * app_makers_free() follows. */
 bool app_makers_open(struct campaign *campaign);
 void app_makers_free(struct campaign *campaign);
 

@@ -75,7 +75,7 @@ json_t *app_outputs_list(const struct step_job *job)
 {
     json_t *const list = json_array();
     for (size_t i = 0; i < json_array_size(job->job.written); i++) {
-        const char *const path = json_string_value(json_array_get(job->job.written, i));
+        const char *const path = app_text_at(job->job.written, i);
         json_t *const entry = app_ledger_entry(&job->ledger, path);
         json_t *const found = app_fingerprint_take(path, entry, NULL);
         json_array_append_new(list,

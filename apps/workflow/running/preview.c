@@ -100,7 +100,7 @@ static void print_replacements(const json_t *replaced)
 {
     json_t *const texts = app_describe_replacements(replaced);
     for (size_t i = 0; i < json_array_size(texts); i++)
-        printf("%sIt will replace %s.\n", i == 0 ? "\n" : "", json_string_value(json_array_get(texts, i)));
+        printf("%sIt will replace %s.\n", i == 0 ? "\n" : "", app_text_at(texts, i));
     json_decref(texts);
     long long files = 0;
     for (size_t i = 0; i < json_array_size(replaced); i++)
@@ -124,7 +124,7 @@ void app_print_preview(const json_t *report)
                app_member_integer(node, "configurations"), 1e-6 * app_member_real(cost, "bytes"),
                app_member_real(cost, "seconds"));
         for (size_t k = 0; k < json_array_size(steps); k++)
-            printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(steps, k)));
+            printf("%s %s", k > 0 ? "," : "", app_text_at(steps, k));
         if (app_member_text(node, "from"))
             printf(" (from %s)", app_member_text(node, "from"));
         if (app_member_text(node, "output"))

@@ -71,11 +71,11 @@ static json_t *describe_group(const json_t *group)
     FILE *const file = app_allocated(open_memstream(&text, &size));
     fprintf(file, "%lld result%s of", count, count == 1 ? "" : "s");
     for (size_t i = 0; i < json_array_size(steps) && i < MOST_NAMED; i++)
-        fprintf(file, "%s '%s'", i > 0 ? "," : "", json_string_value(json_array_get(steps, i)));
+        fprintf(file, "%s '%s'", i > 0 ? "," : "", app_text_at(steps, i));
     if (json_array_size(steps) > MOST_NAMED)
         fprintf(file, " and %zu more", json_array_size(steps) - MOST_NAMED);
     for (size_t i = 0; i < json_array_size(changes); i++)
-        fprintf(file, "%s %s", i == 0 ? ", since" : ";", json_string_value(json_array_get(changes, i)));
+        fprintf(file, "%s %s", i == 0 ? ", since" : ";", app_text_at(changes, i));
     if (kept > 0)
         fprintf(file, ". Solves kept: %lld, new: %lld", kept, app_member_integer(group, "new_solves"));
     fclose(file);

@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "command/stops.h"
 #include "folder.h"
-#include "makers.h"
 #include "outputs.h"
 #include "preview.h"
 #include "ranks/ranks.h"
@@ -68,8 +67,7 @@ static bool spares_configurations(const struct campaign *campaign, const char *p
 {
     const json_t *const configurations = campaign->workflow.configurations;
     for (size_t i = 0; path && i < json_array_size(configurations); i++)
-        if (!app_job_check_distinct(campaign->job, json_string_value(json_array_get(configurations, i)),
-                                    path))
+        if (!app_job_check_distinct(campaign->job, app_text_at(configurations, i), path))
             return false;
     return true;
 }
@@ -106,11 +104,9 @@ static void warn_of_replacements(const struct campaign *campaign, const json_t *
 {
     json_t *const texts = app_describe_replacements(replaced);
     for (size_t i = 0; i < json_array_size(texts); i++) {
-        char *const warning =
-            app_format("replaced %s; each configuration's folder '" REPLACED_FOLDER "' has the old one",
-                       json_string_value(json_array_get(texts, i)));
-        app_progress_warn(campaign->job->progress, campaign->folder, warning);
-        free(warning);
+        app_progress_warn(campaign->job->progress, campaign->folder,
+                          "replaced %s; each configuration's folder '" REPLACED_FOLDER "' has the old one",
+                          app_text_at(texts, i));
     }
     json_decref(texts);
 }
@@ -127,12 +123,11 @@ static void warn_of_mixed_lattices(const struct campaign *campaign)
     }
     if (app_rank() == 0 && json_object_size(lattices) > 1) {
         void *const first = json_object_iter(lattices);
-        char *const warning = app_format(
-            "the configurations have different extents, such as %s and %s, which " ROWS_FILE " and " HDF5_FILE
-            " mix: give each lattice its own campaign to average those",
-            json_object_iter_key(first), json_object_iter_key(json_object_iter_next(lattices, first)));
-        app_progress_warn(campaign->job->progress, campaign->workflow.path, warning);
-        free(warning);
+        app_progress_warn(campaign->job->progress, campaign->workflow.path,
+                          "the configurations have different extents, such as %s and %s, which " ROWS_FILE
+                          " and " HDF5_FILE " mix: give each lattice its own campaign to average those",
+                          json_object_iter_key(first),
+                          json_object_iter_key(json_object_iter_next(lattices, first)));
     }
     json_decref(lattices);
 }
@@ -146,7 +141,6 @@ static bool get_ready(struct campaign *campaign, bool dry)
     const struct origin origin = {job->operands[0], app_job_given(job, &options[ALLOW_CODE])};
     if (app_workflow_read(&campaign->workflow, origin, destinations, job) &&
         (!campaign->folder || app_folder_check(campaign)) &&
-        (app_rank() > 0 || app_chains_check(&campaign->workflow, job)) &&
         spares_configurations(campaign, destinations.trace) && spares_configurations(campaign, graph) &&
         graph)
         app_job_check_output(job, graph, is_graph);
@@ -250,7 +244,7 @@ static void print_campaign(const json_t *report)
                                                                        json_object_get(failure, "steps");
         printf("%s%s", i == 0 ? "\n" : "", app_member_text(failure, "configuration"));
         for (size_t k = 0; k < json_array_size(steps); k++)
-            printf("%s%s", k == 0 ? " (" : ", ", json_string_value(json_array_get(steps, k)));
+            printf("%s%s", k == 0 ? " (" : ", ", app_text_at(steps, k));
         printf("): %s\n", app_member_text(failure, "message"));
     }
     if (json_object_get(report, "plan"))

@@ -67,9 +67,7 @@ static void choose_tiles(struct sizing *sizing, const struct campaign *campaign)
     for (int i = 0; i < campaign->workflow.step_count; i++)
         is_all_to_all |= campaign->workflow.steps[i].command->step->is_all_to_all;
     int thin[2];
-    if (is_all_to_all && sizing->tiles[0] == 0 &&
-        app_job_try(campaign->job, lattask_all_to_all_tiles(sizing->lattice, sizing->least_bytes, thin)) &&
-        thin[1] != lattask_lattice_tiles(sizing->lattice)[1])
+    if (is_all_to_all && app_job_thin_tiles(campaign->job, sizing->lattice, sizing->least_bytes, thin))
         memcpy(sizing->tiles, thin, sizeof thin);
 }
 

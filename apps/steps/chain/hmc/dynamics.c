@@ -20,9 +20,9 @@ bool app_dynamics_plan(struct dynamics *dynamics, struct job *job)
 static void insert_mass(json_t *masses, double mass)
 {
     size_t place = 0;
-    while (app_json_to_real(json_array_get(masses, place)) < mass)
+    while (app_real_at(masses, place) < mass)
         place++;
-    if (app_json_to_real(json_array_get(masses, place)) != mass)
+    if (app_real_at(masses, place) != mass)
         json_array_insert_new(masses, place, json_real(mass));
 }
 

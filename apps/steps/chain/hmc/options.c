@@ -161,23 +161,18 @@ static const struct option_spec method[METHOD_COUNT + 1] = {
 
 const struct option_group app_hmc_options = {"Hybrid Monte Carlo, whose defaults suit most", method};
 
-static const struct setting *given(const struct job *job, const struct option_spec *option)
-{
-    return app_setting(&job->settings, option);
-}
-
 static bool check_quarks(struct job *job)
 {
-    const int masses = given(job, &physics[SEA_MASSES])->count,
-              flavours = given(job, &physics[FLAVOURS])->count,
-              epsilons = given(job, &physics[NAIK_EPSILON])->count;
+    const int masses = app_job_setting(job, &physics[SEA_MASSES])->count,
+              flavours = app_job_setting(job, &physics[FLAVOURS])->count,
+              epsilons = app_job_setting(job, &physics[NAIK_EPSILON])->count;
     if (flavours != masses)
         return MISUSE_OF(&job->failure, &physics[FLAVOURS],
                          " has %d value%s and --sea-masses has %d: give one per mass", flavours,
                          flavours == 1 ? "" : "s", masses);
     long long total = 0;
     for (int i = 0; i < flavours; i++)
-        total += given(job, &physics[FLAVOURS])->integers[i];
+        total += app_job_setting(job, &physics[FLAVOURS])->integers[i];
     if (total > LATTASK_MAX_SEA_FLAVOURS)
         return MISUSE_OF(&job->failure, &physics[FLAVOURS], " adds up to %lld, and the most is %d", total,
                          LATTASK_MAX_SEA_FLAVOURS);
@@ -185,7 +180,7 @@ static bool check_quarks(struct job *job)
         return MISUSE_OF(&job->failure, &physics[NAIK_EPSILON],
                          " has %d values and --sea-masses has %d: give one, or one per mass", epsilons,
                          masses);
-    const struct setting *const regulators = given(job, &method[REGULATORS]);
+    const struct setting *const regulators = app_job_setting(job, &method[REGULATORS]);
     for (int i = 1; i < regulators->count; i++)
         if (regulators->reals[i] <= regulators->reals[i - 1])
             return MISUSE_OF(&job->failure, &method[REGULATORS], " must ascend");
@@ -210,9 +205,9 @@ bool app_dynamics_check(struct job *job, int thermalization)
 
 static void take_quarks(const struct job *job, struct dynamics *dynamics)
 {
-    const struct setting *const masses = given(job, &physics[SEA_MASSES]);
-    const struct setting *const epsilons = given(job, &physics[NAIK_EPSILON]);
-    const struct setting *const regulators = given(job, &method[REGULATORS]);
+    const struct setting *const masses = app_job_setting(job, &physics[SEA_MASSES]);
+    const struct setting *const epsilons = app_job_setting(job, &physics[NAIK_EPSILON]);
+    const struct setting *const regulators = app_job_setting(job, &method[REGULATORS]);
     dynamics->count = masses->count;
     app_job_integers(job, &physics[FLAVOURS], dynamics->flavours);
     for (int i = 0; i < masses->count; i++) {

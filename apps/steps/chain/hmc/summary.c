@@ -87,9 +87,8 @@ static void print_pseudofermion(const json_t *pseudofermion)
         printf("  %2lld (%.1e)", app_member_integer(function, "poles"), app_member_real(function, "error"));
     }
     for (size_t i = 0; i < json_array_size(masses); i++)
-        printf("%s%g x %g", i == 0 ? "  " : ", ",
-               app_json_to_real(json_array_get(json_object_get(pseudofermion, "flavours"), i)),
-               app_json_to_real(json_array_get(masses, i)));
+        printf("%s%g x %g", i == 0 ? "  " : ", ", app_real_at(json_object_get(pseudofermion, "flavours"), i),
+               app_real_at(masses, i));
     if (app_member_real(pseudofermion, "naik_epsilon") != 0)
         printf(", with Naik epsilon %g", app_member_real(pseudofermion, "naik_epsilon"));
     putchar('\n');

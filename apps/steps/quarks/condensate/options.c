@@ -2,10 +2,8 @@
 
 enum { ACTION, MASS, U0, NAIK_EPSILON, HITS, SEED, BATCH, OPTION_COUNT };
 
-static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
-
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {ACTION_OPTION, .choices = action_names},
+    [ACTION] = {ACTION_OPTION, .choices = app_staggered_action_names},
     [MASS] = {MASS_OPTION},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
@@ -21,35 +19,26 @@ bool app_condensate_plan(struct job *job, struct condensate_plan *plan)
     static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
                                                        &options[NAIK_EPSILON]};
     plan->noise = (lattask_condensate_options)LATTASK_CONDENSATE_OPTIONS;
-    plan->noise.seed = (uint64_t)app_setting(&job->settings, &options[SEED])->integers[0];
+    plan->noise.seed = (uint64_t)app_job_setting(job, &options[SEED])->integers[0];
     plan->noise.hits = app_job_integer(job, &options[HITS]);
     plan->noise.batch = app_job_integer(job, &options[BATCH]);
-    if (!app_quark_plan(job, NULL, &plan->quarks))
+    if (!app_quark_plan(job, NULL, &staggered, &plan->quarks))
         return false;
     plan->quarks.sources = (struct source_plan){LATTASK_RANDOM_WALL, .hits = plan->noise.hits,
                                                 .seed = plan->noise.seed, .variant_count = 1};
-    return app_quark_plan_staggered(job, &staggered, &plan->quarks);
+    return true;
 }
 
 void app_condensate_complete_recipe(struct job *job, json_t *parameters)
 {
     struct condensate_plan plan;
     app_condensate_plan(job, &plan);
-    app_parameter_set(parameters, app_link_reals_option, json_integer(plan.quarks.links.link_reals));
-    if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
-        app_parameter_set(parameters, &options[NAIK_EPSILON],
-                          app_json_reals(plan.quarks.naik_epsilons, plan.quarks.count));
-    app_parameters_keep_given(parameters, &app_deflation_options, job);
+    app_quark_complete_recipe(job, &plan.quarks, parameters);
 }
 
 json_t *app_condensate_describe(const struct job *job, const struct condensate_plan *plan)
 {
-    const lattask_staggered_options *const links = &plan->quarks.links;
-    json_t *const report = json_pack(
-        "{s:o, s:s, s:o*, s:i}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-        action_names[links->action], "u0", links->action == LATTASK_ASQTAD ? json_real(links->u0) : NULL,
-        "link_reals", links->link_reals);
-    app_quark_describe(&plan->quarks, report);
+    json_t *const report = app_quark_describe(job, &plan->quarks);
     json_object_update_new(
         report, json_pack("{s:i, s:I}", "hits", plan->noise.hits, "seed", (json_int_t)plan->noise.seed));
     return report;

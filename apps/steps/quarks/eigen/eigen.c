@@ -110,8 +110,7 @@ static void print_eigen(const json_t *report)
     const json_t *const residuals = json_object_get(report, "residuals");
     printf("\n%4s  %-19s  %s\n", "n", " eigenvalue of -D^2", "residual");
     for (size_t i = 0; i < json_array_size(values); i++)
-        printf("%4zu  % .12e  %.2e\n", i, app_json_to_real(json_array_get(values, i)),
-               app_json_to_real(json_array_get(residuals, i)));
+        printf("%4zu  % .12e  %.2e\n", i, app_real_at(values, i), app_real_at(residuals, i));
 }
 
 const struct command app_eigen_command = {

@@ -21,11 +21,10 @@ enum {
 /* Rounding to single precision leaves residuals a little below this, since -D^2 reaches about 22. */
 static const double least_single_tolerance = 5e-6;
 
-static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
 static const char *const precision_names[] = {[LATTASK_DOUBLE] = "double", [LATTASK_SINGLE] = "single", NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {ACTION_OPTION, .choices = action_names},
+    [ACTION] = {ACTION_OPTION, .choices = app_staggered_action_names},
     [COUNT] = {.name = "count", MODE_COUNT_OPTION, .required = true, .help = "of eigenpairs"},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILON_OPTION(&options[ACTION]), .placeholder = "E",
@@ -106,7 +105,7 @@ json_t *app_eigen_describe(const struct job *job, const struct eigen_plan *plan)
     const lattask_staggered_options *const links = &plan->links;
     return json_pack("{s:o, s:s, s:o*, s:o*, s:i, s:s, s:o*, s:i, s:s}", "dims",
                      app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-                     action_names[links->action], "u0",
+                     app_staggered_action_names[links->action], "u0",
                      links->action == LATTASK_ASQTAD ? json_real(links->u0) : NULL, "naik_epsilon",
                      links->action == LATTASK_HISQ ? json_real(links->naik_epsilon) : NULL, "link_reals",
                      links->link_reals, "time_boundary", app_boundary_names[links->time_boundary], "twist",

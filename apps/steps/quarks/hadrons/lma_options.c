@@ -2,12 +2,10 @@
 
 enum { ACTION, MASS, U0, NAIK_EPSILON, CHANNELS, MOMENTA, SOURCE, SITE, HITS, SEED, BATCH, OPTION_COUNT };
 
-static const char *const action_names[] = {STAGGERED_ACTION_NAMES, NULL};
-
 #define FOR_SOURCE(kind) .depends_on = &options[SOURCE], .only_for = 1U << (kind)
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {ACTION_OPTION, .choices = action_names},
+    [ACTION] = {ACTION_OPTION, .choices = app_staggered_action_names},
     [MASS] = {MASS_OPTION},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},

@@ -34,27 +34,23 @@ enum {
     BITS,
     OPTION_COUNT
 };
-enum { WILSON = LATTASK_HISQ + 1, CLOVER };
 
-static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "wilson", [CLOVER] = "clover",
-                                           NULL};
-
-#define FOR_STAGGERED .depends_on = &options[ACTION], .only_for = (1U << WILSON) - 1
-#define FOR_WILSON .depends_on = &options[ACTION], .only_for = 1U << WILSON | 1U << CLOVER
+#define FOR_STAGGERED .depends_on = &options[ACTION], .only_for = STAGGERED_ACTIONS
+#define FOR_WILSON .depends_on = &options[ACTION], .only_for = WILSON_ACTIONS
 #define FOR_RANDOM_WALL .depends_on = &options[SOURCE], .only_for = 1U << LATTASK_RANDOM_WALL
 #define WILSON_FLAG .type = OPTION_FLAG, FOR_WILSON, SELECTS_CORRELATORS, .is_addition = true
 #define WIDTH_OPTION                                                                                         \
     .type = OPTION_REAL, .placeholder = "W", .min = 0, .max = 100, .fallback = "0", FOR_WILSON
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {ACTION_OPTION, .choices = action_names},
+    [ACTION] = {ACTION_OPTION, .choices = app_action_names},
     [MASS] = {MASS_OPTION, FOR_STAGGERED},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
     [CHANNELS] = {CHANNELS_OPTION, FOR_STAGGERED,
                   .help = MESONS_HELP "all-pions for the 16 tastes, or nucleon"},
     [KAPPA] = {KAPPA_OPTION, FOR_WILSON},
-    [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
+    [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER_QUARKS},
     [SOLVER] = {SOLVER_OPTION, FOR_WILSON},
     [ALL_PAIRS] = {.name = "all-pairs", WILSON_FLAG, .help = "also the mesons of each pair of kappas"},
     [AXIAL] = {.name = "axial", WILSON_FLAG, .help = "also the axial current's correlator with the pion"},
@@ -118,7 +114,7 @@ static const struct hadron_table hadron_table = {
 static bool plan_momenta(struct job *job, struct hadron_plan *plan)
 {
     const struct option_spec *const option = plan->table->momenta;
-    const int count = app_setting(&job->settings, option)->count;
+    const int count = app_job_setting(job, option)->count;
     app_job_integers(job, option, plan->momenta);
     plan->hadrons.momenta = plan->staggered.momenta = plan->momenta;
     plan->hadrons.momentum_count = plan->staggered.momentum_count = count / 3;
@@ -215,12 +211,11 @@ bool app_hadron_plan(struct job *job, struct hadron_plan *plan)
     *plan = (struct hadron_plan){
         table, .is_averaged = is_averaged, .staggered = LATTASK_STAGGERED_HADRON_OPTIONS,
         .hadrons = LATTASK_HADRON_OPTIONS, .links = LATTASK_SMEAR_OPTIONS(LATTASK_STOUT)};
-    if (!app_quark_plan(job, table->wilson, &plan->quarks))
+    if (!app_quark_plan(job, table->wilson, &table->staggered, &plan->quarks))
         return false;
     if (table->bits)
         app_propagators_plan(job, table->bits, &plan->quarks);
-    return app_source_plan(job, &table->sources, &plan->quarks.sources) &&
-           app_quark_plan_staggered(job, &table->staggered, &plan->quarks) && plan_momenta(job, plan) &&
+    return app_source_plan(job, &table->sources, &plan->quarks.sources) && plan_momenta(job, plan) &&
            (plan->quarks.is_wilson ? plan_wilson : plan_staggered)(job, plan);
 }
 
@@ -241,38 +236,18 @@ void app_hadron_complete_recipe(struct job *job, json_t *parameters)
 {
     struct hadron_plan plan;
     app_hadron_plan(job, &plan);
-    const struct quark_plan *const quarks = &plan.quarks;
-    app_parameter_set(parameters, app_link_reals_option,
-                      json_integer(quarks->is_wilson ? quarks->wilson.link_reals : quarks->links.link_reals));
-    if (quarks->is_wilson)
+    app_quark_complete_recipe(job, &plan.quarks, parameters);
+    if (plan.quarks.is_wilson)
         describe_smearing(&plan, parameters);
-    if (app_option_applies(&job->settings, plan.table->staggered.naik_epsilon))
-        app_parameter_set(parameters, plan.table->staggered.naik_epsilon,
-                          app_json_reals(quarks->naik_epsilons, quarks->count));
-    app_parameters_keep_given(parameters, &app_deflation_options, job);
-    if (plan.table->wilson)
-        app_multigrid_complete_recipe(job, quarks, parameters);
-}
-
-static void describe_staggered(const struct hadron_plan *plan, json_t *report)
-{
-    const lattask_staggered_options *const links = &plan->quarks.links;
-    if (links->action == LATTASK_ASQTAD)
-        json_object_set_new(report, "u0", json_real(links->u0));
-    json_object_set_new(report, "link_reals", json_integer(links->link_reals));
-    json_object_set_new(report, "source", json_string(app_source_names[plan->staggered.source]));
-    if (plan->staggered.source == LATTASK_RANDOM_WALL)
-        json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->staggered.hits, "seed",
-                                                 (json_int_t)plan->staggered.seed));
 }
 
 json_t *app_hadron_describe(const struct job *job, const struct hadron_plan *plan)
 {
-    json_t *const report =
-        json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-                  action_names[app_job_integer(job, plan->table->staggered.action)]);
-    app_quark_describe(&plan->quarks, report);
-    (plan->quarks.is_wilson ? describe_smearing : describe_staggered)(plan, report);
+    json_t *const report = app_quark_describe(job, &plan->quarks);
+    if (plan->quarks.is_wilson)
+        describe_smearing(plan, report);
+    else
+        app_source_describe_kind(&plan->quarks.sources, report);
     app_source_describe_site(job, &plan->quarks.sources, report);
     return report;
 }

@@ -26,7 +26,7 @@ bool app_is_at_rest(const json_t *attributes)
 {
     const json_t *const twists = json_object_get(attributes, "twists");
     for (size_t i = 0; i < 3; i++)
-        if (json_integer_value(json_array_get(json_object_get(attributes, "momentum"), i)) != 0)
+        if (app_integer_at(json_object_get(attributes, "momentum"), i) != 0)
             return false;
     return !twists || json_equal(json_array_get(twists, 0), json_array_get(twists, 1));
 }

@@ -67,7 +67,7 @@ static void print_columns(const json_t *correlators, size_t first, size_t end, c
         printf("\n%4zu", t);
         for (size_t i = first; i < end; i++)
             printf("%*.7e", COLUMN_WIDTH,
-                   app_json_to_real(json_array_get(json_object_get(json_array_get(correlators, i), key), t)));
+                   app_real_at(json_object_get(json_array_get(correlators, i), key), t));
     }
     putchar('\n');
 }

@@ -118,12 +118,10 @@ static json_t *describe_level(const lattask_multigrid_info *info, int number)
 static void warn_of_one_level(struct job *job)
 {
     const int *const dims = lattask_lattice_dims(job->lattice);
-    char warning[PHRASE_SIZE];
-    snprintf(warning, sizeof warning,
-             "%dx%dx%dx%d is too small to coarsen, so multigrid only smooths; "
-             "the solves still meet their tolerance",
-             dims[0], dims[1], dims[2], dims[3]);
-    app_progress_warn(job->progress, job->operands[0], warning);
+    app_progress_warn(job->progress, job->operands[0],
+                      "%dx%dx%dx%d is too small to coarsen, so multigrid only smooths; "
+                      "the solves still meet their tolerance",
+                      dims[0], dims[1], dims[2], dims[3]);
 }
 
 bool app_get_set_ups(struct job *job, struct quark_plan *plan, struct inputs *inputs)

@@ -84,13 +84,13 @@ const struct option_group app_multigrid_options = {
 /* Past the end of a list it is 0, which leaves the choice to the library. */
 static int integer_at(const struct job *job, int option, int place)
 {
-    const struct setting *const setting = app_setting(&job->settings, &options[option]);
+    const struct setting *const setting = app_job_setting(job, &options[option]);
     return place < setting->count ? (int)setting->integers[place] : 0;
 }
 
 static double real_at(const struct job *job, int option, int place)
 {
-    const struct setting *const setting = app_setting(&job->settings, &options[option]);
+    const struct setting *const setting = app_job_setting(job, &options[option]);
     return place < setting->count ? setting->reals[place] : 0;
 }
 

@@ -5,22 +5,13 @@
 #include <string.h>
 
 enum { ACTION, MASS, KAPPA, CSW, SOLVER, U0, NAIK_EPSILON, OPTION_COUNT };
-enum {
-    WILSON = LATTASK_HISQ + 1,
-    CLOVER,
-    WILSON_TYPES = 1 << WILSON | 1 << CLOVER,
-    STAGGERED = (1 << WILSON) - 1
-};
-
-static const char *const action_names[] = {STAGGERED_ACTION_NAMES, [WILSON] = "wilson", [CLOVER] = "clover",
-                                           NULL};
 
 static const struct option_spec options[OPTION_COUNT + 1] = {
-    [ACTION] = {ACTION_OPTION, .choices = action_names},
-    [MASS] = {MASS_OPTION, .depends_on = &options[ACTION], .only_for = STAGGERED},
-    [KAPPA] = {KAPPA_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
-    [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER},
-    [SOLVER] = {SOLVER_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_TYPES},
+    [ACTION] = {ACTION_OPTION, .choices = app_action_names},
+    [MASS] = {MASS_OPTION, .depends_on = &options[ACTION], .only_for = STAGGERED_ACTIONS},
+    [KAPPA] = {KAPPA_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_ACTIONS},
+    [CSW] = {CSW_OPTION, .depends_on = &options[ACTION], .only_for = 1U << CLOVER_QUARKS},
+    [SOLVER] = {SOLVER_OPTION, .depends_on = &options[ACTION], .only_for = WILSON_ACTIONS},
     [U0] = {U0_OPTION(&options[ACTION])},
     [NAIK_EPSILON] = {NAIK_EPSILONS_OPTION(&options[ACTION])},
 };
@@ -66,39 +57,20 @@ bool app_pion_plan(struct job *job, struct pion_plan *plan)
     static const struct staggered_entries staggered = {&options[ACTION], &options[MASS], &options[U0],
                                                        &options[NAIK_EPSILON]};
     *plan = (struct pion_plan){.sources = LATTASK_PION_OPTIONS};
-    return app_quark_plan(job, &wilson, &plan->quarks) && plan_sources(job, plan) &&
-           app_quark_plan_staggered(job, &staggered, &plan->quarks);
+    return app_quark_plan(job, &wilson, &staggered, &plan->quarks) && plan_sources(job, plan);
 }
 
 void app_pion_complete_recipe(struct job *job, json_t *parameters)
 {
     struct pion_plan plan;
     app_pion_plan(job, &plan);
-    const int link_reals =
-        plan.quarks.is_wilson ? plan.quarks.wilson.link_reals : plan.quarks.links.link_reals;
-    app_parameter_set(parameters, app_link_reals_option, json_integer(link_reals));
-    if (app_option_applies(&job->settings, &options[NAIK_EPSILON]))
-        app_parameter_set(parameters, &options[NAIK_EPSILON],
-                          app_json_reals(plan.quarks.naik_epsilons, plan.quarks.count));
-    app_parameters_keep_given(parameters, &app_deflation_options, job);
-    app_multigrid_complete_recipe(job, &plan.quarks, parameters);
+    app_quark_complete_recipe(job, &plan.quarks, parameters);
 }
 
 json_t *app_pion_describe(const struct job *job, const struct pion_plan *plan)
 {
-    const int action = app_job_integer(job, &options[ACTION]);
-    json_t *const report =
-        json_pack("{s:o, s:s}", "dims", app_json_integers(lattask_lattice_dims(job->lattice), 4), "action",
-                  action_names[action]);
-    if (action == LATTASK_ASQTAD)
-        json_object_set_new(report, "u0", json_real(plan->quarks.links.u0));
-    if (!plan->quarks.is_wilson)
-        json_object_set_new(report, "link_reals", json_integer(plan->quarks.links.link_reals));
-    app_quark_describe(&plan->quarks, report);
-    json_object_set_new(report, "source", json_string(app_source_names[plan->sources.source]));
-    if (plan->sources.source == LATTASK_RANDOM_WALL)
-        json_object_update_new(report, json_pack("{s:i, s:I}", "hits", plan->sources.hits, "seed",
-                                                 (json_int_t)plan->sources.seed));
+    json_t *const report = app_quark_describe(job, &plan->quarks);
+    app_source_describe_kind(&plan->quarks.sources, report);
     app_source_describe_site(job, &plan->quarks.sources, report);
     return report;
 }

@@ -82,8 +82,8 @@ static void print_correlator(const json_t *correlator)
     const json_t *const values = json_object_get(correlator, "values"), *const masses = json_object_get(
                                                                             correlator, "effective_mass");
     for (size_t t = 0; t < json_array_size(values); t++) {
-        const double mass = app_json_to_real(json_array_get(masses, t));
-        printf("%4zu  %.12e  ", t, app_json_to_real(json_array_get(values, t)));
+        const double mass = app_real_at(masses, t);
+        printf("%4zu  %.12e  ", t, app_real_at(values, t));
         if (isnan(mass))
             puts("-");
         else

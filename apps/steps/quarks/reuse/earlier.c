@@ -105,6 +105,6 @@ bool app_earlier_numbers(const json_t *list, int count, int stride, double *numb
     if (json_array_size(list) != (size_t)count)
         return false;
     for (ptrdiff_t i = 0; i < count; i++)
-        numbers[i * stride] = app_json_to_real(json_array_get(list, (size_t)i));
+        numbers[i * stride] = app_real_at(list, (size_t)i);
     return true;
 }

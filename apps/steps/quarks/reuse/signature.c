@@ -48,15 +48,13 @@ static json_t *levels_of(const lattask_multigrid_options *options)
 /* Its keys are words for a message, and the likeliest cause of a difference comes first. */
 static json_t *sign_quark(const struct quark_plan *plan, int place)
 {
-    static const char *const actions[] = {STAGGERED_ACTION_NAMES};
     json_t *const quark =
         json_pack("{s:s, s:f, s:f, s:o, s:f, s:f, s:i}", "the action",
-                  plan->is_wilson ? "wilson" : actions[plan->links.action], app_quark_key(plan),
+                  plan->is_wilson ? "wilson" : app_action_names[plan->action], app_quark_key(plan),
                   plan->masses[place], "naik-epsilon", plan->naik_epsilons[place], "twist",
                   app_json_reals(plan->twists[place], 3), "u0", plan->links.u0, "csw", plan->wilson.csw,
                   "link_reals", plan->is_wilson ? plan->wilson.link_reals : plan->links.link_reals);
-    app_quark_describe(plan, quark);
-    json_object_del(quark, "source_times");
+    app_describe_solver(plan, quark);
     json_object_update_new(quark, json_pack("{s:i, s:o, s:o, s:f, s:o}", "max-iterations",
                                             plan->solver.max_iterations, "the masses solved together",
                                             company_of(plan, place), "the eigenvectors",
