@@ -151,9 +151,7 @@ static json_t *run_report(struct job *job)
 {
     const char *const folder = job->operands[0], *const output = app_job_text(job, &options[OUTPUT]);
     json_t *index = NULL;
-    if (app_rank() > 0 || !app_store_read_index(folder, &index, &job->failure) ||
-        !(index ||
-          FAIL(&job->failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder)))
+    if (app_rank() > 0 || !app_store_require_index(folder, &index, &job->failure))
         return NULL;
     char *const path = output ? app_format("%s", output) : app_path_within(folder, PAGE_FILE);
     json_t *const steps = json_array();
@@ -178,8 +176,47 @@ static json_t *run_report(struct job *job)
     return NULL;
 }
 
+static void print_mass(const json_t *entry)
+{
+    const json_t *const mass = json_object_get(entry, "mass"), *const problems =
+                                                                   json_object_get(entry, "problems");
+    const char *const particle = app_member_text(entry, "particle");
+    char estimate[ESTIMATE_SIZE];
+    printf("  %-14s %-30s %14s", particle ? particle : "-", app_member_text(entry, "correlator"),
+           json_is_number(json_object_get(mass, "mean"))
+               ? app_estimate_text(app_member_real(mass, "mean"), app_member_real(mass, "error"), estimate)
+               : "-");
+    for (size_t i = 0; i < json_array_size(problems); i++)
+        printf("%s%s", i > 0 ? "; " : "  ", app_text_at(problems, i));
+    putchar('\n');
+}
+
+static void print_masses(const char *step, const json_t *summary)
+{
+    enum { MOST = 24 };
+    const json_t *const masses = json_object_get(summary, "masses");
+    const size_t count = json_array_size(masses);
+    if (count == 0)
+        return;
+    printf("Fitted masses of '%s', on ", step);
+    app_print_extents(json_object_get(summary, "dims"));
+    puts(":");
+    for (size_t i = 0; i < count && i < MOST; i++)
+        print_mass(json_array_get(masses, i));
+    if (count > MOST)
+        printf("  and %zu more on the page\n", count - MOST);
+    putchar('\n');
+}
+
 static void print_report(const json_t *report)
 {
+    const json_t *const steps = json_object_get(report, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *const step = json_array_get(steps, i), *const lattices =
+                                                                 json_object_get(step, "lattices");
+        for (size_t k = 0; k < json_array_size(lattices); k++)
+            print_masses(app_member_text(step, "name"), json_array_get(lattices, k));
+    }
     app_print_label("written");
     puts(app_member_text(report, "file"));
 }
@@ -191,7 +228,8 @@ const struct command app_report_command = {
         "Analyses what 'lattask run' has stored in DIR so far, with jackknife errors: fits of correlators, "
         "and\n"
         "from those masses, decay constants and taste splittings; the static potential and r0; the charge,\n"
-        "t^2 E, eigenvalues, and autocorrelation times. With --json it also prints those numbers.\n",
+        "t^2 E, eigenvalues, and autocorrelation times. It prints the masses, and with --json all those "
+        "numbers.\n",
     .example = "results --bin 2",
     .operands = "DIR",
     .fewest_operands = 1,

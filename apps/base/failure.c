@@ -1,8 +1,11 @@
 /* Records a command's first failure. */
 #include "failure.h"
 
+#include "memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void app_failure_set(struct failure *failure, enum exit_status status, const char *format, ...)
@@ -18,8 +21,13 @@ void app_failure_set(struct failure *failure, enum exit_status status, const cha
     va_end(arguments);
 }
 
-void app_failure_advise(struct failure *failure, const char *advice)
+void app_failure_advise(struct failure *failure, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    char *const advice = app_vformat(format, arguments);
+    va_end(arguments);
     const size_t used = strlen(failure->message);
     snprintf(failure->message + used, sizeof failure->message - used, "; %s", advice);
+    free(advice);
 }

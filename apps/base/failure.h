@@ -20,7 +20,8 @@ __attribute__((format(printf, 3, 4))) void app_failure_set(struct failure *failu
                                                            const char *format, ...);
 
 /* Says after a failure's cause what the user can do. */
-void app_failure_advise(struct failure *failure, const char *advice);
+__attribute__((format(printf, 2, 3))) void app_failure_advise(struct failure *failure, const char *format,
+                                                              ...);
 
 /* Both are false, so that a check can end with `return FAIL(...)`. */
 #define FAIL(failure, ...) (app_failure_set(failure, STATUS_FAILED, __VA_ARGS__), false)

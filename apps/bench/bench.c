@@ -42,7 +42,7 @@ static bool choose_cases(struct job *job, const struct bench_case *chosen[MAX_OP
     for (int i = 0; i < job->operand_count; i++) {
         chosen[i] = find_case(job->operands[i]);
         if (!chosen[i])
-            return MISUSE(&job->failure, "unknown case '%s'", job->operands[i]);
+            return app_job_refuse_word(job, "case", job->operands[i]);
     }
     for (const struct bench_case *which = app_bench_cases; job->operand_count == 0 && which->name; which++)
         if (which->masses == 0)

@@ -3,8 +3,11 @@
 
 #include <string.h>
 
+#define LIST_ADVICE "a list is one word, without spaces"
+
 struct words {
     char *const *next, *const *end;
+    bool follow_list; /* the last that was taken is the value of an option that may have several */
 };
 
 /* NULL past the last. */
@@ -13,52 +16,90 @@ static const char *take(struct words *words)
     return words->next < words->end ? *words->next++ : NULL;
 }
 
-static bool add_operand(const struct command *command, struct job *job, const char *word)
+static bool refuse_operand(struct job *job, const char *word, const struct words *rest)
 {
-    if (job->operand_count == command->most_operands)
-        return MISUSE(&job->failure, "unexpected argument '%s'", word);
+    struct failure *const failure = &job->failure;
+    app_failure_set(failure, STATUS_USAGE, "unexpected argument '%s'", word);
+    if (app_guess_advise(app_settings_guess(&job->settings, word), "--", failure))
+        return false;
+    if (rest->follow_list)
+        app_failure_advise(failure, LIST_ADVICE);
+    else if (job->command->step && job->operand_count == 1)
+        app_failure_advise(failure, "the file is '%s', and only 'lattask run' takes several",
+                           job->operands[0]);
+    return false;
+}
+
+static bool add_operand(struct job *job, const char *word, struct words *rest)
+{
+    if (job->operand_count == job->command->most_operands)
+        return refuse_operand(job, word, rest);
     if (*word == '\0')
         return MISUSE(&job->failure, "an argument is empty");
     job->operands[job->operand_count++] = word;
+    rest->follow_list = false;
     return true;
 }
 
-static bool refuse_option(const struct command *command, struct job *job, const char *word, const char *name)
+/* Of a word `--name` or `--name=value`, and empty for any other. */
+static const char *name_in(const char *word, char name[PHRASE_SIZE])
+{
+    const char *const start = strncmp(word, "--", 2) == 0 ? word + 2 : "";
+    snprintf(name, PHRASE_SIZE, "%.*s", (int)strcspn(start, "="), start);
+    return name;
+}
+
+static bool refuse_option(struct job *job, const char *word, const char *name)
 {
     if (app_group_has(&app_placement_options, name))
         return MISUSE(&job->failure, "--%s does not apply to %s, which starts no workers", name,
-                      command->name);
-    return MISUSE(&job->failure, "unknown option '%.*s'", (int)strcspn(word, "="), word);
+                      job->command->name);
+    app_failure_set(&job->failure, STATUS_USAGE, "unknown option '%.*s'", (int)strcspn(word, "="), word);
+    app_guess_advise(app_settings_guess(&job->settings, word), "--", &job->failure);
+    return false;
+}
+
+/* NULL where another option follows, so that `--output --resume` makes no folder of that name. */
+static const char *take_value(struct job *job, struct words *rest)
+{
+    char name[PHRASE_SIZE];
+    const char *const word = take(rest);
+    return word && !app_setting_named(&job->settings, name_in(word, name)) ? word : NULL;
 }
 
 /* Reads `--name`, `--name=value` or `--name value`. */
-static bool read_option(const struct command *command, struct job *job, const char *word, struct words *rest)
+static bool read_option(struct job *job, const char *word, struct words *rest)
 {
     const char *const equals = strchr(word, '=');
-    char name[PHRASE_SIZE] = "";
-    if (word[1] == '-')
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    struct setting *const setting = app_setting_named(&job->settings, name);
+    char name[PHRASE_SIZE];
+    struct setting *const setting = app_setting_named(&job->settings, name_in(word, name));
     if (!setting)
-        return refuse_option(command, job, word, name);
+        return refuse_option(job, word, name);
+    const char separator = setting->option->separator;
+    rest->follow_list = separator != '\0';
     if (setting->option->type == OPTION_FLAG)
         return equals ? MISUSE(&job->failure, "--%s takes no value", name)
                       : app_setting_assign(setting, NULL, &job->failure);
-    const char *const value = equals ? equals + 1 : take(rest);
-    return value ? app_setting_assign(setting, value, &job->failure)
-                 : MISUSE(&job->failure, "--%s needs a value", name);
+    const char *const value = equals ? equals + 1 : take_value(job, rest);
+    if (!value)
+        return MISUSE(&job->failure, "--%s needs a value", name);
+    if (app_setting_assign(setting, value, &job->failure))
+        return true;
+    if (separator && *value && (strchr(value, ' ') || value[strlen(value) - 1] == separator))
+        app_failure_advise(&job->failure, LIST_ADVICE);
+    return false;
 }
 
-static bool read_words(const struct command *command, struct words words, struct job *job)
+static bool read_words(struct words words, struct job *job)
 {
     bool fine = true, options_ended = false;
     for (const char *word = NULL; fine && (word = take(&words));) {
         if (options_ended || word[0] != '-' || word[1] == '\0')
-            fine = add_operand(command, job, word);
+            fine = add_operand(job, word, &words);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else
-            fine = read_option(command, job, strcmp(word, "-h") == 0 ? "--help" : word, &words);
+            fine = read_option(job, strcmp(word, "-h") == 0 ? "--help" : word, &words);
     }
     return fine;
 }
@@ -93,7 +134,7 @@ bool app_command_line_parse(const struct command *command, int count, char *cons
     job->command = command;
     for (const struct option_group *const *group = groups.each; *group; group++)
         app_settings_add(&job->settings, *group);
-    if (!read_words(command, (struct words){words, words + count}, job))
+    if (!read_words((struct words){words, .end = words + count}, job))
         return false;
     if (app_job_given(job, &options[HELP]) || app_job_given(job, &options[VERSION])) {
         *request = app_job_given(job, &options[HELP]) ? REQUEST_HELP : REQUEST_VERSION;

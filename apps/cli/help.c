@@ -106,11 +106,21 @@ void app_print_help(const struct command *command)
     if (words->at)
         printf("\n%s:\n", words->title);
     for (int i = 0; words->at && words->at(i).name; i++)
-        printf("  %-26s%s\n", words->at(i).name, words->at(i).meaning);
+        print_help_entry(words->at(i).name, words->at(i).meaning);
     const struct group_list groups = app_command_line_groups(command);
     for (const struct option_group *const *group = groups.each; *group; group++)
         print_group(*group);
     printf("\nDefaults are in brackets. Example:\n  lattask %s %s\n", command->name, command->example);
+}
+
+void app_print_usage(const struct command *command)
+{
+    char *const usage = command ? app_command_usage(command) : NULL;
+    if (command)
+        fprintf(stderr, "Usage: lattask %s\nTry 'lattask %s --help'.\n", usage, command->name);
+    else
+        fputs("Try 'lattask --help'.\n", stderr);
+    free(usage);
 }
 
 void app_print_overview(void)

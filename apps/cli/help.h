@@ -1,4 +1,4 @@
-/* What the commands and their option tables say of themselves, on standard output. */
+/* What the commands and their option tables say of themselves. */
 #ifndef APP_CLI_HELP_H
 #define APP_CLI_HELP_H
 
@@ -8,6 +8,9 @@
 
 void app_print_overview(void);
 void app_print_help(const struct command *command);
+
+/* On standard error, after wrong usage. The command may be NULL. */
+void app_print_usage(const struct command *command);
 
 /* A manual page in roff, and a script that completes words in bash. */
 void app_print_manual(void);

@@ -21,10 +21,16 @@ static void print_version(void)
 static const struct command *find_command(const char *name, struct failure *failure)
 {
     const struct command *const command = app_command_named(name);
-    if (!command)
-        app_failure_set(failure, STATUS_USAGE,
-                        name[0] == '-' ? "the command must come before '%s'" : "unknown command '%s'", name);
-    return command;
+    if (command)
+        return command;
+    app_failure_set(failure, STATUS_USAGE,
+                    name[0] == '-' ? "the command must come before '%s'" : "unknown command '%s'", name);
+    struct guess guess = {.typed = name};
+    for (const struct command *const *known = app_commands; *known; known++)
+        app_guess_consider(&guess, (*known)->name);
+    app_guess_consider(&guess, "--version");
+    app_guess_advise(guess, "", failure);
+    return NULL;
 }
 
 json_t *app_run_job(struct job *job)
@@ -128,7 +134,7 @@ int app_main(int argc, char *const *argv, struct host *host)
     if (!app_group_share(app_all_ranks(), &job.failure) && app_rank() == 0) {
         fprintf(stderr, "lattask: %s\n", job.failure.message);
         if (job.failure.status == STATUS_USAGE)
-            fprintf(stderr, "Try 'lattask %s%s--help'.\n", command ? command->name : "", command ? " " : "");
+            app_print_usage(command);
     }
     return app_ranks_end((int)job.failure.status);
 }

@@ -19,6 +19,18 @@ const struct command *app_command_named(const char *name)
     return *command;
 }
 
+bool app_job_refuse_word(struct job *job, const char *noun, const char *word)
+{
+    const struct operand_words *const words = &job->command->operand_words;
+    struct guess guess = {.typed = word};
+    for (int i = 0; words->at(i).name; i++)
+        app_guess_consider(&guess, words->at(i).name);
+    app_failure_set(&job->failure, STATUS_USAGE, "unknown %s '%s'%s", noun, word,
+                    words->or_paths ? ", and there is no such file" : "");
+    app_guess_advise(guess, "", &job->failure);
+    return false;
+}
+
 void app_command_add_settings(const struct command *command, struct settings *settings)
 {
     for (const struct option_group *const *group = command->groups; *group; group++)

@@ -45,6 +45,9 @@ extern const struct command *const app_commands[]; /* ends with NULL */
 /* NULL where there is none. */
 const struct command *app_command_named(const char *name);
 
+/* Wrong usage: the word is not among the command's `operand_words`, which are each a `noun`. It is false. */
+bool app_job_refuse_word(struct job *job, const char *noun, const char *word);
+
 /* Adds the options that it has as a step, too. */
 void app_command_add_settings(const struct command *command, struct settings *settings);
 

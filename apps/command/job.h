@@ -144,7 +144,8 @@ void app_job_stop(struct job *job);
 /* The last alone, for ranks that have failed together with no message under way. */
 void app_job_stop_runtime(struct job *job);
 
-/* The last line of every table. */
+/* The last line of every table, and the part of it that names the workers. */
 void app_print_run(const json_t *report);
+void app_print_workers(const json_t *run);
 
 #endif

@@ -205,6 +205,14 @@ struct setting *app_setting_named(struct settings *settings, const char *name)
     return NULL;
 }
 
+struct guess app_settings_guess(const struct settings *settings, const char *typed)
+{
+    struct guess guess = {.typed = typed};
+    for (int i = 0; i < settings->count; i++)
+        app_guess_consider(&guess, settings->entries[i].option->name);
+    return guess;
+}
+
 static bool suits_choice(const struct settings *settings, const struct option_spec *option)
 {
     return !option->depends_on ||

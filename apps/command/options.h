@@ -4,7 +4,7 @@
 #ifndef APP_COMMAND_OPTIONS_H
 #define APP_COMMAND_OPTIONS_H
 
-#include "base/failure.h"
+#include "base/spelling.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -109,6 +109,9 @@ bool app_option_applies(const struct settings *settings, const struct option_spe
 
 /* NULL where there is none. */
 struct setting *app_setting_named(struct settings *settings, const char *name);
+
+/* The option that was probably meant by a name that none has. */
+struct guess app_settings_guess(const struct settings *settings, const char *typed);
 
 bool app_settings_have(const struct settings *settings, const struct option_spec *option);
 

@@ -71,25 +71,28 @@ void app_job_report_run(const struct job *job, json_t *report)
     json_decref(by_rank);
 }
 
+void app_print_workers(const json_t *run)
+{
+    const json_t *const devices = json_object_get(run, "devices");
+    const long long gpus = app_member_integer(devices, "gpu"), cpus = app_member_integer(devices, "cpu");
+    if (app_member_integer(devices, "ranks") > 1)
+        printf("%lld ranks, the first with ", app_member_integer(devices, "ranks"));
+    if (gpus > 0)
+        printf("%lld x %s and ", gpus, app_member_text(devices, "gpu_name"));
+    printf("%lld CPU worker%s (%s)", cpus, cpus == 1 ? "" : "s", app_member_text(run, "simd"));
+}
+
 void app_print_run(const json_t *report)
 {
-    const json_t *const run = json_object_get(report, "run");
-    const json_t *const devices = json_object_get(run, "devices");
-    const json_t *const tiles = json_object_get(run, "tiles");
-    const long long gpus = app_member_integer(devices, "gpu");
-    const long long cpus = app_member_integer(devices, "cpu");
+    const json_t *const run = json_object_get(report, "run"), *const tiles = json_object_get(run, "tiles");
     if (app_member_integer(run, "tasks") == 0)
         return;
     printf("\n%.2f s", app_member_real(run, "seconds"));
     if (json_object_get(run, "multigrid_seconds"))
         printf(" (%.2f s to set up multigrid)", app_member_real(run, "multigrid_seconds"));
     printf(" on ");
-    if (app_member_integer(devices, "ranks") > 1)
-        printf("%lld ranks, the first with ", app_member_integer(devices, "ranks"));
-    if (gpus > 0)
-        printf("%lld x %s and ", gpus, app_member_text(devices, "gpu_name"));
-    printf("%lld CPU worker%s (%s); scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n", cpus,
-           cpus == 1 ? "" : "s", app_member_text(run, "simd"), app_member_text(run, "scheduler"),
-           app_integer_at(tiles, 0), app_integer_at(tiles, 1), app_member_integer(run, "tasks"),
-           1e-6 * app_member_real(run, "peak_field_bytes"));
+    app_print_workers(run);
+    printf("; scheduler %s, tiles %lld,%lld, %lld tasks, %.1f MB of fields\n",
+           app_member_text(run, "scheduler"), app_integer_at(tiles, 0), app_integer_at(tiles, 1),
+           app_member_integer(run, "tasks"), 1e-6 * app_member_real(run, "peak_field_bytes"));
 }

@@ -143,6 +143,15 @@ static bool calibrate(struct job *job, json_t *factors)
     return done;
 }
 
+/* A host may have a runtime open already. A path does not say what its policy is named. */
+static void warn_of_other_scheduler(const struct job *job, const char *asked)
+{
+    const char *const used = lattask_runtime_describe(job->runtime)->scheduler;
+    if (asked && !strchr(asked, '/') && strcmp(asked, used) != 0)
+        app_progress_warn(job->progress, "--scheduler", "it is %s, not %s: runtimes share that of the first",
+                          used, asked);
+}
+
 bool app_job_start_runtime(struct job *job, const lattask_runtime_options *placement)
 {
     const char *const trace = app_job_text(job, &options[TRACE]);
@@ -157,9 +166,11 @@ bool app_job_start_runtime(struct job *job, const lattask_runtime_options *place
     const unsigned passed =
         1U << DEVICES | 1U << THREADS | 1U << SCHEDULER | 1U << SIMD | 1U << GPU_MEMORY | 1U << CPU_SHARE;
     const bool started = try_options(job, passed, lattask_start(placement, &job->runtime));
-    if (started)
-        app_host_on_stop(job->host, interrupt, job->runtime);
-    return started && (!job->terms || calibrate(job, job->terms->kernel_factors));
+    if (!started)
+        return false;
+    warn_of_other_scheduler(job, placement->scheduler);
+    app_host_on_stop(job->host, interrupt, job->runtime);
+    return !job->terms || calibrate(job, job->terms->kernel_factors);
 }
 
 void app_job_tiles(const struct job *job, int tiles[2])

@@ -29,8 +29,7 @@ char *lattask_host_results(const char *folder, lattask_host_reader read, void *c
     app_json_setup();
     struct failure failure = {0};
     json_t *index = NULL, *const steps = json_array();
-    bool fine = app_store_read_index(folder, &index, &failure) &&
-                (index || FAIL(&failure, "%s holds no campaign's results: it has no " INDEX_FILE, folder));
+    bool fine = app_store_require_index(folder, &index, &failure);
     json_t *const omissions = fine ? app_omissions_find(folder, index) : NULL;
     for (size_t step = 0; fine && step < json_array_size(json_object_get(index, "steps")); step++) {
         struct table table;

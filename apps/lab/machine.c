@@ -90,7 +90,7 @@ static bool alike(const json_t *a, const json_t *b)
 static void print_workers(const json_t *rank)
 {
     const json_t *const workers = json_object_get(rank, "workers");
-    printf("%-10s%-34s%8s%11s%13s%15s\n", "workers", "device", "memory", "NUMA node", "model GB/s",
+    printf("%-10s%-34s%8s%11s%13s%15s\n", "worker", "device", "memory", "NUMA node", "model GB/s",
            "model GFLOP/s");
     for (size_t first = 0, end = 1; first < json_array_size(workers); first = end++) {
         const json_t *const worker = json_array_get(workers, first);

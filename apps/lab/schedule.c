@@ -152,9 +152,8 @@ static bool check_workflow(struct job *job, const char *path)
     if (stat(path, &status) == 0)
         return S_ISREG(status.st_mode) ||
                FAIL(&job->failure, "%s: a workflow to study must be a regular file", path);
-    return strpbrk(path, "./")
-               ? FAIL(&job->failure, "%s: %s", path, strerror(errno))
-               : MISUSE(&job->failure, "unknown workload '%s', and there is no such workflow", path);
+    return strpbrk(path, "./") ? FAIL(&job->failure, "%s: %s", path, strerror(errno))
+                               : app_job_refuse_word(job, "workload", path);
 }
 
 static bool check_operands(struct job *job)
@@ -183,7 +182,10 @@ static bool check_schedule(struct job *job)
 {
     if (app_job_given(job, app_trace_option))
         return MISUSE(&job->failure, "schedule takes --output in place of --trace");
-    const char *const names = app_job_text(job, &options[SCHEDULERS]);
+    const char *const one = app_job_text(job, app_scheduler_option), *const names = app_job_text(
+                                                                         job, &options[SCHEDULERS]);
+    if (one && strchr(one, ',') && !strchr(one, '/'))
+        return MISUSE_OF(&job->failure, app_scheduler_option, " takes one name, and --schedulers several");
     if (names[0] == ',' || names[strlen(names) - 1] == ',' || strstr(names, ",,"))
         return MISUSE_OF(&job->failure, &options[SCHEDULERS], ": '%s' has an empty name", names);
     return check_operands(job) && check_either(job, app_scheduler_option, &options[SCHEDULERS]) &&

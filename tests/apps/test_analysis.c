@@ -187,6 +187,8 @@ static void names_stay_text_and_lattices_stay_apart(void)
     CHECK_CONTAINS(page, "&#60;img src=x&#62;&#34;.ildg");
     CHECK_TEXT(shell("grep -c '^%%23%%20<i>&/Q ' '<u>/results.txt'").out, "2\n");
     CHECK_REFUSED(lattask("report e"), 1, "e has no campaign.json");
+    CHECK_REFUSED(lattask("report e/" FIRST), 1, "is a file: give the folder");
+    CHECK_REFUSED(lattask("report absent"), 1, "absent: No such file");
 }
 
 static void results_of_other_parameters_are_left_out(void)

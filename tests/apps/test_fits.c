@@ -84,6 +84,10 @@ static void staggered_masses_and_partners_are_found(void)
     CHECK_CLOSE(number_at(summary, "correlators/1/fit/effective_mass/mean/12"), 0.35,
                 4 * number_at(summary, "correlators/1/fit/effective_mass/error/12"));
 
+    const char *printed = shell("lattask report out | awk '$2 == \"m0.02.pion5.p0_0_0\" {print $3}'").out;
+    CHECK_CLOSE(strtod(printed, NULL), number_at(summary, "masses/0/mass/mean"),
+                number_at(summary, "masses/0/mass/error") / 10);
+
     check_estimate(summary, "taste_splittings/0/value", 0.35 * 0.35 - 0.09, 0.02);
     check_estimate(summary, "taste_splittings/1/value", (0.39 * 0.39 + 0.41 * 0.41) / 2 - 0.09, 0.02);
     CHECK_TEXT(text_at(summary, "taste_splittings/1/taste"), "G5i");

@@ -34,7 +34,7 @@ static void every_command_has_help(void)
     }
     CHECK_CONTAINS(shell("lattask pion --help").out,
                    "FILE --action naive|asqtad|hisq|wilson|clover --mass M[,M...] | --kappa K");
-    CHECK_CONTAINS(shell("lattask bench --help").out, "hisq-stencil-double");
+    CHECK_CONTAINS(shell("lattask bench --help").out, " hisq-solve-light-deflated-x12\n ");
 }
 
 static void version_is_the_librarys(void)

@@ -24,6 +24,15 @@ static void faults_in_steps_name_their_line(void)
         {"- {name: a, pion: {action: hisq, mass: []}}\n", ":3: mass is an empty list"},
         {"- {name: a, pion: {action: hisq, mass: 1, link-reals: 12}}\n", ":3: step 'a': --link-reals 12"},
         {"- {name: a, pion: {action: hisq, mass: 1, source-times: 4}}\n", ":3: step 'a': --source-times: 4"},
+        {"- {name: a, smear: {metod: stout}}\n", "did you mean 'method'?"},
+        {"- {name: a, smear: {--method: stout}}\n", "did you mean 'method'?"},
+        {"- {name: a, smear: {method:stout}}\n", "a colon needs a space after it"},
+        {"- {name: a, smear: {from: b}}\n", "that goes beside the step's name"},
+        {"- {name: a, hadrons: {channels: pion5, nucleon}}\n", "several values need brackets"},
+        {"- {name: a, pions: }\n", "did you mean 'pion'?"},
+        {"- {name: a, form: b}\n", "did you mean 'from'?"},
+        {"- name: a\n  pion:\n  source_times: 1\n", ":5: 'source_times' is an option of pion: indent it"},
+        {STEP "generate: {beta: 6}\n", "indent it under `configurations:`"},
         {"- {name: a, bench: }\n", ":3: unknown key 'bench'"},
         {"- name: a\n  info:\n  flow: {}\n", ":5: a step has one command"},
         {"- name: a\n  name: b\n", ":4: 'name' is already given on line 3"},
@@ -153,6 +162,14 @@ static void other_spellings_are_the_same_workflow(void)
     }
 }
 
+static void a_pattern_passes_over_a_chains_record_and_history(void)
+{
+    make_ensemble("4x4x4x4", 2);
+    REQUIRE(shell("test -e e/chain.json && touch e/trajectories.txt").status == 0);
+    write_text("w.yaml", "configurations: e/*\nsteps:\n" STEP);
+    CHECK_TEXT(dump_at(run_workflow(), "done"), "[\"" FIRST "\",\"" SECOND "\"]");
+}
+
 static void noise_that_would_repeat_is_noticed(void)
 {
     make_ensemble("4x4x4x4", 2);
@@ -208,6 +225,7 @@ static void a_workflow_gives_the_extents_that_files_lack(void)
 }
 
 TEST_SUITE(TEST(a_workflow_gives_the_extents_that_files_lack),
-           TEST(a_name_of_another_format_warns_once_for_its_step), TEST(noise_that_would_repeat_is_noticed),
+           TEST(a_name_of_another_format_warns_once_for_its_step),
+           TEST(a_pattern_passes_over_a_chains_record_and_history), TEST(noise_that_would_repeat_is_noticed),
            TEST(faults_in_steps_name_their_line), TEST(faults_in_configurations_name_their_line),
            TEST(files_past_the_limits_are_refused), TEST(other_spellings_are_the_same_workflow))

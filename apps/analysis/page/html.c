@@ -58,20 +58,25 @@ void app_print_within(FILE *file, const char *before, const char *text, const ch
     fputs(after, file);
 }
 
+const char *app_estimate_text(double mean, double error, char text[ESTIMATE_SIZE])
+{
+    if (!(error > 1e-12 * fabs(mean))) {
+        snprintf(text, ESTIMATE_SIZE, "%.6g", mean);
+        return text;
+    }
+    const double size = floor(log10(fmax(fabs(mean), error))), exponent = fabs(size) > 3 ? size : 0;
+    const double unit = pow(10, exponent), decimals = fmax(0, 1 - floor(log10(error / unit)));
+    snprintf(text, ESTIMATE_SIZE, exponent != 0 ? "%.*f(%.0f)e%.0f" : "%.*f(%.0f)", (int)decimals,
+             mean / unit, error / unit * pow(10, decimals), exponent);
+    return text;
+}
+
 void app_print_estimate(FILE *file, const json_t *mean, const json_t *error)
 {
-    const double value = app_json_to_real(mean), spread = app_json_to_real(error);
-    if (isnan(value)) {
-        fputs("<td>–", file);
-    } else if (!(spread > 1e-12 * fabs(value))) {
-        fprintf(file, "<td>%.6g", value);
-    } else {
-        const double size = floor(log10(fmax(fabs(value), spread))), exponent = fabs(size) > 3 ? size : 0;
-        const double unit = pow(10, exponent), decimals = fmax(0, 1 - floor(log10(spread / unit)));
-        fprintf(file, "<td>%.*f(%.0f)", (int)decimals, value / unit, spread / unit * pow(10, decimals));
-        if (exponent != 0)
-            fprintf(file, "e%.0f", exponent);
-    }
+    char text[ESTIMATE_SIZE];
+    fprintf(file, "<td>%s",
+            json_is_number(mean) ? app_estimate_text(json_number_value(mean), app_json_to_real(error), text)
+                                 : "–");
 }
 
 bool app_is_page(const char *path)

@@ -19,7 +19,10 @@ void app_html_end(FILE *file);
 void app_print_html(FILE *file, const char *text);
 void app_print_within(FILE *file, const char *before, const char *text, const char *after);
 
-/* A table's cell, as in 0.5937(12): to two digits of the error. */
+enum { ESTIMATE_SIZE = 48 };
+
+/* As in 0.5937(12): to two digits of the error. The second makes it a table's cell. */
+const char *app_estimate_text(double mean, double error, char text[ESTIMATE_SIZE]);
 void app_print_estimate(FILE *file, const json_t *mean, const json_t *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "display.h"
 
 #include "analysis/page/html.h"
+#include "command/job.h"
 #include "gantt.h"
 #include "lab/metrics.h"
 
@@ -69,6 +70,9 @@ void app_print_study(const json_t *report)
     const json_t *const trials = trials_of(report);
     if (json_is_array(json_object_get(report, "dims")))
         app_print_lattice(report);
+    app_print_label("workers");
+    app_print_workers(json_object_get(report, "run"));
+    putchar('\n');
     app_print_label("bits");
     if (app_member_flag(report, "simulated"))
         puts("none: every figure below is SIMULATED");

@@ -207,6 +207,11 @@ json_t *app_chain_record_in(const char *directory)
     return record;
 }
 
+bool app_is_book_of_chain(const char *name)
+{
+    return strcmp(name, CHAIN_RECORD) == 0 || strcmp(name, TRAJECTORIES_FILE) == 0;
+}
+
 static bool is_in_record_beside(const char *path)
 {
     const char *const name = app_file_name(path);

@@ -58,6 +58,9 @@ bool app_chain_write_record(const struct chain *chain);
 /* Writes a new chain's, and removes an earlier chain's history and checkpoint. */
 bool app_chain_begin_record(const struct chain *chain);
 
+/* Whether a file name is that of the record or the history, which lie among the gauge files. */
+bool app_is_book_of_chain(const char *name);
+
 /* Whether the record beside a file, or beside the file that it links to, counts it as its chain's. */
 bool app_is_file_of_chain(const char *path);
 

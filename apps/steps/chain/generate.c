@@ -174,11 +174,8 @@ static bool run_trajectories(struct run *run)
     if (generator->has_stopped)
         app_failure_set(&chain->job->failure, STATUS_FAILED, "stopped %s",
                         run->stop_reason ? run->stop_reason : "by another rank");
-    if (!fine && chain->has_record) {
-        char advice[PHRASE_SIZE];
-        snprintf(advice, sizeof advice, "--resume goes on after trajectory %d", generator->saved);
-        app_failure_advise(&chain->job->failure, advice);
-    }
+    if (!fine && chain->has_record)
+        app_failure_advise(&chain->job->failure, "--resume goes on after trajectory %d", generator->saved);
     return fine;
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "chains.h"
 #include "names.h"
+#include "steps/chain/chain.h"
 #include "workflow/store/store.h"
 
 #include <glob.h>
@@ -127,14 +128,16 @@ static bool add_matches(const struct search *search, int line, const char *given
     glob_t found = {0};
     if (glob(pattern, GLOB_NOSORT | GLOB_MARK, NULL, &found) == 0)
         qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, by_numbers);
-    bool fine = true, any = false;
+    bool fine = true, any = false, has_folders = false;
     for (size_t i = 0; fine && i < found.gl_pathc; i++) {
-        if (*app_file_name(found.gl_pathv[i]) != '\0') { /* no folder */
+        const char *const name = app_file_name(found.gl_pathv[i]); /* empty for a folder */
+        has_folders |= *name == '\0';
+        if (*name != '\0' && (exists || !app_is_book_of_chain(name))) {
             fine = add_file(search, line, found.gl_pathv[i]);
             any = true;
         }
     }
-    if (!any && found.gl_pathc > 0)
+    if (!any && has_folders)
         fine = REFUSE(document, line, "'%s' matches only folders; for the files in them, add /*", path);
     else if (!any)
         fine = REFUSE(document, line, "'%s' matches no file (paths are relative to the workflow file)", path);

@@ -2,6 +2,7 @@
 #include "step.h"
 
 #include "placeholders.h"
+#include "steps.h"
 #include "steps/gauge/files.h"
 
 #include <limits.h>
@@ -80,18 +81,35 @@ static bool read_value(struct document *document, const struct member *member,
     return fine && (*text || REFUSE(document, member->line, "%s is an empty list", member->key));
 }
 
+/* Between braces, both `a:1` and the last word of `a: x, y` are keys without a value. */
+static void advise_on_key(struct failure *failure, const struct member *member,
+                          const struct settings *settings)
+{
+    if (app_is_key_of_step(member->key))
+        app_failure_advise(failure, "that goes beside the step's name");
+    else if (strchr(member->key, ':'))
+        app_failure_advise(failure, "a colon needs a space after it");
+    else if (!app_guess_advise(app_settings_guess(settings, member->key), "", failure) &&
+             app_is_null(member->value))
+        app_failure_advise(failure, "several values need brackets");
+}
+
 static bool refuse_key(struct document *document, const struct step *step, const struct member *member,
-                       const char *name)
+                       const char *name, const struct settings *settings)
 {
     if (app_group_has(&app_placement_options, name))
         return REFUSE(document, member->line, "%s is for the whole run: give --%s to 'lattask run'", name,
                       name);
     const struct own_kind *const own = app_own_kind_of(step->command);
     if (own)
-        return REFUSE(document, member->line, "unknown key '%s' for %s, which has %s", member->key,
-                      step->command->name, own->option_names);
-    return REFUSE(document, member->line, "unknown key '%s' for %s; 'lattask %s --help' lists its options",
-                  member->key, step->command->name, step->command->name);
+        app_fail_at(document->failure, document->path, member->line, "unknown key '%s' for %s, which has %s",
+                    member->key, step->command->name, own->option_names);
+    else
+        app_fail_at(document->failure, document->path, member->line,
+                    "unknown key '%s' for %s, whose options 'lattask %s --help' lists", member->key,
+                    step->command->name, step->command->name);
+    advise_on_key(document->failure, member, settings);
+    return false;
 }
 
 static bool read_option(struct step *step, struct document *document, const struct member *member,
@@ -102,7 +120,7 @@ static bool read_option(struct step *step, struct document *document, const stru
     app_dash_name(name);
     const struct setting *const setting = app_setting_named(settings, name);
     if (!setting)
-        return refuse_key(document, step, member, name);
+        return refuse_key(document, step, member, name, settings);
     if (json_object_get(step->options, name))
         return REFUSE(document, member->line, "'%s' is already given on line %d", name,
                       app_step_line_of(step, name));

@@ -70,35 +70,54 @@ static bool read_mention(struct document *document, const struct member *member,
     return mention->name != NULL;
 }
 
-enum { KINDS_SIZE = 1024 };
+/* Names for a message, and the one among them that was probably meant. */
+struct listing {
+    char text[1024];
+    struct guess guess;
+};
 
-static void append_word(char phrase[KINDS_SIZE], const char *word)
+static void list(struct listing *listing, const char *name)
 {
-    const size_t used = strlen(phrase);
-    snprintf(phrase + used, KINDS_SIZE - used, "%s%s", used ? ", " : "", word);
+    const size_t used = strlen(listing->text);
+    snprintf(listing->text + used, sizeof listing->text - used, "%s%s", used ? ", " : "", name);
+    app_guess_consider(&listing->guess, name);
 }
 
-static const char *list_kinds(const struct workflow *workflow, char phrase[KINDS_SIZE])
+static struct listing list_kinds(const struct workflow *workflow, struct guess guess)
 {
-    phrase[0] = '\0';
+    struct listing kinds = {.guess = guess};
     for (const struct command *const *command = app_commands; *command; command++)
         if ((*command)->step)
-            append_word(phrase, (*command)->name);
+            list(&kinds, (*command)->name);
     for (const struct own_kind *kind = workflow->kinds.last; kind; kind = kind->earlier)
-        append_word(phrase, kind->command.name);
-    return phrase;
+        list(&kinds, kind->command.name);
+    return kinds;
 }
 
-static bool refuse_key(const struct workflow *workflow, struct document *document,
+static bool has_option(const struct command *command, const char *key)
+{
+    struct settings settings = {0};
+    app_command_add_settings(command, &settings);
+    const struct guess guess = app_settings_guess(&settings, key);
+    return guess.name && guess.slips == 0;
+}
+
+static bool refuse_key(const struct workflow *workflow, struct document *document, const struct step *step,
                        const struct member *member)
 {
-    char own[KINDS_SIZE] = "", kinds[KINDS_SIZE];
+    if (step->command && has_option(step->command, member->key))
+        return REFUSE(document, member->line, "'%s' is an option of %s: indent it under that", member->key,
+                      step->command->name);
+    struct listing own = {.guess.typed = member->key};
     for (int i = 0; i < KEY_COUNT; i++)
-        append_word(own, keys[i]);
+        list(&own, keys[i]);
     for (int i = 0; i < WARE_COUNT; i++)
-        append_word(own, app_wares[i].key);
-    return REFUSE(document, member->line, "unknown key '%s': a step has %s, and one of %s", member->key, own,
-                  list_kinds(workflow, kinds));
+        list(&own, app_wares[i].key);
+    const struct listing kinds = list_kinds(workflow, own.guess);
+    app_fail_at(document->failure, document->path, member->line,
+                "unknown key '%s': a step has %s, and one of %s", member->key, own.text, kinds.text);
+    app_guess_advise(kinds.guess, "", document->failure);
+    return false;
 }
 
 /* A user's own kind comes first, so that a command which a later release adds cannot take its name away. */
@@ -108,7 +127,7 @@ static bool read_command(const struct workflow *workflow, struct document *docum
     const struct own_kind *const own = app_own_kind_named(&workflow->kinds, member->key);
     const struct command *const command = own ? &own->command : app_command_named(member->key);
     if (!command || !command->step)
-        return refuse_key(workflow, document, member);
+        return refuse_key(workflow, document, step, member);
     if (step->command)
         return REFUSE(document, member->line, "a step has one command, and this one has %s and %s",
                       step->command->name, command->name);
@@ -143,10 +162,9 @@ static bool read_step(struct workflow *workflow, struct document *document, yaml
     bool fine = app_document_members(document, node, "a step", &members);
     for (int i = 0; fine && i < members.count; i++)
         fine = read_member(workflow, document, step, &members.each[i]);
-    char kinds[KINDS_SIZE];
     return fine && (step->name || REFUSE(document, step->line, "the step has no name")) &&
            (step->command || REFUSE(document, step->line, "the step '%s' has no command: give it one of %s",
-                                    step->name, list_kinds(workflow, kinds)));
+                                    step->name, list_kinds(workflow, (struct guess){.typed = ""}).text));
 }
 
 /* A step for each combination of the variables in `scanned`, whose value is NULL where there are none. */

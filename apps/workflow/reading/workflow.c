@@ -97,8 +97,10 @@ static bool read_root(struct workflow *workflow, struct document *document, bool
         if (member != configurations && member != steps && member != lattice && member != code)
             return REFUSE(
                 document, member->line,
-                "unknown key '%s': a workflow has configurations and steps, and may have lattice and load",
-                member->key);
+                "unknown key '%s': a workflow has configurations and steps, and may have lattice and load%s",
+                member->key,
+                strcmp(member->key, app_generate_command.name) == 0 ? "; indent it under `configurations:`"
+                                                                    : "");
     if (lattice)
         workflow->lattice = app_read_reading_option(document, lattice);
     if (lattice && !workflow->lattice)

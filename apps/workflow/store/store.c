@@ -122,6 +122,19 @@ bool app_store_read_index(const char *folder, json_t **index, struct failure *fa
     return fine;
 }
 
+bool app_store_require_index(const char *folder, json_t **index, struct failure *failure)
+{
+    struct stat status;
+    *index = NULL;
+    if (stat(folder, &status) != 0)
+        return FAIL(failure, "%s: %s", folder, strerror(errno));
+    if (!S_ISDIR(status.st_mode))
+        return FAIL(failure, "%s is a file: give the folder that 'lattask run' has written", folder);
+    return app_store_read_index(folder, index, failure) &&
+           (*index ||
+            FAIL(failure, "%s has no " INDEX_FILE ": it is not the output of 'lattask run'", folder));
+}
+
 bool app_store_read_note(const char *path, json_t **note, struct failure *failure)
 {
     return load(path, note, failure) != UNREADABLE &&

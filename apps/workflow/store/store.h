@@ -25,6 +25,9 @@ bool app_store_reserves_beside_results(const char *name);
 /* `*index` is NULL where the folder has none. Fails where it is no index that this version can read. */
 bool app_store_read_index(const char *folder, json_t **index, struct failure *failure);
 
+/* The same for a folder that is to be analysed, and so must have one. */
+bool app_store_require_index(const char *folder, json_t **index, struct failure *failure);
+
 /* For free(). While the mark is there, the step's files may be of another attempt than its result. */
 char *app_store_result_path(const char *folder, const char *configuration, const char *step);
 char *app_store_mark_path(const char *folder, const char *configuration, const char *step);
