@@ -55,18 +55,24 @@ def test_results_are_the_exports_and_suit_gvar(campaign, ensemble, tmp_path):
     assert lattask.report(tmp_path / "out")["configurations"] == 3
     with pytest.raises(KeyError, match="has m0.5"):
         results["light/m0.7"]
+    with pytest.raises(KeyError, match="the campaign has .*light"):
+        results["ligth"]
 
 
 def test_faults_name_their_step(campaign, tmp_path):
     with pytest.raises(ValueError, match="no steps"):
         campaign.run(tmp_path)
     campaign.add("first", "info")
-    campaign.add("second", "pion", action="hisq", mas=1)
-    with pytest.raises(lattask.Error, match="^step 'second': unknown key 'mas'"):
+    with pytest.raises(ValueError, match="no command 'pions'; did you mean 'pion'"):
+        campaign.add("second", "pions")
+    with pytest.raises(TypeError, match="no option 'source_time'; did you mean 'source_times'"):
+        campaign.add("second", lattask.pion, source_time=1)
+    campaign.add("second", "pion", action="hisq", mass=-1)
+    with pytest.raises(lattask.Error, match="^step 'second': mass: -1 must be"):
         campaign.run(tmp_path)
     with pytest.raises(TypeError, match="cannot hold a complex"):
         campaign.add("third", "pion", mass=1j)
-    with pytest.raises(lattask.Error, match="holds no campaign"):
+    with pytest.raises(lattask.Error, match="has no campaign.json"):
         lattask.read_results(tmp_path)
 
 

@@ -152,6 +152,21 @@ def test_wrong_operands_raise(u, tmp_path):
         lattask.info(closed)
 
 
+def test_a_scheduler_that_cannot_be_had_gets_a_warning(u, path):
+    used = u.lattice.runtime.info["scheduler"]
+    other = "eager" if used != "eager" else "lws"
+    with pytest.warns(lattask.LattaskWarning, match=f"is {used}, not {other}"):
+        assert lattask.info(path, scheduler=other)["run"]["scheduler"] == used
+    with pytest.warns(lattask.LattaskWarning, match=f"is {used}, not {other}"):
+        lattask.Runtime(scheduler=other).close()
+
+
+def test_a_name_of_another_format_gets_a_warning(u, tmp_path):
+    with pytest.warns(lattask.LattaskWarning, match="format='nersc' writes that"):
+        lattask.write_gauge(tmp_path / "u.nersc", u)
+    assert lattask.info(tmp_path / "u.nersc")["format"] == "ildg"
+
+
 def test_help_has_the_commands_options():
     assert "naik_epsilon" in inspect.signature(lattask.pion).parameters
     assert "max_iterations (N): the most iterations of a solve [20000]" in lattask.pion.__doc__

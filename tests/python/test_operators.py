@@ -178,3 +178,8 @@ def test_sources_and_maps(links, lattice):
     assert_allclose(abs(numpy.asarray(lattask.wall_source(lattice, t=2))), numpy.ones(array.shape) * (t == 2))
     assert_array_equal(norm2(lattask.corner_wall_source(lattice)), [8, 8, 8])
     assert 0 < norm2(lattask.gaussian_smear(x, links, 1.5)) < 0.5 * norm2(x)
+
+
+def test_an_operator_names_the_kind_that_it_takes(links):
+    with pytest.raises(ValueError, match="acts on spinor fields, and this is a vector"):
+        lattask.Wilson(links, 0.1).operator() @ lattask.point_source(links.lattice)

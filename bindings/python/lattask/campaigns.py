@@ -14,7 +14,7 @@ import numpy
 from . import commands
 from ._commands import running
 from ._commands.host import COMMANDS
-from ._commands.options import Option, as_keywords, documented, words_for
+from ._commands.options import Option, as_keywords, documented, name_of_option, suggestion, words_for
 from ._core import mpi
 from ._core.native import FilePath, characters, real, require
 from ._steps.loading import Loader
@@ -122,6 +122,7 @@ class Campaign:
         sources = configurations if generate is None else {"generate": generate}
         keys = {"configurations": sources, "lattice": lattice, "load": load}
         self._head = [f"{key}: {_line(value)}" for key, value in keys.items() if value is not None]
+        self._loads_kinds = load is not None
         self._steps: dict[str, str] = {}
         self._scans: list[re.Pattern[str]] = []
         self._kinds: dict[str, AnyKind] = {}
@@ -141,6 +142,15 @@ class Campaign:
             name = f"{name[:50]}-{zlib.crc32(os.fsencode(step)):08x}"
         self._kinds[name] = own
         return name
+
+    def _check_names(self, kind: str, options: Iterable[str]) -> None:
+        """A step cannot be taken out again, so slips are best found at once. What is loaded shows only in the run."""
+        if self._loads_kinds or kind in self._kinds:
+            return
+        if kind not in COMMANDS:
+            raise ArgumentError(f"there is no command {kind!r}{suggestion(kind, COMMANDS)}")
+        for keyword in options:
+            name_of_option(kind, keyword)
 
     def add(
         self,
@@ -166,7 +176,9 @@ class Campaign:
         handed = [key for key in _HANDED_OVER if self._is_step(options.get(key))]
         keys = {"name": name, "from": from_, "scan": scan, **{key: options.pop(key) for key in handed}}
         given = {key: value for key, value in keys.items() if value is not None}
-        self._steps[name] = _line({**given, self._name_of(kind, name): options})
+        key = self._name_of(kind, name)
+        self._check_names(key, options)
+        self._steps[name] = _line({**given, key: options})
         if isinstance(scan, Mapping):
             self._scans.append(_names_in_scan(name, json.loads(self._steps[name])["scan"]))
         return name

@@ -131,11 +131,12 @@ class Chain(Resource):
             steps=steps,
             acceptance=acceptance,
         )
-        records = b"".join(_record(entry) for entry in items("history", history))
+        records = [_record(entry) for entry in items("history", history)]
         start = require("links", links, Gauge).astype("double")
         if start.lattice != self._lattice:
             raise ArgumentError(f"the links are on {start.lattice}, but the actions on {self._lattice}")
-        self._state = start if records else start.reunitarized(), bytearray(records)
+        self._records = ffi.new("lattask_trajectory[]", records)  # with room for more than the state counts
+        self._state = start if records else start.reunitarized(), len(records)
         self._needs = [integrator]
         with self._session.lock:
             self._take(integrator._handle_in(self._session))
@@ -150,7 +151,8 @@ class Chain(Resource):
     @property
     def history(self) -> list[Trajectory]:
         """All its trajectories so far."""
-        return [_trajectory(record) for record in _natives(self._state[1])]
+        with self._session.lock:
+            return [_trajectory(self._records[number]) for number in range(self._state[1])]
 
     def update(self, count: int = 1) -> list[Trajectory]:
         """Run so many trajectories, and return them."""
@@ -167,33 +169,29 @@ class Chain(Resource):
         return made
 
     def _next(self) -> Trajectory:
-        links, records = self._state[0]._copy_as(Gauge), self._state[1] + bytes(ffi.sizeof("lattask_trajectory"))
-        history = _natives(records)
-        number = len(history) - 1
-        call(self._lattice, lib.lattask_hmc_update, self, links, self._options, history, number)
-        self._state = links, records  # at once, so that no Ctrl-C can part them
-        return _trajectory(history[number])
+        links, number = self._state[0]._copy_as(Gauge), self._state[1]
+        if number == len(self._records):
+            self._records = ffi.new("lattask_trajectory[]", [*self._records, *[()] * (number + 1)])
+        call(self._lattice, lib.lattask_hmc_update, self, links, self._options, self._records, number)
+        self._state = links, number + 1  # at once, so that no Ctrl-C can part them
+        return _trajectory(self._records[number])
 
     def close(self) -> None:
         super().close()
         self._state[0].close()
 
     def _summary(self) -> str:
-        return f"{len(_natives(self._state[1]))} trajectories"
-
-
-def _natives(records: bytearray) -> Native:
-    return ffi.from_buffer("lattask_trajectory[]", records)
+        return f"{self._state[1]} trajectories"
 
 
 def _trajectory(record: Native) -> Trajectory:
     return Trajectory(*(getattr(record, name) for name in Trajectory._fields))
 
 
-def _record(entry: object) -> bytes:
+def _record(entry: object) -> Native:
     delta_h, plaquette, steps, accepted = reals("a trajectory of the history", entry, len(Trajectory._fields))
     if not steps.is_integer():
         raise ArgumentError(f"a trajectory of the history has {steps} steps, which is not a whole number")
     made = ffi.new("lattask_trajectory *")
     fill(made[0], delta_h=delta_h, plaquette=plaquette, steps=int(steps), accepted=bool(accepted))
-    return bytes(ffi.buffer(made))
+    return made[0]

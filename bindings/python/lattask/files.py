@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from ._core import calls
 from ._core.native import (
@@ -27,6 +27,8 @@ from .errors import ArgumentError, LattaskWarning
 from .fields import Field
 from .gauge_fields import Gauge
 from .runtime import Lattice
+
+Format = Literal["ildg", "milc", "nersc", "openqcd"]
 
 _READING, _WRITING = defaults("lattask_gauge_read_options"), defaults("lattask_gauge_write_options")
 
@@ -71,7 +73,7 @@ def write_gauge(
     path: FilePath,
     links: Gauge,
     *,
-    format: Literal["ildg", "milc", "nersc", "openqcd"] = _WRITING.format,
+    format: Format = _WRITING.format,
     bits: Literal[32, 64] | None = None,
     logical_name: str | None = None,
 ) -> None:
@@ -84,6 +86,10 @@ def write_gauge(
     name = characters("logical_name", logical_name)
     chosen = options("lattask_gauge_write_options", format=format, bits=bits, logical_name=name)
     arguments = (require("links", links, Gauge), file_name(path), chosen)
+    named = os.path.splitext(os.fsdecode(path))[1][1:].lower()
+    if named != format and named in get_args(Format):
+        warning = f"{os.fsdecode(path)}: the format will be {format}, despite the name; format={named!r} writes that"
+        warnings.warn(warning, LattaskWarning, stacklevel=2)
     call(links.lattice, lib.lattask_gauge_file_write, *arguments, activity=f"writing {os.fsdecode(path)}")
 
 

@@ -146,6 +146,8 @@ class Operator(Resource):
         """A x, as is `A @ x`."""
         with self._session.lock:
             source, own = require("x", x, Field)._handle_in(self._session), self._pointer
+            if x.kind != self._space.kind:
+                raise ArgumentError(f"the operator acts on {self._space.kind} fields, and this is a {x.kind} field")
             product = x._unset(x._form)
             if self._only_submits:  # a GPU may be idle until this returns, and a watch takes as long as the rest
                 check(lib.lattask_operator_apply(own, product._stored.pointer, source.pointer, False))

@@ -54,7 +54,7 @@ class Results(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:  # noqa: ANN401
         step, _, name = str(key).partition("/")
         if step not in self.steps:
-            raise KeyError(f"there is no step {step!r}")
+            raise KeyError(f"there is no step {step!r}; the campaign has {', '.join(self.steps)}")
         return self.steps[step][name] if name else self.steps[step]
 
     def __iter__(self) -> Iterator[str]:

@@ -72,9 +72,12 @@ class Runtime:
         self._session = lifetime.start(self, chosen)
         if communicator is not None:  # which also keeps it: ranks must stop together, not when it happens to die
             mpi.before_finalize(self.close)
-        workers = self.info["cpu_workers"]
+        workers, used = self.info["cpu_workers"], self.info["scheduler"]
         if threads not in (0, workers):
             message = f"there are {workers} CPU workers, not {threads}: runtimes share those of the first"
+            warnings.warn(message, LattaskWarning, stacklevel=2)
+        if scheduler and scheduler != used and "/" not in scheduler:  # a path does not say what its policy is named
+            message = f"the scheduler is {used}, not {scheduler}: runtimes share that of the first"
             warnings.warn(message, LattaskWarning, stacklevel=2)
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import inspect
 import os
 import re
@@ -55,13 +56,25 @@ def _spelled(name: str, value: Any, option: Mapping[str, Any]) -> str:  # noqa: 
     return os.fsdecode(value) if isinstance(value, os.PathLike) else require(name, value, str)
 
 
+def suggestion(typed: str, names: Iterable[str]) -> str:
+    """To follow the message that a name is unknown."""
+    near = difflib.get_close_matches(typed, [name.replace("-", "_") for name in names], 1, cutoff=0.75)
+    return f"; did you mean {near[0]!r}?" if near else ""
+
+
+def name_of_option(command: str, keyword: str) -> str:
+    name, known = keyword.replace("_", "-"), COMMANDS[command]["options"]
+    if name not in known:
+        advice = suggestion(keyword, known) or f"; help(lattask.{command}) lists them"
+        raise TypeError(f"{command}() has no option {keyword!r}{advice}")
+    return name
+
+
 def words_for(command: str, operands: Sequence[str], options: Mapping[str, object]) -> list[str]:
     words = [command]
     for keyword, value in options.items():
-        name = keyword.replace("_", "-")
-        option = COMMANDS[command]["options"].get(name)
-        if option is None:
-            raise TypeError(f"{command}() has no option {keyword!r}; help(lattask.{command}) lists them")
+        name = name_of_option(command, keyword)
+        option = COMMANDS[command]["options"][name]
         if value is None:
             continue
         if option["type"] != "flag":
