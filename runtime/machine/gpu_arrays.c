@@ -38,7 +38,10 @@ void lt_gpu_arrays_trim(void)
 
 lattask_status lattask_device_array_create(int gpu, size_t bytes, void **array)
 {
-    if (!LT_GIVEN(array) || !lt_require_gpu(gpu))
+    if (!LT_GIVEN(array))
+        return lt_finish();
+    *array = NULL;
+    if (!lt_require_gpu(gpu))
         return lt_finish();
     const struct array spare = exchange_spare((struct array){0});
     const bool fits = spare.memory != NULL && spare.gpu == gpu && spare.bytes == bytes;

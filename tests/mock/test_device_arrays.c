@@ -63,8 +63,9 @@ static void other_arrays_take_the_long_way(void)
 
 static void a_gpu_that_is_not_there_is_refused(void)
 {
-    void *array = NULL;
+    void *array = &array;
     CHECK_FAILS(lattask_device_array_create(1, 8, &array), LATTASK_ERROR_DEVICE, "no GPU 1");
+    CHECK(array == NULL);
     lattask_field *field = make_gauge(make_setting(dims, 1, 1, LATTASK_DOUBLE));
     CHECK_FAILS(lattask_field_export_device(field, -1, &array, 8, NULL), LATTASK_ERROR_DEVICE, "no GPU -1");
 }
