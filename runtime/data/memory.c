@@ -32,10 +32,10 @@ static bool require_room(const char *memory, double capacity, double taken, doub
     return lt_ok();
 }
 
-void lt_memory_open(struct lt_memory *memory, const struct lt_machine *machine, uint64_t *peak_bytes)
+void lt_memory_open(struct lt_memory *memory, const struct lt_machine *machine, uint64_t *reported_peak)
 {
     *memory = (struct lt_memory){machine, lt_backlog_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
-    memory->peak_bytes = peak_bytes;
+    memory->reported_peak = reported_peak;
 }
 
 void lt_memory_close(struct lt_memory *memory)
@@ -97,7 +97,7 @@ double lt_live_bytes(struct lt_memory *memory)
 static double peak_of(struct lt_memory *memory)
 {
     lock(memory);
-    const double bytes = (double)*memory->peak_bytes;
+    const double bytes = memory->peak_bytes;
     unlock(memory);
     return bytes;
 }
@@ -175,8 +175,11 @@ static void add_live(struct lt_memory *memory, double bytes)
 {
     lock(memory);
     memory->live_bytes += bytes;
-    if (memory->live_bytes > (double)*memory->peak_bytes)
-        *memory->peak_bytes = (uint64_t)memory->live_bytes;
+    if (memory->live_bytes > memory->peak_bytes) {
+        memory->peak_bytes = memory->live_bytes;
+        if (!memory->is_dry)
+            *memory->reported_peak = (uint64_t)memory->peak_bytes;
+    }
     unlock(memory);
 }
 

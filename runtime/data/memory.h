@@ -17,14 +17,15 @@ struct lt_memory {
     bool is_dry;         /* data are only counted: they get no handle of StarPU's, and always fit */
     _Atomic bool spills; /* some GPU has more tiles than it can hold */
 
-    pthread_mutex_t lock; /* on all below */
-    double live_bytes;    /* of the data in use, each counted once */
-    uint64_t *peak_bytes; /* the most that those have been */
+    pthread_mutex_t lock;    /* on all below */
+    double live_bytes;       /* of the data in use, each counted once */
+    double peak_bytes;       /* the most that those have been, which in a dry run may be beyond any integer */
+    uint64_t *reported_peak; /* for the runtime's description */
     double taken[STARPU_MAXNODES], host_taken;
 };
 
 /* Closing follows even where opening has failed, once the backlog is empty. */
-void lt_memory_open(struct lt_memory *memory, const struct lt_machine *machine, uint64_t *peak_bytes);
+void lt_memory_open(struct lt_memory *memory, const struct lt_machine *machine, uint64_t *reported_peak);
 void lt_memory_close(struct lt_memory *memory);
 
 double lt_live_bytes(struct lt_memory *memory);

@@ -5,6 +5,7 @@
 
 #include <lattask/graph.h>
 
+#include <math.h>
 #include <stdlib.h>
 
 struct part {
@@ -42,15 +43,14 @@ static void run_as_graph(lattask_runtime *runtime, int count, lt_part *run, void
 /* A dry run has one thread, so it adds up what the parts need in turn. */
 static void count_together(lattask_runtime *dry, int count, lt_part *run, void *context)
 {
-    uint64_t *peak = &dry->info.peak_bytes, passing = 0;
-    const uint64_t earlier_peak = *peak;
+    double *peak = &dry->memory.peak_bytes, passing = 0;
+    const double earlier_peak = *peak;
     for (int i = 0; i < count && lt_ok(); i++) {
-        *peak = (uint64_t)lt_live_bytes(&dry->memory);
+        *peak = lt_live_bytes(&dry->memory);
         run(context, i);
-        passing += *peak - (uint64_t)lt_live_bytes(&dry->memory);
+        passing += *peak - lt_live_bytes(&dry->memory);
     }
-    const uint64_t together = (uint64_t)lt_live_bytes(&dry->memory) + passing;
-    *peak = together > earlier_peak ? together : earlier_peak;
+    *peak = fmax(earlier_peak, lt_live_bytes(&dry->memory) + passing);
 }
 
 /* Over ranks the nodes would take turns anyway. They would only push each other's data out of a lone core's

@@ -50,8 +50,7 @@ lattask_lattice *lt_dry_run_begin(const lattask_lattice *lattice)
     lattask_runtime *dry = &run->runtime;
     dry->info = (lattask_runtime_info){.rank = real->ranks.own, .ranks = real->ranks.count};
     dry->machine = real->machine;
-    dry->memory = (struct lt_memory){&dry->machine, .is_dry = true, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                     .peak_bytes = &dry->info.peak_bytes};
+    dry->memory = (struct lt_memory){&dry->machine, .is_dry = true, .lock = PTHREAD_MUTEX_INITIALIZER};
     dry->tasks = (struct lt_tasks){&dry->machine,
                                    &dry->memory,
                                    .calibration = real->tasks.calibration,
@@ -85,7 +84,7 @@ struct lt_count lt_dry_run_take(lattask_lattice *twin)
     struct tally *tally = &((struct dry_run *)dry)->tally;
     const double live = lt_live_bytes(&dry->memory);
     const struct lt_count count = {
-        .peak_bytes = (double)dry->info.peak_bytes - tally->given_bytes,
+        .peak_bytes = dry->memory.peak_bytes - tally->given_bytes,
         .kept_bytes = fmax(0, live - tally->given_bytes),
         .flops = tally->flops,
         .bytes = tally->bytes,
@@ -94,7 +93,7 @@ struct lt_count lt_dry_run_take(lattask_lattice *twin)
         .iterations = tally->iterations,
     };
     *tally = (struct tally){.given_bytes = live};
-    dry->info.peak_bytes = (uint64_t)live;
+    dry->memory.peak_bytes = live;
     return count;
 }
 

@@ -4,6 +4,8 @@
 
 #include <lattask/cost.h>
 
+#include <math.h>
+
 static const int DIMS[4] = {4, 6, 4, 8};
 
 /* On a new runtime, whose peak is still zero. */
@@ -38,7 +40,8 @@ static double peak_bytes(void)
 static double restart_peak(void)
 {
     lattask_runtime *runtime = test_runtime();
-    runtime->info.peak_bytes = (uint64_t)lt_live_bytes(&runtime->memory);
+    runtime->memory.peak_bytes = lt_live_bytes(&runtime->memory);
+    runtime->info.peak_bytes = (uint64_t)runtime->memory.peak_bytes;
     return peak_bytes();
 }
 
@@ -275,6 +278,23 @@ static void all_to_all_takes_less_memory_than_its_modes(void)
     CHECK_THAT(cost.bytes < 1.25 * 39e9, "%g bytes", cost.bytes);
 }
 
+static double bytes_per_site_for_most_modes(int extent)
+{
+    lattask_lattice *lattice =
+        make_setting((const int[]){extent, extent, extent, extent}, 1, 1, LATTASK_DOUBLE).lattice;
+    lattask_cost cost;
+    REQUIRE_OK(lattask_staggered_eigen_cost(lattice, NULL, LATTASK_MAX_EIGENPAIRS, NULL, &cost, NULL));
+    return cost.bytes / (double)lattask_lattice_volume(lattice);
+}
+
+static void a_cost_may_exceed_64_bits(void)
+{
+    start(1, 1);
+    const double expected = bytes_per_site_for_most_modes(LATTASK_MAX_EXTENT / 4);
+    CHECK(expected * pow(LATTASK_MAX_EXTENT, 4) > 0x1p64);
+    CHECK_CLOSE(bytes_per_site_for_most_modes(LATTASK_MAX_EXTENT) / expected, 1, 1e-4);
+}
+
 static void free_multigrid(void *multigrid)
 {
     lattask_multigrid_free(multigrid);
@@ -368,4 +388,5 @@ static void bad_arguments_are_refused_as_the_work_would(void)
 TEST_SUITE(TEST(a_dry_run_counts_exactly_and_submits_nothing), TEST(smoothing_costs_what_it_takes),
            TEST(a_pion_costs_what_it_takes), TEST(modes_cost_what_they_take),
            TEST(all_to_all_costs_what_it_takes), TEST(all_to_all_takes_less_memory_than_its_modes),
-           TEST(multigrid_costs_what_it_takes), TEST(bad_arguments_are_refused_as_the_work_would))
+           TEST(a_cost_may_exceed_64_bits), TEST(multigrid_costs_what_it_takes),
+           TEST(bad_arguments_are_refused_as_the_work_would))
