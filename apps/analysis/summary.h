@@ -5,7 +5,7 @@
 #include "fit/options.h"
 #include "table.h"
 
-/* A new object, whose keys docs/workflows.md lists. The table has rows, all of one lattice. */
+/* A new object, whose keys docs/results.md lists. The table has rows, all of one lattice. */
 json_t *app_summarize(const struct table *table, const struct fit_options *options);
 
 #endif
