@@ -30,7 +30,7 @@ typedef struct lattask_hmc_options {
     /* Is called before each step of the outermost scale is submitted, from step 0, and may be NULL. Any other
      * status than LATTASK_OK ends the trajectory as a failure does. */
     lattask_status (*progress)(void *context, int step, int steps);
-    void *context;
+    void *progress_context;
 } lattask_hmc_options;
 
 #define LATTASK_HMC_OPTIONS                                                                                  \

@@ -66,7 +66,7 @@ static void report_step(const lattask_hmc_options *options, int step, int steps)
     if (options->progress == NULL)
         return;
     lt_forget_message();
-    lt_try_callback(options->progress(options->context, step, steps), "the progress function");
+    lt_try_callback(options->progress(options->progress_context, step, steps), "the progress function");
 }
 
 static void drift(struct motion *motion, int scale, double length);

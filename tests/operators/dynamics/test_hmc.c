@@ -69,7 +69,7 @@ static void progress_sees_the_outer_steps_and_may_stop_them(void)
     int calls = 0;
     lattask_hmc_options options = chain_options(4, 5);
     options.progress = stop_at_the_third_step;
-    options.context = &calls;
+    options.progress_context = &calls;
     CHECK_FAILS(lattask_momenta_refresh(NULL, 0), LATTASK_ERROR_ARGUMENT, "is NULL"); /* an older message */
     CHECK_FAILS(lattask_hmc_update(integrator, gauge, &options, &(lattask_trajectory){0}, 0),
                 LATTASK_ERROR_INTERRUPTED, "trajectory 1: the progress function has failed");

@@ -37,7 +37,7 @@ static bool make_integrator(struct generator *generator)
                           "its record has other pseudofermions, so the chain goes on soundly, but not as an "
                           "unbroken one would");
     generator->dynamics->hmc.progress = before_step;
-    generator->dynamics->hmc.context = generator;
+    generator->dynamics->hmc.progress_context = generator;
     return app_job_try(
         job, lattask_dynamics_integrator(job->lattice, &generator->dynamics->plan, &generator->integrator));
 }
