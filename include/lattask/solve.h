@@ -76,6 +76,11 @@ enum { LATTASK_MAX_SHIFTS = 64 };
 lattask_status lattask_solve_shifts(lattask_operator *solver, int count, const double *shifts,
                                     lattask_field *const *x, lattask_field *b, lattask_solve_report *reports);
 
+/* The same with a tolerance for each shift, in place of the solver's. */
+lattask_status lattask_solve_shifts_to(lattask_operator *solver, int count, const double *shifts,
+                                       const double *tolerances, lattask_field *const *x, lattask_field *b,
+                                       lattask_solve_report *reports);
+
 /* Sums up several solves: each member of `worst` becomes the worse of the two. */
 void lattask_solve_report_merge(lattask_solve_report *worst, const lattask_solve_report *report);
 

@@ -52,7 +52,7 @@ static void solve(struct lt_pole_solver solver, const struct method *method, con
     struct lt_solver cg;
     lt_solver_begin(&cg, least, NULL, &options);
     if (lt_ok())
-        lt_solve_shifts_in_batches(&cg, r->poles, shifts, method->aims, x, b, reports);
+        lt_solve_shifts(&cg, r->poles, shifts, method->aims, x, b, reports);
     if (lt_ok() && !lt_is_dry(b->lattice))
         require_convergence(solver, r, reports, batch);
     lt_solver_end(&cg);

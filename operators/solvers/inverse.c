@@ -93,18 +93,37 @@ lattask_status lattask_solve(lattask_operator *solver, lattask_field *x, lattask
     return lt_finish();
 }
 
-lattask_status lattask_solve_shifts(lattask_operator *solver, int count, const double *shifts,
-                                    lattask_field *const *x, lattask_field *b, lattask_solve_report *reports)
+static lattask_status solve_shifts(lattask_operator *solver, int count, const double *shifts,
+                                   const double *tolerances, lattask_field *const *x, lattask_field *b,
+                                   lattask_solve_report *reports)
 {
     if (!LT_GIVEN(solver) || !LT_GIVEN(shifts) || !LT_GIVEN(x) || !LT_GIVEN(reports) ||
         !lt_require_range("the number of shifts", count, 1, LATTASK_MAX_SHIFTS))
         return lt_finish();
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         LT_REQUIRE(isfinite(shifts[i]), "shift %d is %g, but must be finite", i, shifts[i]);
+        if (tolerances != NULL)
+            LT_REQUIRE(tolerances[i] > 0 && tolerances[i] < 1,
+                       "tolerance %d is %g, but must lie between 0 and 1", i, tolerances[i]);
+    }
     struct lt_solver *own = enter_solver(solver, count, x, b);
     if (own != NULL) {
-        lt_solve_shifts(own, count, shifts, x, b, reports);
+        lt_solve_shifts(own, count, shifts, tolerances, x, b, reports);
         lt_operator_leave(solver);
     }
     return lt_finish();
+}
+
+lattask_status lattask_solve_shifts(lattask_operator *solver, int count, const double *shifts,
+                                    lattask_field *const *x, lattask_field *b, lattask_solve_report *reports)
+{
+    return solve_shifts(solver, count, shifts, NULL, x, b, reports);
+}
+
+lattask_status lattask_solve_shifts_to(lattask_operator *solver, int count, const double *shifts,
+                                       const double *tolerances, lattask_field *const *x, lattask_field *b,
+                                       lattask_solve_report *reports)
+{
+    return LT_GIVEN(tolerances) ? solve_shifts(solver, count, shifts, tolerances, x, b, reports)
+                                : lt_finish();
 }

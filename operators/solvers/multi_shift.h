@@ -10,26 +10,20 @@ struct lt_solution {
     lattask_field *x;
     lattask_solve_report *reports;
     bool x_is_zero;
-    double aim; /* as in shifts.h */
+    double tolerance; /* 0 for the solver's */
 };
 
 void lt_sort_solutions(struct lt_solution *solutions, int count);
 
 /* Waits for one multi-shift CG on a positive `a`, and refines nothing. The shifts rise from 0, each gets its
  * x and its iterations, and the source is used up. Members with `norms` of zero are left out, and those whose
- * CG fails get zeros. */
+ * CG fails get zeros. The first shift's aim, unless 0, is the share of the options' tolerance that is CG's.
+ */
 void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options, struct lt_shift *shifts,
                        int count, lattask_field *source, const double *norms);
 
-/* lattask_solve_shifts() without its checks. */
-void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, lattask_field *const *x,
-                     lattask_field *b, lattask_solve_report *reports);
-
-/* The same for plain CG from zero, with shifts that rise from 0. Each has its own tolerance, none above the
- * solver's. The true residuals are found, and refined, for several shifts as one batch. That saves waits and
- * passes over the operator where little is left to refine. */
-void lt_solve_shifts_in_batches(struct lt_solver *solver, int count, const double *shifts,
-                                const double *tolerances, lattask_field *const *x, lattask_field *b,
-                                lattask_solve_report *reports);
+/* lattask_solve_shifts_to() without its checks, or lattask_solve_shifts() if `tolerances` is NULL. */
+void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, const double *tolerances,
+                     lattask_field *const *x, lattask_field *b, lattask_solve_report *reports);
 
 #endif

@@ -1,6 +1,4 @@
 /* Operators: the built-in ones, those made from others, an application's own, and solves with them. */
-#include "operators/solvers/multi_shift.h"
-#include "runtime/base/error.h"
 #include "tests/operators/problem.h"
 
 #include <math.h>
@@ -150,7 +148,7 @@ static void shifted_solves_meet_the_tolerance_in_any_order(void)
 }
 
 /* More than one kernel takes, and than one batch holds. Only double precision leaves nothing to refine. */
-static void shifts_in_batches_meet_their_own_tolerances(void)
+static void shifts_meet_their_own_tolerances(void)
 {
     enum { SHIFTS = 11, BATCH = 2 };
     const problem p = make_problem(DIMS, 1, 1, LATTASK_NAIVE);
@@ -159,19 +157,19 @@ static void shifts_in_batches_meet_their_own_tolerances(void)
     lattask_field *x[SHIFTS];
     lattask_solve_report reports[SHIFTS][BATCH];
     for (int i = 0; i < SHIFTS; i++) {
-        shifts[i] = 0.3 * i * i;
+        shifts[i] = 0.3 * (i * 4 % SHIFTS) * (i * 4 % SHIFTS); /* in no order */
         tolerances[i] = 1e-7 / (1 + i * i * i);
         x[i] = upload_parity(p.on, ref_noise(DIMS, BATCH, 6), LATTASK_EVEN);
     }
     for (lattask_precision precision = LATTASK_DOUBLE; precision <= LATTASK_HALF; precision++) {
-        lattask_solve_options options = method_options(LATTASK_CG, precision, 0);
-        options.tolerance = tolerances[0];
-        struct lt_solver solver;
+        lattask_operator *solver = make_solver(staggered_operator(p.links, MASS, LATTASK_EVEN), NULL,
+                                               method_options(LATTASK_CG, precision, 0));
         lattask_field *source = upload_parity(p.on, b, LATTASK_EVEN);
-        lt_solver_begin(&solver, staggered_operator(p.links, MASS, LATTASK_EVEN), NULL, &options);
-        lt_solve_shifts_in_batches(&solver, SHIFTS, shifts, tolerances, x, source, reports[0]);
-        lt_solver_end(&solver);
-        REQUIRE_OK(lt_finish());
+        CHECK_FAILS(lattask_solve_shifts_to(solver, 1, shifts, NULL, x, source, reports[0]),
+                    LATTASK_ERROR_ARGUMENT, "tolerances is NULL");
+        CHECK_FAILS(lattask_solve_shifts_to(solver, 2, shifts, (double[]){0.1, 0}, x, source, reports[0]),
+                    LATTASK_ERROR_ARGUMENT, "tolerance 1 is 0");
+        REQUIRE_OK(lattask_solve_shifts_to(solver, SHIFTS, shifts, tolerances, x, source, reports[0]));
         for (int i = 0; i < SHIFTS; i++) {
             test_context("precision %d, shift %d", precision, i);
             check_shifted_solution(p, b, shifts[i], x[i], reports[i]);
@@ -297,7 +295,7 @@ static void bad_uses_are_refused(void)
 TEST_SUITE(TEST(operators_follow_their_formulas), TEST(flags_follow_from_the_algebra),
            TEST(an_operator_lives_while_another_needs_it), TEST(every_method_solves_an_applications_operator),
            TEST(a_solver_gives_the_same_bits_at_each_use),
-           TEST(shifted_solves_meet_the_tolerance_in_any_order),
-           TEST(shifts_in_batches_meet_their_own_tolerances), TEST(shifts_cost_no_products),
-           TEST(wilson_quarks_are_solved_on_one_parity), TEST(a_failing_product_ends_the_solve),
-           TEST(bad_definitions_are_refused), TEST(bad_uses_are_refused))
+           TEST(shifted_solves_meet_the_tolerance_in_any_order), TEST(shifts_meet_their_own_tolerances),
+           TEST(shifts_cost_no_products), TEST(wilson_quarks_are_solved_on_one_parity),
+           TEST(a_failing_product_ends_the_solve), TEST(bad_definitions_are_refused),
+           TEST(bad_uses_are_refused))
