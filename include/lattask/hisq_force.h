@@ -38,6 +38,7 @@ lattask_status lattask_hisq_links(lattask_hisq *hisq, double naik_epsilon, latta
 typedef struct lattask_hisq_term {
     lattask_field *x;
     double weight, naik_epsilon;
+    lattask_field *dx; /* NULL, or D x on the odd sites if you have it already */
 } lattask_hisq_term;
 
 /* Adds to the momenta `step` times the force of the terms' sum, with each x held fixed. All terms share one

@@ -25,6 +25,7 @@
 #include <lattask/dynamics.h>
 #include <lattask/eigen.h>
 #include <lattask/eigen_file.h>
+#include <lattask/fattening.h>
 #include <lattask/field.h>
 #include <lattask/gauge.h>
 #include <lattask/gauge_action.h>

@@ -19,19 +19,30 @@ struct gradients {
 struct batch {
     double naik_epsilon;
     int count;
-    struct lt_members members[LT_MAX_OUTER_PRODUCTS];
+    struct lt_members x[LT_MAX_OUTER_PRODUCTS], dx[LT_MAX_OUTER_PRODUCTS];
     double weights[LT_MAX_OUTER_PRODUCTS];
 };
 
 /* The stencil takes three members in little more time than one, so the last is repeated to fill a three. */
-static lattask_field *packed(const struct batch *batch)
+static lattask_field *packed(const struct lt_members *members, int count)
 {
-    const int size = batch->count == 1 ? 1 : (batch->count + 2) / 3 * 3;
-    lattask_field *x = lt_field_of(lattask_field_space(batch->members[0].field), LATTASK_DOUBLE, size);
+    const int size = count == 1 ? 1 : (count + 2) / 3 * 3;
+    lattask_field *x = lt_field_of(lattask_field_space(members[0].field), LATTASK_DOUBLE, size);
     for (int k = 0; k < size; k++)
-        lt_copy_members((struct lt_members){x, k}, batch->members[k < batch->count ? k : batch->count - 1],
-                        1);
+        lt_copy_members((struct lt_members){x, k}, members[k < count ? k : count - 1], 1);
     return x;
+}
+
+static lattask_field *packed_dx(const struct batch *batch, lattask_hisq *hisq, lattask_field *x)
+{
+    int given = 0;
+    while (given < batch->count && batch->dx[given].field != NULL)
+        given++;
+    if (given == batch->count)
+        return packed(batch->dx, batch->count);
+    lattask_field *dx = lt_field_on(x, LATTASK_DOUBLE, LATTASK_ODD);
+    lt_staggered_hop(lt_hisq_links(hisq, batch->naik_epsilon), (struct lt_hopping){dx, x, .scale = 1});
+    return dx;
 }
 
 /* Leaves the batch empty. */
@@ -39,8 +50,7 @@ static void add_batch(struct gradients *gradients, lattask_hisq *hisq, struct ba
 {
     if (batch->count == 0)
         return;
-    lattask_field *x = packed(batch), *dx = lt_field_on(x, LATTASK_DOUBLE, LATTASK_ODD);
-    lt_staggered_hop(lt_hisq_links(hisq, batch->naik_epsilon), (struct lt_hopping){dx, x, .scale = 1});
+    lattask_field *x = packed(batch->x, batch->count), *dx = packed_dx(batch, hisq, x);
 
     const double extra = lt_extra_link_weight(batch->naik_epsilon);
     const bool adds = gradients->have_content;
@@ -67,7 +77,8 @@ static void add_terms_with(double naik_epsilon, struct gradients *gradients, lat
     struct batch batch = {.naik_epsilon = naik_epsilon};
     for (const lattask_hisq_term *term = terms; term < terms + count; term++) {
         for (int k = 0; term->naik_epsilon == naik_epsilon && k < term->x->shape.batch; k++) {
-            batch.members[batch.count] = (struct lt_members){term->x, k};
+            batch.x[batch.count] = (struct lt_members){term->x, k};
+            batch.dx[batch.count] = (struct lt_members){term->dx, k};
             batch.weights[batch.count++] = term->weight;
             if (batch.count == LT_MAX_OUTER_PRODUCTS)
                 add_batch(gradients, hisq, &batch);
@@ -102,7 +113,7 @@ static lattask_field *gradient_for_v(lattask_hisq *hisq, int count, const lattas
                      &(struct lt_naik_gradient){lattask_update(gradients.thin), lattask_read_axes(hisq->w, 2),
                                                 lattask_read_axes(gradients.far, 2)});
     lattask_field_free(gradients.far);
-    const struct lt_path_weights level = lt_hisq_second_level(0);
+    const lattask_path_weights level = lt_hisq_second_level(0);
     lt_add_path_gradient(gradients.thin, hisq->w, gradients.near, level);
     submit_for_links(&lt_polar_gradient_codelet,
                      &(struct lt_polar_gradient){
@@ -129,6 +140,11 @@ static bool check_term(const lattask_hisq_term *term, lattask_lattice *lattice)
 {
     return lt_require_in_space(term->x, "x", (lattask_space){lattice, LATTASK_VECTOR, LATTASK_EVEN}) &&
            LT_REQUIRE(term->x->shape.precision == LATTASK_DOUBLE, "x must be in double precision") &&
+           (term->dx == NULL ||
+            (lt_require_in_space(term->dx, "dx", (lattask_space){lattice, LATTASK_VECTOR, LATTASK_ODD}) &&
+             LT_REQUIRE(term->dx->shape.precision == LATTASK_DOUBLE &&
+                            term->dx->shape.batch == term->x->shape.batch,
+                        "x and dx differ in precision or batch size"))) &&
            LT_REQUIRE(isfinite(term->weight), "the weight is %g, but must be finite", term->weight) &&
            lt_check_naik_epsilon(term->naik_epsilon);
 }

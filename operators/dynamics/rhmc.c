@@ -178,7 +178,7 @@ static void push(struct rhmc *rhmc, double step, lattask_field *momenta)
     for (const struct part *part = rhmc->parts; part < rhmc->parts + rhmc->count; part++)
         for (int i = 0; i < part->given.force.poles; i++)
             terms[count++] = (lattask_hisq_term){part->solutions[i], -part->given.force.residues[i],
-                                                 part->given.naik_epsilon};
+                                                 part->given.naik_epsilon, NULL};
     if (count > 0)
         lt_try(lattask_hisq_force(rhmc->hisq, count, terms, step, momenta));
     free(terms);

@@ -180,9 +180,34 @@ static void links_are_of_the_gauge_field_as_it_was(void)
     }
 }
 
-TEST_SUITE(TEST(naive_links_match_the_reference), TEST(asqtad_links_match_the_reference),
-           TEST(hisq_links_match_the_reference), TEST(links_outside_su3_are_used_as_they_are),
-           TEST(built_and_adopted_links_survive_compression),
+/* Asqtad's paths with the signs that its phases call for, on links that are not unitary. */
+static void any_weights_and_links_can_be_fattened(void)
+{
+    const setting on = make_setting(SHAPES[0], 1, 2, LATTASK_DOUBLE);
+    const ref_field host = ref_noise(on.dims, 0, 1);
+    const ref_links phased = {ref_copy(host), ref_copy(host)},
+                    expected = ref_make_links(host, action_options(LATTASK_ASQTAD));
+    ref_rephase(phased, LATTASK_ANTIPERIODIC);
+    lattask_field *links = upload(on, phased.fat), *fat = make_gauge(on), *naik = make_gauge(on);
+    const lattask_path_weights weights = {5.0 / 8, -1.0 / 16, 1.0 / 64, -1.0 / 384, -1.0 / 16, -1.0 / 24};
+    REQUIRE_OK(lattask_fatten(fat, naik, links, &weights));
+    CHECK_FIELDS_CLOSE(download(fat, 0), expected.fat, 1e-13);
+    CHECK_FIELDS_CLOSE(download(naik, 0), expected.naik, 1e-15);
+    REQUIRE_OK(lattask_fatten(fat, NULL, links, &(lattask_path_weights){.one = 2}));
+    CHECK_FIELDS_SAME(download(fat, 0), ref_combine(1, phased.fat, 1, phased.fat));
+
+    CHECK_FAILS(lattask_fatten(links, NULL, links, &weights), LATTASK_ERROR_ARGUMENT,
+                "fat and links are the same");
+    CHECK_FAILS(lattask_fatten(fat, fat, links, &weights), LATTASK_ERROR_ARGUMENT,
+                "fat and naik are the same");
+    CHECK_FAILS(lattask_fatten(fat, naik, links, NULL), LATTASK_ERROR_ARGUMENT, "weights is NULL");
+    CHECK_FAILS(lattask_fatten(fat, naik, links, &(lattask_path_weights){.five = NAN}),
+                LATTASK_ERROR_ARGUMENT, "finite");
+}
+
+TEST_SUITE(TEST(any_weights_and_links_can_be_fattened), TEST(naive_links_match_the_reference),
+           TEST(asqtad_links_match_the_reference), TEST(hisq_links_match_the_reference),
+           TEST(links_outside_su3_are_used_as_they_are), TEST(built_and_adopted_links_survive_compression),
            TEST(links_that_compression_would_change_are_an_error),
            TEST(long_links_in_fixed_point_are_as_good_as_floats),
            TEST(long_links_beyond_the_fixed_point_range_are_an_error),

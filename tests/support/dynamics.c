@@ -73,8 +73,8 @@ void kick_by_hisq(setting on, lattask_field *gauge, lattask_field *momenta)
     lattask_hisq_options options = LATTASK_HISQ_OPTIONS;
     options.filter = 0.2;
     const lattask_hisq_term terms[] = {
-        {upload_parity(on, ref_noise(on.dims, 2, 1), LATTASK_EVEN), 0.7, 0},
-        {upload_parity(on, ref_noise(on.dims, 1, 2), LATTASK_EVEN), -0.4, -0.3}};
+        {upload_parity(on, ref_noise(on.dims, 2, 1), LATTASK_EVEN), 0.7, 0, NULL},
+        {upload_parity(on, ref_noise(on.dims, 1, 2), LATTASK_EVEN), -0.4, -0.3, NULL}};
     REQUIRE_OK(lattask_hisq_force(make_hisq(gauge, options), COUNT_OF(terms), terms, 0.1, momenta));
 }
 

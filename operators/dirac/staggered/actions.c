@@ -7,31 +7,31 @@
 
 #include <lattask/gauge.h>
 
-const struct lt_path_weights lt_hisq_first_level = {
+const lattask_path_weights lt_hisq_first_level = {
     .one = 1.0 / 8, .three = 1.0 / 16, .five = 1.0 / 64, .seven = 1.0 / 384};
 
-struct lt_path_weights lt_hisq_second_level(double epsilon)
+lattask_path_weights lt_hisq_second_level(double epsilon)
 {
-    return (struct lt_path_weights){.one = 1 + epsilon / 8,
-                                    .three = 1.0 / 16,
-                                    .five = 1.0 / 64,
-                                    .seven = 1.0 / 384,
-                                    .lepage = -1.0 / 8,
-                                    .naik = -(1 + epsilon) / 24};
+    return (lattask_path_weights){.one = 1 + epsilon / 8,
+                                  .three = 1.0 / 16,
+                                  .five = 1.0 / 64,
+                                  .seven = 1.0 / 384,
+                                  .lepage = -1.0 / 8,
+                                  .naik = -(1 + epsilon) / 24};
 }
 
-static struct lt_path_weights asqtad(double u0)
+static lattask_path_weights asqtad(double u0)
 {
     const double t = 1 / (u0 * u0);
-    return (struct lt_path_weights){.one = 5.0 / 8,
-                                    .three = t / 16,
-                                    .five = t * t / 64,
-                                    .seven = t * t * t / 384,
-                                    .lepage = -t * t / 16,
-                                    .naik = -t / 24};
+    return (lattask_path_weights){.one = 5.0 / 8,
+                                  .three = t / 16,
+                                  .five = t * t / 64,
+                                  .seven = t * t * t / 384,
+                                  .lepage = -t * t / 16,
+                                  .naik = -t / 24};
 }
 
-static struct lt_path_weights weights_of(const lattask_staggered_options *options)
+static lattask_path_weights weights_of(const lattask_staggered_options *options)
 {
     return options->action == LATTASK_HISQ ? lt_hisq_second_level(options->naik_epsilon)
                                            : asqtad(options->u0);

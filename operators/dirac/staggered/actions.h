@@ -6,10 +6,10 @@
 
 #include <lattask/staggered.h>
 
-extern const struct lt_path_weights lt_hisq_first_level;
+extern const lattask_path_weights lt_hisq_first_level;
 
 /* Epsilon changes only the weights of the single link and of the long one. */
-struct lt_path_weights lt_hisq_second_level(double epsilon);
+lattask_path_weights lt_hisq_second_level(double epsilon);
 
 bool lt_check_staggered_options(const lattask_staggered_options *options);
 

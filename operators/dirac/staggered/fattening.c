@@ -2,7 +2,12 @@
 
 #include "codelets/staggered/fatten.h"
 #include "codelets/staggered/path_gradient.h"
+#include "operators/algebra/combine.h"
 #include "operators/fields/gauge_field.h"
+#include "operators/gauge/transport.h"
+#include "runtime/base/error.h"
+
+#include <math.h>
 
 /* The brackets around one field of links. */
 struct nest {
@@ -45,7 +50,7 @@ static void fill_brackets(struct lt_brackets brackets, lattask_field *gauge, int
     lt_submit((struct lt_call){&lt_fatten_middle_codelet, .parts = count}, &op);
 }
 
-void lt_fatten(struct lt_members out, lattask_field *gauge, int mu, struct lt_path_weights weights,
+void lt_fatten(struct lt_members out, lattask_field *gauge, int mu, lattask_path_weights weights,
                struct lt_brackets brackets)
 {
     const struct nest nest = {gauge, .inner = {.centre = weights.five, .staples = weights.seven},
@@ -57,17 +62,58 @@ void lt_fatten(struct lt_members out, lattask_field *gauge, int mu, struct lt_pa
                   lattask_read_axes(brackets.middle, 1), weights.one, weights.lepage, mu, out.first});
 }
 
-void lt_fatten_all(lattask_field *out, lattask_field *gauge, struct lt_path_weights weights,
+void lt_fatten_all(lattask_field *out, lattask_field *gauge, lattask_path_weights weights,
                    struct lt_brackets brackets)
 {
     for (int mu = 0; mu < LT_DIRECTIONS; mu++)
         lt_fatten((struct lt_members){out, mu}, gauge, mu, weights, brackets);
 }
 
+/* out = weight times the product of so many links in a row. */
+static void set_straight_paths(lattask_field *out, lattask_field *gauge, int length, double weight)
+{
+    lattask_field *path = lt_matrices_new(gauge, LATTASK_BOTH, 1);
+    for (int mu = 0; mu < LT_DIRECTIONS; mu++) {
+        lt_transport(path, gauge, NULL, length, (const int[]){mu + 1, mu + 1, mu + 1}, LATTASK_PERIODIC);
+        lt_combine((struct lt_pass){.out = path, .terms = {lt_times(weight, path)}});
+        lt_copy_members((struct lt_members){out, mu}, (struct lt_members){path, 0}, 1);
+    }
+    lattask_field_free(path);
+}
+
+static bool check_output(const lattask_field *out, const char *name, const lattask_field *links)
+{
+    return lt_require_gauge(out, name) && lt_require_alike(out, name, links, "links") &&
+           LT_REQUIRE(out != links, "%s and links are the same field", name);
+}
+
+lattask_status lattask_fatten(lattask_field *fat, lattask_field *naik, lattask_field *links,
+                              const lattask_path_weights *weights)
+{
+    if (!lt_require_gauge(links, "links") || !check_output(fat, "fat", links) ||
+        (naik != NULL && !check_output(naik, "naik", links)) ||
+        !LT_REQUIRE(fat != naik, "fat and naik are the same field") || !LT_GIVEN(weights))
+        return lt_finish();
+    const lattask_path_weights w = *weights;
+    const double of_staples = fabs(w.three) + fabs(w.five) + fabs(w.seven) + fabs(w.lepage);
+    if (!LT_REQUIRE(isfinite(w.one + of_staples + w.naik), "the weights of the paths must be finite"))
+        return lt_finish();
+    if (of_staples == 0) {
+        set_straight_paths(fat, links, 1, w.one);
+    } else {
+        const struct lt_brackets brackets = lt_brackets_new(links);
+        lt_fatten_all(fat, links, w, brackets);
+        lt_brackets_free(brackets);
+    }
+    if (naik != NULL)
+        set_straight_paths(naik, links, 3, w.naik);
+    return lt_finish();
+}
+
 /* The brackets around the gradient have all the shorter paths, so those around the links need only the
  * longest. */
 void lt_add_path_gradient(lattask_field *gradient, lattask_field *gauge, lattask_field *fat_gradient,
-                          struct lt_path_weights weights)
+                          lattask_path_weights weights)
 {
     const double straight = weights.lepage / weights.seven,
                  one_link = weights.one - 2 * LT_TRANSVERSE * weights.lepage;

@@ -4,10 +4,7 @@
 
 #include "operators/fields/assign.h"
 
-/* The weight of each single path, for links without staggered phases. */
-struct lt_path_weights {
-    double one, three, five, seven, lepage, naik;
-};
+#include <lattask/fattening.h>
 
 /* Room for the two inner levels of brackets. */
 struct lt_brackets {
@@ -18,16 +15,16 @@ struct lt_brackets lt_brackets_new(const lattask_field *gauge);
 void lt_brackets_free(struct lt_brackets brackets);
 
 /* Sets one member to the fat links along mu. It may be one of the inner brackets. */
-void lt_fatten(struct lt_members out, lattask_field *gauge, int mu, struct lt_path_weights weights,
+void lt_fatten(struct lt_members out, lattask_field *gauge, int mu, lattask_path_weights weights,
                struct lt_brackets brackets);
 
 /* The same for each direction of a gauge field. */
-void lt_fatten_all(lattask_field *out, lattask_field *gauge, struct lt_path_weights weights,
+void lt_fatten_all(lattask_field *out, lattask_field *gauge, lattask_path_weights weights,
                    struct lt_brackets brackets);
 
 /* Adds to `gradient` what follows for `gauge` from the gradient for its fat links. Lepage terms are taken as
  * S_nu[S_nu[U]] - 2 U, which costs no product, and is right for links that are and stay unitary. */
 void lt_add_path_gradient(lattask_field *gradient, lattask_field *gauge, lattask_field *fat_gradient,
-                          struct lt_path_weights weights);
+                          lattask_path_weights weights);
 
 #endif

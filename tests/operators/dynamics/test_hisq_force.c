@@ -29,7 +29,7 @@ static void kick(setting on, lattask_hisq *hisq, ref_hisq_sum sum, double step, 
     lattask_hisq_term *terms = test_alloc((size_t)sum.count, sizeof *terms);
     for (int i = 0; i < sum.count; i++)
         terms[i] = (lattask_hisq_term){upload_parity(on, sum.terms[i].x, LATTASK_EVEN), sum.terms[i].weight,
-                                       sum.terms[i].naik_epsilon};
+                                       sum.terms[i].naik_epsilon, NULL};
     REQUIRE_OK(lattask_hisq_force(hisq, sum.count, terms, step, momenta));
 }
 
@@ -206,7 +206,7 @@ static void nodes_of_a_graph_share_the_levels(void)
     for (int i = 0; i < NODES; i++) {
         const ref_hisq_term term = sum.terms[i % 2];
         nodes[i] = (asking){hisq,
-                            {upload_parity(on, term.x, LATTASK_EVEN), term.weight, term.naik_epsilon},
+                            {upload_parity(on, term.x, LATTASK_EVEN), term.weight, term.naik_epsilon, NULL},
                             zero_momenta(on)};
         lattask_node node = LATTASK_NODE;
         node.run = kick_in_node;
@@ -252,13 +252,15 @@ static void bad_arguments_leave_the_momenta_alone(void)
     const struct {
         lattask_hisq_term term;
         const char *message;
-    } cases[] = {{{NULL, 1, 0}, "x is NULL"},
-                 {{make_vector(on, LATTASK_BOTH, 1), 1, 0}, "x is on all sites"},
-                 {{make_vector(single, LATTASK_EVEN, 1), 1, 0}, "double precision"},
-                 {{make_vector(other, LATTASK_EVEN, 1), 1, 0}, "different lattices"},
-                 {{x, INFINITY, 0}, "the weight is inf"},
-                 {{x, 1, NAN}, "naik_epsilon is nan"}};
-    const lattask_hisq_term good = {x, 1, 0};
+    } cases[] = {{{NULL, 1, 0, NULL}, "x is NULL"},
+                 {{make_vector(on, LATTASK_BOTH, 1), 1, 0, NULL}, "x is on all sites"},
+                 {{make_vector(single, LATTASK_EVEN, 1), 1, 0, NULL}, "double precision"},
+                 {{make_vector(other, LATTASK_EVEN, 1), 1, 0, NULL}, "different lattices"},
+                 {{x, INFINITY, 0, NULL}, "the weight is inf"},
+                 {{x, 1, NAN, NULL}, "naik_epsilon is nan"},
+                 {{x, 1, 0, x}, "dx is on"},
+                 {{x, 1, 0, make_vector(on, LATTASK_ODD, 2)}, "x and dx differ"}};
+    const lattask_hisq_term good = {x, 1, 0, NULL};
     for (size_t k = 0; k < COUNT_OF(cases); k++)
         CHECK_REFUSED(lattask_hisq_force(hisq, 2, (lattask_hisq_term[]){good, cases[k].term}, 1, momenta),
                       cases[k].message);
