@@ -237,7 +237,7 @@ const struct command app_bench_command = {
     .example = "hisq-stencil-double plaquette --lattice 16x16x16x16",
     .operands = "[NAME...]",
     .most_operands = MAX_OPERANDS,
-    .operand_words = {"Cases", case_at},
+    .operand_words = {"Cases", case_at, .or_paths = false},
     .groups = {&bench_options},
     .run = run_bench,
     .print_table = print_bench,

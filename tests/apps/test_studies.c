@@ -176,7 +176,7 @@ static void a_graph_is_exported_with_its_data(void)
            *files = member(graph, "workflow/specification/files");
     json_t *execution = member(graph, "workflow/execution");
     CHECK_TEXT(text_at(graph, "schemaVersion"), "1.5");
-    CHECK(json_array_size(tasks) == number_at(trial, "tasks"));
+    CHECK((double)json_array_size(tasks) == number_at(trial, "tasks"));
     CHECK_CLOSE(number_at(execution, "makespanInSeconds") / number_at(trial, "makespan"), 1, 1e-8);
     for (size_t i = 0; i < json_array_size(tasks); i++) {
         json_t *task = json_array_get(tasks, i), *run = find(member(execution, "tasks"), member(task, "id"));

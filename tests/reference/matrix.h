@@ -4,6 +4,10 @@
 
 #include <complex.h>
 
+#ifndef CMPLX /* glibc keeps it from Clang */
+#define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
+#endif
+
 typedef struct ref_matrix {
     double complex at[3][3];
 } ref_matrix;
