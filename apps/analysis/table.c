@@ -339,6 +339,7 @@ bool app_table_load(struct table *table, const char *folder, const json_t *index
                             .warnings = json_object(),
                             .outdated = json_array(),
                             .unchecked = json_array(),
+                            .series = app_new(0, sizeof *table->series),
                             .places = json_object()};
     json_t *const failed = failed_in(index, json_object_get(entry, "name"));
     json_t *const recipe_warnings = app_recipe_warnings(table->recipe);
