@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static atomic_long still_to_succeed = -1;
+static bool (*counts)(void);
 
 void fail_allocation(long number)
 {
@@ -18,22 +17,14 @@ bool allocation_has_failed(void)
     return atomic_exchange(&still_to_succeed, -1) < 0;
 }
 
-__attribute__((constructor)) static void choose_from_environment(void)
+void count_allocations_if(bool (*condition)(void))
 {
-    const char *const number = getenv("LATTASK_TEST_FAILING_ALLOCATION");
-    if (number != NULL)
-        fail_allocation(strtol(number, NULL, 10));
-}
-
-__attribute__((destructor)) static void tell_if_not_reached(void)
-{
-    if (still_to_succeed >= 0)
-        fputs("no allocation failed\n", stderr);
+    counts = condition;
 }
 
 static bool fails(void)
 {
-    if (atomic_fetch_sub(&still_to_succeed, 1) != 0)
+    if ((counts && !counts()) || atomic_fetch_sub(&still_to_succeed, 1) != 0)
         return false;
     errno = ENOMEM;
     return true;
