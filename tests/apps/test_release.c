@@ -1,5 +1,5 @@
-/* Holds today's code to release 0.1, as tests/release/record has pinned it: its answers, what it stored, and
- * the programs that were written for it. */
+/* Holds today's code to a release, as tests/release/record has pinned it: its answers, what it stored, and
+ * the programs that were written for it. LATTASK_TEST_RELEASE names it, if it is not the first. */
 #include "tests/apps/command.h"
 
 #include <dlfcn.h>
@@ -9,16 +9,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The release kept compressed long links as floats in single precision, so solves that iterate on them now
+/* Release 0.1 kept compressed long links as floats in single precision, so solves that iterate on them now
  * end elsewhere within their tolerance. As |M^-1| <= 1 / 2m, two such solutions differ by at most tolerance /
  * m of the source. Answers are held to that share of themselves, at the lightest recorded mass. */
 #define SOLVER_TOLERANCE 1e-10
 #define SOLUTION_TOLERANCE (SOLVER_TOLERANCE / 0.05)
 
+#define FIRST_RELEASE "0.1"
+
+static const char *release(void)
+{
+    const char *named = getenv("LATTASK_TEST_RELEASE");
+    return named ? named : FIRST_RELEASE;
+}
+
+static bool is_first_release(void)
+{
+    return strcmp(release(), FIRST_RELEASE) == 0;
+}
+
+static const char *in_record(const char *name)
+{
+    return test_format(RECORDS "/%s/%s", release(), name);
+}
+
 /* For next_line(). */
 static char *read_record(const char *name)
 {
-    const outcome ran = shell("cat '" RECORD "/%s'", name);
+    const outcome ran = shell("cat '%s'", in_record(name));
     REQUIRE(ran.status == 0 && ran.out[0] != '\0');
     return test_format("%s", ran.out);
 }
@@ -31,7 +49,12 @@ static char *next_line(char **rest)
 
 static void copy_stored(void)
 {
-    REQUIRE(shell("cp -R '" RECORD "/stored' . && chmod -R u+w stored").status == 0);
+    REQUIRE(shell("cp -R '%s' . && chmod -R u+w stored", in_record("stored")).status == 0);
+}
+
+static bool tells_of_the_run(const char *key)
+{
+    return strcmp(key, "run") == 0 || strcmp(key, "version") == 0 || strcmp(key, "directory") == 0;
 }
 
 /* Later releases may add members. What depends on the machine keeps only its keys and types. */
@@ -46,7 +69,7 @@ static void check_kept(json_t *now, json_t *then, const char *path, bool in_bits
     if (json_is_object(then)) {
         json_object_foreach (then, key, value)
             check_kept(json_object_get(now, key), value, test_format("%s/%s", path, key),
-                       in_bits && strcmp(key, "run") != 0 && strcmp(key, "version") != 0);
+                       in_bits && !tells_of_the_run(key));
     } else if (json_is_array(then)) {
         CHECK_THAT(!in_bits || json_array_size(now) == json_array_size(then), "%s has another length", path);
         for (size_t i = 0; i < json_array_size(then) && (in_bits || i == 0); i++)
@@ -60,7 +83,7 @@ static void check_kept(json_t *now, json_t *then, const char *path, bool in_bits
 
 static bool iterates_on_single_compressed_long_links(json_t *answer)
 {
-    return json_object_get(answer, "correlators") &&
+    return is_first_release() && json_object_get(answer, "correlators") &&
            (strcmp(text_at(answer, "action"), "hisq") == 0 ||
             strcmp(text_at(answer, "action"), "asqtad") == 0) &&
            strcmp(text_at(answer, "precision"), "single") == 0 && number_at(answer, "link_reals") != 18;
@@ -100,6 +123,15 @@ static void check_solutions_and_drop(json_t *answer, json_t *recorded)
     }
 }
 
+/* As the release would have written them, with its own version. */
+static const char *take_outputs(void)
+{
+    return shell("find out -type f -exec env LC_ALL=C sed -i 's/\\<%s\\>/%s.0/' {} + && "
+                 "find out -type f | LC_ALL=C sort | xargs -r cksum; rm -r out",
+                 lattask_version(), release())
+        .out;
+}
+
 static void commands_give_the_released_answers(void)
 {
     copy_stored();
@@ -108,7 +140,7 @@ static void commands_give_the_released_answers(void)
         const char *words = text_at(recorded, "command");
         REQUIRE(shell("mkdir out").status == 0);
         json_t *answer = lattask_json("%s", words);
-        const char *files = shell("find out -type f | LC_ALL=C sort | xargs -r cksum; rm -r out").out;
+        const char *files = take_outputs();
         test_context("%s", words);
         if (iterates_on_single_compressed_long_links(member(recorded, "answer")))
             check_solutions_and_drop(answer, member(recorded, "answer"));
@@ -156,7 +188,7 @@ static const char *read_dataset(hid_t file, const char *name)
 static void check_datasets_kept(const char *path)
 {
     const hid_t now = H5Fopen(scratch_path(path), H5F_ACC_RDONLY, H5P_DEFAULT),
-                then = H5Fopen(test_format(RECORD "/%s", path), H5F_ACC_RDONLY, H5P_DEFAULT);
+                then = H5Fopen(in_record(path), H5F_ACC_RDONLY, H5P_DEFAULT);
     json_t *names = json_array();
     CHECK(H5Lvisit(then, H5_INDEX_NAME, H5_ITER_INC, list_link, names) >= 0 && json_array_size(names) > 0);
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -177,15 +209,15 @@ static void a_stored_campaign_is_kept_and_exported_whole(void)
     copy_stored();
     REQUIRE(shell("rm stored/results/results.*").status == 0);
     json_t *report = lattask_json("run stored/workflow.yaml --output stored/results");
-    CHECK_TEXT(dump_at(report, "skipped"), "[\"gauge.0000.ildg\",\"gauge.0001.ildg\"]");
-    CHECK_TEXT(shell("diff -r -x '*.json' -x 'results.*' -x '.*' stored '" RECORD "/stored'").out, "");
+    CHECK(json_array_size(member(report, "skipped")) == 2 && json_array_size(member(report, "done")) == 0);
+    CHECK_TEXT(shell("diff -r -x '*.json' -x 'results.*' -x '.*' stored '%s'", in_record("stored")).out, "");
 
     const char *rows = "grep -v '^#' '%s/stored/results/results.txt'";
-    CHECK_TEXT(shell(rows, ".").out, shell(rows, RECORD).out);
+    CHECK_TEXT(shell(rows, ".").out, shell(rows, in_record(".")).out);
     check_datasets_kept("stored/results/results.h5");
-    char *rest = test_format("%s", shell("cd '" RECORD "' && ls stored/results/*/*.json").out);
+    char *rest = test_format("%s", shell("cd '%s' && ls stored/results/*/*.json", in_record(".")).out);
     for (const char *path = NULL; (path = next_line(&rest));)
-        check_kept(report_of(shell("cat %s", path)), report_of(shell("cat '" RECORD "/%s'", path)), path,
+        check_kept(report_of(shell("cat %s", path)), report_of(shell("cat '%s'", in_record(path))), path,
                    true);
 }
 
@@ -209,7 +241,7 @@ static const struct inexact_number {
 
 static const struct inexact_number *inexact_number_in(const char *program, const char *line)
 {
-    for (size_t i = 0; i < COUNT_OF(INEXACT_NUMBERS); i++)
+    for (size_t i = 0; is_first_release() && i < COUNT_OF(INEXACT_NUMBERS); i++)
         if (strcmp(INEXACT_NUMBERS[i].program, program) == 0 && strstr(line, INEXACT_NUMBERS[i].label))
             return &INEXACT_NUMBERS[i];
     return NULL;
@@ -254,20 +286,36 @@ static void programs_print_the_same_with_old_and_new_headers(void)
     for (char *rest = read_record("programs"), *arguments = NULL; (arguments = next_line(&rest));) {
         const char *name = strsep(&arguments, " ");
         for (int is_new = 0; is_new < 2; is_new++)
-            check_prints(shell("'" PROGRAMS "/released_%s_%s' %s", name, is_new ? "new" : "old",
+            check_prints(shell("'" PROGRAMS "/released_%s_%s_%s' %s", release(), name, is_new ? "new" : "old",
                                arguments ? arguments : ""),
                          name);
     }
 }
 
-static void a_released_policy_still_loads(void)
+static const char *rows_of_plug_in(const char *path)
+{
+    REQUIRE(shell("rm -rf out && cp \"%s\" mine.so && printf '%%s\\n' 'load: mine.so' 'configurations: "
+                  "stored/chain/*.ildg' "
+                  "'steps: [{name: a, polyakov: }]' >w.yaml",
+                  path)
+                .status == 0);
+    lattask_json("run w.yaml --allow-code --output out");
+    return shell("cat out/results.txt").out;
+}
+
+static void released_policies_and_plug_ins_still_load(void)
 {
     copy_stored();
     const char *job = "info stored/chain/gauge.0000.ildg --tiles 2,2";
-    CHECK_TEXT(dump_results(lattask_json("%s --scheduler '" PROGRAMS "/released_policy.so'", job)),
-               dump_results(lattask_json("%s", job)));
+    CHECK_TEXT(
+        dump_results(lattask_json("%s --scheduler '" PROGRAMS "/released_%s_policy.so'", job, release())),
+        dump_results(lattask_json("%s", job)));
+    if (!is_first_release())
+        CHECK_TEXT(rows_of_plug_in(test_format(PROGRAMS "/released_%s_steps.so", release())),
+                   rows_of_plug_in("$(dirname \"$0\")/example_steps.so"));
 }
 
 TEST_SUITE(TEST(commands_give_the_released_answers), TEST(every_option_is_still_there),
            TEST(a_stored_campaign_is_kept_and_exported_whole), TEST(every_function_is_still_there),
-           TEST(programs_print_the_same_with_old_and_new_headers), TEST(a_released_policy_still_loads))
+           TEST(programs_print_the_same_with_old_and_new_headers),
+           TEST(released_policies_and_plug_ins_still_load))
