@@ -74,6 +74,11 @@ def test_smearing_takes_its_own_parameters(links):
     assert_array_equal(numpy.asarray(spatial), numpy.asarray(links.smeared("hyp", dims=3)))
     assert_array_equal(numpy.asarray(spatial)[..., 3, :, :], numpy.asarray(links)[..., 3, :, :])
     assert links.smeared("ape", alpha=0).plaquette() == pytest.approx(links.plaquette(), abs=1e-12)
+    commands = lattask.smear(links, method="ape", steps=1, project="maxtrace").gauge
+    assert_array_equal(numpy.asarray(links.smeared("ape", project="maxtrace")), numpy.asarray(commands))
+    assert links.smeared("ape").plaquette() != commands.plaquette()
+    with pytest.raises(ValueError, match="must be 'polar' or 'maxtrace'"):
+        links.smeared("ape", project="trace")
     with pytest.raises(ValueError, match="rho does not apply"):
         links.smeared("ape", rho=0.1)
     with pytest.warns(lattask.LattaskWarning, match="unstable"):

@@ -1,6 +1,5 @@
 #include "quark_options.h"
 
-#include "base/memory.h"
 #include "command/command.h"
 #include "label.h"
 #include "steps/step_kind.h"
@@ -157,18 +156,19 @@ static bool plan_staggered(struct job *job, const struct staggered_entries *stag
 bool app_quark_plan(struct job *job, const struct wilson_entries *wilson,
                     const struct staggered_entries *staggered, struct quark_plan *plan)
 {
+    const bool is_wilson = wilson && app_option_applies(&job->settings, wilson->kappa);
     *plan = (struct quark_plan){
         .action = app_job_integer(job, staggered->action),
         .time_boundary = (lattask_boundary)app_job_integer(job, &options[TIME_BOUNDARY]),
         .solver = LATTASK_SOLVE_OPTIONS,
-        .is_wilson = wilson && app_option_applies(&job->settings, wilson->kappa),
+        .is_wilson = is_wilson,
         .wilson = LATTASK_WILSON_OPTIONS,
     };
     plan->solver.tolerance = app_job_real(job, &options[TOLERANCE]);
     plan->solver.relative_tolerance = app_job_real(job, &options[RELATIVE_TOLERANCE]);
     plan->solver.max_iterations = app_job_integer(job, &options[MAX_ITERATIONS]);
     plan->solver.precision = (lattask_precision)app_job_integer(job, &options[PRECISION]);
-    return (plan->is_wilson ? plan_wilson(job, wilson, plan) : plan_staggered(job, staggered, plan)) &&
+    return (is_wilson ? plan_wilson(job, wilson, plan) : plan_staggered(job, staggered, plan)) &&
            (!wilson || app_multigrid_plan(job, plan)) && app_deflation_plan(job, plan);
 }
 

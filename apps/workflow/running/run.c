@@ -1,5 +1,4 @@
 /* `lattask run`: a workflow on all its configurations, from wherever an earlier run has left it. */
-#include "base/memory.h"
 #include "command/stops.h"
 #include "folder.h"
 #include "outputs.h"

@@ -131,7 +131,7 @@ class Gauge(Field):
         rho: float | None = None,
         epsilon: float | None = None,
         alpha: float | Sequence[float] | None = None,
-        projection: Literal["polar", "max-trace"] | None = None,
+        project: Literal["polar", "maxtrace"] | None = None,
     ) -> Gauge:
         """After so many steps of smearing. Each method has the defaults of `lattask smear`.
 
@@ -140,9 +140,9 @@ class Gauge(Field):
             rho: of "stout" and "overimproved".
             epsilon: of "overimproved".
             alpha: one for "ape"; for "hyp" one for each level, the outermost first.
-            projection: of "ape" and "hyp".
+            project: of "ape" and "hyp".
         """
-        chosen = smoothing.smear_options(method, dims, alpha, rho=rho, epsilon=epsilon, projection=projection)
+        chosen = smoothing.smear_options(method, dims, alpha, project, rho=rho, epsilon=epsilon)
         made = self._copy_as(Gauge)
         smoothing.smear(made, chosen, whole("steps", steps))
         return made

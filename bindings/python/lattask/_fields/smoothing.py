@@ -13,11 +13,12 @@ from ..errors import ArgumentError, LattaskWarning
 from ..fields import Field
 
 _SECONDS_AHEAD = 0.1
+_PROJECTIONS = {"polar": lib.LATTASK_POLAR, "maxtrace": lib.LATTASK_MAX_TRACE}  # as the command spells them
 _PARAMETERS = {
     "stout": ("rho",),
     "overimproved": ("rho", "epsilon"),
-    "ape": ("alpha", "projection"),
-    "hyp": ("alpha", "projection"),
+    "ape": ("alpha", "project"),
+    "hyp": ("alpha", "project"),
 }
 
 
@@ -55,11 +56,17 @@ def _warn_if_unstable(function: Native, *arguments: object) -> None:
         warnings.warn(message, LattaskWarning, stacklevel=4)
 
 
-def smear_options(method: str, dims: int, alpha: float | Sequence[float] | None, **others: object) -> Native:
+def smear_options(
+    method: str, dims: int, alpha: float | Sequence[float] | None, project: str | None, **others: object
+) -> Native:
     chosen = options("lattask_smear_options", choice("method", method, "lattask_smearing"), dims=dims, **others)
-    for name, value in {"alpha": alpha, **others}.items():
+    for name, value in {"alpha": alpha, "project": project, **others}.items():
         if value is not None and name not in _PARAMETERS[method]:
             raise ArgumentError(f"{name} does not apply to {method!r}")
+    if project is not None:
+        if project not in _PROJECTIONS:
+            raise ArgumentError(f"project is {project!r}, but must be 'polar' or 'maxtrace'")
+        chosen.projection = _PROJECTIONS[project]
     if alpha is not None:
         given = items("alpha", alpha if isinstance(alpha, Iterable) else [alpha], 1 if method == "ape" else dims - 1)
         usual = list(chosen.alpha)
