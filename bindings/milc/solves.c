@@ -146,16 +146,16 @@ void qudaInvertMsrc(int precision, int inner_precision, double mass, QudaInvertA
            iterations);
 }
 
-static double least_shift(int count, const double *shifts)
+static int lowest_shift(int count, const double *shifts)
 {
     MILC_REQUIRE(count >= 1 && count <= LATTASK_MAX_SHIFTS, "there are %d shifts, but must be from 1 to %d",
                  count, LATTASK_MAX_SHIFTS);
-    double least = INFINITY;
+    int lowest = 0;
     for (int i = 0; i < count; i++) {
         MILC_REQUIRE(shifts[i] >= 0, "shift %d is %g, but must be zero or more", i, shifts[i]);
-        least = fmin(least, shifts[i]);
+        lowest = shifts[i] < shifts[lowest] ? i : lowest;
     }
-    return least;
+    return lowest;
 }
 
 /* The solver takes one for all shifts. */
@@ -175,9 +175,11 @@ void qudaMultishiftInvert(int precision, int inner_precision, int count, const d
                           void **x, double *residuals, double *relative_residuals, int *iterations)
 {
     milc_begin(__func__, precision);
-    const double least = least_shift(count, shifts);
+    const int lowest = lowest_shift(count, shifts);
+    const double least = shifts[lowest];
     struct system system = begin_system(milc_links(fat, naik, *iterations == NEW_LINKS), sqrt(least) / 2,
                                         arguments, inner_precision);
+    system.options.tolerance = usable_tolerance(tolerances[lowest], relative_tolerances[lowest]);
     system.options.relative_tolerance = finest_relative_tolerance(count, relative_tolerances);
     if (lattask_lattice_volume(milc.lattice) < LEAST_FOR_MIXED_SHIFTS)
         system.options.precision = LATTASK_DOUBLE;
@@ -185,7 +187,7 @@ void qudaMultishiftInvert(int precision, int inner_precision, int count, const d
     lattask_field *source = milc_import_vectors(system.parity, 1, &b), *solutions[LATTASK_MAX_SHIFTS];
     for (int i = 0; i < count; i++) {
         above_least[i] = shifts[i] - least;
-        usable[i] = usable_tolerance(tolerances[i], relative_tolerances[i]);
+        usable[i] = tolerances[i] != 0 ? usable_tolerance(tolerances[i], 0) : 0;
         solutions[i] = milc_new_vectors(system.parity, 1);
     }
     lattask_operator *solver = new_solver(system, NULL, source);

@@ -76,7 +76,8 @@ enum { LATTASK_MAX_SHIFTS = 64 };
 lattask_status lattask_solve_shifts(lattask_operator *solver, int count, const double *shifts,
                                     lattask_field *const *x, lattask_field *b, lattask_solve_report *reports);
 
-/* The same with a tolerance for each shift, in place of the solver's. */
+/* The same with a tolerance for each shift. One of 0 is the solver's, but that shift goes on improving for as
+ * long as the shared CG runs. */
 lattask_status lattask_solve_shifts_to(lattask_operator *solver, int count, const double *shifts,
                                        const double *tolerances, lattask_field *const *x, lattask_field *b,
                                        lattask_solve_report *reports);

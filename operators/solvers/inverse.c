@@ -103,8 +103,8 @@ static lattask_status solve_shifts(lattask_operator *solver, int count, const do
     for (int i = 0; i < count; i++) {
         LT_REQUIRE(isfinite(shifts[i]), "shift %d is %g, but must be finite", i, shifts[i]);
         if (tolerances != NULL)
-            LT_REQUIRE(tolerances[i] > 0 && tolerances[i] < 1,
-                       "tolerance %d is %g, but must lie between 0 and 1", i, tolerances[i]);
+            LT_REQUIRE(tolerances[i] >= 0 && tolerances[i] < 1,
+                       "tolerance %d is %g, but must be from 0 to below 1", i, tolerances[i]);
     }
     struct lt_solver *own = enter_solver(solver, count, x, b);
     if (own != NULL) {

@@ -55,15 +55,13 @@ void lt_multi_shift_cg(lattask_operator *a, const lattask_solve_options *options
 static lattask_solve_options options_for(const struct lt_solver *solver, const struct lt_solution *solution)
 {
     lattask_solve_options options = solver->options;
-    if (solution->tolerance > 0)
-        options.tolerance = solution->tolerance;
+    options.tolerance = solution->tolerance;
     return options;
 }
 
 static void approximate_together(const struct lt_solver *solver, const struct lt_problem *problem,
                                  struct lt_solution *solutions, int count)
 {
-    const double margin = 0.3; /* for rounding errors; the higher shifts have iterations to spare */
     const lattask_solve_options options = options_for(solver, solutions);
     struct lt_shift *shifts = lt_allocate((size_t)count, sizeof *shifts, "the shifts");
     if (shifts == NULL)
@@ -71,9 +69,9 @@ static void approximate_together(const struct lt_solver *solver, const struct lt
     for (int i = 0; i < count; i++)
         shifts[i] = (struct lt_shift){.sigma = solutions[i].parameter - solutions->parameter,
                                       .x = solutions[i].x,
-                                      .aim = margin * solutions[i].tolerance / options.tolerance};
+                                      .aim = solutions[i].aim / options.tolerance};
     /* In double precision the lowest shift needs no margin, and stops where the textbook's CG does. */
-    shifts->aim = solutions->tolerance > 0 && options.precision == LATTASK_DOUBLE ? 1 : 0;
+    shifts->aim = solutions->aim > 0 && options.precision == LATTASK_DOUBLE ? 1 : 0;
     lattask_operator *least = lt_shifted(solver->a, 1, solutions->parameter);
     lattask_field *source = lt_field_like(problem->b);
     lt_copy(source, problem->b);
@@ -162,6 +160,13 @@ static void refine_in_batches(struct lt_solver *solver, const struct lt_problem 
         refine_as_batch(solver, problem, solutions + i, count - i < at_once ? count - i : at_once);
 }
 
+static void set_tolerance(struct lt_solution *solution, double tolerance)
+{
+    const double margin = 0.3; /* for rounding errors; the higher shifts have iterations to spare */
+    solution->tolerance = tolerance > 0 ? tolerance : solution->tolerance;
+    solution->aim = tolerance > 0 ? margin * tolerance : LT_VISIBLE_REDUCTION;
+}
+
 void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, const double *tolerances,
                      lattask_field *const *x, lattask_field *b, lattask_solve_report *reports)
 {
@@ -171,9 +176,11 @@ void lt_solve_shifts(struct lt_solver *solver, int count, const double *shifts, 
     struct lt_solution solutions[LATTASK_MAX_SHIFTS];
     lt_measure_source(&problem);
     for (int i = 0; i < count; i++) {
-        solutions[i] = (struct lt_solution){shifts[i], x[i], reports + (ptrdiff_t)i * b->shape.batch,
-                                            .x_is_zero = !problem.use_guess,
-                                            .tolerance = tolerances != NULL ? tolerances[i] : 0};
+        solutions[i] =
+            (struct lt_solution){shifts[i], x[i], reports + (ptrdiff_t)i * b->shape.batch,
+                                 .x_is_zero = !problem.use_guess, .tolerance = solver->options.tolerance};
+        if (tolerances != NULL)
+            set_tolerance(&solutions[i], tolerances[i]);
         lt_start_solution(&problem, x[i], solutions[i].reports);
     }
     lt_sort_solutions(solutions, count);

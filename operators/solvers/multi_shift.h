@@ -10,7 +10,8 @@ struct lt_solution {
     lattask_field *x;
     lattask_solve_report *reports;
     bool x_is_zero;
-    double tolerance; /* 0 for the solver's */
+    double tolerance;
+    double aim; /* for the shared CG, as a residual; 0 leaves that to it */
 };
 
 void lt_sort_solutions(struct lt_solution *solutions, int count);

@@ -182,9 +182,9 @@ void check_shifts(void)
     const double size = sqrt(ref_norm2(b) / (double)b.count);
     CHECK(iterations > 10 && residuals[1] > 1e-7);
     for (int i = 0; i < SHIFTS; i++) {
-        const double tolerance = tolerances[i] > 0 ? tolerances[i] : 100 * caller_epsilon();
+        const double tolerance = tolerances[i] > 0 ? tolerances[i] : 1e-12; /* rounding, unrefined */
         test_context("shift %d", i);
-        CHECK(residuals[i] <= tolerance);
+        CHECK_CLOSE(residuals[i], 0, tolerance);
         CHECK_ARRAY(arrays[i], joined(x[i], before, QUDA_ODD_PARITY),
                     10 * size / shifts[i] * fmax(tolerance, caller_epsilon()));
     }

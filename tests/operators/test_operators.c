@@ -167,8 +167,8 @@ static void shifts_meet_their_own_tolerances(void)
         lattask_field *source = upload_parity(p.on, b, LATTASK_EVEN);
         CHECK_FAILS(lattask_solve_shifts_to(solver, 1, shifts, NULL, x, source, reports[0]),
                     LATTASK_ERROR_ARGUMENT, "tolerances is NULL");
-        CHECK_FAILS(lattask_solve_shifts_to(solver, 2, shifts, (double[]){0.1, 0}, x, source, reports[0]),
-                    LATTASK_ERROR_ARGUMENT, "tolerance 1 is 0");
+        CHECK_FAILS(lattask_solve_shifts_to(solver, 2, shifts, (double[]){0.1, 1}, x, source, reports[0]),
+                    LATTASK_ERROR_ARGUMENT, "tolerance 1 is 1");
         REQUIRE_OK(lattask_solve_shifts_to(solver, SHIFTS, shifts, tolerances, x, source, reports[0]));
         for (int i = 0; i < SHIFTS; i++) {
             test_context("precision %d, shift %d", precision, i);

@@ -108,7 +108,8 @@ void qudaInvertMsrc(int precision, int inner_precision, double mass, QudaInvertA
                     double tolerance, double relative_tolerance, const void *fat, const void *naik, void **b,
                     void **x, double *residual, double *relative_residual, int *iterations, int count);
 
-/* Solves (shifts[i] - D^2) x[i] = b from zero, with tolerances and residuals for each shift. */
+/* Solves (shifts[i] - D^2) x[i] = b from zero, with tolerances and residuals for each shift. A higher shift
+ * with a tolerance of 0 goes on for as long as the lowest does. */
 void qudaMultishiftInvert(int precision, int inner_precision, int count, const double *shifts,
                           QudaInvertArgs_t arguments, const double *tolerances,
                           const double *relative_tolerances, const void *fat, const void *naik, void *b,
