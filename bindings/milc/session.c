@@ -33,9 +33,9 @@ static void find_block(const int *dims, const int *grid, int rank)
         milc.block.origin[mu] = place * milc.block.extent[mu];
         milc.sites *= (size_t)milc.block.extent[mu];
     }
-    MILC_REQUIRE(milc.block.extent[0] % 2 == 0,
-                 "each rank has %d sites along x, but needs an even number: choose another grid with -geom",
-                 milc.block.extent[0]);
+    MILC_REQUIRE(milc.sites % 2 == 0,
+                 "each rank has %zu sites, but needs an even number: choose another grid with -geom",
+                 milc.sites);
 }
 
 void qudaInit(QudaInitArgs_t arguments)

@@ -38,8 +38,9 @@ typedef struct lattask_layout {
      * import removes and export applies. */
     bool staggered_phases;
     lattask_boundary time_boundary;
-    /* The block of the lattice that this rank's array holds, with an even extent along x. Parity is still the
-     * lattice's. For an import the ranks' blocks cover the lattice once. Extents of 0 are the whole of it. */
+    /* The block of the lattice that this rank's array holds, with an even number of sites. Parity is still
+     * the lattice's. For an import the ranks' blocks cover the lattice once. Extents of 0 are the whole of
+     * it. */
     int origin[4], extent[4];
     int reserved;
 } lattask_layout;

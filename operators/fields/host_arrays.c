@@ -82,8 +82,8 @@ static bool resolve_block(lattask_layout *layout, const int *dims)
                        layout->extent[mu] <= dims[mu] - layout->origin[mu],
                    "along %c the block has %d sites from %d on, and the lattice has %d", "xyzt"[mu],
                    layout -> extent[mu], layout -> origin[mu], dims[mu]);
-    return lt_ok() && LT_REQUIRE(layout->extent[LT_X] % 2 == 0,
-                                 "the block's extent along x is %d, but must be even", layout->extent[LT_X]);
+    return lt_ok() &&
+           LT_REQUIRE(lt_volume_of(layout->extent) % 2 == 0, "one of the block's extents must be even");
 }
 
 static bool check_arrays(const struct lt_exchange *exchange, size_t bytes)

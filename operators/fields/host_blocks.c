@@ -61,7 +61,7 @@ static size_t sites_of(const lattask_layout *layout, struct box box)
     return volume_of(box) / 2 * (size_t)lt_parity_count(layout->parity);
 }
 
-/* Among those of an array for the box. */
+/* Among those of an array for the box. Whatever its extents, the sites 2 k and 2 k + 1 differ in parity. */
 static size_t position_of(const lattask_layout *layout, struct box box, const int site[LT_DIRECTIONS],
                           bool odd)
 {
@@ -86,7 +86,8 @@ static size_t site_bytes(const struct lt_exchange *exchange)
 
 static size_t parcel_bytes(const struct lt_exchange *exchange, const struct parcel *parcel)
 {
-    return site_bytes(exchange) * (volume_of(parcel->box) >> (exchange->layout.parity != LATTASK_BOTH));
+    const size_t sites = volume_of(parcel->box);
+    return site_bytes(exchange) * (exchange->layout.parity == LATTASK_BOTH ? sites : (sites + 1) / 2);
 }
 
 /* One side of a parcel's way: the application's arrays for a block, or else a staged plane. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-const int CALLER_DIMS[4] = {4, 4, 4, 6};
+const int CALLER_DIMS[4] = {6, 4, 4, 4};
 const double FIRST_LEVEL[6] = {1.0 / 8, 0, -1.0 / 16, 1.0 / 64, -1.0 / 384, 0},
              SECOND_LEVEL[6] = {1, -1.0 / 24, -1.0 / 16, 1.0 / 64, -1.0 / 384, -1.0 / 8};
 

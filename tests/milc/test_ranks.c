@@ -12,16 +12,17 @@ static void start_on_grid(int cut)
     start_back_end(CALLER_DIMS);
 }
 
+/* The blocks are 3 sites long, and the second starts on an odd site. */
 static void cut_along_x(void)
 {
     start_on_grid(0);
     check_fat_links();
     check_renewal();
+    check_dslash();
     check_shifts();
     check_gauge_dynamics();
 }
 
-/* The second block starts on an odd site. */
 static void cut_along_t(void)
 {
     caller.precision = 1;
@@ -31,12 +32,12 @@ static void cut_along_t(void)
     check_observables();
 }
 
-static void blocks_need_not_be_tiles(void)
+static void blocks_may_have_odd_extents(void)
 {
     run_on_ranks(2, "cut_along_x");
 }
 
-static void blocks_may_have_odd_extents(void)
+static void blocks_may_be_tiles(void)
 {
     run_on_ranks(2, "cut_along_t");
 }
@@ -44,9 +45,8 @@ static void blocks_may_have_odd_extents(void)
 int main(int argc, char **argv)
 {
     if (ranks_folder() == NULL)
-        return run_suite(
-            (const test_case[]){TEST(blocks_need_not_be_tiles), TEST(blocks_may_have_odd_extents)}, 2, argc,
-            argv);
+        return run_suite((const test_case[]){TEST(blocks_may_have_odd_extents), TEST(blocks_may_be_tiles)}, 2,
+                         argc, argv);
     int threading = -1;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SINGLE, &threading);
     const int status = run_suite((const test_case[]){TEST(cut_along_x), TEST(cut_along_t)}, 2, argc, argv);
