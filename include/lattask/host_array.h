@@ -43,12 +43,15 @@ typedef struct lattask_layout {
      * it. */
     int origin[4], extent[4];
     int reserved;
+    /* Unless 0, the array is a member of site structs of so many bytes, and its size is that of all those
+     * structs. Not in half precision, nor with sites fastest, nor on a GPU. */
+    size_t site_stride;
 } lattask_layout;
 
 #define LATTASK_LAYOUT                                                                                       \
     {                                                                                                        \
         sizeof(lattask_layout), LATTASK_DOUBLE, LATTASK_BOTH, LATTASK_LEXICOGRAPHIC,                         \
-            LATTASK_COLOUR_INSIDE_SPIN, LATTASK_DEGRAND_ROSSI, false, LATTASK_ANTIPERIODIC, {0}, {0}, 0      \
+            LATTASK_COLOUR_INSIDE_SPIN, LATTASK_DEGRAND_ROSSI, false, LATTASK_ANTIPERIODIC, {0}, {0}, 0, 0   \
     }
 
 /* Both wait until the array is free again. `bytes` must be its exact size. Import sets the sites that the

@@ -27,8 +27,21 @@ static struct lt_section section_of(const struct lt_exchange *exchange, int whic
 /* Of one array. */
 static size_t bytes_per_plane(const struct lt_exchange *exchange, int which)
 {
-    const struct lt_section section = exchange->sections[which];
-    return lt_plane_sites(exchange) * section.items * section.item_bytes;
+    return lt_plane_sites(exchange) * lt_section_bytes(exchange, which);
+}
+
+/* `offset` is where the run would start in an array without a stride. */
+static void copy_run(const struct lt_exchange *exchange, char *array, size_t offset, char *staged,
+                     size_t bytes)
+{
+    const size_t stride = exchange->layout.site_stride,
+                 piece = stride != 0 ? lt_section_bytes(exchange, LT_NUMBERS) : bytes;
+    char *host = array + (stride != 0 ? offset / piece * stride : offset);
+    for (const char *end = staged + bytes; staged < end; staged += piece, host += stride)
+        if (exchange->access == LATTASK_WRITE)
+            memcpy(staged, host, piece);
+        else
+            memcpy(host, staged, piece);
 }
 
 /* A plane's share of a section is one run of bytes, or one for each parity, or each of those for each item
@@ -44,16 +57,10 @@ static void copy_plane(void *context, int64_t plane, char *staged)
         const size_t bytes = bytes_per_plane(exchange, which) / runs;
         const size_t start =
             which == LT_SCALES ? lt_plane_count(exchange) * bytes_per_plane(exchange, LT_NUMBERS) : 0;
-        for (int array = 0; array < exchange->array_count; array++) {
-            for (size_t run = 0; run < runs; run++, staged += bytes) {
-                char *host = (char *)exchange->arrays[array] + start +
-                             (run * lt_plane_count(exchange) + (size_t)plane) * bytes;
-                if (exchange->access == LATTASK_WRITE)
-                    memcpy(staged, host, bytes);
-                else
-                    memcpy(host, staged, bytes);
-            }
-        }
+        for (int array = 0; array < exchange->array_count; array++)
+            for (size_t run = 0; run < runs; run++, staged += bytes)
+                copy_run(exchange, exchange->arrays[array],
+                         start + (run * lt_plane_count(exchange) + (size_t)plane) * bytes, staged, bytes);
     }
 }
 
@@ -86,15 +93,30 @@ static bool resolve_block(lattask_layout *layout, const int *dims)
            LT_REQUIRE(lt_volume_of(layout->extent) % 2 == 0, "one of the block's extents must be even");
 }
 
+static bool check_stride(const struct lt_exchange *exchange)
+{
+    const lattask_layout *layout = &exchange->layout;
+    const size_t least = lt_section_bytes(exchange, LT_NUMBERS), most = 1 << 30;
+    return layout->site_stride == 0 ||
+           (LT_REQUIRE(layout->precision != LATTASK_HALF && layout->indices != LATTASK_SITE_FASTEST &&
+                           exchange->gpu == LT_HOST,
+                       "an array with a site_stride cannot be in half precision, have sites fastest, or be "
+                       "on a GPU") &&
+            LT_REQUIRE(layout->site_stride >= least && layout->site_stride <= most,
+                       "site_stride is %zu, but must be from %zu to %zu", layout->site_stride, least, most));
+}
+
 static bool check_arrays(const struct lt_exchange *exchange, size_t bytes)
 {
     for (int array = 0; array < exchange->array_count; array++)
         LT_REQUIRE(exchange->arrays[array] != NULL, "array %d is NULL", array);
     const size_t sites =
         (size_t)lt_volume_of(exchange->layout.extent) / 2 * (size_t)lt_parity_count(exchange->layout.parity);
-    const size_t needed = (bytes_per_plane(exchange, LT_NUMBERS) + bytes_per_plane(exchange, LT_SCALES)) /
-                          lt_plane_sites(exchange) * sites;
-    return lt_ok() &&
+    const size_t stride = exchange->layout.site_stride,
+                 needed = sites * (stride != 0 ? stride
+                                               : lt_section_bytes(exchange, LT_NUMBERS) +
+                                                     lt_section_bytes(exchange, LT_SCALES));
+    return lt_ok() && check_stride(exchange) &&
            LT_REQUIRE(bytes == needed, "an array has %zu bytes, but the field takes %zu in its layout", bytes,
                       needed);
 }
@@ -106,6 +128,7 @@ static bool is_within_reach(const struct lt_exchange *exchange)
     const bool is_near = exchange->gpu == LT_HOST ? runtime->machine.gpus == 0 && runtime->info.ranks == 1
                                                   : exchange->gpu == lattask_lattice_gpu(lattice);
     return is_near && !LT_SIMULATED && !lt_is_dry(lattice) && exchange->array_count == 1 &&
+           exchange->layout.site_stride == 0 &&
            memcmp(exchange->layout.extent, lattice->dims, sizeof lattice->dims) == 0 &&
            (uintptr_t)exchange->arrays[0] % (2 * exchange->sections[LT_NUMBERS].item_bytes) == 0;
 }

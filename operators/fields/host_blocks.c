@@ -73,15 +73,10 @@ static size_t position_of(const lattask_layout *layout, struct box box, const in
     return number / 2 + (odd == (layout->sites == LATTASK_EVEN_THEN_ODD) ? volume_of(box) / 2 : 0);
 }
 
-static size_t section_bytes(const struct lt_exchange *exchange, int which)
-{
-    return exchange->sections[which].items * exchange->sections[which].item_bytes;
-}
-
 static size_t site_bytes(const struct lt_exchange *exchange)
 {
     return (size_t)exchange->array_count *
-           (section_bytes(exchange, LT_NUMBERS) + section_bytes(exchange, LT_SCALES));
+           (lt_section_bytes(exchange, LT_NUMBERS) + lt_section_bytes(exchange, LT_SCALES));
 }
 
 static size_t parcel_bytes(const struct lt_exchange *exchange, const struct parcel *parcel)
@@ -100,21 +95,22 @@ struct side {
 static void move_site(const struct lt_exchange *exchange, struct side side, size_t position, char *packed)
 {
     const size_t sites = sites_of(&exchange->layout, side.box),
-                 numbers = sites * section_bytes(exchange, LT_NUMBERS);
+                 numbers = sites * lt_section_bytes(exchange, LT_NUMBERS);
     const bool site_fastest = exchange->layout.indices == LATTASK_SITE_FASTEST;
     char *staged = side.staged;
-    for (int which = LT_NUMBERS; which < LT_SECTIONS && section_bytes(exchange, which) > 0; which++) {
+    const size_t stride = staged == NULL ? exchange->layout.site_stride : 0;
+    for (int which = LT_NUMBERS; which < LT_SECTIONS && lt_section_bytes(exchange, which) > 0; which++) {
         const size_t runs = site_fastest ? exchange->sections[which].items : 1,
-                     bytes = section_bytes(exchange, which) / runs;
+                     bytes = lt_section_bytes(exchange, which) / runs;
         for (int array = 0; array < exchange->array_count; array++) {
             char *start = staged != NULL
                               ? staged
                               : (char *)exchange->arrays[array] + (which == LT_SCALES ? numbers : 0);
             for (size_t run = 0; run < runs; run++, packed += bytes) {
-                char *at = start + (run * sites + position) * bytes;
+                char *at = start + (run * sites + position) * (stride != 0 ? stride : bytes);
                 memcpy(side.fills_parcel ? packed : at, side.fills_parcel ? at : packed, bytes);
             }
-            staged = staged != NULL ? staged + sites * section_bytes(exchange, which) : NULL;
+            staged = staged != NULL ? staged + sites * lt_section_bytes(exchange, which) : NULL;
         }
     }
 }

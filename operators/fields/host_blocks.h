@@ -24,6 +24,12 @@ struct lt_exchange {
     struct lt_section sections[LT_SECTIONS];
 };
 
+/* At one site, of one array. */
+static inline size_t lt_section_bytes(const struct lt_exchange *exchange, int which)
+{
+    return exchange->sections[which].items * exchange->sections[which].item_bytes;
+}
+
 /* A staged plane is what the arrays would be for a block of that plane alone: their numbers, and then their
  * scales. Waits for all ranks. False, with nothing done, where each can copy its own planes from the whole
  * lattice's arrays. */

@@ -182,5 +182,35 @@ static void bad_layouts_and_sizes_are_refused(void)
     CHECK_FIELDS_SAME(other, ref_noise(on.dims, 2, 5));
 }
 
-TEST_SUITE(TEST(a_block_is_laid_out_as_a_small_lattice), TEST(every_layout_matches_the_formulas),
-           TEST(a_nan_stays_one_in_16_bits_and_spoils_no_other_site), TEST(bad_layouts_and_sizes_are_refused))
+static void site_structs_keep_their_other_members(void)
+{
+    typedef struct site {
+        double before, colours[6], after[2];
+    } site;
+    const setting on = make_setting(SHAPES[0], 2, 2, LATTASK_DOUBLE);
+    const ref_field host = ref_noise(on.dims, 1, 1);
+    const size_t bytes = host.volume * sizeof(site);
+    site *sites = test_alloc(host.volume, sizeof *sites);
+    lattask_layout layout = LATTASK_LAYOUT;
+    layout.site_stride = sizeof(site);
+    REQUIRE_OK(lattask_field_export(upload(on, host), sites->colours, bytes, &layout));
+    for (size_t i = 0; i < host.volume; i++) {
+        CHECK_SAME_BITS(sites[i].colours, host.values + 6 * i, 6);
+        CHECK(sites[i].before == 0 && sites[i].after[0] == 0 && sites[i].after[1] == 0);
+    }
+    lattask_field *field = make_vector(on, LATTASK_BOTH, 1);
+    REQUIRE_OK(lattask_field_import(field, sites->colours, bytes, &layout));
+    CHECK_FIELDS_SAME(download(field, 1), host);
+
+    CHECK_FAILS(lattask_field_import(field, sites, bytes - 8, &layout), LATTASK_ERROR_ARGUMENT, "bytes");
+    layout.site_stride = 40;
+    CHECK_FAILS(lattask_field_import(field, sites, host.volume * 40, &layout), LATTASK_ERROR_ARGUMENT,
+                "site_stride is 40");
+    layout.precision = LATTASK_HALF;
+    CHECK_FAILS(lattask_field_import(field, sites, host.volume * 40, &layout), LATTASK_ERROR_ARGUMENT,
+                "half precision");
+}
+
+TEST_SUITE(TEST(site_structs_keep_their_other_members), TEST(a_block_is_laid_out_as_a_small_lattice),
+           TEST(every_layout_matches_the_formulas), TEST(a_nan_stays_one_in_16_bits_and_spoils_no_other_site),
+           TEST(bad_layouts_and_sizes_are_refused))
