@@ -2,8 +2,8 @@
 
 #include <lattask/momenta.h>
 
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { VECTOR_REALS = 6, LINK_REALS = 18, MOMENTUM_REALS = 10, ALGEBRA_REALS = 8 };
 
@@ -26,18 +26,26 @@ lattask_field *milc_new_vectors(lattask_parity parity, int count)
 typedef lattask_status member_exchange(lattask_field *field, void *const *arrays, size_t bytes,
                                        const lattask_layout *layout);
 
+static size_t parity_bytes(void)
+{
+    return milc.sites / 2 * bytes_of(VECTOR_REALS);
+}
+
+static char *half_of(void *array, lattask_parity parity)
+{
+    MILC_REQUIRE(array != NULL, "a vector is NULL");
+    return (char *)array + (parity == LATTASK_ODD ? parity_bytes() : 0);
+}
+
 static void exchange_vectors(member_exchange *exchange, lattask_field *vectors, void *const *arrays)
 {
     const lattask_field_info *shape = lattask_field_describe(vectors);
-    const size_t bytes = milc.sites / 2 * bytes_of(VECTOR_REALS);
     lattask_layout layout = milc.block;
     layout.parity = shape->parity;
     void *halves[LATTASK_MAX_BATCH];
-    for (int k = 0; k < shape->batch; k++) {
-        MILC_REQUIRE(arrays[k] != NULL, "a vector is NULL");
-        halves[k] = (char *)arrays[k] + (shape->parity == LATTASK_ODD ? bytes : 0);
-    }
-    milc_check(exchange(vectors, halves, bytes, &layout));
+    for (int k = 0; k < shape->batch; k++)
+        halves[k] = half_of(arrays[k], shape->parity);
+    milc_check(exchange(vectors, halves, parity_bytes(), &layout));
 }
 
 lattask_field *milc_import_vectors(lattask_parity parity, int count, void *const *arrays)
@@ -45,6 +53,18 @@ lattask_field *milc_import_vectors(lattask_parity parity, int count, void *const
     lattask_field *vectors = milc_new_vectors(parity, count);
     exchange_vectors(lattask_field_import_members, vectors, arrays);
     return vectors;
+}
+
+/* A guess of zero is often memory that nobody has touched. If the workers read it first, each page's first
+ * write interrupts all of them, which at 32^4 adds 80 ms to a solve. So each page is written first, with what
+ * it has. */
+lattask_field *milc_import_guesses(lattask_parity parity, int count, void *const *arrays)
+{
+    const size_t page = 4096;
+    for (int k = 0; k < count; k++)
+        for (size_t at = 0; at < parity_bytes(); at += page)
+            atomic_fetch_or((volatile atomic_char *)half_of(arrays[k], parity) + at, 0);
+    return milc_import_vectors(parity, count, arrays);
 }
 
 void milc_export_vectors(lattask_field *vectors, void *const *arrays)
@@ -57,9 +77,15 @@ static size_t site_link_bytes(void)
     return MILC_DIRECTIONS * bytes_of(LINK_REALS);
 }
 
-static lattask_layout link_layout(bool phased)
+static size_t offset_of(size_t site, size_t stride, size_t own_bytes)
+{
+    return site * (stride != 0 ? stride : own_bytes);
+}
+
+static lattask_layout link_layout(size_t stride, bool phased)
 {
     lattask_layout layout = milc.block;
+    layout.site_stride = stride;
     layout.staggered_phases = phased;
     return layout;
 }
@@ -71,44 +97,18 @@ lattask_field *milc_new_links(void)
     return field;
 }
 
-lattask_field *milc_import_links(const void *links, bool phased)
+lattask_field *milc_import_links(const void *links, size_t stride, bool phased)
 {
-    const lattask_layout layout = link_layout(phased);
+    const lattask_layout layout = link_layout(stride, phased);
     lattask_field *field = milc_new_links();
-    milc_check(lattask_field_import(field, links, milc.sites * site_link_bytes(), &layout));
+    milc_check(lattask_field_import(field, links, offset_of(milc.sites, stride, site_link_bytes()), &layout));
     return field;
 }
 
-void milc_export_links(lattask_field *field, void *links, bool phased)
+void milc_export_links(lattask_field *field, void *links, size_t stride, bool phased)
 {
-    const lattask_layout layout = link_layout(phased);
-    milc_check(lattask_field_export(field, links, milc.sites * site_link_bytes(), &layout));
-}
-
-static size_t site_offset(size_t site, size_t stride, size_t own_bytes)
-{
-    return site * (stride != 0 ? stride : own_bytes);
-}
-
-lattask_field *milc_gather_links(struct milc_array links, bool phased)
-{
-    const size_t bytes = site_link_bytes();
-    char *packed = milc_allocate(milc.sites * bytes);
-    for (size_t site = 0; site < milc.sites; site++)
-        memcpy(packed + site * bytes, links.first + site_offset(site, links.stride, bytes), bytes);
-    lattask_field *field = milc_import_links(packed, phased);
-    free(packed);
-    return field;
-}
-
-void milc_scatter_links(lattask_field *field, struct milc_array links, bool phased)
-{
-    const size_t bytes = site_link_bytes();
-    char *packed = milc_allocate(milc.sites * bytes);
-    milc_export_links(field, packed, phased);
-    for (size_t site = 0; site < milc.sites; site++)
-        memcpy(links.first + site_offset(site, links.stride, bytes), packed + site * bytes, bytes);
-    free(packed);
+    const lattask_layout layout = link_layout(stride, phased);
+    milc_check(lattask_field_export(field, links, offset_of(milc.sites, stride, site_link_bytes()), &layout));
 }
 
 size_t milc_momenta_bytes(void)
@@ -119,7 +119,7 @@ size_t milc_momenta_bytes(void)
 static void *momentum_of(struct milc_array momenta, size_t link)
 {
     const size_t bytes = bytes_of(MOMENTUM_REALS);
-    return momenta.first + site_offset(link / MILC_DIRECTIONS, momenta.stride, MILC_DIRECTIONS * bytes) +
+    return momenta.first + offset_of(link / MILC_DIRECTIONS, momenta.stride, MILC_DIRECTIONS * bytes) +
            link % MILC_DIRECTIONS * bytes;
 }
 
@@ -194,7 +194,7 @@ uint64_t milc_sample_links(const void *links, size_t stride)
     uint64_t hash = 1;
     for (int distance = 0; distance < extent[0] + extent[1] + extent[2] + extent[3]; distance++) {
         for (size_t site = diagonal_site(distance); site < milc.sites; site += milc.sites / 2) {
-            const unsigned char *byte = (const unsigned char *)links + site_offset(site, stride, bytes);
+            const unsigned char *byte = (const unsigned char *)links + offset_of(site, stride, bytes);
             for (size_t k = 0; k < bytes; k++)
                 hash = (hash ^ byte[k]) * multiplier;
         }

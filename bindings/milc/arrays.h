@@ -15,17 +15,18 @@ lattask_field *milc_new_vectors(lattask_parity parity, int count);
 
 /* An array for each member, of which they touch just that parity. */
 lattask_field *milc_import_vectors(lattask_parity parity, int count, void *const *arrays);
+
+/* The same for arrays that are to take the result too. */
+lattask_field *milc_import_guesses(lattask_parity parity, int count, void *const *arrays);
+
 void milc_export_vectors(lattask_field *vectors, void *const *arrays);
 
 lattask_field *milc_new_links(void);
 
-/* With `phased`, the array has staggered phases and the boundary's sign, and the field has not. */
-lattask_field *milc_import_links(const void *links, bool phased);
-void milc_export_links(lattask_field *field, void *links, bool phased);
-
-/* The same for members of site structs. */
-lattask_field *milc_gather_links(struct milc_array links, bool phased);
-void milc_scatter_links(lattask_field *field, struct milc_array links, bool phased);
+/* With `phased`, the array has staggered phases and the boundary's sign, and the field has not. A `stride` is
+ * as above. */
+lattask_field *milc_import_links(const void *links, size_t stride, bool phased);
+void milc_export_links(lattask_field *field, void *links, size_t stride, bool phased);
 
 size_t milc_momenta_bytes(void);
 lattask_field *milc_import_momenta(struct milc_array momenta);

@@ -65,7 +65,7 @@ static lattask_hisq_term *import_terms(int count, int naik_count, double *const 
 static void add_force(const void *links, int count, const lattask_hisq_term *terms, double step,
                       lattask_field *momenta)
 {
-    lattask_field *gauge = milc_import_links(links, true);
+    lattask_field *gauge = milc_import_links(links, 0, true);
     milc_require_su3(gauge, MILC_SU3_TOLERANCE);
     lattask_hisq *hisq = NULL;
     milc_check(lattask_hisq_create(gauge, &options, &hisq));

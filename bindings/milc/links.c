@@ -58,8 +58,8 @@ static lattask_staggered *compressed(lattask_field *fat, lattask_field *naik)
 
 static lattask_staggered *adopted(const void *fat_array, const void *naik_array)
 {
-    lattask_field *fat = milc_import_links(fat_array, false),
-                  *naik = naik_array != NULL ? milc_import_links(naik_array, false) : NULL;
+    lattask_field *fat = milc_import_links(fat_array, 0, false),
+                  *naik = naik_array != NULL ? milc_import_links(naik_array, 0, false) : NULL;
     lattask_staggered *links =
         naik != NULL && milc.block.precision == LATTASK_DOUBLE ? compressed(fat, naik) : NULL;
     milc_say(QUDA_VERBOSE, "new links, %s", links != NULL ? "compressed" : "in full");
@@ -89,7 +89,7 @@ lattask_staggered *milc_links(const void *fat, const void *naik, bool are_new)
 static lattask_field *fatten(const double weights[6], const void *array, void *fat_array, void *naik_array)
 {
     milc_forget_links();
-    lattask_field *links = milc_import_links(array, false), *fat = milc_new_links(),
+    lattask_field *links = milc_import_links(array, 0, false), *fat = milc_new_links(),
                   *naik = naik_array != NULL ? milc_new_links() : NULL;
     milc_check(lattask_fatten(fat, naik, links,
                               &(lattask_path_weights){.one = weights[0],
@@ -99,9 +99,9 @@ static lattask_field *fatten(const double weights[6], const void *array, void *f
                                                       .seven = weights[4],
                                                       .lepage = weights[5]}));
     if (fat_array != NULL)
-        milc_export_links(fat, fat_array, false);
+        milc_export_links(fat, fat_array, 0, false);
     if (naik_array != NULL)
-        milc_export_links(naik, naik_array, false);
+        milc_export_links(naik, naik_array, 0, false);
     lattask_field_free(links);
     lattask_field_free(naik);
     return fat;
@@ -122,6 +122,6 @@ void qudaLoadUnitarizedLink(int precision, QudaFatLinkArgs_t arguments, const do
     milc_begin(__func__, precision);
     lattask_field *field = fatten(weights, links, fat, NULL);
     milc_check(lattask_unitarize(field, field, NULL, NULL));
-    milc_export_links(field, unitary, false);
+    milc_export_links(field, unitary, 0, false);
     lattask_field_free(field);
 }

@@ -48,7 +48,8 @@ lattask_field *milc_take_gauge(const QudaMILCSiteArg_t *sites, bool phased)
 {
     if (kept_gauge != NULL && milc_largest_on_any_rank(sample_of(sites, phased) != kept_sample))
         forget(&kept_gauge);
-    return kept_gauge != NULL ? kept_gauge : milc_gather_links(links_of(sites), phased);
+    const struct milc_array links = links_of(sites);
+    return kept_gauge != NULL ? kept_gauge : milc_import_links(links.first, links.stride, phased);
 }
 
 void milc_return_gauge(lattask_field *gauge)
@@ -59,7 +60,8 @@ void milc_return_gauge(lattask_field *gauge)
 
 void milc_store_gauge(lattask_field *gauge, const QudaMILCSiteArg_t *sites, bool phased, bool keep)
 {
-    milc_scatter_links(gauge, links_of(sites), phased);
+    const struct milc_array links = links_of(sites);
+    milc_export_links(gauge, links.first, links.stride, phased);
     kept_gauge = gauge;
     kept_sample = sample_of(sites, phased);
     if (!keep)

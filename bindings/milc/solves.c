@@ -90,7 +90,7 @@ static void solve_batch(struct system system, int count, void *const *b_arrays, 
                         lattask_solve_report *worst)
 {
     lattask_field *b = milc_import_vectors(system.parity, count, b_arrays),
-                  *x = milc_import_vectors(system.parity, count, x_arrays);
+                  *x = milc_import_guesses(system.parity, count, x_arrays);
     lattask_operator *solver = new_solver(system, x, b);
     lattask_solve_report reports[BEST_BATCH];
     milc_check(lattask_solve(solver, x, b, reports));
