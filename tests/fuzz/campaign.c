@@ -182,5 +182,5 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
         return LLVMFuzzerMutate(data, size, most);
     for (size_t i = 0; i < most; i++)
         data[i] = (uint8_t)rand_r(&seed);
-    return 1 + (size_t)rand_r(&seed) % most;
+    return (size_t)rand_r(&seed) % (most + 1);
 }

@@ -53,6 +53,22 @@ static void add_boundaries(lattask_field *gauge)
     }
 }
 
+/* Two rows of each link, whose last in time carry the boundary's sign. */
+static void add_two_rows(void)
+{
+    enum { ROW_FLOATS = 6, LINK_FLOATS = 2 * ROW_FLOATS };
+    static const char header[] =
+        "BEGIN_HEADER\nDATATYPE = 4D_SU3_GAUGE\nFLOATING_POINT = IEEE32LITTLE\nDIMENSION_1 = 4\n"
+        "DIMENSION_2 = 4\nDIMENSION_3 = 4\nDIMENSION_4 = 4\nEND_HEADER\n";
+    static float links[SITES][4][LINK_FLOATS];
+    for (int site = 0; site < SITES; site++)
+        for (int mu = 0; mu < 4; mu++)
+            links[site][mu][0] = links[site][mu][ROW_FLOATS + 2] = mu == 3 && site >= SITES * 3 / 4 ? -1 : 1;
+    memcpy(bytes, header, sizeof header);
+    memcpy(bytes + strlen(header), links, sizeof links);
+    add_bytes(bytes, strlen(header) + sizeof links);
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) // NOLINT(readability-non-const-parameter)
 {
     (void)argc, (void)argv;
@@ -63,6 +79,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) // NOLINT(readability-non-cons
     write_and_load(gauge, LATTASK_FORMAT_NERSC, 64);
     add_lone_records(gauge);
     add_boundaries(gauge);
+    add_two_rows();
     lattask_field_free(gauge);
     return 0;
 }
