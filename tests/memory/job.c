@@ -75,6 +75,7 @@ static void fail_in_turn(trial what)
     const job usual = attempt(what, fresh);
     CHECK_THAT(usual.status == LATTASK_OK && usual.values[0] != 0, "variant %d: %s", what.variant,
                usual.message);
+    repeats_counted = what.is_long ? 2 : 0; /* the second finds what a loop leaves of the first */
     long number = 0;
     for (bool failed = usual.status == LATTASK_OK; failed;
          number = what.is_long ? next_to_fail(number) : number + 1) {
@@ -93,6 +94,7 @@ static void fail_in_turn(trial what)
             fresh = prepare(what);
         }
     }
+    repeats_counted = 0;
     CHECK(number > 2);
     release_to(mark);
 }

@@ -41,7 +41,8 @@ lattask_solve_options short_solve(void);
 /* On so many tiles. A solve has many allocations for each, and other jobs see to the halos. */
 void fail_each(void (*run)(job *), int tiles, int variant);
 
-/* For long jobs, only those of next_to_fail(). The second gives them one mode of naive quarks. */
+/* For long jobs, only those of next_to_fail(), with two repeats. The second gives them one mode of naive
+ * quarks. */
 void fail_some(void (*run)(job *), int tiles, int variant);
 void fail_some_with_modes(void (*run)(job *), int variant);
 
