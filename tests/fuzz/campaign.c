@@ -45,8 +45,10 @@ static const struct campaign {
     {.first = ONE "- {name: b, eigen: {action: naive, count: 1, tolerance: 0.1, output: modes}}\n"
                   "- {name: a, eigenvectors: b, lma: {action: naive, mass: 4, channels: pion5}}"},
     {ONE STAGGERED("pion", "mass: 4, source: wall, hits: 2, seed: $number, propagators: saved"),
-     .later =
-         ONE STAGGERED("pion", "mass: [4, 5], source: wall, hits: 3, seed: $number, propagators: saved")},
+     .later = ONE STAGGERED("pion", "mass: [4, 5], source: wall, hits: 3, seed: $number, propagators: "
+                                    "saved") "- {name: b, propagators: a, hadrons: {action: naive, mass: "
+                                             "4, tolerance: 1e-3, source: wall, seed: $number, channels: "
+                                             "pion5}}"},
     {ONE STAGGERED("condensate", "mass: 4, hits: 2"),
      .later = ONE STAGGERED("condensate", "mass: [4, 5], hits: 3")},
     {ONE STAGGERED("hadrons", "mass: 4, channels: [pion5, nucleon], source-shift: 1, twist: [1, 0, 0]"),
@@ -58,12 +60,18 @@ static const struct campaign {
 };
 
 #define ON_ONE_CORE "--output", "work/out", "--devices", "cpu", "--threads", "1"
-enum { REPORT, RUN_FIRST, RUN_LATER, DRY_RUN, COMMAND_COUNT };
-static char *const COMMANDS[COMMAND_COUNT][12] = {
+enum { REPORT, REPORT_ON_RANGES, RUN_FIRST, RUN_LATER, DRY_RUN, RESUME, COMMAND_COUNT };
+static char *const COMMANDS[COMMAND_COUNT][20] = {
     [REPORT] = {"lattask", "report", "work/out"},
+    [REPORT_ON_RANGES] = {"lattask", "report", "work/out", "--bin=2", "--fit-range=1,4",
+                          "--potential-times=1,2", "--potential-range=1,4"},
     [RUN_FIRST] = {"lattask", "run", "work/first.yaml", ON_ONE_CORE},
     [RUN_LATER] = {"lattask", "run", "work/later.yaml", ON_ONE_CORE},
-    [DRY_RUN] = {"lattask", "run", "work/later.yaml", ON_ONE_CORE, "--dry-run"}};
+    [DRY_RUN] = {"lattask", "run", "work/later.yaml", ON_ONE_CORE, "--dry-run"},
+    [RESUME] = {"lattask", "generate", "--resume", "--output=work/e", "--devices=cpu", "--threads=1",
+                "--lattice=4x4x4x8", "--seed=1", "--separation=1", "--action=symanzik", "--beta=8",
+                "--thermalization=4", "--trajectory-length=0.02", "--integrator=leapfrog", "--bits=32",
+                "--count=3"}};
 
 /* The results have the most to damage, and so come several times. */
 static const char *const STORED[] = {

@@ -20,11 +20,11 @@ char *app_checkpoint_name(const struct chain *chain)
     return name;
 }
 
-/* The configurations that so many updates make. */
-static int count_made(const struct generator *generator, int updates)
+/* The configurations that so many updates make. A damaged label may have any number of those. */
+static size_t count_made(const struct generator *generator, int updates)
 {
     const int since_first = updates - generator->options.thermalization;
-    return since_first < 0 ? 0 : 1 + since_first / generator->options.separation;
+    return since_first < 0 ? 0 : 1 + (size_t)(since_first / generator->options.separation);
 }
 
 /* `own` stands for a plaquette that the chain does not have yet. */
@@ -34,9 +34,8 @@ static double last_plaquette(const struct generator *generator, int updates, dou
         return updates > 0 && updates <= generator->history.count
                    ? generator->history.each[updates - 1].plaquette
                    : own;
-    const int made = count_made(generator, updates);
-    const json_t *const last =
-        made > 0 ? json_array_get(generator->chain.plaquettes, (size_t)made - 1) : NULL;
+    const size_t made = count_made(generator, updates);
+    const json_t *const last = made > 0 ? json_array_get(generator->chain.plaquettes, made - 1) : NULL;
     return last ? json_number_value(last) : own;
 }
 
