@@ -13,9 +13,20 @@
 /* Each attempt starts from a copy of the folder `before`, or else from no folder `out`. */
 #define RESET "rm -rf out; ! test -d before || cp -R before out; "
 
+/* With a campaign's numbers. One that cannot count its stored solves makes them again, and says so. */
+static const char *findings_of(outcome ran)
+{
+    json_t *report = report_of(ran);
+    const json_t *first = json_array_get(json_object_get(report, "replaced"), 0);
+    CHECK(!json_object_get(first, "new_solves") || number_at(report, "replaced/0/new_solves") == 1);
+    const bool is_campaign = json_object_del(report, "replaced") == 0;
+    return test_format("%s%s", dump_results(report),
+                       is_campaign ? shell("find out -name results.txt | xargs cat").out : "");
+}
+
 static void fail_each(const char *words)
 {
-    const char *usual = dump_results(report_of(shell(RESET "lattask %s --json", words)));
+    const char *usual = findings_of(shell(RESET "lattask %s --json", words));
     long number = 0;
     for (bool failed = true; failed; number = next_to_fail(number)) {
         const size_t mark = defer_mark();
@@ -25,7 +36,7 @@ static void fail_each(const char *words)
             CHECK(ran.status == 1);
             CHECK_CONTAINS(ran.err, "memory");
         } else {
-            CHECK_TEXT(dump_results(report_of(ran)), usual);
+            CHECK_TEXT(findings_of(ran), usual);
         }
         release_to(mark);
     }
@@ -61,19 +72,20 @@ static void quark_commands(void)
     fail_each("condensate " SAMPLE " --action naive --mass 4 --hits 2 --deflate 1 --tolerance 1e-2" ONE_CORE);
 }
 
-#define STEPS(masses)                                                                                        \
+#define STEPS(times)                                                                                         \
     "- {name: a, smear: {method: stout, steps: 1}}\n"                                                        \
-    "- {name: b, from: a, pion: &quarks {action: naive, mass: " masses ", tolerance: 1e-2}}\n"               \
+    "- {name: b, from: a, pion: &quarks {action: naive, mass: 5, source-times: " times                       \
+    ", tolerance: 1e-2}}\n"                                                                                  \
     "- {name: c, from: a, propagators: b, hadrons: {<<: *quarks, channels: [pion5, nucleon]}}\n"
 
 static void a_campaign_that_is_extended(void)
 {
     make_ensemble("4x4x4x4", 1);
-    write_workflow(STEPS("5"));
+    write_workflow(STEPS("0"));
     fail_each("run w.yaml --output out" ONE_CORE);
     REQUIRE(shell("mv out before").status == 0);
     fail_each("report out");
-    write_workflow(STEPS("[5, 6]"));
+    write_workflow(STEPS("[0, 1]"));
     fail_each("run w.yaml --output out" ONE_CORE);
 }
 

@@ -54,9 +54,9 @@ static void count_solves(const struct configuration *configuration, int number)
     struct step_job *const job =
         app_results_job(configuration, &configuration->campaign->workflow.steps[number]);
     job->job.earlier = job->earlier = read_earlier(configuration, job);
-    piece->extends = job->earlier != NULL;
-    if (piece->extends)
+    if (job->earlier)
         piece->solves = job->step->command->step->count_solves(&job->job, configuration->name);
+    piece->extends = job->earlier && job->job.failure.status == STATUS_DONE; /* or the count means nothing */
     app_step_job_free(job);
 }
 
