@@ -41,8 +41,7 @@ static double naik_epsilon_of(const double *weights, const double *of_epsilon)
     return of_epsilon != NULL && weights[FAT] != 0 ? 8 * of_epsilon[FAT] / weights[FAT] : 0;
 }
 
-/* A weight is twice a pole's residue. Terms whose epsilons differ by rounding get one, and so share a pass.
- */
+/* A weight is twice a pole's residue. Epsilons that differ by rounding are made equal, to share a pass. */
 static lattask_hisq_term *import_terms(int count, int naik_count, double *const *weights,
                                        void *const *vectors)
 {

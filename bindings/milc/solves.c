@@ -34,8 +34,8 @@ void qudaDslash(int precision, int inner_precision, QudaInvertArgs_t arguments, 
     *iterations = 0;
 }
 
-/* lattask always needs one. Where a relative tolerance is still unmet after it, the solve goes on in double
- * precision. */
+/* MILC may give none, but lattask needs a tolerance on the norm. Where the relative tolerance is still unmet
+ * after that, the solve goes on in double precision. */
 static double usable_tolerance(double tolerance, double relative_tolerance)
 {
     const double loosest = 0.5, finest = milc.block.precision == LATTASK_SINGLE ? 1e-7 : 1e-14;
@@ -76,10 +76,18 @@ static lattask_operator *new_solver(struct system system, lattask_field *guess, 
     return solver;
 }
 
-/* MILC takes a multi-shift solve to have converged, whatever it reports. */
-static void tell(struct system system, lattask_solve_report worst)
+/* A solve that only rounding errors stopped counts as converged: MILC asks up to 1e-14 of its shifts. */
+static void merge(struct system system, lattask_solve_report *worst, lattask_solve_report report)
 {
-    if (!worst.converged && worst.iterations >= system.options.max_iterations)
+    const double rounding = 1e-10;
+    report.converged |= report.true_residual <= rounding && report.iterations < system.options.max_iterations;
+    lattask_solve_report_merge(worst, &report);
+}
+
+/* MILC takes a multi-shift solve to have converged, whatever it reports. */
+static void tell(lattask_solve_report worst)
+{
+    if (!worst.converged)
         milc_say(QUDA_SILENT, "WARNING: not converged after %d iterations; the residual is %.2e",
                  worst.iterations, worst.true_residual);
     else
@@ -96,13 +104,13 @@ static void solve_batch(struct system system, int count, void *const *b_arrays, 
     milc_check(lattask_solve(solver, x, b, reports));
     milc_export_vectors(x, x_arrays);
     for (int k = 0; k < count; k++)
-        lattask_solve_report_merge(worst, &reports[k]);
+        merge(system, worst, reports[k]);
     lattask_operator_free(solver);
     lattask_field_free(b);
     lattask_field_free(x);
 }
 
-/* Ends the system. */
+/* Frees the system's operator. */
 static lattask_solve_report solve_sources(struct system system, double tolerance, double relative_tolerance,
                                           int count, void *const *b, void *const *x)
 {
@@ -112,7 +120,7 @@ static lattask_solve_report solve_sources(struct system system, double tolerance
     for (int first = 0; first < count; first += BEST_BATCH)
         solve_batch(system, count - first < BEST_BATCH ? count - first : BEST_BATCH, b + first, x + first,
                     &worst);
-    tell(system, worst);
+    tell(worst);
     lattask_operator_free(system.a);
     return worst;
 }
@@ -197,10 +205,10 @@ void qudaMultishiftInvert(int precision, int inner_precision, int count, const d
         milc_export_vectors(solutions[i], &x[i]);
         lattask_field_free(solutions[i]);
         report(reports[i], &residuals[i], &relative_residuals[i], iterations);
-        lattask_solve_report_merge(&worst, &reports[i]);
+        merge(system, &worst, reports[i]);
     }
     *iterations = worst.iterations;
-    tell(system, worst);
+    tell(worst);
     lattask_operator_free(solver);
     lattask_operator_free(system.a);
     lattask_field_free(source);

@@ -145,11 +145,23 @@ static void too_few_iterations(void)
     solve_with(0.01, 1, 2);
 }
 
+/* D is zero, so the solver gives up with iterations to spare. */
+static void singular_operator(void)
+{
+    start_back_end(CALLER_DIMS);
+    const ref_field b = ref_noise(CALLER_DIMS, 1, 1);
+    qudaMultishiftInvert(2, 2, 2, (const double[]){0, 1}, solve_arguments(QUDA_EVEN_PARITY, 1),
+                         (const double[]){1e-10, 1e-10}, (const double[2]){0},
+                         to_array(ref_zero(CALLER_DIMS, 0)), NULL, to_array(b),
+                         (void *[]){to_array(b), to_array(b)}, (double[2]){0}, (double[2]){0}, &(int){-1});
+}
+
 static void solves_that_give_no_answer(void)
 {
     check_ending(negative_shift, 1, "shift 0 is -1");
     check_ending(damaged_source, 1, "the source is not finite");
     check_ending(too_few_iterations, 0, "WARNING: not converged after 2 iterations");
+    check_ending(singular_operator, 0, "WARNING: not converged");
 }
 
 TEST_SUITE(TEST(a_start_that_cannot_work), TEST(gauge_fields_and_actions_that_are_not_served),
