@@ -35,10 +35,20 @@
 #error "lattask does not serve MILC's WANT_MULTIGRID. Turn it off; LATTASK_MILC_MODES deflates solves."
 #endif
 
+/* MILC's quark_action.h has these, and comes first. The calls do not pass them on. */
+#if defined(UNITARIZATION_METHOD) && (defined(USE_FL_GPU) || defined(USE_FF_GPU))
+#if UNITARIZATION_GROUP != UNITARIZE_U3 ||                                                                   \
+    (UNITARIZATION_METHOD != UNITARIZE_ANALYTIC && UNITARIZATION_METHOD != UNITARIZE_ROOT &&                 \
+     UNITARIZATION_METHOD != UNITARIZE_RATIONAL)
+#error "lattask serves only links that are projected on U(3). Turn WANT_FL_GPU and WANT_FF_GPU off."
+#endif
+#endif
+
 /* The switches for these do no harm in programs that make no such call. */
-#define qudaAsqtadForce(...) _Static_assert(0, "lattask has no asqtad force. Turn WANT_FF_GPU off.")
+#define qudaAsqtadForce(...) _Pragma("GCC error \"lattask has no asqtad force. Turn WANT_FF_GPU off.\"")
 #define qudaComputeOprod(...) qudaAsqtadForce()
-#define qudaCloverInvert(...) _Static_assert(0, "lattask does not serve WANT_CL_BCG_GPU. Turn it off.")
+#define qudaUpdateU(...) _Pragma("GCC error \"lattask does not serve WANT_GF_GPU here. Turn it off.\"")
+#define qudaCloverInvert(...) _Pragma("GCC error \"lattask does not serve WANT_CL_BCG_GPU. Turn it off.\"")
 
 #ifdef __cplusplus
 extern "C" {
