@@ -31,6 +31,7 @@ find_package(LibXml2 REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
 
 # A build folder keeps the StarPU that it found first.
 if(NOT LATTASK_STARPU_PC_DIR)

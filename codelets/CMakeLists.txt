@@ -1,5 +1,4 @@
 file(GLOB_RECURSE codelet_sources CONFIGURE_DEPENDS *.c)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
 add_compile_definitions(LT_CODELET_PREFIX=lt_)
 
 foreach(source IN LISTS codelet_sources)

@@ -37,7 +37,6 @@ set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} ${reference_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(test_support PRIVATE ${LATTASK_TARGET_DEFINITIONS})
 target_link_libraries(test_support PUBLIC lattask_archive lattask_strict PkgConfig::CUNIT ZLIB::ZLIB m)
 
