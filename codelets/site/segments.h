@@ -162,7 +162,7 @@ SITE_FUNCTION void store_segment(const cplx *in, struct segments segments, int f
 
 SITE_FUNCTION mask fits_coarse_segment(real value)
 {
-    return (value <= splat(COARSE_LIMIT)) & (value >= splat(-COARSE_LIMIT));
+    return (mask)(value <= splat(COARSE_LIMIT)) & (mask)(value >= splat(-COARSE_LIMIT));
 }
 
 #if LT_BITS < 64
