@@ -24,6 +24,9 @@
 #define QUARKS(command, options) "- {name: a, " command ": {tolerance: 1e-3, " options "}}\n"
 #define STAGGERED(command, options) QUARKS(command, "action: naive, " options)
 #define WILSON(command, options) QUARKS(command, "action: wilson, " options)
+#define TAKER                                                                                                \
+    "- {name: b, propagators: a, hadrons: {action: naive, mass: [4, 5], tolerance: 1e-3, source: wall, "     \
+    "seed: $number, channels: pion5}}"
 
 /* `later` asks for more, which the stored results are a part of. */
 static const struct campaign {
@@ -46,9 +49,7 @@ static const struct campaign {
                   "- {name: a, eigenvectors: b, lma: {action: naive, mass: 4, channels: pion5}}"},
     {ONE STAGGERED("pion", "mass: 4, source: wall, hits: 2, seed: $number, propagators: saved"),
      .later = ONE STAGGERED("pion", "mass: [4, 5], source: wall, hits: 3, seed: $number, propagators: "
-                                    "saved") "- {name: b, propagators: a, hadrons: {action: naive, mass: "
-                                             "4, tolerance: 1e-3, source: wall, seed: $number, channels: "
-                                             "pion5}}"},
+                                    "saved") TAKER},
     {ONE STAGGERED("condensate", "mass: 4, hits: 2"),
      .later = ONE STAGGERED("condensate", "mass: [4, 5], hits: 3")},
     {ONE STAGGERED("hadrons", "mass: 4, channels: [pion5, nucleon], source-shift: 1, twist: [1, 0, 0]"),
