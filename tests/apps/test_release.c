@@ -221,12 +221,19 @@ static void a_stored_campaign_is_kept_and_exported_whole(void)
                    true);
 }
 
+/* What an application's CUDA kernels call. A build without CUDA never had those. */
+static bool is_for_gpu_kernels(const char *name)
+{
+    return strcmp(name, "lt_fold_on_gpu") == 0 || strcmp(name, "lt_gpu_launch") == 0;
+}
+
 static void every_function_is_still_there(void)
 {
     void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     REQUIRE(library);
     for (char *rest = read_record("functions"), *name = NULL; (name = next_line(&rest));)
-        CHECK_THAT(dlsym(library, name) != NULL, "%s is gone", name);
+        if (WITH_CUDA || !is_for_gpu_kernels(name))
+            CHECK_THAT(dlsym(library, name) != NULL, "%s is gone", name);
 }
 
 /* Printed numbers that come from compressed long links in single precision, each by the text before it. */

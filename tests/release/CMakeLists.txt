@@ -46,4 +46,4 @@ endforeach()
 target_compile_definitions(test_apps_workflow_migration PRIVATE RECORD="${CMAKE_CURRENT_SOURCE_DIR}/0.1")
 target_link_libraries(test_apps_release PRIVATE HDF5::HDF5)
 target_compile_definitions(test_apps_release PRIVATE RECORDS="${CMAKE_CURRENT_SOURCE_DIR}"
-  PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" LIBRARY="$<TARGET_FILE:lattask>")
+  PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" LIBRARY="$<TARGET_FILE:lattask>" WITH_CUDA=$<BOOL:${LATTASK_CUDA}>)
