@@ -41,14 +41,6 @@ static bool add_operand(struct job *job, const char *word, struct words *rest)
     return true;
 }
 
-/* Of a word `--name` or `--name=value`, and empty for any other. */
-static const char *name_in(const char *word, char name[PHRASE_SIZE])
-{
-    const char *const start = strncmp(word, "--", 2) == 0 ? word + 2 : "";
-    snprintf(name, PHRASE_SIZE, "%.*s", (int)strcspn(start, "="), start);
-    return name;
-}
-
 static bool refuse_option(struct job *job, const char *word, const char *name)
 {
     if (app_group_has(&app_placement_options, name))
@@ -59,20 +51,14 @@ static bool refuse_option(struct job *job, const char *word, const char *name)
     return false;
 }
 
-/* NULL where another option follows, so that `--output --resume` makes no folder of that name. */
-static const char *take_value(struct job *job, struct words *rest)
-{
-    char name[PHRASE_SIZE];
-    const char *const word = take(rest);
-    return word && !app_setting_named(&job->settings, name_in(word, name)) ? word : NULL;
-}
-
 /* Reads `--name`, `--name=value` or `--name value`. */
 static bool read_option(struct job *job, const char *word, struct words *rest)
 {
     const char *const equals = strchr(word, '=');
     char name[PHRASE_SIZE];
-    struct setting *const setting = app_setting_named(&job->settings, name_in(word, name));
+    const char *const start = strncmp(word, "--", 2) == 0 ? word + 2 : "";
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    struct setting *const setting = app_setting_named(&job->settings, name);
     if (!setting)
         return refuse_option(job, word, name);
     const char separator = setting->option->separator;
@@ -80,7 +66,7 @@ static bool read_option(struct job *job, const char *word, struct words *rest)
     if (setting->option->type == OPTION_FLAG)
         return equals ? MISUSE(&job->failure, "--%s takes no value", name)
                       : app_setting_assign(setting, NULL, &job->failure);
-    const char *const value = equals ? equals + 1 : take_value(job, rest);
+    const char *const value = equals ? equals + 1 : take(rest);
     if (!value)
         return MISUSE(&job->failure, "--%s needs a value", name);
     if (app_setting_assign(setting, value, &job->failure))

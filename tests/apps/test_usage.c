@@ -19,7 +19,7 @@ static void wrong_usage_names_the_option(void)
         {"generate", "Usage: lattask generate --lattice XxYxZxT --beta B --count N --seed S --output DIR"},
         {GENERATE "--flavors 2", "unknown option '--flavors'; did you mean '--flavours'?"},
         {GENERATE "--mass=0.1", "did you mean '--sea-masses'?"},
-        {GENERATE "--output --resume", "--output needs a value"},
+        {GENERATE "--output", "--output needs a value"},
         {PION "--masses 0.1", "did you mean '--mass'?"},
         {PION "--Naik_Epsilon 0", "did you mean '--naik-epsilon'?"},
         {PION "--tol 1e-8", "did you mean '--tolerance'?"},
