@@ -7,17 +7,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double at(const json_t *array, size_t i)
-{
-    return app_real_at(array, i);
-}
-
 static void cover(struct range *range, const json_t *values, const json_t *errors)
 {
     for (size_t i = 0; i < json_array_size(values); i++) {
-        app_range_cover(range, at(values, i));
-        app_range_cover(range, at(values, i) - at(errors, i));
-        app_range_cover(range, at(values, i) + at(errors, i));
+        app_range_cover(range, app_real_at(values, i));
+        app_range_cover(range, app_real_at(values, i) - app_real_at(errors, i));
+        app_range_cover(range, app_real_at(values, i) + app_real_at(errors, i));
     }
 }
 
@@ -30,9 +25,9 @@ static const json_t *masses_of(const json_t *correlators, size_t i, const char *
 static void cover_masses(struct range *range, const json_t *masses, const json_t *errors)
 {
     for (size_t t = 0; t < json_array_size(masses); t++) {
-        const double error = at(errors, t) < at(masses, t) ? at(errors, t) : 0;
-        app_range_cover(range, at(masses, t) - error);
-        app_range_cover(range, at(masses, t) + error);
+        const double error = app_real_at(errors, t) < app_real_at(masses, t) ? app_real_at(errors, t) : 0;
+        app_range_cover(range, app_real_at(masses, t) - error);
+        app_range_cover(range, app_real_at(masses, t) + error);
     }
 }
 
@@ -55,8 +50,9 @@ void app_draw_effective_masses(FILE *file, const json_t *correlators)
         for (size_t t = 0; t < json_array_size(means); t++) {
             char *const note =
                 app_format("%s, t = %zu: %.6g", app_member_text(json_array_get(correlators, i), "name"), t,
-                           at(means, t));
-            app_plot_point(&plot, (int)i, (double)t + aside, at(means, t), at(errors, t), note);
+                           app_real_at(means, t));
+            app_plot_point(&plot, (int)i, (double)t + aside, app_real_at(means, t), app_real_at(errors, t),
+                           note);
             free(note);
         }
     }
@@ -74,8 +70,8 @@ static void draw_histogram(FILE *file, const char *name, const json_t *values, s
     const int side = (int)lround(reach / width);
     int counts[MOST_BINS] = {0};
     for (size_t i = 0; i < json_array_size(values); i++)
-        if (isfinite(at(values, i)))
-            counts[side + lround(at(values, i) / width)]++;
+        if (isfinite(app_real_at(values, i)))
+            counts[side + lround(app_real_at(values, i) / width)]++;
     struct plot plot = {file,
                         {name, {-(side + 0.5) * width, (side + 0.5) * width}, .whole = true},
                         {"configurations", {0, 1}, .whole = true}};
@@ -101,8 +97,8 @@ void app_draw_charge(FILE *file, const json_t *charge, const json_t *configurati
     app_plot_begin(&plot, "History of the charge");
     app_plot_line(&plot, "thin c0", NULL, values);
     for (size_t i = 0; count <= MOST_POINTS && i < count; i++) {
-        char *const note = app_format("%s: %.4f", app_text_at(configurations, i), at(values, i));
-        app_plot_point(&plot, 0, (double)i + 1, at(values, i), 0, note);
+        char *const note = app_format("%s: %.4f", app_text_at(configurations, i), app_real_at(values, i));
+        app_plot_point(&plot, 0, (double)i + 1, app_real_at(values, i), 0, note);
         free(note);
     }
     app_plot_end(&plot);
@@ -146,8 +142,8 @@ void app_draw_list(FILE *file, const char *title, const char *label, const json_
     cover(&plot.y.range, means, errors);
     app_plot_begin(&plot, title);
     for (size_t n = 0; n < count; n += stride) {
-        char *const note = app_format("n = %zu: %.6g", n, at(means, n));
-        app_plot_point(&plot, 0, (double)n, at(means, n), at(errors, n), note);
+        char *const note = app_format("n = %zu: %.6g", n, app_real_at(means, n));
+        app_plot_point(&plot, 0, (double)n, app_real_at(means, n), app_real_at(errors, n), note);
         free(note);
     }
     app_plot_end(&plot);

@@ -13,11 +13,6 @@ struct point {
     double mean, error;
 };
 
-static double at(const json_t *array, size_t i)
-{
-    return app_real_at(array, i);
-}
-
 /* Of an estimate of one number, and of many. */
 static struct point point_of(const json_t *object, const char *key)
 {
@@ -27,8 +22,8 @@ static struct point point_of(const json_t *object, const char *key)
 
 static struct point point_at(const json_t *estimates, size_t i)
 {
-    return (struct point){at(json_object_get(estimates, "mean"), i),
-                          at(json_object_get(estimates, "error"), i)};
+    return (struct point){app_real_at(json_object_get(estimates, "mean"), i),
+                          app_real_at(json_object_get(estimates, "error"), i)};
 }
 
 static struct range interval_of(struct point point, double errors)
@@ -46,7 +41,8 @@ static void cover(struct range *range, struct point point, double errors)
 /* NaN without a fit. */
 static struct range fitted_range(const json_t *fit)
 {
-    return (struct range){at(json_object_get(fit, "range"), 0), at(json_object_get(fit, "range"), 1)};
+    return (struct range){app_real_at(json_object_get(fit, "range"), 0),
+                          app_real_at(json_object_get(fit, "range"), 1)};
 }
 
 static void shade(const struct plot *plot, struct range range)
@@ -69,7 +65,7 @@ static void draw_curve(const struct plot *plot, const json_t *fit)
         if ((double)t < fitted_range(fit).low || (double)t > fitted_range(fit).high)
             continue;
         json_array_append_new(xs, json_real((double)t));
-        json_array_append_new(ys, app_json_real(log10(fabs(at(curve, t)))));
+        json_array_append_new(ys, app_json_real(log10(fabs(app_real_at(curve, t)))));
     }
     app_plot_line(plot, "c1", xs, ys);
     json_decref(xs);
