@@ -45,13 +45,11 @@ static void smear(lattask_hisq *hisq, lattask_field *gauge)
     hisq->gauge = lt_field_like(gauge);
     hisq->v = lt_field_like(gauge);
     hisq->w = lt_field_like(gauge);
-    hisq->paths = lt_field_like(gauge);
     const struct lt_brackets brackets = lt_brackets_new(gauge);
     lt_copy(hisq->gauge, gauge);
     lt_fatten_all(hisq->v, hisq->gauge, lt_hisq_first_level, brackets);
     if (lt_ok())
         lt_try(lattask_unitarize(hisq->w, hisq->v, NULL, NULL));
-    lt_fatten_all(hisq->paths, hisq->w, lt_hisq_second_level(0), brackets);
     lt_brackets_free(brackets);
     lt_flush(gauge->lattice); /* before another thread can read them */
 }
@@ -100,7 +98,19 @@ void lattask_hisq_free(lattask_hisq *hisq)
     free(hisq);
 }
 
-static struct lt_hisq_links *new_entry(const lattask_hisq *hisq, double naik_epsilon)
+static lattask_field *new_paths(lattask_field *w)
+{
+    lattask_field *paths = lt_field_like(w);
+    const struct lt_brackets brackets = lt_brackets_new(w);
+    lt_fatten_all(paths, w, lt_hisq_second_level(0), brackets);
+    lt_brackets_free(brackets);
+    if (lt_ok())
+        return paths;
+    lattask_field_free(paths);
+    return NULL;
+}
+
+static struct lt_hisq_links *new_entry(lattask_hisq *hisq, double naik_epsilon)
 {
     struct lt_hisq_links *entry = lt_allocate(1, sizeof *entry, "links");
     if (entry == NULL)
@@ -108,6 +118,8 @@ static struct lt_hisq_links *new_entry(const lattask_hisq *hisq, double naik_eps
     lattask_lattice *lattice = hisq->w->lattice;
     const lattask_staggered_options options = link_options(hisq->options.time_boundary, naik_epsilon);
     const struct lt_scope outer = lt_enter_scope(lattice, NULL); /* they outlast a solver's iteration */
+    if (hisq->paths == NULL)
+        hisq->paths = new_paths(hisq->w);
     *entry = (struct lt_hisq_links){naik_epsilon, .links = lt_built_links_new(hisq->w, options)};
     const double extra = lt_extra_link_weight(naik_epsilon);
     for (int mu = 0; mu < LT_DIRECTIONS; mu++) {

@@ -9,9 +9,9 @@
 struct lattask_hisq {
     lattask_hisq_options options;
     lattask_field *gauge, *v, *w; /* a copy, its first level, and that unitarized */
-    lattask_field *paths;         /* the second level, without Naik's epsilon */
+    lattask_field *paths;         /* the second level, without Naik's epsilon; NULL until links are needed */
     struct lt_hisq_links *links;  /* a list, with an entry for each epsilon so far */
-    pthread_mutex_t lock;         /* on that list */
+    pthread_mutex_t lock;         /* on those two */
 };
 
 bool lt_check_hisq_options(const lattask_hisq_options *options);
