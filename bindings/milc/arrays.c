@@ -191,8 +191,11 @@ uint64_t milc_sample_links(const void *links, size_t stride)
     const uint64_t multiplier = 0x100000001b3;
     const int *extent = milc.block.extent;
     const size_t bytes = site_link_bytes();
+    int longest = 0;
+    for (int mu = 0; mu < MILC_DIRECTIONS; mu++)
+        longest = extent[mu] > longest ? extent[mu] : longest;
     uint64_t hash = 1;
-    for (int distance = 0; distance < extent[0] + extent[1] + extent[2] + extent[3]; distance++) {
+    for (int distance = 0; distance < longest; distance++) {
         for (size_t site = diagonal_site(distance); site < milc.sites; site += milc.sites / 2) {
             const unsigned char *byte = (const unsigned char *)links + offset_of(site, stride, bytes);
             for (size_t k = 0; k < bytes; k++)

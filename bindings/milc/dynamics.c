@@ -32,8 +32,7 @@ void qudaGaugeForcePhased(int precision, int count, const double *weights, doubl
         milc.lattice,
         &(lattask_loop_weights){weights[0], count > 1 ? weights[1] : 0, count > 2 ? weights[2] : 0},
         &action));
-    lattask_field *gauge = milc_take_gauge(sites, phased), *momenta = milc_take_momenta(sites);
-    milc_require_su3(gauge, MILC_SU3_TOLERANCE);
+    lattask_field *gauge = milc_take_su3_gauge(sites, phased), *momenta = milc_take_momenta(sites);
     milc_check(lattask_action_force(action, gauge, colours * step, momenta));
     milc_return_momenta(momenta, sites, true);
     milc_return_gauge(gauge);
@@ -42,8 +41,7 @@ void qudaGaugeForcePhased(int precision, int count, const double *weights, doubl
 
 static void move_links(double step, const QudaMILCSiteArg_t *sites, bool phased, bool keep)
 {
-    lattask_field *gauge = milc_take_gauge(sites, phased), *momenta = milc_take_momenta(sites);
-    milc_require_su3(gauge, MILC_SU3_TOLERANCE);
+    lattask_field *gauge = milc_take_su3_gauge(sites, phased), *momenta = milc_take_momenta(sites);
     milc_check(lattask_move_links(gauge, gauge, step, momenta));
     milc_return_momenta(momenta, sites, false);
     milc_store_gauge(gauge, sites, phased, keep);

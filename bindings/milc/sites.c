@@ -52,6 +52,15 @@ lattask_field *milc_take_gauge(const QudaMILCSiteArg_t *sites, bool phased)
     return kept_gauge != NULL ? kept_gauge : milc_import_links(links.first, links.stride, phased);
 }
 
+/* Kept links have passed the test, and only lattask has moved them since. */
+lattask_field *milc_take_su3_gauge(const QudaMILCSiteArg_t *sites, bool phased)
+{
+    lattask_field *gauge = milc_take_gauge(sites, phased);
+    if (gauge != kept_gauge)
+        milc_require_su3(gauge, MILC_SU3_TOLERANCE);
+    return gauge;
+}
+
 void milc_return_gauge(lattask_field *gauge)
 {
     if (gauge != kept_gauge)

@@ -5,8 +5,9 @@
 
 #include "call.h"
 
-/* Without their phases. */
+/* Without their phases. The second fails where they are not within MILC_SU3_TOLERANCE of SU(3). */
 lattask_field *milc_take_gauge(const QudaMILCSiteArg_t *sites, bool phased);
+lattask_field *milc_take_su3_gauge(const QudaMILCSiteArg_t *sites, bool phased);
 
 /* The first is for links that have not changed. The second stores them, and with `keep` keeps them too. */
 void milc_return_gauge(lattask_field *gauge);
